@@ -1,0 +1,130 @@
+// Package config reads the settings, and holds the default policy and the sample data.
+//
+// Settings come from prodsec.yaml, overridden by .env, overridden by the
+// environment. With none of them, the defaults work.
+package config
+
+import (
+	"cmp"
+	_ "embed" // the default policy and the settings template
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"prodsec/rules"
+)
+
+// The files that are looked for in the working folder.
+const (
+	SettingsFile = "prodsec.yaml"
+	PolicyFile   = "policy.yaml"
+)
+
+var (
+	// DefaultPolicy is the policy in force when there is no policy file.
+	//go:embed policy.yaml
+	DefaultPolicy []byte
+
+	// SettingsTemplate is a settings file with every key commented out.
+	//go:embed prodsec.yaml
+	SettingsTemplate []byte
+)
+
+// Config is every setting, with defaults filled in and paths made absolute.
+type Config struct {
+	Slack    Slack
+	Ollama   Ollama
+	Database string
+	// PolicyPath is empty when the embedded policy is in force.
+	PolicyPath string
+	Roles      Roles
+	// Zone is where dates are read and shown, and the default for schedules.
+	Zone *time.Location
+	// Digests go to channels that follow the whole portfolio.
+	Digests []Digest
+	// TeamDigest is when every other channel gets its digest.
+	TeamDigest Schedule
+	// GatherFor is how long changes must have stopped before people are told of
+	// them. Shorter is prompter; longer puts more of a burst in one message.
+	GatherFor time.Duration
+	// AllowSelfApproval lets a reviewer approve their own products and waivers.
+	AllowSelfApproval bool
+}
+
+// Slack says how to reach Slack. An empty APIURL means Slack's own.
+type Slack struct{ BotToken, AppToken, APIURL string }
+
+// Ollama says how to reach the model. An empty Host means Ollama's default, and
+// an empty Model that the model is off.
+type Ollama struct{ Host, Model string }
+
+// A Digest is one channel's schedule.
+type Digest struct {
+	Channel  string
+	Schedule Schedule
+}
+
+// Load reads the settings for a program that runs in dir.
+func Load(dir string, getenv func(string) string) (Config, error) {
+	env, err := withDotEnv(dir, getenv)
+	if err != nil {
+		return Config{}, err
+	}
+	named := env("PRODSEC_CONFIG")
+	path := Resolve(dir, cmp.Or(named, SettingsFile))
+	text, err := os.ReadFile(path)
+	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
+		return Config{}, fmt.Errorf("read settings: %w", err)
+	}
+	c, err := parse(path, text)
+	if err != nil {
+		return Config{}, err
+	}
+
+	c.Slack = Slack{BotToken: env("SLACK_BOT_TOKEN"), AppToken: env("SLACK_APP_TOKEN"), APIURL: env("SLACK_API_URL")}
+	c.Ollama.Host = cmp.Or(env("OLLAMA_HOST"), c.Ollama.Host)
+	c.Ollama.Model = cmp.Or(env("OLLAMA_MODEL"), c.Ollama.Model, "qwen3.5:9b")
+	if strings.EqualFold(c.Ollama.Model, "none") {
+		c.Ollama.Model = ""
+	}
+	if strings.Contains(env("PRODSEC_DB")+c.Database, "://") {
+		return Config{}, errors.New("the database must be the path of a SQLite file, not a URL")
+	}
+	// A path in the settings file is relative to that file.
+	home := filepath.Dir(path)
+	c.Database = cmp.Or(Resolve(dir, env("PRODSEC_DB")), Resolve(home, c.Database), Resolve(dir, "prodsec.db"))
+	c.PolicyPath = cmp.Or(Resolve(dir, env("PRODSEC_POLICY")), Resolve(home, c.PolicyPath))
+	if _, err := os.Lstat(Resolve(dir, PolicyFile)); c.PolicyPath == "" && !errors.Is(err, fs.ErrNotExist) {
+		c.PolicyPath = Resolve(dir, PolicyFile)
+	}
+	return c, nil
+}
+
+// Default is the configuration with no file and no variable, and no database or model.
+func Default() Config {
+	return Config{Zone: time.UTC, TeamDigest: weekdayMornings(time.UTC), GatherFor: time.Minute}
+}
+
+// Resolve makes a relative path absolute from dir. An empty path stays empty.
+func Resolve(dir, path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// Policy loads the policy in force.
+func (c Config) Policy() (*rules.Policy, error) {
+	if c.PolicyPath == "" {
+		return rules.ParsePolicy("the default policy", DefaultPolicy)
+	}
+	text, err := os.ReadFile(c.PolicyPath)
+	if err != nil {
+		return nil, fmt.Errorf("read policy: %w", err)
+	}
+	return rules.ParsePolicy(c.PolicyPath, text)
+}

@@ -1,0 +1,61 @@
+# What testing and evidence a product needs. The manual's policy page describes every key.
+
+# Asked of every product.
+base_evidence: [architecture_diagram, test_credentials]
+
+# A rule applies when its condition holds: 1 is yes and 0 is no. While the answer
+# is unknown and the rule could add something, the product is NOT READY.
+scoping_rules:
+  - id: RULE-WEB-001
+    description: It has a web interface
+    condition: {field: has_web_interface, equals: 1}
+    services: [SAST, DAST, Penetration Testing]
+    evidence: [threat_model]
+
+  - id: RULE-API-001
+    description: It has a REST API
+    condition: {field: has_rest_api, equals: 1}
+    services: [API Security Testing]
+
+  - id: RULE-SCA-001
+    description: It uses third-party components
+    condition: {field: has_third_party_components, equals: 1}
+    services: [SCA, SBOM Review]
+    evidence: [sbom]
+
+  - id: RULE-FW-001
+    description: It has embedded firmware
+    condition: {field: has_embedded_firmware, equals: 1}
+    services: [Firmware Security Testing]
+    evidence: [firmware_image, threat_model]
+
+  - id: RULE-AI-001
+    description: It uses AI or machine learning
+    condition: {field: has_ai_ml, equals: 1}
+    services: [AI Security Assessment]
+    evidence: [threat_model]
+
+evidence_types:
+  - name: architecture_diagram
+    title: Architecture diagram
+    how: Show the components, the data flows between them and the trust boundaries.
+    valid_days: 365
+  - name: firmware_image
+    title: Firmware image
+    how: Link to the release build of this version, with its checksum.
+  - name: sbom
+    title: SBOM
+    how: Export CycloneDX or SPDX from the release build.
+  - name: test_credentials
+    title: Test credentials
+    how: Put an account for each role in the vault, and share the entry with the security team.
+  - name: threat_model
+    title: Threat model
+    how: List what you protect, what could go wrong and what you do about it.
+    valid_days: 365
+
+# A running service with no update for this long becomes a blocker.
+stalled_after_days: 14
+
+# The longest that a waiver may last.
+max_waiver_days: 180

@@ -1,0 +1,27 @@
+# Settings for prodsec. Every key is optional. A .env file overrides this file, and the
+# environment overrides both. Slack's tokens go there, never here.
+
+# Slack user ids, user group ids or e-mail addresses. With neither list, the
+# workspace's owners and admins are the admins.
+# roles:
+#   admins: [U012AB3CD]
+#   reviewers: [S0614TZR7, reviewer@example.com]
+
+# The zone of every schedule that names none.
+# timezone: UTC
+
+# Channels that get the blocker digest of the whole portfolio. Invite the bot to each.
+# digests:
+#   - {channel: C024BE91L, schedule: "0 9 * * 1-5", timezone: Europe/Berlin}
+
+# When each product's own channel gets its share of the digest.
+# team_digest: {schedule: "0 9 * * 1-5"}
+
+# The model for open-ended questions; none turns it off.
+# ollama: {host: "127.0.0.1:11434", model: "qwen3.5:9b"}
+
+# database: prodsec.db
+# policy: policy.yaml
+
+# Lets a team of one approve its own work. A sign-off then says so.
+# allow_self_approval: false

@@ -1,0 +1,176 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Status is where an assessment stands.
+type Status string
+
+// The statuses of an assessment. Only a sign-off sets StatusComplete.
+const (
+	StatusIntake     Status = "intake"
+	StatusScoping    Status = "scoping"
+	StatusInProgress Status = "in_progress"
+	StatusBlocked    Status = "blocked"
+	StatusComplete   Status = "complete"
+	StatusCancelled  Status = "cancelled"
+)
+
+// Open reports whether an assessment with this status can still be written to.
+func (s Status) Open() bool { return s != StatusComplete && s != StatusCancelled }
+
+// An Assessment covers one version of a product. Its lists are oldest first.
+type Assessment struct {
+	ID         string     `json:"id"`
+	Status     Status     `json:"status"`
+	TargetDate string     `json:"target_date,omitempty"` // as 2006-01-02
+	OpenedAt   time.Time  `json:"opened_at"`
+	ReadyAt    time.Time  `json:"ready_at,omitzero"` // when a change first left it READY; for statistics only
+	Evidence   []Evidence `json:"evidence"`
+	Services   []Service  `json:"services"`
+	Waivers    []Waiver   `json:"waivers"`
+	// SignOff is the one in force, or nil.
+	SignOff *SignOff `json:"sign_off,omitempty"`
+}
+
+// Service returns the record of the named service; with none, it is not started.
+func (a *Assessment) Service(name string) Service {
+	if i := slices.IndexFunc(a.Services, func(s Service) bool { return strings.EqualFold(s.Name, name) }); i >= 0 {
+		return a.Services[i]
+	}
+	return Service{Name: name, Status: ServiceNotStarted}
+}
+
+// An Act is something that a person did.
+type Act struct {
+	By     Person    `json:"by"`
+	At     time.Time `json:"at"`
+	Reason string    `json:"reason,omitempty"`
+}
+
+// Review is what a reviewer has made of a piece of evidence.
+type Review string
+
+// The outcomes of a review.
+const (
+	ReviewPending  Review = "submitted"
+	ReviewAccepted Review = "accepted"
+	ReviewRejected Review = "rejected"
+)
+
+// Evidence is one submission: a link, a text or a file, all three restricted.
+type Evidence struct {
+	ID        string `json:"id"`
+	Type      string `json:"type"`
+	URL       string `json:"url,omitempty"`
+	Text      string `json:"text,omitempty"`
+	File      File   `json:"file,omitzero"`
+	Submitted Act    `json:"submitted"`
+	Review    Review `json:"review"`
+	Reviewed  Act    `json:"reviewed,omitzero"`
+	// DatedAt is when this content was first submitted. Carrying it to another
+	// version keeps the date, so it cannot be made to last for ever.
+	DatedAt time.Time `json:"dated_at"`
+	// ValidUntil is the submitter's own limit, if any.
+	ValidUntil time.Time `json:"valid_until,omitzero"`
+	// CarriedFrom is the id of the earlier assessment's evidence that this repeats.
+	CarriedFrom string `json:"carried_from,omitempty"`
+}
+
+// A File describes stored content.
+type File struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Size   int    `json:"size"`
+	SHA256 string `json:"sha256"`
+}
+
+// ServiceStatus is where one kind of testing stands.
+type ServiceStatus string
+
+// The statuses of a service.
+const (
+	ServiceNotStarted ServiceStatus = "not_started"
+	ServiceRunning    ServiceStatus = "running"
+	ServiceBlocked    ServiceStatus = "blocked"
+	ServiceFailed     ServiceStatus = "failed"
+	ServiceComplete   ServiceStatus = "complete"
+)
+
+// Party is one of the two sides that can be asked to act.
+type Party string
+
+// The parties.
+const (
+	Team     Party = "team"
+	Security Party = "security"
+)
+
+// A Service is the record of one kind of testing in one assessment.
+type Service struct {
+	Name    string        `json:"name"`
+	Status  ServiceStatus `json:"status"`
+	Changed Act           `json:"changed"`
+	// WaitingOn says who must act while the service is blocked.
+	WaitingOn Party `json:"waiting_on,omitempty"`
+	// FailedAt is set by a failure and cleared only by completion.
+	FailedAt time.Time `json:"failed_at,omitzero"`
+}
+
+// Update moves the service to status. waitingOn counts only for a block.
+func (s *Service) Update(status ServiceStatus, waitingOn Party, act Act) {
+	s.Status, s.Changed, s.WaitingOn = status, act, ""
+	switch status {
+	case ServiceBlocked:
+		s.WaitingOn = waitingOn
+	case ServiceFailed:
+		s.FailedAt = act.At
+	case ServiceComplete:
+		s.FailedAt = time.Time{}
+	}
+}
+
+// WaiverState is what has been decided about a waiver. Lapsing is not a state:
+// it is derived from the expiry.
+type WaiverState string
+
+// The states of a waiver.
+const (
+	WaiverRequested WaiverState = "requested"
+	WaiverGranted   WaiverState = "granted"
+	WaiverDenied    WaiverState = "denied"
+	WaiverRevoked   WaiverState = "revoked"
+)
+
+// A Waiver excuses one service or evidence type of one assessment for a while.
+type Waiver struct {
+	ID          string      `json:"id"`
+	Requirement string      `json:"requirement"`
+	Requested   Act         `json:"requested"`
+	ExpiresAt   time.Time   `json:"expires_at"`
+	State       WaiverState `json:"state"`
+	Decided     Act         `json:"decided,omitzero"`
+}
+
+// InForce reports whether the waiver counts at now.
+func (w Waiver) InForce(now time.Time) bool {
+	return w.State == WaiverGranted && now.Before(w.ExpiresAt)
+}
+
+// Pending reports whether the waiver could still be granted at now.
+func (w Waiver) Pending(now time.Time) bool {
+	return w.State == WaiverRequested && now.Before(w.ExpiresAt)
+}
+
+// A SignOff is a reviewer's word that an assessment is complete.
+type SignOff struct {
+	ID           string `json:"id"`
+	Signed       Act    `json:"signed"`
+	SelfApproved bool   `json:"self_approved"`
+	Policy       string `json:"policy"` // the digest of the policy then in force
+	// Revision is the product's just after signing; later history is a change since.
+	Revision int `json:"revision"`
+}

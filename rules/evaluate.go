@@ -1,0 +1,193 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+// builtIn is what a blocker cites when no rule of the policy is behind it.
+var builtIn = []string{"built-in"}
+
+// Evaluate gives the verdict on f at now. The same arguments always give the same verdict.
+func (p *Policy) Evaluate(f Facts, now time.Time) Verdict {
+	e := evaluation{policy: p, now: now, assessment: f.Assessment, verdict: Verdict{Ready: true}}
+	counts := f.Assessment != nil && f.Assessment.Status != StatusCancelled
+	if !counts {
+		e.assessment = &Assessment{OpenedAt: f.Version.CreatedAt}
+	}
+	scope := p.Scope(f.Version.Answers)
+	for _, field := range scope.Deciding {
+		e.checkQuestion(field)
+	}
+	for _, required := range scope.Evidence {
+		e.checkEvidence(required)
+	}
+	for _, required := range scope.Services {
+		e.verdict.Services = append(e.verdict.Services, e.checkService(required))
+	}
+	// A failure outlives the answers that asked for the service.
+	for _, s := range e.assessment.Services {
+		if !s.FailedAt.IsZero() && !scope.requiresService(s.Name) {
+			if check := e.checkService(Requirement{Name: s.Name, Rules: builtIn}); check.Waiver != nil {
+				e.verdict.WaivedFailures = append(e.verdict.WaivedFailures, *check.Waiver)
+			}
+		}
+	}
+	if counts && f.Assessment.Status.Open() && len(f.Product.Owners) == 0 {
+		e.verdict.Blockers = append(e.verdict.Blockers, Blocker{
+			Kind: BlockNoOwner, Subject: "owner", Text: "The product has no owner",
+			WaitingOn: Security, Since: f.Assessment.OpenedAt, Rules: builtIn,
+		})
+	}
+	return e.verdict
+}
+
+type evaluation struct {
+	policy     *Policy
+	now        time.Time
+	assessment *Assessment
+	verdict    Verdict
+}
+
+func (e *evaluation) checkQuestion(field Requirement) {
+	question, _ := e.policy.Question(field.Name)
+	e.verdict.Ready = false
+	e.verdict.Unanswered = append(e.verdict.Unanswered, question)
+	e.verdict.Blockers = append(e.verdict.Blockers, Blocker{
+		Kind: BlockUnanswered, Subject: field.Name, Text: "Unanswered: " + question.Text,
+		WaitingOn: Team, Since: e.assessment.OpenedAt, Rules: field.Rules,
+	})
+}
+
+func (e *evaluation) checkEvidence(required Requirement) {
+	check := EvidenceCheck{Requirement: required}
+	check.State, check.Item = e.standing(required.Name)
+	if check.State != EvidenceAccepted {
+		title := e.policy.EvidenceType(required.Name).Title
+		if check.Waiver = e.blockUnlessWaived(required, title, e.evidenceBlocker(check, title)); check.Waiver != nil {
+			check.State = EvidenceWaived
+		}
+	}
+	e.verdict.Ready = e.verdict.Ready && check.State.Met()
+	e.verdict.Evidence = append(e.verdict.Evidence, check)
+}
+
+// standing finds the submission that speaks for an evidence type. An accepted
+// one supersedes all before it; nothing else supersedes anything.
+func (e *evaluation) standing(evidenceType string) (EvidenceState, *Evidence) {
+	var accepted, pending, rejected *Evidence
+	for i := range e.assessment.Evidence {
+		switch item := &e.assessment.Evidence[i]; {
+		case item.Type != evidenceType:
+		case item.Review == ReviewAccepted:
+			accepted, pending, rejected = item, nil, nil
+		case item.Review == ReviewPending:
+			pending = cmp.Or(pending, item)
+		case item.Review == ReviewRejected:
+			rejected = item
+		}
+	}
+	switch {
+	case accepted != nil && !e.policy.Expired(*accepted, e.now):
+		return EvidenceAccepted, accepted
+	case pending != nil:
+		return EvidenceAwaiting, pending
+	case rejected != nil:
+		return EvidenceRejected, rejected
+	case accepted != nil:
+		return EvidenceExpired, accepted
+	default:
+		return EvidenceMissing, nil
+	}
+}
+
+func (e *evaluation) evidenceBlocker(check EvidenceCheck, title string) Blocker {
+	switch item := check.Item; check.State {
+	case EvidenceAwaiting:
+		return Blocker{Kind: BlockEvidenceAwaiting, Text: title + ": awaiting review", WaitingOn: Security, Since: item.Submitted.At}
+	case EvidenceRejected:
+		return Blocker{Kind: BlockEvidenceRejected, Text: because(title+": rejected", item.Reviewed), WaitingOn: Team, Since: item.Reviewed.At}
+	case EvidenceExpired:
+		return Blocker{Kind: BlockEvidenceExpired, Text: title + ": expired", WaitingOn: Team, Since: e.policy.Expiry(*item)}
+	default:
+		return Blocker{Kind: BlockEvidenceMissing, Text: title + ": missing", WaitingOn: Team, Since: e.assessment.OpenedAt}
+	}
+}
+
+func (e *evaluation) checkService(required Requirement) ServiceCheck {
+	check := ServiceCheck{Requirement: required, Record: e.assessment.Service(required.Name)}
+	if check.Record.Status != ServiceComplete {
+		check.Waiver = e.blockUnlessWaived(required, required.Name, e.serviceBlocker(check.Record))
+	}
+	return check
+}
+
+// serviceBlocker returns the zero Blocker for a service that is merely unfinished.
+// Why a service failed is a finding, so the text leaves it out.
+func (e *evaluation) serviceBlocker(s Service) Blocker {
+	stalledAt := s.Changed.At.Add(e.policy.StalledAfter)
+	switch {
+	case s.Status == ServiceBlocked:
+		return Blocker{Kind: BlockServiceBlocked, Text: because(s.Name+": blocked", s.Changed), WaitingOn: cmp.Or(s.WaitingOn, Team), Since: s.Changed.At}
+	case s.Status == ServiceFailed:
+		return Blocker{Kind: BlockServiceFailed, Text: s.Name + ": failed", WaitingOn: Team, Since: s.Changed.At}
+	case !s.FailedAt.IsZero():
+		return Blocker{Kind: BlockServiceFailed, Text: s.Name + ": failed, and not yet passed again", WaitingOn: Security, Since: s.FailedAt}
+	case s.Status == ServiceRunning && e.now.After(stalledAt):
+		text := fmt.Sprintf("%s: stalled, no update for over %d days", s.Name, e.policy.StalledAfter/Day)
+		return Blocker{Kind: BlockServiceStalled, Text: text, WaitingOn: Security, Since: stalledAt}
+	default:
+		return Blocker{}
+	}
+}
+
+// blockUnlessWaived returns the waiver that excuses an unmet requirement. With
+// none it records b, as amended by a waiver that has lapsed or is asked for.
+func (e *evaluation) blockUnlessWaived(required Requirement, title string, b Blocker) *Waiver {
+	inForce, pending, lapsed := e.waivers(required.Name)
+	switch {
+	case inForce != nil:
+		return inForce
+	case lapsed != nil && e.assessment.SignOff != nil && lapsed.ExpiresAt.After(e.assessment.SignOff.Signed.At):
+		b = Blocker{Kind: BlockWaiverLapsed, Text: title + ": the waiver behind the sign-off has lapsed", WaitingOn: Security, Since: lapsed.ExpiresAt}
+	case b.Kind == "":
+		return nil
+	case pending != nil && b.WaitingOn == Team && e.assessment.Status.Open():
+		b.Text, b.WaitingOn, b.Since = b.Text+"; a waiver awaits a decision", Security, pending.Requested.At
+	case lapsed != nil && lapsed.ExpiresAt.After(b.Since):
+		b.Text, b.Since = b.Text+"; its waiver has lapsed", lapsed.ExpiresAt
+	}
+	b.Subject, b.Rules = required.Name, required.Rules
+	e.verdict.Blockers = append(e.verdict.Blockers, b)
+	return nil
+}
+
+// waivers picks, for each standing, the requirement's waiver that ends last.
+func (e *evaluation) waivers(requirement string) (inForce, pending, lapsed *Waiver) {
+	later := func(a, b *Waiver) *Waiver {
+		if a != nil && a.ExpiresAt.After(b.ExpiresAt) {
+			return a
+		}
+		return b
+	}
+	for i := range e.assessment.Waivers {
+		switch w := &e.assessment.Waivers[i]; {
+		case w.Requirement != requirement:
+		case w.InForce(e.now):
+			inForce = later(inForce, w)
+		case w.Pending(e.now):
+			pending = later(pending, w)
+		case w.State == WaiverGranted:
+			lapsed = later(lapsed, w)
+		}
+	}
+	return inForce, pending, lapsed
+}
+
+func because(text string, act Act) string {
+	if act.Reason == "" {
+		return text
+	}
+	return text + " (" + act.Reason + ")"
+}

@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// A Person is known by any of a Slack id, an e-mail address and an account on
+// the bot's host. Name is for display and never identifies anyone.
+type Person struct {
+	Name    string `json:"name,omitempty"`
+	Email   string `json:"email,omitempty"`
+	SlackID string `json:"slack_id,omitempty"`
+	Account string `json:"account,omitempty"`
+}
+
+var (
+	slackUserID  = regexp.MustCompile(`^[UW][A-Z0-9_]{2,30}$`)
+	emailAddress = regexp.MustCompile(`^[^\s@<>,;:"()]{1,64}@[^\s@<>,;:"()]{1,190}\.[\pL\pN-]{2,63}$`)
+)
+
+// ParsePerson reads an e-mail address or a Slack user id, alone or as
+// "Name <address or id>".
+func ParsePerson(text string) (Person, error) {
+	var p Person
+	id := strings.TrimSpace(text)
+	if open := strings.LastIndex(id, "<"); open >= 0 && strings.HasSuffix(id, ">") {
+		p.Name = strings.TrimSpace(id[:open])
+		id = strings.TrimSpace(id[open+1 : len(id)-1])
+	}
+	switch {
+	case emailAddress.MatchString(id):
+		p.Email = strings.ToLower(id)
+	case slackUserID.MatchString(id):
+		p.SlackID = id
+	default:
+		return Person{}, fmt.Errorf("%q is neither an e-mail address nor a Slack user id", text)
+	}
+	return p, nil
+}
+
+// Is reports whether p and q share an identifier.
+func (p Person) Is(q Person) bool {
+	return p.Email != "" && p.Email == q.Email ||
+		p.SlackID != "" && p.SlackID == q.SlackID ||
+		p.Account != "" && p.Account == q.Account
+}
+
+// ID is the most readable identifier that p has.
+func (p Person) ID() string { return cmp.Or(p.Email, p.SlackID, p.Account) }
+
+// Label is what to call p in a sentence.
+func (p Person) Label() string { return cmp.Or(p.Name, p.ID()) }
+
+// String gives the form that [ParsePerson] reads.
+func (p Person) String() string {
+	if p.Name == "" {
+		return p.ID()
+	}
+	return p.Name + " <" + p.ID() + ">"
+}

@@ -1,0 +1,165 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Day is the unit of the policy's limits.
+const Day = 24 * time.Hour
+
+// BaseRule is the id by which a verdict cites the policy's base_evidence.
+const BaseRule = "RULE-BASE"
+
+// A Policy says what testing and evidence a product needs. Make one with
+// [ParsePolicy], and do not change it afterwards.
+type Policy struct {
+	Questions     []Question
+	EvidenceTypes []EvidenceType
+	// Rules holds the base evidence, the scoping rules and the evidence rules, in that order.
+	Rules []Rule
+	// StalledAfter is how long a service may run without an update before it blocks.
+	StalledAfter time.Duration
+	// MaxWaiver is the longest that a waiver may last.
+	MaxWaiver time.Duration
+
+	// Digest identifies what the policy means; comments and layout do not change it.
+	Digest string
+	// Text is the file as it was read.
+	Text []byte
+}
+
+// A Question is something that a team answers with yes or no.
+type Question struct {
+	Field string `json:"field"`
+	Text  string `json:"text"`
+}
+
+// An EvidenceType is a kind of thing that a team can be asked for.
+type EvidenceType struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	How   string `json:"how,omitempty"`
+	// ValidDays is how long a submission counts. Zero means for ever.
+	ValidDays int `json:"valid_days,omitempty"`
+}
+
+// A Rule asks for services and evidence when its condition holds.
+type Rule struct {
+	ID          string
+	Description string
+	When        Condition
+	Services    []string
+	Evidence    []string
+}
+
+// Truth is the value of a condition.
+type Truth int
+
+// The three truth values.
+const (
+	Unknown Truth = iota
+	False
+	True
+)
+
+// A Condition tests one answer. The zero Condition always holds.
+type Condition struct {
+	Field  string
+	Equals bool
+}
+
+// Eval is Unknown when the answer that it tests is.
+func (c Condition) Eval(answers Answers) Truth {
+	answer, known := answers[c.Field]
+	switch {
+	case c.Field == "" || known && answer == c.Equals:
+		return True
+	case known:
+		return False
+	default:
+		return Unknown
+	}
+}
+
+// CredentialsType is the evidence type that must point into a vault, never hold the secret.
+const CredentialsType = "test_credentials"
+
+var builtInQuestions = []Question{
+	{"has_web_interface", "Does it have a web interface?"},
+	{"has_rest_api", "Does it have a REST API?"},
+	{"has_mobile_app", "Does it have a mobile app?"},
+	{"has_embedded_firmware", "Does it have embedded firmware?"},
+	{"has_third_party_components", "Does it use third-party components?"},
+	{"has_ai_ml", "Does it use AI or machine learning?"},
+	{"has_internet_connectivity", "Does it connect to the internet?"},
+}
+
+var builtInEvidence = []EvidenceType{
+	{Name: "architecture_diagram", Title: "Architecture diagram"},
+	{Name: "firmware_image", Title: "Firmware image"},
+	{Name: "sbom", Title: "SBOM"},
+	{Name: CredentialsType, Title: "Test credentials"},
+	{Name: "threat_model", Title: "Threat model"},
+}
+
+// Fields lists the questions' fields.
+func (p *Policy) Fields() []string {
+	fields := make([]string, len(p.Questions))
+	for i, q := range p.Questions {
+		fields[i] = q.Field
+	}
+	return fields
+}
+
+// Question returns the question that asks for field.
+func (p *Policy) Question(field string) (Question, bool) {
+	i := slices.IndexFunc(p.Questions, func(q Question) bool { return q.Field == field })
+	if i < 0 {
+		return Question{}, false
+	}
+	return p.Questions[i], true
+}
+
+// EvidenceNames lists the names of the evidence types.
+func (p *Policy) EvidenceNames() []string {
+	names := make([]string, len(p.EvidenceTypes))
+	for i, t := range p.EvidenceTypes {
+		names[i] = t.Name
+	}
+	return names
+}
+
+// EvidenceType returns the named type. One that the policy does not know, such
+// as stored evidence may have, gets a title made from its name.
+func (p *Policy) EvidenceType(name string) EvidenceType {
+	if i := slices.IndexFunc(p.EvidenceTypes, func(t EvidenceType) bool { return t.Name == name }); i >= 0 {
+		return p.EvidenceTypes[i]
+	}
+	return EvidenceType{Name: name, Title: titleOf(name)}
+}
+
+// Expiry is when e stops counting, or the zero time if it never does.
+func (p *Policy) Expiry(e Evidence) time.Time {
+	days := p.EvidenceType(e.Type).ValidDays
+	byPolicy := e.DatedAt.Add(time.Duration(days) * Day)
+	if days == 0 || !e.ValidUntil.IsZero() && e.ValidUntil.Before(byPolicy) {
+		return e.ValidUntil
+	}
+	return byPolicy
+}
+
+// Expired reports whether e is too old to count at now.
+func (p *Policy) Expired(e Evidence, now time.Time) bool {
+	expiry := p.Expiry(e)
+	return !expiry.IsZero() && !now.Before(expiry)
+}
+
+func titleOf(name string) string {
+	words := []rune(strings.ReplaceAll(name, "_", " "))
+	if len(words) == 0 {
+		return ""
+	}
+	return strings.ToUpper(string(words[:1])) + string(words[1:])
+}

@@ -1,0 +1,67 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Product is something that a team ships.
+type Product struct {
+	ID            string    `json:"id"`
+	Name          string    `json:"name"`
+	Version       string    `json:"version"` // the current one
+	Type          string    `json:"type"`
+	Environment   string    `json:"environment"`
+	Channel       string    `json:"channel"` // a Slack channel id, or #name
+	RepositoryURL string    `json:"repository_url"`
+	TestURL       string    `json:"test_url"` // restricted
+	Owners        []Person  `json:"owners"`
+	CreatedAt     time.Time `json:"created_at"`
+	// Revision counts the entries of the product's history.
+	Revision int `json:"revision"`
+}
+
+// OwnedBy reports whether who is one of the product's owners.
+func (p Product) OwnedBy(who Person) bool { return slices.ContainsFunc(p.Owners, who.Is) }
+
+// Answers holds the known answers by field. A field that is absent is unknown.
+type Answers map[string]bool
+
+// A Version is one release of a product, with the answers given for it.
+type Version struct {
+	Name      string    `json:"name"`
+	Answers   Answers   `json:"answers"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Fold gives the form in which names and ids are compared: letter case and
+// spacing do not count.
+func Fold(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
+
+// Facts are all that the evaluator needs to know about one version of a product.
+type Facts struct {
+	Product Product `json:"product"`
+	Version Version `json:"version"`
+	// Assessment is nil when the version has none.
+	Assessment *Assessment `json:"assessment"`
+}
+
+var (
+	channelID   = regexp.MustCompile(`^[CG][A-Z0-9_]{2,30}$`)
+	channelName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,79}$`)
+)
+
+// ParseChannel reads a Slack channel's id, or its name, which it returns as #name.
+func ParseChannel(text string) (string, error) {
+	text = strings.TrimSpace(text)
+	if channelID.MatchString(text) {
+		return text, nil
+	}
+	if name := strings.TrimPrefix(text, "#"); channelName.MatchString(name) {
+		return "#" + strings.ToLower(name), nil
+	}
+	return "", fmt.Errorf("%q is not a Slack channel; give its id, such as C024BE91L, or its name, such as #gateway-team", text)
+}

@@ -1,0 +1,133 @@
+package rules
+
+import (
+	"math"
+	"slices"
+	"time"
+)
+
+// A Verdict is what the policy makes of one version's facts at one moment.
+type Verdict struct {
+	// Ready means that the assessment can begin: no deciding answer is unknown,
+	// and all required evidence is accepted or waived. It is not a sign-off.
+	Ready      bool            `json:"ready"`
+	Unanswered []Question      `json:"unanswered"`
+	Evidence   []EvidenceCheck `json:"evidence"`
+	Services   []ServiceCheck  `json:"services"`
+	Blockers   []Blocker       `json:"blockers"`
+	// WaivedFailures excuse services that failed and are no longer required.
+	WaivedFailures []Waiver `json:"waived_failures,omitempty"`
+}
+
+// EvidenceState is how one required evidence type stands.
+type EvidenceState string
+
+// The states of required evidence. Only accepted and waived satisfy the requirement.
+const (
+	EvidenceAccepted EvidenceState = "accepted"
+	EvidenceWaived   EvidenceState = "waived"
+	EvidenceAwaiting EvidenceState = "awaiting_review"
+	EvidenceRejected EvidenceState = "rejected"
+	EvidenceExpired  EvidenceState = "expired"
+	EvidenceMissing  EvidenceState = "missing"
+)
+
+// Met reports whether the state satisfies the requirement.
+func (s EvidenceState) Met() bool { return s == EvidenceAccepted || s == EvidenceWaived }
+
+// An EvidenceCheck is the outcome for one required evidence type.
+type EvidenceCheck struct {
+	Requirement
+	State EvidenceState `json:"state"`
+	// Item is the submission that State speaks of, if any.
+	Item *Evidence `json:"item,omitempty"`
+	// Waiver is set when the requirement rests on one.
+	Waiver *Waiver `json:"waiver,omitempty"`
+}
+
+// A ServiceCheck is the outcome for one required service.
+type ServiceCheck struct {
+	Requirement
+	Record Service `json:"record"`
+	// Waiver is set when the requirement rests on one.
+	Waiver *Waiver `json:"waiver,omitempty"`
+}
+
+// Met reports whether the service is complete or waived.
+func (c ServiceCheck) Met() bool { return c.Record.Status == ServiceComplete || c.Waiver != nil }
+
+// BlockerKind says what sort of thing is in the way.
+type BlockerKind string
+
+// The kinds of blocker.
+const (
+	BlockUnanswered       BlockerKind = "unanswered"
+	BlockEvidenceMissing  BlockerKind = "evidence_missing"
+	BlockEvidenceRejected BlockerKind = "evidence_rejected"
+	BlockEvidenceExpired  BlockerKind = "evidence_expired"
+	BlockEvidenceAwaiting BlockerKind = "evidence_awaiting_review"
+	BlockServiceBlocked   BlockerKind = "service_blocked"
+	BlockServiceFailed    BlockerKind = "service_failed"
+	BlockServiceStalled   BlockerKind = "service_stalled"
+	BlockNoOwner          BlockerKind = "no_owner"
+	// BlockWaiverLapsed arises only after a sign-off. Before one, a lapsed waiver
+	// just lets the requirement's own blocker return.
+	BlockWaiverLapsed BlockerKind = "waiver_lapsed"
+)
+
+// A Blocker is one thing in the way. It holds no restricted data.
+type Blocker struct {
+	Kind BlockerKind `json:"kind"`
+	// Subject is the field, evidence type or service concerned.
+	Subject   string    `json:"subject"`
+	Text      string    `json:"text"`
+	WaitingOn Party     `json:"waiting_on"`
+	Since     time.Time `json:"since"`
+	Rules     []string  `json:"rules"`
+}
+
+// Progress is the percentage of required services that are complete or waived.
+// It does not apply when none is required.
+func (v Verdict) Progress() (percent int, applies bool) {
+	if len(v.Services) == 0 {
+		return 0, false
+	}
+	met := 0
+	for _, s := range v.Services {
+		if s.Met() {
+			met++
+		}
+	}
+	return int(math.Round(100 * float64(met) / float64(len(v.Services)))), true
+}
+
+// Outstanding lists what stands in the way of a sign-off: every blocker, and
+// every required service that is neither complete nor waived.
+func (v Verdict) Outstanding() []string {
+	lines := []string{}
+	for _, b := range v.Blockers {
+		lines = append(lines, b.Text)
+	}
+	for _, s := range v.Services {
+		if !s.Met() && !slices.ContainsFunc(v.Blockers, func(b Blocker) bool { return b.Subject == s.Name }) {
+			lines = append(lines, s.Name+" is not complete")
+		}
+	}
+	return lines
+}
+
+// Waivers lists the waivers that the verdict rests on.
+func (v Verdict) Waivers() []Waiver {
+	var waivers []Waiver
+	for _, e := range v.Evidence {
+		if e.Waiver != nil {
+			waivers = append(waivers, *e.Waiver)
+		}
+	}
+	for _, s := range v.Services {
+		if s.Waiver != nil {
+			waivers = append(waivers, *s.Waiver)
+		}
+	}
+	return append(waivers, v.WaivedFailures...)
+}
