@@ -1,0 +1,143 @@
+// Package sheet reads a table from a CSV or XLSX file as people keep them, and
+// writes CSV that is safe to open in a spreadsheet.
+//
+// The caller describes the [Field] values that it wants. [Read] uses them to
+// find the separator, the sheet and the header, and leaves the meaning of the
+// cells to the caller. Where a file could be read in two ways it is refused.
+// Errors are sentences fit to show to the user: they number rows as a
+// spreadsheet does, and name the flags --encoding, --sheet and --map, which a
+// command built on this package is expected to have.
+package sheet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+)
+
+// MaxSize is the size in bytes of the largest file that [Read] accepts.
+const MaxSize = 100e6
+
+var errTooLarge = errors.New("the file is over 100 MB; split it, or remove what is not part of the table")
+
+// A Field is a column that the caller has a use for. Its name and aliases are
+// matched against headers by [Fold]. An alias of two fields belongs to the first.
+type Field struct {
+	Name    string
+	Aliases []string
+	Key     bool // the field identifies a row; a table needs one such column
+}
+
+// Options say what [Read] looks for, and where.
+type Options struct {
+	Fields []Field
+
+	// Map gives the field of a column by its header, overriding names and
+	// aliases. The field [Ignore] leaves the column out.
+	Map map[string]string
+
+	// Encoding is the WHATWG name of a CSV file's encoding. Empty means UTF-8.
+	// A byte-order mark overrides it.
+	Encoding string
+
+	// Sheet names a workbook's sheet. Empty means the one visible sheet that
+	// has a header with a key column.
+	Sheet string
+}
+
+// A Table is what stands below the header, without empty rows and repeats of
+// the header.
+type Table struct {
+	Columns map[string]Column // by field name
+	Unused  []string          // the other headers, and columns with cells but no header
+	Rows    []Row
+}
+
+// A Column is the place of a field in the file.
+type Column struct {
+	Index  int
+	Header string
+}
+
+// A Row is one row of a file.
+type Row struct {
+	Line     int      // the row's number in a spreadsheet
+	Cells    []string // as displayed, trimmed; see [Clean]
+	Banner   bool     // its only cell is merged across columns, as a heading is
+	Overflow bool     // it has more cells than the header, so they may have shifted
+}
+
+// Cell returns the row's cell for a field, or "" if there is none.
+func (t Table) Cell(r Row, field string) string {
+	c, ok := t.Columns[field]
+	if !ok {
+		return ""
+	}
+	return r.cell(c.Index)
+}
+
+// Filled returns the cells that are not empty.
+func (r Row) Filled() []string {
+	filled := make([]string, 0, len(r.Cells))
+	for _, c := range r.Cells {
+		if c != "" {
+			filled = append(filled, c)
+		}
+	}
+	return filled
+}
+
+func (r Row) cell(i int) string {
+	if i >= len(r.Cells) {
+		return ""
+	}
+	return r.Cells[i]
+}
+
+// Read returns the table in a file. The content, not the name, decides whether
+// the file is a workbook or text.
+func Read(path string, opt Options) (Table, error) {
+	s, err := newSchema(opt.Fields, opt.Map)
+	if err != nil {
+		return Table{}, err
+	}
+	data, err := readFile(path)
+	if err != nil {
+		return Table{}, err
+	}
+	switch {
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return readWorkbook(data, opt.Sheet, s)
+	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
+		return Table{}, errors.New("the file is an old .xls workbook or has a password; save it as .xlsx or CSV, without a password")
+	case opt.Sheet != "":
+		return Table{}, fmt.Errorf("the file is not a workbook, so it has no sheet %q; leave out --sheet", opt.Sheet)
+	}
+	text, err := decode(data, opt.Encoding)
+	if err != nil {
+		return Table{}, err
+	}
+	return readCSV(text, s)
+}
+
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > MaxSize {
+		return nil, errTooLarge
+	}
+	data, err := io.ReadAll(io.LimitReader(f, MaxSize+1)) // a pipe has no size
+	if len(data) > MaxSize {
+		return nil, errTooLarge
+	}
+	return data, err
+}
