@@ -1,0 +1,106 @@
+package roster
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"prodsec/tools/sheet"
+)
+
+// What people and reports put among and below the products. The patterns are
+// narrow, since Total Security and Notes are fine names for a product.
+var (
+	total = regexp.MustCompile(`(?i)^(grand |sub-? ?)?(totals?|sum|count)( products| applications| apps| rows)?( ?:.*| \(?\d+\)?| \(?\d+ \pL+\)?)?$`)
+	tally = regexp.MustCompile(`^[\d.,% ]+(\pL+)?$`)
+	note  = regexp.MustCompile(`(?i)^([#*] |\x60{3}|\(?\d+ (products|applications|rows|records)\b|page \d|end of (report|list)\b|` +
+		`(notes?|source|legend) ?:|(generated|exported|printed|(last )?updated)(:| on | by | at | from | \d))`)
+)
+
+// A layout is a table, and what can be told about its rows only from the whole.
+type layout struct {
+	sheet.Table
+	questions []string
+	headers   map[string]bool // folded, of every field
+	footer    int             // line of the first of the lone cells set apart below the table, or 0
+}
+
+func newLayout(t sheet.Table, questions []string) layout {
+	l := layout{Table: t, questions: questions, headers: map[string]bool{}}
+	for _, f := range fields(questions) {
+		for _, h := range append([]string{f.Name}, f.Aliases...) {
+			l.headers[sheet.Fold(h)] = true
+		}
+	}
+	footer := 0
+	for i := len(t.Rows) - 1; i >= 0; i-- {
+		if len(t.Rows[i].Filled()) > 1 {
+			l.footer = footer
+			break
+		}
+		if i > 0 && t.Rows[i].Line > t.Rows[i-1].Line+1 {
+			footer = t.Rows[i].Line
+		}
+	}
+	return l
+}
+
+// furniture says what a row is if it is plainly not a product, or else returns "".
+func (l layout) furniture(r sheet.Row) string {
+	filled := r.Filled()
+	first := sheet.Clean(filled[0])
+	switch {
+	case r.Banner:
+		return "a heading"
+	case len(filled) == 1 && note.MatchString(first):
+		return "a note"
+	case total.MatchString(first) && !slices.ContainsFunc(filled[1:], wordy):
+		return "a total"
+	case r.Overflow:
+		return ""
+	}
+	for field := range l.Columns {
+		if value(field, l.Cell(r, field)) != "" {
+			return ""
+		}
+	}
+	return "in a row with nothing to import"
+}
+
+// wordy reports whether a cell holds more than a count.
+func wordy(cell string) bool {
+	return !placeholder(cell) && !tally.MatchString(cell)
+}
+
+// doubt returns an error if a row may not be the product that it reads as.
+func (l layout) doubt(r sheet.Row) error {
+	if r.Overflow {
+		return errors.New("the row has more cells than the header; put quotes around a cell that holds the separator")
+	}
+	for _, field := range []string{fieldID, fieldName} {
+		switch cell := sheet.Clean(l.Cell(r, field)); {
+		case strings.HasPrefix(cell, "'"):
+		case total.MatchString(cell):
+			return fmt.Errorf("%q looks like a total; remove the row or, if it is a product, write '%s", cell, cell)
+		case keyHeaders[sheet.Fold(cell)] && l.countHeaders(r) > 1:
+			return fmt.Errorf("the row looks like a second header; give each table a file of its own or, if it is a product, write '%s", cell)
+		}
+	}
+	if l.footer > 0 && r.Line >= l.footer {
+		return fmt.Errorf("%.60q looks like a note below the table; remove it or, if it is a product, the empty rows above it", r.Filled()[0])
+	}
+	return nil
+}
+
+// countHeaders returns how many different headers a row's cells spell.
+func (l layout) countHeaders(r sheet.Row) int {
+	seen := map[string]bool{}
+	for _, cell := range r.Cells {
+		if h := sheet.Fold(cell); l.headers[h] {
+			seen[h] = true
+		}
+	}
+	return len(seen)
+}

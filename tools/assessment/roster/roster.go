@@ -1,0 +1,118 @@
+// Package roster turns a spreadsheet of products into typed rows, and typed
+// rows into CSV that reads back unchanged.
+//
+// It judges each row by itself. Whether an id, name, URL or channel is valid,
+// and whether two rows are the same product, is for the caller to say.
+package roster
+
+import (
+	"errors"
+	"fmt"
+
+	"prodsec/rules"
+	"prodsec/tools/sheet"
+)
+
+// Options say how to read a file. See [sheet.Options] for the first three.
+type Options struct {
+	Encoding, Sheet string
+	Map             map[string]string // column header to field; "-" ignores the column
+	Questions       []string          // the policy's yes/no fields, such as has_web_interface
+}
+
+// A Row is one product. What the file leaves unknown is the zero value.
+type Row struct {
+	Line int // the row's number in a spreadsheet
+
+	ID, Name, Version, Type, Environment string
+	Channel, RepositoryURL, TestURL      string
+
+	Owners  []rules.Person
+	Answers map[string]bool // known answers only
+}
+
+// A Problem is something to tell the user about a row.
+type Problem struct {
+	Line  int
+	Cause string
+}
+
+// A File is what a spreadsheet says about products.
+type File struct {
+	Rows     []Row
+	Unused   []string  // headers of the columns that were not used
+	Unclear  []Problem // answers in prose, taken as unknown
+	Skipped  []Problem // totals, headings and notes, which are not products
+	Problems []Problem // rows that cannot be taken, and are not in Rows
+}
+
+// Read reads a CSV or XLSX file. An error is about the file as a whole, and is
+// fit to show to the user.
+func Read(path string, opt Options) (File, error) {
+	t, err := sheet.Read(path, sheet.Options{
+		Fields:   fields(opt.Questions),
+		Map:      opt.Map,
+		Encoding: opt.Encoding,
+		Sheet:    opt.Sheet,
+	})
+	if err != nil {
+		return File{}, err
+	}
+	l := newLayout(t, opt.Questions)
+	f := File{Unused: t.Unused}
+	for _, r := range t.Rows {
+		if what := l.furniture(r); what != "" {
+			f.Skipped = append(f.Skipped, Problem{r.Line, fmt.Sprintf("%.60q is %s", sheet.Clean(r.Filled()[0]), what)})
+			continue
+		}
+		row, err := l.product(r)
+		if err != nil {
+			f.Problems = append(f.Problems, Problem{r.Line, err.Error()})
+			continue
+		}
+		var unclear []Problem
+		row.Answers, unclear = l.answers(r)
+		f.Rows = append(f.Rows, row)
+		f.Unclear = append(f.Unclear, unclear...)
+	}
+	return f, nil
+}
+
+// product reads all of a row but its answers.
+func (l layout) product(r sheet.Row) (Row, error) {
+	if err := l.doubt(r); err != nil {
+		return Row{}, err
+	}
+	row := Row{Line: r.Line}
+	for _, field := range exported {
+		if text := row.text(field); text != nil {
+			*text = value(field, l.Cell(r, field))
+		}
+	}
+	if row.ID == "" && row.Name == "" {
+		return Row{}, errors.New("the row has neither a product name nor an id")
+	}
+	if decimalComma.MatchString(l.Cell(r, fieldVersion)) {
+		return Row{}, fmt.Errorf("the version %q looks like a number with a decimal comma; write it with a dot, in a column formatted as text", row.Version)
+	}
+	var err error
+	row.Owners, err = l.owners(r)
+	return row, err
+}
+
+// answers returns a row's known answers, and the cells that hold prose.
+func (l layout) answers(r sheet.Row) (known map[string]bool, unclear []Problem) {
+	for _, q := range l.questions {
+		text := value(q, l.Cell(r, q))
+		if yes, ok := answer(text); ok {
+			if known == nil {
+				known = make(map[string]bool, len(l.questions))
+			}
+			known[q] = yes
+		} else if text != "" {
+			cause := fmt.Sprintf("%.60q under %q is neither yes nor no, so it is taken as unknown", text, l.Columns[q].Header)
+			unclear = append(unclear, Problem{r.Line, cause})
+		}
+	}
+	return known, unclear
+}
