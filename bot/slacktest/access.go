@@ -1,0 +1,82 @@
+package slacktest
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+var allScopes = []string{
+	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands",
+	"files:read", "files:write", "groups:history", "groups:read", "im:history", "im:read",
+	"im:write", "mpim:history", "mpim:read", "usergroups:read", "users:read", "users:read.email",
+}
+
+// access is what the bot token may do, and what it has been used for.
+type access struct {
+	granted []string
+	needed  map[string]bool
+}
+
+func newAccess() access { return access{granted: allScopes, needed: map[string]bool{}} }
+
+// SetScopes grants the bot only these scopes; until then it has them all.
+// A call that needs another fails with missing_scope, and an event or command
+// that needs another is never delivered.
+func (s *Server) SetScopes(scopes ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.granted = slices.Clone(scopes)
+}
+
+// ScopesUsed returns, sorted, the bot scopes that calls, events and commands
+// have needed, granted or not. Being told an e-mail address by users.info or
+// users.list counts as needing users:read.email.
+func (s *Server) ScopesUsed() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Sorted(maps.Keys(s.needed))
+}
+
+// need records that scope is needed, and fails unless it is granted or empty.
+func (s *Server) need(scope string) error {
+	if scope == "" {
+		return nil
+	}
+	s.needed[scope] = true
+	if !slices.Contains(s.granted, scope) {
+		return &apiError{code: "missing_scope", needed: scope}
+	}
+	return nil
+}
+
+func bearer(r *http.Request) string {
+	if token, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); ok {
+		return token
+	}
+	return ""
+}
+
+func checkToken(method, token string) error {
+	want := BotToken
+	if method == "apps.connections.open" {
+		want = AppToken
+	}
+	switch token {
+	case want:
+		return nil
+	case "":
+		return refuse("not_authed")
+	case BotToken, AppToken:
+		return refuse("not_allowed_token_type")
+	}
+	return refuse("invalid_auth")
+}
+
+func (s *Server) authTest(object) (object, error) {
+	return object{
+		"url": s.http.URL + "/", "team": "slacktest", "team_id": TeamID,
+		"user": s.users[BotUserID].Name, "user_id": BotUserID, "bot_id": BotID,
+	}, nil
+}

@@ -1,0 +1,168 @@
+package slacktest
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+// A method of the Web API. Its scope is empty if it needs none, or if that
+// depends on the kind of conversation, in which case run asks for it.
+type method struct {
+	scope string
+	run   func(s *Server, args object) (object, error)
+}
+
+var methods = map[string]method{
+	"apps.connections.open":        {"", (*Server).connectionsOpen},
+	"auth.test":                    {"", (*Server).authTest},
+	"users.info":                   {"users:read", (*Server).usersInfo},
+	"users.list":                   {"users:read", (*Server).usersList},
+	"users.lookupByEmail":          {"users:read.email", (*Server).usersLookupByEmail},
+	"usergroups.users.list":        {"usergroups:read", (*Server).usergroupsUsersList},
+	"conversations.info":           {"", (*Server).conversationsInfo},
+	"conversations.list":           {"", (*Server).conversationsList},
+	"conversations.open":           {"im:write", (*Server).conversationsOpen},
+	"conversations.history":        {"", (*Server).conversationsHistory},
+	"conversations.replies":        {"", (*Server).conversationsReplies},
+	"chat.postMessage":             {"chat:write", (*Server).chatPostMessage},
+	"chat.postEphemeral":           {"chat:write", (*Server).chatPostEphemeral},
+	"chat.update":                  {"chat:write", (*Server).chatUpdate},
+	"views.open":                   {"", (*Server).viewsOpen},
+	"views.push":                   {"", (*Server).viewsPush},
+	"views.update":                 {"", (*Server).viewsUpdate},
+	"views.publish":                {"", (*Server).viewsPublish},
+	"files.info":                   {"files:read", (*Server).filesInfo},
+	"files.getUploadURLExternal":   {"files:write", (*Server).filesGetUploadURL},
+	"files.completeUploadExternal": {"files:write", (*Server).filesCompleteUpload},
+}
+
+// An apiError is one that Slack reports with status 200 and ok:false.
+type apiError struct {
+	code    string
+	needed  string // the scope, for missing_scope
+	details []string
+}
+
+func (e *apiError) Error() string { return e.code }
+
+func refuse(code string) error { return &apiError{code: code} }
+
+func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
+	name := r.PathValue("method")
+	args, err := readArgs(r)
+	s.handle(w, name, func(w http.ResponseWriter) {
+		w.Header().Set("X-OAuth-Scopes", strings.Join(s.granted, ","))
+		if err != nil {
+			s.violate("%s: %v", name, err)
+			writeReply(w, nil, refuse("invalid_arguments"))
+			return
+		}
+		token := cmp.Or(bearer(r), args.str("token"))
+		delete(args, "token")
+		reply, err := s.call(name, token, args)
+		writeReply(w, reply, err)
+	})
+}
+
+func (s *Server) call(name, token string, args object) (object, error) {
+	m, ok := methods[name]
+	if !ok {
+		s.violate("%s: unknown method", name)
+		return nil, refuse("unknown_method")
+	}
+	if err := checkToken(name, token); err != nil {
+		return nil, err
+	}
+	if err := s.need(m.scope); err != nil {
+		return nil, err
+	}
+	return m.run(s, args)
+}
+
+func (s *Server) serveUnknown(w http.ResponseWriter, r *http.Request) {
+	s.locked(func() { s.violate("%s %s: unknown address", r.Method, r.URL.Path) })
+	http.NotFound(w, r)
+}
+
+// readArgs gives a call's arguments the same shape whether they came as JSON,
+// as a form or in the query.
+func readArgs(r *http.Request) (object, error) {
+	if strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return nil, err
+		}
+		if text := string(body); text == "" || text == "null" {
+			return object{}, nil
+		}
+		return decode(body)
+	}
+	if err := r.ParseForm(); err != nil {
+		return nil, err
+	}
+	args := object{}
+	for key, values := range r.Form {
+		if len(values) > 1 {
+			return nil, fmt.Errorf("argument %s is given %d times", key, len(values))
+		}
+		switch value := values[0]; key {
+		case "blocks", "attachments", "metadata", "view", "files":
+			var nested any
+			if err := json.Unmarshal([]byte(value), &nested); err != nil {
+				return nil, fmt.Errorf("argument %s: %w", key, err)
+			}
+			args[key] = nested
+		case "unfurl_links", "unfurl_media", "inclusive", "include_all_metadata":
+			args[key] = value == "true" || value == "1"
+		default:
+			args[key] = value
+		}
+	}
+	return args, nil
+}
+
+func writeReply(w http.ResponseWriter, reply object, err error) {
+	if err != nil {
+		reply = object{"error": err.Error()}
+	}
+	if e, ok := errors.AsType[*apiError](err); ok {
+		reply.setIf("needed", e.needed)
+		if len(e.details) > 0 {
+			reply["response_metadata"] = object{"messages": e.details}
+		}
+	}
+	reply["ok"] = err == nil
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	send(w, encode(reply))
+}
+
+// send writes a response body. It can only fail because the client has gone.
+func send(w http.ResponseWriter, body []byte) { _, _ = w.Write(body) }
+
+// page answers with the page of items that args ask for, listed under key.
+func page[T any](args object, key string, items []T, wire func(T) object) (object, error) {
+	start, err := strconv.Atoi(cmp.Or(args.str("cursor"), "0"))
+	if err != nil || start < 0 || start > len(items) {
+		return nil, refuse("invalid_cursor")
+	}
+	limit := int(args.number("limit"))
+	if limit <= 0 {
+		limit = 100
+	}
+	end := min(start+min(limit, 1000), len(items))
+	listed := make([]object, 0, end-start)
+	for _, item := range items[start:end] {
+		listed = append(listed, wire(item))
+	}
+	next := ""
+	if end < len(items) {
+		next = strconv.Itoa(end)
+	}
+	return object{key: listed, "has_more": next != "", "response_metadata": object{"next_cursor": next}}, nil
+}

@@ -1,0 +1,176 @@
+package slacktest
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A conversation is a channel, or a DM between the bot and one user.
+type conversation struct {
+	Channel
+	with string // the user, in a DM
+}
+
+// scopeFamily is how the scopes for each type of conversation begin.
+var scopeFamily = map[string]string{"public_channel": "channels", "private_channel": "groups", "im": "im", "mpim": "mpim"}
+
+func (c conversation) kind() string {
+	switch {
+	case c.with != "":
+		return "im"
+	case c.Private:
+		return "private_channel"
+	}
+	return "public_channel"
+}
+
+func (c conversation) hidden() bool { return c.Private && c.BotAbsent }
+
+// label is the name that commands and clicks give the conversation.
+func (c conversation) label() string {
+	switch {
+	case c.with != "":
+		return "directmessage"
+	case c.Private:
+		return "privategroup"
+	}
+	return c.Name
+}
+
+func (c conversation) wire() object {
+	if c.with != "" {
+		return object{"id": c.ID, "is_im": true, "user": c.with, "is_ext_shared": c.ExtShared}
+	}
+	return object{
+		"id": c.ID, "name": c.Name, "is_channel": true, "is_private": c.Private, "is_member": !c.BotAbsent,
+		"is_shared": c.ExtShared, "is_ext_shared": c.ExtShared, "is_pending_ext_shared": c.PendingExtShared,
+	}
+}
+
+// visible returns a conversation that the bot can know of.
+func (s *Server) visible(id string) (conversation, error) {
+	c, ok := s.conversations[id]
+	if !ok || c.hidden() {
+		return conversation{}, refuse("channel_not_found")
+	}
+	return c, nil
+}
+
+// joined returns a conversation that the bot is in.
+func (s *Server) joined(id string) (conversation, error) {
+	c, err := s.visible(id)
+	if err == nil && c.BotAbsent {
+		return conversation{}, refuse("not_in_channel")
+	}
+	return c, err
+}
+
+func (s *Server) conversationsInfo(args object) (object, error) {
+	c, err := s.visible(args.str("channel"))
+	if err != nil {
+		return nil, err
+	}
+	if err := s.need(scopeFamily[c.kind()] + ":read"); err != nil {
+		return nil, err
+	}
+	return object{"channel": c.wire()}, nil
+}
+
+func (s *Server) conversationsList(args object) (object, error) {
+	kinds := strings.Split(cmp.Or(args.str("types"), "public_channel"), ",")
+	for _, kind := range kinds {
+		family, ok := scopeFamily[kind]
+		if !ok {
+			return nil, refuse("invalid_types")
+		}
+		if err := s.need(family + ":read"); err != nil {
+			return nil, err
+		}
+	}
+	var found []conversation
+	for _, c := range s.conversations {
+		if !c.hidden() && slices.Contains(kinds, c.kind()) {
+			found = append(found, c)
+		}
+	}
+	slices.SortFunc(found, func(a, b conversation) int { return cmp.Compare(a.ID, b.ID) })
+	return page(args, "channels", found, conversation.wire)
+}
+
+func (s *Server) conversationsOpen(args object) (object, error) {
+	u, ok := s.users[cmp.Or(args.str("users"), s.conversations[args.str("channel")].with)]
+	switch {
+	case !ok:
+		return nil, refuse("user_not_found")
+	case u.Deleted:
+		return nil, refuse("user_disabled")
+	case u.Bot:
+		return nil, refuse("cannot_dm_bot")
+	}
+	return object{"channel": s.dm(u.ID).wire()}, nil
+}
+
+// conversationsHistory lists messages outside threads, newest first.
+func (s *Server) conversationsHistory(args object) (object, error) {
+	posts, err := s.read(args, func(p *post) bool { return p.ThreadTS == "" && inRange(args, p.TS) })
+	if err != nil {
+		return nil, err
+	}
+	slices.Reverse(posts)
+	return pageOfPosts(args, posts)
+}
+
+// conversationsReplies lists a thread, oldest first. Its parent is always there.
+func (s *Server) conversationsReplies(args object) (object, error) {
+	ts := args.str("ts")
+	posts, err := s.read(args, func(p *post) bool { return p.TS == ts || ts != "" && p.ThreadTS == ts })
+	if err != nil {
+		return nil, err
+	}
+	if len(posts) == 0 {
+		return nil, refuse("thread_not_found")
+	}
+	return pageOfPosts(args, slices.DeleteFunc(posts, func(p *post) bool { return p.TS != ts && !inRange(args, p.TS) }))
+}
+
+// read returns the messages to keep from the conversation that args name.
+func (s *Server) read(args object, keep func(*post) bool) ([]*post, error) {
+	c, err := s.joined(args.str("channel"))
+	if err != nil {
+		return nil, err
+	}
+	if err := s.need(scopeFamily[c.kind()] + ":history"); err != nil {
+		return nil, err
+	}
+	var posts []*post
+	for _, p := range s.history[c.ID] {
+		if !p.deleted && keep(p) {
+			posts = append(posts, p)
+		}
+	}
+	return posts, nil
+}
+
+func inRange(args object, ts string) bool {
+	at, err := strconv.ParseFloat(ts, 64)
+	if err != nil {
+		return false
+	}
+	oldest, latest := args.number("oldest"), args.number("latest")
+	if at == oldest || at == latest {
+		return args.flag("inclusive")
+	}
+	return at > oldest && (latest == 0 || at < latest)
+}
+
+func pageOfPosts(args object, posts []*post) (object, error) {
+	return page(args, "messages", posts, func(p *post) object {
+		msg := p.wire()
+		if p.metadata != nil && !args.flag("include_all_metadata") {
+			msg["metadata"] = object{"event_type": p.metadata["event_type"]}
+		}
+		return msg
+	})
+}

@@ -1,0 +1,171 @@
+package slacktest
+
+import (
+	"encoding/json"
+	"fmt"
+	"sync/atomic"
+	"time"
+)
+
+// The types of envelope.
+const (
+	eventsAPI     = "events_api"
+	slashCommands = "slash_commands"
+	interactive   = "interactive"
+)
+
+// An Envelope is one event, command or interaction sent to the bot. An event
+// that finds no socket open, or is unacked when its socket ends, is sent again
+// as the next retry attempt. Commands and interactions never are.
+type Envelope struct {
+	// TS is the timestamp of the message that the envelope announces, if any.
+	TS string
+
+	server  *Server
+	kind    string
+	payload json.RawMessage
+	scope   string // without which it is not delivered
+	attempt int
+	apply   func(e *Envelope, ack object) // acts on the ack, with the lock held
+	sentAt  atomic.Pointer[time.Time]
+
+	acked       chan struct{} // closed once the fields below are set
+	ackedAt     time.Time
+	ack         json.RawMessage
+	fieldErrors map[string]string
+}
+
+// Acked reports whether the bot has acknowledged the envelope yet.
+func (e *Envelope) Acked() bool {
+	select {
+	case <-e.acked:
+		return true
+	default:
+		return false
+	}
+}
+
+// Ack waits until the ack has arrived and taken effect, and returns its
+// payload, which is nil if it has none.
+func (e *Envelope) Ack() json.RawMessage {
+	e.server.tb.Helper()
+	select {
+	case <-e.acked:
+	case <-time.After(patience):
+		e.server.giveUp(fmt.Sprintf("the ack of %s %s", e.kind, e.payload))
+	}
+	return e.ack
+}
+
+// Latency waits for the ack, and returns the time from first writing the
+// envelope to a socket until reading the ack. It leaves out the server's checks.
+func (e *Envelope) Latency() time.Duration {
+	e.server.tb.Helper()
+	e.Ack()
+	return e.ackedAt.Sub(*e.sentAt.Load())
+}
+
+// Errors waits for the ack of a submission, and returns the errors that it
+// puts on the form, keyed by the label of the input. It is nil if there are none.
+func (e *Envelope) Errors() map[string]string {
+	e.server.tb.Helper()
+	e.Ack()
+	return e.fieldErrors
+}
+
+// SendRaw sends an envelope of any type with any JSON payload. Unless it is an
+// event, it first waits for a socket. The payload of its ack has no effect.
+func (s *Server) SendRaw(kind, payloadJSON string) *Envelope {
+	s.tb.Helper()
+	if !json.Valid([]byte(payloadJSON)) {
+		s.tb.Fatalf("slacktest: payload is not JSON: %s", payloadJSON)
+	}
+	return s.dispatch(s.newEnvelope(kind, json.RawMessage(payloadJSON)))
+}
+
+// Redeliver sends the payload of e in a new envelope, as the given retry attempt.
+func (s *Server) Redeliver(e *Envelope, attempt int) *Envelope {
+	s.tb.Helper()
+	again := s.newEnvelope(e.kind, e.payload)
+	again.TS, again.scope, again.apply, again.attempt = e.TS, e.scope, e.apply, attempt
+	return s.dispatch(again)
+}
+
+// newEnvelope does not need the lock.
+func (s *Server) newEnvelope(kind string, payload json.RawMessage) *Envelope {
+	return &Envelope{server: s, kind: kind, payload: payload, acked: make(chan struct{})}
+}
+
+func (s *Server) dispatch(e *Envelope) *Envelope {
+	s.tb.Helper()
+	if e.kind != eventsAPI {
+		s.WaitConnected()
+	}
+	s.locked(func() { s.deliver(e) })
+	return e
+}
+
+// deliver sends e under a new id. Open sockets take turns.
+func (s *Server) deliver(e *Envelope) {
+	if s.need(e.scope) != nil {
+		return
+	}
+	if len(s.sockets) == 0 {
+		if e.kind == eventsAPI {
+			s.backlog = append(s.backlog, e)
+		}
+		return
+	}
+	s.turn++
+	k := s.sockets[s.turn%len(s.sockets)]
+	id := s.newID("envelope-")
+	s.envelopes[id] = e
+	wire := object{"type": e.kind, "envelope_id": id, "payload": e.payload, "accepts_response_payload": e.apply != nil}
+	if e.kind == eventsAPI {
+		k.events = append(k.events, e)
+	}
+	if e.kind == eventsAPI || e.attempt > 0 {
+		wire["retry_attempt"] = e.attempt
+	}
+	if e.attempt > 0 {
+		wire["retry_reason"] = "timeout"
+	}
+	k.enqueue(frame{encode(wire), e})
+}
+
+// receive takes a frame from the bot. Only the first ack of an envelope counts.
+func (s *Server) receive(a arrival) {
+	var ack struct {
+		ID      string          `json:"envelope_id"`
+		Payload json.RawMessage `json:"payload"`
+	}
+	var body object
+	err := json.Unmarshal(a.data, &ack)
+	if err == nil && ack.Payload != nil {
+		err = json.Unmarshal(ack.Payload, &body)
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e := s.envelopes[ack.ID]
+	if e == nil {
+		s.violate("frame acks no envelope: %.200s", a.data)
+		return
+	}
+	if e.Acked() {
+		return
+	}
+	defer close(e.acked)
+	e.ackedAt = a.at
+	if body != nil {
+		e.ack = ack.Payload
+	}
+	switch {
+	case err != nil:
+		s.violate("ack of %s: %v", e.kind, err)
+	case len(a.data) > maxAckBytes:
+		s.violate("ack of %s is %d bytes, over %d", e.kind, len(a.data), maxAckBytes)
+	case e.apply != nil:
+		e.apply(e, body)
+	}
+}

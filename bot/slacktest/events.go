@@ -1,0 +1,106 @@
+package slacktest
+
+import (
+	"cmp"
+	"time"
+)
+
+// An Option varies a message sent by [Server.Mention] or [Server.DirectMessage].
+type Option func(*post)
+
+// InThread makes the message a reply to the one with timestamp ts.
+func InThread(ts string) Option { return func(p *post) { p.ThreadTS = ts } }
+
+// WithFiles attaches files that [Server.AddFile] returned. In a conversation
+// shared with another organisation, the event has only stubs of them.
+func WithFiles(files ...File) Option { return func(p *post) { p.Files = files } }
+
+// Edited makes the message a new text for the one with timestamp ts. A mention
+// is then announced again under a new event id; a DM as message_changed.
+func Edited(ts string) Option { return func(p *post) { p.TS = ts } }
+
+// FromBot marks the message as written by another bot.
+func FromBot() Option { return func(p *post) { p.botID = "B0OTHER" } }
+
+// Mention says "@bot text" in a channel. The text is sent as it is, so it can
+// hold Slack's tokens and entities.
+func (s *Server) Mention(user, channel, text string, opts ...Option) *Envelope {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.say(user, channel, "<@"+BotUserID+"> "+text, opts)
+}
+
+// DirectMessage says text to the bot in the user's DM.
+func (s *Server) DirectMessage(user, text string, opts ...Option) *Envelope {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.say(user, s.dm(user).ID, text, opts)
+}
+
+// OpenHome opens the bot's Home tab.
+func (s *Server) OpenHome(user string) *Envelope {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	event := object{"type": "app_home_opened", "user": user, "channel": s.dm(user).ID, "tab": "home", "event_ts": s.newTS()}
+	if home := s.homes[user]; home != nil {
+		event["view"] = home.wire()
+	}
+	e := s.newEvent(event, false)
+	s.deliver(e)
+	return e
+}
+
+func (s *Server) say(user, channel, text string, opts []Option) *Envelope {
+	p := &post{Message: Message{Channel: channel, Text: text}, user: user}
+	for _, opt := range opts {
+		opt(p)
+	}
+	if p.TS == "" {
+		s.store(p)
+		return s.announce(p)
+	}
+	p.editedAt = s.newTS()
+	if old := s.byTS[p.TS]; old != nil && old.current == nil {
+		old.Text, old.editedAt = p.Text, p.editedAt
+		p = old
+	}
+	return s.announce(p)
+}
+
+// announce tells the bot of a new or edited message: as a message event in a
+// DM, and as a mention anywhere else.
+func (s *Server) announce(p *post) *Envelope {
+	c := s.conversations[p.Channel]
+	event := p.wire()
+	event["team"], event["user_team"], event["source_team"] = s.teamOf(p.user), s.teamOf(p.user), s.teamOf(p.user)
+	if c.ExtShared && len(p.Files) > 0 {
+		event["files"] = wireEach(p.Files, File.stub)
+	}
+	scope := "im:history"
+	switch {
+	case c.with == "":
+		event["type"], scope = "app_mention", "app_mentions:read"
+	case p.editedAt != "":
+		event = object{"type": "message", "subtype": "message_changed", "hidden": true, "ts": p.editedAt, "message": event}
+	case len(p.Files) > 0:
+		event["subtype"] = "file_share"
+	}
+	if c.with != "" {
+		event["channel_type"] = "im"
+	}
+	event["channel"], event["event_ts"] = p.Channel, cmp.Or(p.editedAt, p.TS)
+
+	e := s.newEvent(event, c.ExtShared)
+	e.TS, e.scope = p.TS, scope
+	s.deliver(e)
+	return e
+}
+
+func (s *Server) newEvent(event object, extShared bool) *Envelope {
+	return s.newEnvelope(eventsAPI, encode(object{
+		"type": "event_callback", "team_id": TeamID, "api_app_id": appID,
+		"event_id": s.newID("Ev"), "event_time": time.Now().Unix(), "event": event,
+		"authorizations":        []object{{"team_id": TeamID, "user_id": BotUserID, "is_bot": true}},
+		"is_ext_shared_channel": extShared,
+	}))
+}

@@ -1,0 +1,121 @@
+package slacktest
+
+import (
+	"maps"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"time"
+)
+
+// faults is what has been arranged to go wrong, by method.
+type faults struct {
+	calls  map[string]int
+	delays map[string]time.Duration
+	queued map[string][]fault
+}
+
+func newFaults() faults {
+	return faults{calls: map[string]int{}, delays: map[string]time.Duration{}, queued: map[string][]fault{}}
+}
+
+type fault struct {
+	times     int
+	instead   func(http.ResponseWriter) // answers a call, which has no effect
+	loseReply bool
+}
+
+// Calls returns how many calls of a method have arrived, failed ones included.
+// Here and in the faults, the names "response_url", "download" and "upload"
+// stand for the requests that are not Web API methods.
+func (s *Server) Calls(method string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.calls[method]
+}
+
+// RateLimit answers the next calls of a method with status 429 and retryAfter,
+// rounded up to whole seconds. Faults on one method happen in the order given.
+func (s *Server) RateLimit(method string, times int, retryAfter time.Duration) {
+	s.arrange(method, fault{times: times, instead: func(w http.ResponseWriter) {
+		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(retryAfter.Seconds()))))
+		w.WriteHeader(http.StatusTooManyRequests)
+	}})
+}
+
+// Fail answers the next calls of a method with status 200 and a Slack error.
+func (s *Server) Fail(method string, times int, code string) {
+	s.arrange(method, fault{times: times, instead: func(w http.ResponseWriter) {
+		writeReply(w, nil, refuse(code))
+	}})
+}
+
+// FailStatus answers the next calls of a method with an HTTP status.
+func (s *Server) FailStatus(method string, times, status int) {
+	s.arrange(method, fault{times: times, instead: func(w http.ResponseWriter) {
+		http.Error(w, http.StatusText(status), status)
+	}})
+}
+
+// LoseReply lets the next calls of a method take effect, then cuts the
+// connection without answering.
+func (s *Server) LoseReply(method string, times int) {
+	s.arrange(method, fault{times: times, loseReply: true})
+}
+
+// Delay holds every later call of a method for d before it takes effect, which
+// it does even if the caller has given up. Zero ends the delay.
+func (s *Server) Delay(method string, d time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.delays[method] = d
+}
+
+func (s *Server) arrange(method string, f fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if f.times > 0 {
+		s.queued[method] = append(s.queued[method], f)
+	}
+}
+
+// arrive counts a call and returns what is to go wrong with it.
+func (s *Server) arrive(method string) (fault, time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.calls[method]++
+	var f fault
+	if queue := s.queued[method]; len(queue) > 0 {
+		f = queue[0]
+		if queue[0].times--; queue[0].times == 0 {
+			s.queued[method] = queue[1:]
+		}
+	}
+	return f, s.delays[method]
+}
+
+// handle answers a request with serve, unless a fault intervenes. It takes the
+// lock for serve, whose answer is buffered so that a slow client cannot hold it.
+func (s *Server) handle(w http.ResponseWriter, method string, serve func(http.ResponseWriter)) {
+	f, delay := s.arrive(method)
+	if delay > 0 {
+		select {
+		case <-time.After(delay):
+		case <-s.done:
+			panic(http.ErrAbortHandler)
+		}
+	}
+	if f.instead != nil {
+		f.instead(w)
+		return
+	}
+	answer := httptest.NewRecorder()
+	s.locked(func() { serve(answer) })
+	if f.loseReply {
+		panic(http.ErrAbortHandler)
+	}
+	maps.Copy(w.Header(), answer.Header())
+	w.WriteHeader(answer.Code)
+	send(w, answer.Body.Bytes())
+}
