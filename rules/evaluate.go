@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -23,6 +24,12 @@ func (p *Policy) Evaluate(f Facts, now time.Time) Verdict {
 	for _, required := range scope.Evidence {
 		e.checkEvidence(required)
 	}
+	for _, item := range e.assessment.Evidence {
+		if state, standing := e.standing(item.Type); state == EvidenceAccepted && standing.ID == item.ID {
+			e.verdict.Provided = append(e.verdict.Provided, item.Type)
+		}
+	}
+	slices.Sort(e.verdict.Provided)
 	for _, required := range scope.Services {
 		e.verdict.Services = append(e.verdict.Services, e.checkService(required))
 	}

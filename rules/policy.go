@@ -140,6 +140,14 @@ func (p *Policy) EvidenceType(name string) EvidenceType {
 	return EvidenceType{Name: name, Title: titleOf(name)}
 }
 
+// Title is what people call a requirement: an evidence type's title, or a service's name.
+func (p *Policy) Title(requirement string) string {
+	if slices.ContainsFunc(p.EvidenceTypes, func(t EvidenceType) bool { return t.Name == requirement }) {
+		return p.EvidenceType(requirement).Title
+	}
+	return requirement
+}
+
 // Expiry is when e stops counting, or the zero time if it never does.
 func (p *Policy) Expiry(e Evidence) time.Time {
 	days := p.EvidenceType(e.Type).ValidDays

@@ -13,8 +13,10 @@ type Verdict struct {
 	Ready      bool            `json:"ready"`
 	Unanswered []Question      `json:"unanswered"`
 	Evidence   []EvidenceCheck `json:"evidence"`
-	Services   []ServiceCheck  `json:"services"`
-	Blockers   []Blocker       `json:"blockers"`
+	// Provided names the evidence types that are accepted, required or not, sorted.
+	Provided []string       `json:"provided"`
+	Services []ServiceCheck `json:"services"`
+	Blockers []Blocker      `json:"blockers"`
 	// WaivedFailures excuse services that failed and are no longer required.
 	WaivedFailures []Waiver `json:"waived_failures,omitempty"`
 }

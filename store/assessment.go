@@ -1,0 +1,78 @@
+package store
+
+import (
+	"database/sql"
+
+	"prodsec/rules"
+)
+
+// AddAssessment stores a, without its lists, for the version in f, and gives it its id.
+func (tx *Tx) AddAssessment(f rules.Facts, a *rules.Assessment) error {
+	id, number, err := tx.nextID("ASM")
+	if err != nil {
+		return err
+	}
+	a.ID = id
+	return wrap("add assessment", tx.exec(`INSERT INTO assessments (id, number, product_id, version, status, target_date, opened_at, ready_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, id, number, f.Product.ID, f.Version.Name, a.Status, a.TargetDate, at(a.OpenedAt), at(a.ReadyAt)))
+}
+
+// UpdateAssessment stores a's status and dates.
+func (tx *Tx) UpdateAssessment(a *rules.Assessment) error {
+	return wrap("update "+a.ID, tx.exec(`UPDATE assessments SET status = $2, target_date = $3, ready_at = $4 WHERE id = $1`,
+		a.ID, a.Status, a.TargetDate, at(a.ReadyAt)))
+}
+
+// AddEvidence stores e and gives it its id.
+func (tx *Tx) AddEvidence(assessmentID string, e *rules.Evidence) error {
+	id, number, err := tx.nextID("EVD")
+	if err != nil {
+		return err
+	}
+	e.ID = id
+	return wrap("add evidence", tx.exec(`INSERT INTO evidence (id, number, assessment_id, type, url, text, file_id, submitted_by, submitted_at,
+			review, reviewed_by, reviewed_at, reason, dated_at, valid_until, carried_from)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
+		id, number, assessmentID, e.Type, e.URL, e.Text, sql.NullString{String: e.File.ID, Valid: e.File.ID != ""},
+		asJSON(&e.Submitted.By), at(e.Submitted.At), e.Review, asJSON(&e.Reviewed.By), at(e.Reviewed.At), e.Reviewed.Reason,
+		at(e.DatedAt), at(e.ValidUntil), e.CarriedFrom))
+}
+
+// SaveService inserts or updates the record of a service.
+func (tx *Tx) SaveService(assessmentID string, s rules.Service) error {
+	return wrap("save service", tx.exec(`INSERT INTO services (assessment_id, name, status, changed_by, changed_at, reason, waiting_on, failed_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		ON CONFLICT (assessment_id, name) DO UPDATE SET status = $3, changed_by = $4, changed_at = $5, reason = $6, waiting_on = $7, failed_at = $8`,
+		assessmentID, s.Name, s.Status, asJSON(&s.Changed.By), at(s.Changed.At), s.Changed.Reason, s.WaitingOn, at(s.FailedAt)))
+}
+
+// AddWaiver stores w and gives it its id.
+func (tx *Tx) AddWaiver(assessmentID string, w *rules.Waiver) error {
+	id, number, err := tx.nextID("WVR")
+	if err != nil {
+		return err
+	}
+	w.ID = id
+	return wrap("add waiver", tx.exec(`INSERT INTO waivers (id, number, assessment_id, requirement, requested_by, requested_at, reason,
+			expires_at, state, decided_by, decided_at, decision_reason)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+		id, number, assessmentID, w.Requirement, asJSON(&w.Requested.By), at(w.Requested.At), w.Requested.Reason,
+		at(w.ExpiresAt), w.State, asJSON(&w.Decided.By), at(w.Decided.At), w.Decided.Reason))
+}
+
+// AddSignOff stores s and gives it its id. It freezes the facts, the verdict and
+// the policy's text beside it, so that the decision can be replayed.
+func (tx *Tx) AddSignOff(s *rules.SignOff, f rules.Facts, v rules.Verdict, policy *rules.Policy) error {
+	id, _, err := tx.nextID("SGN")
+	if err != nil {
+		return err
+	}
+	s.ID = id
+	if err := tx.exec(`INSERT INTO policies (digest, text) VALUES ($1, $2) ON CONFLICT DO NOTHING`, policy.Digest, policy.Text); err != nil {
+		return wrap("keep policy", err)
+	}
+	return wrap("add sign-off", tx.exec(`INSERT INTO sign_offs (id, assessment_id, signed_by, signed_at, self_approved, policy, revision,
+			revoked_by, revoked_at, revoked_reason, facts, verdict)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, '{}', 0, '', $8, $9)`,
+		id, f.Assessment.ID, asJSON(&s.Signed.By), at(s.Signed.At), s.SelfApproved, s.Policy, s.Revision, asJSON(&f), asJSON(&v)))
+}

@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+)
+
+// A Queue is one kind of job, with payloads of type T.
+type Queue[T any] string
+
+// Add stores a job, to run at once. It reports false, and stores nothing, if a
+// job has ever had this id.
+func (q Queue[T]) Add(tx *Tx, id string, payload T) (bool, error) {
+	tx.enqueued = append(tx.enqueued, string(q))
+	added, err := tx.change(`INSERT INTO jobs (id, kind, payload, run_at, attempt, deferrals, done_at, error)
+		VALUES ($1, $2, $3, $4, 0, 0, 0, '') ON CONFLICT DO NOTHING`, string(q)+":"+id, string(q), asJSON(&payload), at(tx.Now))
+	return added, wrap("queue "+string(q), err)
+}
+
+// Put is [Queue.Add] in a transaction of its own: when it returns, the job is on disk.
+func (q Queue[T]) Put(ctx context.Context, db *DB, id string, payload T) (added bool, err error) {
+	err = db.Write(ctx, func(tx *Tx) error {
+		added, err = q.Add(tx, id, payload)
+		return err
+	})
+	return added && err == nil, err
+}
+
+// A lease is the right to run a job until its run_at. The attempt number is the
+// token: a worker that has lost the lease can change nothing.
+type lease struct {
+	id                 string
+	attempt, deferrals int
+	payload            json.RawMessage
+}
+
+var errLeaseLost = errors.New("another worker has taken the job")
+
+// claim leases the job of this kind that has been due longest, or returns [ErrNotFound].
+func (db *DB) claim(ctx context.Context, kind string, length time.Duration) (l lease, err error) {
+	const due = `SELECT id FROM jobs WHERE kind = $1 AND done_at = 0 AND run_at <= $2 ORDER BY run_at LIMIT 1`
+	// An idle worker must not take the write lock.
+	err = db.Read(ctx, func(tx *Tx) error { return tx.one(due, list(kind, at(tx.Now)), &l.id) })
+	if err != nil {
+		return l, err
+	}
+	err = db.Write(ctx, func(tx *Tx) error {
+		return tx.one(`UPDATE jobs SET attempt = attempt + 1, run_at = $3 WHERE id = (`+due+`) AND done_at = 0 AND run_at <= $2
+			RETURNING id, attempt, deferrals, payload`, list(kind, at(tx.Now), at(tx.Now.Add(length))),
+			&l.id, &l.attempt, &l.deferrals, asJSON(&l.payload))
+	})
+	return l, err
+}
+
+// reschedule makes the job due after wait, which also renews the lease.
+func (db *DB) reschedule(ctx context.Context, l lease, wait time.Duration) error {
+	return db.underLease(ctx, l, `run_at = $3, deferrals = $4`, at(db.Now().Add(wait)), l.deferrals)
+}
+
+// finish ends the job. One that succeeded forgets its payload, which may hold what someone typed.
+func (db *DB) finish(ctx context.Context, l lease, failure error) error {
+	if failure != nil {
+		return db.underLease(ctx, l, `done_at = $3, error = $4`, at(db.Now()), failure.Error())
+	}
+	return db.underLease(ctx, l, `done_at = $3, payload = 'null'`, at(db.Now()))
+}
+
+func (db *DB) underLease(ctx context.Context, l lease, set string, args ...any) error {
+	return db.Write(ctx, func(tx *Tx) error {
+		held, err := tx.change(`UPDATE jobs SET `+set+` WHERE id = $1 AND attempt = $2 AND done_at = 0`, append(list(l.id, l.attempt), args...)...)
+		if err == nil && !held {
+			return errLeaseLost
+		}
+		return err
+	})
+}
+
+func (db *DB) wakeup(kind string) chan struct{} {
+	signal, _ := db.wakeups.LoadOrStore(kind, make(chan struct{}, 1))
+	return signal.(chan struct{})
+}
+
+func (db *DB) wake(kind string) {
+	select {
+	case db.wakeup(kind) <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,134 @@
+// Package store keeps everything in one SQLite file: the domain, its history,
+// the audit log and the job queue. Its SQL also suits PostgreSQL.
+//
+// All access is through a [Tx]. There is one writer, so a write transaction must
+// never wait for the network, nor start another.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // the driver
+)
+
+// ErrNotFound means that nothing has the id asked for.
+var ErrNotFound = errors.New("not found")
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+const (
+	// The timeout outlasts a large import by another process.
+	commonOptions = "_busy_timeout=30000&_dqs=0&_defensive=1"
+	writerOptions = commonOptions + "&_journal_mode=WAL&_synchronous=FULL&_foreign_keys=1&_txlock=immediate"
+	readerOptions = commonOptions + "&mode=ro"
+	readers       = 4
+)
+
+// A DB is an open database. It is safe for concurrent use, also beside other processes.
+type DB struct {
+	writer, reader *sql.DB
+	clock          func() time.Time
+	wakeups        sync.Map // job kind to chan struct{}
+}
+
+// Open opens the database at path and brings its schema up to date. A new one is
+// readable by its owner alone. clock is read once in each transaction.
+func Open(ctx context.Context, path string, clock func() time.Time) (*DB, error) {
+	// SQLite would make the file world-readable; its journals copy the mode set here.
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, fmt.Errorf("create database: %w", err)
+	}
+	db := &DB{clock: clock}
+	if db.writer, err = connect(path, writerOptions, 1); err != nil {
+		return nil, err
+	}
+	if db.reader, err = connect(path, readerOptions, readers); err != nil {
+		return nil, errors.Join(err, db.writer.Close())
+	}
+	if err := migrate(ctx, db.writer); err != nil {
+		return nil, errors.Join(fmt.Errorf("open database %s: %w", path, err), db.Close())
+	}
+	return db, nil
+}
+
+func connect(path, options string, connections int) (*sql.DB, error) {
+	escaped := url.URL{Path: filepath.ToSlash(path)}
+	pool, err := sql.Open("sqlite", "file:"+escaped.EscapedPath()+"?"+options)
+	if err != nil {
+		return nil, fmt.Errorf("open database %s: %w", path, err)
+	}
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+	return pool, nil
+}
+
+func migrate(ctx context.Context, pool *sql.DB) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, pool, files)
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("a newer release of prodsec wrote it (schema %d; this one knows %d)", stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// Close closes the database. The writer goes last, so that it can fold the journal in.
+func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
+
+// Now reads the clock, to the precision that is stored.
+func (db *DB) Now() time.Time { return db.clock().UTC().Truncate(time.Millisecond) }
+
+// Read runs fn on one consistent snapshot.
+func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
+	return db.transact(ctx, db.reader, fn)
+}
+
+// Write runs fn and commits its changes to disk, unless it returns an error.
+func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
+	return db.transact(ctx, db.writer, fn)
+}
+
+func (db *DB) transact(ctx context.Context, pool *sql.DB, fn func(*Tx) error) error {
+	inner, err := pool.BeginTx(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("begin transaction: %w", err)
+	}
+	defer inner.Rollback() //nolint:errcheck // it fails only once the transaction is over
+	tx := &Tx{Now: db.Now(), sql: inner, statements: map[string]*sql.Stmt{}}
+	if err := fn(tx); err != nil {
+		return err
+	}
+	if err := inner.Commit(); err != nil {
+		return fmt.Errorf("commit: %w", err)
+	}
+	for _, kind := range tx.enqueued {
+		db.wake(kind)
+	}
+	return nil
+}

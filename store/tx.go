@@ -1,0 +1,151 @@
+package store
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// A Tx is a transaction. It ends with the context that began it, so its methods take none.
+type Tx struct {
+	// Now is the time at which the transaction began.
+	Now time.Time
+
+	sql        *sql.Tx
+	statements map[string]*sql.Stmt
+	enqueued   []string // the kinds of the jobs added
+}
+
+// prepare keeps statements for the length of the transaction, since an import
+// runs the same few for every row.
+func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
+	if stmt := tx.statements[query]; stmt != nil {
+		return stmt, nil
+	}
+	stmt, err := tx.sql.Prepare(query)
+	tx.statements[query] = stmt
+	return stmt, err
+}
+
+// change runs a statement and reports whether it touched a row.
+func (tx *Tx) change(query string, args ...any) (bool, error) {
+	stmt, err := tx.prepare(query)
+	if err != nil {
+		return false, err
+	}
+	result, err := stmt.Exec(args...)
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
+}
+
+func (tx *Tx) exec(query string, args ...any) error {
+	_, err := tx.change(query, args...)
+	return err
+}
+
+// each scans every row into columns and then calls visit.
+func (tx *Tx) each(query string, args, columns []any, visit func()) error {
+	stmt, err := tx.prepare(query)
+	if err != nil {
+		return err
+	}
+	rows, err := stmt.Query(args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		}
+		visit()
+	}
+	return rows.Err()
+}
+
+// one scans a single row into columns, or returns [ErrNotFound].
+func (tx *Tx) one(query string, args []any, columns ...any) error {
+	stmt, err := tx.prepare(query)
+	if err != nil {
+		return err
+	}
+	err = stmt.QueryRow(args...).Scan(columns...)
+	if errors.Is(err, sql.ErrNoRows) {
+		return ErrNotFound
+	}
+	return err
+}
+
+// Rehearse runs fn and then undoes whatever it changed. After an error, the
+// transaction must not be committed.
+func (tx *Tx) Rehearse(fn func() error) error {
+	if err := tx.exec(`SAVEPOINT rehearsal`); err != nil {
+		return wrap("begin rehearsal", err)
+	}
+	if err := fn(); err != nil {
+		return err
+	}
+	return wrap("undo rehearsal", tx.exec(`ROLLBACK TO SAVEPOINT rehearsal`))
+}
+
+// nextID returns the next id of a series, such as ASM-007, and its number.
+func (tx *Tx) nextID(series string) (string, int, error) {
+	var n int
+	err := tx.one(`INSERT INTO counters (name, value) VALUES ($1, 1)
+		ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value`, list(series), &n)
+	return fmt.Sprintf("%s-%03d", series, n), n, wrap("number the next "+series, err)
+}
+
+func list(values ...any) []any { return values }
+
+func wrap(step string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", step, err)
+}
+
+// millis stores a time as Unix milliseconds, and the zero time as 0.
+type millis struct{ t *time.Time }
+
+func at(t time.Time) millis { return millis{&t} }
+
+func (m millis) Value() (driver.Value, error) {
+	if m.t.IsZero() {
+		return int64(0), nil
+	}
+	return m.t.UnixMilli(), nil
+}
+
+func (m millis) Scan(src any) error {
+	*m.t = time.Time{}
+	if n, _ := src.(int64); n != 0 {
+		*m.t = time.UnixMilli(n).UTC()
+	}
+	return nil
+}
+
+// encoded stores a value as JSON text. NULL, from an outer join, reads as the zero value.
+type encoded[T any] struct{ v *T }
+
+func asJSON[T any](v *T) encoded[T] { return encoded[T]{v} }
+
+func (e encoded[T]) Value() (driver.Value, error) {
+	text, err := json.Marshal(e.v)
+	return string(text), err
+}
+
+func (e encoded[T]) Scan(src any) error {
+	*e.v = *new(T)
+	if src == nil {
+		return nil
+	}
+	text, _ := src.(string)
+	return json.Unmarshal([]byte(text), e.v)
+}

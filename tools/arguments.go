@@ -1,0 +1,150 @@
+package tools
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"prodsec/rules/spell"
+)
+
+// MaxLine is the greatest length of a text argument that sets no other. Such an
+// argument is also held to one line.
+const MaxLine = 200
+
+// inputSchema derives a tool's schema. It panics on a type that has none, which
+// is a mistake in the program that any test finds.
+func inputSchema[In any]() *jsonschema.Schema {
+	schema, err := jsonschema.For[In](nil)
+	if err != nil {
+		panic(err)
+	}
+	if schema.Properties == nil {
+		schema.Properties = map[string]*jsonschema.Schema{} // strict clients want the key
+	}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[In]()) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if property := schema.Properties[name]; property != nil {
+			constrain(property, field.Tag)
+		}
+	}
+	return schema
+}
+
+func constrain(property *jsonschema.Schema, tag reflect.StructTag) {
+	if len(property.Types) > 0 { // ["null", T]: to leave it out is the one way to give none
+		property.Type, property.Types = property.Types[len(property.Types)-1], nil
+	}
+	if values, ok := tag.Lookup("enum"); ok {
+		for value := range strings.SplitSeq(values, ",") {
+			property.Enum = append(property.Enum, value)
+		}
+		return
+	}
+	limit, _ := strconv.Atoi(tag.Get("max"))
+	switch property.Type {
+	case "string":
+		property.MaxLength = new(cmp.Or(limit, MaxLine))
+	case "integer":
+		property.Minimum, property.Maximum = new(0.0), new(float64(cmp.Or(limit, 1<<31-1)))
+	}
+}
+
+// decodeArguments checks arguments against schema and decodes them. Its refusals
+// name the argument and say how to mend it, so that a model can.
+func decodeArguments(schema *jsonschema.Schema, arguments json.RawMessage, into any) error {
+	var given map[string]any
+	if len(bytes.TrimSpace(arguments)) == 0 {
+		arguments = json.RawMessage("{}")
+	}
+	if err := json.Unmarshal(arguments, &given); err != nil {
+		return Refuse(Invalid, `The arguments must be one JSON object, such as {"product_id": "PROD-002"}.`)
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		property := schema.Properties[name]
+		if property == nil {
+			return BadArgument(name, "There is no argument %.60q; %s", name, spell.Hint(name, schema.PropertyOrder))
+		}
+		if err := checkValue(name, property, given[name]); err != nil {
+			return err
+		}
+	}
+	for _, name := range schema.Required {
+		if text, isText := given[name].(string); given[name] == nil || isText && strings.TrimSpace(text) == "" {
+			return BadArgument(name, "%s is required.", name)
+		}
+	}
+	err := json.Unmarshal(arguments, into)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		name := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
+		return BadArgument(name, "%s must be %s.", name, describe(schema.Properties[name]))
+	}
+	return err
+}
+
+func describe(property *jsonschema.Schema) string {
+	if property == nil {
+		return "of the type that the tool's schema gives"
+	}
+	return map[string]string{
+		"string": "text", "integer": "a whole number", "boolean": "true or false",
+		"array": "a list of texts", "object": "an object (" + property.Description + ")",
+	}[property.Type]
+}
+
+func checkValue(name string, property *jsonschema.Schema, value any) error {
+	switch value := value.(type) {
+	case string:
+		if property.Enum == nil {
+			return CheckText(name, value, *cmp.Or(property.MaxLength, new(MaxLine)))
+		}
+		if value != "" && !slices.Contains(property.Enum, any(value)) {
+			choices := make([]string, len(property.Enum))
+			for i, choice := range property.Enum {
+				choices[i] = choice.(string)
+			}
+			return BadArgument(name, "%s cannot be %.60q; the choices are %s.", name, value, strings.Join(choices, ", "))
+		}
+	case float64:
+		if property.Maximum != nil && (value < 0 || value > *property.Maximum) {
+			return BadArgument(name, "%s must be from 0 to %.0f.", name, *property.Maximum)
+		}
+	case []any:
+		for _, item := range value {
+			if err := checkValue(name, property, item); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// CheckText refuses text that is longer than limit, or that could move a
+// terminal's cursor or reverse what follows it. A limit above [MaxLine] allows
+// line breaks and tabs.
+func CheckText(field, text string, limit int) error {
+	if n := utf8.RuneCountInString(text); n > limit {
+		return BadArgument(field, "%s has %d characters; the limit is %d.", field, n, limit)
+	}
+	for _, r := range text {
+		layout := r == '\n' || r == '\r' || r == '\t'
+		override := r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
+		switch {
+		case layout && limit <= MaxLine:
+			return BadArgument(field, "%s must be one line.", field)
+		case !layout && (unicode.IsControl(r) || override):
+			return BadArgument(field, "%s holds the control character %U.", field, r)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package assessment
+
+import (
+	"slices"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// Blockers is what is in the way of one assessment.
+type Blockers struct {
+	Subject
+	Blockers []rules.Blocker `json:"blockers"`
+	Basis
+}
+
+var getBlockers = tools.New(tools.Spec{
+	Name:        GetBlockers,
+	Class:       tools.Read,
+	Description: "What is blocking one assessment or product: who must act on each, since when, and by which rule.",
+	Phrases: []string{
+		"blockers for {assessment_id}", "blockers on {assessment_id}", "blockers of {assessment_id}", "blockers {assessment_id}",
+		"{assessment_id} blockers", "what is blocking {assessment_id}", "what is holding up {assessment_id}",
+		"is {assessment_id} blocked", "why is {assessment_id} blocked", "what are blockers for {assessment_id}",
+	},
+}, func(c *tools.Call, in AssessmentRef) (Blockers, error) {
+	f, err := in.load(c, tools.View)
+	if err != nil {
+		return Blockers{}, err
+	}
+	return Blockers{Subject: subjectOf(f), Blockers: orEmpty(c.Policy.Evaluate(f, c.Now).Blockers), Basis: basisOf(c)}, nil
+})
+
+// A PortfolioBlocker is a blocker together with the assessment that it is in.
+type PortfolioBlocker struct {
+	*Subject
+	rules.Blocker
+	// Channel is the product's own.
+	Channel string `json:"-"`
+}
+
+// Key identifies a blocker within its assessment, from one day to the next.
+func (b PortfolioBlocker) Key() string { return string(b.Kind) + ":" + b.Blocker.Subject }
+
+// A Survey is every blocker that calls for action, oldest first, and the
+// products whose current version has never had an assessment.
+type Survey struct {
+	Blockers   []PortfolioBlocker `json:"blockers"`
+	Unassessed []store.Listing    `json:"unassessed"`
+	Basis
+}
+
+var surveyBlockers = tools.New(tools.Spec{
+	Name:        SurveyBlockers,
+	Class:       tools.Direct,
+	Description: "Every blocker of the portfolio, unpaged, for the digest.",
+}, func(c *tools.Call, _ struct{}) (Survey, error) { return survey(c) })
+
+func survey(c *tools.Call) (Survey, error) {
+	active, err := c.Active()
+	if err != nil {
+		return Survey{}, err
+	}
+	s := Survey{Blockers: []PortfolioBlocker{}, Basis: basisOf(c)}
+	for _, f := range active {
+		subject := subjectOf(f)
+		for _, b := range c.Policy.Evaluate(f, c.Now).Blockers {
+			// What has been signed off comes back only when a waiver under it lapses.
+			if f.Assessment.Status.Open() || b.Kind == rules.BlockWaiverLapsed {
+				s.Blockers = append(s.Blockers, PortfolioBlocker{Subject: &subject, Blocker: b, Channel: f.Product.Channel})
+			}
+		}
+	}
+	slices.SortStableFunc(s.Blockers, func(a, b PortfolioBlocker) int { return a.Since.Compare(b.Since) })
+	unassessed, err := c.Unassessed()
+	s.Unassessed = orEmpty(unassessed)
+	return s, err
+}
+
+// Unassessed counts the products that have no assessment, and names the first few.
+type Unassessed struct {
+	Total int      `json:"total"`
+	Names []string `json:"names"`
+}
+
+// CountUnassessed shortens a list of products that have no assessment.
+func CountUnassessed(all []store.Listing) Unassessed {
+	return Unassessed{Total: len(all), Names: convert(window(all, store.Page{Limit: 5}), func(l store.Listing) string { return l.Name })}
+}
+
+// BlockerQuery is the arguments of list_blockers.
+type BlockerQuery struct {
+	WaitingOn rules.Party `json:"waiting_on,omitempty" enum:"team,security" jsonschema:"Only what this side must act on"`
+	Paging
+}
+
+// A BlockerList is a page of the portfolio's blockers, oldest first.
+type BlockerList struct {
+	Paged
+	WaitingOn  rules.Party        `json:"waiting_on,omitempty"`
+	Blockers   []PortfolioBlocker `json:"blockers"`
+	Unassessed Unassessed         `json:"unassessed"`
+	Basis
+}
+
+var listBlockers = tools.New(tools.Spec{
+	Name:        ListBlockers,
+	Class:       tools.Read,
+	Description: "The blockers of all open assessments, oldest first, and the products that have no assessment.",
+	Phrases: []string{
+		"blockers", "list blockers", "what is blocked", "what is stuck", "what are blockers", "is anything blocked",
+		"any blockers", "are there any blockers", "open blockers", "current blockers",
+	},
+}, func(c *tools.Call, in BlockerQuery) (BlockerList, error) {
+	s, err := survey(c)
+	all := slices.DeleteFunc(s.Blockers, func(b PortfolioBlocker) bool { return in.WaitingOn != "" && b.WaitingOn != in.WaitingOn })
+	return BlockerList{
+		Paged: Paged{len(all), in.Offset}, WaitingOn: in.WaitingOn, Blockers: window(all, in.page()),
+		Unassessed: CountUnassessed(s.Unassessed), Basis: s.Basis,
+	}, err
+})

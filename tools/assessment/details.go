@@ -1,0 +1,111 @@
+package assessment
+
+import (
+	"errors"
+	"net/url"
+	"strings"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+const maxURL = 2000
+
+// Details are the fields of a product that no verdict depends on. An empty one
+// is left as it is, and "none" clears any but the name.
+type Details struct {
+	Name          string `json:"name,omitempty"`
+	Type          string `json:"type,omitempty" jsonschema:"Such as SaaS Application"`
+	Environment   string `json:"environment,omitempty" jsonschema:"Such as AWS"`
+	Channel       string `json:"channel,omitempty" jsonschema:"The team's Slack channel, by id or #name"`
+	RepositoryURL string `json:"repository_url,omitempty" max:"2000"`
+	TestURL       string `json:"test_url,omitempty" max:"2000"`
+}
+
+// setDetails returns a phrase for each field that it changes. The phrases reach
+// the history and notifications, so they leave out the test URL itself.
+func (e *edit) setDetails(d Details) (changed []string, err error) {
+	if name := strings.Join(strings.Fields(d.Name), " "); name != "" && name != e.Product.Name {
+		if err := e.checkUnused("name", name); err != nil {
+			return nil, err
+		}
+		changed = append(changed, "the name from "+e.Product.Name+" to "+name)
+		e.Product.Name = name
+	}
+	if e.Product.Name == "" {
+		return nil, tools.BadArgument("name", "A new product needs a name.")
+	}
+	for _, field := range []struct {
+		argument, label, given string
+		stored                 *string
+		parse                  func(argument, text string) (string, error)
+	}{
+		{"type", "type", d.Type, &e.Product.Type, parseLine},
+		{"environment", "environment", d.Environment, &e.Product.Environment, parseLine},
+		{"channel", "channel", d.Channel, &e.Product.Channel, parseChannel},
+		{"repository_url", "repository", d.RepositoryURL, &e.Product.RepositoryURL, parseAddress},
+		{"test_url", "test URL", d.TestURL, &e.Product.TestURL, parseAddress},
+	} {
+		value := strings.TrimSpace(field.given)
+		switch value {
+		case "":
+			continue
+		case "none":
+			value = ""
+		default:
+			if value, err = field.parse(field.argument, value); err != nil {
+				return nil, err
+			}
+		}
+		if value != *field.stored {
+			*field.stored = value
+			changed = append(changed, "the "+field.label)
+		}
+	}
+	return changed, nil
+}
+
+// checkUnused refuses an id or name that already stands for something else.
+func (e *edit) checkUnused(argument, name string) error {
+	if err := tools.CheckText(argument, name, tools.MaxLine); err != nil {
+		return err
+	}
+	if assessmentID.MatchString(name) {
+		return tools.BadArgument(argument, "“%s” has the form of an assessment's id.", name)
+	}
+	switch id, err := e.call.ProductID(name); {
+	case errors.Is(err, store.ErrNotFound), err == nil && id == e.Product.ID:
+		return nil
+	case err != nil:
+		return err
+	default:
+		return &tools.Refusal{Code: tools.Conflict, Field: argument, Message: "“" + name + "” is already registered, as " + id + "."}
+	}
+}
+
+func parseLine(argument, text string) (string, error) {
+	return text, tools.CheckText(argument, text, tools.MaxLine)
+}
+
+func parseChannel(argument, text string) (string, error) {
+	channel, err := rules.ParseChannel(text)
+	if err != nil {
+		return "", tools.BadArgument(argument, "%v.", err)
+	}
+	return channel, nil
+}
+
+// parseAddress takes any one line, since teams keep host names and git remotes
+// as well as URLs, but not one that carries a password.
+func parseAddress(argument, text string) (string, error) {
+	if strings.ContainsAny(text, "\r\n") {
+		return "", tools.BadArgument(argument, "%s must be one line.", argument)
+	}
+	if u, err := url.Parse(text); err == nil {
+		if _, hasPassword := u.User.Password(); hasPassword {
+			return "", tools.BadArgument(argument, "%s holds a password. Take it out, and change it.", argument)
+		}
+	}
+	return text, tools.CheckText(argument, text, maxURL)
+}

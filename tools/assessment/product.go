@@ -1,0 +1,91 @@
+package assessment
+
+import (
+	"prodsec/rules"
+	"prodsec/tools"
+)
+
+// A Product is what is on file about one product.
+type Product struct {
+	Subject
+	Type          string `json:"type"`
+	Environment   string `json:"environment"`
+	Channel       string `json:"channel"`
+	RepositoryURL string `json:"repository_url"`
+	// TestURL is given only to owners and reviewers.
+	TestURL string `json:"test_url,omitempty"`
+	// Answers has every question of the policy, with null for unknown.
+	Answers   map[string]*bool `json:"answers"`
+	Questions []rules.Question `json:"questions"`
+}
+
+var getProduct = tools.New(tools.Spec{
+	Name:        GetProduct,
+	Class:       tools.Read,
+	Description: "A product's version, type, environment, owners, channel and answers to the intake questions.",
+	Phrases: []string{
+		"who owns {product_id}", "who is owner of {product_id}", "owner of {product_id}", "tell about {product_id}",
+		"info on {product_id}", "info {product_id}", "details of {product_id}", "what version is {product_id}",
+	},
+}, func(c *tools.Call, in ProductRef) (Product, error) {
+	f, err := in.load(c, tools.View)
+	if err != nil {
+		return Product{}, err
+	}
+	p := f.Product
+	out := Product{
+		Subject: subjectOf(f), Type: p.Type, Environment: p.Environment, Channel: p.Channel, RepositoryURL: p.RepositoryURL,
+		Answers: map[string]*bool{}, Questions: c.Policy.Questions,
+	}
+	if p.TestURL != "" && c.Reveal(p) {
+		out.TestURL = p.TestURL
+	}
+	for _, field := range c.Policy.Fields() {
+		out.Answers[field] = nil
+		if answer, known := f.Version.Answers[field]; known {
+			out.Answers[field] = &answer
+		}
+	}
+	return out, nil
+})
+
+// A Summary is one line of a list of products or assessments.
+type Summary struct {
+	Subject
+	Readiness string `json:"readiness"`
+	Blockers  int    `json:"blocker_count"`
+	Progress  *int   `json:"progress,omitempty"`
+}
+
+func summaries(c *tools.Call, all []rules.Facts) []Summary {
+	return convert(all, func(f rules.Facts) Summary {
+		v := c.Policy.Evaluate(f, c.Now)
+		return Summary{Subject: subjectOf(f), Readiness: verdictWord(v), Blockers: len(v.Blockers), Progress: progressOf(v)}
+	})
+}
+
+// ProductQuery is the arguments of list_products.
+type ProductQuery struct {
+	Query string `json:"query,omitempty" jsonschema:"Part of an id, name, type or owner"`
+	Paging
+}
+
+// A ProductList is a page of products, by id.
+type ProductList struct {
+	Paged
+	Query    string    `json:"query,omitempty"`
+	Products []Summary `json:"products"`
+}
+
+var listProducts = tools.New(tools.Spec{
+	Name:        ListProducts,
+	Class:       tools.Read,
+	Description: "The registered products, with the id, owners and readiness of each.",
+	Phrases: []string{
+		"products", "list products", "what products are available", "what products are there", "which products are there",
+		"what products do we have", "which products are registered", "products matching {query}",
+	},
+}, func(c *tools.Call, in ProductQuery) (ProductList, error) {
+	all, total, err := c.Products(in.Query, in.page())
+	return ProductList{Paged: Paged{total, in.Offset}, Query: in.Query, Products: summaries(c, all)}, err
+})

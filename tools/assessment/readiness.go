@@ -1,0 +1,161 @@
+package assessment
+
+import (
+	"cmp"
+	"time"
+
+	"prodsec/rules"
+	"prodsec/tools"
+)
+
+// The two values of [Readiness.Readiness].
+const (
+	Ready    = "READY"
+	NotReady = "NOT READY"
+)
+
+// Readiness is the verdict on one version. It holds no restricted data.
+type Readiness struct {
+	Subject
+	Readiness        string        `json:"readiness"`
+	RequiredServices []ServiceLine `json:"required_services"`
+	Progress         *int          `json:"progress,omitempty"`
+	EvidenceLists
+	Unanswered     []string        `json:"unanswered"`
+	Blockers       []string        `json:"blockers"`
+	BlockerDetails []rules.Blocker `json:"blocker_details"`
+	// Waivers are those that the verdict rests on.
+	Waivers []WaiverLine `json:"waivers"`
+	SignOff *SignOffLine `json:"sign_off,omitempty"`
+	Basis
+}
+
+// Basis says by which policy, and when, a result was worked out.
+type Basis struct {
+	Policy string    `json:"policy"`
+	AsOf   time.Time `json:"as_of"`
+}
+
+func basisOf(c *tools.Call) Basis { return Basis{Policy: c.Policy.Digest, AsOf: c.Now} }
+
+// A ServiceLine is one required service.
+type ServiceLine struct {
+	Service string `json:"service"`
+	Reason  string `json:"reason"`
+	// Rule is the first of Rules.
+	Rule   string              `json:"rule"`
+	Rules  []string            `json:"rules"`
+	Status rules.ServiceStatus `json:"status"`
+	Waived bool                `json:"waived,omitempty"`
+}
+
+// EvidenceLists says how the required evidence stands. The lists are sorted by type.
+type EvidenceLists struct {
+	RequiredEvidence []string `json:"required_evidence"`
+	// ProvidedEvidence is accepted and has not expired.
+	ProvidedEvidence []string `json:"provided_evidence"`
+	// MissingEvidence is required, and neither accepted nor waived.
+	MissingEvidence []string       `json:"missing_evidence"`
+	Evidence        []EvidenceLine `json:"evidence"`
+}
+
+// An EvidenceLine is one required evidence type.
+type EvidenceLine struct {
+	Type      string              `json:"type"`
+	Title     string              `json:"title"`
+	State     rules.EvidenceState `json:"state"`
+	Rules     []string            `json:"rules"`
+	ExpiresAt time.Time           `json:"expires_at,omitzero"`
+}
+
+// A WaiverLine is a waiver without its reason.
+type WaiverLine struct {
+	WaiverID    string    `json:"waiver_id"`
+	Requirement string    `json:"requirement"`
+	Title       string    `json:"title"`
+	ExpiresAt   time.Time `json:"expires_at"`
+}
+
+// A SignOffLine is the sign-off in force.
+type SignOffLine struct {
+	By           rules.Person `json:"by"`
+	At           time.Time    `json:"at"`
+	SelfApproved bool         `json:"self_approved"`
+	// ChangedSince says in general terms what is no longer as it was signed.
+	ChangedSince []string `json:"changed_since"`
+}
+
+var checkReadiness = tools.New(tools.Spec{
+	Name:  CheckReadiness,
+	Class: tools.Read,
+	Description: "Whether a product is READY for its security assessment to begin: the testing that it needs and why, " +
+		"the evidence that is missing, and its blockers.",
+	Phrases: []string{
+		"is {product_id} ready", "is {product_id} ready for security assessment", "is {product_id} ready for assessment",
+		"{product_id} ready", "readiness of {product_id}", "readiness {product_id}", "{product_id} readiness",
+		"check readiness of {product_id}", "why is {product_id} not ready", "what is missing for {product_id}",
+		"what evidence is missing for {product_id}", "what does {product_id} need", "required services for {product_id}",
+		"which security tests does {product_id} need", "what testing does {product_id} need",
+	},
+}, func(c *tools.Call, in ProductRef) (Readiness, error) {
+	f, err := in.load(c, tools.View)
+	if err != nil {
+		return Readiness{}, err
+	}
+	return readinessOf(c, f, c.Policy.Evaluate(f, c.Now))
+})
+
+func readinessOf(c *tools.Call, f rules.Facts, v rules.Verdict) (Readiness, error) {
+	signOff, err := signOffOf(c, f, v)
+	return Readiness{
+		Subject:          subjectOf(f),
+		Readiness:        verdictWord(v),
+		RequiredServices: convert(v.Services, serviceLine),
+		Progress:         progressOf(v),
+		EvidenceLists:    evidenceLists(c.Policy, v),
+		Unanswered:       convert(v.Unanswered, func(q rules.Question) string { return q.Field }),
+		Blockers:         convert(v.Blockers, func(b rules.Blocker) string { return b.Text }),
+		BlockerDetails:   orEmpty(v.Blockers),
+		Waivers:          convert(v.Waivers(), func(w rules.Waiver) WaiverLine { return waiverLine(c.Policy, w) }),
+		SignOff:          signOff,
+		Basis:            basisOf(c),
+	}, err
+}
+
+func verdictWord(v rules.Verdict) string {
+	if v.Ready {
+		return Ready
+	}
+	return NotReady
+}
+
+func progressOf(v rules.Verdict) *int {
+	if percent, applies := v.Progress(); applies {
+		return &percent
+	}
+	return nil
+}
+
+func serviceLine(s rules.ServiceCheck) ServiceLine {
+	return ServiceLine{Service: s.Name, Reason: s.Reason, Rule: cmp.Or(s.Rules...), Rules: s.Rules, Status: s.Record.Status, Waived: s.Waiver != nil}
+}
+
+func waiverLine(policy *rules.Policy, w rules.Waiver) WaiverLine {
+	return WaiverLine{WaiverID: w.ID, Requirement: w.Requirement, Title: policy.Title(w.Requirement), ExpiresAt: w.ExpiresAt}
+}
+
+func evidenceLists(policy *rules.Policy, v rules.Verdict) EvidenceLists {
+	lists := EvidenceLists{RequiredEvidence: []string{}, ProvidedEvidence: orEmpty(v.Provided), MissingEvidence: []string{}, Evidence: []EvidenceLine{}}
+	for _, check := range v.Evidence {
+		line := EvidenceLine{Type: check.Name, Title: policy.Title(check.Name), State: check.State, Rules: check.Rules}
+		if check.State == rules.EvidenceAccepted {
+			line.ExpiresAt = policy.Expiry(*check.Item)
+		}
+		lists.Evidence = append(lists.Evidence, line)
+		lists.RequiredEvidence = append(lists.RequiredEvidence, check.Name)
+		if !check.State.Met() {
+			lists.MissingEvidence = append(lists.MissingEvidence, check.Name)
+		}
+	}
+	return lists
+}

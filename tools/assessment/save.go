@@ -1,0 +1,128 @@
+package assessment
+
+import (
+	"slices"
+	"strings"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// ProductChange is the arguments of save_product. Whatever is left out stays as it is.
+type ProductChange struct {
+	ProductID string `json:"product_id,omitempty" jsonschema:"The id or name of the product to change; leave it out to register a new one"`
+	Details
+	Version    string           `json:"version,omitempty" max:"60" jsonschema:"A new version starts NOT READY, with the answers copied"`
+	Owners     []string         `json:"owners,omitempty" jsonschema:"E-mail addresses or Slack user ids; replaces the list"`
+	Answers    map[string]*bool `json:"answers,omitempty" jsonschema:"true, false or null (unknown) by question, such as has_rest_api"`
+	TargetDate string           `json:"target_date,omitempty" jsonschema:"When sign-off is wanted, as YYYY-MM-DD; opens an assessment if need be"`
+}
+
+var saveProduct = tools.New(tools.Spec{
+	Name:        SaveProduct,
+	Class:       tools.Write,
+	Description: "Register a product, or change its details, version, owners or answers.",
+}, func(c *tools.Call, in ProductChange) (Change, error) {
+	change := revision{Details: in.Details, version: in.Version, answers: in.Answers}
+	for _, text := range in.Owners {
+		owner, err := rules.ParsePerson(text)
+		if err != nil {
+			return Change{}, tools.BadArgument("owners", "%v.", err)
+		}
+		change.owners = append(change.owners, owner)
+	}
+	e, err := in.begin(c, &change)
+	if err != nil {
+		return Change{}, err
+	}
+	if err = e.revise(change); err == nil && in.TargetDate != "" {
+		err = e.setTarget(in.TargetDate)
+	}
+	return e.finish(err)
+})
+
+// begin loads the product to change, or starts one that its registrant owns. A
+// reviewer may register a product for others, and the local operator owns nothing.
+func (in ProductChange) begin(c *tools.Call, change *revision) (*edit, error) {
+	if in.ProductID != "" {
+		f, err := ProductRef{in.ProductID}.load(c, tools.Contribute)
+		return &edit{call: c, Facts: f}, err
+	}
+	if c.Caller.Account == "" && (c.Caller.Role < tools.Reviewer || len(change.owners) == 0) {
+		change.owners = slices.Insert(change.owners, 0, c.Caller.Person)
+	}
+	id, err := c.NewProductID(func(id string) bool { return rules.Fold(id) == rules.Fold(in.Name) })
+	e := register(c, id)
+	c.Concerns(e.Product)
+	return e, err
+}
+
+// register starts the edit that creates a product.
+func register(c *tools.Call, id string) *edit {
+	return &edit{call: c, Facts: rules.Facts{
+		Product: rules.Product{ID: id, CreatedAt: c.Now},
+		Version: rules.Version{Answers: rules.Answers{}, CreatedAt: c.Now},
+	}}
+}
+
+// A revision is a change to a product, from save_product or from a spreadsheet's row.
+type revision struct {
+	Details
+	version string
+	owners  []rules.Person
+	answers map[string]*bool
+}
+
+// revise applies r and stores what it changes, if anything.
+func (e *edit) revise(r revision) error {
+	before, isNew := e.Facts, e.Product.Revision == 0
+	details, err := e.setDetails(r.Details)
+	if err != nil {
+		return err
+	}
+	if err := e.setOwners(r.owners, isNew); err != nil {
+		return err
+	}
+	if err := e.setVersion(strings.TrimSpace(r.version), isNew); err != nil {
+		return err
+	}
+	answers, err := e.setAnswers(r.answers)
+	if err != nil {
+		return err
+	}
+	if err := e.guardScope(before); err != nil {
+		return err
+	}
+
+	events := []store.Event{{Kind: store.EventDetails, Summary: "registered " + subjectOf(e.Facts).Title()}}
+	if !isNew {
+		events = e.describe(before, details, answers)
+	}
+	if len(events) == 0 {
+		return nil
+	}
+	if err := e.call.SaveProduct(e.Product, e.Version, before.Product.Owners); err != nil {
+		return err
+	}
+	for _, event := range events {
+		if err := e.record(event.Kind, "", event.Summary, ""); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *edit) describe(before rules.Facts, details, answers []string) (events []store.Event) {
+	add := func(changed bool, kind store.EventKind, summary string) {
+		if changed {
+			events = append(events, store.Event{Kind: kind, Summary: summary})
+		}
+	}
+	add(len(details) > 0, store.EventDetails, "changed "+strings.Join(details, ", "))
+	add(!slices.Equal(before.Product.Owners, e.Product.Owners), store.EventOwners,
+		"set the owners to "+strings.Join(convert(e.Product.Owners, rules.Person.Label), ", "))
+	add(before.Product.Version != e.Product.Version, store.EventVersion, "moved to version "+e.Product.Version)
+	add(len(answers) > 0, store.EventAnswers, "answered "+strings.Join(answers, ", "))
+	return events
+}

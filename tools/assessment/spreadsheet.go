@@ -1,0 +1,224 @@
+package assessment
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/assessment/roster"
+)
+
+// maxListed bounds each list of an import's report.
+const maxListed = 50
+
+// ImportRequest is the arguments of import_products.
+type ImportRequest struct {
+	Path     string            `json:"path" max:"4096" jsonschema:"A CSV or XLSX file on this machine"`
+	DryRun   bool              `json:"dry_run,omitempty"`
+	Map      map[string]string `json:"map,omitempty" jsonschema:"A field, or - to ignore it, by column header"`
+	Encoding string            `json:"encoding,omitempty"`
+	Sheet    string            `json:"sheet,omitempty"`
+}
+
+// An ImportReport says what an import did, or would do.
+type ImportReport struct {
+	DryRun    bool `json:"dry_run"`
+	Created   int  `json:"created"`
+	Updated   int  `json:"updated"`
+	Unchanged int  `json:"unchanged"`
+	// Changes describes the first of the updates.
+	Changes       []string `json:"changes"`
+	UnusedColumns []string `json:"unused_columns"`
+	// Unclear lists the first of the answers that were prose, and so taken as unknown.
+	Unclear []string `json:"unclear"`
+	// Skipped lists the first of the rows that are no product, such as totals and notes.
+	Skipped []string `json:"skipped"`
+}
+
+type importFile struct {
+	roster.File
+	dryRun bool
+}
+
+var importProducts = tools.NewPrepared(tools.Spec{
+	Name:        ImportProducts,
+	Class:       tools.Local,
+	Needs:       tools.Admin,
+	Changes:     true,
+	Description: "Create and update products from a spreadsheet: every row, or none.",
+}, func(s tools.Settings, in ImportRequest) (importFile, error) {
+	file, err := roster.Read(in.Path, roster.Options{Encoding: in.Encoding, Sheet: in.Sheet, Map: in.Map, Questions: s.Policy.Fields()})
+	if err != nil {
+		return importFile{}, tools.BadArgument("path", "Nothing was imported: %v", err)
+	}
+	return importFile{file, in.DryRun}, nil
+}, func(c *tools.Call, file importFile) (ImportReport, error) {
+	im := importer{call: c, problems: file.Problems, report: ImportReport{
+		DryRun: file.dryRun, Changes: []string{}, UnusedColumns: orEmpty(file.Unused),
+Unclear: listProblems(file.Unclear), Skipped: listProblems(file.Skipped),
+	}}
+	run := func() error { return im.run(file.Rows) }
+	var err error
+	if file.dryRun {
+		err = c.Rehearse(run)
+	} else {
+		err = run()
+	}
+	c.Note(fmt.Sprintf("%d created, %d updated, %d unchanged", im.report.Created, im.report.Updated, im.report.Unchanged))
+	return im.report, err
+})
+
+type importer struct {
+	call     *tools.Call
+	report   ImportReport
+	problems []roster.Problem
+	taken    map[string]roster.Row // by product id
+	inFile   map[string]bool       // folded ids and names, which a new id must avoid
+}
+
+func (im *importer) run(rows []roster.Row) error {
+	im.taken, im.inFile = make(map[string]roster.Row, len(rows)), map[string]bool{}
+	for _, row := range rows {
+		im.inFile[rules.Fold(row.ID)], im.inFile[rules.Fold(row.Name)] = true, true
+	}
+	for _, row := range rows {
+		err := im.take(row)
+		if refusal, refused := errors.AsType[*tools.Refusal](err); refused {
+			im.problems = append(im.problems, roster.Problem{Line: row.Line, Cause: refusal.Message})
+		} else if err != nil {
+			return err
+		}
+	}
+	if len(im.problems) > 0 {
+		return tools.Refuse(tools.Invalid, "Nothing was imported, because of these rows:").With(listProblems(im.problems)...)
+	}
+	return nil
+}
+
+func listProblems(problems []roster.Problem) []string {
+	slices.SortStableFunc(problems, func(a, b roster.Problem) int { return cmp.Compare(a.Line, b.Line) })
+	lines := convert(window(problems, store.Page{Limit: maxListed}), func(p roster.Problem) string {
+		return fmt.Sprintf("row %d: %s", p.Line, p.Cause)
+	})
+	if more := len(problems) - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return lines
+}
+
+func (im *importer) take(row roster.Row) error {
+	e, err := im.find(row)
+	if err != nil {
+		return err
+	}
+	if first, repeated := im.taken[e.Product.ID]; repeated {
+		line := first.Line
+		if first.Line = row.Line; reflect.DeepEqual(first, row) {
+			return nil
+		}
+		return tools.Refuse(tools.Conflict, "%s is also on row %d, with other values. Keep one of the two.", e.Product.Name, line)
+	}
+	isNew := e.Product.Revision == 0
+	if !isNew {
+		if err := im.refuseRollback(e, row.Version); err != nil {
+			return err
+		}
+	}
+	if err := e.revise(revisionOf(row)); err != nil {
+		return err
+	}
+	im.taken[e.Product.ID] = row
+	switch {
+	case isNew:
+		im.report.Created++
+	case len(e.done) == 0:
+		im.report.Unchanged++
+	default:
+		if im.report.Updated++; im.report.Updated <= maxListed {
+			im.report.Changes = append(im.report.Changes, e.Product.Name+": "+strings.Join(e.done, "; "))
+		}
+		return e.noteReady(im.call.Policy.Evaluate(e.Facts, im.call.Now))
+	}
+	return nil
+}
+
+var productID = regexp.MustCompile(`^[\pL\pN][\pL\pN _./:#-]{0,59}$`)
+
+// find returns the product with the row's id or, if it gives none, its name; or starts a new one.
+func (im *importer) find(row roster.Row) (*edit, error) {
+	c := im.call
+	f, err := c.Product(cmp.Or(row.ID, row.Name))
+	switch {
+	case err == nil && row.ID != "" && rules.Fold(f.Product.ID) != rules.Fold(row.ID):
+		return nil, tools.Refuse(tools.Conflict, "The id “%s” is the name of %s.", row.ID, f.Product.ID)
+	case err == nil && row.ID == "" && rules.Fold(f.Product.Name) != rules.Fold(row.Name):
+		return nil, tools.Refuse(tools.Conflict, "The name “%s” is the id of %s.", row.Name, f.Product.Name)
+	case !errors.Is(err, store.ErrNotFound):
+		return &edit{call: c, Facts: f}, err
+	case row.ID == "":
+		id, err := c.NewProductID(func(id string) bool { return im.inFile[rules.Fold(id)] })
+		return register(c, id), err
+	case !productID.MatchString(row.ID) || assessmentID.MatchString(row.ID):
+		return nil, tools.Refuse(tools.Invalid, "%.80q cannot be an id. Use up to 60 letters, digits and _ . / : # -, and not the form ASM-1.", row.ID)
+	}
+	return register(c, row.ID), nil
+}
+
+// refuseRollback keeps an old copy of the spreadsheet from undoing a release.
+func (im *importer) refuseRollback(e *edit, version string) error {
+	if version == "" || version == e.Version.Name {
+		return nil
+	}
+	_, err := im.call.Version(e.Product.ID, version)
+	if err == nil {
+		return tools.Refuse(tools.Conflict, "%s has moved on from version %s to %s. Update the cell, or empty it.", e.Product.Name, version, e.Version.Name)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+func revisionOf(row roster.Row) revision {
+	r := revision{
+		Details: Details{Name: row.Name, Type: row.Type, Environment: row.Environment, Channel: row.Channel, RepositoryURL: row.RepositoryURL, TestURL: row.TestURL},
+		version: row.Version, owners: row.Owners, answers: make(map[string]*bool, len(row.Answers)),
+	}
+	for field, answer := range row.Answers {
+		r.answers[field] = &answer
+	}
+	return r
+}
+
+// An Export is every product, as a file that import_products reads back unchanged.
+type Export struct {
+	CSV string `json:"csv"`
+}
+
+var exportProducts = tools.New(tools.Spec{
+	Name:        ExportProducts,
+	Class:       tools.Local,
+	Needs:       tools.Reviewer,
+	Description: "Every product with its answers, as CSV.",
+}, func(c *tools.Call, _ struct{}) (Export, error) {
+	all, _, err := c.Products("", store.Page{})
+	if err != nil {
+		return Export{}, err
+	}
+	var out strings.Builder
+	err = roster.Write(&out, c.Policy.Fields(), convert(all, func(f rules.Facts) roster.Row {
+		p := f.Product
+		return roster.Row{
+			ID: p.ID, Name: p.Name, Version: p.Version, Type: p.Type, Environment: p.Environment, Channel: p.Channel,
+			RepositoryURL: p.RepositoryURL, TestURL: p.TestURL, Owners: p.Owners, Answers: f.Version.Answers,
+		}
+	}))
+	return Export{CSV: out.String()}, err
+})

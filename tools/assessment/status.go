@@ -1,0 +1,138 @@
+package assessment
+
+import (
+	"time"
+
+	"prodsec/rules"
+	"prodsec/tools"
+)
+
+// Status is how far an assessment's testing has come.
+type Status struct {
+	Subject
+	Readiness string          `json:"readiness"`
+	Progress  *int            `json:"progress,omitempty"`
+	Services  []ServiceLine   `json:"services"`
+	Blockers  []rules.Blocker `json:"blockers"`
+	Basis
+}
+
+var getStatus = tools.New(tools.Spec{
+	Name:        GetStatus,
+	Class:       tools.Read,
+	Description: "An assessment's status, its progress in per cent, and the state of each required service.",
+	Phrases: []string{
+		"status of {assessment_id}", "status {assessment_id}", "{assessment_id} status", "what is status of {assessment_id}",
+		"progress of {assessment_id}", "how far along is {assessment_id}", "how is {assessment_id} going",
+	},
+}, func(c *tools.Call, in AssessmentRef) (Status, error) {
+	f, err := in.load(c, tools.View)
+	if err != nil {
+		return Status{}, err
+	}
+	v := c.Policy.Evaluate(f, c.Now)
+	return Status{
+		Subject: subjectOf(f), Readiness: verdictWord(v), Progress: progressOf(v),
+		Services: convert(v.Services, serviceLine), Blockers: orEmpty(v.Blockers), Basis: basisOf(c),
+	}, nil
+})
+
+// EvidenceStatus is how an assessment's evidence stands.
+type EvidenceStatus struct {
+	Subject
+	EvidenceLists
+	// Submissions, newest first, are given only to owners and reviewers.
+	Submissions []Submission `json:"submissions"`
+	Basis
+}
+
+// A Submission is one piece of evidence with its content.
+type Submission struct {
+	rules.Evidence
+	Title     string    `json:"title"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+}
+
+var getEvidenceStatus = tools.New(tools.Spec{
+	Name:        GetEvidenceStatus,
+	Class:       tools.Read,
+	Description: "Which evidence an assessment requires, and whether each is accepted, awaiting review, rejected, expired, waived or missing.",
+	Phrases: []string{
+		"evidence for {assessment_id}", "evidence {assessment_id}", "{assessment_id} evidence",
+		"evidence status for {assessment_id}", "evidence status of {assessment_id}", "what is evidence status of {assessment_id}",
+	},
+}, func(c *tools.Call, in AssessmentRef) (EvidenceStatus, error) {
+	f, err := in.load(c, tools.View)
+	if err != nil {
+		return EvidenceStatus{}, err
+	}
+	return EvidenceStatus{
+		Subject: subjectOf(f), EvidenceLists: evidenceLists(c.Policy, c.Policy.Evaluate(f, c.Now)),
+		Submissions: submissions(c, f), Basis: basisOf(c),
+	}, nil
+})
+
+func submissions(c *tools.Call, f rules.Facts) []Submission {
+	all := []Submission{}
+	if f.Assessment == nil || len(f.Assessment.Evidence) == 0 || !c.Reveal(f.Product) {
+		return all
+	}
+	for i := len(f.Assessment.Evidence) - 1; i >= 0; i-- {
+		all = append(all, submission(c.Policy, f.Assessment.Evidence[i]))
+	}
+	return all
+}
+
+func submission(policy *rules.Policy, e rules.Evidence) Submission {
+	return Submission{Evidence: e, Title: policy.EvidenceType(e.Type).Title, ExpiresAt: policy.Expiry(e)}
+}
+
+// An Assessment is the whole of one assessment.
+type Assessment struct {
+	Readiness
+	OpenedAt time.Time `json:"opened_at,omitzero"`
+	// Outstanding is what stands in the way of a sign-off.
+	Outstanding []string `json:"outstanding"`
+}
+
+var getAssessment = tools.New(tools.Spec{
+	Name:        GetAssessment,
+	Class:       tools.Read,
+	Description: "The whole of one assessment: its verdict, evidence, services and waivers, and what stands before sign-off.",
+	Phrases:     []string{"assessment {assessment_id}", "assessment of {assessment_id}"},
+}, func(c *tools.Call, in AssessmentRef) (Assessment, error) {
+	f, err := in.load(c, tools.View)
+	if err != nil {
+		return Assessment{}, err
+	}
+	v := c.Policy.Evaluate(f, c.Now)
+	readiness, err := readinessOf(c, f, v)
+	out := Assessment{Readiness: readiness, Outstanding: v.Outstanding()}
+	if f.Assessment != nil {
+		out.OpenedAt = f.Assessment.OpenedAt
+	}
+	return out, err
+})
+
+// AssessmentQuery is the arguments of list_assessments.
+type AssessmentQuery struct {
+	Status rules.Status `json:"status,omitempty" enum:"intake,scoping,in_progress,blocked,complete,cancelled"`
+	Paging
+}
+
+// An AssessmentList is a page of assessments: open ones first, then the newest.
+type AssessmentList struct {
+	Paged
+	Status      rules.Status `json:"status,omitempty"`
+	Assessments []Summary    `json:"assessments"`
+}
+
+var listAssessments = tools.New(tools.Spec{
+	Name:        ListAssessments,
+	Class:       tools.Read,
+	Description: "The assessments of all products, open ones first, with the status and progress of each.",
+	Phrases:     []string{"assessments", "list assessments", "what assessments are there", "which assessments are open", "open assessments"},
+}, func(c *tools.Call, in AssessmentQuery) (AssessmentList, error) {
+	all, total, err := c.Assessments(in.Status, in.page())
+	return AssessmentList{Paged: Paged{total, in.Offset}, Status: in.Status, Assessments: summaries(c, all)}, err
+})

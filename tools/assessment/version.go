@@ -1,0 +1,57 @@
+package assessment
+
+import (
+	"errors"
+	"fmt"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// setVersion moves to a new version with the answers copied, or back to an earlier one.
+func (e *edit) setVersion(name string, isNew bool) error {
+	if name == "" || rules.Fold(name) == rules.Fold(e.Version.Name) {
+		return nil
+	}
+	if err := tools.CheckText("version", name, 60); err != nil {
+		return err
+	}
+	if isNew {
+		e.Product.Version, e.Version.Name = name, name
+		return nil
+	}
+	if e.Version.Name != e.Product.Version {
+		return tools.BadArgument("version", "An earlier version cannot be renamed. Give the product's id, not the assessment's.")
+	}
+	earlier, err := e.call.Version(e.Product.ID, name)
+	if errors.Is(err, store.ErrNotFound) {
+		e.Product.Version, e.Assessment = name, nil
+		e.Version = rules.Version{Name: name, Answers: e.Version.Answers, CreatedAt: e.call.Now}
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return e.returnTo(earlier)
+}
+
+// returnTo makes an earlier version current. Its verdict would then stand in for
+// the newer one's, so once there has been an assessment that is a reviewer's call.
+func (e *edit) returnTo(earlier rules.Version) error {
+	past, err := e.call.AssessmentsOf(e.Product.ID)
+	if err != nil {
+		return err
+	}
+	if len(past) > 0 && !e.independent(e.Product) {
+		return &tools.Refusal{Code: tools.Forbidden, Field: "version", Message: fmt.Sprintf(
+			"%s is an earlier version. Only a reviewer who does not own %s may go back to it.", earlier.Name, e.Product.Name)}
+	}
+	e.Product.Version, e.Version, e.Assessment = earlier.Name, earlier, nil
+	for _, f := range past {
+		if f.Version.Name == earlier.Name {
+			e.Assessment = f.Assessment
+		}
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package tools
+
+import (
+	"context"
+	"time"
+
+	"prodsec/rules"
+	"prodsec/store"
+)
+
+// A Role is what a person may do across all products. Each includes the ones before it.
+type Role int
+
+// The roles. Ownership is not one: it is held product by product.
+const (
+	// Outsider is a guest, a bot, someone from another organisation, or nobody.
+	Outsider Role = iota
+	Member
+	Reviewer
+	Admin
+)
+
+func (r Role) String() string { return [...]string{"outsider", "member", "reviewer", "admin"}[r] }
+
+// A Caller is who a call is made for, and by which way. The zero Caller may do nothing.
+type Caller struct {
+	rules.Person
+	Role Role
+	// Operator is the OS account that is acting with Person's rights, if one is.
+	Operator string
+	// Door names the way in, for the audit log.
+	Door string
+	// Reach holds the classes of tool that this way in leads to.
+	Reach Class
+	// Once, if set, makes a write take effect only the first time that it is
+	// called with this key. A repeat gets the first result.
+	Once string
+}
+
+// System is the caller for what the bot does by itself, such as a scheduled digest.
+func System(door string) Caller {
+	return Caller{Person: rules.Person{Account: "prodsec"}, Role: Admin, Door: door, Reach: Read | Direct}
+}
+
+// Within returns c with its reach narrowed to classes.
+func (c Caller) Within(classes Class) Caller {
+	c.Reach &= classes
+	return c
+}
+
+type callerKey struct{}
+
+// WithCaller says who the calls made under ctx are for. Identity travels here
+// and never in arguments, so that a model cannot choose it.
+func WithCaller(ctx context.Context, c Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, c)
+}
+
+// CallerFrom returns the caller that [WithCaller] set, or the zero Caller.
+func CallerFrom(ctx context.Context) Caller {
+	c, _ := ctx.Value(callerKey{}).(Caller)
+	return c
+}
+
+// Settings are what tools need to know beyond the data.
+type Settings struct {
+	Policy *rules.Policy
+	// Zone is where a date without a time is read.
+	Zone              *time.Location
+	AllowSelfApproval bool
+}
+
+// A Call is what a tool works with while it runs.
+type Call struct {
+	*store.Tx
+	Settings
+	Caller Caller
+
+	productID  string
+	detail     string
+	restricted bool
+}
+
+// Access is what a tool wants to do with one product.
+type Access int
+
+// The kinds of access.
+const (
+	// View is open to every member.
+	View Access = iota
+	// Contribute is open to the product's owners and to reviewers.
+	Contribute
+)
+
+// Authorize refuses unless the caller has this access to p. It also names p in the audit record.
+func (c *Call) Authorize(access Access, p rules.Product) error {
+	c.Concerns(p)
+	if access == Contribute && !c.IsInsider(p) {
+		return Refuse(Forbidden, "Only an owner of %s or a reviewer may do that.", p.Name)
+	}
+	return nil
+}
+
+// Concerns names p in the audit record.
+func (c *Call) Concerns(p rules.Product) { c.productID = p.ID }
+
+// IsInsider reports whether the caller owns p or is a reviewer.
+func (c *Call) IsInsider(p rules.Product) bool {
+	return c.Caller.Role >= Reviewer || p.OwnedBy(c.Caller.Person)
+}
+
+// Reveal reports whether the caller may see p's restricted data. If so, the
+// result is marked as restricted, and goes to the caller alone.
+func (c *Call) Reveal(p rules.Product) bool {
+	may := c.IsInsider(p)
+	c.restricted = c.restricted || may
+	return may
+}
+
+// Act is the caller acting now, for the given reason.
+func (c *Call) Act(reason string) rules.Act {
+	return rules.Act{By: c.Caller.Person, At: c.Now, Reason: reason}
+}
+
+// Note adds to the audit record something that the arguments do not show.
+func (c *Call) Note(detail string) { c.detail = detail }

@@ -1,0 +1,91 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+)
+
+// The keys under which prodsec adds to MCP's _meta.
+const (
+	// MetaPhrases, on a tool, holds its [Spec.Phrases].
+	MetaPhrases = "prodsec/phrases"
+	// MetaRestricted, on a result, is true when it is for the caller alone.
+	MetaRestricted = "prodsec/restricted"
+	// MetaRefusal, on an error result, holds the [Refusal].
+	MetaRefusal = "prodsec/refusal"
+)
+
+const instructions = "Product-security intake. Verdicts come from the tools: report them as they are, and never infer one. " +
+	"READY means that an assessment can begin; it is not a sign-off."
+
+// NewServer returns an MCP server whose every call goes through the gate, for
+// the caller in the request's context. It lists only the read and write tools
+// that this caller may use.
+func NewServer(g *Gate, version string) (*server.MCPServer, error) {
+	hooks := &server.Hooks{}
+	// A tool filter would turn a hidden tool's call away before the gate could audit it.
+	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
+		caller := CallerFrom(ctx).Within(Read | Write)
+		result.Tools = slices.DeleteFunc(result.Tools, func(listed mcp.Tool) bool {
+			spec, _ := g.Spec(listed.Name)
+			return !caller.mayUse(spec)
+		})
+	})
+	hooks.AddBeforeCallTool(func(ctx context.Context, _ any, request *mcp.CallToolRequest) {
+		if _, known := g.Spec(request.Params.Name); !known {
+			_, _ = g.handle(ctx, *request) // only for the audit record: the server answers this call itself
+		}
+	})
+	s := server.NewMCPServer("prodsec", version, server.WithToolCapabilities(false), server.WithHooks(hooks), server.WithInstructions(instructions))
+	for _, t := range g.tools {
+		definition, err := t.definition()
+		if err != nil {
+			return nil, fmt.Errorf("describe %s: %w", t.Name, err)
+		}
+		s.AddTool(definition, g.handle)
+	}
+	return s, nil
+}
+
+func (t Tool) definition() (mcp.Tool, error) {
+	output, err := jsonschema.ForType(t.output, nil)
+	if err != nil {
+		return mcp.Tool{}, err
+	}
+	d := mcp.Tool{Name: t.Name, Description: t.Description, Annotations: mcp.ToolAnnotation{
+		ReadOnlyHint: new(!t.Writes()), DestructiveHint: new(t.Writes()), IdempotentHint: new(!t.Writes()), OpenWorldHint: new(false),
+	}}
+	if len(t.Phrases) > 0 {
+		d.Meta = mcp.NewMetaFromMap(map[string]any{MetaPhrases: t.Phrases})
+	}
+	if d.RawInputSchema, err = json.Marshal(t.input); err != nil {
+		return mcp.Tool{}, err
+	}
+	d.RawOutputSchema, err = json.Marshal(output)
+	return d, err
+}
+
+func (g *Gate) handle(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	result, err := g.Call(ctx, request.Params.Name, request.Params.RawArguments)
+	if refusal, refused := errors.AsType[*Refusal](err); refused {
+		reply := mcp.NewToolResultError(refusal.Error())
+		reply.Meta = mcp.NewMetaFromMap(map[string]any{MetaRefusal: refusal})
+		return reply, nil
+	}
+	encoded, err := json.Marshal(result.Value)
+	if err != nil {
+		return nil, fmt.Errorf("encode result: %w", err)
+	}
+	reply := mcp.NewToolResultStructured(json.RawMessage(encoded), string(encoded))
+	if result.Restricted {
+		reply.Meta = mcp.NewMetaFromMap(map[string]any{MetaRestricted: true})
+	}
+	return reply, nil
+}

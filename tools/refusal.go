@@ -1,0 +1,70 @@
+package tools
+
+import "fmt"
+
+// A Code says why a call was refused.
+type Code string
+
+// The reasons for a refusal.
+const (
+	Invalid   Code = "invalid"
+	NotFound  Code = "not_found"
+	Forbidden Code = "forbidden"
+	// Conflict means that the data is not in a state that allows the call.
+	Conflict Code = "conflict"
+	// Stale means that the data has changed since the caller was shown it.
+	Stale Code = "stale"
+	// Unavailable means that the fault is ours; the cause is in the log.
+	Unavailable Code = "unavailable"
+)
+
+// A Refusal is an error whose words are fit for the caller, whether person or
+// model. The gate lets no other error's text out.
+type Refusal struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+	// Field is the argument at fault, if one is.
+	Field string `json:"field,omitempty"`
+	// Details are lines that follow the message.
+	Details []string `json:"details,omitempty"`
+	// Choices are values of Field that the caller may have meant.
+	Choices []Choice `json:"choices,omitempty"`
+}
+
+// A Choice is a product that the caller may have meant.
+type Choice struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Partial is true when the caller's words are whole words of Name, and false for a near miss.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// Refuse makes a refusal. The message is one or more whole sentences.
+func Refuse(code Code, format string, args ...any) *Refusal {
+	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// BadArgument refuses the value of one argument.
+func BadArgument(field, format string, args ...any) *Refusal {
+	return &Refusal{Code: Invalid, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// With adds detail lines.
+func (r *Refusal) With(details ...string) *Refusal {
+	r.Details = append(r.Details, details...)
+	return r
+}
+
+func (r *Refusal) Error() string {
+	text := r.Message
+	for _, line := range r.Details {
+		text += "\n- " + line
+	}
+	if len(r.Choices) > 0 {
+		text += "\nDid you mean:"
+	}
+	for _, c := range r.Choices {
+		text += "\n- " + c.Name + " (" + c.ID + ")"
+	}
+	return text
+}
