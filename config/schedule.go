@@ -63,4 +63,9 @@ func (s Schedule) Due(last, now time.Time) (slot time.Time, due bool) {
 	return slot, due
 }
 
+// Slot names a slot, the same for every schedule of the zone.
+func (s Schedule) Slot(slot time.Time) string {
+	return slot.Format(time.DateTime) + " " + s.zone.String()
+}
+
 func (s Schedule) String() string { return s.spec + " " + s.zone.String() }

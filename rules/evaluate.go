@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 )
@@ -133,7 +132,6 @@ func (e *evaluation) checkService(required Requirement) ServiceCheck {
 // serviceBlocker returns the zero Blocker for a service that is merely unfinished.
 // Why a service failed is a finding, so the text leaves it out.
 func (e *evaluation) serviceBlocker(s Service) Blocker {
-	stalledAt := s.Changed.At.Add(e.policy.StalledAfter)
 	switch {
 	case s.Status == ServiceBlocked:
 		return Blocker{Kind: BlockServiceBlocked, Text: because(s.Name+": blocked", s.Changed), WaitingOn: cmp.Or(s.WaitingOn, Team), Since: s.Changed.At}
@@ -141,9 +139,8 @@ func (e *evaluation) serviceBlocker(s Service) Blocker {
 		return Blocker{Kind: BlockServiceFailed, Text: s.Name + ": failed", WaitingOn: Team, Since: s.Changed.At}
 	case !s.FailedAt.IsZero():
 		return Blocker{Kind: BlockServiceFailed, Text: s.Name + ": failed, and not yet passed again", WaitingOn: Security, Since: s.FailedAt}
-	case s.Status == ServiceRunning && e.now.After(stalledAt):
-		text := fmt.Sprintf("%s: stalled, no update for over %d days", s.Name, e.policy.StalledAfter/Day)
-		return Blocker{Kind: BlockServiceStalled, Text: text, WaitingOn: Security, Since: stalledAt}
+	case s.Status == ServiceRunning && e.now.Sub(s.Changed.At) > e.policy.StalledAfter:
+		return Blocker{Kind: BlockServiceStalled, Text: s.Name + ": stalled, with no update", WaitingOn: Security, Since: s.Changed.At}
 	default:
 		return Blocker{}
 	}

@@ -18,8 +18,15 @@ func (tx *Tx) SetLastSlot(schedule string, slot time.Time) error {
 		ON CONFLICT (name) DO UPDATE SET last_slot = $2`, schedule, at(slot)))
 }
 
-// Listed holds the blockers of a digest: for each assessment's id, its blockers' titles by key.
-type Listed map[string]map[string]string
+// Listed holds what a digest listed, by assessment id.
+type Listed map[string]ListedAssessment
+
+// A ListedAssessment is one assessment's part in a digest.
+type ListedAssessment struct {
+	Title string `json:"title"`
+	// Blockers holds each one's text by its key.
+	Blockers map[string]string `json:"blockers"`
+}
 
 // LastDigest returns what the channel's last digest listed, or nil if it has had none.
 func (tx *Tx) LastDigest(channel string) (Listed, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
 )
@@ -21,6 +22,24 @@ const (
 )
 
 func (r Role) String() string { return [...]string{"outsider", "member", "reviewer", "admin"}[r] }
+
+// RoleOf gives a member's role under the settings. inGroup says whether they are in a Slack user group.
+func RoleOf(roles config.Roles, who rules.Person, inGroup func(id string) (bool, error)) (Role, error) {
+	for i, holders := range []config.Holders{roles.Admins, roles.Reviewers} {
+		role := Admin - Role(i)
+		if holders.Names(who) {
+			return role, nil
+		}
+		for _, group := range holders.Groups {
+			if in, err := inGroup(group); err != nil {
+				return Outsider, err
+			} else if in {
+				return role, nil
+			}
+		}
+	}
+	return Member, nil
+}
 
 // A Caller is who a call is made for, and by which way. The zero Caller may do nothing.
 type Caller struct {

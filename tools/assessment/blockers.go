@@ -40,8 +40,9 @@ type PortfolioBlocker struct {
 	Channel string `json:"-"`
 }
 
-// Key identifies a blocker within its assessment, from one day to the next.
-func (b PortfolioBlocker) Key() string { return string(b.Kind) + ":" + b.Blocker.Subject }
+// Key identifies a blocker within its assessment. A requirement has at most one
+// blocker, so one that changes its kind is not taken to have cleared.
+func (b PortfolioBlocker) Key() string { return b.Blocker.Subject }
 
 // A Survey is every blocker that calls for action, oldest first, and the
 // products whose current version has never had an assessment.

@@ -62,7 +62,7 @@ var importProducts = tools.NewPrepared(tools.Spec{
 }, func(c *tools.Call, file importFile) (ImportReport, error) {
 	im := importer{call: c, problems: file.Problems, report: ImportReport{
 		DryRun: file.dryRun, Changes: []string{}, UnusedColumns: orEmpty(file.Unused),
-Unclear: listProblems(file.Unclear), Skipped: listProblems(file.Skipped),
+		Unclear: listProblems(file.Unclear), Skipped: listProblems(file.Skipped),
 	}}
 	run := func() error { return im.run(file.Rows) }
 	var err error

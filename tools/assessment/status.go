@@ -10,9 +10,11 @@ import (
 // Status is how far an assessment's testing has come.
 type Status struct {
 	Subject
-	Readiness string          `json:"readiness"`
-	Progress  *int            `json:"progress,omitempty"`
-	Services  []ServiceLine   `json:"services"`
+	Readiness string        `json:"readiness"`
+	Progress  *int          `json:"progress,omitempty"`
+	Services  []ServiceLine `json:"services"`
+	// Undecided is true while an unanswered question could add a requirement.
+	Undecided bool            `json:"undecided"`
 	Blockers  []rules.Blocker `json:"blockers"`
 	Basis
 }
@@ -33,7 +35,7 @@ var getStatus = tools.New(tools.Spec{
 	v := c.Policy.Evaluate(f, c.Now)
 	return Status{
 		Subject: subjectOf(f), Readiness: verdictWord(v), Progress: progressOf(v),
-		Services: convert(v.Services, serviceLine), Blockers: orEmpty(v.Blockers), Basis: basisOf(c),
+		Services: convert(v.Services, serviceLine), Undecided: len(v.Unanswered) > 0, Blockers: orEmpty(v.Blockers), Basis: basisOf(c),
 	}, nil
 })
 

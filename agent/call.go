@@ -1,0 +1,80 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"prodsec/tools"
+)
+
+// A Request names a tool and its arguments.
+type Request struct {
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+// NewRequest encodes arguments, which must be a struct or map that has a JSON form.
+func NewRequest(tool string, arguments any) Request {
+	encoded, err := json.Marshal(arguments)
+	if err != nil {
+		panic(err)
+	}
+	return Request{Tool: tool, Arguments: encoded}
+}
+
+// With returns the request with one argument set.
+func (r Request) With(name string, value any) Request {
+	var arguments map[string]any
+	if json.Unmarshal(r.Arguments, &arguments) != nil || arguments == nil {
+		arguments = map[string]any{}
+	}
+	arguments[name] = value
+	return NewRequest(r.Tool, arguments)
+}
+
+// A Call is a request with its outcome: a result or a refusal.
+type Call struct {
+	Request
+	Result  json.RawMessage
+	Refusal *tools.Refusal
+	// Restricted means that Result is for the caller alone.
+	Restricted bool
+}
+
+// Call makes one ready-made call for the caller in ctx, with no model.
+func (a *Agent) Call(ctx context.Context, r Request) Call {
+	ctx, cancel := context.WithTimeout(ctx, a.Limits.PerTool)
+	defer cancel()
+	call := Call{Request: r}
+	result, err := a.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: r.Tool, Arguments: r.Arguments}})
+	switch {
+	case errors.Is(err, mcp.ErrInvalidParams):
+		call.Refusal = tools.Refuse(tools.NotFound, "There is no tool %.60q.", r.Tool)
+	case err == nil && !result.IsError:
+		call.Result = result.RawStructuredContent
+		readMeta(result.Meta, tools.MetaRestricted, &call.Restricted)
+	case err != nil || !readMeta(result.Meta, tools.MetaRefusal, &call.Refusal):
+		a.log.Error("tool call failed", "tool", r.Tool, "error", err)
+		call.Refusal = tools.Refuse(tools.Unavailable, "%s did not answer. The cause is in prodsec's log.", r.Tool)
+	}
+	return call
+}
+
+// readMeta decodes one key of an MCP _meta object, and reports whether it was there.
+func readMeta(meta *mcp.Meta, key string, into any) bool {
+	if meta == nil || meta.AdditionalFields[key] == nil {
+		return false
+	}
+	return recode(meta.AdditionalFields[key], into) == nil
+}
+
+func recode(from, into any) error {
+	encoded, err := json.Marshal(from)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(encoded, into)
+}

@@ -1,0 +1,164 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+
+	"github.com/ollama/ollama/api"
+)
+
+const (
+	// contextTokens is fixed, because Ollama reloads the model when it changes.
+	contextTokens = 16384
+	replyTokens   = 1024
+	// maxWaiting bounds the questions that hold or wait for the model. Ollama
+	// itself would queue them without limit.
+	maxWaiting = 8
+)
+
+// A Model is a model on an Ollama server.
+type Model struct {
+	name    string
+	host    *url.URL
+	client  *api.Client
+	log     *slog.Logger
+	vetted  atomic.Bool
+	waiting atomic.Int32
+	turn    chan struct{} // held by the question that has the model
+}
+
+// NewModel names a model. It does not contact the server. host takes the forms
+// of OLLAMA_HOST, and empty means Ollama's default.
+func NewModel(host, name string, log *slog.Logger) (*Model, error) {
+	address, err := parseHost(cmp.Or(host, "127.0.0.1"))
+	if err != nil {
+		return nil, err
+	}
+	// The zero Transport uses no proxy, which would see every prompt.
+	client := api.NewClient(address, &http.Client{Transport: &http.Transport{}})
+	return &Model{name: strings.TrimSuffix(name, ":local"), host: address, client: client, log: log, turn: make(chan struct{}, 1)}, nil
+}
+
+func parseHost(host string) (*url.URL, error) {
+	bare := !strings.Contains(host, "://")
+	if bare {
+		host = "http://" + host
+	}
+	address, err := url.Parse(host)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, errors.New("OLLAMA_HOST must be a host, a host and port, or an http or https URL")
+	}
+	if bare && address.Port() == "" {
+		address.Host = net.JoinHostPort(address.Hostname(), "11434")
+	}
+	return address, nil
+}
+
+// acquire waits for the model, and returns the function that frees it.
+func (m *Model) acquire(ctx context.Context) (release func(), err error) {
+	defer func() {
+		if err != nil {
+			m.waiting.Add(-1)
+		}
+	}()
+	if m.waiting.Add(1) > maxWaiting {
+		return nil, troublef(Busy, "The model is busy with other questions. Please ask again in a minute.")
+	}
+	select {
+	case m.turn <- struct{}{}:
+		return func() { <-m.turn; m.waiting.Add(-1) }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// vet refuses a model that would send prompts off the machine.
+func (m *Model) vet(ctx context.Context) error {
+	if m.vetted.Load() {
+		return nil
+	}
+	remote := troublef(ModelUnfit, "The model %s runs in Ollama's cloud, and prodsec uses only local models.", m.name)
+	name, server := strings.ToLower(m.name), strings.ToLower(m.host.Hostname())
+	if strings.HasSuffix(name, ":cloud") || strings.HasSuffix(name, "-cloud") || strings.HasSuffix("."+server, ".ollama.com") {
+		return remote
+	}
+	shown, err := m.client.Show(ctx, &api.ShowRequest{Model: m.local()})
+	if _, answered := errors.AsType[api.StatusError](err); answered {
+		return nil // the chat will meet the same fault, and its name keeps it local
+	}
+	if err != nil {
+		return err
+	}
+	if shown.RemoteHost != "" {
+		return remote
+	}
+	if ip := net.ParseIP(server); server != "localhost" && !ip.IsLoopback() && !ip.IsUnspecified() {
+		m.log.Warn("questions and tool results go to a model on another host", "host", m.host.Host)
+	}
+	m.vetted.Store(true)
+	return nil
+}
+
+// local is the name that makes Ollama refuse to forward a request.
+func (m *Model) local() string { return m.name + ":local" }
+
+// errGarbled is a reply that a second try may get right.
+var errGarbled = errors.New("the model's reply is unusable")
+
+// chat returns the model's next message, gathered from every chunk.
+func (m *Model) chat(ctx context.Context, messages []api.Message, offered api.Tools) (api.Message, error) {
+	reply := api.Message{Role: "assistant"}
+	var ending string
+	err := m.client.Chat(ctx, &api.ChatRequest{
+		Model: m.local(), Messages: messages, Tools: offered,
+		Think: &api.ThinkValue{Value: false},
+		// Left on, these two drop the question from an oversized chat without a word.
+		Truncate: new(false), Shift: new(false),
+		Options: map[string]any{"num_ctx": contextTokens, "num_predict": replyTokens, "temperature": 0},
+	}, func(chunk api.ChatResponse) error {
+		reply.Content += chunk.Message.Content
+		reply.Thinking += chunk.Message.Thinking
+		reply.ToolCalls = append(reply.ToolCalls, chunk.Message.ToolCalls...)
+		if chunk.Done {
+			ending = cmp.Or(chunk.DoneReason, "stop")
+		}
+		return nil
+	})
+	if err == nil && ending != "stop" {
+		err = fmt.Errorf("%w: it ended with %q", errGarbled, ending)
+	}
+	return reply, err
+}
+
+// explain words a failure for the asker. The server's address and text go only to the log.
+func (m *Model) explain(err error) *Trouble {
+	if trouble, ok := errors.AsType[*Trouble](err); ok {
+		return trouble
+	}
+	status, _ := errors.AsType[api.StatusError](err)
+	_, unreachable := errors.AsType[*url.Error](err)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		return troublef(TimedOut, "The model took too long to answer.")
+	case unreachable:
+		return troublef(ModelUnreachable, "Ollama, which runs the model, cannot be reached. An admin can start it, or check OLLAMA_HOST.")
+	case status.StatusCode == http.StatusNotFound:
+		return troublef(ModelUnfit, "Ollama does not have the model %s. An admin can get it with: ollama pull %[1]s", m.name)
+	case strings.Contains(status.ErrorMessage, "does not support tools"):
+		return troublef(ModelUnfit, "The model %s cannot call tools. An admin can set OLLAMA_MODEL to one that can.", m.name)
+	case status.StatusCode == http.StatusServiceUnavailable:
+		return troublef(Busy, "Ollama is busy. Please ask again in a minute.")
+	case strings.Contains(status.ErrorMessage, "context"):
+		return troublef(TooLong, "That needs more than the model can hold at once. Please ask about less.")
+	default:
+		return troublef(Failed, "The model gave no usable answer.")
+	}
+}

@@ -1,0 +1,174 @@
+// Package blockkit draws cards in Slack's Block Kit. All escaping and all of
+// Slack's size limits live here: whatever a card holds, the result is valid,
+// pings nobody and links only where the card says so.
+package blockkit
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/slack-go/slack"
+
+	"prodsec/bot/card"
+)
+
+// Slack's limits. Sizes are measured in bytes, which never undercounts characters.
+const (
+	maxBlocks = 50
+	// maxMessageText is not documented: Slack refuses a message at about 13,200.
+	maxMessageText = 12000
+	maxText        = 3000
+	maxHeader      = 150
+	maxLabel       = 75
+	maxValue       = 2000
+	maxButtons     = 25
+	maxSummary     = 300
+)
+
+// A Message fits one Slack message.
+type Message struct {
+	// Text is the notification. It is escaped, and must be sent with parse=none.
+	Text   string
+	Blocks []slack.Block
+}
+
+// Messages draws cards whole, in as many messages as that takes.
+func Messages(cards ...card.Card) []Message {
+	var messages []Message
+	for rest := draw(cards); len(rest) > 0; {
+		n := fitting(rest, maxBlocks, maxMessageText)
+		messages = append(messages, Message{Text: summary(cards), Blocks: bare(rest[:n])})
+		rest = rest[n:]
+	}
+	return messages
+}
+
+// Single draws cards in one message. What does not fit is left out, and the message says so.
+func Single(cards ...card.Card) Message {
+	return Message{Text: summary(cards), Blocks: bare(shorten(draw(cards), maxBlocks, maxMessageText))}
+}
+
+// summary prefers a title, which code wrote, to a first line, which the model may have.
+func summary(cards []card.Card) string {
+	var titles, others []string
+	for _, c := range cards {
+		titles, others = append(titles, c.Title), append(others, c.Summary())
+	}
+	return entities.Replace(card.Clip(cmp.Or(append(slices.Concat(titles, others), "prodsec")...), maxSummary))
+}
+
+// A block knows how much text it holds.
+type block struct {
+	slack.Block
+	size int
+}
+
+func bare(blocks []block) []slack.Block {
+	out := make([]slack.Block, len(blocks))
+	for i, b := range blocks {
+		out[i] = b.Block
+	}
+	return out
+}
+
+// fitting counts the leading blocks that are within both limits.
+func fitting(blocks []block, most, size int) int {
+	for i, b := range blocks {
+		if size -= b.size; i == most || size < 0 {
+			return i
+		}
+	}
+	return len(blocks)
+}
+
+func shorten(blocks []block, most, size int) []block {
+	if fitting(blocks, most, size) == len(blocks) {
+		return blocks
+	}
+	note := small(card.Text{{Text: "The rest does not fit here. /blockers and /prodsec show more."}})
+	return append(blocks[:fitting(blocks, most-1, size-note[0].size)], note...)
+}
+
+func draw(cards []card.Card) (blocks []block) {
+	for _, c := range cards {
+		if c.Title != "" {
+			title := plainText(marked(c.Mark, c.Title), maxHeader)
+			blocks = append(blocks, block{slack.NewHeaderBlock(title), len(title.Text)})
+		}
+		blocks = append(blocks, small(c.Subtitle)...)
+		for _, s := range c.Sections {
+			blocks = append(blocks, section(s)...)
+		}
+		blocks = append(blocks, buttonRows(c.Actions)...)
+		blocks = append(blocks, small(c.Footer)...)
+	}
+	return blocks
+}
+
+func small(text card.Text) (blocks []block) {
+	for _, piece := range pieces(text) {
+		blocks = append(blocks, block{slack.NewContextBlock("", mrkdwn(piece)), len(piece)})
+	}
+	return blocks
+}
+
+// section runs lines together. One with actions gets a block of its own, with a
+// single button beside it, or several below.
+func section(s card.Section) (blocks []block) {
+	var pending []string
+	flush := func() {
+		for _, text := range pack(pending, "\n") {
+			blocks = append(blocks, block{slack.NewSectionBlock(mrkdwn(text), nil, nil), len(text)})
+		}
+		pending = nil
+	}
+	if s.Heading != "" {
+		pending = pieces(card.Text{{Text: s.Heading, Style: card.Strong}})
+	}
+	for _, l := range s.Lines {
+		if len(l.Actions) > 0 {
+			flush()
+		}
+		pending = append(pending, pieces(append(card.Text{{Text: marked(l.Mark, "")}}, l.Text...))...)
+		if len(l.Actions) == 0 {
+			continue
+		}
+		flush()
+		if only := buttons(l.Actions); len(only) == 1 {
+			last := &blocks[len(blocks)-1]
+			last.Block.(*slack.SectionBlock).Accessory = slack.NewAccessory(only[0])
+			last.size += maxLabel
+		} else {
+			blocks = append(blocks, buttonRows(l.Actions)...)
+		}
+	}
+	flush()
+	return blocks
+}
+
+func buttonRows(actions []card.Action) (blocks []block) {
+	for row := range slices.Chunk(buttons(actions), maxButtons) {
+		blocks = append(blocks, block{slack.NewActionBlock("", row...), len(row) * maxLabel})
+	}
+	return blocks
+}
+
+// buttons leaves out any action whose intent is too large for Slack to hand back.
+func buttons(actions []card.Action) (elements []slack.BlockElement) {
+	for i, a := range actions {
+		value, err := json.Marshal(a.Intent)
+		if err != nil || len(value) > maxValue {
+			continue
+		}
+		elements = append(elements, slack.NewButtonBlockElement(fmt.Sprintf("do-%d", i), string(value), plainText(a.Label, maxLabel)))
+	}
+	return elements
+}
+
+// Intent reads back from a button's value what it was made to do.
+func Intent(value string) (intent card.Intent, ok bool) {
+	ok = json.Unmarshal([]byte(value), &intent) == nil && len(intent.Calls) > 0
+	return intent, ok
+}

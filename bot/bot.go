@@ -1,0 +1,139 @@
+// Package bot is the Slack door: it receives, identifies, hands to the agent, and delivers.
+//
+// A command that only reads is answered in its acknowledgement. Anything else is
+// on disk before it is acknowledged, and is answered by a job. Replies go through
+// an outbox, which alone decides who may read them and posts each at most once.
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+	"golang.org/x/sync/errgroup"
+
+	"prodsec/agent"
+	"prodsec/bot/card"
+	"prodsec/config"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// Scopes are the bot scopes that the code uses, and so the app manifest's.
+var Scopes = []string{
+	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "groups:history", "groups:read",
+	"im:history", "im:write", "usergroups:read", "users:read", "users:read.email",
+}
+
+// essentialScopes are those without which nobody could be answered at all.
+var essentialScopes = []string{"chat:write", "users:read"}
+
+const apiTimeout = 15 * time.Second
+
+// Deps are what a [Bot] is made from.
+type Deps struct {
+	Config config.Config
+	DB     *store.DB
+	Gate   *tools.Gate
+	Agent  *agent.Agent
+	Log    *slog.Logger
+}
+
+// A Bot serves one Slack workspace.
+type Bot struct {
+	Deps
+	api       *slack.Client
+	layout    card.Layout
+	self      *slack.AuthTestResponse
+	directory *directory
+	outbox    *outbox
+	answered  *memo[bool] // commands and clicks, by trigger id
+}
+
+// New checks the bot token and its scopes. While Slack cannot be reached, it tries for a minute.
+func New(ctx context.Context, deps Deps) (*Bot, error) {
+	settings := deps.Config.Slack
+	if settings.BotToken == "" {
+		return nil, errors.New("SLACK_BOT_TOKEN is not set; it is the xoxb- token on the app's OAuth & Permissions page")
+	}
+	raw := rawClient{
+		http:   &http.Client{Timeout: apiTimeout, Transport: newThrottle()},
+		apiURL: strings.TrimSuffix(cmp.Or(settings.APIURL, slack.APIURL), "/") + "/",
+		token:  settings.BotToken,
+	}
+	b := &Bot{
+		Deps: deps, layout: card.Layout{Zone: deps.Config.Zone}, answered: newMemo[bool](10 * time.Minute),
+		api: slack.New(raw.token, slack.OptionHTTPClient(raw.http), slack.OptionAPIURL(raw.apiURL), slack.OptionAppLevelToken(settings.AppToken)),
+	}
+	if err := b.authenticate(ctx); err != nil {
+		return nil, err
+	}
+	b.directory = newDirectory(b.api, b.self, deps.Config.Roles, deps.Log)
+	b.outbox = &outbox{db: b.DB, api: b.api, raw: raw, self: b.self, directory: b.directory, log: b.Log}
+	return b, nil
+}
+
+func (b *Bot) authenticate(ctx context.Context) (err error) {
+	for wait := time.Second; ; wait *= 2 {
+		if b.self, err = b.api.AuthTestContext(ctx); err == nil {
+			return b.checkScopes(b.self.Header.Get("X-OAuth-Scopes"))
+		}
+		if refused(err) {
+			return fmt.Errorf("SLACK_BOT_TOKEN was refused (%w); it is the xoxb- token on the app's OAuth & Permissions page", err)
+		}
+		b.Log.Warn("cannot reach Slack", "error", err)
+		if wait > 32*time.Second || sleep(ctx, wait) != nil {
+			return fmt.Errorf("reach Slack: %w", err)
+		}
+	}
+}
+
+func (b *Bot) checkScopes(header string) error {
+	granted := strings.Split(strings.ReplaceAll(header, " ", ""), ",")
+	missing := slices.DeleteFunc(slices.Clone(Scopes), func(scope string) bool { return slices.Contains(granted, scope) })
+	if header == "" || len(missing) == 0 {
+		return nil
+	}
+	err := fmt.Errorf("SLACK_BOT_TOKEN lacks the scopes %s; update the app from deploy/slack-manifest.yaml and reinstall it", strings.Join(missing, ", "))
+	if slices.ContainsFunc(essentialScopes, func(scope string) bool { return slices.Contains(missing, scope) }) {
+		return err
+	}
+	b.Log.Error("some features will not work", "error", err)
+	return nil
+}
+
+// Run serves until ctx ends, or until Slack refuses the app token for good.
+func (b *Bot) Run(ctx context.Context) error {
+	if b.Config.Slack.AppToken == "" {
+		return errors.New("SLACK_APP_TOKEN is not set; " + appTokenHint)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, work := range []func(context.Context, *store.DB, *slog.Logger){
+		// There are more of these than may wait for the model, so a plain question never does.
+		store.Worker[question]{Queue: questions, Concurrency: 16, MaxTries: 5, Handle: b.answer, GaveUp: b.apologise}.Run,
+		store.Worker[post]{Queue: posts, Concurrency: 4, MaxTries: 14, Handle: b.outbox.deliver}.Run,
+	} {
+		group.Go(func() error {
+			work(ctx, b.DB, b.Log)
+			return nil
+		})
+	}
+	group.Go(func() error { return b.listen(ctx) })
+	return group.Wait()
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

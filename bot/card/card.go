@@ -1,0 +1,96 @@
+// Package card lays out tool results, once, in a form that knows no medium.
+// Package blockkit draws a card for Slack, and package terminal for a terminal.
+//
+// A card holds no markup. Its text is spans, so whatever people typed stays text
+// whichever way it is drawn.
+package card
+
+import (
+	"strings"
+
+	"prodsec/agent"
+)
+
+// A Card is one result, laid out.
+type Card struct {
+	Mark  Mark   `json:"mark,omitempty"`
+	Title string `json:"title,omitempty"`
+	// Subtitle and Footer are small print.
+	Subtitle Text      `json:"subtitle,omitempty"`
+	Sections []Section `json:"sections,omitempty"`
+	Actions  []Action  `json:"actions,omitempty"`
+	Footer   Text      `json:"footer,omitempty"`
+}
+
+// Summary is the card in one line, for a notification.
+func (c Card) Summary() string {
+	if c.Title != "" || len(c.Sections) == 0 {
+		return c.Title
+	}
+	first, _, _ := strings.Cut(c.Sections[0].Lines[0].Text.String(), "\n")
+	return first
+}
+
+// add appends a section, unless it would be empty.
+func (c *Card) add(heading string, lines ...Line) {
+	if len(lines) > 0 {
+		c.Sections = append(c.Sections, Section{Heading: heading, Lines: lines})
+	}
+}
+
+// A Section is one or more lines under an optional heading.
+type Section struct {
+	Heading string `json:"heading,omitempty"`
+	Lines   []Line `json:"lines"`
+}
+
+// A Line is one item, with whatever can be done about it.
+type Line struct {
+	Mark    Mark     `json:"mark,omitempty"`
+	Text    Text     `json:"text"`
+	Actions []Action `json:"actions,omitempty"`
+}
+
+func line(mark Mark, spans ...Span) Line { return Line{Mark: mark, Text: spans} }
+
+// A Mark is the symbol before a title or a line. The words always say the same.
+type Mark string
+
+// The marks.
+const (
+	None     Mark = ""
+	Go       Mark = "go"
+	Stop     Mark = "stop"
+	Signed   Mark = "signed"
+	Done     Mark = "done"
+	Missing  Mark = "missing"
+	Waiting  Mark = "waiting"
+	Running  Mark = "running"
+	Idle     Mark = "idle"
+	Blocked  Mark = "blocked"
+	Waived   Mark = "waived"
+	Question Mark = "question"
+	Warning  Mark = "warning"
+	Bullet   Mark = "bullet"
+)
+
+// An Action is a button.
+type Action struct {
+	Label  string `json:"label"`
+	Intent Intent `json:"intent"`
+}
+
+// An Intent is what a button does. It grants nothing: each click is authorised
+// afresh, for the person who clicked.
+type Intent struct {
+	// Calls are made in order, and their cards are the reply.
+	Calls []agent.Request `json:"calls"`
+	// Share posts the reply for the whole channel to see.
+	Share bool `json:"share,omitempty"`
+	// Turn marks the next page of a list.
+	Turn bool `json:"turn,omitempty"`
+}
+
+func button(label, tool string, arguments any) Action {
+	return Action{Label: label, Intent: Intent{Calls: []agent.Request{agent.NewRequest(tool, arguments)}}}
+}

@@ -1,0 +1,156 @@
+package card
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"prodsec/rules"
+	"prodsec/tools/assessment"
+)
+
+func (l Layout) readiness(r assessment.Readiness) Card {
+	c := Card{Mark: Stop, Title: dotted(r.Readiness, r.Title()), Subtitle: subtitle(r.Subject), Footer: l.footer(r.Basis)}
+	switch {
+	case r.SignOff != nil && len(r.SignOff.ChangedSince) == 0:
+		c.Mark, c.Title = Signed, dotted("SIGNED OFF", r.Title())
+	case r.Readiness == assessment.Ready:
+		c.Mark = Go
+	}
+	c.add("", l.standing(r)...)
+	addBlockers(&c, r.Subject, r.BlockerDetails, r.AsOf)
+	c.add("Evidence in hand", l.evidenceInHand(r.Evidence)...)
+	addServices(&c, r.RequiredServices, r.Progress, len(r.Unanswered) > 0)
+	return c
+}
+
+func subtitle(s assessment.Subject) Text {
+	state, owners := "No assessment yet", "No owner"
+	if s.AssessmentID != "" {
+		state = s.AssessmentID + ", " + words(s.Status)
+	}
+	if len(s.Owners) > 0 {
+		owners = "Owned by " + people(s.Owners)
+	}
+	parts := []string{s.ProductID, state, owners}
+	if s.Status.Open() {
+		parts = append(parts, target(s.TargetDate))
+	}
+	if s.Superseded {
+		parts = append(parts, "Not the current version")
+	}
+	return Text{plain(dotted(parts...))}
+}
+
+func target(date string) string {
+	t, err := time.Parse(time.DateOnly, date)
+	if err != nil {
+		return ""
+	}
+	return "Target " + t.Format("2 Jan 2006")
+}
+
+// standing says what the verdict means, so that READY is never read as a sign-off.
+func (l Layout) standing(r assessment.Readiness) []Line {
+	var lines []Line
+	switch s := r.SignOff; {
+	case s != nil:
+		signed := fmt.Sprintf("Signed off by %s on %s", s.By.Label(), l.date(s.At))
+		if s.SelfApproved {
+			signed += ", as a self-approval"
+		}
+		if len(s.ChangedSince) == 0 {
+			lines = append(lines, line(None, plain(signed+". Nothing has changed since.")))
+		} else {
+			lines = append(lines, line(Warning, plain(signed+". "), strong("Changed since:"), plain(" "+strings.Join(s.ChangedSince, "; ")+".")))
+		}
+	case r.Readiness == assessment.Ready:
+		lines = append(lines, line(None, plain("Security has what it needs to test this version. "), strong("This is not a sign-off.")))
+	default:
+		var needs []string
+		if n := len(r.Unanswered); n > 0 {
+			needs = append(needs, count(n, "answer"))
+		}
+		if n := len(r.MissingEvidence); n > 0 {
+			needs = append(needs, count(n, "piece")+" of accepted evidence")
+		}
+		lines = append(lines, line(None, plain("The assessment cannot begin without "), strong(strings.Join(needs, " and ")), plain(".")))
+	}
+	for _, w := range r.Waivers {
+		lines = append(lines, line(Waived, plainf("This rests on a waiver for %s, until %s.", w.Title, l.moment(w.ExpiresAt))))
+	}
+	return lines
+}
+
+var parties = []rules.Party{rules.Team, rules.Security}
+
+func addBlockers(c *Card, _ assessment.Subject, blockers []rules.Blocker, now time.Time) {
+	for _, party := range parties {
+		var lines []Line
+		for _, b := range blockers {
+			if b.WaitingOn == party {
+				lines = append(lines, line(blockerMark(b.Kind), plain(b.Text+"  "), faint(dotted(age(b.Since, now), strings.Join(b.Rules, ", ")))))
+			}
+		}
+		c.add(map[rules.Party]string{rules.Team: "Waiting on the team", rules.Security: "Waiting on security"}[party], lines...)
+	}
+}
+
+func blockerMark(kind rules.BlockerKind) Mark {
+	switch kind {
+	case rules.BlockUnanswered:
+		return Question
+	case rules.BlockEvidenceAwaiting, rules.BlockServiceStalled:
+		return Waiting
+	case rules.BlockServiceBlocked:
+		return Blocked
+	case rules.BlockNoOwner, rules.BlockWaiverLapsed:
+		return Warning
+	default:
+		return Missing
+	}
+}
+
+func (l Layout) evidenceInHand(all []assessment.EvidenceLine) []Line {
+	accepted := slices.DeleteFunc(slices.Clone(all), func(e assessment.EvidenceLine) bool { return e.State != rules.EvidenceAccepted })
+	return each(accepted, l.evidenceLine)
+}
+
+func (l Layout) evidenceLine(e assessment.EvidenceLine) Line {
+	mark := map[rules.EvidenceState]Mark{rules.EvidenceAccepted: Done, rules.EvidenceWaived: Waived, rules.EvidenceAwaiting: Waiting}[e.State]
+	if mark == None {
+		mark = Missing
+	}
+	until := ""
+	if !e.ExpiresAt.IsZero() {
+		until = "until " + l.date(e.ExpiresAt)
+	}
+	return line(mark, plain(e.Title+": "+words(e.State)+"  "), faint(dotted(until, strings.Join(e.Rules, ", "))))
+}
+
+func addServices(c *Card, services []assessment.ServiceLine, progress *int, undecided bool) {
+	heading, lines := "Required testing", each(services, serviceLine)
+	if progress != nil {
+		heading = fmt.Sprintf("Required testing · %d%% done", *progress)
+	}
+	switch {
+	case undecided:
+		lines = append(lines, line(None, faint("The open questions may add more.")))
+	case len(lines) == 0:
+		lines = append(lines, line(None, plain("None.")))
+	}
+	c.add(heading, lines...)
+}
+
+func serviceLine(s assessment.ServiceLine) Line {
+	state := words(s.Status)
+	mark := map[rules.ServiceStatus]Mark{
+		rules.ServiceNotStarted: Idle, rules.ServiceRunning: Running, rules.ServiceBlocked: Blocked,
+		rules.ServiceFailed: Missing, rules.ServiceComplete: Done,
+	}[s.Status]
+	if s.Waived {
+		mark, state = Waived, "waived"
+	}
+	return line(mark, plain(s.Service+": "+state+"  "), faint(dotted(s.Reason, strings.Join(s.Rules, ", "))))
+}

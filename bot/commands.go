@@ -1,0 +1,113 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"prodsec/agent"
+	"prodsec/bot/blockkit"
+	"prodsec/bot/card"
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+)
+
+type command struct {
+	Name        string `json:"command"`
+	Text        string `json:"text"`
+	User        string `json:"user_id"`
+	Channel     string `json:"channel_id"`
+	ChannelName string `json:"channel_name"`
+	ResponseURL string `json:"response_url"`
+	TriggerID   string `json:"trigger_id"`
+}
+
+// id is the same in every delivery of one command.
+func (c command) id() string { return fingerprint(c.TriggerID, c.ResponseURL, c.User, c.Name, c.Text) }
+
+// onCommand replies in the acknowledgement if the reply is quick and small
+// enough, and otherwise through the outbox.
+func (b *Bot) onCommand(ctx context.Context, c command, ack acker) error {
+	if b.answered.swap(c.id(), true) {
+		ack(nil)
+		return nil
+	}
+	late := time.AfterFunc(ackBudget, func() { ack(nil) })
+	cards := b.runCommand(ctx, c)
+	to := address{ResponseURL: c.ResponseURL, Channel: c.Channel, Asker: c.User, Private: true}
+	if late.Stop() {
+		if parts := blockkit.Messages(cards...); len(parts) != 1 {
+			ack(nil)
+		} else if ack(to.webhook(parts[0])) {
+			return nil
+		}
+	}
+	return b.outbox.send(ctx, c.id(), to, cards...)
+}
+
+func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
+	ctx, err := b.directory.identify(ctx, c.User, recent)
+	if err == nil {
+		err = b.Gate.Admit(ctx, c.Name)
+	}
+	if err != nil {
+		return b.sorry(err)
+	}
+	text := asTyped(c.Text, b.self.UserID)
+	var answer agent.Answer
+	switch request, isCall := commandRequest(c.Name, unquoted(text)); {
+	case isCall:
+		answer.Calls = []agent.Call{b.Agent.Call(ctx, request)}
+	case asksForHelp(text):
+		return []card.Card{card.SlackHelp()}
+	default:
+		var answered bool
+		if answer, answered = b.Agent.AskPlainly(ctx, text); !answered {
+			return b.putToModel(ctx, c, text)
+		}
+	}
+	return b.slashReply(answer, c.ChannelName != "directmessage")
+}
+
+func commandRequest(name, product string) (agent.Request, bool) {
+	switch {
+	case name == "/readiness" && !asksForHelp(product):
+		return agent.NewRequest(assessment.CheckReadiness, assessment.ProductRef{ProductID: product}), true
+	case name == "/blockers" && product == "":
+		return agent.NewRequest(assessment.ListBlockers, struct{}{}), true
+	case name == "/blockers" && !asksForHelp(product):
+		return agent.NewRequest(assessment.GetBlockers, assessment.AssessmentRef{AssessmentID: product}), true
+	}
+	return agent.Request{}, false
+}
+
+func asksForHelp(text string) bool {
+	text = strings.ToLower(strings.TrimRight(text, "?!."))
+	return text == "" || text == "help" || text == "hi" || text == "hello" || text == "what can you do"
+}
+
+func (b *Bot) slashReply(answer agent.Answer, shareable bool) []card.Card {
+	cards := b.layout.Answer(answer)
+	if shareable && answer.Trouble == nil {
+		cards = card.Shareable(cards, card.Shown(answer))
+	}
+	return cards
+}
+
+func (b *Bot) putToModel(ctx context.Context, c command, text string) []card.Card {
+	q := question{Text: text, Reply: address{ResponseURL: c.ResponseURL, Channel: c.Channel, Asker: c.User, Private: true}}
+	if _, err := questions.Put(ctx, b.DB, c.id(), q); err != nil {
+		return b.sorry(err)
+	}
+	return []card.Card{card.Notice(card.Waiting, "Working on it. The answer will appear here, for you alone.")}
+}
+
+// sorry words an error. Only a refusal's own text is shown.
+func (b *Bot) sorry(err error) []card.Card {
+	if refusal, ok := errors.AsType[*tools.Refusal](err); ok {
+		return []card.Card{b.layout.Call(agent.Call{Refusal: refusal})}
+	}
+	b.Log.Error("cannot answer", "error", err)
+	return []card.Card{card.Notice(card.Warning, "Something went wrong on our side. Please try again; the cause is in prodsec's log.")}
+}

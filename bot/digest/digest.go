@@ -1,0 +1,94 @@
+// Package digest decides when a digest is due, and what has changed since the last.
+package digest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"prodsec/bot/card"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+)
+
+// A Publisher makes digests and hands them on.
+type Publisher struct {
+	DB     *store.DB
+	Gate   *tools.Gate
+	Layout card.Layout
+	// Post sends a digest to a channel. It must ignore an id that it has had before.
+	Post func(ctx context.Context, id, channel string, c card.Card) error
+}
+
+// Preview returns the digest that the channel would get now, for the caller in ctx.
+func (p Publisher) Preview(ctx context.Context, channel string) (card.Digest, error) {
+	survey, err := p.survey(ctx)
+	if err != nil {
+		return card.Digest{}, err
+	}
+	d, _, err := p.compose(ctx, channel, survey)
+	return d, err
+}
+
+// Publish posts the channel its digest, unless nothing is blocked. It reports whether it did.
+func (p Publisher) Publish(ctx context.Context, id, channel string) (posted bool, err error) {
+	survey, err := p.survey(ctx)
+	if err != nil {
+		return false, err
+	}
+	return p.publish(ctx, id, channel, survey)
+}
+
+func (p Publisher) survey(ctx context.Context) (assessment.Survey, error) {
+	return tools.Invoke[assessment.Survey](ctx, p.Gate, assessment.SurveyBlockers, struct{}{})
+}
+
+func (p Publisher) publish(ctx context.Context, id, channel string, survey assessment.Survey) (posted bool, err error) {
+	d, listed, err := p.compose(ctx, channel, survey)
+	if err != nil {
+		return false, err
+	}
+	if !d.Empty() {
+		if err := p.Post(ctx, id, channel, p.Layout.Digest(d)); err != nil {
+			return false, fmt.Errorf("post digest to %s: %w", channel, err)
+		}
+	}
+	return !d.Empty(), p.DB.Write(ctx, func(tx *store.Tx) error { return tx.SetLastDigest(channel, listed) })
+}
+
+func (p Publisher) compose(ctx context.Context, channel string, survey assessment.Survey) (card.Digest, store.Listed, error) {
+	var last store.Listed
+	err := p.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		last, err = tx.LastDigest(channel)
+		return err
+	})
+	d, listed := compare(survey, last)
+	return d, listed, err
+}
+
+// compare marks what is new and cleared since last. A channel's first digest marks nothing.
+func compare(survey assessment.Survey, last store.Listed) (card.Digest, store.Listed) {
+	d := card.Digest{
+		Blockers: make([]card.DigestBlocker, len(survey.Blockers)), Cleared: []string{},
+		Unassessed: assessment.CountUnassessed(survey.Unassessed), Basis: survey.Basis,
+	}
+	listed := store.Listed{}
+	for i, b := range survey.Blockers {
+		_, had := last[b.AssessmentID].Blockers[b.Key()]
+		d.Blockers[i] = card.DigestBlocker{PortfolioBlocker: b, New: last != nil && !had}
+		if listed[b.AssessmentID].Blockers == nil {
+			listed[b.AssessmentID] = store.ListedAssessment{Title: b.Title(), Blockers: map[string]string{}}
+		}
+		listed[b.AssessmentID].Blockers[b.Key()] = b.Text
+	}
+	for id, before := range last {
+		for key, text := range before.Blockers {
+			if _, stands := listed[id].Blockers[key]; !stands {
+				d.Cleared = append(d.Cleared, before.Title+" · "+text)
+			}
+		}
+	}
+	slices.Sort(d.Cleared)
+	return d, listed
+}

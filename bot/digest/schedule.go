@@ -1,0 +1,93 @@
+package digest
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"prodsec/config"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// An edition is one slot's digest for one channel.
+type edition struct {
+	Channel  string    `json:"channel"`
+	Schedule string    `json:"schedule"`
+	Slot     time.Time `json:"slot"`
+}
+
+const editions = store.Queue[edition]("digest")
+
+// Run publishes each digest on its schedule until ctx ends.
+func (p Publisher) Run(ctx context.Context, digests []config.Digest, log *slog.Logger) {
+	tickAll := func() {
+		for _, d := range digests {
+			if err := p.tick(ctx, d); err != nil && ctx.Err() == nil {
+				log.Error("cannot schedule a digest", "channel", d.Channel, "error", err)
+			}
+		}
+	}
+	tickAll() // first, so that an edition left over from before is seen to be overtaken
+	var worker sync.WaitGroup
+	defer worker.Wait()
+	worker.Go(func() {
+		store.Worker[edition]{Queue: editions, Concurrency: 1, MaxTries: 8, Handle: p.handle}.Run(ctx, p.DB, log)
+	})
+	for {
+		select {
+		case <-time.After(time.Second):
+			tickAll()
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (p Publisher) handle(ctx context.Context, job store.Job[edition]) error {
+	var latest time.Time
+	err := p.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		latest, err = tx.LastSlot(job.Payload.Schedule)
+		return err
+	})
+	if err != nil || latest.After(job.Payload.Slot) { // overtaken while the bot was down
+		return err
+	}
+	_, err = p.Publish(tools.WithCaller(ctx, tools.System("schedule")), job.ID, job.Payload.Channel)
+	return err
+}
+
+// tick queues the digest if a slot has come. However many were missed, only the
+// latest is queued, and its id names the slot, so nothing can queue it twice.
+func (p Publisher) tick(ctx context.Context, d config.Digest) error {
+	name := d.Channel + " " + d.Schedule.String()
+	var (
+		mark time.Time
+		due  bool
+	)
+	err := p.DB.Read(ctx, func(tx *store.Tx) error {
+		last, err := tx.LastSlot(name)
+		// A new schedule starts from now, and so does one whose clock was once far ahead.
+		if wall := d.Schedule.Wall(tx.Now); errors.Is(err, store.ErrNotFound) || last.Sub(wall) > 24*time.Hour {
+			mark = wall
+			return nil
+		}
+		if err == nil {
+			mark, due = d.Schedule.Due(last, tx.Now)
+		}
+		return err
+	})
+	if err != nil || mark.IsZero() {
+		return err
+	}
+	return p.DB.Write(ctx, func(tx *store.Tx) error {
+		if due {
+			if _, err := editions.Add(tx, d.Channel+" "+d.Schedule.Slot(mark), edition{d.Channel, name, mark}); err != nil {
+				return err
+			}
+		}
+		return tx.SetLastSlot(name, mark)
+	})
+}

@@ -1,0 +1,183 @@
+package bot
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"prodsec/bot/blockkit"
+	"prodsec/bot/card"
+	"prodsec/store"
+)
+
+// An address says where a reply goes, and who may read it.
+type address struct {
+	// Channel is an id or a #name. Empty means a direct message to Asker.
+	Channel  string `json:"channel,omitempty"`
+	ThreadTS string `json:"thread_ts,omitempty"`
+	// NewThread means that the thread has no reply yet. An ephemeral message cannot start one.
+	NewThread bool `json:"new_thread,omitempty"`
+	// ResponseURL, from a command or click, also works where the bot is not a member.
+	ResponseURL string `json:"response_url,omitempty"`
+	// Replace puts the reply in place of the message that was clicked.
+	Replace bool `json:"replace,omitempty"`
+	// Asker is who the reply is for, if anyone.
+	Asker string `json:"asker,omitempty"`
+	// Direct means that Channel is the bot's direct message with Asker.
+	Direct bool `json:"direct,omitempty"`
+	// Private means for Asker alone.
+	Private bool `json:"private,omitempty"`
+}
+
+func (a address) privately() address {
+	a.Private = true
+	return a
+}
+
+// findable reports whether a message sent to a can be looked for afterwards.
+func (a address) findable() bool { return a.Direct || !a.Private && a.ResponseURL == "" }
+
+// A post is cards on their way to Slack.
+type post struct {
+	To    address     `json:"to"`
+	Cards []card.Card `json:"cards"`
+	// Queued is by the real clock, since it is compared with Slack's.
+	Queued time.Time `json:"queued"`
+}
+
+const (
+	posts = store.Queue[post]("post")
+	// maxPostAge keeps a long outage from ending in a flood. It is under a day, so
+	// that two daily digests never arrive together.
+	maxPostAge = 20 * time.Hour
+)
+
+// An outbox delivers posts.
+type outbox struct {
+	db        *store.DB
+	api       *slack.Client
+	raw       rawClient
+	self      *slack.AuthTestResponse
+	directory *directory
+	log       *slog.Logger
+}
+
+// fingerprint makes a short id that gives away nothing of its parts.
+func fingerprint(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:16])
+}
+
+// send queues cards. A second post with the same id is dropped.
+func (o *outbox) send(ctx context.Context, id string, to address, cards ...card.Card) error {
+	_, err := posts.Put(ctx, o.db, id, post{To: to, Cards: cards, Queued: time.Now()})
+	return err
+}
+
+// Announce queues a card for a channel, as one message. A second with the same id is dropped.
+func (b *Bot) Announce(ctx context.Context, id, channel string, c card.Card) error {
+	return b.outbox.send(ctx, id, address{Channel: channel}, c)
+}
+
+// AnnounceNow is [Bot.Announce] for a program that runs no workers. It waits out a rate limit.
+func (b *Bot) AnnounceNow(ctx context.Context, id, channel string, c card.Card) error {
+	job := store.Job[post]{ID: id, Try: 1, Payload: post{To: address{Channel: channel}, Cards: []card.Card{c}, Queued: time.Now()}}
+	for waits := 0; ; waits++ {
+		err := b.outbox.deliver(ctx, job)
+		later, putOff := errors.AsType[store.Later](err)
+		if !putOff || waits == 5 || sleep(ctx, time.Duration(later)) != nil {
+			return err
+		}
+	}
+}
+
+func (o *outbox) deliver(ctx context.Context, job store.Job[post]) error {
+	p := job.Payload
+	if time.Since(p.Queued) > maxPostAge {
+		return fmt.Errorf("%w: it is out of date", store.ErrPermanent)
+	}
+	to, err := o.route(ctx, p.To, job.Try)
+	if err == nil {
+		err = o.postParts(ctx, job, to)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case !refused(err) && !errors.Is(err, errShared):
+		return orLater(err)
+	case to.Asker != "" && !to.Direct:
+		// A direct message is never a wider audience.
+		o.log.Warn("reply refused, so sent as a direct message", "channel", to.Channel, "error", err)
+		return o.send(ctx, job.ID+":direct", address{Asker: to.Asker}, p.Cards...)
+	case errorCode(err) == "not_in_channel" || errorCode(err) == "channel_not_found":
+		return fmt.Errorf("%w: %w; invite the bot to %s", store.ErrPermanent, err, p.To.Channel)
+	default:
+		return fmt.Errorf("%w: %w", store.ErrPermanent, err)
+	}
+}
+
+// route settles the audience at the last moment. Nothing is posted for a whole
+// channel unless Slack confirms that no other organisation can read it.
+func (o *outbox) route(ctx context.Context, to address, try int) (_ address, err error) {
+	if to.Channel == "" && to.ResponseURL == "" {
+		to.Direct = true
+		opened, _, _, err := o.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{to.Asker}})
+		if err == nil {
+			to.Channel = opened.ID
+		}
+		return to, err
+	}
+	if to.Direct || to.Private {
+		return to, nil
+	}
+	if to.Channel, err = o.directory.channelID(ctx, to.Channel); err != nil {
+		return to, err
+	}
+	err = o.directory.checkInternal(ctx, to.Channel)
+	_, passing := retryAfter(err)
+	// After a first try, going private could repeat or lose the reply, so doubt means another try.
+	if err != nil && to.Asker != "" && !passing && (try == 1 || refused(err) || errors.Is(err, errShared)) {
+		return to.privately(), nil
+	}
+	return to, err
+}
+
+func (o *outbox) postParts(ctx context.Context, job store.Job[post], to address) error {
+	parts := blockkit.Messages(job.Payload.Cards...)
+	if to.Asker == "" {
+		parts = []blockkit.Message{blockkit.Single(job.Payload.Cards...)}
+	}
+	var landed map[string]bool
+	if job.Try > 1 {
+		if !to.findable() {
+			o.log.Warn("a reply may not have arrived, and is not repeated in case it did", "job", job.ID)
+			return nil
+		}
+		var err error
+		if landed, err = o.findMarks(ctx, to, job.Payload.Queued); err != nil {
+			return fmt.Errorf("look for an earlier try: %w", err)
+		}
+	}
+	for i, part := range parts {
+		mark := fingerprint(job.ID, fmt.Sprint(i))
+		for !landed[mark] {
+			err := o.postPart(ctx, to, part, mark)
+			if err == nil {
+				break
+			}
+			// Once a part is out, putting the job off would repeat it.
+			if wait, passing := retryAfter(err); i == 0 || !passing || sleep(ctx, wait) != nil {
+				return err
+			}
+		}
+		to.Replace = false
+	}
+	return nil
+}

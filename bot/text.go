@@ -1,0 +1,48 @@
+package bot
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+var (
+	token   = regexp.MustCompile(`<([^<>|]*)(?:\|([^<>]*))?>`)
+	typed   = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "\u00a0", " ")
+	quoting = []string{`""`, "“”", "''", "‘’", "``", "**"}
+)
+
+// asTyped undoes what Slack does to a message, and takes out mentions of the
+// bot. Tokens are read before entities, so that typed brackets are not taken for one.
+func asTyped(text, botUserID string) string {
+	text = token.ReplaceAllStringFunc(text, func(whole string) string {
+		parts := token.FindStringSubmatch(whole)
+		target, label := parts[1], parts[2]
+		switch {
+		case target == "@"+botUserID:
+			return ""
+		case strings.HasPrefix(target, "@"), strings.HasPrefix(target, "#"):
+			return target[1:]
+		case strings.HasPrefix(target, "!"):
+			return cmp.Or(label, "@"+target[1:])
+		case label != "" && strings.HasSuffix(target, label): // Slack linked a bare name or address
+			return label
+		default:
+			return target
+		}
+	})
+	return strings.TrimSpace(strings.TrimLeft(typed.Replace(text), " :,"))
+}
+
+// unquoted strips one pair of quotes, or of the markers that a pasted name may bring.
+func unquoted(text string) string {
+	for _, pair := range quoting {
+		marks := []rune(pair)
+		if inner, opens := strings.CutPrefix(text, string(marks[0])); opens {
+			if inner, closes := strings.CutSuffix(inner, string(marks[1])); closes {
+				return strings.TrimSpace(inner)
+			}
+		}
+	}
+	return text
+}

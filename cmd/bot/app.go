@@ -1,0 +1,123 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/user"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"prodsec/agent"
+	"prodsec/bot/card"
+	"prodsec/bot/terminal"
+	"prodsec/config"
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+)
+
+// An app is the parts that every command shares.
+type app struct {
+	world
+	config config.Config
+	log    *slog.Logger
+	db     *store.DB
+	gate   *tools.Gate
+	server *server.MCPServer
+	agent  *agent.Agent
+}
+
+// acting is the flag of every command that is run for someone.
+type acting struct {
+	As string `placeholder:"PERSON" help:"Act with the rights of this e-mail address or Slack user id. Never for an approval."`
+}
+
+// printing is the flags of a command that prints a result.
+type printing struct {
+	acting
+	JSON bool `name:"json" help:"Print the result as JSON."`
+}
+
+// with runs fn on the configured database, for the local operator or the person that they name.
+func (a acting) with(ctx context.Context, w world, fn func(context.Context, *app) error) error {
+	c, err := config.Load(w.dir, w.getenv)
+	if err != nil {
+		return err
+	}
+	return a.withConfig(ctx, w, c, fn)
+}
+
+func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn func(context.Context, *app) error) (err error) {
+	caller, err := a.caller(c.Roles)
+	if err != nil {
+		return err
+	}
+	policy, err := c.Policy()
+	if err != nil {
+		return err
+	}
+	parts := &app{world: w, config: c, log: slog.New(slog.NewTextHandler(w.stderr, nil))}
+	var model *agent.Model
+	if c.Ollama.Model != "" {
+		if model, err = agent.NewModel(c.Ollama.Host, c.Ollama.Model, parts.log); err != nil {
+			return err
+		}
+	}
+	if parts.db, err = store.Open(ctx, c.Database, w.now); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, parts.db.Close()) }()
+
+	settings := tools.Settings{Policy: policy, Zone: c.Zone, AllowSelfApproval: c.AllowSelfApproval}
+	parts.gate = tools.NewGate(parts.db, settings, parts.log, assessment.Tools())
+	if parts.server, err = tools.NewServer(parts.gate, version); err != nil {
+		return err
+	}
+	if parts.agent, err = agent.New(ctx, parts.server, model, parts.log); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, parts.agent.Close()) }()
+	return fn(tools.WithCaller(ctx, caller), parts)
+}
+
+// caller makes the local operator an admin: whoever can run prodsec here can also open its database.
+func (a acting) caller(roles config.Roles) (tools.Caller, error) {
+	account := fmt.Sprint("uid ", os.Getuid())
+	if current, err := user.Current(); err == nil {
+		account = cmp.Or(current.Username, account)
+	}
+	caller := tools.Caller{
+		Person: rules.Person{Account: account}, Role: tools.Admin,
+		Door: "cli", Reach: tools.Read | tools.Write | tools.Direct | tools.Local,
+	}
+	if a.As == "" {
+		return caller, nil
+	}
+	person, err := rules.ParsePerson(a.As)
+	if err != nil {
+		return caller, fmt.Errorf("--as: %w", err)
+	}
+	caller.Person, caller.Operator = person, account
+	// Only Slack knows who is in a user group.
+	caller.Role, err = tools.RoleOf(roles, person, func(string) (bool, error) { return false, nil })
+	return caller, err
+}
+
+func (a *app) layout() card.Layout { return card.Layout{Zone: a.config.Zone} }
+
+func (a *app) terminal(asJSON bool) terminal.Terminal {
+	return terminal.Terminal{Agent: a.agent, Gate: a.gate, Layout: a.layout(), Out: a.stdout, Err: a.stderr, JSON: asJSON}
+}
+
+// show prints a call's result, or returns its refusal.
+func (a *app) show(call agent.Call, asJSON bool) error {
+	if call.Refusal != nil {
+		return call.Refusal
+	}
+	return a.terminal(asJSON).Print(call.Result, a.layout().Call(call))
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"prodsec/agent"
+	"prodsec/tools/assessment"
+)
+
+type readinessCommand struct {
+	Product []string `arg:"" help:"The product's id or name."`
+	printing
+}
+
+func (c readinessCommand) Run(ctx context.Context, w world) error {
+	return c.with(ctx, w, func(ctx context.Context, a *app) error {
+		call := a.agent.Call(ctx, agent.NewRequest(assessment.CheckReadiness, assessment.ProductRef{ProductID: strings.Join(c.Product, " ")}))
+		if err := a.show(call, c.JSON); err != nil {
+			return err
+		}
+		var result assessment.Readiness
+		if err := json.Unmarshal(call.Result, &result); err != nil {
+			return err
+		}
+		if result.Readiness != assessment.Ready {
+			return errNegative
+		}
+		return nil
+	})
+}
+
+type askCommand struct {
+	Text []string `arg:"" help:"The question, such as: is PROD-002 ready?"`
+	printing
+}
+
+func (c askCommand) Run(ctx context.Context, w world) error {
+	return c.with(ctx, w, func(ctx context.Context, a *app) error {
+		return a.terminal(c.JSON).Ask(ctx, strings.Join(c.Text, " "))
+	})
+}
+
+type chatCommand struct{ printing }
+
+func (c chatCommand) Run(ctx context.Context, w world) error {
+	return c.with(ctx, w, func(ctx context.Context, a *app) error { return a.chat(ctx, c.JSON) })
+}
+
+func (a *app) chat(ctx context.Context, asJSON bool) error {
+	prompt := ""
+	if file, ok := a.stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		prompt = "> "
+	}
+	return a.terminal(asJSON).Chat(ctx, a.stdin, prompt)
+}

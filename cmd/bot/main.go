@@ -1,0 +1,103 @@
+// Prodsec runs a product-security team's intake, in Slack and on the command line.
+//
+// This package only parses commands and wires the others together. Tests call
+// [run] with a world of their own, so they start the same program as main does.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"prodsec/bot/terminal"
+)
+
+// version is set by the linker in a release.
+var version = "dev"
+
+// The exit statuses.
+const (
+	exitOK       = 0
+	exitNegative = 1
+	exitError    = 2
+)
+
+// errNegative ends a command whose result, already printed, is a negative verdict or a failed check.
+var errNegative = errors.New("negative verdict")
+
+// A world is everything that the program takes from outside.
+type world struct {
+	dir            string
+	getenv         func(string) string
+	now            func() time.Time
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+type commands struct {
+	Demo      demoCommand      `cmd:"" group:"start" help:"Chat on throwaway sample data. Needs no Slack and no model."`
+	Init      initCommand      `cmd:"" group:"start" help:"Write prodsec.yaml and policy.yaml, and create the database."`
+	Import    importCommand    `cmd:"" group:"start" help:"Create and update products from a CSV or XLSX file."`
+	Serve     serveCommand     `cmd:"" group:"start" help:"Run the Slack bot and its digests."`
+	Readiness readinessCommand `cmd:"" group:"ask" help:"Show a product's readiness. Exits 1 if it is NOT READY."`
+	Digest    digestCommand    `cmd:"" group:"ask" help:"Show the blocker digest, or post it now."`
+	Ask       askCommand       `cmd:"" group:"ask" help:"Answer one question."`
+	Chat      chatCommand      `cmd:"" group:"ask" help:"Answer questions, one to a line, until quit."`
+	Call      callCommand      `cmd:"" group:"tools" help:"Call any tool, and print its result as JSON."`
+	Export    exportCommand    `cmd:"" group:"tools" help:"Write every product to standard output as CSV."`
+	MCP       mcpCommand       `cmd:"" group:"tools" name:"mcp" help:"Serve the tools over MCP on standard input and output."`
+
+	Version kong.VersionFlag `help:"Show the version."`
+}
+
+const description = `prodsec tells a product team which security testing its product needs, which evidence is missing and what is blocking it.
+
+Settings come from prodsec.yaml, .env and the environment. The exit status is 0 for yes or done, 1 for a negative verdict, and 2 for an error or a refusal.`
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(run(ctx, world{dir: ".", getenv: os.Getenv, now: time.Now, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}, os.Args[1:]))
+}
+
+func run(ctx context.Context, w world, args []string) int {
+	helped := false
+	parser := kong.Must(&commands{},
+		kong.Name("prodsec"), kong.Description(description), kong.Vars{"version": version},
+		kong.Groups{"start": "Get started:", "ask": "Ask:", "tools": "For scripts and other programs:"},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Writers(w.stdout, w.stderr), kong.Exit(func(int) { helped = true }),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(w),
+	)
+	if len(args) == 0 || args[0] == "help" {
+		args = append(args[min(1, len(args)):], "--help")
+	}
+	parsed, err := parser.Parse(args)
+	if helped {
+		return exitOK
+	}
+	if err != nil {
+		err = fmt.Errorf("%w (see prodsec --help)", err)
+	} else {
+		err = parsed.Run()
+	}
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errNegative):
+		return exitNegative
+	case !errors.As(err, new(terminal.Unanswered)):
+		w.sayf("prodsec: %s", terminal.Printable(err.Error()))
+	}
+	return exitError
+}
+
+// sayf writes a line of progress. A closed standard error must not fail the command.
+func (w world) sayf(format string, args ...any) { _, _ = fmt.Fprintf(w.stderr, format+"\n", args...) }

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"text/tabwriter"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"prodsec/agent"
+	"prodsec/tools"
+)
+
+type callCommand struct {
+	Tool      string `arg:"" optional:"" help:"The tool's name. With none, the tools are listed."`
+	Arguments string `arg:"" optional:"" name:"json" help:"Its arguments, such as '{\"product_id\": \"PROD-002\"}'."`
+	acting
+	JSON bool `name:"json" hidden:""`
+}
+
+func (c callCommand) Run(ctx context.Context, w world) error {
+	return c.with(ctx, w, func(ctx context.Context, a *app) error {
+		if c.Tool == "" {
+			return a.listTools()
+		}
+		caller := tools.CallerFrom(ctx)
+		caller.Reach |= tools.Approve
+		call := a.callLocally(tools.WithCaller(ctx, caller), agent.Request{Tool: c.Tool, Arguments: json.RawMessage(cmp.Or(c.Arguments, "{}"))})
+		return a.show(call, true)
+	})
+}
+
+// callLocally goes straight to the gate. That lifts the agent's time limit, which
+// an import may pass, and gets even arguments that are not JSON their audit record.
+func (a *app) callLocally(ctx context.Context, request agent.Request) agent.Call {
+	call := agent.Call{Request: request}
+	result, err := a.gate.Call(ctx, request.Tool, request.Arguments)
+	if err == nil {
+		call.Result, err = json.Marshal(result.Value)
+	}
+	if err != nil && !errors.As(err, &call.Refusal) {
+		call.Refusal = tools.Refuse(tools.Unavailable, "%v", err)
+	}
+	return call
+}
+
+func (a *app) listTools() error {
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	for _, spec := range a.gate.Specs() {
+		if spec.Class&(tools.Read|tools.Write|tools.Approve) == 0 {
+			continue
+		}
+		if _, err := fmt.Fprintf(table, "%s\t%s\n", spec.Name, spec.Description); err != nil {
+			return err
+		}
+	}
+	return table.Flush()
+}
+
+type mcpCommand struct {
+	AllowWrites bool `help:"Also offer the tools that write. Confirming them is then the client's job. Approvals are never offered."`
+	acting
+}
+
+func (c mcpCommand) Run(ctx context.Context, w world) error {
+	return c.with(ctx, w, func(ctx context.Context, a *app) error {
+		caller := tools.CallerFrom(ctx)
+		caller.Door, caller.Reach = "mcp", tools.Read
+		if c.AllowWrites {
+			caller.Reach |= tools.Write
+		}
+		stdio := server.NewStdioServer(a.server)
+		stdio.SetErrorLogger(slog.NewLogLogger(a.log.Handler(), slog.LevelError))
+		if err := stdio.Listen(tools.WithCaller(ctx, caller), w.stdin, w.stdout); !errors.Is(err, context.Canceled) {
+			return err
+		}
+		return nil
+	})
+}

@@ -1,0 +1,51 @@
+# Paste this at https://api.slack.com/apps, under "Create New App", "From a manifest".
+display_information:
+  name: prodsec
+  description: Which security testing your product needs, what is missing and what is blocking it.
+  background_color: "#1f3a4d"
+features:
+  app_home:
+    home_tab_enabled: false
+    messages_tab_enabled: true
+    messages_tab_read_only_enabled: false
+  bot_user:
+    display_name: prodsec
+    always_online: true
+  slash_commands:
+    - command: /readiness
+      description: Is a product ready for its security assessment?
+      usage_hint: PRODUCT
+      should_escape: true
+    - command: /blockers
+      description: What is in the way, everywhere or for one product
+      usage_hint: "[PRODUCT]"
+      should_escape: true
+    - command: /prodsec
+      description: Ask about products and their security assessments
+      usage_hint: help, or a question
+      should_escape: true
+oauth_config:
+  scopes:
+    bot:
+      - app_mentions:read # hear mentions
+      - channels:history # after a post that timed out, see whether it landed
+      - channels:read # see whether a channel is shared with another organisation
+      - chat:write
+      - commands
+      - groups:history # as channels:history, for private channels
+      - groups:read # as channels:read, for private channels
+      - im:history # hear direct messages
+      - im:write # start one
+      - usergroups:read # roles by user group
+      - users:read # tell members from guests and outsiders
+      - users:read.email # match owners by e-mail address
+settings:
+  event_subscriptions:
+    bot_events:
+      - app_mention
+      - message.im
+  interactivity:
+    is_enabled: true
+  org_deploy_enabled: false
+  socket_mode_enabled: true
+  token_rotation_enabled: false
