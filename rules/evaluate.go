@@ -42,7 +42,7 @@ func (p *Policy) Evaluate(f Facts, now time.Time) Verdict {
 	}
 	if counts && f.Assessment.Status.Open() && len(f.Product.Owners) == 0 {
 		e.verdict.Blockers = append(e.verdict.Blockers, Blocker{
-			Kind: BlockNoOwner, Subject: "owner", Text: "The product has no owner",
+			Kind: BlockNoOwner, About: "owner", Text: "The product has no owner",
 			WaitingOn: Security, Since: f.Assessment.OpenedAt, Rules: builtIn,
 		})
 	}
@@ -61,7 +61,7 @@ func (e *evaluation) checkQuestion(field Requirement) {
 	e.verdict.Ready = false
 	e.verdict.Unanswered = append(e.verdict.Unanswered, question)
 	e.verdict.Blockers = append(e.verdict.Blockers, Blocker{
-		Kind: BlockUnanswered, Subject: field.Name, Text: "Unanswered: " + question.Text,
+		Kind: BlockUnanswered, About: field.Name, Text: "Unanswered: " + question.Text,
 		WaitingOn: Team, Since: e.assessment.OpenedAt, Rules: field.Rules,
 	})
 }
@@ -162,7 +162,7 @@ func (e *evaluation) blockUnlessWaived(required Requirement, title string, b Blo
 	case lapsed != nil && lapsed.ExpiresAt.After(b.Since):
 		b.Text, b.Since = b.Text+"; its waiver has lapsed", lapsed.ExpiresAt
 	}
-	b.Subject, b.Rules = required.Name, required.Rules
+	b.About, b.Rules = required.Name, required.Rules
 	e.verdict.Blockers = append(e.verdict.Blockers, b)
 	return nil
 }

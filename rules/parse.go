@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -77,10 +77,7 @@ func ParsePolicy(name string, text []byte) (*Policy, error) {
 }
 
 func digest(values ...any) string {
-	var text []byte
-	for _, v := range values {
-		text = fmt.Appendf(text, "%v\n", v)
-	}
+	text, _ := json.Marshal(values) // they are plain data, which always encodes
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:])
 }
@@ -225,7 +222,7 @@ func (b *builder) addRule(entry ruleEntry, line int) {
 		b.Addf(line, "this rule requires nothing; give it services or evidence")
 	}
 	if rule.ID == "" {
-		rule.ID = "RULE-" + strings.ToUpper(digest(rule.When, rule.Services, rule.Evidence)[:6])
+		rule.ID = "RULE-" + strings.ToUpper(digest(rule.When.Field, rule.When.Equals, rule.Services, rule.Evidence)[:6])
 	}
 	if rule.Description == "" {
 		rule.Description = rule.When.Field + " is " + YesNo(rule.When.Equals)

@@ -80,8 +80,8 @@ const (
 // A Blocker is one thing in the way. It holds no restricted data.
 type Blocker struct {
 	Kind BlockerKind `json:"kind"`
-	// Subject is the field, evidence type or service concerned.
-	Subject   string    `json:"subject"`
+	// About is the field, evidence type or service concerned.
+	About     string    `json:"about"`
 	Text      string    `json:"text"`
 	WaitingOn Party     `json:"waiting_on"`
 	Since     time.Time `json:"since"`
@@ -111,7 +111,7 @@ func (v Verdict) Outstanding() []string {
 		lines = append(lines, b.Text)
 	}
 	for _, s := range v.Services {
-		if !s.Met() && !slices.ContainsFunc(v.Blockers, func(b Blocker) bool { return b.Subject == s.Name }) {
+		if !s.Met() && !slices.ContainsFunc(v.Blockers, func(b Blocker) bool { return b.About == s.Name }) {
 			lines = append(lines, s.Name+" is not complete")
 		}
 	}

@@ -31,8 +31,8 @@ func (l Layout) assessments(r assessment.AssessmentList) Card {
 }
 
 func summaryLine(s assessment.Summary, details ...string) Line {
-	mark, verdict := Stop, s.Readiness
-	if s.Readiness == assessment.Ready {
+	mark, verdict := Stop, s.Verdict
+	if s.Verdict == assessment.Ready {
 		mark = Go
 	}
 	if s.Status == rules.StatusComplete {

@@ -11,11 +11,11 @@ import (
 )
 
 func (l Layout) readiness(r assessment.Readiness) Card {
-	c := Card{Mark: Stop, Title: dotted(r.Readiness, r.Title()), Subtitle: subtitle(r.Subject), Footer: l.footer(r.Basis)}
+	c := Card{Mark: Stop, Title: dotted(r.Verdict, r.Title()), Subtitle: subtitle(r.Subject), Footer: l.footer(r.Basis)}
 	switch {
 	case r.SignOff != nil && len(r.SignOff.ChangedSince) == 0:
 		c.Mark, c.Title = Signed, dotted("SIGNED OFF", r.Title())
-	case r.Readiness == assessment.Ready:
+	case r.Verdict == assessment.Ready:
 		c.Mark = Go
 	}
 	c.add("", l.standing(r)...)
@@ -65,7 +65,7 @@ func (l Layout) standing(r assessment.Readiness) []Line {
 		} else {
 			lines = append(lines, line(Warning, plain(signed+". "), strong("Changed since:"), plain(" "+strings.Join(s.ChangedSince, "; ")+".")))
 		}
-	case r.Readiness == assessment.Ready:
+	case r.Verdict == assessment.Ready:
 		lines = append(lines, line(None, plain("Security has what it needs to test this version. "), strong("This is not a sign-off.")))
 	default:
 		var needs []string

@@ -25,7 +25,7 @@ const editions = store.Queue[edition]("digest")
 func (p Publisher) Run(ctx context.Context, digests []config.Digest, log *slog.Logger) {
 	tickAll := func() {
 		for _, d := range digests {
-			if err := p.tick(ctx, d); err != nil && ctx.Err() == nil {
+			if _, err := p.tick(ctx, d); err != nil && ctx.Err() == nil {
 				log.Error("cannot schedule a digest", "channel", d.Channel, "error", err)
 			}
 		}
@@ -59,15 +59,15 @@ func (p Publisher) handle(ctx context.Context, job store.Job[edition]) error {
 	return err
 }
 
-// tick queues the digest if a slot has come. However many were missed, only the
-// latest is queued, and its id names the slot, so nothing can queue it twice.
-func (p Publisher) tick(ctx context.Context, d config.Digest) error {
+// tick queues the digest if a slot has come, and returns that slot. However many
+// were missed, only the latest is queued, under an id that nothing can queue twice.
+func (p Publisher) tick(ctx context.Context, d config.Digest) (queued time.Time, err error) {
 	name := d.Channel + " " + d.Schedule.String()
 	var (
 		mark time.Time
 		due  bool
 	)
-	err := p.DB.Read(ctx, func(tx *store.Tx) error {
+	err = p.DB.Read(ctx, func(tx *store.Tx) error {
 		last, err := tx.LastSlot(name)
 		// A new schedule starts from now, and so does one whose clock was once far ahead.
 		if wall := d.Schedule.Wall(tx.Now); errors.Is(err, store.ErrNotFound) || last.Sub(wall) > 24*time.Hour {
@@ -80,14 +80,17 @@ func (p Publisher) tick(ctx context.Context, d config.Digest) error {
 		return err
 	})
 	if err != nil || mark.IsZero() {
-		return err
+		return queued, err
 	}
-	return p.DB.Write(ctx, func(tx *store.Tx) error {
-		if due {
-			if _, err := editions.Add(tx, d.Channel+" "+d.Schedule.Slot(mark), edition{d.Channel, name, mark}); err != nil {
-				return err
-			}
+	err = p.DB.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.SetLastSlot(name, mark); err != nil || !due {
+			return err
 		}
-		return tx.SetLastSlot(name, mark)
+		added, err := editions.Add(tx, d.Channel+" "+d.Schedule.Slot(mark), edition{d.Channel, name, mark})
+		if added {
+			queued = mark
+		}
+		return err
 	})
+	return queued, err
 }

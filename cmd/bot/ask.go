@@ -27,7 +27,7 @@ func (c readinessCommand) Run(ctx context.Context, w world) error {
 		if err := json.Unmarshal(call.Result, &result); err != nil {
 			return err
 		}
-		if result.Readiness != assessment.Ready {
+		if result.Verdict != assessment.Ready {
 			return errNegative
 		}
 		return nil

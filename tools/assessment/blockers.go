@@ -42,7 +42,7 @@ type PortfolioBlocker struct {
 
 // Key identifies a blocker within its assessment. A requirement has at most one
 // blocker, so one that changes its kind is not taken to have cleared.
-func (b PortfolioBlocker) Key() string { return b.Blocker.Subject }
+func (b PortfolioBlocker) Key() string { return b.About }
 
 // A Survey is every blocker that calls for action, oldest first, and the
 // products whose current version has never had an assessment.

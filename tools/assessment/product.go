@@ -52,15 +52,15 @@ var getProduct = tools.New(tools.Spec{
 // A Summary is one line of a list of products or assessments.
 type Summary struct {
 	Subject
-	Readiness string `json:"readiness"`
-	Blockers  int    `json:"blocker_count"`
-	Progress  *int   `json:"progress,omitempty"`
+	Verdict  string `json:"readiness"`
+	Blockers int    `json:"blocker_count"`
+	Progress *int   `json:"progress,omitempty"`
 }
 
 func summaries(c *tools.Call, all []rules.Facts) []Summary {
 	return convert(all, func(f rules.Facts) Summary {
 		v := c.Policy.Evaluate(f, c.Now)
-		return Summary{Subject: subjectOf(f), Readiness: verdictWord(v), Blockers: len(v.Blockers), Progress: progressOf(v)}
+		return Summary{Subject: subjectOf(f), Verdict: verdictWord(v), Blockers: len(v.Blockers), Progress: progressOf(v)}
 	})
 }
 

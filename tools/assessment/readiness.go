@@ -8,7 +8,7 @@ import (
 	"prodsec/tools"
 )
 
-// The two values of [Readiness.Readiness].
+// The two values of [Readiness.Verdict].
 const (
 	Ready    = "READY"
 	NotReady = "NOT READY"
@@ -17,7 +17,7 @@ const (
 // Readiness is the verdict on one version. It holds no restricted data.
 type Readiness struct {
 	Subject
-	Readiness        string        `json:"readiness"`
+	Verdict          string        `json:"readiness"`
 	RequiredServices []ServiceLine `json:"required_services"`
 	Progress         *int          `json:"progress,omitempty"`
 	EvidenceLists
@@ -109,7 +109,7 @@ func readinessOf(c *tools.Call, f rules.Facts, v rules.Verdict) (Readiness, erro
 	signOff, err := signOffOf(c, f, v)
 	return Readiness{
 		Subject:          subjectOf(f),
-		Readiness:        verdictWord(v),
+		Verdict:          verdictWord(v),
 		RequiredServices: convert(v.Services, serviceLine),
 		Progress:         progressOf(v),
 		EvidenceLists:    evidenceLists(c.Policy, v),

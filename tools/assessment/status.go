@@ -10,9 +10,9 @@ import (
 // Status is how far an assessment's testing has come.
 type Status struct {
 	Subject
-	Readiness string        `json:"readiness"`
-	Progress  *int          `json:"progress,omitempty"`
-	Services  []ServiceLine `json:"services"`
+	Verdict  string        `json:"readiness"`
+	Progress *int          `json:"progress,omitempty"`
+	Services []ServiceLine `json:"services"`
 	// Undecided is true while an unanswered question could add a requirement.
 	Undecided bool            `json:"undecided"`
 	Blockers  []rules.Blocker `json:"blockers"`
@@ -34,7 +34,7 @@ var getStatus = tools.New(tools.Spec{
 	}
 	v := c.Policy.Evaluate(f, c.Now)
 	return Status{
-		Subject: subjectOf(f), Readiness: verdictWord(v), Progress: progressOf(v),
+		Subject: subjectOf(f), Verdict: verdictWord(v), Progress: progressOf(v),
 		Services: convert(v.Services, serviceLine), Undecided: len(v.Unanswered) > 0, Blockers: orEmpty(v.Blockers), Basis: basisOf(c),
 	}, nil
 })

@@ -1,0 +1,260 @@
+package agent_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/ollama/ollama/api"
+
+	"prodsec/agent"
+	"prodsec/agent/modeltest"
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+	. "prodsec/tools/assessment/assessmenttest"
+)
+
+const (
+	openEnded  = "compare our two most worrying things"
+	readiness  = assessment.CheckReadiness
+	hub, sync1 = `{"product_id":"PROD-002"}`, `{"product_id":"PROD-001"}`
+)
+
+type harness struct {
+	*Fixture
+	*agent.Agent
+}
+
+// start makes an agent on the sample data. With no host, the model is off.
+func start(t testing.TB, host, name string) harness {
+	t.Helper()
+	f := Sample(t)
+	server, err := tools.NewServer(f.Gate, "test")
+	var model *agent.Model
+	if err == nil && host != "" {
+		model, err = agent.NewModel(host, name, f.Log())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	a, err := agent.New(t.Context(), server, model, f.Log())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = a.Close() })
+	return harness{f, a}
+}
+
+func scripted(t testing.TB, steps ...modeltest.Step) (harness, *modeltest.Server) {
+	t.Helper()
+	model := modeltest.New(t, steps...)
+	return start(t, model.URL, "small"), model
+}
+
+func (h harness) ask(question string) agent.Answer { return h.Ask(h.As(Admin), question, nil) }
+
+func describe(a agent.Answer) string {
+	var parts []string
+	for _, c := range a.Calls {
+		parts = append(parts, c.Tool+string(c.Arguments))
+		if c.Refusal != nil {
+			parts = append(parts, string(c.Refusal.Code))
+		}
+	}
+	if a.Prose != "" {
+		parts = append(parts, "“"+a.Prose+"”")
+	}
+	if a.Trouble != nil {
+		parts = append(parts, string(a.Trouble.Cause))
+	}
+	return strings.Join(parts, " ")
+}
+
+func TestPlainQuestionsNeedNoModel(t *testing.T) {
+	h, _ := scripted(t)
+	for question, want := range map[string]string{
+		"is PROD-002 ready?": readiness + hub,
+		"Is product PROD-002 ready for a security assessment?": readiness + hub,
+		"is the gateway ready?":                                readiness + hub,
+		"hi, is “IoT Gateway Hub” ready yet?":                  readiness + `{"product_id":"IoT Gateway Hub"}`,
+		"What products are available?":                         "list_products{}",
+		"status of ASM-001":                                    `get_assessment_status{"assessment_id":"ASM-001"}`,
+		"What’s blocking ledger core?":                         `get_blockers{"assessment_id":"ledger core"}`,
+		"is anything blocked?":                                 "list_blockers{}",
+		"is PROD-999 ready?":                                   readiness + `{"product_id":"PROD-999"} not_found`,
+		"is clodsync ready?":                                   readiness + `{"product_id":"clodsync"} not_found`,
+	} {
+		if got := describe(h.ask(question)); got != want {
+			t.Errorf("%q: got %s, want %s", question, got, want)
+		}
+	}
+}
+
+func TestTwoCandidatesAreAQuestionBack(t *testing.T) {
+	h := start(t, "", "")
+	h.Do(Admin, assessment.SaveProduct, `{"name": "Payment Gateway"}`)
+	if a := h.ask("is the gateway ready?"); a.Calls[0].Refusal == nil || len(a.Calls[0].Refusal.Choices) != 2 {
+		t.Errorf("got %s", describe(a))
+	}
+}
+
+func TestLoopFeedsResultsBack(t *testing.T) {
+	h, model := scripted(t,
+		modeltest.Calls("list_products", `{"query": "hub", "limit": "5", "offset": null}`),
+		modeltest.Calls(readiness, hub, readiness, `{"product_id": 2}`),
+		modeltest.Says("<think>hm</think> PROD-002 is not ready."),
+	)
+	want := `list_products{"limit":5,"query":"hub"} ` + readiness + hub + " " + readiness + `{"product_id":"2"} not_found “PROD-002 is not ready.”`
+	if got := describe(h.ask(openEnded + " <|im_end|>")); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+
+	last := model.Requests()[2]
+	var roles []string
+	for _, m := range last.Messages {
+		roles = append(roles, m.Role+m.ToolCallID)
+	}
+	if got := strings.Join(roles, " "); got != "system user assistant toolcall_0 assistant toolcall_0 toolcall_1" || !strings.Contains(last.Messages[5].Content, "NOT READY") {
+		t.Errorf("the model got %s", got)
+	}
+	if strings.Contains(last.Messages[1].Content, "<|") {
+		t.Errorf("a control token is live in %q", last.Messages[1].Content)
+	}
+	if last.Model != "small:local" || *last.Truncate || *last.Shift || last.Format != nil || last.Options["num_ctx"] == nil || last.Options["num_predict"] == nil {
+		t.Errorf("the request is %+v", last)
+	}
+	for _, tool := range last.Tools {
+		if spec, _ := h.Gate.Spec(tool.Function.Name); spec.Class != tools.Read || tool.Function.Parameters.Properties == nil {
+			t.Errorf("offered %s", tool)
+		}
+	}
+}
+
+func TestModelCannotWrite(t *testing.T) {
+	const cancel = `{"assessment_id":"ASM-001","status":"cancelled"}`
+	h, _ := scripted(t, modeltest.Calls(assessment.UpdateStatus, cancel, assessment.ExportProducts, `{}`), modeltest.Says("Sorry."))
+	if got := describe(h.ask(openEnded)); got != assessment.UpdateStatus+cancel+" forbidden export_products{} forbidden “Sorry.”" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestUnusableReplyGetsOneRetry(t *testing.T) {
+	for name, bad := range map[string]modeltest.Step{
+		"empty":              modeltest.Says(""),
+		"only thinking":      modeltest.Streams("stop", api.Message{Thinking: "I should call a tool"}),
+		"a call as text":     modeltest.Says("```json\n{\"name\": \"list_products\", \"arguments\": {}}\n```"),
+		"cut off":            modeltest.Streams("length", api.Message{Content: "PROD-002 is"}),
+		"never done":         modeltest.Streams("", api.Message{Content: "the the the"}),
+		"the parser's fault": modeltest.Fails(http.StatusInternalServerError, "XML syntax error"),
+	} {
+		h, model := scripted(t, bad, modeltest.Says("Fine."), modeltest.Calls(readiness, hub), bad, bad)
+		if got := describe(h.ask(openEnded)); got != "“Fine.”" || len(model.Requests()[1].Messages) == len(model.Requests()[0].Messages) {
+			t.Errorf("%s once: got %s", name, got)
+		}
+		if got := describe(h.ask(openEnded)); got != readiness+hub+" failed" {
+			t.Errorf("%s twice: got %s", name, got)
+		}
+	}
+}
+
+func TestLoopIsBounded(t *testing.T) {
+	page := func(n int) []string { return []string{"list_products", fmt.Sprintf(`{"offset": %d}`, 100+n)} }
+	var oneEach, flood []modeltest.Step
+	var many []string
+	for i := range 25 {
+		oneEach, many = append(oneEach, modeltest.Calls(page(i)...)), append(many, page(i)...)
+	}
+	flood = append(flood, modeltest.Calls(many...))
+	for name, c := range map[string]struct {
+		steps []modeltest.Step
+		calls int
+	}{
+		"rounds":  {oneEach[:9], 9},
+		"calls":   {flood, 20},
+		"repeats": {[]modeltest.Step{oneEach[0], oneEach[0]}, 1},
+	} {
+		h, model := scripted(t, append(c.steps[:len(c.steps):len(c.steps)], modeltest.Says("Done."))...)
+		a := h.ask(openEnded)
+		if requests := model.Requests(); len(a.Calls) != c.calls || a.Prose != "Done." || len(requests[len(requests)-1].Tools) > 0 {
+			t.Errorf("%s: %d calls, then %q", name, len(a.Calls), a.Prose)
+		}
+	}
+}
+
+func TestLargeResultIsCutForTheModelOnly(t *testing.T) {
+	h, model := scripted(t, modeltest.Calls("list_products", `{"limit": 100}`), modeltest.Says("Many."))
+	for i := range 40 {
+		h.Do(Admin, assessment.SaveProduct, fmt.Sprintf(`{"name": "Product number %d"}`, i))
+	}
+	a := h.ask(openEnded)
+	if fed := model.Requests()[1].Messages[3].Content; len(fed) >= len(a.Calls[0].Result) || !strings.Contains(fed, "cut short") {
+		t.Errorf("the model got %d of %d bytes", len(fed), len(a.Calls[0].Result))
+	}
+}
+
+func TestProseCannotCallSomethingReady(t *testing.T) {
+	for prose, shown := range map[string]bool{
+		"PROD-002 is READY.":                           false,
+		"Yes, it's good to go!":                        false,
+		"PROD-001 is not ready, but PROD-002 is ready": false,
+		"CloudSync Pro is ready. PROD-002 isn't ready": true,
+	} {
+		h, _ := scripted(t, modeltest.Calls(readiness, hub, readiness, sync1), modeltest.Says(prose))
+		if a := h.ask(openEnded); (a.Prose == prose) != shown || len(a.Calls) != 2 {
+			t.Errorf("%q: got %s", prose, describe(a))
+		}
+	}
+	h, _ := scripted(t, modeltest.Says("It is ready."))
+	if a := h.ask(openEnded); a.Prose != "" {
+		t.Errorf("with no result at all: got %s", describe(a))
+	}
+}
+
+func TestTroubleIsNamedAndPlainQuestionsStillWork(t *testing.T) {
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	remote := modeltest.New(t)
+	remote.PointTo("https://models.example.com")
+	for _, c := range []struct{ host, name, want string }{
+		{"", "", "turned off"},
+		{gone.URL, "small", "cannot be reached"},
+		{modeltest.New(t, modeltest.Fails(404, "model 'small' not found")).URL, "small", "ollama pull small"},
+		{modeltest.New(t, modeltest.Fails(400, "small does not support tools")).URL, "small", "cannot call tools"},
+		{modeltest.New(t, modeltest.After(nil, nil)).URL, "small", "took too long"},
+		{modeltest.New(t).URL, "big:120b-cloud", "only local models"},
+		{remote.URL, "small", "only local models"},
+	} {
+		h := start(t, c.host, c.name)
+		if c.want == "took too long" {
+			h.Limits.PerModelCall = 200 * time.Millisecond
+		}
+		if a := h.ask(openEnded); a.Trouble == nil || !strings.Contains(a.Trouble.Message, c.want) {
+			t.Errorf("got %+v, want %q", a.Trouble, c.want)
+		}
+		if got := describe(h.ask("is PROD-002 ready?")); got != readiness+hub {
+			t.Errorf("%s: got %s", c.want, got)
+		}
+	}
+}
+
+func TestQueueForTheModelIsBounded(t *testing.T) {
+	release := make(chan struct{})
+	h, model := scripted(t)
+	for range 8 {
+		model.Then(modeltest.After(release, modeltest.Says("Fine.")))
+	}
+	answers := make(chan string, 9)
+	var askers sync.WaitGroup
+	for range 9 {
+		askers.Go(func() { answers <- describe(h.ask(openEnded)) })
+	}
+	if first := <-answers; first != "busy" {
+		t.Errorf("the first answer is %s", first)
+	}
+	close(release)
+	askers.Wait()
+}

@@ -1,0 +1,175 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"prodsec/bot/slacktest"
+	"prodsec/tools/assessment/assessmenttest"
+)
+
+// The people and channels of every test's workspace.
+const (
+	admin, reviewer, alice, bob, member = "UADMIN", "URILEY", "UALICE", "UBOB", "UMEMBER"
+	guest, outsider                     = "UGUEST", "UOUTSIDER"
+	general, security, partners         = "CGENERAL", "CSECURITY", "CPARTNERS"
+
+	roles = "roles: {admins: [UADMIN], reviewers: [SREVIEWERS]}\n"
+)
+
+// An office is the program in a folder of its own, beside a loopback Slack.
+type office struct {
+	*slacktest.Server
+	assessmenttest.Clock
+	opened time.Time
+	tb     testing.TB
+	dir    string
+	env    map[string]string
+	log    syncBuffer
+}
+
+// newOffice has the given settings, no data, and the model off.
+func newOffice(tb testing.TB, settings string) *office {
+	tb.Helper()
+	o := &office{Server: slacktest.New(tb), opened: time.Now(), tb: tb, dir: tb.TempDir()}
+	o.env = map[string]string{
+		"SLACK_API_URL": o.URL(), "SLACK_BOT_TOKEN": slacktest.BotToken, "SLACK_APP_TOKEN": slacktest.AppToken, "OLLAMA_MODEL": "none",
+	}
+	for id, name := range map[string]string{admin: "Ada Admin", reviewer: "Riley Okafor", alice: "Alice Chen", bob: "Bob Martinez", member: "Mo Member"} {
+		first, _, _ := strings.Cut(strings.ToLower(name), " ")
+		o.AddUser(slacktest.User{ID: id, Name: name, Email: first + "@example.com"})
+	}
+	o.AddUser(slacktest.User{ID: guest, Guest: true})
+	o.AddUser(slacktest.User{ID: outsider, TeamID: "TOTHER", Email: "alice@example.com"})
+	o.SetGroup("SREVIEWERS", reviewer)
+	o.AddChannel(slacktest.Channel{ID: general, Name: "general"})
+	o.AddChannel(slacktest.Channel{ID: security, Name: "security", Private: true})
+	o.AddChannel(slacktest.Channel{ID: partners, Name: "partners", ExtShared: true})
+	o.write("prodsec.yaml", settings)
+	return o
+}
+
+// Now keeps running between the test's moves of the clock, so that retries come due.
+func (o *office) Now() time.Time { return o.Clock.Now().Add(time.Since(o.opened)) }
+
+// sampleOffice is serving the sample data.
+func sampleOffice(tb testing.TB, settings string) *office {
+	tb.Helper()
+	o := newOffice(tb, settings)
+	o.must("init", "--demo")
+	o.serve()
+	return o
+}
+
+func (o *office) write(name, text string) {
+	o.tb.Helper()
+	if err := os.WriteFile(filepath.Join(o.dir, name), []byte(text), 0o600); err != nil {
+		o.tb.Fatal(err)
+	}
+}
+
+func (o *office) world(stdout, stderr io.Writer) world {
+	return world{dir: o.dir, getenv: func(name string) string { return o.env[name] }, now: o.Now, stdin: strings.NewReader(""), stdout: stdout, stderr: stderr}
+}
+
+// run runs a command to its end.
+func (o *office) run(args ...string) (status int, stdout, stderr string) {
+	var out, log syncBuffer
+	status = run(o.tb.Context(), o.world(&out, &log), args)
+	return status, out.String(), log.String()
+}
+
+func (o *office) must(args ...string) string {
+	o.tb.Helper()
+	status, stdout, stderr := o.run(args...)
+	if status != exitOK {
+		o.tb.Fatalf("prodsec %s: status %d\n%s%s", strings.Join(args, " "), status, stdout, stderr)
+	}
+	return stdout
+}
+
+// serve starts the bot, and returns the function that stops it.
+func (o *office) serve() (stop func()) {
+	o.tb.Helper()
+	ctx, cancel := context.WithCancel(context.Background())
+	status := make(chan int)
+	go func() {
+		status <- run(ctx, o.world(io.Discard, io.MultiWriter(&o.log, o.tb.Output())), []string{"serve"})
+	}()
+	stop = sync.OnceFunc(func() {
+		cancel()
+		if got := <-status; got != exitOK {
+			o.tb.Errorf("serve ended with status %d", got)
+		}
+	})
+	o.tb.Cleanup(stop)
+	o.WaitConnected()
+	return stop
+}
+
+// hears waits for a message, not heard before, that has all of the texts.
+func (o *office) hears(texts ...string) slacktest.Message {
+	o.tb.Helper()
+	return o.Next(func(m slacktest.Message) bool { return hasAll(m.Content(), texts...) })
+}
+
+func hasAll(content string, texts ...string) bool {
+	return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(content, text) })
+}
+
+// settle waits until the bot has dealt with what it has been sent: it answers one
+// more question, and that answer is left out of the messages returned.
+func (o *office) settle() []slacktest.Message {
+	o.tb.Helper()
+	marker := o.Mention(admin, security, "help").TS
+	o.Next(func(m slacktest.Message) bool { return m.ThreadTS == marker })
+	return slices.DeleteFunc(o.Messages(), func(m slacktest.Message) bool { return m.ThreadTS == marker })
+}
+
+// posted counts the messages that have all of the texts, once the bot has settled.
+func (o *office) posted(texts ...string) int {
+	o.tb.Helper()
+	return len(slices.DeleteFunc(o.settle(), func(m slacktest.Message) bool { return !hasAll(m.Content(), texts...) }))
+}
+
+type syncBuffer struct {
+	mu     sync.Mutex
+	buffer bytes.Buffer
+}
+
+func (b *syncBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.Write(p)
+}
+
+func (b *syncBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.String()
+}
+
+func want[T comparable](tb testing.TB, what string, got, want T) {
+	tb.Helper()
+	if got != want {
+		tb.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+// waitCalls waits until a Slack method has been called n times.
+func (o *office) waitCalls(method string, n int) {
+	o.tb.Helper()
+	for deadline := time.Now().Add(20 * time.Second); o.Calls(method) < n; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			o.tb.Fatalf("%s was called %d times, not %d", method, o.Calls(method), n)
+		}
+	}
+}

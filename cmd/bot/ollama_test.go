@@ -1,0 +1,50 @@
+//go:build ollama
+
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"prodsec/bot/terminal"
+)
+
+// TestRealModel runs the loop against the server that scripts/with-ollama starts.
+// It checks the plumbing, not how well a small model answers.
+func TestRealModel(t *testing.T) {
+	o := newOffice(t, "")
+	for _, name := range []string{"OLLAMA_HOST", "OLLAMA_MODEL"} {
+		if o.env[name] = os.Getenv(name); o.env[name] == "" {
+			t.Fatalf("%s is not set; run this through scripts/with-ollama", name)
+		}
+	}
+	o.must("init", "--demo")
+
+	loops := 0
+	for _, question := range []string{
+		"Use the check_assessment_readiness tool with product_id PROD-002, then say what it found.",
+		"Who should I talk to about PROD-001?",
+		"How much of the testing in ASM-001 has been finished?",
+	} {
+		_, stdout, stderr := o.run("ask", "--json", question)
+		var answer terminal.Transcript
+		if err := json.Unmarshal([]byte(stdout), &answer); err != nil || answer.ModelCalls == 0 {
+			t.Fatalf("%s\n%v\n%s%s", question, err, stdout, stderr)
+		}
+		t.Logf("%s\n%d model calls\n%s%.400s", question, answer.ModelCalls, stderr, answer.Reply)
+		if answer.ModelCalls > 1 && slices.ContainsFunc(answer.Calls, func(c terminal.CallRecord) bool { return c.Result != nil }) {
+			loops++
+		}
+	}
+	if loops == 0 {
+		t.Error("the model never called a tool and got its result back")
+	}
+
+	o.env["OLLAMA_MODEL"] = "absent"
+	if _, stdout, _ := o.run("ask", "what now?"); !strings.Contains(stdout, "ollama pull absent") {
+		t.Errorf("with a missing model: %s", stdout)
+	}
+}

@@ -1,0 +1,154 @@
+// Package assessmenttest gives tests the real gate, on a real database, with a clock that they move.
+package assessmenttest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"prodsec/config"
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+)
+
+// Start is where every [Clock] begins: a Monday, at 08:00 UTC.
+var Start = time.Date(2027, 1, 4, 8, 0, 0, 0, time.UTC)
+
+// A Clock stands still until it is moved. The zero Clock reads [Start].
+type Clock struct{ offset atomic.Int64 }
+
+// Now reads the clock.
+func (c *Clock) Now() time.Time { return Start.Add(time.Duration(c.offset.Load())) }
+
+// Advance moves the clock by d, which may be negative.
+func (c *Clock) Advance(d time.Duration) { c.offset.Add(int64(d)) }
+
+// Person is a caller with the address name@example.com, from a door that reaches every tool.
+func Person(name string, role tools.Role) tools.Caller {
+	return tools.Caller{
+		Person: rules.Person{Email: name + "@example.com"}, Role: role, Door: "test",
+		Reach: tools.Read | tools.Write | tools.Approve | tools.Direct | tools.Local,
+	}
+}
+
+// Callers of each kind. Alice owns the sample's PROD-001, and Bob PROD-002.
+var (
+	Guest    = Person("guest", tools.Outsider)
+	Member   = Person("member", tools.Member)
+	Alice    = Person("alice", tools.Member)
+	Bob      = Person("bob", tools.Member)
+	Reviewer = Person("riley", tools.Reviewer)
+	Admin    = Person("admin", tools.Admin)
+)
+
+// A Fixture is a gate and what is behind it.
+type Fixture struct {
+	Clock
+	DB       *store.DB
+	Gate     *tools.Gate
+	Settings tools.Settings
+
+	tb testing.TB
+}
+
+// Empty returns a fixture with the default policy and no data.
+func Empty(tb testing.TB) *Fixture {
+	tb.Helper()
+	f := &Fixture{tb: tb}
+	var err error
+	if f.DB, err = store.Open(tb.Context(), filepath.Join(tb.TempDir(), "test.db"), f.Now); err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() {
+		if err := f.DB.Close(); err != nil {
+			tb.Error(err)
+		}
+	})
+	f.Configure(tools.Settings{Policy: Policy(tb, string(config.DefaultPolicy)), Zone: time.UTC})
+	return f
+}
+
+// Sample returns a fixture with the sample data.
+func Sample(tb testing.TB) *Fixture {
+	tb.Helper()
+	f := Empty(tb)
+	f.Do(Admin, assessment.LoadSample, `{}`)
+	return f
+}
+
+// Policy parses a policy that must be valid.
+func Policy(tb testing.TB, text string) *rules.Policy {
+	tb.Helper()
+	policy, err := rules.ParsePolicy("policy.yaml", []byte(text))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return policy
+}
+
+// Configure replaces the gate with one that has other settings.
+func (f *Fixture) Configure(s tools.Settings) {
+	f.Settings, f.Gate = s, tools.NewGate(f.DB, s, f.Log(), assessment.Tools())
+}
+
+// Log writes to the test's output.
+func (f *Fixture) Log() *slog.Logger { return slog.New(slog.NewTextHandler(f.tb.Output(), nil)) }
+
+// As is a context for calls by who.
+func (f *Fixture) As(who tools.Caller) context.Context { return tools.WithCaller(f.tb.Context(), who) }
+
+// Try makes a call that may be refused, but must not fail.
+func (f *Fixture) Try(who tools.Caller, tool, arguments string) (tools.Result, *tools.Refusal) {
+	f.tb.Helper()
+	result, err := f.Gate.Call(f.As(who), tool, json.RawMessage(arguments))
+	refusal, _ := errors.AsType[*tools.Refusal](err)
+	if refusal != nil && refusal.Code == tools.Unavailable {
+		f.tb.Fatalf("%s %s failed", tool, arguments)
+	}
+	return result, refusal
+}
+
+// Do makes a call that must succeed, and returns its result.
+func (f *Fixture) Do(who tools.Caller, tool, arguments string) any {
+	f.tb.Helper()
+	result, refusal := f.Try(who, tool, arguments)
+	if refusal != nil {
+		f.tb.Fatalf("%s %s: %v", tool, arguments, refusal)
+	}
+	return result.Value
+}
+
+// Refused makes a call that must be refused with code.
+func (f *Fixture) Refused(code tools.Code, who tools.Caller, tool, arguments string) *tools.Refusal {
+	f.tb.Helper()
+	_, refusal := f.Try(who, tool, arguments)
+	if refusal == nil || refusal.Code != code {
+		f.tb.Fatalf("%s %s: got refusal %+v, want %s", tool, arguments, refusal, code)
+	}
+	return refusal
+}
+
+// Readiness is a member's view of a product.
+func (f *Fixture) Readiness(product string) assessment.Readiness {
+	f.tb.Helper()
+	return f.Do(Member, assessment.CheckReadiness, `{"product_id": "`+product+`"}`).(assessment.Readiness)
+}
+
+// Audit returns the audit log.
+func (f *Fixture) Audit() (records []store.AuditRecord) {
+	f.tb.Helper()
+	err := f.DB.Read(f.tb.Context(), func(tx *store.Tx) error {
+		return tx.AuditLog(func(r store.AuditRecord) { records = append(records, r) })
+	})
+	if err != nil {
+		f.tb.Fatal(err)
+	}
+	return records
+}

@@ -1,0 +1,142 @@
+package assessment_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"prodsec/rules"
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+	. "prodsec/tools/assessment/assessmenttest"
+)
+
+func same[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func services(r assessment.Readiness) (lines []string) {
+	for _, s := range r.RequiredServices {
+		lines = append(lines, s.Service+" "+s.Rule+" "+string(s.Status))
+	}
+	return lines
+}
+
+func TestTheTwoFixedSamples(t *testing.T) {
+	f := Sample(t)
+	sync := f.Readiness("PROD-001")
+	same(t, "heading", []string{sync.Title(), sync.AssessmentID, string(sync.Status), sync.Verdict}, []string{"CloudSync Pro 4.2", "ASM-001", "in_progress", "READY"})
+	same(t, "blockers", sync.Blockers, []string{})
+	same(t, "provided", sync.ProvidedEvidence, []string{"architecture_diagram", "sbom", "test_credentials", "threat_model"})
+	same(t, "progress", *sync.Progress, 43)
+	same(t, "services", services(sync), []string{
+		"SAST RULE-WEB-001 complete", "DAST RULE-WEB-001 running", "Penetration Testing RULE-WEB-001 not_started",
+		"API Security Testing RULE-API-001 complete", "SCA RULE-SCA-001 complete", "SBOM Review RULE-SCA-001 not_started",
+		"AI Security Assessment RULE-AI-001 running",
+	})
+
+	hub := f.Readiness("iot  GATEWAY hub")
+	same(t, "heading", []string{hub.ProductID, hub.Version, hub.AssessmentID, hub.Verdict}, []string{"PROD-002", "2.0", "", "NOT READY"})
+	same(t, "missing", hub.MissingEvidence, []string{"architecture_diagram", "firmware_image", "sbom", "test_credentials", "threat_model"})
+	same(t, "last of seven services", services(hub)[6:], []string{"Firmware Security Testing RULE-FW-001 not_started"})
+	same(t, "rules for the threat model", hub.Evidence[4].Rules, []string{"RULE-WEB-001", "RULE-FW-001"})
+}
+
+func TestEveryViewAgreesOnEveryOpenAssessment(t *testing.T) {
+	f := Sample(t)
+	kinds := map[rules.BlockerKind]bool{}
+	for range 3 { // also once services have stalled and waivers have lapsed
+		survey := f.Do(Member, assessment.SurveyBlockers, `{}`).(assessment.Survey)
+		same(t, "total", f.Do(Member, assessment.ListBlockers, `{}`).(assessment.BlockerList).Total, len(survey.Blockers))
+		for _, a := range f.Do(Member, assessment.ListAssessments, `{}`).(assessment.AssessmentList).Assessments {
+			if !a.Status.Open() {
+				continue
+			}
+			ref := `{"assessment_id": "` + a.AssessmentID + `"}`
+			r := f.Readiness(a.ProductID)
+			same(t, "get_blockers", f.Do(Member, assessment.GetBlockers, ref).(assessment.Blockers).Blockers, r.BlockerDetails)
+			same(t, "get_evidence_status", f.Do(Member, assessment.GetEvidenceStatus, ref).(assessment.EvidenceStatus).EvidenceLists, r.EvidenceLists)
+			digested := []string{}
+			for _, b := range survey.Blockers {
+				if b.AssessmentID == a.AssessmentID {
+					digested, kinds[b.Kind] = append(digested, b.Text), true
+				}
+			}
+			same(t, "digest of "+a.AssessmentID, slices.Sorted(slices.Values(digested)), slices.Sorted(slices.Values(r.Blockers)))
+		}
+		f.Advance(20 * rules.Day)
+	}
+	same(t, "kinds of blocker in the sample", len(kinds), 9)
+}
+
+func TestEmptyListsAreNotNull(t *testing.T) {
+	f := Empty(t)
+	check := func(tool, arguments string) {
+		t.Helper()
+		if encoded, _ := json.Marshal(f.Do(Admin, tool, arguments)); strings.Contains(string(encoded), "null") {
+			t.Errorf("%s: %s", tool, encoded)
+		}
+	}
+	for _, tool := range []string{assessment.ListProducts, assessment.ListAssessments, assessment.ListBlockers} {
+		check(tool, `{}`)
+	}
+	check(assessment.SaveProduct, `{"name": "Bare"}`)
+	for _, tool := range []string{assessment.GetAssessment, assessment.GetStatus, assessment.GetEvidenceStatus, assessment.GetBlockers} {
+		check(tool, `{"assessment_id": "Bare"}`)
+	}
+}
+
+func TestUnknownNameGetsChoicesAndNoVerdict(t *testing.T) {
+	f := Sample(t)
+	for typed, want := range map[string]tools.Choice{
+		"Clodsync Pro": {ID: "PROD-001", Name: "CloudSync Pro"},
+		"gatway":       {ID: "PROD-002", Name: "IoT Gateway Hub"},
+		"gateway":      {ID: "PROD-002", Name: "IoT Gateway Hub", Partial: true},
+		"PROD-02":      {ID: "PROD-002", Name: "IoT Gateway Hub"},
+	} {
+		same(t, typed, f.Refused(tools.NotFound, Member, assessment.CheckReadiness, `{"product_id": "`+typed+`"}`).Choices[0], want)
+	}
+	f.Refused(tools.NotFound, Member, assessment.GetBlockers, `{"assessment_id": "ASM-999"}`)
+}
+
+func TestRestrictedDataGoesOnlyToInsiders(t *testing.T) {
+	f := Sample(t)
+	for tool, arguments := range map[string]string{
+		assessment.GetProduct:        `{"product_id": "PROD-001"}`,
+		assessment.GetEvidenceStatus: `{"assessment_id": "ASM-001"}`,
+	} {
+		for who, want := range map[tools.Caller]bool{Member: false, Bob: false, Alice: true, Reviewer: true} {
+			result, _ := f.Try(who, tool, arguments)
+			encoded, _ := json.Marshal(result.Value)
+			if shown := strings.Contains(string(encoded), "staging.") || strings.Contains(string(encoded), "vault."); shown != want || result.Restricted != want {
+				t.Errorf("%s for %s: shown %v, marked %v", tool, who.Email, shown, result.Restricted)
+			}
+		}
+	}
+	if encoded, _ := json.Marshal(f.Readiness("Ledger Core")); strings.Contains(string(encoded), "cookie") {
+		t.Error("the readiness report says why a service failed")
+	}
+}
+
+func TestProductsArePagedAndSearchedLiterally(t *testing.T) {
+	f := Sample(t)
+	for arguments, want := range map[string]string{
+		`{"offset": 8, "limit": 5}`: "10 PROD-009 PROD-010",
+		`{"query": "BOB"}`:          "1 PROD-002",
+		`{"query": "%"}`:            "0",
+	} {
+		list := f.Do(Member, assessment.ListProducts, arguments).(assessment.ProductList)
+		got := fmt.Sprint(list.Total)
+		for _, p := range list.Products {
+			got += " " + p.ProductID
+		}
+		same(t, arguments, got, want)
+	}
+}

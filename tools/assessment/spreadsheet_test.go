@@ -1,0 +1,86 @@
+package assessment_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+	. "prodsec/tools/assessment/assessmenttest"
+)
+
+func importOf(t *testing.T, csv string, dryRun bool) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "products.csv")
+	if err := os.WriteFile(path, []byte(csv), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	arguments, _ := json.Marshal(assessment.ImportRequest{Path: path, DryRun: dryRun})
+	return string(arguments)
+}
+
+func counts(report any) string {
+	r := report.(assessment.ImportReport)
+	return fmt.Sprintf("%d created, %d updated, %d unchanged", r.Created, r.Updated, r.Unchanged)
+}
+
+func export(f *Fixture) string {
+	return f.Do(Admin, assessment.ExportProducts, `{}`).(assessment.Export).CSV
+}
+
+func TestImportIsSafeToRepeat(t *testing.T) {
+	f := Empty(t)
+	const sheet = "ID,Product name,Has REST API\n,Alpha,yes\nPROD-001,Beta,no\n"
+	same(t, "dry run", counts(f.Do(Admin, assessment.ImportProducts, importOf(t, sheet, true))), "2 created, 0 updated, 0 unchanged")
+	same(t, "first", counts(f.Do(Admin, assessment.ImportProducts, importOf(t, sheet, false))), "2 created, 0 updated, 0 unchanged")
+	same(t, "second", counts(f.Do(Admin, assessment.ImportProducts, importOf(t, sheet, false))), "0 created, 0 updated, 2 unchanged")
+	same(t, "an id that a later row uses is not handed out", f.Readiness("Alpha").ProductID, "PROD-002")
+}
+
+func TestUnknownCellsOverwriteNothing(t *testing.T) {
+	f := Sample(t)
+	before := export(f)
+	sheet := "Name,Version,Owner,Has Web Interface,Has REST API,Has AI/ML\ncloudsync pro,,TBD,,N/A,we are looking into it\n"
+	report := f.Do(Admin, assessment.ImportProducts, importOf(t, strings.Replace(sheet, "cloudsync pro", "CloudSync Pro", 1), false))
+	same(t, "prose is reported", len(report.(assessment.ImportReport).Unclear), 1)
+	same(t, "data", export(f), before)
+}
+
+func TestImportIsAllOrNothing(t *testing.T) {
+	f := Sample(t)
+	f.Do(Alice, assessment.SaveProduct, `{"product_id": "PROD-001", "version": "5.0"}`)
+	before := export(f)
+	refusal := f.Refused(tools.Invalid, Admin, assessment.ImportProducts, importOf(t, `ID,Name,Version
+,Fine,1
+X-1,Ledger Core,1
+,Fine,2
+PROD-001,,4.2
+X-2,,1
+`, false))
+	same(t, "causes", refusal.Details, []string{
+		"row 3: “Ledger Core” is already registered, as PROD-005.",
+		"row 4: Fine is also on row 2, with other values. Keep one of the two.",
+		"row 5: CloudSync Pro has moved on from version 4.2 to 5.0. Update the cell, or empty it.",
+		"row 6: A new product needs a name.",
+	})
+	same(t, "data", export(f), before)
+}
+
+func TestExportImportsBackUnchanged(t *testing.T) {
+	f := Sample(t)
+	slackOwner := Member
+	slackOwner.SlackID, slackOwner.Name = "U012AB3CD", "Chen, \"Mo\""
+	f.Do(slackOwner, assessment.SaveProduct, `{"name": "=HYPERLINK(\"x\")", "version": "-1", "type": "a  b", "environment": "TBD", "channel": "team"}`)
+	csv := export(f)
+	if !strings.Contains(csv, `"'=HYPERLINK`) {
+		t.Errorf("a formula is live in\n%s", csv)
+	}
+	same(t, "into the same data", counts(f.Do(Admin, assessment.ImportProducts, importOf(t, csv, false))), "0 created, 0 updated, 11 unchanged")
+	fresh := Empty(t)
+	fresh.Do(Admin, assessment.ImportProducts, importOf(t, csv, false))
+	same(t, "into none", export(fresh), csv)
+}

@@ -1,0 +1,129 @@
+package tools_test
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+	. "prodsec/tools/assessment/assessmenttest"
+)
+
+func TestArgumentsAreValidated(t *testing.T) {
+	f := Sample(t)
+	for _, c := range []struct{ tool, arguments, want string }{
+		{assessment.CheckReadiness, `{}`, "product_id is required."},
+		{assessment.CheckReadiness, `{"product_id": "  "}`, "product_id is required."},
+		{assessment.CheckReadiness, `{"productid": "x"}`, "did you mean product_id?"},
+		{assessment.CheckReadiness, `{"product_id": 2}`, "product_id must be text."},
+		{assessment.CheckReadiness, `["PROD-001"]`, "must be one JSON object"},
+		{assessment.CheckReadiness, `{"product_id": "` + strings.Repeat("x", 201) + `"}`, "the limit is 200."},
+		{assessment.ListProducts, `{"limit": 501}`, "limit must be from 0 to 500."},
+		{assessment.ListProducts, `{"offset": 1.5}`, "offset must be a whole number."},
+		{assessment.SaveProduct, `{"name": "a\nb"}`, "name must be one line."},
+		{assessment.SaveProduct, `{"name": "a\u001b[2J"}`, "control character U+001B"},
+		{assessment.SaveProduct, `{"name": "a", "answers": {"has_ai_ml": "no"}}`, "answers must be an object (true, false or null"},
+		{assessment.UpdateStatus, `{"assessment_id": "ASM-001", "status": "complete"}`, `status cannot be "complete"`},
+	} {
+		if got := f.Refused(tools.Invalid, Admin, c.tool, c.arguments).Message; !strings.Contains(got, c.want) {
+			t.Errorf("%s %.60s: got %q, want %q", c.tool, c.arguments, got, c.want)
+		}
+	}
+}
+
+func TestEveryCallIsAudited(t *testing.T) {
+	f := Sample(t)
+	viaOperator := Bob
+	viaOperator.Operator = "root"
+	f.Do(Member, assessment.CheckReadiness, `{"product_id": "cloudsync pro"}`)
+	f.Do(viaOperator, assessment.CreateAssessment, `{"product_id": "PROD-002"}`)
+	f.Refused(tools.Forbidden, Guest, assessment.ListProducts, `{}`)
+	f.Refused(tools.Forbidden, Bob, assessment.CreateAssessment, `{"product_id": "PROD-001"}`)
+	f.Refused(tools.Invalid, Member, assessment.CheckReadiness, "{\x00")
+	f.Refused(tools.NotFound, Member, "drop_tables", `{}`)
+
+	var got []string
+	for _, r := range f.Audit()[1:] {
+		got = append(got, strings.Join(strings.Fields(r.Actor.ID()+" "+r.Operator+" "+r.Tool+" "+r.ProductID+" "+string(r.Outcome)), " "))
+	}
+	want := `member@example.com check_assessment_readiness PROD-001 ok
+bob@example.com root create_assessment PROD-002 ok
+guest@example.com list_products refused
+bob@example.com create_assessment PROD-001 refused
+member@example.com check_assessment_readiness refused
+member@example.com drop_tables refused`
+	if strings.Join(got, "\n") != want {
+		t.Errorf("got\n%s", strings.Join(got, "\n"))
+	}
+}
+
+func TestFaultChangesNothingAndStaysInTheLog(t *testing.T) {
+	for name, fail := range map[string]func() error{
+		"error": func() error { return errors.New("/var/secret path") },
+		"panic": func() error { panic("/var/secret path") },
+	} {
+		f := Empty(t)
+		broken := tools.New(tools.Spec{Name: "broken", Class: tools.Write}, func(c *tools.Call, _ struct{}) (struct{}, error) {
+			return struct{}{}, errors.Join(c.SetLastSlot("written", c.Now), fail())
+		})
+		_, err := tools.NewGate(f.DB, f.Settings, f.Log(), []tools.Tool{broken}).Call(f.As(Admin), "broken", nil)
+		if err == nil || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s: the caller got %v", name, err)
+		}
+		err = f.DB.Read(t.Context(), func(tx *store.Tx) error {
+			_, err := tx.LastSlot("written")
+			return err
+		})
+		if log := f.Audit(); !errors.Is(err, store.ErrNotFound) || len(log) != 1 || log[0].Outcome != store.OutcomeError {
+			t.Errorf("%s: the write gave %v, and the log is %+v", name, err, log)
+		}
+	}
+}
+
+func TestKeyedWriteHappensOnce(t *testing.T) {
+	f, who := Empty(t), Member
+	who.Once = "job-1"
+	first := f.Do(who, assessment.SaveProduct, `{"name": "Once"}`).(assessment.Change)
+	again := f.Do(who, assessment.SaveProduct, `{"name": "Once"}`).(assessment.Change)
+	if again.ProductID != first.ProductID || f.Do(who, assessment.ListProducts, `{}`).(assessment.ProductList).Total != 1 {
+		t.Errorf("got %s, then %s", first.ProductID, again.ProductID)
+	}
+}
+
+func TestMCPHidesAndAuditsWhatIsOutOfReach(t *testing.T) {
+	f := Sample(t)
+	server, err := tools.NewServer(f.Gate, "test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx := f.As(Admin.Within(tools.Read))
+	c, err := client.NewInProcessClient(server)
+	if err == nil {
+		_, err = c.Initialize(ctx, mcp.InitializeRequest{})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	listed, err := c.ListTools(ctx, mcp.ListToolsRequest{})
+	if err != nil || len(listed.Tools) == 0 {
+		t.Fatal(listed, err)
+	}
+	for _, tool := range listed.Tools {
+		if spec, _ := f.Gate.Spec(tool.Name); spec.Class != tools.Read || !*tool.Annotations.ReadOnlyHint {
+			t.Errorf("%s is listed", tool.Name)
+		}
+	}
+	for _, name := range []string{assessment.SaveProduct, assessment.ExportProducts, "no_such_tool"} {
+		result, err := c.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: json.RawMessage(`{"name": "x"}`)}})
+		log := f.Audit()
+		if last := log[len(log)-1]; err == nil && !result.IsError || last.Tool != name || last.Outcome != store.OutcomeRefused {
+			t.Errorf("%s: got %+v, audited as %+v", name, result, last)
+		}
+	}
+}
