@@ -23,7 +23,7 @@ linters:
   settings:
     errcheck:
       # Closing something that was only read cannot lose data.
-      exclude-functions: ["(io.ReadCloser).Close", "(*database/sql.Rows).Close"]
+      exclude-functions: ["(io.ReadCloser).Close", "(*database/sql.Rows).Close", "(mime/multipart.File).Close"]
     gocyclo:
       min-complexity: 20
     nolintlint:

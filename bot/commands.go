@@ -77,7 +77,7 @@ func commandRequest(name, product string) (agent.Request, bool) {
 	case name == "/blockers" && product == "":
 		return agent.NewRequest(assessment.ListBlockers, struct{}{}), true
 	case name == "/blockers" && !asksForHelp(product):
-		return agent.NewRequest(assessment.GetBlockers, assessment.AssessmentRef{AssessmentID: product}), true
+		return agent.NewRequest(assessment.GetBlockers, assessment.Ref{AssessmentID: product}), true
 	}
 	return agent.Request{}, false
 }

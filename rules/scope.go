@@ -31,7 +31,7 @@ func (p *Policy) Scope(answers Answers) Scope {
 		}
 	}
 	for _, rule := range p.Rules {
-		if rule.When.Eval(answers) == Unknown && !(covers(s.Services, rule.Services) && covers(s.Evidence, rule.Evidence)) {
+		if rule.When.Eval(answers) == Unknown && !s.covers(rule) {
 			s.Deciding = require(s.Deciding, rule, rule.When.Field)
 		}
 	}
@@ -70,8 +70,10 @@ func require(list []Requirement, rule Rule, names ...string) []Requirement {
 	return list
 }
 
-func covers(list []Requirement, names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return indexOf(list, name) < 0 })
+// covers reports whether all that rule asks for is required already.
+func (s Scope) covers(rule Rule) bool {
+	return !slices.ContainsFunc(rule.Services, func(name string) bool { return indexOf(s.Services, name) < 0 }) &&
+		!slices.ContainsFunc(rule.Evidence, func(name string) bool { return indexOf(s.Evidence, name) < 0 })
 }
 
 func indexOf(list []Requirement, name string) int {

@@ -1,7 +1,10 @@
 package store
 
 import (
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"prodsec/rules"
 )
@@ -26,40 +29,53 @@ const (
 	isOpen       = `a.status NOT IN ('complete', 'cancelled')`
 )
 
-// of makes a subquery for one column of the selected rows.
-func (s selection) of(column string) string {
-	return "(SELECT " + column + " FROM " + s.from + " WHERE " + s.where + s.order + ")"
-}
-
-// load is the one loader of the evaluator's inputs. It makes the same five
-// queries for one product as for all of them.
+// load is the one loader of the evaluator's inputs, for one product or for all.
 func (tx *Tx) load(s selection) ([]rules.Facts, error) {
 	all, err := tx.loadHeads(s)
-	if err != nil || len(all) == 0 {
+	if err != nil {
 		return nil, wrap("load products", err)
 	}
-	if err := tx.loadOwners(s, all); err != nil {
-		return nil, wrap("load owners", err)
-	}
-	assessments := map[string]*rules.Assessment{}
-	for _, f := range all {
-		if f.Assessment != nil {
-			assessments[f.Assessment.ID] = f.Assessment
-		}
-	}
-	if len(assessments) == 0 {
-		return all, nil
-	}
-	among, args := s.of("a.id"), s.args
-	if len(all) == 1 {
-		among, args = "($1)", list(all[0].Assessment.ID)
-	}
-	for _, loadPart := range []func(string, []any, map[string]*rules.Assessment) error{tx.loadEvidence, tx.loadServices, tx.loadWaivers} {
-		if err := loadPart(among, args, assessments); err != nil {
+	for some := range slices.Chunk(all, batchSize) {
+		if err := tx.loadLists(some); err != nil {
 			return nil, wrap("load assessments", err)
 		}
 	}
 	return all, nil
+}
+
+const batchSize = 32
+
+var batchPlaceholders = func() string {
+	numbered := make([]string, batchSize)
+	for i := range numbered {
+		numbered[i] = fmt.Sprint("$", i+1)
+	}
+	return "(" + strings.Join(numbered, ", ") + ")"
+}()
+
+// in gives the right side of an IN, and its arguments. A batch is padded with
+// NULLs, so that there are only two forms of each statement to keep.
+func in(ids []any) (among string, args []any) {
+	if len(ids) == 1 {
+		return "($1)", ids
+	}
+	return batchPlaceholders, append(ids, make([]any, batchSize-len(ids))...)
+}
+
+func (tx *Tx) loadLists(some []rules.Facts) error {
+	var productIDs, assessmentIDs []any
+	assessments := map[string]*rules.Assessment{}
+	for _, f := range some {
+		productIDs = append(productIDs, f.Product.ID)
+		if a := f.Assessment; a != nil {
+			assessmentIDs, assessments[a.ID] = append(assessmentIDs, a.ID), a
+		}
+	}
+	if err := tx.loadOwners(productIDs, some); err != nil || len(assessments) == 0 {
+		return err
+	}
+	among, args := in(assessmentIDs)
+	return errors.Join(tx.loadEvidence(among, args, assessments), tx.loadServices(among, args, assessments), tx.loadWaivers(among, args, assessments))
 }
 
 func (tx *Tx) loadOne(s selection) (rules.Facts, error) {
@@ -103,11 +119,8 @@ func (tx *Tx) loadHeads(s selection) ([]rules.Facts, error) {
 	return all, err
 }
 
-func (tx *Tx) loadOwners(s selection, all []rules.Facts) error {
-	among, args := s.of("p.id"), s.args
-	if len(all) == 1 {
-		among, args = "($1)", list(all[0].Product.ID)
-	}
+func (tx *Tx) loadOwners(productIDs []any, all []rules.Facts) error {
+	among, args := in(productIDs)
 	var (
 		owners    = map[string][]rules.Person{}
 		productID string

@@ -36,7 +36,8 @@ func (tx *Tx) page(s selection, counted string, page Page) (all []rules.Facts, t
 	if err := tx.one(`SELECT count(*) FROM `+counted+` WHERE `+s.where, s.args, &total); err != nil {
 		return nil, 0, wrap("count", err)
 	}
-	s.order += fmt.Sprintf(" LIMIT %d OFFSET %d", page.Limit, page.Offset)
+	s.order += fmt.Sprintf(" LIMIT $%d OFFSET $%d", len(s.args)+1, len(s.args)+2)
+	s.args = append(s.args, page.Limit, page.Offset)
 	all, err = tx.load(s)
 	return all, total, err
 }
@@ -79,19 +80,27 @@ type Listing struct {
 }
 
 // Listings names every product, by id.
-func (tx *Tx) Listings() ([]Listing, error) { return tx.listings("TRUE") }
+func (tx *Tx) Listings() ([]Listing, error) { return tx.listings("TRUE" + byProduct) }
 
-// Unassessed names the products whose current version has never had an assessment.
-func (tx *Tx) Unassessed() ([]Listing, error) {
-	return tx.listings(`NOT EXISTS (SELECT 1 FROM assessments a WHERE a.product_id = p.id AND a.version = p.version)`)
+// Unassessed counts the products whose current version has never had an assessment, and names the first few.
+func (tx *Tx) Unassessed() (first []Listing, total int, err error) {
+	err = tx.one(`SELECT (SELECT count(*) FROM products) - count(DISTINCT a.product_id)
+		FROM assessments a JOIN products p ON p.id = a.product_id AND p.version = a.version`, nil, &total)
+	if err != nil || total == 0 {
+		return nil, 0, wrap("count products", err)
+	}
+	first, err = tx.listings(isUnassessed + byProduct + ` LIMIT 5`)
+	return first, total, err
 }
+
+const isUnassessed = `NOT EXISTS (SELECT 1 FROM assessments a WHERE a.product_id = p.id AND a.version = p.version)`
 
 func (tx *Tx) listings(where string) ([]Listing, error) {
 	var (
 		all []Listing
 		l   Listing
 	)
-	err := tx.each(`SELECT p.id, p.name, p.channel FROM products p WHERE `+where+byProduct, nil,
+	err := tx.each(`SELECT p.id, p.name, p.channel FROM products p WHERE `+where, nil,
 		list(&l.ID, &l.Name, &l.Channel), func() { all = append(all, l) })
 	return all, wrap("list products", err)
 }

@@ -39,7 +39,7 @@ type lease struct {
 var errLeaseLost = errors.New("another worker has taken the job")
 
 // claim leases the job of this kind that has been due longest, or returns [ErrNotFound].
-func (db *DB) claim(ctx context.Context, kind string, length time.Duration) (l lease, err error) {
+func (db *DB) claim(ctx context.Context, kind string) (l lease, err error) {
 	const due = `SELECT id FROM jobs WHERE kind = $1 AND done_at = 0 AND run_at <= $2 ORDER BY run_at LIMIT 1`
 	// An idle worker must not take the write lock.
 	err = db.Read(ctx, func(tx *Tx) error { return tx.one(due, list(kind, at(tx.Now)), &l.id) })
@@ -48,7 +48,7 @@ func (db *DB) claim(ctx context.Context, kind string, length time.Duration) (l l
 	}
 	err = db.Write(ctx, func(tx *Tx) error {
 		return tx.one(`UPDATE jobs SET attempt = attempt + 1, run_at = $3 WHERE id = (`+due+`) AND done_at = 0 AND run_at <= $2
-			RETURNING id, attempt, deferrals, payload`, list(kind, at(tx.Now), at(tx.Now.Add(length))),
+			RETURNING id, attempt, deferrals, payload`, list(kind, at(tx.Now), at(tx.Now.Add(leaseLength))),
 			&l.id, &l.attempt, &l.deferrals, asJSON(&l.payload))
 	})
 	return l, err

@@ -31,14 +31,14 @@ var migrations embed.FS
 const (
 	// The timeout outlasts a large import by another process.
 	commonOptions = "_busy_timeout=30000&_dqs=0&_defensive=1"
-	writerOptions = commonOptions + "&_journal_mode=WAL&_synchronous=FULL&_foreign_keys=1&_txlock=immediate"
+	writerOptions = commonOptions + "&_journal_mode=WAL&_synchronous=FULL&_foreign_keys=1&_txlock=immediate&_pragma=cache_size(-16000)"
 	readerOptions = commonOptions + "&mode=ro"
 	readers       = 4
 )
 
 // A DB is an open database. It is safe for concurrent use, also beside other processes.
 type DB struct {
-	writer, reader *sql.DB
+	writer, reader *pool
 	clock          func() time.Time
 	wakeups        sync.Map // job kind to chan struct{}
 }
@@ -54,36 +54,25 @@ func Open(ctx context.Context, path string, clock func() time.Time) (*DB, error)
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, fmt.Errorf("create database: %w", err)
 	}
-	db := &DB{clock: clock}
-	if db.writer, err = connect(path, writerOptions, 1); err != nil {
-		return nil, err
+	address := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?"
+	writer, writerErr := sql.Open("sqlite", address+writerOptions)
+	reader, readerErr := sql.Open("sqlite", address+readerOptions)
+	if err := errors.Join(writerErr, readerErr); err != nil {
+		return nil, fmt.Errorf("open database %s: %w", path, err)
 	}
-	if db.reader, err = connect(path, readerOptions, readers); err != nil {
-		return nil, errors.Join(err, db.writer.Close())
-	}
-	if err := migrate(ctx, db.writer); err != nil {
+	db := &DB{writer: newPool(writer, 1, "BEGIN IMMEDIATE"), reader: newPool(reader, readers, "BEGIN"), clock: clock}
+	if err := migrate(ctx, writer); err != nil {
 		return nil, errors.Join(fmt.Errorf("open database %s: %w", path, err), db.Close())
 	}
 	return db, nil
 }
 
-func connect(path, options string, connections int) (*sql.DB, error) {
-	escaped := url.URL{Path: filepath.ToSlash(path)}
-	pool, err := sql.Open("sqlite", "file:"+escaped.EscapedPath()+"?"+options)
-	if err != nil {
-		return nil, fmt.Errorf("open database %s: %w", path, err)
-	}
-	pool.SetMaxOpenConns(connections)
-	pool.SetMaxIdleConns(connections)
-	return pool, nil
-}
-
-func migrate(ctx context.Context, pool *sql.DB) error {
+func migrate(ctx context.Context, db *sql.DB) error {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, pool, files)
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
 	if err != nil {
 		return err
 	}
@@ -99,7 +88,7 @@ func migrate(ctx context.Context, pool *sql.DB) error {
 }
 
 // Close closes the database. The writer goes last, so that it can fold the journal in.
-func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
+func (db *DB) Close() error { return errors.Join(db.reader.close(), db.writer.close()) }
 
 // Now reads the clock, to the precision that is stored.
 func (db *DB) Now() time.Time { return db.clock().UTC().Truncate(time.Millisecond) }
@@ -114,21 +103,14 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 	return db.transact(ctx, db.writer, fn)
 }
 
-func (db *DB) transact(ctx context.Context, pool *sql.DB, fn func(*Tx) error) error {
-	inner, err := pool.BeginTx(ctx, nil)
-	if err != nil {
-		return fmt.Errorf("begin transaction: %w", err)
-	}
-	defer inner.Rollback() //nolint:errcheck // it fails only once the transaction is over
-	tx := &Tx{Now: db.Now(), sql: inner, statements: map[string]*sql.Stmt{}}
-	if err := fn(tx); err != nil {
-		return err
-	}
-	if err := inner.Commit(); err != nil {
-		return fmt.Errorf("commit: %w", err)
-	}
+func (db *DB) transact(ctx context.Context, p *pool, fn func(*Tx) error) error {
+	tx := &Tx{interrupted: ctx.Err}
+	err := p.transact(ctx, func(c *connection) error {
+		tx.Now, tx.connection = db.Now(), c
+		return fn(tx)
+	})
 	for _, kind := range tx.enqueued {
 		db.wake(kind)
 	}
-	return nil
+	return err
 }

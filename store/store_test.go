@@ -93,13 +93,13 @@ func TestJobCommitsWithItsTransaction(t *testing.T) {
 func TestLeasePassesToAnotherWorker(t *testing.T) {
 	f, ctx := open(t), t.Context()
 	f.put(t, "a")
-	first, err := f.claim(ctx, "test", leaseLength)
+	first, err := f.claim(ctx, "test")
 	must(t, err)
-	if _, err := f.claim(ctx, "test", leaseLength); !errors.Is(err, ErrNotFound) {
+	if _, err := f.claim(ctx, "test"); !errors.Is(err, ErrNotFound) {
 		t.Fatalf("claimed a leased job: %v", err)
 	}
 	f.offset.Add(int64(leaseLength))
-	second, err := f.claim(ctx, "test", leaseLength)
+	second, err := f.claim(ctx, "test")
 	must(t, err)
 	if err := f.finish(ctx, first, nil); !errors.Is(err, errLeaseLost) {
 		t.Errorf("the first worker could still finish: %v", err)
@@ -127,7 +127,7 @@ func TestWorkerRetriesThenSetsAside(t *testing.T) {
 		}
 	}
 	for {
-		l, err := f.claim(t.Context(), "test", leaseLength)
+		l, err := f.claim(t.Context(), "test")
 		if errors.Is(err, ErrNotFound) {
 			break
 		}

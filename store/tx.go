@@ -9,25 +9,21 @@ import (
 	"time"
 )
 
-// A Tx is a transaction. It ends with the context that began it, so its methods take none.
+// A Tx is a transaction. Its methods take no context: they fail once the one that began it has ended.
 type Tx struct {
 	// Now is the time at which the transaction began.
 	Now time.Time
 
-	sql        *sql.Tx
-	statements map[string]*sql.Stmt
-	enqueued   []string // the kinds of the jobs added
+	connection  *connection
+	interrupted func() error
+	enqueued    []string // the kinds of the jobs added
 }
 
-// prepare keeps statements for the length of the transaction, since an import
-// runs the same few for every row.
 func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
-	if stmt := tx.statements[query]; stmt != nil {
-		return stmt, nil
+	if err := tx.interrupted(); err != nil {
+		return nil, err
 	}
-	stmt, err := tx.sql.Prepare(query)
-	tx.statements[query] = stmt
-	return stmt, err
+	return tx.connection.prepare(query)
 }
 
 // change runs a statement and reports whether it touched a row.
@@ -97,8 +93,11 @@ func (tx *Tx) Rehearse(fn func() error) error {
 // nextID returns the next id of a series, such as ASM-007, and its number.
 func (tx *Tx) nextID(series string) (string, int, error) {
 	var n int
-	err := tx.one(`INSERT INTO counters (name, value) VALUES ($1, 1)
-		ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value`, list(series), &n)
+	// On SQLite, two statements are quicker than one with RETURNING.
+	err := tx.exec(`INSERT INTO counters (name, value) VALUES ($1, 1) ON CONFLICT (name) DO UPDATE SET value = counters.value + 1`, series)
+	if err == nil {
+		err = tx.one(`SELECT value FROM counters WHERE name = $1`, list(series), &n)
+	}
 	return fmt.Sprintf("%s-%03d", series, n), n, wrap("number the next "+series, err)
 }
 

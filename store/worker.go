@@ -79,7 +79,7 @@ func (w Worker[T]) next(ctx context.Context, db *DB, log *slog.Logger, slots cha
 	case <-ctx.Done():
 	}
 	for ctx.Err() == nil {
-		l, err := db.claim(ctx, string(w.Queue), leaseLength)
+		l, err := db.claim(ctx, string(w.Queue))
 		if err == nil {
 			return l, true
 		}

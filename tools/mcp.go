@@ -83,7 +83,11 @@ func (g *Gate) handle(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 	if err != nil {
 		return nil, fmt.Errorf("encode result: %w", err)
 	}
-	reply := mcp.NewToolResultStructured(json.RawMessage(encoded), string(encoded))
+	reply := &mcp.CallToolResult{StructuredContent: json.RawMessage(encoded), Content: []mcp.Content{}}
+	// Outside clients may read only the text. The agent does not, and the copy would double its work.
+	if _, inProcess := server.ClientSessionFromContext(ctx).(*server.InProcessSession); !inProcess {
+		reply.Content = append(reply.Content, mcp.NewTextContent(string(encoded)))
+	}
 	if result.Restricted {
 		reply.Meta = mcp.NewMetaFromMap(map[string]any{MetaRestricted: true})
 	}

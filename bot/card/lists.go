@@ -17,7 +17,7 @@ func (l Layout) products(r assessment.ProductList) Card {
 	return c
 }
 
-func (l Layout) assessments(r assessment.AssessmentList) Card {
+func (l Layout) assessments(r assessment.List) Card {
 	c := Card{Title: dotted(count(r.Total, "assessment"), words(r.Status))}
 	c.add("", each(r.Assessments, func(s assessment.Summary) Line {
 		progress := ""
@@ -26,7 +26,7 @@ func (l Layout) assessments(r assessment.AssessmentList) Card {
 		}
 		return summaryLine(s, s.AssessmentID, words(s.Status), progress)
 	})...)
-	paginate(&c, r.Paged, len(r.Assessments), assessment.ListAssessments, assessment.AssessmentQuery{Status: r.Status})
+	paginate(&c, r.Paged, len(r.Assessments), assessment.ListAssessments, assessment.Query{Status: r.Status})
 	return c
 }
 

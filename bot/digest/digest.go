@@ -71,7 +71,7 @@ func (p Publisher) compose(ctx context.Context, channel string, survey assessmen
 func compare(survey assessment.Survey, last store.Listed) (card.Digest, store.Listed) {
 	d := card.Digest{
 		Blockers: make([]card.DigestBlocker, len(survey.Blockers)), Cleared: []string{},
-		Unassessed: assessment.CountUnassessed(survey.Unassessed), Basis: survey.Basis,
+		Unassessed: survey.Unassessed, Basis: survey.Basis,
 	}
 	listed := store.Listed{}
 	for i, b := range survey.Blockers {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -85,7 +86,7 @@ func TestFiveThousandBlockersAreOneMessage(t *testing.T) {
 		subject := &assessment.Subject{ProductName: strings.Repeat("name ", 40), AssessmentID: fmt.Sprint(i / 10), Owners: make([]rules.Person, 20)}
 		blocker := rules.Blocker{About: fmt.Sprint(i), Text: strings.Repeat("long ", 100), WaitingOn: []rules.Party{rules.Team, rules.Security}[i%2]}
 		survey.Blockers = append(survey.Blockers, assessment.PortfolioBlocker{Subject: subject, Blocker: blocker})
-		survey.Unassessed = append(survey.Unassessed, store.Listing{Name: subject.ProductName})
+		survey.Unassessed = assessment.Unassessed{Total: 5000, Names: slices.Repeat([]string{subject.ProductName}, 5)}
 		last[fmt.Sprint("gone", i)] = store.ListedAssessment{Title: subject.ProductName, Blockers: map[string]string{"k": "text"}}
 	}
 	d, _ := compare(survey, last)

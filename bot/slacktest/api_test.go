@@ -142,7 +142,7 @@ func TestLargeAck(t *testing.T) {
 	ok(t, err)
 	conn, _, err := websocket.DefaultDialer.Dial(url, nil)
 	ok(t, err)
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	var frame map[string]any
 	for frame["envelope_id"] == nil {
 		ok(t, conn.ReadJSON(&frame))

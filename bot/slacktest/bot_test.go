@@ -32,8 +32,11 @@ func start(tb testing.TB) (*slacktest.Server, *bot) {
 	api := slack.New(slacktest.BotToken, slack.OptionAPIURL(s.URL()), slack.OptionAppLevelToken(slacktest.AppToken))
 	b := &bot{Client: api, tb: tb, socket: socketmode.New(api)}
 	ctx, cancel := context.WithCancel(context.Background())
-	stopped := make(chan error)
-	go func() { stopped <- b.socket.RunContext(ctx) }()
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		_ = b.socket.RunContext(ctx) // it ends only with the test
+	}()
 	tb.Cleanup(func() {
 		cancel()
 		<-stopped

@@ -1,7 +1,9 @@
 package assessment
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -24,7 +26,7 @@ var getBlockers = tools.New(tools.Spec{
 		"{assessment_id} blockers", "what is blocking {assessment_id}", "what is holding up {assessment_id}",
 		"is {assessment_id} blocked", "why is {assessment_id} blocked", "what are blockers for {assessment_id}",
 	},
-}, func(c *tools.Call, in AssessmentRef) (Blockers, error) {
+}, func(c *tools.Call, in Ref) (Blockers, error) {
 	f, err := in.load(c, tools.View)
 	if err != nil {
 		return Blockers{}, err
@@ -48,7 +50,7 @@ func (b PortfolioBlocker) Key() string { return b.About }
 // products whose current version has never had an assessment.
 type Survey struct {
 	Blockers   []PortfolioBlocker `json:"blockers"`
-	Unassessed []store.Listing    `json:"unassessed"`
+	Unassessed Unassessed         `json:"unassessed"`
 	Basis
 }
 
@@ -73,9 +75,14 @@ func survey(c *tools.Call) (Survey, error) {
 			}
 		}
 	}
-	slices.SortStableFunc(s.Blockers, func(a, b PortfolioBlocker) int { return a.Since.Compare(b.Since) })
-	unassessed, err := c.Unassessed()
-	s.Unassessed = orEmpty(unassessed)
+	slices.SortFunc(s.Blockers, func(a, b PortfolioBlocker) int {
+		if order := a.Since.Compare(b.Since); order != 0 {
+			return order
+		}
+		return cmp.Or(strings.Compare(a.AssessmentID, b.AssessmentID), strings.Compare(a.About, b.About))
+	})
+	first, total, err := c.Unassessed()
+	s.Unassessed = Unassessed{Total: total, Names: convert(first, func(l store.Listing) string { return l.Name })}
 	return s, err
 }
 
@@ -83,11 +90,6 @@ func survey(c *tools.Call) (Survey, error) {
 type Unassessed struct {
 	Total int      `json:"total"`
 	Names []string `json:"names"`
-}
-
-// CountUnassessed shortens a list of products that have no assessment.
-func CountUnassessed(all []store.Listing) Unassessed {
-	return Unassessed{Total: len(all), Names: convert(window(all, store.Page{Limit: 5}), func(l store.Listing) string { return l.Name })}
 }
 
 // BlockerQuery is the arguments of list_blockers.
@@ -118,6 +120,6 @@ var listBlockers = tools.New(tools.Spec{
 	all := slices.DeleteFunc(s.Blockers, func(b PortfolioBlocker) bool { return in.WaitingOn != "" && b.WaitingOn != in.WaitingOn })
 	return BlockerList{
 		Paged: Paged{len(all), in.Offset}, WaitingOn: in.WaitingOn, Blockers: window(all, in.page()),
-		Unassessed: CountUnassessed(s.Unassessed), Basis: s.Basis,
+		Unassessed: s.Unassessed, Basis: s.Basis,
 	}, err
 })

@@ -76,7 +76,7 @@ func (e *edit) setTarget(date string) error {
 
 // StatusChange is the arguments of update_assessment_status.
 type StatusChange struct {
-	AssessmentRef
+	Ref
 	Status rules.Status `json:"status" enum:"intake,scoping,in_progress,blocked,cancelled" jsonschema:"Only a sign-off completes an assessment; cancelling is final"`
 	Reason string       `json:"reason,omitempty" max:"500"`
 }

@@ -20,8 +20,8 @@ type ProductRef struct {
 	ProductID string `json:"product_id" jsonschema:"The product's id, such as PROD-002, or its exact name"`
 }
 
-// An AssessmentRef is the argument of a tool that is about one assessment.
-type AssessmentRef struct {
+// A Ref is the argument of a tool that is about one assessment.
+type Ref struct {
 	AssessmentID string `json:"assessment_id" jsonschema:"Such as ASM-001; a product's id or name means its current assessment"`
 }
 
@@ -32,7 +32,7 @@ func (r ProductRef) load(c *tools.Call, access tools.Access) (rules.Facts, error
 	return load(c, access, "product_id", r.ProductID)
 }
 
-func (r AssessmentRef) load(c *tools.Call, access tools.Access) (rules.Facts, error) {
+func (r Ref) load(c *tools.Call, access tools.Access) (rules.Facts, error) {
 	return load(c, access, "assessment_id", r.AssessmentID)
 }
 

@@ -55,7 +55,7 @@ func TestEveryViewAgreesOnEveryOpenAssessment(t *testing.T) {
 	for range 3 { // also once services have stalled and waivers have lapsed
 		survey := f.Do(Member, assessment.SurveyBlockers, `{}`).(assessment.Survey)
 		same(t, "total", f.Do(Member, assessment.ListBlockers, `{}`).(assessment.BlockerList).Total, len(survey.Blockers))
-		for _, a := range f.Do(Member, assessment.ListAssessments, `{}`).(assessment.AssessmentList).Assessments {
+		for _, a := range f.Do(Member, assessment.ListAssessments, `{}`).(assessment.List).Assessments {
 			if !a.Status.Open() {
 				continue
 			}

@@ -154,7 +154,11 @@ var productID = regexp.MustCompile(`^[\pL\pN][\pL\pN _./:#-]{0,59}$`)
 // find returns the product with the row's id or, if it gives none, its name; or starts a new one.
 func (im *importer) find(row roster.Row) (*edit, error) {
 	c := im.call
-	f, err := c.Product(cmp.Or(row.ID, row.Name))
+	var f rules.Facts
+	id, err := c.ProductID(cmp.Or(row.ID, row.Name)) // far cheaper than loading, for a row that is new
+	if err == nil {
+		f, err = c.Product(id)
+	}
 	switch {
 	case err == nil && row.ID != "" && rules.Fold(f.Product.ID) != rules.Fold(row.ID):
 		return nil, tools.Refuse(tools.Conflict, "The id “%s” is the name of %s.", row.ID, f.Product.ID)

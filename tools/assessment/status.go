@@ -27,7 +27,7 @@ var getStatus = tools.New(tools.Spec{
 		"status of {assessment_id}", "status {assessment_id}", "{assessment_id} status", "what is status of {assessment_id}",
 		"progress of {assessment_id}", "how far along is {assessment_id}", "how is {assessment_id} going",
 	},
-}, func(c *tools.Call, in AssessmentRef) (Status, error) {
+}, func(c *tools.Call, in Ref) (Status, error) {
 	f, err := in.load(c, tools.View)
 	if err != nil {
 		return Status{}, err
@@ -63,7 +63,7 @@ var getEvidenceStatus = tools.New(tools.Spec{
 		"evidence for {assessment_id}", "evidence {assessment_id}", "{assessment_id} evidence",
 		"evidence status for {assessment_id}", "evidence status of {assessment_id}", "what is evidence status of {assessment_id}",
 	},
-}, func(c *tools.Call, in AssessmentRef) (EvidenceStatus, error) {
+}, func(c *tools.Call, in Ref) (EvidenceStatus, error) {
 	f, err := in.load(c, tools.View)
 	if err != nil {
 		return EvidenceStatus{}, err
@@ -102,7 +102,7 @@ var getAssessment = tools.New(tools.Spec{
 	Class:       tools.Read,
 	Description: "The whole of one assessment: its verdict, evidence, services and waivers, and what stands before sign-off.",
 	Phrases:     []string{"assessment {assessment_id}", "assessment of {assessment_id}"},
-}, func(c *tools.Call, in AssessmentRef) (Assessment, error) {
+}, func(c *tools.Call, in Ref) (Assessment, error) {
 	f, err := in.load(c, tools.View)
 	if err != nil {
 		return Assessment{}, err
@@ -116,14 +116,14 @@ var getAssessment = tools.New(tools.Spec{
 	return out, err
 })
 
-// AssessmentQuery is the arguments of list_assessments.
-type AssessmentQuery struct {
+// Query is the arguments of list_assessments.
+type Query struct {
 	Status rules.Status `json:"status,omitempty" enum:"intake,scoping,in_progress,blocked,complete,cancelled"`
 	Paging
 }
 
-// An AssessmentList is a page of assessments: open ones first, then the newest.
-type AssessmentList struct {
+// A List is a page of assessments: open ones first, then the newest.
+type List struct {
 	Paged
 	Status      rules.Status `json:"status,omitempty"`
 	Assessments []Summary    `json:"assessments"`
@@ -134,7 +134,7 @@ var listAssessments = tools.New(tools.Spec{
 	Class:       tools.Read,
 	Description: "The assessments of all products, open ones first, with the status and progress of each.",
 	Phrases:     []string{"assessments", "list assessments", "what assessments are there", "which assessments are open", "open assessments"},
-}, func(c *tools.Call, in AssessmentQuery) (AssessmentList, error) {
+}, func(c *tools.Call, in Query) (List, error) {
 	all, total, err := c.Assessments(in.Status, in.page())
-	return AssessmentList{Paged: Paged{total, in.Offset}, Status: in.Status, Assessments: summaries(c, all)}, err
+	return List{Paged: Paged{total, in.Offset}, Status: in.Status, Assessments: summaries(c, all)}, err
 })

@@ -126,13 +126,13 @@ func (f *Fixture) Do(who tools.Caller, tool, arguments string) any {
 }
 
 // Refused makes a call that must be refused with code.
-func (f *Fixture) Refused(code tools.Code, who tools.Caller, tool, arguments string) *tools.Refusal {
+func (f *Fixture) Refused(code tools.Code, who tools.Caller, tool, arguments string) tools.Refusal {
 	f.tb.Helper()
 	_, refusal := f.Try(who, tool, arguments)
 	if refusal == nil || refusal.Code != code {
 		f.tb.Fatalf("%s %s: got refusal %+v, want %s", tool, arguments, refusal, code)
 	}
-	return refusal
+	return *refusal
 }
 
 // Readiness is a member's view of a product.

@@ -1,0 +1,109 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+)
+
+// A pool hands out connections that keep their prepared statements. Parsing the
+// loader's queries costs more than running them, and [sql.Tx] forgets its
+// statements when it ends.
+type pool struct {
+	db    *sql.DB
+	begin string
+	idle  chan *connection
+}
+
+// A connection is opened on first use. Its statements are the finite set that this package contains.
+type connection struct {
+	conn       *sql.Conn
+	statements map[string]*sql.Stmt
+}
+
+func newPool(db *sql.DB, size int, begin string) *pool {
+	db.SetMaxOpenConns(size)
+	p := &pool{db: db, begin: begin, idle: make(chan *connection, size)}
+	for range size {
+		p.idle <- &connection{}
+	}
+	return p
+}
+
+// transact runs fn between BEGIN and COMMIT, and rolls back on an error or a panic.
+func (p *pool) transact(ctx context.Context, fn func(*connection) error) (err error) {
+	var c *connection
+	select {
+	case c = <-p.idle:
+		defer func() { p.idle <- c }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if c.conn == nil {
+		if c.conn, err = p.db.Conn(ctx); err != nil {
+			return fmt.Errorf("connect: %w", err)
+		}
+		c.statements = map[string]*sql.Stmt{}
+	}
+	committed := false
+	defer func() {
+		if !committed && c.run("ROLLBACK") != nil {
+			_ = c.close() // its state is unknown, and the first error says more
+		}
+	}()
+	if err := c.run(p.begin); err != nil {
+		return fmt.Errorf("begin transaction: %w", err)
+	}
+	if err := fn(c); err != nil {
+		return err
+	}
+	if err := c.run("COMMIT"); err != nil {
+		return fmt.Errorf("commit: %w", err)
+	}
+	committed = true
+	return nil
+}
+
+// close waits for the transactions under way.
+func (p *pool) close() error {
+	var errs []error
+	for range cap(p.idle) {
+		c := <-p.idle
+		errs = append(errs, c.close())
+		defer func() { p.idle <- c }() // a later transaction then fails rather than hangs
+	}
+	return errors.Join(append(errs, p.db.Close())...)
+}
+
+func (c *connection) prepare(query string) (*sql.Stmt, error) {
+	if stmt := c.statements[query]; stmt != nil {
+		return stmt, nil
+	}
+	stmt, err := c.conn.PrepareContext(context.Background(), query)
+	if err == nil {
+		c.statements[query] = stmt
+	}
+	return stmt, err
+}
+
+func (c *connection) run(query string) error {
+	stmt, err := c.prepare(query)
+	if err == nil {
+		_, err = stmt.Exec()
+	}
+	return err
+}
+
+func (c *connection) close() error {
+	if c.conn == nil {
+		return nil
+	}
+	var errs []error
+	for _, stmt := range c.statements {
+		errs = append(errs, stmt.Close())
+	}
+	errs = append(errs, c.conn.Close())
+	*c = connection{}
+	return errors.Join(errs...)
+}
