@@ -114,38 +114,43 @@ func small(text card.Text) (blocks []block) {
 	return blocks
 }
 
-// section runs lines together. One with actions gets a block of its own, with a
-// single button beside it, or several below.
+// section runs lines together into one block, up to a line that has a note or actions.
 func section(s card.Section) (blocks []block) {
 	var pending []string
-	flush := func() {
-		for _, text := range pack(pending, "\n") {
-			blocks = append(blocks, block{slack.NewSectionBlock(mrkdwn(text), nil, nil), len(text)})
-		}
+	flush := func(note string, actions []card.Action) {
+		blocks = append(blocks, paragraph(pending, note, actions)...)
 		pending = nil
 	}
 	if s.Heading != "" {
+		blocks = append(blocks, block{Block: slack.NewDividerBlock()})
 		pending = pieces(card.Text{{Text: s.Heading, Style: card.Strong}})
 	}
 	for _, l := range s.Lines {
 		if len(l.Actions) > 0 {
-			flush()
+			flush("", nil)
 		}
 		pending = append(pending, pieces(append(card.Text{{Text: marked(l.Mark, "")}}, l.Text...))...)
-		if len(l.Actions) == 0 {
-			continue
-		}
-		flush()
-		if only := buttons(l.Actions); len(only) == 1 {
-			last := &blocks[len(blocks)-1]
-			last.Block.(*slack.SectionBlock).Accessory = slack.NewAccessory(only[0])
-			last.size += maxLabel
-		} else {
-			blocks = append(blocks, buttonRows(l.Actions)...)
+		if len(l.Actions) > 0 || l.Note != "" {
+			flush(l.Note, l.Actions)
 		}
 	}
-	flush()
+	flush("", s.Actions)
 	return blocks
+}
+
+// paragraph puts a single button beside the lines, and several below them.
+func paragraph(lines []string, note string, actions []card.Action) (blocks []block) {
+	for _, text := range pack(lines, "\n") {
+		var accessory *slack.Accessory
+		if only := buttons(actions); len(only) == 1 {
+			accessory, actions = slack.NewAccessory(only[0]), nil
+		}
+		blocks = append(blocks, block{slack.NewSectionBlock(mrkdwn(text), nil, accessory), len(text) + maxLabel})
+	}
+	if note != "" {
+		blocks = append(blocks, small(card.Text{{Text: note}})...)
+	}
+	return append(blocks, buttonRows(actions)...)
 }
 
 func buttonRows(actions []card.Action) (blocks []block) {

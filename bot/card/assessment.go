@@ -51,8 +51,10 @@ func (l Layout) submission(s assessment.Submission) Line {
 	if s.Review == rules.ReviewRejected {
 		mark, outcome = Missing, outcome+": "+s.Reviewed.Reason
 	}
-	return line(mark, strong(s.Title), plain(" "+s.URL+Clip(s.Text, 600)+s.File.Name+"\n"),
-		faint(dotted(s.ID, "from "+s.Submitted.By.Label()+" on "+l.date(s.Submitted.At), outcome)))
+	return Line{
+		Mark: mark, Text: Text{strong(s.Title), plain("  " + s.URL + Clip(s.Text, 600) + s.File.Name)},
+		Note: dotted(s.ID, "from "+s.Submitted.By.Label()+" on "+l.date(s.Submitted.At), outcome),
+	}
 }
 
 func (l Layout) product(r assessment.Product) Card {

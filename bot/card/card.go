@@ -24,7 +24,7 @@ type Card struct {
 
 // Summary is the card in one line, for a notification.
 func (c Card) Summary() string {
-	if c.Title != "" || len(c.Sections) == 0 {
+	if c.Title != "" || len(c.Sections) == 0 || len(c.Sections[0].Lines) == 0 {
 		return c.Title
 	}
 	first, _, _ := strings.Cut(c.Sections[0].Lines[0].Text.String(), "\n")
@@ -38,16 +38,27 @@ func (c *Card) add(heading string, lines ...Line) {
 	}
 }
 
-// A Section is one or more lines under an optional heading.
+// addGroups appends sections under one heading, unless there are none.
+func (c *Card) addGroups(heading string, groups ...Section) {
+	if len(groups) > 0 {
+		c.Sections = append(append(c.Sections, Section{Heading: heading}), groups...)
+	}
+}
+
+// A Section is lines that belong together. A heading also covers the sections after it that have none.
 type Section struct {
 	Heading string `json:"heading,omitempty"`
-	Lines   []Line `json:"lines"`
+	Lines   []Line `json:"lines,omitempty"`
+	// Actions are about all of the lines.
+	Actions []Action `json:"actions,omitempty"`
 }
 
 // A Line is one item, with whatever can be done about it.
 type Line struct {
-	Mark    Mark     `json:"mark,omitempty"`
-	Text    Text     `json:"text"`
+	Mark Mark `json:"mark,omitempty"`
+	Text Text `json:"text"`
+	// Note is small print under the line.
+	Note    string   `json:"note,omitempty"`
 	Actions []Action `json:"actions,omitempty"`
 }
 

@@ -44,12 +44,13 @@ func (l Layout) Digest(d Digest) Card {
 	c.Subtitle = Text{plain(d.totals())}
 	for _, party := range parties {
 		groups, total := groupByAssessment(d.Blockers, party)
-		lines, shown := blockerGroups(groups[:min(len(groups), digestProducts)], digestBlockers, d.AsOf)
+		sections, shown := blockerGroups(groups[:min(len(groups), digestProducts)], digestBlockers, d.AsOf)
 		if shown < total {
-			lines = append(lines, line(None, faint(number(total-shown)+" more not shown:"), plain(" "), code("/blockers"), plain(" lists them all.")))
+			rest := line(None, plain(number(total-shown)+" more not shown: "), code("/blockers"), plain(" lists them all."))
+			sections = append(sections, Section{Lines: []Line{rest}})
 			c.Actions = []Action{button("See all blockers", assessment.ListBlockers, struct{}{})}
 		}
-		c.add(dotted(portfolioHeadings[party], number(total)), lines...)
+		c.addGroups(dotted(portfolioHeadings[party], number(total)), sections...)
 	}
 	cleared := each(d.Cleared[:min(len(d.Cleared), digestCleared)], func(text string) Line { return line(Done, plain(Clip(text, 140))) })
 	if more := len(d.Cleared) - len(cleared); more > 0 {
@@ -101,10 +102,10 @@ func groupByAssessment(all []DigestBlocker, party rules.Party) (groups [][]Diges
 	return groups, total
 }
 
-func blockerGroups(groups [][]DigestBlocker, perGroup int, now time.Time) (lines []Line, shown int) {
+func blockerGroups(groups [][]DigestBlocker, perGroup int, now time.Time) (sections []Section, shown int) {
 	for _, group := range groups {
 		s := group[0].PortfolioBlocker
-		lines = append(lines, line(None, strong(Clip(s.Title(), 60)), plain("  "), faint(dotted(s.ProductID, cmp.Or(people(s.Owners), "no owner"), target(s.TargetDate)))))
+		lines := []Line{line(None, strong(Clip(s.Title(), 60)), plain(" · "+dotted(s.ProductID, cmp.Or(people(s.Owners), "no owner"), target(s.TargetDate))))}
 		for _, b := range group[:min(len(group), perGroup)] {
 			l := line(blockerMark(b.Kind), plain(Clip(b.Text, 110)+"  "), faint(age(b.Since, now)))
 			if b.New {
@@ -113,8 +114,10 @@ func blockerGroups(groups [][]DigestBlocker, perGroup int, now time.Time) (lines
 			lines = append(lines, l)
 			shown++
 		}
+		open := button("Open", assessment.CheckReadiness, assessment.ProductRef{ProductID: s.AssessmentID})
+		sections = append(sections, Section{Lines: lines, Actions: []Action{open}})
 	}
-	return lines, shown
+	return sections, shown
 }
 
 func unassessed(u assessment.Unassessed) []Line {
@@ -136,8 +139,8 @@ func (l Layout) allBlockers(r assessment.BlockerList) Card {
 	}
 	for _, party := range parties {
 		groups, total := groupByAssessment(page, party)
-		lines, _ := blockerGroups(groups, total, r.AsOf)
-		c.add(portfolioHeadings[party], lines...)
+		sections, _ := blockerGroups(groups, total, r.AsOf)
+		c.addGroups(portfolioHeadings[party], sections...)
 	}
 	c.add("", unassessed(r.Unassessed)...)
 	paginate(&c, r.Paged, len(page), assessment.ListBlockers, assessment.BlockerQuery{WaitingOn: r.WaitingOn})

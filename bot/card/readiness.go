@@ -131,6 +131,11 @@ func (l Layout) evidenceLine(e assessment.EvidenceLine) Line {
 
 func addServices(c *Card, services []assessment.ServiceLine, progress *int, undecided bool) {
 	heading, lines := "Required testing", each(services, serviceLine)
+	for i := range len(lines) - 1 { // neighbours with the same reason give it once
+		if lines[i].Note == lines[i+1].Note {
+			lines[i].Note = ""
+		}
+	}
 	if progress != nil {
 		heading = fmt.Sprintf("Required testing · %d%% done", *progress)
 	}
@@ -152,5 +157,5 @@ func serviceLine(s assessment.ServiceLine) Line {
 	if s.Waived {
 		mark, state = Waived, "waived"
 	}
-	return line(mark, plain(s.Service+": "+state+"  "), faint(dotted(s.Reason, strings.Join(s.Rules, ", "))))
+	return Line{Mark: mark, Text: Text{plain(s.Service + ": " + state)}, Note: dotted("Why: "+s.Reason, strings.Join(s.Rules, ", "))}
 }

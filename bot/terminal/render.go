@@ -86,6 +86,9 @@ func (p pen) section(s card.Section) (lines []string) {
 		for _, span := range l.Text {
 			text += p.write(styles[span.Style], span.Text)
 		}
+		if l.Note != "" {
+			text += "\n" + p.write(faint, l.Note)
+		}
 		hang := "\n" + indent
 		if l.Mark != card.None {
 			hang += "  "
