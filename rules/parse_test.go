@@ -46,6 +46,7 @@ func TestDigestFollowsMeaning(t *testing.T) {
 	for name, text := range map[string]string{
 		"CRLF and a byte-order mark": "\ufeff" + strings.ReplaceAll(shortForm, "\n", "\r\n"),
 		"comments and markers":       "---\n# ours\n" + shortForm + "---\n",
+		"no-break spaces":            strings.ReplaceAll(shortForm, " ", "\u00a0"),
 		"yes for 1":                  strings.ReplaceAll(shortForm, "equals: 1", "equals: Yes"),
 	} {
 		if got := parse(t, text).Digest; got != want {
@@ -75,6 +76,8 @@ func TestFaultsNameTheLineAndTheFix(t *testing.T) {
 		{"base_evidence", "---\nbase_evidence", "line 6: a second document starts here"},
 		{"base_evidence", "stalled_after_days: 0\nbase_evidence", "line 6: a number of days must be from 1"},
 		{"[API Security Testing]", "[sbom]", "sbom is both a service and an evidence type"},
+		{"    services", "\tservices", "indent with spaces, not tabs"},
+		{"An API", "Caf\xe9", "invalid UTF-8"},
 		{shortForm, "", "the policy requires nothing"},
 		{shortForm, "scoping_rules: []\nbase_evidence:\n", "the policy requires nothing"},
 	} {

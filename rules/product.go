@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Product is something that a team ships.
@@ -37,9 +39,11 @@ type Version struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// Fold gives the form in which names and ids are compared: letter case and
-// spacing do not count.
-func Fold(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
+// Fold gives the form in which names and ids are compared: letter case,
+// spacing and the way that accents are encoded do not count.
+func Fold(name string) string {
+	return strings.ToLower(strings.Join(strings.Fields(norm.NFC.String(name)), " "))
+}
 
 // Facts are all that the evaluator needs to know about one version of a product.
 type Facts struct {

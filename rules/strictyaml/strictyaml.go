@@ -12,6 +12,11 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 	"gopkg.in/yaml.v3"
 
 	"prodsec/rules/spell"
@@ -49,7 +54,8 @@ func (f *Faults) Err() error { return errors.Join(f.errs...) }
 // Decode fills the struct that into points to, by its yaml tags. An empty file
 // leaves it as it is.
 func (f *Faults) Decode(text []byte, into any) {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	clean := transform.Chain(unicode.BOMOverride(encoding.UTF8Validator), runes.Map(asItLooks), norm.NFC)
+	decoder := yaml.NewDecoder(transform.NewReader(bytes.NewReader(text), clean))
 	for found := false; ; {
 		var document yaml.Node
 		err := decoder.Decode(&document)
@@ -57,7 +63,7 @@ func (f *Faults) Decode(text []byte, into any) {
 		case errors.Is(err, io.EOF):
 			return
 		case err != nil:
-			f.Addf(0, "%s", strings.TrimPrefix(err.Error(), "yaml: "))
+			f.Addf(0, "not YAML: %s%s", strings.TrimPrefix(err.Error(), "yaml: "), hint(text))
 			return
 		case isNull(document.Content[0]):
 		case found:
@@ -67,6 +73,25 @@ func (f *Faults) Decode(text []byte, into any) {
 			found = true
 			f.decode(document.Content[0], "the file", reflect.ValueOf(into).Elem())
 		}
+	}
+}
+
+// asItLooks makes a space of the no-break space that pasting from a web page leaves.
+func asItLooks(r rune) rune {
+	if r == '\u00a0' {
+		return ' '
+	}
+	return r
+}
+
+func hint(text []byte) string {
+	switch {
+	case bytes.Contains(text, []byte("```")):
+		return "; remove the ``` lines"
+	case bytes.Contains(text, []byte("\t")):
+		return "; indent with spaces, not tabs"
+	default:
+		return ""
 	}
 }
 
