@@ -19,6 +19,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"prodsec/rules/secret"
 	"prodsec/tools"
 )
 
@@ -96,6 +97,9 @@ func (a *Agent) AskPlainly(ctx context.Context, question string) (Answer, bool) 
 func (a *Agent) ask(ctx context.Context, question string, watch func(Call), model *Model) Answer {
 	if n := utf8.RuneCountInString(question); n > MaxQuestion {
 		return Answer{Trouble: troublef(TooLong, "That question has %d characters, and the limit is %d.", n, MaxQuestion)}
+	}
+	if secret.In(question) {
+		return Answer{Trouble: troublef(Refused, "%s", tools.SecretRefused("").Message)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, a.Limits.Total)
 	defer cancel()

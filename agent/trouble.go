@@ -8,6 +8,7 @@ type Cause string
 // The causes.
 const (
 	TooLong          Cause = "too_long"
+	Refused          Cause = "refused"
 	ModelOff         Cause = "model_off"
 	ModelUnreachable Cause = "model_unreachable"
 	// ModelUnfit means that the model is missing, cannot call tools, or is not local.

@@ -44,6 +44,20 @@ func (a *Assessment) Service(name string) Service {
 	return Service{Name: name, Status: ServiceNotStarted}
 }
 
+// Unreviewed lists the submissions that await a review, less those that accepted evidence has superseded.
+func (a *Assessment) Unreviewed() []Evidence {
+	var pending []Evidence
+	for _, e := range a.Evidence {
+		switch e.Review {
+		case ReviewPending:
+			pending = append(pending, e)
+		case ReviewAccepted:
+			pending = slices.DeleteFunc(pending, func(older Evidence) bool { return older.Type == e.Type })
+		}
+	}
+	return pending
+}
+
 // An Act is something that a person did.
 type Act struct {
 	By     Person    `json:"by"`

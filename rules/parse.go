@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"prodsec/rules/spell"
 	"prodsec/rules/strictyaml"
@@ -18,6 +19,7 @@ const (
 	defaultStalledDays = 14
 	defaultWaiverDays  = 180
 	maxDays            = 36500
+	maxServiceName     = 60
 )
 
 type (
@@ -199,8 +201,8 @@ func (b *builder) services(entries []word) []string {
 	var names []string
 	for _, entry := range entries {
 		key := Fold(entry.Value)
-		if key == "" {
-			b.Addf(entry.Line, "a service needs a name")
+		if key == "" || utf8.RuneCountInString(key) > maxServiceName {
+			b.Addf(entry.Line, "a service needs a name of at most %d characters", maxServiceName)
 		}
 		b.spelling[key] = cmp.Or(b.spelling[key], strings.TrimSpace(entry.Value))
 		if !slices.Contains(names, b.spelling[key]) {

@@ -22,19 +22,24 @@ var (
 )
 
 // ParsePerson reads an e-mail address or a Slack user id, alone or as
-// "Name <address or id>".
+// "Name <address or id>", or both as "Name <address id>".
 func ParsePerson(text string) (Person, error) {
 	var p Person
 	id := strings.TrimSpace(text)
-	if open := strings.LastIndex(id, "<"); open >= 0 && strings.HasSuffix(id, ">") {
+	open := strings.LastIndex(id, "<")
+	bracketed := open >= 0 && strings.HasSuffix(id, ">")
+	if bracketed {
 		p.Name = strings.TrimSpace(id[:open])
 		id = strings.TrimSpace(id[open+1 : len(id)-1])
 	}
+	first, second, both := strings.Cut(id, " ")
 	switch {
 	case emailAddress.MatchString(id):
 		p.Email = strings.ToLower(id)
 	case slackUserID.MatchString(id):
 		p.SlackID = id
+	case both && bracketed && emailAddress.MatchString(first) && slackUserID.MatchString(second):
+		p.Email, p.SlackID = strings.ToLower(first), second
 	default:
 		return Person{}, fmt.Errorf("%q is neither an e-mail address nor a Slack user id", text)
 	}
@@ -60,4 +65,9 @@ func (p Person) String() string {
 		return p.ID()
 	}
 	return p.Name + " <" + p.ID() + ">"
+}
+
+// InFull is [Person.String] with both the address and the Slack id.
+func (p Person) InFull() string {
+	return strings.TrimSpace(p.Name + " <" + strings.TrimSpace(p.Email+" "+p.SlackID) + ">")
 }

@@ -122,6 +122,19 @@ func (p *Policy) Question(field string) (Question, bool) {
 	return p.Questions[i], true
 }
 
+// Services lists the services that any rule asks for, in policy order.
+func (p *Policy) Services() []string {
+	var names []string
+	for _, rule := range p.Rules {
+		for _, name := range rule.Services {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
 // EvidenceNames lists the names of the evidence types.
 func (p *Policy) EvidenceNames() []string {
 	names := make([]string, len(p.EvidenceTypes))

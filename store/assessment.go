@@ -38,6 +38,12 @@ func (tx *Tx) AddEvidence(assessmentID string, e *rules.Evidence) error {
 		at(e.DatedAt), at(e.ValidUntil), e.CarriedFrom))
 }
 
+// SaveReview stores the outcome of e's review.
+func (tx *Tx) SaveReview(e rules.Evidence) error {
+	return wrap("review "+e.ID, tx.exec(`UPDATE evidence SET review = $2, reviewed_by = $3, reviewed_at = $4, reason = $5 WHERE id = $1`,
+		e.ID, e.Review, asJSON(&e.Reviewed.By), at(e.Reviewed.At), e.Reviewed.Reason))
+}
+
 // SaveService inserts or updates the record of a service.
 func (tx *Tx) SaveService(assessmentID string, s rules.Service) error {
 	return wrap("save service", tx.exec(`INSERT INTO services (assessment_id, name, status, changed_by, changed_at, reason, waiting_on, failed_at)
@@ -58,6 +64,18 @@ func (tx *Tx) AddWaiver(assessmentID string, w *rules.Waiver) error {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
 		id, number, assessmentID, w.Requirement, asJSON(&w.Requested.By), at(w.Requested.At), w.Requested.Reason,
 		at(w.ExpiresAt), w.State, asJSON(&w.Decided.By), at(w.Decided.At), w.Decided.Reason))
+}
+
+// SaveDecision stores what has been decided about w.
+func (tx *Tx) SaveDecision(w rules.Waiver) error {
+	return wrap("decide "+w.ID, tx.exec(`UPDATE waivers SET state = $2, decided_by = $3, decided_at = $4, decision_reason = $5 WHERE id = $1`,
+		w.ID, w.State, asJSON(&w.Decided.By), at(w.Decided.At), w.Decided.Reason))
+}
+
+// RevokeSignOff takes a sign-off out of force, and leaves what it froze as it is.
+func (tx *Tx) RevokeSignOff(id string, act rules.Act) error {
+	return wrap("revoke "+id, tx.exec(`UPDATE sign_offs SET revoked_by = $2, revoked_at = $3, revoked_reason = $4 WHERE id = $1`,
+		id, asJSON(&act.By), at(act.At), act.Reason))
 }
 
 // AddSignOff stores s and gives it its id. It freezes the facts, the verdict and

@@ -22,6 +22,35 @@ func (tx *Tx) AssessmentsOf(productID string) ([]rules.Facts, error) {
 	return tx.load(selection{from: allAssessments, where: `a.product_id = $1`, order: byAssessment, args: list(productID)})
 }
 
+// AssessmentWithEvidence loads the assessment that holds a piece of evidence.
+func (tx *Tx) AssessmentWithEvidence(id string) (rules.Facts, error) {
+	return tx.loadOne(selection{from: allAssessments, where: `a.id = (SELECT assessment_id FROM evidence WHERE id = $1)`, args: list(canonicalID(id))})
+}
+
+// AssessmentWithWaiver loads the assessment that holds a waiver.
+func (tx *Tx) AssessmentWithWaiver(id string) (rules.Facts, error) {
+	return tx.loadOne(selection{from: allAssessments, where: `a.id = (SELECT assessment_id FROM waivers WHERE id = $1)`, args: list(canonicalID(id))})
+}
+
+// LastVersionAssessed loads the newest assessment, not cancelled, of a version of the product other than f's.
+func (tx *Tx) LastVersionAssessed(f rules.Facts) (rules.Facts, error) {
+	return tx.loadOne(selection{from: allAssessments, args: list(f.Product.ID, f.Version.Name), where: `a.id = (SELECT n.id FROM assessments n
+		WHERE n.product_id = $1 AND n.version <> $2 AND n.status <> 'cancelled' ORDER BY n.number DESC LIMIT 1)`})
+}
+
+// OwnedBy loads the products that who owns.
+func (tx *Tx) OwnedBy(who rules.Person) ([]rules.Facts, error) {
+	return tx.load(selection{
+		from: currentVersions, order: byProduct, args: list(who.Email, who.SlackID),
+		where: `p.id IN (SELECT w.product_id FROM owners w WHERE w.until = 0 AND ` + ownerIs + `)`,
+	})
+}
+
+// InChannel loads the products whose channel has this id or #name.
+func (tx *Tx) InChannel(id, name string) ([]rules.Facts, error) {
+	return tx.load(selection{from: currentVersions, where: `p.channel IN ($1, $2) AND p.channel <> ''`, args: list(id, name)})
+}
+
 func canonicalID(id string) string { return strings.ToUpper(strings.TrimSpace(id)) }
 
 // A Page is a window on a list. A Limit of zero means no limit.
@@ -91,6 +120,11 @@ func (tx *Tx) Unassessed() (first []Listing, total int, err error) {
 	}
 	first, err = tx.listings(isUnassessed + byProduct + ` LIMIT 5`)
 	return first, total, err
+}
+
+// UnassessedWithChannel names every such product that has a channel.
+func (tx *Tx) UnassessedWithChannel() ([]Listing, error) {
+	return tx.listings(`p.channel <> '' AND ` + isUnassessed + byProduct)
 }
 
 const isUnassessed = `NOT EXISTS (SELECT 1 FROM assessments a WHERE a.product_id = p.id AND a.version = p.version)`

@@ -34,6 +34,7 @@ const (
 	EventService    EventKind = "service"
 	EventWaiver     EventKind = "waiver"
 	EventSignOff    EventKind = "sign_off"
+	EventSnooze     EventKind = "snooze"
 )
 
 // Record appends e to the history of p, and advances p's revision.

@@ -15,12 +15,15 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"prodsec/rules/secret"
 	"prodsec/rules/spell"
 )
 
 // MaxLine is the greatest length of a text argument that sets no other. Such an
 // argument is also held to one line.
 const MaxLine = 200
+
+const maxArguments = 256 << 10
 
 // inputSchema derives a tool's schema. It panics on a type that has none, which
 // is a mistake in the program that any test finds.
@@ -63,6 +66,9 @@ func constrain(property *jsonschema.Schema, tag reflect.StructTag) {
 // decodeArguments checks arguments against schema and decodes them. Its refusals
 // name the argument and say how to mend it, so that a model can.
 func decodeArguments(schema *jsonschema.Schema, arguments json.RawMessage, into any) error {
+	if len(arguments) > maxArguments {
+		return Refuse(Invalid, "The arguments are over the limit of %d KB.", maxArguments>>10)
+	}
 	var given map[string]any
 	if len(bytes.TrimSpace(arguments)) == 0 {
 		arguments = json.RawMessage("{}")
@@ -71,6 +77,9 @@ func decodeArguments(schema *jsonschema.Schema, arguments json.RawMessage, into 
 		return Refuse(Invalid, `The arguments must be one JSON object, such as {"product_id": "PROD-002"}.`)
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if holdsSecret(name, given[name]) {
+			return SecretRefused(name)
+		}
 		property := schema.Properties[name]
 		if property == nil {
 			return BadArgument(name, "There is no argument %.60q; %s", name, spell.Hint(name, schema.PropertyOrder))
@@ -90,6 +99,29 @@ func decodeArguments(schema *jsonschema.Schema, arguments json.RawMessage, into 
 		return BadArgument(name, "%s must be %s.", name, describe(schema.Properties[name]))
 	}
 	return err
+}
+
+// SecretRefused is the refusal of what looks like a secret. It never quotes it.
+func SecretRefused(field string) *Refusal {
+	return BadArgument(field, "That looks like a password or a key, so I have not kept it. "+
+		"Put secrets in your vault and give me only a reference to the entry. If it was real, change it.")
+}
+
+// holdsSecret looks at every text in a decoded JSON value, each also with the key that it is under.
+func holdsSecret(key string, value any) bool {
+	switch value := value.(type) {
+	case string:
+		return secret.In(key + ": " + value)
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return holdsSecret(key, item) })
+	case map[string]any:
+		for key, item := range value {
+			if holdsSecret(key, item) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func describe(property *jsonschema.Schema) string {

@@ -95,6 +95,7 @@ type Call struct {
 	Settings
 	Caller Caller
 
+	attachment *attachment
 	productID  string
 	detail     string
 	restricted bool
@@ -127,6 +128,24 @@ func (c *Call) Concerns(p rules.Product) { c.productID = p.ID }
 func (c *Call) IsInsider(p rules.Product) bool {
 	return c.Caller.Role >= Reviewer || p.OwnedBy(c.Caller.Person)
 }
+
+// AuthorizeApproval refuses a reviewer who has a stake in f's assessment, unless the settings allow that.
+func (c *Call) AuthorizeApproval(f rules.Facts) error {
+	c.Concerns(f.Product)
+	owned, err := c.HasStake(c.Caller.Person, f)
+	if err == nil && owned && !c.AllowSelfApproval {
+		return Refuse(Forbidden, "You have owned %s during this assessment, so another reviewer must decide.", f.Product.Name)
+	}
+	return err
+}
+
+// HasStake reports whether who has owned the product at any time since f's assessment opened.
+func (c *Call) HasStake(who rules.Person, f rules.Facts) (bool, error) {
+	return c.OwnedSince(f.Product.ID, who, f.Assessment.OpenedAt)
+}
+
+// Restrict marks the result as being for the caller alone.
+func (c *Call) Restrict() { c.restricted = true }
 
 // Reveal reports whether the caller may see p's restricted data. If so, the
 // result is marked as restricted, and goes to the caller alone.

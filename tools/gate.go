@@ -9,15 +9,9 @@ import (
 	"reflect"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"prodsec/rules/spell"
 	"prodsec/store"
-)
-
-const (
-	maxArguments = 256 << 10
-	maxAudited   = 16 << 10
 )
 
 // A Gate validates, authorises, runs and audits every call.
@@ -66,9 +60,9 @@ type Result struct {
 // Call runs a tool for the caller in ctx. The error is always a [*Refusal].
 // Nothing is returned or changed unless its audit record is on disk.
 func (g *Gate) Call(ctx context.Context, name string, arguments json.RawMessage) (Result, error) {
-	call := &Call{Settings: g.settings, Caller: CallerFrom(ctx)}
+	call := &Call{Settings: g.settings, Caller: CallerFrom(ctx), attachment: attachmentFrom(ctx)}
 	record := func(outcome store.Outcome, detail string) store.AuditRecord {
-		return auditRecord(call, name, arguments, outcome, detail)
+		return g.auditRecord(call, name, arguments, outcome, detail)
 	}
 	value, err := g.run(ctx, call, name, arguments, func(tx *store.Tx) error { return tx.Audit(record(store.OutcomeOK, call.detail)) })
 	if err == nil {
@@ -105,9 +99,23 @@ func (g *Gate) Admit(ctx context.Context, request string) error {
 	return g.Deny(ctx, request, notAMember())
 }
 
+// Screen makes the checks on a call's arguments that need no data, and audits a
+// failure. A door asks it before it stores a call to run later.
+func (g *Gate) Screen(ctx context.Context, name string, arguments json.RawMessage) error {
+	tool, known := g.find(name)
+	if !known {
+		return g.Deny(ctx, name, Refuse(NotFound, "There is no tool %.60q.", name))
+	}
+	_, err := tool.bind(g.settings, arguments)
+	if refusal, refused := errors.AsType[*Refusal](err); refused {
+		return g.Deny(ctx, name, refusal)
+	}
+	return err
+}
+
 // Deny audits a request that a door has refused by itself, and returns the refusal.
 func (g *Gate) Deny(ctx context.Context, request string, refusal *Refusal) error {
-	return g.refuse(ctx, auditRecord(&Call{Caller: CallerFrom(ctx)}, request, nil, store.OutcomeRefused, refusal.Message), refusal)
+	return g.refuse(ctx, g.auditRecord(&Call{Caller: CallerFrom(ctx)}, request, nil, store.OutcomeRefused, refusal.Message), refusal)
 }
 
 func (g *Gate) refuse(ctx context.Context, record store.AuditRecord, refusal *Refusal) *Refusal {
@@ -126,9 +134,6 @@ func (g *Gate) run(ctx context.Context, call *Call, name string, arguments json.
 	tool, err := g.authorize(call.Caller, name)
 	if err != nil {
 		return nil, err
-	}
-	if len(arguments) > maxArguments {
-		return nil, Refuse(Invalid, "The arguments are over the limit of %d KB.", maxArguments>>10)
 	}
 	bound, err := tool.bind(g.settings, arguments)
 	if err != nil {
@@ -199,26 +204,10 @@ func (g *Gate) authorize(c Caller, name string) (Tool, error) {
 		return Tool{}, Refuse(Forbidden, "An approval cannot be given in someone else's name.")
 	case c.Reach&tool.Class == 0:
 		return Tool{}, Refuse(Forbidden, "%s cannot be called from here.", name)
-	case c.Role < tool.Needs:
-		return Tool{}, Refuse(Forbidden, "Only %ss may do that.", tool.Needs)
+	case c.Role < tool.leastRole():
+		return Tool{}, Refuse(Forbidden, "Only %ss may do that.", tool.leastRole())
 	}
 	return tool, nil
 }
 
-func (c Caller) mayUse(s Spec) bool { return c.Reach&s.Class != 0 && c.Role >= max(s.Needs, Member) }
-
-func auditRecord(call *Call, tool string, arguments json.RawMessage, outcome store.Outcome, detail string) store.AuditRecord {
-	return store.AuditRecord{
-		Actor: call.Caller.Person, Operator: call.Caller.Operator, Door: call.Caller.Door,
-		Tool: storable(tool, MaxLine), Arguments: storable(string(arguments), maxAudited),
-		ProductID: call.productID, Outcome: outcome, Detail: storable(detail, maxAudited),
-	}
-}
-
-// storable bounds and cleans text that may have come from a refused call.
-func storable(text string, limit int) string {
-	if len(text) > limit {
-		text = text[:limit] + "…"
-	}
-	return strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd")
-}
+func (c Caller) mayUse(s Spec) bool { return c.Reach&s.Class != 0 && c.Role >= s.leastRole() }

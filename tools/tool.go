@@ -40,9 +40,19 @@ type Spec struct {
 	Needs Role
 	// Changes marks a Direct or Local tool that writes.
 	Changes bool
+	// Sensitive keeps the arguments of a refused call out of the audit log, since
+	// what was wrong with them may be that they hold a secret.
+	Sensitive bool
 	// Phrases are the plain questions that the tool answers with no model, such as
 	// "is {product_id} ready". Braces stand for an argument.
 	Phrases []string
+}
+
+func (s Spec) leastRole() Role {
+	if s.Class == Approve {
+		return max(s.Needs, Reviewer)
+	}
+	return max(s.Needs, Member)
 }
 
 // Writes reports whether the tool may change data.

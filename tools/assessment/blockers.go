@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -38,6 +39,7 @@ var getBlockers = tools.New(tools.Spec{
 type PortfolioBlocker struct {
 	*Subject
 	rules.Blocker
+	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
 	// Channel is the product's own.
 	Channel string `json:"-"`
 }
@@ -46,22 +48,20 @@ type PortfolioBlocker struct {
 // blocker, so one that changes its kind is not taken to have cleared.
 func (b PortfolioBlocker) Key() string { return b.About }
 
-// A Survey is every blocker that calls for action, oldest first, and the
-// products whose current version has never had an assessment.
-type Survey struct {
-	Blockers   []PortfolioBlocker `json:"blockers"`
-	Unassessed Unassessed         `json:"unassessed"`
-	Basis
-}
+// Snoozed reports whether digests leave the blocker out.
+func (b PortfolioBlocker) Snoozed() bool { return !b.SnoozedUntil.IsZero() }
 
-var surveyBlockers = tools.New(tools.Spec{
-	Name:        SurveyBlockers,
-	Class:       tools.Direct,
-	Description: "Every blocker of the portfolio, unpaged, for the digest.",
-}, func(c *tools.Call, _ struct{}) (Survey, error) { return survey(c) })
+// callsForAction is false for a closed assessment's blockers, but for a waiver that has lapsed under a sign-off.
+func callsForAction(f rules.Facts, b rules.Blocker) bool {
+	return f.Assessment.Status.Open() || b.Kind == rules.BlockWaiverLapsed
+}
 
 func survey(c *tools.Call) (Survey, error) {
 	active, err := c.Active()
+	if err != nil {
+		return Survey{}, err
+	}
+	snoozes, err := c.Snoozes()
 	if err != nil {
 		return Survey{}, err
 	}
@@ -69,9 +69,8 @@ func survey(c *tools.Call) (Survey, error) {
 	for _, f := range active {
 		subject := subjectOf(f)
 		for _, b := range c.Policy.Evaluate(f, c.Now).Blockers {
-			// What has been signed off comes back only when a waiver under it lapses.
-			if f.Assessment.Status.Open() || b.Kind == rules.BlockWaiverLapsed {
-				s.Blockers = append(s.Blockers, PortfolioBlocker{Subject: &subject, Blocker: b, Channel: f.Product.Channel})
+			if callsForAction(f, b) {
+				s.Blockers = append(s.Blockers, PortfolioBlocker{Subject: &subject, Blocker: b, SnoozedUntil: snoozes[snoozeOf(f, b)], Channel: f.Product.Channel})
 			}
 		}
 	}

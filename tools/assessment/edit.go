@@ -50,25 +50,53 @@ func (e *edit) recordAct(act rules.Act, kind store.EventKind, subject, summary s
 	return e.call.Record(&e.Product, event)
 }
 
+// tell notes that party should hear of the latest history entry, unless err says that making it failed.
+func (e *edit) tell(party rules.Party, err error) error {
+	if err != nil {
+		return err
+	}
+	return e.call.Notify(party, e.Product)
+}
+
 // finish ends the edit, unless err says that it has failed.
 func (e *edit) finish(err error) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
 	verdict := e.call.Policy.Evaluate(e.Facts, e.call.Now)
-	if err := e.noteReady(verdict); err != nil {
+	became, err := e.noteReady(verdict)
+	if err == nil && len(e.done) > 0 {
+		err = e.tellOfProgress(verdict, became)
+	}
+	if err != nil {
 		return Change{}, err
 	}
 	report, err := readinessOf(e.call, e.Facts, verdict)
 	return Change{ProductID: e.Product.ID, AssessmentID: report.AssessmentID, Done: orEmpty(e.done), Report: report}, err
 }
 
-// noteReady dates the first change that leaves the assessment READY.
-func (e *edit) noteReady(verdict rules.Verdict) error {
+// noteReady dates the first change that leaves the assessment READY, and reports whether this is it.
+func (e *edit) noteReady(verdict rules.Verdict) (bool, error) {
 	a := e.Assessment
 	if !verdict.Ready || a == nil || !a.Status.Open() || !a.ReadyAt.IsZero() {
-		return nil
+		return false, nil
 	}
 	a.ReadyAt = e.call.Now
-	return e.call.UpdateAssessment(a)
+	return true, e.call.UpdateAssessment(a)
+}
+
+// tellOfProgress tells the team when it is first READY. It tells security of testing
+// or a sign-off that can now go ahead, unless the caller can see to that themselves.
+func (e *edit) tellOfProgress(verdict rules.Verdict, becameReady bool) error {
+	if e.Assessment == nil || !e.Assessment.Status.Open() || !becameReady && len(verdict.Outstanding()) > 0 {
+		return nil
+	}
+	may, err := mayApprove(e.call, e.Facts)
+	if becameReady {
+		err = e.tell(rules.Team, err)
+	}
+	if !may {
+		err = e.tell(rules.Security, err)
+	}
+	return err
 }

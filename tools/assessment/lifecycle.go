@@ -104,7 +104,11 @@ var updateStatus = tools.New(tools.Spec{
 	if err := c.UpdateAssessment(a); err != nil {
 		return Change{}, err
 	}
-	return e.finish(e.record(store.EventAssessment, "", summary, in.Reason))
+	err = e.record(store.EventAssessment, "", summary, oneLine(in.Reason))
+	if in.Status == rules.StatusCancelled {
+		err = e.tell(rules.Team, err)
+	}
+	return e.finish(err)
 })
 
 // words turns a stored value such as in_progress into prose.

@@ -32,6 +32,10 @@ var getProduct = tools.New(tools.Spec{
 	if err != nil {
 		return Product{}, err
 	}
+	return productOf(c, f), nil
+})
+
+func productOf(c *tools.Call, f rules.Facts) Product {
 	p := f.Product
 	out := Product{
 		Subject: subjectOf(f), Type: p.Type, Environment: p.Environment, Channel: p.Channel, RepositoryURL: p.RepositoryURL,
@@ -46,22 +50,25 @@ var getProduct = tools.New(tools.Spec{
 			out.Answers[field] = &answer
 		}
 	}
-	return out, nil
-})
+	return out
+}
 
 // A Summary is one line of a list of products or assessments.
 type Summary struct {
 	Subject
-	Verdict  string `json:"readiness"`
-	Blockers int    `json:"blocker_count"`
-	Progress *int   `json:"progress,omitempty"`
+	Verdict string `json:"readiness"`
+	// Waivers counts those that the verdict rests on.
+	Waivers  int  `json:"waiver_count,omitempty"`
+	Blockers int  `json:"blocker_count"`
+	Progress *int `json:"progress,omitempty"`
 }
 
 func summaries(c *tools.Call, all []rules.Facts) []Summary {
-	return convert(all, func(f rules.Facts) Summary {
-		v := c.Policy.Evaluate(f, c.Now)
-		return Summary{Subject: subjectOf(f), Verdict: verdictWord(v), Blockers: len(v.Blockers), Progress: progressOf(v)}
-	})
+	return convert(all, func(f rules.Facts) Summary { return summaryOf(f, c.Policy.Evaluate(f, c.Now)) })
+}
+
+func summaryOf(f rules.Facts, v rules.Verdict) Summary {
+	return Summary{Subject: subjectOf(f), Verdict: verdictWord(v), Waivers: len(v.Waivers()), Blockers: len(v.Blockers), Progress: progressOf(v)}
 }
 
 // ProductQuery is the arguments of list_products.

@@ -27,6 +27,8 @@ type Readiness struct {
 	// Waivers are those that the verdict rests on.
 	Waivers []WaiverLine `json:"waivers"`
 	SignOff *SignOffLine `json:"sign_off,omitempty"`
+	// Carriable counts the last version's evidence that could be offered again.
+	Carriable int `json:"carriable,omitempty"`
 	Basis
 }
 
@@ -106,7 +108,11 @@ var checkReadiness = tools.New(tools.Spec{
 })
 
 func readinessOf(c *tools.Call, f rules.Facts, v rules.Verdict) (Readiness, error) {
-	signOff, err := signOffOf(c, f, v)
+	signed, err := signOffOf(c, f, v)
+	var carry []rules.Evidence
+	if err == nil && !v.Ready && signed == nil {
+		carry, err = carriable(c, f)
+	}
 	return Readiness{
 		Subject:          subjectOf(f),
 		Verdict:          verdictWord(v),
@@ -117,7 +123,8 @@ func readinessOf(c *tools.Call, f rules.Facts, v rules.Verdict) (Readiness, erro
 		Blockers:         convert(v.Blockers, func(b rules.Blocker) string { return b.Text }),
 		BlockerDetails:   orEmpty(v.Blockers),
 		Waivers:          convert(v.Waivers(), func(w rules.Waiver) WaiverLine { return waiverLine(c.Policy, w) }),
-		SignOff:          signOff,
+		SignOff:          signed,
+		Carriable:        len(carry),
 		Basis:            basisOf(c),
 	}, err
 }

@@ -36,11 +36,22 @@ var saveProduct = tools.New(tools.Spec{
 	if err != nil {
 		return Change{}, err
 	}
-	if err = e.revise(change); err == nil && in.TargetDate != "" {
+	before := e.Facts
+	if err = e.revise(change); err == nil && e.asksMoreOfTheTeam(before) {
+		err = e.tell(rules.Team, nil)
+	}
+	if err == nil && in.TargetDate != "" {
 		err = e.setTarget(in.TargetDate)
 	}
 	return e.finish(err)
 })
+
+// asksMoreOfTheTeam reports whether there is a new owner or version, or a requirement that there was not.
+func (e *edit) asksMoreOfTheTeam(before rules.Facts) bool {
+	policy := e.call.Policy
+	return slices.ContainsFunc(e.Product.Owners, func(p rules.Person) bool { return !before.Product.OwnedBy(p) }) ||
+		e.Version.Name != before.Version.Name || len(policy.Scope(e.Version.Answers).Dropped(policy.Scope(before.Version.Answers))) > 0
+}
 
 // begin loads the product to change, or starts one that its registrant owns. A
 // reviewer may register a product for others, and the local operator owns nothing.

@@ -50,3 +50,97 @@ func (e *edit) sign(act rules.Act, selfApproved bool) error {
 	e.Assessment.Status, e.Assessment.SignOff = rules.StatusComplete, s
 	return e.call.UpdateAssessment(e.Assessment)
 }
+
+var signOff = tools.New(tools.Spec{
+	Name:        SignOff,
+	Class:       tools.Approve,
+	Description: "Sign off an assessment whose every requirement is met. This closes it and freezes its verdict.",
+}, func(c *tools.Call, in Approval) (Change, error) {
+	f, err := in.loadAssessed(c)
+	if err != nil {
+		return Change{}, err
+	}
+	e, err := in.approve(c, f, everything)
+	if err != nil {
+		return Change{}, err
+	}
+	self, err := selfApproved(c, f)
+	if err != nil {
+		return Change{}, err
+	}
+	return e.finish(e.tell(rules.Team, e.sign(c.Act(""), self)))
+})
+
+// selfApproved reports whether the caller's sign-off, or an approval that it rests on, comes from someone with a stake.
+func selfApproved(c *tools.Call, f rules.Facts) (bool, error) {
+	approvers, v := []rules.Person{c.Caller.Person}, c.Policy.Evaluate(f, c.Now)
+	for _, check := range v.Evidence {
+		if check.State == rules.EvidenceAccepted {
+			approvers = append(approvers, check.Item.Reviewed.By)
+		}
+	}
+	for _, w := range v.Waivers() {
+		if w.Decided.By.Is(w.Requested.By) {
+			return true, nil
+		}
+		approvers = append(approvers, w.Decided.By)
+	}
+	for _, who := range approvers {
+		if owned, err := c.HasStake(who, f); owned || err != nil {
+			return owned, err
+		}
+	}
+	return false, nil
+}
+
+// Revocation is the arguments of revoke_sign_off.
+type Revocation struct {
+	Approval
+	Reason string `json:"reason" max:"500"`
+}
+
+var revokeSignOff = tools.New(tools.Spec{
+	Name:        RevokeSignOff,
+	Class:       tools.Approve,
+	Description: "Revoke a sign-off, which reopens the assessment. The sign-off stays on record.",
+}, func(c *tools.Call, in Revocation) (Change, error) {
+	f, err := in.loadAssessed(c)
+	if err == nil {
+		err = c.AuthorizeApproval(f)
+	}
+	if err == nil {
+		err = in.check(c, f, func(e store.Event) bool { return e.Kind == store.EventSignOff })
+	}
+	if err != nil {
+		return Change{}, err
+	}
+	e := &edit{call: c, Facts: f}
+	return e.finish(e.tell(rules.Team, e.revoke(oneLine(in.Reason))))
+})
+
+// revoke reopens the assessment or, if its version has had a newer one since, cancels it.
+func (e *edit) revoke(reason string) error {
+	a := e.Assessment
+	if a.SignOff == nil {
+		return tools.Refuse(tools.Conflict, "%s is not signed off.", a.ID)
+	}
+	all, err := e.call.AssessmentsOf(e.Product.ID)
+	if err != nil {
+		return err
+	}
+	for _, f := range all {
+		if f.Assessment.ID == a.ID {
+			a.Status = rules.StatusInProgress
+		} else if f.Version.Name == e.Version.Name {
+			a.Status = rules.StatusCancelled
+		}
+	}
+	if err := e.call.RevokeSignOff(a.SignOff.ID, e.call.Act(reason)); err != nil {
+		return err
+	}
+	a.SignOff = nil
+	if err := e.call.UpdateAssessment(a); err != nil {
+		return err
+	}
+	return e.record(store.EventSignOff, "", "revoked the sign-off of "+a.ID, reason)
+}

@@ -144,9 +144,9 @@ func (im *importer) take(row roster.Row) error {
 		if im.report.Updated++; im.report.Updated <= maxListed {
 			im.report.Changes = append(im.report.Changes, e.Product.Name+": "+strings.Join(e.done, "; "))
 		}
-		return e.noteReady(im.call.Policy.Evaluate(e.Facts, im.call.Now))
+		_, err = e.noteReady(im.call.Policy.Evaluate(e.Facts, im.call.Now))
 	}
-	return nil
+	return err
 }
 
 var productID = regexp.MustCompile(`^[\pL\pN][\pL\pN _./:#-]{0,59}$`)

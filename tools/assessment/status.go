@@ -89,33 +89,6 @@ func submission(policy *rules.Policy, e rules.Evidence) Submission {
 	return Submission{Evidence: e, Title: policy.EvidenceType(e.Type).Title, ExpiresAt: policy.Expiry(e)}
 }
 
-// An Assessment is the whole of one assessment.
-type Assessment struct {
-	Readiness
-	OpenedAt time.Time `json:"opened_at,omitzero"`
-	// Outstanding is what stands in the way of a sign-off.
-	Outstanding []string `json:"outstanding"`
-}
-
-var getAssessment = tools.New(tools.Spec{
-	Name:        GetAssessment,
-	Class:       tools.Read,
-	Description: "The whole of one assessment: its verdict, evidence, services and waivers, and what stands before sign-off.",
-	Phrases:     []string{"assessment {assessment_id}", "assessment of {assessment_id}"},
-}, func(c *tools.Call, in Ref) (Assessment, error) {
-	f, err := in.load(c, tools.View)
-	if err != nil {
-		return Assessment{}, err
-	}
-	v := c.Policy.Evaluate(f, c.Now)
-	readiness, err := readinessOf(c, f, v)
-	out := Assessment{Readiness: readiness, Outstanding: v.Outstanding()}
-	if f.Assessment != nil {
-		out.OpenedAt = f.Assessment.OpenedAt
-	}
-	return out, err
-})
-
 // Query is the arguments of list_assessments.
 type Query struct {
 	Status rules.Status `json:"status,omitempty" enum:"intake,scoping,in_progress,blocked,complete,cancelled"`

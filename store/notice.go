@@ -1,0 +1,56 @@
+package store
+
+import (
+	"fmt"
+	"time"
+
+	"prodsec/rules"
+)
+
+// A Notice is news of one product: a history entry, or else a waiver about to lapse.
+type Notice struct {
+	ProductID string
+	Revision  int
+	WaiverID  string
+}
+
+// Notify notes that party should hear of p's latest history entry.
+func (tx *Tx) Notify(party rules.Party, p rules.Product) error {
+	return wrap("add notice", tx.exec(`INSERT INTO notices (id, at, party, product_id, revision, waiver_id, batch)
+		VALUES ($1, $2, $3, $4, $5, '', '') ON CONFLICT DO NOTHING`, fmt.Sprint(party, ":", p.ID, ":", p.Revision), at(tx.Now), party, p.ID, p.Revision))
+}
+
+const lapsingWaivers = `waivers w JOIN assessments a ON a.id = w.assessment_id
+	WHERE w.state = 'granted' AND w.expires_at > $1 AND w.expires_at <= $2 AND NOT EXISTS (SELECT 1 FROM notices n WHERE n.id = w.id)`
+
+// WaiversLapse reports whether [Tx.NotifyOfLapses] has anything to do.
+func (tx *Tx) WaiversLapse(within time.Duration) (some bool, err error) {
+	err = tx.one(`SELECT EXISTS (SELECT 1 FROM `+lapsingWaivers+`)`, list(at(tx.Now), at(tx.Now.Add(within))), &some)
+	return some, wrap("find lapsing waivers", err)
+}
+
+// NotifyOfLapses notes, once for each, that teams should hear of the waivers that lapse within the given time.
+func (tx *Tx) NotifyOfLapses(within time.Duration) error {
+	return wrap("add notices", tx.exec(`INSERT INTO notices (id, at, party, product_id, revision, waiver_id, batch)
+		SELECT w.id, $1, 'team', a.product_id, 0, w.id, '' FROM `+lapsingWaivers, at(tx.Now), at(tx.Now.Add(within))))
+}
+
+// Unsent returns when the party's oldest and newest unsent notices arose, or zero times if there is none.
+func (tx *Tx) Unsent(party rules.Party) (oldest, newest time.Time, err error) {
+	err = tx.one(`SELECT min(at), max(at) FROM notices WHERE batch = '' AND party = $1`, list(party), millis{&oldest}, millis{&newest})
+	return oldest, newest, wrap("find notices", err)
+}
+
+// Gather puts all of the party's unsent notices in a batch.
+func (tx *Tx) Gather(party rules.Party, batch string) error {
+	return wrap("gather notices", tx.exec(`UPDATE notices SET batch = $2 WHERE batch = '' AND party = $1`, party, batch))
+}
+
+// Batch returns a batch's notices by product, oldest first.
+func (tx *Tx) Batch(batch string) (map[string][]Notice, error) {
+	var n Notice
+	notices := map[string][]Notice{}
+	err := tx.each(`SELECT product_id, revision, waiver_id FROM notices WHERE batch = $1 AND batch <> '' ORDER BY at, revision`, list(batch),
+		list(&n.ProductID, &n.Revision, &n.WaiverID), func() { notices[n.ProductID] = append(notices[n.ProductID], n) })
+	return notices, wrap("load notices", err)
+}

@@ -1,0 +1,97 @@
+package assessment
+
+import (
+	"slices"
+	"time"
+
+	"prodsec/rules"
+	"prodsec/tools"
+)
+
+// An Assessment is the whole of one assessment.
+type Assessment struct {
+	Readiness
+	OpenedAt time.Time `json:"opened_at,omitzero"`
+	// Outstanding is what stands in the way of a sign-off.
+	Outstanding []string `json:"outstanding"`
+	Seen
+	// Desk is given only to owners and reviewers.
+	Desk *Desk `json:"desk,omitempty"`
+}
+
+// A Desk is the restricted records of an assessment, and what the caller may do with them.
+type Desk struct {
+	IsReviewer bool `json:"is_reviewer"`
+	MayApprove bool `json:"may_approve"`
+	// Unreviewed awaits a decision, and Standing is the accepted evidence that the verdict rests on.
+	Unreviewed []Submission `json:"unreviewed"`
+	Standing   []Submission `json:"standing"`
+	// Waivers are those that are pending or in force.
+	Waivers []Waiver `json:"waivers"`
+	// Services has the required ones, and any other that has failed.
+	Services []rules.Service `json:"services"`
+}
+
+// A Waiver is a waiver with its reasons.
+type Waiver struct {
+	rules.Waiver
+	Title string `json:"title"`
+}
+
+var getAssessment = tools.New(tools.Spec{
+	Name:        GetAssessment,
+	Class:       tools.Read,
+	Description: "The whole of one assessment: its verdict, evidence, services and waivers, and what stands before sign-off.",
+	Phrases:     []string{"assessment {assessment_id}", "assessment of {assessment_id}", "review {assessment_id}", "can {assessment_id} be signed off"},
+}, func(c *tools.Call, in Ref) (Assessment, error) {
+	f, err := in.load(c, tools.View)
+	if err != nil {
+		return Assessment{}, err
+	}
+	v := c.Policy.Evaluate(f, c.Now)
+	readiness, err := readinessOf(c, f, v)
+	out := Assessment{Readiness: readiness, Outstanding: v.Outstanding(), Seen: seenOf(c, f.Product)}
+	if err != nil || f.Assessment == nil {
+		return out, err
+	}
+	out.OpenedAt = f.Assessment.OpenedAt
+	if c.Reveal(f.Product) {
+		out.Desk, err = deskOf(c, f, v)
+	}
+	return out, err
+})
+
+func deskOf(c *tools.Call, f rules.Facts, v rules.Verdict) (*Desk, error) {
+	a := f.Assessment
+	d := &Desk{
+		IsReviewer: c.Caller.Role >= tools.Reviewer, Standing: []Submission{}, Waivers: []Waiver{},
+		Unreviewed: convert(a.Unreviewed(), func(e rules.Evidence) Submission { return submission(c.Policy, e) }),
+		Services:   convert(v.Services, func(s rules.ServiceCheck) rules.Service { return s.Record }),
+	}
+	for _, check := range v.Evidence {
+		if check.State == rules.EvidenceAccepted {
+			d.Standing = append(d.Standing, submission(c.Policy, *check.Item))
+		}
+	}
+	for _, w := range a.Waivers {
+		if w.Pending(c.Now) || w.InForce(c.Now) {
+			d.Waivers = append(d.Waivers, Waiver{w, c.Policy.Title(w.Requirement)})
+		}
+	}
+	for _, s := range a.Services {
+		if !s.FailedAt.IsZero() && !slices.Contains(d.Services, s) {
+			d.Services = append(d.Services, s)
+		}
+	}
+	var err error
+	d.MayApprove, err = mayApprove(c, f)
+	return d, err
+}
+
+func mayApprove(c *tools.Call, f rules.Facts) (bool, error) {
+	if c.Caller.Role < tools.Reviewer {
+		return false, nil
+	}
+	stake, err := c.HasStake(c.Caller.Person, f)
+	return !stake || c.AllowSelfApproval, err
+}

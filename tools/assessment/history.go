@@ -1,0 +1,35 @@
+package assessment
+
+import (
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// HistoryQuery is the arguments of get_history.
+type HistoryQuery struct {
+	ProductRef
+	Paging
+}
+
+// History is a page of what has happened to a product, newest first.
+type History struct {
+	Subject
+	Paged
+	Events []store.Event `json:"events"`
+}
+
+var getHistory = tools.New(tools.Spec{
+	Name:        GetHistory,
+	Class:       tools.Read,
+	Description: "Who did what to a product, when and why, newest first. For its owners and for reviewers.",
+	Phrases:     []string{"history of {product_id}", "history {product_id}", "{product_id} history", "what happened to {product_id}"},
+}, func(c *tools.Call, in HistoryQuery) (History, error) {
+	f, err := in.load(c, tools.Contribute)
+	if err != nil {
+		return History{}, err
+	}
+	c.Restrict()
+	newest := f.Product.Revision - in.Offset
+	events, err := c.History(f.Product.ID, newest-in.page().Limit, newest)
+	return History{Subject: subjectOf(f), Paged: Paged{f.Product.Revision, in.Offset}, Events: events}, err
+})

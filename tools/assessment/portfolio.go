@@ -1,0 +1,174 @@
+package assessment
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// PortfolioQuery is the arguments of summarize_portfolio.
+type PortfolioQuery struct {
+	GroupBy string `json:"group_by,omitempty" enum:"state,owner,service,missing_evidence" jsonschema:"state by default; service counts testing still to do"`
+	Paging
+}
+
+// A Portfolio is figures on the current version of every product.
+type Portfolio struct {
+	GroupBy string `json:"group_by"`
+	All     Group  `json:"all"`
+	// Groups are in the order of the process for state, and otherwise largest first.
+	Groups []Group `json:"groups"`
+	Paged
+	Basis
+}
+
+// A Group is figures on some products. Ages are those of their open assessments,
+// and time to ready runs from an assessment's opening to its first being READY.
+type Group struct {
+	Name              string   `json:"name"`
+	Products          int      `json:"products"`
+	Ready             int      `json:"ready"`
+	Blockers          int      `json:"blockers"`
+	MedianAgeDays     *float64 `json:"median_age_days,omitempty"`
+	OldestDays        *float64 `json:"oldest_days,omitempty"`
+	MedianDaysToReady *float64 `json:"median_days_to_ready,omitempty"`
+
+	ages, toReady []time.Duration
+}
+
+// The states of a product, in the order of the process.
+const (
+	stateUnassessed = "no assessment"
+	stateNotReady   = "not ready"
+	stateTesting    = "ready for testing"
+	stateToSign     = "awaiting sign-off"
+	stateSigned     = "signed off"
+	stateCancelled  = "cancelled"
+)
+
+var states = []string{stateUnassessed, stateNotReady, stateTesting, stateToSign, stateSigned, stateCancelled}
+
+var summarizePortfolio = tools.New(tools.Spec{
+	Name:        SummarizePortfolio,
+	Class:       tools.Read,
+	Description: "Counts, ages and time to ready across all products, by state, owner, service or missing evidence.",
+	Phrases:     []string{"portfolio", "summary", "overview", "portfolio summary", "how are we doing", "portfolio by {group_by}", "summary by {group_by}"},
+}, summarize)
+
+func summarize(c *tools.Call, in PortfolioQuery) (Portfolio, error) {
+	p := Portfolio{GroupBy: cmp.Or(in.GroupBy, "state"), All: Group{Name: "all"}, Basis: basisOf(c)}
+	groups := map[string]*Group{}
+	// In pages, so that memory does not grow with the portfolio.
+	for page := (store.Page{Limit: 5000}); page.Offset == p.All.Products; page.Offset += page.Limit {
+		some, _, err := c.Products("", page)
+		if err != nil {
+			return p, err
+		}
+		for _, f := range some {
+			v := c.Policy.Evaluate(f, c.Now)
+			p.All.count(f, v, c.Now)
+			for key, name := range groupsOf(c.Policy, p.GroupBy, f, v) {
+				if groups[key] == nil {
+					groups[key] = &Group{Name: name}
+				}
+				groups[key].count(f, v, c.Now)
+			}
+		}
+	}
+	sorted := slices.SortedFunc(maps.Values(groups), func(a, b *Group) int {
+		if p.GroupBy == "state" {
+			return slices.Index(states, a.Name) - slices.Index(states, b.Name)
+		}
+		return cmp.Or(b.Products-a.Products, strings.Compare(a.Name, b.Name))
+	})
+	p.All, p.Paged = p.All.summed(), Paged{len(sorted), in.Offset}
+	p.Groups = convert(window(sorted, in.page()), (*Group).summed)
+	return p, nil
+}
+
+// groupsOf gives the names of the groups that a product is in, by key.
+func groupsOf(policy *rules.Policy, by string, f rules.Facts, v rules.Verdict) map[string]string {
+	groups := map[string]string{}
+	switch by {
+	case "owner":
+		for _, owner := range f.Product.Owners {
+			groups[owner.ID()] = owner.Label()
+		}
+		if len(groups) == 0 {
+			groups[""] = "no owner"
+		}
+	case "service":
+		for _, s := range v.Services {
+			if !s.Met() {
+				groups[s.Name] = s.Name
+			}
+		}
+	case "missing_evidence":
+		for _, e := range v.Evidence {
+			if !e.State.Met() {
+				groups[e.Name] = policy.Title(e.Name)
+			}
+		}
+	default:
+		state := stateOf(f, v)
+		groups[state] = state
+	}
+	return groups
+}
+
+func stateOf(f rules.Facts, v rules.Verdict) string {
+	switch {
+	case f.Assessment == nil:
+		return stateUnassessed
+	case f.Assessment.Status == rules.StatusComplete:
+		return stateSigned
+	case f.Assessment.Status == rules.StatusCancelled:
+		return stateCancelled
+	case !v.Ready:
+		return stateNotReady
+	case len(v.Outstanding()) > 0:
+		return stateTesting
+	default:
+		return stateToSign
+	}
+}
+
+func (g *Group) count(f rules.Facts, v rules.Verdict, now time.Time) {
+	g.Products++
+	if v.Ready {
+		g.Ready++
+	}
+	a := f.Assessment
+	if a != nil && a.Status.Open() {
+		g.Blockers += len(v.Blockers)
+		g.ages = append(g.ages, now.Sub(a.OpenedAt))
+	}
+	if a != nil && !a.ReadyAt.IsZero() {
+		g.toReady = append(g.toReady, a.ReadyAt.Sub(a.OpenedAt))
+	}
+}
+
+func (g *Group) summed() Group {
+	out := Group{Name: g.Name, Products: g.Products, Ready: g.Ready, Blockers: g.Blockers, MedianAgeDays: median(g.ages), MedianDaysToReady: median(g.toReady)}
+	if len(g.ages) > 0 {
+		out.OldestDays = inDays(slices.Max(g.ages))
+	}
+	return out
+}
+
+func median(all []time.Duration) *float64 {
+	if len(all) == 0 {
+		return nil
+	}
+	slices.Sort(all)
+	return inDays((all[(len(all)-1)/2] + all[len(all)/2]) / 2)
+}
+
+func inDays(d time.Duration) *float64 { return new(math.Round(10*float64(d)/float64(rules.Day)) / 10) }

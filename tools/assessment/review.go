@@ -1,0 +1,160 @@
+package assessment
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// EvidenceReview is the arguments of review_evidence.
+type EvidenceReview struct {
+	EvidenceRef
+	Decision string `json:"decision" enum:"accept,reject,withdraw" jsonschema:"withdraw rejects evidence that was accepted by mistake"`
+	Reason   string `json:"reason,omitempty" max:"500" jsonschema:"Needed unless accepting; every member can read it"`
+	Seen
+}
+
+var reviewEvidence = tools.NewPrepared(tools.Spec{
+	Name:        ReviewEvidence,
+	Class:       tools.Approve,
+	Description: "Accept or reject a piece of evidence.",
+}, func(_ tools.Settings, in EvidenceReview) (EvidenceReview, error) {
+	if in.Reason = oneLine(in.Reason); in.Decision != "accept" && in.Reason == "" {
+		return in, tools.BadArgument("reason", "Give a reason, so that the team knows what to mend.")
+	}
+	return in, nil
+}, func(c *tools.Call, in EvidenceReview) (Change, error) {
+	f, item, err := in.load(c)
+	if err != nil {
+		return Change{}, err
+	}
+	e, err := in.approve(c, f, touching(item.Type))
+	if err != nil {
+		return Change{}, err
+	}
+	switch {
+	case in.Decision == "withdraw" && item.Review == rules.ReviewPending:
+		return Change{}, tools.Refuse(tools.Conflict, "%s has not been accepted.", item.ID)
+	case item.Review == rules.ReviewRejected, item.Review == rules.ReviewAccepted && in.Decision != "withdraw":
+		return Change{}, tools.Refuse(tools.Conflict, "%s has already %s %s.", item.Reviewed.By.Label(), item.Review, e.describeItem(*item))
+	case in.Decision == "accept":
+		return e.finish(e.accept(item, in.Reason))
+	}
+	return e.finish(e.tell(rules.Team, e.review(item, rules.ReviewRejected, in.Reason)))
+})
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func (e *edit) accept(item *rules.Evidence, reason string) error {
+	if e.call.Policy.Expired(*item, e.call.Now) {
+		return tools.Refuse(tools.Conflict, "%s has expired, so it can only be rejected.", e.describeItem(*item))
+	}
+	return e.review(item, rules.ReviewAccepted, reason)
+}
+
+func (e *edit) review(item *rules.Evidence, outcome rules.Review, reason string) error {
+	item.Review, item.Reviewed = outcome, e.call.Act(reason)
+	if err := e.call.SaveReview(*item); err != nil {
+		return err
+	}
+	return e.record(store.EventEvidence, item.Type, string(outcome)+" "+e.describeItem(*item), reason)
+}
+
+var carryEvidence = tools.New(tools.Spec{
+	Name:        CarryEvidence,
+	Class:       tools.Write,
+	Description: "Offer the last version's accepted, unexpired evidence for review in the current version.",
+}, func(c *tools.Call, in ProductRef) (Change, error) {
+	f, err := in.load(c, tools.Contribute)
+	if err != nil {
+		return Change{}, err
+	}
+	items, err := carriable(c, f)
+	if err != nil {
+		return Change{}, err
+	}
+	if len(items) == 0 {
+		return Change{}, tools.Refuse(tools.Conflict, "The last version has no unexpired evidence that %s lacks.", subjectOf(f).Title())
+	}
+	e := &edit{call: c, Facts: f}
+	if err := e.ensureOpen(); err != nil {
+		return Change{}, err
+	}
+	for _, item := range items {
+		item.CarriedFrom, item.Submitted, item.Review, item.Reviewed = item.ID, c.Act(""), rules.ReviewPending, rules.Act{}
+		if err := e.submit(&item, "offered again "); err != nil {
+			return Change{}, err
+		}
+	}
+	return e.finish(nil)
+})
+
+// carriable finds the evidence that stands in the last version, of the types that f has no submission of.
+func carriable(c *tools.Call, f rules.Facts) (items []rules.Evidence, err error) {
+	last, err := c.LastVersionAssessed(f)
+	if errors.Is(err, store.ErrNotFound) || f.Version.Name != f.Product.Version {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var sent []rules.Evidence
+	if f.Assessment != nil && f.Assessment.Status != rules.StatusCancelled {
+		sent = f.Assessment.Evidence
+	}
+	for _, name := range c.Policy.Evaluate(last, c.Now).Provided {
+		if slices.ContainsFunc(sent, func(e rules.Evidence) bool { return e.Type == name }) {
+			continue
+		}
+		for _, item := range slices.Backward(last.Assessment.Evidence) {
+			if item.Type == name && item.Review == rules.ReviewAccepted {
+				items = append(items, item)
+				break
+			}
+		}
+	}
+	return items, nil
+}
+
+// An Approval is the arguments of a decision on a whole assessment.
+type Approval struct {
+	Ref
+	Seen
+}
+
+var acceptCarried = tools.New(tools.Spec{
+	Name:        AcceptCarried,
+	Class:       tools.Approve,
+	Description: "Accept all the evidence that was offered again from the last version.",
+}, func(c *tools.Call, in Approval) (Change, error) {
+	f, err := in.loadAssessed(c)
+	if err != nil {
+		return Change{}, err
+	}
+	var carried []string
+	for _, item := range f.Assessment.Evidence {
+		if item.CarriedFrom != "" {
+			carried = append(carried, item.Type)
+		}
+	}
+	e, err := in.approve(c, f, touching(carried...))
+	if err != nil {
+		return Change{}, err
+	}
+	waiting := f.Assessment.Unreviewed()
+	for i := range f.Assessment.Evidence {
+		if item := &f.Assessment.Evidence[i]; item.CarriedFrom != "" && slices.Contains(waiting, *item) {
+			if err := e.accept(item, ""); err != nil {
+				return Change{}, err
+			}
+		}
+	}
+	if len(e.done) == 0 {
+		return Change{}, tools.Refuse(tools.Conflict, "No evidence from the last version awaits review.")
+	}
+	return e.finish(nil)
+})

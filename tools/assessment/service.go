@@ -1,0 +1,85 @@
+package assessment
+
+import (
+	"cmp"
+	"slices"
+
+	"prodsec/rules"
+	"prodsec/rules/spell"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// ServiceChange is the arguments of update_service_status.
+type ServiceChange struct {
+	ProductRef
+	Service   string              `json:"service" jsonschema:"Such as DAST or Penetration Testing"`
+	Status    rules.ServiceStatus `json:"status" enum:"not_started,running,in_progress,blocked,failed,complete"`
+	Reason    string              `json:"reason,omitempty" max:"500" jsonschema:"Needed for a block, whose reason every member can read"`
+	WaitingOn rules.Party         `json:"waiting_on,omitempty" enum:"team,security" jsonschema:"Who must act on a block; the team by default"`
+	Seen
+}
+
+var updateService = tools.NewPrepared(tools.Spec{
+	Name:        UpdateService,
+	Class:       tools.Write,
+	Needs:       tools.Reviewer,
+	Description: "Start, block, fail or complete one kind of testing for a product.",
+}, func(_ tools.Settings, in ServiceChange) (ServiceChange, error) {
+	if in.Status == "in_progress" {
+		in.Status = rules.ServiceRunning
+	}
+	if in.Reason = oneLine(in.Reason); in.Status == rules.ServiceBlocked && in.Reason == "" {
+		return in, tools.BadArgument("reason", "Say what is blocking it.")
+	}
+	return in, nil
+}, func(c *tools.Call, in ServiceChange) (Change, error) {
+	f, err := Ref{in.ProductID}.loadAssessed(c)
+	if err != nil {
+		return Change{}, err
+	}
+	known := slices.Concat(convert(f.Assessment.Services, func(s rules.Service) string { return s.Name }), c.Policy.Services())
+	i := slices.IndexFunc(known, func(name string) bool { return rules.Fold(name) == rules.Fold(in.Service) })
+	if i < 0 {
+		return Change{}, tools.BadArgument("service", "There is no service %q; %s", in.Service, spell.Hint(in.Service, c.Policy.Services()))
+	}
+	if err := in.check(c, f, touching(known[i])); err != nil {
+		return Change{}, err
+	}
+	e, err := open(c, f)
+	if err != nil {
+		return Change{}, err
+	}
+	return e.finish(e.updateService(known[i], in))
+})
+
+func (e *edit) updateService(name string, in ServiceChange) error {
+	a := e.Assessment
+	before := a.Service(name)
+	s := before
+	s.Update(in.Status, cmp.Or(in.WaitingOn, rules.Team), e.call.Act(in.Reason))
+	// Saying "running" again on a later day is the update that ends a stall.
+	refresh := s.Status == rules.ServiceRunning && s.Changed.At.Sub(before.Changed.At) >= rules.Day
+	if s.Status == before.Status && s.WaitingOn == before.WaitingOn && in.Reason == before.Changed.Reason && !refresh {
+		return nil
+	}
+	if err := e.call.SaveService(a.ID, s); err != nil {
+		return err
+	}
+	a.Services = append(slices.DeleteFunc(a.Services, func(old rules.Service) bool { return old.Name == s.Name }), s)
+	if s.Status != rules.ServiceNotStarted && (a.Status == rules.StatusIntake || a.Status == rules.StatusScoping) {
+		a.Status = rules.StatusInProgress
+		if err := e.call.UpdateAssessment(a); err != nil {
+			return err
+		}
+	}
+	err := e.record(store.EventService, name, "marked "+name+" "+words(s.Status), in.Reason)
+	switch s.Status {
+	case rules.ServiceBlocked:
+		return e.tell(s.WaitingOn, err)
+	case rules.ServiceFailed:
+		return e.tell(rules.Team, err)
+	default:
+		return err
+	}
+}

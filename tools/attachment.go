@@ -1,0 +1,62 @@
+package tools
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+	"unicode"
+
+	"prodsec/rules"
+)
+
+// MaxFileSize is the largest file that is stored. Anything larger is given as a link.
+const MaxFileSize = 25 << 20
+
+// FileTooLarge is the refusal of a file over [MaxFileSize].
+func FileTooLarge() *Refusal {
+	return BadArgument("file_id", "That file is over the limit of %d MB. Put it somewhere that security can read, and submit the link.", MaxFileSize>>20)
+}
+
+type attachment struct {
+	file    rules.File
+	content []byte
+}
+
+type attachmentKey struct{}
+
+// Attach makes a file available to the calls made under the returned context, and
+// gives the id to pass to them. It is stored only by a call that succeeds, so a
+// refused upload leaves nothing behind and nobody can name another's file.
+func Attach(ctx context.Context, name string, content []byte) (_ context.Context, fileID string) {
+	name = strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) || r == '/' || r == '\\' {
+			return '_'
+		}
+		return r
+	}, name)
+	sum := sha256.Sum256(content)
+	id := sha256.Sum256(append(sum[:], name...))
+	file := rules.File{ID: "FILE-" + hex.EncodeToString(id[:12]), Name: name, Size: len(content), SHA256: hex.EncodeToString(sum[:])}
+	return context.WithValue(ctx, attachmentKey{}, &attachment{file, content}), file.ID
+}
+
+func attachmentFrom(ctx context.Context) *attachment {
+	a, _ := ctx.Value(attachmentKey{}).(*attachment)
+	return a
+}
+
+// KeepAttachment stores the file that came with the call under this id.
+func (c *Call) KeepAttachment(fileID string) (rules.File, error) {
+	switch a := c.attachment; {
+	case a == nil || a.file.ID != fileID:
+		return rules.File{}, &Refusal{Code: NotFound, Field: "file_id", Message: "No such file came with this call. Drop it on the bot in Slack, or use prodsec evidence add."}
+	case a.file.Size == 0:
+		return rules.File{}, BadArgument("file_id", "That file is empty.")
+	case a.file.Size > MaxFileSize:
+		return rules.File{}, FileTooLarge()
+	default:
+		c.Note("sha256 " + a.file.SHA256)
+		return a.file, c.AddFile(a.file, a.content, c.Caller.Person)
+	}
+}
