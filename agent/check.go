@@ -13,9 +13,10 @@ var (
 )
 
 // claimsUnfoundedReadiness reports whether prose calls something ready that this
-// turn's results do not. A clause that names no product speaks for all of them.
+// turn's results do not. So does a clause that names no product at all.
 func claimsUnfoundedReadiness(prose string, calls []Call) bool {
 	verdicts := verdictsIn(calls)
+	prose = strings.NewReplacer("_", " ", "*", "").Replace(prose)
 	for _, clause := range clauseEnd.Split(deniesReady.ReplaceAllString(prose, ""), -1) {
 		if saysReady.MatchString(clause) && !founded(strings.ToLower(clause), verdicts) {
 			return true
@@ -36,9 +37,6 @@ func founded(clause string, verdicts []verdict) bool {
 		if strings.Contains(clause, strings.ToLower(v.ID)) || strings.Contains(clause, strings.ToLower(v.Name)) {
 			named = append(named, v)
 		}
-	}
-	if len(named) == 0 {
-		named = verdicts
 	}
 	for _, v := range named {
 		if v.Readiness != "READY" {

@@ -13,6 +13,9 @@ import (
 // filler words never change what a plain question asks.
 var filler = strings.Fields("a all an can could currently get give hello hey hi me now our please pls product show tell thanks the yet you")
 
+// glue words alone name nothing.
+var glue = strings.Fields("are for is it my of on that this we what")
+
 var (
 	wordPattern = regexp.MustCompile(`[\pL\pN{](?:[\pL\pN'’_.-]*[\pL\pN}+#]+)?`)
 	looksLikeID = regexp.MustCompile(`^\pL+-\pN+$`)
@@ -62,7 +65,7 @@ func (p phrase) match(question string, words []word) (readings []string, ok bool
 	if from > to || !slices.EqualFunc(words[:from], p.before, same) || !slices.EqualFunc(words[to:], p.after, same) {
 		return nil, false
 	}
-	if p.argument == "" || from == to {
+	if p.argument == "" || !slices.ContainsFunc(words[from:to], func(w word) bool { return !slices.Contains(glue, w.text) }) {
 		return nil, p.argument == "" && from == to
 	}
 	start, end := 0, len(question)
@@ -108,7 +111,7 @@ func (t *turn) answerPlainly(ctx context.Context, question string) bool {
 	if choice, ok := onlyPartial(call.Refusal.Choices); ok && len(name) > 2 {
 		t.answer.Note = fmt.Sprintf("I took “%s” to mean %s.", name, choice.Name)
 		call = t.agent.Call(ctx, request.With(best.argument, choice.ID))
-	} else if len(call.Refusal.Choices) == 0 && !looksLikeID.MatchString(name) && (t.agent.model != nil || strings.Contains(name, " ")) {
+	} else if call.Refusal.Code != tools.Forbidden && len(call.Refusal.Choices) == 0 && !looksLikeID.MatchString(name) && (t.agent.model != nil || strings.Contains(name, " ")) {
 		return false // it may be no name at all, as in "is anything ready?"
 	}
 	t.keep(call)

@@ -48,6 +48,15 @@ func (tx *Tx) SaveProduct(p rules.Product, v rules.Version, had []rules.Person) 
 	return wrap("save product "+p.ID, err)
 }
 
+// NameVersion moves the assessments of the product's unnamed version to v.
+func (tx *Tx) NameVersion(productID string, v rules.Version) error {
+	return wrap("name version", errors.Join(
+		tx.saveVersion(productID, v),
+		tx.exec(`UPDATE assessments SET version = $2 WHERE product_id = $1 AND version = ''`, productID, v.Name),
+		tx.exec(`DELETE FROM versions WHERE product_id = $1 AND name = ''`, productID),
+	))
+}
+
 func (tx *Tx) saveVersion(productID string, v rules.Version) error {
 	return tx.exec(`INSERT INTO versions (product_id, name, answers, created_at) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (product_id, name) DO UPDATE SET answers = $3`, productID, v.Name, asJSON(&v.Answers), at(v.CreatedAt))

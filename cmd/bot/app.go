@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"os/user"
@@ -35,6 +36,8 @@ type app struct {
 // acting is the flag of every command that is run for someone.
 type acting struct {
 	As string `placeholder:"PERSON" help:"Act with the rights of this e-mail address or Slack user id. Never for an approval."`
+
+	fresh bool // a new database is no surprise
 }
 
 // printing is the flags of a command that prints a result.
@@ -67,6 +70,9 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 		if model, err = agent.NewModel(c.Ollama.Host, c.Ollama.Model, parts.log); err != nil {
 			return err
 		}
+	}
+	if _, err := os.Stat(c.Database); errors.Is(err, fs.ErrNotExist) && !a.fresh {
+		w.sayf("There is no database at %s, so a new, empty one is being made.", c.Database)
 	}
 	if parts.db, err = store.Open(ctx, c.Database, w.now); err != nil {
 		return err

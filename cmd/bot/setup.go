@@ -30,7 +30,7 @@ func (c initCommand) Run(ctx context.Context, w world) error {
 			w.sayf("Wrote %s.", file.name)
 		}
 	}
-	return acting{}.with(ctx, w, func(ctx context.Context, a *app) error {
+	return acting{fresh: true}.with(ctx, w, func(ctx context.Context, a *app) error {
 		w.sayf("The database is %s.", a.config.Database)
 		if !c.Demo {
 			w.sayf("Next: prodsec import products.xlsx")
@@ -70,7 +70,7 @@ func withSample(ctx context.Context, w world, fn func(context.Context, *app) err
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	c := config.Default()
 	c.Database, c.Ollama = filepath.Join(dir, "sample.db"), configured.Ollama
-	return acting{}.withConfig(ctx, w, c, func(ctx context.Context, a *app) error {
+	return acting{fresh: true}.withConfig(ctx, w, c, func(ctx context.Context, a *app) error {
 		if _, err := loadSample(ctx, a); err != nil {
 			return err
 		}

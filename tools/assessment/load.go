@@ -90,7 +90,7 @@ func nearest(typed string, all []store.Listing) []tools.Choice {
 				best = ranked{tools.Choice{ID: l.ID, Name: l.Name}, edits}
 			}
 		}
-		if best.ID == "" && len(typed) > 2 && strings.Contains(name, typed) {
+		if best.ID == "" && len(typed) > 2 && (strings.Contains(name, typed) || strings.HasPrefix(typed, name+" ")) {
 			best.Choice = tools.Choice{ID: l.ID, Name: l.Name}
 		}
 		if best.ID != "" {

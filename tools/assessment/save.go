@@ -133,7 +133,11 @@ func (e *edit) describe(before rules.Facts, details, answers []string) (events [
 	add(len(details) > 0, store.EventDetails, "changed "+strings.Join(details, ", "))
 	add(!slices.Equal(before.Product.Owners, e.Product.Owners), store.EventOwners,
 		"set the owners to "+strings.Join(convert(e.Product.Owners, rules.Person.Label), ", "))
-	add(before.Product.Version != e.Product.Version, store.EventVersion, "moved to version "+e.Product.Version)
+	moved := "moved to version " + e.Product.Version
+	if old := before.Assessment; old != nil && old != e.Assessment && old.Status.Open() {
+		moved += ", leaving " + old.ID + " open for " + before.Version.Name
+	}
+	add(before.Product.Version != e.Product.Version, store.EventVersion, moved)
 	add(len(answers) > 0, store.EventAnswers, "answered "+strings.Join(answers, ", "))
 	return events
 }

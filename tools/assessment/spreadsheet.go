@@ -127,7 +127,7 @@ func (im *importer) take(row roster.Row) error {
 	}
 	isNew := e.Product.Revision == 0
 	if !isNew {
-		if err := im.refuseRollback(e, row.Version); err != nil {
+		if err := cmp.Or(im.refuseTakeover(e, row.Name), im.refuseRollback(e, row.Version)); err != nil {
 			return err
 		}
 	}
@@ -175,9 +175,27 @@ func (im *importer) find(row roster.Row) (*edit, error) {
 	return register(c, row.ID), nil
 }
 
+// refuseTakeover tells a renamed product from another one that has been given its
+// id, as happens when a row is inserted into a numbered sheet. The other would
+// inherit its evidence, and so its verdict.
+func (im *importer) refuseTakeover(e *edit, name string) error {
+	if name == "" || rules.Fold(name) == rules.Fold(e.Product.Name) {
+		return nil
+	}
+	past, err := im.call.AssessmentsOf(e.Product.ID)
+	if err != nil {
+		return err
+	}
+	if im.inFile[rules.Fold(e.Product.Name)] || len(past) > 0 && overlap(wordsIn(name), e.Product.Name) == 0 {
+		return tools.Refuse(tools.Conflict, "%s is the id of %s, not of %s. Correct the id or, if it has been renamed, rename it with save_product first.",
+			e.Product.ID, e.Product.Name, name)
+	}
+	return nil
+}
+
 // refuseRollback keeps an old copy of the spreadsheet from undoing a release.
 func (im *importer) refuseRollback(e *edit, version string) error {
-	if version == "" || version == e.Version.Name {
+	if version == "" || sameVersion(version, e.Version.Name) {
 		return nil
 	}
 	_, err := im.call.Version(e.Product.ID, version)

@@ -84,3 +84,28 @@ func TestExportImportsBackUnchanged(t *testing.T) {
 	fresh.Do(Admin, assessment.ImportProducts, importOf(t, csv, false))
 	same(t, "into none", export(fresh), csv)
 }
+
+func TestDoubtfulRowsAreRefused(t *testing.T) {
+	f := Sample(t)
+	for sheet, want := range map[string]string{
+		"ID,Name\nPROD-001,Brand New\n":                                "row 2: PROD-001 is the id of CloudSync Pro, not of Brand New",
+		"ID,Name\nPROD-002,Inserted\nPROD-099,IoT Gateway Hub\n":       "row 2: PROD-002 is the id of IoT Gateway Hub",
+		"Name,Notes,Firmware,Web\nAlpha,yes,no\nBeta,hi,yes,no\n":      "row 2: the row has fewer cells",
+		"Product,Web,API\nAlpha,yes,no\n\nLegacy,API,Web\nBeta,yes,no": "row 4: the row looks like a second header",
+	} {
+		if got := f.Refused(tools.Invalid, Admin, assessment.ImportProducts, importOf(t, sheet, false)).Details[0]; !strings.HasPrefix(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	f.Do(Admin, assessment.ImportProducts, importOf(t, "ID,Name\nPROD-001,CloudSync Enterprise\n", false))
+}
+
+func TestRewritingAVersionKeepsItsAssessment(t *testing.T) {
+	f := Empty(t)
+	f.Do(Admin, assessment.SaveProduct, `{"name": "Alpha", "target_date": "2027-03-01"}`)
+	for _, version := range []string{"4.0", "v4.0", "4"} {
+		f.Do(Admin, assessment.ImportProducts, importOf(t, "Name,Version\nAlpha,"+version, false))
+		r := f.Readiness("Alpha")
+		same(t, "after "+version, r.Version+" "+r.AssessmentID, "4.0 ASM-001")
+	}
+}

@@ -3,6 +3,7 @@ package assessment
 import (
 	"errors"
 	"fmt"
+	"regexp"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -11,7 +12,7 @@ import (
 
 // setVersion moves to a new version with the answers copied, or back to an earlier one.
 func (e *edit) setVersion(name string, isNew bool) error {
-	if name == "" || rules.Fold(name) == rules.Fold(e.Version.Name) {
+	if name == "" || sameVersion(name, e.Version.Name) {
 		return nil
 	}
 	if err := tools.CheckText("version", name, 60); err != nil {
@@ -25,6 +26,10 @@ func (e *edit) setVersion(name string, isNew bool) error {
 		return tools.BadArgument("version", "An earlier version cannot be renamed. Give the product's id, not the assessment's.")
 	}
 	earlier, err := e.call.Version(e.Product.ID, name)
+	if errors.Is(err, store.ErrNotFound) && e.Version.Name == "" && (e.Assessment == nil || e.Assessment.SignOff == nil) {
+		e.Product.Version, e.Version.Name = name, name // it had no name, and is not a new one
+		return e.call.NameVersion(e.Product.ID, e.Version)
+	}
 	if errors.Is(err, store.ErrNotFound) {
 		e.Product.Version, e.Assessment = name, nil
 		e.Version = rules.Version{Name: name, Answers: e.Version.Answers, CreatedAt: e.call.Now}
@@ -54,4 +59,11 @@ func (e *edit) returnTo(earlier rules.Version) error {
 		}
 	}
 	return nil
+}
+
+var versionDress = regexp.MustCompile(`^v(?:ersion)? ?(\d)|(\.0)+$`)
+
+// sameVersion takes v4.0, 4.0 and 4 for one version, since spreadsheets and people write all three.
+func sameVersion(a, b string) bool {
+	return versionDress.ReplaceAllString(rules.Fold(a), "$1") == versionDress.ReplaceAllString(rules.Fold(b), "$1")
 }

@@ -124,7 +124,7 @@ func quoteError(line int) error {
 	return fmt.Errorf(`row %d: a quote (") opens a cell and is not closed at the end of that cell; close it or remove it`, line)
 }
 
-// markOverflow flags rows wider than the header. Empty cells count too, since
+// markOverflow flags rows narrower or wider than the header. Empty cells count too, since
 // a shift may push out nothing else, unless every row ends in them.
 func markOverflow(rows []Row, width int) {
 	narrowest := math.MaxInt
@@ -132,6 +132,7 @@ func markOverflow(rows []Row, width int) {
 		narrowest = min(narrowest, len(r.Cells))
 	}
 	for i, r := range rows {
+		rows[i].Short = len(r.Cells) < width
 		if len(r.Cells) > width {
 			rows[i].Overflow = len(r.Cells) > narrowest || strings.Join(r.Cells[width:], "") != ""
 		}

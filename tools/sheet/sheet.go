@@ -67,6 +67,7 @@ type Row struct {
 	Cells    []string // as displayed, trimmed; see [Clean]
 	Banner   bool     // its only cell is merged across columns, as a heading is
 	Overflow bool     // it has more cells than the header, so they may have shifted
+	Short    bool     // it has fewer cells than the header, in a format that keeps empty ones
 }
 
 // Cell returns the row's cell for a field, or "" if there is none.

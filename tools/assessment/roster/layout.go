@@ -79,6 +79,12 @@ func (l layout) doubt(r sheet.Row) error {
 	if r.Overflow {
 		return errors.New("the row has more cells than the header; put quotes around a cell that holds the separator")
 	}
+	if l.hasShifted(r) {
+		return errors.New("the row has fewer cells than the header, and a yes or no where no answer belongs; add the separator that is missing")
+	}
+	if l.headsAnswers(r) {
+		return errors.New("the row looks like a second header; give each table a file of its own")
+	}
 	for _, field := range []string{fieldID, fieldName} {
 		switch cell := sheet.Clean(l.Cell(r, field)); {
 		case strings.HasPrefix(cell, "'"):
@@ -92,6 +98,34 @@ func (l layout) doubt(r sheet.Row) error {
 		return fmt.Errorf("%.60q looks like a note below the table; remove it or, if it is a product, the empty rows above it", r.Filled()[0])
 	}
 	return nil
+}
+
+// hasShifted reports whether a short row lacks a cell before its answers, rather than after them.
+func (l layout) hasShifted(r sheet.Row) bool {
+	if !r.Short {
+		return false
+	}
+	for i, cell := range r.Cells {
+		isAnswer := slices.ContainsFunc(l.questions, func(q string) bool { c, ok := l.Columns[q]; return ok && c.Index == i })
+		if _, yesOrNo := answer(sheet.Clean(cell)); yesOrNo && !isAnswer && !tally.MatchString(cell) {
+			return true
+		}
+	}
+	return false
+}
+
+// headsAnswers reports whether two answer cells spell headers, or the only one does.
+func (l layout) headsAnswers(r sheet.Row) bool {
+	columns, headers := 0, 0
+	for _, question := range l.questions {
+		if _, ok := l.Columns[question]; ok {
+			columns++
+		}
+		if l.headers[sheet.Fold(l.Cell(r, question))] {
+			headers++
+		}
+	}
+	return headers > 0 && headers >= min(2, columns)
 }
 
 // countHeaders returns how many different headers a row's cells spell.
