@@ -199,7 +199,7 @@ func TestLargeResultIsCutForTheModelOnly(t *testing.T) {
 func TestProseCannotCallSomethingReady(t *testing.T) {
 	for prose, shown := range map[string]bool{
 		"PROD-002 is READY.":                           false,
-		"Ledger Core is __ready__.": false,
+		"Ledger Core is __ready__.":                    false,
 		"Yes, it's good to go!":                        false,
 		"PROD-001 is not ready, but PROD-002 is ready": false,
 		"CloudSync Pro is ready. PROD-002 isn't ready": true,

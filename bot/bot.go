@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -24,12 +25,13 @@ import (
 	"prodsec/config"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/assessment"
 )
 
 // Scopes are the bot scopes that the code uses, and so the app manifest's.
 var Scopes = []string{
-	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "groups:history", "groups:read",
-	"im:history", "im:write", "usergroups:read", "users:read", "users:read.email",
+	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "files:read", "files:write",
+	"groups:history", "groups:read", "im:history", "im:write", "usergroups:read", "users:read", "users:read.email",
 }
 
 // essentialScopes are those without which nobody could be answered at all.
@@ -50,11 +52,14 @@ type Deps struct {
 type Bot struct {
 	Deps
 	api       *slack.Client
+	files     *slack.Client // the same, with time for a large file
 	layout    card.Layout
 	self      *slack.AuthTestResponse
 	directory *directory
 	outbox    *outbox
 	answered  *memo[bool] // commands and clicks, by trigger id
+	clicked   *memo[bool] // buttons that write, by person and button
+	waiting   sync.Map    // of forms that are still open: errand id to chan outcome
 }
 
 // New checks the bot token and its scopes. While Slack cannot be reached, it tries for a minute.
@@ -69,8 +74,9 @@ func New(ctx context.Context, deps Deps) (*Bot, error) {
 		token:  settings.BotToken,
 	}
 	b := &Bot{
-		Deps: deps, layout: card.Layout{Zone: deps.Config.Zone}, answered: newMemo[bool](10 * time.Minute),
-		api: slack.New(raw.token, slack.OptionHTTPClient(raw.http), slack.OptionAPIURL(raw.apiURL), slack.OptionAppLevelToken(settings.AppToken)),
+		Deps: deps, layout: card.Layout{Zone: deps.Config.Zone}, answered: newMemo[bool](10 * time.Minute), clicked: newMemo[bool](2 * time.Second),
+		files: slack.New(raw.token, slack.OptionHTTPClient(&http.Client{Timeout: 2 * time.Minute}), slack.OptionAPIURL(raw.apiURL)),
+		api:   slack.New(raw.token, slack.OptionHTTPClient(raw.http), slack.OptionAPIURL(raw.apiURL), slack.OptionAppLevelToken(settings.AppToken)),
 	}
 	if err := b.authenticate(ctx); err != nil {
 		return nil, err
@@ -117,7 +123,11 @@ func (b *Bot) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, work := range []func(context.Context, *store.DB, *slog.Logger){
 		// There are more of these than may wait for the model, so a plain question never does.
-		store.Worker[question]{Queue: questions, Concurrency: 16, MaxTries: 5, Handle: b.answer, GaveUp: b.apologise}.Run,
+		store.Worker[question]{Queue: questions, Concurrency: 16, MaxTries: 5, Handle: b.answer, GaveUp: b.abandonQuestion}.Run,
+		store.Worker[errand]{Queue: errands, Concurrency: 4, MaxTries: 5, Handle: b.runErrand, GaveUp: b.abandonErrand}.Run,
+		store.Worker[assessment.NewsQuery]{Queue: batches, Concurrency: 1, MaxTries: 14, Handle: b.addressBatch}.Run,
+		store.Worker[letter]{Queue: letters, Concurrency: 1, MaxTries: 14, Handle: b.writeLetter}.Run,
+		func(ctx context.Context, _ *store.DB, _ *slog.Logger) { b.gatherNews(ctx) },
 		store.Worker[post]{Queue: posts, Concurrency: 4, MaxTries: 14, Handle: b.outbox.deliver}.Run,
 	} {
 		group.Go(func() error {

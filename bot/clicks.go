@@ -24,46 +24,94 @@ type interaction struct {
 		MessageTS string `json:"message_ts"`
 		Ephemeral bool   `json:"is_ephemeral"`
 	} `json:"container"`
+	View    blockkit.View `json:"view"`
 	Actions []struct {
 		Value string `json:"value"`
 	} `json:"actions"`
 }
 
+// surface is where the click happened. An ephemeral card is replaced, so that it does not go stale.
+func (i interaction) surface() surface {
+	on := surface{To: address{ResponseURL: i.ResponseURL, Channel: i.Channel.ID, Asker: i.User.ID, Private: true, Replace: i.Container.Ephemeral}}
+	if on.Home = i.View.Type == "home"; !on.Home {
+		on.ViewID = i.View.ID
+	}
+	return on
+}
+
 func (b *Bot) onInteraction(ctx context.Context, i interaction, ack acker) error {
-	ack(nil)
-	if i.Type != "block_actions" || len(i.Actions) != 1 {
+	if i.Type == "view_submission" {
+		return b.onSubmission(ctx, i, ack)
+	}
+	var (
+		intent card.Intent
+		ours   bool
+	)
+	if i.Type == "block_actions" && len(i.Actions) == 1 {
+		intent, ours = blockkit.Intent(i.Actions[0].Value)
+	}
+	if !ours {
+		ack(nil)
 		return nil
 	}
 	id := fingerprint(i.TriggerID, i.ResponseURL, i.User.ID, i.Actions[0].Value)
-	intent, ours := blockkit.Intent(i.Actions[0].Value)
-	if !ours || b.answered.swap(id, true) {
+	if intent.Form == "" && b.isErrand(intent) {
+		// A second click on the same button within a moment is the same wish.
+		if !b.clicked.swap(fingerprint(i.User.ID, i.View.ID, i.Container.MessageTS, i.Actions[0].Value), true) {
+			if _, err := errands.Put(ctx, b.DB, id, errand{Intent: intent, On: i.surface(), Once: id}); err != nil {
+				return err
+			}
+		}
+		ack(nil)
 		return nil
 	}
-	to := address{ResponseURL: i.ResponseURL, Channel: i.Channel.ID, Asker: i.User.ID, Private: true, Replace: intent.Turn && i.Container.Ephemeral}
-	ctx, err := b.directory.identify(ctx, i.User.ID, afresh)
-	if err != nil {
-		return b.outbox.send(ctx, id, to, b.sorry(err)...)
+	ack(nil)
+	switch {
+	case b.answered.swap(id, true):
+		return nil
+	case intent.Form != "":
+		return b.openForm(ctx, id, i.TriggerID, i.surface(), intent)
+	default:
+		return b.onReadClick(ctx, id, i, intent)
 	}
-	caller := tools.CallerFrom(ctx)
-	var answer agent.Answer
-	for _, request := range intent.Calls {
-		answer.Calls = append(answer.Calls, b.Agent.Call(tools.WithCaller(ctx, caller.Within(tools.Read)), request))
-	}
-	if !intent.Share {
-		return b.outbox.send(ctx, id, to, b.slashReply(answer, true)...)
-	}
-	if !card.MayShare(answer.Calls) {
-		return b.outbox.send(ctx, id, to, b.layout.Answer(answer)...)
-	}
-	if err := b.directory.checkInternal(ctx, i.Channel.ID); err != nil {
-		return b.outbox.send(ctx, id, to, b.sorry(b.Gate.Deny(ctx, "share", cannotShare(err)))...)
-	}
-	// The id is the card's, not the click's, so a double click shares it once.
-	to.Private, id = false, fingerprint("share", i.Channel.ID, i.Container.MessageTS, i.User.ID, i.Actions[0].Value)
-	return b.outbox.send(ctx, id, to, card.SharedBy(caller.Label(), b.layout.Answer(answer))...)
 }
 
-func cannotShare(err error) *tools.Refusal {
+func (b *Bot) isErrand(intent card.Intent) bool {
+	spec, _ := b.Gate.Spec(intent.Calls[0].Tool)
+	return spec.Writes() || intent.Download
+}
+
+func (b *Bot) onReadClick(ctx context.Context, id string, i interaction, intent card.Intent) (err error) {
+	on := i.surface()
+	on.To.Replace = on.To.Replace && intent.Turn
+	if on.Home && !intent.Turn {
+		if on.ViewID, err = b.openModal(ctx, i.TriggerID); err != nil {
+			return err
+		}
+	}
+	if ctx, err = b.directory.identify(ctx, i.User.ID, afresh); err != nil {
+		return b.show(ctx, id, on, b.sorry(err)...)
+	}
+	ctx = tools.WithCaller(ctx, tools.CallerFrom(ctx).Within(tools.Read))
+	if on.Home && intent.Turn {
+		return b.publishHome(ctx, intent.Calls[0])
+	}
+	var answer agent.Answer
+	for _, request := range intent.Calls {
+		answer.Calls = append(answer.Calls, b.Agent.Call(ctx, request))
+	}
+	if !intent.Share || !card.MayShare(answer.Calls) {
+		return b.show(ctx, id, on, b.slashReply(answer, i.ResponseURL != "")...)
+	}
+	if err := b.directory.checkInternal(ctx, i.Channel.ID); err != nil {
+		return b.show(ctx, id, on, b.sorry(b.Gate.Deny(ctx, "share", cannotPost(err)))...)
+	}
+	// The id is the card's, not the click's, so a double click shares it once.
+	on.To.Private, id = false, fingerprint("share", i.Channel.ID, i.Container.MessageTS, i.User.ID, i.Actions[0].Value)
+	return b.outbox.send(ctx, id, on.To, card.SharedBy(tools.CallerFrom(ctx).Label(), b.layout.Answer(answer))...)
+}
+
+func cannotPost(err error) *tools.Refusal {
 	if errors.Is(err, errShared) {
 		return tools.Refuse(tools.Forbidden, "This channel is shared with another organisation, so nothing is posted in it.")
 	}

@@ -9,6 +9,7 @@ import (
 	"prodsec/agent"
 	"prodsec/bot/blockkit"
 	"prodsec/bot/card"
+	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
@@ -26,6 +27,15 @@ type command struct {
 // id is the same in every delivery of one command.
 func (c command) id() string { return fingerprint(c.TriggerID, c.ResponseURL, c.User, c.Name, c.Text) }
 
+func (c command) address() address {
+	return address{ResponseURL: c.ResponseURL, Channel: c.Channel, Asker: c.User, Private: true}
+}
+
+// The subcommands that are no question for a tool. Each also works in a mention.
+const digestOn, digestOff = "digest on", "digest off"
+
+var formCommands = map[string]card.FormName{"new": card.IntakeForm, "handover": card.HandoverForm}
+
 // onCommand replies in the acknowledgement if the reply is quick and small
 // enough, and otherwise through the outbox.
 func (b *Bot) onCommand(ctx context.Context, c command, ack acker) error {
@@ -33,9 +43,13 @@ func (b *Bot) onCommand(ctx context.Context, c command, ack acker) error {
 		ack(nil)
 		return nil
 	}
+	to := c.address()
+	if form := formCommands[rules.Fold(c.Text)]; form != "" && c.Name == "/prodsec" {
+		ack(nil)
+		return b.openForm(ctx, c.id(), c.TriggerID, surface{To: to}, card.Intent{Form: form})
+	}
 	late := time.AfterFunc(ackBudget, func() { ack(nil) })
 	cards := b.runCommand(ctx, c)
-	to := address{ResponseURL: c.ResponseURL, Channel: c.Channel, Asker: c.User, Private: true}
 	if late.Stop() {
 		if parts := blockkit.Messages(cards...); len(parts) != 1 {
 			ack(nil)
@@ -43,7 +57,10 @@ func (b *Bot) onCommand(ctx context.Context, c command, ack acker) error {
 			return nil
 		}
 	}
-	return b.outbox.send(ctx, c.id(), to, cards...)
+	if len(cards) == 0 {
+		return nil
+	}
+	return b.outbox.send(ctx, c.id()+":first", to, cards...)
 }
 
 func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
@@ -61,10 +78,12 @@ func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
 		answer.Calls = []agent.Call{b.Agent.Call(ctx, request)}
 	case asksForHelp(text):
 		return []card.Card{card.SlackHelp()}
+	case rules.Fold(text) == digestOn || rules.Fold(text) == digestOff || holdsSecret(text) || link.MatchString(text):
+		return b.later(ctx, c, text)
 	default:
 		var answered bool
 		if answer, answered = b.Agent.AskPlainly(ctx, text); !answered {
-			return b.putToModel(ctx, c, text)
+			return b.later(ctx, c, text, card.Notice(card.Waiting, "Working on it. The answer will appear here, for you alone."))
 		}
 	}
 	return b.slashReply(answer, c.ChannelName != "directmessage")
@@ -95,12 +114,12 @@ func (b *Bot) slashReply(answer agent.Answer, shareable bool) []card.Card {
 	return cards
 }
 
-func (b *Bot) putToModel(ctx context.Context, c command, text string) []card.Card {
-	q := question{Text: text, Reply: address{ResponseURL: c.ResponseURL, Channel: c.Channel, Asker: c.User, Private: true}}
-	if _, err := questions.Put(ctx, b.DB, c.id(), q); err != nil {
+// later leaves the command to a job, and returns what to say meanwhile.
+func (b *Bot) later(ctx context.Context, c command, text string, meanwhile ...card.Card) []card.Card {
+	if err := b.queueQuestion(ctx, c.id(), question{Text: text, Reply: c.address()}); err != nil {
 		return b.sorry(err)
 	}
-	return []card.Card{card.Notice(card.Waiting, "Working on it. The answer will appear here, for you alone.")}
+	return meanwhile
 }
 
 // sorry words an error. Only a refusal's own text is shown.

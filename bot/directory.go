@@ -3,7 +3,6 @@ package bot
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -40,7 +39,7 @@ func newDirectory(api *slack.Client, self *slack.AuthTestResponse, roles config.
 // vouch for as a full member is an outsider.
 func (d *directory) identify(ctx context.Context, userID string, want freshness) (context.Context, error) {
 	caller := tools.Caller{Person: rules.Person{SlackID: userID}, Door: "slack", Reach: tools.Read | tools.Write | tools.Direct}
-	user, err := d.users.get(userID, want, func() (*slack.User, error) { return d.api.GetUserInfoContext(ctx, userID) })
+	user, err := d.user(ctx, userID, want)
 	if code := errorCode(err); code == "user_not_found" || code == "user_not_visible" {
 		return tools.WithCaller(ctx, caller), nil
 	}
@@ -50,6 +49,61 @@ func (d *directory) identify(ctx context.Context, userID string, want freshness)
 	caller.Person = personOf(user)
 	caller.Role, err = d.roleOf(ctx, user, want)
 	return tools.WithCaller(ctx, caller), err
+}
+
+func (d *directory) user(ctx context.Context, id string, want freshness) (*slack.User, error) {
+	return d.users.get(id, want, func() (*slack.User, error) { return d.api.GetUserInfoContext(ctx, id) })
+}
+
+// person describes someone whom a form names.
+func (d *directory) person(ctx context.Context, userID string) (_ rules.Person, isMember bool, _ error) {
+	user, err := d.user(ctx, userID, recent)
+	if refused(err) {
+		return rules.Person{SlackID: userID}, false, nil
+	}
+	if err != nil {
+		return rules.Person{}, false, err
+	}
+	return personOf(user), d.isMember(user), nil
+}
+
+func (d *directory) userID(ctx context.Context, p rules.Person) (string, error) {
+	if p.SlackID != "" {
+		return p.SlackID, nil
+	}
+	user, err := d.api.GetUserByEmailContext(ctx, p.Email)
+	if err != nil {
+		return "", err
+	}
+	return user.ID, nil
+}
+
+// reviewers lists whom to tell of work for security: the reviewers or, if none is named, the admins.
+func (d *directory) reviewers(ctx context.Context) ([]rules.Person, error) {
+	holders := d.roles.Reviewers
+	if holders.Empty() {
+		holders = d.roles.Admins
+	}
+	people := slices.Clone(holders.People)
+	for _, group := range holders.Groups {
+		members, err := d.groupMembers(ctx, group, recent)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range members {
+			people = append(people, rules.Person{SlackID: id})
+		}
+	}
+	if !holders.Empty() {
+		return people, nil
+	}
+	everyone, err := d.api.GetUsersContext(ctx)
+	for _, u := range everyone {
+		if u.IsAdmin || u.IsOwner {
+			people = append(people, rules.Person{SlackID: u.ID})
+		}
+	}
+	return people, err
 }
 
 func personOf(u *slack.User) rules.Person {
@@ -76,7 +130,11 @@ func (d *directory) roleOf(ctx context.Context, u *slack.User, want freshness) (
 		return tools.Admin, nil
 	}
 	return tools.RoleOf(d.roles, personOf(u), func(group string) (bool, error) {
-		members, err := d.groupMembers(ctx, group, want)
+		// Slack allows few such calls, so only an answer that would grant something is confirmed.
+		members, err := d.groupMembers(ctx, group, recent)
+		if want == afresh && slices.Contains(members, u.ID) {
+			members, err = d.groupMembers(ctx, group, afresh)
+		}
 		return slices.Contains(members, u.ID), err
 	})
 }
@@ -92,44 +150,4 @@ func (d *directory) groupMembers(ctx context.Context, group string, want freshne
 		}
 		return members, err
 	})
-}
-
-var errShared = errors.New("the channel is shared with another organisation")
-
-// checkInternal returns nil only if Slack says, now, that no other organisation can read the channel.
-func (d *directory) checkInternal(ctx context.Context, channelID string) error {
-	channel, err := d.api.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: channelID})
-	if err == nil && (channel.IsExtShared || channel.IsPendingExtShared) {
-		return errShared
-	}
-	return err
-}
-
-// channelID resolves a #name, and returns an id as it is.
-func (d *directory) channelID(ctx context.Context, channel string) (string, error) {
-	if !strings.HasPrefix(channel, "#") {
-		return channel, nil
-	}
-	ids, err := d.channels.get("", recent, func() (map[string]string, error) { return d.listChannels(ctx) })
-	if err == nil && ids[channel] == "" {
-		err = slack.SlackErrorResponse{Err: "channel_not_found"}
-	}
-	return ids[channel], err
-}
-
-func (d *directory) listChannels(ctx context.Context) (map[string]string, error) {
-	ids := map[string]string{}
-	query := &slack.GetConversationsParameters{Types: []string{"public_channel", "private_channel"}, ExcludeArchived: true, Limit: 1000}
-	for {
-		page, next, err := d.api.GetConversationsContext(ctx, query)
-		if wait, passing := retryAfter(err); passing && query.Cursor != "" && sleep(ctx, wait) == nil {
-			continue // starting over would meet the same limit again
-		}
-		for _, c := range page {
-			ids["#"+c.Name] = c.ID
-		}
-		if query.Cursor = next; err != nil || next == "" {
-			return ids, err
-		}
-	}
 }

@@ -34,6 +34,8 @@ type address struct {
 	Direct bool `json:"direct,omitempty"`
 	// Private means for Asker alone.
 	Private bool `json:"private,omitempty"`
+	// Single holds the post to one message, as befits what nobody asked for.
+	Single bool `json:"single,omitempty"`
 }
 
 func (a address) privately() address {
@@ -50,6 +52,8 @@ type post struct {
 	Cards []card.Card `json:"cards"`
 	// Queued is by the real clock, since it is compared with Slack's.
 	Queued time.Time `json:"queued"`
+	// Baseline, on a digest, is remembered once it has arrived.
+	Baseline *store.Baseline `json:"baseline,omitempty"`
 }
 
 const (
@@ -81,23 +85,6 @@ func (o *outbox) send(ctx context.Context, id string, to address, cards ...card.
 	return err
 }
 
-// Announce queues a card for a channel, as one message. A second with the same id is dropped.
-func (b *Bot) Announce(ctx context.Context, id, channel string, c card.Card) error {
-	return b.outbox.send(ctx, id, address{Channel: channel}, c)
-}
-
-// AnnounceNow is [Bot.Announce] for a program that runs no workers. It waits out a rate limit.
-func (b *Bot) AnnounceNow(ctx context.Context, id, channel string, c card.Card) error {
-	job := store.Job[post]{ID: id, Try: 1, Payload: post{To: address{Channel: channel}, Cards: []card.Card{c}, Queued: time.Now()}}
-	for waits := 0; ; waits++ {
-		err := b.outbox.deliver(ctx, job)
-		later, putOff := errors.AsType[store.Later](err)
-		if !putOff || waits == 5 || sleep(ctx, time.Duration(later)) != nil {
-			return err
-		}
-	}
-}
-
 func (o *outbox) deliver(ctx context.Context, job store.Job[post]) error {
 	p := job.Payload
 	if time.Since(p.Queued) > maxPostAge {
@@ -108,8 +95,15 @@ func (o *outbox) deliver(ctx context.Context, job store.Job[post]) error {
 		err = o.postParts(ctx, job, to)
 	}
 	switch {
+	case err == nil && p.Baseline != nil:
+		return o.db.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(*p.Baseline) })
 	case err == nil:
 		return nil
+	case errors.Is(err, errInDoubt) && to.Asker != "" && !to.Direct:
+		return o.send(ctx, job.ID+":doubt", address{Asker: to.Asker}, card.Notice(card.Warning,
+			"Slack did not confirm that my last reply to you arrived. If you did not see it, please ask again, or look at my Home tab."))
+	case errors.Is(err, errInDoubt):
+		return fmt.Errorf("%w: %w", store.ErrPermanent, err)
 	case !refused(err) && !errors.Is(err, errShared):
 		return orLater(err)
 	case to.Asker != "" && !to.Direct:
@@ -149,19 +143,22 @@ func (o *outbox) route(ctx context.Context, to address, try int) (_ address, err
 	return to, err
 }
 
+var errInDoubt = errors.New("an earlier try may have arrived, and cannot be looked for")
+
 func (o *outbox) postParts(ctx context.Context, job store.Job[post], to address) error {
 	parts := blockkit.Messages(job.Payload.Cards...)
-	if to.Asker == "" {
+	if to.Single {
 		parts = []blockkit.Message{blockkit.Single(job.Payload.Cards...)}
 	}
 	var landed map[string]bool
 	if job.Try > 1 {
 		if !to.findable() {
-			o.log.Warn("a reply may not have arrived, and is not repeated in case it did", "job", job.ID)
-			return nil
+			return errInDoubt
 		}
 		var err error
-		if landed, err = o.findMarks(ctx, to, job.Payload.Queued); err != nil {
+		if landed, err = o.findMarks(ctx, to, job.Payload.Queued); refused(err) {
+			return fmt.Errorf("%w: %w", errInDoubt, err)
+		} else if err != nil {
 			return fmt.Errorf("look for an earlier try: %w", err)
 		}
 	}

@@ -28,7 +28,8 @@ func (o *outbox) postPart(ctx context.Context, to address, m blockkit.Message, m
 		err = o.postMessage(ctx, to, blockkit.Message{Text: m.Text + " (Slack could not show the full reply.)"}, mark)
 	}
 	// What cannot be looked for is never sent twice on a doubt. A server's error is taken as no doubt.
-	if status, ok := errors.AsType[slack.StatusCodeError](err); ok && status.Code >= http.StatusInternalServerError && !to.findable() {
+	status, _ := errors.AsType[slack.StatusCodeError](err)
+	if (status.Code >= http.StatusInternalServerError || errorCode(err) == "service_unavailable") && !to.findable() {
 		return store.Later(5 * time.Second)
 	}
 	return err

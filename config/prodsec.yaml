@@ -17,6 +17,9 @@
 # When each product's own channel gets its share of the digest.
 # team_digest: {schedule: "0 9 * * 1-5"}
 
+# How long changes must have stopped before people are told of them, in one message.
+# notifications: {gather_for: 1m}
+
 # The model for open-ended questions; none turns it off.
 # ollama: {host: "127.0.0.1:11434", model: "qwen3.5:9b"}
 

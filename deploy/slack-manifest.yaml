@@ -5,7 +5,7 @@ display_information:
   background_color: "#1f3a4d"
 features:
   app_home:
-    home_tab_enabled: false
+    home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
   bot_user:
@@ -22,7 +22,7 @@ features:
       should_escape: true
     - command: /prodsec
       description: Ask about products and their security assessments
-      usage_hint: help, or a question
+      usage_hint: new, digest on, help, or a question
       should_escape: true
 oauth_config:
   scopes:
@@ -32,6 +32,8 @@ oauth_config:
       - channels:read # see whether a channel is shared with another organisation
       - chat:write
       - commands
+      - files:read # take evidence
+      - files:write # give it back to a reviewer
       - groups:history # as channels:history, for private channels
       - groups:read # as channels:read, for private channels
       - im:history # hear direct messages
@@ -42,6 +44,7 @@ oauth_config:
 settings:
   event_subscriptions:
     bot_events:
+      - app_home_opened
       - app_mention
       - message.im
   interactivity:

@@ -3,6 +3,7 @@ package rules
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -87,6 +88,9 @@ type Blocker struct {
 	Since     time.Time `json:"since"`
 	Rules     []string  `json:"rules"`
 }
+
+// IsEvidence reports whether About is an evidence type.
+func (b Blocker) IsEvidence() bool { return strings.HasPrefix(string(b.Kind), "evidence_") }
 
 // Progress is the percentage of required services that are complete or waived.
 // It does not apply when none is required.

@@ -40,10 +40,16 @@ func (tx *Tx) LastDigest(channel string) (Listed, error) {
 	return listed, wrap("load last digest", err)
 }
 
-// SetLastDigest notes what the channel's digest listed.
-func (tx *Tx) SetLastDigest(channel string, listed Listed) error {
+// A Baseline is what a channel's digest listed, for the next to be compared with.
+type Baseline struct {
+	Channel string `json:"channel"`
+	Listed  Listed `json:"listed"`
+}
+
+// SetBaseline replaces the channel's baseline.
+func (tx *Tx) SetBaseline(b Baseline) error {
 	return wrap("save digest", tx.exec(`INSERT INTO digests (channel, listed) VALUES ($1, $2)
-		ON CONFLICT (channel) DO UPDATE SET listed = $2`, channel, asJSON(&listed)))
+		ON CONFLICT (channel) DO UPDATE SET listed = $2`, b.Channel, asJSON(&b.Listed)))
 }
 
 // A Snooze keeps one blocker out of digests for a while.

@@ -78,7 +78,7 @@ func (tx *Tx) Products(query string, page Page) ([]rules.Facts, int, error) {
 	s := selection{from: currentVersions, where: "TRUE", order: byProduct}
 	if query != "" {
 		s.where = `(p.id_key LIKE $1 ESCAPE '\' OR p.name_key LIKE $1 ESCAPE '\' OR lower(p.type) LIKE $1 ESCAPE '\'
-			OR p.id IN (SELECT w.product_id FROM owners w WHERE w.until = 0 AND lower(w.name || ' ' || w.email) LIKE $1 ESCAPE '\'))`
+			OR p.id IN (SELECT w.product_id FROM owners w WHERE w.until = 0 AND lower(w.name || ' ' || w.email || ' ' || w.slack_id) LIKE $1 ESCAPE '\'))`
 		s.args = list("%" + likeEscaper.Replace(rules.Fold(query)) + "%")
 	}
 	return tx.page(s, "products p", page)

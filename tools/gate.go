@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"prodsec/rules"
 	"prodsec/rules/spell"
 	"prodsec/store"
 )
@@ -26,6 +27,9 @@ type Gate struct {
 func NewGate(db *store.DB, settings Settings, log *slog.Logger, sets ...[]Tool) *Gate {
 	return &Gate{db: db, settings: settings, log: log, tools: slices.Concat(sets...)}
 }
+
+// Policy is the policy in force.
+func (g *Gate) Policy() *rules.Policy { return g.settings.Policy }
 
 // Specs describes every tool.
 func (g *Gate) Specs() []Spec {

@@ -167,13 +167,20 @@ func buttons(actions []card.Action) (elements []slack.BlockElement) {
 		if err != nil || len(value) > maxValue {
 			continue
 		}
-		elements = append(elements, slack.NewButtonBlockElement(fmt.Sprintf("do-%d", i), string(value), plainText(a.Label, maxLabel)))
+		b := slack.NewButtonBlockElement(fmt.Sprintf("do-%d", i), string(value), plainText(a.Label, maxLabel))
+		if a.Primary {
+			b.Style = slack.StylePrimary
+		}
+		if a.Confirm != "" {
+			b.Confirm = slack.NewConfirmationBlockObject(plainText(a.Label, 100), plainText(a.Confirm, 300), plainText(a.Label, 30), plainText("Not now", 30))
+		}
+		elements = append(elements, b)
 	}
 	return elements
 }
 
 // Intent reads back from a button's value what it was made to do.
 func Intent(value string) (intent card.Intent, ok bool) {
-	ok = json.Unmarshal([]byte(value), &intent) == nil && len(intent.Calls) > 0
+	ok = json.Unmarshal([]byte(value), &intent) == nil && (len(intent.Calls) > 0 || intent.Form != "")
 	return intent, ok
 }

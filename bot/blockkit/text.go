@@ -29,6 +29,9 @@ var (
 	entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 	// mrkdwn has no way to escape its markers, so they become look-alikes.
 	markers = strings.NewReplacer("*", "∗", "`", "ˋ", "~", "∼")
+	// A bar would give the link a label, and so a disguise.
+	webAddress = regexp.MustCompile(`^https?://[^\s<>|]+$`)
+	channelID  = regexp.MustCompile(`^[A-Z0-9_]+$`)
 	// Inside a word, as in test_credentials, an underscore is no marker.
 	edgeUnderscore = regexp.MustCompile(`(^|[^\pL\pN])_+|_+($|[^\pL\pN])`)
 )
@@ -57,6 +60,12 @@ func pieces(text card.Text) []string {
 
 func render(span card.Span, text string) string {
 	marker, trimmed := styleMarkers[span.Style], strings.TrimSpace(text)
+	if span.Style == card.Link && text == span.Text && webAddress.MatchString(text) {
+		return "<" + entities.Replace(text) + ">"
+	}
+	if span.Style == card.Channel && channelID.MatchString(text) {
+		return "<#" + text + ">"
+	}
 	if marker == "" || trimmed == "" {
 		return literal(text)
 	}

@@ -76,6 +76,10 @@ func examples() []Line {
 		{"evidence for PRODUCT", "what has been sent and accepted"},
 		{"who owns PRODUCT?", "owners, details and answers"},
 		{"blockers", "what is in the way, everywhere or for one product"},
+		{"review PRODUCT", "its evidence, services and waivers, and what to do next"},
+		{"history of PRODUCT", "who did what, when and why"},
+		{"queue", "what you have to do"},
+		{"portfolio", "counts and ages"},
 		{"products", "all that is registered"},
 		{"assessments", "all assessments"},
 	}, example)
@@ -97,7 +101,12 @@ func SlackHelp() Card {
 	c.add("Commands, which only you see", each([][2]string{
 		{"/readiness PRODUCT", "the readiness card"},
 		{"/blockers [PRODUCT]", "what is in the way"},
+		{"/prodsec new", "register a product"},
+		{"/prodsec digest on|off", "this channel's digest"},
+		{"/prodsec handover", "give a leaver's products to someone else"},
 		{"/prodsec QUESTION", "any of the questions above, or your own"},
 	}, example)...)
+	c.add("", line(None, plain("To submit evidence, send me a file or a link. My Home tab shows what you have to do.")))
+	c.Actions = []Action{registerButton}
 	return c
 }

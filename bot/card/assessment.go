@@ -1,17 +1,11 @@
 package card
 
 import (
+	"strings"
+
 	"prodsec/rules"
 	"prodsec/tools/assessment"
 )
-
-func (l Layout) assessment(r assessment.Assessment) Card {
-	c := l.readiness(r.Readiness)
-	if r.AssessmentID != "" && r.Status.Open() && len(r.Outstanding) == 0 {
-		c.add("", line(Done, plain("Nothing stands in the way of a sign-off.")))
-	}
-	return c
-}
 
 func (l Layout) status(r assessment.Status) Card {
 	c := Card{Title: dotted("Status", r.Title()), Subtitle: subtitle(r.Subject), Footer: l.footer(r.Basis)}
@@ -24,12 +18,17 @@ func (l Layout) blockers(r assessment.Blockers) Card {
 	c := Card{Mark: Blocked, Title: dotted(count(len(r.Blockers), "blocker"), r.Title()), Subtitle: subtitle(r.Subject), Footer: l.footer(r.Basis)}
 	if len(r.Blockers) == 0 {
 		c.Mark, c.Title = None, dotted("No blockers", r.Title())
+	} else if r.AssessmentID != "" {
+		c.Actions = []Action{formButton("Snooze in digests", SnoozeForm, r.Subject)}
 	}
 	addBlockers(&c, r.Subject, r.Blockers, r.AsOf)
 	return c
 }
 
-const maxSubmissions = 15
+const (
+	maxSubmissions = 12
+	shownText      = 500
+)
 
 func (l Layout) evidence(r assessment.EvidenceStatus) Card {
 	c := Card{Title: dotted("Evidence", r.Title()), Subtitle: subtitle(r.Subject), Footer: l.footer(r.Basis)}
@@ -51,10 +50,24 @@ func (l Layout) submission(s assessment.Submission) Line {
 	if s.Review == rules.ReviewRejected {
 		mark, outcome = Missing, outcome+": "+s.Reviewed.Reason
 	}
-	return Line{
-		Mark: mark, Text: Text{strong(s.Title), plain("  " + s.URL + Clip(s.Text, 600) + s.File.Name)},
+	out := Line{
+		Mark: mark, Text: Text{strong(s.Title), plain("  "), {Text: s.URL, Style: Link}, plain(Clip(s.Text, shownText))},
 		Note: dotted(s.ID, "from "+s.Submitted.By.Label()+" on "+l.date(s.Submitted.At), outcome),
 	}
+	if s.CarriedFrom != "" {
+		out.Note = dotted(out.Note, "first submitted on "+l.date(s.DatedAt)+", for an earlier version")
+	}
+	label := "Get the full text"
+	if s.File.ID != "" {
+		label, out.Text = "Get the file", append(out.Text, plain(s.File.Name))
+		out.Note = dotted(out.Note, count(s.File.Size, "byte"), "SHA-256 "+s.File.SHA256[:16]+"…")
+	}
+	if s.File.ID != "" || Clip(s.Text, shownText) != s.Text {
+		get := button(label, assessment.GetFile, assessment.EvidenceRef{EvidenceID: s.ID})
+		get.Intent.Download = true
+		out.Actions = []Action{get}
+	}
+	return out
 }
 
 func (l Layout) product(r assessment.Product) Card {
@@ -70,7 +83,11 @@ func (l Layout) product(r assessment.Product) Card {
 	}
 	detail("Type", r.Type)
 	detail("Environment", r.Environment)
-	detail("Channel", r.Channel)
+	if strings.HasPrefix(r.Channel, "#") {
+		detail("Channel", r.Channel)
+	} else if r.Channel != "" {
+		details = append(details, line(None, strong("Channel"), plain("  "), Span{Text: r.Channel, Style: Channel}))
+	}
 	detail("Repository", r.RepositoryURL)
 	detail("Test URL", r.TestURL)
 	c.add("", details...)
@@ -81,6 +98,10 @@ func (l Layout) product(r assessment.Product) Card {
 		}
 		return line(Bullet, plain(q.Text+" "), strong(answer))
 	})...)
-	c.Actions = []Action{button("Readiness", assessment.CheckReadiness, assessment.ProductRef{ProductID: r.ProductID})}
+	ref, product := assessment.ProductRef{ProductID: r.ProductID}, assessment.Subject{ProductID: r.ProductID}
+	c.Actions = []Action{
+		button("Readiness", assessment.CheckReadiness, ref), formButton("Edit", EditForm, product),
+		formButton("Start the next version", VersionForm, product), button("History", assessment.GetHistory, ref),
+	}
 	return c
 }

@@ -5,11 +5,7 @@
 // whichever way it is drawn.
 package card
 
-import (
-	"strings"
-
-	"prodsec/agent"
-)
+import "strings"
 
 // A Card is one result, laid out.
 type Card struct {
@@ -84,24 +80,3 @@ const (
 	Warning  Mark = "warning"
 	Bullet   Mark = "bullet"
 )
-
-// An Action is a button.
-type Action struct {
-	Label  string `json:"label"`
-	Intent Intent `json:"intent"`
-}
-
-// An Intent is what a button does. It grants nothing: each click is authorised
-// afresh, for the person who clicked.
-type Intent struct {
-	// Calls are made in order, and their cards are the reply.
-	Calls []agent.Request `json:"calls"`
-	// Share posts the reply for the whole channel to see.
-	Share bool `json:"share,omitempty"`
-	// Turn marks the next page of a list.
-	Turn bool `json:"turn,omitempty"`
-}
-
-func button(label, tool string, arguments any) Action {
-	return Action{Label: label, Intent: Intent{Calls: []agent.Request{agent.NewRequest(tool, arguments)}}}
-}

@@ -11,7 +11,7 @@ import (
 
 // These bounds keep a digest to one message that can be read over a coffee.
 const (
-	digestProducts = 7 // for each party
+	digestProducts = 6 // for each party
 	digestBlockers = 4 // for each product
 	digestCleared  = 5
 )
@@ -22,6 +22,8 @@ type Digest struct {
 	Blockers   []DigestBlocker       `json:"blockers"`
 	Cleared    []string              `json:"cleared"`
 	Unassessed assessment.Unassessed `json:"unassessed"`
+	// Snoozed counts the blockers left out at someone's request.
+	Snoozed int `json:"snoozed"`
 	assessment.Basis
 }
 
@@ -38,19 +40,32 @@ func (d Digest) Empty() bool { return len(d.Blockers) == 0 && d.Unassessed.Total
 func (l Layout) Digest(d Digest) Card {
 	c := Card{Title: dotted("Security blockers", l.date(d.AsOf)), Footer: l.footer(d.Basis)}
 	if d.Empty() {
-		c.add("", line(Done, plain("Nothing is blocked.")))
+		text := "Nothing is blocked."
+		if d.Snoozed > 0 {
+			text = "Nothing is blocked but " + count(d.Snoozed, "snoozed blocker") + "."
+		}
+		c.add("", line(Done, plain(text)))
 		return c
 	}
 	c.Subtitle = Text{plain(d.totals())}
+	snooze := Action{Label: "Snooze a blocker", Intent: Intent{Form: SnoozeForm}}
 	for _, party := range parties {
 		groups, total := groupByAssessment(d.Blockers, party)
 		sections, shown := blockerGroups(groups[:min(len(groups), digestProducts)], digestBlockers, d.AsOf)
+		for _, group := range groups[:len(sections)] {
+			if id := group[0].AssessmentID; !slices.Contains(snooze.Intent.About, id) {
+				snooze.Intent.About = append(snooze.Intent.About, id)
+			}
+		}
 		if shown < total {
 			rest := line(None, plain(number(total-shown)+" more not shown: "), code("/blockers"), plain(" lists them all."))
 			sections = append(sections, Section{Lines: []Line{rest}})
 			c.Actions = []Action{button("See all blockers", assessment.ListBlockers, struct{}{})}
 		}
 		c.addGroups(dotted(portfolioHeadings[party], number(total)), sections...)
+	}
+	if len(d.Blockers) > 0 {
+		c.Actions = append(c.Actions, snooze)
 	}
 	cleared := each(d.Cleared[:min(len(d.Cleared), digestCleared)], func(text string) Line { return line(Done, plain(Clip(text, 140))) })
 	if more := len(d.Cleared) - len(cleared); more > 0 {
@@ -64,9 +79,6 @@ func (l Layout) Digest(d Digest) Card {
 var portfolioHeadings = map[rules.Party]string{rules.Team: "Waiting on product teams", rules.Security: "Waiting on security"}
 
 func (d Digest) totals() string {
-	if len(d.Blockers) == 0 {
-		return "No open assessment is blocked"
-	}
 	assessments, fresh := map[string]bool{}, 0
 	for _, b := range d.Blockers {
 		assessments[b.AssessmentID] = true
@@ -75,6 +87,12 @@ func (d Digest) totals() string {
 		}
 	}
 	parts := []string{count(len(d.Blockers), "blocker") + " in " + count(len(assessments), "assessment")}
+	if len(d.Blockers) == 0 {
+		parts[0] = "No blocker to report in open assessments"
+	}
+	if d.Snoozed > 0 {
+		parts = append(parts, number(d.Snoozed)+" more snoozed")
+	}
 	if fresh > 0 {
 		parts = append(parts, number(fresh)+" new")
 	}

@@ -25,26 +25,42 @@ func (l Layout) footer(b assessment.Basis) Text {
 
 // layouts holds the card of each tool.
 var layouts = map[string]func(Layout, json.RawMessage) (Card, error){
-	assessment.CheckReadiness:    from(Layout.readiness),
-	assessment.GetAssessment:     from(Layout.assessment),
-	assessment.GetStatus:         from(Layout.status),
-	assessment.GetEvidenceStatus: from(Layout.evidence),
-	assessment.GetBlockers:       from(Layout.blockers),
-	assessment.GetProduct:        from(Layout.product),
-	assessment.ListProducts:      from(Layout.products),
-	assessment.ListAssessments:   from(Layout.assessments),
-	assessment.ListBlockers:      from(Layout.allBlockers),
-	assessment.SaveProduct:       from(Layout.change),
-	assessment.CreateAssessment:  from(Layout.change),
-	assessment.UpdateStatus:      from(Layout.change),
-	assessment.ImportProducts:    from(Layout.imported),
+	assessment.CheckReadiness:     from(Layout.readiness),
+	assessment.GetAssessment:      from(Layout.assessment),
+	assessment.GetStatus:          from(Layout.status),
+	assessment.GetEvidenceStatus:  from(Layout.evidence),
+	assessment.GetBlockers:        from(Layout.blockers),
+	assessment.GetProduct:         from(Layout.product),
+	assessment.GetHistory:         from(Layout.history),
+	assessment.GetWorklist:        from(Layout.worklist),
+	assessment.ListProducts:       from(Layout.products),
+	assessment.ListAssessments:    from(Layout.assessments),
+	assessment.ListBlockers:       from(Layout.allBlockers),
+	assessment.SummarizePortfolio: from(Layout.portfolio),
+
+	assessment.SaveProduct:      from(Layout.change),
+	assessment.CreateAssessment: from(Layout.change),
+	assessment.UpdateStatus:     from(Layout.change),
+	assessment.SubmitEvidence:   from(Layout.change),
+	assessment.CarryEvidence:    from(Layout.change),
+	assessment.UpdateService:    from(Layout.change),
+	assessment.RequestWaiver:    from(Layout.change),
+	assessment.ReviewEvidence:   from(Layout.change),
+	assessment.AcceptCarried:    from(Layout.change),
+	assessment.DecideWaiver:     from(Layout.change),
+	assessment.SignOff:          from(Layout.change),
+	assessment.RevokeSignOff:    from(Layout.change),
+	assessment.SnoozeBlocker:    from(Layout.done),
+	assessment.ReassignOwner:    from(Layout.handedOver),
+	assessment.SetDigest:        from(Layout.digestSetting),
+	assessment.ImportProducts:   from(Layout.imported),
 }
 
-func from[Result, Drawn any](draw func(Layout, Result) Drawn) func(Layout, json.RawMessage) (Drawn, error) {
-	return func(l Layout, encoded json.RawMessage) (drawn Drawn, err error) {
+func from[Result any](draw func(Layout, Result) Card) func(Layout, json.RawMessage) (Card, error) {
+	return func(l Layout, encoded json.RawMessage) (Card, error) {
 		var result Result
 		if err := json.Unmarshal(encoded, &result); err != nil {
-			return drawn, err
+			return Card{}, err
 		}
 		return draw(l, result), nil
 	}
@@ -78,28 +94,4 @@ func refusal(request agent.Request, r *tools.Refusal) Card {
 // Notice is a card of a sentence or two.
 func Notice(mark Mark, text string) Card {
 	return Card{Sections: []Section{{Lines: []Line{line(mark, plain(text))}}}}
-}
-
-func (l Layout) change(r assessment.Change) Card {
-	c := l.readiness(r.Report)
-	done := each(r.Done, func(summary string) Line { return line(Done, plain("You "+summary+".")) })
-	if len(done) == 0 {
-		done = []Line{line(None, plain("Nothing needed to change."))}
-	}
-	c.Sections = append([]Section{{Lines: done}}, c.Sections...)
-	return c
-}
-
-func (l Layout) imported(r assessment.ImportReport) Card {
-	c := Card{Mark: Done, Title: "Imported"}
-	if r.DryRun {
-		c = Card{Title: "Dry run: nothing was changed"}
-	}
-	bullet := func(text string) Line { return line(Bullet, plain(text)) }
-	c.add("", line(None, plainf("%s created, %s updated, %s unchanged.", number(r.Created), number(r.Updated), number(r.Unchanged))))
-	c.add("Updated", each(r.Changes, bullet)...)
-	c.add("Columns not used (--map COLUMN=FIELD takes one)", each(r.UnusedColumns, bullet)...)
-	c.add("Answers taken as unknown", each(r.Unclear, bullet)...)
-	c.add("Rows that are not products", each(r.Skipped, bullet)...)
-	return c
 }

@@ -1,9 +1,12 @@
 package card
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools/assessment"
 )
 
@@ -38,6 +41,9 @@ func summaryLine(s assessment.Summary, details ...string) Line {
 	if s.Status == rules.StatusComplete {
 		verdict += ", signed off"
 	}
+	if s.Waivers > 0 {
+		verdict += ", resting on " + count(s.Waivers, "waiver")
+	}
 	if s.Blockers > 0 {
 		verdict += ", " + count(s.Blockers, "blocker")
 	}
@@ -55,4 +61,51 @@ func paginate(c *Card, page assessment.Paged, shown int, tool string, query any)
 		next.Intent.Calls[0], next.Intent.Turn = next.Intent.Calls[0].With("offset", end), true
 		c.Actions = append(c.Actions, next)
 	}
+}
+
+func (l Layout) history(r assessment.History) Card {
+	c := Card{Title: dotted("History", r.ProductName)}
+	c.add("", each(r.Events, func(e store.Event) Line {
+		entry := eventLine(e)
+		entry.Text = append(Text{faint(l.moment(e.At)), plain("  ")}, entry.Text...)
+		return entry
+	})...)
+	paginate(&c, r.Paged, len(r.Events), assessment.GetHistory, assessment.ProductRef{ProductID: r.ProductID})
+	return c
+}
+
+func eventLine(e store.Event) Line {
+	l := line(Bullet, strong(Clip(e.By.Label(), 40)), plain(" "+Clip(e.Summary, 300)))
+	if e.Reason != "" {
+		l.Text = append(l.Text, plain(": “"+Clip(e.Reason, 500)+"”"))
+	}
+	return l
+}
+
+func (l Layout) portfolio(r assessment.Portfolio) Card {
+	c := Card{Title: "Portfolio by " + words(r.GroupBy), Footer: Text{plain(dotted("Days are medians", l.footer(r.Basis).String()))}}
+	c.add("", groupLine(r.All, "All products"))
+	heading := map[string]string{"service": "Testing still to do", "missing_evidence": "Evidence not yet accepted"}[r.GroupBy]
+	c.add(cmp.Or(heading, "By "+r.GroupBy), each(r.Groups, func(g assessment.Group) Line { return groupLine(g, g.Name) })...)
+	paginate(&c, r.Paged, len(r.Groups), assessment.SummarizePortfolio, assessment.PortfolioQuery{GroupBy: r.GroupBy})
+	for _, by := range []string{"state", "owner", "service", "missing_evidence"} {
+		if by != r.GroupBy {
+			c.Actions = append(c.Actions, button("By "+words(by), assessment.SummarizePortfolio, assessment.PortfolioQuery{GroupBy: by}))
+		}
+	}
+	return c
+}
+
+func groupLine(g assessment.Group, name string) Line {
+	figures := []string{number(g.Ready) + " READY"}
+	if g.Blockers > 0 {
+		figures = append(figures, count(g.Blockers, "blocker"))
+	}
+	if g.MedianAgeDays != nil {
+		figures = append(figures, fmt.Sprintf("open %s, at most %.0f", count(int(math.Round(*g.MedianAgeDays)), "day"), math.Round(*g.OldestDays)))
+	}
+	if g.MedianDaysToReady != nil {
+		figures = append(figures, fmt.Sprintf("%g days to READY", *g.MedianDaysToReady))
+	}
+	return line(None, strong(number(g.Products)), plain("  "+Clip(name, 60)+"  "), faint(dotted(figures...)))
 }

@@ -11,6 +11,16 @@ import (
 )
 
 func (l Layout) readiness(r assessment.Readiness) Card {
+	c := l.verdict(r)
+	addBlockers(&c, r.Subject, r.BlockerDetails, r.AsOf)
+	c.add("Evidence in hand", l.evidenceInHand(r.Evidence)...)
+	addServices(&c, r.RequiredServices, r.Progress, len(r.Unanswered) > 0)
+	c.Actions = nextSteps(r)
+	return c
+}
+
+// verdict starts a card with the verdict and what it means.
+func (l Layout) verdict(r assessment.Readiness) Card {
 	c := Card{Mark: Stop, Title: dotted(r.Verdict, r.Title()), Subtitle: subtitle(r.Subject), Footer: l.footer(r.Basis)}
 	switch {
 	case r.SignOff != nil && len(r.SignOff.ChangedSince) == 0:
@@ -19,10 +29,26 @@ func (l Layout) readiness(r assessment.Readiness) Card {
 		c.Mark = Go
 	}
 	c.add("", l.standing(r)...)
-	addBlockers(&c, r.Subject, r.BlockerDetails, r.AsOf)
-	c.add("Evidence in hand", l.evidenceInHand(r.Evidence)...)
-	addServices(&c, r.RequiredServices, r.Progress, len(r.Unanswered) > 0)
 	return c
+}
+
+// nextSteps are the same for everyone, since a card can be shared. Each click is authorised for the clicker.
+func nextSteps(r assessment.Readiness) (actions []Action) {
+	offer := func(when bool, a Action) {
+		if when {
+			actions = append(actions, a)
+		}
+	}
+	writable := r.Status != rules.StatusComplete
+	carry := button("Offer the last version's evidence", assessment.CarryEvidence, assessment.ProductRef{ProductID: r.ProductID})
+	offer(len(r.Unanswered) > 0, formButton("Answer the questions", AnswersForm, r.Subject).primary())
+	offer(r.Carriable > 0, carry.primary())
+	offer(writable && len(r.MissingEvidence) == 0, formButton("Submit evidence", EvidenceForm, r.Subject))
+	offer(writable && (len(r.MissingEvidence) > 0 || r.Progress != nil && *r.Progress < 100), formButton("Request a waiver", WaiverForm, r.Subject))
+	offer(r.AssessmentID != "", button("Review", assessment.GetAssessment, assessment.Ref{AssessmentID: r.AssessmentID}))
+	offer(!writable && !r.Superseded, formButton("Start the next version", VersionForm, r.Subject))
+	offer(!r.Superseded, button("Details", assessment.GetProduct, assessment.ProductRef{ProductID: r.ProductID}))
+	return actions
 }
 
 func subtitle(s assessment.Subject) Text {
@@ -78,23 +104,36 @@ func (l Layout) standing(r assessment.Readiness) []Line {
 		lines = append(lines, line(None, plain("The assessment cannot begin without "), strong(strings.Join(needs, " and ")), plain(".")))
 	}
 	for _, w := range r.Waivers {
-		lines = append(lines, line(Waived, plainf("This rests on a waiver for %s, until %s.", w.Title, l.moment(w.ExpiresAt))))
+		lines = append(lines, line(Waived, plainf("This rests on a waiver for %s, until %s.", w.Title, assessment.Until(w.ExpiresAt, l.Zone))))
 	}
 	return lines
 }
 
-var parties = []rules.Party{rules.Team, rules.Security}
+var (
+	parties         = []rules.Party{rules.Team, rules.Security}
+	waitingHeadings = map[rules.Party]string{rules.Team: "Waiting on the team", rules.Security: "Waiting on security"}
+)
 
-func addBlockers(c *Card, _ assessment.Subject, blockers []rules.Blocker, now time.Time) {
+func addBlockers(c *Card, s assessment.Subject, blockers []rules.Blocker, now time.Time) {
 	for _, party := range parties {
 		var lines []Line
 		for _, b := range blockers {
 			if b.WaitingOn == party {
-				lines = append(lines, line(blockerMark(b.Kind), plain(b.Text+"  "), faint(dotted(age(b.Since, now), strings.Join(b.Rules, ", ")))))
+				lines = append(lines, blockerLine(s, b, now))
 			}
 		}
-		c.add(map[rules.Party]string{rules.Team: "Waiting on the team", rules.Security: "Waiting on security"}[party], lines...)
+		c.add(waitingHeadings[party], lines...)
 	}
+}
+
+func blockerLine(s assessment.Subject, b rules.Blocker, now time.Time) Line {
+	l := line(blockerMark(b.Kind), plain(b.Text+"  "), faint(dotted(age(b.Since, now), strings.Join(b.Rules, ", "))))
+	if b.WaitingOn == rules.Team && b.IsEvidence() && s.Status != rules.StatusComplete {
+		submit := formButton("Submit", EvidenceForm, s)
+		submit.Intent.Topic = b.About
+		l.Actions = []Action{submit}
+	}
+	return l
 }
 
 func blockerMark(kind rules.BlockerKind) Mark {
@@ -130,14 +169,11 @@ func (l Layout) evidenceLine(e assessment.EvidenceLine) Line {
 }
 
 func addServices(c *Card, services []assessment.ServiceLine, progress *int, undecided bool) {
-	heading, lines := "Required testing", each(services, serviceLine)
+	lines := each(services, serviceLine)
 	for i := range len(lines) - 1 { // neighbours with the same reason give it once
 		if lines[i].Note == lines[i+1].Note {
 			lines[i].Note = ""
 		}
-	}
-	if progress != nil {
-		heading = fmt.Sprintf("Required testing · %d%% done", *progress)
 	}
 	switch {
 	case undecided:
@@ -145,7 +181,14 @@ func addServices(c *Card, services []assessment.ServiceLine, progress *int, unde
 	case len(lines) == 0:
 		lines = append(lines, line(None, plain("None.")))
 	}
-	c.add(heading, lines...)
+	c.add(testingHeading(progress), lines...)
+}
+
+func testingHeading(progress *int) string {
+	if progress == nil {
+		return "Required testing"
+	}
+	return fmt.Sprintf("Required testing · %d%% done", *progress)
 }
 
 func serviceLine(s assessment.ServiceLine) Line {

@@ -35,6 +35,10 @@ const (
 	Strong Style = "strong"
 	Faint  Style = "faint"
 	Code   Style = "code"
+	// Link is a web address that leads to itself, so nothing can be disguised as one.
+	Link Style = "link"
+	// Channel is a Slack channel's id.
+	Channel Style = "channel"
 )
 
 func plain(text string) Span  { return Span{Text: text} }

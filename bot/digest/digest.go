@@ -12,18 +12,28 @@ import (
 	"prodsec/tools/assessment"
 )
 
+// An Issue is one channel's digest, ready to post.
+type Issue struct {
+	ID, Channel string
+	Card        card.Card
+	// Baseline is to be saved once the digest has arrived, so that a lost one uses up no marks.
+	Baseline store.Baseline
+}
+
 // A Publisher makes digests and hands them on.
 type Publisher struct {
 	DB     *store.DB
 	Gate   *tools.Gate
 	Layout card.Layout
-	// Post sends a digest to a channel. It must ignore an id that it has had before.
-	Post func(ctx context.Context, id, channel string, c card.Card) error
+	// Post sends an issue. It must ignore an id that it has had before.
+	Post func(context.Context, Issue) error
+	// ChannelID resolves a #name, to nothing if there is no such channel. Only [Publisher.Run] needs it.
+	ChannelID func(ctx context.Context, channel string) (string, error)
 }
 
-// Preview returns the digest that the channel would get now, for the caller in ctx.
+// Preview returns the portfolio's digest as the channel would get it now, for the caller in ctx.
 func (p Publisher) Preview(ctx context.Context, channel string) (card.Digest, error) {
-	survey, err := p.survey(ctx)
+	survey, err := p.survey(ctx, false)
 	if err != nil {
 		return card.Digest{}, err
 	}
@@ -31,30 +41,32 @@ func (p Publisher) Preview(ctx context.Context, channel string) (card.Digest, er
 	return d, err
 }
 
-// Publish posts the channel its digest, unless nothing is blocked. It reports whether it did.
+// Publish posts the portfolio's digest to a channel, unless nothing is blocked. It reports whether it did.
 func (p Publisher) Publish(ctx context.Context, id, channel string) (posted bool, err error) {
-	survey, err := p.survey(ctx)
+	survey, err := p.survey(ctx, false)
 	if err != nil {
 		return false, err
 	}
-	return p.publish(ctx, id, channel, survey)
+	return p.publish(ctx, Issue{ID: id, Channel: channel, Baseline: store.Baseline{Channel: channel}}, survey)
 }
 
-func (p Publisher) survey(ctx context.Context) (assessment.Survey, error) {
-	return tools.Invoke[assessment.Survey](ctx, p.Gate, assessment.SurveyBlockers, struct{}{})
+func (p Publisher) survey(ctx context.Context, byChannel bool) (assessment.Survey, error) {
+	return tools.Invoke[assessment.Survey](ctx, p.Gate, assessment.SurveyBlockers, assessment.SurveyRequest{ByChannel: byChannel})
 }
 
-func (p Publisher) publish(ctx context.Context, id, channel string, survey assessment.Survey) (posted bool, err error) {
-	d, listed, err := p.compose(ctx, channel, survey)
-	if err != nil {
+func (p Publisher) publish(ctx context.Context, issue Issue, survey assessment.Survey) (posted bool, err error) {
+	var d card.Digest
+	if d, issue.Baseline.Listed, err = p.compose(ctx, issue.Baseline.Channel, survey); err != nil {
 		return false, err
 	}
-	if !d.Empty() {
-		if err := p.Post(ctx, id, channel, p.Layout.Digest(d)); err != nil {
-			return false, fmt.Errorf("post digest to %s: %w", channel, err)
-		}
+	if d.Empty() {
+		return false, p.DB.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(issue.Baseline) })
 	}
-	return !d.Empty(), p.DB.Write(ctx, func(tx *store.Tx) error { return tx.SetLastDigest(channel, listed) })
+	issue.Card = p.Layout.Digest(d)
+	if err := p.Post(ctx, issue); err != nil {
+		return false, fmt.Errorf("post digest to %s: %w", issue.Channel, err)
+	}
+	return true, nil
 }
 
 func (p Publisher) compose(ctx context.Context, channel string, survey assessment.Survey) (card.Digest, store.Listed, error) {
@@ -70,13 +82,17 @@ func (p Publisher) compose(ctx context.Context, channel string, survey assessmen
 // compare marks what is new and cleared since last. A channel's first digest marks nothing.
 func compare(survey assessment.Survey, last store.Listed) (card.Digest, store.Listed) {
 	d := card.Digest{
-		Blockers: make([]card.DigestBlocker, len(survey.Blockers)), Cleared: []string{},
+		Blockers: make([]card.DigestBlocker, 0, len(survey.Blockers)), Cleared: []string{},
 		Unassessed: survey.Unassessed, Basis: survey.Basis,
 	}
 	listed := store.Listed{}
-	for i, b := range survey.Blockers {
+	for _, b := range survey.Blockers {
 		_, had := last[b.AssessmentID].Blockers[b.Key()]
-		d.Blockers[i] = card.DigestBlocker{PortfolioBlocker: b, New: last != nil && !had}
+		if b.Snoozed() {
+			d.Snoozed++
+		} else {
+			d.Blockers = append(d.Blockers, card.DigestBlocker{PortfolioBlocker: b, New: last != nil && !had})
+		}
 		if listed[b.AssessmentID].Blockers == nil {
 			listed[b.AssessmentID] = store.ListedAssessment{Title: b.Title(), Blockers: map[string]string{}}
 		}

@@ -45,9 +45,9 @@ func inOrder(t *testing.T, got string, want ...string) {
 // publish returns the digest's text, or nothing if none was posted.
 func publish(t *testing.T, f *Fixture) (posted string) {
 	t.Helper()
-	p := Publisher{DB: f.DB, Gate: f.Gate, Layout: card.Layout{Zone: time.UTC}, Post: func(_ context.Context, _, _ string, c card.Card) error {
-		posted = text(c)
-		return nil
+	p := Publisher{DB: f.DB, Gate: f.Gate, Layout: card.Layout{Zone: time.UTC}, Post: func(ctx context.Context, issue Issue) error {
+		posted = text(issue.Card)
+		return f.DB.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(issue.Baseline) })
 	}}
 	if _, err := p.Publish(f.As(Admin), "id", "CSEC"); err != nil {
 		t.Fatal(err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 	"prodsec/tools"
 )
 
-// An edition is one slot's digest for one channel.
+// An edition is one slot's digest for one channel or, with none, for every channel that the settings do not name.
 type edition struct {
 	Channel  string    `json:"channel"`
 	Schedule string    `json:"schedule"`
@@ -22,7 +23,8 @@ type edition struct {
 const editions = store.Queue[edition]("digest")
 
 // Run publishes each digest on its schedule until ctx ends.
-func (p Publisher) Run(ctx context.Context, digests []config.Digest, log *slog.Logger) {
+func (p Publisher) Run(ctx context.Context, c config.Config, log *slog.Logger) {
+	digests := append(slices.Clone(c.Digests), config.Digest{Schedule: c.TeamDigest})
 	tickAll := func() {
 		for _, d := range digests {
 			if _, err := p.tick(ctx, d); err != nil && ctx.Err() == nil {
@@ -34,7 +36,7 @@ func (p Publisher) Run(ctx context.Context, digests []config.Digest, log *slog.L
 	var worker sync.WaitGroup
 	defer worker.Wait()
 	worker.Go(func() {
-		store.Worker[edition]{Queue: editions, Concurrency: 1, MaxTries: 8, Handle: p.handle}.Run(ctx, p.DB, log)
+		store.Worker[edition]{Queue: editions, Concurrency: 1, MaxTries: 8, Handle: func(ctx context.Context, job store.Job[edition]) error { return p.handle(ctx, job, c.Digests) }}.Run(ctx, p.DB, log)
 	})
 	for {
 		select {
@@ -46,16 +48,28 @@ func (p Publisher) Run(ctx context.Context, digests []config.Digest, log *slog.L
 	}
 }
 
-func (p Publisher) handle(ctx context.Context, job store.Job[edition]) error {
-	var latest time.Time
+func (p Publisher) handle(ctx context.Context, job store.Job[edition], configured []config.Digest) error {
+	var (
+		latest        time.Time
+		subscriptions map[string]store.Subscription
+	)
 	err := p.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		latest, err = tx.LastSlot(job.Payload.Schedule)
+		if latest, err = tx.LastSlot(job.Payload.Schedule); err == nil {
+			subscriptions, err = tx.Subscriptions()
+		}
 		return err
 	})
 	if err != nil || latest.After(job.Payload.Slot) { // overtaken while the bot was down
 		return err
 	}
-	_, err = p.Publish(tools.WithCaller(ctx, tools.System("schedule")), job.ID, job.Payload.Channel)
+	ctx = tools.WithCaller(ctx, tools.System("schedule"))
+	if job.Payload.Channel == "" {
+		return p.publishShares(ctx, job.ID, configured, subscriptions)
+	}
+	id, err := p.ChannelID(ctx, job.Payload.Channel)
+	if err == nil && subscriptions[id] != store.SubscribedToNothing {
+		_, err = p.Publish(ctx, job.ID, job.Payload.Channel)
+	}
 	return err
 }
 

@@ -22,7 +22,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"prodsec/bot/blockkit"
-	"prodsec/bot/card"
+	"prodsec/bot/digest"
 	"prodsec/bot/slacktest"
 	"prodsec/rules"
 	"prodsec/store"
@@ -154,12 +154,12 @@ func BenchmarkDigest(b *testing.B) {
 	o := portfolio(b, 100_000, "")
 	err := acting{}.with(b.Context(), o.world(io.Discard, io.Discard), func(ctx context.Context, a *app) error {
 		publisher := a.publisher()
-		publisher.Post = func(_ context.Context, _, _ string, c card.Card) error {
-			if got := c.Subtitle.String(); got != "30,000 blockers in 10,000 assessments" {
+		publisher.Post = func(ctx context.Context, issue digest.Issue) error {
+			if got := issue.Card.Subtitle.String(); got != "30,000 blockers in 10,000 assessments" {
 				return errors.New(got)
 			}
-			_, err := json.Marshal(blockkit.Single(c))
-			return err
+			_, err := json.Marshal(blockkit.Single(issue.Card))
+			return errors.Join(err, a.db.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(issue.Baseline) }))
 		}
 		for b.Loop() {
 			if _, err := publisher.Publish(ctx, "id", security); err != nil {
@@ -234,4 +234,15 @@ func BenchmarkIdleMemory(b *testing.B) {
 	kilobytes, _ := strconv.ParseFloat(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(string(status))[1], 64)
 	b.ReportMetric(kilobytes*1024/1e6, "MB-resident")
 	b.ReportMetric(0, "ns/op")
+}
+
+// BenchmarkHome times a reviewer's Home tab at 10,000 products. The loopback Slack holds it to Slack's limits.
+func BenchmarkHome(b *testing.B) {
+	o := portfolio(b, 10_000, roles)
+	o.serve()
+	for calls := 1; b.Loop(); calls++ {
+		o.OpenHome(reviewer)
+		o.waitCalls("views.publish", calls)
+	}
+	o.WaitHome(reviewer, "Security's queue · 1,000")
 }

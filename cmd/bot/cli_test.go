@@ -84,7 +84,7 @@ func checkAgainstOutputSchema(t *testing.T, c *client.Client, tool mcp.Tool) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, product := range []string{"PROD-002", "PROD-005", "PROD-006", "PROD-007"} {
+	for _, product := range []string{"PROD-002", "PROD-003", "PROD-005", "PROD-006", "PROD-007"} {
 		arguments := map[string]string{}
 		for _, name := range tool.InputSchema.Required {
 			arguments[name] = product

@@ -173,3 +173,28 @@ func (o *office) waitCalls(method string, n int) {
 		}
 	}
 }
+
+// fill waits for a form and submits it, and returns the errors on its fields.
+func (o *office) fill(user, containing string, values map[string]string) map[string]string {
+	o.tb.Helper()
+	return o.Submit(user, o.WaitModal(user, containing), values).Errors()
+}
+
+// submit is fill for a form that must be accepted.
+func (o *office) submit(user, containing string, values map[string]string) {
+	o.tb.Helper()
+	if errs := o.fill(user, containing, values); errs != nil {
+		o.tb.Fatalf("the form with %q was refused: %v", containing, errs)
+	}
+}
+
+// tells lets the gathering time pass, and waits for a direct message that has all of the texts.
+func (o *office) tells(user string, texts ...string) slacktest.Message {
+	o.tb.Helper()
+	o.Advance(time.Minute)
+	return o.Next(func(m slacktest.Message) bool {
+		return m.Channel == o.DM(user) && m.OnlyFor == "" && hasAll(m.Content(), texts...)
+	})
+}
+
+func (o *office) daysAhead(days int) string { return o.Now().AddDate(0, 0, days).Format(time.DateOnly) }

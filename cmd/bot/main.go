@@ -50,6 +50,7 @@ type commands struct {
 	Digest    digestCommand    `cmd:"" group:"ask" help:"Show the blocker digest, or post it now."`
 	Ask       askCommand       `cmd:"" group:"ask" help:"Answer one question."`
 	Chat      chatCommand      `cmd:"" group:"ask" help:"Answer questions, one to a line, until quit."`
+	Evidence  evidenceCommand  `cmd:"" group:"tools" help:"Submit a file as evidence, or get one back."`
 	Call      callCommand      `cmd:"" group:"tools" help:"Call any tool, and print its result as JSON."`
 	Export    exportCommand    `cmd:"" group:"tools" help:"Write every product to standard output as CSV."`
 	MCP       mcpCommand       `cmd:"" group:"tools" name:"mcp" help:"Serve the tools over MCP on standard input and output."`

@@ -14,6 +14,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"prodsec/bot"
+	"prodsec/bot/slacktest"
 )
 
 const root = "../.."
@@ -118,6 +119,10 @@ func useEveryScope(o *office) {
 	o.Fail("chat.postEphemeral", 1, "user_not_in_channel")
 	o.Mention(alice, general, "evidence for PROD-001")
 	o.hears("vault")
-	o.Command(member, general, "/prodsec", "help").Ack()
+	o.DirectMessage(bob, "sbom for PROD-002", slacktest.WithFiles(o.AddFile(slacktest.File{Name: "bom.json", Content: []byte("{}")})))
+	o.hears("You submitted SBOM")
+	o.Command(bob, general, "/prodsec", "evidence PROD-002")
+	o.Click(bob, o.hears("Submissions", "bom.json"), "Get the file")
+	o.Next(func(m slacktest.Message) bool { return len(m.Files) > 0 })
 	o.settle()
 }

@@ -32,11 +32,11 @@ func (serveCommand) Run(ctx context.Context, w world) error {
 			a.log.Warn("no channel gets the portfolio's digest; name one under digests in prodsec.yaml")
 		}
 		publisher := a.publisher()
-		publisher.Post = slack.Announce
+		publisher.Post, publisher.ChannelID = slack.Announce, slack.ChannelID
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return slack.Run(ctx) })
 		group.Go(func() error {
-			publisher.Run(ctx, a.config.Digests, a.log)
+			publisher.Run(ctx, a.config, a.log)
 			return nil
 		})
 		return group.Wait()

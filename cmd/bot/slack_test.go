@@ -279,3 +279,31 @@ func TestWrongTokenOrScopeStopsServe(t *testing.T) {
 		}
 	}
 }
+
+func TestDoubtIsNeitherSilentNorRepeated(t *testing.T) {
+	t.Parallel()
+	o := sampleOffice(t, roles)
+	o.LoseReply("chat.postEphemeral", 1)
+	o.Mention(alice, general, "evidence for PROD-001")
+	want(t, "the note's audience", o.hears("did not confirm").Channel, o.DM(alice))
+
+	o.LoseReply("chat.postMessage", 1)
+	o.Fail("conversations.replies", 1, "missing_scope")
+	o.Mention(bob, general, "is PROD-002 ready?")
+	want(t, "the note's audience", o.hears("did not confirm").Channel, o.DM(bob))
+	want(t, "replies", o.posted("Evidence · CloudSync")+o.posted(hubVerdict), 2)
+}
+
+func TestLostDigestUsesUpNoMarks(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "digests: [{channel: CSECURITY}]")
+	o.must("init", "--demo")
+	o.must("digest", "--post")
+	o.must("call", "create_assessment", `{"product_id": "PROD-002"}`)
+	o.Fail("chat.postMessage", 1, "not_in_channel")
+	if status, _, stderr := o.run("digest", "--post"); status != exitError || !strings.Contains(stderr, "invite the bot") {
+		t.Errorf("got status %d and %s", status, stderr)
+	}
+	o.must("digest", "--post")
+	o.hears("17 blockers", "5 new")
+}

@@ -51,7 +51,7 @@ func (a *app) callLocally(ctx context.Context, request agent.Request) agent.Call
 func (a *app) listTools() error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	for _, spec := range a.gate.Specs() {
-		if spec.Class&(tools.Read|tools.Write|tools.Approve) == 0 {
+		if spec.Class == tools.Local {
 			continue
 		}
 		if _, err := fmt.Fprintf(table, "%s\t%s\n", spec.Name, spec.Description); err != nil {

@@ -13,7 +13,7 @@ import (
 
 // Seen is the optional argument that ties a decision to the state that its maker was shown.
 type Seen struct {
-	Seen string `json:"seen,omitempty" jsonschema:"The seen of get_assessment; the call is refused if what it decides has changed since"`
+	Token string `json:"seen,omitempty" jsonschema:"The seen of get_assessment; the call is refused if what it decides has changed since"`
 }
 
 func seenOf(c *tools.Call, p rules.Product) Seen {
@@ -32,10 +32,10 @@ func touching(requirements ...string) func(store.Event) bool {
 
 // check refuses, with what has changed, if anything that matters has.
 func (s Seen) check(c *tools.Call, f rules.Facts, matters func(store.Event) bool) error {
-	if s.Seen == "" {
+	if s.Token == "" {
 		return nil
 	}
-	number, policy, _ := strings.Cut(s.Seen, ":")
+	number, policy, _ := strings.Cut(s.Token, ":")
 	revision, err := strconv.Atoi(number)
 	if err != nil || revision > f.Product.Revision {
 		return tools.BadArgument("seen", "seen must be as get_assessment gave it.")

@@ -168,16 +168,17 @@ type Download struct {
 var getFile = tools.New(tools.Spec{
 	Name:        GetFile,
 	Class:       tools.Direct,
-	Description: "The file that was submitted as a piece of evidence.",
+	Description: "The content of a piece of evidence, as a file.",
 }, func(c *tools.Call, in EvidenceRef) (Download, error) {
 	_, item, err := in.load(c)
 	if err != nil {
 		return Download{}, err
 	}
-	if item.File.ID == "" {
-		return Download{}, tools.Refuse(tools.NotFound, "%s is not a file.", item.ID)
-	}
 	c.Restrict()
+	if item.File.ID == "" {
+		text := item.URL + item.Text
+		return Download{File: rules.File{Name: item.ID + ".txt", Size: len(text)}, Content: []byte(text)}, nil
+	}
 	content, err := c.FileContent(item.File.ID)
 	return Download{File: item.File, Content: content}, err
 })

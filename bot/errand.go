@@ -1,0 +1,131 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"prodsec/agent"
+	"prodsec/bot/card"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// An errand is a write that a person asked for, with a click or a form.
+type errand struct {
+	Intent card.Intent           `json:"intent"`
+	Values map[string]card.Value `json:"values,omitempty"`
+	On     surface               `json:"on"`
+	// Once keys the write, so that it is made once however often the errand runs.
+	Once string `json:"once"`
+}
+
+const errands = store.Queue[errand]("errand")
+
+// An outcome is what a form that is still open gets to hear of its errand.
+type outcome struct {
+	cards   []card.Card
+	refusal *tools.Refusal
+}
+
+func (b *Bot) runErrand(ctx context.Context, job store.Job[errand]) error {
+	e := job.Payload
+	ctx, err := b.directory.identify(ctx, e.On.To.Asker, afresh)
+	if err != nil {
+		return orLater(err)
+	}
+	if e.Intent.Download {
+		return b.sendFile(ctx, job.ID, e)
+	}
+	call, err := b.write(ctx, e)
+	if err != nil {
+		return orLater(err)
+	}
+	o, id := outcome{cards: b.outcomeCards(ctx, e, call), refusal: call.Refusal}, e.Once
+	if _, toDesk := card.BackToDesk(e.Intent); call.Refusal != nil {
+		// The card stays, unless a fresh one comes with the refusal. A later try may yet succeed under Once.
+		e.On.To.Replace, id = e.On.To.Replace && toDesk && len(o.cards) > 1, job.ID+":refused"
+	}
+	waiter, waited := b.waiting.LoadAndDelete(job.ID)
+	if waited {
+		waiter.(chan outcome) <- o
+	}
+	if !waited || call.Refusal == nil && e.On.ViewID == "" {
+		if err := b.show(ctx, id, e.On, o.cards...); err != nil {
+			return err
+		}
+	}
+	if e.On.ViewID != "" && call.Refusal == nil { // every such modal is over the Home tab
+		if err := b.publishHome(ctx, worklist); err != nil {
+			b.Log.Warn("cannot refresh the Home tab", "error", err)
+		}
+	}
+	return nil
+}
+
+// write makes the errand's call. This is the one place where a Slack caller can reach an approval.
+func (b *Bot) write(ctx context.Context, e errand) (agent.Call, error) {
+	request, ctx, err := b.prepare(ctx, e)
+	if refusal, refused := errors.AsType[*tools.Refusal](err); refused {
+		_ = b.Gate.Deny(ctx, request.Tool, refusal) // the error is this same refusal
+		return agent.Call{Request: request, Refusal: refusal}, nil
+	}
+	if err != nil {
+		return agent.Call{}, err
+	}
+	caller := tools.CallerFrom(ctx)
+	caller.Reach, caller.Once = caller.Reach|tools.Approve, e.Once
+	return b.Agent.Call(tools.WithCaller(ctx, caller), request), nil
+}
+
+// prepare looks up the people that a form names, and fetches the file, if there is one.
+func (b *Bot) prepare(ctx context.Context, e errand) (agent.Request, context.Context, error) {
+	request := e.Intent.Calls[0]
+	if tools.CallerFrom(ctx).Role < tools.Member {
+		return request, ctx, nil // the gate will refuse them
+	}
+	values := maps.Clone(e.Values)
+	for field, value := range values {
+		value.People = slices.Clone(value.People)
+		for i, userID := range value.People {
+			person, isMember, err := b.directory.person(ctx, userID)
+			if err != nil {
+				return request, ctx, err
+			}
+			if !isMember && field != "from" { // a leaver may be deactivated already
+				return request, ctx, tools.BadArgument(field, "%s is not a full member of this workspace.", person.Label())
+			}
+			value.People[i] = person.InFull()
+		}
+		values[field] = value
+	}
+	request, file := card.Fill(request, values)
+	if file = cmp.Or(file, e.Intent.Upload); file == "" {
+		return request, ctx, nil
+	}
+	name, content, err := b.download(ctx, file)
+	if err != nil {
+		return request, ctx, err
+	}
+	ctx, fileID := tools.Attach(ctx, name, content)
+	return request.With("file_id", fileID), ctx, nil
+}
+
+// outcomeCards says what was done and shows what comes next: a reviewer's desk, or the readiness card.
+func (b *Bot) outcomeCards(ctx context.Context, e errand, call agent.Call) []card.Card {
+	next, toDesk := card.BackToDesk(e.Intent)
+	switch {
+	case e.On.Home, call.Refusal != nil && call.Refusal.Code == tools.Forbidden:
+		return []card.Card{b.layout.Outcome(call)}
+	case toDesk:
+		return []card.Card{b.layout.Outcome(call), b.layout.Call(b.Agent.Call(ctx, next))}
+	default:
+		return []card.Card{b.layout.Call(call)}
+	}
+}
+
+func (b *Bot) abandonErrand(ctx context.Context, job store.Job[errand]) {
+	b.apologise(ctx, job.ID, address{Asker: job.Payload.On.To.Asker})
+}

@@ -1,0 +1,130 @@
+package bot
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"time"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+)
+
+const (
+	// lapseWarning is how long before a waiver lapses its owners hear of it.
+	lapseWarning = 7 * rules.Day
+	// longestGathering, in quiet periods, bounds how long steady changes can hold news back.
+	longestGathering = 10
+
+	batches = store.Queue[assessment.NewsQuery]("news")
+)
+
+// gatherNews turns notices into batches until ctx ends. A batch closes once changes
+// have stopped for a while, so that a burst is one message to each person.
+func (b *Bot) gatherNews(ctx context.Context) {
+	for sleep(ctx, time.Second) == nil {
+		if err := b.gatherDue(ctx); err != nil && ctx.Err() == nil {
+			b.Log.Error("cannot gather notices", "error", err)
+		}
+	}
+}
+
+func (b *Bot) gatherDue(ctx context.Context) error {
+	var (
+		due     []rules.Party
+		lapsing bool
+	)
+	err := b.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		for _, party := range []rules.Party{rules.Team, rules.Security} {
+			oldest, newest, err := tx.Unsent(party)
+			if err != nil {
+				return err
+			}
+			if quiet := b.Config.GatherFor; !oldest.IsZero() && (tx.Now.Sub(newest) >= quiet || tx.Now.Sub(oldest) >= longestGathering*quiet) {
+				due = append(due, party)
+			}
+		}
+		lapsing, err = tx.WaiversLapse(lapseWarning)
+		return err
+	})
+	if lapsing && !slices.Contains(due, rules.Team) {
+		due = append(due, rules.Team)
+	}
+	if err != nil || len(due) == 0 {
+		return err
+	}
+	return b.DB.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.NotifyOfLapses(lapseWarning); err != nil {
+			return err
+		}
+		for _, party := range due {
+			batch := assessment.NewsQuery{Batch: rand.Text(), Party: party}
+			if err := tx.Gather(party, batch.Batch); err != nil {
+				return err
+			}
+			if _, err := batches.Add(tx, batch.Batch, batch); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// A letter is one person's share of a batch.
+type letter struct {
+	assessment.NewsQuery
+	// To is whoever the settings or the product name. Two may turn out to be the same Slack user.
+	To rules.Person `json:"to"`
+}
+
+const letters = store.Queue[letter]("letter")
+
+// addressBatch queues a letter for each person whom the batch may concern.
+func (b *Bot) addressBatch(ctx context.Context, job store.Job[assessment.NewsQuery]) error {
+	var (
+		audience assessment.Audience
+		err      error
+	)
+	if job.Payload.Party == rules.Security {
+		audience.Owners, err = b.directory.reviewers(ctx)
+	} else {
+		audience, err = tools.Invoke[assessment.Audience](tools.WithCaller(ctx, tools.System("notices")), b.Gate, assessment.GetAudience, job.Payload)
+	}
+	if err != nil {
+		return orLater(err)
+	}
+	return b.DB.Write(ctx, func(tx *store.Tx) error {
+		for _, person := range audience.Owners {
+			if _, err := letters.Add(tx, job.ID+":"+fingerprint(person.InFull()), letter{job.Payload, person}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// writeLetter asks for the news as its reader, so the gate decides what they may be told.
+func (b *Bot) writeLetter(ctx context.Context, job store.Job[letter]) error {
+	l := job.Payload
+	userID, err := b.directory.userID(ctx, l.To)
+	if refused(err) {
+		b.Log.Warn("someone who should be told of a change is not in Slack", "person", l.To.ID(), "error", err)
+		return nil
+	}
+	if err == nil {
+		ctx, err = b.directory.identify(ctx, userID, afresh)
+	}
+	caller := tools.CallerFrom(ctx)
+	if err != nil || caller.Role < tools.Member {
+		return orLater(err)
+	}
+	caller.Door = "notices"
+	news, err := tools.Invoke[assessment.News](tools.WithCaller(ctx, caller), b.Gate, assessment.GetNews, l.NewsQuery)
+	if err != nil || news.Total == 0 {
+		return err
+	}
+	return b.outbox.send(ctx, fmt.Sprint("news:", l.Batch, ":", userID), address{Asker: userID, Single: true}, b.layout.News(news))
+}
