@@ -121,8 +121,10 @@ func section(s card.Section) (blocks []block) {
 		blocks = append(blocks, paragraph(pending, note, actions)...)
 		pending = nil
 	}
-	if s.Heading != "" {
+	if s.Heading != "" || s.Apart {
 		blocks = append(blocks, block{Block: slack.NewDividerBlock()})
+	}
+	if s.Heading != "" {
 		pending = pieces(card.Text{{Text: s.Heading, Style: card.Strong}})
 	}
 	for _, l := range s.Lines {

@@ -18,8 +18,6 @@ const (
 	maxOptions   = 100
 	maxRadios    = 5
 	maxHint      = 2000
-	// inputID is the action id of every input. Its block's id is the field's name.
-	inputID = "value"
 )
 
 func viewBlocks(blocks []block) slack.Blocks {
@@ -36,7 +34,8 @@ func Modal(cards ...card.Card) slack.ModalViewRequest {
 	return slack.ModalViewRequest{Type: slack.VTModal, Title: plainText("prodsec", maxViewTitle), Close: plainText("Close", maxViewTitle), Blocks: viewBlocks(draw(cards))}
 }
 
-// Form draws a form. Slack hands metadata back with the submission.
+// Form draws a form, with each field's name as its block's and its input's id.
+// Slack hands metadata back with the submission.
 func Form(f card.Form, metadata string) slack.ModalViewRequest {
 	blocks := paragraph(pieces(f.Intro), "", nil)
 	for _, field := range f.Fields {
@@ -58,20 +57,20 @@ func element(f card.Field) slack.BlockElement {
 	case card.ChoiceField:
 		return choice(f)
 	case card.DateField:
-		return &slack.DatePickerBlockElement{Type: slack.METDatepicker, ActionID: inputID, InitialDate: f.Initial}
+		return &slack.DatePickerBlockElement{Type: slack.METDatepicker, ActionID: f.Name, InitialDate: f.Initial}
 	case card.PersonField:
-		return &slack.SelectBlockElement{Type: slack.OptTypeUser, ActionID: inputID, InitialUser: f.Initial}
+		return &slack.SelectBlockElement{Type: slack.OptTypeUser, ActionID: f.Name, InitialUser: f.Initial}
 	case card.PeopleField:
 		initial := strings.FieldsFunc(f.Initial, func(r rune) bool { return r == ',' })
-		return &slack.MultiSelectBlockElement{Type: slack.MultiOptTypeUser, ActionID: inputID, InitialUsers: initial, MaxSelectedItems: new(10)}
+		return &slack.MultiSelectBlockElement{Type: slack.MultiOptTypeUser, ActionID: f.Name, InitialUsers: initial, MaxSelectedItems: new(10)}
 	case card.ChannelField:
 		filter := &slack.SelectBlockElementFilter{Include: []string{"public", "private"}, ExcludeExternalSharedChannels: true}
-		return &slack.SelectBlockElement{Type: slack.OptTypeConversations, ActionID: inputID, InitialConversation: f.Initial, Filter: filter}
+		return &slack.SelectBlockElement{Type: slack.OptTypeConversations, ActionID: f.Name, InitialConversation: f.Initial, Filter: filter}
 	case card.FileField:
-		return slack.NewFileInputBlockElement(inputID).WithMaxFiles(1)
+		return slack.NewFileInputBlockElement(f.Name).WithMaxFiles(1)
 	default:
 		return &slack.PlainTextInputBlockElement{
-			Type: slack.METPlainTextInput, ActionID: inputID, InitialValue: f.Initial, Multiline: f.Kind == card.TextField, MaxLength: min(f.MaxLength, maxText),
+			Type: slack.METPlainTextInput, ActionID: f.Name, InitialValue: f.Initial, Multiline: f.Kind == card.TextField, MaxLength: min(f.MaxLength, maxText),
 		}
 	}
 }
@@ -88,9 +87,9 @@ func choice(f card.Field) slack.BlockElement {
 		}
 	}
 	if len(options) <= maxRadios {
-		return &slack.RadioButtonsBlockElement{Type: slack.METRadioButtons, ActionID: inputID, Options: options, InitialOption: initial}
+		return &slack.RadioButtonsBlockElement{Type: slack.METRadioButtons, ActionID: f.Name, Options: options, InitialOption: initial}
 	}
-	return &slack.SelectBlockElement{Type: slack.OptTypeStatic, ActionID: inputID, Options: options, InitialOption: initial}
+	return &slack.SelectBlockElement{Type: slack.OptTypeStatic, ActionID: f.Name, Options: options, InitialOption: initial}
 }
 
 // A View is a modal or a Home tab as Slack sends it back.
@@ -125,7 +124,7 @@ type entry struct {
 func (v View) Values() map[string]card.Value {
 	values := map[string]card.Value{}
 	for name, inputs := range v.State.Values {
-		e := inputs[inputID]
+		e := inputs[name]
 		value := card.Value{Text: strings.TrimSpace(cmp.Or(e.Value, e.Option.Value, e.Date, e.Conversation)), People: e.Users, Several: len(e.Users) > 0}
 		if e.User != "" {
 			value.People = []string{e.User}

@@ -44,7 +44,9 @@ func (c *Card) addGroups(heading string, groups ...Section) {
 // A Section is lines that belong together. A heading also covers the sections after it that have none.
 type Section struct {
 	Heading string `json:"heading,omitempty"`
-	Lines   []Line `json:"lines,omitempty"`
+	// Apart sets the section off from the one before, as a heading would.
+	Apart bool   `json:"apart,omitempty"`
+	Lines []Line `json:"lines,omitempty"`
 	// Actions are about all of the lines.
 	Actions []Action `json:"actions,omitempty"`
 }

@@ -64,12 +64,14 @@ func paginate(c *Card, page assessment.Paged, shown int, tool string, query any)
 }
 
 func (l Layout) history(r assessment.History) Card {
-	c := Card{Title: dotted("History", r.ProductName)}
-	c.add("", each(r.Events, func(e store.Event) Line {
-		entry := eventLine(e)
-		entry.Text = append(Text{faint(l.moment(e.At)), plain("  ")}, entry.Text...)
-		return entry
-	})...)
+	c := Card{Title: dotted("History", r.ProductName), Footer: Text{plain("Times are in " + l.Zone.String())}}
+	for i, e := range r.Events {
+		if day := l.date(e.At); i == 0 || day != l.date(r.Events[i-1].At) {
+			c.Sections = append(c.Sections, Section{Heading: day})
+		}
+		entry, today := eventLine(e), &c.Sections[len(c.Sections)-1]
+		today.Lines = append(today.Lines, line(None, append(Text{code(e.At.In(l.Zone).Format("15:04")), plain("  ")}, entry.Text...)...))
+	}
 	paginate(&c, r.Paged, len(r.Events), assessment.GetHistory, assessment.ProductRef{ProductID: r.ProductID})
 	return c
 }
@@ -83,7 +85,7 @@ func eventLine(e store.Event) Line {
 }
 
 func (l Layout) portfolio(r assessment.Portfolio) Card {
-	c := Card{Title: "Portfolio by " + words(r.GroupBy), Footer: Text{plain(dotted("Days are medians", l.footer(r.Basis).String()))}}
+	c := Card{Title: "Portfolio by " + words(r.GroupBy), Footer: l.footer(r.Basis)}
 	c.add("", groupLine(r.All, "All products"))
 	heading := map[string]string{"service": "Testing still to do", "missing_evidence": "Evidence not yet accepted"}[r.GroupBy]
 	c.add(cmp.Or(heading, "By "+r.GroupBy), each(r.Groups, func(g assessment.Group) Line { return groupLine(g, g.Name) })...)
@@ -97,15 +99,14 @@ func (l Layout) portfolio(r assessment.Portfolio) Card {
 }
 
 func groupLine(g assessment.Group, name string) Line {
-	figures := []string{number(g.Ready) + " READY"}
-	if g.Blockers > 0 {
-		figures = append(figures, count(g.Blockers, "blocker"))
-	}
+	days := func(n *float64) string { return count(int(math.Round(*n)), "day") }
+	var times []string
 	if g.MedianAgeDays != nil {
-		figures = append(figures, fmt.Sprintf("open %s, at most %.0f", count(int(math.Round(*g.MedianAgeDays)), "day"), math.Round(*g.OldestDays)))
+		times = append(times, "Median age "+days(g.MedianAgeDays), "oldest "+days(g.OldestDays))
 	}
 	if g.MedianDaysToReady != nil {
-		figures = append(figures, fmt.Sprintf("%g days to READY", *g.MedianDaysToReady))
+		times = append(times, "median time to READY "+days(g.MedianDaysToReady))
 	}
-	return line(None, strong(number(g.Products)), plain("  "+Clip(name, 60)+"  "), faint(dotted(figures...)))
+	counts := dotted(count(g.Products, "product"), number(g.Ready)+" READY", count(g.Blockers, "blocker"))
+	return Line{Text: Text{strong(Clip(name, 60)), plain("  " + counts)}, Note: dotted(times...)}
 }

@@ -22,8 +22,8 @@ func (l Layout) worklist(w assessment.Worklist) Card {
 		for _, g := range w.Portfolio.Groups {
 			states = append(states, number(g.Products)+" "+g.Name)
 		}
-		glance := groupLine(w.Portfolio.All, "in the portfolio")
-		glance.Note = dotted(states...)
+		glance := groupLine(w.Portfolio.All, "Portfolio")
+		glance.Text = append(glance.Text, plain("\n"+dotted(states...)))
 		glance.Actions = []Action{button("Portfolio", assessment.SummarizePortfolio, struct{}{})}
 		c.add("", glance)
 		queue := l.tasks(w.Queue, w.AsOf)
@@ -34,8 +34,8 @@ func (l Layout) worklist(w assessment.Worklist) Card {
 		paginate(&c, w.Paged, len(w.Queue), assessment.GetWorklist, struct{}{})
 	}
 	var owned []Section
-	for _, o := range w.Owned {
-		owned = append(owned, ownedSections(o, nil, w.AsOf)...)
+	for i, o := range w.Owned {
+		owned = append(owned, ownedSections(o, nil, w.AsOf, i > 0)...)
 	}
 	if more := w.OwnedTotal - len(w.Owned); more > 0 {
 		rest := line(None, plain("And "+count(more, "more product")+"."))
@@ -50,7 +50,7 @@ func (l Layout) worklist(w assessment.Worklist) Card {
 }
 
 // ownedSections shows a product, then any news of it, then what its team owes.
-func ownedSections(o assessment.Owned, news []Line, now time.Time) []Section {
+func ownedSections(o assessment.Owned, news []Line, now time.Time, apart bool) []Section {
 	head := summaryLine(o.Summary, o.ProductID, target(o.TargetDate))
 	open := button("Open", assessment.CheckReadiness, assessment.ProductRef{ProductID: o.ProductID})
 	var owed []Line
@@ -62,7 +62,7 @@ func ownedSections(o assessment.Owned, news []Line, now time.Time) []Section {
 		}
 		owed = append(owed, l)
 	}
-	sections := []Section{{Lines: append([]Line{head}, news...), Actions: []Action{open}}}
+	sections := []Section{{Apart: apart, Lines: append([]Line{head}, news...), Actions: []Action{open}}}
 	if more := len(o.Owes) - len(owed); more > 0 {
 		owed[len(owed)-1].Note = "And " + number(more) + " more on its card."
 	}
@@ -79,7 +79,7 @@ func (l Layout) tasks(all []assessment.Task, now time.Time) (sections []Section)
 		if i == 0 || all[i-1].AssessmentID != t.AssessmentID {
 			head := line(None, strong(Clip(t.Title(), 80)), plain(" · "+dotted(people(t.Owners), target(t.TargetDate))))
 			head.Actions = []Action{button("Review", assessment.GetAssessment, assessment.Ref{AssessmentID: t.AssessmentID})}
-			sections = append(sections, Section{Lines: []Line{head}})
+			sections = append(sections, Section{Apart: i > 0, Lines: []Line{head}})
 		}
 		task := d.task(t)
 		task.Text = append(task.Text, plain("  "), faint(age(t.Since, now)))
@@ -147,9 +147,9 @@ func (l Layout) News(n assessment.News) Card {
 	if len(n.Products) > 1 {
 		c.Title = "News of " + count(n.Total, "product")
 	}
-	for _, p := range n.Products {
+	for i, p := range n.Products {
 		recent := p.Events[max(0, len(p.Events)-5):]
-		c.Sections = append(c.Sections, ownedSections(p.Owned, each(recent, eventLine), n.AsOf)...)
+		c.Sections = append(c.Sections, ownedSections(p.Owned, each(recent, eventLine), n.AsOf, i > 0)...)
 		c.add("", each(p.Lapsing, func(w assessment.WaiverLine) Line { return l.lapsing(p.Subject, w) })...)
 	}
 	if more := n.Total - len(n.Products) - len(n.Tasks); more > 0 {

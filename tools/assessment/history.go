@@ -1,6 +1,8 @@
 package assessment
 
 import (
+	"cmp"
+
 	"prodsec/store"
 	"prodsec/tools"
 )
@@ -29,6 +31,7 @@ var getHistory = tools.New(tools.Spec{
 		return History{}, err
 	}
 	c.Restrict()
+	in.Limit = cmp.Or(in.Limit, 20)
 	newest := f.Product.Revision - in.Offset
 	events, err := c.History(f.Product.ID, newest-in.page().Limit, newest)
 	return History{Subject: subjectOf(f), Paged: Paged{f.Product.Revision, in.Offset}, Events: events}, err

@@ -63,6 +63,7 @@ var summarizePortfolio = tools.New(tools.Spec{
 }, summarize)
 
 func summarize(c *tools.Call, in PortfolioQuery) (Portfolio, error) {
+	in.Limit = cmp.Or(in.Limit, 15)
 	p := Portfolio{GroupBy: cmp.Or(in.GroupBy, "state"), All: Group{Name: "all"}, Basis: basisOf(c)}
 	groups := map[string]*Group{}
 	// In pages, so that memory does not grow with the portfolio.

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	ownedPerPage = 8
-	tasksPerPage = 12
+	ownedPerPage = 5
+	tasksPerPage = 10
 )
 
 // A Worklist is what one person has to do.
