@@ -1,16 +1,20 @@
-// Package agent turns a question into tool calls and an answer.
+// Package agent turns a question into tool calls and a checked answer.
 //
-// A plain question is matched against the phrases that the tools declare, with
-// no model. Anything else goes to a loop in which a local model calls read tools.
-// Both reach the tools through an MCP client, for the caller in the context. The
-// agent decides nothing: doors draw verdicts from the tools' results.
+// It plans, executes and verifies. A planner, driven by the cues that the tools
+// declare, takes a question if it understands every word. Otherwise a local model
+// calls tools, and its prose is held against their results. A write that the model
+// asks for is only proposed. Tools are reached through an MCP client, for the
+// caller in the context, and doors draw every verdict from their results.
 package agent
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -20,6 +24,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"prodsec/rules/secret"
+	"prodsec/store"
 	"prodsec/tools"
 )
 
@@ -36,20 +41,34 @@ type Limits struct {
 // DefaultLimits are the limits of a new agent.
 var DefaultLimits = Limits{Rounds: 10, Calls: 20, PerTool: 30 * time.Second, PerModelCall: 120 * time.Second, Total: 300 * time.Second}
 
+// Deps are what an [Agent] is made from.
+type Deps struct {
+	// Server is in this process, in front of Gate.
+	Server *server.MCPServer
+	Gate   *tools.Gate
+	// DB keeps conversations.
+	DB *store.DB
+	// Model is nil when it is off.
+	Model *Model
+	Log   *slog.Logger
+}
+
 // An Agent answers questions. It is safe for concurrent use.
 type Agent struct {
 	// Limits may be changed before the first question.
 	Limits Limits
 
 	client   *client.Client
+	gate     *tools.Gate
+	db       *store.DB
 	model    *Model
 	log      *slog.Logger
-	catalogs sync.Map // tools.Role to catalog
+	catalogs sync.Map // audience to *catalog
 }
 
-// New connects an agent to an MCP server in this process. A nil model turns the model off.
-func New(ctx context.Context, s *server.MCPServer, model *Model, log *slog.Logger) (*Agent, error) {
-	c, err := client.NewInProcessClient(s)
+// New connects an agent to its tools.
+func New(ctx context.Context, d Deps) (*Agent, error) {
+	c, err := client.NewInProcessClient(d.Server)
 	if err == nil {
 		err = c.Start(ctx)
 	}
@@ -59,78 +78,138 @@ func New(ctx context.Context, s *server.MCPServer, model *Model, log *slog.Logge
 	if err != nil {
 		return nil, fmt.Errorf("connect to the tools: %w", err)
 	}
-	return &Agent{Limits: DefaultLimits, client: c, model: model, log: log}, nil
+	return &Agent{Limits: DefaultLimits, client: c, gate: d.Gate, db: d.DB, model: d.Model, log: d.Log}, nil
 }
 
 // Close disconnects from the tools.
 func (a *Agent) Close() error { return a.client.Close() }
 
+// A Question is something to answer.
+type Question struct {
+	Text string
+	// Conversation, if set, is where follow-ups look for what came before. ID, if
+	// set, keeps a question that is asked twice from being remembered twice.
+	Conversation, ID string
+	// Thinking, if set, is called before the model is. Called, if set, sees each call as it returns.
+	Thinking func()
+	Called   func(Call)
+}
+
 // An Answer is everything that came of one question.
 type Answer struct {
 	Calls []Call
-	// Prose is the model's own words, if it had any that may be shown.
+	// Pending are the writes that wait for the asker to confirm them.
+	Pending []store.Proposal
+	// Prose is the model's own words, as Markdown, if it had any that passed the check.
 	Prose string
 	// Note is ours: how the question was understood, or why the prose is withheld.
-	Note string
+	Note  string
+	Doubt *Doubt
 	// Trouble says why the question was not answered in full. Calls may still hold results.
-	Trouble    *Trouble
-	ModelCalls int
+	Trouble *Trouble
+	Usage
 }
 
-// Restricted reports whether the answer used data that is for the asker alone.
+// Restricted reports whether the answer is for the asker alone.
 func (a Answer) Restricted() bool {
-	return slices.ContainsFunc(a.Calls, func(c Call) bool { return c.Restricted })
+	return len(a.Pending) > 0 || slices.ContainsFunc(a.Calls, func(c Call) bool { return c.Restricted })
 }
 
-// Ask answers a question for the caller in ctx. watch, if not nil, sees each
-// tool call as soon as it has returned.
-func (a *Agent) Ask(ctx context.Context, question string, watch func(Call)) Answer {
-	return a.ask(ctx, question, watch, a.model)
+// Ask answers a question for the caller in ctx.
+func (a *Agent) Ask(ctx context.Context, q Question) Answer {
+	answer, _ := a.ask(ctx, q, true)
+	return answer
 }
 
 // AskPlainly answers at once if that takes no model, and reports whether it has.
-func (a *Agent) AskPlainly(ctx context.Context, question string) (Answer, bool) {
-	answer := a.ask(ctx, question, nil, nil)
-	return answer, a.model == nil || answer.Trouble == nil || answer.Trouble.Cause != ModelOff
+func (a *Agent) AskPlainly(ctx context.Context, q Question) (Answer, bool) {
+	return a.ask(ctx, q, false)
 }
 
-func (a *Agent) ask(ctx context.Context, question string, watch func(Call), model *Model) Answer {
-	if n := utf8.RuneCountInString(question); n > MaxQuestion {
-		return Answer{Trouble: troublef(TooLong, "That question has %d characters, and the limit is %d.", n, MaxQuestion)}
+func (a *Agent) ask(ctx context.Context, q Question, mayWait bool) (_ Answer, answered bool) {
+	if n := utf8.RuneCountInString(q.Text); n > MaxQuestion {
+		return Answer{Trouble: troublef(TooLong, "That question has %d characters, and the limit is %d.", n, MaxQuestion)}, true
 	}
-	if secret.In(question) {
-		return Answer{Trouble: troublef(Refused, "%s", tools.SecretRefused("").Message)}
+	if secret.In(q.Text) {
+		return Answer{Trouble: troublef(Refused, "%s", tools.SecretRefused("").Message)}, true
 	}
-	ctx, cancel := context.WithTimeout(ctx, a.Limits.Total)
-	defer cancel()
-	ctx = tools.WithCaller(ctx, tools.CallerFrom(ctx).Within(tools.Read))
-	t := &turn{agent: a, watch: watch}
-	var err error
-	if t.catalog, err = a.discover(ctx); err != nil {
-		a.log.Error("cannot list tools", "error", err)
-		return Answer{Trouble: troublef(Failed, "The tools cannot be reached. The cause is in prodsec's log.")}
+	q.ID = cmp.Or(q.ID, rand.Text())
+	t := &turn{Question: q, agent: a, asker: tools.CallerFrom(ctx)}
+	p, err := t.understand(ctx)
+	if err != nil {
+		a.log.Error("cannot read a question", "error", err)
+		return Answer{Trouble: troublef(Failed, "The tools cannot be reached. The cause is in prodsec's log.")}, true
 	}
 	switch {
-	case t.answerPlainly(ctx, question):
-	case model == nil:
-		t.answer.Trouble = troublef(ModelOff, "The model is turned off, so I can answer only plain questions.")
+	case p.whole:
+		t.carryOut(ctx, p, false)
+	case p.intent == approving:
+		t.declineApproval(p)
+	case a.model == nil:
+		t.doBest(ctx, p, troublef(ModelOff, "The model is turned off, so I can answer only plain questions."))
+	case !mayWait:
+		return Answer{}, false
 	default:
-		t.answer.Trouble = t.converse(ctx, question)
+		t.askModel(ctx, p)
 	}
-	return t.answer
+	if err := t.remember(ctx); err != nil && ctx.Err() == nil {
+		a.log.Error("cannot remember a question", "error", err)
+	}
+	return t.answer, true
 }
 
 // A turn is the work on one question.
 type turn struct {
-	agent   *Agent
-	catalog catalog
-	watch   func(Call)
-	answer  Answer
+	Question
+	agent    *Agent
+	asker    tools.Caller
+	catalog  *catalog
+	sentence sentence
+	earlier  []store.Turn
+	memory   store.Turn
+	answer   Answer
+}
+
+func (t *turn) understand(ctx context.Context) (p plan, err error) {
+	if t.catalog, err = t.agent.discover(ctx); err != nil {
+		return p, err
+	}
+	if err := t.loadEarlier(ctx); err != nil {
+		return p, err
+	}
+	if t.sentence, err = t.read(ctx, t.Text); err != nil {
+		return p, err
+	}
+	return t.plan(t.sentence), nil
+}
+
+// askModel falls back on the planner for whatever the model fails to look up.
+func (t *turn) askModel(ctx context.Context, p plan) {
+	if t.Thinking != nil {
+		t.Thinking()
+	}
+	switch trouble := t.converse(ctx, p); {
+	case trouble == nil:
+		t.fillGaps(ctx, p)
+	case slices.ContainsFunc(t.answer.Calls, func(c Call) bool { return c.Refusal == nil }):
+		t.answer.Trouble = trouble
+		t.fillGaps(ctx, p)
+	default:
+		t.doBest(ctx, p, trouble)
+	}
 }
 
 func (t *turn) keep(call Call) {
 	t.answer.Calls = append(t.answer.Calls, call)
-	if t.watch != nil {
-		t.watch(call)
+	if t.Called != nil {
+		t.Called(call)
 	}
+}
+
+func (t *turn) hasCalled(r Request) bool {
+	return slices.ContainsFunc(t.answer.Calls, func(made Call) bool { return made.Tool == r.Tool && string(made.Arguments) == string(r.Arguments) })
+}
+
+func (t *turn) note(sentences ...string) {
+	t.answer.Note = strings.TrimSpace(t.answer.Note + " " + strings.Join(sentences, " "))
 }

@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -19,7 +20,7 @@ import (
 )
 
 const (
-	openEnded  = "compare our two most worrying things"
+	openEnded  = "ponder the imponderable"
 	readiness  = assessment.CheckReadiness
 	hub, sync1 = `{"product_id":"PROD-002"}`, `{"product_id":"PROD-001"}`
 )
@@ -41,7 +42,7 @@ func start(t testing.TB, host, name string) harness {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a, err := agent.New(t.Context(), server, model, f.Log())
+	a, err := agent.New(t.Context(), agent.Deps{Server: server, Gate: f.Gate, DB: f.DB, Model: model, Log: f.Log()})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +56,9 @@ func scripted(t testing.TB, steps ...modeltest.Step) (harness, *modeltest.Server
 	return start(t, model.URL, "small"), model
 }
 
-func (h harness) ask(question string) agent.Answer { return h.Ask(h.As(Admin), question, nil) }
+func (h harness) ask(question string) agent.Answer {
+	return h.Ask(h.As(Admin), agent.Question{Text: question})
+}
 
 func describe(a agent.Answer) string {
 	var parts []string
@@ -65,6 +68,12 @@ func describe(a agent.Answer) string {
 			parts = append(parts, string(c.Refusal.Code))
 		}
 	}
+	for _, p := range a.Pending {
+		parts = append(parts, "pending "+p.Tool)
+	}
+	if a.Doubt != nil {
+		parts = append(parts, fmt.Sprint("doubt of ", len(a.Doubt.Options)))
+	}
 	if a.Prose != "" {
 		parts = append(parts, "“"+a.Prose+"”")
 	}
@@ -72,34 +81,6 @@ func describe(a agent.Answer) string {
 		parts = append(parts, string(a.Trouble.Cause))
 	}
 	return strings.Join(parts, " ")
-}
-
-func TestPlainQuestionsNeedNoModel(t *testing.T) {
-	h, _ := scripted(t)
-	for question, want := range map[string]string{
-		"is PROD-002 ready?": readiness + hub,
-		"Is product PROD-002 ready for a security assessment?": readiness + hub,
-		"is the gateway ready?":                                readiness + hub,
-		"hi, is “IoT Gateway Hub” ready yet?":                  readiness + `{"product_id":"IoT Gateway Hub"}`,
-		"What products are available?":                         "list_products{}",
-		"status of ASM-001":                                    `get_assessment_status{"assessment_id":"ASM-001"}`,
-		"What’s blocking ledger core?":                         `get_blockers{"assessment_id":"ledger core"}`,
-		"is anything blocked?":                                 "list_blockers{}",
-		"is PROD-999 ready?":                                   readiness + `{"product_id":"PROD-999"} not_found`,
-		"is clodsync ready?":                                   readiness + `{"product_id":"clodsync"} not_found`,
-	} {
-		if got := describe(h.ask(question)); got != want {
-			t.Errorf("%q: got %s, want %s", question, got, want)
-		}
-	}
-}
-
-func TestTwoCandidatesAreAQuestionBack(t *testing.T) {
-	h := start(t, "", "")
-	h.Do(Admin, assessment.SaveProduct, `{"name": "Payment Gateway"}`)
-	if a := h.ask("is the gateway ready?"); a.Calls[0].Refusal == nil || len(a.Calls[0].Refusal.Choices) != 2 {
-		t.Errorf("got %s", describe(a))
-	}
 }
 
 func TestLoopFeedsResultsBack(t *testing.T) {
@@ -128,17 +109,9 @@ func TestLoopFeedsResultsBack(t *testing.T) {
 		t.Errorf("the request is %+v", last)
 	}
 	for _, tool := range last.Tools {
-		if spec, _ := h.Gate.Spec(tool.Function.Name); spec.Class != tools.Read || tool.Function.Parameters.Properties == nil {
+		if spec, _ := h.Gate.Spec(tool.Function.Name); spec.Class&(tools.Read|tools.Write) == 0 || tool.Function.Parameters.Properties == nil {
 			t.Errorf("offered %s", tool)
 		}
-	}
-}
-
-func TestModelCannotWrite(t *testing.T) {
-	const cancel = `{"assessment_id":"ASM-001","status":"cancelled"}`
-	h, _ := scripted(t, modeltest.Calls(assessment.UpdateStatus, cancel, assessment.ExportProducts, `{}`), modeltest.Says("Sorry."))
-	if got := describe(h.ask(openEnded)); got != assessment.UpdateStatus+cancel+" forbidden export_products{} forbidden “Sorry.”" {
-		t.Errorf("got %s", got)
 	}
 }
 
@@ -196,25 +169,6 @@ func TestLargeResultIsCutForTheModelOnly(t *testing.T) {
 	}
 }
 
-func TestProseCannotCallSomethingReady(t *testing.T) {
-	for prose, shown := range map[string]bool{
-		"PROD-002 is READY.":                           false,
-		"Ledger Core is __ready__.":                    false,
-		"Yes, it's good to go!":                        false,
-		"PROD-001 is not ready, but PROD-002 is ready": false,
-		"CloudSync Pro is ready. PROD-002 isn't ready": true,
-	} {
-		h, _ := scripted(t, modeltest.Calls(readiness, hub, readiness, sync1), modeltest.Says(prose))
-		if a := h.ask(openEnded); (a.Prose == prose) != shown || len(a.Calls) != 2 {
-			t.Errorf("%q: got %s", prose, describe(a))
-		}
-	}
-	h, _ := scripted(t, modeltest.Says("It is ready."))
-	if a := h.ask(openEnded); a.Prose != "" {
-		t.Errorf("with no result at all: got %s", describe(a))
-	}
-}
-
 func TestTroubleIsNamedAndPlainQuestionsStillWork(t *testing.T) {
 	gone := httptest.NewServer(nil)
 	gone.Close()
@@ -258,4 +212,58 @@ func TestQueueForTheModelIsBounded(t *testing.T) {
 	}
 	close(release)
 	askers.Wait()
+}
+
+func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {
+	h, model := scripted(t)
+	var outside []tools.Tool
+	for i := range 200 {
+		spec := tools.Spec{Name: fmt.Sprint("big__tool_", i), Server: "big", Class: tools.Read, Description: fmt.Sprint("Finds gadget", i, strings.Repeat(" and more", 20))}
+		tool, err := tools.NewOutside(spec, json.RawMessage(`{"type": "object"}`), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		outside = append(outside, tool)
+	}
+	h.Gate.Attach(outside)
+	var prefix string
+	for _, c := range []struct {
+		who            tools.Caller
+		question       string
+		offers, spares string
+	}{
+		{Admin, "ponder gadget177", "big__tool_177", "save_product"},
+		{Admin, "ponder what the timeline of PROD-001 implies", "get_history", "save_product"},
+		{Admin, "mark DAST complete on PROD-001, and update, set, add, submit or request whatever", "update_service_status", "review_evidence"},
+		{Member, "mark DAST complete on PROD-001", "list_products", "update_service_status"},
+	} {
+		model.Then(modeltest.Says("Hm."))
+		h.Ask(h.As(c.who), agent.Question{Text: c.question})
+		requests := model.Requests()
+		request := requests[len(requests)-1]
+		schemas := request.Tools.String()
+		if len(schemas) > 6000 || !strings.Contains(schemas, `"`+c.offers+`"`) || strings.Contains(schemas, `"`+c.spares+`"`) {
+			t.Errorf("%q was offered %d bytes: %s", c.question, len(schemas), schemas)
+		}
+		if start := request.Messages[0].Content + request.Tools[:5].String(); prefix != "" && start != prefix {
+			t.Errorf("%q changed the prompt's prefix", c.question)
+		} else {
+			prefix = start
+		}
+	}
+}
+
+// BenchmarkOwnWork times whole questions with a model that answers at once, over loopback HTTP.
+func BenchmarkOwnWork(b *testing.B) {
+	for name, question := range map[string]string{"planner": "is the gateway ready?", "model": "ponder whether the gateway is ready"} {
+		b.Run(name, func(b *testing.B) {
+			h, model := scripted(b)
+			for b.Loop() {
+				model.Then(modeltest.Calls(readiness, hub), modeltest.Says("PROD-002 is not ready: it lacks an SBOM."))
+				if a := h.Ask(h.As(Admin), agent.Question{Text: question, Conversation: "c"}); len(a.Calls) != 1 || (a.Prose != "") != (name == "model") {
+					b.Fatal(describe(a))
+				}
+			}
+		})
+	}
 }

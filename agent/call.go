@@ -7,6 +7,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"prodsec/store"
 	"prodsec/tools"
 )
 
@@ -40,8 +41,28 @@ type Call struct {
 	Request
 	Result  json.RawMessage
 	Refusal *tools.Refusal
+	// Proposal is set, with no result, when the call has only been proposed.
+	Proposal *store.Proposal
 	// Restricted means that Result is for the caller alone.
 	Restricted bool
+}
+
+// Product is the id of the product that the result is about, if it is about one.
+func (c Call) Product() string {
+	var result struct {
+		ID string `json:"product_id"`
+	}
+	_ = json.Unmarshal(c.Result, &result) // a refusal has no result, and so no product
+	return result.ID
+}
+
+// Confirm makes the call that the caller in ctx was asked to confirm.
+func (a *Agent) Confirm(ctx context.Context, proposalID string) (Call, error) {
+	ctx, proposal, err := a.gate.Confirming(ctx, proposalID)
+	if err != nil {
+		return Call{}, err
+	}
+	return a.Call(ctx, Request{Tool: proposal.Tool, Arguments: proposal.Arguments}), nil
 }
 
 // Call makes one ready-made call for the caller in ctx, with no model.
@@ -55,6 +76,7 @@ func (a *Agent) Call(ctx context.Context, r Request) Call {
 		call.Refusal = tools.Refuse(tools.NotFound, "There is no tool %.60q.", r.Tool)
 	case err == nil && !result.IsError:
 		call.Result = result.RawStructuredContent
+		readMeta(result.Meta, tools.MetaProposal, &call.Proposal)
 		readMeta(result.Meta, tools.MetaRestricted, &call.Restricted)
 	case err != nil || !readMeta(result.Meta, tools.MetaRefusal, &call.Refusal):
 		a.log.Error("tool call failed", "tool", r.Tool, "error", err)

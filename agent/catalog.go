@@ -3,152 +3,173 @@ package agent
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/ollama/ollama/api"
 
+	"prodsec/rules/spell"
 	"prodsec/tools"
 )
 
-// A catalog is the tools that one kind of caller is offered, in the server's
-// order, which is stable so that Ollama can reuse the prompt's prefix.
+const (
+	// MaxSchemaBytes bounds the tool schemas of one model call, however many tools there are.
+	MaxSchemaBytes = 6000
+	// maxMatched is how many of our own tools join the core ones. Small models choose worse among more.
+	maxMatched = 4
+)
+
+// A catalog is what one kind of caller may use, and how people ask for it.
 type catalog struct {
-	offered api.Tools
-	phrases []phrase
+	generation int
+	entries    []entry // in the server's order, which is stable
+
+	readCues, writeCues, approveCues []cue
+	// subjectOf holds, for a read tool that is about one product, the argument that names it.
+	subjectOf map[string]string
+	wordsOf   map[string]wordSet
+	// vocabulary is every stem that the planner knows, and spellings the words of the cues.
+	vocabulary wordSet
+	spellings  []string
 }
 
-// discover lists the caller's tools, once for each role.
-func (a *Agent) discover(ctx context.Context) (catalog, error) {
-	role := tools.CallerFrom(ctx).Role
-	if known, ok := a.catalogs.Load(role); ok {
-		return known.(catalog), nil
+// An entry is a tool as the model sees it.
+type entry struct {
+	tools.Spec
+	// full has every argument, and brief leaves out those that a model has no use for.
+	full, brief api.Tool
+	size        int
+	cues        []cue
+}
+
+type audience struct {
+	role  tools.Role
+	reach tools.Class
+}
+
+// discover lists the caller's tools, once for each kind of caller until the tools change.
+func (a *Agent) discover(ctx context.Context) (*catalog, error) {
+	caller, generation := tools.CallerFrom(ctx), a.gate.Generation()
+	key := audience{caller.Role, caller.Reach}
+	if known, ok := a.catalogs.Load(key); ok && known.(*catalog).generation == generation {
+		return known.(*catalog), nil
 	}
 	listed, err := a.client.ListTools(ctx, mcp.ListToolsRequest{})
 	if err != nil {
-		return catalog{}, err
+		return nil, err
 	}
-	var c catalog
+	c := &catalog{generation: generation, subjectOf: map[string]string{}, wordsOf: map[string]wordSet{}, vocabulary: maps.Clone(filler)}
 	for _, tool := range listed.Tools {
-		converted, err := convertTool(tool)
-		if err != nil {
+		spec, _ := a.gate.Spec(tool.Name)
+		if err := c.add(spec, tool); err != nil {
 			a.log.Warn("tool not offered to the model", "tool", tool.Name, "error", err)
-			continue
-		}
-		c.offered = append(c.offered, converted)
-		var templates []string
-		readMeta(tool.Meta, tools.MetaPhrases, &templates)
-		for _, template := range templates {
-			c.phrases = append(c.phrases, parsePhrase(tool.Name, template))
 		}
 	}
-	a.catalogs.Store(role, c)
+	for _, spec := range a.gate.Specs() {
+		c.learn(spec)
+	}
+	a.catalogs.Store(key, c)
 	return c, nil
 }
 
-func (c catalog) find(name string) (api.Tool, bool) {
-	i := slices.IndexFunc(c.offered, func(t api.Tool) bool { return t.Function.Name == name })
+var unneeded = []string{"offset", "limit", "seen", "file_id"}
+
+func (c *catalog) add(spec tools.Spec, tool mcp.Tool) (err error) {
+	e := entry{Spec: spec, cues: cuesOf(spec)}
+	if e.full, err = convertTool(tool); err != nil {
+		return err
+	}
+	e.brief = e.full
+	e.brief.Function.Parameters.Properties = api.NewToolPropertiesMap()
+	for name, property := range e.full.Function.Parameters.Properties.All() {
+		if spec.Server != "" || !slices.Contains(unneeded, name) {
+			e.brief.Function.Parameters.Properties.Set(name, property)
+		}
+	}
+	if required := e.full.Function.Parameters.Required; spec.Server == "" && spec.Class == tools.Read && len(required) == 1 {
+		c.subjectOf[spec.Name] = required[0]
+	}
+	if spec.Server != "" { // it has no cues, so its own words must do
+		words := slices.DeleteFunc(spell.Words(spec.Name+" "+spec.Description), func(word string) bool { return filler[stem(word)] })
+		e.cues = parseCues(spec.Name, faint, strings.Join(slices.Compact(slices.Sorted(slices.Values(words))), ","))
+	}
+	encoded, err := json.Marshal(e.brief)
+	if e.size = len(encoded) + 1; err == nil {
+		c.entries = append(c.entries, e)
+	}
+	return err
+}
+
+// learn takes in a tool's cues, even if the caller may not use it: a request for it is still not a question.
+func (c *catalog) learn(spec tools.Spec) {
+	switch spec.Class {
+	case tools.Write:
+		c.writeCues = append(c.writeCues, parseCues(spec.Name, sure, spec.Cues.Sure)...)
+	case tools.Approve:
+		c.approveCues = append(c.approveCues, cuesOf(spec)...)
+	case tools.Read:
+		c.readCues = append(c.readCues, cuesOf(spec)...)
+		c.wordsOf[spec.Name] = wordSet{}
+		for _, word := range spell.Words(spec.Cues.Sure + " " + spec.Cues.Likely + " " + spec.Cues.Faint) {
+			c.wordsOf[spec.Name][stem(word)], c.vocabulary[stem(word)] = true, true
+			c.spellings = append(c.spellings, word, word+"s")
+		}
+	}
+}
+
+func (c *catalog) find(name string) (entry, bool) {
+	i := slices.IndexFunc(c.entries, func(e entry) bool { return e.Name == name })
 	if i < 0 {
-		return api.Tool{}, false
+		return entry{}, false
 	}
-	return c.offered[i], true
+	return c.entries[i], true
 }
 
-// convertTool describes a tool in the part of JSON Schema that Ollama passes on.
-func convertTool(tool mcp.Tool) (api.Tool, error) {
-	var wire struct {
-		Schema map[string]any `json:"inputSchema"`
+// offer picks the tools for one question. The core ones come first and never vary, so that
+// Ollama can reuse its work on them. Then come those that the question points to, and then
+// attached ones for as long as there is room.
+func (c *catalog) offer(tokens []token, wants intent) (offered api.Tools) {
+	room := MaxSchemaBytes - len("[]")
+	take := func(e entry) {
+		if e.size <= room && !slices.ContainsFunc(offered, func(t api.Tool) bool { return t.Function.Name == e.Name }) {
+			offered, room = append(offered, e.brief), room-e.size
+		}
 	}
-	if err := recode(tool, &wire); err != nil {
-		return api.Tool{}, err
+	var ours, theirs []cue
+	for _, e := range c.entries {
+		switch {
+		case e.Cues.Core:
+			take(e)
+		case e.Server != "":
+			theirs = append(theirs, e.cues...)
+		case wants == other || e.Writes() == (wants == writing):
+			ours = append(ours, e.cues...)
+		}
 	}
-	converted := api.Tool{Type: "function", Function: api.ToolFunction{Name: tool.Name, Description: tool.Description}}
-	schema := simplify(wire.Schema, wire.Schema, 0)
-	if schema["properties"] == nil {
-		schema["properties"] = map[string]any{}
+	matched, attached := rank(ours, tokens), rank(theirs, tokens)
+	first := min(len(attached), 2)
+	for _, m := range slices.Concat(attached[:first], matched[:min(len(matched), maxMatched)], attached[first:]) {
+		e, _ := c.find(m.tool)
+		take(e)
 	}
-	return converted, recode(schema, &converted.Function.Parameters)
+	for _, e := range c.entries {
+		if e.Server != "" {
+			take(e)
+		}
+	}
+	return offered
 }
 
-const maxSchemaDepth = 6
-
-// simplify rewrites what Ollama would silently drop: it inlines $ref, turns oneOf
-// into anyOf and const into enum, and words limits into the description.
-func simplify(node any, root map[string]any, depth int) map[string]any {
-	schema, _ := node.(map[string]any)
-	out := map[string]any{}
-	if depth > maxSchemaDepth {
-		return out
+// AllTools describes every tool that the caller in ctx may use, with every argument.
+func (a *Agent) AllTools(ctx context.Context) (all api.Tools, err error) {
+	c, err := a.discover(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if ref, ok := schema["$ref"].(string); ok {
-		var target any = root
-		for _, step := range strings.Split(ref, "/")[1:] {
-			parent, _ := target.(map[string]any)
-			target = parent[step]
-		}
-		out = simplify(target, root, depth+1)
+	for _, e := range c.entries {
+		all = append(all, e.full)
 	}
-	for key, value := range schema {
-		switch key {
-		case "type", "description", "enum", "required":
-			out[key] = value
-		case "const":
-			out["enum"] = []any{value}
-		case "items":
-			out[key] = simplify(value, root, depth+1)
-		case "oneOf", "anyOf":
-			choices, _ := value.([]any)
-			var simple []any
-			for _, choice := range choices {
-				simple = append(simple, simplify(choice, root, depth+1))
-			}
-			out["anyOf"] = simple
-		case "properties":
-			properties, _ := value.(map[string]any)
-			simple := map[string]any{}
-			for name, property := range properties {
-				simple[name] = simplify(property, root, depth+1)
-			}
-			out[key] = simple
-		}
-	}
-	for _, limit := range []string{"default", "maximum", "format", "pattern"} {
-		if value, ok := schema[limit]; ok {
-			description, _ := out["description"].(string)
-			out["description"] = strings.TrimSpace(fmt.Sprintf("%s (%s %v)", description, limit, value))
-		}
-	}
-	return out
-}
-
-// repair mends the slips that small models make in arguments. It converts a
-// value only towards the type that the schema declares, and drops nulls.
-func repair(tool api.Tool, arguments map[string]any) map[string]any {
-	repaired := map[string]any{}
-	for name, value := range arguments {
-		if value == nil {
-			continue
-		}
-		repaired[name] = value
-		property, known := tool.Function.Parameters.Properties.Get(name)
-		if !known || len(property.Type) != 1 {
-			continue
-		}
-		wantsText := property.Type[0] == "string"
-		switch value := value.(type) {
-		case float64:
-			if wantsText {
-				repaired[name] = strconv.FormatFloat(value, 'f', -1, 64)
-			}
-		case string:
-			var decoded any
-			if !wantsText && json.Unmarshal([]byte(value), &decoded) == nil {
-				repaired[name] = decoded
-			}
-		}
-	}
-	return repaired
+	return all, nil
 }

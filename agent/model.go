@@ -18,7 +18,7 @@ import (
 const (
 	// contextTokens is fixed, because Ollama reloads the model when it changes.
 	contextTokens = 16384
-	replyTokens   = 1024
+	replyTokens   = 512
 	// maxWaiting bounds the questions that hold or wait for the model. Ollama
 	// itself would queue them without limit.
 	maxWaiting = 8
@@ -113,8 +113,19 @@ func (m *Model) local() string { return m.name + ":local" }
 // errGarbled is a reply that a second try may get right.
 var errGarbled = errors.New("the model's reply is unusable")
 
-// chat returns the model's next message, gathered from every chunk.
-func (m *Model) chat(ctx context.Context, messages []api.Message, offered api.Tools) (api.Message, error) {
+// Usage is what has been spent on the model.
+type Usage struct {
+	ModelCalls int `json:"model_calls"`
+	// Tokens counts those of prompts, cached or not, and of replies.
+	Tokens int `json:"tokens"`
+}
+
+// Chat returns the model's next message, gathered from every chunk, and adds its cost to usage.
+func (m *Model) Chat(ctx context.Context, messages []api.Message, offered api.Tools, usage *Usage) (api.Message, error) {
+	if err := m.vet(ctx); err != nil {
+		return api.Message{}, err
+	}
+	usage.ModelCalls++
 	reply := api.Message{Role: "assistant"}
 	var ending string
 	err := m.client.Chat(ctx, &api.ChatRequest{
@@ -128,6 +139,7 @@ func (m *Model) chat(ctx context.Context, messages []api.Message, offered api.To
 		reply.Thinking += chunk.Message.Thinking
 		reply.ToolCalls = append(reply.ToolCalls, chunk.Message.ToolCalls...)
 		if chunk.Done {
+			usage.Tokens += chunk.PromptEvalCount + chunk.EvalCount
 			ending = cmp.Or(chunk.DoneReason, "stop")
 		}
 		return nil

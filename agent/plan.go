@@ -1,129 +1,168 @@
 package agent
 
 import (
-	"context"
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
-	"prodsec/tools"
+	"prodsec/tools/assessment"
 )
 
-// filler words never change what a plain question asks.
-var filler = strings.Fields("a all an can could currently get give hello hey hi me now our please pls product show tell thanks the yet you")
-
-// glue words alone name nothing.
-var glue = strings.Fields("are for is it my of on that this we what")
-
-var (
-	wordPattern = regexp.MustCompile(`[\pL\pN{](?:[\pL\pN'’_.-]*[\pL\pN}+#]+)?`)
-	looksLikeID = regexp.MustCompile(`^\pL+-\pN+$`)
+const (
+	maxSteps = 3
+	// terse is the most words that can ask something without being a sentence.
+	terse = 8
 )
 
-// A word is one word of a question, in lower case, with where it stood.
-type word struct {
-	text       string
-	start, end int
+// A plan is what the planner makes of a question.
+type plan struct {
+	intent intent
+	steps  []step
+	// asked are the tools whose cues the question has.
+	asked []string
+	// subjects are all that the question names or points back to.
+	subjects []subject
+	// score is that of the weakest step.
+	score float64
+	// whole means that every word was understood, so that the model has nothing to add.
+	whole bool
+	// doubtful means that a product may have been mistaken for one with a like name.
+	doubtful bool
 }
 
-// meaningful splits text into words, less the filler.
-func meaningful(text string) (words []word) {
-	for _, span := range wordPattern.FindAllStringIndex(text, -1) {
-		w := word{strings.ToLower(text[span[0]:span[1]]), span[0], span[1]}
-		switch w.text {
-		case "whats", "what's", "what’s":
-			words = append(words, word{"what", w.start, w.end}, word{"is", w.start, w.end})
-		case "whos", "who's", "who’s":
-			words = append(words, word{"who", w.start, w.end}, word{"is", w.start, w.end})
-		default:
-			if !slices.Contains(filler, w.text) {
-				words = append(words, w)
+// A step is one call. Its subject is nil if the tool takes none, or if the question does not say.
+type step struct {
+	match
+	subject *subject
+}
+
+func (t *turn) plan(s sentence) plan {
+	parts := clauses(s.tokens)
+	p := plan{intent: t.intentOf(s, parts), subjects: subjectsIn(s.tokens), doubtful: t.doubtful(s.tokens)}
+	if len(p.subjects) == 0 {
+		p.subjects = t.recall(s.tokens)
+	}
+	if p.intent != reading {
+		return p
+	}
+
+	// A clause with no cue of its own, as in "and for Billing?", only adds its products.
+	// Remarks around a question count only if the question itself has no cue.
+	for _, asks := range []bool{true, false} {
+		for _, part := range parts {
+			named := subjectsIn(part)
+			if best, ok := t.best(part, named, p.subjects); ok && best.score >= likely && t.isRequest(s, part) == asks {
+				p.add(t, best, named)
 			}
 		}
-	}
-	return words
-}
-
-// A phrase is a plain question that a tool answers: fixed words around at most one argument.
-type phrase struct {
-	tool, argument string
-	before, after  []word
-}
-
-func parsePhrase(tool, template string) phrase {
-	before, rest, _ := strings.Cut(template, "{")
-	argument, after, _ := strings.Cut(rest, "}")
-	return phrase{tool: tool, argument: argument, before: meaningful(before), after: meaningful(after)}
-}
-
-// match reports whether the whole question is this phrase, and gives the readings
-// of its argument: with any filler at its edges, which may be part of a name, and without.
-func (p phrase) match(question string, words []word) (readings []string, ok bool) {
-	same := func(a, b word) bool { return a.text == b.text }
-	from, to := len(p.before), len(words)-len(p.after)
-	if from > to || !slices.EqualFunc(words[:from], p.before, same) || !slices.EqualFunc(words[to:], p.after, same) {
-		return nil, false
-	}
-	if p.argument == "" || !slices.ContainsFunc(words[from:to], func(w word) bool { return !slices.Contains(glue, w.text) }) {
-		return nil, p.argument == "" && from == to
-	}
-	start, end := 0, len(question)
-	if from > 0 {
-		start = words[from-1].end
-	}
-	if to < len(words) {
-		end = words[to].start
-	}
-	wide := strings.Trim(question[start:end], " \u00a0?!.,:;\"“”`*")
-	return slices.Compact([]string{wide, question[words[from].start:words[to-1].end]}), true
-}
-
-// answerPlainly answers the question if it is one of the tools' phrases.
-func (t *turn) answerPlainly(ctx context.Context, question string) bool {
-	var (
-		best     phrase
-		readings []string
-	)
-	words := meaningful(question)
-	for _, p := range t.catalog.phrases {
-		if found, ok := p.match(question, words); ok && len(p.before)+len(p.after) > len(best.before)+len(best.after) {
-			best, readings = p, found
+		if len(p.steps) > 0 && len(s.tokens) > terse {
+			break
 		}
 	}
-	if best.tool == "" {
-		return false
-	}
-	request := NewRequest(best.tool, struct{}{})
-	if best.argument == "" {
-		t.keep(t.agent.Call(ctx, request))
-		return true
-	}
-
-	var call Call
-	for _, reading := range readings {
-		if call = t.agent.Call(ctx, request.With(best.argument, reading)); call.Refusal == nil {
-			t.keep(call)
-			return true
+	if whole, ok := t.best(s.tokens, p.subjects, p.subjects); ok && len(p.steps) == 0 {
+		if tool := t.lastTool(s.tokens); tool != "" && whole.score < likely {
+			whole = match{tool: tool, score: sure}
 		}
+		p.add(t, whole, nil)
+	} else if tool := t.lastTool(s.tokens); tool != "" && len(p.steps) == 0 && len(p.subjects) > 0 {
+		p.add(t, match{tool: tool, score: sure}, nil)
 	}
-	name := readings[len(readings)-1]
-	if choice, ok := onlyPartial(call.Refusal.Choices); ok && len(name) > 2 {
-		t.answer.Note = fmt.Sprintf("I took “%s” to mean %s.", name, choice.Name)
-		call = t.agent.Call(ctx, request.With(best.argument, choice.ID))
-	} else if call.Refusal.Code != tools.Forbidden && len(call.Refusal.Choices) == 0 && !looksLikeID.MatchString(name) && (t.agent.model != nil || strings.Contains(name, " ")) {
-		return false // it may be no name at all, as in "is anything ready?"
-	}
-	t.keep(call)
-	return true
+	p.settle(t, s)
+	return p
 }
 
-// onlyPartial returns the one product whose name has the asker's very words. A
-// near miss is never taken for granted.
-func onlyPartial(choices []tools.Choice) (tools.Choice, bool) {
-	partial := slices.DeleteFunc(slices.Clone(choices), func(c tools.Choice) bool { return !c.Partial })
-	if len(partial) != 1 {
-		return tools.Choice{}, false
+// best picks the tool for some words. Named products rule out the tools that take none. With none
+// named, such a tool is preferred, unless the words point more surely to one about the question's subject.
+func (t *turn) best(tokens []token, named, known []subject) (match, bool) {
+	ranked := rank(t.catalog.readCues, tokens)
+	first := func(takesSubject bool) (m match) {
+		if i := slices.IndexFunc(ranked, func(m match) bool { return (t.catalog.subjectOf[m.tool] != "") == takesSubject }); i >= 0 {
+			m = ranked[i]
+		}
+		return m
 	}
-	return partial[0], true
+	about, across := first(true), first(false)
+	for _, m := range ranked {
+		if m.tool != about.tool && t.catalog.subjectOf[m.tool] != "" && m.score > about.score-faint/2 && about.score < sure {
+			about.rivals = append(about.rivals, m.tool)
+		}
+	}
+	switch {
+	case len(named) > 0, len(known) > 0 && about.score >= across.score:
+		return about, about.tool != ""
+	case across.score >= likely && (len(known) == 0 || across.score >= sure):
+		return across, true
+	default:
+		return about, about.tool != ""
+	}
+}
+
+// add makes a step for each of the named products or, with none, for each of the question's.
+func (p *plan) add(t *turn, m match, named []subject) {
+	if t.catalog.subjectOf[m.tool] == "" || len(p.subjects) == 0 {
+		p.steps, p.asked = append(p.steps, step{match: m}), append(p.asked, m.tool)
+		return
+	}
+	if len(named) == 0 {
+		named = p.subjects
+	}
+	for _, s := range named {
+		st := step{m, &s}
+		// With no assessment to describe, the readiness card says all that there is to say.
+		if t.catalog.subjectOf[m.tool] == "assessment_id" && len(s.Products) == 1 && s.Products[0].AssessmentID == "" {
+			st.tool = assessment.CheckReadiness
+		}
+		p.steps, p.asked = append(p.steps, st), append(p.asked, m.tool)
+	}
+}
+
+// settle drops the steps that others make needless, and judges how well the question was understood.
+func (p *plan) settle(t *turn, s sentence) {
+	for _, named := range p.subjects {
+		covered := slices.ContainsFunc(p.steps, func(st step) bool { return st.subject != nil && st.subject.ref() == named.ref() })
+		if i := slices.IndexFunc(p.steps, func(st step) bool { return st.subject != nil }); i >= 0 && !covered {
+			p.steps = append(p.steps, step{p.steps[i].match, &named})
+		}
+	}
+	var kept []step
+	for _, st := range p.steps {
+		outdone := func(by step) bool {
+			same := (by.subject == nil) == (st.subject == nil) && (by.subject == nil || by.subject.ref() == st.subject.ref())
+			return same && by.tool != st.tool && st.score < sure && by.score > st.score || st.lacksSubject(t) && !by.lacksSubject(t)
+		}
+		repeats := func(by step) bool {
+			return by.tool == st.tool && (by.subject == nil || by.subject.ref() == st.subject.ref())
+		}
+		if !slices.ContainsFunc(p.steps, outdone) && !slices.ContainsFunc(kept, repeats) {
+			kept = append(kept, st)
+		}
+	}
+	p.steps, p.whole = kept[:min(len(kept), maxSteps)], len(kept) > 0 && len(kept) <= maxSteps && !p.doubtful
+	p.score = sure
+	for _, st := range p.steps {
+		p.score = min(p.score, st.score)
+		p.whole = p.whole && !st.lacksSubject(t) && len(st.rivals) == 0
+	}
+	explained := func(tok token) bool {
+		return filler[tok.stem] || tok.stem[0] == '{' || slices.ContainsFunc(p.asked, func(tool string) bool { return t.catalog.wordsOf[tool][tok.stem] })
+	}
+	p.whole = p.whole && (p.score >= likely || len(s.tokens) == 1) && !slices.ContainsFunc(s.tokens, func(tok token) bool { return !explained(tok) })
+}
+
+func (st step) lacksSubject(t *turn) bool {
+	return st.subject == nil && t.catalog.subjectOf[st.tool] != ""
+}
+
+func (st step) request(t *turn, ref string) Request {
+	request := NewRequest(st.tool, struct{}{})
+	for name, value := range st.arguments {
+		request = request.With(name, value)
+	}
+	if ref != "" {
+		request = request.With(t.catalog.subjectOf[st.tool], ref)
+	}
+	return request
+}
+
+func (t *turn) topic(tool string) string {
+	spec, _ := t.agent.gate.Spec(tool)
+	return spec.Cues.Topic
 }

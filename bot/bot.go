@@ -30,8 +30,8 @@ import (
 
 // Scopes are the bot scopes that the code uses, and so the app manifest's.
 var Scopes = []string{
-	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "files:read", "files:write",
-	"groups:history", "groups:read", "im:history", "im:write", "usergroups:read", "users:read", "users:read.email",
+	"app_mentions:read", "assistant:write", "channels:history", "channels:read", "chat:write", "commands", "files:read", "files:write",
+	"groups:history", "groups:read", "im:history", "im:write", "reactions:write", "usergroups:read", "users:read", "users:read.email",
 }
 
 // essentialScopes are those without which nobody could be answered at all.
@@ -59,6 +59,7 @@ type Bot struct {
 	outbox    *outbox
 	answered  *memo[bool] // commands and clicks, by trigger id
 	clicked   *memo[bool] // buttons that write, by person and button
+	lacking   *memo[bool] // the agent pane's methods that this workspace has refused
 	waiting   sync.Map    // of forms that are still open: errand id to chan outcome
 }
 
@@ -74,7 +75,7 @@ func New(ctx context.Context, deps Deps) (*Bot, error) {
 		token:  settings.BotToken,
 	}
 	b := &Bot{
-		Deps: deps, layout: card.Layout{Zone: deps.Config.Zone}, answered: newMemo[bool](10 * time.Minute), clicked: newMemo[bool](2 * time.Second),
+		Deps: deps, layout: card.Layout{Zone: deps.Config.Zone}, answered: newMemo[bool](10 * time.Minute), lacking: newMemo[bool](time.Hour), clicked: newMemo[bool](2 * time.Second),
 		files: slack.New(raw.token, slack.OptionHTTPClient(&http.Client{Timeout: 2 * time.Minute}), slack.OptionAPIURL(raw.apiURL)),
 		api:   slack.New(raw.token, slack.OptionHTTPClient(raw.http), slack.OptionAPIURL(raw.apiURL), slack.OptionAppLevelToken(settings.AppToken)),
 	}

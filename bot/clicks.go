@@ -77,6 +77,9 @@ func (b *Bot) onInteraction(ctx context.Context, i interaction, ack acker) error
 }
 
 func (b *Bot) isErrand(intent card.Intent) bool {
+	if intent.Proposal != "" {
+		return true
+	}
 	spec, _ := b.Gate.Spec(intent.Calls[0].Tool)
 	return spec.Writes() || intent.Download
 }
@@ -96,19 +99,19 @@ func (b *Bot) onReadClick(ctx context.Context, id string, i interaction, intent 
 	if on.Home && intent.Turn {
 		return b.publishHome(ctx, intent.Calls[0])
 	}
-	var answer agent.Answer
+	var calls []agent.Call
 	for _, request := range intent.Calls {
-		answer.Calls = append(answer.Calls, b.Agent.Call(ctx, request))
+		calls = append(calls, b.Agent.Call(ctx, request))
 	}
-	if !intent.Share || !card.MayShare(answer.Calls) {
-		return b.show(ctx, id, on, b.slashReply(answer, i.ResponseURL != "")...)
+	if !intent.Share || !card.MayShare(calls) {
+		return b.show(ctx, id, on, withShare(i.ResponseURL != "", b.layout.Calls(calls...), calls...)...)
 	}
 	if err := b.directory.checkInternal(ctx, i.Channel.ID); err != nil {
 		return b.show(ctx, id, on, b.sorry(b.Gate.Deny(ctx, "share", cannotPost(err)))...)
 	}
 	// The id is the card's, not the click's, so a double click shares it once.
 	on.To.Private, id = false, fingerprint("share", i.Channel.ID, i.Container.MessageTS, i.User.ID, i.Actions[0].Value)
-	return b.outbox.send(ctx, id, on.To, card.SharedBy(tools.CallerFrom(ctx).Label(), b.layout.Answer(answer))...)
+	return b.outbox.send(ctx, id, on.To, card.SharedBy(tools.CallerFrom(ctx).Label(), b.layout.Calls(calls...))...)
 }
 
 func cannotPost(err error) *tools.Refusal {

@@ -72,21 +72,21 @@ func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
 		return b.sorry(err)
 	}
 	text := asTyped(c.Text, b.self.UserID)
-	var answer agent.Answer
+	shareable := c.ChannelName != "directmessage"
 	switch request, isCall := commandRequest(c.Name, unquoted(text)); {
 	case isCall:
-		answer.Calls = []agent.Call{b.Agent.Call(ctx, request)}
+		call := b.Agent.Call(ctx, request)
+		return withShare(shareable, b.layout.Calls(call), call)
 	case asksForHelp(text):
 		return []card.Card{card.SlackHelp()}
 	case rules.Fold(text) == digestOn || rules.Fold(text) == digestOff || holdsSecret(text) || link.MatchString(text):
 		return b.later(ctx, c, text)
-	default:
-		var answered bool
-		if answer, answered = b.Agent.AskPlainly(ctx, text); !answered {
-			return b.later(ctx, c, text, card.Notice(card.Waiting, "Working on it. The answer will appear here, for you alone."))
-		}
 	}
-	return b.slashReply(answer, c.ChannelName != "directmessage")
+	answer, answered := b.Agent.AskPlainly(ctx, agent.Question{Text: text, Conversation: c.address().conversation(), ID: c.id()})
+	if !answered {
+		return b.later(ctx, c, text, card.Notice(card.Waiting, "Working on it. The answer will appear here, for you alone."))
+	}
+	return withShare(shareable, b.layout.Answer(answer, 0), card.Shown(answer.Calls)...)
 }
 
 func commandRequest(name, product string) (agent.Request, bool) {
@@ -106,12 +106,11 @@ func asksForHelp(text string) bool {
 	return text == "" || text == "help" || text == "hi" || text == "hello" || text == "what can you do"
 }
 
-func (b *Bot) slashReply(answer agent.Answer, shareable bool) []card.Card {
-	cards := b.layout.Answer(answer)
-	if shareable && answer.Trouble == nil {
-		cards = card.Shareable(cards, card.Shown(answer))
+func withShare(shareable bool, cards []card.Card, calls ...agent.Call) []card.Card {
+	if !shareable {
+		return cards
 	}
-	return cards
+	return card.Shareable(cards, calls)
 }
 
 // later leaves the command to a job, and returns what to say meanwhile.

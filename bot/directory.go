@@ -78,24 +78,26 @@ func (d *directory) userID(ctx context.Context, p rules.Person) (string, error) 
 	return user.ID, nil
 }
 
-// reviewers lists whom to tell of work for security: the reviewers or, if none is named, the admins.
-func (d *directory) reviewers(ctx context.Context) ([]rules.Person, error) {
-	holders := d.roles.Reviewers
-	if holders.Empty() {
-		holders = d.roles.Admins
+// reviewers lists whom to tell of work for security: the reviewers and, unless
+// one of them owns none of the products concerned, the admins too.
+func (d *directory) reviewers(ctx context.Context, owners []rules.Person) ([]rules.Person, error) {
+	people, err := d.holders(ctx, d.roles.Reviewers)
+	if err != nil {
+		return nil, err
 	}
-	people := slices.Clone(holders.People)
-	for _, group := range holders.Groups {
-		members, err := d.groupMembers(ctx, group, recent)
-		if err != nil {
-			return nil, err
+	for _, p := range people {
+		if p.SlackID != "" {
+			if p, _, err = d.person(ctx, p.SlackID); err != nil {
+				return nil, err
+			}
 		}
-		for _, id := range members {
-			people = append(people, rules.Person{SlackID: id})
+		if !slices.ContainsFunc(owners, p.Is) {
+			return people, nil
 		}
 	}
-	if !holders.Empty() {
-		return people, nil
+	if !d.roles.Admins.Empty() || !d.roles.Reviewers.Empty() {
+		admins, err := d.holders(ctx, d.roles.Admins)
+		return append(people, admins...), err
 	}
 	everyone, err := d.api.GetUsersContext(ctx)
 	for _, u := range everyone {
@@ -104,6 +106,20 @@ func (d *directory) reviewers(ctx context.Context) ([]rules.Person, error) {
 		}
 	}
 	return people, err
+}
+
+func (d *directory) holders(ctx context.Context, h config.Holders) ([]rules.Person, error) {
+	people := slices.Clone(h.People)
+	for _, group := range h.Groups {
+		members, err := d.groupMembers(ctx, group, recent)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range members {
+			people = append(people, rules.Person{SlackID: id})
+		}
+	}
+	return people, nil
 }
 
 func personOf(u *slack.User) rules.Person {

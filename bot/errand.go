@@ -39,6 +39,9 @@ func (b *Bot) runErrand(ctx context.Context, job store.Job[errand]) error {
 	if e.Intent.Download {
 		return b.sendFile(ctx, job.ID, e)
 	}
+	if e.Intent.Proposal != "" {
+		return b.settleProposal(ctx, e)
+	}
 	call, err := b.write(ctx, e)
 	if err != nil {
 		return orLater(err)
@@ -63,6 +66,28 @@ func (b *Bot) runErrand(ctx context.Context, job store.Job[errand]) error {
 		}
 	}
 	return nil
+}
+
+func (b *Bot) settleProposal(ctx context.Context, e errand) (err error) {
+	caller := tools.CallerFrom(ctx)
+	caller.Once = e.Once
+	ctx = tools.WithCaller(ctx, caller)
+	cards := []card.Card{card.Declined}
+	if e.Intent.Decline {
+		err = b.Gate.Decline(ctx, e.Intent.Proposal)
+	} else {
+		var call agent.Call
+		call, err = b.Agent.Confirm(ctx, e.Intent.Proposal)
+		cards = b.layout.Calls(call)
+	}
+	if errors.As(err, new(*tools.Refusal)) {
+		cards, err = b.sorry(err), nil
+	}
+	if err != nil {
+		return err
+	}
+	e.On.To.Replace = false // the message may hold other proposals
+	return b.show(ctx, e.Once, e.On, cards...)
 }
 
 // write makes the errand's call. This is the one place where a Slack caller can reach an approval.

@@ -33,7 +33,9 @@ type eventCallback struct {
 type question struct {
 	Text  string       `json:"text"`
 	Files []sharedFile `json:"files,omitempty"`
-	Reply address      `json:"reply"`
+	// TS is the timestamp of the message, unless it was a command.
+	TS    string  `json:"ts,omitempty"`
+	Reply address `json:"reply"`
 }
 
 const questions = store.Queue[question]("question")
@@ -44,8 +46,11 @@ var spokenSubtypes = []string{"", "file_share", "thread_broadcast"}
 // onEvent acknowledges a question only once it is on disk. If that fails, Slack sends it again.
 func (b *Bot) onEvent(ctx context.Context, callback eventCallback, ack acker) error {
 	e := callback.Event
-	if e.Type == "app_home_opened" && e.Tab == "home" {
-		ack(nil)
+	if e.Type == "app_home_opened" {
+		if ack(nil); e.Tab != "home" {
+			b.suggestPrompts(ctx, e.Channel)
+			return nil
+		}
 		ctx, err := b.directory.identify(ctx, e.User, afresh)
 		if err != nil {
 			return err
@@ -56,7 +61,7 @@ func (b *Bot) onEvent(ctx context.Context, callback eventCallback, ack acker) er
 	fromPerson := e.User != "" && e.User != b.self.UserID && e.BotID == "" && slices.Contains(spokenSubtypes, e.Subtype)
 	if fromPerson && (direct || e.Type == "app_mention") {
 		q := question{
-			Text: asTyped(e.Text, b.self.UserID), Files: e.Files,
+			Text: asTyped(e.Text, b.self.UserID), Files: e.Files, TS: e.TS,
 			Reply: address{Channel: e.Channel, ThreadTS: e.ThreadTS, Asker: e.User, Direct: direct, Private: callback.ExtShared},
 		}
 		if !direct {
@@ -129,8 +134,8 @@ func (b *Bot) respond(ctx context.Context, job store.Job[question]) (cards []car
 		call, err := b.write(ctx, e)
 		return []card.Card{b.layout.Call(call)}, false, err
 	}
-	answer := b.Agent.Ask(ctx, q.Text, nil)
-	return b.slashReply(answer, q.Reply.ResponseURL != ""), answer.Restricted(), nil
+	cards, private = b.converse(ctx, job)
+	return cards, private, nil
 }
 
 func (b *Bot) abandonQuestion(ctx context.Context, job store.Job[question]) {

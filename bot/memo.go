@@ -37,6 +37,13 @@ func (m *memo[V]) swap(key string, value V) (had bool) {
 	return had
 }
 
+func (m *memo[V]) has(key string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	_, ok := m.find(key)
+	return ok
+}
+
 func (m *memo[V]) find(key string) (V, bool) {
 	r, ok := m.young[key]
 	if !ok {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"time"
 
 	"prodsec/rules"
@@ -26,50 +25,40 @@ const (
 // have stopped for a while, so that a burst is one message to each person.
 func (b *Bot) gatherNews(ctx context.Context) {
 	for sleep(ctx, time.Second) == nil {
-		if err := b.gatherDue(ctx); err != nil && ctx.Err() == nil {
-			b.Log.Error("cannot gather notices", "error", err)
+		for _, party := range []rules.Party{rules.Team, rules.Security} {
+			if err := b.gatherDue(ctx, party); err != nil && ctx.Err() == nil {
+				b.Log.Error("cannot gather notices", "error", err)
+			}
 		}
 	}
 }
 
-func (b *Bot) gatherDue(ctx context.Context) error {
-	var (
-		due     []rules.Party
-		lapsing bool
-	)
-	err := b.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		for _, party := range []rules.Party{rules.Team, rules.Security} {
-			oldest, newest, err := tx.Unsent(party)
-			if err != nil {
-				return err
-			}
-			if quiet := b.Config.GatherFor; !oldest.IsZero() && (tx.Now.Sub(newest) >= quiet || tx.Now.Sub(oldest) >= longestGathering*quiet) {
-				due = append(due, party)
-			}
+func (b *Bot) gatherDue(ctx context.Context, party rules.Party) error {
+	due := false
+	err := b.DB.Read(ctx, func(tx *store.Tx) error {
+		oldest, newest, err := tx.Unsent(party)
+		if err != nil {
+			return err
 		}
-		lapsing, err = tx.WaiversLapse(lapseWarning)
+		quiet := b.Config.GatherFor
+		if due = !oldest.IsZero() && (tx.Now.Sub(newest) >= quiet || tx.Now.Sub(oldest) >= longestGathering*quiet); !due {
+			due, err = tx.WaiversLapse(party, lapseWarning)
+		}
 		return err
 	})
-	if lapsing && !slices.Contains(due, rules.Team) {
-		due = append(due, rules.Team)
-	}
-	if err != nil || len(due) == 0 {
+	if err != nil || !due {
 		return err
 	}
 	return b.DB.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.NotifyOfLapses(lapseWarning); err != nil {
+		batch := assessment.NewsQuery{Batch: rand.Text(), Party: party}
+		if err := tx.NotifyOfLapses(party, lapseWarning); err != nil {
 			return err
 		}
-		for _, party := range due {
-			batch := assessment.NewsQuery{Batch: rand.Text(), Party: party}
-			if err := tx.Gather(party, batch.Batch); err != nil {
-				return err
-			}
-			if _, err := batches.Add(tx, batch.Batch, batch); err != nil {
-				return err
-			}
+		if err := tx.Gather(party, batch.Batch); err != nil {
+			return err
 		}
-		return nil
+		_, err := batches.Add(tx, batch.Batch, batch)
+		return err
 	})
 }
 
@@ -84,20 +73,16 @@ const letters = store.Queue[letter]("letter")
 
 // addressBatch queues a letter for each person whom the batch may concern.
 func (b *Bot) addressBatch(ctx context.Context, job store.Job[assessment.NewsQuery]) error {
-	var (
-		audience assessment.Audience
-		err      error
-	)
-	if job.Payload.Party == rules.Security {
-		audience.Owners, err = b.directory.reviewers(ctx)
-	} else {
-		audience, err = tools.Invoke[assessment.Audience](tools.WithCaller(ctx, tools.System("notices")), b.Gate, assessment.GetAudience, job.Payload)
+	audience, err := tools.Invoke[assessment.Audience](tools.WithCaller(ctx, tools.System("notices")), b.Gate, assessment.GetAudience, job.Payload)
+	people := audience.Owners
+	if err == nil && job.Payload.Party == rules.Security {
+		people, err = b.directory.reviewers(ctx, audience.Owners)
 	}
 	if err != nil {
 		return orLater(err)
 	}
 	return b.DB.Write(ctx, func(tx *store.Tx) error {
-		for _, person := range audience.Owners {
+		for _, person := range people {
 			if _, err := letters.Add(tx, job.ID+":"+fingerprint(person.InFull()), letter{job.Payload, person}); err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -41,6 +42,11 @@ type address struct {
 func (a address) privately() address {
 	a.Private = true
 	return a
+}
+
+// conversation is where follow-ups look: the thread or, outside one, the asker's own exchange in the channel.
+func (a address) conversation() string {
+	return "slack:" + a.Channel + ":" + cmp.Or(a.ThreadTS, a.Asker)
 }
 
 // findable reports whether a message sent to a can be looked for afterwards.

@@ -51,6 +51,8 @@ type Config struct {
 	// GatherFor is how long changes must have stopped before people are told of
 	// them. Shorter is prompter; longer puts more of a burst in one message.
 	GatherFor time.Duration
+	// Servers are the attached MCP servers, by name.
+	Servers []Server
 	// AllowSelfApproval lets a reviewer approve their own products and waivers.
 	AllowSelfApproval bool
 }
@@ -80,7 +82,7 @@ func Load(dir string, getenv func(string) string) (Config, error) {
 	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
 		return Config{}, fmt.Errorf("read settings: %w", err)
 	}
-	c, err := parse(path, text)
+	c, err := parse(path, text, env)
 	if err != nil {
 		return Config{}, err
 	}

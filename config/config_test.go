@@ -55,17 +55,22 @@ func TestTemplateLoadsWithEveryExampleUncommented(t *testing.T) {
 func TestBadSettingsAreRefused(t *testing.T) {
 	digest := func(rest string) string { return "digests:\n  - {channel: C024BE91L, " + rest + "}" }
 	for text, want := range map[string]string{
-		"\nrole: {}":                              `line 2: unknown key "role"; did you mean roles?`,
-		"slack_bot_token: xoxb-1":                 `line 1: unknown key "slack_bot_token"`,
-		"roles: {admins: [Alice Chen]}":           "display names do not identify anyone",
-		"digests:\n  - channel: #security":        "line 2: a digest needs a channel",
-		"database: postgres://u:secret@db/x":      "the path of a SQLite file",
-		digest("timezone: Berlin"):                `line 2: unknown time zone "Berlin"`,
-		digest(`schedule: "CRON_TZ=UTC"`):         "give the zone as timezone",
-		digest(`schedule: "0 0 30 2 *"`):          "never comes due",
-		digest(`schedule: ", 9 * * *"`):           "never comes due",
-		digest(`schedule: "@every -1h"`):          "a second or more",
-		digest(`schedule: "nine in the morning"`): "weekdays at 09:00 is",
+		"\nrole: {}":                         `line 2: unknown key "role"; did you mean roles?`,
+		"slack_bot_token: xoxb-1":            `line 1: unknown key "slack_bot_token"`,
+		"roles: {admins: [Alice Chen]}":      "display names do not identify anyone",
+		"digests:\n  - channel: #security":   "line 2: a digest needs a channel",
+		"database: postgres://u:secret@db/x": "the path of a SQLite file",
+		"mcp_servers: {t: {command: [x], env: [SLACK_BOT_TOKEN], read_tools: [a]}}": "own tokens",
+		"mcp_servers: {t: {command: [x], env: [A=b], read_tools: [a]}}":             "only the names",
+		"mcp_servers: {t: {command: [x]}}":                                          "lists no tool",
+		"mcp_servers: {a__b: {command: [x], read_tools: [a]}}":                      "must be named",
+		"mcp_servers: {t: {comand: [x]}}":                                           "did you mean command?",
+		digest("timezone: Berlin"):                                                  `line 2: unknown time zone "Berlin"`,
+		digest(`schedule: "CRON_TZ=UTC"`):                                           "give the zone as timezone",
+		digest(`schedule: "0 0 30 2 *"`):                                            "never comes due",
+		digest(`schedule: ", 9 * * *"`):                                             "never comes due",
+		digest(`schedule: "@every -1h"`):                                            "a second or more",
+		digest(`schedule: "nine in the morning"`):                                   "weekdays at 09:00 is",
 	} {
 		if _, _, err := load(t, map[string]string{"prodsec.yaml": text}, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -37,7 +37,8 @@ type settingsFile struct {
 	Notifications struct {
 		GatherFor time.Duration `yaml:"gather_for"`
 	} `yaml:"notifications"`
-	AllowSelfApproval bool `yaml:"allow_self_approval"`
+	MCPServers        map[string]strictyaml.Located[serverEntry] `yaml:"mcp_servers"`
+	AllowSelfApproval bool                                       `yaml:"allow_self_approval"`
 }
 
 // Roles says who holds each role beyond membership.
@@ -57,7 +58,7 @@ func (h Holders) Names(who rules.Person) bool { return slices.ContainsFunc(h.Peo
 
 var userGroupID = regexp.MustCompile(`^S[A-Z0-9_]{2,30}$`)
 
-func parse(path string, text []byte) (Config, error) {
+func parse(path string, text []byte, env func(string) string) (Config, error) {
 	var file settingsFile
 	faults := &strictyaml.Faults{File: path}
 	if faults.Decode(text, &file); faults.Err() != nil {
@@ -78,6 +79,7 @@ func parse(path string, text []byte) (Config, error) {
 		}
 		c.Digests = append(c.Digests, Digest{channel, schedule(faults, d.Schedule, zone(faults, d.Timezone, c.Zone))})
 	}
+	c.Servers = servers(faults, file.MCPServers, env)
 	return c, faults.Err()
 }
 

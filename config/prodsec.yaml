@@ -23,6 +23,10 @@
 # The model for open-ended questions; none turns it off.
 # ollama: {host: "127.0.0.1:11434", model: "qwen3.5:9b"}
 
+# Other MCP servers whose tools the model may use. Only the listed tools and variables are passed on.
+# mcp_servers:
+#   tracker: {command: [tracker-mcp, --stdio], env: [TRACKER_TOKEN], read_tools: [search_tickets], write_tools: [create_ticket]}
+
 # database: prodsec.db
 # policy: policy.yaml
 

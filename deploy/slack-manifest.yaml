@@ -4,6 +4,9 @@ display_information:
   description: Which security testing your product needs, what is missing and what is blocking it.
   background_color: "#1f3a4d"
 features:
+  # Optional. Without it, or on a plan that lacks it, mentions and direct messages work as before.
+  agent_view:
+    agent_description: Ask which security testing a product needs, what is missing and what is blocking it.
   app_home:
     home_tab_enabled: true
     messages_tab_enabled: true
@@ -28,6 +31,7 @@ oauth_config:
   scopes:
     bot:
       - app_mentions:read # hear mentions
+      - assistant:write # suggested prompts, and the "working" status in the agent pane
       - channels:history # after a post that timed out, see whether it landed
       - channels:read # see whether a channel is shared with another organisation
       - chat:write
@@ -38,6 +42,7 @@ oauth_config:
       - groups:read # as channels:read, for private channels
       - im:history # hear direct messages
       - im:write # start one
+      - reactions:write # show that it is working, where there is no such status
       - usergroups:read # roles by user group
       - users:read # tell members from guests and outsiders
       - users:read.email # match owners by e-mail address

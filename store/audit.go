@@ -15,6 +15,11 @@ const (
 	OutcomeOK      Outcome = "ok"
 	OutcomeRefused Outcome = "refused"
 	OutcomeError   Outcome = "error"
+	// OutcomeProposed and OutcomeDeclined change nothing. A confirmed proposal is a call like any other.
+	OutcomeProposed Outcome = "proposed"
+	OutcomeDeclined Outcome = "declined"
+	// OutcomeSent comes before a call to an attached server. A second record says how it ended.
+	OutcomeSent Outcome = "sent"
 )
 
 // An AuditRecord is one call that reached the gate.

@@ -20,19 +20,27 @@ func (tx *Tx) Notify(party rules.Party, p rules.Product) error {
 		VALUES ($1, $2, $3, $4, $5, '', '') ON CONFLICT DO NOTHING`, fmt.Sprint(party, ":", p.ID, ":", p.Revision), at(tx.Now), party, p.ID, p.Revision))
 }
 
-const lapsingWaivers = `waivers w JOIN assessments a ON a.id = w.assessment_id
-	WHERE w.state = 'granted' AND w.expires_at > $1 AND w.expires_at <= $2 AND NOT EXISTS (SELECT 1 FROM notices n WHERE n.id = w.id)`
+// A team is warned before a waiver lapses, and security is told when one has lapsed under a sign-off.
+var lapses = map[rules.Party]string{
+	rules.Team:     `w.expires_at > $1 AND w.expires_at <= $1 + $2`,
+	rules.Security: `w.expires_at <= $1 AND w.expires_at > $1 - $2 AND a.status = 'complete'`,
+}
+
+func lapsesFor(party rules.Party) string {
+	return `waivers w JOIN assessments a ON a.id = w.assessment_id WHERE w.state = 'granted' AND ` + lapses[party] +
+		` AND NOT EXISTS (SELECT 1 FROM notices n WHERE n.id = $3 || w.id)`
+}
 
 // WaiversLapse reports whether [Tx.NotifyOfLapses] has anything to do.
-func (tx *Tx) WaiversLapse(within time.Duration) (some bool, err error) {
-	err = tx.one(`SELECT EXISTS (SELECT 1 FROM `+lapsingWaivers+`)`, list(at(tx.Now), at(tx.Now.Add(within))), &some)
+func (tx *Tx) WaiversLapse(party rules.Party, within time.Duration) (some bool, err error) {
+	err = tx.one(`SELECT EXISTS (SELECT 1 FROM `+lapsesFor(party)+`)`, list(at(tx.Now), within.Milliseconds(), party), &some)
 	return some, wrap("find lapsing waivers", err)
 }
 
-// NotifyOfLapses notes, once for each, that teams should hear of the waivers that lapse within the given time.
-func (tx *Tx) NotifyOfLapses(within time.Duration) error {
+// NotifyOfLapses notes, once for each, that party should hear of the waivers whose expiry is within the given time of now.
+func (tx *Tx) NotifyOfLapses(party rules.Party, within time.Duration) error {
 	return wrap("add notices", tx.exec(`INSERT INTO notices (id, at, party, product_id, revision, waiver_id, batch)
-		SELECT w.id, $1, 'team', a.product_id, 0, w.id, '' FROM `+lapsingWaivers, at(tx.Now), at(tx.Now.Add(within))))
+		SELECT $3 || w.id, $1, $3, a.product_id, 0, w.id, '' FROM `+lapsesFor(party), at(tx.Now), within.Milliseconds(), party))
 }
 
 // Unsent returns when the party's oldest and newest unsent notices arose, or zero times if there is none.

@@ -66,20 +66,11 @@ func constrain(property *jsonschema.Schema, tag reflect.StructTag) {
 // decodeArguments checks arguments against schema and decodes them. Its refusals
 // name the argument and say how to mend it, so that a model can.
 func decodeArguments(schema *jsonschema.Schema, arguments json.RawMessage, into any) error {
-	if len(arguments) > maxArguments {
-		return Refuse(Invalid, "The arguments are over the limit of %d KB.", maxArguments>>10)
-	}
-	var given map[string]any
-	if len(bytes.TrimSpace(arguments)) == 0 {
-		arguments = json.RawMessage("{}")
-	}
-	if err := json.Unmarshal(arguments, &given); err != nil {
-		return Refuse(Invalid, `The arguments must be one JSON object, such as {"product_id": "PROD-002"}.`)
+	given, err := screenArguments(arguments)
+	if err != nil {
+		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if holdsSecret(name, given[name]) {
-			return SecretRefused(name)
-		}
 		property := schema.Properties[name]
 		if property == nil {
 			return BadArgument(name, "There is no argument %.60q; %s", name, spell.Hint(name, schema.PropertyOrder))
@@ -93,12 +84,31 @@ func decodeArguments(schema *jsonschema.Schema, arguments json.RawMessage, into 
 			return BadArgument(name, "%s is required.", name)
 		}
 	}
-	err := json.Unmarshal(arguments, into)
+	if len(given) > 0 {
+		err = json.Unmarshal(arguments, into)
+	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		name := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
 		return BadArgument(name, "%s must be %s.", name, describe(schema.Properties[name]))
 	}
 	return err
+}
+
+// screenArguments makes the checks that hold for every tool, ours or not.
+func screenArguments(arguments json.RawMessage) (map[string]any, error) {
+	given := map[string]any{}
+	if len(arguments) > maxArguments {
+		return nil, Refuse(Invalid, "The arguments are over the limit of %d KB.", maxArguments>>10)
+	}
+	if len(bytes.TrimSpace(arguments)) > 0 && json.Unmarshal(arguments, &given) != nil {
+		return nil, Refuse(Invalid, `The arguments must be one JSON object, such as {"product_id": "PROD-002"}.`)
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if holdsSecret(name, given[name]) {
+			return nil, SecretRefused(name)
+		}
+	}
+	return given, nil
 }
 
 // SecretRefused is the refusal of what looks like a secret. It never quotes it.

@@ -1,7 +1,9 @@
 package tools
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"prodsec/rules/secret"
@@ -10,14 +12,36 @@ import (
 
 const maxAudited = 16 << 10
 
-func (g *Gate) auditRecord(call *Call, tool string, arguments json.RawMessage, outcome store.Outcome, detail string) store.AuditRecord {
-	if outcome != store.OutcomeOK && g.mayHoldSecret(tool, arguments) {
+// settle audits a call that was refused or failed, and returns the refusal that its caller gets.
+func (p *passage) settle(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	outcome := store.OutcomeRefused
+	refusal, refused := errors.AsType[*Refusal](err)
+	if !refused {
+		p.gate.log.Error("tool failed", "tool", p.name, "error", err)
+		refusal = Refuse(Unavailable, "Something went wrong on our side. The cause is in prodsec's log.")
+	}
+	if refusal.Code == Unavailable {
+		outcome = store.OutcomeError
+	}
+	detail, _, _ := strings.Cut(err.Error(), "\n")
+	if err := p.gate.db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error { return tx.Audit(p.record(outcome, detail)) }); err != nil {
+		p.gate.log.Error("cannot audit a refusal", "tool", p.name, "error", err)
+	}
+	return refusal
+}
+
+func (p *passage) record(outcome store.Outcome, detail string) store.AuditRecord {
+	arguments := p.arguments
+	if (outcome == store.OutcomeRefused || outcome == store.OutcomeError) && p.gate.mayHoldSecret(p.name, arguments) {
 		arguments = json.RawMessage(`"withheld"`)
 	}
 	return store.AuditRecord{
-		Actor: call.Caller.Person, Operator: call.Caller.Operator, Door: call.Caller.Door,
-		Tool: storable(tool, MaxLine), Arguments: storable(string(arguments), maxAudited),
-		ProductID: call.productID, Outcome: outcome, Detail: storable(detail, maxAudited),
+		Actor: p.Caller.Person, Operator: p.Caller.Operator, Door: p.Caller.Door,
+		Tool: storable(p.name, MaxLine), Arguments: storable(string(arguments), maxAudited),
+		ProductID: p.productID, Outcome: outcome, Detail: storable(detail, maxAudited),
 	}
 }
 

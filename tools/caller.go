@@ -54,6 +54,10 @@ type Caller struct {
 	// Once, if set, makes a write take effect only the first time that it is
 	// called with this key. A repeat gets the first result.
 	Once string
+	// Caution says which calls are only proposed.
+	Caution Caution
+
+	confirms string // the id of the proposal that the call carries out
 }
 
 // System is the caller for what the bot does by itself, such as a scheduled digest.

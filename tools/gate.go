@@ -6,9 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"reflect"
-	"runtime/debug"
 	"slices"
+	"sync"
 
 	"prodsec/rules"
 	"prodsec/rules/spell"
@@ -20,7 +19,11 @@ type Gate struct {
 	db       *store.DB
 	settings Settings
 	log      *slog.Logger
-	tools    []Tool
+
+	mu         sync.RWMutex
+	tools      []Tool // replaced whole, never changed in place
+	generation int
+	onAttach   []func([]Tool)
 }
 
 // NewGate puts a gate in front of the given tool sets.
@@ -28,13 +31,40 @@ func NewGate(db *store.DB, settings Settings, log *slog.Logger, sets ...[]Tool) 
 	return &Gate{db: db, settings: settings, log: log, tools: slices.Concat(sets...)}
 }
 
+// Attach adds the tools of an attached server, in place of any with their names.
+func (g *Gate) Attach(added []Tool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.tools = append(slices.DeleteFunc(slices.Clone(g.tools), func(t Tool) bool {
+		return slices.ContainsFunc(added, func(a Tool) bool { return a.Name == t.Name })
+	}), added...)
+	for _, notify := range g.onAttach {
+		notify(added)
+	}
+	g.generation++
+}
+
+// Generation changes whenever the tools do.
+func (g *Gate) Generation() int {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	return g.generation
+}
+
+func (g *Gate) all() []Tool {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	return g.tools
+}
+
 // Policy is the policy in force.
 func (g *Gate) Policy() *rules.Policy { return g.settings.Policy }
 
 // Specs describes every tool.
 func (g *Gate) Specs() []Spec {
-	specs := make([]Spec, len(g.tools))
-	for i, t := range g.tools {
+	all := g.all()
+	specs := make([]Spec, len(all))
+	for i, t := range all {
 		specs[i] = t.Spec
 	}
 	return specs
@@ -47,11 +77,12 @@ func (g *Gate) Spec(name string) (Spec, bool) {
 }
 
 func (g *Gate) find(name string) (Tool, bool) {
-	i := slices.IndexFunc(g.tools, func(t Tool) bool { return t.Name == name })
+	all := g.all()
+	i := slices.IndexFunc(all, func(t Tool) bool { return t.Name == name })
 	if i < 0 {
 		return Tool{}, false
 	}
-	return g.tools[i], true
+	return all[i], true
 }
 
 // A Result is what a tool returned.
@@ -59,26 +90,24 @@ type Result struct {
 	Value any
 	// Restricted means that Value may be shown to the caller alone.
 	Restricted bool
+	// Proposal is set, in place of Value, when the call has only been proposed.
+	Proposal *store.Proposal
 }
 
 // Call runs a tool for the caller in ctx. The error is always a [*Refusal].
 // Nothing is returned or changed unless its audit record is on disk.
 func (g *Gate) Call(ctx context.Context, name string, arguments json.RawMessage) (Result, error) {
+	p := g.newPassage(ctx, name, arguments)
+	if err := p.settle(ctx, p.run(ctx)); err != nil {
+		return Result{}, err
+	}
+	p.result.Restricted = p.restricted
+	return p.result, nil
+}
+
+func (g *Gate) newPassage(ctx context.Context, name string, arguments json.RawMessage) *passage {
 	call := &Call{Settings: g.settings, Caller: CallerFrom(ctx), attachment: attachmentFrom(ctx)}
-	record := func(outcome store.Outcome, detail string) store.AuditRecord {
-		return g.auditRecord(call, name, arguments, outcome, detail)
-	}
-	value, err := g.run(ctx, call, name, arguments, func(tx *store.Tx) error { return tx.Audit(record(store.OutcomeOK, call.detail)) })
-	if err == nil {
-		return Result{Value: value, Restricted: call.restricted}, nil
-	}
-	refusal, refused := errors.AsType[*Refusal](err)
-	if refused {
-		return Result{}, g.refuse(ctx, record(store.OutcomeRefused, refusal.Message), refusal)
-	}
-	g.log.Error("tool failed", "tool", name, "error", err)
-	refusal = Refuse(Unavailable, "Something went wrong on our side, and nothing was changed. The cause is in prodsec's log.")
-	return Result{}, g.refuse(ctx, record(store.OutcomeError, err.Error()), refusal)
+	return &passage{Call: call, gate: g, name: name, arguments: arguments}
 }
 
 // Invoke is [Gate.Call] for Go callers, which skips encoding the result.
@@ -119,72 +148,7 @@ func (g *Gate) Screen(ctx context.Context, name string, arguments json.RawMessag
 
 // Deny audits a request that a door has refused by itself, and returns the refusal.
 func (g *Gate) Deny(ctx context.Context, request string, refusal *Refusal) error {
-	return g.refuse(ctx, g.auditRecord(&Call{Caller: CallerFrom(ctx)}, request, nil, store.OutcomeRefused, refusal.Message), refusal)
-}
-
-func (g *Gate) refuse(ctx context.Context, record store.AuditRecord, refusal *Refusal) *Refusal {
-	if err := g.db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error { return tx.Audit(record) }); err != nil {
-		g.log.Error("cannot audit a refusal", "tool", record.Tool, "error", err)
-	}
-	return refusal
-}
-
-func (g *Gate) run(ctx context.Context, call *Call, name string, arguments json.RawMessage, audit func(*store.Tx) error) (value any, err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-		}
-	}()
-	tool, err := g.authorize(call.Caller, name)
-	if err != nil {
-		return nil, err
-	}
-	bound, err := tool.bind(g.settings, arguments)
-	if err != nil {
-		return nil, err
-	}
-	run := func(tx *store.Tx) (err error) {
-		call.Tx = tx
-		value, err = bound(call)
-		return err
-	}
-	if !tool.Writes() {
-		// A read runs on a snapshot, so that a long one never holds up a write.
-		if err := g.db.Read(ctx, run); err != nil {
-			return nil, err
-		}
-		return value, g.db.Write(ctx, audit)
-	}
-	err = g.db.Write(ctx, func(tx *store.Tx) error {
-		if value, err = tool.receipt(tx, call.Caller.Once); !errors.Is(err, store.ErrNotFound) {
-			call.restricted = true // the first call's marking is not kept
-			return err
-		}
-		if err := run(tx); err != nil {
-			return err
-		}
-		if call.Caller.Once != "" {
-			if err := tx.KeepReceipt(call.Caller.Once, value); err != nil {
-				return err
-			}
-		}
-		return audit(tx)
-	})
-	return value, err
-}
-
-// receipt returns the result of the write that was made under key, or store.ErrNotFound.
-func (t Tool) receipt(tx *store.Tx, key string) (any, error) {
-	if key == "" {
-		return nil, store.ErrNotFound
-	}
-	kept, err := tx.Receipt(key)
-	if err != nil {
-		return nil, err
-	}
-	value := reflect.New(t.output)
-	err = json.Unmarshal(kept, value.Interface())
-	return value.Elem().Interface(), err
+	return g.newPassage(ctx, request, nil).settle(ctx, refusal)
 }
 
 func notAMember() *Refusal {
@@ -198,7 +162,7 @@ func (g *Gate) authorize(c Caller, name string) (Tool, error) {
 		return Tool{}, notAMember()
 	case !known:
 		var offered []string
-		for _, t := range g.tools {
+		for _, t := range g.all() {
 			if c.mayUse(t.Spec) {
 				offered = append(offered, t.Name)
 			}

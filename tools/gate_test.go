@@ -69,7 +69,7 @@ func TestFaultChangesNothingAndStaysInTheLog(t *testing.T) {
 		"panic": func() error { panic("/var/secret path") },
 	} {
 		f := Empty(t)
-		broken := tools.New(tools.Spec{Name: "broken", Class: tools.Write}, func(c *tools.Call, _ struct{}) (struct{}, error) {
+		broken := tools.New(tools.Spec{Name: "broken", Class: tools.Direct, Changes: true}, func(c *tools.Call, _ struct{}) (struct{}, error) {
 			return struct{}{}, errors.Join(c.SetLastSlot("written", c.Now), fail())
 		})
 		_, err := tools.NewGate(f.DB, f.Settings, f.Log(), []tools.Tool{broken}).Call(f.As(Admin), "broken", nil)

@@ -14,8 +14,8 @@ import (
 
 // The keys under which prodsec adds to MCP's _meta.
 const (
-	// MetaPhrases, on a tool, holds its [Spec.Phrases].
-	MetaPhrases = "prodsec/phrases"
+	// MetaProposal, on a result, holds the [store.Proposal] that was made in place of the call.
+	MetaProposal = "prodsec/proposal"
 	// MetaRestricted, on a result, is true when it is for the caller alone.
 	MetaRestricted = "prodsec/restricted"
 	// MetaRefusal, on an error result, holds the [Refusal].
@@ -44,14 +44,24 @@ func NewServer(g *Gate, version string) (*server.MCPServer, error) {
 		}
 	})
 	s := server.NewMCPServer("prodsec", version, server.WithToolCapabilities(false), server.WithHooks(hooks), server.WithInstructions(instructions))
-	for _, t := range g.tools {
-		definition, err := t.definition()
-		if err != nil {
-			return nil, fmt.Errorf("describe %s: %w", t.Name, err)
+	add := func(some []Tool) error {
+		for _, t := range some {
+			definition, err := t.definition()
+			if err != nil {
+				return fmt.Errorf("describe %s: %w", t.Name, err)
+			}
+			s.AddTool(definition, g.handle)
 		}
-		s.AddTool(definition, g.handle)
+		return nil
 	}
-	return s, nil
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.onAttach = append(g.onAttach, func(added []Tool) {
+		if err := add(added); err != nil {
+			g.log.Error("cannot serve an attached tool", "error", err)
+		}
+	})
+	return s, add(g.tools)
 }
 
 func (t Tool) definition() (mcp.Tool, error) {
@@ -60,11 +70,8 @@ func (t Tool) definition() (mcp.Tool, error) {
 		return mcp.Tool{}, err
 	}
 	d := mcp.Tool{Name: t.Name, Description: t.Description, Annotations: mcp.ToolAnnotation{
-		ReadOnlyHint: new(!t.Writes()), DestructiveHint: new(t.Writes()), IdempotentHint: new(!t.Writes()), OpenWorldHint: new(false),
+		ReadOnlyHint: new(!t.Writes()), DestructiveHint: new(t.Writes()), IdempotentHint: new(!t.Writes()), OpenWorldHint: new(t.remote != nil),
 	}}
-	if len(t.Phrases) > 0 {
-		d.Meta = mcp.NewMetaFromMap(map[string]any{MetaPhrases: t.Phrases})
-	}
 	if d.RawInputSchema, err = json.Marshal(t.input); err != nil {
 		return mcp.Tool{}, err
 	}
@@ -77,6 +84,11 @@ func (g *Gate) handle(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 	if refusal, refused := errors.AsType[*Refusal](err); refused {
 		reply := mcp.NewToolResultError(refusal.Error())
 		reply.Meta = mcp.NewMetaFromMap(map[string]any{MetaRefusal: refusal})
+		return reply, nil
+	}
+	if result.Proposal != nil {
+		reply := mcp.NewToolResultText("Nothing has changed yet. The person has been asked to confirm it.")
+		reply.Meta = mcp.NewMetaFromMap(map[string]any{MetaProposal: result.Proposal, MetaRestricted: true})
 		return reply, nil
 	}
 	encoded, err := json.Marshal(result.Value)

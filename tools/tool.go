@@ -43,9 +43,9 @@ type Spec struct {
 	// Sensitive keeps the arguments of a refused call out of the audit log, since
 	// what was wrong with them may be that they hold a secret.
 	Sensitive bool
-	// Phrases are the plain questions that the tool answers with no model, such as
-	// "is {product_id} ready". Braces stand for an argument.
-	Phrases []string
+	// Server names the attached server that the tool is on, if it is not ours.
+	Server string
+	Cues   Cues
 }
 
 func (s Spec) leastRole() Role {
@@ -63,6 +63,7 @@ type Tool struct {
 	Spec
 	input  *jsonschema.Schema
 	output reflect.Type
+	remote Remote
 	// bind decodes the arguments and returns the call that is ready to run.
 	bind func(Settings, json.RawMessage) (func(*Call) (any, error), error)
 }
@@ -78,6 +79,9 @@ func New[In, Out any](spec Spec, run func(*Call, In) (Out, error)) Tool {
 // before the transaction begins.
 func NewPrepared[In, Prepared, Out any](spec Spec, prepare func(Settings, In) (Prepared, error), run func(*Call, Prepared) (Out, error)) Tool {
 	t := Tool{Spec: spec, input: inputSchema[In](), output: reflect.TypeFor[Out]()}
+	if spec.Class == Write && !t.output.Implements(reflect.TypeFor[Previewer]()) {
+		panic(spec.Name + " can be proposed, so its result must be a Previewer")
+	}
 	t.bind = func(settings Settings, arguments json.RawMessage) (func(*Call) (any, error), error) {
 		var in In
 		if err := decodeArguments(t.input, arguments, &in); err != nil {

@@ -183,6 +183,6 @@ func buttons(actions []card.Action) (elements []slack.BlockElement) {
 
 // Intent reads back from a button's value what it was made to do.
 func Intent(value string) (intent card.Intent, ok bool) {
-	ok = json.Unmarshal([]byte(value), &intent) == nil && (len(intent.Calls) > 0 || intent.Form != "")
+	ok = json.Unmarshal([]byte(value), &intent) == nil && (len(intent.Calls) > 0 || intent.Form != "" || intent.Proposal != "")
 	return intent, ok
 }

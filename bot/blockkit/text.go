@@ -33,7 +33,7 @@ var (
 	webAddress = regexp.MustCompile(`^https?://[^\s<>|]+$`)
 	channelID  = regexp.MustCompile(`^[A-Z0-9_]+$`)
 	// Inside a word, as in test_credentials, an underscore is no marker.
-	edgeUnderscore = regexp.MustCompile(`(^|[^\pL\pN])_+|_+($|[^\pL\pN])`)
+	edgeUnderscore = regexp.MustCompile(`(^|[^\pL\pN_])_+|_+($|[^\pL\pN_])`)
 )
 
 // literal makes text mean only itself in mrkdwn that is sent with verbatim set.

@@ -33,6 +33,10 @@ type Intent struct {
 	About []string `json:"about,omitempty"`
 	Topic string   `json:"topic,omitempty"`
 
+	// Proposal is the id of one to confirm or, with Decline, to cancel.
+	Proposal string `json:"proposal,omitempty"`
+	Decline  bool   `json:"decline,omitempty"`
+
 	// Upload is the id of a Slack file that goes with the call.
 	Upload string `json:"upload,omitempty"`
 	// Download sends the call's result to the clicker as a file.

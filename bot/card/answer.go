@@ -2,45 +2,85 @@ package card
 
 import (
 	"slices"
+	"strings"
 
 	"prodsec/agent"
 )
 
-// maxCards keeps an answer from flooding a thread, however many calls the model made.
-const maxCards = 3
+// MaxCards keeps an answer from flooding a thread, however many calls the model made.
+const MaxCards = 3
 
-// Answer lays out an answer: our note, the model's words, and the cards of the last calls.
-func (l Layout) Answer(a agent.Answer) []Card {
+// Answer lays out an answer: our note, the cards of its last calls, the model's
+// words, and what it proposes or asks. The first sent calls' cards have gone ahead.
+func (l Layout) Answer(a agent.Answer, sent int) []Card {
 	var cards []Card
 	if a.Note != "" {
 		cards = append(cards, Card{Subtitle: Text{plain(a.Note)}})
 	}
+	for _, call := range Shown(a.Calls[sent:]) {
+		cards = append(cards, l.Call(call))
+	}
 	if a.Prose != "" {
-		prose := Notice(None, a.Prose)
-		prose.Footer = Text{plain("Written by the model. Only a card gives a verdict.")}
+		prose := Card{Footer: Text{plain("Written by the model. Only a card gives a verdict.")}}
+		prose.add("", markdown(a.Prose)...)
 		cards = append(cards, prose)
 	}
-	for _, call := range Shown(a) {
-		cards = append(cards, l.Call(call))
+	for _, p := range a.Pending {
+		cards = append(cards, l.Proposal(p))
 	}
 	if a.Trouble != nil {
 		c := Notice(Warning, a.Trouble.Message)
-		c.add("These need no model", examples()...)
+		if a.Doubt == nil && len(a.Calls) == 0 && a.Trouble.Cause != agent.Refused {
+			c.add("These need no model", examples()...)
+		}
 		cards = append(cards, c)
+	}
+	if d := a.Doubt; d != nil {
+		c := Notice(Question, d.Question)
+		c.add("", each(d.Options, func(o agent.Option) Line {
+			return Line{Mark: Bullet, Text: Text{plain(o.Label)}, Actions: []Action{{Label: "Show", Intent: Intent{Calls: []agent.Request{o.Request}}}}}
+		})...)
+		cards = append(cards, c)
+	}
+	return cite(cards, a.Calls)
+}
+
+// cite ends cards with the results that they rest on.
+func cite(cards []Card, calls []agent.Call) []Card {
+	var sources []string
+	for _, call := range calls {
+		source := call.Tool
+		if product := call.Product(); product != "" {
+			source += ": " + product
+		}
+		if call.Refusal == nil && !slices.Contains(sources, source) {
+			sources = append(sources, source)
+		}
+	}
+	if len(sources) == 0 {
+		return cards
+	}
+	return append(cards, Card{Footer: Text{plain("Sources: " + strings.Join(sources, ", "))}})
+}
+
+// Calls lays out ready-made calls.
+func (l Layout) Calls(calls ...agent.Call) (cards []Card) {
+	for _, call := range calls {
+		cards = append(cards, l.Call(call))
 	}
 	return cards
 }
 
 // Shown picks the calls whose cards make up an answer. A refusal that the model
 // went on to get past is not one of them.
-func Shown(a agent.Answer) []agent.Call {
+func Shown(calls []agent.Call) []agent.Call {
 	var shown []agent.Call
-	for i, call := range a.Calls {
-		if call.Refusal == nil || i == len(a.Calls)-1 {
+	for i, call := range calls {
+		if call.Refusal == nil || i == len(calls)-1 {
 			shown = append(shown, call)
 		}
 	}
-	return shown[max(0, len(shown)-maxCards):]
+	return shown[max(0, len(shown)-MaxCards):]
 }
 
 // MayShare reports whether calls have results, and none that is restricted.
@@ -58,6 +98,9 @@ func Shareable(cards []Card, calls []agent.Call) []Card {
 		share.Intent.Calls = append(share.Intent.Calls, call.Request)
 	}
 	last := &cards[len(cards)-1]
+	if len(cards) > 1 && len(last.Sections) == 0 { // the sources stay at the very end
+		last = &cards[len(cards)-2]
+	}
 	last.Actions = append(last.Actions, share)
 	return cards
 }

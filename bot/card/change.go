@@ -38,7 +38,7 @@ var deskTools = []string{
 
 // BackToDesk gives, for a reviewer's action on an assessment, the call that shows what there is to do next.
 func BackToDesk(intent Intent) (agent.Request, bool) {
-	if len(intent.About) != 1 || !slices.Contains(deskTools, intent.Calls[0].Tool) {
+	if len(intent.About) != 1 || len(intent.Calls) != 1 || !slices.Contains(deskTools, intent.Calls[0].Tool) {
 		return agent.Request{}, false
 	}
 	return agent.NewRequest(assessment.GetAssessment, assessment.Ref{AssessmentID: intent.About[0]}), true

@@ -73,10 +73,12 @@ func (d desk) move(label, service string, to rules.ServiceStatus) Action {
 	})
 }
 
+const completeLabel = "Complete"
+
 // moves are the steps that make sense from a service's status.
 func (d desk) moves(service string, from rules.ServiceStatus, stalled bool) []Action {
 	run := func(label string) Action { return d.move(label, service, rules.ServiceRunning) }
-	complete := d.move("Complete", service, rules.ServiceComplete)
+	complete := d.move(completeLabel, service, rules.ServiceComplete)
 	block := d.move("Block", service, rules.ServiceBlocked).asking(BlockForm, service)
 	fail := d.move("Fail", service, rules.ServiceFailed).asking(FailForm, service)
 	switch {
@@ -103,6 +105,11 @@ func (d desk) signOff() Action {
 
 func (d desk) revoke() Action {
 	return d.button("Revoke the sign-off", assessment.RevokeSignOff, d.approval()).asking(RevokeForm, "")
+}
+
+func (d desk) cancel() Action {
+	change := assessment.StatusChange{Ref: assessment.Ref{AssessmentID: d.AssessmentID}, Status: rules.StatusCancelled, Seen: d.seen}
+	return d.button("Cancel the assessment", assessment.UpdateStatus, change).asking(CancelForm, "")
 }
 
 // assessment is the card on which a reviewer works. An owner gets it without the buttons.
@@ -159,7 +166,7 @@ func (d desk) service(r assessment.Assessment, s rules.Service) Line {
 	}
 	l.Text = append(l.Text, plain("  "), faint(dotted(remarks...)))
 	if r.Desk.IsReviewer && r.Status.Open() {
-		l.Actions = d.moves(s.Name, s.Status, stalled)
+		l.Actions = slices.DeleteFunc(d.moves(s.Name, s.Status, stalled), func(a Action) bool { return a.Label == completeLabel && !r.Desk.MayApprove })
 	}
 	return l
 }
@@ -174,8 +181,7 @@ func (d desk) closingActions(r assessment.Assessment) (actions []Action) {
 	ref := assessment.ProductRef{ProductID: r.AssessmentID}
 	actions = append(actions, button("Readiness", assessment.CheckReadiness, ref), button("History", assessment.GetHistory, ref))
 	if r.Desk.IsReviewer && r.Status.Open() {
-		cancel := assessment.StatusChange{Ref: assessment.Ref{AssessmentID: r.AssessmentID}, Status: rules.StatusCancelled}
-		actions = append(actions, d.button("Cancel the assessment", assessment.UpdateStatus, cancel).asking(CancelForm, ""))
+		actions = append(actions, d.cancel())
 	}
 	return actions
 }

@@ -28,6 +28,7 @@ const (
 	DenyForm         FormName = "deny"
 	RevokeWaiverForm FormName = "revoke_waiver"
 	BlockForm        FormName = "block"
+	HandBackForm     FormName = "hand_back"
 	FailForm         FormName = "fail"
 	RevokeForm       FormName = "revoke"
 	CancelForm       FormName = "cancel"
@@ -41,6 +42,7 @@ var reasonForms = map[FormName]struct{ title, submit, hint string }{
 	DenyForm:         {"Deny the waiver", "Deny", "The team sees this."},
 	RevokeWaiverForm: {"Revoke the waiver", "Revoke", "The team sees this."},
 	BlockForm:        {"Block a service", "Block", seenByAll},
+	HandBackForm:     {"Hand back to security", "Hand back", "Say what you have done. " + seenByAll},
 	FailForm:         {"Fail a service", "Fail", "Only the owners and reviewers see this."},
 	RevokeForm:       {"Revoke the sign-off", "Revoke", "This reopens the assessment. The sign-off stays on record."},
 	CancelForm:       {"Cancel the assessment", "Cancel it", "This is final, and its evidence stops counting."},

@@ -2,11 +2,13 @@ package card
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"prodsec/agent"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
+	"prodsec/tools/attached"
 )
 
 // A Layout makes cards.
@@ -23,7 +25,7 @@ func (l Layout) footer(b assessment.Basis) Text {
 	return Text{plain(dotted("Policy "+b.Policy, l.moment(b.AsOf)))}
 }
 
-// layouts holds the card of each tool.
+// layouts holds the tools that have a card of their own.
 var layouts = map[string]func(Layout, json.RawMessage) (Card, error){
 	assessment.CheckReadiness:     from(Layout.readiness),
 	assessment.GetAssessment:      from(Layout.assessment),
@@ -38,22 +40,10 @@ var layouts = map[string]func(Layout, json.RawMessage) (Card, error){
 	assessment.ListBlockers:       from(Layout.allBlockers),
 	assessment.SummarizePortfolio: from(Layout.portfolio),
 
-	assessment.SaveProduct:      from(Layout.change),
-	assessment.CreateAssessment: from(Layout.change),
-	assessment.UpdateStatus:     from(Layout.change),
-	assessment.SubmitEvidence:   from(Layout.change),
-	assessment.CarryEvidence:    from(Layout.change),
-	assessment.UpdateService:    from(Layout.change),
-	assessment.RequestWaiver:    from(Layout.change),
-	assessment.ReviewEvidence:   from(Layout.change),
-	assessment.AcceptCarried:    from(Layout.change),
-	assessment.DecideWaiver:     from(Layout.change),
-	assessment.SignOff:          from(Layout.change),
-	assessment.RevokeSignOff:    from(Layout.change),
-	assessment.SnoozeBlocker:    from(Layout.done),
-	assessment.ReassignOwner:    from(Layout.handedOver),
-	assessment.SetDigest:        from(Layout.digestSetting),
-	assessment.ImportProducts:   from(Layout.imported),
+	assessment.SnoozeBlocker:  from(Layout.done),
+	assessment.ReassignOwner:  from(Layout.handedOver),
+	assessment.SetDigest:      from(Layout.digestSetting),
+	assessment.ImportProducts: from(Layout.imported),
 }
 
 func from[Result any](draw func(Layout, Result) Card) func(Layout, json.RawMessage) (Card, error) {
@@ -71,7 +61,14 @@ func (l Layout) Call(call agent.Call) Card {
 	if call.Refusal != nil {
 		return refusal(call.Request, call.Refusal)
 	}
-	if draw := layouts[call.Tool]; draw != nil {
+	draw := layouts[call.Tool]
+	if strings.Contains(call.Tool, attached.Separator) {
+		draw = from(Layout.outside)
+	}
+	if draw == nil && call.Product() != "" { // every other write to one product
+		draw = from(Layout.change)
+	}
+	if draw != nil {
 		if c, err := draw(l, call.Result); err == nil {
 			return c
 		}

@@ -44,7 +44,7 @@ func nextSteps(r assessment.Readiness) (actions []Action) {
 	offer(len(r.Unanswered) > 0, formButton("Answer the questions", AnswersForm, r.Subject).primary())
 	offer(r.Carriable > 0, carry.primary())
 	offer(writable && len(r.MissingEvidence) == 0, formButton("Submit evidence", EvidenceForm, r.Subject))
-	offer(writable && (len(r.MissingEvidence) > 0 || r.Progress != nil && *r.Progress < 100), formButton("Request a waiver", WaiverForm, r.Subject))
+	offer(writable && (len(r.Blockers)+len(r.Waivers) > 0 || r.Progress != nil && *r.Progress < 100), formButton("Request a waiver", WaiverForm, r.Subject))
 	offer(r.AssessmentID != "", button("Review", assessment.GetAssessment, assessment.Ref{AssessmentID: r.AssessmentID}))
 	offer(!writable && !r.Superseded, formButton("Start the next version", VersionForm, r.Subject))
 	offer(!r.Superseded, button("Details", assessment.GetProduct, assessment.ProductRef{ProductID: r.ProductID}))
@@ -132,6 +132,11 @@ func blockerLine(s assessment.Subject, b rules.Blocker, now time.Time) Line {
 		submit := formButton("Submit", EvidenceForm, s)
 		submit.Intent.Topic = b.About
 		l.Actions = []Action{submit}
+	}
+	if b.WaitingOn == rules.Team && s.Status.Open() && (b.Kind == rules.BlockServiceBlocked || b.Kind == rules.BlockServiceFailed) {
+		back := button("It is fixed", assessment.HandBackService, assessment.Handback{ProductRef: assessment.ProductRef{ProductID: s.AssessmentID}, Service: b.About})
+		back.Intent.About = []string{s.AssessmentID}
+		l.Actions = []Action{back.asking(HandBackForm, b.About)}
 	}
 	return l
 }

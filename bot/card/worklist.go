@@ -104,6 +104,8 @@ func (d desk) task(t assessment.Task) Line {
 		return d.batch(Idle, "READY, and not started: ", "Start ", t.Services, rules.ServiceRunning)
 	case assessment.TaskFinish:
 		return d.batch(Running, "Running: ", "Complete ", t.Services, rules.ServiceComplete)
+	case assessment.TaskLeftBehind:
+		return Line{Mark: Warning, Text: Text{plain("The team has moved on to another version.")}, Actions: []Action{d.cancel()}}
 	case assessment.TaskSignOff:
 		l := Line{Mark: Done, Text: Text{plain("Nothing stands in the way of a sign-off.")}, Actions: []Action{d.signOff()}}
 		if len(t.Waived) > 0 {

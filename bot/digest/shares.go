@@ -43,7 +43,7 @@ func (p Publisher) publishShares(ctx context.Context, id string, configured []co
 	return nil
 }
 
-// split divides a survey by channel id. It leaves out what is in security's queue.
+// split divides a survey by channel id. It leaves out what is in security's queue, and versions that the team has left.
 func (p Publisher) split(ctx context.Context, survey assessment.Survey) (map[string]*assessment.Survey, error) {
 	shares := map[string]*assessment.Survey{}
 	shareOf := func(channel string) (*assessment.Survey, error) {
@@ -58,7 +58,7 @@ func (p Publisher) split(ctx context.Context, survey assessment.Survey) (map[str
 		if err != nil {
 			return nil, err
 		}
-		if b.WaitingOn == rules.Team {
+		if b.WaitingOn == rules.Team && !b.Superseded {
 			share.Blockers = append(share.Blockers, b)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 var allScopes = []string{
-	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands",
+	"app_mentions:read", "assistant:write", "reactions:write", "channels:history", "channels:read", "chat:write", "commands",
 	"files:read", "files:write", "groups:history", "groups:read", "im:history", "im:read",
 	"im:write", "mpim:history", "mpim:read", "usergroups:read", "users:read", "users:read.email",
 }

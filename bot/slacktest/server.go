@@ -65,6 +65,7 @@ type Server struct {
 	lastTS     int64 // microseconds
 	workspace
 	access
+	pane agentPane
 	faults
 	link
 	transcript

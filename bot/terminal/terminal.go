@@ -4,16 +4,19 @@ package terminal
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 
 	"prodsec/agent"
 	"prodsec/bot/card"
+	"prodsec/store"
 	"prodsec/tools"
 )
 
@@ -49,58 +52,104 @@ type Unanswered struct{ Reason error }
 
 func (u Unanswered) Error() string { return u.Reason.Error() }
 
-// Ask answers one question, and shows each tool call as it happens.
-func (t Terminal) Ask(ctx context.Context, question string) error {
-	if err := t.Gate.Admit(ctx, "ask"); err != nil {
+// Ask answers one question. A write that the model asks for is only reported as pending.
+func (t Terminal) Ask(ctx context.Context, text string) error {
+	answer, err := t.ask(ctx, agent.Question{Text: text})
+	switch n := len(answer.Calls); {
+	case err != nil:
 		return err
-	}
-	if strings.EqualFold(question, "help") {
-		return t.Print(NewTranscript(agent.Answer{}, card.Help()), card.Help())
-	}
-	answer := t.Agent.Ask(ctx, question, func(call agent.Call) {
-		t.progress(fmt.Sprintf("→ %s %s\n", call.Tool, call.Arguments))
-	})
-	cards := t.Layout.Answer(answer)
-	if err := t.Print(NewTranscript(answer, cards...), cards...); err != nil {
-		return err
-	}
-	if answer.Trouble != nil {
+	case len(answer.Pending) > 0:
+		t.progress("Nothing was changed. prodsec chat would ask you to confirm it.\n")
+	case answer.Trouble != nil:
 		return Unanswered{answer.Trouble}
-	}
-	if n := len(answer.Calls); n > 0 && answer.Calls[n-1].Refusal != nil {
+	case answer.Doubt != nil:
+		return Unanswered{errors.New(answer.Doubt.Question)}
+	case n > 0 && answer.Calls[n-1].Refusal != nil && answer.Prose == "":
 		return Unanswered{answer.Calls[n-1].Refusal}
 	}
 	return nil
 }
 
+// ask shows each tool call as it happens and, while the model is at work, its card too.
+func (t Terminal) ask(ctx context.Context, q agent.Question) (agent.Answer, error) {
+	if err := t.Gate.Admit(ctx, "ask"); err != nil {
+		return agent.Answer{}, err
+	}
+	if strings.EqualFold(q.Text, "help") {
+		return agent.Answer{}, t.Print(NewTranscript(agent.Answer{}, card.Help()), card.Help())
+	}
+	var (
+		thinking    bool
+		calls, sent int
+		failure     error
+	)
+	q.Thinking = func() {
+		thinking = true
+		t.progress("Asking the model…\n")
+	}
+	q.Called = func(call agent.Call) {
+		t.progress(fmt.Sprintf("→ %s %s\n", call.Tool, call.Arguments))
+		if calls++; thinking && !t.JSON && call.Refusal == nil {
+			failure, sent = errors.Join(failure, t.Print(nil, t.Layout.Call(call))), calls
+		}
+	}
+	answer := t.Agent.Ask(ctx, q)
+	cards := t.Layout.Answer(answer, sent)
+	return answer, errors.Join(failure, t.Print(NewTranscript(answer, cards...), cards...))
+}
+
 // Chat answers each line of in, until it ends or a line says quit. prompt is shown before each.
+// After a proposal, yes confirms it, and any other line cancels it.
 func (t Terminal) Chat(ctx context.Context, in io.Reader, prompt string) error {
-	lines := readLines(ctx, in)
+	lines, conversation := readLines(ctx, in), "chat:"+rand.Text()
+	var pending []store.Proposal
 	for {
-		t.progress(prompt)
+		if len(pending) > 0 {
+			t.progress("Confirm " + pending[0].Tool + "? [yes/no] ")
+		} else {
+			t.progress(prompt)
+		}
 		var (
 			line string
 			more bool
+			err  error
 		)
 		select {
 		case line, more = <-lines:
 		case <-ctx.Done():
 		}
-		if !more || strings.EqualFold(line, "quit") || strings.EqualFold(line, "exit") {
+		switch word := strings.ToLower(line); {
+		case !more || word == "quit" || word == "exit":
 			return nil
+		case len(pending) > 0 && slices.Contains([]string{"y", "yes", "n", "no", ""}, word):
+			err, pending = t.decide(ctx, pending[0], strings.HasPrefix(word, "y")), pending[1:]
+		case line != "":
+			var answer agent.Answer
+			answer, err = t.ask(ctx, agent.Question{Text: line, Conversation: conversation})
+			pending = answer.Pending
 		}
-		if line == "" {
-			continue
+		if err == nil && !t.JSON {
+			_, err = fmt.Fprintln(t.Out)
 		}
-		if err := t.Ask(ctx, line); err != nil && !errors.As(err, new(Unanswered)) {
+		if err != nil {
 			return err
 		}
-		if !t.JSON {
-			if _, err := fmt.Fprintln(t.Out); err != nil {
-				return err
-			}
-		}
 	}
+}
+
+func (t Terminal) decide(ctx context.Context, p store.Proposal, confirmed bool) error {
+	if !confirmed {
+		if err := t.Gate.Decline(ctx, p.ID); err != nil && !errors.As(err, new(*tools.Refusal)) {
+			return err
+		}
+		return t.Print(NewTranscript(agent.Answer{}, card.Declined), card.Declined)
+	}
+	call, err := t.Agent.Confirm(ctx, p.ID)
+	if err != nil {
+		return err
+	}
+	outcome := t.Layout.Call(call)
+	return t.Print(NewTranscript(agent.Answer{Calls: []agent.Call{call}}, outcome), outcome)
 }
 
 // readLines reads in the background, since a read cannot be interrupted.

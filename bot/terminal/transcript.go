@@ -32,5 +32,8 @@ func NewTranscript(a agent.Answer, cards ...card.Card) Transcript {
 		}
 		t.Calls = append(t.Calls, record)
 	}
+	for _, p := range a.Pending {
+		t.Pending = append(t.Pending, agent.Request{Tool: p.Tool, Arguments: p.Arguments})
+	}
 	return t
 }

@@ -20,6 +20,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
+	"prodsec/tools/attached"
 )
 
 // An app is the parts that every command shares.
@@ -30,6 +31,7 @@ type app struct {
 	db     *store.DB
 	gate   *tools.Gate
 	server *server.MCPServer
+	model  *agent.Model // nil when it is off
 	agent  *agent.Agent
 }
 
@@ -65,9 +67,8 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 		return err
 	}
 	parts := &app{world: w, config: c, log: slog.New(slog.NewTextHandler(w.stderr, nil))}
-	var model *agent.Model
 	if c.Ollama.Model != "" {
-		if model, err = agent.NewModel(c.Ollama.Host, c.Ollama.Model, parts.log); err != nil {
+		if parts.model, err = agent.NewModel(c.Ollama.Host, c.Ollama.Model, parts.log); err != nil {
 			return err
 		}
 	}
@@ -84,7 +85,7 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 	if parts.server, err = tools.NewServer(parts.gate, version); err != nil {
 		return err
 	}
-	if parts.agent, err = agent.New(ctx, parts.server, model, parts.log); err != nil {
+	if parts.agent, err = agent.New(ctx, agent.Deps{Server: parts.server, Gate: parts.gate, DB: parts.db, Model: parts.model, Log: parts.log}); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, parts.agent.Close()) }()
@@ -112,6 +113,11 @@ func (a acting) caller(roles config.Roles) (tools.Caller, error) {
 	// Only Slack knows who is in a user group.
 	caller.Role, err = tools.RoleOf(roles, person, func(string) (bool, error) { return false, nil })
 	return caller, err
+}
+
+// attach starts the attached servers, for a command that may use them.
+func (a *app) attach(ctx context.Context) (stop func()) {
+	return attached.Start(ctx, a.gate, a.config.Servers, a.log)
 }
 
 func (a *app) layout() card.Layout { return card.Layout{Zone: a.config.Zone} }

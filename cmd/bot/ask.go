@@ -41,6 +41,7 @@ type askCommand struct {
 
 func (c askCommand) Run(ctx context.Context, w world) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
+		defer a.attach(ctx)()
 		return a.terminal(c.JSON).Ask(ctx, strings.Join(c.Text, " "))
 	})
 }
@@ -52,6 +53,7 @@ func (c chatCommand) Run(ctx context.Context, w world) error {
 }
 
 func (a *app) chat(ctx context.Context, asJSON bool) error {
+	defer a.attach(ctx)()
 	prompt := ""
 	if file, ok := a.stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		prompt = "> "

@@ -15,7 +15,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"prodsec": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"prodsec": main, "tracker": trackerMain})
+}
 
 // TestScripts runs main itself, as a subprocess, through each file of testdata/script.
 func TestScripts(t *testing.T) {

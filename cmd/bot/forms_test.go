@@ -233,3 +233,30 @@ func TestEveryReasonFormReachesItsTool(t *testing.T) {
 		o.hears("You ", c[3])
 	}
 }
+
+func TestSecurityHearsOfEverythingThatTurnsToIt(t *testing.T) {
+	t.Parallel()
+	o := sampleOffice(t, roles)
+	o.must("call", "save_product", `{"product_id": "PROD-005", "owners": ["bob@example.com"]}`)
+	o.ClickNear(bob, o.card(bob, "/readiness", "Ledger Core", "DAST: failed"), "DAST: failed", "It is fixed")
+	o.submit(bob, "what you have done", fields{"Reason": "Patched"})
+	o.hears("You handed DAST back")
+	o.tells(reviewer, "handed back: Patched", "Resume")
+
+	o.must("call", "save_product", `{"product_id": "PROD-010", "answers": {"has_ai_ml": false, "has_web_interface": true}}`, "--as", "imani@example.com")
+	o.must("call", "request_waiver", `{"product_id": "PROD-010", "requirement": "threat_model", "reason": "later", "expires": "`+o.daysAhead(1)+`"}`, "--as", "imani@example.com")
+	o.must("call", "decide_waiver", `{"waiver_id": "WVR-004", "decision": "grant"}`)
+	o.tells(reviewer, "READY, and not started: SAST")
+	for _, service := range []string{"SAST", "DAST", "Penetration Testing"} {
+		o.must("call", "update_service_status", `{"product_id": "PROD-010", "status": "complete", "service": "`+service+`"}`)
+	}
+	o.must("call", "sign_off_assessment", `{"assessment_id": "PROD-010"}`)
+	o.Advance(2 * rules.Day)
+	o.tells(reviewer, "the waiver behind the sign-off has lapsed", "Revoke the sign-off")
+
+	// The only reviewer owns this one, so the admins are told.
+	o.must("call", "save_product", `{"product_id": "PROD-002", "owners": ["riley@example.com"]}`)
+	o.DirectMessage(reviewer, "sbom for PROD-002: none")
+	o.hears("You submitted SBOM")
+	o.tells(admin, "IoT Gateway Hub", "Accept")
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"gopkg.in/yaml.v3"
 
+	"prodsec/agent/modeltest"
 	"prodsec/bot"
 	"prodsec/bot/slacktest"
 )
@@ -27,8 +28,9 @@ var layers = [][]string{
 	{"bot/digest"},
 	{"bot/blockkit"},
 	{"bot/card"},
+	{"agent/eval"},
 	{"agent"},
-	{"tools/assessment"},
+	{"tools/assessment", "tools/attached"},
 	{"tools/sheet"},
 	{"tools"},
 	{"store"},
@@ -98,6 +100,7 @@ func TestManifestHasExactlyTheScopesInUse(t *testing.T) {
 
 	o := newOffice(t, roles)
 	o.SetScopes(manifest.OAuth.Scopes.Bot...)
+	o.withModel(modeltest.Says("Hm."))
 	o.must("init", "--demo")
 	o.serve()
 	useEveryScope(o)
@@ -114,6 +117,10 @@ func useEveryScope(o *office) {
 		o.Mention(member, channel, "products")
 		o.waitCalls("conversations.replies", i+1)
 	}
+	o.OpenMessages(member)
+	o.waitCalls("assistant.threads.setSuggestedPrompts", 1)
+	o.DirectMessage(member, "ponder")
+	o.hears("Hm.")
 	o.DirectMessage(member, "blockers")
 	o.hears("12 blockers")
 	o.Fail("chat.postEphemeral", 1, "user_not_in_channel")

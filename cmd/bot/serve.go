@@ -31,6 +31,7 @@ func (serveCommand) Run(ctx context.Context, w world) error {
 		if len(a.config.Digests) == 0 {
 			a.log.Warn("no channel gets the portfolio's digest; name one under digests in prodsec.yaml")
 		}
+		defer a.attach(ctx)()
 		publisher := a.publisher()
 		publisher.Post, publisher.ChannelID = slack.Announce, slack.ChannelID
 		group, ctx := errgroup.WithContext(ctx)

@@ -24,6 +24,9 @@ type callCommand struct {
 
 func (c callCommand) Run(ctx context.Context, w world) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
+		if _, ours := a.gate.Spec(c.Tool); !ours {
+			defer a.attach(ctx)()
+		}
 		if c.Tool == "" {
 			return a.listTools()
 		}

@@ -23,22 +23,30 @@ var (
 	labelled = regexp.MustCompile(`(?i)(?:^|[^:\pL])(pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api|access|secret|private)[ _-]?key)` +
 		`["'*]*(\s*[:=]\s*|\s+is:?\s+|\s+)["'“` + "`" + `]?([^\s"'”,;&` + "`" + `]+)(\s+\pL)?`)
 
-	// pair is a user and password written together after a word that announces them.
-	pair = regexp.MustCompile(`(?i)\b(?:cred(?:ential)?s?|log ?in|account|user(?:name)?)\b.{0,80}?\s[\w.@+-]+(?: / |[/:])([^\s/]+)(?:\s|$)`)
+	// pair is a user and a password, written together straight after a word that announces them.
+	pair = regexp.MustCompile(`(?i)\b(?:log ?in|account|user(?:name)?)(?: with| as| is)?:?\s+[\w.@+-]+(?: / |[/:])([^\s/]+)(?:\s|$)`)
 
-	path  = regexp.MustCompile(`^([a-z][a-z0-9+.-]*://\S+|(vault:|arn:)\S+|/?[a-z0-9_.-]+(/[a-z0-9_.-]+)+(#\w+)?)$`)
-	vault = regexp.MustCompile(`(?i)vault|1password|bitwarden|lastpass|keeper|keepass|cyberark|dashlane|doppler|passbolt|delinea|` +
-		`secrets?[ -]?(manager|server|store)|parameter store|(^|\s)/?(secrets?|kv)/|\b(op|https?|ssm|keychain|secrets?|kv)://|arn:aws`)
+	credentials = regexp.MustCompile(`(?i)\bcred(ential)?s\b`)
+	path        = regexp.MustCompile(`^([a-z][a-z0-9+.-]*://\S+|(vault:|arn:)\S+|/?[a-z0-9_.-]+(/[a-z0-9_.-]+)+(#\w+)?)$`)
+	// pointer is a word that by itself leads into a vault. A web link does so only when it stands alone.
+	pointer = regexp.MustCompile(`(?i)^(op|vault|ssm|keychain|secrets?|kv)://|^vault:\S|^arn:aws|(^|/)(secrets?|kv)/\S`)
+	vault   = regexp.MustCompile(`(?i)\b(vault|1password|bitwarden|lastpass|keeper|keepass(xc)?|cyberark|dashlane|doppler|passbolt|delinea|` +
+		`secrets?[ -]?(manager|server|store)|parameter store)\b`)
+	// spellsOut is how people write down a password rather than point to one.
+	spellsOut = regexp.MustCompile(`(?i)\S / \S|\b(pass(word|wd)?|pwd?)\b:?\s+(is )?\S|\b(use|try)\b|[?&](p|pw|pwd|pass\w*)=`)
 )
 
 // In reports whether text seems to hold a secret.
 func In(text string) bool {
-	if wellKnown.MatchString(text) {
-		return true
-	}
 	isPair := func(m []string) bool { return unguessable(m[1]) }
-	return slices.ContainsFunc(labelled.FindAllStringSubmatch(text, -1), isLabelledSecret) || slices.ContainsFunc(pair.FindAllStringSubmatch(text, -1), isPair)
+	return wellKnown.MatchString(text) ||
+		slices.ContainsFunc(labelled.FindAllStringSubmatch(text, -1), isLabelledSecret) ||
+		slices.ContainsFunc(pair.FindAllStringSubmatch(text, -1), isPair) ||
+		len(text) < shortMessage && credentials.MatchString(text) && hasLooseSecret(text)
 }
+
+// shortMessage is the length up to which a text that speaks of credentials is taken to be about nothing else.
+const shortMessage = 300
 
 func isLabelledSecret(match []string) bool {
 	label, link, value, sentenceGoesOn := strings.ToLower(match[1]), match[2], match[3], match[4] != ""
@@ -46,33 +54,40 @@ func isLabelledSecret(match []string) bool {
 		return false
 	}
 	assigned := strings.ContainsAny(link, ":=") && strings.HasPrefix(label, "p") && label != "pass"
-	if assigned && !sentenceGoesOn && len(value) > 3 && !vault.MatchString(value) {
+	if assigned && !sentenceGoesOn && len(value) > 3 && !vault.MatchString(value) && !termOfArt.MatchString(value) {
 		return true
 	}
 	// With only a space between them, "pass" and "token" are too often plain words.
 	return unguessable(value) && (strings.TrimSpace(link) != "" || strings.HasPrefix(label, "passw"))
 }
 
-var identifier = regexp.MustCompile(`^(\pL+-[\d-]+|v?[\d.-]+|(?i:1password|oauth2|sha\d+|argon2\w*|pbkdf2|base64|ed25519))$`)
+var termOfArt = regexp.MustCompile(`(?i)^(\pL+(-\pL+)*-[\d.-]+|v?[\d.-]+|\d+-\pL+|1password|hashed|salted|encrypted|required|none|` +
+	`(oauth|sha|aes|rsa?|es|hs|tls|ssl|argon|pbkdf|base|ed|ipv|fido|soc|iso)v?\d[\d.]*(id)?(-\w+)*)$`)
 
 // unguessable reports whether a word mixes letters with digits or symbols, and is no id, version or term of art.
 func unguessable(word string) bool {
 	word = strings.TrimRight(word, ".?)")
 	mixed := strings.ContainsFunc(word, unicode.IsLetter) && strings.ContainsAny(strings.TrimSuffix(word, "!"), "0123456789!#$%^*")
-	return len(word) >= 6 && mixed && !identifier.MatchString(word)
+	return len(word) >= 6 && mixed && !termOfArt.MatchString(word)
 }
 
-// IsReference reports whether text points to an entry in a vault and holds nothing else that could be a password.
-func IsReference(text string) bool {
-	if In(text) || !vault.MatchString(text) {
-		return false
-	}
-	return !slices.ContainsFunc(strings.Fields(text), func(word string) bool {
+// entryName is a name in parts, as vault entries have and passwords seldom do.
+var entryName = regexp.MustCompile(`^[\pL\pN.]+([/_-][\pL\pN.]+){2,}$|^\pL+[_-][\pL\pN.]{1,4}$`)
+
+// hasLooseSecret looks for a word that could be a password, and is no link, address or name of an entry.
+func hasLooseSecret(text string) bool {
+	return slices.ContainsFunc(strings.Fields(text), func(word string) bool {
 		word = strings.Trim(word, `"'“”(),.:;`)
-		return unguessable(word) && !vault.MatchString(word) && !isEntryName(word)
+		return unguessable(word) && !path.MatchString(word) && !pointer.MatchString(word) && !entryName.MatchString(word) && !mailbox.MatchString(word)
 	})
 }
 
-var entryName = regexp.MustCompile(`^[a-z0-9.]+([/_-][a-z0-9.]+){2,}$|^[a-z]+[_-][a-z0-9.]{1,4}$`)
+var mailbox = regexp.MustCompile(`^[\w.+-]+@[\w-]+(\.[\w-]+)+$`)
 
-func isEntryName(word string) bool { return entryName.MatchString(word) }
+// IsReference reports whether text points to an entry in a vault and holds nothing else that could be a password.
+func IsReference(text string) bool {
+	words := strings.Fields(text)
+	isLink := len(words) == 1 && (strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://"))
+	points := isLink || vault.MatchString(text) || slices.ContainsFunc(words, pointer.MatchString)
+	return points && !In(text) && !spellsOut.MatchString(text) && !hasLooseSecret(text)
+}

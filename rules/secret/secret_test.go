@@ -9,6 +9,7 @@ func TestSecretsAreToldFromTalkOfThem(t *testing.T) {
 	for _, text := range []string{
 		"password: hunter2", "user admin, password=swordfish", `{"password": "swordfish"}`, "the password is Tr0ub4dor&3", "admin password S3cret!x",
 		"DB_PASSWORD=letmein", "api key: 9f8e7d6c5b4a", "creds are admin / Hunter22", "login with qa@example.com:Winter2027!",
+		"test credentials for Billing\nadmin Zq1x9Aa7!", "Test credentials for Billing - admin, Zq3x9Aa7!", "creds: https://staging.example.com admin Zq4x9Aa7!",
 		"https://qa:letmein@staging.example.com", "https://example.com/doc?token=9f8e7d6c5b4a",
 		"-----BEGIN OPENSSH PRIVATE KEY-----", "AKIA" + strings.Repeat("Q", 16), "xoxb-" + strings.Repeat("1", 12), "ghp_" + strings.Repeat("a", 30),
 	} {
@@ -21,6 +22,8 @@ func TestSecretsAreToldFromTalkOfThem(t *testing.T) {
 		"Passwords: stored with Argon2id", "password: see the vault", "the token is OAuth2", "test credentials for PROD-002: https://vault.example.com/a1b2c3",
 		"secret: kv/gateway/test1", "arn:aws:secretsmanager:eu-west-1:123456789012:secret:gateway-Ab12Cd", "the login page is in docs/v2.1",
 		"https://wiki.example.com/risk-assessment-for-the-gateway-2027", "user flows for iOS/Android",
+		"Cannot log in to staging/eu-west-1 since Monday", "User traffic uses HTTPS/TLS1.3 throughout", "The user service runs image node:20-alpine in prod",
+		"The token is RS256-signed", "Password: hashed, never logged", "have the credentials for PROD-008 expired?",
 	} {
 		if In(text) {
 			t.Errorf("took %q for a secret", text)
@@ -30,15 +33,23 @@ func TestSecretsAreToldFromTalkOfThem(t *testing.T) {
 
 func TestOnlyAPointerIsAReference(t *testing.T) {
 	for text, want := range map[string]bool{
-		"https://vault.example.com/ui/gateway":   true,
-		"op://Security/Gateway QA/password":      true,
-		"vault:secret/gateway/qa":                true,
-		"secret/gateway/qa2":                     true,
-		"1Password, Security vault, gateway-qa2": true,
-		"swordfish":                              false,
-		"admin/swordfish":                        false,
-		"in the vault, or just use Hunter22":     false,
-		"https://qa:letmein@vault.example.com":   false,
+		"https://vault.example.com/ui/gateway":                     true,
+		"op://Security/Gateway QA/password":                        true,
+		"vault:secret/gateway/qa":                                  true,
+		"secret/gateway/qa2":                                       true,
+		"1Password, Security vault, gateway-qa2":                   true,
+		"projects/acme/secrets/billing-test/versions/1":            true,
+		"AWS Secrets Manager: prod/Billing/TestUser1":              true,
+		"1Password > Security > Billing-QA2":                       true,
+		"LastPass Shared-Security/IoT-Gateway-2.0":                 true,
+		"https://staging.example.com user admin password sunshine": false,
+		"https://staging.example.com/?u=admin&p=Tr0ub4dor3":        false,
+		"not in vault yet, use admin / letmein":                    false,
+		"admin Vault2027!":                                         false,
+		"swordfish":                                                false,
+		"admin/swordfish":                                          false,
+		"in the vault, or just use Hunter22":                       false,
+		"https://qa:letmein@vault.example.com":                     false,
 	} {
 		if IsReference(text) != want {
 			t.Errorf("%q: want %v", text, want)

@@ -3,11 +3,13 @@ package spell
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/unicode/norm"
 )
 
 const maxSuggestions = 3
@@ -48,4 +50,29 @@ func Hint(typed string, candidates []string) string {
 		return "there are none"
 	}
 	return "the choices are " + strings.Join(candidates, ", ")
+}
+
+// IsSlip reports whether typed is surely a mistyping of word: it is long enough to tell,
+// has no digit, and is one edit away, or has two neighbouring letters swapped.
+func IsSlip(typed, word string) bool {
+	if len(typed) < 5 || len(word) < 5 || typed[0] != word[0] || strings.ContainsAny(typed+word, "0123456789") {
+		return false
+	}
+	for i := 1; len(typed) == len(word) && i < len(typed)-1; i++ {
+		if typed[:i]+typed[i+1:i+2]+typed[i:i+1]+typed[i+2:] == word {
+			return true
+		}
+	}
+	edits, near := Distance(typed, word)
+	return near && edits == 1
+}
+
+var (
+	word         = regexp.MustCompile(`[\pL\pN]+(?:\.\pN+)*[+#]*`)
+	contractions = strings.NewReplacer("n't", " not", "n’t", " not", "'s", "", "’s", "", "'", " ", "’", " ")
+)
+
+// Words splits text into lower-case words. A version such as 4.2 is one; "isn't" is two, and a possessive is dropped.
+func Words(text string) []string {
+	return word.FindAllString(contractions.Replace(strings.ToLower(norm.NFC.String(text))), -1)
 }

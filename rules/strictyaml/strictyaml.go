@@ -107,6 +107,8 @@ func (f *Faults) decode(node *yaml.Node, name string, into reflect.Value) {
 	switch into.Kind() {
 	case reflect.Struct:
 		f.decodeMapping(node, name, into)
+	case reflect.Map:
+		f.decodeNamed(node, name, into)
 	case reflect.Slice:
 		f.decodeList(node, name, into)
 	default:
@@ -137,6 +139,23 @@ func (f *Faults) decodeList(node *yaml.Node, name string, into reflect.Value) {
 	into.Set(reflect.MakeSlice(into.Type(), len(node.Content), len(node.Content)))
 	for i, item := range node.Content {
 		f.decode(item, "each entry of "+name, into.Index(i))
+	}
+}
+
+// decodeNamed fills a map whose keys are names of the author's choosing.
+func (f *Faults) decodeNamed(node *yaml.Node, name string, into reflect.Value) {
+	if node.Kind != yaml.MappingNode {
+		f.Addf(node.Line, "%s must be a mapping from names", name)
+		return
+	}
+	into.Set(reflect.MakeMap(into.Type()))
+	for pair := range slices.Chunk(node.Content, 2) {
+		key, value := reflect.ValueOf(pair[0].Value), reflect.New(into.Type().Elem()).Elem()
+		if into.MapIndex(key).IsValid() {
+			f.Addf(pair[0].Line, "%s is given twice", pair[0].Value)
+		}
+		f.decode(pair[1], pair[0].Value, value)
+		into.SetMapIndex(key, value)
 	}
 }
 

@@ -37,7 +37,7 @@ func (e *edit) setAnswers(given map[string]*bool) (changed []string, err error) 
 // guardScope stops a team from answering its way out of a requirement. Making an
 // answer unknown counts, since an unknown one may afterwards be set to anything.
 func (e *edit) guardScope(before rules.Facts) error {
-	if before.Product.Revision == 0 || e.independent(before.Product) && e.independent(e.Product) {
+	if before.Product.Revision == 0 {
 		return nil
 	}
 	policy := e.call.Policy
@@ -47,6 +47,9 @@ func (e *edit) guardScope(before rules.Facts) error {
 	}
 	past, err := e.call.AssessmentsOf(e.Product.ID)
 	if err != nil || len(past) == 0 {
+		return err
+	}
+	if may, err := e.independent(past); may || err != nil {
 		return err
 	}
 	refusal := tools.Refuse(tools.Forbidden, "That would drop %s. %s has had an assessment, so only a reviewer who does not own it may make this change.",
@@ -59,7 +62,8 @@ func (e *edit) guardScope(before rules.Facts) error {
 	return refusal
 }
 
-// independent reports whether the caller is a reviewer with no stake in p.
-func (e *edit) independent(p rules.Product) bool {
-	return e.call.Caller.Role >= tools.Reviewer && (e.call.AllowSelfApproval || !p.OwnedBy(e.call.Caller.Person))
+// independent reports whether the caller is a reviewer who does not own the product, and has not since its newest assessment opened.
+func (e *edit) independent(past []rules.Facts) (bool, error) {
+	may, err := mayApprove(e.call, past[len(past)-1])
+	return may && (e.call.AllowSelfApproval || !e.Product.OwnedBy(e.call.Caller.Person)), err
 }

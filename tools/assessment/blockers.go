@@ -20,13 +20,9 @@ type Blockers struct {
 
 var getBlockers = tools.New(tools.Spec{
 	Name:        GetBlockers,
+	Cues:        blockerCues,
 	Class:       tools.Read,
 	Description: "What is blocking one assessment or product: who must act on each, since when, and by which rule.",
-	Phrases: []string{
-		"blockers for {assessment_id}", "blockers on {assessment_id}", "blockers of {assessment_id}", "blockers {assessment_id}",
-		"{assessment_id} blockers", "what is blocking {assessment_id}", "what is holding up {assessment_id}",
-		"is {assessment_id} blocked", "why is {assessment_id} blocked", "what are blockers for {assessment_id}",
-	},
 }, func(c *tools.Call, in Ref) (Blockers, error) {
 	f, err := in.load(c, tools.View)
 	if err != nil {
@@ -108,12 +104,9 @@ type BlockerList struct {
 
 var listBlockers = tools.New(tools.Spec{
 	Name:        ListBlockers,
+	Cues:        blockerListCues,
 	Class:       tools.Read,
 	Description: "The blockers of all open assessments, oldest first, and the products that have no assessment.",
-	Phrases: []string{
-		"blockers", "list blockers", "what is blocked", "what is stuck", "what are blockers", "is anything blocked",
-		"any blockers", "are there any blockers", "open blockers", "current blockers",
-	},
 }, func(c *tools.Call, in BlockerQuery) (BlockerList, error) {
 	s, err := survey(c)
 	all := slices.DeleteFunc(s.Blockers, func(b PortfolioBlocker) bool { return in.WaitingOn != "" && b.WaitingOn != in.WaitingOn })

@@ -40,9 +40,9 @@ type Waiver struct {
 
 var getAssessment = tools.New(tools.Spec{
 	Name:        GetAssessment,
+	Cues:        assessmentCues,
 	Class:       tools.Read,
 	Description: "The whole of one assessment: its verdict, evidence, services and waivers, and what stands before sign-off.",
-	Phrases:     []string{"assessment {assessment_id}", "assessment of {assessment_id}", "review {assessment_id}", "can {assessment_id} be signed off"},
 }, func(c *tools.Call, in Ref) (Assessment, error) {
 	f, err := in.load(c, tools.View)
 	if err != nil {

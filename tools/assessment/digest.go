@@ -22,6 +22,7 @@ type SnoozeRequest struct {
 
 var snoozeBlocker = tools.New(tools.Spec{
 	Name:        SnoozeBlocker,
+	Cues:        snoozeCues,
 	Class:       tools.Write,
 	Description: "Keep one blocker out of digests until a date. The verdict does not change.",
 }, func(c *tools.Call, in SnoozeRequest) (Change, error) {

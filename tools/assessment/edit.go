@@ -1,6 +1,9 @@
 package assessment
 
 import (
+	"regexp"
+	"strings"
+
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
@@ -14,6 +17,21 @@ type Change struct {
 	// empty when everything was already as asked.
 	Done   []string  `json:"done"`
 	Report Readiness `json:"report"`
+}
+
+// allotted matches the ids that a write hands out, which differ from one try to the next.
+var allotted = regexp.MustCompile(` \((EVD|WVR)-\d+\)|(^opened) ASM-\d+`)
+
+// Preview implements [tools.Previewer].
+func (c Change) Preview() []string {
+	if len(c.Done) == 0 {
+		return nil
+	}
+	preview := []string{c.Report.Title()}
+	for _, done := range c.Done {
+		preview = append(preview, strings.Replace(allotted.ReplaceAllString(done, "$2"), "opened for", "opened an assessment of", 1))
+	}
+	return append(preview, "left it "+c.Report.Verdict)
 }
 
 // An edit is a write to one product. Its Facts are kept in step with the database.

@@ -32,6 +32,7 @@ type EvidenceChange struct {
 
 var submitEvidence = tools.NewPrepared(tools.Spec{
 	Name:        SubmitEvidence,
+	Cues:        submitCues,
 	Class:       tools.Write,
 	Sensitive:   true,
 	Description: "Submit a link or a text as evidence, for a reviewer to accept. test_credentials takes only a reference to a vault entry.",

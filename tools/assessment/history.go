@@ -22,9 +22,9 @@ type History struct {
 
 var getHistory = tools.New(tools.Spec{
 	Name:        GetHistory,
+	Cues:        historyCues,
 	Class:       tools.Read,
 	Description: "Who did what to a product, when and why, newest first. For its owners and for reviewers.",
-	Phrases:     []string{"history of {product_id}", "history {product_id}", "{product_id} history", "what happened to {product_id}"},
 }, func(c *tools.Call, in HistoryQuery) (History, error) {
 	f, err := in.load(c, tools.Contribute)
 	if err != nil {

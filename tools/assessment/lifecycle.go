@@ -17,6 +17,7 @@ type NewAssessment struct {
 
 var createAssessment = tools.New(tools.Spec{
 	Name:        CreateAssessment,
+	Cues:        openCues,
 	Class:       tools.Write,
 	Description: "Open an assessment of a product's current version.",
 }, func(c *tools.Call, in NewAssessment) (Change, error) {
@@ -79,10 +80,12 @@ type StatusChange struct {
 	Ref
 	Status rules.Status `json:"status" enum:"intake,scoping,in_progress,blocked,cancelled" jsonschema:"Only a sign-off completes an assessment; cancelling is final"`
 	Reason string       `json:"reason,omitempty" max:"500"`
+	Seen
 }
 
 var updateStatus = tools.New(tools.Spec{
 	Name:        UpdateStatus,
+	Cues:        statusSetCues,
 	Class:       tools.Write,
 	Needs:       tools.Reviewer,
 	Description: "Move an open assessment to another status, or cancel it.",
@@ -92,6 +95,9 @@ var updateStatus = tools.New(tools.Spec{
 		return Change{}, err
 	}
 	e, err := open(c, f)
+	if err == nil {
+		err = in.check(c, f, everything)
+	}
 	if err != nil {
 		return Change{}, err
 	}

@@ -3,7 +3,6 @@ package assessment
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -130,24 +129,35 @@ func productNews(c *tools.Call, f rules.Facts, notices []store.Notice) (p Produc
 
 // newTasks finds the tasks that the batch's events gave rise to, and that are still to do.
 func newTasks(c *tools.Call, batch map[string][]store.Notice) ([]Task, error) {
-	arose := map[string][]time.Time{} // by assessment id
+	arose := map[string][]store.Event{} // by assessment id
 	for _, notices := range batch {
 		events, err := eventsOf(c, notices)
 		if err != nil {
 			return nil, err
 		}
+		for _, n := range notices {
+			if n.WaiverID == "" {
+				continue
+			}
+			holder, err := c.AssessmentWithWaiver(n.WaiverID)
+			if err != nil {
+				return nil, err
+			}
+			i := slices.IndexFunc(holder.Assessment.Waivers, func(w rules.Waiver) bool { return w.ID == n.WaiverID })
+			events = append(events, store.Event{AssessmentID: holder.Assessment.ID, At: holder.Assessment.Waivers[i].ExpiresAt})
+		}
 		for _, e := range events {
-			arose[e.AssessmentID] = append(arose[e.AssessmentID], e.At)
+			arose[e.AssessmentID] = append(arose[e.AssessmentID], e)
 		}
 	}
-	var assessments []rules.Facts
-	for _, id := range slices.Sorted(maps.Keys(arose)) {
-		f, err := c.Assessment(id)
-		if err != nil {
-			return nil, err
-		}
-		assessments = append(assessments, f)
+	active, err := c.Active()
+	if err != nil {
+		return nil, err
 	}
-	queue, err := queueOf(c, assessments)
-	return slices.DeleteFunc(queue, func(t Task) bool { return !slices.ContainsFunc(arose[t.AssessmentID], t.Since.Equal) }), err
+	queue, err := queueOf(c, slices.DeleteFunc(active, func(f rules.Facts) bool { return arose[f.Assessment.ID] == nil }))
+	return slices.DeleteFunc(queue, func(t Task) bool {
+		return !slices.ContainsFunc(arose[t.AssessmentID], func(e store.Event) bool {
+			return e.At.Equal(t.Since) || e.Kind == store.EventAnswers && t.Kind == TaskStart
+		})
+	}), err
 }

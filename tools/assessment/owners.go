@@ -2,7 +2,9 @@ package assessment
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -56,8 +58,14 @@ type HandedOver struct {
 	Products []string `json:"products"`
 }
 
+// Preview implements [tools.Previewer].
+func (h HandedOver) Preview() []string {
+	return []string{fmt.Sprintf("%d of %s's products", h.Total, h.From.Label()), "made " + h.To.String() + " the owner of " + strings.Join(h.Products, ", ")}
+}
+
 var reassignOwner = tools.New(tools.Spec{
 	Name:        ReassignOwner,
+	Cues:        handoverCues,
 	Class:       tools.Write,
 	Needs:       tools.Admin,
 	Description: "Hand all of one person's products to another, in one step.",

@@ -57,9 +57,9 @@ var states = []string{stateUnassessed, stateNotReady, stateTesting, stateToSign,
 
 var summarizePortfolio = tools.New(tools.Spec{
 	Name:        SummarizePortfolio,
+	Cues:        portfolioCues,
 	Class:       tools.Read,
 	Description: "Counts, ages and time to ready across all products, by state, owner, service or missing evidence.",
-	Phrases:     []string{"portfolio", "summary", "overview", "portfolio summary", "how are we doing", "portfolio by {group_by}", "summary by {group_by}"},
 }, summarize)
 
 func summarize(c *tools.Call, in PortfolioQuery) (Portfolio, error) {

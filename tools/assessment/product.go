@@ -21,12 +21,9 @@ type Product struct {
 
 var getProduct = tools.New(tools.Spec{
 	Name:        GetProduct,
+	Cues:        productCues,
 	Class:       tools.Read,
 	Description: "A product's version, type, environment, owners, channel and answers to the intake questions.",
-	Phrases: []string{
-		"who owns {product_id}", "who is owner of {product_id}", "owner of {product_id}", "tell about {product_id}",
-		"info on {product_id}", "info {product_id}", "details of {product_id}", "what version is {product_id}",
-	},
 }, func(c *tools.Call, in ProductRef) (Product, error) {
 	f, err := in.load(c, tools.View)
 	if err != nil {
@@ -86,12 +83,9 @@ type ProductList struct {
 
 var listProducts = tools.New(tools.Spec{
 	Name:        ListProducts,
+	Cues:        productListCues,
 	Class:       tools.Read,
 	Description: "The registered products, with the id, owners and readiness of each.",
-	Phrases: []string{
-		"products", "list products", "what products are available", "what products are there", "which products are there",
-		"what products do we have", "which products are registered", "products matching {query}",
-	},
 }, func(c *tools.Call, in ProductQuery) (ProductList, error) {
 	all, total, err := c.Products(in.Query, in.page())
 	return ProductList{Paged: Paged{total, in.Offset}, Query: in.Query, Products: summaries(c, all)}, err

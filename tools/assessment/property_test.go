@@ -124,8 +124,13 @@ func TestRandomHistoriesKeepTheInvariants(t *testing.T) {
 			p.Advance(time.Duration(p.IntN(20)) * time.Hour)
 			who := pick(p, Alice, Person("alice", tools.Admin), Reviewer, Reviewer, Admin)
 			tool, arguments := p.move(before)
+			if step%50 == 49 { // Alice hands the product over for a step, which must gain her nothing
+				p.Do(Admin, assessment.SaveProduct, `{"product_id": "P", "owners": ["bob@example.com"]}`)
+				who, tool, arguments = Person("alice", tools.Admin), assessment.SaveProduct, map[string]any{"product_id": "P", "answers": map[string]bool{"has_ai_ml": false}}
+			}
 			encoded, _ := json.Marshal(arguments)
 			_, refusal := p.Try(who, tool, string(encoded))
+			p.Do(Admin, assessment.SaveProduct, `{"product_id": "P", "owners": ["alice@example.com"]}`)
 			after := p.facts(t)
 			fail := func(why any) {
 				t.Fatalf("seed %d, step %d: %s %s by %s: %v", seed, step, tool, encoded, who.Email, why)

@@ -23,6 +23,8 @@ const (
 	TaskStart    TaskKind = "start_testing"
 	TaskFinish   TaskKind = "finish_testing"
 	TaskSignOff  TaskKind = "sign_off"
+	// TaskLeftBehind is an assessment that never began, of a version that is no longer current.
+	TaskLeftBehind TaskKind = "left_behind"
 	// TaskBlocker is any other blocker that waits on security.
 	TaskBlocker TaskKind = "blocker"
 )
@@ -83,9 +85,13 @@ func tasksOf(c *tools.Call, f rules.Facts) (tasks []Task) {
 		tasks = append(tasks, progressTasks(c.Policy, a, v)...)
 	}
 	for _, b := range v.Blockers {
-		if b.WaitingOn == rules.Security && callsForAction(f, b) && !slices.Contains(decisions, b.About) {
+		mayAct := b.Kind != rules.BlockNoOwner || c.Caller.Role == tools.Admin
+		if mayAct && b.WaitingOn == rules.Security && callsForAction(f, b) && !slices.Contains(decisions, b.About) {
 			tasks = append(tasks, Task{Kind: TaskBlocker, Since: b.Since, Blocker: &b})
 		}
+	}
+	if a.Status.Open() && f.Version.Name != f.Product.Version && !v.Ready {
+		tasks = append(tasks, Task{Kind: TaskLeftBehind, Since: a.OpenedAt})
 	}
 	for i := range tasks {
 		tasks[i].Subject, tasks[i].Seen = subjectOf(f), seenOf(c, f.Product)

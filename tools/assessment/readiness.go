@@ -89,16 +89,10 @@ type SignOffLine struct {
 
 var checkReadiness = tools.New(tools.Spec{
 	Name:  CheckReadiness,
+	Cues:  readinessCues,
 	Class: tools.Read,
 	Description: "Whether a product is READY for its security assessment to begin: the testing that it needs and why, " +
 		"the evidence that is missing, and its blockers.",
-	Phrases: []string{
-		"is {product_id} ready", "is {product_id} ready for security assessment", "is {product_id} ready for assessment",
-		"{product_id} ready", "readiness of {product_id}", "readiness {product_id}", "{product_id} readiness",
-		"check readiness of {product_id}", "why is {product_id} not ready", "what is missing for {product_id}",
-		"what evidence is missing for {product_id}", "what does {product_id} need", "required services for {product_id}",
-		"which security tests does {product_id} need", "what testing does {product_id} need",
-	},
 }, func(c *tools.Call, in ProductRef) (Readiness, error) {
 	f, err := in.load(c, tools.View)
 	if err != nil {

@@ -20,6 +20,7 @@ type EvidenceReview struct {
 
 var reviewEvidence = tools.NewPrepared(tools.Spec{
 	Name:        ReviewEvidence,
+	Cues:        reviewCues,
 	Class:       tools.Approve,
 	Description: "Accept or reject a piece of evidence.",
 }, func(_ tools.Settings, in EvidenceReview) (EvidenceReview, error) {
@@ -66,6 +67,7 @@ func (e *edit) review(item *rules.Evidence, outcome rules.Review, reason string)
 
 var carryEvidence = tools.New(tools.Spec{
 	Name:        CarryEvidence,
+	Cues:        carryCues,
 	Class:       tools.Write,
 	Description: "Offer the last version's accepted, unexpired evidence for review in the current version.",
 }, func(c *tools.Call, in ProductRef) (Change, error) {

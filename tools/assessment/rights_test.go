@@ -58,7 +58,10 @@ func TestRights(t *testing.T) {
 		assessment.SnoozeBlocker:    {arguments: assessed + `, "about": "threat_model", "until": "2027-01-09"`, granted: insiders},
 		assessment.UpdateStatus:     {arguments: assessed + `, "status": "cancelled"`, granted: reviewers},
 		assessment.UpdateService:    {arguments: product + `, "service": "DAST", "status": "running"`, granted: reviewers},
-		assessment.ReassignOwner:    {arguments: `"from": "carmen@example.com", "to": "bob@example.com"`, granted: admins},
+		assessment.HandBackService: {arguments: product + `, "service": "DAST", "reason": "x"`, granted: insiders, prepare: func(f *Fixture) {
+			f.Do(Admin, assessment.UpdateService, `{`+product+`, "service": "DAST", "status": "failed"}`)
+		}},
+		assessment.ReassignOwner: {arguments: `"from": "carmen@example.com", "to": "bob@example.com"`, granted: admins},
 
 		assessment.ReviewEvidence: {arguments: `"evidence_id": "EVD-008", "decision": "accept"`, granted: approvers},
 		assessment.AcceptCarried: {arguments: `"assessment_id": "PROD-003"`, granted: approvers, prepare: func(f *Fixture) {
@@ -71,6 +74,7 @@ func TestRights(t *testing.T) {
 
 		assessment.SurveyBlockers: {granted: screens},
 		assessment.PlaceEvidence:  {granted: screens},
+		assessment.FindMentions:   {arguments: `"words": ["payflow"]`, granted: screens},
 		assessment.GetNews:        {arguments: `"batch": "x", "party": "team"`, granted: screens},
 		assessment.GetAudience:    {arguments: `"batch": "x", "party": "team"`, granted: admins},
 		assessment.GetFile:        {arguments: `"evidence_id": "EVD-008"`, granted: insiders},

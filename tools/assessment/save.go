@@ -21,6 +21,7 @@ type ProductChange struct {
 
 var saveProduct = tools.New(tools.Spec{
 	Name:        SaveProduct,
+	Cues:        saveCues,
 	Class:       tools.Write,
 	Description: "Register a product, or change its details, version, owners or answers.",
 }, func(c *tools.Call, in ProductChange) (Change, error) {
@@ -39,6 +40,9 @@ var saveProduct = tools.New(tools.Spec{
 	before := e.Facts
 	if err = e.revise(change); err == nil && e.asksMoreOfTheTeam(before) {
 		err = e.tell(rules.Team, nil)
+		if e.Assessment != nil && e.Assessment.Status.Open() && !e.Assessment.ReadyAt.IsZero() {
+			err = e.tell(rules.Security, err) // there may be more testing to start
+		}
 	}
 	if err == nil && in.TargetDate != "" {
 		err = e.setTarget(in.TargetDate)
@@ -80,9 +84,10 @@ func register(c *tools.Call, id string) *edit {
 // A revision is a change to a product, from save_product or from a spreadsheet's row.
 type revision struct {
 	Details
-	version string
-	owners  []rules.Person
-	answers map[string]*bool
+	version  string
+	owners   []rules.Person
+	answers  map[string]*bool
+	imported bool
 }
 
 // revise applies r and stores what it changes, if anything.
@@ -95,7 +100,7 @@ func (e *edit) revise(r revision) error {
 	if err := e.setOwners(r.owners, isNew); err != nil {
 		return err
 	}
-	if err := e.setVersion(strings.TrimSpace(r.version), isNew); err != nil {
+	if err := e.setVersion(strings.TrimSpace(r.version), isNew, r.imported); err != nil {
 		return err
 	}
 	answers, err := e.setAnswers(r.answers)

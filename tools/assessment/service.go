@@ -22,6 +22,7 @@ type ServiceChange struct {
 
 var updateService = tools.NewPrepared(tools.Spec{
 	Name:        UpdateService,
+	Cues:        serviceCues,
 	Class:       tools.Write,
 	Needs:       tools.Reviewer,
 	Description: "Start, block, fail or complete one kind of testing for a product.",
@@ -43,6 +44,12 @@ var updateService = tools.NewPrepared(tools.Spec{
 	if i < 0 {
 		return Change{}, tools.BadArgument("service", "There is no service %q; %s", in.Service, spell.Hint(in.Service, c.Policy.Services()))
 	}
+	// Passing a test is as good as an approval.
+	if in.Status == rules.ServiceComplete {
+		if err := c.AuthorizeApproval(f); err != nil {
+			return Change{}, err
+		}
+	}
 	if err := in.check(c, f, touching(known[i])); err != nil {
 		return Change{}, err
 	}
@@ -63,10 +70,9 @@ func (e *edit) updateService(name string, in ServiceChange) error {
 	if s.Status == before.Status && s.WaitingOn == before.WaitingOn && in.Reason == before.Changed.Reason && !refresh {
 		return nil
 	}
-	if err := e.call.SaveService(a.ID, s); err != nil {
+	if err := e.saveService(s); err != nil {
 		return err
 	}
-	a.Services = append(slices.DeleteFunc(a.Services, func(old rules.Service) bool { return old.Name == s.Name }), s)
 	if s.Status != rules.ServiceNotStarted && (a.Status == rules.StatusIntake || a.Status == rules.StatusScoping) {
 		a.Status = rules.StatusInProgress
 		if err := e.call.UpdateAssessment(a); err != nil {
@@ -82,4 +88,42 @@ func (e *edit) updateService(name string, in ServiceChange) error {
 	default:
 		return err
 	}
+}
+
+// Handback is the arguments of hand_back_service.
+type Handback struct {
+	ProductRef
+	Service string `json:"service"`
+	Reason  string `json:"reason" max:"500" jsonschema:"What the team has done; every member can read it"`
+}
+
+var handBack = tools.New(tools.Spec{
+	Name:        HandBackService,
+	Class:       tools.Write,
+	Cues:        tools.Cues{Sure: "hand back, retest", Likely: "fixed"},
+	Description: "Tell security that the team has dealt with what blocked or failed a service. It keeps blocking until a reviewer acts.",
+}, func(c *tools.Call, in Handback) (Change, error) {
+	f, err := Ref{in.ProductID}.loadAssessed(c)
+	if err != nil {
+		return Change{}, err
+	}
+	e, err := open(c, f)
+	if err != nil {
+		return Change{}, err
+	}
+	s := f.Assessment.Service(in.Service)
+	if s.Status != rules.ServiceFailed && s.WaitingOn != rules.Team {
+		return Change{}, tools.Refuse(tools.Conflict, "%s is not waiting on the team.", in.Service)
+	}
+	s.Update(rules.ServiceBlocked, rules.Security, c.Act("handed back: "+oneLine(in.Reason)))
+	if err := e.saveService(s); err != nil {
+		return Change{}, err
+	}
+	return e.finish(e.tell(rules.Security, e.record(store.EventService, s.Name, "handed "+s.Name+" back to security", oneLine(in.Reason))))
+})
+
+func (e *edit) saveService(s rules.Service) error {
+	a := e.Assessment
+	a.Services = append(slices.DeleteFunc(a.Services, func(old rules.Service) bool { return old.Name == s.Name }), s)
+	return e.call.SaveService(a.ID, s)
 }

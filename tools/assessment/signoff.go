@@ -53,6 +53,7 @@ func (e *edit) sign(act rules.Act, selfApproved bool) error {
 
 var signOff = tools.New(tools.Spec{
 	Name:        SignOff,
+	Cues:        signOffCues,
 	Class:       tools.Approve,
 	Description: "Sign off an assessment whose every requirement is met. This closes it and freezes its verdict.",
 }, func(c *tools.Call, in Approval) (Change, error) {
@@ -77,6 +78,11 @@ func selfApproved(c *tools.Call, f rules.Facts) (bool, error) {
 	for _, check := range v.Evidence {
 		if check.State == rules.EvidenceAccepted {
 			approvers = append(approvers, check.Item.Reviewed.By)
+		}
+	}
+	for _, s := range v.Services {
+		if s.Record.Status == rules.ServiceComplete {
+			approvers = append(approvers, s.Record.Changed.By)
 		}
 	}
 	for _, w := range v.Waivers() {

@@ -210,8 +210,8 @@ func (im *importer) refuseRollback(e *edit, version string) error {
 
 func revisionOf(row roster.Row) revision {
 	r := revision{
-		Details: Details{Name: row.Name, Type: row.Type, Environment: row.Environment, Channel: row.Channel, RepositoryURL: row.RepositoryURL, TestURL: row.TestURL},
-		version: row.Version, owners: row.Owners, answers: make(map[string]*bool, len(row.Answers)),
+		Details:  Details{Name: row.Name, Type: row.Type, Environment: row.Environment, Channel: row.Channel, RepositoryURL: row.RepositoryURL, TestURL: row.TestURL},
+		imported: true, version: row.Version, owners: row.Owners, answers: make(map[string]*bool, len(row.Answers)),
 	}
 	for field, answer := range row.Answers {
 		r.answers[field] = &answer

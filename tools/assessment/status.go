@@ -21,12 +21,9 @@ type Status struct {
 
 var getStatus = tools.New(tools.Spec{
 	Name:        GetStatus,
+	Cues:        statusCues,
 	Class:       tools.Read,
 	Description: "An assessment's status, its progress in per cent, and the state of each required service.",
-	Phrases: []string{
-		"status of {assessment_id}", "status {assessment_id}", "{assessment_id} status", "what is status of {assessment_id}",
-		"progress of {assessment_id}", "how far along is {assessment_id}", "how is {assessment_id} going",
-	},
 }, func(c *tools.Call, in Ref) (Status, error) {
 	f, err := in.load(c, tools.View)
 	if err != nil {
@@ -57,12 +54,9 @@ type Submission struct {
 
 var getEvidenceStatus = tools.New(tools.Spec{
 	Name:        GetEvidenceStatus,
+	Cues:        evidenceCues,
 	Class:       tools.Read,
 	Description: "Which evidence an assessment requires, and whether each is accepted, awaiting review, rejected, expired, waived or missing.",
-	Phrases: []string{
-		"evidence for {assessment_id}", "evidence {assessment_id}", "{assessment_id} evidence",
-		"evidence status for {assessment_id}", "evidence status of {assessment_id}", "what is evidence status of {assessment_id}",
-	},
 }, func(c *tools.Call, in Ref) (EvidenceStatus, error) {
 	f, err := in.load(c, tools.View)
 	if err != nil {
@@ -104,9 +98,9 @@ type List struct {
 
 var listAssessments = tools.New(tools.Spec{
 	Name:        ListAssessments,
+	Cues:        assessmentListCues,
 	Class:       tools.Read,
 	Description: "The assessments of all products, open ones first, with the status and progress of each.",
-	Phrases:     []string{"assessments", "list assessments", "what assessments are there", "which assessments are open", "open assessments"},
 }, func(c *tools.Call, in Query) (List, error) {
 	all, total, err := c.Assessments(in.Status, in.page())
 	return List{Paged: Paged{total, in.Offset}, Status: in.Status, Assessments: summaries(c, all)}, err

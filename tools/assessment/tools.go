@@ -30,6 +30,7 @@ const (
 	SubmitEvidence   = "submit_evidence"
 	CarryEvidence    = "carry_evidence"
 	UpdateService    = "update_service_status"
+	HandBackService  = "hand_back_service"
 	RequestWaiver    = "request_waiver"
 	SnoozeBlocker    = "snooze_blocker"
 	ReassignOwner    = "reassign_owner"
@@ -51,6 +52,7 @@ const (
 	GetFile        = "get_evidence_file"
 	GetFormData    = "get_form_data"
 	PlaceEvidence  = "place_evidence"
+	FindMentions   = "find_mentions"
 	GetNews        = "get_news"
 	GetAudience    = "get_news_audience"
 
@@ -64,9 +66,9 @@ func Tools() []tools.Tool {
 	return []tools.Tool{
 		checkReadiness, getProduct, listProducts, listAssessments, listBlockers, summarizePortfolio, getHistory, getWorklist,
 		getAssessment, getStatus, getEvidenceStatus, getBlockers,
-		saveProduct, createAssessment, updateStatus, submitEvidence, carryEvidence, updateService, requestWaiver, snoozeBlocker, reassignOwner,
+		saveProduct, createAssessment, updateStatus, submitEvidence, carryEvidence, updateService, handBack, requestWaiver, snoozeBlocker, reassignOwner,
 		reviewEvidence, acceptCarried, decideWaiver, signOff, revokeSignOff,
-		surveyBlockers, setDigest, getFile, getFormData, placeEvidence, getNews, getAudience,
+		surveyBlockers, setDigest, getFile, getFormData, placeEvidence, findMentions, getNews, getAudience,
 		importProducts, exportProducts, loadSample,
 	}
 }

@@ -10,8 +10,9 @@ import (
 	"prodsec/tools"
 )
 
-// setVersion moves to a new version with the answers copied, or back to an earlier one.
-func (e *edit) setVersion(name string, isNew bool) error {
+// setVersion moves to a new version with the answers copied, or back to an earlier one. With
+// fillsBlank, as for a spreadsheet's cell, it names a version that had no name instead.
+func (e *edit) setVersion(name string, isNew, fillsBlank bool) error {
 	if name == "" || sameVersion(name, e.Version.Name) {
 		return nil
 	}
@@ -26,7 +27,7 @@ func (e *edit) setVersion(name string, isNew bool) error {
 		return tools.BadArgument("version", "An earlier version cannot be renamed. Give the product's id, not the assessment's.")
 	}
 	earlier, err := e.call.Version(e.Product.ID, name)
-	if errors.Is(err, store.ErrNotFound) && e.Version.Name == "" && (e.Assessment == nil || e.Assessment.SignOff == nil) {
+	if errors.Is(err, store.ErrNotFound) && e.Version.Name == "" && (e.Assessment == nil || fillsBlank && e.Assessment.SignOff == nil) {
 		e.Product.Version, e.Version.Name = name, name // it had no name, and is not a new one
 		return e.call.NameVersion(e.Product.ID, e.Version)
 	}
@@ -48,7 +49,13 @@ func (e *edit) returnTo(earlier rules.Version) error {
 	if err != nil {
 		return err
 	}
-	if len(past) > 0 && !e.independent(e.Product) {
+	may := len(past) == 0
+	if !may {
+		if may, err = e.independent(past); err != nil {
+			return err
+		}
+	}
+	if !may {
 		return &tools.Refusal{Code: tools.Forbidden, Field: "version", Message: fmt.Sprintf(
 			"%s is an earlier version. Only a reviewer who does not own %s may go back to it.", earlier.Name, e.Product.Name)}
 	}

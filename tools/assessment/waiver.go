@@ -27,6 +27,7 @@ type WaiverChange struct {
 
 var requestWaiver = tools.New(tools.Spec{
 	Name:        RequestWaiver,
+	Cues:        waiverCues,
 	Class:       tools.Write,
 	Description: "Ask a reviewer to excuse one requirement of a product, for a reason, until a date.",
 }, func(c *tools.Call, in WaiverRequest) (WaiverChange, error) {
@@ -113,6 +114,7 @@ type WaiverDecision struct {
 
 var decideWaiver = tools.New(tools.Spec{
 	Name:        DecideWaiver,
+	Cues:        decideCues,
 	Class:       tools.Approve,
 	Description: "Grant or deny a waiver that someone else requested, or revoke one.",
 }, func(c *tools.Call, in WaiverDecision) (Change, error) {

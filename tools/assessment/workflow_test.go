@@ -149,3 +149,24 @@ func TestHistoryIsPagedNewestFirst(t *testing.T) {
 	h := f.Do(Reviewer, assessment.GetHistory, `{"product_id": "PROD-003", "offset": 1, "limit": 1}`).(assessment.History)
 	same(t, "the page", fmt.Sprint(h.Total, len(h.Events), " ", h.Events[0].Summary, ": ", h.Events[0].Reason), "9 1 rejected Threat model: it leaves out the refund flow")
 }
+
+func TestAStakeOutlastsOwnership(t *testing.T) {
+	f, owningAdmin := Sample(t), Person("alice", tools.Admin)
+	f.Do(owningAdmin, assessment.ReassignOwner, `{"from": "alice@example.com", "to": "bob@example.com"}`)
+	f.Refused(tools.Forbidden, owningAdmin, assessment.SaveProduct, `{"product_id": "PROD-001", "answers": {"has_ai_ml": false}}`)
+	f.Refused(tools.Forbidden, owningAdmin, assessment.UpdateService, `{"product_id": "PROD-001", "service": "DAST", "status": "complete"}`)
+}
+
+func TestNamingAnAssessedVersionStartsAnother(t *testing.T) {
+	f := Empty(t)
+	f.Do(Bob, assessment.SaveProduct, `{"name": "Nameless", "target_date": "2027-03-01"}`)
+	same(t, "assessment", f.Do(Bob, assessment.SaveProduct, `{"product_id": "Nameless", "version": "2.0"}`).(assessment.Change).AssessmentID, "")
+}
+
+func TestHandingBackMovesTheBlockerAndKeepsIt(t *testing.T) {
+	f := Sample(t)
+	r := f.Do(Person("elena", tools.Member), assessment.HandBackService, `{"product_id": "PROD-005", "service": "dast", "reason": "patched"}`).(assessment.Change).Report
+	same(t, "blocker", r.BlockerDetails[0].Text+" "+string(r.BlockerDetails[0].WaitingOn), "DAST: blocked (handed back: patched) security")
+	f.Do(Reviewer, assessment.UpdateService, `{"product_id": "PROD-005", "service": "DAST", "status": "running"}`)
+	same(t, "blocker", f.Readiness("PROD-005").Blockers[0], "DAST: failed, and not yet passed again")
+}

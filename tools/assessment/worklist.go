@@ -51,9 +51,9 @@ type WorklistQuery struct {
 
 var getWorklist = tools.New(tools.Spec{
 	Name:        GetWorklist,
+	Cues:        worklistCues,
 	Class:       tools.Read,
 	Description: "What the asker has to do: their own products and what they owe and, for a reviewer, security's queue.",
-	Phrases:     []string{"my products", "what do i owe", "queue", "my queue", "what is in my queue", "what is waiting for", "what do i need to do"},
 }, func(c *tools.Call, in WorklistQuery) (Worklist, error) {
 	c.Restrict()
 	mine, err := c.OwnedBy(c.Caller.Person)

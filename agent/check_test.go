@@ -1,0 +1,51 @@
+package agent_test
+
+import (
+	"testing"
+
+	"prodsec/agent/modeltest"
+	"prodsec/tools/assessment"
+)
+
+func TestProseIsHeldAgainstTheResults(t *testing.T) {
+	h, model := scripted(t)
+	for prose, shown := range map[string]bool{
+		"CloudSync Pro is ready. PROD-002 isn't ready.":                                      true,
+		"The gateway is **NOT READY**, but PROD-001 is READY with no blockers.":              true,
+		"PROD-002 will be ready once RULE-SCA-001 is met. Hashes use SHA-256.":               true,
+		"PROD-001 has not been signed off. See https://git.example.com/cloudsync-pro, then.": true,
+
+		"PROD-002 is READY.":                                      false,
+		"The gateway is __ready__.":                               false,
+		"PROD-002 is r&#101;a\u200bdy":                            false,
+		"PROD-002: READY":                                         false,
+		"Yes, it's good to go!":                                   false,
+		"PROD-001 is not ready.":                                  false,
+		"I checked PROD-002. It is ready.":                        false,
+		"IoT Gateway Hub, CloudSync Pro are ready":                false,
+		"Ledger Core is ready.":                                   false, // true, but not looked up
+		"CloudSync Pro has been signed off.":                      false,
+		"PROD-002 has no blockers.":                               false,
+		"It is held up by ASM-042.":                               false,
+		"It is affected by CVE-2021-44228.":                       false,
+		"See [the repo](https://git.example.com/cloudsync-pro?x)": false,
+		"I have marked DAST complete.":                            false,
+	} {
+		model.Then(modeltest.Calls(readiness, hub, readiness, sync1, assessment.GetProduct, sync1), modeltest.Says(prose))
+		wantCalls := 2
+		if !shown {
+			model.Then(modeltest.Says(prose))
+			wantCalls++
+		}
+		if a := h.ask(openEnded); (a.Prose == prose) != shown || a.ModelCalls != wantCalls || len(a.Calls) != 3 {
+			t.Fatalf("%q: got %s after %d model calls", prose, describe(a), a.ModelCalls)
+		}
+	}
+}
+
+func TestRetryMayMendTheProse(t *testing.T) {
+	h, _ := scripted(t, modeltest.Says("It is ready."), modeltest.Calls(readiness, hub), modeltest.Says("It is not ready."))
+	if got := describe(h.ask(openEnded)); got != readiness+hub+" “It is not ready.”" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -1,0 +1,128 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+)
+
+// A Doubt is a question back to the asker.
+type Doubt struct {
+	Question string
+	Options  []Option
+}
+
+// An Option is one way to settle a doubt.
+type Option struct {
+	Label   string
+	Request Request
+}
+
+// carryOut makes a plan's calls, unless it must first ask what was meant. explain adds how the question was taken.
+func (t *turn) carryOut(ctx context.Context, p plan, explain bool) {
+	for _, st := range p.steps {
+		if t.answer.Doubt = t.doubtAbout(p, st); t.answer.Doubt != nil {
+			t.memory.Tool = st.tool
+			return
+		}
+	}
+	ctx = tools.WithCaller(ctx, t.asker.Within(tools.Read))
+	var readings, notes []string
+	for _, st := range p.steps {
+		ref, reading := "", t.topic(st.tool)
+		if s := st.subject; s != nil {
+			if ref = s.ref(); len(s.Products) == 1 {
+				reading += " of " + s.Products[0].ProductName
+			}
+			if s.Guessed && !explain {
+				notes = append(notes, fmt.Sprintf("I took “%s” to mean %s.", s.typed, s.Products[0].ProductName))
+			}
+		}
+		readings = append(readings, reading)
+		if request := st.request(t, ref); !t.hasCalled(request) {
+			t.keep(t.agent.Call(ctx, request))
+		}
+	}
+	if explain {
+		notes = []string{"I took that as asking for " + strings.Join(readings, ", and ") + "."}
+	}
+	t.note(slices.Compact(notes)...)
+}
+
+func (t *turn) doubtAbout(p plan, st step) *Doubt {
+	s := st.subject
+	switch {
+	case st.lacksSubject(t):
+		return &Doubt{
+			Question: "Which product do you want " + t.topic(st.tool) + " of? I did not recognise one in that.",
+			Options:  []Option{{"List the products", NewRequest(assessment.ListProducts, struct{}{})}},
+		}
+	case len(st.rivals) > 0 && s.ref() != "" && !p.doubtful:
+		return t.offerViews(*s, "I am not sure what you are after. Is it one of these?", append([]string{st.tool}, st.rivals...)...)
+	case s == nil || len(s.Products) == 0, len(s.Products) == 1 && !p.doubtful:
+		return nil
+	}
+	d := &Doubt{Question: "Which product do you mean?"}
+	for _, product := range s.Products {
+		d.Options = append(d.Options, Option{product.Title() + " (" + product.ProductID + ")", st.request(t, product.ProductID)})
+		t.memory.Candidates = append(t.memory.Candidates, product.ProductID)
+	}
+	return d
+}
+
+// doBest answers with no model. It only ever reads, and offers choices where it cannot tell what is wanted.
+func (t *turn) doBest(ctx context.Context, p plan, trouble *Trouble) {
+	if p.intent == reading && len(p.steps) > 0 && (p.score >= likely || len(p.subjects) > 0) {
+		t.carryOut(ctx, p, true)
+		if trouble.Cause != ModelOff {
+			t.note(trouble.Message)
+		}
+		return
+	}
+	t.answer.Trouble = trouble
+	if p.intent == writing {
+		trouble.Message += " To change something, use the buttons on a product's card."
+	}
+	if len(p.subjects) == 1 && len(p.subjects[0].Products) == 1 {
+		t.answer.Doubt = t.offerViews(p.subjects[0], "I can show you one of these about "+p.subjects[0].Products[0].ProductName+".",
+			assessment.CheckReadiness, assessment.GetAssessment, assessment.GetProduct)
+	}
+}
+
+func (t *turn) offerViews(s subject, question string, views ...string) *Doubt {
+	d := &Doubt{Question: question}
+	for _, tool := range views {
+		topic := t.topic(tool)
+		d.Options = append(d.Options, Option{strings.ToUpper(topic[:1]) + topic[1:], step{match: match{tool: tool}}.request(t, s.ref())})
+	}
+	return d
+}
+
+// declineApproval needs no model, since none is ever offered an approval.
+func (t *turn) declineApproval(p plan) {
+	const why = "An approval takes a reviewer's own click, on the card that shows what is being approved."
+	t.answer.Doubt = &Doubt{Question: why, Options: []Option{{"My queue", NewRequest(assessment.GetWorklist, struct{}{})}}}
+	if len(p.subjects) == 1 && len(p.subjects[0].Products) == 1 {
+		review := step{match: match{tool: assessment.GetAssessment}}.request(t, p.subjects[0].ref())
+		t.answer.Doubt.Options = []Option{{"Review " + p.subjects[0].Products[0].Title(), review}}
+	}
+}
+
+// fillGaps makes the plan's calls about any product that the model was asked about and did not look up.
+func (t *turn) fillGaps(ctx context.Context, p plan) {
+	if p.intent != reading || p.score < likely || p.doubtful || len(t.answer.Pending) > 0 {
+		return
+	}
+	p.steps = slices.DeleteFunc(slices.Clone(p.steps), func(st step) bool {
+		return st.lacksSubject(t) || len(st.rivals) > 0 || st.subject != nil && len(st.subject.Products) != 1 || slices.ContainsFunc(t.answer.Calls, func(c Call) bool {
+			return c.Refusal == nil && (st.subject == nil || c.Product() == st.subject.Products[0].ProductID)
+		})
+	})
+	if len(p.steps) > 0 {
+		t.carryOut(ctx, p, true)
+	}
+}

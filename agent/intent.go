@@ -1,0 +1,79 @@
+package agent
+
+import "slices"
+
+// An intent is what kind of thing a person has said.
+type intent int
+
+const (
+	// other is small talk, a statement, or a question that no tool answers.
+	other intent = iota
+	reading
+	writing
+	approving
+)
+
+// intentOf tells a question from a request or a remark, by how its clauses begin.
+func (t *turn) intentOf(s sentence, parts [][]token) intent {
+	asks := false
+	for _, part := range parts {
+		marked := s.questions[part[0].clause]
+		switch verb := t.imperative(part, marked); {
+		case anyBegins(t.catalog.approveCues, verb):
+			return approving
+		case anyBegins(t.catalog.writeCues, verb):
+			return writing
+		}
+		asks = asks || marked || isAsking(part)
+	}
+	switch {
+	case anyIn(musing, s.tokens), len(subjectsIn(s.tokens)) == 0 && anyIn(general, s.tokens):
+		return other
+	case asks || t.isTerse(s.tokens):
+		return reading
+	default:
+		return other
+	}
+}
+
+// imperative returns a clause from its verb on, if it could be an order.
+func (t *turn) imperative(clause []token, marked bool) []token {
+	rest := skip(clause, courtesy)
+	lead := clause[:len(clause)-len(rest)]
+	switch {
+	case len(rest) == 0, !isBareWord(rest[0]), len(rest) == 2 && rest[1].word == "off": // "between us and sign-off"
+		return nil
+	case marked && len(lead) > 0 && !hasAny(lead, addressing): // "can we start?" asks, and "can you start?" requests
+		return nil
+	case slices.ContainsFunc(t.catalog.readCues, func(c cue) bool { return c.isFixedPhrase() && begins(c.stems, rest) }): // "update on Billing"
+		return nil
+	default:
+		return rest
+	}
+}
+
+// isBareWord reports whether a word has no ending: "submit" may be an order, and "submitted" is not.
+func isBareWord(tok token) bool { return tok.word == tok.stem || tok.word == tok.stem+"e" }
+
+func isAsking(clause []token) bool {
+	opening := skip(clause, openers)
+	isProhibition := len(opening) > 1 && opening[0].word == "do" && opening[1].word == "not"
+	return len(opening) > 0 && asking[opening[0].stem] && !isProhibition || hasAny(clause, enquiring)
+}
+
+// isRequest reports whether one clause of a question asks for something, in so many words or in very few.
+func (t *turn) isRequest(s sentence, clause []token) bool {
+	ranked := rank(t.catalog.readCues, clause)
+	return s.questions[clause[0].clause] || isAsking(clause) || len(clause) <= terse/2 && !hasAny(clause, stating) && len(ranked) > 0 && ranked[0].score >= sure
+}
+
+// isTerse reports whether tokens are a few words and no statement, as in "due dates for Billing".
+func (t *turn) isTerse(tokens []token) bool {
+	ranked := rank(t.catalog.readCues, tokens)
+	allKnown := !slices.ContainsFunc(tokens, func(tok token) bool { return !t.knows(tok) })
+	return len(tokens) <= terse && !hasAny(tokens, stating) && (allKnown || len(ranked) > 0 && ranked[0].score >= sure)
+}
+
+func hasAny(tokens []token, set wordSet) bool {
+	return slices.ContainsFunc(tokens, func(tok token) bool { return set[tok.stem] })
+}

@@ -1,0 +1,109 @@
+package agent_test
+
+import (
+	"strings"
+	"testing"
+
+	"prodsec/agent"
+	"prodsec/agent/modeltest"
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+	. "prodsec/tools/assessment/assessmenttest"
+)
+
+func TestWhatIsWhollyUnderstoodNeedsNoModel(t *testing.T) {
+	h, _ := scripted(t)
+	for question, want := range map[string]string{
+		"is PROD-002 ready?": readiness + hub,
+		"Is product PROD-002 ready for a security assessment?": readiness + hub,
+		"hi, is “IoT Gateway Hub” 2.0 ready yet?":              readiness + hub,
+		"is the gatway ready?":                                 readiness + hub,
+		"prod 2":                                               readiness + hub,
+		"are prod 1 and the hub ready?":                        readiness + sync1 + " " + readiness + hub,
+		"What products are available?":                         "list_products{}",
+		"status of asm1":                                       `get_assessment_status{"assessment_id":"ASM-001"}`,
+		"status of Status Beacon":                              `get_assessment_status{"assessment_id":"PROD-007"}`,
+		"who owns ledger and what’s blokcing it?":              `get_product_info{"product_id":"PROD-005"} get_blockers{"assessment_id":"PROD-005"}`,
+		"is anything blocked?":                                 "list_blockers{}",
+		"portfolio by owner":                                   `summarize_portfolio{"group_by":"owner"}`,
+		"is PROD-999 ready?":                                   readiness + `{"product_id":"PROD-999"} not_found`,
+		"please accept the payflow sbom":                       "doubt of 1",
+	} {
+		if got := describe(h.ask(question)); got != want {
+			t.Errorf("%q: got %s, want %s", question, got, want)
+		}
+	}
+}
+
+func TestOneUnknownWordGoesToTheModelAndThePlannerFillsIn(t *testing.T) {
+	h, model := scripted(t, modeltest.Says("Hard to say."))
+	if got := describe(h.ask("is the gateway ready for Mars?")); got != readiness+hub+" “Hard to say.”" {
+		t.Errorf("got %s", got)
+	}
+	if asked := model.Requests()[0].Messages[1].Content; !strings.Contains(asked, "“gateway” is PROD-002") {
+		t.Errorf("the model was asked %q", asked)
+	}
+}
+
+func TestWithNoModelThePlannerDoesItsBestOnReadsAlone(t *testing.T) {
+	h := start(t, "", "")
+	h.Do(Admin, assessment.SaveProduct, `{"name": "Payment Gateway"}`)
+	for question, want := range map[string]string{
+		"my director keeps asking, is cloudsync ready?": readiness + sync1,
+		"is the gateway ready?":                         "doubt of 2",
+		"is Quantum Ledger ready?":                      "doubt of 1",
+		"is cloudsync 9.9 ready?":                       "doubt of 1",
+		"is Quantum Wallet ready?":                      "doubt of 1",
+		"cancel ASM-001":                                "doubt of 3 model_off",
+		"what if we cancelled ASM-001?":                 "doubt of 3 model_off",
+		"tell me a joke":                                "model_off",
+	} {
+		a := h.ask(question)
+		if got := describe(a); got != want || len(a.Calls) > 0 && a.Note != "I took that as asking for the readiness of CloudSync Pro." {
+			t.Errorf("%q: got %s and %q, want %s", question, got, a.Note, want)
+		}
+	}
+}
+
+func TestFollowUps(t *testing.T) {
+	h := start(t, "", "")
+	h.Do(Admin, assessment.SaveProduct, `{"name": "Payment Gateway"}`)
+	for _, c := range [][2]string{
+		{"who owns the gateway?", "doubt of 2"},
+		{"the first one", "get_product_info" + hub},
+		{"and the other one?", `get_product_info{"product_id":"PROD-011"}`},
+		{"is ledger ready?", readiness + `{"product_id":"PROD-005"}`},
+		{"what about cloudsync?", readiness + sync1},
+		{"what's blocking it?", `get_blockers{"assessment_id":"PROD-001"}`},
+		{"and the other one?", `get_blockers{"assessment_id":"PROD-005"}`},
+		{"what is blocked?", "list_blockers{}"},
+	} {
+		if got := describe(h.Ask(h.As(Member), agent.Question{Text: c[0], Conversation: "thread"})); got != c[1] {
+			t.Errorf("%q: got %s, want %s", c[0], got, c[1])
+		}
+	}
+}
+
+func TestContextIsBoundedAndHoldsNobodysRestrictedData(t *testing.T) {
+	h, model := scripted(t, modeltest.Calls(assessment.GetEvidenceStatus, `{"assessment_id": "ASM-001"}`), modeltest.Says("It is at https://vault.example.com/cloudsync-pro/test_credentials"))
+	say := func(who tools.Caller, text string) string {
+		h.Ask(h.As(who), agent.Question{Text: text, Conversation: "thread"})
+		requests := model.Requests()
+		return requests[len(requests)-1].Messages[1].Content
+	}
+	say(Alice, "ponder my private matter")
+	for who, sees := range map[tools.Caller]bool{Bob: false, Alice: true} {
+		model.Then(modeltest.Says("Hm."))
+		if prompt := say(who, "ponder further"); strings.Contains(prompt, "vault") || strings.Contains(prompt, "private matter") != sees {
+			t.Errorf("%s's prompt is %q", who.Email, prompt)
+		}
+	}
+	var prompt string
+	for range 12 {
+		model.Then(modeltest.Says("Hm."))
+		prompt = say(Bob, strings.Repeat("ponder ", 500))
+	}
+	if len(prompt) > 3500+2000 {
+		t.Errorf("the prompt has grown to %d bytes", len(prompt))
+	}
+}

@@ -1,0 +1,139 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"prodsec/agent"
+	"prodsec/bot/card"
+	"prodsec/store"
+)
+
+// headStart is how long a card waits for the rest of its answer. A model that is quicker than this costs no second message.
+const headStart = 300 * time.Millisecond
+
+// converse puts a question to the agent, and returns the part of the answer that has not gone ahead.
+func (b *Bot) converse(ctx context.Context, job store.Job[question]) (cards []card.Card, private bool) {
+	q := job.Payload
+	early := &vanguard{bot: b, job: job}
+	done := func() {}
+	answer := b.Agent.Ask(ctx, agent.Question{
+		Text: q.Text, Conversation: q.Reply.conversation(), ID: job.ID,
+		Thinking: func() { done, early.active = b.showWorking(ctx, q), true },
+		Called:   func(call agent.Call) { early.add(ctx, call) },
+	})
+	done()
+	cards = b.layout.Answer(answer, early.stop())
+	return withShare(q.Reply.ResponseURL != "" && !answer.Restricted(), cards, card.Shown(answer.Calls)...), answer.Restricted()
+}
+
+// A vanguard sends an answer's cards ahead while the model is still at work.
+type vanguard struct {
+	bot    *Bot
+	job    store.Job[question]
+	active bool
+
+	mu           sync.Mutex
+	calls        []agent.Call
+	sent, posted int // calls dealt with, and cards among them
+	stopped      bool
+}
+
+func (v *vanguard) add(ctx context.Context, call agent.Call) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.calls = append(v.calls, call)
+	if v.active && call.Refusal == nil {
+		time.AfterFunc(headStart, func() { v.flush(ctx) })
+	}
+}
+
+func (v *vanguard) flush(ctx context.Context) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	var results []agent.Call
+	for _, call := range v.calls[v.sent:] {
+		if call.Refusal == nil {
+			results = append(results, call)
+		}
+	}
+	if v.stopped || len(results) == 0 || v.posted+len(results) > card.MaxCards {
+		return
+	}
+	// After one restricted result, what the model goes on to ask for could give it away.
+	to := v.job.Payload.Reply
+	to.Private = to.Private || agent.Answer{Calls: v.calls}.Restricted()
+	// The id names the calls, so that a second try at the question neither repeats a card nor loses another.
+	id := v.job.ID
+	for _, call := range results {
+		id = fmt.Sprint(id, call.Tool, string(call.Arguments))
+	}
+	if err := v.bot.outbox.send(ctx, fingerprint(id), to, v.bot.layout.Calls(results...)...); err == nil {
+		v.sent, v.posted = len(v.calls), v.posted+len(results)
+	}
+}
+
+// stop returns how many of the calls need no card any more.
+func (v *vanguard) stop() int {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.stopped = true
+	return v.sent
+}
+
+const workingReaction = "eyes"
+
+// showWorking uses the agent pane's status where the workspace has it, and a reaction otherwise.
+// Both are courtesies, so a failure is passed over. It returns the function that takes the sign away.
+func (b *Bot) showWorking(ctx context.Context, q question) (done func()) {
+	if q.TS == "" {
+		return func() {} // a command's acknowledgement has said so
+	}
+	courteously := func(call func(context.Context) error) error {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ackBudget)
+		defer cancel()
+		return call(ctx)
+	}
+	setStatus := func(status string) error {
+		return courteously(func(ctx context.Context) error {
+			_, err := b.api.SetAgentSessionStatusContext(ctx, slack.AgentSessionSetStatusParameters{
+				ChannelID: q.Reply.Channel, ThreadTS: cmp.Or(q.Reply.ThreadTS, q.TS), Status: status,
+			})
+			return err
+		})
+	}
+	// A status belongs to a thread, and a direct message outside one is answered outside one.
+	if q.Reply.Direct && q.Reply.ThreadTS != "" && !b.lacking.has("status") {
+		err := setStatus("processing")
+		if err == nil {
+			return func() { _ = setStatus("active") }
+		}
+		if refused(err) {
+			b.lacking.swap("status", true)
+		}
+	}
+	message := slack.NewRefToMessage(q.Reply.Channel, q.TS)
+	_ = courteously(func(ctx context.Context) error { return b.api.AddReactionContext(ctx, workingReaction, message) })
+	return func() {
+		_ = courteously(func(ctx context.Context) error { return b.api.RemoveReactionContext(ctx, workingReaction, message) })
+	}
+}
+
+// suggestPrompts fills the agent pane. All four work with the model off.
+func (b *Bot) suggestPrompts(ctx context.Context, channel string) {
+	if b.lacking.has("prompts") {
+		return
+	}
+	suggestions := slack.AssistantThreadsSetSuggestedPromptsParameters{ChannelID: channel}
+	for _, prompt := range []string{"What is in my queue?", "What is blocked?", "Which products are there?", "Show the portfolio summary"} {
+		suggestions.AddPrompt(prompt, prompt)
+	}
+	if refused(b.api.SetAssistantThreadsSuggestedPromptsContext(ctx, suggestions)) {
+		b.lacking.swap("prompts", true)
+	}
+}

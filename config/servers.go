@@ -1,0 +1,87 @@
+package config
+
+import (
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"prodsec/rules/strictyaml"
+)
+
+// A Server is an MCP server to attach. It has a Command or a URL.
+type Server struct {
+	Name    string
+	Command []string
+	// Env is the whole of the command's environment, as NAME=value.
+	Env []string
+	URL string
+	// Token, if set, goes to URL as a bearer token.
+	Token                 string
+	ReadTools, WriteTools []string
+	// ForMembers opens its tools to every member, and not only to reviewers.
+	ForMembers bool
+}
+
+type serverEntry struct {
+	Command    []string `yaml:"command"`
+	Env        []string `yaml:"env"`
+	URL        string   `yaml:"url"`
+	TokenEnv   string   `yaml:"token_env"`
+	ReadTools  []string `yaml:"read_tools"`
+	WriteTools []string `yaml:"write_tools"`
+	Members    bool     `yaml:"members"`
+}
+
+var (
+	// With no double underscore in a server's name, SERVER__TOOL can mean only one thing.
+	serverName   = regexp.MustCompile(`^[a-z][a-z0-9]*([_-][a-z0-9]+)*$`)
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	ourSecrets   = []string{"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "PRODSEC_DB"}
+)
+
+func servers(faults *strictyaml.Faults, entries map[string]strictyaml.Located[serverEntry], env func(string) string) (all []Server) {
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		e, line := entries[name].Value, entries[name].Line
+		if fault := e.fault(name); fault != "" {
+			faults.Addf(line, "mcp_servers: %s %s", name, fault)
+		}
+		s := Server{Name: name, Command: e.Command, Env: []string{}, URL: e.URL, ReadTools: e.ReadTools, WriteTools: e.WriteTools, ForMembers: e.Members}
+		for _, variable := range e.Env {
+			if value := env(variable); value != "" {
+				s.Env = append(s.Env, variable+"="+value)
+			}
+		}
+		if e.TokenEnv != "" {
+			s.Token = env(e.TokenEnv)
+		}
+		all = append(all, s)
+	}
+	return all
+}
+
+func (e serverEntry) fault(name string) string {
+	address, err := url.Parse(e.URL)
+	variables := slices.DeleteFunc(append(slices.Clone(e.Env), e.TokenEnv), func(v string) bool { return v == "" })
+	switch {
+	case !serverName.MatchString(name):
+		return "must be named with lower-case letters and digits, and single hyphens or underscores between them"
+	case (len(e.Command) == 0) == (e.URL == ""):
+		return "needs either a command or a url"
+	case e.URL != "" && (err != nil || address.User != nil || address.Scheme != "http" && address.Scheme != "https"):
+		return "needs an http or https url with no password in it"
+	case e.URL != "" && len(e.Env) > 0:
+		return "has a url, so env does nothing; token_env names the variable with its bearer token"
+	case len(e.ReadTools)+len(e.WriteTools) == 0:
+		return "lists no tool; name them under read_tools or write_tools"
+	case slices.ContainsFunc(e.ReadTools, func(tool string) bool { return slices.Contains(e.WriteTools, tool) }):
+		return "lists a tool as both reading and writing"
+	case slices.ContainsFunc(variables, func(v string) bool { return !variableName.MatchString(v) }):
+		return "must give only the names of variables; their values go in .env"
+	case slices.ContainsFunc(variables, func(v string) bool { return slices.Contains(ourSecrets, strings.ToUpper(v)) }):
+		return "may not be given prodsec's own tokens or database"
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,252 @@
+package assessment
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"prodsec/rules"
+	"prodsec/rules/spell"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// MentionQuery is the arguments of find_mentions.
+type MentionQuery struct {
+	Words []string `json:"words" jsonschema:"A sentence, as spell.Words splits it"`
+	// Common words mean something of their own, so they name a product only as part of its name.
+	Common []string `json:"common,omitempty"`
+}
+
+// Mentions are the names in a sentence, in order.
+type Mentions struct {
+	Mentions []Mention `json:"mentions"`
+}
+
+// MentionKind says what a mention names.
+type MentionKind string
+
+// The kinds of mention.
+const (
+	OfProduct  MentionKind = "product"
+	OfService  MentionKind = "service"
+	OfEvidence MentionKind = "evidence"
+)
+
+// A Mention is the words from From up to To.
+type Mention struct {
+	From int         `json:"from"`
+	To   int         `json:"to"`
+	Kind MentionKind `json:"kind"`
+	// Ref is the id as it was given, of a product or an assessment. It may be nobody's.
+	Ref string `json:"ref,omitempty"`
+	// Products are those that the words could mean, with how each stands now.
+	Products []Summary `json:"products,omitempty"`
+	// Guessed means by part of a name, or by a near miss.
+	Guessed bool `json:"guessed,omitempty"`
+}
+
+var findMentions = tools.New(tools.Spec{
+	Name:        FindMentions,
+	Class:       tools.Direct,
+	Description: "The products, services and evidence types that a sentence names.",
+}, func(c *tools.Call, in MentionQuery) (Mentions, error) {
+	f := finder{call: c, MentionQuery: in}
+	found := []Mention{}
+	for at := 0; at < len(in.Words); {
+		floor := 0
+		if len(found) > 0 {
+			floor = found[len(found)-1].To
+		}
+		m, err := f.mentionAt(at, floor)
+		if err != nil {
+			return Mentions{}, err
+		}
+		if at++; m.Kind != "" {
+			found, at = append(found, m), m.To
+		}
+	}
+	return Mentions{found}, nil
+})
+
+type finder struct {
+	MentionQuery
+	call  *tools.Call
+	names []productName // loaded on first need
+}
+
+type productName struct {
+	id    string
+	words []string
+}
+
+// mentionAt returns the mention that includes the word at, and starts no earlier than floor. It has no kind if there is none.
+func (f *finder) mentionAt(at, floor int) (Mention, error) {
+	if m, err := f.byID(at); m.Kind != "" || err != nil {
+		return m, err
+	}
+	term := f.term(at)
+	m, err := f.byName(at, floor)
+	if err != nil || term.Kind != "" && term.To >= m.To && (m.Guessed || m.Kind == "") {
+		return term, err
+	}
+	return m, nil
+}
+
+var numberedID = regexp.MustCompile(`^(prod|product|asm|assessment) ?#?0*(\d{1,9})$`)
+
+// byID reads "PROD-002", "prod 2" and "asm1", and any other id that a product has.
+func (f *finder) byID(at int) (Mention, error) {
+	for to := min(at+3, len(f.Words)); to > at; to-- {
+		refs, always := []string{strings.Join(f.Words[at:to], "-")}, false
+		if parts := numberedID.FindStringSubmatch(strings.Join(f.Words[at:to], " ")); parts != nil {
+			n, _ := strconv.Atoi(parts[2])
+			refs, always = append(refs, fmt.Sprintf("%s-%03d", map[byte]string{'p': "PROD", 'a': "ASM"}[parts[1][0]], n)), true
+		} else if !strings.ContainsAny(refs[0], "0123456789") || !strings.ContainsFunc(refs[0], func(r rune) bool { return r > '9' }) {
+			continue
+		}
+		m := Mention{From: at, To: to, Kind: OfProduct}
+		for _, m.Ref = range refs {
+			load := f.call.Product
+			if assessmentID.MatchString(m.Ref) {
+				load, m.Ref = f.call.Assessment, strings.ToUpper(m.Ref)
+			}
+			facts, err := load(m.Ref)
+			if err == nil && !assessmentID.MatchString(m.Ref) {
+				m.Ref = facts.Product.ID
+			}
+			if !errors.Is(err, store.ErrNotFound) {
+				m.Products = summaries(f.call, []rules.Facts{facts})
+				return m, err
+			}
+		}
+		if always {
+			return m, nil
+		}
+	}
+	return Mention{}, nil
+}
+
+// aliases are other names for the default policy's services and evidence types.
+var aliases = map[string]string{
+	"Penetration Testing":       "pentest,pentests,pentesting,pen test,pen testing,penetration test",
+	"API Security Testing":      "api testing,api test,api tests,api security",
+	"Firmware Security Testing": "firmware testing,firmware test,firmware tests",
+	"AI Security Assessment":    "ai assessment,ai review,ai testing,ai security",
+	"architecture_diagram":      "arch diagram,diagram,diagrams,architecture",
+	"test_credentials":          "credentials,creds,test creds,test account,test accounts",
+	"threat_model":              "threat models",
+	"sbom":                      "sboms,bill of materials",
+}
+
+// term finds the longest name of a service or an evidence type that starts at at.
+func (f *finder) term(at int) (m Mention) {
+	policy := f.call.Policy
+	for kind, names := range map[MentionKind][]string{OfService: policy.Services(), OfEvidence: policy.EvidenceNames()} {
+		for _, name := range names {
+			for form := range strings.SplitSeq(name+","+policy.Title(name)+","+aliases[name], ",") {
+				if !strings.HasPrefix(strings.ToLower(form), f.Words[at]) {
+					continue
+				}
+				words := spell.Words(form)
+				if to := at + len(words); to > max(at, m.To) && to <= len(f.Words) && slices.Equal(f.Words[at:to], words) {
+					m = Mention{From: at, To: to, Kind: kind}
+				}
+			}
+		}
+	}
+	return m
+}
+
+// byName finds the products whose names best cover the words around at.
+func (f *finder) byName(at, floor int) (Mention, error) {
+	if f.names == nil {
+		all, err := f.call.Listings()
+		if err != nil {
+			return Mention{}, err
+		}
+		f.names = convert(all, func(l store.Listing) productName { return productName{l.ID, spell.Words(l.Name)} })
+	}
+	var (
+		best fit
+		ids  []string
+	)
+	for _, name := range f.names {
+		switch fit := f.fit(name.words, at, floor); {
+		case fit.score == 0 || fit.score < best.score:
+		case fit.score > best.score:
+			best, ids = fit, []string{name.id}
+		default:
+			ids = append(ids, name.id)
+		}
+	}
+	if len(ids) == 0 {
+		return Mention{}, nil
+	}
+	m := Mention{From: best.from, To: best.to, Kind: OfProduct, Guessed: !best.whole}
+	for _, id := range ids[:min(len(ids), maxChoices)] {
+		facts, err := f.call.Product(id)
+		if err != nil {
+			return m, err
+		}
+		m.Products = append(m.Products, summaries(f.call, []rules.Facts{facts})...)
+	}
+	return m, nil
+}
+
+// A fit is how a run of a sentence's words matches a run of a name's.
+type fit struct {
+	from, to, score int
+	whole           bool
+}
+
+func (f *finder) fit(name []string, at, floor int) (best fit) {
+	for start := range name {
+		if name[start][0] != f.Words[at][0] {
+			continue
+		}
+		run, next, telling, exact := fit{from: at, to: at}, start, false, true
+		for ; next < len(name) && run.to < len(f.Words); next++ {
+			used, same := f.match(name[next], run.to)
+			if used == 0 {
+				break
+			}
+			telling = telling || used > 1 || f.isTelling(f.Words[run.to])
+			run.to, run.score, exact = run.to+used, run.score+2*used, exact && same
+			if !same {
+				run.score--
+			}
+		}
+		for ; telling && start > 0 && run.from > floor && f.Words[run.from-1] == name[start-1]; start-- {
+			run.from, run.score = run.from-1, run.score+2
+		}
+		if run.whole = exact && start == 0 && next == len(name); run.whole {
+			run.score++
+		}
+		if (telling || run.whole && len(name) > 1) && run.score > best.score {
+			best = run
+		}
+	}
+	return best
+}
+
+func (f *finder) isTelling(word string) bool {
+	return len(word) > 2 && !slices.Contains(f.Common, word) && strings.Trim(word, "0123456789.") != ""
+}
+
+// match reports how many of the sentence's words, from at, spell a word of a name, and whether exactly.
+func (f *finder) match(word string, at int) (used int, same bool) {
+	switch typed := f.Words[at]; {
+	case typed == word, typed == word+"s" && f.isTelling(typed):
+		return 1, true
+	case at+1 < len(f.Words) && typed+f.Words[at+1] == word:
+		return 2, true
+	case f.isTelling(typed) && spell.IsSlip(typed, word):
+		return 1, false
+	default:
+		return 0, false
+	}
+}

@@ -1,0 +1,18 @@
+package tools
+
+// Cues are how people ask for a tool. The agent's planner goes by them, and they
+// decide which tools the model is offered.
+//
+// Each list is phrases separated by commas. In a phrase, "..." skips up to four
+// words; {product}, {service} and {evidence} stand for the name of one; and a
+// trailing "=> name=value" gives an argument. Word endings do not count.
+type Cues struct {
+	// Topic is what the tool tells, as in "the blockers".
+	Topic string
+	// Sure phrases are enough by themselves, Likely ones usually are, and Faint ones only tip the balance.
+	Sure   string
+	Likely string
+	Faint  string
+	// Core marks the few tools that the model is always offered.
+	Core bool
+}
