@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/ollama/ollama/api"
@@ -26,13 +27,16 @@ type catalog struct {
 	generation int
 	entries    []entry // in the server's order, which is stable
 
-	readCues, writeCues, approveCues []cue
+	readCues               map[string][]cue // by their first stem
+	writeCues, approveCues []cue
 	// subjectOf holds, for a read tool that is about one product, the argument that names it.
 	subjectOf map[string]string
 	wordsOf   map[string]wordSet
 	// vocabulary is every stem that the planner knows, and spellings the words of the cues.
 	vocabulary wordSet
 	spellings  []string
+	// examples is trained on first use, which takes some tens of milliseconds.
+	examples func() *classifier
 }
 
 // An entry is a tool as the model sees it.
@@ -60,16 +64,18 @@ func (a *Agent) discover(ctx context.Context) (*catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &catalog{generation: generation, subjectOf: map[string]string{}, wordsOf: map[string]wordSet{}, vocabulary: maps.Clone(filler)}
+	c := &catalog{generation: generation, readCues: map[string][]cue{}, subjectOf: map[string]string{}, wordsOf: map[string]wordSet{}, vocabulary: maps.Clone(filler)}
 	for _, tool := range listed.Tools {
 		spec, _ := a.gate.Spec(tool.Name)
 		if err := c.add(spec, tool); err != nil {
 			a.log.Warn("tool not offered to the model", "tool", tool.Name, "error", err)
 		}
 	}
-	for _, spec := range a.gate.Specs() {
+	specs := a.gate.Specs()
+	for _, spec := range specs {
 		c.learn(spec)
 	}
+	c.examples = sync.OnceValue(func() *classifier { return c.learnExamples(specs) })
 	a.catalogs.Store(key, c)
 	return c, nil
 }
@@ -110,13 +116,25 @@ func (c *catalog) learn(spec tools.Spec) {
 	case tools.Approve:
 		c.approveCues = append(c.approveCues, cuesOf(spec)...)
 	case tools.Read:
-		c.readCues = append(c.readCues, cuesOf(spec)...)
+		for _, phrase := range cuesOf(spec) {
+			c.readCues[phrase.stems[0]] = append(c.readCues[phrase.stems[0]], phrase)
+		}
 		c.wordsOf[spec.Name] = wordSet{}
 		for _, word := range spell.Words(spec.Cues.Sure + " " + spec.Cues.Likely + " " + spec.Cues.Faint) {
 			c.wordsOf[spec.Name][stem(word)], c.vocabulary[stem(word)] = true, true
 			c.spellings = append(c.spellings, word, word+"s")
 		}
 	}
+}
+
+func (c *catalog) rankReads(tokens []token) []match {
+	var candidates []cue
+	for i, tok := range tokens {
+		if !slices.ContainsFunc(tokens[:i], func(earlier token) bool { return earlier.stem == tok.stem }) {
+			candidates = append(candidates, c.readCues[tok.stem]...)
+		}
+	}
+	return rank(candidates, tokens)
 }
 
 func (c *catalog) find(name string) (entry, bool) {

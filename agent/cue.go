@@ -70,7 +70,7 @@ func (c cue) isFixedPhrase() bool {
 
 func (c cue) in(tokens []token) bool {
 	for i := range tokens {
-		if begins(c.stems, tokens[i:]) {
+		if tokens[i].stem == c.stems[0] && begins(c.stems, tokens[i:]) {
 			return true
 		}
 	}
@@ -90,8 +90,6 @@ type match struct {
 	tool      string
 	score     float64
 	arguments map[string]string
-	// rivals are tools that the same words point to about as well.
-	rivals []string
 }
 
 // rank scores the tools that have a cue in tokens, best first. A tool's strongest

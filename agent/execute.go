@@ -61,8 +61,6 @@ func (t *turn) doubtAbout(p plan, st step) *Doubt {
 			Question: "Which product do you want " + t.topic(st.tool) + " of? I did not recognise one in that.",
 			Options:  []Option{{"List the products", NewRequest(assessment.ListProducts, struct{}{})}},
 		}
-	case len(st.rivals) > 0 && s.ref() != "" && !p.doubtful:
-		return t.offerViews(*s, "I am not sure what you are after. Is it one of these?", append([]string{st.tool}, st.rivals...)...)
 	case s == nil || len(s.Products) == 0, len(s.Products) == 1 && !p.doubtful:
 		return nil
 	}
@@ -76,28 +74,39 @@ func (t *turn) doubtAbout(p plan, st step) *Doubt {
 
 // doBest answers with no model. It only ever reads, and offers choices where it cannot tell what is wanted.
 func (t *turn) doBest(ctx context.Context, p plan, trouble *Trouble) {
-	if p.intent == reading && len(p.steps) > 0 && (p.score >= likely || len(p.subjects) > 0) {
+	if p.sound {
 		t.carryOut(ctx, p, true)
 		if trouble.Cause != ModelOff {
 			t.note(trouble.Message)
 		}
 		return
 	}
-	t.answer.Trouble = trouble
-	if p.intent == writing {
-		trouble.Message += " To change something, use the buttons on a product's card."
+	if p.intent == reading && len(p.subjects) <= 1 && !p.doubtful {
+		t.answer.Doubt = t.offerViews(p, "I am not sure what you are after. Is it one of these?", p.views...)
 	}
-	if len(p.subjects) == 1 && len(p.subjects[0].Products) == 1 {
-		t.answer.Doubt = t.offerViews(p.subjects[0], "I can show you one of these about "+p.subjects[0].Products[0].ProductName+".",
-			assessment.CheckReadiness, assessment.GetAssessment, assessment.GetProduct)
+	if t.answer.Doubt == nil || trouble.Cause != ModelOff {
+		t.answer.Trouble = trouble
+	}
+	if p.intent != reading && len(p.subjects) == 1 {
+		t.answer.Doubt = t.offerViews(p, "Its cards have a button for every change.", assessment.CheckReadiness, assessment.GetAssessment, assessment.GetProduct)
 	}
 }
 
-func (t *turn) offerViews(s subject, question string, views ...string) *Doubt {
-	d := &Doubt{Question: question}
+// offerViews offers those of the tools that can be called for the plan's subject, or returns nil if none can.
+func (t *turn) offerViews(p plan, question string, views ...string) *Doubt {
+	d, ref, name := &Doubt{Question: question}, "", ""
+	if len(p.subjects) == 1 {
+		if ref = p.subjects[0].ref(); len(p.subjects[0].Products) == 1 {
+			name = " of " + p.subjects[0].Products[0].ProductName
+		}
+	}
 	for _, tool := range views {
-		topic := t.topic(tool)
-		d.Options = append(d.Options, Option{strings.ToUpper(topic[:1]) + topic[1:], step{match: match{tool: tool}}.request(t, s.ref())})
+		if topic := t.topic(tool) + name; (t.catalog.subjectOf[tool] == "") == (ref == "") {
+			d.Options = append(d.Options, Option{strings.ToUpper(topic[:1]) + topic[1:], step{match: match{tool: tool}}.request(t, ref)})
+		}
+	}
+	if len(d.Options) == 0 {
+		return nil
 	}
 	return d
 }
@@ -114,11 +123,11 @@ func (t *turn) declineApproval(p plan) {
 
 // fillGaps makes the plan's calls about any product that the model was asked about and did not look up.
 func (t *turn) fillGaps(ctx context.Context, p plan) {
-	if p.intent != reading || p.score < likely || p.doubtful || len(t.answer.Pending) > 0 {
+	if !p.sound || p.doubtful || len(t.answer.Pending) > 0 {
 		return
 	}
 	p.steps = slices.DeleteFunc(slices.Clone(p.steps), func(st step) bool {
-		return st.lacksSubject(t) || len(st.rivals) > 0 || st.subject != nil && len(st.subject.Products) != 1 || slices.ContainsFunc(t.answer.Calls, func(c Call) bool {
+		return st.lacksSubject(t) || st.subject != nil && len(st.subject.Products) != 1 || slices.ContainsFunc(t.answer.Calls, func(c Call) bool {
 			return c.Refusal == nil && (st.subject == nil || c.Product() == st.subject.Products[0].ProductID)
 		})
 	})

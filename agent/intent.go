@@ -14,22 +14,22 @@ const (
 )
 
 // intentOf tells a question from a request or a remark, by how its clauses begin.
-func (t *turn) intentOf(s sentence, parts [][]token) intent {
+func (c *catalog) intentOf(s sentence) intent {
 	asks := false
-	for _, part := range parts {
+	for _, part := range clauses(s.tokens) {
 		marked := s.questions[part[0].clause]
-		switch verb := t.imperative(part, marked); {
-		case anyBegins(t.catalog.approveCues, verb):
+		switch verb := c.imperative(part, marked); {
+		case anyBegins(c.approveCues, verb):
 			return approving
-		case anyBegins(t.catalog.writeCues, verb):
+		case anyBegins(c.writeCues, verb):
 			return writing
 		}
-		asks = asks || marked || isAsking(part)
+		asks = asks || c.isRequest(s, part)
 	}
 	switch {
-	case anyIn(musing, s.tokens), len(subjectsIn(s.tokens)) == 0 && anyIn(general, s.tokens):
+	case anyIn(musing, s.tokens), !hasAny(s.tokens, wordSet{"{product}": true}) && anyIn(general, s.tokens):
 		return other
-	case asks || t.isTerse(s.tokens):
+	case asks || c.isTerse(s.tokens):
 		return reading
 	default:
 		return other
@@ -37,7 +37,7 @@ func (t *turn) intentOf(s sentence, parts [][]token) intent {
 }
 
 // imperative returns a clause from its verb on, if it could be an order.
-func (t *turn) imperative(clause []token, marked bool) []token {
+func (c *catalog) imperative(clause []token, marked bool) []token {
 	rest := skip(clause, courtesy)
 	lead := clause[:len(clause)-len(rest)]
 	switch {
@@ -45,7 +45,7 @@ func (t *turn) imperative(clause []token, marked bool) []token {
 		return nil
 	case marked && len(lead) > 0 && !hasAny(lead, addressing): // "can we start?" asks, and "can you start?" requests
 		return nil
-	case slices.ContainsFunc(t.catalog.readCues, func(c cue) bool { return c.isFixedPhrase() && begins(c.stems, rest) }): // "update on Billing"
+	case slices.ContainsFunc(c.readCues[rest[0].stem], func(phrase cue) bool { return phrase.isFixedPhrase() && begins(phrase.stems, rest) }): // "update on Billing"
 		return nil
 	default:
 		return rest
@@ -58,19 +58,19 @@ func isBareWord(tok token) bool { return tok.word == tok.stem || tok.word == tok
 func isAsking(clause []token) bool {
 	opening := skip(clause, openers)
 	isProhibition := len(opening) > 1 && opening[0].word == "do" && opening[1].word == "not"
-	return len(opening) > 0 && asking[opening[0].stem] && !isProhibition || hasAny(clause, enquiring)
+	return len(opening) > 0 && asking[opening[0].stem] && !isProhibition || hasAny(clause, enquiring) || anyIn(inverted, clause)
 }
 
-// isRequest reports whether one clause of a question asks for something, in so many words or in very few.
-func (t *turn) isRequest(s sentence, clause []token) bool {
-	ranked := rank(t.catalog.readCues, clause)
-	return s.questions[clause[0].clause] || isAsking(clause) || len(clause) <= terse/2 && !hasAny(clause, stating) && len(ranked) > 0 && ranked[0].score >= sure
+// isRequest reports whether one clause of a question asks for something, in so many words or by merely naming it.
+func (c *catalog) isRequest(s sentence, clause []token) bool {
+	ranked := c.rankReads(clause)
+	return s.questions[clause[0].clause] || isAsking(clause) || len(clause) <= terse && !hasAny(clause, stating) && len(ranked) > 0 && ranked[0].score >= sure
 }
 
 // isTerse reports whether tokens are a few words and no statement, as in "due dates for Billing".
-func (t *turn) isTerse(tokens []token) bool {
-	ranked := rank(t.catalog.readCues, tokens)
-	allKnown := !slices.ContainsFunc(tokens, func(tok token) bool { return !t.knows(tok) })
+func (c *catalog) isTerse(tokens []token) bool {
+	ranked := c.rankReads(tokens)
+	allKnown := !slices.ContainsFunc(tokens, func(tok token) bool { return !c.knows(tok) })
 	return len(tokens) <= terse && !hasAny(tokens, stating) && (allKnown || len(ranked) > 0 && ranked[0].score >= sure)
 }
 

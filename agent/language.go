@@ -26,18 +26,19 @@ var (
 
 	// One of these asks something wherever it stands.
 	enquiring = stems("please pls plz what whats which who how why whether where want asking asks wondering")
+	inverted  = parseCues("", 0, "is it, are they, do we, does it, has it, have we, will {product}, will we, since when, i need, i hope, gimme, can i")
 	// openers may come before the first word that counts, and stating words make a few words a statement.
 	openers    = stems("and also then so ok oh hey hi but i we just please pls")
-	stating    = stems("i we ll is will was has thanks thank thx ty")
+	stating    = stems("i we ll is are will was has have had got no thanks thank thx ty")
 	addressing = stems("you u please pls")
 
 	// courtesy may come before the verb of a request.
 	courtesy = stems(`actually ahead also and ca can could do dont go hey hi i just kindly let lets like never no not now oh ok okay please pls plz s
-		so then to u us want we will would you d`)
+		so then to u us wait want we will would you d`)
 
 	// musing marks a question about what is not so, or about things in general. No tool answers those.
 	musing  = parseCues("", 0, "hypothetically, suppose, imagine, what if, would happen, in theory, one day, thinking about, thinking of, we might, we may, someday, never to")
-	general = parseCues("", 0, "in general, stand for, difference between, mean, how does ... work, how do i, how to, what is a, what is an, what a, what an, what is {service}, what is {evidence}, define, allowed to")
+	general = parseCues("", 0, "in general, stand for, difference between, mean, how does ... work, how do i, how to, how would, go about, what is a, what is an, what a, what an, what is {service}, what is {evidence}, define, allowed to")
 
 	// pronouns point back to the product of the last answer, and elliptic phrases to its tool.
 	pronouns = stems("it its that this they their them same")

@@ -24,6 +24,9 @@ type plan struct {
 	score float64
 	// whole means that every word was understood, so that the model has nothing to add.
 	whole bool
+	// sound means that a plan that is not whole is still likely enough to act on. If it is not, views are the choices to offer.
+	sound bool
+	views []string
 	// doubtful means that a product may have been mistaken for one with a like name.
 	doubtful bool
 }
@@ -35,8 +38,21 @@ type step struct {
 }
 
 func (t *turn) plan(s sentence) plan {
+	p := t.planByCues(s)
+	// Known words can still point two ways, and then the examples get a say.
+	contested := slices.ContainsFunc(t.catalog.rankReads(s.tokens), func(m match) bool {
+		fits := (t.catalog.subjectOf[m.tool] != "") == (len(p.subjects) > 0)
+		return fits && m.score >= likely && !slices.Contains(p.asked, m.tool)
+	})
+	if !p.whole || contested {
+		t.guess(&p, s)
+	}
+	return p
+}
+
+func (t *turn) planByCues(s sentence) plan {
 	parts := clauses(s.tokens)
-	p := plan{intent: t.intentOf(s, parts), subjects: subjectsIn(s.tokens), doubtful: t.doubtful(s.tokens)}
+	p := plan{intent: t.catalog.intentOf(s), subjects: subjectsIn(s.tokens), doubtful: t.doubtful(s.tokens)}
 	if len(p.subjects) == 0 {
 		p.subjects = t.recall(s.tokens)
 	}
@@ -49,7 +65,7 @@ func (t *turn) plan(s sentence) plan {
 	for _, asks := range []bool{true, false} {
 		for _, part := range parts {
 			named := subjectsIn(part)
-			if best, ok := t.best(part, named, p.subjects); ok && best.score >= likely && t.isRequest(s, part) == asks {
+			if best, ok := t.best(part, named, p.subjects); ok && best.score >= likely && t.catalog.isRequest(s, part) == asks {
 				p.add(t, best, named)
 			}
 		}
@@ -72,7 +88,7 @@ func (t *turn) plan(s sentence) plan {
 // best picks the tool for some words. Named products rule out the tools that take none. With none
 // named, such a tool is preferred, unless the words point more surely to one about the question's subject.
 func (t *turn) best(tokens []token, named, known []subject) (match, bool) {
-	ranked := rank(t.catalog.readCues, tokens)
+	ranked := t.catalog.rankReads(tokens)
 	first := func(takesSubject bool) (m match) {
 		if i := slices.IndexFunc(ranked, func(m match) bool { return (t.catalog.subjectOf[m.tool] != "") == takesSubject }); i >= 0 {
 			m = ranked[i]
@@ -80,11 +96,6 @@ func (t *turn) best(tokens []token, named, known []subject) (match, bool) {
 		return m
 	}
 	about, across := first(true), first(false)
-	for _, m := range ranked {
-		if m.tool != about.tool && t.catalog.subjectOf[m.tool] != "" && m.score > about.score-faint/2 && about.score < sure {
-			about.rivals = append(about.rivals, m.tool)
-		}
-	}
 	switch {
 	case len(named) > 0, len(known) > 0 && about.score >= across.score:
 		return about, about.tool != ""
@@ -139,7 +150,7 @@ func (p *plan) settle(t *turn, s sentence) {
 	p.score = sure
 	for _, st := range p.steps {
 		p.score = min(p.score, st.score)
-		p.whole = p.whole && !st.lacksSubject(t) && len(st.rivals) == 0
+		p.whole = p.whole && !st.lacksSubject(t)
 	}
 	explained := func(tok token) bool {
 		return filler[tok.stem] || tok.stem[0] == '{' || slices.ContainsFunc(p.asked, func(tool string) bool { return t.catalog.wordsOf[tool][tok.stem] })

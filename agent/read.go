@@ -47,18 +47,18 @@ func (t *turn) read(ctx context.Context, text string) (sentence, error) {
 		s.tokens = slices.Replace(s.tokens, m.From, m.To, name)
 	}
 	for i, tok := range s.tokens {
-		if t.knows(tok) {
+		if t.catalog.knows(tok) {
 			continue
 		}
-		if j := slices.IndexFunc(t.catalog.spellings, func(word string) bool { return spell.IsSlip(tok.word, word) }); j >= 0 {
+		if j := slices.IndexFunc(t.catalog.spellings, func(word string) bool { return len(word) > 5 && spell.IsSlip(tok.word, word) }); j >= 0 {
 			s.tokens[i].stem = stem(t.catalog.spellings[j])
 		}
 	}
 	return s, err
 }
 
-func (t *turn) knows(tok token) bool {
-	return t.catalog.vocabulary[tok.stem] || strings.HasPrefix(tok.stem, "{")
+func (c *catalog) knows(tok token) bool {
+	return c.vocabulary[tok.stem] || strings.HasPrefix(tok.stem, "{")
 }
 
 // subjectsIn lists the products that tokens name, less any after a "not".
@@ -76,7 +76,7 @@ func subjectsIn(tokens []token) (all []subject) {
 func (t *turn) doubtful(tokens []token) bool {
 	for i, tok := range tokens {
 		foreign := func(near token) bool {
-			return near.clause == tok.clause && !t.knows(near) && (near.capitalised || strings.Trim(near.word, "v0123456789.") == "")
+			return near.clause == tok.clause && !t.catalog.knows(near) && (near.capitalised || strings.Trim(near.word, "v0123456789.") == "")
 		}
 		if tok.subject != nil && tok.subject.Ref == "" && slices.ContainsFunc(tokens[max(0, i-1):min(len(tokens), i+2)], foreign) {
 			return true

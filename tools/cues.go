@@ -13,6 +13,11 @@ type Cues struct {
 	Sure   string
 	Likely string
 	Faint  string
+	// Examples are whole messages that ask for the tool, one to a line, with the same
+	// placeholders. They guide the planner's guess when the phrases do not explain every word.
+	Examples string
+	// Covers names the tools whose answers are mostly in this one's, which makes it the safer guess.
+	Covers []string
 	// Core marks the few tools that the model is always offered.
 	Core bool
 }

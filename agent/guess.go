@@ -1,0 +1,132 @@
+package agent
+
+import (
+	"cmp"
+	_ "embed" // the remarks
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"prodsec/tools"
+)
+
+// remarks are examples of what asks for nothing.
+//
+//go:embed remarks.txt
+var remarks string
+
+// The labels of examples, besides the names of the read tools.
+const (
+	remarkLabel = "remark"
+	changeLabel = "change"
+)
+
+const (
+	// confident is the least chance of being right at which a guess is acted on, and not offered as a choice.
+	confident = 0.66
+	// plausible is the least chance at which what the cues say stands.
+	plausible = 0.4
+	// overruled is the chance of being no question under which the examples overrule grammar that says it is none.
+	overruled = 0.12
+	// coverage is the chance that a tool's result answers a question meant for a tool that it covers.
+	coverage = 0.75
+)
+
+var placeholders = strings.NewReplacer("{product}", "xproduct", "{service}", "xservice", "{evidence}", "xevidence")
+
+// learnExamples trains on every tool's examples.
+func (c *catalog) learnExamples(specs []tools.Spec) *classifier {
+	var examples []example
+	add := func(label, lines string) {
+		for line := range strings.Lines(lines) {
+			s := split(placeholders.Replace(line))
+			for i, tok := range s.tokens {
+				if name, ok := strings.CutPrefix(tok.word, "x"); ok && slices.Contains([]string{"product", "service", "evidence"}, name) {
+					s.tokens[i].stem = "{" + name + "}"
+				}
+			}
+			examples = append(examples, example{label, c.features(s)})
+		}
+	}
+	add(remarkLabel, remarks)
+	for _, spec := range specs {
+		if spec.Writes() {
+			add(changeLabel, spec.Cues.Examples)
+		} else {
+			add(spec.Name, spec.Cues.Examples)
+		}
+	}
+	return train(examples)
+}
+
+// features are a sentence's words and pairs of words, and what its cues and its grammar say.
+func (c *catalog) features(s sentence) []string {
+	features := []string{fmt.Sprint("intent ", c.intentOf(s))}
+	for i, tok := range s.tokens {
+		previous := "^"
+		if i > 0 && s.tokens[i-1].clause == tok.clause {
+			previous = s.tokens[i-1].stem
+		}
+		features = append(features, tok.stem, previous+" "+tok.stem)
+	}
+	for i, m := range c.rankReads(s.tokens) {
+		for _, level := range []float64{likely, sure} {
+			if m.score >= level {
+				features = append(features, fmt.Sprint(m.tool, level), fmt.Sprint(m.tool, level, i == 0))
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(features)))
+}
+
+// guess revises the plan for a question that was not wholly understood, by how like it is to each tool's examples.
+func (t *turn) guess(p *plan, s sentence) {
+	odds := t.catalog.examples().classify(t.catalog.features(s))
+	views := t.likeliest(odds, len(p.subjects) > 0)
+	agrees := func(st step) bool {
+		return slices.ContainsFunc(views, func(view match) bool { return view.tool == st.tool && view.score >= plausible })
+	}
+	p.whole = p.whole && slices.ContainsFunc(p.steps, agrees)
+	switch noRead := odds[changeLabel] + odds[remarkLabel]; {
+	case p.whole, p.intent == approving:
+		return
+	case noRead > 0.5, noRead > overruled && p.intent != reading:
+		if p.intent, p.steps = other, nil; odds[changeLabel] > odds[remarkLabel] {
+			p.intent = writing
+		}
+		return
+	}
+	p.intent, p.sound = reading, true
+	if slices.ContainsFunc(p.steps, func(st step) bool { return st.tool != p.steps[0].tool }) && p.score >= sure {
+		return // it asks for two things, and examples are of one
+	}
+	best := match{tool: views[0].tool}
+	for _, m := range t.catalog.rankReads(s.tokens) {
+		if m.tool == best.tool {
+			best = m // for the arguments that its cues imply
+		}
+	}
+	p.steps, p.sound = nil, views[0].score >= confident
+	p.add(t, best, nil)
+	for _, view := range views[:min(len(views), 3)] {
+		p.views = append(p.views, view.tool)
+	}
+}
+
+// likeliest orders the read tools by the chance that their result answers the question.
+func (t *turn) likeliest(odds map[string]float64, aboutProduct bool) (views []match) {
+	for _, tool := range slices.Sorted(maps.Keys(odds)) {
+		e, usable := t.catalog.find(tool)
+		if !usable || aboutProduct && t.catalog.subjectOf[tool] == "" {
+			continue
+		}
+		view := match{tool: tool, score: odds[tool]}
+		for _, covered := range e.Cues.Covers {
+			view.score += coverage * odds[covered]
+		}
+		views = append(views, view)
+	}
+	slices.SortStableFunc(views, func(a, b match) int { return cmp.Compare(b.score, a.score) })
+	return views
+}
