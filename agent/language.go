@@ -37,7 +37,7 @@ var (
 		so then to u us wait want we will would you d`)
 
 	// musing marks a question about what is not so, or about things in general. No tool answers those.
-	musing  = parseCues("", 0, "hypothetically, suppose, imagine, what if, would happen, in theory, one day, thinking about, thinking of, we might, we may, someday, never to")
+	musing  = parseCues("", 0, "hypothetically, suppose, imagine, what if, if we ever, would happen, in theory, one day, thinking about, thinking of, we might, we may, someday, never to")
 	general = parseCues("", 0, "in general, stand for, difference between, mean, how does ... work, how do i, how to, how would, go about, what is a, what is an, what a, what an, what is {service}, what is {evidence}, define, allowed to")
 
 	// pronouns point back to the product of the last answer, and elliptic phrases to its tool.

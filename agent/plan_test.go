@@ -49,14 +49,15 @@ func TestWithNoModelThePlannerDoesItsBestOnReadsAlone(t *testing.T) {
 	h := start(t, "", "")
 	h.Do(Admin, assessment.SaveProduct, `{"name": "Payment Gateway"}`)
 	for question, want := range map[string]string{
-		"my director keeps asking, is cloudsync ready?": readiness + sync1,
-		"is the gateway ready?":                         "doubt of 2",
-		"is Quantum Ledger ready?":                      "doubt of 1",
-		"is cloudsync 9.9 ready?":                       "doubt of 1",
-		"is Quantum Wallet ready?":                      "doubt of 1",
-		"cancel ASM-001":                                "doubt of 3 model_off",
-		"what if we cancelled ASM-001?":                 "doubt of 3 model_off",
-		"tell me a joke":                                "model_off",
+		"my director keeps asking, is cloudsync ready?":     readiness + sync1,
+		"which tests are planned for cloudsync? not ledger": readiness + sync1,
+		"is the gateway ready?":                             "doubt of 2",
+		"is Quantum Ledger ready?":                          "doubt of 1",
+		"is cloudsync 9.9 ready?":                           "doubt of 1",
+		"is Quantum Wallet ready?":                          "doubt of 1",
+		"cancel ASM-001":                                    "doubt of 3 model_off",
+		"what if we cancelled ASM-001?":                     "doubt of 3 model_off",
+		"tell me a joke":                                    "model_off",
 	} {
 		a := h.ask(question)
 		if got := describe(a); got != want || len(a.Calls) > 0 && a.Note != "I took that as asking for the readiness of CloudSync Pro." {

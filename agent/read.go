@@ -61,10 +61,11 @@ func (c *catalog) knows(tok token) bool {
 	return c.vocabulary[tok.stem] || strings.HasPrefix(tok.stem, "{")
 }
 
-// subjectsIn lists the products that tokens name, less any after a "not".
+// subjectsIn lists the products that tokens name, less any that is set aside, as in "the gateway, not CloudSync".
 func subjectsIn(tokens []token) (all []subject) {
 	for i, tok := range tokens {
-		excluded := slices.ContainsFunc(tokens[max(0, i-1):i], func(before token) bool { return before.word == "not" }) && i == len(tokens)-1
+		endsClause := i == len(tokens)-1 || tokens[i+1].clause != tok.clause
+		excluded := endsClause && i > 0 && tokens[i-1].word == "not"
 		if tok.subject != nil && !excluded && !slices.ContainsFunc(all, func(s subject) bool { return s.ref() == tok.subject.ref() }) {
 			all = append(all, *tok.subject)
 		}

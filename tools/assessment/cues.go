@@ -26,7 +26,7 @@ var (
 		Topic: "the readiness", Examples: examples(CheckReadiness), Covers: []string{GetBlockers, GetStatus, GetEvidenceStatus}, Core: true,
 		Sure: "ready, readiness, good to go, green light, verdict, missing, owe, required, require, mandatory, scoped, in scope, apply, rule, " +
 			"need ... {service}, need ... {evidence}, why ... {service}, how come, what ... need, which ... need, need ... testing, " +
-			"can ... start, can ... begin, can ... kick off, good to start, go or no go, next step, to do next, can ... ship, assessment ... opened, waiver, waived, exception, signed off, sign off, unanswered, open questions, " +
+			"can ... start, can ... begin, can ... kick off, good to start, all set, go or no go, next step, to do next, can ... ship, assessment ... opened, waiver, waived, exception, signed off, sign off, unanswered, open questions, " +
 			"question ... skip, question ... answer, which questions, test ... come from, to dos, have to do, justification, justify, cleared, not have to, still need, kinds of test, what testing, which testing, what security testing, which security testing, reason ... {service}, why ... {evidence} ... need, outstanding, lacking, short",
 		Likely: "need, necessary, compulsory, optional, have to, must, paperwork, checklist, gaps, trigger, exempt, requirement, provide, supply, expect, from us",
 		Faint:  "{product}, why, explain",
@@ -48,7 +48,7 @@ var (
 	}
 	evidenceCues = tools.Cues{
 		Topic: "the evidence", Examples: examples(GetEvidenceStatus),
-		Sure: "evidence, evidence status, submitted, submission, uploaded, hand in, handed in, accepted, rejected, bounced, {evidence} ... expire, expire ... {evidence}, " +
+		Sure: "evidence, evidence status, submitted, submission, uploaded, hand in, handed in, who provided, accepted, rejected, bounced, {evidence} ... expire, expire ... {evidence}, " +
 			"{evidence} ... valid, {evidence} ... good, {evidence} ... reviewed, {evidence} ... look at, sent ... {evidence}, send ... {evidence}, " +
 			"{evidence} ... on file, receive ... {evidence}, get ... {evidence}, {evidence} ... approved, awaiting review",
 		Likely: "{evidence}, docs, document, artifact, artefact, expired, valid, sent, received",
@@ -56,7 +56,7 @@ var (
 	assessmentCues = tools.Cues{
 		Topic: "the whole assessment", Examples: examples(GetAssessment),
 		Sure: "before ... sign off, before ... signed off, between ... sign off, standing between, for sign off, can ... be signed off, from ... sign off, left ... sign, " +
-			"pending waiver, waiver ... pending, waiver request, waiver ... undecided, waiver ... decided, decided on, full details, full report, review {product}, assessment {product}, " +
+			"pending waiver, waiver ... pending, waiver request, waiver ... undecided, waiver ... decided, decided on, full details, full report, full record, dump everything, review {product}, assessment {product}, " +
 			"everything on, everything about, full picture, whole assessment, full assessment",
 		Likely: "left, rundown, overview, summary",
 	}

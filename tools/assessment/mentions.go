@@ -244,6 +244,8 @@ func (f *finder) match(word string, at int) (used int, same bool) {
 		return 1, true
 	case at+1 < len(f.Words) && typed+f.Words[at+1] == word:
 		return 2, true
+	case typed[:len(typed)-1] == word[:len(word)-1]: // "planned" is a word of its own, not a slip for "planner"
+		return 0, false
 	case f.isTelling(typed) && spell.IsSlip(typed, word):
 		return 1, false
 	default:
