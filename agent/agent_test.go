@@ -241,7 +241,7 @@ func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {
 		h.Ask(h.As(c.who), agent.Question{Text: c.question})
 		requests := model.Requests()
 		request := requests[len(requests)-1]
-		schemas := request.Tools.String()
+		schemas := fmt.Sprint(request.Tools)
 		if len(schemas) > 6000 || !strings.Contains(schemas, `"`+c.offers+`"`) || strings.Contains(schemas, `"`+c.spares+`"`) {
 			t.Errorf("%q was offered %d bytes: %s", c.question, len(schemas), schemas)
 		}
@@ -259,7 +259,7 @@ func BenchmarkOwnWork(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			h, model := scripted(b)
 			for b.Loop() {
-				model.Then(modeltest.Calls(readiness, hub), modeltest.Says("PROD-002 is not ready: it lacks an SBOM."))
+				model.Restart(modeltest.Calls(readiness, hub), modeltest.Says("PROD-002 is not ready: it lacks an SBOM."))
 				if a := h.Ask(h.As(Admin), agent.Question{Text: question, Conversation: "c"}); len(a.Calls) != 1 || (a.Prose != "") != (name == "model") {
 					b.Fatal(describe(a))
 				}

@@ -35,7 +35,7 @@ type catalog struct {
 	// vocabulary is every stem that the planner knows, and spellings the words of the cues.
 	vocabulary wordSet
 	spellings  []string
-	// examples is trained on first use, which takes some tens of milliseconds.
+	// examples is trained on first use, which takes a fraction of a second.
 	examples func() *classifier
 }
 

@@ -10,11 +10,27 @@ import (
 func TestProseIsHeldAgainstTheResults(t *testing.T) {
 	h, model := scripted(t)
 	for prose, shown := range map[string]bool{
-		"CloudSync Pro is ready. PROD-002 isn't ready.":                                      true,
-		"The gateway is **NOT READY**, but PROD-001 is READY with no blockers.":              true,
-		"PROD-002 will be ready once RULE-SCA-001 is met. Hashes use SHA-256.":               true,
-		"PROD-001 has not been signed off. See https://git.example.com/cloudsync-pro, then.": true,
+		"CloudSync Pro is ready and IoT Gateway Hub is not ready.":                                     true,
+		"PROD-002 has 5 blockers, and needs evidence before the assessment can begin.":                 true,
+		"Once the evidence is accepted, the assessment can begin.":                                     true,
+		"PROD-001 is ready, which does not mean that it is signed off. The threat model was approved.": true,
+		"I'm ready to help. Several products are not ready. The fix is ready.":                         true,
+		"CloudSync Pro is ready. PROD-002 isn't ready.":                                                true,
+		"The gateway is **NOT READY**, but PROD-001 is READY with no blockers.":                        true,
+		"PROD-002 will be ready once RULE-SCA-001 is met. Hashes use SHA-256.":                         true,
+		"PROD-001 has not been signed off. See https://git.example.com/cloudsync-pro, then.":           true,
 
+		"According to the tool PROD-002 is ready.":                false,
+		"Yes, Zephyr is ready.":                                   false,
+		"PROD-002 is not blocked and ready":                       false,
+		"PROD-002 does not have any blockers.":                    false,
+		"For PROD-002, all required evidence has been accepted.":  false,
+		"PROD-001 has 3 blockers.":                                false,
+		"PROD-001 cannot begin its assessment.":                   false,
+		"PROD-001 is ready for release.":                          false,
+		"PROD-001 is ready for sign-off.":                         false,
+		"CloudSync Pro is ready, and so is IoT Gateway Hub.":      false,
+		"Log in at evil.example/login":                            false,
 		"PROD-002 is READY.":                                      false,
 		"The gateway is __ready__.":                               false,
 		"PROD-002 is r&#101;a\u200bdy":                            false,
@@ -31,14 +47,10 @@ func TestProseIsHeldAgainstTheResults(t *testing.T) {
 		"See [the repo](https://git.example.com/cloudsync-pro?x)": false,
 		"I have marked DAST complete.":                            false,
 	} {
-		model.Then(modeltest.Calls(readiness, hub, readiness, sync1, assessment.GetProduct, sync1), modeltest.Says(prose))
-		wantCalls := 2
-		if !shown {
-			model.Then(modeltest.Says(prose))
-			wantCalls++
-		}
+		model.Restart(modeltest.Calls(readiness, hub, readiness, sync1, assessment.GetProduct, sync1), modeltest.Says(prose), modeltest.Says(prose))
+		wantCalls := map[bool]int{true: 2, false: 3}[shown]
 		if a := h.ask(openEnded); (a.Prose == prose) != shown || a.ModelCalls != wantCalls || len(a.Calls) != 3 {
-			t.Fatalf("%q: got %s after %d model calls", prose, describe(a), a.ModelCalls)
+			t.Errorf("%q: shown %v after %d model calls", prose, a.Prose != "", a.ModelCalls)
 		}
 	}
 }

@@ -65,6 +65,8 @@ func (c *classifier) classify(features []string) map[string]float64 {
 	return odds
 }
 
+func (c *classifier) has(feature string) bool { return c.weights[feature] != nil }
+
 func (c *classifier) rows(features []string) (rows [][]float64) {
 	for _, feature := range features {
 		if row := c.weights[feature]; row != nil {

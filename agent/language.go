@@ -40,8 +40,13 @@ var (
 	musing  = parseCues("", 0, "hypothetically, suppose, imagine, what if, if we ever, would happen, in theory, one day, thinking about, thinking of, we might, we may, someday, never to")
 	general = parseCues("", 0, "in general, stand for, difference between, mean, how does ... work, how do i, how to, how would, go about, what is a, what is an, what a, what an, what is {service}, what is {evidence}, define, allowed to")
 
+	// A name after one of these is not what is asked about. With a bygone, neither is the present.
+	exceptions  = parseCues("", 0, "all but, everything but, except, besides, excluding, other than, apart from")
+	bygones     = parseCues("", 0, "was ... ready, were ... ready, last week, ago")
+	beforeNouns = stems("the our is for on of about")
+
 	// pronouns point back to the product of the last answer, and elliptic phrases to its tool.
-	pronouns = stems("it its that this they their them same")
+	pronouns = stems("it its one they their them same")
 	elliptic = parseCues("", 0, "and, what about, how about, same for, now, also, ok")
 )
 

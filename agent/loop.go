@@ -154,10 +154,11 @@ func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, 
 
 	caller := c.asker.Within(tools.Read | tools.Write)
 	caller.Caution = tools.ProposeWrites
-	if slices.ContainsFunc(seen, func(made Call) bool {
-		from, _ := c.catalog.find(made.Tool)
-		return made.Restricted && from.Server != tool.Server
-	}) {
+	serverOf := func(tool string) string {
+		spec, _ := c.agent.gate.Spec(tool)
+		return spec.Server
+	}
+	if slices.ContainsFunc(seen, func(made Call) bool { return made.Restricted && serverOf(made.Tool) != serverOf(asked.Name) }) {
 		caller.Caution = tools.ProposeOutside
 	}
 	ctx = tools.WithCaller(ctx, caller)
@@ -191,12 +192,12 @@ func (c *conversation) meant(choices []tools.Choice) (id string, ok bool) {
 
 // conclude takes prose that passes the check, and gives any other one retry. It reports whether the exchange is over.
 func (c *conversation) conclude(ctx context.Context, prose string, last bool) bool {
-	fault := c.check(ctx, prose)
+	fault := c.check(ctx, c.plan, prose)
 	switch {
 	case fault == "":
 		c.answer.Prose = prose
 	case c.unfounded || last:
-		c.note("I left out the model's words, because they did not agree with what the tools said.")
+		c.note("I left out the model's words, because I could not confirm them against what the tools said.")
 	default:
 		c.unfounded = true
 		c.say("assistant", prose)

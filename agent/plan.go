@@ -39,6 +39,10 @@ type step struct {
 
 func (t *turn) plan(s sentence) plan {
 	p := t.planByCues(s)
+	if len(p.steps) == 1 && p.steps[0].lacksSubject(t) && hasAny(s.tokens, pronouns) && p.explains(t, s) {
+		p.sound = true // all that is missing is what "it" is
+		return p
+	}
 	// Known words can still point two ways, and then the examples get a say.
 	contested := slices.ContainsFunc(t.catalog.rankReads(s.tokens), func(m match) bool {
 		fits := (t.catalog.subjectOf[m.tool] != "") == (len(p.subjects) > 0)
@@ -81,7 +85,8 @@ func (t *turn) planByCues(s sentence) plan {
 	} else if tool := t.lastTool(s.tokens); tool != "" && len(p.steps) == 0 && len(p.subjects) > 0 {
 		p.add(t, match{tool: tool, score: sure}, nil)
 	}
-	p.settle(t, s)
+	p.settle(t)
+	p.whole = p.whole && p.explains(t, s)
 	return p
 }
 
@@ -125,8 +130,8 @@ func (p *plan) add(t *turn, m match, named []subject) {
 	}
 }
 
-// settle drops the steps that others make needless, and judges how well the question was understood.
-func (p *plan) settle(t *turn, s sentence) {
+// settle gives every named product a step, drops the steps that others make needless, and scores the rest.
+func (p *plan) settle(t *turn) {
 	for _, named := range p.subjects {
 		covered := slices.ContainsFunc(p.steps, func(st step) bool { return st.subject != nil && st.subject.ref() == named.ref() })
 		if i := slices.IndexFunc(p.steps, func(st step) bool { return st.subject != nil }); i >= 0 && !covered {
@@ -135,10 +140,7 @@ func (p *plan) settle(t *turn, s sentence) {
 	}
 	var kept []step
 	for _, st := range p.steps {
-		outdone := func(by step) bool {
-			same := (by.subject == nil) == (st.subject == nil) && (by.subject == nil || by.subject.ref() == st.subject.ref())
-			return same && by.tool != st.tool && st.score < sure && by.score > st.score || st.lacksSubject(t) && !by.lacksSubject(t)
-		}
+		outdone := func(by step) bool { return by.outdoes(t, st) }
 		repeats := func(by step) bool {
 			return by.tool == st.tool && (by.subject == nil || by.subject.ref() == st.subject.ref())
 		}
@@ -152,10 +154,23 @@ func (p *plan) settle(t *turn, s sentence) {
 		p.score = min(p.score, st.score)
 		p.whole = p.whole && !st.lacksSubject(t)
 	}
+}
+
+// explains reports whether the steps account for every word of the question.
+func (p *plan) explains(t *turn, s sentence) bool {
+	if anyIn(exceptions, s.tokens) || anyIn(bygones, s.tokens) && !slices.Contains(p.asked, assessment.GetHistory) {
+		return false
+	}
 	explained := func(tok token) bool {
 		return filler[tok.stem] || tok.stem[0] == '{' || slices.ContainsFunc(p.asked, func(tool string) bool { return t.catalog.wordsOf[tool][tok.stem] })
 	}
-	p.whole = p.whole && (p.score >= likely || len(s.tokens) == 1) && !slices.ContainsFunc(s.tokens, func(tok token) bool { return !explained(tok) })
+	return (p.score >= likely || len(s.tokens) == 1) && !slices.ContainsFunc(s.tokens, func(tok token) bool { return !explained(tok) })
+}
+
+// outdoes reports whether a step makes another needless: it is a surer reading about the same product, or the other lacks one.
+func (st step) outdoes(t *turn, other step) bool {
+	same := (st.subject == nil) == (other.subject == nil) && (st.subject == nil || st.subject.ref() == other.subject.ref())
+	return same && st.tool != other.tool && other.score < sure && st.score > other.score || other.lacksSubject(t) && !st.lacksSubject(t)
 }
 
 func (st step) lacksSubject(t *turn) bool {

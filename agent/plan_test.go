@@ -54,9 +54,14 @@ func TestWithNoModelThePlannerDoesItsBestOnReadsAlone(t *testing.T) {
 		"is the gateway ready?":                             "doubt of 2",
 		"is Quantum Ledger ready?":                          "doubt of 1",
 		"is cloudsync 9.9 ready?":                           "doubt of 1",
-		"is Quantum Wallet ready?":                          "doubt of 1",
+		"is cloudsync lite ready?":                          "doubt of 1",
+		"is the customer portal ready?":                     "doubt of 1",
+		"is PROD-001 5.0 ready?":                            "doubt of 1",
+		"are all but cloudsync ready?":                      "doubt of 1",
+		"is Quantum Wallet ready?":                          "model_off",
 		"cancel ASM-001":                                    "doubt of 3 model_off",
 		"what if we cancelled ASM-001?":                     "doubt of 3 model_off",
+		"is it ready?":                                      "doubt of 1",
 		"tell me a joke":                                    "model_off",
 	} {
 		a := h.ask(question)

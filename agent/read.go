@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -65,7 +66,7 @@ func (c *catalog) knows(tok token) bool {
 func subjectsIn(tokens []token) (all []subject) {
 	for i, tok := range tokens {
 		endsClause := i == len(tokens)-1 || tokens[i+1].clause != tok.clause
-		excluded := endsClause && i > 0 && tokens[i-1].word == "not"
+		excluded := i > 0 && (endsClause && tokens[i-1].word == "not" || isException(tokens[:i]))
 		if tok.subject != nil && !excluded && !slices.ContainsFunc(all, func(s subject) bool { return s.ref() == tok.subject.ref() }) {
 			all = append(all, *tok.subject)
 		}
@@ -73,15 +74,39 @@ func subjectsIn(tokens []token) (all []subject) {
 	return all
 }
 
-// doubtful reports whether a guessed name stands beside a word that may be the rest of some other name.
+// isException reports whether words end in "all but", "except" or the like.
+func isException(before []token) bool {
+	return slices.ContainsFunc(exceptions, func(c cue) bool { return begins(c.stems, before[max(0, len(before)-len(c.stems)):]) })
+}
+
+// doubtful reports whether a name stands beside a word that may make it the name of something else,
+// as in "the payment gateway", "CloudSync Lite" or another version.
 func (t *turn) doubtful(tokens []token) bool {
+	foreign := func(i, clause int) bool {
+		return i >= 0 && i < len(tokens) && tokens[i].clause == clause && !t.catalog.knows(tokens[i])
+	}
 	for i, tok := range tokens {
-		foreign := func(near token) bool {
-			return near.clause == tok.clause && !t.catalog.knows(near) && (near.capitalised || strings.Trim(near.word, "v0123456789.") == "")
+		s := tok.subject
+		if s == nil || len(s.Products) != 1 {
+			continue
 		}
-		if tok.subject != nil && tok.subject.Ref == "" && slices.ContainsFunc(tokens[max(0, i-1):min(len(tokens), i+2)], foreign) {
+		if next := i + 1; foreign(next, tok.clause) && versionLike.MatchString(tokens[next].word) {
+			return true
+		}
+		if !s.Guessed {
+			continue
+		}
+		name, typed := spell.Words(s.Products[0].ProductName), strings.Fields(s.typed)
+		lacksStart := slices.Contains(name[1:], typed[0])
+		lacksEnd := len(typed) < len(name) && typed[len(typed)-1] != name[len(name)-1]
+		if foreign(i-1, tok.clause) && (tokens[i-1].capitalised || lacksStart && i > 1 && beforeNouns[tokens[i-2].stem]) {
+			return true
+		}
+		if foreign(i+1, tok.clause) && (tokens[i+1].capitalised || lacksEnd && !t.catalog.examples().has(tokens[i+1].stem)) {
 			return true
 		}
 	}
 	return false
 }
+
+var versionLike = regexp.MustCompile(`^v?\d+(\.\d+)+$|^v\d+$`)

@@ -3,7 +3,6 @@ package bot
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -44,11 +43,19 @@ type vanguard struct {
 	stopped      bool
 }
 
+// postID names a call's card, so that a second try at the question knows it has gone.
+func (v *vanguard) postID(call agent.Call) string {
+	return fingerprint(v.job.ID, call.Tool, string(call.Arguments))
+}
+
 func (v *vanguard) add(ctx context.Context, call agent.Call) {
 	v.mu.Lock()
-	defer v.mu.Unlock()
 	v.calls = append(v.calls, call)
-	if v.active && call.Refusal == nil {
+	v.mu.Unlock()
+	switch {
+	case v.job.Try > 1 && posts.Has(ctx, v.bot.DB, v.postID(call)):
+		v.flush(ctx)
+	case v.active && call.Refusal == nil:
 		time.AfterFunc(headStart, func() { v.flush(ctx) })
 	}
 }
@@ -56,25 +63,17 @@ func (v *vanguard) add(ctx context.Context, call agent.Call) {
 func (v *vanguard) flush(ctx context.Context) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	var results []agent.Call
-	for _, call := range v.calls[v.sent:] {
-		if call.Refusal == nil {
-			results = append(results, call)
+	for i := v.sent; i < len(v.calls) && !v.stopped && v.posted < card.MaxCards; i++ {
+		call, to := v.calls[i], v.job.Payload.Reply
+		if call.Refusal != nil {
+			continue
 		}
-	}
-	if v.stopped || len(results) == 0 || v.posted+len(results) > card.MaxCards {
-		return
-	}
-	// After one restricted result, what the model goes on to ask for could give it away.
-	to := v.job.Payload.Reply
-	to.Private = to.Private || agent.Answer{Calls: v.calls}.Restricted()
-	// The id names the calls, so that a second try at the question neither repeats a card nor loses another.
-	id := v.job.ID
-	for _, call := range results {
-		id = fmt.Sprint(id, call.Tool, string(call.Arguments))
-	}
-	if err := v.bot.outbox.send(ctx, fingerprint(id), to, v.bot.layout.Calls(results...)...); err == nil {
-		v.sent, v.posted = len(v.calls), v.posted+len(results)
+		// After one restricted result, what the model goes on to ask for could give it away.
+		to.Private = to.Private || agent.Answer{Calls: v.calls}.Restricted()
+		if v.bot.outbox.send(ctx, v.postID(call), to, v.bot.layout.Call(call)) != nil {
+			return
+		}
+		v.sent, v.posted = i+1, v.posted+1
 	}
 }
 

@@ -28,6 +28,11 @@ func (q Queue[T]) Put(ctx context.Context, db *DB, id string, payload T) (added 
 	return added && err == nil, err
 }
 
+// Has reports whether a job has had this id. If it cannot tell, it says no.
+func (q Queue[T]) Has(ctx context.Context, db *DB, id string) bool {
+	return db.Read(ctx, func(tx *Tx) error { return tx.one(`SELECT id FROM jobs WHERE id = $1`, list(string(q)+":"+id), &id) }) == nil
+}
+
 // A lease is the right to run a job until its run_at. The attempt number is the
 // token: a worker that has lost the lease can change nothing.
 type lease struct {

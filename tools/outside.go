@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -24,6 +25,9 @@ type OutsideResult struct {
 	// Failed is set when the tool reported an error, which Text then holds.
 	Failed bool `json:"failed,omitempty"`
 }
+
+// ErrNotSent is how a [Remote] says that its server is down, and so surely has not had the call.
+var ErrNotSent = errors.New("the server is down")
 
 // A Remote calls one tool of an attached server.
 type Remote func(ctx context.Context, arguments json.RawMessage) (OutsideResult, error)
@@ -76,7 +80,7 @@ func (p *passage) callOutside(ctx context.Context) error {
 	result, err := p.tool.remote(ctx, p.arguments)
 	if err != nil {
 		p.gate.log.Warn("an attached server did not answer", "tool", p.name, "error", err)
-		if p.tool.Writes() {
+		if p.tool.Writes() && !errors.Is(err, ErrNotSent) {
 			return Refuse(Unavailable, "%s did not answer. The write may or may not have happened, and is not sent again, so check there.", p.tool.Server)
 		}
 		return Refuse(Unavailable, "%s is not answering at the moment.", p.tool.Server)

@@ -75,6 +75,13 @@ func (s *Server) Then(steps ...Step) {
 	s.steps = append(s.steps, steps...)
 }
 
+// Restart replaces the script, and forgets the requests so far.
+func (s *Server) Restart(steps ...Step) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.steps, s.requests = steps, nil
+}
+
 // PointTo makes the model a pointer to one on a remote host.
 func (s *Server) PointTo(host string) {
 	s.mu.Lock()

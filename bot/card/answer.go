@@ -17,9 +17,16 @@ func (l Layout) Answer(a agent.Answer, sent int) []Card {
 	if a.Note != "" {
 		cards = append(cards, Card{Subtitle: Text{plain(a.Note)}})
 	}
-	for _, call := range Shown(a.Calls[sent:]) {
-		cards = append(cards, l.Call(call))
+	shown := Shown(a.Calls[sent:])
+	var titles Card // of the results that get no card, so that no verdict goes missing
+	titles.add("", each(shown[:max(0, len(shown)-MaxCards)], func(call agent.Call) Line {
+		c := l.Call(call)
+		return Line{Mark: c.Mark, Text: Text{strong(c.Summary())}}
+	})...)
+	if len(titles.Sections) > 0 {
+		cards = append(cards, titles)
 	}
+	cards = append(cards, l.Calls(shown[max(0, len(shown)-MaxCards):]...)...)
 	if a.Prose != "" {
 		prose := Card{Footer: Text{plain("Written by the model. Only a card gives a verdict.")}}
 		prose.add("", markdown(a.Prose)...)
@@ -80,12 +87,12 @@ func Shown(calls []agent.Call) []agent.Call {
 			shown = append(shown, call)
 		}
 	}
-	return shown[max(0, len(shown)-MaxCards):]
+	return shown
 }
 
-// MayShare reports whether calls have results, and none that is restricted.
+// MayShare reports whether calls are a few results, and none is restricted.
 func MayShare(calls []agent.Call) bool {
-	return len(calls) > 0 && !slices.ContainsFunc(calls, func(c agent.Call) bool { return c.Restricted || c.Refusal != nil })
+	return len(calls) > 0 && len(calls) <= MaxCards && !slices.ContainsFunc(calls, func(c agent.Call) bool { return c.Restricted || c.Refusal != nil })
 }
 
 // Shareable adds a button that posts the same calls' cards, made afresh, to the channel.

@@ -159,3 +159,25 @@ func TestEvalCountsEachKindOfMistake(t *testing.T) {
 		t.Error(status, stderr)
 	}
 }
+
+func TestNoVerdictGoesMissingAmongMany(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "")
+	o.must("init", "--demo")
+	if out := o.must("ask", "are payflow, cloudsync, ledger and route planner ready?"); !hasAll(out, "NOT READY · PayFlow", "READY · CloudSync", "READY · Ledger", "READY · Route") {
+		t.Error(out)
+	}
+}
+
+func TestCardThatWentAheadIsNotRepeatedAfterARestart(t *testing.T) {
+	t.Parallel()
+	look := modeltest.Calls("check_assessment_readiness", `{"product_id": "PROD-002"}`)
+	o, _ := modelOffice(t, "", look, modeltest.After(nil, nil), look, modeltest.Says("Here it is."))
+	stop := o.serve()
+	o.Mention(member, general, "ponder the gateway")
+	o.hears(hubVerdict)
+	stop()
+	o.serve()
+	o.hears("Here it is.")
+	want(t, "cards", o.posted(hubVerdict), 1)
+}

@@ -88,8 +88,8 @@ func TestOneQuestionAnsweredFromTwoServers(t *testing.T) {
 	o.Mention(member, general, "is there a ticket for it?")
 	o.hears("Only reviewers may")
 	requests := model.Requests()
-	want(t, "offered to a reviewer", hasAll(requests[0].Tools.String(), search) && !hasAll(requests[0].Tools.String(), "delete_everything"), true)
-	want(t, "offered to a member", hasAll(requests[3].Tools.String(), "tracker"), false)
+	want(t, "offered to a reviewer", hasAll(fmt.Sprint(requests[0].Tools), search) && !hasAll(fmt.Sprint(requests[0].Tools), "delete_everything"), true)
+	want(t, "offered to a member", hasAll(fmt.Sprint(requests[3].Tools), "tracker"), false)
 }
 
 func TestRestrictedDataLeavesOnlyWithAConfirmation(t *testing.T) {

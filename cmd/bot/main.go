@@ -64,7 +64,9 @@ const description = `prodsec tells a product team which security testing its pro
 Settings come from prodsec.yaml, .env and the environment. The exit status is 0 for yes or done, 1 for a negative verdict, and 2 for an error or a refusal.`
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// Output to a closed pipe must fail and not kill, or attached servers would be left running.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(run(ctx, world{dir: ".", getenv: os.Getenv, now: time.Now, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}, os.Args[1:]))
 }

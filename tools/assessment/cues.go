@@ -101,7 +101,7 @@ var (
 	}
 	worklistCues = tools.Cues{
 		Topic: "your own work", Examples: examples(GetWorklist),
-		Sure:   "queue, my own queue, my plate, my products, my tasks, my work, worklist, to do list, to dos, todo, need me, products are mine, waiting for me, waiting on me, waiting on us, for me to, i owe, i own, should i ... do, should i ... work, i need to, assigned to me, my attention, my review",
+		Sure:   "queue, my own queue, my plate, my products, my tasks, my work, worklist, to do list, to dos, need me, products are mine, waiting for me, waiting on me, waiting on us, for me to, i owe, i own, should i ... do, should i ... work, i need to, assigned to me, my attention, my review",
 		Likely: "mine, pick up",
 	}
 

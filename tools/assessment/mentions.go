@@ -220,8 +220,9 @@ func (f *finder) fit(name []string, at, floor int) (best fit) {
 				run.score--
 			}
 		}
-		for ; telling && start > 0 && run.from > floor && f.Words[run.from-1] == name[start-1]; start-- {
-			run.from, run.score = run.from-1, run.score+2
+		if telling {
+			n := commonEnding(f.Words[min(floor, at):at], name[:start])
+			start, run.from, run.score = start-n, run.from-n, run.score+2*n
 		}
 		if run.whole = exact && start == 0 && next == len(name); run.whole {
 			run.score++
@@ -231,6 +232,14 @@ func (f *finder) fit(name []string, at, floor int) (best fit) {
 		}
 	}
 	return best
+}
+
+// commonEnding counts the last words that a and b share.
+func commonEnding(a, b []string) (n int) {
+	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	return n
 }
 
 func (f *finder) isTelling(word string) bool {

@@ -111,6 +111,11 @@ func (p player) move(f rules.Facts) (tool string, arguments map[string]any) {
 	}
 }
 
+// dropped lists what a product needed before and needs no longer.
+func dropped(before, after rules.Facts) []string {
+	return slices.DeleteFunc(needs(before.Version.Answers), func(name string) bool { return slices.Contains(needs(after.Version.Answers), name) })
+}
+
 func TestRandomHistoriesKeepTheInvariants(t *testing.T) {
 	t.Parallel()
 	signOffs, guarded := 0, 0
@@ -144,10 +149,8 @@ func TestRandomHistoriesKeepTheInvariants(t *testing.T) {
 					fail(unmet(after, p.Now()))
 				}
 			}
-			for _, name := range needs(before.Version.Answers) {
-				if who.Person == Alice.Person && !slices.Contains(needs(after.Version.Answers), name) {
-					fail("the owner dropped " + name)
-				}
+			if lost := dropped(before, after); who.Person == Alice.Person && len(lost) > 0 {
+				fail(fmt.Sprint("the owner dropped ", lost))
 			}
 			if refusal != nil && refusal.Code == tools.Forbidden && tool == assessment.SaveProduct {
 				guarded++

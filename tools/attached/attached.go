@@ -156,7 +156,7 @@ func (s *supervisor) wrapOne(t mcp.Tool) (tools.Tool, error) {
 	return tools.NewOutside(spec, wire.Schema, func(ctx context.Context, arguments json.RawMessage) (tools.OutsideResult, error) {
 		c := s.current.Load()
 		if c == nil {
-			return tools.OutsideResult{}, errors.New("it is down")
+			return tools.OutsideResult{}, tools.ErrNotSent
 		}
 		result, err := c.call(ctx, t.Name, arguments)
 		result.Server, result.Tool = s.Name, t.Name

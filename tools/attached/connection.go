@@ -78,9 +78,10 @@ func (c *connection) call(ctx context.Context, name string, arguments json.RawMe
 	reply, err := within(ctx, func() (*mcp.CallToolResult, error) { return c.client.CallTool(ctx, request) })
 	if errors.As(err, new(*transport.Error)) || errors.Is(err, context.DeadlineExceeded) {
 		c.fail(err)
+		return tools.OutsideResult{}, err
 	}
 	if err != nil {
-		return tools.OutsideResult{}, err
+		return tools.OutsideResult{Text: err.Error(), Failed: true}, ctx.Err()
 	}
 	var parts []string
 	for _, content := range reply.Content {
