@@ -64,6 +64,9 @@ type Agent struct {
 	model    *Model
 	log      *slog.Logger
 	catalogs sync.Map // audience to *catalog
+
+	training sync.Once
+	examples *classifier
 }
 
 // New connects an agent to its tools.
@@ -207,7 +210,7 @@ func (t *turn) keep(call Call) {
 }
 
 func (t *turn) hasCalled(r Request) bool {
-	return slices.ContainsFunc(t.answer.Calls, func(made Call) bool { return made.Tool == r.Tool && string(made.Arguments) == string(r.Arguments) })
+	return slices.ContainsFunc(t.answer.Calls, func(made Call) bool { return made.equals(r) })
 }
 
 func (t *turn) note(sentences ...string) {

@@ -36,6 +36,10 @@ func (r Request) With(name string, value any) Request {
 	return NewRequest(r.Tool, arguments)
 }
 
+func (r Request) equals(other Request) bool {
+	return r.Tool == other.Tool && string(r.Arguments) == string(other.Arguments)
+}
+
 // A Call is a request with its outcome: a result or a refusal.
 type Call struct {
 	Request

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/ollama/ollama/api"
@@ -75,7 +74,11 @@ func (a *Agent) discover(ctx context.Context) (*catalog, error) {
 	for _, spec := range specs {
 		c.learn(spec)
 	}
-	c.examples = sync.OnceValue(func() *classifier { return c.learnExamples(specs) })
+	// Cues and examples are the same for every caller, and attached tools have none, so one classifier serves all.
+	c.examples = func() *classifier {
+		a.training.Do(func() { a.examples = c.learnExamples(specs) })
+		return a.examples
+	}
 	a.catalogs.Store(key, c)
 	return c, nil
 }

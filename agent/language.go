@@ -44,6 +44,7 @@ var (
 	exceptions  = parseCues("", 0, "all but, everything but, except, besides, excluding, other than, apart from")
 	bygones     = parseCues("", 0, "was ... ready, were ... ready, last week, ago")
 	beforeNouns = stems("the our is for on of about")
+	beforeNames = stems("the for on of")
 
 	// pronouns point back to the product of the last answer, and elliptic phrases to its tool.
 	pronouns = stems("it its one they their them same")
@@ -134,7 +135,7 @@ func startsClause(rest []token) bool {
 	default:
 		return false
 	}
-	rest = skip(rest[1:], stems("the for on of"))
+	rest = skip(rest[1:], beforeNames)
 	return len(rest) > 0 && !strings.HasPrefix(rest[0].stem, "{")
 }
 

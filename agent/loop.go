@@ -144,9 +144,7 @@ func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, 
 		arguments = repair(tool.full, arguments)
 	}
 	request := NewRequest(asked.Name, arguments)
-	proposed := slices.ContainsFunc(c.answer.Pending, func(p store.Proposal) bool {
-		return p.Tool == request.Tool && string(p.Arguments) == string(request.Arguments)
-	})
+	proposed := slices.ContainsFunc(c.answer.Pending, func(p store.Proposal) bool { return request.equals(Request{p.Tool, p.Arguments}) })
 	if proposed || c.hasCalled(request) {
 		c.wrapUp = true
 		return "You have already made this call. Answer with what you have."

@@ -77,13 +77,14 @@ func (t *turn) planByCues(s sentence) plan {
 			break
 		}
 	}
-	if whole, ok := t.best(s.tokens, p.subjects, p.subjects); ok && len(p.steps) == 0 {
-		if tool := t.lastTool(s.tokens); tool != "" && whole.score < likely {
-			whole = match{tool: tool, score: sure}
+	if len(p.steps) == 0 {
+		best, cued := t.best(s.tokens, p.subjects, p.subjects)
+		switch again := t.lastTool(s.tokens); {
+		case again != "" && best.score < likely && (cued || len(p.subjects) > 0):
+			p.add(t, match{tool: again, score: sure}, nil)
+		case cued:
+			p.add(t, best, nil)
 		}
-		p.add(t, whole, nil)
-	} else if tool := t.lastTool(s.tokens); tool != "" && len(p.steps) == 0 && len(p.subjects) > 0 {
-		p.add(t, match{tool: tool, score: sure}, nil)
 	}
 	p.settle(t)
 	p.whole = p.whole && p.explains(t, s)

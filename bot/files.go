@@ -11,7 +11,6 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"prodsec/agent"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
@@ -62,7 +61,7 @@ func (b *Bot) sendFile(ctx context.Context, id string, e errand) error {
 	file, err := tools.Invoke[assessment.Download](ctx, b.Gate, request.Tool, request.Arguments)
 	if refusal, refused := errors.AsType[*tools.Refusal](err); refused {
 		e.On.To.Replace = false
-		return b.show(ctx, id, e.On, b.layout.Call(agent.Call{Refusal: refusal}))
+		return b.show(ctx, id, e.On, b.sorry(refusal)...)
 	}
 	to, err := b.outbox.route(ctx, address{Asker: e.On.To.Asker}, 1)
 	if err == nil {

@@ -47,18 +47,19 @@ func (p Publisher) Publish(ctx context.Context, id, channel string) (posted bool
 	if err != nil {
 		return false, err
 	}
-	return p.publish(ctx, Issue{ID: id, Channel: channel, Baseline: store.Baseline{Channel: channel}}, survey)
+	return p.publish(ctx, id, channel, survey)
 }
 
 func (p Publisher) survey(ctx context.Context, byChannel bool) (assessment.Survey, error) {
 	return tools.Invoke[assessment.Survey](ctx, p.Gate, assessment.SurveyBlockers, assessment.SurveyRequest{ByChannel: byChannel})
 }
 
-func (p Publisher) publish(ctx context.Context, issue Issue, survey assessment.Survey) (posted bool, err error) {
-	var d card.Digest
-	if d, issue.Baseline.Listed, err = p.compose(ctx, issue.Baseline.Channel, survey); err != nil {
+func (p Publisher) publish(ctx context.Context, id, channel string, survey assessment.Survey) (posted bool, err error) {
+	d, listed, err := p.compose(ctx, channel, survey)
+	if err != nil {
 		return false, err
 	}
+	issue := Issue{ID: id, Channel: channel, Baseline: store.Baseline{Channel: channel, Listed: listed}}
 	if d.Empty() {
 		return false, p.DB.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(issue.Baseline) })
 	}

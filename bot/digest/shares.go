@@ -36,7 +36,7 @@ func (p Publisher) publishShares(ctx context.Context, id string, configured []co
 		delete(shares, channel)
 	}
 	for channel, share := range shares {
-		if _, err := p.publish(ctx, Issue{ID: id + " " + channel, Channel: channel, Baseline: store.Baseline{Channel: channel}}, *share); err != nil {
+		if _, err := p.publish(ctx, id+" "+channel, channel, *share); err != nil {
 			return err
 		}
 	}

@@ -46,10 +46,10 @@ func (e *edit) guardScope(before rules.Facts) error {
 		return nil
 	}
 	past, err := e.call.AssessmentsOf(e.Product.ID)
-	if err != nil || len(past) == 0 {
+	if err != nil {
 		return err
 	}
-	if may, err := e.independent(past); may || err != nil {
+	if may, err := e.mayRescope(past); may || err != nil {
 		return err
 	}
 	refusal := tools.Refuse(tools.Forbidden, "That would drop %s. %s has had an assessment, so only a reviewer who does not own it may make this change.",
@@ -62,8 +62,12 @@ func (e *edit) guardScope(before rules.Facts) error {
 	return refusal
 }
 
-// independent reports whether the caller is a reviewer who does not own the product, and has not since its newest assessment opened.
-func (e *edit) independent(past []rules.Facts) (bool, error) {
+// mayRescope reports whether the caller may lessen what the product needs. Once it has had an
+// assessment, that takes a reviewer who does not own it, and has not since the newest one opened.
+func (e *edit) mayRescope(past []rules.Facts) (bool, error) {
+	if len(past) == 0 {
+		return true, nil
+	}
 	may, err := mayApprove(e.call, past[len(past)-1])
 	return may && (e.call.AllowSelfApproval || !e.Product.OwnedBy(e.call.Caller.Person)), err
 }

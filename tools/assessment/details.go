@@ -26,7 +26,7 @@ type Details struct {
 // setDetails returns a phrase for each field that it changes. The phrases reach
 // the history and notifications, so they leave out the test URL itself.
 func (e *edit) setDetails(d Details) (changed []string, err error) {
-	if name := strings.Join(strings.Fields(d.Name), " "); name != "" && name != e.Product.Name {
+	if name := oneLine(d.Name); name != "" && name != e.Product.Name {
 		if err := e.checkUnused("name", name); err != nil {
 			return nil, err
 		}

@@ -49,11 +49,9 @@ func (e *edit) returnTo(earlier rules.Version) error {
 	if err != nil {
 		return err
 	}
-	may := len(past) == 0
-	if !may {
-		if may, err = e.independent(past); err != nil {
-			return err
-		}
+	may, err := e.mayRescope(past)
+	if err != nil {
+		return err
 	}
 	if !may {
 		return &tools.Refusal{Code: tools.Forbidden, Field: "version", Message: fmt.Sprintf(
