@@ -72,7 +72,15 @@ func (s Seen) approve(c *tools.Call, f rules.Facts, matters func(store.Event) bo
 
 // loadAssessed is load for a tool that needs an assessment to exist.
 func (r Ref) loadAssessed(c *tools.Call) (rules.Facts, error) {
-	f, err := r.load(c, tools.Contribute)
+	return loadAssessed(c, "assessment_id", r.AssessmentID)
+}
+
+func (r ProductRef) loadAssessed(c *tools.Call) (rules.Facts, error) {
+	return loadAssessed(c, "product_id", r.ProductID)
+}
+
+func loadAssessed(c *tools.Call, field, ref string) (rules.Facts, error) {
+	f, err := load(c, tools.Contribute, field, ref)
 	if err == nil && f.Assessment == nil {
 		_, err = open(c, f)
 	}

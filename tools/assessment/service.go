@@ -35,7 +35,7 @@ var updateService = tools.NewPrepared(tools.Spec{
 	}
 	return in, nil
 }, func(c *tools.Call, in ServiceChange) (Change, error) {
-	f, err := Ref{in.ProductID}.loadAssessed(c)
+	f, err := in.loadAssessed(c)
 	if err != nil {
 		return Change{}, err
 	}
@@ -103,7 +103,7 @@ var handBack = tools.New(tools.Spec{
 	Cues:        tools.Cues{Sure: "hand back, retest", Likely: "fixed"},
 	Description: "Tell security that the team has dealt with what blocked or failed a service. It keeps blocking until a reviewer acts.",
 }, func(c *tools.Call, in Handback) (Change, error) {
-	f, err := Ref{in.ProductID}.loadAssessed(c)
+	f, err := in.loadAssessed(c)
 	if err != nil {
 		return Change{}, err
 	}

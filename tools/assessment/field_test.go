@@ -1,0 +1,23 @@
+package assessment_test
+
+import (
+	"testing"
+
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+	. "prodsec/tools/assessment/assessmenttest"
+)
+
+// A choice's button sets the refusal's field, so it must be one that the tool takes.
+func TestANearMissNamesTheToolsOwnArgument(t *testing.T) {
+	t.Parallel()
+	f := Sample(t)
+	for tool, arguments := range map[string]string{
+		assessment.UpdateService:   `{"product_id": "ledger", "service": "DAST", "status": "running"}`,
+		assessment.HandBackService: `{"product_id": "ledger", "service": "DAST", "reason": "fixed"}`,
+	} {
+		if r := f.Refused(tools.NotFound, Reviewer, tool, arguments); r.Field != "product_id" || len(r.Choices) == 0 {
+			t.Errorf("%s: got field %q and choices %v", tool, r.Field, r.Choices)
+		}
+	}
+}
