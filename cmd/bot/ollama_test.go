@@ -24,10 +24,11 @@ func TestRealModel(t *testing.T) {
 	o.must("init", "--demo")
 
 	loops := 0
+	// Each has words that the planner does not know, so that it goes to the model.
 	for _, question := range []string{
-		"Use the check_assessment_readiness tool with product_id PROD-002, then say what it found.",
-		"Who should I talk to about PROD-001?",
-		"How much of the testing in ASM-001 has been finished?",
+		"Use the get_product_info tool with product_id PROD-001, then say what it found.",
+		"Whom would I congratulate on PROD-001?",
+		"Summarise the status of ASM-001 in a single cheerful sentence.",
 	} {
 		_, stdout, stderr := o.run("ask", "--json", question)
 		var answer terminal.Transcript
