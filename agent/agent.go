@@ -2,9 +2,10 @@
 //
 // It plans, executes and verifies. A planner, driven by the cues that the tools
 // declare, takes a question if it understands every word. Otherwise a local model
-// calls tools, and its prose is held against their results. A write that the model
-// asks for is only proposed. Tools are reached through an MCP client, for the
-// caller in the context, and doors draw every verdict from their results.
+// is given the planner's best guess, calls what more it needs, and has its prose
+// held against the results. A write that the model asks for is only proposed.
+// Tools are reached through an MCP client, for the caller in the context, and
+// doors draw every verdict from their results.
 package agent
 
 import (
@@ -180,26 +181,34 @@ func (t *turn) understand(ctx context.Context) (p plan, err error) {
 	if err := t.loadEarlier(ctx); err != nil {
 		return p, err
 	}
-	if t.sentence, err = t.read(ctx, t.Text); err != nil {
+	if t.sentence, err = t.read(ctx); err != nil {
 		return p, err
 	}
 	return t.plan(t.sentence), nil
 }
 
-// askModel falls back on the planner for whatever the model fails to look up.
+// askModel starts the model off with what the planner is fairly sure is wanted.
 func (t *turn) askModel(ctx context.Context, p plan) {
 	if t.Thinking != nil {
 		t.Thinking()
 	}
-	switch trouble := t.converse(ctx, p); {
-	case trouble == nil:
-		t.fillGaps(ctx, p)
-	case slices.ContainsFunc(t.answer.Calls, func(c Call) bool { return c.Refusal == nil }):
-		t.answer.Trouble = trouble
-		t.fillGaps(ctx, p)
-	default:
+	t.lookAhead(ctx, p)
+	planned := len(t.answer.Calls)
+	trouble := t.converse(ctx, p)
+	switch {
+	case trouble != nil && len(t.answer.Calls) == planned, trouble != nil && !t.hasResult():
 		t.doBest(ctx, p, trouble)
+	case trouble != nil:
+		t.answer.Trouble = trouble
+	case p.intent == writing && len(t.answer.Pending) == 0:
+		t.note("Nothing has been changed.")
+	case p.sound && len(t.answer.Calls) == planned && t.answer.Prose == "" && len(t.answer.Pending) == 0:
+		t.carryOut(ctx, p, true) // the planner's guess is all that there is, so say what it was
 	}
+}
+
+func (t *turn) hasResult() bool {
+	return slices.ContainsFunc(t.answer.Calls, func(c Call) bool { return c.Refusal == nil })
 }
 
 func (t *turn) keep(call Call) {

@@ -120,6 +120,7 @@ func TestUnusableReplyGetsOneRetry(t *testing.T) {
 		"empty":              modeltest.Says(""),
 		"only thinking":      modeltest.Streams("stop", api.Message{Thinking: "I should call a tool"}),
 		"a call as text":     modeltest.Says("```json\n{\"name\": \"list_products\", \"arguments\": {}}\n```"),
+		"other JSON":         modeltest.Says(`{"type": "error", "message": "no"}`),
 		"cut off":            modeltest.Streams("length", api.Message{Content: "PROD-002 is"}),
 		"never done":         modeltest.Streams("", api.Message{Content: "the the the"}),
 		"the parser's fault": modeltest.Fails(http.StatusInternalServerError, "XML syntax error"),
@@ -148,13 +149,53 @@ func TestLoopIsBounded(t *testing.T) {
 	}{
 		"rounds":  {oneEach[:9], 9},
 		"calls":   {flood, 20},
-		"repeats": {[]modeltest.Step{oneEach[0], oneEach[0]}, 1},
 	} {
 		h, model := scripted(t, append(c.steps[:len(c.steps):len(c.steps)], modeltest.Says("Done."))...)
 		a := h.ask(openEnded)
 		if requests := model.Requests(); len(a.Calls) != c.calls || a.Prose != "Done." || len(requests[len(requests)-1].Tools) > 0 {
 			t.Errorf("%s: %d calls, then %q", name, len(a.Calls), a.Prose)
 		}
+	}
+}
+
+func TestRepeatedCallEndsTheExchange(t *testing.T) {
+	good, bad := modeltest.Calls(readiness, hub), modeltest.Calls(readiness, `{"product_id":"Zephyr"}`)
+	h, model := scripted(t, good, good, bad, bad, modeltest.Says("There is none."))
+	if got := describe(h.ask(openEnded)); got != readiness+hub {
+		t.Errorf("with a result: %s", got)
+	}
+	if a := h.ask(openEnded); len(a.Calls) != 1 || a.Prose != "There is none." || len(model.Requests()[4].Tools) > 0 {
+		t.Errorf("with none: %s", describe(a))
+	}
+}
+
+func TestModelStartsFromThePlannersGuess(t *testing.T) {
+	const question = "my boss is breathing down my neck, is the gateway ready?"
+	answer := modeltest.Says("It is not ready.")
+	h, model := scripted(t)
+	for name, steps := range map[string][]modeltest.Step{
+		"it answers at once":     {answer},
+		"it asks for it again":   {modeltest.Calls(readiness, hub), answer},
+		"it makes up another id": {modeltest.Calls(readiness, sync1, assessment.GetBlockers, `{"assessment_id":"asm-003"}`), answer},
+	} {
+		model.Restart(steps...)
+		if a := h.ask(question); describe(a) != readiness+hub+" “It is not ready.”" || a.ModelCalls != len(steps) {
+			t.Errorf("%s: got %s", name, describe(a))
+		}
+		if first := model.Requests()[0].Messages; len(first) != 4 || !strings.Contains(first[3].Content, "NOT READY") {
+			t.Errorf("%s: the model got %v", name, first)
+		}
+	}
+	model.Restart(modeltest.Calls("list_products", "{}"), modeltest.Calls(readiness, sync1), modeltest.Says("Hm."))
+	if got := describe(h.ask(question)); !strings.Contains(got, sync1) {
+		t.Errorf("an id from a result was not followed: %s", got)
+	}
+}
+
+func TestChangeThatIsNotProposedIsSaidNotToBeMade(t *testing.T) {
+	h, _ := scripted(t, modeltest.Says("Consider it done!"))
+	if a := h.ask("mark DAST complete on PROD-001"); a.Note != "Nothing has been changed." {
+		t.Errorf("the note is %q", a.Note)
 	}
 }
 

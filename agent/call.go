@@ -60,6 +60,14 @@ func (c Call) Product() string {
 	return result.ID
 }
 
+// outcome is what a model is told of the call.
+func (c Call) outcome() string {
+	if c.Refusal != nil {
+		return "Error: " + c.Refusal.Error()
+	}
+	return string(c.Result)
+}
+
 // Confirm makes the call that the caller in ctx was asked to confirm.
 func (a *Agent) Confirm(ctx context.Context, proposalID string) (Call, error) {
 	ctx, proposal, err := a.gate.Confirming(ctx, proposalID)

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -25,34 +26,55 @@ var (
 
 // check holds prose against this turn's results. It returns what is wrong with it, or nothing.
 func (t *turn) check(ctx context.Context, p plan, prose string) (fault string) {
-	evidence := t.evidence()
 	prose = asSeen(prose)
-	links := linkPattern.FindAllString(evidence, -1)
-	for _, link := range linkPattern.FindAllString(prose, -1) {
-		bare := func(link string) string { return strings.TrimRight(link, ".,;:!?*_") }
-		if !slices.ContainsFunc(links, func(known string) bool { return bare(known) == bare(link) }) {
-			return "the link " + link + " is in no tool result"
-		}
+	evidence := sync.OnceValue(t.evidence)
+	if link := unfoundedLink(prose, evidence); link != "" {
+		return "the link " + link + " is in no tool result"
 	}
 	prose = linkPattern.ReplaceAllString(prose, "")
-	for _, address := range bareLink.FindAllString(prose, -1) {
-		if !strings.Contains(evidence, strings.TrimRight(address, ".,;:!?*_")) {
-			return "the link " + address + " is in no tool result"
-		}
-	}
-	known, prefixes := map[string]bool{}, slices.Clone(idPrefixes)
-	for _, id := range idPattern.FindAllStringSubmatch(strings.ToLower(evidence), -1) {
-		known[id[0]], prefixes = true, append(prefixes, id[1])
-	}
-	for _, id := range idPattern.FindAllStringSubmatch(prose, -1) {
-		if slices.Contains(prefixes, strings.ToLower(id[1])) && !known[strings.ToLower(id[0])] {
-			return id[0] + " is in no tool result"
-		}
+	if id := unfoundedID(prose, evidence); id != "" {
+		return id + " is in no tool result"
 	}
 	if boast.MatchString(prose) {
 		return "it says that you changed something, and you have not"
 	}
 	return t.checkClaims(ctx, p, strings.Join(strings.FieldsFunc(prose, func(r rune) bool { return strings.ContainsRune("*_`~ \"“”", r) }), " "))
+}
+
+func unfoundedLink(prose string, evidence func() string) string {
+	bare := func(link string) string { return strings.TrimRight(link, ".,;:!?*_") }
+	for _, link := range linkPattern.FindAllString(prose, -1) {
+		if !slices.ContainsFunc(linkPattern.FindAllString(evidence(), -1), func(known string) bool { return bare(known) == bare(link) }) {
+			return link
+		}
+	}
+	for _, address := range bareLink.FindAllString(linkPattern.ReplaceAllString(prose, ""), -1) {
+		if !strings.Contains(evidence(), bare(address)) {
+			return address
+		}
+	}
+	return ""
+}
+
+func unfoundedID(prose string, evidence func() string) string {
+	ids := idPattern.FindAllStringSubmatch(prose, -1)
+	if len(ids) == 0 {
+		return ""
+	}
+	known, prefixes := map[string]bool{}, slices.Clone(idPrefixes)
+	for word := range strings.FieldsSeq(strings.ToLower(evidence())) {
+		if strings.Contains(word, "-") { // the pattern is slow on long text
+			for _, id := range idPattern.FindAllStringSubmatch(word, -1) {
+				known[id[0]], prefixes = true, append(prefixes, id[1])
+			}
+		}
+	}
+	for _, id := range ids {
+		if slices.Contains(prefixes, strings.ToLower(id[1])) && !known[strings.ToLower(id[0])] {
+			return id[0]
+		}
+	}
+	return ""
 }
 
 // asSeen undoes the ways in which Markdown can spell a word so that only a reader would know it.

@@ -90,21 +90,27 @@ func (t *turn) checkClaims(ctx context.Context, p plan, prose string) string {
 	if len(claimsIn(prose)) == 0 {
 		return ""
 	}
-	fetched := t.fetched(ctx)
-	var (
-		about, listed []assessment.Summary // listed are names that a claim has yet to follow
-		previous      []claim
-	)
-	for _, asked := range p.subjects {
+	var asked []string
+	for _, s := range p.subjects {
 		if !p.doubtful {
-			about = append(about, t.standing(ctx, asked.ref())...)
+			asked = append(asked, s.ref())
 		}
 	}
-	for _, clause := range clauseEnd.Split(prose, -1) {
-		s, err := t.read(ctx, clause)
-		if err != nil {
-			return "it cannot be checked"
-		}
+	// Not every result has the verdict and the count of blockers, so its product is looked up with the names.
+	fetched, shown := t.fetched()
+	parts := clauseEnd.Split(prose, -1)
+	sentences, err := t.readNames(ctx, slices.Concat(parts, asked, shown)...)
+	if err != nil {
+		return "it cannot be checked"
+	}
+	fetched = append(fetched, productsIn(sentences[len(parts)+len(asked):]...)...)
+	var (
+		about    = productsIn(sentences[len(parts):][:len(asked)]...)
+		listed   []assessment.Summary // names that a claim has yet to follow
+		previous []claim
+	)
+	for i, clause := range parts {
+		s := sentences[i]
 		claims, named := claimsIn(clause), productsIn(s)
 		if len(claims) == 0 && len(named) > 0 && likewise.MatchString(clause) {
 			claims = previous
@@ -143,23 +149,19 @@ func (c claim) isFounded(about, fetched []assessment.Summary) bool {
 	})
 }
 
-func productsIn(s sentence) (all []assessment.Summary) {
-	for _, tok := range s.tokens {
-		if tok.subject != nil {
-			all = append(all, tok.subject.Products...)
+func productsIn(sentences ...sentence) (all []assessment.Summary) {
+	for _, s := range sentences {
+		for _, tok := range s.tokens {
+			if tok.subject != nil {
+				all = append(all, tok.subject.Products...)
+			}
 		}
 	}
 	return all
 }
 
-// standing finds how a product or an assessment stands now. If it cannot, nothing can be claimed of it.
-func (t *turn) standing(ctx context.Context, ref string) []assessment.Summary {
-	s, _ := t.read(ctx, ref)
-	return productsIn(s)
-}
-
-// fetched lists the products that this turn's results are about.
-func (t *turn) fetched(ctx context.Context) (all []assessment.Summary) {
+// fetched gives the products that this turn's results list, and names those that a whole result is about.
+func (t *turn) fetched() (listed []assessment.Summary, refs []string) {
 	for _, call := range t.answer.Calls {
 		var result struct {
 			assessment.Summary
@@ -169,10 +171,10 @@ func (t *turn) fetched(ctx context.Context) (all []assessment.Summary) {
 		if json.Unmarshal(call.Result, &result) != nil {
 			continue
 		}
-		all = slices.Concat(all, result.Products, result.Assessments)
-		if result.ProductID != "" { // not every result has the verdict and the count of blockers
-			all = append(all, t.standing(ctx, cmp.Or(result.AssessmentID, result.ProductName))...)
+		listed = slices.Concat(listed, result.Products, result.Assessments)
+		if result.ProductID != "" {
+			refs = append(refs, cmp.Or(result.AssessmentID, result.ProductName))
 		}
 	}
-	return all
+	return listed, refs
 }

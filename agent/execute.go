@@ -121,17 +121,12 @@ func (t *turn) declineApproval(p plan) {
 	}
 }
 
-// fillGaps makes the plan's calls about any product that the model was asked about and did not look up.
-func (t *turn) fillGaps(ctx context.Context, p plan) {
-	if !p.sound || p.doubtful || len(t.answer.Pending) > 0 {
-		return
-	}
+// lookAhead makes those calls of a sound plan that need no question back.
+func (t *turn) lookAhead(ctx context.Context, p plan) {
 	p.steps = slices.DeleteFunc(slices.Clone(p.steps), func(st step) bool {
-		return st.lacksSubject(t) || st.subject != nil && len(st.subject.Products) != 1 || slices.ContainsFunc(t.answer.Calls, func(c Call) bool {
-			return c.Refusal == nil && (st.subject == nil || c.Product() == st.subject.Products[0].ProductID)
-		})
+		return st.lacksSubject(t) || st.subject != nil && st.subject.ref() == ""
 	})
-	if len(p.steps) > 0 {
-		t.carryOut(ctx, p, true)
+	if p.sound && !p.doubtful {
+		t.carryOut(ctx, p, false)
 	}
 }

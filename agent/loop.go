@@ -2,15 +2,13 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ollama/ollama/api"
-
-	"prodsec/store"
-	"prodsec/tools"
 )
 
 // SystemPrompt never varies, so that Ollama can reuse its work on it.
@@ -37,6 +35,8 @@ type conversation struct {
 	messages []api.Message
 	calls    int
 	spent    int // bytes of results
+	// planned are the calls that the planner made first, and that the model has not itself asked for since.
+	planned []Call
 	// wrapUp withholds the tools, so that the model must answer with what it has.
 	wrapUp bool
 	// Each of these gets one retry.
@@ -54,6 +54,7 @@ func (t *turn) converse(ctx context.Context, p plan) *Trouble {
 		c := &conversation{turn: t, plan: p, offered: t.catalog.offer(t.sentence.tokens, p.intent)}
 		c.say("system", SystemPrompt)
 		c.say("user", t.briefing(p))
+		c.recount(t.answer.Calls)
 		err = c.run(ctx)
 	}
 	if err == nil {
@@ -65,6 +66,17 @@ func (t *turn) converse(ctx context.Context, p plan) *Trouble {
 
 func (c *conversation) say(role, content string) {
 	c.messages = append(c.messages, api.Message{Role: role, Content: content})
+}
+
+// recount tells the model of the planner's calls as if it had made them, which mostly saves it a round.
+func (c *conversation) recount(planned []Call) {
+	c.planned = slices.Clone(planned)
+	for i, call := range planned {
+		asked := api.ToolCall{ID: fmt.Sprint("planned_", i), Function: api.ToolCallFunction{Name: call.Tool}}
+		_ = json.Unmarshal(call.Arguments, &asked.Function.Arguments) // the planner encoded them
+		c.messages = append(c.messages, api.Message{Role: "assistant", ToolCalls: []api.ToolCall{asked}})
+		c.report(asked, call.outcome())
+	}
 }
 
 func (c *conversation) run(ctx context.Context) error {
@@ -81,7 +93,8 @@ func (c *conversation) run(ctx context.Context) error {
 			c.say("user", "That reply could not be read. Call one of the tools properly, or answer in plain words.")
 		case len(reply.ToolCalls) > 0:
 			// What a proposal would change is shown by code, and the model has nothing to add to it.
-			if c.runCalls(ctx, reply); len(c.answer.Pending) > 0 {
+			// Nor has a model that only asks again for what it was given.
+			if repeats := c.runCalls(ctx, reply); len(c.answer.Pending) > 0 || repeats && c.hasResult() {
 				return nil
 			}
 		case c.conclude(ctx, reply.Content, last):
@@ -93,7 +106,7 @@ func (c *conversation) run(ctx context.Context) error {
 
 var (
 	thinking   = regexp.MustCompile(`(?s)^.*</think>|<think>.*$|</?tool_response>`)
-	callShaped = regexp.MustCompile(`</?tool_call>|<function[= ]|\{\s*"(name|function|tool|arguments|parameters)"\s*:`)
+	callShaped = regexp.MustCompile(`</?tool_call>|<function[= ]|\{\s*"\w+"\s*:`)
 )
 
 // next asks for the model's next message: tool calls, or else words that are an answer.
@@ -112,80 +125,9 @@ func (c *conversation) next(ctx context.Context) (api.Message, error) {
 	case len(reply.ToolCalls) > 0 && c.wrapUp:
 		return reply, fmt.Errorf("%w: it calls a tool when none is offered", errGarbled)
 	case len(reply.ToolCalls) == 0 && (reply.Content == "" || callShaped.MatchString(reply.Content)):
-		return reply, fmt.Errorf("%w: it is empty, or a call written as text", errGarbled)
+		return reply, fmt.Errorf("%w: it is empty, or JSON in place of words", errGarbled)
 	}
 	return reply, nil
-}
-
-// runCalls answers each call in order, since order is all that pairs them for most models.
-func (c *conversation) runCalls(ctx context.Context, reply api.Message) {
-	reply.Content = "" // some templates drop the calls of a message that also has words
-	c.messages = append(c.messages, reply)
-	// These calls were all written before the model saw any of their results.
-	seen := slices.Clone(c.answer.Calls)
-	for _, asked := range reply.ToolCalls {
-		result := defuse(c.runCall(ctx, asked.Function, seen))
-		if room := max(min(maxResultBytes, resultBudget-c.spent), 200); len(result) > room {
-			result = strings.ToValidUTF8(result[:room], "") + " [cut short; the person sees more of it]"
-		}
-		c.spent += len(result)
-		c.messages = append(c.messages, api.Message{Role: "tool", ToolName: asked.Function.Name, ToolCallID: asked.ID, Content: result})
-	}
-}
-
-func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, seen []Call) string {
-	if c.calls++; c.calls > c.agent.Limits.Calls || len(c.answer.Pending) >= maxPending {
-		return "Error: no more calls are allowed. Answer with what you have."
-	}
-	// A tool that the asker may not use is still sent on: the gate refuses it, and keeps a record.
-	arguments := asked.Arguments.ToMap()
-	tool, usable := c.catalog.find(asked.Name)
-	if usable {
-		arguments = repair(tool.full, arguments)
-	}
-	request := NewRequest(asked.Name, arguments)
-	proposed := slices.ContainsFunc(c.answer.Pending, func(p store.Proposal) bool { return request.equals(Request{p.Tool, p.Arguments}) })
-	if proposed || c.hasCalled(request) {
-		c.wrapUp = true
-		return "You have already made this call. Answer with what you have."
-	}
-
-	caller := c.asker.Within(tools.Read | tools.Write)
-	caller.Caution = tools.ProposeWrites
-	serverOf := func(tool string) string {
-		spec, _ := c.agent.gate.Spec(tool)
-		return spec.Server
-	}
-	if slices.ContainsFunc(seen, func(made Call) bool { return made.Restricted && serverOf(made.Tool) != serverOf(asked.Name) }) {
-		caller.Caution = tools.ProposeOutside
-	}
-	ctx = tools.WithCaller(ctx, caller)
-	call := c.agent.Call(ctx, request)
-	if r := call.Refusal; r != nil && r.Code == tools.NotFound {
-		if choice, ok := c.meant(r.Choices); ok {
-			call = c.agent.Call(ctx, request.With(r.Field, choice))
-		}
-	}
-	if call.Proposal != nil {
-		c.answer.Pending = append(c.answer.Pending, *call.Proposal)
-		return "Proposed. The person will be asked to confirm it."
-	}
-	c.keep(call)
-	if call.Refusal != nil {
-		return "Error: " + call.Refusal.Error()
-	}
-	return string(call.Result)
-}
-
-// meant returns the one choice that the question itself names, where the model passed on part of a name.
-func (c *conversation) meant(choices []tools.Choice) (id string, ok bool) {
-	named := slices.DeleteFunc(slices.Clone(choices), func(choice tools.Choice) bool {
-		return !choice.Partial || !slices.ContainsFunc(c.plan.subjects, func(s subject) bool { return s.ref() == choice.ID })
-	})
-	if len(named) != 1 || c.plan.doubtful {
-		return "", false
-	}
-	return named[0].ID, true
 }
 
 // conclude takes prose that passes the check, and gives any other one retry. It reports whether the exchange is over.

@@ -28,7 +28,7 @@ const (
 type Model struct {
 	name    string
 	host    *url.URL
-	client  *api.Client
+	http    *http.Client
 	log     *slog.Logger
 	vetted  atomic.Bool
 	waiting atomic.Int32
@@ -43,8 +43,8 @@ func NewModel(host, name string, log *slog.Logger) (*Model, error) {
 		return nil, err
 	}
 	// The zero Transport uses no proxy, which would see every prompt.
-	client := api.NewClient(address, &http.Client{Transport: &http.Transport{}})
-	return &Model{name: strings.TrimSuffix(name, ":local"), host: address, client: client, log: log, turn: make(chan struct{}, 1)}, nil
+	client := &http.Client{Transport: &http.Transport{}}
+	return &Model{name: strings.TrimSuffix(name, ":local"), host: address, http: client, log: log, turn: make(chan struct{}, 1)}, nil
 }
 
 func parseHost(host string) (*url.URL, error) {
@@ -90,7 +90,7 @@ func (m *Model) vet(ctx context.Context) error {
 	if strings.HasSuffix(name, ":cloud") || strings.HasSuffix(name, "-cloud") || strings.HasSuffix("."+server, ".ollama.com") {
 		return remote
 	}
-	shown, err := m.client.Show(ctx, &api.ShowRequest{Model: m.local()})
+	shown, err := api.NewClient(m.host, m.http).Show(ctx, &api.ShowRequest{Model: m.local()})
 	if _, answered := errors.AsType[api.StatusError](err); answered {
 		return nil // the chat will meet the same fault, and its name keeps it local
 	}
@@ -128,13 +128,13 @@ func (m *Model) Chat(ctx context.Context, messages []api.Message, offered api.To
 	usage.ModelCalls++
 	reply := api.Message{Role: "assistant"}
 	var ending string
-	err := m.client.Chat(ctx, &api.ChatRequest{
+	err := m.stream(ctx, &api.ChatRequest{
 		Model: m.local(), Messages: messages, Tools: offered,
 		Think: &api.ThinkValue{Value: false},
 		// Left on, these two drop the question from an oversized chat without a word.
 		Truncate: new(false), Shift: new(false),
 		Options: map[string]any{"num_ctx": contextTokens, "num_predict": replyTokens, "temperature": 0},
-	}, func(chunk api.ChatResponse) error {
+	}, func(chunk api.ChatResponse) {
 		reply.Content += chunk.Message.Content
 		reply.Thinking += chunk.Message.Thinking
 		reply.ToolCalls = append(reply.ToolCalls, chunk.Message.ToolCalls...)
@@ -142,7 +142,6 @@ func (m *Model) Chat(ctx context.Context, messages []api.Message, offered api.To
 			usage.Tokens += chunk.PromptEvalCount + chunk.EvalCount
 			ending = cmp.Or(chunk.DoneReason, "stop")
 		}
-		return nil
 	})
 	if err == nil && ending != "stop" {
 		err = fmt.Errorf("%w: it ended with %q", errGarbled, ending)

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,28 +26,47 @@ func (s subject) ref() string {
 	return s.Ref
 }
 
-// read splits text, makes one token of each name in it, and mends slips in the words that the planner knows.
-func (t *turn) read(ctx context.Context, text string) (sentence, error) {
-	s := split(text)
+// boundary stands between the texts of one look-up. No name has it, so none reaches across.
+const boundary = "|"
+
+// readNames splits each text, and makes one token of each name in it. It takes one look-up, however many texts there are.
+func (t *turn) readNames(ctx context.Context, texts ...string) ([]sentence, error) {
+	sentences, starts := make([]sentence, len(texts)), make([]int, len(texts))
 	query := assessment.MentionQuery{Words: []string{}}
-	for i, tok := range s.tokens {
-		s.tokens[i].word = string([]rune(tok.word)[:min(len([]rune(tok.word)), tools.MaxLine)])
-		query.Words = append(query.Words, s.tokens[i].word)
-		if t.catalog.vocabulary[tok.stem] {
-			query.Common = append(query.Common, tok.word)
+	for n, text := range texts {
+		if n > 0 {
+			query.Words = append(query.Words, boundary)
+		}
+		sentences[n], starts[n] = split(text), len(query.Words)
+		for i, tok := range sentences[n].tokens {
+			word := fmt.Sprintf("%.*s", tools.MaxLine, tok.word)
+			sentences[n].tokens[i].word, query.Words = word, append(query.Words, word)
+			if t.catalog.vocabulary[tok.stem] {
+				query.Common = append(query.Common, word)
+			}
 		}
 	}
 	found, err := tools.Invoke[assessment.Mentions](tools.WithCaller(ctx, t.asker), t.agent.gate, assessment.FindMentions, query)
 	for _, m := range slices.Backward(found.Mentions) {
-		name := token{stem: "{" + string(m.Kind) + "}", word: strings.Join(query.Words[m.From:m.To], " "), clause: s.tokens[m.From].clause}
+		after, _ := slices.BinarySearch(starts, m.From+1)
+		s := &sentences[after-1]
+		from, to := m.From-starts[after-1], min(m.To-starts[after-1], len(s.tokens))
+		name := token{stem: "{" + string(m.Kind) + "}", word: strings.Join(query.Words[m.From:m.To], " "), clause: s.tokens[from].clause}
 		if m.Kind == assessment.OfProduct {
 			name.subject = &subject{m, name.word}
-			if len(m.Products) == 1 && m.To < len(s.tokens) && strings.TrimPrefix(s.tokens[m.To].word, "v") == m.Products[0].Version {
-				m.To++
+			if len(m.Products) == 1 && to < len(s.tokens) && strings.TrimPrefix(s.tokens[to].word, "v") == m.Products[0].Version {
+				to++
 			}
 		}
-		s.tokens = slices.Replace(s.tokens, m.From, m.To, name)
+		s.tokens = slices.Replace(s.tokens, from, to, name)
 	}
+	return sentences, err
+}
+
+// read is [turn.readNames] for the question, and also mends slips in the words that the planner knows.
+func (t *turn) read(ctx context.Context) (sentence, error) {
+	sentences, err := t.readNames(ctx, t.Text)
+	s := sentences[0]
 	for i, tok := range s.tokens {
 		if t.catalog.knows(tok) {
 			continue

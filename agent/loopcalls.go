@@ -1,0 +1,128 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/ollama/ollama/api"
+
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/assessment"
+)
+
+const repeated = "You have already made this call. Answer with what you have."
+
+// runCalls answers each call in order, since order is all that pairs them for most models.
+// It reports whether they were all repeats.
+func (c *conversation) runCalls(ctx context.Context, reply api.Message) (repeats bool) {
+	reply.Content = "" // some templates drop the calls of a message that also has words
+	c.messages = append(c.messages, reply)
+	// These calls were all written before the model saw any of their results.
+	seen := slices.Clone(c.answer.Calls)
+	repeats = true
+	for _, asked := range reply.ToolCalls {
+		result := c.runCall(ctx, asked.Function, seen)
+		repeats = repeats && result == repeated
+		c.report(asked, result)
+	}
+	c.wrapUp = c.wrapUp || repeats
+	return repeats
+}
+
+// report gives the model as much of a result as there is room for.
+func (c *conversation) report(asked api.ToolCall, result string) {
+	result = defuse(result)
+	if room := max(min(maxResultBytes, resultBudget-c.spent), 200); len(result) > room {
+		result = strings.ToValidUTF8(result[:room], "") + " [cut short; the person sees more of it]"
+	}
+	c.spent += len(result)
+	c.messages = append(c.messages, api.Message{Role: "tool", ToolName: asked.Function.Name, ToolCallID: asked.ID, Content: result})
+}
+
+func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, seen []Call) string {
+	if c.calls++; c.calls > c.agent.Limits.Calls || len(c.answer.Pending) >= maxPending {
+		return "Error: no more calls are allowed. Answer with what you have."
+	}
+	// A tool that the asker may not use is still sent on: the gate refuses it, and keeps a record.
+	arguments := asked.Arguments.ToMap()
+	tool, usable := c.catalog.find(asked.Name)
+	if usable {
+		arguments = repair(tool.full, arguments)
+	}
+	request := NewRequest(asked.Name, arguments)
+	proposed := slices.ContainsFunc(c.answer.Pending, func(p store.Proposal) bool { return request.equals(Request{p.Tool, p.Arguments}) })
+	if i := slices.IndexFunc(c.planned, func(made Call) bool { return made.equals(request) }); i >= 0 {
+		c.planned = slices.Delete(c.planned, i, i+1)
+		return "The result is above."
+	}
+	if proposed || c.hasCalled(request) {
+		return repeated
+	}
+	if id := c.inventedID(request); id != "" && tool.Server == "" {
+		return "Error: nobody asked about " + id + ". Use the id that is given with the question."
+	}
+
+	caller := c.asker.Within(tools.Read | tools.Write)
+	caller.Caution = tools.ProposeWrites
+	serverOf := func(tool string) string {
+		spec, _ := c.agent.gate.Spec(tool)
+		return spec.Server
+	}
+	if slices.ContainsFunc(seen, func(made Call) bool { return made.Restricted && serverOf(made.Tool) != serverOf(asked.Name) }) {
+		caller.Caution = tools.ProposeOutside
+	}
+	ctx = tools.WithCaller(ctx, caller)
+	call := c.agent.Call(ctx, request)
+	if r := call.Refusal; r != nil && r.Code == tools.NotFound {
+		if choice, ok := c.meant(r.Choices); ok {
+			call = c.agent.Call(ctx, request.With(r.Field, choice))
+		}
+	}
+	if call.Proposal != nil {
+		c.answer.Pending = append(c.answer.Pending, *call.Proposal)
+		return "Proposed. The person will be asked to confirm it."
+	}
+	c.keep(call)
+	return call.outcome()
+}
+
+// inventedID returns an id in the request that the model cannot have read anywhere, if the question
+// says what it is about. Such an id is often some other product's, so the tool would not refuse it.
+func (c *conversation) inventedID(r Request) string {
+	var refs struct {
+		assessment.ProductRef
+		assessment.Ref
+	}
+	_ = json.Unmarshal(r.Arguments, &refs) // the gate will say what is wrong with them
+	id := strings.ToUpper(cmp.Or(refs.ProductID, refs.AssessmentID))
+	if len(c.plan.subjects) == 0 || c.plan.doubtful || idPattern.FindString(id) != id {
+		return ""
+	}
+	known := []string{c.briefing(c.plan), c.evidence()}
+	for _, s := range c.plan.subjects {
+		known = append(known, s.Ref)
+		for _, p := range s.Products {
+			known = append(known, p.ProductID, p.AssessmentID, p.ProductName)
+		}
+	}
+	if strings.Contains(strings.ToUpper(strings.Join(known, " ")), id) {
+		return ""
+	}
+	return id
+}
+
+// meant returns the one choice that the question itself names, where the model passed on part of a name.
+func (c *conversation) meant(choices []tools.Choice) (id string, ok bool) {
+	named := slices.DeleteFunc(slices.Clone(choices), func(choice tools.Choice) bool {
+		return !choice.Partial || !slices.ContainsFunc(c.plan.subjects, func(s subject) bool { return s.ref() == choice.ID })
+	})
+	if len(named) != 1 || c.plan.doubtful {
+		return "", false
+	}
+	return named[0].ID, true
+}
+
