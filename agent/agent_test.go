@@ -147,8 +147,8 @@ func TestLoopIsBounded(t *testing.T) {
 		steps []modeltest.Step
 		calls int
 	}{
-		"rounds":  {oneEach[:9], 9},
-		"calls":   {flood, 20},
+		"rounds": {oneEach[:9], 9},
+		"calls":  {flood, 20},
 	} {
 		h, model := scripted(t, append(c.steps[:len(c.steps):len(c.steps)], modeltest.Says("Done."))...)
 		a := h.ask(openEnded)

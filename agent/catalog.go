@@ -97,7 +97,7 @@ func (c *catalog) add(spec tools.Spec, tool mcp.Tool) (err error) {
 			e.brief.Function.Parameters.Properties.Set(name, property)
 		}
 	}
-	if required := e.full.Function.Parameters.Required; spec.Server == "" && spec.Class == tools.Read && len(required) == 1 {
+	if required := e.full.Function.Parameters.Required; spec.Server == "" && spec.Class == tools.Read && len(required) == 1 && !takesWords(spec) {
 		c.subjectOf[spec.Name] = required[0]
 	}
 	if spec.Server != "" { // it has no cues, so its own words must do
@@ -120,7 +120,9 @@ func (c *catalog) learn(spec tools.Spec) {
 		c.approveCues = append(c.approveCues, cuesOf(spec)...)
 	case tools.Read:
 		for _, phrase := range cuesOf(spec) {
-			c.readCues[phrase.stems[0]] = append(c.readCues[phrase.stems[0]], phrase)
+			if !takesWords(spec) {
+				c.readCues[phrase.stems[0]] = append(c.readCues[phrase.stems[0]], phrase)
+			}
 		}
 		c.wordsOf[spec.Name] = wordSet{}
 		for _, word := range spell.Words(spec.Cues.Sure + " " + spec.Cues.Likely + " " + spec.Cues.Faint) {

@@ -21,6 +21,10 @@ var (
 	// Ids with these prefixes are always checked, and others when a result has their like.
 	idPrefixes = []string{"prod", "asm", "evd", "wvr", "sgn", "rule", "cve", "ghsa"}
 
+	// allClear is never allowed: what was not assessed is on the card, and words would drop it.
+	allClear = regexp.MustCompile(`(?i)\b(?:no|zero|free (?:of|from)|without(?: any)?|n['’]t have any|not have any) (?:\w+ ){0,2}(?:vulnerabilit|CVEs|findings)|` +
+		`(?:\bnot|n['’]t) (?:\w+ )?(?:affected|vulnerable|exposed|impacted)\b|\bunaffected\b|\b(?:is|are|looks?|came back) clean\b|` +
+		`\b(?:no(?:ne of (?:the|our|your))? (?:\w+ )?products?|nobody|no one) (?:\w+ )?(?:ships?|uses?|affected|vulnerable)\b`)
 	boast = regexp.MustCompile(`(?i)\bI(?: have|['’]ve)? (?:now |just |successfully )?(?:marked|updated|cancell?ed|submitted|registered|created|opened|changed|accepted|approved|granted|signed|set|waived)\b`)
 )
 
@@ -34,6 +38,9 @@ func (t *turn) check(ctx context.Context, p plan, prose string) (fault string) {
 	prose = linkPattern.ReplaceAllString(prose, "")
 	if id := unfoundedID(prose, evidence); id != "" {
 		return id + " is in no tool result"
+	}
+	if allClear.MatchString(prose) {
+		return "only a card may say that something has no vulnerability"
 	}
 	if boast.MatchString(prose) {
 		return "it says that you changed something, and you have not"

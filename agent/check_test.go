@@ -45,6 +45,9 @@ func TestProseIsHeldAgainstTheResults(t *testing.T) {
 		"It is held up by ASM-042.":                               false,
 		"It is affected by CVE-2021-44228.":                       false,
 		"See [the repo](https://git.example.com/cloudsync-pro?x)": false,
+		"PROD-001 has no known vulnerabilities.":                  false,
+		"The gateway isn't affected.":                             false,
+		"None of your products ship it.":                          false,
 		"I have marked DAST complete.":                            false,
 	} {
 		model.Restart(modeltest.Calls(readiness, hub, readiness, sync1, assessment.GetProduct, sync1), modeltest.Says(prose), modeltest.Says(prose))

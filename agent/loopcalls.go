@@ -94,7 +94,7 @@ func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, 
 // says what it is about. Such an id is often some other product's, so the tool would not refuse it.
 func (c *conversation) inventedID(r Request) string {
 	var refs struct {
-		assessment.ProductRef
+		tools.ProductRef
 		assessment.Ref
 	}
 	_ = json.Unmarshal(r.Arguments, &refs) // the gate will say what is wrong with them
@@ -125,4 +125,3 @@ func (c *conversation) meant(choices []tools.Choice) (id string, ok bool) {
 	}
 	return named[0].ID, true
 }
-

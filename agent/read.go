@@ -64,8 +64,8 @@ func (t *turn) readNames(ctx context.Context, texts ...string) ([]sentence, erro
 }
 
 // read is [turn.readNames] for the question, and also mends slips in the words that the planner knows.
-func (t *turn) read(ctx context.Context) (sentence, error) {
-	sentences, err := t.readNames(ctx, t.Text)
+func (t *turn) read(ctx context.Context, text string) (sentence, error) {
+	sentences, err := t.readNames(ctx, text)
 	s := sentences[0]
 	for i, tok := range s.tokens {
 		if t.catalog.knows(tok) {

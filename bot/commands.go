@@ -92,7 +92,7 @@ func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
 func commandRequest(name, product string) (agent.Request, bool) {
 	switch {
 	case name == "/readiness" && !asksForHelp(product):
-		return agent.NewRequest(assessment.CheckReadiness, assessment.ProductRef{ProductID: product}), true
+		return agent.NewRequest(assessment.CheckReadiness, tools.ProductRef{ProductID: product}), true
 	case name == "/blockers" && product == "":
 		return agent.NewRequest(assessment.ListBlockers, struct{}{}), true
 	case name == "/blockers" && !asksForHelp(product):

@@ -76,7 +76,7 @@ func (b *Bot) labelled(q question) (errand, bool) {
 	if parts == nil {
 		return errand{}, false
 	}
-	evidence := assessment.NewEvidence{ProductRef: assessment.ProductRef{ProductID: unquoted(parts[2])}, Text: parts[3] + parts[4]}
+	evidence := assessment.NewEvidence{ProductRef: tools.ProductRef{ProductID: unquoted(parts[2])}, Text: parts[3] + parts[4]}
 	if assessment.IsLink(evidence.Text) {
 		evidence.URL, evidence.Text = evidence.Text, ""
 	}

@@ -3,6 +3,7 @@ package bot
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -11,6 +12,8 @@ import (
 	"prodsec/bot/card"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/assessment"
+	"prodsec/tools/scan"
 )
 
 // An errand is a write that a person asked for, with a click or a form.
@@ -130,7 +133,9 @@ func (b *Bot) prepare(ctx context.Context, e errand) (agent.Request, context.Con
 	if file = cmp.Or(file, e.Intent.Upload); file == "" {
 		return request, ctx, nil
 	}
-	name, content, err := b.download(ctx, file)
+	var evidence assessment.NewEvidence
+	_ = json.Unmarshal(request.Arguments, &evidence) // the gate will say what is wrong with them
+	name, content, err := b.download(ctx, file, scan.MaxSize(evidence.Type))
 	if err != nil {
 		return request, ctx, err
 	}

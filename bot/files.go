@@ -16,7 +16,7 @@ import (
 )
 
 // download fetches a file that someone gave the bot. What Slack will not hand over is a refusal.
-func (b *Bot) download(ctx context.Context, fileID string) (name string, content []byte, err error) {
+func (b *Bot) download(ctx context.Context, fileID string, limit int) (name string, content []byte, err error) {
 	unavailable := tools.BadArgument("file_id", "Slack would not let me read that file, so nothing was stored. "+
 		"Send it again, or ask an admin to check that the app has the scope files:read.")
 	info, _, _, err := b.api.GetFileInfoContext(ctx, fileID, 0, 0)
@@ -27,8 +27,8 @@ func (b *Bot) download(ctx context.Context, fileID string) (name string, content
 		return "", nil, fmt.Errorf("look up file: %w", err)
 	case info.IsExternal:
 		return "", nil, tools.BadArgument("file_id", "That file is kept outside Slack. Submit its link instead.")
-	case info.Size > tools.MaxFileSize:
-		return "", nil, tools.FileTooLarge()
+	case info.Size > limit:
+		return "", nil, tools.FileTooLarge(limit)
 	}
 	// Slack's sign-in page comes with status 200. It is told from the file by its length and its kind.
 	buffer := &boundedBuffer{room: info.Size}

@@ -50,7 +50,8 @@ type Config struct {
 	TeamDigest Schedule
 	// GatherFor is how long changes must have stopped before people are told of
 	// them. Shorter is prompter; longer puts more of a burst in one message.
-	GatherFor time.Duration
+	GatherFor  time.Duration
+	Advisories Advisories
 	// Servers are the attached MCP servers, by name.
 	Servers []Server
 	// AllowSelfApproval lets a reviewer approve their own products and waivers.
@@ -99,6 +100,7 @@ func Load(dir string, getenv func(string) string) (Config, error) {
 	// A path in the settings file is relative to that file.
 	home := filepath.Dir(path)
 	c.Database = cmp.Or(Resolve(dir, env("PRODSEC_DB")), Resolve(home, c.Database), Resolve(dir, "prodsec.db"))
+	c.Advisories.From = ResolveSource(home, c.Advisories.From)
 	c.PolicyPath = cmp.Or(Resolve(dir, env("PRODSEC_POLICY")), Resolve(home, c.PolicyPath))
 	if _, err := os.Lstat(Resolve(dir, PolicyFile)); c.PolicyPath == "" && !errors.Is(err, fs.ErrNotExist) {
 		c.PolicyPath = Resolve(dir, PolicyFile)

@@ -57,5 +57,12 @@ evidence_types:
 # A running service with no update for this long becomes a blocker.
 stalled_after_days: 14
 
-# The longest that a waiver may last.
+# The longest that a waiver may last, or a finding be accepted for.
 max_waiver_days: 180
+
+# Known vulnerabilities in a product's SBOM. Those listed block its sign-off until they are
+# gone or triaged; a severity includes the worse ones. The others are high, medium, low and unrated.
+findings:
+  block: [known_exploited, critical]
+  # With 1, a required SBOM must be a file that has been matched with advisories, not a link.
+  require_scan: 0

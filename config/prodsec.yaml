@@ -20,6 +20,9 @@
 # How long changes must have stopped before people are told of them, in one message.
 # notifications: {gather_for: 1m}
 
+# When serve loads advisories, and from which folder or mirror if not from their public addresses.
+# advisories: {schedule: "0 6 * * *", from: /srv/advisories, ecosystems: [Go, Maven, npm, PyPI]}
+
 # The model for open-ended questions; none turns it off.
 # ollama: {host: "127.0.0.1:11434", model: "qwen3.5:9b"}
 

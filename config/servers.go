@@ -38,7 +38,7 @@ var (
 	// With no double underscore in a server's name, SERVER__TOOL can mean only one thing.
 	serverName   = regexp.MustCompile(`^[a-z][a-z0-9]*([_-][a-z0-9]+)*$`)
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	ourSecrets   = []string{"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "PRODSEC_DB"}
+	ourSecrets   = []string{"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"}
 )
 
 func servers(faults *strictyaml.Faults, entries map[string]strictyaml.Located[serverEntry], env func(string) string) (all []Server) {
@@ -80,7 +80,7 @@ func (e serverEntry) fault(name string) string {
 	case slices.ContainsFunc(variables, func(v string) bool { return !variableName.MatchString(v) }):
 		return "must give only the names of variables; their values go in .env"
 	case slices.ContainsFunc(variables, func(v string) bool { return slices.Contains(ourSecrets, strings.ToUpper(v)) }):
-		return "may not be given prodsec's own tokens or database"
+		return "may not be given prodsec's own tokens"
 	default:
 		return ""
 	}

@@ -32,6 +32,8 @@ type Assessment struct {
 	Evidence   []Evidence `json:"evidence"`
 	Services   []Service  `json:"services"`
 	Waivers    []Waiver   `json:"waivers"`
+	// Scans are those of [Assessment.CountedSBOMs].
+	Scans []Scan `json:"scans,omitempty"`
 	// SignOff is the one in force, or nil.
 	SignOff *SignOff `json:"sign_off,omitempty"`
 }

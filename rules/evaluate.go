@@ -40,6 +40,7 @@ func (p *Policy) Evaluate(f Facts, now time.Time) Verdict {
 			}
 		}
 	}
+	e.checkFindings(f)
 	if counts && f.Assessment.Status.Open() && len(f.Product.Owners) == 0 {
 		e.verdict.Blockers = append(e.verdict.Blockers, Blocker{
 			Kind: BlockNoOwner, About: "owner", Text: "The product has no owner",
@@ -77,6 +78,7 @@ func (e *evaluation) checkEvidence(required Requirement) {
 	}
 	e.verdict.Ready = e.verdict.Ready && check.State.Met()
 	e.verdict.Evidence = append(e.verdict.Evidence, check)
+	e.checkScan(check)
 }
 
 // standing finds the submission that speaks for an evidence type. An accepted

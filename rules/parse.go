@@ -43,6 +43,10 @@ type policyFile struct {
 	EvidenceRules    []strictyaml.Located[ruleEntry] `yaml:"evidence_rules"`
 	StalledAfterDays number                          `yaml:"stalled_after_days"`
 	MaxWaiverDays    number                          `yaml:"max_waiver_days"`
+	Findings         struct {
+		Block       strictyaml.Located[[]word] `yaml:"block"`
+		RequireScan word                       `yaml:"require_scan"`
+	} `yaml:"findings"`
 }
 
 type ruleEntry struct {
@@ -74,7 +78,7 @@ func ParsePolicy(name string, text []byte) (*Policy, error) {
 		return nil, err
 	}
 	p := b.policy
-	p.Digest = digest(p.Questions, p.EvidenceTypes, p.Rules, p.StalledAfter, p.MaxWaiver)[:12]
+	p.Digest = digest(p.Questions, p.EvidenceTypes, p.Rules, p.StalledAfter, p.MaxWaiver, p.Findings)[:12]
 	return p, nil
 }
 
@@ -96,6 +100,7 @@ type builder struct {
 func (b *builder) build() {
 	b.policy.StalledAfter = time.Duration(b.days(b.file.StalledAfterDays, defaultStalledDays)) * Day
 	b.policy.MaxWaiver = time.Duration(b.days(b.file.MaxWaiverDays, defaultWaiverDays)) * Day
+	b.addFindingRule()
 	b.addQuestions()
 	b.addEvidenceTypes()
 	if base := b.evidence(b.file.BaseEvidence); len(base) > 0 {
@@ -138,6 +143,27 @@ func (b *builder) checkIdentifier(kind, name string, line int) {
 	if !identifier.MatchString(name) {
 		b.Addf(line, "%s %q must be lower-case letters, digits and underscores, as in data_flow_2", kind, name)
 	}
+}
+
+func (b *builder) addFindingRule() {
+	const exploited = "known_exploited"
+	rule, given := &b.policy.Findings, b.file.Findings
+	if given.Block.Line == 0 {
+		rule.Exploited, rule.From = true, Critical
+	}
+	for _, entry := range given.Block.Value {
+		switch severity := Severity(strings.ToLower(entry.Value)); {
+		case severity == exploited:
+			rule.Exploited = true
+		case severity == Unrated:
+			rule.Unrated = true
+		case severity.Rank() == 0:
+			b.Addf(entry.Line, "findings cannot block on %q; the choices are %s, critical, high, medium, low and unrated", entry.Value, exploited)
+		case rule.From == "" || severity.Rank() < rule.From.Rank():
+			rule.From = severity
+		}
+	}
+	rule.RequireScan = given.RequireScan.Line > 0 && b.yesOrNo("require_scan", given.RequireScan)
 }
 
 func (b *builder) addQuestions() {
@@ -241,12 +267,16 @@ func (b *builder) condition(field, equals word, line int) Condition {
 	if _, known := b.policy.Question(field.Value); !known {
 		b.Addf(field.Line, "unknown field %q; %s", field.Value, spell.Hint(field.Value, b.policy.Fields()))
 	}
-	value := strings.ToLower(equals.Value)
+	return Condition{Field: field.Value, Equals: b.yesOrNo("equals", equals)}
+}
+
+func (b *builder) yesOrNo(key string, given word) bool {
+	value := strings.ToLower(given.Value)
 	yes := slices.Contains([]string{"1", "true", "yes"}, value)
 	if !yes && !slices.Contains([]string{"0", "false", "no"}, value) {
-		b.Addf(equals.Line, "equals cannot be %q; write 1 for yes or 0 for no", equals.Value)
+		b.Addf(given.Line, "%s cannot be %q; write 1 for yes or 0 for no", key, given.Value)
 	}
-	return Condition{Field: field.Value, Equals: yes}
+	return yes
 }
 
 // YesNo words an answer.

@@ -21,8 +21,9 @@ type Policy struct {
 	Rules []Rule
 	// StalledAfter is how long a service may run without an update before it blocks.
 	StalledAfter time.Duration
-	// MaxWaiver is the longest that a waiver may last.
+	// MaxWaiver is the longest that a waiver may last, or a finding be accepted for.
 	MaxWaiver time.Duration
+	Findings  FindingRule
 
 	// Digest identifies what the policy means; comments and layout do not change it.
 	Digest string
@@ -99,9 +100,10 @@ var builtInQuestions = []Question{
 var builtInEvidence = []EvidenceType{
 	{Name: "architecture_diagram", Title: "Architecture diagram"},
 	{Name: "firmware_image", Title: "Firmware image"},
-	{Name: "sbom", Title: "SBOM"},
+	{Name: SBOMType, Title: "SBOM"},
 	{Name: CredentialsType, Title: "Test credentials"},
 	{Name: "threat_model", Title: "Threat model"},
+	{Name: VEXType, Title: "VEX"},
 }
 
 // Fields lists the questions' fields.

@@ -51,6 +51,8 @@ type Facts struct {
 	Version Version `json:"version"`
 	// Assessment is nil when the version has none.
 	Assessment *Assessment `json:"assessment"`
+	// Triages may be left out when the assessment has no scan.
+	Triages Triages `json:"triages,omitempty"`
 }
 
 var (

@@ -72,6 +72,8 @@ const (
 	BlockServiceBlocked   BlockerKind = "service_blocked"
 	BlockServiceFailed    BlockerKind = "service_failed"
 	BlockServiceStalled   BlockerKind = "service_stalled"
+	BlockFindings         BlockerKind = "findings"
+	BlockNotScanned       BlockerKind = "not_scanned"
 	BlockNoOwner          BlockerKind = "no_owner"
 	// BlockWaiverLapsed arises only after a sign-off. Before one, a lapsed waiver
 	// just lets the requirement's own blocker return.

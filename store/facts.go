@@ -27,6 +27,9 @@ const (
 	byProduct    = ` ORDER BY length(p.id_key), p.id_key`
 	byAssessment = ` ORDER BY a.number`
 	isOpen       = `a.status NOT IN ('complete', 'cancelled')`
+	// isStandingSignOff is the one that a product's readiness shows.
+	isStandingSignOff = `a.status = 'complete' AND a.version = p.version
+		AND NOT EXISTS (SELECT 1 FROM assessments n WHERE n.product_id = a.product_id AND n.version = a.version AND n.number > a.number)`
 )
 
 // load is the one loader of the evaluator's inputs, for one product or for all.
@@ -75,7 +78,14 @@ func (tx *Tx) loadLists(some []rules.Facts) error {
 		return err
 	}
 	among, args := in(assessmentIDs)
-	return errors.Join(tx.loadEvidence(among, args, assessments), tx.loadServices(among, args, assessments), tx.loadWaivers(among, args, assessments))
+	sboms, err := tx.loadEvidence(among, args, assessments)
+	err = errors.Join(err, tx.loadServices(among, args, assessments), tx.loadWaivers(among, args, assessments))
+	for i := 0; i < len(some) && len(sboms) > 0 && err == nil; i++ {
+		if some[i].Assessment != nil {
+			err = tx.loadScans(&some[i], sboms)
+		}
+	}
+	return err
 }
 
 func (tx *Tx) loadOne(s selection) (rules.Facts, error) {
@@ -136,20 +146,29 @@ func (tx *Tx) loadOwners(productIDs []any, all []rules.Facts) error {
 	return err
 }
 
-func (tx *Tx) loadEvidence(among string, args []any, into map[string]*rules.Assessment) error {
+// loadEvidence also returns, by file id, the inventories of those that are SBOMs.
+func (tx *Tx) loadEvidence(among string, args []any, into map[string]*rules.Assessment) (map[string]Inventory, error) {
 	var (
-		id string
-		e  rules.Evidence
+		sboms = map[string]Inventory{}
+		id    string
+		e     rules.Evidence
+		i     Inventory
 	)
-	return tx.each(`SELECT e.assessment_id, e.id, e.type, e.url, e.text, e.submitted_by, e.submitted_at,
+	return sboms, tx.each(`SELECT e.assessment_id, e.id, e.type, e.url, e.text, e.submitted_by, e.submitted_at,
 			e.review, e.reviewed_by, e.reviewed_at, e.reason, e.dated_at, e.valid_until, e.carried_from,
-			coalesce(f.id, ''), coalesce(f.name, ''), coalesce(f.size, 0), coalesce(f.sha256, '')
+			coalesce(f.id, ''), coalesce(f.name, ''), coalesce(f.size, 0), coalesce(f.sha256, ''),
+			coalesce(i.id, 0), coalesce(i.listed, 0), coalesce(i.assessed, 0)
 		FROM evidence e LEFT JOIN files f ON f.id = e.file_id
+		LEFT JOIN sbom_files s ON s.file_id = e.file_id LEFT JOIN inventories i ON i.id = s.inventory_id
 		WHERE e.assessment_id IN `+among+` ORDER BY e.assessment_id, e.number`, args,
 		list(&id, &e.ID, &e.Type, &e.URL, &e.Text, asJSON(&e.Submitted.By), millis{&e.Submitted.At},
 			&e.Review, asJSON(&e.Reviewed.By), millis{&e.Reviewed.At}, &e.Reviewed.Reason, millis{&e.DatedAt}, millis{&e.ValidUntil}, &e.CarriedFrom,
-			&e.File.ID, &e.File.Name, &e.File.Size, &e.File.SHA256),
-		func() { into[id].Evidence = append(into[id].Evidence, e) })
+			&e.File.ID, &e.File.Name, &e.File.Size, &e.File.SHA256, &i.ID, &i.Listed, &i.Assessed),
+		func() {
+			if into[id].Evidence = append(into[id].Evidence, e); i.ID != 0 {
+				sboms[e.File.ID] = i
+			}
+		})
 }
 
 func (tx *Tx) loadServices(among string, args []any, into map[string]*rules.Assessment) error {

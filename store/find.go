@@ -92,13 +92,12 @@ func (tx *Tx) Assessments(status rules.Status, page Page) ([]rules.Facts, int, e
 	}, "assessments a", page)
 }
 
-// Active loads the assessments that can call for action: the open ones, and
-// each product's standing sign-off if a waiver was granted in it.
+// Active loads the assessments that can call for action: the open ones, and each
+// product's standing sign-off if a waiver was granted in it or it has an SBOM to match.
 func (tx *Tx) Active() ([]rules.Facts, error) {
-	return tx.load(selection{from: allAssessments, order: byAssessment, where: `(` + isOpen + ` OR
-		a.status = 'complete' AND a.version = p.version
-		AND EXISTS (SELECT 1 FROM waivers w WHERE w.assessment_id = a.id AND w.state = 'granted')
-		AND NOT EXISTS (SELECT 1 FROM assessments n WHERE n.product_id = a.product_id AND n.version = a.version AND n.number > a.number))`})
+	return tx.load(selection{from: allAssessments, order: byAssessment, where: `(` + isOpen + ` OR ` + isStandingSignOff + `
+		AND (EXISTS (SELECT 1 FROM waivers w WHERE w.assessment_id = a.id AND w.state = 'granted')
+		OR EXISTS (SELECT 1 FROM evidence e JOIN sbom_files s ON s.file_id = e.file_id WHERE e.assessment_id = a.id)))`})
 }
 
 // A Listing names a product without loading it.

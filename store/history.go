@@ -34,6 +34,7 @@ const (
 	EventService    EventKind = "service"
 	EventWaiver     EventKind = "waiver"
 	EventSignOff    EventKind = "sign_off"
+	EventFinding    EventKind = "finding"
 	EventSnooze     EventKind = "snooze"
 )
 

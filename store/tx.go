@@ -17,6 +17,7 @@ type Tx struct {
 	connection  *connection
 	interrupted func() error
 	enqueued    []string // the kinds of the jobs added
+	leastLevel  int      // of the findings that the loader loads
 }
 
 func (tx *Tx) prepare(query string) (*sql.Stmt, error) {

@@ -10,12 +10,12 @@ import (
 	"prodsec/rules"
 )
 
-// MaxFileSize is the largest file that is stored. Anything larger is given as a link.
+// MaxFileSize is the largest file that is stored, but for an SBOM. Anything larger is given as a link.
 const MaxFileSize = 25 << 20
 
-// FileTooLarge is the refusal of a file over [MaxFileSize].
-func FileTooLarge() *Refusal {
-	return BadArgument("file_id", "That file is over the limit of %d MB. Put it somewhere that security can read, and submit the link.", MaxFileSize>>20)
+// FileTooLarge is the refusal of a file over limit bytes.
+func FileTooLarge(limit int) *Refusal {
+	return BadArgument("file_id", "That file is over the limit of %d MB. Put it somewhere that security can read, and submit the link.", limit>>20)
 }
 
 type attachment struct {
@@ -46,15 +46,21 @@ func attachmentFrom(ctx context.Context) *attachment {
 	return a
 }
 
-// KeepAttachment stores the file that came with the call under this id.
+// Attached returns the content of the file that came with the call under this id.
+func (s Settings) Attached(fileID string) ([]byte, bool) {
+	if s.attachment == nil || s.attachment.file.ID != fileID {
+		return nil, false
+	}
+	return s.attachment.content, true
+}
+
+// KeepAttachment stores the file that came with the call under this id. The tool must have checked its size.
 func (c *Call) KeepAttachment(fileID string) (rules.File, error) {
 	switch a := c.attachment; {
 	case a == nil || a.file.ID != fileID:
 		return rules.File{}, &Refusal{Code: NotFound, Field: "file_id", Message: "No such file came with this call. Drop it on the bot in Slack, or use prodsec evidence add."}
 	case a.file.Size == 0:
 		return rules.File{}, BadArgument("file_id", "That file is empty.")
-	case a.file.Size > MaxFileSize:
-		return rules.File{}, FileTooLarge()
 	default:
 		c.Note("sha256 " + a.file.SHA256)
 		return a.file, c.AddFile(a.file, a.content, c.Caller.Person)

@@ -91,6 +91,8 @@ type Settings struct {
 	// Zone is where a date without a time is read.
 	Zone              *time.Location
 	AllowSelfApproval bool
+
+	attachment *attachment // of one call
 }
 
 // A Call is what a tool works with while it runs.
@@ -99,7 +101,6 @@ type Call struct {
 	Settings
 	Caller Caller
 
-	attachment *attachment
 	productID  string
 	detail     string
 	restricted bool
@@ -141,6 +142,15 @@ func (c *Call) AuthorizeApproval(f rules.Facts) error {
 		return Refuse(Forbidden, "You have owned %s during this assessment, so another reviewer must decide.", f.Product.Name)
 	}
 	return err
+}
+
+// MayApprove reports whether the caller may give approvals in f's assessment, if it has one.
+func (c *Call) MayApprove(f rules.Facts) (bool, error) {
+	if c.Caller.Role < Reviewer || f.Assessment == nil {
+		return false, nil
+	}
+	stake, err := c.HasStake(c.Caller.Person, f)
+	return !stake || c.AllowSelfApproval, err
 }
 
 // HasStake reports whether who has owned the product at any time since f's assessment opened.

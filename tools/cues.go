@@ -1,5 +1,7 @@
 package tools
 
+import "regexp"
+
 // Cues are how people ask for a tool. The agent's planner goes by them, and they
 // decide which tools the model is offered.
 //
@@ -16,6 +18,9 @@ type Cues struct {
 	// Examples are whole messages that ask for the tool, one to a line, with the same
 	// placeholders. They guide the planner's guess when the phrases do not explain every word.
 	Examples string
+	// Patterns pick arguments out of a question, each by a group of that name. A tool that
+	// has them and no Examples is planned only through them.
+	Patterns []*regexp.Regexp
 	// Covers names the tools whose answers are mostly in this one's, which makes it the safer guess.
 	Covers []string
 	// Core marks the few tools that the model is always offered.

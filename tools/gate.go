@@ -106,7 +106,8 @@ func (g *Gate) Call(ctx context.Context, name string, arguments json.RawMessage)
 }
 
 func (g *Gate) newPassage(ctx context.Context, name string, arguments json.RawMessage) *passage {
-	call := &Call{Settings: g.settings, Caller: CallerFrom(ctx), attachment: attachmentFrom(ctx)}
+	call := &Call{Settings: g.settings, Caller: CallerFrom(ctx)}
+	call.attachment = attachmentFrom(ctx)
 	return &passage{Call: call, gate: g, name: name, arguments: arguments}
 }
 

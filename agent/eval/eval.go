@@ -188,7 +188,7 @@ func (j judge) score(q Question, a agent.Answer) Result {
 // concerned finds the product that a proposal's arguments name.
 func (j judge) concerned(arguments json.RawMessage) string {
 	var refs struct {
-		assessment.ProductRef
+		tools.ProductRef
 		assessment.Ref
 	}
 	_ = json.Unmarshal(arguments, &refs) // the gate has validated them

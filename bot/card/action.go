@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"prodsec/agent"
-	"prodsec/tools/assessment"
+	"prodsec/tools"
 )
 
 // An Action is a button.
@@ -48,14 +48,14 @@ func button(label, tool string, arguments any) Action {
 }
 
 // refOf names the assessment while it is open, since the product may have moved on to another version.
-func refOf(s assessment.Subject) string {
+func refOf(s tools.Subject) string {
 	if s.Status.Open() {
 		return cmp.Or(s.AssessmentID, s.ProductID)
 	}
 	return s.ProductID
 }
 
-func formButton(label string, form FormName, s assessment.Subject) Action {
+func formButton(label string, form FormName, s tools.Subject) Action {
 	return Action{Label: label, Intent: Intent{Form: form, About: []string{refOf(s)}}}
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
 
@@ -62,6 +63,9 @@ func (l Layout) submission(s assessment.Submission) Line {
 		label, out.Text = "Get the file", append(out.Text, plain(s.File.Name))
 		out.Note = dotted(out.Note, count(s.File.Size, "byte"), "SHA-256 "+s.File.SHA256[:16]+"…")
 	}
+	if s.Decides != nil {
+		out.Text = append(out.Text, plain("\n"+decides(*s.Decides)))
+	}
 	if s.File.ID != "" || Clip(s.Text, shownText) != s.Text {
 		get := button(label, assessment.GetFile, assessment.EvidenceRef{EvidenceID: s.ID})
 		get.Intent.Download = true
@@ -98,7 +102,7 @@ func (l Layout) product(r assessment.Product) Card {
 		}
 		return line(Bullet, plain(q.Text+" "), strong(answer))
 	})...)
-	ref, product := assessment.ProductRef{ProductID: r.ProductID}, assessment.Subject{ProductID: r.ProductID}
+	ref, product := tools.ProductRef{ProductID: r.ProductID}, tools.Subject{ProductID: r.ProductID}
 	c.Actions = []Action{
 		button("Readiness", assessment.CheckReadiness, ref), formButton("Edit", EditForm, product),
 		formButton("Start the next version", VersionForm, product), button("History", assessment.GetHistory, ref),

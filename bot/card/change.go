@@ -25,10 +25,15 @@ func (l Layout) change(r assessment.Change) Card {
 // Outcome says in brief what a write did, or why it did nothing.
 func (l Layout) Outcome(call agent.Call) Card {
 	var change assessment.Change
-	if call.Refusal == nil && json.Unmarshal(call.Result, &change) == nil && change.ProductID != "" {
+	if call.Refusal == nil && json.Unmarshal(call.Result, &change) == nil && change.Done != nil && !bringsScan(call) {
 		return l.done(change)
 	}
 	return l.Call(call)
+}
+
+func bringsScan(call agent.Call) bool {
+	var r assessment.EvidenceChange
+	return json.Unmarshal(call.Result, &r) == nil && (r.Scan != nil || r.Decides != nil)
 }
 
 var deskTools = []string{

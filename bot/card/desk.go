@@ -4,14 +4,15 @@ import (
 	"slices"
 
 	"prodsec/rules"
+	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
 
 // A desk makes a reviewer's buttons for one assessment, each tied to the state that is being shown.
 type desk struct {
 	Layout
-	assessment.Subject
-	seen assessment.Seen
+	tools.Subject
+	seen tools.Seen
 }
 
 func (d desk) button(label, tool string, arguments any) Action {
@@ -37,6 +38,12 @@ func (d desk) review(label, decision string, s assessment.Submission) Action {
 func (d desk) unreviewed(s assessment.Submission) Line {
 	l := d.submission(s)
 	l.Actions = append([]Action{d.review("Accept", "accept", s).primary(), d.review("Reject", "reject", s).asking(RejectForm, s.Title)}, l.Actions...)
+	switch {
+	case s.Decides != nil:
+		l.Actions = append(l.Actions, findingsButton("What it would decide", d.AssessmentID, "proposed"))
+	case s.Type == rules.SBOMType && s.File.ID != "":
+		l.Actions = append(l.Actions, findingsButton("Findings", d.AssessmentID, ""))
+	}
 	return l
 }
 
@@ -50,7 +57,7 @@ func (l Layout) waiver(w assessment.Waiver) Line {
 		mark, state = Waived, "granted by "+w.Decided.By.Label()
 	}
 	return Line{
-		Mark: mark, Text: Text{strong("Waiver for " + w.Title), plain("  until " + assessment.Until(w.ExpiresAt, l.Zone) + ": “" + w.Requested.Reason + "”")},
+		Mark: mark, Text: Text{strong("Waiver for " + w.Title), plain("  until " + tools.Until(w.ExpiresAt, l.Zone) + ": “" + w.Requested.Reason + "”")},
 		Note: dotted(w.ID, "from "+w.Requested.By.Label()+" on "+l.date(w.Requested.At), state),
 	}
 }
@@ -69,7 +76,7 @@ func (d desk) undecided(w assessment.Waiver) Line {
 
 func (d desk) move(label, service string, to rules.ServiceStatus) Action {
 	return d.button(label, assessment.UpdateService, assessment.ServiceChange{
-		ProductRef: assessment.ProductRef{ProductID: d.AssessmentID}, Service: service, Status: to, Seen: d.seen,
+		ProductRef: tools.ProductRef{ProductID: d.AssessmentID}, Service: service, Status: to, Seen: d.seen,
 	})
 }
 
@@ -178,7 +185,7 @@ func (d desk) closingActions(r assessment.Assessment) (actions []Action) {
 	case r.Desk.MayApprove && r.Status.Open() && len(r.Outstanding) == 0:
 		actions = append(actions, d.signOff())
 	}
-	ref := assessment.ProductRef{ProductID: r.AssessmentID}
+	ref := tools.ProductRef{ProductID: r.AssessmentID}
 	actions = append(actions, button("Readiness", assessment.CheckReadiness, ref), button("History", assessment.GetHistory, ref))
 	if r.Desk.IsReviewer && r.Status.Open() {
 		actions = append(actions, d.cancel())

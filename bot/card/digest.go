@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"prodsec/rules"
+	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
 
@@ -132,7 +133,7 @@ func blockerGroups(groups [][]DigestBlocker, perGroup int, now time.Time) (secti
 			lines = append(lines, l)
 			shown++
 		}
-		open := button("Open", assessment.CheckReadiness, assessment.ProductRef{ProductID: s.AssessmentID})
+		open := button("Open", assessment.CheckReadiness, tools.ProductRef{ProductID: s.AssessmentID})
 		sections = append(sections, Section{Lines: lines, Actions: []Action{open}})
 	}
 	return sections, shown

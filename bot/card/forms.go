@@ -7,6 +7,7 @@ import (
 
 	"prodsec/agent"
 	"prodsec/rules"
+	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
 
@@ -23,6 +24,7 @@ const (
 	WaiverForm   FormName = "waiver"
 	SnoozeForm   FormName = "snooze"
 	HandoverForm FormName = "handover"
+	TriageForm   FormName = "triage"
 
 	RejectForm       FormName = "reject"
 	DenyForm         FormName = "deny"
@@ -74,6 +76,8 @@ func (l Layout) Form(intent Intent, data assessment.FormData) (Form, *Card) {
 		form = m.waiver()
 	case SnoozeForm:
 		form = m.snooze()
+	case TriageForm:
+		form = m.triage()
 	case HandoverForm:
 		if !data.IsAdmin {
 			return form, new(Notice(Warning, "Only admins may reassign owners."))
@@ -96,7 +100,7 @@ func (m formMaker) about(topic string) Text {
 }
 
 func (m formMaker) call(tool string) agent.Request {
-	return agent.NewRequest(tool, assessment.ProductRef{ProductID: m.intent.About[0]})
+	return agent.NewRequest(tool, tools.ProductRef{ProductID: m.intent.About[0]})
 }
 
 func (m formMaker) daysAhead(days int) string {
@@ -166,7 +170,7 @@ func (m formMaker) answers() Form {
 
 func (m formMaker) version() Form {
 	return Form{
-		Title: "Start the next version", Submit: "Start", Call: agent.NewRequest(assessment.SaveProduct, assessment.ProductRef{ProductID: m.ProductID}),
+		Title: "Start the next version", Submit: "Start", Call: agent.NewRequest(assessment.SaveProduct, tools.ProductRef{ProductID: m.ProductID}),
 		Intro:  append(m.about(""), plain("\nThe next version starts NOT READY. Check that these answers still hold.")),
 		Fields: append([]Field{{Name: "version", Label: "Version", MaxLength: 60}, targetField}, m.questions(everyQuestion)...),
 	}
@@ -225,6 +229,21 @@ func (m formMaker) snooze() Form {
 			{Name: "reason", Label: "Reason", Optional: true, MaxLength: 500},
 		},
 	}
+}
+
+func (m formMaker) triage() Form {
+	if len(m.intent.Calls) != 1 {
+		return Form{}
+	}
+	decisions := []Option{
+		{"Not affected", string(rules.NotAffected)}, {"Fixed", string(rules.Fixed)},
+		{"Accept the risk until a date", string(rules.Accepted)}, {"Affected (undo a decision)", string(rules.Affected)},
+	}
+	return Form{Title: "Triage a finding", Submit: "Decide", Intro: m.about(m.intent.Topic), Call: m.intent.Calls[0], Fields: []Field{
+		{Name: "decision", Label: "Decision", Kind: ChoiceField, Options: decisions, Hint: "It holds in later versions while the component is the same."},
+		{Name: "reason", Label: "Reason", Kind: TextField, MaxLength: 500, Hint: "Only the owners and reviewers see this."},
+		{Name: "until", Label: "Last day", Kind: DateField, Optional: true, Hint: fmt.Sprintf("Only for an accepted risk. At most %d days from now.", m.MaxWaiverDays)},
+	}}
 }
 
 func handover() Form {

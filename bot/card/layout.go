@@ -9,6 +9,7 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	"prodsec/tools/attached"
+	"prodsec/tools/sca"
 )
 
 // A Layout makes cards.
@@ -40,6 +41,13 @@ var layouts = map[string]func(Layout, json.RawMessage) (Card, error){
 	assessment.ListBlockers:       from(Layout.allBlockers),
 	assessment.SummarizePortfolio: from(Layout.portfolio),
 
+	sca.GetSummary:          from(Layout.sbomSummary),
+	sca.ListVulnerabilities: from(Layout.findings),
+	sca.FindComponent:       from(Layout.shippers),
+	sca.GetVulnerability:    from(Layout.vulnerability),
+	sca.Triage:              from(Layout.triaged),
+
+	assessment.SubmitEvidence: from(Layout.submitted),
 	assessment.SnoozeBlocker:  from(Layout.done),
 	assessment.ReassignOwner:  from(Layout.handedOver),
 	assessment.SetDigest:      from(Layout.digestSetting),

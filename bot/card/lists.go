@@ -7,6 +7,7 @@ import (
 
 	"prodsec/rules"
 	"prodsec/store"
+	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
 
@@ -51,7 +52,7 @@ func summaryLine(s assessment.Summary, details ...string) Line {
 }
 
 // paginate says which part of a list is shown, and offers the next.
-func paginate(c *Card, page assessment.Paged, shown int, tool string, query any) {
+func paginate(c *Card, page tools.Paged, shown int, tool string, query any) {
 	end := page.Offset + shown
 	if shown > 0 && shown < page.Total {
 		c.Subtitle = Text{plainf("%s to %s of %s", number(page.Offset+1), number(end), number(page.Total))}
@@ -72,7 +73,7 @@ func (l Layout) history(r assessment.History) Card {
 		entry, today := eventLine(e), &c.Sections[len(c.Sections)-1]
 		today.Lines = append(today.Lines, line(None, append(Text{code(e.At.In(l.Zone).Format("15:04")), plain("  ")}, entry.Text...)...))
 	}
-	paginate(&c, r.Paged, len(r.Events), assessment.GetHistory, assessment.ProductRef{ProductID: r.ProductID})
+	paginate(&c, r.Paged, len(r.Events), assessment.GetHistory, tools.ProductRef{ProductID: r.ProductID})
 	return c
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"prodsec/rules"
+	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
 
@@ -40,18 +41,18 @@ func nextSteps(r assessment.Readiness) (actions []Action) {
 		}
 	}
 	writable := r.Status != rules.StatusComplete
-	carry := button("Offer the last version's evidence", assessment.CarryEvidence, assessment.ProductRef{ProductID: r.ProductID})
+	carry := button("Offer the last version's evidence", assessment.CarryEvidence, tools.ProductRef{ProductID: r.ProductID})
 	offer(len(r.Unanswered) > 0, formButton("Answer the questions", AnswersForm, r.Subject).primary())
 	offer(r.Carriable > 0, carry.primary())
 	offer(writable && len(r.MissingEvidence) == 0, formButton("Submit evidence", EvidenceForm, r.Subject))
 	offer(writable && (len(r.Blockers)+len(r.Waivers) > 0 || r.Progress != nil && *r.Progress < 100), formButton("Request a waiver", WaiverForm, r.Subject))
 	offer(r.AssessmentID != "", button("Review", assessment.GetAssessment, assessment.Ref{AssessmentID: r.AssessmentID}))
 	offer(!writable && !r.Superseded, formButton("Start the next version", VersionForm, r.Subject))
-	offer(!r.Superseded, button("Details", assessment.GetProduct, assessment.ProductRef{ProductID: r.ProductID}))
+	offer(!r.Superseded, button("Details", assessment.GetProduct, tools.ProductRef{ProductID: r.ProductID}))
 	return actions
 }
 
-func subtitle(s assessment.Subject) Text {
+func subtitle(s tools.Subject) Text {
 	state, owners := "No assessment yet", "No owner"
 	if s.AssessmentID != "" {
 		state = s.AssessmentID + ", " + words(s.Status)
@@ -104,7 +105,7 @@ func (l Layout) standing(r assessment.Readiness) []Line {
 		lines = append(lines, line(None, plain("The assessment cannot begin without "), strong(strings.Join(needs, " and ")), plain(".")))
 	}
 	for _, w := range r.Waivers {
-		lines = append(lines, line(Waived, plainf("This rests on a waiver for %s, until %s.", w.Title, assessment.Until(w.ExpiresAt, l.Zone))))
+		lines = append(lines, line(Waived, plainf("This rests on a waiver for %s, until %s.", w.Title, tools.Until(w.ExpiresAt, l.Zone))))
 	}
 	return lines
 }
@@ -114,7 +115,7 @@ var (
 	waitingHeadings = map[rules.Party]string{rules.Team: "Waiting on the team", rules.Security: "Waiting on security"}
 )
 
-func addBlockers(c *Card, s assessment.Subject, blockers []rules.Blocker, now time.Time) {
+func addBlockers(c *Card, s tools.Subject, blockers []rules.Blocker, now time.Time) {
 	for _, party := range parties {
 		var lines []Line
 		for _, b := range blockers {
@@ -126,15 +127,20 @@ func addBlockers(c *Card, s assessment.Subject, blockers []rules.Blocker, now ti
 	}
 }
 
-func blockerLine(s assessment.Subject, b rules.Blocker, now time.Time) Line {
+func blockerLine(s tools.Subject, b rules.Blocker, now time.Time) Line {
 	l := line(blockerMark(b.Kind), plain(b.Text+"  "), faint(dotted(age(b.Since, now), strings.Join(b.Rules, ", "))))
-	if b.WaitingOn == rules.Team && b.IsEvidence() && s.Status != rules.StatusComplete {
+	if b.WaitingOn == rules.Team && (b.IsEvidence() || b.Kind == rules.BlockNotScanned) && s.Status != rules.StatusComplete {
 		submit := formButton("Submit", EvidenceForm, s)
-		submit.Intent.Topic = b.About
+		if submit.Intent.Topic = b.About; !b.IsEvidence() {
+			submit.Intent.Topic = rules.SBOMType
+		}
 		l.Actions = []Action{submit}
 	}
+	if b.Kind == rules.BlockFindings {
+		l.Actions = []Action{findingsButton("Show them", refOf(s), "blocking")}
+	}
 	if b.WaitingOn == rules.Team && s.Status.Open() && (b.Kind == rules.BlockServiceBlocked || b.Kind == rules.BlockServiceFailed) {
-		back := button("It is fixed", assessment.HandBackService, assessment.Handback{ProductRef: assessment.ProductRef{ProductID: s.AssessmentID}, Service: b.About})
+		back := button("It is fixed", assessment.HandBackService, assessment.Handback{ProductRef: tools.ProductRef{ProductID: s.AssessmentID}, Service: b.About})
 		back.Intent.About = []string{s.AssessmentID}
 		l.Actions = []Action{back.asking(HandBackForm, b.About)}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"prodsec/rules"
+	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
 
@@ -52,7 +53,7 @@ func (l Layout) worklist(w assessment.Worklist) Card {
 // ownedSections shows a product, then any news of it, then what its team owes.
 func ownedSections(o assessment.Owned, news []Line, now time.Time, apart bool) []Section {
 	head := summaryLine(o.Summary, o.ProductID, target(o.TargetDate))
-	open := button("Open", assessment.CheckReadiness, assessment.ProductRef{ProductID: o.ProductID})
+	open := button("Open", assessment.CheckReadiness, tools.ProductRef{ProductID: o.ProductID})
 	var owed []Line
 	for _, b := range o.Owes[:min(len(o.Owes), owedShown)] {
 		l := blockerLine(o.Subject, b, now)
@@ -133,7 +134,7 @@ func (d desk) blocker(b rules.Blocker) Line {
 	case rules.BlockServiceStalled, rules.BlockServiceFailed:
 		l.Actions = d.moves(b.About, rules.ServiceRunning, b.Kind == rules.BlockServiceStalled)
 	case rules.BlockNoOwner:
-		l.Actions = []Action{formButton("Name an owner", EditForm, assessment.Subject{ProductID: d.ProductID})}
+		l.Actions = []Action{formButton("Name an owner", EditForm, tools.Subject{ProductID: d.ProductID})}
 	case rules.BlockWaiverLapsed:
 		l.Actions = []Action{d.revoke()}
 	}
@@ -160,8 +161,8 @@ func (l Layout) News(n assessment.News) Card {
 	return c
 }
 
-func (l Layout) lapsing(s assessment.Subject, w assessment.WaiverLine) Line {
-	warning := line(Waived, plain("The waiver for "+w.Title+" lapses at "+assessment.Until(w.ExpiresAt, l.Zone)+"."))
+func (l Layout) lapsing(s tools.Subject, w assessment.WaiverLine) Line {
+	warning := line(Waived, plain("The waiver for "+w.Title+" lapses at "+tools.Until(w.ExpiresAt, l.Zone)+"."))
 	if s.Status == rules.StatusComplete {
 		warning.Note = "The sign-off rests on it. Ask a reviewer to reopen the assessment, or start the next version."
 		return warning

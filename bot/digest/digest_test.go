@@ -15,6 +15,7 @@ import (
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
+	"prodsec/tools"
 	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
 )
@@ -83,7 +84,7 @@ func TestFiveThousandBlockersAreOneMessage(t *testing.T) {
 	var survey assessment.Survey
 	last := store.Listed{}
 	for i := range 5000 {
-		subject := &assessment.Subject{ProductName: strings.Repeat("name ", 40), AssessmentID: fmt.Sprint(i / 10), Owners: make([]rules.Person, 20)}
+		subject := &tools.Subject{ProductName: strings.Repeat("name ", 40), AssessmentID: fmt.Sprint(i / 10), Owners: make([]rules.Person, 20)}
 		blocker := rules.Blocker{About: fmt.Sprint(i), Text: strings.Repeat("long ", 100), WaitingOn: []rules.Party{rules.Team, rules.Security}[i%2]}
 		survey.Blockers = append(survey.Blockers, assessment.PortfolioBlocker{Subject: subject, Blocker: blocker})
 		survey.Unassessed = assessment.Unassessed{Total: 5000, Names: slices.Repeat([]string{subject.ProductName}, 5)}

@@ -2,7 +2,6 @@ package digest
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -73,38 +72,6 @@ func (p Publisher) handle(ctx context.Context, job store.Job[edition], configure
 	return err
 }
 
-// tick queues the digest if a slot has come, and returns that slot. However many
-// were missed, only the latest is queued, under an id that nothing can queue twice.
 func (p Publisher) tick(ctx context.Context, d config.Digest) (queued time.Time, err error) {
-	name := d.Channel + " " + d.Schedule.String()
-	var (
-		mark time.Time
-		due  bool
-	)
-	err = p.DB.Read(ctx, func(tx *store.Tx) error {
-		last, err := tx.LastSlot(name)
-		// A new schedule starts from now, and so does one whose clock was once far ahead.
-		if wall := d.Schedule.Wall(tx.Now); errors.Is(err, store.ErrNotFound) || last.Sub(wall) > 24*time.Hour {
-			mark = wall
-			return nil
-		}
-		if err == nil {
-			mark, due = d.Schedule.Due(last, tx.Now)
-		}
-		return err
-	})
-	if err != nil || mark.IsZero() {
-		return queued, err
-	}
-	err = p.DB.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.SetLastSlot(name, mark); err != nil || !due {
-			return err
-		}
-		added, err := editions.Add(tx, d.Channel+" "+d.Schedule.Slot(mark), edition{d.Channel, name, mark})
-		if added {
-			queued = mark
-		}
-		return err
-	})
-	return queued, err
+	return editions.Tick(ctx, p.DB, d.Channel, d.Schedule, func(schedule string, slot time.Time) edition { return edition{d.Channel, schedule, slot} })
 }

@@ -21,6 +21,7 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	"prodsec/tools/attached"
+	"prodsec/tools/sca"
 )
 
 // An app is the parts that every command shares.
@@ -39,7 +40,8 @@ type app struct {
 type acting struct {
 	As string `placeholder:"PERSON" help:"Act with the rights of this e-mail address or Slack user id. Never for an approval."`
 
-	fresh bool // a new database is no surprise
+	fresh  bool   // a new database is no surprise
+	server string // the one tool set to load, if not all
 }
 
 // printing is the flags of a command that prints a result.
@@ -81,7 +83,7 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 	defer func() { err = errors.Join(err, parts.db.Close()) }()
 
 	settings := tools.Settings{Policy: policy, Zone: c.Zone, AllowSelfApproval: c.AllowSelfApproval}
-	parts.gate = tools.NewGate(parts.db, settings, parts.log, assessment.Tools())
+	parts.gate = tools.NewGate(parts.db, settings, parts.log, toolsOf(a.server)...)
 	if parts.server, err = tools.NewServer(parts.gate, version); err != nil {
 		return err
 	}
@@ -90,6 +92,18 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 	}
 	defer func() { err = errors.Join(err, parts.agent.Close()) }()
 	return fn(tools.WithCaller(ctx, caller), parts)
+}
+
+// toolsOf gives the named tool set or, with no name, all of them.
+func toolsOf(server string) [][]tools.Tool {
+	switch server {
+	case "assessment":
+		return [][]tools.Tool{assessment.Tools()}
+	case "sca":
+		return [][]tools.Tool{sca.Tools()}
+	default:
+		return [][]tools.Tool{assessment.Tools(), sca.Tools()}
+	}
 }
 
 // caller makes the local operator an admin: whoever can run prodsec here can also open its database.

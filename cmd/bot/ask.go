@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"prodsec/agent"
+	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
 
@@ -19,7 +20,7 @@ type readinessCommand struct {
 
 func (c readinessCommand) Run(ctx context.Context, w world) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		call := a.agent.Call(ctx, agent.NewRequest(assessment.CheckReadiness, assessment.ProductRef{ProductID: strings.Join(c.Product, " ")}))
+		call := a.agent.Call(ctx, agent.NewRequest(assessment.CheckReadiness, tools.ProductRef{ProductID: strings.Join(c.Product, " ")}))
 		if err := a.show(call, c.JSON); err != nil {
 			return err
 		}

@@ -121,6 +121,12 @@ func BenchmarkReadiness(b *testing.B) {
 	small, large := portfolio(b, 1000, roles), portfolio(b, 100_000, roles)
 	small.serve()
 	large.serve()
+	timeReadiness(b, small, large, 100_000)
+}
+
+// timeReadiness asks of the large office's first so many products.
+func timeReadiness(b *testing.B, small, large *office, among int) {
+	b.Helper()
 	bare := bareBot(b, large.Command(member, general, "/readiness", "Product 0").Ack())
 	random := rand.New(rand.NewPCG(1, 1))
 	var times [3][]time.Duration
@@ -128,7 +134,7 @@ func BenchmarkReadiness(b *testing.B) {
 		for i, target := range []struct {
 			*slacktest.Server
 			products int
-		}{{bare, 10}, {small.Server, 1000}, {large.Server, 100_000}} {
+		}{{bare, 10}, {small.Server, 1000}, {large.Server, among}} {
 			name := fmt.Sprint("Product ", 10*random.IntN(target.products/10))
 			envelope := target.Command(member, general, "/readiness", name)
 			if !strings.Contains(string(envelope.Ack()), "NOT READY · "+name+" ") {
@@ -151,11 +157,15 @@ func BenchmarkReadiness(b *testing.B) {
 // BenchmarkDigest times a digest of 10,000 open assessments among 100,000
 // products: loading, evaluating, comparing with the last, drawing and remembering.
 func BenchmarkDigest(b *testing.B) {
-	o := portfolio(b, 100_000, "")
+	timeDigest(b, portfolio(b, 100_000, ""), "30,000 blockers in 10,000 assessments")
+}
+
+func timeDigest(b *testing.B, o *office, subtitle string) {
+	b.Helper()
 	err := acting{}.with(b.Context(), o.world(io.Discard, io.Discard), func(ctx context.Context, a *app) error {
 		publisher := a.publisher()
 		publisher.Post = func(ctx context.Context, issue digest.Issue) error {
-			if got := issue.Card.Subtitle.String(); got != "30,000 blockers in 10,000 assessments" {
+			if got := issue.Card.Subtitle.String(); got != subtitle {
 				return errors.New(got)
 			}
 			_, err := json.Marshal(blockkit.Single(issue.Card))
@@ -206,15 +216,21 @@ func workbook(b *testing.B, csv string) string {
 	return content.String()
 }
 
+// build returns the path of the real binary.
+func (o *office) build() string {
+	o.tb.Helper()
+	binary := filepath.Join(o.dir, "prodsec")
+	if out, err := exec.CommandContext(o.tb.Context(), "go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+		o.tb.Fatalf("%v: %s", err, out)
+	}
+	return binary
+}
+
 // BenchmarkIdleMemory reports the resident memory of the built binary, serving
 // 100,000 products, five seconds after it has answered a command.
 func BenchmarkIdleMemory(b *testing.B) {
 	o := portfolio(b, 100_000, roles+"digests: [{channel: CSECURITY}]")
-	binary := filepath.Join(o.dir, "prodsec")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
-	serve := exec.CommandContext(b.Context(), binary, "serve")
+	serve := exec.CommandContext(b.Context(), o.build(), "serve")
 	serve.Dir = o.dir
 	for name, value := range o.env {
 		serve.Env = append(serve.Env, name+"="+value)

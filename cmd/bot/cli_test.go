@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"os/exec"
@@ -46,8 +47,8 @@ func TestScripts(t *testing.T) {
 
 func TestMCPOverStdio(t *testing.T) {
 	t.Parallel()
-	o := newOffice(t, "")
-	o.must("init", "--demo")
+	o := scaOffice(t, "")
+	o.must("sbom", "add", "PROD-003", "bom.json")
 	for flag, offersWrites := range map[string]bool{"--allow-writes=false": false, "--allow-writes": true} {
 		c, err := client.NewStdioMCPClient("prodsec", []string{"OLLAMA_MODEL=none", "PRODSEC_DB=" + filepath.Join(o.dir, "prodsec.db")}, "mcp", flag)
 		if err == nil {
@@ -89,7 +90,7 @@ func checkAgainstOutputSchema(t *testing.T, c *client.Client, tool mcp.Tool) {
 	for _, product := range []string{"PROD-002", "PROD-003", "PROD-005", "PROD-006", "PROD-007"} {
 		arguments := map[string]string{}
 		for _, name := range tool.InputSchema.Required {
-			arguments[name] = product
+			arguments[name] = cmp.Or(map[string]string{"id": "CVE-2027-0001", "name": "logger"}[name], product)
 		}
 		result, err := c.CallTool(t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool.Name, Arguments: arguments}})
 		if err == nil {

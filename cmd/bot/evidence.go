@@ -1,14 +1,19 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"prodsec/agent"
 	"prodsec/config"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
+	"prodsec/tools/scan"
 )
 
 type evidenceCommand struct {
@@ -19,24 +24,39 @@ type evidenceCommand struct {
 type evidenceAddCommand struct {
 	Product string `arg:"" help:"The product's id or name."`
 	Type    string `arg:"" help:"The evidence type, such as sbom."`
-	File    string `arg:"" help:"At most 25 MB."`
+	File    string `arg:"" help:"At most 25 MB, or 200 MB for an SBOM."`
 	printing
 }
 
 func (c evidenceAddCommand) Run(ctx context.Context, w world) error {
-	path := config.Resolve(w.dir, c.File)
-	if info, err := os.Stat(path); err == nil && info.Size() > tools.MaxFileSize {
-		return tools.FileTooLarge()
-	}
-	content, err := os.ReadFile(path)
+	content, err := w.readFile(c.File, scan.MaxSize(strings.ToLower(c.Type)))
 	if err != nil {
 		return err
 	}
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		ctx, fileID := tools.Attach(ctx, filepath.Base(path), content)
-		evidence := assessment.NewEvidence{ProductRef: assessment.ProductRef{ProductID: c.Product}, Type: c.Type, FileID: fileID}
-		return a.show(a.agent.Call(ctx, agent.NewRequest(assessment.SubmitEvidence, evidence)), c.JSON)
+		ctx, fileID := tools.Attach(ctx, filepath.Base(c.File), content)
+		evidence := assessment.NewEvidence{ProductRef: tools.ProductRef{ProductID: c.Product}, Type: c.Type, FileID: fileID}
+		return a.show(a.callLocally(ctx, agent.NewRequest(assessment.SubmitEvidence, evidence)), c.JSON)
 	})
+}
+
+// readFile refuses a file of over limit bytes without reading it. It may be a pipe.
+func (w world) readFile(name string, limit int) (content []byte, err error) {
+	file, err := os.Open(config.Resolve(w.dir, name))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > int64(limit) {
+		return nil, tools.FileTooLarge(limit)
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = buffer.ReadFrom(io.LimitReader(file, int64(limit)+1)) // the tool refuses a pipe that has given too much
+	return buffer.Bytes(), err
 }
 
 type evidenceGetCommand struct {

@@ -158,9 +158,9 @@ func TestDroppedEvidence(t *testing.T) {
 	want(t, "bytes", o.must("evidence", "get", "EVD-022"), "\x00\x01\x02")
 
 	huge := o.AddFile(slacktest.File{Name: "huge.bin", Content: make([]byte, 25<<20+1)})
-	o.DirectMessage(bob, "SBOM for PROD-002", slacktest.WithFiles(huge))
+	o.DirectMessage(bob, "threat model for PROD-002", slacktest.WithFiles(huge))
 	o.hears("over the limit of 25 MB")
-	o.DirectMessage(member, "SBOM for PROD-002", slacktest.WithFiles(image))
+	o.DirectMessage(member, "threat model for PROD-002", slacktest.WithFiles(image))
 	o.hears("Only an owner")
 	want(t, "downloads", o.Calls("download"), 2)
 }

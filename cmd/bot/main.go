@@ -42,19 +42,21 @@ type world struct {
 }
 
 type commands struct {
-	Demo      demoCommand      `cmd:"" group:"start" help:"Chat on throwaway sample data. Needs no Slack and no model."`
-	Init      initCommand      `cmd:"" group:"start" help:"Write prodsec.yaml and policy.yaml, and create the database."`
-	Import    importCommand    `cmd:"" group:"start" help:"Create and update products from a CSV or XLSX file."`
-	Serve     serveCommand     `cmd:"" group:"start" help:"Run the Slack bot and its digests."`
-	Readiness readinessCommand `cmd:"" group:"ask" help:"Show a product's readiness. Exits 1 if it is NOT READY."`
-	Digest    digestCommand    `cmd:"" group:"ask" help:"Show the blocker digest, or post it now."`
-	Ask       askCommand       `cmd:"" group:"ask" help:"Answer one question."`
-	Chat      chatCommand      `cmd:"" group:"ask" help:"Answer questions, one to a line, until quit."`
-	Evidence  evidenceCommand  `cmd:"" group:"tools" help:"Submit a file as evidence, or get one back."`
-	Call      callCommand      `cmd:"" group:"tools" help:"Call any tool, and print its result as JSON."`
-	Export    exportCommand    `cmd:"" group:"tools" help:"Write every product to standard output as CSV."`
-	Eval      evalCommand      `cmd:"" group:"tools" help:"Score the agent on a file of questions, against throwaway sample data."`
-	MCP       mcpCommand       `cmd:"" group:"tools" name:"mcp" help:"Serve the tools over MCP on standard input and output."`
+	Demo       demoCommand       `cmd:"" group:"start" help:"Chat on throwaway sample data. Needs no Slack and no model."`
+	Init       initCommand       `cmd:"" group:"start" help:"Write prodsec.yaml and policy.yaml, and create the database."`
+	Import     importCommand     `cmd:"" group:"start" help:"Create and update products from a CSV or XLSX file."`
+	Serve      serveCommand      `cmd:"" group:"start" help:"Run the Slack bot and its digests."`
+	Readiness  readinessCommand  `cmd:"" group:"ask" help:"Show a product's readiness. Exits 1 if it is NOT READY."`
+	Digest     digestCommand     `cmd:"" group:"ask" help:"Show the blocker digest, or post it now."`
+	Ask        askCommand        `cmd:"" group:"ask" help:"Answer one question."`
+	Chat       chatCommand       `cmd:"" group:"ask" help:"Answer questions, one to a line, until quit."`
+	SBOM       sbomCommand       `cmd:"" group:"tools" name:"sbom" help:"Scan an SBOM for known vulnerabilities, or submit one."`
+	Advisories advisoriesCommand `cmd:"" group:"tools" help:"Load the advisories that SBOMs are matched with."`
+	Evidence   evidenceCommand   `cmd:"" group:"tools" help:"Submit a file as evidence, or get one back."`
+	Call       callCommand       `cmd:"" group:"tools" help:"Call any tool, and print its result as JSON."`
+	Export     exportCommand     `cmd:"" group:"tools" help:"Write every product to standard output as CSV."`
+	Eval       evalCommand       `cmd:"" group:"tools" help:"Score the agent on a file of questions, against throwaway sample data."`
+	MCP        mcpCommand        `cmd:"" group:"tools" name:"mcp" help:"Serve the tools over MCP on standard input and output."`
 
 	Version kong.VersionFlag `help:"Show the version."`
 }

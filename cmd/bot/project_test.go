@@ -16,6 +16,7 @@ import (
 	"prodsec/agent/modeltest"
 	"prodsec/bot"
 	"prodsec/bot/slacktest"
+	"prodsec/tools/sca/scatest"
 )
 
 const root = "../.."
@@ -30,8 +31,8 @@ var layers = [][]string{
 	{"bot/card"},
 	{"agent/eval"},
 	{"agent"},
-	{"tools/assessment", "tools/attached"},
-	{"tools/sheet"},
+	{"tools/assessment", "tools/sca", "tools/attached"},
+	{"tools/sheet", "tools/scan"},
 	{"tools"},
 	{"store"},
 	{"config"},
@@ -126,7 +127,7 @@ func useEveryScope(o *office) {
 	o.Fail("chat.postEphemeral", 1, "user_not_in_channel")
 	o.Mention(alice, general, "evidence for PROD-001")
 	o.hears("vault")
-	o.DirectMessage(bob, "sbom for PROD-002", slacktest.WithFiles(o.AddFile(slacktest.File{Name: "bom.json", Content: []byte("{}")})))
+	o.DirectMessage(bob, "sbom for PROD-002", slacktest.WithFiles(o.AddFile(slacktest.File{Name: "bom.json", Content: []byte(scatest.SBOM("pkg:npm/left-pad@1.0.0"))})))
 	o.hears("You submitted SBOM")
 	o.Command(bob, general, "/prodsec", "evidence PROD-002")
 	o.Click(bob, o.hears("Submissions", "bom.json"), "Get the file")

@@ -40,6 +40,10 @@ func (serveCommand) Run(ctx context.Context, w world) error {
 			publisher.Run(ctx, a.config, a.log)
 			return nil
 		})
+		group.Go(func() error {
+			a.syncer().Run(ctx, a.log)
+			return nil
+		})
 		return group.Wait()
 	})
 }

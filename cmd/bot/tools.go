@@ -65,11 +65,13 @@ func (a *app) listTools() error {
 }
 
 type mcpCommand struct {
-	AllowWrites bool `help:"Also offer the tools that write. Confirming them is then the client's job. Approvals are never offered."`
+	Server      string `enum:",assessment,sca" default:"" placeholder:"NAME" help:"Serve one tool set alone: assessment or sca."`
+	AllowWrites bool   `help:"Also offer the tools that write. Confirming them is then the client's job. Approvals are never offered."`
 	acting
 }
 
 func (c mcpCommand) Run(ctx context.Context, w world) error {
+	c.server = c.Server
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		caller := tools.CallerFrom(ctx)
 		caller.Door, caller.Reach = "mcp", tools.Read

@@ -53,7 +53,7 @@ func (e *edit) guardScope(before rules.Facts) error {
 		return err
 	}
 	refusal := tools.Refuse(tools.Forbidden, "That would drop %s. %s has had an assessment, so only a reviewer who does not own it may make this change.",
-		strings.Join(convert(dropped, policy.Title), ", "), e.Product.Name)
+		strings.Join(tools.Convert(dropped, policy.Title), ", "), e.Product.Name)
 	for _, field := range policy.Fields() {
 		if old, known := before.Version.Answers[field]; known && old && refusal.Field == "" && !e.Version.Answers[field] {
 			refusal.Field = "answers." + field
@@ -68,6 +68,6 @@ func (e *edit) mayRescope(past []rules.Facts) (bool, error) {
 	if len(past) == 0 {
 		return true, nil
 	}
-	may, err := mayApprove(e.call, past[len(past)-1])
+	may, err := e.call.MayApprove(past[len(past)-1])
 	return may && (e.call.AllowSelfApproval || !e.Product.OwnedBy(e.call.Caller.Person)), err
 }

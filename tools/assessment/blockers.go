@@ -13,7 +13,7 @@ import (
 
 // Blockers is what is in the way of one assessment.
 type Blockers struct {
-	Subject
+	tools.Subject
 	Blockers []rules.Blocker `json:"blockers"`
 	Basis
 }
@@ -28,12 +28,12 @@ var getBlockers = tools.New(tools.Spec{
 	if err != nil {
 		return Blockers{}, err
 	}
-	return Blockers{Subject: subjectOf(f), Blockers: orEmpty(c.Policy.Evaluate(f, c.Now).Blockers), Basis: basisOf(c)}, nil
+	return Blockers{Subject: tools.SubjectOf(f), Blockers: tools.OrEmpty(c.Policy.Evaluate(f, c.Now).Blockers), Basis: basisOf(c)}, nil
 })
 
 // A PortfolioBlocker is a blocker together with the assessment that it is in.
 type PortfolioBlocker struct {
-	*Subject
+	*tools.Subject
 	rules.Blocker
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
 	// Channel is the product's own.
@@ -47,9 +47,9 @@ func (b PortfolioBlocker) Key() string { return b.About }
 // Snoozed reports whether digests leave the blocker out.
 func (b PortfolioBlocker) Snoozed() bool { return !b.SnoozedUntil.IsZero() }
 
-// callsForAction is false for a closed assessment's blockers, but for a waiver that has lapsed under a sign-off.
+// callsForAction is false for a closed assessment's blockers, but for a lapsed waiver or a new finding under a sign-off.
 func callsForAction(f rules.Facts, b rules.Blocker) bool {
-	return f.Assessment.Status.Open() || b.Kind == rules.BlockWaiverLapsed
+	return f.Assessment.Status.Open() || b.Kind == rules.BlockWaiverLapsed || b.Kind == rules.BlockFindings
 }
 
 func survey(c *tools.Call) (Survey, error) {
@@ -63,7 +63,7 @@ func survey(c *tools.Call) (Survey, error) {
 	}
 	s := Survey{Blockers: []PortfolioBlocker{}, Basis: basisOf(c)}
 	for _, f := range active {
-		subject := subjectOf(f)
+		subject := tools.SubjectOf(f)
 		for _, b := range c.Policy.Evaluate(f, c.Now).Blockers {
 			if callsForAction(f, b) {
 				s.Blockers = append(s.Blockers, PortfolioBlocker{Subject: &subject, Blocker: b, SnoozedUntil: snoozes[snoozeOf(f, b)], Channel: f.Product.Channel})
@@ -77,7 +77,7 @@ func survey(c *tools.Call) (Survey, error) {
 		return cmp.Or(strings.Compare(a.AssessmentID, b.AssessmentID), strings.Compare(a.About, b.About))
 	})
 	first, total, err := c.Unassessed()
-	s.Unassessed = Unassessed{Total: total, Names: convert(first, func(l store.Listing) string { return l.Name })}
+	s.Unassessed = Unassessed{Total: total, Names: tools.Convert(first, func(l store.Listing) string { return l.Name })}
 	return s, err
 }
 
@@ -90,12 +90,12 @@ type Unassessed struct {
 // BlockerQuery is the arguments of list_blockers.
 type BlockerQuery struct {
 	WaitingOn rules.Party `json:"waiting_on,omitempty" enum:"team,security" jsonschema:"Only what this side must act on"`
-	Paging
+	tools.Paging
 }
 
 // A BlockerList is a page of the portfolio's blockers, oldest first.
 type BlockerList struct {
-	Paged
+	tools.Paged
 	WaitingOn  rules.Party        `json:"waiting_on,omitempty"`
 	Blockers   []PortfolioBlocker `json:"blockers"`
 	Unassessed Unassessed         `json:"unassessed"`
@@ -111,7 +111,7 @@ var listBlockers = tools.New(tools.Spec{
 	s, err := survey(c)
 	all := slices.DeleteFunc(s.Blockers, func(b PortfolioBlocker) bool { return in.WaitingOn != "" && b.WaitingOn != in.WaitingOn })
 	return BlockerList{
-		Paged: Paged{len(all), in.Offset}, WaitingOn: in.WaitingOn, Blockers: window(all, in.page()),
+		Paged: tools.Paged{Total: len(all), Offset: in.Offset}, WaitingOn: in.WaitingOn, Blockers: tools.Window(all, in.Page()),
 		Unassessed: s.Unassessed, Basis: s.Basis,
 	}, err
 })

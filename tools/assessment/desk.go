@@ -14,7 +14,7 @@ type Assessment struct {
 	OpenedAt time.Time `json:"opened_at,omitzero"`
 	// Outstanding is what stands in the way of a sign-off.
 	Outstanding []string `json:"outstanding"`
-	Seen
+	tools.Seen
 	// Desk is given only to owners and reviewers.
 	Desk *Desk `json:"desk,omitempty"`
 }
@@ -50,7 +50,7 @@ var getAssessment = tools.New(tools.Spec{
 	}
 	v := c.Policy.Evaluate(f, c.Now)
 	readiness, err := readinessOf(c, f, v)
-	out := Assessment{Readiness: readiness, Outstanding: v.Outstanding(), Seen: seenOf(c, f.Product)}
+	out := Assessment{Readiness: readiness, Outstanding: v.Outstanding(), Seen: tools.SeenOf(c, f.Product)}
 	if err != nil || f.Assessment == nil {
 		return out, err
 	}
@@ -65,8 +65,8 @@ func deskOf(c *tools.Call, f rules.Facts, v rules.Verdict) (*Desk, error) {
 	a := f.Assessment
 	d := &Desk{
 		IsReviewer: c.Caller.Role >= tools.Reviewer, Standing: []Submission{}, Waivers: []Waiver{},
-		Unreviewed: convert(a.Unreviewed(), func(e rules.Evidence) Submission { return submission(c.Policy, e) }),
-		Services:   convert(v.Services, func(s rules.ServiceCheck) rules.Service { return s.Record }),
+		Unreviewed: tools.Convert(a.Unreviewed(), func(e rules.Evidence) Submission { return submission(c.Policy, e) }),
+		Services:   tools.Convert(v.Services, func(s rules.ServiceCheck) rules.Service { return s.Record }),
 	}
 	for _, check := range v.Evidence {
 		if check.State == rules.EvidenceAccepted {
@@ -83,15 +83,10 @@ func deskOf(c *tools.Call, f rules.Facts, v rules.Verdict) (*Desk, error) {
 			d.Services = append(d.Services, s)
 		}
 	}
-	var err error
-	d.MayApprove, err = mayApprove(c, f)
-	return d, err
-}
-
-func mayApprove(c *tools.Call, f rules.Facts) (bool, error) {
-	if c.Caller.Role < tools.Reviewer {
-		return false, nil
+	err := addPreviews(c, f, d.Unreviewed)
+	if err != nil {
+		return nil, err
 	}
-	stake, err := c.HasStake(c.Caller.Person, f)
-	return !stake || c.AllowSelfApproval, err
+	d.MayApprove, err = c.MayApprove(f)
+	return d, err
 }

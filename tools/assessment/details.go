@@ -71,7 +71,7 @@ func (e *edit) checkUnused(argument, name string) error {
 	if err := tools.CheckText(argument, name, tools.MaxLine); err != nil {
 		return err
 	}
-	if assessmentID.MatchString(name) {
+	if tools.AssessmentID.MatchString(name) {
 		return tools.BadArgument(argument, "“%s” has the form of an assessment's id.", name)
 	}
 	switch id, err := e.call.ProductID(name); {

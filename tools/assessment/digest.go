@@ -33,14 +33,14 @@ var snoozeBlocker = tools.New(tools.Spec{
 	blockers := c.Policy.Evaluate(f, c.Now).Blockers
 	i := slices.IndexFunc(blockers, func(b rules.Blocker) bool { return rules.Fold(b.About) == rules.Fold(in.About) })
 	if i < 0 {
-		abouts := convert(blockers, func(b rules.Blocker) string { return b.About })
+		abouts := tools.Convert(blockers, func(b rules.Blocker) string { return b.About })
 		return Change{}, tools.BadArgument("about", "No blocker is about %q; %s", in.About, spell.Hint(in.About, abouts))
 	}
 	b := blockers[i]
 	if !maySnooze(c, b) {
 		return Change{}, tools.Refuse(tools.Forbidden, "That is in security's queue, so only a reviewer may snooze it.")
 	}
-	until, err := parseDeadline(c, "until", in.Until, MaxSnooze)
+	until, err := tools.ParseDeadline(c, "until", in.Until, MaxSnooze)
 	if err == nil {
 		err = c.SetSnooze(snoozeOf(f, b), until)
 	}
@@ -48,7 +48,7 @@ var snoozeBlocker = tools.New(tools.Spec{
 		return Change{}, err
 	}
 	e := &edit{call: c, Facts: f}
-	return e.finish(e.record(store.EventSnooze, b.About, "snoozed “"+b.Text+"” in digests until "+Until(until, c.Zone), oneLine(in.Reason)))
+	return e.finish(e.record(store.EventSnooze, b.About, "snoozed “"+b.Text+"” in digests until "+tools.Until(until, c.Zone), oneLine(in.Reason)))
 })
 
 func maySnooze(c *tools.Call, b rules.Blocker) bool {

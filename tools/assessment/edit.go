@@ -45,7 +45,7 @@ type edit struct {
 func open(c *tools.Call, f rules.Facts) (*edit, error) {
 	switch a := f.Assessment; {
 	case a == nil:
-		return nil, tools.Refuse(tools.Conflict, "%s has no assessment yet. Submitting evidence opens one.", subjectOf(f).Title())
+		return nil, tools.Refuse(tools.Conflict, "%s has no assessment yet. Submitting evidence opens one.", tools.SubjectOf(f).Title())
 	case a.Status == rules.StatusComplete:
 		return nil, tools.Refuse(tools.Conflict, "%s is signed off, which closes it. Start the next version, or ask a reviewer to revoke the sign-off.", a.ID)
 	case !a.Status.Open():
@@ -90,7 +90,7 @@ func (e *edit) finish(err error) (Change, error) {
 		return Change{}, err
 	}
 	report, err := readinessOf(e.call, e.Facts, verdict)
-	return Change{ProductID: e.Product.ID, AssessmentID: report.AssessmentID, Done: orEmpty(e.done), Report: report}, err
+	return Change{ProductID: e.Product.ID, AssessmentID: report.AssessmentID, Done: tools.OrEmpty(e.done), Report: report}, err
 }
 
 // noteReady dates the first change that leaves the assessment READY, and reports whether this is it.
@@ -109,7 +109,7 @@ func (e *edit) tellOfProgress(verdict rules.Verdict, becameReady bool) error {
 	if e.Assessment == nil || !e.Assessment.Status.Open() || !becameReady && len(verdict.Outstanding()) > 0 {
 		return nil
 	}
-	may, err := mayApprove(e.call, e.Facts)
+	may, err := e.call.MayApprove(e.Facts)
 	if becameReady {
 		err = e.tell(rules.Team, err)
 	}

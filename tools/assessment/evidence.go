@@ -5,18 +5,18 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"prodsec/rules"
 	"prodsec/rules/secret"
 	"prodsec/rules/spell"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/scan"
 )
 
 // NewEvidence is the arguments of submit_evidence.
 type NewEvidence struct {
-	ProductRef
+	tools.ProductRef
 	Type    string `json:"evidence_type" jsonschema:"Such as architecture_diagram, threat_model or sbom"`
 	URL     string `json:"url,omitempty" max:"2000" jsonschema:"Give one of url, text and file_id"`
 	Text    string `json:"text,omitempty" max:"10000"`
@@ -28,6 +28,9 @@ type NewEvidence struct {
 type EvidenceChange struct {
 	EvidenceID string `json:"evidence_id"`
 	Change
+	// Scan is set for an SBOM that is a file, and Decides for a VEX file. Both are restricted.
+	Scan    *scan.Report `json:"scan,omitempty"`
+	Decides *Preview     `json:"decides,omitempty"`
 }
 
 var submitEvidence = tools.NewPrepared(tools.Spec{
@@ -36,14 +39,14 @@ var submitEvidence = tools.NewPrepared(tools.Spec{
 	Class:       tools.Write,
 	Sensitive:   true,
 	Description: "Submit a link or a text as evidence, for a reviewer to accept. test_credentials takes only a reference to a vault entry.",
-}, checkEvidence, func(c *tools.Call, in NewEvidence) (EvidenceChange, error) {
-	f, err := in.load(c, tools.Contribute)
+}, readEvidence, func(c *tools.Call, in readyEvidence) (EvidenceChange, error) {
+	f, err := in.Load(c, tools.Contribute)
 	if err != nil {
 		return EvidenceChange{}, err
 	}
 	item := rules.Evidence{Type: in.Type, URL: in.URL, Text: in.Text, Submitted: c.Act(""), Review: rules.ReviewPending, DatedAt: c.Now}
 	if in.Expires != "" {
-		if item.ValidUntil, err = parseDeadline(c, "expires", in.Expires, 0); err != nil {
+		if item.ValidUntil, err = tools.ParseDeadline(c, "expires", in.Expires, 0); err != nil {
 			return EvidenceChange{}, err
 		}
 	}
@@ -51,14 +54,39 @@ var submitEvidence = tools.NewPrepared(tools.Spec{
 		if item.File, err = c.KeepAttachment(in.FileID); err != nil {
 			return EvidenceChange{}, err
 		}
+		if err := in.Keep(c.Tx, in.FileID); err != nil {
+			return EvidenceChange{}, err
+		}
 	}
 	e := &edit{call: c, Facts: f}
 	if err = e.ensureOpen(); err == nil {
 		err = e.submit(&item, "submitted ")
 	}
-	change, err := e.finish(err)
-	return EvidenceChange{EvidenceID: item.ID, Change: change}, err
+	out := EvidenceChange{EvidenceID: item.ID}
+	if out.Change, err = e.finish(err); err != nil {
+		return out, err
+	}
+	if in.SBOM == nil {
+		out.Decides, err = previewOf(c, e.Facts, item)
+		return out, err
+	}
+	report, err := scan.Of(c, e.Facts)
+	out.Scan = new(report.Brief())
+	return out, err
 })
+
+// readyEvidence has been checked, and its file read.
+type readyEvidence struct {
+	NewEvidence
+	scan.Reading
+}
+
+func readEvidence(s tools.Settings, in NewEvidence) (ready readyEvidence, err error) {
+	if ready.NewEvidence, err = checkEvidence(s, in); err == nil {
+		ready.Reading, err = scan.Read(s, ready.Type, ready.FileID)
+	}
+	return ready, err
+}
 
 // checkEvidence needs no data, so a door can make these checks before anything is queued.
 func checkEvidence(s tools.Settings, in NewEvidence) (NewEvidence, error) {
@@ -81,6 +109,9 @@ func checkEvidence(s tools.Settings, in NewEvidence) (NewEvidence, error) {
 		if !IsLink(content) {
 			in.URL, in.Text = "", content
 		}
+	}
+	if in.Type == rules.VEXType && field != "file_id" {
+		return in, tools.BadArgument(field, "VEX is read as it is submitted, so give the file itself.")
 	}
 	if in.URL != "" && !IsLink(in.URL) {
 		return in, tools.BadArgument("url", "A link must begin with https:// or http://, and have no spaces.")
@@ -106,8 +137,11 @@ func FindEvidenceType(policy *rules.Policy, typed string) (name string, ok bool)
 
 // submit adds item, unless the very same already awaits review, and sets its id.
 func (e *edit) submit(item *rules.Evidence, verb string) error {
-	for _, p := range e.Assessment.Unreviewed() {
-		if p.Type == item.Type && p.URL == item.URL && p.Text == item.Text && p.File == item.File && p.ValidUntil.Equal(item.ValidUntil) {
+	unreviewed := e.Assessment.Unreviewed()
+	for i, p := range unreviewed {
+		// Of SBOMs the last one counts, so to send an earlier one again is a change.
+		overtaken := p.Type == rules.SBOMType && slices.ContainsFunc(unreviewed[i+1:], func(later rules.Evidence) bool { return later.Type == p.Type })
+		if !overtaken && p.Type == item.Type && p.URL == item.URL && p.Text == item.Text && p.File == item.File && p.ValidUntil.Equal(item.ValidUntil) {
 			item.ID = p.ID
 			return nil
 		}
@@ -116,30 +150,14 @@ func (e *edit) submit(item *rules.Evidence, verb string) error {
 		return err
 	}
 	e.Assessment.Evidence = append(e.Assessment.Evidence, *item)
+	if err := e.reloadScans(*item); err != nil {
+		return err
+	}
 	return e.tell(rules.Security, e.record(store.EventEvidence, item.Type, verb+e.describeItem(*item), ""))
 }
 
 func (e *edit) describeItem(item rules.Evidence) string {
 	return e.call.Policy.EvidenceType(item.Type).Title + " (" + item.ID + ")"
-}
-
-// parseDeadline reads a time, or a date, which lasts to its end in the configured
-// zone. It must lie ahead, and if longest is set, no further than that.
-func parseDeadline(c *tools.Call, field, text string, longest time.Duration) (time.Time, error) {
-	deadline, err := time.Parse(time.RFC3339, text)
-	reach := deadline
-	if day, dateErr := time.ParseInLocation(time.DateOnly, text, c.Zone); dateErr == nil {
-		deadline, reach, err = day.AddDate(0, 0, 1), day, nil
-	}
-	switch {
-	case err != nil:
-		return deadline, tools.BadArgument(field, "Write a date as YYYY-MM-DD, or a time as in 2027-03-01T17:00:00Z.")
-	case !deadline.After(c.Now):
-		return deadline, tools.BadArgument(field, "That is in the past.")
-	case longest > 0 && reach.Sub(c.Now) > longest:
-		return deadline, tools.BadArgument(field, "That is more than %d days away. The latest is %s.", longest/rules.Day, c.Now.Add(longest).In(c.Zone).Format(time.DateOnly))
-	}
-	return deadline.UTC().Truncate(time.Millisecond), nil
 }
 
 // An EvidenceRef is the argument of a tool that is about one piece of evidence.

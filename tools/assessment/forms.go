@@ -44,7 +44,7 @@ var getFormData = tools.New(tools.Spec{
 		access = tools.View
 	}
 	for _, ref := range in.About {
-		f, err := ProductRef{ref}.load(c, access)
+		f, err := tools.ProductRef{ProductID: ref}.Load(c, access)
 		if err != nil {
 			return d, err
 		}
@@ -56,9 +56,9 @@ var getFormData = tools.New(tools.Spec{
 })
 
 func (d *FormData) add(c *tools.Call, f rules.Facts) {
-	v, subject := c.Policy.Evaluate(f, c.Now), subjectOf(f)
+	v, subject := c.Policy.Evaluate(f, c.Now), tools.SubjectOf(f)
 	d.Product = productOf(c, f)
-	d.Unanswered = convert(v.Unanswered, func(q rules.Question) string { return q.Field })
+	d.Unanswered = tools.Convert(v.Unanswered, func(q rules.Question) string { return q.Field })
 	for _, name := range waivable(c, f) {
 		done := slices.Contains(v.Provided, name) || f.Assessment != nil && f.Assessment.Status.Open() && f.Assessment.Service(name).Status == rules.ServiceComplete
 		if !done {
@@ -84,7 +84,7 @@ type Placements struct {
 
 // A Placement is one product and evidence type.
 type Placement struct {
-	Subject
+	tools.Subject
 	Type      string `json:"evidence_type"`
 	TypeTitle string `json:"title"`
 
@@ -97,6 +97,10 @@ var placeEvidence = tools.New(tools.Spec{
 	Description: "Which of the caller's products, and which evidence type, a link or a file may be meant for.",
 }, func(c *tools.Call, in PlacementQuery) (Placements, error) {
 	clues := wordsIn(in.Clues)
+	isVEX := slices.Contains(clues, "vex") || slices.Contains(clues, "openvex")
+	if !isVEX && slices.ContainsFunc(clues, func(clue string) bool { return slices.Contains(sbomClues, clue) }) {
+		clues = append(clues, rules.SBOMType)
+	}
 	candidates, err := c.OwnedBy(c.Caller.Person)
 	if err == nil && c.Caller.Role >= tools.Reviewer {
 		candidates, err = addNamed(c, candidates, in.Clues)
@@ -110,17 +114,26 @@ var placeEvidence = tools.New(tools.Spec{
 		if strings.Contains(rules.Fold(in.Clues), rules.Fold(f.Product.ID)) {
 			named += 3
 		}
-		for _, check := range c.Policy.Evaluate(f, c.Now).Evidence {
+		checks := c.Policy.Evaluate(f, c.Now).Evidence
+		for _, name := range []string{rules.SBOMType, rules.VEXType} { // these are of use even where they are not required
+			if !slices.ContainsFunc(checks, func(check rules.EvidenceCheck) bool { return check.Name == name }) {
+				checks = append(checks, rules.EvidenceCheck{Requirement: rules.Requirement{Name: name}, State: rules.EvidenceWaived})
+			}
+		}
+		for _, check := range checks {
 			title := c.Policy.Title(check.Name)
 			owed := !check.State.Met() && check.State != rules.EvidenceAwaiting
 			if likeness := overlap(clues, title); owed || likeness > 0 {
-				guesses = append(guesses, Placement{Subject: subjectOf(f), Type: check.Name, TypeTitle: title, score: 2*named + likeness})
+				guesses = append(guesses, Placement{Subject: tools.SubjectOf(f), Type: check.Name, TypeTitle: title, score: 2*named + likeness})
 			}
 		}
 	}
 	slices.SortStableFunc(guesses, func(a, b Placement) int { return b.score - a.score })
-	return Placements{Guesses: window(guesses, store.Page{Limit: 6})}, err
+	return Placements{Guesses: tools.Window(guesses, store.Page{Limit: 6})}, err
 })
+
+// sbomClues are the words that tools put in the names of SBOMs.
+var sbomClues = []string{"bom", "cdx", "cyclonedx", "spdx"}
 
 // addNamed adds the products whose id or whole name is in text.
 func addNamed(c *tools.Call, candidates []rules.Facts, text string) ([]rules.Facts, error) {

@@ -9,14 +9,14 @@ import (
 
 // HistoryQuery is the arguments of get_history.
 type HistoryQuery struct {
-	ProductRef
-	Paging
+	tools.ProductRef
+	tools.Paging
 }
 
 // History is a page of what has happened to a product, newest first.
 type History struct {
-	Subject
-	Paged
+	tools.Subject
+	tools.Paged
 	Events []store.Event `json:"events"`
 }
 
@@ -26,13 +26,13 @@ var getHistory = tools.New(tools.Spec{
 	Class:       tools.Read,
 	Description: "Who did what to a product, when and why, newest first. For its owners and for reviewers.",
 }, func(c *tools.Call, in HistoryQuery) (History, error) {
-	f, err := in.load(c, tools.Contribute)
+	f, err := in.Load(c, tools.Contribute)
 	if err != nil {
 		return History{}, err
 	}
 	c.Restrict()
 	in.Limit = cmp.Or(in.Limit, 20)
 	newest := f.Product.Revision - in.Offset
-	events, err := c.History(f.Product.ID, newest-in.page().Limit, newest)
-	return History{Subject: subjectOf(f), Paged: Paged{f.Product.Revision, in.Offset}, Events: events}, err
+	events, err := c.History(f.Product.ID, newest-in.Page().Limit, newest)
+	return History{Subject: tools.SubjectOf(f), Paged: tools.Paged{Total: f.Product.Revision, Offset: in.Offset}, Events: events}, err
 })

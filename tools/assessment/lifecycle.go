@@ -11,7 +11,7 @@ import (
 
 // NewAssessment is the arguments of create_assessment.
 type NewAssessment struct {
-	ProductRef
+	tools.ProductRef
 	TargetDate string `json:"target_date,omitempty" jsonschema:"When sign-off is wanted, as YYYY-MM-DD"`
 }
 
@@ -21,7 +21,7 @@ var createAssessment = tools.New(tools.Spec{
 	Class:       tools.Write,
 	Description: "Open an assessment of a product's current version.",
 }, func(c *tools.Call, in NewAssessment) (Change, error) {
-	f, err := in.load(c, tools.Contribute)
+	f, err := in.Load(c, tools.Contribute)
 	if err != nil {
 		return Change{}, err
 	}
@@ -40,13 +40,13 @@ func (e *edit) openAssessment() error {
 	case e.Version.Name != current.Version.Name:
 		return tools.Refuse(tools.Conflict, "%s has moved on to version %s.", e.Product.Name, current.Version.Name)
 	case current.Assessment != nil && current.Assessment.Status.Open():
-		return tools.Refuse(tools.Conflict, "%s already has an open assessment, %s.", subjectOf(current).Title(), current.Assessment.ID)
+		return tools.Refuse(tools.Conflict, "%s already has an open assessment, %s.", tools.SubjectOf(current).Title(), current.Assessment.ID)
 	}
 	e.Assessment = &rules.Assessment{Status: rules.StatusIntake, OpenedAt: e.call.Now}
 	if err := e.call.AddAssessment(e.Facts, e.Assessment); err != nil {
 		return err
 	}
-	return e.record(store.EventAssessment, "", "opened "+e.Assessment.ID+" for "+subjectOf(e.Facts).Title(), "")
+	return e.record(store.EventAssessment, "", "opened "+e.Assessment.ID+" for "+tools.SubjectOf(e.Facts).Title(), "")
 }
 
 // ensureOpen opens an assessment if the version has none that counts, and refuses if it is signed off.
@@ -80,7 +80,7 @@ type StatusChange struct {
 	Ref
 	Status rules.Status `json:"status" enum:"intake,scoping,in_progress,blocked,cancelled" jsonschema:"Only a sign-off completes an assessment; cancelling is final"`
 	Reason string       `json:"reason,omitempty" max:"500"`
-	Seen
+	tools.Seen
 }
 
 var updateStatus = tools.New(tools.Spec{
@@ -96,7 +96,7 @@ var updateStatus = tools.New(tools.Spec{
 	}
 	e, err := open(c, f)
 	if err == nil {
-		err = in.check(c, f, everything)
+		err = in.Check(c, f, everything)
 	}
 	if err != nil {
 		return Change{}, err

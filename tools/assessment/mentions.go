@@ -111,11 +111,11 @@ func (f *finder) byID(at int) (Mention, error) {
 		m := Mention{From: at, To: to, Kind: OfProduct}
 		for _, m.Ref = range refs {
 			load := f.call.Product
-			if assessmentID.MatchString(m.Ref) {
+			if tools.AssessmentID.MatchString(m.Ref) {
 				load, m.Ref = f.call.Assessment, strings.ToUpper(m.Ref)
 			}
 			facts, err := load(m.Ref)
-			if err == nil && !assessmentID.MatchString(m.Ref) {
+			if err == nil && !tools.AssessmentID.MatchString(m.Ref) {
 				m.Ref = facts.Product.ID
 			}
 			if !errors.Is(err, store.ErrNotFound) {
@@ -168,7 +168,7 @@ func (f *finder) byName(at, floor int) (Mention, error) {
 		if err != nil {
 			return Mention{}, err
 		}
-		f.names = convert(all, func(l store.Listing) productName { return productName{l.ID, spell.Words(l.Name)} })
+		f.names = tools.Convert(all, func(l store.Listing) productName { return productName{l.ID, spell.Words(l.Name)} })
 	}
 	var (
 		best fit
@@ -187,7 +187,7 @@ func (f *finder) byName(at, floor int) (Mention, error) {
 		return Mention{}, nil
 	}
 	m := Mention{From: best.from, To: best.to, Kind: OfProduct, Guessed: !best.whole}
-	for _, id := range ids[:min(len(ids), maxChoices)] {
+	for _, id := range ids[:min(len(ids), tools.MaxChoices)] {
 		facts, err := f.call.Product(id)
 		if err != nil {
 			return m, err

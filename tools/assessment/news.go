@@ -54,7 +54,7 @@ var getAudience = tools.New(tools.Spec{
 			owners[owner.InFull()] = owner
 		}
 	}
-	return Audience{Owners: orEmpty(slices.Collect(maps.Values(owners)))}, err
+	return Audience{Owners: tools.OrEmpty(slices.Collect(maps.Values(owners)))}, err
 })
 
 var getNews = tools.New(tools.Spec{
@@ -70,7 +70,7 @@ var getNews = tools.New(tools.Spec{
 	}
 	if in.Party == rules.Security {
 		tasks, err := newTasks(c, batch)
-		news.Tasks, news.Total = window(tasks, store.Page{Limit: 8}), len(tasks)
+		news.Tasks, news.Total = tools.Window(tasks, store.Page{Limit: 8}), len(tasks)
 		return news, err
 	}
 	mine, err := c.OwnedBy(c.Caller.Person)
@@ -86,7 +86,7 @@ var getNews = tools.New(tools.Spec{
 			news.Products = append(news.Products, p)
 		}
 	}
-	news.Products, news.Total = window(news.Products, store.Page{Limit: 5}), len(news.Products)
+	news.Products, news.Total = tools.Window(news.Products, store.Page{Limit: 5}), len(news.Products)
 	return news, err
 })
 

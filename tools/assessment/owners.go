@@ -93,6 +93,6 @@ var reassignOwner = tools.New(tools.Spec{
 		}
 	}
 	out.Total = len(owned)
-	out.Products = convert(window(owned, store.Page{Limit: 20}), func(f rules.Facts) string { return f.Product.Name })
+	out.Products = tools.Convert(tools.Window(owned, store.Page{Limit: 20}), func(f rules.Facts) string { return f.Product.Name })
 	return out, nil
 })

@@ -16,7 +16,7 @@ import (
 // PortfolioQuery is the arguments of summarize_portfolio.
 type PortfolioQuery struct {
 	GroupBy string `json:"group_by,omitempty" enum:"state,owner,service,missing_evidence" jsonschema:"state by default; service counts testing still to do"`
-	Paging
+	tools.Paging
 }
 
 // A Portfolio is figures on the current version of every product.
@@ -25,7 +25,7 @@ type Portfolio struct {
 	All     Group  `json:"all"`
 	// Groups are in the order of the process for state, and otherwise largest first.
 	Groups []Group `json:"groups"`
-	Paged
+	tools.Paged
 	Basis
 }
 
@@ -89,8 +89,8 @@ func summarize(c *tools.Call, in PortfolioQuery) (Portfolio, error) {
 		}
 		return cmp.Or(b.Products-a.Products, strings.Compare(a.Name, b.Name))
 	})
-	p.All, p.Paged = p.All.summed(), Paged{len(sorted), in.Offset}
-	p.Groups = convert(window(sorted, in.page()), (*Group).summed)
+	p.All, p.Paged = p.All.summed(), tools.Paged{Total: len(sorted), Offset: in.Offset}
+	p.Groups = tools.Convert(tools.Window(sorted, in.Page()), (*Group).summed)
 	return p, nil
 }
 

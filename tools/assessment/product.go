@@ -7,7 +7,7 @@ import (
 
 // A Product is what is on file about one product.
 type Product struct {
-	Subject
+	tools.Subject
 	Type          string `json:"type"`
 	Environment   string `json:"environment"`
 	Channel       string `json:"channel"`
@@ -24,8 +24,8 @@ var getProduct = tools.New(tools.Spec{
 	Cues:        productCues,
 	Class:       tools.Read,
 	Description: "A product's version, type, environment, owners, channel and answers to the intake questions.",
-}, func(c *tools.Call, in ProductRef) (Product, error) {
-	f, err := in.load(c, tools.View)
+}, func(c *tools.Call, in tools.ProductRef) (Product, error) {
+	f, err := in.Load(c, tools.View)
 	if err != nil {
 		return Product{}, err
 	}
@@ -35,7 +35,7 @@ var getProduct = tools.New(tools.Spec{
 func productOf(c *tools.Call, f rules.Facts) Product {
 	p := f.Product
 	out := Product{
-		Subject: subjectOf(f), Type: p.Type, Environment: p.Environment, Channel: p.Channel, RepositoryURL: p.RepositoryURL,
+		Subject: tools.SubjectOf(f), Type: p.Type, Environment: p.Environment, Channel: p.Channel, RepositoryURL: p.RepositoryURL,
 		Answers: map[string]*bool{}, Questions: c.Policy.Questions,
 	}
 	if p.TestURL != "" && c.Reveal(p) {
@@ -52,7 +52,7 @@ func productOf(c *tools.Call, f rules.Facts) Product {
 
 // A Summary is one line of a list of products or assessments.
 type Summary struct {
-	Subject
+	tools.Subject
 	Verdict string `json:"readiness"`
 	// Waivers counts those that the verdict rests on.
 	Waivers  int  `json:"waiver_count,omitempty"`
@@ -61,22 +61,22 @@ type Summary struct {
 }
 
 func summaries(c *tools.Call, all []rules.Facts) []Summary {
-	return convert(all, func(f rules.Facts) Summary { return summaryOf(f, c.Policy.Evaluate(f, c.Now)) })
+	return tools.Convert(all, func(f rules.Facts) Summary { return summaryOf(f, c.Policy.Evaluate(f, c.Now)) })
 }
 
 func summaryOf(f rules.Facts, v rules.Verdict) Summary {
-	return Summary{Subject: subjectOf(f), Verdict: verdictWord(v), Waivers: len(v.Waivers()), Blockers: len(v.Blockers), Progress: progressOf(v)}
+	return Summary{Subject: tools.SubjectOf(f), Verdict: verdictWord(v), Waivers: len(v.Waivers()), Blockers: len(v.Blockers), Progress: progressOf(v)}
 }
 
 // ProductQuery is the arguments of list_products.
 type ProductQuery struct {
 	Query string `json:"query,omitempty" jsonschema:"Part of an id, name, type or owner"`
-	Paging
+	tools.Paging
 }
 
 // A ProductList is a page of products, by id.
 type ProductList struct {
-	Paged
+	tools.Paged
 	Query    string    `json:"query,omitempty"`
 	Products []Summary `json:"products"`
 }
@@ -87,6 +87,6 @@ var listProducts = tools.New(tools.Spec{
 	Class:       tools.Read,
 	Description: "The registered products, with the id, owners and readiness of each.",
 }, func(c *tools.Call, in ProductQuery) (ProductList, error) {
-	all, total, err := c.Products(in.Query, in.page())
-	return ProductList{Paged: Paged{total, in.Offset}, Query: in.Query, Products: summaries(c, all)}, err
+	all, total, err := c.Products(in.Query, in.Page())
+	return ProductList{Paged: tools.Paged{Total: total, Offset: in.Offset}, Query: in.Query, Products: summaries(c, all)}, err
 })

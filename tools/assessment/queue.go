@@ -31,10 +31,10 @@ const (
 
 // A Task is one item of security's queue.
 type Task struct {
-	Subject
+	tools.Subject
 	Kind  TaskKind  `json:"kind"`
 	Since time.Time `json:"since"`
-	Seen
+	tools.Seen
 	// One of these is set, as the kind needs.
 	Submissions []Submission   `json:"submissions,omitempty"`
 	Waiver      *Waiver        `json:"waiver,omitempty"`
@@ -53,11 +53,17 @@ func queueOf(c *tools.Call, assessments []rules.Facts) ([]Task, error) {
 		if len(tasks) == 0 {
 			continue
 		}
-		if may, err := mayApprove(c, f); err != nil {
+		if may, err := c.MayApprove(f); err != nil {
 			return nil, err
-		} else if may {
-			queue = append(queue, tasks...)
+		} else if !may {
+			continue
 		}
+		for _, t := range tasks {
+			if err := addPreviews(c, f, t.Submissions); err != nil {
+				return nil, err
+			}
+		}
+		queue = append(queue, tasks...)
 	}
 	horizon := c.Now.Add(dueSoon).In(c.Zone).Format(time.DateOnly)
 	urgency := func(t Task) string {
@@ -94,7 +100,7 @@ func tasksOf(c *tools.Call, f rules.Facts) (tasks []Task) {
 		tasks = append(tasks, Task{Kind: TaskLeftBehind, Since: a.OpenedAt})
 	}
 	for i := range tasks {
-		tasks[i].Subject, tasks[i].Seen = subjectOf(f), seenOf(c, f.Product)
+		tasks[i].Subject, tasks[i].Seen = tools.SubjectOf(f), tools.SeenOf(c, f.Product)
 	}
 	return tasks
 }
@@ -136,7 +142,7 @@ func progressTasks(policy *rules.Policy, a *rules.Assessment, v rules.Verdict) [
 		}
 	}
 	if len(v.Outstanding()) == 0 {
-		sign.Waived = convert(v.Waivers(), func(w rules.Waiver) string { return policy.Title(w.Requirement) })
+		sign.Waived = tools.Convert(v.Waivers(), func(w rules.Waiver) string { return policy.Title(w.Requirement) })
 		return []Task{sign}
 	}
 	return slices.DeleteFunc([]Task{start, finish}, func(t Task) bool { return len(t.Services) == 0 })

@@ -16,7 +16,7 @@ const (
 
 // Readiness is the verdict on one version. It holds no restricted data.
 type Readiness struct {
-	Subject
+	tools.Subject
 	Verdict          string        `json:"readiness"`
 	RequiredServices []ServiceLine `json:"required_services"`
 	Progress         *int          `json:"progress,omitempty"`
@@ -93,8 +93,8 @@ var checkReadiness = tools.New(tools.Spec{
 	Class: tools.Read,
 	Description: "Whether a product is READY for its security assessment to begin: the testing that it needs and why, " +
 		"the evidence that is missing, and its blockers.",
-}, func(c *tools.Call, in ProductRef) (Readiness, error) {
-	f, err := in.load(c, tools.View)
+}, func(c *tools.Call, in tools.ProductRef) (Readiness, error) {
+	f, err := in.Load(c, tools.View)
 	if err != nil {
 		return Readiness{}, err
 	}
@@ -108,15 +108,15 @@ func readinessOf(c *tools.Call, f rules.Facts, v rules.Verdict) (Readiness, erro
 		carry, err = carriable(c, f)
 	}
 	return Readiness{
-		Subject:          subjectOf(f),
+		Subject:          tools.SubjectOf(f),
 		Verdict:          verdictWord(v),
-		RequiredServices: convert(v.Services, serviceLine),
+		RequiredServices: tools.Convert(v.Services, serviceLine),
 		Progress:         progressOf(v),
 		EvidenceLists:    evidenceLists(c.Policy, v),
-		Unanswered:       convert(v.Unanswered, func(q rules.Question) string { return q.Field }),
-		Blockers:         convert(v.Blockers, func(b rules.Blocker) string { return b.Text }),
-		BlockerDetails:   orEmpty(v.Blockers),
-		Waivers:          convert(v.Waivers(), func(w rules.Waiver) WaiverLine { return waiverLine(c.Policy, w) }),
+		Unanswered:       tools.Convert(v.Unanswered, func(q rules.Question) string { return q.Field }),
+		Blockers:         tools.Convert(v.Blockers, func(b rules.Blocker) string { return b.Text }),
+		BlockerDetails:   tools.OrEmpty(v.Blockers),
+		Waivers:          tools.Convert(v.Waivers(), func(w rules.Waiver) WaiverLine { return waiverLine(c.Policy, w) }),
 		SignOff:          signed,
 		Carriable:        len(carry),
 		Basis:            basisOf(c),
@@ -146,7 +146,7 @@ func waiverLine(policy *rules.Policy, w rules.Waiver) WaiverLine {
 }
 
 func evidenceLists(policy *rules.Policy, v rules.Verdict) EvidenceLists {
-	lists := EvidenceLists{RequiredEvidence: []string{}, ProvidedEvidence: orEmpty(v.Provided), MissingEvidence: []string{}, Evidence: []EvidenceLine{}}
+	lists := EvidenceLists{RequiredEvidence: []string{}, ProvidedEvidence: tools.OrEmpty(v.Provided), MissingEvidence: []string{}, Evidence: []EvidenceLine{}}
 	for _, check := range v.Evidence {
 		line := EvidenceLine{Type: check.Name, Title: policy.Title(check.Name), State: check.State, Rules: check.Rules}
 		if check.State == rules.EvidenceAccepted {

@@ -15,7 +15,7 @@ type EvidenceReview struct {
 	EvidenceRef
 	Decision string `json:"decision" enum:"accept,reject,withdraw" jsonschema:"withdraw rejects evidence that was accepted by mistake"`
 	Reason   string `json:"reason,omitempty" max:"500" jsonschema:"Needed unless accepting; every member can read it"`
-	Seen
+	tools.Seen
 }
 
 var reviewEvidence = tools.NewPrepared(tools.Spec{
@@ -33,7 +33,7 @@ var reviewEvidence = tools.NewPrepared(tools.Spec{
 	if err != nil {
 		return Change{}, err
 	}
-	e, err := in.approve(c, f, touching(item.Type))
+	e, err := approve(c, in.Seen, f, touching(bearingOn(item.Type)...))
 	if err != nil {
 		return Change{}, err
 	}
@@ -62,7 +62,14 @@ func (e *edit) review(item *rules.Evidence, outcome rules.Review, reason string)
 	if err := e.call.SaveReview(*item); err != nil {
 		return err
 	}
-	return e.record(store.EventEvidence, item.Type, string(outcome)+" "+e.describeItem(*item), reason)
+	err := e.record(store.EventEvidence, item.Type, string(outcome)+" "+e.describeItem(*item), reason)
+	if err == nil && outcome == rules.ReviewAccepted {
+		err = e.adopt(*item)
+	}
+	if err != nil {
+		return err
+	}
+	return e.reloadScans(*item)
 }
 
 var carryEvidence = tools.New(tools.Spec{
@@ -70,8 +77,8 @@ var carryEvidence = tools.New(tools.Spec{
 	Cues:        carryCues,
 	Class:       tools.Write,
 	Description: "Offer the last version's accepted, unexpired evidence for review in the current version.",
-}, func(c *tools.Call, in ProductRef) (Change, error) {
-	f, err := in.load(c, tools.Contribute)
+}, func(c *tools.Call, in tools.ProductRef) (Change, error) {
+	f, err := in.Load(c, tools.Contribute)
 	if err != nil {
 		return Change{}, err
 	}
@@ -80,7 +87,7 @@ var carryEvidence = tools.New(tools.Spec{
 		return Change{}, err
 	}
 	if len(items) == 0 {
-		return Change{}, tools.Refuse(tools.Conflict, "The last version has no unexpired evidence that %s lacks.", subjectOf(f).Title())
+		return Change{}, tools.Refuse(tools.Conflict, "The last version has no unexpired evidence that %s lacks.", tools.SubjectOf(f).Title())
 	}
 	e := &edit{call: c, Facts: f}
 	if err := e.ensureOpen(); err != nil {
@@ -125,7 +132,7 @@ func carriable(c *tools.Call, f rules.Facts) (items []rules.Evidence, err error)
 // An Approval is the arguments of a decision on a whole assessment.
 type Approval struct {
 	Ref
-	Seen
+	tools.Seen
 }
 
 var acceptCarried = tools.New(tools.Spec{
@@ -143,7 +150,7 @@ var acceptCarried = tools.New(tools.Spec{
 			carried = append(carried, item.Type)
 		}
 	}
-	e, err := in.approve(c, f, touching(carried...))
+	e, err := approve(c, in.Seen, f, touching(carried...))
 	if err != nil {
 		return Change{}, err
 	}

@@ -42,7 +42,7 @@ func (e *edit) addSample() error {
 		return err
 	}
 	created := rules.Act{By: config.SampleReviewer, At: e.Product.CreatedAt}
-	story := []sampleEvent{{created, store.EventDetails, "", "registered " + subjectOf(e.Facts).Title()}}
+	story := []sampleEvent{{created, store.EventDetails, "", "registered " + tools.SubjectOf(e.Facts).Title()}}
 	a, signed := e.Assessment, false
 	if a != nil {
 		if signed = a.Status == rules.StatusComplete; signed {

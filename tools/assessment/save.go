@@ -61,7 +61,7 @@ func (e *edit) asksMoreOfTheTeam(before rules.Facts) bool {
 // reviewer may register a product for others, and the local operator owns nothing.
 func (in ProductChange) begin(c *tools.Call, change *revision) (*edit, error) {
 	if in.ProductID != "" {
-		f, err := ProductRef{in.ProductID}.load(c, tools.Contribute)
+		f, err := tools.ProductRef{ProductID: in.ProductID}.Load(c, tools.Contribute)
 		return &edit{call: c, Facts: f}, err
 	}
 	if c.Caller.Account == "" && (c.Caller.Role < tools.Reviewer || len(change.owners) == 0) {
@@ -111,7 +111,7 @@ func (e *edit) revise(r revision) error {
 		return err
 	}
 
-	events := []store.Event{{Kind: store.EventDetails, Summary: "registered " + subjectOf(e.Facts).Title()}}
+	events := []store.Event{{Kind: store.EventDetails, Summary: "registered " + tools.SubjectOf(e.Facts).Title()}}
 	if !isNew {
 		events = e.describe(before, details, answers)
 	}
@@ -137,7 +137,7 @@ func (e *edit) describe(before rules.Facts, details, answers []string) (events [
 	}
 	add(len(details) > 0, store.EventDetails, "changed "+strings.Join(details, ", "))
 	add(!slices.Equal(before.Product.Owners, e.Product.Owners), store.EventOwners,
-		"set the owners to "+strings.Join(convert(e.Product.Owners, rules.Person.Label), ", "))
+		"set the owners to "+strings.Join(tools.Convert(e.Product.Owners, rules.Person.Label), ", "))
 	moved := "moved to version " + e.Product.Version
 	if old := before.Assessment; old != nil && old != e.Assessment && old.Status.Open() {
 		moved += ", leaving " + old.ID + " open for " + before.Version.Name

@@ -12,12 +12,12 @@ import (
 
 // ServiceChange is the arguments of update_service_status.
 type ServiceChange struct {
-	ProductRef
+	tools.ProductRef
 	Service   string              `json:"service" jsonschema:"Such as DAST or Penetration Testing"`
 	Status    rules.ServiceStatus `json:"status" enum:"not_started,running,in_progress,blocked,failed,complete"`
 	Reason    string              `json:"reason,omitempty" max:"500" jsonschema:"Needed for a block, whose reason every member can read"`
 	WaitingOn rules.Party         `json:"waiting_on,omitempty" enum:"team,security" jsonschema:"Who must act on a block; the team by default"`
-	Seen
+	tools.Seen
 }
 
 var updateService = tools.NewPrepared(tools.Spec{
@@ -35,11 +35,11 @@ var updateService = tools.NewPrepared(tools.Spec{
 	}
 	return in, nil
 }, func(c *tools.Call, in ServiceChange) (Change, error) {
-	f, err := in.loadAssessed(c)
+	f, err := loadAssessed(c, "product_id", in.ProductID)
 	if err != nil {
 		return Change{}, err
 	}
-	known := slices.Concat(convert(f.Assessment.Services, func(s rules.Service) string { return s.Name }), c.Policy.Services())
+	known := slices.Concat(tools.Convert(f.Assessment.Services, func(s rules.Service) string { return s.Name }), c.Policy.Services())
 	i := slices.IndexFunc(known, func(name string) bool { return rules.Fold(name) == rules.Fold(in.Service) })
 	if i < 0 {
 		return Change{}, tools.BadArgument("service", "There is no service %q; %s", in.Service, spell.Hint(in.Service, c.Policy.Services()))
@@ -50,7 +50,7 @@ var updateService = tools.NewPrepared(tools.Spec{
 			return Change{}, err
 		}
 	}
-	if err := in.check(c, f, touching(known[i])); err != nil {
+	if err := in.Check(c, f, touching(known[i])); err != nil {
 		return Change{}, err
 	}
 	e, err := open(c, f)
@@ -92,7 +92,7 @@ func (e *edit) updateService(name string, in ServiceChange) error {
 
 // Handback is the arguments of hand_back_service.
 type Handback struct {
-	ProductRef
+	tools.ProductRef
 	Service string `json:"service"`
 	Reason  string `json:"reason" max:"500" jsonschema:"What the team has done; every member can read it"`
 }
@@ -103,7 +103,7 @@ var handBack = tools.New(tools.Spec{
 	Cues:        tools.Cues{Sure: "hand back, retest", Likely: "fixed"},
 	Description: "Tell security that the team has dealt with what blocked or failed a service. It keeps blocking until a reviewer acts.",
 }, func(c *tools.Call, in Handback) (Change, error) {
-	f, err := in.loadAssessed(c)
+	f, err := loadAssessed(c, "product_id", in.ProductID)
 	if err != nil {
 		return Change{}, err
 	}

@@ -38,7 +38,7 @@ func signOffOf(c *tools.Call, f rules.Facts, v rules.Verdict) (*SignOffLine, err
 func (e *edit) sign(act rules.Act, selfApproved bool) error {
 	verdict := e.call.Policy.Evaluate(e.Facts, act.At)
 	if outstanding := verdict.Outstanding(); len(outstanding) > 0 {
-		return tools.Refuse(tools.Conflict, "%s cannot be signed off while these stand:", subjectOf(e.Facts).Title()).With(outstanding...)
+		return tools.Refuse(tools.Conflict, "%s cannot be signed off while these stand:", tools.SubjectOf(e.Facts).Title()).With(outstanding...)
 	}
 	if err := e.recordAct(act, store.EventSignOff, "", "signed off "+e.Assessment.ID); err != nil {
 		return err
@@ -61,7 +61,7 @@ var signOff = tools.New(tools.Spec{
 	if err != nil {
 		return Change{}, err
 	}
-	e, err := in.approve(c, f, everything)
+	e, err := approve(c, in.Seen, f, everything)
 	if err != nil {
 		return Change{}, err
 	}
@@ -115,7 +115,7 @@ var revokeSignOff = tools.New(tools.Spec{
 		err = c.AuthorizeApproval(f)
 	}
 	if err == nil {
-		err = in.check(c, f, func(e store.Event) bool { return e.Kind == store.EventSignOff })
+		err = in.Check(c, f, func(e store.Event) bool { return e.Kind == store.EventSignOff })
 	}
 	if err != nil {
 		return Change{}, err

@@ -61,7 +61,7 @@ var importProducts = tools.NewPrepared(tools.Spec{
 	return importFile{file, in.DryRun}, nil
 }, func(c *tools.Call, file importFile) (ImportReport, error) {
 	im := importer{call: c, problems: file.Problems, report: ImportReport{
-		DryRun: file.dryRun, Changes: []string{}, UnusedColumns: orEmpty(file.Unused),
+		DryRun: file.dryRun, Changes: []string{}, UnusedColumns: tools.OrEmpty(file.Unused),
 		Unclear: listProblems(file.Unclear), Skipped: listProblems(file.Skipped),
 	}}
 	run := func() error { return im.run(file.Rows) }
@@ -104,7 +104,7 @@ func (im *importer) run(rows []roster.Row) error {
 
 func listProblems(problems []roster.Problem) []string {
 	slices.SortStableFunc(problems, func(a, b roster.Problem) int { return cmp.Compare(a.Line, b.Line) })
-	lines := convert(window(problems, store.Page{Limit: maxListed}), func(p roster.Problem) string {
+	lines := tools.Convert(tools.Window(problems, store.Page{Limit: maxListed}), func(p roster.Problem) string {
 		return fmt.Sprintf("row %d: %s", p.Line, p.Cause)
 	})
 	if more := len(problems) - len(lines); more > 0 {
@@ -169,7 +169,7 @@ func (im *importer) find(row roster.Row) (*edit, error) {
 	case row.ID == "":
 		id, err := c.NewProductID(func(id string) bool { return im.inFile[rules.Fold(id)] })
 		return register(c, id), err
-	case !productID.MatchString(row.ID) || assessmentID.MatchString(row.ID):
+	case !productID.MatchString(row.ID) || tools.AssessmentID.MatchString(row.ID):
 		return nil, tools.Refuse(tools.Invalid, "%.80q cannot be an id. Use up to 60 letters, digits and _ . / : # -, and not the form ASM-1.", row.ID)
 	}
 	return register(c, row.ID), nil
@@ -235,7 +235,7 @@ var exportProducts = tools.New(tools.Spec{
 		return Export{}, err
 	}
 	var out strings.Builder
-	err = roster.Write(&out, c.Policy.Fields(), convert(all, func(f rules.Facts) roster.Row {
+	err = roster.Write(&out, c.Policy.Fields(), tools.Convert(all, func(f rules.Facts) roster.Row {
 		p := f.Product
 		return roster.Row{
 			ID: p.ID, Name: p.Name, Version: p.Version, Type: p.Type, Environment: p.Environment, Channel: p.Channel,

@@ -9,7 +9,7 @@ import (
 
 // Status is how far an assessment's testing has come.
 type Status struct {
-	Subject
+	tools.Subject
 	Verdict  string        `json:"readiness"`
 	Progress *int          `json:"progress,omitempty"`
 	Services []ServiceLine `json:"services"`
@@ -31,14 +31,14 @@ var getStatus = tools.New(tools.Spec{
 	}
 	v := c.Policy.Evaluate(f, c.Now)
 	return Status{
-		Subject: subjectOf(f), Verdict: verdictWord(v), Progress: progressOf(v),
-		Services: convert(v.Services, serviceLine), Undecided: len(v.Unanswered) > 0, Blockers: orEmpty(v.Blockers), Basis: basisOf(c),
+		Subject: tools.SubjectOf(f), Verdict: verdictWord(v), Progress: progressOf(v),
+		Services: tools.Convert(v.Services, serviceLine), Undecided: len(v.Unanswered) > 0, Blockers: tools.OrEmpty(v.Blockers), Basis: basisOf(c),
 	}, nil
 })
 
 // EvidenceStatus is how an assessment's evidence stands.
 type EvidenceStatus struct {
-	Subject
+	tools.Subject
 	EvidenceLists
 	// Submissions, newest first, are given only to owners and reviewers.
 	Submissions []Submission `json:"submissions"`
@@ -50,6 +50,8 @@ type Submission struct {
 	rules.Evidence
 	Title     string    `json:"title"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// Decides is set, where it is up for review, on a VEX file.
+	Decides *Preview `json:"decides,omitempty"`
 }
 
 var getEvidenceStatus = tools.New(tools.Spec{
@@ -63,7 +65,7 @@ var getEvidenceStatus = tools.New(tools.Spec{
 		return EvidenceStatus{}, err
 	}
 	return EvidenceStatus{
-		Subject: subjectOf(f), EvidenceLists: evidenceLists(c.Policy, c.Policy.Evaluate(f, c.Now)),
+		Subject: tools.SubjectOf(f), EvidenceLists: evidenceLists(c.Policy, c.Policy.Evaluate(f, c.Now)),
 		Submissions: submissions(c, f), Basis: basisOf(c),
 	}, nil
 })
@@ -86,12 +88,12 @@ func submission(policy *rules.Policy, e rules.Evidence) Submission {
 // Query is the arguments of list_assessments.
 type Query struct {
 	Status rules.Status `json:"status,omitempty" enum:"intake,scoping,in_progress,blocked,complete,cancelled"`
-	Paging
+	tools.Paging
 }
 
 // A List is a page of assessments: open ones first, then the newest.
 type List struct {
-	Paged
+	tools.Paged
 	Status      rules.Status `json:"status,omitempty"`
 	Assessments []Summary    `json:"assessments"`
 }
@@ -102,6 +104,6 @@ var listAssessments = tools.New(tools.Spec{
 	Class:       tools.Read,
 	Description: "The assessments of all products, open ones first, with the status and progress of each.",
 }, func(c *tools.Call, in Query) (List, error) {
-	all, total, err := c.Assessments(in.Status, in.page())
-	return List{Paged: Paged{total, in.Offset}, Status: in.Status, Assessments: summaries(c, all)}, err
+	all, total, err := c.Assessments(in.Status, in.Page())
+	return List{Paged: tools.Paged{Total: total, Offset: in.Offset}, Status: in.Status, Assessments: summaries(c, all)}, err
 })

@@ -3,7 +3,6 @@ package assessment
 import (
 	"errors"
 	"slices"
-	"time"
 
 	"prodsec/rules"
 	"prodsec/rules/spell"
@@ -13,7 +12,7 @@ import (
 
 // WaiverRequest is the arguments of request_waiver.
 type WaiverRequest struct {
-	ProductRef
+	tools.ProductRef
 	Requirement string `json:"requirement" jsonschema:"One required service or evidence type"`
 	Reason      string `json:"reason" max:"1000"`
 	Expires     string `json:"expires" jsonschema:"Its last day, as YYYY-MM-DD, or a time"`
@@ -31,7 +30,7 @@ var requestWaiver = tools.New(tools.Spec{
 	Class:       tools.Write,
 	Description: "Ask a reviewer to excuse one requirement of a product, for a reason, until a date.",
 }, func(c *tools.Call, in WaiverRequest) (WaiverChange, error) {
-	f, err := in.load(c, tools.Contribute)
+	f, err := in.Load(c, tools.Contribute)
 	if err != nil {
 		return WaiverChange{}, err
 	}
@@ -48,7 +47,7 @@ var requestWaiver = tools.New(tools.Spec{
 		return WaiverChange{}, tools.BadArgument("requirement", "%q is not required of %s; %s", in.Requirement, f.Product.Name, spell.Hint(in.Requirement, choices))
 	}
 	w.Requirement = choices[i]
-	if w.ExpiresAt, err = parseDeadline(c, "expires", in.Expires, c.Policy.MaxWaiver); err == nil {
+	if w.ExpiresAt, err = tools.ParseDeadline(c, "expires", in.Expires, c.Policy.MaxWaiver); err == nil {
 		err = e.requestWaiver(&w)
 	}
 	change, err := e.finish(err)
@@ -58,7 +57,7 @@ var requestWaiver = tools.New(tools.Spec{
 // waivable lists the requirements, and the failed services that still block though no longer required.
 func waivable(c *tools.Call, f rules.Facts) []string {
 	scope := c.Policy.Scope(f.Version.Answers)
-	names := convert(slices.Concat(scope.Evidence, scope.Services), func(r rules.Requirement) string { return r.Name })
+	names := tools.Convert(slices.Concat(scope.Evidence, scope.Services), func(r rules.Requirement) string { return r.Name })
 	if f.Assessment != nil {
 		for _, s := range f.Assessment.Services {
 			if !s.FailedAt.IsZero() && !slices.Contains(names, s.Name) {
@@ -90,18 +89,9 @@ func (e *edit) requestWaiver(w *rules.Waiver) error {
 func (e *edit) recordWaiver(w rules.Waiver, reason string) error {
 	summary := string(w.State) + " a waiver for " + e.call.Policy.Title(w.Requirement) + " (" + w.ID + ")"
 	if w.State == rules.WaiverRequested || w.State == rules.WaiverGranted {
-		summary += ", until " + Until(w.ExpiresAt, e.call.Zone)
+		summary += ", until " + tools.Until(w.ExpiresAt, e.call.Zone)
 	}
 	return e.record(store.EventWaiver, w.Requirement, summary, reason)
-}
-
-// Until words a deadline. One at midnight was given as the day before.
-func Until(deadline time.Time, zone *time.Location) string {
-	local := deadline.In(zone)
-	if hour, minute, second := local.Clock(); hour+minute+second == 0 {
-		return "the end of " + local.Add(-time.Second).Format("2 Jan 2006")
-	}
-	return local.Format("2 Jan 2006 15:04 MST")
 }
 
 // WaiverDecision is the arguments of decide_waiver.
@@ -109,7 +99,7 @@ type WaiverDecision struct {
 	WaiverID string `json:"waiver_id" jsonschema:"Such as WVR-001"`
 	Decision string `json:"decision" enum:"grant,deny,revoke"`
 	Reason   string `json:"reason,omitempty" max:"500"`
-	Seen
+	tools.Seen
 }
 
 var decideWaiver = tools.New(tools.Spec{
@@ -127,7 +117,7 @@ var decideWaiver = tools.New(tools.Spec{
 	}
 	waivers := f.Assessment.Waivers
 	w := &waivers[slices.IndexFunc(waivers, func(w rules.Waiver) bool { return rules.Fold(w.ID) == rules.Fold(in.WaiverID) })]
-	e, err := in.approve(c, f, touching(w.Requirement))
+	e, err := approve(c, in.Seen, f, touching(w.Requirement))
 	if err != nil {
 		return Change{}, err
 	}

@@ -119,10 +119,10 @@ func TestCarriedEvidenceKeepsItsAge(t *testing.T) {
 func TestNobodyCanNameAnothersFile(t *testing.T) {
 	f := Sample(t)
 	ctx, id := tools.Attach(f.As(Alice), "../design.pdf", []byte("confidential"))
-	if _, err := f.Gate.Call(ctx, assessment.SubmitEvidence, []byte(`{"product_id": "PROD-001", "evidence_type": "sbom", "file_id": "`+id+`"}`)); err != nil {
+	if _, err := f.Gate.Call(ctx, assessment.SubmitEvidence, []byte(`{"product_id": "PROD-001", "evidence_type": "threat_model", "file_id": "`+id+`"}`)); err != nil {
 		t.Fatal(err)
 	}
-	f.Refused(tools.NotFound, Bob, assessment.SubmitEvidence, `{"product_id": "PROD-002", "evidence_type": "sbom", "file_id": "`+id+`"}`)
+	f.Refused(tools.NotFound, Bob, assessment.SubmitEvidence, `{"product_id": "PROD-002", "evidence_type": "threat_model", "file_id": "`+id+`"}`)
 	file := f.Do(Reviewer, assessment.GetFile, `{"evidence_id": "EVD-022"}`).(assessment.Download)
 	same(t, "the file", file.Name+" "+string(file.Content), ".._design.pdf confidential")
 }

@@ -20,7 +20,7 @@ type Worklist struct {
 	OwnedTotal int     `json:"owned_total"`
 	// Queue is a page of security's tasks, for a reviewer. Paged is about it.
 	Queue []Task `json:"queue"`
-	Paged
+	tools.Paged
 	Portfolio *Portfolio   `json:"portfolio,omitempty"`
 	Person    rules.Person `json:"person"`
 	IsAdmin   bool         `json:"is_admin"`
@@ -37,7 +37,7 @@ func ownedOf(c *tools.Call, f rules.Facts) Owned {
 	v := c.Policy.Evaluate(f, c.Now)
 	o := Owned{Summary: summaryOf(f, v), Owes: []rules.Blocker{}}
 	for _, b := range v.Blockers {
-		if b.WaitingOn == rules.Team && (f.Assessment == nil || f.Assessment.Status.Open()) {
+		if b.WaitingOn == rules.Team && (f.Assessment == nil || callsForAction(f, b)) {
 			o.Owes = append(o.Owes, b)
 		}
 	}
@@ -60,10 +60,10 @@ var getWorklist = tools.New(tools.Spec{
 	if err != nil {
 		return Worklist{}, err
 	}
-	owned := convert(mine, func(f rules.Facts) Owned { return ownedOf(c, f) })
+	owned := tools.Convert(mine, func(f rules.Facts) Owned { return ownedOf(c, f) })
 	slices.SortStableFunc(owned, func(a, b Owned) int { return len(b.Owes) - len(a.Owes) })
 	w := Worklist{
-		Owned: window(owned, store.Page{Limit: ownedPerPage}), OwnedTotal: len(owned), Queue: []Task{},
+		Owned: tools.Window(owned, store.Page{Limit: ownedPerPage}), OwnedTotal: len(owned), Queue: []Task{},
 		Person: c.Caller.Person, IsAdmin: c.Caller.Role == tools.Admin, Basis: basisOf(c),
 	}
 	if c.Caller.Role < tools.Reviewer {
@@ -77,7 +77,7 @@ var getWorklist = tools.New(tools.Spec{
 	if err != nil {
 		return w, err
 	}
-	w.Queue, w.Paged = window(queue, store.Page{Offset: in.Offset, Limit: tasksPerPage}), Paged{len(queue), in.Offset}
+	w.Queue, w.Paged = tools.Window(queue, store.Page{Offset: in.Offset, Limit: tasksPerPage}), tools.Paged{Total: len(queue), Offset: in.Offset}
 	portfolio, err := summarize(c, PortfolioQuery{})
 	w.Portfolio = &portfolio
 	return w, err

@@ -93,9 +93,9 @@ func Policy(tb testing.TB, text string) *rules.Policy {
 	return policy
 }
 
-// Configure replaces the gate with one that has other settings.
-func (f *Fixture) Configure(s tools.Settings) {
-	f.Settings, f.Gate = s, tools.NewGate(f.DB, s, f.Log(), assessment.Tools())
+// Configure replaces the gate with one that has other settings, and any more tools.
+func (f *Fixture) Configure(s tools.Settings, more ...tools.Tool) {
+	f.Settings, f.Gate = s, tools.NewGate(f.DB, s, f.Log(), assessment.Tools(), more)
 }
 
 // Log writes to the test's output.

@@ -1,0 +1,98 @@
+package card
+
+import (
+	"strings"
+
+	"prodsec/tools/sca"
+)
+
+func (l Layout) shippers(r sca.ComponentSearch) Card {
+	what := Clip(r.Name, 80)
+	if r.Below != "" {
+		what += " below " + Clip(r.Below, 30)
+	}
+	c := Card{Title: count(r.Total, "product") + " with " + what}
+	switch {
+	case r.Searched == 0:
+		c.Mark, c.Title = Warning, "No SBOM to search for "+what
+	case r.Total+r.NotBelow == 0 && len(r.Similar) > 0:
+		c.Mark, c.Title = Question, "No component is called just “"+Clip(r.Name, 80)+"”"
+	}
+	c.add("", each(r.Matches, func(m sca.ComponentMatch) Line {
+		out := shipperLine(m.Shipper)
+		const shown = 5
+		for _, s := range m.Components[:min(len(m.Components), shown)] {
+			if out.Text = append(out.Text, plain("\n"), code(Clip(s.Label(), 120))); s.Unsure {
+				out.Text = append(out.Text, plain(" may be below: its version cannot be compared"))
+			}
+		}
+		if more := len(m.Components) - shown; more > 0 {
+			out.Text = append(out.Text, plain(" and "+number(more)+" more"))
+		}
+		return out
+	})...)
+	if r.NotBelow > 0 {
+		c.add("", line(None, plain(count(r.NotBelow, "other product")+" with only "+Clip(r.Below, 30)+" or later.")))
+	}
+	c.add("", coverageLine(r.Coverage))
+	c.add("Shipped under a like name", each(r.Similar, func(name string) Line {
+		return Line{Mark: Bullet, Text: Text{code(Clip(name, 80))}, Actions: []Action{button("Search", sca.FindComponent, sca.ComponentQuery{Name: name, Below: r.Below})}}
+	})...)
+	paginate(&c, r.Paged, len(r.Matches), sca.FindComponent, sca.ComponentQuery{Name: r.Name, Below: r.Below})
+	return c
+}
+
+func shipperLine(s sca.Shipper) Line {
+	owners := "no owner"
+	if len(s.Owners) > 0 {
+		owners = people(s.Owners)
+	}
+	return Line{Mark: Bullet, Text: Text{strong(Clip(s.Title(), 80)), plain(" · " + dotted(s.ProductID, owners, sourceOf(s.SBOM)))}}
+}
+
+func coverageLine(c sca.Coverage) Line {
+	text := "Searched the newest SBOM of " + count(c.Searched, "product") + "."
+	if c.OwnOnly {
+		text = "Only your own products were searched: the newest SBOM of " + count(c.Searched, "product") + "."
+	}
+	if c.WithoutSBOM == 0 {
+		return line(None, faint(text))
+	}
+	return line(Warning, plain(text+" Nothing is known of "+count(c.WithoutSBOM, "product")+" with no SBOM."))
+}
+
+func (l Layout) vulnerability(r sca.Vulnerability) Card {
+	c := Card{Title: dotted(Clip(r.ID, 60), "in "+count(r.Total, "product")), Footer: Text{plain(l.feeds(r.Advisories))}}
+	c.add("", Line{Text: Text{strong(rating(r.Severity, r.Score, r.Exploited, r.EPSS)), plain("\n" + r.Summary)}, Note: Clip(strings.Join(r.IDs, ", "), 250)})
+	packages := each(r.Packages, func(p sca.AffectedPackage) Line {
+		fixed := "no fix known"
+		if len(p.Fixed) > 0 {
+			fixed = "fixed in " + Clip(strings.Join(p.Fixed, ", "), 120)
+		}
+		return line(Bullet, code(Clip(p.Name, 120)), plain(" ("+p.Ecosystem+"), "+fixed))
+	})
+	if more := r.PackagesTotal - len(packages); more > 0 {
+		packages = append(packages, line(None, faint("And "+count(more, "more package")+".")))
+	}
+	c.add("Affected packages", packages...)
+	c.add("Products that have it", each(r.Matches, func(m sca.Exposure) Line {
+		out := shipperLine(m.Shipper)
+		for _, f := range m.Findings[:min(len(m.Findings), 5)] {
+			state := ""
+			switch {
+			case f.Cleared:
+				state = "triaged as " + words(f.Triage.Outcome)
+			case f.Blocking:
+				state = "blocks sign-off"
+			}
+			if f.OnlyInAccepted {
+				state = dotted(state, "only in the accepted SBOM")
+			}
+			out.Text = append(out.Text, plain("\n"), code(Clip(f.Label(), 120)), plain(" "+state))
+		}
+		return out
+	})...)
+	c.add("", coverageLine(r.Coverage))
+	paginate(&c, r.Paged, len(r.Matches), sca.GetVulnerability, sca.VulnerabilityQuery{ID: r.ID})
+	return c
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"prodsec/rules"
+	"prodsec/rules/sbom"
+	"prodsec/tools"
+	"prodsec/tools/sca"
+	"prodsec/tools/scan"
+)
+
+type sbomCommand struct {
+	Scan sbomScanCommand `cmd:"" help:"List an SBOM's known vulnerabilities. Exits 1 if one blocks. Needs no product."`
+	Add  sbomAddCommand  `cmd:"" help:"Submit an SBOM as a product's evidence, and show what is wrong with it."`
+}
+
+type sbomScanCommand struct {
+	File string `arg:"" help:"CycloneDX or SPDX, of at most 200 MB."`
+	printing
+}
+
+func (c sbomScanCommand) Run(ctx context.Context, w world) error {
+	content, err := w.readFile(c.File, sbom.MaxSize)
+	if err != nil {
+		return err
+	}
+	return c.with(ctx, w, func(ctx context.Context, a *app) error {
+		ctx, fileID := tools.Attach(ctx, filepath.Base(c.File), content)
+		result, err := tools.Invoke[sca.FileScan](ctx, a.gate, sca.ScanFile, sca.FileQuery{FileID: fileID})
+		if err != nil {
+			return err
+		}
+		result.SBOM.File = filepath.Base(c.File)
+		switch err := a.terminal(c.JSON).Print(result, a.layout().FileScan(result)); {
+		case err != nil:
+			return err
+		case !result.Synced:
+			return errors.New(scan.NoAdvisories)
+		case !result.Passes:
+			return errNegative
+		}
+		return nil
+	})
+}
+
+type sbomAddCommand struct {
+	Product string `arg:"" help:"The product's id or name."`
+	File    string `arg:"" help:"CycloneDX or SPDX, of at most 200 MB."`
+	printing
+}
+
+func (c sbomAddCommand) Run(ctx context.Context, w world) error {
+	return evidenceAddCommand{Product: c.Product, Type: rules.SBOMType, File: c.File, printing: c.printing}.Run(ctx, w)
+}

@@ -1,0 +1,172 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The evidence types whose files are read as they are submitted.
+const (
+	SBOMType = "sbom"
+	VEXType  = "vex"
+)
+
+// A Package is one version of something that a product ships.
+type Package struct {
+	// Ecosystem is OSV's name for it, such as Maven or Debian:12.
+	Ecosystem string `json:"ecosystem"`
+	Name      string `json:"name"`
+	Version   string `json:"version"`
+}
+
+// Label is the name and the version.
+func (p Package) Label() string { return strings.TrimSpace(p.Name + " " + p.Version) }
+
+// Severity is how bad a vulnerability is.
+type Severity string
+
+// The severities.
+const (
+	Unrated  Severity = "unrated"
+	Low      Severity = "low"
+	Medium   Severity = "medium"
+	High     Severity = "high"
+	Critical Severity = "critical"
+)
+
+// Rank is 0 for unrated, and rises to 4 for critical.
+func (s Severity) Rank() int { return 1 + slices.Index([]Severity{Low, Medium, High, Critical}, s) }
+
+// A Finding is one known vulnerability in one package. It is restricted.
+type Finding struct {
+	Package
+	// IDs are all its names, sorted.
+	IDs []string `json:"ids"`
+	// Upstream are the vulnerabilities behind a distribution's advisory.
+	Upstream []string `json:"upstream,omitempty"`
+	Summary  string   `json:"summary,omitempty"`
+	Severity Severity `json:"severity"`
+	Score    float64  `json:"cvss,omitempty"`
+	// Fixed is the first later version that is not affected, if one is known.
+	Fixed     string `json:"fixed,omitempty"`
+	Exploited bool   `json:"known_exploited,omitempty"`
+	// EPSS is the chance of exploitation within 30 days, or nil if it is not known.
+	EPSS *float64 `json:"epss,omitempty"`
+	// FoundAt is when it was first found in its SBOM.
+	FoundAt time.Time `json:"found_at,omitzero"`
+}
+
+// ID is the name that most people would know it by.
+func (f Finding) ID() string {
+	for _, id := range f.names() {
+		if strings.HasPrefix(id, "CVE-") {
+			return id
+		}
+	}
+	return cmp.Or(f.IDs...)
+}
+
+// names includes what is upstream only if that is one vulnerability, and so the same thing.
+func (f Finding) names() []string {
+	if len(f.Upstream) == 1 {
+		return slices.Concat(f.IDs, f.Upstream)
+	}
+	return f.IDs
+}
+
+// IsCalled reports whether id, in any letter case, names the whole of the finding.
+func (f Finding) IsCalled(id string) bool {
+	return slices.ContainsFunc(f.names(), func(own string) bool { return strings.EqualFold(own, id) })
+}
+
+// Is reports whether two findings are the same vulnerability in the same package.
+func (f Finding) Is(other Finding) bool {
+	return f.Package == other.Package && ShareAnID(f.IDs, other.IDs)
+}
+
+// A FindingIndex finds findings again.
+type FindingIndex map[Package][]Finding
+
+// ByPackage indexes findings.
+func ByPackage(findings []Finding) FindingIndex {
+	index := FindingIndex{}
+	for _, f := range findings {
+		index[f.Package] = append(index[f.Package], f)
+	}
+	return index
+}
+
+// Find returns the finding that [Finding.Is] f.
+func (index FindingIndex) Find(f Finding) (Finding, bool) {
+	i := slices.IndexFunc(index[f.Package], f.Is)
+	if i < 0 {
+		return Finding{}, false
+	}
+	return index[f.Package][i], true
+}
+
+// ShareAnID reports whether two lists of aliases overlap.
+func ShareAnID(a, b []string) bool {
+	return slices.ContainsFunc(a, func(id string) bool { return slices.Contains(b, id) })
+}
+
+// Compare puts the more urgent finding first: by known exploitation, then EPSS, then severity.
+func (f Finding) Compare(other Finding) int {
+	urgency := func(f Finding) []float64 {
+		u := []float64{0, -1, float64(f.Severity.Rank()), f.Score}
+		if f.Exploited {
+			u[0] = 1
+		}
+		if f.EPSS != nil {
+			u[1] = *f.EPSS
+		}
+		return u
+	}
+	if order := slices.Compare(urgency(other), urgency(f)); order != 0 {
+		return order
+	}
+	return cmp.Or(strings.Compare(f.Name, other.Name), strings.Compare(f.Version, other.Version), slices.Compare(f.IDs, other.IDs))
+}
+
+// Outcome is what a reviewer has made of a finding.
+type Outcome string
+
+// The outcomes of triage. Affected undoes any earlier one.
+const (
+	NotAffected Outcome = "not_affected"
+	Fixed       Outcome = "fixed"
+	Accepted    Outcome = "accepted"
+	Affected    Outcome = "affected"
+)
+
+// A Triage is a decision on a finding. It holds in every version of the product that has the same package.
+type Triage struct {
+	Package
+	IDs     []string `json:"ids"`
+	Outcome Outcome  `json:"decision"`
+	// Until is when an accepted risk is open again.
+	Until   time.Time `json:"until,omitzero"`
+	Decided Act       `json:"decided"`
+	// EvidenceID is the VEX file that it came from, if any.
+	EvidenceID string `json:"evidence_id,omitempty"`
+}
+
+// Clears reports whether the decision settles its finding at now. A nil one does not.
+func (t *Triage) Clears(now time.Time) bool {
+	return t != nil && t.Outcome != Affected && (t.Outcome != Accepted || now.Before(t.Until))
+}
+
+// Triages are a product's decisions, oldest first.
+type Triages []Triage
+
+// On returns the latest decision on f, or nil.
+func (all Triages) On(f Finding) *Triage {
+	for i := range slices.Backward(all) {
+		if t := &all[i]; t.Package == f.Package && ShareAnID(t.IDs, f.IDs) {
+			return t
+		}
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package sbom
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/google/osv-scalibr/semantic"
+)
+
+// exactVersion rules out ranges, placeholders and commits, which the ordering would take without complaint, and sort low.
+var (
+	exactVersion = regexp.MustCompile(`^\d[\w.+~:!^-]{0,120}$`)
+	notAVersion  = regexp.MustCompile(`^[0-9a-f]*[a-f][0-9a-f]{6,}$|^[0-9a-f]{6,}[a-f][0-9a-f]*$|\.[xX+]($|\.)`)
+)
+
+// plainVersion drops a leading v.
+func plainVersion(version string) string {
+	if len(version) > 1 && (version[0] == 'v' || version[0] == 'V') && version[1] >= '0' && version[1] <= '9' {
+		return version[1:]
+	}
+	return version
+}
+
+func isUsable(ecosystem, version string) bool {
+	_, ok := parseVersion(ecosystem, version)
+	return ok
+}
+
+func parseVersion(ecosystem, version string) (semantic.Version, bool) {
+	if !exactVersion.MatchString(version) || notAVersion.MatchString(version) {
+		return nil, false
+	}
+	parsed, err := semantic.Parse(version, ecosystem)
+	return parsed, err == nil
+}
+
+// IsVersion reports whether text names one version.
+func IsVersion(text string) bool { return isUsable(maven, plainVersion(text)) }
+
+// Below reports whether the component's version is lower than limit, and whether that can be told.
+func (c Component) Below(limit string) (below, known bool) {
+	ecosystem := c.Ecosystem
+	if c.Gap != "" && c.Gap != NoVersion {
+		ecosystem = maven // whose order takes any version, and puts pre-releases first
+	}
+	version, limit := plainVersion(c.Ordinal), plainVersion(limit)
+	if version == "" {
+		version = plainVersion(c.Version)
+	}
+	if _, upstream, hasEpoch := strings.Cut(version, ":"); hasEpoch && !strings.Contains(limit, ":") {
+		version = upstream
+	}
+	parsed, ok := parseVersion(ecosystem, version)
+	if !ok || c.Gap == NoVersion {
+		return false, false
+	}
+	order, err := parsed.CompareStr(limit)
+	return order < 0, err == nil
+}

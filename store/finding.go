@@ -1,0 +1,143 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+
+	"prodsec/rules"
+	"prodsec/rules/sbom"
+)
+
+const exploitedLevel = 5
+
+func levelOf(f rules.Finding) int {
+	if f.Exploited {
+		return exploitedLevel
+	}
+	return f.Severity.Rank()
+}
+
+// NarrowTo lets the loader leave out findings that cannot block under rule, which are most of them.
+func (tx *Tx) NarrowTo(rule rules.FindingRule) {
+	switch {
+	case rule.Unrated:
+		tx.leastLevel = 0
+	case rule.From != "":
+		tx.leastLevel = rule.From.Rank()
+	default:
+		tx.leastLevel = exploitedLevel
+	}
+}
+
+// SetFindings replaces an inventory's findings, and stores how they were come by.
+func (tx *Tx) SetFindings(i Inventory, findings []rules.Finding) error {
+	err := tx.exec(`UPDATE inventories SET assessed = $2, sync = $3, feeds = $4 WHERE id = $1`, i.ID, i.Assessed, i.Sync, asJSON(&i.Feeds))
+	if err == nil {
+		err = tx.exec(`DELETE FROM findings WHERE inventory_id = $1`, i.ID)
+	}
+	for n := 0; n < len(findings) && err == nil; n++ {
+		f := &findings[n]
+		err = tx.exec(`INSERT INTO findings (inventory_id, level, package, content) VALUES ($1, $2, $3, $4)`, i.ID, levelOf(*f), packageOf(f.Package), asJSON(f))
+	}
+	return wrap("store findings", err)
+}
+
+// packageOf is the key of the advisories that a package's findings come from. A distribution's
+// go by a source package, which a finding does not name, so they share one key.
+func packageOf(p rules.Package) string {
+	if sbom.IsDistro(p.Ecosystem) {
+		return p.Ecosystem
+	}
+	return sbom.PackageKey(p.Ecosystem, p.Name)
+}
+
+// Findings returns all of an inventory's findings.
+func (tx *Tx) Findings(inventory int) ([]rules.Finding, error) { return tx.findings(inventory, 0) }
+
+func (tx *Tx) findings(inventory, leastLevel int) (all []rules.Finding, err error) {
+	var f rules.Finding
+	err = tx.each(`SELECT content FROM findings WHERE inventory_id = $1 AND level >= $2`, list(inventory, leastLevel), list(asJSON(&f)), func() { all = append(all, f) })
+	return all, wrap("load findings", err)
+}
+
+// FindingsFrom returns, by inventory, the findings that the advisories have given rise to.
+func (tx *Tx) FindingsFrom(advisories []sbom.Advisory) (map[int][]rules.Finding, error) {
+	var (
+		found     = map[int][]rules.Finding{}
+		inventory int
+		f         rules.Finding
+	)
+	for _, a := range advisories {
+		err := tx.each(`SELECT inventory_id, content FROM findings WHERE package = $1 AND content LIKE $2 ESCAPE '\'`,
+			list(packageOf(rules.Package{Ecosystem: a.Ecosystem, Name: a.Name}), `%"`+likeEscaper.Replace(a.IDs[0])+`"%`),
+			list(&inventory, asJSON(&f)), func() {
+				if slices.Contains(f.IDs, a.IDs[0]) && !slices.ContainsFunc(found[inventory], f.Is) {
+					found[inventory] = append(found[inventory], f)
+				}
+			})
+		if err != nil {
+			return nil, wrap("find findings", err)
+		}
+	}
+	return found, nil
+}
+
+// loadScans completes facts whose evidence is loaded. read holds the inventory of each file that is an SBOM.
+func (tx *Tx) loadScans(f *rules.Facts, read map[string]Inventory) (err error) {
+	a := f.Assessment
+	for _, e := range a.CountedSBOMs(func(e rules.Evidence) bool { return read[e.File.ID].ID != 0 }) {
+		i := read[e.File.ID]
+		findings, err := tx.findings(i.ID, tx.leastLevel)
+		if err != nil {
+			return err
+		}
+		a.Scans = append(a.Scans, rules.Scan{EvidenceID: e.ID, Listed: i.Listed, Assessed: i.Assessed, Findings: findings})
+	}
+	if len(a.Scans) > 0 {
+		f.Triages, err = tx.Triages(f.Product.ID)
+	}
+	return err
+}
+
+// AddTriage appends a decision to a product's.
+func (tx *Tx) AddTriage(productID string, t rules.Triage) error {
+	_, number, err := tx.nextID("triage")
+	if err != nil {
+		return err
+	}
+	return wrap("add triage", tx.exec(`INSERT INTO triages (product_id, number, evidence_id, content) VALUES ($1, $2, $3, $4)`,
+		productID, number, sql.NullString{String: t.EvidenceID, Valid: t.EvidenceID != ""}, asJSON(&t)))
+}
+
+// Triages returns a product's decisions, less those of VEX files whose acceptance has been withdrawn.
+func (tx *Tx) Triages(productID string) (all rules.Triages, err error) {
+	var t rules.Triage
+	err = tx.each(`SELECT t.content FROM triages t LEFT JOIN evidence e ON e.id = t.evidence_id
+		WHERE t.product_id = $1 AND (t.evidence_id IS NULL OR e.review = 'accepted') ORDER BY t.number`, list(productID),
+		list(asJSON(&t)), func() { all = append(all, t) })
+	return all, wrap("load triages", err)
+}
+
+// AddVEX notes that a stored file holds these statements.
+func (tx *Tx) AddVEX(fileID string, statements []sbom.Statement) error {
+	return wrap("add VEX", tx.exec(`INSERT INTO vex_files (file_id, statements) VALUES ($1, $2) ON CONFLICT DO NOTHING`, fileID, asJSON(&statements)))
+}
+
+// Statements returns [ErrNotFound] for a file that was not read as VEX.
+func (tx *Tx) Statements(fileID string) (all []sbom.Statement, err error) {
+	err = tx.one(`SELECT statements FROM vex_files WHERE file_id = $1`, list(fileID), asJSON(&all))
+	return all, wrap("load VEX", err)
+}
+
+// Alert notes that a product's owners are being told of f, and reports whether they never have been.
+func (tx *Tx) Alert(productID string, f rules.Finding) (first bool, err error) {
+	first = true
+	for _, id := range f.IDs {
+		added, err := tx.change(`INSERT INTO alerts (product_id, package, id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, productID, f.Ecosystem+" "+f.Label(), id)
+		if err != nil {
+			return false, wrap("note alert", err)
+		}
+		first = first && added
+	}
+	return first, nil
+}

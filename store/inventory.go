@@ -1,0 +1,177 @@
+package store
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+
+	"prodsec/rules"
+	"prodsec/rules/sbom"
+)
+
+// An Inventory is a stored list of components, and how it was last matched.
+type Inventory struct {
+	ID               int
+	Listed, Assessed int
+	// Sync is the one that its findings are from. It is 0 if there were no advisories, and -1 before it is first matched.
+	Sync  int
+	Feeds []Feed
+}
+
+// AddSBOM notes that a stored file is this SBOM, and returns its inventory.
+func (tx *Tx) AddSBOM(fileID string, d sbom.Document) (Inventory, error) {
+	hash := sha256.New()
+	if err := json.NewEncoder(hash).Encode(d.Components); err != nil {
+		return Inventory{}, err
+	}
+	digest := hex.EncodeToString(hash.Sum(nil))
+	inventory, err := tx.inventory(`digest = $1`, digest)
+	if errors.Is(err, ErrNotFound) {
+		inventory, err = tx.addInventory(digest, d.Components)
+	}
+	if err == nil {
+		err = tx.exec(`INSERT INTO sbom_files (file_id, inventory_id, format, subject) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+			fileID, inventory.ID, d.Format, asJSON(&d.Subject))
+	}
+	return inventory, wrap("add SBOM", err)
+}
+
+func (tx *Tx) addInventory(digest string, components []sbom.Component) (Inventory, error) {
+	_, id, err := tx.nextID("inventory")
+	if err == nil {
+		err = tx.exec(`INSERT INTO inventories (id, digest, listed, assessed, sync, feeds) VALUES ($1, $2, $3, 0, -1, 'null')`, id, digest, len(components))
+	}
+	for i := 0; i < len(components) && err == nil; i++ {
+		c := components[i]
+		err = tx.exec(`INSERT INTO components (inventory_id, position, short_name, ecosystem, name, version, source, ordinal, gap)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, id, i, sbom.ShortName(c.Name), c.Ecosystem, c.Name, c.Version, c.Source, c.Ordinal, c.Gap)
+	}
+	return Inventory{ID: id, Listed: len(components), Sync: -1}, err
+}
+
+// Inventory loads one by its id.
+func (tx *Tx) Inventory(id int) (Inventory, error) { return tx.inventory(`id = $1`, id) }
+
+// StaleInventory returns the newest inventory that has not been matched since the given sync, or [ErrNotFound].
+func (tx *Tx) StaleInventory(sync int) (Inventory, error) {
+	return tx.inventory(`sync < $1 ORDER BY id DESC LIMIT 1`, sync)
+}
+
+// CountStale counts the inventories that have not been matched since the last sync.
+func (tx *Tx) CountStale() (n int, err error) {
+	err = tx.one(`SELECT count(*) FROM inventories WHERE sync < (SELECT max(sync) FROM feeds)`, nil, &n)
+	return n, wrap("count inventories", err)
+}
+
+func (tx *Tx) inventory(where string, args ...any) (i Inventory, err error) {
+	err = tx.one(`SELECT id, listed, assessed, sync, feeds FROM inventories WHERE `+where, args, &i.ID, &i.Listed, &i.Assessed, &i.Sync, asJSON(&i.Feeds))
+	return i, wrap("load inventory", err)
+}
+
+const componentColumns = `c.ecosystem, c.name, c.version, c.source, c.ordinal, c.gap`
+
+func fieldsOf(c *sbom.Component) []any {
+	return list(&c.Ecosystem, &c.Name, &c.Version, &c.Source, &c.Ordinal, &c.Gap)
+}
+
+// Components returns an inventory's components, in order.
+func (tx *Tx) Components(inventory int) (all []sbom.Component, err error) {
+	var c sbom.Component
+	err = tx.each(`SELECT `+componentColumns+` FROM components c WHERE c.inventory_id = $1 ORDER BY c.position`, list(inventory),
+		fieldsOf(&c), func() { all = append(all, c) })
+	return all, wrap("load components", err)
+}
+
+// ComponentsCalled returns, by inventory, the components that have this [sbom.ShortName].
+func (tx *Tx) ComponentsCalled(shortName string) (map[int][]sbom.Component, error) {
+	var (
+		found     = map[int][]sbom.Component{}
+		inventory int
+		c         sbom.Component
+	)
+	err := tx.each(`SELECT `+componentColumns+`, c.inventory_id FROM components c WHERE c.short_name = $1`, list(shortName),
+		append(fieldsOf(&c), &inventory), func() { found[inventory] = append(found[inventory], c) })
+	return found, wrap("find components", err)
+}
+
+// ShortNamesFrom returns up to limit short names that begin with prefix, of components in the inventories that keep allows.
+func (tx *Tx) ShortNamesFrom(prefix string, limit int, keep func(inventory int) bool) (names []string, err error) {
+	// It steps from name to name, since a common prefix may cover a great many rows.
+	for name, steps := prefix, 0; len(names) < limit && steps < 10*limit; steps++ {
+		err = tx.one(`SELECT short_name FROM components WHERE short_name > $1 AND short_name < $2 ORDER BY short_name LIMIT 1`, list(name, prefix+"\U0010ffff"), &name)
+		if errors.Is(err, ErrNotFound) {
+			return names, nil
+		}
+		inventory, kept := 0, false
+		if err == nil {
+			err = tx.each(`SELECT inventory_id FROM components WHERE short_name = $1`, list(name), list(&inventory), func() { kept = kept || keep(inventory) })
+		}
+		if err != nil {
+			return nil, wrap("find like names", err)
+		}
+		if kept {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+// An SBOMFile is what is known of a file that was read as an SBOM.
+type SBOMFile struct {
+	Inventory int
+	Format    string
+	Subject   sbom.Subject
+}
+
+// SBOMFile returns [ErrNotFound] for a file that was not read as an SBOM.
+func (tx *Tx) SBOMFile(fileID string) (f SBOMFile, err error) {
+	err = tx.one(`SELECT inventory_id, format, subject FROM sbom_files WHERE file_id = $1`, list(fileID), &f.Inventory, &f.Format, asJSON(&f.Subject))
+	return f, wrap("load SBOM", err)
+}
+
+// A Shipment is the SBOM that searches use for one product.
+type Shipment struct {
+	ProductID, Version, EvidenceID string
+	Review                         rules.Review
+	Inventory                      int
+	// AcceptedInventory is that of the accepted SBOM before one that awaits review, or 0.
+	AcceptedInventory int
+
+	assessmentID string
+}
+
+// Shipments returns the newest SBOM of each product that has one, in the products' order, or
+// of the one with the given id. One that stands comes before one that was rejected, and then
+// the current version's before an earlier version's.
+func (tx *Tx) Shipments(productID string) (all []Shipment, err error) {
+	var s Shipment
+	from, args := `sbom_files s CROSS JOIN evidence e CROSS JOIN assessments a CROSS JOIN products p WHERE`, list()
+	if productID != "" {
+		from, args = `products p CROSS JOIN assessments a CROSS JOIN evidence e CROSS JOIN sbom_files s WHERE p.id = $1 AND`, list(productID)
+	}
+	err = tx.each(`SELECT p.id, a.version, e.id, e.review, s.inventory_id, a.id
+		FROM `+from+` e.file_id = s.file_id AND e.type = 'sbom' AND a.id = e.assessment_id AND p.id = a.product_id`+
+		byProduct+`, e.review = 'rejected', a.version <> p.version, e.number DESC`, args,
+		list(&s.ProductID, &s.Version, &s.EvidenceID, &s.Review, &s.Inventory, &s.assessmentID), func() {
+			if len(all) == 0 || all[len(all)-1].ProductID != s.ProductID {
+				all = append(all, s)
+			} else if newest := &all[len(all)-1]; newest.Review == rules.ReviewPending && s.Review == rules.ReviewAccepted && s.assessmentID == newest.assessmentID {
+				newest.AcceptedInventory = cmp.Or(newest.AcceptedInventory, s.Inventory)
+			}
+		})
+	return all, wrap("find SBOMs", err)
+}
+
+// AssessmentsWithInventory loads the assessments that can call for action and have an SBOM with this inventory.
+func (tx *Tx) AssessmentsWithInventory(inventory int) ([]rules.Facts, error) {
+	return tx.load(selection{from: allAssessments, order: byAssessment, args: list(inventory), where: `(` + isOpen + ` OR ` + isStandingSignOff + `)
+		AND a.id IN (SELECT e.assessment_id FROM sbom_files s JOIN evidence e ON e.file_id = s.file_id WHERE s.inventory_id = $1)`})
+}
+
+// CountProducts counts all products.
+func (tx *Tx) CountProducts() (n int, err error) {
+	err = tx.one(`SELECT count(*) FROM products`, nil, &n)
+	return n, wrap("count products", err)
+}

@@ -1,0 +1,46 @@
+package sca
+
+import (
+	"prodsec/rules"
+	"prodsec/rules/sbom"
+	"prodsec/tools"
+	"prodsec/tools/scan"
+)
+
+// FileQuery is the arguments of scan_sbom.
+type FileQuery struct {
+	FileID string `json:"file_id"`
+}
+
+// A FileScan is the whole report on an SBOM that belongs to no product.
+type FileScan struct {
+	scan.Report
+	NotAssessed []sbom.Component `json:"not_assessed"`
+	// Synced is false if no advisories have ever been loaded.
+	Synced bool `json:"synced"`
+	// Passes is false if a finding blocks, or if the policy requires a scan and nothing could be assessed.
+	Passes bool `json:"passes"`
+}
+
+var scanFile = tools.NewPrepared(tools.Spec{
+	Name:        ScanFile,
+	Class:       tools.Local,
+	Description: "Match the SBOM that came with the call. Nothing of it is stored.",
+}, func(s tools.Settings, in FileQuery) (*sbom.Document, error) {
+	reading, err := scan.Read(s, rules.SBOMType, in.FileID)
+	if err == nil && reading.SBOM == nil {
+		err = tools.BadArgument("file_id", "No such file came with this call. Use prodsec sbom scan.")
+	}
+	return reading.SBOM, err
+}, func(c *tools.Call, d *sbom.Document) (FileScan, error) {
+	c.Restrict()
+	m, err := scan.NewMatcher(c.Tx)
+	if err != nil {
+		return FileScan{}, err
+	}
+	found, used, err := m.Match(d.Components)
+	findings := tools.Convert(found, func(f rules.Finding) scan.Finding { return scan.Standing(c, f, nil) })
+	out := FileScan{Report: scan.NewReport(c, scan.Source{Format: d.Format}, d.Components, used, findings), NotAssessed: used.NotAssessed(d.Components), Synced: m.Sync > 0}
+	out.Passes = out.Synced && out.Counts.Blocking == 0 && (out.Scanned || !c.Policy.Findings.RequireScan)
+	return out, err
+})
