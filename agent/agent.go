@@ -181,10 +181,8 @@ func (t *turn) understand(ctx context.Context) (p plan, err error) {
 	if err := t.loadEarlier(ctx); err != nil {
 		return p, err
 	}
-	if found, ok := t.catalog.capture(t.Text); ok {
-		if p, ok, err := t.planAround(ctx, found); ok || err != nil {
-			return p, err
-		}
+	if p, ok, err := t.planByPatterns(ctx); ok || err != nil {
+		return p, err
 	}
 	if t.sentence, err = t.read(ctx, t.Text); err != nil {
 		return p, err

@@ -11,6 +11,7 @@ import (
 type classifier struct {
 	labels  []string
 	weights map[string][]float64 // by feature, one for each label
+	seen map[string][]int // likewise: how many examples have it
 }
 
 type example struct {
@@ -25,7 +26,7 @@ const (
 
 // train is deterministic, so the same question always gets the same answer.
 func train(examples []example) *classifier {
-	c := &classifier{weights: map[string][]float64{}}
+	c := &classifier{weights: map[string][]float64{}, seen: map[string][]int{}}
 	for _, e := range examples {
 		if !slices.Contains(c.labels, e.label) {
 			c.labels = append(c.labels, e.label)
@@ -35,8 +36,9 @@ func train(examples []example) *classifier {
 	for i, e := range examples {
 		for _, feature := range e.features {
 			if c.weights[feature] == nil {
-				c.weights[feature] = make([]float64, len(c.labels))
+				c.weights[feature], c.seen[feature] = make([]float64, len(c.labels)), make([]int, len(c.labels))
 			}
+			c.seen[feature][slices.Index(c.labels, e.label)]++
 		}
 		rows[i] = c.rows(e.features)
 	}
@@ -66,6 +68,16 @@ func (c *classifier) classify(features []string) map[string]float64 {
 }
 
 func (c *classifier) has(feature string) bool { return c.weights[feature] != nil }
+
+// isOf reports whether some example with one of the labels has the feature.
+func (c *classifier) isOf(feature string, labels ...string) bool {
+	for i, n := range c.seen[feature] {
+		if n > 0 && slices.Contains(labels, c.labels[i]) {
+			return true
+		}
+	}
+	return false
+}
 
 func (c *classifier) rows(features []string) (rows [][]float64) {
 	for _, feature := range features {

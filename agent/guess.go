@@ -25,6 +25,8 @@ const (
 const (
 	// confident is the least chance of being right at which a guess is acted on, and not offered as a choice.
 	confident = 0.66
+	// certain is the least at which a guess counts as understanding, if every word is one that its examples have.
+	certain = 0.9
 	// plausible is the least chance at which what the cues say stands.
 	plausible = 0.4
 	// overruled is the chance of being no question under which the examples overrule grammar that says it is none.
@@ -109,9 +111,22 @@ func (t *turn) guess(p *plan, s sentence) {
 	}
 	p.steps, p.sound = nil, views[0].score >= confident
 	p.add(t, best, nil)
+	p.whole = views[0].score >= certain && p.isFamiliar(t, s)
 	for _, view := range views[:min(len(views), 3)] {
 		p.views = append(p.views, view.tool)
 	}
+}
+
+// isFamiliar is [plan.explains] with the words of the tools' examples, and of remarks, known too.
+func (p *plan) isFamiliar(t *turn, s sentence) bool {
+	if p.doubtful || anyIn(exceptions, s.tokens) || anyIn(bygones, s.tokens) || len(p.steps) > maxSteps || slices.ContainsFunc(p.steps, func(st step) bool { return st.lacksSubject(t) }) {
+		return false
+	}
+	tool := p.asked[len(p.asked)-1]
+	labels := append([]string{tool, remarkLabel}, t.spec(tool).Cues.Covers...)
+	guessed := plan{asked: []string{tool}, score: sure}
+	s.tokens = slices.DeleteFunc(slices.Clone(s.tokens), func(tok token) bool { return t.catalog.examples().isOf(tok.stem, labels...) })
+	return guessed.explains(t, s)
 }
 
 // likeliest orders the read tools by the chance that their result answers the question.

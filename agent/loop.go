@@ -88,6 +88,8 @@ func (c *conversation) run(ctx context.Context) error {
 		switch {
 		case err != nil && (c.garbled || c.agent.model.explain(err).Cause != Failed):
 			return err
+		case err != nil && len(c.planned) > 0 && len(c.answer.Calls) == len(c.planned) && c.hasResult():
+			return nil // the planner's cards stand, and a retry would only be for the words
 		case err != nil:
 			c.garbled = true // the same prompt would fail in the same way
 			c.say("user", "That reply could not be read. Call one of the tools properly, or answer in plain words.")

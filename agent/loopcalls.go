@@ -68,11 +68,7 @@ func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, 
 
 	caller := c.asker.Within(tools.Read | tools.Write)
 	caller.Caution = tools.ProposeWrites
-	serverOf := func(tool string) string {
-		spec, _ := c.agent.gate.Spec(tool)
-		return spec.Server
-	}
-	if slices.ContainsFunc(seen, func(made Call) bool { return made.Restricted && serverOf(made.Tool) != serverOf(asked.Name) }) {
+	if slices.ContainsFunc(seen, func(made Call) bool { return made.Restricted && c.spec(made.Tool).Server != c.spec(asked.Name).Server }) {
 		caller.Caution = tools.ProposeOutside
 	}
 	ctx = tools.WithCaller(ctx, caller)

@@ -2,79 +2,117 @@ package agent
 
 import (
 	"context"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/tools"
 )
 
-// A capture is a call whose arguments are words of the question, such as a package's name.
+// A capture is the calls of one tool whose arguments are words of the question, such as a package's name.
 type capture struct {
-	match
+	tool  string
+	calls []map[string]string
 	// rest is the question without those words.
 	rest string
 }
 
-const productArgument = "product_id"
+var quotes = strings.NewReplacer("`", "", `"`, "", "“", "", "”", "")
 
-// capture tries the tools' patterns. A word that the planner knows is no name: "who uses AI?" is not about a package.
-func (c *catalog) capture(text string) (capture, bool) {
-	text = strings.Join(strings.Fields(strings.NewReplacer("`", "", `"`, "", "“", "", "”", "").Replace(text)), " ")
-	for _, e := range c.entries {
+// planByPatterns reports false if no tool's pattern fits the question.
+func (t *turn) planByPatterns(ctx context.Context) (plan, bool, error) {
+	text := strings.Join(strings.Fields(quotes.Replace(t.Text)), " ")
+	for _, e := range t.catalog.entries {
 		for _, pattern := range e.Cues.Patterns {
-			spans := pattern.FindStringSubmatchIndex(text)
-			if spans == nil {
-				continue
-			}
-			found := capture{match{tool: e.Name, score: sure, arguments: map[string]string{}}, text[:spans[0]] + " " + text[spans[1]:]}
-			known := false
-			for i, name := range pattern.SubexpNames() {
-				if name == "" || spans[2*i] < 0 {
-					continue
-				}
-				value := text[spans[2*i]:spans[2*i+1]]
-				if found.arguments[name] = value; name == productArgument {
-					found.rest += value
-				}
-				known = known || name != productArgument && c.vocabulary[stem(strings.ToLower(value))]
-			}
-			if !known {
-				return found, true
+			if found, ok := t.catalog.capture(e.Name, pattern, text); ok {
+				return t.planAround(ctx, found)
 			}
 		}
 	}
-	return capture{}, false
+	return plan{}, false, nil
+}
+
+func (c *catalog) capture(tool string, pattern *regexp.Regexp, text string) (capture, bool) {
+	spans := pattern.FindStringSubmatchIndex(text)
+	if spans == nil {
+		return capture{}, false
+	}
+	found := capture{tool, []map[string]string{{}}, text[:spans[0]]}
+	for i, group := range pattern.SubexpNames() {
+		if group == "" || spans[2*i] < 0 {
+			continue
+		}
+		value := text[spans[2*i]:spans[2*i+1]]
+		switch name, mustBeUnknown := strings.CutSuffix(group, "_if_unknown"); {
+		case mustBeUnknown && c.vocabulary[stem(strings.ToLower(value))]:
+			return capture{}, false
+		case name == "_":
+			found.rest += " " + value
+		case found.calls[0][name] != "":
+			found.calls = append(found.calls, maps.Clone(found.calls[0]))
+			found.calls[len(found.calls)-1][name] = value
+		default:
+			for _, call := range found.calls {
+				call[name] = value
+			}
+		}
+	}
+	found.rest += " " + text[spans[1]:]
+	return found, true
 }
 
 // planAround makes a plan of a capture and of whatever else the rest of the question asks.
 func (t *turn) planAround(ctx context.Context, found capture) (p plan, ok bool, err error) {
-	if t.sentence, err = t.read(ctx, found.rest); err != nil {
+	read, err := t.readNames(ctx, append([]string{found.rest}, slices.Collect(maps.Values(found.calls[0]))...)...)
+	namesProduct := func(s sentence) bool { return len(s.tokens) == 1 && s.tokens[0].subject != nil }
+	// What the policy or the portfolio has a name for is no package.
+	if err != nil || slices.ContainsFunc(read[1:], func(s sentence) bool { return len(s.tokens) == 1 && s.tokens[0].stem[0] == '{' }) {
 		return p, false, err
 	}
-	rest := t.planByCues(t.sentence)
-	if _, aboutProduct := found.arguments[productArgument]; aboutProduct {
-		p = plan{intent: reading, subjects: subjectsIn(t.sentence.tokens), whole: true}
-		p.add(t, match{tool: found.tool}, nil)
-		return p, len(t.sentence.tokens) == 1 && len(p.subjects) == 1, nil
-	}
-	if rest.intent == writing || rest.intent == approving {
+	s := read[0]
+	rest := t.planByCues(s)
+	p = plan{intent: reading, subjects: rest.subjects, doubtful: rest.doubtful, score: sure, sound: true}
+	switch {
+	case rest.intent == writing || rest.intent == approving, hasAny(s.tokens, wordSet{"not": true}): // "who does not use it?"
+		return p, false, nil
+	case !takesWords(t.spec(found.tool)) && !namesProduct(s):
 		return p, false, nil
 	}
-	p = plan{intent: reading, subjects: rest.subjects, doubtful: rest.doubtful, steps: []step{{match: found.match}}, asked: []string{found.tool}, score: sure, sound: true}
-	if p.whole = p.explains(t, t.sentence); !p.whole {
-		for _, st := range rest.steps {
-			ownWords := !slices.ContainsFunc(t.sentence.tokens, func(tok token) bool {
-				return t.catalog.wordsOf[st.tool][tok.stem] && !filler[tok.stem] && !t.catalog.wordsOf[found.tool][tok.stem]
-			})
-			if st.score >= sure && st.subject != nil && !ownWords {
-				p.steps, p.asked = append(p.steps, st), append(p.asked, st.tool)
-			}
-		}
-		p.whole = !p.doubtful && p.explains(t, t.sentence)
+	for _, arguments := range found.calls {
+		p.addAbout(match{tool: found.tool, score: sure, arguments: arguments})
 	}
-	t.sentence.tokens = append(t.sentence.tokens, split(t.Text).tokens...) // so that the model is offered the tool
+	if !p.explains(t, s) {
+		p.addOthers(t, s, rest.steps)
+	}
+	p.whole = !p.doubtful && p.explains(t, s)
+	t.sentence = sentence{tokens: append(s.tokens, split(t.Text).tokens...)} // so that the model is offered the tool
 	return p, true, nil
 }
 
-// takesWords reports whether a tool needs an argument that only a pattern can give.
+// addAbout makes a step for each of the plan's subjects, or one with none.
+func (p *plan) addAbout(m match) {
+	p.asked = append(p.asked, m.tool)
+	for _, s := range p.subjects {
+		p.steps = append(p.steps, step{m, &s})
+	}
+	if len(p.subjects) == 0 {
+		p.steps = append(p.steps, step{match: m})
+	}
+}
+
+// addOthers adds the steps that some word points to which is not the captured tool's own.
+func (p *plan) addOthers(t *turn, s sentence, steps []step) {
+	own := t.catalog.wordsOf[p.asked[0]]
+	for _, st := range steps {
+		cued := slices.ContainsFunc(s.tokens, func(tok token) bool {
+			return t.catalog.wordsOf[st.tool][tok.stem] && !filler[tok.stem] && !own[tok.stem]
+		})
+		if st.score >= sure && st.subject != nil && cued {
+			p.steps, p.asked = append(p.steps, st), append(p.asked, st.tool)
+		}
+	}
+}
+
+// takesWords reports whether a tool needs an argument that only a pattern can give. Its product, if any, is optional.
 func takesWords(spec tools.Spec) bool { return len(spec.Cues.Patterns) > 0 && spec.Cues.Examples == "" }

@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"cmp"
 	"slices"
 
+	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
 
@@ -184,12 +186,14 @@ func (st step) request(t *turn, ref string) Request {
 		request = request.With(name, value)
 	}
 	if ref != "" {
-		request = request.With(t.catalog.subjectOf[st.tool], ref)
+		request = request.With(cmp.Or(t.catalog.subjectOf[st.tool], "product_id"), ref)
 	}
 	return request
 }
 
-func (t *turn) topic(tool string) string {
+func (t *turn) spec(tool string) tools.Spec {
 	spec, _ := t.agent.gate.Spec(tool)
-	return spec.Cues.Topic
+	return spec
 }
+
+func (t *turn) topic(tool string) string { return t.spec(tool).Cues.Topic }

@@ -1,4 +1,4 @@
-// Package config reads the settings, and holds the default policy and the sample data.
+// Package config reads the settings, and holds the policy packs and the sample data.
 //
 // Settings come from prodsec.yaml, overridden by .env, overridden by the
 // environment. With none of them, the defaults work.
@@ -6,7 +6,7 @@ package config
 
 import (
 	"cmp"
-	_ "embed" // the default policy and the settings template
+	_ "embed" // the settings template
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,25 +14,20 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"prodsec/rules"
 )
 
 // The files that are looked for in the working folder.
 const (
 	SettingsFile = "prodsec.yaml"
 	PolicyFile   = "policy.yaml"
+	// SchemaFile is not looked for, but the default policy points editors to it.
+	SchemaFile = "policy.schema.json"
 )
 
-var (
-	// DefaultPolicy is the policy in force when there is no policy file.
-	//go:embed policy.yaml
-	DefaultPolicy []byte
-
-	// SettingsTemplate is a settings file with every key commented out.
-	//go:embed prodsec.yaml
-	SettingsTemplate []byte
-)
+// SettingsTemplate is a settings file with every key commented out.
+//
+//go:embed prodsec.yaml
+var SettingsTemplate []byte
 
 // Config is every setting, with defaults filled in and paths made absolute.
 type Config struct {
@@ -102,9 +97,7 @@ func Load(dir string, getenv func(string) string) (Config, error) {
 	c.Database = cmp.Or(Resolve(dir, env("PRODSEC_DB")), Resolve(home, c.Database), Resolve(dir, "prodsec.db"))
 	c.Advisories.From = ResolveSource(home, c.Advisories.From)
 	c.PolicyPath = cmp.Or(Resolve(dir, env("PRODSEC_POLICY")), Resolve(home, c.PolicyPath))
-	if _, err := os.Lstat(Resolve(dir, PolicyFile)); c.PolicyPath == "" && !errors.Is(err, fs.ErrNotExist) {
-		c.PolicyPath = Resolve(dir, PolicyFile)
-	}
+	c.FindPolicy(dir)
 	return c, nil
 }
 
@@ -119,16 +112,4 @@ func Resolve(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
-}
-
-// Policy loads the policy in force.
-func (c Config) Policy() (*rules.Policy, error) {
-	if c.PolicyPath == "" {
-		return rules.ParsePolicy("the default policy", DefaultPolicy)
-	}
-	text, err := os.ReadFile(c.PolicyPath)
-	if err != nil {
-		return nil, fmt.Errorf("read policy: %w", err)
-	}
-	return rules.ParsePolicy(c.PolicyPath, text)
 }

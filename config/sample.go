@@ -104,7 +104,7 @@ func (s *sampler) byTeam(age int) rules.Act {
 func (s *sampler) product(id, name, version, kind, environment, owner string, yes ...string) {
 	answers := rules.Answers{}
 	for _, field := range s.fields {
-		answers[field] = slices.Contains(yes, field)
+		answers[field] = rules.YesNo(slices.Contains(yes, field))
 	}
 	s.all = append(s.all, rules.Facts{
 		Product: rules.Product{ID: id, Name: name, Version: version, Type: kind, Environment: environment, CreatedAt: s.ago(6)},

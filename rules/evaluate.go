@@ -23,6 +23,10 @@ func (p *Policy) Evaluate(f Facts, now time.Time) Verdict {
 	for _, required := range scope.Evidence {
 		e.checkEvidence(required)
 	}
+	for _, advised := range scope.Advisory {
+		state, _ := e.standing(advised.Name)
+		e.verdict.Advice = append(e.verdict.Advice, Advice{advised, state == EvidenceAccepted || e.assessment.Service(advised.Name).Status == ServiceComplete})
+	}
 	for _, item := range e.assessment.Evidence {
 		if state, standing := e.standing(item.Type); state == EvidenceAccepted && standing.ID == item.ID {
 			e.verdict.Provided = append(e.verdict.Provided, item.Type)
@@ -40,6 +44,7 @@ func (p *Policy) Evaluate(f Facts, now time.Time) Verdict {
 			}
 		}
 	}
+	e.deferClosingEvidence()
 	e.checkFindings(f)
 	if counts && f.Assessment.Status.Open() && len(f.Product.Owners) == 0 {
 		e.verdict.Blockers = append(e.verdict.Blockers, Blocker{
@@ -68,17 +73,27 @@ func (e *evaluation) checkQuestion(field Requirement) {
 }
 
 func (e *evaluation) checkEvidence(required Requirement) {
-	check := EvidenceCheck{Requirement: required}
+	check := EvidenceCheck{Requirement: required, Title: e.policy.Title(required.Name)}
 	check.State, check.Item = e.standing(required.Name)
 	if check.State != EvidenceAccepted {
-		title := e.policy.EvidenceType(required.Name).Title
-		if check.Waiver = e.blockUnlessWaived(required, title, e.evidenceBlocker(check, title)); check.Waiver != nil {
+		if check.Waiver = e.blockUnlessWaived(required, check.Title, e.evidenceBlocker(check)); check.Waiver != nil {
 			check.State = EvidenceWaived
 		}
 	}
-	e.verdict.Ready = e.verdict.Ready && check.State.Met()
+	e.verdict.Ready = e.verdict.Ready && (check.State.Met() || check.AtSignOff)
 	e.verdict.Evidence = append(e.verdict.Evidence, check)
 	e.checkScan(check)
+}
+
+// deferClosingEvidence keeps what is missing but due only at sign-off from blocking until the testing is done.
+func (e *evaluation) deferClosingEvidence() {
+	v := &e.verdict
+	if v.Ready && !slices.ContainsFunc(v.Services, func(s ServiceCheck) bool { return !s.Met() }) {
+		return
+	}
+	v.Blockers = slices.DeleteFunc(v.Blockers, func(b Blocker) bool {
+		return b.Kind == BlockEvidenceMissing && slices.ContainsFunc(v.Evidence, func(c EvidenceCheck) bool { return c.AtSignOff && c.Name == b.About })
+	})
 }
 
 // standing finds the submission that speaks for an evidence type. An accepted
@@ -110,8 +125,8 @@ func (e *evaluation) standing(evidenceType string) (EvidenceState, *Evidence) {
 	}
 }
 
-func (e *evaluation) evidenceBlocker(check EvidenceCheck, title string) Blocker {
-	switch item := check.Item; check.State {
+func (e *evaluation) evidenceBlocker(check EvidenceCheck) Blocker {
+	switch item, title := check.Item, check.Title; check.State {
 	case EvidenceAwaiting:
 		return Blocker{Kind: BlockEvidenceAwaiting, Text: title + ": awaiting review", WaitingOn: Security, Since: item.Submitted.At}
 	case EvidenceRejected:
@@ -151,7 +166,10 @@ func (e *evaluation) serviceBlocker(s Service) Blocker {
 // blockUnlessWaived returns the waiver that excuses an unmet requirement. With
 // none it records b, as amended by a waiver that has lapsed or is asked for.
 func (e *evaluation) blockUnlessWaived(required Requirement, title string, b Blocker) *Waiver {
-	inForce, pending, lapsed := e.waivers(required.Name)
+	var inForce, pending, lapsed *Waiver
+	if !required.Unwaivable {
+		inForce, pending, lapsed = e.waivers(required.Name)
+	}
 	switch {
 	case inForce != nil:
 		return inForce

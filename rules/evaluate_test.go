@@ -44,7 +44,7 @@ scoping_rules:
   - {id: API, condition: {field: has_rest_api, equals: 1}, services: [SAST]}`)
 	const accepted, pending, rejected = rules.ReviewAccepted, rules.ReviewPending, rules.ReviewRejected
 	type evidence = []rules.Evidence
-	web, neither := rules.Answers{"has_web_interface": true}, rules.Answers{"has_web_interface": false, "has_rest_api": false}
+	web, neither := rules.Answers{"has_web_interface": rules.Yes}, rules.Answers{"has_web_interface": rules.No, "has_rest_api": rules.No}
 	good := evidence{sbom(accepted, 5)}
 	signed := &rules.SignOff{Signed: rules.Act{At: ago(4)}}
 
@@ -54,7 +54,7 @@ scoping_rules:
 		want    string // the verdict, then each blocker's kind, party and age in days
 	}{
 		"an unknown that could add nothing":    {web, rules.Assessment{Evidence: good}, "ready"},
-		"an unknown that could add a service":  {rules.Answers{"has_web_interface": false}, rules.Assessment{Evidence: good}, "not, unanswered team 50"},
+		"an unknown that could add a service":  {rules.Answers{"has_web_interface": rules.No}, rules.Assessment{Evidence: good}, "not, unanswered team 50"},
 		"nothing sent":                         {web, rules.Assessment{}, "not, evidence_missing team 50"},
 		"submitted is not accepted":            {web, rules.Assessment{Evidence: evidence{sbom(pending, 3)}}, "not, evidence_awaiting_review security 3"},
 		"rejected":                             {web, rules.Assessment{Evidence: evidence{sbom(rejected, 3)}}, "not, evidence_rejected team 3"},
@@ -100,7 +100,7 @@ func TestRequirementsNameEveryRule(t *testing.T) {
 		Services: []rules.Requirement{{Name: "SAST", Reason: "web", Rules: []string{"WEB", "OFF"}}, {Name: "DAST", Reason: "web", Rules: []string{"WEB"}}},
 		Evidence: []rules.Requirement{{Name: "threat_model", Reason: "web", Rules: []string{"WEB", "OFF"}}},
 	}
-	if diff := cmp.Diff(want, policy.Scope(rules.Answers{"has_web_interface": true, "has_internet_connectivity": false})); diff != "" {
+	if diff := cmp.Diff(want, policy.Scope(rules.Answers{"has_web_interface": rules.Yes, "has_internet_connectivity": rules.No})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -129,7 +129,7 @@ func TestLosingAnAnswerNeverImprovesAVerdict(t *testing.T) {
 			a, answers := &rules.Assessment{}, rules.Answers{}
 			for _, field := range fields {
 				if random.IntN(8) > 0 {
-					answers[field] = random.IntN(2) == 0
+					answers[field] = rules.YesNo(random.IntN(2) == 0)
 				}
 			}
 			for range 3 {

@@ -146,7 +146,7 @@ type Triage struct {
 	Package
 	IDs     []string `json:"ids"`
 	Outcome Outcome  `json:"decision"`
-	// Until is when an accepted risk is open again.
+	// Until, if set, is when the finding is open again: an accepted risk's date, or a VEX file's expiry.
 	Until   time.Time `json:"until,omitzero"`
 	Decided Act       `json:"decided"`
 	// EvidenceID is the VEX file that it came from, if any.
@@ -155,7 +155,7 @@ type Triage struct {
 
 // Clears reports whether the decision settles its finding at now. A nil one does not.
 func (t *Triage) Clears(now time.Time) bool {
-	return t != nil && t.Outcome != Affected && (t.Outcome != Accepted || now.Before(t.Until))
+	return t != nil && t.Outcome != Affected && (t.Until.IsZero() || now.Before(t.Until))
 }
 
 // Triages are a product's decisions, oldest first.

@@ -5,13 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
-	"prodsec/rules/spell"
 	"prodsec/rules/strictyaml"
 )
 
@@ -19,67 +18,65 @@ const (
 	defaultStalledDays = 14
 	defaultWaiverDays  = 180
 	maxDays            = 36500
-	maxServiceName     = 60
 )
-
-type (
-	word   = strictyaml.Located[string]
-	number = strictyaml.Located[int]
-)
-
-type policyFile struct {
-	Questions []strictyaml.Located[struct {
-		Field string `yaml:"field"`
-		Text  string `yaml:"text"`
-	}] `yaml:"questions"`
-	EvidenceTypes []strictyaml.Located[struct {
-		Name      string `yaml:"name"`
-		Title     string `yaml:"title"`
-		How       string `yaml:"how"`
-		ValidDays number `yaml:"valid_days"`
-	}] `yaml:"evidence_types"`
-	ScopingRules     []strictyaml.Located[ruleEntry] `yaml:"scoping_rules"`
-	BaseEvidence     []word                          `yaml:"base_evidence"`
-	EvidenceRules    []strictyaml.Located[ruleEntry] `yaml:"evidence_rules"`
-	StalledAfterDays number                          `yaml:"stalled_after_days"`
-	MaxWaiverDays    number                          `yaml:"max_waiver_days"`
-	Findings         struct {
-		Block       strictyaml.Located[[]word] `yaml:"block"`
-		RequireScan word                       `yaml:"require_scan"`
-	} `yaml:"findings"`
-}
-
-type ruleEntry struct {
-	ID          word   `yaml:"id"`
-	Description string `yaml:"description"`
-	Condition   struct {
-		Field  word `yaml:"field"`
-		Equals word `yaml:"equals"`
-	} `yaml:"condition"`
-	Services []word `yaml:"services"`
-	Evidence []word `yaml:"evidence"`
-}
 
 var identifier = regexp.MustCompile(`^[a-z][a-z0-9_]{0,59}$`)
 
-// ParsePolicy reads a policy file. The error lists every fault, each with the
-// given file name and its line.
-func ParsePolicy(name string, text []byte) (*Policy, error) {
-	b := builder{
-		Faults:   strictyaml.Faults{File: name},
-		policy:   &Policy{Text: text, Questions: slices.Clone(builtInQuestions), EvidenceTypes: slices.Clone(builtInEvidence)},
-		declared: map[string]int{},
-		spelling: map[string]string{},
+// A builder turns decoded files into a policy, noting faults as it goes.
+type builder struct {
+	strictyaml.Faults
+	read  Reader
+	parts []*part // each after those that it includes
+	// incomplete means that some file could not be read at all.
+	incomplete bool
+
+	policy     *Policy
+	part       *part                  // the one being read
+	declared   map[string]declaration // by kind and name
+	conditions map[string]Condition   // by name
+	spelling   map[string]string      // each service as first written, by folded name
+	tests      int                    // in all conditions so far
+}
+
+// A declaration is where something was declared, and a digest of what it was declared to be.
+type declaration struct {
+	file    string
+	line    int
+	meaning string
+}
+
+func newBuilder(read Reader) *builder {
+	return &builder{
+		read: read, declared: map[string]declaration{}, conditions: map[string]Condition{}, spelling: map[string]string{},
+		policy: &Policy{
+			Questions: slices.Clone(builtInQuestions), EvidenceTypes: slices.Clone(builtInEvidence), AskedWhen: map[string]Condition{},
+			StalledAfter: defaultStalledDays * Day, MaxWaiver: defaultWaiverDays * Day, Findings: FindingRule{Exploited: true, From: Critical},
+		},
 	}
-	if b.Decode(text, &b.file); b.Err() == nil {
-		b.build()
-	}
-	if err := b.Err(); err != nil {
-		return nil, err
+}
+
+func (b *builder) build() {
+	// Each step takes every file, so that one file can use what any other declares.
+	for _, step := range []func(){b.addSettings, b.addQuestions, b.addEvidenceTypes, b.addConditions, b.addRelevance, b.addBaseEvidence, b.addRules} {
+		for _, b.part = range b.parts {
+			b.File = b.part.name
+			step()
+		}
 	}
 	p := b.policy
-	p.Digest = digest(p.Questions, p.EvidenceTypes, p.Rules, p.StalledAfter, p.MaxWaiver, p.Findings)[:12]
-	return p, nil
+	for _, name := range p.EvidenceNames() {
+		if b.spelling[name] == name {
+			b.Addf(0, "%s is both a service and an evidence type, so one waiver would excuse both; rename one", name)
+		}
+	}
+	if len(p.Questions) > maxQuestions {
+		b.Addf(0, "the policy has %d questions, and a form can hold %d", len(p.Questions), maxQuestions)
+	}
+	if !slices.ContainsFunc(p.Rules, func(r Rule) bool { return !r.Advisory }) && b.Err() == nil {
+		b.Addf(0, "the policy requires nothing, so every product would be READY; add base_evidence or a rule")
+	}
+	p.places = b.declared
+	p.Digest = digest(p.Questions, p.AskedWhen, p.EvidenceTypes, p.Rules, p.StalledAfter, p.MaxWaiver, p.Findings, p.Notices)[:12]
 }
 
 func digest(values ...any) string {
@@ -88,55 +85,36 @@ func digest(values ...any) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// A builder turns a decoded file into a policy, noting faults as it goes.
-type builder struct {
-	strictyaml.Faults
-	file     policyFile
-	policy   *Policy
-	declared map[string]int    // line by kind and name
-	spelling map[string]string // each service as first written, by folded name
-}
+func keyOf(kind, name string) string { return strings.TrimSpace(kind + " " + Fold(name)) }
 
-func (b *builder) build() {
-	b.policy.StalledAfter = time.Duration(b.days(b.file.StalledAfterDays, defaultStalledDays)) * Day
-	b.policy.MaxWaiver = time.Duration(b.days(b.file.MaxWaiverDays, defaultWaiverDays)) * Day
-	b.addFindingRule()
-	b.addQuestions()
-	b.addEvidenceTypes()
-	if base := b.evidence(b.file.BaseEvidence); len(base) > 0 {
-		b.declare("rule id", BaseRule, b.file.BaseEvidence[0].Line)
-		b.policy.Rules = append(b.policy.Rules, Rule{ID: BaseRule, Description: "Required of every product", Evidence: base})
-	}
-	for _, entry := range slices.Concat(b.file.ScopingRules, b.file.EvidenceRules) {
-		b.addRule(entry.Value, entry.Line)
-	}
-	for _, name := range b.policy.EvidenceNames() {
-		if b.spelling[name] == name {
-			b.Addf(0, "%s is both a service and an evidence type, so one waiver would excuse both; rename one", name)
+// declare reports whether this declaration is the one that stands. A file may replace what it includes,
+// and two files may say the same. Any other repeat is a fault.
+func (b *builder) declare(kind, name string, line int, meaning any) bool {
+	key, here := keyOf(kind, name), declaration{b.File, line, digest(meaning)}
+	switch first, repeated := b.declared[key]; {
+	case !repeated:
+	case first.file == b.File:
+		b.Addf(line, "%s %s is already used on line %d; rename or remove one of them", kind, name, first.line)
+		return false
+	case b.part.under[first.file]:
+		if kind == ruleKind && first.meaning != here.meaning {
+			b.policy.replaced = append(b.policy.replaced, strictyaml.Fault{File: b.File, Line: line, Text: fmt.Sprintf("this replaces the rule %s of %s", name, first.file)})
 		}
+	case first.meaning != here.meaning:
+		b.Addf(line, "%s is given otherwise in %s, line %d; remove one of them", strings.TrimSpace(kind+" "+name), first.file, first.line)
+		return false
 	}
-	if len(b.policy.Rules) == 0 && b.Err() == nil {
-		b.Addf(0, "the policy requires nothing, so every product would be READY; add base_evidence or a rule")
-	}
+	b.declared[key] = here
+	return true
 }
 
-func (b *builder) days(n number, fallback int) int {
-	if n.Line == 0 {
-		return fallback
+// put replaces the item that is the same one, or else appends.
+func put[T any](list []T, item T, same func(T) bool) []T {
+	if i := slices.IndexFunc(list, same); i >= 0 {
+		list[i] = item
+		return list
 	}
-	if n.Value < 1 || n.Value > maxDays {
-		b.Addf(n.Line, "a number of days must be from 1 to %d", maxDays)
-	}
-	return n.Value
-}
-
-// declare refuses a name that is declared twice.
-func (b *builder) declare(kind, name string, line int) {
-	key := kind + " " + Fold(name)
-	if first, repeated := b.declared[key]; repeated {
-		b.Addf(line, "%s %s is already used on line %d; rename or remove one of them", kind, name, first)
-	}
-	b.declared[key] = line
+	return append(list, item)
 }
 
 func (b *builder) checkIdentifier(kind, name string, line int) {
@@ -145,144 +123,85 @@ func (b *builder) checkIdentifier(kind, name string, line int) {
 	}
 }
 
-func (b *builder) addFindingRule() {
-	const exploited = "known_exploited"
-	rule, given := &b.policy.Findings, b.file.Findings
-	if given.Block.Line == 0 {
-		rule.Exploited, rule.From = true, Critical
+func (b *builder) days(n number) int {
+	if n.Line > 0 && (n.Value < 1 || n.Value > maxDays) {
+		b.Addf(n.Line, "a number of days must be from 1 to %d", maxDays)
 	}
-	for _, entry := range given.Block.Value {
-		switch severity := Severity(strings.ToLower(entry.Value)); {
+	return n.Value
+}
+
+// answer returns the empty answer for one that is at fault.
+func (b *builder) answer(q Question, key string, given word) Answer {
+	answer, err := q.Parse(given.Value)
+	if err != nil {
+		b.Addf(given.Line, "%s cannot be %q; it must be %v", key, given.Value, err)
+	}
+	return answer
+}
+
+func (b *builder) yesOrNo(key string, given word, fallback bool) bool {
+	if given.Line == 0 {
+		return fallback
+	}
+	return b.answer(Question{}, key, given) == Yes
+}
+
+// oneOf returns an empty text for a key that is left out.
+func (b *builder) oneOf(key string, given word, choices ...string) string {
+	if given.Line == 0 {
+		return ""
+	}
+	return string(b.answer(Question{Type: Choice, Choices: choices}, key, given))
+}
+
+func (b *builder) addSettings() {
+	p, file := b.policy, b.part
+	for key, setting := range map[string]struct {
+		given number
+		into  *time.Duration
+	}{"stalled_after_days": {file.StalledAfterDays, &p.StalledAfter}, "max_waiver_days": {file.MaxWaiverDays, &p.MaxWaiver}} {
+		if setting.given.Line > 0 && b.declare(key, "", setting.given.Line, setting.given.Value) {
+			*setting.into = time.Duration(b.days(setting.given)) * Day
+		}
+	}
+	if given := file.Findings.RequireScan; given.Line > 0 {
+		if required := b.yesOrNo("require_scan", given, false); b.declare("require_scan", "", given.Line, required) {
+			p.Findings.RequireScan = required
+		}
+	}
+	if given := file.Findings.Block; given.Line > 0 {
+		if rule := b.findingRule(given.Value); b.declare("block", "", given.Line, rule) {
+			rule.RequireScan = p.Findings.RequireScan
+			p.Findings = rule
+		}
+	}
+	if notice := strings.Join(strings.Fields(file.Notice.Value), " "); notice != "" {
+		p.Notices = append(p.Notices, notice)
+	}
+}
+
+func (b *builder) findingRule(entries []word) (rule FindingRule) {
+	const exploited = "known_exploited"
+	for _, entry := range entries {
+		switch severity := Severity(b.oneOf("block", entry, exploited, "critical", "high", "medium", "low", "unrated")); {
 		case severity == exploited:
 			rule.Exploited = true
 		case severity == Unrated:
 			rule.Unrated = true
-		case severity.Rank() == 0:
-			b.Addf(entry.Line, "findings cannot block on %q; the choices are %s, critical, high, medium, low and unrated", entry.Value, exploited)
 		case rule.From == "" || severity.Rank() < rule.From.Rank():
 			rule.From = severity
 		}
 	}
-	rule.RequireScan = given.RequireScan.Line > 0 && b.yesOrNo("require_scan", given.RequireScan)
-}
-
-func (b *builder) addQuestions() {
-	for _, entry := range b.file.Questions {
-		q := Question(entry.Value)
-		b.checkIdentifier("field", q.Field, entry.Line)
-		b.declare("field", q.Field, entry.Line)
-		if q.Text == "" {
-			b.Addf(entry.Line, "question %s needs a text to ask", q.Field)
-		}
-		if i := slices.Index(b.policy.Fields(), q.Field); i >= 0 {
-			b.policy.Questions[i] = q
-		} else {
-			b.policy.Questions = append(b.policy.Questions, q)
-		}
-	}
+	return rule
 }
 
 func (b *builder) addEvidenceTypes() {
-	for _, entry := range b.file.EvidenceTypes {
+	for _, entry := range b.part.EvidenceTypes {
 		name := entry.Value.Name
 		b.checkIdentifier("evidence type", name, entry.Line)
-		b.declare("evidence type", name, entry.Line)
-		t := EvidenceType{
-			Name:      name,
-			Title:     cmp.Or(entry.Value.Title, b.policy.EvidenceType(name).Title),
-			How:       entry.Value.How,
-			ValidDays: b.days(entry.Value.ValidDays, 0),
-		}
-		if i := slices.Index(b.policy.EvidenceNames(), name); i >= 0 {
-			b.policy.EvidenceTypes[i] = t
-		} else {
-			b.policy.EvidenceTypes = append(b.policy.EvidenceTypes, t)
+		t := EvidenceType{Name: name, Title: cmp.Or(entry.Value.Title, b.policy.EvidenceType(name).Title), How: entry.Value.How, ValidDays: b.days(entry.Value.ValidDays)}
+		if b.declare("evidence type", name, entry.Line, t) {
+			b.policy.EvidenceTypes = put(b.policy.EvidenceTypes, t, func(other EvidenceType) bool { return other.Name == name })
 		}
 	}
-}
-
-// evidence checks the types that a rule names. A file with evidence_types must
-// declare its own there; in one without, a name declares itself unless it looks
-// like a slip for a known one.
-func (b *builder) evidence(entries []word) []string {
-	var names []string
-	for _, entry := range entries {
-		name, known := entry.Value, b.policy.EvidenceNames()
-		switch {
-		case slices.Contains(known, name):
-		case len(b.file.EvidenceTypes) > 0 || len(spell.Nearest(name, known)) > 0:
-			b.Addf(entry.Line, "unknown evidence type %q; %s (a new type is declared under evidence_types)", name, spell.Hint(name, known))
-		default:
-			b.checkIdentifier("evidence type", name, entry.Line)
-			b.policy.EvidenceTypes = append(b.policy.EvidenceTypes, b.policy.EvidenceType(name))
-		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-func (b *builder) services(entries []word) []string {
-	var names []string
-	for _, entry := range entries {
-		key := Fold(entry.Value)
-		if key == "" || utf8.RuneCountInString(key) > maxServiceName {
-			b.Addf(entry.Line, "a service needs a name of at most %d characters", maxServiceName)
-		}
-		b.spelling[key] = cmp.Or(b.spelling[key], strings.TrimSpace(entry.Value))
-		if !slices.Contains(names, b.spelling[key]) {
-			names = append(names, b.spelling[key])
-		}
-	}
-	return names
-}
-
-func (b *builder) addRule(entry ruleEntry, line int) {
-	rule := Rule{
-		ID:          strings.TrimSpace(entry.ID.Value),
-		Description: strings.TrimSpace(entry.Description),
-		When:        b.condition(entry.Condition.Field, entry.Condition.Equals, line),
-		Services:    b.services(entry.Services),
-		Evidence:    b.evidence(entry.Evidence),
-	}
-	if len(rule.Services)+len(rule.Evidence) == 0 {
-		b.Addf(line, "this rule requires nothing; give it services or evidence")
-	}
-	if rule.ID == "" {
-		rule.ID = "RULE-" + strings.ToUpper(digest(rule.When.Field, rule.When.Equals, rule.Services, rule.Evidence)[:6])
-	}
-	if rule.Description == "" {
-		rule.Description = rule.When.Field + " is " + YesNo(rule.When.Equals)
-	}
-	b.declare("rule id", rule.ID, cmp.Or(entry.ID.Line, line))
-	b.policy.Rules = append(b.policy.Rules, rule)
-}
-
-func (b *builder) condition(field, equals word, line int) Condition {
-	if field.Line == 0 || equals.Line == 0 {
-		b.Addf(line, "this rule needs a whole condition, such as {field: has_rest_api, equals: 1}")
-		return Condition{}
-	}
-	if _, known := b.policy.Question(field.Value); !known {
-		b.Addf(field.Line, "unknown field %q; %s", field.Value, spell.Hint(field.Value, b.policy.Fields()))
-	}
-	return Condition{Field: field.Value, Equals: b.yesOrNo("equals", equals)}
-}
-
-func (b *builder) yesOrNo(key string, given word) bool {
-	value := strings.ToLower(given.Value)
-	yes := slices.Contains([]string{"1", "true", "yes"}, value)
-	if !yes && !slices.Contains([]string{"0", "false", "no"}, value) {
-		b.Addf(given.Line, "%s cannot be %q; write 1 for yes or 0 for no", key, given.Value)
-	}
-	return yes
-}
-
-// YesNo words an answer.
-func YesNo(answer bool) string {
-	if answer {
-		return "yes"
-	}
-	return "no"
 }

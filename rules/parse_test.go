@@ -32,9 +32,9 @@ func parse(t testing.TB, text string) *rules.Policy {
 func TestShortFormLoads(t *testing.T) {
 	want := []rules.Rule{
 		{ID: "RULE-BASE", Description: "Required of every product", Evidence: []string{"architecture_diagram", "test_credentials"}},
-		{ID: "RULE-API-001", Description: "An API is tested as an API", When: rules.Condition{Field: "has_rest_api", Equals: true}, Services: []string{"API Security Testing"}},
+		{ID: "RULE-API-001", Description: "An API is tested as an API", When: rules.Condition{Field: "has_rest_api", Op: rules.In, Values: []rules.Answer{rules.Yes}}, Services: []string{"API Security Testing"}},
 		// Audit trails cite this id, so the way it is derived must never change.
-		{ID: "RULE-114B1A", Description: "has_third_party_components is yes", When: rules.Condition{Field: "has_third_party_components", Equals: true}, Evidence: []string{"sbom"}},
+		{ID: "RULE-114B1A", Description: "has_third_party_components is yes", When: rules.Condition{Field: "has_third_party_components", Op: rules.In, Values: []rules.Answer{rules.Yes}}, Evidence: []string{"sbom"}},
 	}
 	if diff := cmp.Diff(want, parse(t, shortForm).Rules); diff != "" {
 		t.Error(diff)
@@ -66,8 +66,8 @@ func TestFaultsNameTheLineAndTheFix(t *testing.T) {
 		{"[sbom]", "[sbmo]", `line 9: unknown evidence type "sbmo"; did you mean sbom?`},
 		{"[sbom]", "[pentest_report]\nevidence_types: [{name: runbook}]", `line 9: unknown evidence type "pentest_report"; the choices are`},
 		{"equals: 1", "equals: maybe", `line 4: equals cannot be "maybe"`},
-		{", equals: 1", "", "line 2: this rule needs a whole condition"},
-		{", equals: 1", ", equals: ", "line 2: this rule needs a whole condition"},
+		{", equals: 1", "", "line 4: this needs a whole condition"},
+		{", equals: 1", ", equals: ", "line 4: this needs a whole condition"},
 		{"[API Security Testing]", "API Security Testing", "line 5: services must be a list"},
 		{"[API Security Testing]", "[]", "line 2: this rule requires nothing"},
 		{"[sbom]", "[sbom, ~]", "line 9: each entry of evidence must be a single value"},
@@ -92,7 +92,7 @@ func TestPolicyMayAddQuestionsAndTypes(t *testing.T) {
 	p := parse(t, `
 questions: [{field: takes_payments, text: "Does it take payments?"}]
 evidence_rules: [{condition: {field: takes_payments, equals: 1}, evidence: [pci_attestation]}]`)
-	if got := p.Scope(rules.Answers{"takes_payments": true}).Evidence; len(got) != 1 || p.Title(got[0].Name) != "Pci attestation" {
+	if got := p.Scope(rules.Answers{"takes_payments": rules.Yes}).Evidence; len(got) != 1 || p.Title(got[0].Name) != "Pci attestation" {
 		t.Errorf("got %v", got)
 	}
 }

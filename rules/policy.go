@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"prodsec/rules/strictyaml"
 )
 
 // Day is the unit of the policy's limits.
@@ -13,9 +15,11 @@ const Day = 24 * time.Hour
 const BaseRule = "RULE-BASE"
 
 // A Policy says what testing and evidence a product needs. Make one with
-// [ParsePolicy], and do not change it afterwards.
+// [LoadPolicy], and do not change it afterwards.
 type Policy struct {
-	Questions     []Question
+	Questions []Question
+	// AskedWhen holds, by field, the condition of each question that is not always asked.
+	AskedWhen     map[string]Condition
 	EvidenceTypes []EvidenceType
 	// Rules holds the base evidence, the scoping rules and the evidence rules, in that order.
 	Rules []Rule
@@ -24,17 +28,16 @@ type Policy struct {
 	// MaxWaiver is the longest that a waiver may last, or a finding be accepted for.
 	MaxWaiver time.Duration
 	Findings  FindingRule
+	// Notices are caveats to show with the rules.
+	Notices []string
 
 	// Digest identifies what the policy means; comments and layout do not change it.
 	Digest string
-	// Text is the file as it was read.
-	Text []byte
-}
+	// Sources are its files, the first one first.
+	Sources []Source
 
-// A Question is something that a team answers with yes or no.
-type Question struct {
-	Field string `json:"field"`
-	Text  string `json:"text"`
+	places   map[string]declaration
+	replaced strictyaml.List
 }
 
 // An EvidenceType is a kind of thing that a team can be asked for.
@@ -53,49 +56,36 @@ type Rule struct {
 	When        Condition
 	Services    []string
 	Evidence    []string
+	// Advisory means that it only recommends them.
+	Advisory bool
+	Terms
+	// Citation is the clause that it comes from, and Basis says whether that is law, guidance or a house_rule.
+	Citation, Basis string
 }
 
-// Truth is the value of a condition.
-type Truth int
+const law = "law"
 
-// The three truth values.
-const (
-	Unknown Truth = iota
-	False
-	True
-)
-
-// A Condition tests one answer. The zero Condition always holds.
-type Condition struct {
-	Field  string
-	Equals bool
-}
-
-// Eval is Unknown when the answer that it tests is.
-func (c Condition) Eval(answers Answers) Truth {
-	answer, known := answers[c.Field]
-	switch {
-	case c.Field == "" || known && answer == c.Equals:
-		return True
-	case known:
-		return False
-	default:
-		return Unknown
+// Source is the citation with its basis, if it has either.
+func (r Rule) Source() string {
+	basis := strings.ReplaceAll(r.Basis, "_", " ")
+	if r.Citation == "" || basis == "" {
+		return r.Citation + basis
 	}
+	return r.Citation + " (" + basis + ")"
+}
+
+// Citations gives the sources of the rules with these ids.
+func (p *Policy) Citations(ids []string) (citations []string) {
+	for i := range p.Rules {
+		if r := &p.Rules[i]; r.Citation != "" && slices.Contains(ids, r.ID) {
+			citations = append(citations, r.Source())
+		}
+	}
+	return citations
 }
 
 // CredentialsType is the evidence type that must point into a vault, never hold the secret.
 const CredentialsType = "test_credentials"
-
-var builtInQuestions = []Question{
-	{"has_web_interface", "Does it have a web interface?"},
-	{"has_rest_api", "Does it have a REST API?"},
-	{"has_mobile_app", "Does it have a mobile app?"},
-	{"has_embedded_firmware", "Does it have embedded firmware?"},
-	{"has_third_party_components", "Does it use third-party components?"},
-	{"has_ai_ml", "Does it use AI or machine learning?"},
-	{"has_internet_connectivity", "Does it connect to the internet?"},
-}
 
 var builtInEvidence = []EvidenceType{
 	{Name: "architecture_diagram", Title: "Architecture diagram"},

@@ -29,9 +29,6 @@ type Product struct {
 // OwnedBy reports whether who is one of the product's owners.
 func (p Product) OwnedBy(who Person) bool { return slices.ContainsFunc(p.Owners, who.Is) }
 
-// Answers holds the known answers by field. A field that is absent is unknown.
-type Answers map[string]bool
-
 // A Version is one release of a product, with the answers given for it.
 type Version struct {
 	Name      string    `json:"name"`

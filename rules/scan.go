@@ -30,37 +30,35 @@ type Scan struct {
 	// Listed counts its components, and Assessed those that could be matched.
 	Listed   int `json:"listed"`
 	Assessed int `json:"assessed"`
-	// Findings may leave out those that the policy in force does not block on.
+	// Findings may leave out those that the policy in force does not block on, and those of an earlier scan.
 	Findings []Finding `json:"findings,omitempty"`
 }
 
-// CountedSBOMs picks, of the evidence that was read as an SBOM, those whose findings
-// count: the newest accepted one, and then any newer one that was last to be
-// submitted and awaits review. So neither an unreviewed SBOM nor a mere link clears a finding.
+// CountedSBOMs picks, of the evidence that was read as an SBOM, those whose findings count, oldest
+// first: the newest accepted one, and all since that await review. So only a review clears a finding.
 func (a *Assessment) CountedSBOMs(wasRead func(Evidence) bool) (counted []Evidence) {
 	for _, e := range slices.Backward(a.Evidence) {
-		switch {
-		case e.Type != SBOMType || !wasRead(e):
-		case e.Review == ReviewAccepted:
-			return append([]Evidence{e}, counted...)
-		case e.Review == ReviewPending && counted == nil:
-			counted = []Evidence{e}
+		if e.Type != SBOMType || e.Review == ReviewRejected || !wasRead(e) {
+			continue
+		}
+		if counted = append(counted, e); e.Review == ReviewAccepted {
+			break
 		}
 	}
+	slices.Reverse(counted)
 	return counted
 }
 
 // Findings gives each finding of the scans once.
-func Findings(scans []Scan) []Finding {
+func Findings(scans []Scan) (all []Finding) {
 	if len(scans) == 1 {
 		return scans[0].Findings
 	}
-	var all []Finding
+	earlier := FindingIndex{}
 	for _, scan := range scans {
-		earlier := ByPackage(all)
 		for _, f := range scan.Findings {
 			if _, repeated := earlier.Find(f); !repeated {
-				all = append(all, f)
+				all, earlier[f.Package] = append(all, f), append(earlier[f.Package], f)
 			}
 		}
 	}

@@ -10,7 +10,8 @@ import (
 // A Verdict is what the policy makes of one version's facts at one moment.
 type Verdict struct {
 	// Ready means that the assessment can begin: no deciding answer is unknown,
-	// and all required evidence is accepted or waived. It is not a sign-off.
+	// and all required evidence is accepted or waived, but for what is due only
+	// at sign-off. It is not a sign-off.
 	Ready      bool            `json:"ready"`
 	Unanswered []Question      `json:"unanswered"`
 	Evidence   []EvidenceCheck `json:"evidence"`
@@ -18,8 +19,16 @@ type Verdict struct {
 	Provided []string       `json:"provided"`
 	Services []ServiceCheck `json:"services"`
 	Blockers []Blocker      `json:"blockers"`
+	// Advice is what the policy recommends and does not require.
+	Advice []Advice `json:"advice,omitempty"`
 	// WaivedFailures excuse services that failed and are no longer required.
 	WaivedFailures []Waiver `json:"waived_failures,omitempty"`
+}
+
+// Advice is a recommended service or evidence type.
+type Advice struct {
+	Requirement
+	Followed bool `json:"followed"`
 }
 
 // EvidenceState is how one required evidence type stands.
@@ -41,6 +50,7 @@ func (s EvidenceState) Met() bool { return s == EvidenceAccepted || s == Evidenc
 // An EvidenceCheck is the outcome for one required evidence type.
 type EvidenceCheck struct {
 	Requirement
+	Title string        `json:"title"`
 	State EvidenceState `json:"state"`
 	// Item is the submission that State speaks of, if any.
 	Item *Evidence `json:"item,omitempty"`
@@ -110,7 +120,7 @@ func (v Verdict) Progress() (percent int, applies bool) {
 }
 
 // Outstanding lists what stands in the way of a sign-off: every blocker, and
-// every required service that is neither complete nor waived.
+// every requirement that is not met and does not block yet.
 func (v Verdict) Outstanding() []string {
 	lines := []string{}
 	for _, b := range v.Blockers {
@@ -119,6 +129,11 @@ func (v Verdict) Outstanding() []string {
 	for _, s := range v.Services {
 		if !s.Met() && !slices.ContainsFunc(v.Blockers, func(b Blocker) bool { return b.About == s.Name }) {
 			lines = append(lines, s.Name+" is not complete")
+		}
+	}
+	for _, e := range v.Evidence {
+		if !e.State.Met() && !slices.ContainsFunc(v.Blockers, func(b Blocker) bool { return b.About == e.Name }) {
+			lines = append(lines, e.Title+" is due at sign-off")
 		}
 	}
 	return lines

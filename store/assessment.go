@@ -86,7 +86,7 @@ func (tx *Tx) AddSignOff(s *rules.SignOff, f rules.Facts, v rules.Verdict, polic
 		return err
 	}
 	s.ID = id
-	if err := tx.exec(`INSERT INTO policies (digest, text) VALUES ($1, $2) ON CONFLICT DO NOTHING`, policy.Digest, policy.Text); err != nil {
+	if err := tx.exec(`INSERT INTO policies (digest, text) VALUES ($1, $2) ON CONFLICT DO NOTHING`, policy.Digest, policy.Frozen()); err != nil {
 		return wrap("keep policy", err)
 	}
 	return wrap("add sign-off", tx.exec(`INSERT INTO sign_offs (id, assessment_id, signed_by, signed_at, self_approved, policy, revision,

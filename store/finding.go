@@ -84,14 +84,16 @@ func (tx *Tx) FindingsFrom(advisories []sbom.Advisory) (map[int][]rules.Finding,
 
 // loadScans completes facts whose evidence is loaded. read holds the inventory of each file that is an SBOM.
 func (tx *Tx) loadScans(f *rules.Facts, read map[string]Inventory) (err error) {
-	a := f.Assessment
+	a, loaded := f.Assessment, map[int]bool{}
 	for _, e := range a.CountedSBOMs(func(e rules.Evidence) bool { return read[e.File.ID].ID != 0 }) {
 		i := read[e.File.ID]
-		findings, err := tx.findings(i.ID, tx.leastLevel)
-		if err != nil {
-			return err
+		scan := rules.Scan{EvidenceID: e.ID, Listed: i.Listed, Assessed: i.Assessed}
+		if !loaded[i.ID] { // a pipeline may have sent the same components many times
+			if scan.Findings, err = tx.findings(i.ID, tx.leastLevel); err != nil {
+				return err
+			}
 		}
-		a.Scans = append(a.Scans, rules.Scan{EvidenceID: e.ID, Listed: i.Listed, Assessed: i.Assessed, Findings: findings})
+		a.Scans, loaded[i.ID] = append(a.Scans, scan), true
 	}
 	if len(a.Scans) > 0 {
 		f.Triages, err = tx.Triages(f.Product.ID)

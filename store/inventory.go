@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -136,10 +135,11 @@ type Shipment struct {
 	ProductID, Version, EvidenceID string
 	Review                         rules.Review
 	Inventory                      int
-	// AcceptedInventory is that of the accepted SBOM before one that awaits review, or 0.
-	AcceptedInventory int
+	// Earlier are the inventories whose findings stand while this one awaits review.
+	Earlier []int
 
 	assessmentID string
+	settled      bool // an accepted one has been reached
 }
 
 // Shipments returns the newest SBOM of each product that has one, in the products' order, or
@@ -155,10 +155,11 @@ func (tx *Tx) Shipments(productID string) (all []Shipment, err error) {
 		FROM `+from+` e.file_id = s.file_id AND e.type = 'sbom' AND a.id = e.assessment_id AND p.id = a.product_id`+
 		byProduct+`, e.review = 'rejected', a.version <> p.version, e.number DESC`, args,
 		list(&s.ProductID, &s.Version, &s.EvidenceID, &s.Review, &s.Inventory, &s.assessmentID), func() {
+			s.settled = s.Review != rules.ReviewPending
 			if len(all) == 0 || all[len(all)-1].ProductID != s.ProductID {
 				all = append(all, s)
-			} else if newest := &all[len(all)-1]; newest.Review == rules.ReviewPending && s.Review == rules.ReviewAccepted && s.assessmentID == newest.assessmentID {
-				newest.AcceptedInventory = cmp.Or(newest.AcceptedInventory, s.Inventory)
+			} else if newest := &all[len(all)-1]; !newest.settled && s.Review != rules.ReviewRejected && s.assessmentID == newest.assessmentID {
+				newest.Earlier, newest.settled = append(newest.Earlier, s.Inventory), s.settled
 			}
 		})
 	return all, wrap("find SBOMs", err)

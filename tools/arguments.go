@@ -28,7 +28,7 @@ const maxArguments = 256 << 10
 // inputSchema derives a tool's schema. It panics on a type that has none, which
 // is a mistake in the program that any test finds.
 func inputSchema[In any]() *jsonschema.Schema {
-	schema, err := jsonschema.For[In](nil)
+	schema, err := jsonschema.For[In](schemaOptions)
 	if err != nil {
 		panic(err)
 	}

@@ -18,8 +18,10 @@ type Cues struct {
 	// Examples are whole messages that ask for the tool, one to a line, with the same
 	// placeholders. They guide the planner's guess when the phrases do not explain every word.
 	Examples string
-	// Patterns pick arguments out of a question, each by a group of that name. A tool that
-	// has them and no Examples is planned only through them.
+	// Patterns pick arguments out of a question, each by a group of that name. A second group of
+	// one name makes a second call. A name that ends in _if_unknown takes no word that the planner
+	// knows, and a group named _ is left to the planner, as a product's name must be. A tool that
+	// has patterns and no Examples is planned only through them.
 	Patterns []*regexp.Regexp
 	// Covers names the tools whose answers are mostly in this one's, which makes it the safer guess.
 	Covers []string

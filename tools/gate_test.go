@@ -28,7 +28,7 @@ func TestArgumentsAreValidated(t *testing.T) {
 		{assessment.ListProducts, `{"offset": 1.5}`, "offset must be a whole number."},
 		{assessment.SaveProduct, `{"name": "a\nb"}`, "name must be one line."},
 		{assessment.SaveProduct, `{"name": "a\u001b[2J"}`, "control character U+001B"},
-		{assessment.SaveProduct, `{"name": "a", "answers": {"has_ai_ml": "no"}}`, "answers must be an object (true, false or null"},
+		{assessment.SaveProduct, `{"name": "a", "answers": {"has_ai_ml": "maybe"}}`, "it must be yes or no"},
 		{assessment.UpdateStatus, `{"assessment_id": "ASM-001", "status": "complete"}`, `status cannot be "complete"`},
 	} {
 		if got := f.Refused(tools.Invalid, Admin, c.tool, c.arguments).Message; !strings.Contains(got, c.want) {

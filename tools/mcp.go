@@ -65,7 +65,7 @@ func NewServer(g *Gate, version string) (*server.MCPServer, error) {
 }
 
 func (t Tool) definition() (mcp.Tool, error) {
-	output, err := jsonschema.ForType(t.output, nil)
+	output, err := jsonschema.ForType(t.output, schemaOptions)
 	if err != nil {
 		return mcp.Tool{}, err
 	}

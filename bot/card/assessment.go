@@ -1,6 +1,7 @@
 package card
 
 import (
+	"cmp"
 	"strings"
 
 	"prodsec/rules"
@@ -96,11 +97,7 @@ func (l Layout) product(r assessment.Product) Card {
 	detail("Test URL", r.TestURL)
 	c.add("", details...)
 	c.add("Answers", each(r.Questions, func(q rules.Question) Line {
-		answer := "unknown"
-		if known := r.Answers[q.Field]; known != nil {
-			answer = rules.YesNo(*known)
-		}
-		return line(Bullet, plain(q.Text+" "), strong(answer))
+		return line(Bullet, plain(q.Text+" "), strong(words(cmp.Or(r.Answers[q.Field], "unknown"))))
 	})...)
 	ref, product := tools.ProductRef{ProductID: r.ProductID}, tools.Subject{ProductID: r.ProductID}
 	c.Actions = []Action{

@@ -92,9 +92,8 @@ func caveats(r scan.Report) (lines []Line) {
 			lines = append(lines, line(Warning, plain(text)))
 		}
 	}
-	if r.Accepted != nil {
-		warn(true, "The findings of the accepted SBOM, "+r.Accepted.EvidenceID+", stand until a reviewer accepts this one.")
-	}
+	warn(len(r.Earlier) > 0, "The findings of the earlier "+andMore(r.Earlier[:min(len(r.Earlier), 3)], len(r.Earlier))+" stand until a reviewer accepts this one.")
+	warn(r.Stale, "It has yet to be matched with the latest advisories.")
 	osv := slices.DeleteFunc(slices.Clone(r.Advisories), func(f store.Feed) bool { return !f.IsOSV() })
 	warn(len(r.Advisories) == 0 && r.Components > 0, "No advisories are loaded for it. An admin can load them with prodsec advisories sync.")
 	warn(len(osv) > 0 && !slices.ContainsFunc(r.Advisories, func(f store.Feed) bool { return f.Name == sbom.KEV }),
@@ -156,8 +155,8 @@ func (l Layout) finding(f scan.Finding) Line {
 		out.Mark = Waived
 	}
 	notes := []string{Clip(f.Summary, 140)}
-	if f.OnlyInAccepted {
-		notes = append(notes, "Not in the newer SBOM, which awaits review")
+	if f.OnlyInEarlier {
+		notes = append(notes, "Not in the newest SBOM, which awaits review")
 	}
 	if t := f.Triage; t != nil {
 		notes = append(notes, t.Decided.By.Label()+" marked it "+l.decision(*t))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"prodsec/agent"
+	"prodsec/rules"
 )
 
 // A Form gathers the arguments of one call.
@@ -66,7 +67,7 @@ type Value struct {
 
 // Fill adds a form's values, by field name, to its call. A file is returned apart.
 func Fill(call agent.Request, values map[string]Value) (filled agent.Request, file string) {
-	answers := map[string]*bool{}
+	answers := rules.Answers{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		v := values[name]
 		name, _, _ = strings.Cut(name, "~")
@@ -80,7 +81,7 @@ func Fill(call agent.Request, values map[string]Value) (filled agent.Request, fi
 			call = call.With(name, v.People[0])
 		case v.Text == "" || v.Text == unchanged && isAnswer:
 		case isAnswer:
-			answers[field] = map[string]*bool{"yes": new(true), "no": new(false)}[v.Text]
+			answers[field] = rules.Answer(v.Text)
 		default:
 			names := strings.Split(name, "|")
 			for i, text := range strings.SplitN(v.Text, "|", len(names)) {

@@ -1,6 +1,7 @@
 package card
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -109,17 +110,35 @@ func (m formMaker) daysAhead(days int) string {
 
 func (m formMaker) questions(only func(field string) bool) (fields []Field) {
 	for _, q := range m.Questions {
-		if !only(q.Field) {
-			continue
+		if only(q.Field) {
+			fields = append(fields, answerField(q, m.Answers[q.Field]))
 		}
-		options, current := []Option{{"Yes", "yes"}, {"No", "no"}, {"Don't know", "unknown"}}, 2
-		if known := m.Answers[q.Field]; known != nil {
-			current = map[bool]int{true: 0, false: 1}[*known]
-		}
-		options[current].Value = unchanged
-		fields = append(fields, Field{Name: "answers." + q.Field, Label: q.Text, Kind: ChoiceField, Options: options, Initial: unchanged})
 	}
 	return fields
+}
+
+// answerField sends nothing unless the answer is changed.
+func answerField(q rules.Question, now rules.Answer) Field {
+	f := Field{Name: "answers." + q.Field, Label: q.Text}
+	if q.Type == rules.Number {
+		if f.Optional, f.Hint = true, "A number. Leave it empty if you do not know."; now != "" {
+			f.Hint = "Now " + string(now) + ". Leave this empty to keep it."
+		}
+		return f
+	}
+	if f.Kind, f.Initial = ChoiceField, unchanged; q.Type == rules.YesOrNo {
+		f.Options = []Option{{"Yes", string(rules.Yes)}, {"No", string(rules.No)}}
+	}
+	for _, choice := range q.Choices {
+		f.Options = append(f.Options, Option{words(choice), choice})
+	}
+	f.Options = append(f.Options, Option{"Don't know", "unknown"})
+	for i := range f.Options {
+		if f.Options[i].Value == cmp.Or(string(now), "unknown") {
+			f.Options[i].Value = unchanged
+		}
+	}
+	return f
 }
 
 func everyQuestion(string) bool { return true }

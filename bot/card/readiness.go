@@ -16,6 +16,10 @@ func (l Layout) readiness(r assessment.Readiness) Card {
 	addBlockers(&c, r.Subject, r.BlockerDetails, r.AsOf)
 	c.add("Evidence in hand", l.evidenceInHand(r.Evidence)...)
 	addServices(&c, r.RequiredServices, r.Progress, len(r.Unanswered) > 0)
+	c.add("Due at sign-off", l.closingEvidence(r)...)
+	c.add("Recommended, not required", each(r.Advisory, func(a assessment.AdviceLine) Line {
+		return Line{Mark: map[bool]Mark{true: Done, false: Idle}[a.Followed], Text: Text{plain(a.Title)}, Note: dotted("Why: "+a.Reason, strings.Join(a.Rules, ", "))}
+	})...)
 	c.Actions = nextSteps(r)
 	return c
 }
@@ -167,6 +171,21 @@ func (l Layout) evidenceInHand(all []assessment.EvidenceLine) []Line {
 	return each(accepted, l.evidenceLine)
 }
 
+// closingEvidence is what sign-off will need, and that is not among the blockers yet.
+func (l Layout) closingEvidence(r assessment.Readiness) (lines []Line) {
+	for _, e := range r.Evidence {
+		if e.AtSignOff && !e.State.Met() && !slices.ContainsFunc(r.BlockerDetails, func(b rules.Blocker) bool { return b.About == e.Type }) {
+			lines = append(lines, l.evidenceLine(e))
+		}
+	}
+	return lines
+}
+
+// cited gives a requirement's sources, and says if it cannot be waived.
+func cited(citations []string, unwaivable bool) string {
+	return dotted(Clip(strings.Join(citations, "; "), 200), map[bool]string{true: "cannot be waived"}[unwaivable])
+}
+
 func (l Layout) evidenceLine(e assessment.EvidenceLine) Line {
 	mark := map[rules.EvidenceState]Mark{rules.EvidenceAccepted: Done, rules.EvidenceWaived: Waived, rules.EvidenceAwaiting: Waiting}[e.State]
 	if mark == None {
@@ -176,7 +195,10 @@ func (l Layout) evidenceLine(e assessment.EvidenceLine) Line {
 	if !e.ExpiresAt.IsZero() {
 		until = "until " + l.date(e.ExpiresAt)
 	}
-	return line(mark, plain(e.Title+": "+words(e.State)+"  "), faint(dotted(until, strings.Join(e.Rules, ", "))))
+	if e.AtSignOff && e.State == rules.EvidenceMissing {
+		mark, until = Idle, "due at sign-off"
+	}
+	return line(mark, plain(e.Title+": "+words(e.State)+"  "), faint(dotted(until, strings.Join(e.Rules, ", "), cited(e.Citations, e.Unwaivable))))
 }
 
 func addServices(c *Card, services []assessment.ServiceLine, progress *int, undecided bool) {
@@ -211,5 +233,5 @@ func serviceLine(s assessment.ServiceLine) Line {
 	if s.Waived {
 		mark, state = Waived, "waived"
 	}
-	return Line{Mark: mark, Text: Text{plain(s.Service + ": " + state)}, Note: dotted("Why: "+s.Reason, strings.Join(s.Rules, ", "))}
+	return Line{Mark: mark, Text: Text{plain(s.Service + ": " + state)}, Note: dotted("Why: "+s.Reason, strings.Join(s.Rules, ", "), cited(s.Citations, s.Unwaivable))}
 }

@@ -51,6 +51,12 @@ func shipperLine(s sca.Shipper) Line {
 }
 
 func coverageLine(c sca.Coverage) Line {
+	switch {
+	case c.Only != "" && c.Searched == 0:
+		return line(Warning, plain(c.Only+" has no SBOM, so nothing is known of what it ships."))
+	case c.Only != "":
+		return line(None, faint("Searched the newest SBOM of "+c.Only+" alone."))
+	}
 	text := "Searched the newest SBOM of " + count(c.Searched, "product") + "."
 	if c.OwnOnly {
 		text = "Only your own products were searched: the newest SBOM of " + count(c.Searched, "product") + "."
@@ -63,6 +69,9 @@ func coverageLine(c sca.Coverage) Line {
 
 func (l Layout) vulnerability(r sca.Vulnerability) Card {
 	c := Card{Title: dotted(Clip(r.ID, 60), "in "+count(r.Total, "product")), Footer: Text{plain(l.feeds(r.Advisories))}}
+	if r.Searched == 0 {
+		c.Mark, c.Title = Warning, dotted(Clip(r.ID, 60), "no SBOM to search")
+	}
 	c.add("", Line{Text: Text{strong(rating(r.Severity, r.Score, r.Exploited, r.EPSS)), plain("\n" + r.Summary)}, Note: Clip(strings.Join(r.IDs, ", "), 250)})
 	packages := each(r.Packages, func(p sca.AffectedPackage) Line {
 		fixed := "no fix known"
@@ -85,8 +94,8 @@ func (l Layout) vulnerability(r sca.Vulnerability) Card {
 			case f.Blocking:
 				state = "blocks sign-off"
 			}
-			if f.OnlyInAccepted {
-				state = dotted(state, "only in the accepted SBOM")
+			if f.OnlyInEarlier {
+				state = dotted(state, "only in an earlier SBOM")
 			}
 			out.Text = append(out.Text, plain("\n"), code(Clip(f.Label(), 120)), plain(" "+state))
 		}

@@ -18,7 +18,8 @@ type advisoriesCommand struct {
 }
 
 type syncCommand struct {
-	From string `placeholder:"DIR_OR_URL" help:"A folder or a mirror that has the files, in place of their public addresses."`
+	From  string `placeholder:"DIR_OR_URL" help:"A folder or a mirror that has the files, in place of their public addresses."`
+	Force bool   `help:"Take a feed even if it has lost over half of its records."`
 	printing
 }
 
@@ -26,6 +27,7 @@ func (c syncCommand) Run(ctx context.Context, w world) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		syncer, bars := a.syncer(), &progress{world: w}
 		syncer.From, syncer.Progress = cmp.Or(config.ResolveSource(w.dir, c.From), syncer.From), bars.show
+		syncer.Force = c.Force
 		synced, err := syncer.Sync(ctx)
 		if bars.end(); err != nil {
 			return err

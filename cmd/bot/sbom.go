@@ -9,7 +9,6 @@ import (
 	"prodsec/rules/sbom"
 	"prodsec/tools"
 	"prodsec/tools/sca"
-	"prodsec/tools/scan"
 )
 
 type sbomCommand struct {
@@ -37,9 +36,9 @@ func (c sbomScanCommand) Run(ctx context.Context, w world) error {
 		switch err := a.terminal(c.JSON).Print(result, a.layout().FileScan(result)); {
 		case err != nil:
 			return err
-		case !result.Synced:
-			return errors.New(scan.NoAdvisories)
-		case !result.Passes:
+		case !result.Scanned:
+			return errors.New("none of its components could be assessed; if it lacks advisories, run prodsec advisories sync")
+		case result.Counts.Blocking > 0:
 			return errNegative
 		}
 		return nil

@@ -16,6 +16,8 @@ import (
 	"prodsec/bot/slacktest"
 	"prodsec/bot/terminal"
 	"prodsec/rules"
+	"prodsec/tools"
+	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
 )
 
@@ -191,4 +193,39 @@ func TestOneQuestionNeedsBothServers(t *testing.T) {
 	}
 	status, _, _ := o.run("call", "sca__get_product_info", `{"product_id": "PROD-002"}`)
 	want(t, "another set's tool on that server", status, exitError)
+}
+
+func TestQuestionsAboutPackages(t *testing.T) {
+	t.Parallel()
+	o := scaOffice(t, "")
+	const find, get = "find_component ", "get_vulnerability "
+	for question, want := range map[string]string{
+		"which of our products are still using log4j-core older than 2.17.1": find + `{"below_version":"2.17.1","name":"log4j-core"}`,
+		"component requests 2.32.0":                 find + `{"below_version":"2.32.0","name":"requests"}`,
+		"who ships requests?":                       find + `{"name":"requests"}`,
+		"who ships `log4j-core` <= 2.17.0":          find + `{"name":"log4j-core"}`,
+		"which products have log4j-core?":           find + `{"name":"log4j-core"}`,
+		"who ships lodash or log4j-core?":           find + `{"name":"lodash"}` + find + `{"name":"log4j-core"}`,
+		"does Ledger Core use lodash?":              find + `{"name":"lodash","product_id":"PROD-005"}`,
+		"is Ledger Core affected by CVE-2027-0001?": get + `{"id":"CVE-2027-0001","product_id":"PROD-005"}`,
+
+		"can we ship CloudSync?": "", "is it ok to ship PROD-002?": "", "can we ship PayFlow before 2027?": "", "are we shipping tomorrow?": "",
+		"how do I use prodsec?": "", "who uses AWS?": "", "who ships CloudSync?": "", "who does not use lodash?": "", "does PayFlow have a threat-model?": "",
+		"what are the pen test findings for CloudSync Pro?": "",
+	} {
+		var answer terminal.Transcript
+		_, stdout, _ := o.run("ask", "--json", question)
+		if err := json.Unmarshal([]byte(stdout), &answer); err != nil {
+			t.Fatal(question, err)
+		}
+		got := ""
+		for _, call := range answer.Calls {
+			if slices.ContainsFunc(sca.Tools(), func(tool tools.Tool) bool { return tool.Name == call.Tool }) {
+				got += call.Tool + " " + strings.Join(strings.Fields(string(call.Arguments)), "")
+			}
+		}
+		if got != want {
+			t.Errorf("%s: got %s", question, got)
+		}
+	}
 }

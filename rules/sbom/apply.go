@@ -1,7 +1,6 @@
 package sbom
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -49,7 +48,7 @@ func (t Target) isNamed(name string) bool {
 	}
 	repository := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(t.RepositoryURL), "/"), ".git")
 	slug := func(name string) string { return strings.ReplaceAll(rules.Fold(name), " ", "-") }
-	return slug(path.Base(strings.ReplaceAll(name, ":", "/"))) == slug(t.Name) || slug(name) == slug(t.Name) ||
+	return slug(name) == slug(t.Name) ||
 		strings.Contains(name, "/") && strings.HasSuffix(repository, "/"+strings.ToLower(name))
 }
 

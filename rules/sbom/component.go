@@ -55,7 +55,7 @@ func NewComponent(purl, name, version string) Component {
 	bare, _, _ := strings.Cut(purl, "?")
 	for _, text := range []string{purl, bare} {
 		if p, err := packageurl.FromString(strings.TrimSpace(text)); err == nil {
-			c = fromPURL(p, version)
+			c = fromPURL(p, name, version)
 			break
 		}
 	}
@@ -65,7 +65,7 @@ func NewComponent(purl, name, version string) Component {
 	return c
 }
 
-func fromPURL(p packageurl.PackageURL, version string) Component {
+func fromPURL(p packageurl.PackageURL, name, version string) Component {
 	c := Component{Package: rules.Package{
 		Ecosystem: languages[p.Type], Name: strings.TrimPrefix(p.Namespace+"/"+p.Name, "/"), Version: cmp.Or(p.Version, strings.TrimSpace(version)),
 	}}
@@ -74,16 +74,18 @@ func fromPURL(p packageurl.PackageURL, version string) Component {
 	case "maven":
 		c.Name = strings.TrimPrefix(p.Namespace+":"+p.Name, ":")
 	case "pypi":
-		c.Name = PackageKey(pypi, p.Name)
+		bare, _, _ := strings.Cut(p.Name, "[") // extras are not part of the name
+		c.Name = PackageKey(pypi, bare)
 	case "golang":
-		c.asGoModule(p.Subpath, qualifiers["type"])
+		c.asGoModule(p.Subpath, qualifiers["type"], name)
 	case "deb", "apk", "rpm":
 		c.asDistroPackage(p, qualifiers)
 	}
 	switch c.Ordinal = plainVersion(c.Ordinal); {
 	case c.Ecosystem == "":
 		c.Ecosystem, c.Gap = p.Type, NoAdvisories
-	case c.Ecosystem == maven && p.Namespace == "": // without its group, it would match nothing and so look clean
+	case c.Ecosystem == maven && p.Namespace == "", c.Ecosystem == golang && p.Qualifiers.Map()["type"] == "package":
+		// Without its group or its module, it would match nothing and so look clean.
 		c.Gap = NoPURL
 	case !isUsable(c.Ecosystem, c.Ordinal):
 		c.Gap = NoVersion
@@ -93,9 +95,9 @@ func fromPURL(p packageurl.PackageURL, version string) Component {
 
 var goRelease = regexp.MustCompile(`^(?:go|v)?(\d+\.\d+)(\.\d+)?(?:-?(rc|beta)\.?(\d+))?`)
 
-func (c *Component) asGoModule(subpath, kind string) {
-	// syft puts the tail of a module's path in the subpath. cyclonedx-gomod, which gives a type, means a folder by it.
-	if subpath != "" && kind == "" {
+func (c *Component) asGoModule(subpath, kind, listedAs string) {
+	// syft puts the tail of a module's path in the subpath, and lists it by its whole path. Others mean a folder by it.
+	if subpath != "" && kind == "" && (listedAs == "" || strings.EqualFold(listedAs, c.Name+"/"+subpath) || majorSuffix.MatchString("/"+subpath)) {
 		c.Name += "/" + subpath
 	}
 	if c.Name = strings.ToLower(c.Name); c.Name != "std" && c.Name != "stdlib" {

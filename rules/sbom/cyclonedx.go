@@ -27,6 +27,21 @@ type cdxComponent struct {
 	Version    scalar         `json:"version" xml:"version"`
 	PURL       string         `json:"purl" xml:"purl"`
 	Components []cdxComponent `json:"components" xml:"components>component"`
+	Properties []struct {
+		Name  string `json:"name" xml:"name,attr"`
+		Value string `json:"value" xml:",chardata"`
+	} `json:"properties" xml:"properties>property"`
+}
+
+func (c cdxComponent) component() Component {
+	source := map[string]string{}
+	for _, p := range c.Properties {
+		if key, ok := strings.CutPrefix(p.Name, "aquasecurity:trivy:Src"); ok {
+			source[key] = p.Value
+		}
+	}
+	version := strings.Trim(source["Epoch"]+":"+source["Version"]+"-"+source["Release"], ":-")
+	return NewComponent(c.PURL, strings.TrimPrefix(c.Group+"/"+c.Name, "/"), string(c.Version)).builtFrom(source["Name"], version)
 }
 
 func decodeXML(text []byte) (*cycloneDX, error) {
@@ -85,7 +100,7 @@ func (d *Document) addNested(components []cdxComponent, depth int) error {
 		return errTooDeep
 	}
 	for _, c := range components {
-		d.Components = append(d.Components, NewComponent(c.PURL, strings.TrimPrefix(c.Group+"/"+c.Name, "/"), string(c.Version)))
+		d.Components = append(d.Components, c.component())
 		if c.PURL != "" && c.Ref != "" && !strings.HasPrefix(c.Ref, "pkg:") {
 			d.Subject.Refs[c.Ref] = c.PURL
 		}

@@ -76,3 +76,14 @@ func IsDistro(ecosystem string) bool {
 	}
 	return false
 }
+
+// builtFrom takes the source package from where Trivy gives it, which is outside the package URL.
+func (c Component) builtFrom(source, version string) Component {
+	if feed := Feed(c.Ecosystem); source == "" || c.Source != "" || !IsDistro(feed) || feed == "AlmaLinux" || feed == "Rocky Linux" {
+		return c
+	}
+	if c.Source = printable(source); isUsable(c.Ecosystem, version) {
+		c.Ordinal = version
+	}
+	return c
+}

@@ -33,10 +33,14 @@ func textOf(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOv
 func ReadKEV(r io.Reader, take func(Rating) error) (released time.Time, err error) {
 	var catalogue struct {
 		DateReleased    string
+		Count           int
 		Vulnerabilities []struct{ CVEID string }
 	}
 	if err := json.NewDecoder(textOf(r)).Decode(&catalogue); err != nil {
 		return released, err
+	}
+	if n := len(catalogue.Vulnerabilities); n < catalogue.Count {
+		return released, fmt.Errorf("it has %d of its %d entries", n, catalogue.Count)
 	}
 	for _, v := range catalogue.Vulnerabilities {
 		if v.CVEID == "" {

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -69,7 +70,11 @@ func Read(content []byte) (Document, error) {
 	if err != nil {
 		return Document{}, err
 	}
+	if len(d.Components) == 0 {
+		return Document{}, errors.New("lists no component, so it would say nothing of what is shipped")
+	}
 	d.doubtMainModule()
+	d.foldGoPackages()
 	slices.SortFunc(d.Components, Component.compare)
 	d.Components = slices.CompactFunc(d.Components, func(a, b Component) bool { return a.compare(b) == 0 })
 	return d, nil
@@ -133,10 +138,16 @@ func readJSON(text []byte) (d Document, err error) {
 	default:
 		return d, errUnknown
 	}
-	if err == nil && mismatch != nil && len(d.Components) == 0 {
-		err = fmt.Errorf("has a value of the wrong type (%s) at %s, and no component that can be read", mismatch.Value, mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:])
+	if err != nil || mismatch == nil {
+		return d, err
 	}
-	return d, err
+	switch key := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]; {
+	case len(d.Components) == 0:
+		return d, fmt.Errorf("has a value of the wrong type (%s) at %s, and no component that can be read", mismatch.Value, key)
+	case key == "components":
+		d.Components = append(d.Components, NewComponent("", "(components that are not written as a list)", ""))
+	}
+	return d, nil
 }
 
 // A scalar is text that a careless writer may have given as a number.
@@ -160,6 +171,24 @@ func (d *Document) doubtMainModule() {
 			d.Components[i].Gap = NoVersion
 		}
 	}
+}
+
+// foldGoPackages drops each Go package whose module is listed, since advisories go by the module.
+func (d *Document) foldGoPackages() {
+	modules := map[string]bool{}
+	for _, c := range d.Components {
+		if c.Ecosystem == golang && c.Gap != NoPURL {
+			modules[c.Name] = true
+		}
+	}
+	d.Components = slices.DeleteFunc(d.Components, func(c Component) bool {
+		for name := c.Name; c.Ecosystem == golang && c.Gap == NoPURL && len(name) > 1; name = path.Dir(name) {
+			if modules[name] {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // isNamed reports whether name, which may be a package URL, is the subject's.

@@ -86,6 +86,7 @@ func TestWhatIsNotAnSBOMIsRefusedWithTheCause(t *testing.T) {
 		cdxXML[:300]:                      "cut short",
 		tagValue[:100]:                    "never closed",
 		cdx + `"components": {"a": "b"}}`: "wrong type (object) at components",
+		cdx + `"components": []}`:         "lists no component",
 		cdx + `"vulnerabilities": [{}]}`:  "VEX",
 		openVEX:                           "VEX",
 		nested(sbom.MaxDepth + 1):         "more than 100 levels",
@@ -134,6 +135,34 @@ func TestPackageURLs(t *testing.T) {
 	} {
 		if got := describe(sbom.NewComponent(purl, "", "")); !strings.EqualFold(got, want) {
 			t.Errorf("%s: got %q, want %q", purl, got, want)
+		}
+	}
+}
+
+func TestAdvisoriesAreSoughtUnderTheRightPackage(t *testing.T) {
+	const libssl = "pkg:deb/debian/libssl3@3.0.11-1%2Bb1?distro=debian-12.4"
+	cdx := func(components string) string {
+		return `{"bomFormat": "CycloneDX", "specVersion": "1.5", "components": [` + components + `]}`
+	}
+	for text, want := range map[string]string{
+		cdx(`{"purl": "` + libssl + `", "properties": [{"name": "aquasecurity:trivy:SrcName", "value": "openssl"},
+			{"name": "aquasecurity:trivy:SrcVersion", "value": "3.0.11"}, {"name": "aquasecurity:trivy:SrcRelease", "value": "1"}]}`): "debian:12/openssl 3.0.11-1",
+		"SPDXVersion: SPDX-2.3\nPackageName: x\nPackageSourceInfo: built package from: openssl 3.0.11-1\nExternalRef: PACKAGE-MANAGER purl " + libssl: "debian:12/openssl 3.0.11-1",
+
+		cdx(`{"name": "x.io/a/net", "purl": "pkg:golang/x.io/a/net@v0.1.0#http2"}`):                                  "x.io/a/net 0.1.0",
+		cdx(`{"name": "x.io/a/sdk/s3", "purl": "pkg:golang/x.io/a/sdk@v0.1.0#s3"}`):                                  "x.io/a/sdk/s3 0.1.0",
+		cdx(`{"purl": "pkg:golang/x.io/net/http2@v1?type=package"}`):                                                 "x.io/net/http2 1 no package URL",
+		cdx(`{"purl": "pkg:golang/x.io/net@v1", "components": [{"purl": "pkg:golang/x.io/net/h@v1?type=package"}]}`): "x.io/net 1",
+		cdx(`{"purl": "pkg:pypi/requests%5Bsocks%5D@2.19.0"}`):                                                       "requests 2.19.0",
+		cdx(`{"purl": "pkg:npm/a@1.0.0", "components": {"purl": "pkg:npm/b@1.0.0"}}`):                                "(components that are not written as a list) no package URL a 1.0.0",
+	} {
+		d, err := sbom.Read([]byte(text))
+		var got []string
+		for _, c := range d.Components {
+			got = append(got, strings.Fields(c.Key()+" "+c.Ordinal+" "+string(c.Gap))...)
+		}
+		if err != nil || strings.Join(got, " ") != want {
+			t.Errorf("%s\ngot %q, %v", text, got, err)
 		}
 	}
 }

@@ -20,6 +20,7 @@ type spdxPackage struct {
 	ID      string          `json:"SPDXID"`
 	Name    string          `json:"name"`
 	Version scalar          `json:"versionInfo"`
+	Source  string          `json:"sourceInfo"`
 	Refs    []spdxReference `json:"externalRefs"`
 }
 
@@ -53,8 +54,10 @@ func (f *spdx) document(encoding string) (Document, error) {
 		if len(described) == 1 && described[0] == p.ID {
 			d.Subject = Subject{Names: nonEmpty(append(purls, f.Name, p.Name)...), Version: string(p.Version)}
 		}
+		_, built, _ := strings.Cut(p.Source, "built package from: ")
+		source, sourceVersion, _ := strings.Cut(built, " ")
 		for _, purl := range purls {
-			d.Components = append(d.Components, NewComponent(purl, p.Name, string(p.Version)))
+			d.Components = append(d.Components, NewComponent(purl, p.Name, string(p.Version)).builtFrom(source, sourceVersion))
 		}
 	}
 	return d, nil
@@ -109,6 +112,8 @@ func (f *spdx) take(current *spdxPackage, tag, value string) *spdxPackage {
 		}
 	case "PackageVersion":
 		current.Version = scalar(value)
+	case "PackageSourceInfo":
+		current.Source = value
 	case "ExternalRef":
 		if parts := strings.Fields(value); len(parts) >= 3 {
 			current.Refs = append(current.Refs, spdxReference{parts[1], strings.Join(parts[2:], " ")})

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/package-url/packageurl-go"
+
 	"prodsec/rules"
 )
 
@@ -105,6 +107,12 @@ func (e *vexEntity) UnmarshalJSON(value []byte) error {
 
 func (e vexEntity) name() string { return cmp.Or(e.Identifiers.PURL, e.Name, e.ID, "?") }
 
+// versionsIn gives a package URL's version and, for an image, its tag.
+func versionsIn(name string) []string {
+	p, _ := packageurl.FromString(name) // a plain name has neither
+	return nonEmpty(NewComponent(name, "", "").Version, p.Qualifiers.Map()["tag"])
+}
+
 func (f *openVEX) statements() (all []Statement) {
 	date := func(s vexStatement) time.Time {
 		t, _ := time.Parse(time.RFC3339, cmp.Or(s.Timestamp, f.Timestamp)) // with none, the file's order stands
@@ -123,7 +131,7 @@ func (f *openVEX) statements() (all []Statement) {
 		for _, product := range s.Products {
 			statement := Statement{
 				IDs: append([]string{s.Vulnerability.name()}, s.Vulnerability.Aliases...), Product: []string{product.name()},
-				Versions: nonEmpty(NewComponent(product.name(), "", "").Version), Outcome: outcome, Reason: printable(cmp.Or(reason, s.Status)),
+				Versions: versionsIn(product.name()), Outcome: outcome, Reason: printable(cmp.Or(reason, s.Status)),
 			}
 			for _, part := range product.Subcomponents {
 				statement.Parts = append(statement.Parts, cmp.Or(part.Identifiers.PURL, part.ID))
@@ -151,6 +159,7 @@ type cdxVulnerability struct {
 		Ref      string `json:"ref" xml:"ref"`
 		Versions []struct {
 			Version scalar `json:"version" xml:"version"`
+			Status  string `json:"status" xml:"status"`
 		} `json:"versions" xml:"versions>version"`
 	} `json:"affects" xml:"affects>target"`
 }
@@ -176,10 +185,12 @@ func (f *cycloneDX) statements() (all []Statement, err error) {
 				IDs: ids, Product: own.Subject.Names, Versions: nonEmpty(own.Subject.Version), Outcome: outcome,
 				Reason: printable(cmp.Or(strings.Join(nonEmpty(v.Analysis.Justification, v.Analysis.Detail), ": "), v.Analysis.State)),
 			}
-			// A range is given no version here, and so matches none.
+			// A range, or a version that is itself marked as affected, is left empty and so matches none.
 			versions := make([]string, len(target.Versions))
 			for i, entry := range target.Versions {
-				versions[i] = string(entry.Version)
+				if outcome == rules.Affected || entry.Status == "" || entry.Status == "unaffected" {
+					versions[i] = string(entry.Version)
+				}
 			}
 			switch ref := localRef(target.Ref); {
 			case ref == "" || ref != f.Metadata.Component.Ref:

@@ -48,7 +48,10 @@ func TestStatementsApplyOnlyToWhatTheyName(t *testing.T) {
 		fixed(`"pkg:golang/git.example.com/team/big"`): rules.Fixed,
 		fixed(`"pkg:npm/lib@1.0.0"`):                   rules.Fixed,
 		fixed(`"pkg:npm/lib@2.0.0"`):                   "",
-		fixed(`{}`):                                    "",
+		fixed(`"pkg:oci/big-app?tag=1.0"`):             "",
+		fixed(`"pkg:npm/%40another/big-app"`):          "",
+		cdx(own, "resolved", `{"ref": "me", "versions": [{"version": "4.2", "status": "affected"}]}`): "",
+		fixed(`{}`): "",
 		strings.Replace(fixed(`"Big App"`), `[{`, `[{"vulnerability": "CVE-1", "status": "affected", "products": ["Big App"], "timestamp": "2027-02-01T00:00:00Z"}, {`, 1): rules.Affected,
 
 		cdx(own, "false_positive", `{"ref": "me"}`):                                   rules.NotAffected,

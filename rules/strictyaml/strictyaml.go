@@ -33,47 +33,73 @@ func (l *Located[T]) locate(line int) reflect.Value {
 	return reflect.ValueOf(&l.Value).Elem()
 }
 
-// Faults collects what is wrong with one file.
-type Faults struct {
-	File string
-	errs []error
+type locatable interface{ locate(int) reflect.Value }
+
+// These bound the work that a file can cause. Values are counted with each alias written out, and over all files.
+const (
+	MaxSize   = 1 << 20
+	maxValues = 200_000
+	maxDepth  = 64
+)
+
+func cleaner() transform.Transformer {
+	return transform.Chain(unicode.BOMOverride(encoding.UTF8Validator), runes.Map(asItLooks), norm.NFC)
 }
 
-// Addf records a fault. A line of zero means the file as a whole.
-func (f *Faults) Addf(line int, format string, args ...any) {
-	where := f.File
-	if line > 0 {
-		where = fmt.Sprintf("%s, line %d", f.File, line)
+// Text is a file that [Faults.Decode] can read, as it reads it.
+func Text(file []byte) string {
+	text, _, _ := transform.Bytes(cleaner(), file) // Decode reports the fault
+	return string(text)
+}
+
+// Decode fills the struct that into points to, by its yaml tags. An empty file leaves
+// it as it is. It reports whether the whole file was read, with or without faults.
+func (f *Faults) Decode(text []byte, into any) bool {
+	if len(text) > MaxSize {
+		f.Addf(0, "the file is over the limit of %d MB", MaxSize>>20)
+		return false
 	}
-	f.errs = append(f.errs, fmt.Errorf("%s: %s", where, fmt.Sprintf(format, args...)))
-}
-
-// Err is every fault so far, one to a line, or nil.
-func (f *Faults) Err() error { return errors.Join(f.errs...) }
-
-// Decode fills the struct that into points to, by its yaml tags. An empty file
-// leaves it as it is.
-func (f *Faults) Decode(text []byte, into any) {
-	clean := transform.Chain(unicode.BOMOverride(encoding.UTF8Validator), runes.Map(asItLooks), norm.NFC)
-	decoder := yaml.NewDecoder(transform.NewReader(bytes.NewReader(text), clean))
+	decoder := yaml.NewDecoder(transform.NewReader(bytes.NewReader(text), cleaner()))
 	for found := false; ; {
 		var document yaml.Node
 		err := decoder.Decode(&document)
 		switch {
 		case errors.Is(err, io.EOF):
-			return
+			return f.values <= maxValues
 		case err != nil:
-			f.Addf(0, "not YAML: %s%s", strings.TrimPrefix(err.Error(), "yaml: "), hint(text))
-			return
+			f.notYAML(err, text)
+			return false
 		case isNull(document.Content[0]):
 		case found:
 			f.Addf(document.Line, "a second document starts here; remove the ---")
-			return
+			return false
 		default:
 			found = true
 			f.decode(document.Content[0], "the file", reflect.ValueOf(into).Elem())
 		}
 	}
+}
+
+func (f *Faults) notYAML(err error, text []byte) {
+	line, cause := 0, strings.TrimPrefix(err.Error(), "yaml: ")
+	if _, err := fmt.Sscanf(cause, "line %d:", &line); err == nil {
+		_, cause, _ = strings.Cut(cause, ": ")
+	}
+	f.Addf(line, "not YAML: %s%s", cause, hint(text))
+}
+
+// admit counts a value, and reports whether it is within the bounds. Once one is not, none is.
+func (f *Faults) admit(node *yaml.Node) bool {
+	if f.values > maxValues {
+		return false
+	}
+	if f.values += 1 + len(node.Value)/32 + len(node.Content); f.depth > maxDepth {
+		f.Addf(node.Line, "this is nested more than %d levels deep", maxDepth)
+		f.values = maxValues + 1
+	} else if f.values > maxValues {
+		f.Addf(node.Line, "there are too many values, with each alias written out")
+	}
+	return f.values <= maxValues
 }
 
 // asItLooks makes a space of the no-break space that pasting from a web page leaves.
@@ -98,11 +124,20 @@ func hint(text []byte) string {
 func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
 func (f *Faults) decode(node *yaml.Node, name string, into reflect.Value) {
-	if located, ok := into.Addr().Interface().(interface{ locate(int) reflect.Value }); ok {
+	if into.Kind() == reflect.Pointer {
+		into.Set(reflect.New(into.Type().Elem()))
+		into = into.Elem()
+	}
+	if located, ok := into.Addr().Interface().(locatable); ok {
 		into = located.locate(node.Line)
 	}
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
+	}
+	f.depth++
+	defer func() { f.depth-- }()
+	if !f.admit(node) {
+		return
 	}
 	switch into.Kind() {
 	case reflect.Struct:
@@ -172,6 +207,7 @@ func (f *Faults) decodeMapping(node *yaml.Node, name string, into reflect.Value)
 	for pair := range slices.Chunk(node.Content, 2) {
 		key, value := pair[0], pair[1]
 		switch field := slices.Index(keys, key.Value); {
+		case f.Full():
 		case field < 0:
 			f.Addf(key.Line, "unknown key %q; %s", key.Value, spell.Hint(key.Value, keys))
 		case seen[key.Value] > 0:

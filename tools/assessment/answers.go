@@ -1,33 +1,31 @@
 package assessment
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
-	"prodsec/rules/spell"
 	"prodsec/tools"
 )
 
 // setAnswers returns a phrase for each answer that it changes.
-func (e *edit) setAnswers(given map[string]*bool) (changed []string, err error) {
+func (e *edit) setAnswers(given rules.Answers) (changed []string, err error) {
 	next := maps.Clone(e.Version.Answers)
 	for _, field := range slices.Sorted(maps.Keys(given)) {
-		if _, asked := e.call.Policy.Question(field); !asked {
-			return nil, tools.BadArgument("answers", "There is no question %.60q; %s", field, spell.Hint(field, e.call.Policy.Fields()))
+		answer, err := e.call.ParseAnswer(field, given[field])
+		if err != nil {
+			return nil, err
 		}
-		old, known := next[field]
-		switch answer := given[field]; {
-		case answer == nil && known:
+		old := next[field]
+		if next[field] = answer; answer == "" {
 			delete(next, field)
-			changed = append(changed, field+": unknown (was "+rules.YesNo(old)+")")
-		case answer != nil && !known:
-			next[field] = *answer
-			changed = append(changed, field+": "+rules.YesNo(*answer))
-		case answer != nil && *answer != old:
-			next[field] = *answer
-			changed = append(changed, field+": "+rules.YesNo(*answer)+" (was "+rules.YesNo(old)+")")
+		}
+		if change := field + ": " + string(cmp.Or(answer, "unknown")); answer != old && old != "" {
+			changed = append(changed, change+" (was "+string(old)+")")
+		} else if answer != old {
+			changed = append(changed, change)
 		}
 	}
 	e.Version.Answers = next
@@ -52,10 +50,14 @@ func (e *edit) guardScope(before rules.Facts) error {
 	if may, err := e.mayRescope(past); may || err != nil {
 		return err
 	}
-	refusal := tools.Refuse(tools.Forbidden, "That would drop %s. %s has had an assessment, so only a reviewer who does not own it may make this change.",
+	refusal := tools.Refuse(tools.Forbidden, "That would drop or ease %s. %s has had an assessment, so only a reviewer who does not own it may make this change.",
 		strings.Join(tools.Convert(dropped, policy.Title), ", "), e.Product.Name)
 	for _, field := range policy.Fields() {
-		if old, known := before.Version.Answers[field]; known && old && refusal.Field == "" && !e.Version.Answers[field] {
+		if refusal.Field != "" || before.Version.Answers[field] == e.Version.Answers[field] {
+			continue
+		}
+		alone := maps.Clone(before.Version.Answers)
+		if alone[field] = e.Version.Answers[field]; len(policy.Scope(before.Version.Answers).Dropped(policy.Scope(alone))) > 0 {
 			refusal.Field = "answers." + field
 		}
 	}

@@ -33,7 +33,7 @@ var (
 	}
 	statusCues = tools.Cues{
 		Topic: "the status", Examples: examples(GetStatus), Core: true,
-		Sure: "status, progress, how far, far along, further along, percent, percentage, halfway, target date, due, deadline, overdue, " +
+		Sure: "status, progress, {service} findings, {service} results, findings ... {service}, how far, far along, further along, percent, percentage, halfway, target date, due, deadline, overdue, " +
 			"how ... going, how ... doing, is going, review ... going, coming along, running, not started, {service} ... done, {service} ... pass, {service} ... fail, " +
 			"{service} ... finished, {service} ... complete, {service} ... start, test ... completed, test ... finished, test ... done, " +
 			"test ... left, test ... remaining, scan ... stand, open or closed, still open, out of intake, still in intake, in scoping, stage, phase, update on, where ... stand, where are we, where ... at, how ... looking, tldr, one liner, summarise, summarize, open assessment, underway, on track, cancelled",

@@ -36,9 +36,10 @@ var getFormData = tools.New(tools.Spec{
 	Description: "The policy's questions and evidence types, and what a product's forms need. Refused to those who could not submit them.",
 }, func(c *tools.Call, in FormQuery) (FormData, error) {
 	d := FormData{
-		Product: Product{Questions: c.Policy.Questions}, EvidenceTypes: c.Policy.EvidenceTypes, MaxWaiverDays: int(c.Policy.MaxWaiver / rules.Day),
+		EvidenceTypes: c.Policy.EvidenceTypes, MaxWaiverDays: int(c.Policy.MaxWaiver / rules.Day),
 		Person: c.Caller.Person, IsAdmin: c.Caller.Role == tools.Admin, Basis: basisOf(c),
 	}
+	d.Questions, _ = c.Policy.Asked(nil)
 	access := tools.Contribute
 	if len(in.About) > 1 {
 		access = tools.View
@@ -59,9 +60,9 @@ func (d *FormData) add(c *tools.Call, f rules.Facts) {
 	v, subject := c.Policy.Evaluate(f, c.Now), tools.SubjectOf(f)
 	d.Product = productOf(c, f)
 	d.Unanswered = tools.Convert(v.Unanswered, func(q rules.Question) string { return q.Field })
-	for _, name := range waivable(c, f) {
+	for _, name := range requirements(c, f) {
 		done := slices.Contains(v.Provided, name) || f.Assessment != nil && f.Assessment.Status.Open() && f.Assessment.Service(name).Status == rules.ServiceComplete
-		if !done {
+		if !done && checkWaivable(c, f, name) == nil {
 			d.Unmet = append(d.Unmet, WaiverLine{Requirement: name, Title: c.Policy.Title(name)})
 		}
 	}

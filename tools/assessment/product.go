@@ -14,8 +14,8 @@ type Product struct {
 	RepositoryURL string `json:"repository_url"`
 	// TestURL is given only to owners and reviewers.
 	TestURL string `json:"test_url,omitempty"`
-	// Answers has every question of the policy, with null for unknown.
-	Answers   map[string]*bool `json:"answers"`
+	// Answers has each of Questions, which are those that are asked of it, with null for unknown.
+	Answers   rules.Answers    `json:"answers"`
 	Questions []rules.Question `json:"questions"`
 }
 
@@ -36,15 +36,14 @@ func productOf(c *tools.Call, f rules.Facts) Product {
 	p := f.Product
 	out := Product{
 		Subject: tools.SubjectOf(f), Type: p.Type, Environment: p.Environment, Channel: p.Channel, RepositoryURL: p.RepositoryURL,
-		Answers: map[string]*bool{}, Questions: c.Policy.Questions,
 	}
 	if p.TestURL != "" && c.Reveal(p) {
 		out.TestURL = p.TestURL
 	}
-	for _, field := range c.Policy.Fields() {
-		out.Answers[field] = nil
-		if answer, known := f.Version.Answers[field]; known {
-			out.Answers[field] = &answer
+	out.Questions, out.Answers = c.Policy.Asked(f.Version.Answers)
+	for _, q := range out.Questions {
+		if _, known := out.Answers[q.Field]; !known {
+			out.Answers[q.Field] = ""
 		}
 	}
 	return out

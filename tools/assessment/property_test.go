@@ -25,10 +25,10 @@ scoping_rules:
 // needs restates smallPolicy, so that the check does not lean on the evaluator.
 func needs(answers rules.Answers) []string {
 	all := []string{"sbom"}
-	if answers["has_web_interface"] {
+	if answers["has_web_interface"] == rules.Yes {
 		all = append(all, "DAST")
 	}
-	if answers["has_ai_ml"] {
+	if answers["has_ai_ml"] == rules.Yes {
 		all = append(all, "threat_model")
 	}
 	return all

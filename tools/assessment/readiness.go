@@ -21,6 +21,8 @@ type Readiness struct {
 	RequiredServices []ServiceLine `json:"required_services"`
 	Progress         *int          `json:"progress,omitempty"`
 	EvidenceLists
+	// Advisory is recommended, and never blocks.
+	Advisory       []AdviceLine    `json:"advisory,omitempty"`
 	Unanswered     []string        `json:"unanswered"`
 	Blockers       []string        `json:"blockers"`
 	BlockerDetails []rules.Blocker `json:"blocker_details"`
@@ -45,14 +47,23 @@ type ServiceLine struct {
 	Service string `json:"service"`
 	Reason  string `json:"reason"`
 	// Rule is the first of Rules.
-	Rule   string              `json:"rule"`
-	Rules  []string            `json:"rules"`
-	Status rules.ServiceStatus `json:"status"`
-	Waived bool                `json:"waived,omitempty"`
+	Rule       string              `json:"rule"`
+	Rules      []string            `json:"rules"`
+	Status     rules.ServiceStatus `json:"status"`
+	Waived     bool                `json:"waived,omitempty"`
+	Unwaivable bool                `json:"unwaivable,omitempty"`
+	Citations  []string            `json:"citations,omitempty"`
+}
+
+// An AdviceLine is one recommended service or evidence type.
+type AdviceLine struct {
+	rules.Advice
+	Title string `json:"title"`
 }
 
 // EvidenceLists says how the required evidence stands. The lists are sorted by type.
 type EvidenceLists struct {
+	// RequiredEvidence is what READY needs. What is due only at sign-off is in Evidence alone.
 	RequiredEvidence []string `json:"required_evidence"`
 	// ProvidedEvidence is accepted and has not expired.
 	ProvidedEvidence []string `json:"provided_evidence"`
@@ -68,6 +79,8 @@ type EvidenceLine struct {
 	State     rules.EvidenceState `json:"state"`
 	Rules     []string            `json:"rules"`
 	ExpiresAt time.Time           `json:"expires_at,omitzero"`
+	rules.Terms
+	Citations []string `json:"citations,omitempty"`
 }
 
 // A WaiverLine is a waiver without its reason.
@@ -110,7 +123,8 @@ func readinessOf(c *tools.Call, f rules.Facts, v rules.Verdict) (Readiness, erro
 	return Readiness{
 		Subject:          tools.SubjectOf(f),
 		Verdict:          verdictWord(v),
-		RequiredServices: tools.Convert(v.Services, serviceLine),
+		RequiredServices: serviceLines(c.Policy, v),
+		Advisory:         tools.Convert(v.Advice, func(a rules.Advice) AdviceLine { return AdviceLine{a, c.Policy.Title(a.Name)} }),
 		Progress:         progressOf(v),
 		EvidenceLists:    evidenceLists(c.Policy, v),
 		Unanswered:       tools.Convert(v.Unanswered, func(q rules.Question) string { return q.Field }),
@@ -137,8 +151,13 @@ func progressOf(v rules.Verdict) *int {
 	return nil
 }
 
-func serviceLine(s rules.ServiceCheck) ServiceLine {
-	return ServiceLine{Service: s.Name, Reason: s.Reason, Rule: cmp.Or(s.Rules...), Rules: s.Rules, Status: s.Record.Status, Waived: s.Waiver != nil}
+func serviceLines(policy *rules.Policy, v rules.Verdict) []ServiceLine {
+	return tools.Convert(v.Services, func(s rules.ServiceCheck) ServiceLine {
+		return ServiceLine{
+			Service: s.Name, Reason: s.Reason, Rule: cmp.Or(s.Rules...), Rules: s.Rules, Status: s.Record.Status, Waived: s.Waiver != nil,
+			Unwaivable: s.Unwaivable, Citations: policy.Citations(s.Rules),
+		}
+	})
 }
 
 func waiverLine(policy *rules.Policy, w rules.Waiver) WaiverLine {
@@ -148,11 +167,13 @@ func waiverLine(policy *rules.Policy, w rules.Waiver) WaiverLine {
 func evidenceLists(policy *rules.Policy, v rules.Verdict) EvidenceLists {
 	lists := EvidenceLists{RequiredEvidence: []string{}, ProvidedEvidence: tools.OrEmpty(v.Provided), MissingEvidence: []string{}, Evidence: []EvidenceLine{}}
 	for _, check := range v.Evidence {
-		line := EvidenceLine{Type: check.Name, Title: policy.Title(check.Name), State: check.State, Rules: check.Rules}
+		line := EvidenceLine{Type: check.Name, Title: check.Title, State: check.State, Rules: check.Rules, Terms: check.Terms, Citations: policy.Citations(check.Rules)}
 		if check.State == rules.EvidenceAccepted {
 			line.ExpiresAt = policy.Expiry(*check.Item)
 		}
-		lists.Evidence = append(lists.Evidence, line)
+		if lists.Evidence = append(lists.Evidence, line); check.AtSignOff {
+			continue
+		}
 		lists.RequiredEvidence = append(lists.RequiredEvidence, check.Name)
 		if !check.State.Met() {
 			lists.MissingEvidence = append(lists.MissingEvidence, check.Name)

@@ -6,6 +6,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/scan"
 )
 
 // signOffOf describes the sign-off in force, if any. History is restricted, so it
@@ -39,6 +40,13 @@ func (e *edit) sign(act rules.Act, selfApproved bool) error {
 	verdict := e.call.Policy.Evaluate(e.Facts, act.At)
 	if outstanding := verdict.Outstanding(); len(outstanding) > 0 {
 		return tools.Refuse(tools.Conflict, "%s cannot be signed off while these stand:", tools.SubjectOf(e.Facts).Title()).With(outstanding...)
+	}
+	report, err := scan.Of(e.call, e.Facts)
+	if err != nil {
+		return err
+	}
+	if report.Stale {
+		return tools.Refuse(tools.Conflict, "Its SBOM has yet to be matched with the latest advisories. Try again in a minute, or run prodsec advisories sync.")
 	}
 	if err := e.recordAct(act, store.EventSignOff, "", "signed off "+e.Assessment.ID); err != nil {
 		return err

@@ -54,7 +54,7 @@ var importProducts = tools.NewPrepared(tools.Spec{
 	Changes:     true,
 	Description: "Create and update products from a spreadsheet: every row, or none.",
 }, func(s tools.Settings, in ImportRequest) (importFile, error) {
-	file, err := roster.Read(in.Path, roster.Options{Encoding: in.Encoding, Sheet: in.Sheet, Map: in.Map, Questions: s.Policy.Fields()})
+	file, err := roster.Read(in.Path, roster.Options{Encoding: in.Encoding, Sheet: in.Sheet, Map: in.Map, Questions: s.Policy.Questions})
 	if err != nil {
 		return importFile{}, tools.BadArgument("path", "Nothing was imported: %v", err)
 	}
@@ -209,14 +209,10 @@ func (im *importer) refuseRollback(e *edit, version string) error {
 }
 
 func revisionOf(row roster.Row) revision {
-	r := revision{
+	return revision{
 		Details:  Details{Name: row.Name, Type: row.Type, Environment: row.Environment, Channel: row.Channel, RepositoryURL: row.RepositoryURL, TestURL: row.TestURL},
-		imported: true, version: row.Version, owners: row.Owners, answers: make(map[string]*bool, len(row.Answers)),
+		imported: true, version: row.Version, owners: row.Owners, answers: row.Answers,
 	}
-	for field, answer := range row.Answers {
-		r.answers[field] = &answer
-	}
-	return r
 }
 
 // An Export is every product, as a file that import_products reads back unchanged.

@@ -32,7 +32,7 @@ var getStatus = tools.New(tools.Spec{
 	v := c.Policy.Evaluate(f, c.Now)
 	return Status{
 		Subject: tools.SubjectOf(f), Verdict: verdictWord(v), Progress: progressOf(v),
-		Services: tools.Convert(v.Services, serviceLine), Undecided: len(v.Unanswered) > 0, Blockers: tools.OrEmpty(v.Blockers), Basis: basisOf(c),
+		Services: serviceLines(c.Policy, v), Undecided: len(v.Unanswered) > 0, Blockers: tools.OrEmpty(v.Blockers), Basis: basisOf(c),
 	}, nil
 })
 

@@ -3,6 +3,7 @@ package assessment
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"prodsec/rules"
 	"prodsec/rules/spell"
@@ -39,7 +40,7 @@ var requestWaiver = tools.New(tools.Spec{
 	if err := e.ensureOpen(); err != nil {
 		return WaiverChange{}, err
 	}
-	choices := waivable(c, e.Facts)
+	choices := requirements(c, e.Facts)
 	i := slices.IndexFunc(choices, func(name string) bool {
 		return slices.Contains([]string{rules.Fold(words(name)), rules.Fold(c.Policy.Title(name))}, rules.Fold(words(in.Requirement)))
 	})
@@ -47,6 +48,9 @@ var requestWaiver = tools.New(tools.Spec{
 		return WaiverChange{}, tools.BadArgument("requirement", "%q is not required of %s; %s", in.Requirement, f.Product.Name, spell.Hint(in.Requirement, choices))
 	}
 	w.Requirement = choices[i]
+	if err := checkWaivable(c, f, w.Requirement); err != nil {
+		return WaiverChange{}, err
+	}
 	if w.ExpiresAt, err = tools.ParseDeadline(c, "expires", in.Expires, c.Policy.MaxWaiver); err == nil {
 		err = e.requestWaiver(&w)
 	}
@@ -54,8 +58,17 @@ var requestWaiver = tools.New(tools.Spec{
 	return WaiverChange{WaiverID: w.ID, Change: change}, err
 })
 
-// waivable lists the requirements, and the failed services that still block though no longer required.
-func waivable(c *tools.Call, f rules.Facts) []string {
+func checkWaivable(c *tools.Call, f rules.Facts, name string) error {
+	for _, r := range c.Policy.Scope(f.Version.Answers).Required() {
+		if r.Name == name && r.Unwaivable {
+			return tools.BadArgument("requirement", "The policy does not let %s be waived (%s).", c.Policy.Title(name), strings.Join(slices.Concat(r.Rules, c.Policy.Citations(r.Rules)), "; "))
+		}
+	}
+	return nil
+}
+
+// requirements includes the failed services that still block though no longer required.
+func requirements(c *tools.Call, f rules.Facts) []string {
 	scope := c.Policy.Scope(f.Version.Answers)
 	names := tools.Convert(slices.Concat(scope.Evidence, scope.Services), func(r rules.Requirement) string { return r.Name })
 	if f.Assessment != nil {
@@ -134,6 +147,9 @@ var decideWaiver = tools.New(tools.Spec{
 		return Change{}, tools.Refuse(tools.Forbidden, "You requested %s, so another reviewer must grant it.", w.ID)
 	case to == rules.WaiverGranted && w.ExpiresAt.Sub(c.Now) > c.Policy.MaxWaiver+rules.Day:
 		return Change{}, tools.Refuse(tools.Conflict, "%s would last longer than the policy now allows.", w.ID)
+	}
+	if err := checkWaivable(c, f, w.Requirement); err != nil && to == rules.WaiverGranted {
+		return Change{}, err
 	}
 	w.State, w.Decided = to, c.Act(oneLine(in.Reason))
 	if err := c.SaveDecision(*w); err != nil {

@@ -14,11 +14,26 @@ var (
 	listExamples string
 )
 
+// The parts of a question about a package.
 const (
-	componentName = `(?:the (?:package|library|component|module) )?(?P<name>@?\w[\w.:/@%+-]*\w)`
-	lowerThan     = `(?: (?:at |in |with )?(?:a )?versions?)? ?(?:below|under|before|older than|lower than|less than|earlier than|prior to|<) ?(?:version )?`
-	limit         = `(?P<below_version>v?\d[\w.+~:-]*\w|\d)`
+	packageName = `(?:the (?:package|library|component|module) )?(?P<name>@?\w[\w.:/@%+-]*\w)`
+	// unknownName is for verbs that people also use of much else, as in "who uses AWS?".
+	unknownName = `(?P<name_if_unknown>@?\w[\w.:/@%+-]*\w)`
+	lowerThan   = `(?: (?:at |in |with )?(?:a )?versions?)? ?(?:below|under|before|older than|lower than|less than|earlier than|prior to|<) ?(?:version )?`
+	limit       = `(?P<below_version>v?\d[\w.+~:-]*\w|\d)`
+	// Any other mention of a version gets all of them.
+	anyVersion = `(?: ?(?:<=|>=?|==?| at| version)? ?v?\d+\.[\w.+-]*\w)?`
+	ending     = `(?: anywhere| still)?[?.!]*$`
+
+	who   = `\b(?:who(?: is| else)?|(?:which|what)(?: of (?:our|my|the))? (?:products?|apps?|teams?|services?)(?: are| is)?|(?:does|is) (?:anyone|anybody|anything|any product)|(?:do|are) any(?: of our)? products) (?:still |currently )?`
+	we    = `\b(?:(?:where )?(?:do|are) we|does (?P<_>[^?,]{2,40}?)) (?:still |currently )?`
+	ships = `(?:ships?|shipping|bundles?|bundling|depends? on) `
+	uses  = `(?:uses?|using|includes?|contains?|ha(?:s|ve)|runs?|running|on) `
 )
+
+func patterns(texts ...string) []*regexp.Regexp {
+	return tools.Convert(texts, func(text string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + text) })
+}
 
 // How people ask for each tool; see [tools.Cues].
 var (
@@ -27,7 +42,7 @@ var (
 		Sure: "{evidence} summary, summary of ... {evidence} ... {product}, how many components, how many dependencies, how many packages, components of, components in, " +
 			"dependencies of, not assessed, unassessed components, scan coverage",
 		Likely:   "dependencies, packages, libraries",
-		Patterns: []*regexp.Regexp{regexp.MustCompile(`(?i)^(?:sbom|components) (?:summary )?(?:of )?(?P<product_id>[^?]+)$`)},
+		Patterns: patterns(`^(?:sbom|components) (?:summary )?(?:of )?(?P<_>[^?]+)$`),
 	}
 	listCues = tools.Cues{
 		Topic: "the vulnerabilities", Examples: listExamples,
@@ -39,20 +54,20 @@ var (
 		Topic: "the products that ship it",
 		Sure:  "ships, shipping, uses, using, depends on, bundles, component, library, package, module, dependency",
 		Faint: "products, apps, teams, services, anywhere, {evidence}",
-		Patterns: []*regexp.Regexp{
-			regexp.MustCompile(`(?i)^(?:component|find component|find) ` + componentName + `(?:` + lowerThan + `| )` + limit + `$`),
-			regexp.MustCompile(`(?i)\b(?:ships?|shipping|uses?|using|depends? on|bundles?|includes?|contains?|ha(?:s|ve)|runs?|running|on|for) ` + componentName + lowerThan + limit),
-			regexp.MustCompile(`(?i)(?:^component|^find component|\b(?:ships?|shipping|uses?|using|depends? on|bundles?|bundling)) ` + componentName + `(?: anywhere| still)?[?.!]*$`),
-		},
+		Patterns: patterns(
+			`^(?:find )?component `+packageName+`(?:(?:`+lowerThan+`| )`+limit+`)?`+ending,
+			`(?:`+who+`|`+we+`)(?:`+ships+`|`+uses+`)`+packageName+`(?: (?:or|and) `+packageName+`)?`+lowerThan+limit,
+			who+ships+packageName+`(?: (?:or|and) `+packageName+`)?`+anyVersion+ending,
+			// With these, only a name that is plainly a package's is taken as one.
+			`(?:`+who+`|`+we+`)(?:`+ships+`|`+uses+`)(?P<name>@?[a-z]+[\d./:-][\w.:/-]*[a-z])`+anyVersion+ending,
+			`(?:`+who+`|`+we+`)(?:uses?|using|depends? on|bundles?) `+unknownName+anyVersion+ending,
+		),
 	}
 	vulnerabilityCues = tools.Cues{
-		Topic: "the vulnerability",
-		Sure:  "affected, affects, exposed, hit by, impacted, vulnerable, vulnerability, vuln, cve, advisory",
-		Faint: "{product}, products, details, info, explain, bad, serious, exploited, severity, fix, fixed, version",
-		Patterns: []*regexp.Regexp{
-			regexp.MustCompile(`(?i)\b(?P<id>(?:CVE|GO|PYSEC|RUSTSEC|MAL)-\d{4}-\d+|GHSA(?:-\w{4}){3})\b`),
-			regexp.MustCompile(`(?i)^(?:vulnerability|advisory) (?P<id>[a-z]+-[\w:-]+)$`),
-		},
+		Topic:    "the vulnerability",
+		Sure:     "affected, affects, exposed, hit by, impacted, vulnerable, vulnerability, vuln, cve, advisory",
+		Faint:    "{product}, products, details, info, explain, bad, serious, exploited, severity, fix, fixed, version",
+		Patterns: patterns(`\b(?P<id>(?:CVE|GO|PYSEC|RUSTSEC|MAL)-\d{4}-\d+|GHSA(?:-\w{4}){3})\b`, `^(?:vulnerability|advisory) (?P<id>[a-z]+-[\w:-]+)$`),
 	}
 	triageCues = tools.Cues{Sure: "mark ... not affected, mark ... false positive, suppress, dismiss"}
 )

@@ -16,10 +16,6 @@ type FileQuery struct {
 type FileScan struct {
 	scan.Report
 	NotAssessed []sbom.Component `json:"not_assessed"`
-	// Synced is false if no advisories have ever been loaded.
-	Synced bool `json:"synced"`
-	// Passes is false if a finding blocks, or if the policy requires a scan and nothing could be assessed.
-	Passes bool `json:"passes"`
 }
 
 var scanFile = tools.NewPrepared(tools.Spec{
@@ -40,7 +36,6 @@ var scanFile = tools.NewPrepared(tools.Spec{
 	}
 	found, used, err := m.Match(d.Components)
 	findings := tools.Convert(found, func(f rules.Finding) scan.Finding { return scan.Standing(c, f, nil) })
-	out := FileScan{Report: scan.NewReport(c, scan.Source{Format: d.Format}, d.Components, used, findings), NotAssessed: used.NotAssessed(d.Components), Synced: m.Sync > 0}
-	out.Passes = out.Synced && out.Counts.Blocking == 0 && (out.Scanned || !c.Policy.Findings.RequireScan)
-	return out, err
+	report := scan.NewReport(c, scan.Source{Format: d.Format}, d.Components, used, findings)
+	return FileScan{report, used.NotAssessed(d.Components)}, err
 })

@@ -18,6 +18,13 @@ type Coverage struct {
 	WithoutSBOM int `json:"without_sbom"`
 	// OwnOnly means that both count only the caller's own products.
 	OwnOnly bool `json:"own_only,omitempty"`
+	// Only names the one product that was asked about, if one was.
+	Only string `json:"only,omitempty"`
+}
+
+// Within is the optional argument that narrows a search.
+type Within struct {
+	ProductID string `json:"product_id,omitempty" jsonschema:"Search this product alone"`
 }
 
 // A Shipper is a product, and the SBOM by which it is known to ship something.
@@ -27,8 +34,16 @@ type Shipper struct {
 }
 
 // shipments gives the newest SBOM of each product whose restricted data the caller may see.
-func shipments(c *tools.Call) ([]store.Shipment, Coverage, error) {
+func (w Within) shipments(c *tools.Call) ([]store.Shipment, Coverage, error) {
 	c.Restrict()
+	if w.ProductID != "" {
+		f, err := tools.ProductRef(w).Load(c, tools.Contribute)
+		if err != nil {
+			return nil, Coverage{}, err
+		}
+		one, err := c.Shipments(f.Product.ID)
+		return one, Coverage{Searched: len(one), WithoutSBOM: 1 - len(one), Only: f.Product.Name}, err
+	}
 	all, err := c.Shipments("")
 	if err != nil {
 		return nil, Coverage{}, err
@@ -53,6 +68,7 @@ func shipperOf(c *tools.Call, s store.Shipment) (Shipper, rules.Facts, error) {
 type ComponentQuery struct {
 	Name  string `json:"name" jsonschema:"A package's name, such as log4j-core or golang.org/x/net"`
 	Below string `json:"below_version,omitempty" jsonschema:"Only versions lower than this one"`
+	Within
 	tools.Paging
 }
 
@@ -89,7 +105,7 @@ var findComponent = tools.NewPrepared(tools.Spec{
 	Description: "Which products ship a package, or versions of it below a given one, by their newest SBOMs, and who owns them.",
 }, checkQuery, func(c *tools.Call, in ComponentQuery) (ComponentSearch, error) {
 	out := ComponentSearch{Name: in.Name, Below: in.Below, Matches: []ComponentMatch{}}
-	all, coverage, err := shipments(c)
+	all, coverage, err := in.shipments(c)
 	if err != nil {
 		return out, err
 	}

@@ -28,11 +28,12 @@ func TestFindComponent(t *testing.T) {
 		who         tools.Caller
 		query, want string
 	}{
-		{Reviewer, below, "PROD-001 4.2 accepted 2.14.1; PROD-002 2.0 submitted 2.0-beta9; PROD-010 submitted unsure; of 3, 1 newer, {4 6 false} []"},
-		{Reviewer, below + `, "offset": 1, "limit": 1`, "PROD-002 2.0 submitted 2.0-beta9; of 3, 1 newer, {4 6 false} []"},
-		{Reviewer, `"name": "pkg:maven/other/log-core"`, "of 0, 0 newer, {4 6 false} []"},
-		{Alice, below, "PROD-001 4.2 accepted 2.14.1; of 1, 0 newer, {1 0 true} []"},
-		{Alice, `"name": "log"`, "of 0, 0 newer, {1 0 true} [log-api log-core]"},
+		{Reviewer, below, "PROD-001 4.2 accepted 2.14.1; PROD-002 2.0 submitted 2.0-beta9; PROD-010 submitted unsure; of 3, 1 newer, {4 6 false } []"},
+		{Reviewer, below + `, "offset": 1, "limit": 1`, "PROD-002 2.0 submitted 2.0-beta9; of 3, 1 newer, {4 6 false } []"},
+		{Reviewer, `"name": "pkg:maven/other/log-core"`, "of 0, 0 newer, {4 6 false } []"},
+		{Alice, below, "PROD-001 4.2 accepted 2.14.1; of 1, 0 newer, {1 0 true } []"},
+		{Reviewer, below + `, "product_id": "PROD-005"`, "of 0, 0 newer, {0 1 false Ledger Core} []"},
+		{Alice, `"name": "log"`, "of 0, 0 newer, {1 0 true } [log-api log-core]"},
 	} {
 		r, got := f.Do(c.who, sca.FindComponent, "{"+c.query+"}").(sca.ComponentSearch), ""
 		for _, m := range r.Matches {
@@ -60,7 +61,7 @@ func TestGetVulnerability(t *testing.T) {
 	f.submit("PROD-003", newLogger)
 	for _, id := range []string{"cve-2027-0001", "GHSA-CVE-2027-0001"} {
 		v := f.Do(Reviewer, sca.GetVulnerability, `{"id": "`+id+`"}`).(sca.Vulnerability)
-		if v.Severity != rules.Critical || !v.Exploited || v.Packages[0].Fixed[0] != "2.17.1" || v.Total != 2 || !v.Matches[0].Findings[0].OnlyInAccepted || !v.Matches[1].Findings[0].Blocking {
+		if v.Severity != rules.Critical || !v.Exploited || v.Packages[0].Fixed[0] != "2.17.1" || v.Total != 2 || !v.Matches[0].Findings[0].OnlyInEarlier || !v.Matches[1].Findings[0].Blocking {
 			t.Errorf("%+v", v)
 		}
 	}

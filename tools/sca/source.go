@@ -89,6 +89,11 @@ func inFolder(dir string, ecosystems []string) (all []source, err error) {
 		find(name, path.Join(name, osvFile))
 	}
 	find(sbom.KEV, kevFile)
+	for _, s := range all {
+		if len(s.locations) > 1 {
+			return nil, fmt.Errorf("%s is there twice, as %s; name the folder that has the one to use", s.feed, strings.Join(s.locations, " and "))
+		}
+	}
 	find(sbom.EPSS, "epss*.csv", "epss*.csv.gz")
 	return all, nil
 }

@@ -24,6 +24,8 @@ type Syncer struct {
 	DB   *store.DB
 	Gate *tools.Gate
 	config.Advisories
+	// Force takes a feed that has lost most of its records.
+	Force bool
 	// Progress, if set, hears how far each stage has come. total is -1 if it is not known.
 	Progress func(stage string, done, total int64)
 }
@@ -43,7 +45,7 @@ func (s Syncer) Sync(ctx context.Context) (Synced, error) {
 	if err != nil {
 		return out, err
 	}
-	finish := SyncEnd{Sync: begun.Sync}
+	finish := SyncEnd{Sync: begun.Sync, Force: s.Force}
 	err = s.sweep(ctx, begun.Sync-1)
 	if err == nil {
 		finish.Feeds, out.Absent, err = s.stage(ctx, begun.Sync)
@@ -187,6 +189,7 @@ var beginSync = tools.New(tools.Spec{
 type SyncEnd struct {
 	Sync  int          `json:"sync"`
 	Feeds []StagedFeed `json:"feeds"`
+	Force bool         `json:"force,omitempty"`
 }
 
 // A StagedFeed is a feed that is not in force yet.
@@ -210,6 +213,9 @@ var finishSync = tools.New(tools.Spec{
 	if err == nil && !slices.ContainsFunc(slices.Concat(earlier, staged), store.Feed.IsOSV) {
 		return nil, tools.Refuse(tools.Invalid, "There is no OSV file such as Maven/%s, and KEV and EPSS alone match nothing", osvFile)
 	}
+	if err == nil && !in.Force {
+		err = refuseShrinking(earlier, staged)
+	}
 	if err == nil {
 		err = c.FinishSync(in.Sync, staged)
 	}
@@ -218,3 +224,15 @@ var finishSync = tools.New(tools.Spec{
 	}
 	return staged.Brief(), err
 })
+
+// refuseShrinking takes a large feed that has lost over half of its records for a bad copy, which would clear findings.
+func refuseShrinking(earlier, staged []store.Feed) error {
+	const large = 100
+	for _, was := range earlier {
+		i := slices.IndexFunc(staged, func(f store.Feed) bool { return f.Name == was.Name })
+		if i >= 0 && was.Name != sbom.EPSS && was.Records >= large && staged[i].Records < was.Records/2 {
+			return tools.Refuse(tools.Conflict, "%s would go from %d records to %d. If that is right, sync with --force", was.Name, was.Records, staged[i].Records)
+		}
+	}
+	return nil
+}

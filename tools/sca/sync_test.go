@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/sca/scatest"
 )
@@ -67,6 +69,8 @@ func TestBadSyncLeavesTheLastGoodData(t *testing.T) {
 		{"PyPI/all.zip", whole},
 		{"known_exploited_vulnerabilities.json", []byte("<html>Sign in</html>")},
 		{"known_exploited_vulnerabilities.json", []byte("{}")},
+		{"known_exploited_vulnerabilities.json", []byte(`{"count": 2, "vulnerabilities": [{"cveID": "CVE-1"}]}`)},
+		{"backup/npm/all.zip", whole},
 		{"epss_scores-current.csv", []byte("cve,epss,percentile\nCVE-1,0.")},
 		{"epss_scores-current.csv", []byte("cve,epss\nCVE-1,NaN")},
 		{"epss_scores-current.csv.gz", packed.Bytes()[:packed.Len()-4]},
@@ -83,6 +87,22 @@ func TestBadSyncLeavesTheLastGoodData(t *testing.T) {
 	}
 	f.submit("PROD-002", oldLogger, parser)
 	f.blocks("a new SBOM", "PROD-002", one)
+}
+
+func TestFeedThatHasShrunkNeedsForce(t *testing.T) {
+	f := start(t)
+	f.sync(nil, append(filler(100), critical)...)
+	f.submit("PROD-001", oldLogger)
+	s := f.syncer(scatest.Feeds(t, nil, high))
+	if _, err := s.Sync(f.As(Admin)); err == nil || !strings.Contains(err.Error(), "from 101 records to 1") {
+		t.Error(err)
+	}
+	f.blocks("refused", "PROD-001", one)
+	s.Force = true
+	if _, err := s.Sync(f.As(Admin)); err != nil {
+		t.Error(err)
+	}
+	f.blocks("forced", "PROD-001", "")
 }
 
 // during starts a sync, and runs fn once when it has staged some rows.
@@ -136,7 +156,7 @@ func TestSyncThatIsUnderWay(t *testing.T) {
 func TestSBOMsThatAKilledSyncMissedAreCaughtUp(t *testing.T) {
 	f := start(t)
 	f.sync(nil, high)
-	f.submit("PROD-001", oldLogger)
+	f.submit("PROD-010", oldLogger)
 	ctx, cancel := context.WithCancel(f.As(Admin))
 	s := f.syncer(scatest.Feeds(t, nil, critical))
 	many := make([]string, 2000)
@@ -152,10 +172,11 @@ func TestSBOMsThatAKilledSyncMissedAreCaughtUp(t *testing.T) {
 	if _, err := s.Sync(ctx); err == nil || !strings.Contains(err.Error(), "not every SBOM") {
 		t.Fatal(err)
 	}
+	f.Refused(tools.Conflict, Reviewer, assessment.SignOff, `{"assessment_id": "PROD-010"}`)
 	if done, err := f.syncer("").CatchUp(f.As(Admin)); err != nil || done.Alerted != 1 {
 		t.Error(done, err)
 	}
-	f.blocks("caught up", "PROD-001", one)
+	f.blocks("caught up", "PROD-010", one)
 }
 
 func TestMirrorLearnsNothingAndItsPasswordStaysPut(t *testing.T) {

@@ -20,7 +20,9 @@ func TestOnlyAnAcceptedScanClearsAFinding(t *testing.T) {
 	f.submit("PROD-001", oldLogger)
 	f.blocks("an unreviewed SBOM adds its findings", "PROD-001", one)
 	f.submit("PROD-001", newLogger)
-	f.blocks("and is replaced by the next", "PROD-001", "")
+	f.blocks("and the next one, unreviewed, does not clear them", "PROD-001", one)
+	f.review(f.submit("PROD-001", newLogger), "accept")
+	f.blocks("until it is accepted", "PROD-001", "")
 	f.review(f.submit("PROD-001", oldLogger), "accept")
 	if r := f.Readiness("PROD-001"); r.Verdict != assessment.Ready {
 		t.Error("a finding bears on sign-off, not on READY")
@@ -28,7 +30,7 @@ func TestOnlyAnAcceptedScanClearsAFinding(t *testing.T) {
 
 	mended := f.submit("PROD-001", newLogger)
 	f.blocks("a mended SBOM, unreviewed", "PROD-001", one)
-	if list := f.list("PROD-001"); list.SBOM.EvidenceID != mended || list.Accepted == nil || !list.Findings[0].OnlyInAccepted {
+	if list := f.list("PROD-001"); list.SBOM.EvidenceID != mended || len(list.Earlier) != 1 || !list.Findings[0].OnlyInEarlier {
 		t.Errorf("%+v", list)
 	}
 	link := f.Do(Admin, assessment.SubmitEvidence, `{"product_id": "PROD-001", "evidence_type": "sbom", "url": "https://example.com/bom"}`).(assessment.EvidenceChange)

@@ -15,9 +15,6 @@ import (
 // Feeds are the feeds that something was matched with.
 type Feeds []store.Feed
 
-// NoAdvisories is what to say before the first sync.
-const NoAdvisories = "No advisories are loaded, so nothing can be matched. An admin can load them with: prodsec advisories sync"
-
 // Brief leaves out each feed's list of releases.
 func (feeds Feeds) Brief() Feeds {
 	return tools.Convert(feeds, func(f store.Feed) store.Feed {

@@ -71,8 +71,14 @@ func report(c *tools.Call, f rules.Facts, sboms []submitted) (Report, error) {
 	}
 	components, err := c.Components(inventory.ID)
 	r := NewReport(c, newest.source(f), components, inventory.Feeds, findings)
-	if len(sboms) > 1 {
-		r.Accepted = new(sboms[0].source(f))
+	if err != nil {
+		return r, err
+	}
+	r.Earlier = tools.Convert(sboms[:len(sboms)-1], func(s submitted) string { return s.ID })
+	_, sync, err := c.Feeds()
+	for i := 0; i < len(sboms) && err == nil; i++ {
+		inventory, err = c.Inventory(sboms[i].Inventory)
+		r.Stale = r.Stale || inventory.Sync < sync
 	}
 	return r, err
 }
@@ -87,7 +93,7 @@ func findingsIn(c *tools.Call, f rules.Facts, sboms []submitted) ([]Finding, err
 	return tools.Convert(rules.Findings(scans), func(found rules.Finding) Finding {
 		standing := Standing(c, found, triages)
 		_, inNewest := newest.Find(found)
-		standing.OnlyInAccepted = !inNewest
+		standing.OnlyInEarlier = !inNewest
 		return standing
 	}), err
 }

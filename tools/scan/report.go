@@ -16,9 +16,11 @@ type Report struct {
 	// Scanned is false if there is no SBOM, or none of its components could be assessed. Then nothing is known.
 	Scanned bool    `json:"scanned"`
 	SBOM    *Source `json:"sbom"`
-	// Accepted is the earlier SBOM whose findings stand until SBOM is accepted.
-	Accepted *Source `json:"accepted_sbom,omitempty"`
-	Counts   Counts  `json:"counts"`
+	// Earlier are the evidence ids of the SBOMs whose findings stand until SBOM is accepted.
+	Earlier []string `json:"earlier_sboms,omitempty"`
+	// Stale means that advisories have been loaded that it has yet to be matched with.
+	Stale  bool   `json:"stale,omitempty"`
+	Counts Counts `json:"counts"`
 	// Components counts those of SBOM, and Gaps those among them that were not assessed.
 	Components int   `json:"components"`
 	Gaps       []Gap `json:"gaps"`
@@ -64,8 +66,8 @@ type Finding struct {
 	Cleared bool          `json:"cleared,omitempty"`
 	// Proposed is what a VEX file that awaits review would decide.
 	Proposed *rules.Triage `json:"proposed,omitempty"`
-	// OnlyInAccepted marks one that the newer, unreviewed SBOM does not have.
-	OnlyInAccepted bool `json:"only_in_accepted,omitempty"`
+	// OnlyInEarlier marks one that the newest, unreviewed SBOM does not have.
+	OnlyInEarlier bool `json:"only_in_earlier,omitempty"`
 }
 
 // Standing says how f stands under the policy and a product's decisions.

@@ -57,7 +57,10 @@ func propose(c *tools.Call, target sbom.Target, e rules.Evidence, findings []Fin
 		// To say that it is affected takes nothing from an accepted risk.
 		settled := f.Cleared && f.Triage.Outcome != rules.Accepted
 		if found && settled == (s.Outcome == rules.Affected) {
-			f.Proposed = &rules.Triage{Package: f.Package, IDs: f.IDs, Outcome: s.Outcome, Decided: rules.Act{By: e.Submitted.By, At: e.Submitted.At, Reason: s.Reason}, EvidenceID: e.ID}
+			f.Proposed = &rules.Triage{
+				Package: f.Package, IDs: f.IDs, Outcome: s.Outcome, Until: c.Policy.Expiry(e),
+				Decided: rules.Act{By: e.Submitted.By, At: e.Submitted.At, Reason: s.Reason}, EvidenceID: e.ID,
+			}
 		}
 	}
 	return err

@@ -6,6 +6,7 @@
 package roster
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -17,7 +18,7 @@ import (
 type Options struct {
 	Encoding, Sheet string
 	Map             map[string]string // column header to field; "-" ignores the column
-	Questions       []string          // the policy's yes/no fields, such as has_web_interface
+	Questions       []rules.Question
 }
 
 // A Row is one product. What the file leaves unknown is the zero value.
@@ -28,7 +29,7 @@ type Row struct {
 	Channel, RepositoryURL, TestURL      string
 
 	Owners  []rules.Person
-	Answers map[string]bool // known answers only
+	Answers rules.Answers
 }
 
 // A Problem is something to tell the user about a row.
@@ -49,8 +50,12 @@ type File struct {
 // Read reads a CSV or XLSX file. An error is about the file as a whole, and is
 // fit to show to the user.
 func Read(path string, opt Options) (File, error) {
+	var questions []string
+	for _, q := range opt.Questions {
+		questions = append(questions, q.Field)
+	}
 	t, err := sheet.Read(path, sheet.Options{
-		Fields:   fields(opt.Questions),
+		Fields:   fields(questions),
 		Map:      opt.Map,
 		Encoding: opt.Encoding,
 		Sheet:    opt.Sheet,
@@ -58,7 +63,7 @@ func Read(path string, opt Options) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	l := newLayout(t, opt.Questions)
+	l := newLayout(t, questions)
 	f := File{Unused: t.Unused}
 	for _, r := range t.Rows {
 		if what := l.furniture(r); what != "" {
@@ -71,7 +76,7 @@ func Read(path string, opt Options) (File, error) {
 			continue
 		}
 		var unclear []Problem
-		row.Answers, unclear = l.answers(r)
+		row.Answers, unclear = l.answers(r, opt.Questions)
 		f.Rows = append(f.Rows, row)
 		f.Unclear = append(f.Unclear, unclear...)
 	}
@@ -101,18 +106,34 @@ func (l layout) product(r sheet.Row) (Row, error) {
 }
 
 // answers returns a row's known answers, and the cells that hold prose.
-func (l layout) answers(r sheet.Row) (known map[string]bool, unclear []Problem) {
-	for _, q := range l.questions {
-		text := value(q, l.Cell(r, q))
-		if yes, ok := answer(text); ok {
-			if known == nil {
-				known = make(map[string]bool, len(l.questions))
-			}
-			known[q] = yes
-		} else if text != "" {
-			cause := fmt.Sprintf("%.60q under %q is neither yes nor no, so it is taken as unknown", text, l.Columns[q].Header)
+func (l layout) answers(r sheet.Row, questions []rules.Question) (known rules.Answers, unclear []Problem) {
+	for _, q := range questions {
+		given, fault := readAnswer(q, l.Cell(r, q.Field))
+		if fault != "" {
+			cause := fmt.Sprintf("%.60q under %q is %s, so it is taken as unknown", value(q.Field, l.Cell(r, q.Field)), l.Columns[q.Field].Header, fault)
 			unclear = append(unclear, Problem{r.Line, cause})
+		} else if given != "" {
+			if known == nil {
+				known = make(rules.Answers, len(questions))
+			}
+			known[q.Field] = given
 		}
 	}
 	return known, unclear
+}
+
+// readAnswer gives the empty answer for a placeholder, unless that is one of the choices, as "none" may be.
+func readAnswer(q rules.Question, cell string) (_ rules.Answer, fault string) {
+	text := value(q.Field, cell)
+	if q.Type == rules.YesOrNo {
+		if yes, ok := answer(text); ok {
+			return rules.YesNo(yes), ""
+		}
+		return "", map[bool]string{true: "neither yes nor no"}[text != ""]
+	}
+	given, err := q.Parse(cmp.Or(text, sheet.Clean(cell)))
+	if err != nil && text != "" {
+		return "", "not " + err.Error()
+	}
+	return given, ""
 }

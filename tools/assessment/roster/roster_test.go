@@ -20,7 +20,7 @@ func read(t *testing.T, text string, mapping map[string]string) File {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	f, err := Read(path, Options{Map: mapping, Questions: questions})
+	f, err := Read(path, Options{Map: mapping, Questions: asked(questions)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ TBD;'90s Radio;N/A;;;tbd;-;n/a;?;#N/A;;TBD;No, but planned;?;
 				Line: 4, ID: "PROD-1", Name: "Cloud Sync", Version: "4.10", Type: "SaaS", Environment: "AWS",
 				Channel: "#sync", RepositoryURL: "https://r.example", TestURL: "https://t.example",
 				Owners:  []rules.Person{{Name: "Alice Chen", Email: "alice@example.com"}},
-				Answers: map[string]bool{"has_web_interface": true, "has_ai_ml": false, "has_third_party_components": true, "handles_payments": false},
+				Answers: rules.Answers{"has_web_interface": rules.Yes, "has_ai_ml": rules.No, "has_third_party_components": rules.Yes, "handles_payments": rules.No},
 			},
 			{Line: 5, Name: "'90s Radio"},
 		},
@@ -130,10 +130,17 @@ func TestMap(t *testing.T) {
 		"Thing": "product_name", "Owner": "-", "Lead": "owner_name", "Contact": "owners", "Cards": "handles_payments",
 	})
 	want := File{
-		Rows:   []Row{{Line: 2, Name: "A", Owners: []rules.Person{{Name: "Al", Email: "a@x.io"}}, Answers: map[string]bool{"handles_payments": true}}},
+		Rows:   []Row{{Line: 2, Name: "A", Owners: []rules.Person{{Name: "Al", Email: "a@x.io"}}, Answers: rules.Answers{"handles_payments": rules.Yes}}},
 		Unused: []string{"Owner"},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("Read (-want +got):\n%s", diff)
 	}
+}
+
+func asked(fields []string) (all []rules.Question) {
+	for _, field := range fields {
+		all = append(all, rules.Question{Field: field, Type: rules.YesOrNo})
+	}
+	return all
 }

@@ -23,14 +23,7 @@ func Write(w io.Writer, questions []string, rows []Row) error {
 			}
 		}
 		for _, q := range questions {
-			switch yes, known := row.Answers[q]; {
-			case !known:
-				record = append(record, "")
-			case yes:
-				record = append(record, "yes")
-			default:
-				record = append(record, "no")
-			}
+			record = append(record, string(row.Answers[q]))
 		}
 		records = append(records, record)
 	}

@@ -24,7 +24,7 @@ var awkward = rapid.Custom(func(t *rapid.T) string {
 })
 
 var anyRow = rapid.Custom(func(t *rapid.T) Row {
-	row := Row{Answers: rapid.MapOf(rapid.SampledFrom(questions), rapid.Bool()).Draw(t, "answers")}
+	row := Row{Answers: rapid.MapOf(rapid.SampledFrom(questions), rapid.SampledFrom([]rules.Answer{rules.Yes, rules.No})).Draw(t, "answers")}
 	for _, field := range exported {
 		if text := row.text(field); text != nil && rapid.Bool().Draw(t, "has "+field) {
 			*text = awkward.Draw(t, field)
@@ -77,7 +77,7 @@ func TestWriteLeavesPlainTextAlone(t *testing.T) {
 	err := Write(&out, questions[:3], []Row{{
 		ID: "PROD-001", Name: "Café", Version: "2.0", Type: "Application", Channel: "#cafe",
 		Owners:  []rules.Person{{Name: "Al Chen", Email: "a@x.io"}, {Account: "root"}, {SlackID: "U012AB3CD"}},
-		Answers: map[string]bool{"has_web_interface": true, "has_ai_ml": false},
+		Answers: rules.Answers{"has_web_interface": rules.Yes, "has_ai_ml": rules.No},
 	}})
 	if err != nil {
 		t.Fatal(err)

@@ -1,4 +1,9 @@
+# yaml-language-server: $schema=policy.schema.json
 # What testing and evidence a product needs. The manual's policy page describes every key.
+# Try a change on a copy first: prodsec policy check, test and diff each take a file.
+
+# Packs add rules. They are extended, eu-cra and fda-524b.
+# include: [eu-cra]
 
 # Asked of every product.
 base_evidence: [architecture_diagram, test_credentials]
@@ -66,3 +71,15 @@ findings:
   block: [known_exploited, critical]
   # With 1, a required SBOM must be a file that has been matched with advisories, not a link.
   require_scan: 0
+
+# Cases for prodsec policy test.
+tests:
+  - name: a product with none of these needs only the base evidence
+    others: 0
+    accepted: [architecture_diagram, test_credentials]
+    expect: {ready: 1, services: []}
+  - name: an unanswered question is not a no
+    answers: {has_ai_ml: unknown}
+    others: 0
+    accepted: [architecture_diagram, test_credentials]
+    expect: {ready: 0, unanswered: [has_ai_ml]}

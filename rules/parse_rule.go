@@ -1,0 +1,121 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"prodsec/rules/spell"
+)
+
+const (
+	ruleKind       = "rule id"
+	maxServiceName = 60
+	maxRules       = 1000
+	maxNames       = 100 // in one list
+)
+
+// addBaseEvidence makes one rule of every file's base evidence.
+func (b *builder) addBaseEvidence() {
+	base := b.evidence(b.part.BaseEvidence)
+	if len(base) == 0 {
+		return
+	}
+	if len(b.policy.Rules) == 0 {
+		b.policy.Rules = []Rule{{ID: BaseRule, Description: "Required of every product"}}
+	}
+	rule := &b.policy.Rules[0]
+	rule.Evidence = append(rule.Evidence, slices.DeleteFunc(base, func(name string) bool { return slices.Contains(rule.Evidence, name) })...)
+}
+
+func (b *builder) addRules() {
+	for _, entry := range slices.Concat(b.part.ScopingRules, b.part.EvidenceRules) {
+		if len(b.policy.Rules) >= maxRules {
+			b.Addf(entry.Line, "a policy may have at most %d rules", maxRules)
+			return
+		}
+		rule, line := b.rule(entry.Value, entry.Line), cmp.Or(entry.Value.ID.Line, entry.Line)
+		if strings.EqualFold(rule.ID, BaseRule) {
+			b.Addf(line, "%s is the id of base_evidence; give this rule another", BaseRule)
+		} else if b.declare(ruleKind, rule.ID, line, rule) {
+			b.policy.Rules = put(b.policy.Rules, rule, func(other Rule) bool { return strings.EqualFold(other.ID, rule.ID) })
+		}
+	}
+}
+
+func (b *builder) rule(entry ruleEntry, line int) Rule {
+	rule := Rule{
+		ID: strings.TrimSpace(entry.ID.Value), Description: strings.TrimSpace(entry.Description), Citation: strings.TrimSpace(entry.Citation),
+		Services: b.services(entry.Services), Evidence: b.evidence(entry.Evidence),
+		Advisory: b.yesOrNo("advisory", entry.Advisory, false), Basis: b.oneOf("basis", entry.Basis, law, "guidance", "house_rule"),
+	}
+	if entry.Condition.Line > 0 {
+		rule.When = b.condition(entry.Condition)
+	}
+	rule.Unwaivable = !b.yesOrNo("waivable", entry.Waivable, rule.Basis != law)
+	rule.AtSignOff = b.oneOf("due", entry.Due, "ready", "sign_off") == "sign_off"
+	switch {
+	case len(rule.Services)+len(rule.Evidence) == 0:
+		b.Addf(line, "this rule requires nothing; give it services or evidence")
+	case rule.Basis == law && !rule.Unwaivable:
+		b.Addf(entry.Waivable.Line, "law cannot be waived; remove waivable, or give another basis")
+	case rule.Advisory && rule.Terms != Terms{}:
+		b.Addf(entry.Advisory.Line, "an advisory rule never blocks, so it cannot be law, unwaivable or due at sign-off")
+	}
+	rule.ID, rule.Description = cmp.Or(rule.ID, rule.derivedID()), cmp.Or(rule.Description, rule.When.String())
+	return rule
+}
+
+// derivedID must never change, since audit trails cite it.
+func (r Rule) derivedID() string {
+	values := []any{r.When.String(), r.Services, r.Evidence}
+	if when := r.When; when.Op == In && len(when.Values) == 1 {
+		values = []any{when.Field, when.Values[0], r.Services, r.Evidence}
+	}
+	return "RULE-" + strings.ToUpper(digest(values...)[:6])
+}
+
+func (b *builder) bounded(entries []word) []word {
+	if len(entries) > maxNames {
+		b.Addf(entries[maxNames].Line, "a list may have at most %d entries", maxNames)
+	}
+	return entries[:min(len(entries), maxNames)]
+}
+
+// evidence checks the types that a rule names. A policy with evidence_types must
+// declare its own there; in one without, a name declares itself unless it looks
+// like a slip for a known one.
+func (b *builder) evidence(entries []word) (names []string) {
+	declares := slices.ContainsFunc(b.parts, func(p *part) bool { return len(p.EvidenceTypes) > 0 })
+	for _, entry := range b.bounded(entries) {
+		name, known := entry.Value, b.policy.EvidenceNames()
+		switch {
+		case slices.Contains(known, name):
+		case b.Full():
+		case declares || len(known) > maxNames || len(spell.Nearest(name, known)) > 0:
+			b.Addf(entry.Line, "unknown evidence type %q; %s (a new type is declared under evidence_types)", name, spell.Hint(name, known))
+		default:
+			b.checkIdentifier("evidence type", name, entry.Line)
+			b.policy.EvidenceTypes = append(b.policy.EvidenceTypes, b.policy.EvidenceType(name))
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (b *builder) services(entries []word) (names []string) {
+	for _, entry := range b.bounded(entries) {
+		key := Fold(entry.Value)
+		if key == "" || utf8.RuneCountInString(key) > maxServiceName {
+			b.Addf(entry.Line, "a service needs a name of at most %d characters", maxServiceName)
+		}
+		b.spelling[key] = cmp.Or(b.spelling[key], strings.TrimSpace(entry.Value))
+		if !slices.Contains(names, b.spelling[key]) {
+			names = append(names, b.spelling[key])
+		}
+	}
+	return names
+}

@@ -1,0 +1,137 @@
+package rules
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An Answer is yes, no, one of a question's choices, or a number. The empty one is unknown.
+// In JSON it is true, false, a text, a number or null.
+type Answer string
+
+// The answers to a yes/no question.
+const (
+	Yes Answer = "yes"
+	No  Answer = "no"
+)
+
+// YesNo makes an answer of a truth.
+func YesNo(yes bool) Answer {
+	if yes {
+		return Yes
+	}
+	return No
+}
+
+func numberAnswer(n float64) Answer { return Answer(strconv.FormatFloat(n, 'f', -1, 64)) }
+
+func (a Answer) number() (float64, bool) {
+	n, err := strconv.ParseFloat(string(a), 64)
+	return n, err == nil && !math.IsInf(n, 0) && !math.IsNaN(n) && numberAnswer(n) == a
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (a Answer) MarshalJSON() ([]byte, error) {
+	if word := map[Answer]string{Yes: "true", No: "false", "": "null"}[a]; word != "" {
+		return []byte(word), nil
+	}
+	if _, isNumber := a.number(); isNumber {
+		return []byte(a), nil
+	}
+	return json.Marshal(string(a))
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (a *Answer) UnmarshalJSON(value []byte) error {
+	switch value[0] {
+	case 't', 'f':
+		*a = YesNo(value[0] == 't')
+	case 'n':
+		*a = ""
+	case '"':
+		return json.Unmarshal(value, (*string)(a))
+	default:
+		var n float64
+		err := json.Unmarshal(value, &n)
+		*a = numberAnswer(n)
+		return err
+	}
+	return nil
+}
+
+// Answers holds the known answers by field. A field that is absent is unknown.
+type Answers map[string]Answer
+
+// QuestionType is the kind of answer that a question takes.
+type QuestionType string
+
+// The types of question.
+const (
+	YesOrNo QuestionType = "yes_no"
+	Choice  QuestionType = "choice"
+	Number  QuestionType = "number"
+)
+
+// A Question is something that a team is asked about its product.
+type Question struct {
+	Field   string       `json:"field"`
+	Text    string       `json:"text"`
+	Type    QuestionType `json:"type"`
+	Choices []string     `json:"choices,omitempty"`
+}
+
+var builtInQuestions = []Question{
+	{"has_web_interface", "Does it have a web interface?", YesOrNo, nil},
+	{"has_rest_api", "Does it have a REST API?", YesOrNo, nil},
+	{"has_mobile_app", "Does it have a mobile app?", YesOrNo, nil},
+	{"has_embedded_firmware", "Does it have embedded firmware?", YesOrNo, nil},
+	{"has_third_party_components", "Does it use third-party components?", YesOrNo, nil},
+	{"has_ai_ml", "Does it use AI or machine learning?", YesOrNo, nil},
+	{"has_internet_connectivity", "Does it connect to the internet?", YesOrNo, nil},
+}
+
+// plainNumber has no separators, since 1,500 is two different numbers in two countries.
+var plainNumber = regexp.MustCompile(`^-?\d{1,15}(\.\d{1,15})?$`)
+
+// Parse reads an answer as someone has written it. The error completes "it must be".
+func (q Question) Parse(text string) (Answer, error) {
+	spaced := func(text string) string { return Fold(strings.NewReplacer("_", " ", "-", " ").Replace(text)) }
+	switch text = strings.TrimSpace(text); q.Type {
+	case Choice:
+		if i := slices.IndexFunc(q.Choices, func(choice string) bool { return spaced(choice) == spaced(text) }); i >= 0 {
+			return Answer(q.Choices[i]), nil
+		}
+		return "", fmt.Errorf("one of %s", strings.Join(q.Choices, ", "))
+	case Number:
+		if n, err := strconv.ParseFloat(text, 64); err == nil && plainNumber.MatchString(text) {
+			return numberAnswer(n), nil
+		}
+		return "", errors.New("a number, written as in 1500 or 2.5")
+	}
+	switch strings.ToLower(text) {
+	case "1", "true", "yes":
+		return Yes, nil
+	case "0", "false", "no":
+		return No, nil
+	}
+	return "", errors.New("yes or no (or 1 or 0, true or false)")
+}
+
+// accepts is false for an answer that was given when the question had other choices, or another type.
+func (q Question) accepts(a Answer) bool {
+	switch q.Type {
+	case Choice:
+		return slices.Contains(q.Choices, string(a))
+	case Number:
+		_, ok := a.number()
+		return ok
+	default:
+		return a == Yes || a == No
+	}
+}

@@ -1,0 +1,32 @@
+package tools
+
+import (
+	"reflect"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"prodsec/rules"
+	"prodsec/rules/spell"
+)
+
+// schemaOptions describe the types whose JSON is not of their own kind.
+var schemaOptions = &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+	reflect.TypeFor[rules.Answer](): {Types: []string{"boolean", "string", "number", "null"}},
+}}
+
+// ParseAnswer holds one of a call's answers to its question. It may be unknown.
+func (s Settings) ParseAnswer(field string, given rules.Answer) (rules.Answer, error) {
+	q, asked := s.Policy.Question(field)
+	if !asked {
+		return "", BadArgument("answers", "There is no question %.60q; %s", field, spell.Hint(field, s.Policy.Fields()))
+	}
+	if given == "" || strings.EqualFold(string(given), "unknown") {
+		return "", nil
+	}
+	answer, err := q.Parse(string(given))
+	if err != nil {
+		return "", BadArgument("answers."+field, "The answer to %s cannot be %.60q; it must be %v.", field, given, err)
+	}
+	return answer, nil
+}
