@@ -170,7 +170,7 @@ func TestRepeatedCallEndsTheExchange(t *testing.T) {
 }
 
 func TestModelStartsFromThePlannersGuess(t *testing.T) {
-	const question = "my boss is breathing down my neck, is the gateway ready?"
+	const question = "our zookeeper is pondering, is the gateway ready?"
 	answer := modeltest.Says("It is not ready.")
 	h, model := scripted(t)
 	for name, steps := range map[string][]modeltest.Step{

@@ -11,7 +11,7 @@ import (
 type classifier struct {
 	labels  []string
 	weights map[string][]float64 // by feature, one for each label
-	seen map[string][]int // likewise: how many examples have it
+	seen    map[string][]int     // likewise: how many examples have it
 }
 
 type example struct {

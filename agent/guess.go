@@ -117,15 +117,26 @@ func (t *turn) guess(p *plan, s sentence) {
 	}
 }
 
-// isFamiliar is [plan.explains] with the words of the tools' examples, and of remarks, known too.
+// isFamiliar is [plan.explains] with the words of the tool's examples known too and, in a clause that
+// asks nothing, those of all examples. A word of an attached tool's is always the model's to judge.
 func (p *plan) isFamiliar(t *turn, s sentence) bool {
 	if p.doubtful || anyIn(exceptions, s.tokens) || anyIn(bygones, s.tokens) || len(p.steps) > maxSteps || slices.ContainsFunc(p.steps, func(st step) bool { return st.lacksSubject(t) }) {
 		return false
 	}
+	if slices.ContainsFunc(t.catalog.entries, func(e entry) bool { return e.Server != "" && anyIn(e.cues, s.tokens) }) {
+		return false
+	}
 	tool := p.asked[len(p.asked)-1]
-	labels := append([]string{tool, remarkLabel}, t.spec(tool).Cues.Covers...)
-	guessed := plan{asked: []string{tool}, score: sure}
-	s.tokens = slices.DeleteFunc(slices.Clone(s.tokens), func(tok token) bool { return t.catalog.examples().isOf(tok.stem, labels...) })
+	labels := append([]string{tool}, t.spec(tool).Cues.Covers...)
+	guessed, examples := plan{asked: []string{tool}, score: sure}, t.catalog.examples()
+	var unfamiliar []token
+	for _, part := range clauses(s.tokens) {
+		isAside := !t.catalog.isRequest(s, part)
+		unfamiliar = append(unfamiliar, slices.DeleteFunc(slices.Clone(part), func(tok token) bool {
+			return examples.isOf(tok.stem, labels...) || isAside && examples.has(tok.stem)
+		})...)
+	}
+	s.tokens = unfamiliar
 	return guessed.explains(t, s)
 }
 

@@ -79,7 +79,7 @@ func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
 		return withShare(shareable, b.layout.Calls(call), call)
 	case asksForHelp(text):
 		return []card.Card{card.SlackHelp()}
-	case rules.Fold(text) == digestOn || rules.Fold(text) == digestOff || holdsSecret(text) || link.MatchString(text):
+	case rules.Fold(text) == digestOn || rules.Fold(text) == digestOff || bundleRequest.MatchString(text) || holdsSecret(text) || link.MatchString(text):
 		return b.later(ctx, c, text)
 	}
 	answer, answered := b.Agent.AskPlainly(ctx, agent.Question{Text: text, Conversation: c.address().conversation(), ID: c.id()})

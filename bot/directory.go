@@ -95,9 +95,13 @@ func (d *directory) reviewers(ctx context.Context, owners []rules.Person) ([]rul
 			return people, nil
 		}
 	}
+	admins, err := d.admins(ctx)
+	return append(people, admins...), err
+}
+
+func (d *directory) admins(ctx context.Context) (people []rules.Person, err error) {
 	if !d.roles.Admins.Empty() || !d.roles.Reviewers.Empty() {
-		admins, err := d.holders(ctx, d.roles.Admins)
-		return append(people, admins...), err
+		return d.holders(ctx, d.roles.Admins)
 	}
 	everyone, err := d.api.GetUsersContext(ctx)
 	for _, u := range everyone {

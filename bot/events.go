@@ -125,6 +125,9 @@ func (b *Bot) respond(ctx context.Context, job store.Job[question]) (cards []car
 		return []card.Card{card.SlackHelp()}, false, nil
 	case formCommands[word] != "":
 		return []card.Card{card.Invitation(formCommands[word])}, false, nil
+	case bundleRequest.MatchString(q.Text):
+		cards, err := b.sendBundle(ctx, unquoted(bundleRequest.FindStringSubmatch(q.Text)[1]))
+		return cards, true, err
 	case word == digestOn || word == digestOff:
 		e, err := b.digestErrand(ctx, q.Reply.Channel, word == digestOn)
 		if err != nil {

@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/slack-go/slack"
 
+	"prodsec/bot/card"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/record"
 )
 
 // download fetches a file that someone gave the bot. What Slack will not hand over is a refusal.
@@ -55,19 +57,34 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 	return b.held.Write(p)
 }
 
-// sendFile gives a piece of evidence back, in a direct message.
+// sendFile gives the file that an errand's call returns, in a direct message.
 func (b *Bot) sendFile(ctx context.Context, id string, e errand) error {
 	request := e.Intent.Calls[0]
-	file, err := tools.Invoke[assessment.Download](ctx, b.Gate, request.Tool, request.Arguments)
+	file, err := tools.Invoke[tools.Download](ctx, b.Gate, request.Tool, request.Arguments)
 	if refusal, refused := errors.AsType[*tools.Refusal](err); refused {
 		e.On.To.Replace = false
 		return b.show(ctx, id, e.On, b.sorry(refusal)...)
 	}
-	to, err := b.outbox.route(ctx, address{Asker: e.On.To.Asker}, 1)
+	return orLater(b.upload(ctx, file))
+}
+
+// upload sends a file to the caller in ctx, and to nobody else.
+func (b *Bot) upload(ctx context.Context, file tools.Download) error {
+	to, err := b.outbox.route(ctx, address{Asker: tools.CallerFrom(ctx).SlackID}, 1)
 	if err == nil {
 		_, err = b.files.UploadFileContext(ctx, slack.UploadFileParameters{
 			Channel: to.Channel, Filename: file.Name, FileSize: len(file.Content), Reader: bytes.NewReader(file.Content),
 		})
 	}
-	return orLater(err)
+	return err
+}
+
+var bundleRequest = regexp.MustCompile(`(?i)^(?:please )?(?:(?:send|give|get|export) (?:me )?)?(?:the |an? )?(?:audit |evidence )?(?:bundle|export|audit report) (?:for |of )?(.+?)[?.!]?$`)
+
+func (b *Bot) sendBundle(ctx context.Context, assessment string) ([]card.Card, error) {
+	file, err := tools.Invoke[tools.Download](ctx, b.Gate, record.ExportBundle, record.BundleRequest{AssessmentID: assessment})
+	if refusal, refused := errors.AsType[*tools.Refusal](err); refused {
+		return b.sorry(tools.Refuse(refusal.Code, "%v", refusal)), nil // a choice's button could not send a file
+	}
+	return []card.Card{card.Notice(card.Done, "I have sent you "+file.Name+" in a direct message.")}, b.upload(ctx, file)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"prodsec/bot/card"
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
@@ -112,4 +113,19 @@ func (b *Bot) writeLetter(ctx context.Context, job store.Job[letter]) error {
 		return err
 	}
 	return b.outbox.send(ctx, fmt.Sprint("news:", l.Batch, ":", userID), address{Asker: userID, Single: true}, b.layout.News(news))
+}
+
+// TellAdmins sends each admin one direct message. A second with the same id is dropped.
+func (b *Bot) TellAdmins(ctx context.Context, id string, c card.Card) error {
+	admins, err := b.directory.admins(ctx)
+	for i := 0; i < len(admins) && err == nil; i++ {
+		var userID string
+		if userID, err = b.directory.userID(ctx, admins[i]); err == nil {
+			err = b.outbox.send(ctx, id+":"+userID, address{Asker: userID, Single: true}, c)
+		} else if refused(err) {
+			b.Log.Warn("an admin is not in Slack", "person", admins[i].ID(), "error", err)
+			err = nil
+		}
+	}
+	return err
 }

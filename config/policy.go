@@ -35,7 +35,8 @@ func Packs() []string {
 	return names
 }
 
-func readPack(name string) ([]byte, error) {
+// ReadPack returns a pack's text.
+func ReadPack(name string) ([]byte, error) {
 	text, err := packs.ReadFile("packs/" + name + ".yaml")
 	if err != nil {
 		return nil, fmt.Errorf("there is no such pack; %s (a file's name needs its .yaml)", spell.Hint(name, Packs()))
@@ -66,7 +67,7 @@ type PolicySource struct {
 // OpenPolicy reads the file at path from dir or, if there is none, the pack of that name.
 func OpenPolicy(dir, path string) (PolicySource, error) {
 	source, err := openPolicyFile(Resolve(dir, path))
-	if text, packErr := readPack(path); errors.Is(err, fs.ErrNotExist) && packErr == nil {
+	if text, packErr := ReadPack(path); errors.Is(err, fs.ErrNotExist) && packErr == nil {
 		return PolicySource{Name: path, Text: text}, nil
 	}
 	return source, err
@@ -88,18 +89,23 @@ func openPolicyFile(path string) (PolicySource, error) {
 func (s PolicySource) Load() (*rules.Policy, error) {
 	return rules.LoadPolicy(s.Name, s.Text, func(name string) ([]byte, error) {
 		if rules.IsPack(name) {
-			return readPack(name)
+			return ReadPack(name)
 		}
 		return readPolicyFile(Resolve(s.dir, filepath.FromSlash(name)))
 	})
 }
 
+// PolicySource reads the configured policy's first file.
+func (c Config) PolicySource() (PolicySource, error) {
+	if c.PolicyPath == "" {
+		return PolicySource{Name: defaultPack, Text: DefaultPolicy}, nil
+	}
+	return openPolicyFile(c.PolicyPath)
+}
+
 // Policy loads the configured policy as its files now are.
 func (c Config) Policy() (*rules.Policy, error) {
-	if c.PolicyPath == "" {
-		return PolicySource{Name: defaultPack, Text: DefaultPolicy}.Load()
-	}
-	source, err := openPolicyFile(c.PolicyPath)
+	source, err := c.PolicySource()
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package rules_test
 import (
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"prodsec/rules"
+	"prodsec/rules/rulestest"
 )
 
 var now = time.Date(2027, 3, 1, 12, 0, 0, 0, time.UTC)
@@ -113,25 +113,14 @@ func TestNoProgressWithoutServices(t *testing.T) {
 
 // For random policies and facts: forgetting an answer never opens either gate.
 func TestLosingAnAnswerNeverImprovesAVerdict(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	fields := parse(t, shortForm).Fields()[:4]
-	types, services := []string{"sbom", "threat_model", "firmware_image"}, []string{"SAST", "DAST", "SCA"}
-	pick := func(from []string) string { return from[random.IntN(len(from))] }
+	random, fields, types, services := rulestest.New(1), rulestest.Fields, rulestest.Evidence, rulestest.Services
+	pick := func(from []string) string { return random.Pick(from...) }
 	notReady := 0
 	for range 400 {
-		text := "scoping_rules:\n"
-		for i := range 1 + random.IntN(6) {
-			needs := pick([]string{"evidence: [" + pick(types) + "]", "services: [" + pick(services) + "]"})
-			text += fmt.Sprintf("  - {id: R%d, condition: {field: %s, equals: %d}, %s}\n", i, pick(fields), random.IntN(2), needs)
-		}
+		text := random.Policy()
 		policy := parse(t, text)
 		for range 20 {
-			a, answers := &rules.Assessment{}, rules.Answers{}
-			for _, field := range fields {
-				if random.IntN(8) > 0 {
-					answers[field] = rules.YesNo(random.IntN(2) == 0)
-				}
-			}
+			a, answers := &rules.Assessment{}, random.Answers()
 			for range 3 {
 				a.Evidence = append(a.Evidence, rules.Evidence{Type: pick(types), Review: rules.Review(pick([]string{"accepted", "accepted", "submitted"}))})
 				a.Services = append(a.Services, rules.Service{Name: pick(services), Status: rules.ServiceComplete})

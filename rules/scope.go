@@ -65,6 +65,12 @@ func (p *Policy) Scope(answers Answers) Scope {
 	return s
 }
 
+// Applying gives the rules whose conditions hold.
+func (p *Policy) Applying(answers Answers) []Rule {
+	here := p.situate(answers)
+	return slices.DeleteFunc(slices.Clone(p.Rules), func(r Rule) bool { return here.eval(r.When) != True })
+}
+
 // Required lists the services and then the evidence.
 func (s Scope) Required() []Requirement { return slices.Concat(s.Services, s.Evidence) }
 

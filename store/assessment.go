@@ -71,26 +71,3 @@ func (tx *Tx) SaveDecision(w rules.Waiver) error {
 	return wrap("decide "+w.ID, tx.exec(`UPDATE waivers SET state = $2, decided_by = $3, decided_at = $4, decision_reason = $5 WHERE id = $1`,
 		w.ID, w.State, asJSON(&w.Decided.By), at(w.Decided.At), w.Decided.Reason))
 }
-
-// RevokeSignOff takes a sign-off out of force, and leaves what it froze as it is.
-func (tx *Tx) RevokeSignOff(id string, act rules.Act) error {
-	return wrap("revoke "+id, tx.exec(`UPDATE sign_offs SET revoked_by = $2, revoked_at = $3, revoked_reason = $4 WHERE id = $1`,
-		id, asJSON(&act.By), at(act.At), act.Reason))
-}
-
-// AddSignOff stores s and gives it its id. It freezes the facts, the verdict and
-// the policy's text beside it, so that the decision can be replayed.
-func (tx *Tx) AddSignOff(s *rules.SignOff, f rules.Facts, v rules.Verdict, policy *rules.Policy) error {
-	id, _, err := tx.nextID("SGN")
-	if err != nil {
-		return err
-	}
-	s.ID = id
-	if err := tx.exec(`INSERT INTO policies (digest, text) VALUES ($1, $2) ON CONFLICT DO NOTHING`, policy.Digest, policy.Frozen()); err != nil {
-		return wrap("keep policy", err)
-	}
-	return wrap("add sign-off", tx.exec(`INSERT INTO sign_offs (id, assessment_id, signed_by, signed_at, self_approved, policy, revision,
-			revoked_by, revoked_at, revoked_reason, facts, verdict)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, '{}', 0, '', $8, $9)`,
-		id, f.Assessment.ID, asJSON(&s.Signed.By), at(s.Signed.At), s.SelfApproved, s.Policy, s.Revision, asJSON(&f), asJSON(&v)))
-}

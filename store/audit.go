@@ -1,7 +1,9 @@
 package store
 
 import (
+	"crypto/rand"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"prodsec/rules"
@@ -35,21 +37,79 @@ type AuditRecord struct {
 	ProductID string  `json:"product_id,omitempty"`
 	Outcome   Outcome `json:"outcome"`
 	Detail    string  `json:"detail,omitempty"`
+	// Policy is the digest of the one in force.
+	Policy string `json:"policy,omitempty"`
+
+	// The rest make the chain; see [AuditRecord.HashAfter].
+	Salt         string `json:"salt"`
+	RedactedFrom string `json:"redacted_from,omitempty"`
+	Seals        string `json:"seals,omitempty"`
+	Hash         string `json:"hash"`
 }
 
-// Audit appends r to the audit log, numbered and timed by the transaction.
+const auditColumns = `seq, at, actor, operator, door, tool, arguments, product_id, outcome, detail, policy, salt, redacted_from, seals, hash`
+
+func (r *AuditRecord) fields() []any {
+	return list(&r.Seq, millis{&r.At}, &actor{person: &r.Actor}, &r.Operator, &r.Door, &r.Tool, &r.Arguments, &r.ProductID, (*string)(&r.Outcome), &r.Detail,
+		&r.Policy, &r.Salt, &r.RedactedFrom, &r.Seals, &r.Hash)
+}
+
+// An actor reads a person. Text that is none becomes a name, so that a record which has been tampered with can still be read and named.
+type actor struct {
+	person *rules.Person
+	last   string // runs of records have the same one
+}
+
+func (a *actor) Scan(src any) error {
+	if text, _ := src.(string); text != a.last || text == "" {
+		if a.last = text; asJSON(a.person).Scan(text) != nil {
+			*a.person = rules.Person{Name: "unreadable: " + text}
+		}
+	}
+	return nil
+}
+
+// Audit appends r to the audit log, numbered and timed by the transaction, and with its seals so far.
 func (tx *Tx) Audit(r AuditRecord) error {
-	return wrap("write audit record", tx.exec(`INSERT INTO audit (seq, at, actor, operator, door, tool, arguments, product_id, outcome, detail)
-		VALUES ((SELECT coalesce(max(seq), 0) + 1 FROM audit), $1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		at(tx.Now), asJSON(&r.Actor), r.Operator, r.Door, r.Tool, r.Arguments, r.ProductID, r.Outcome, r.Detail))
+	head, err := tx.Head()
+	if err != nil {
+		return err
+	}
+	r.Seq, r.At, r.Salt, r.Seals = head.Seq+1, tx.Now, rand.Text(), tx.takeSeals()
+	// JSON cannot hold what is not UTF-8, and the hash must be of what is read back.
+	for _, text := range []*string{&r.Actor.Name, &r.Actor.Email, &r.Actor.SlackID, &r.Actor.Account, &r.Operator} {
+		*text = strings.ToValidUTF8(*text, "?")
+	}
+	return wrap("write audit record", tx.exec(`INSERT INTO audit (`+auditColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, '', $13, $14)`,
+		r.Seq, at(r.At), asJSON(&r.Actor), r.Operator, r.Door, r.Tool, r.Arguments, r.ProductID, r.Outcome, r.Detail, r.Policy, r.Salt, r.Seals, r.HashAfter(head.Hash)))
 }
 
 // AuditLog calls visit with each record, oldest first.
 func (tx *Tx) AuditLog(visit func(AuditRecord)) error {
 	var r AuditRecord
-	return wrap("read audit log", tx.each(`SELECT seq, at, actor, operator, door, tool, arguments, product_id, outcome, detail FROM audit ORDER BY seq`, nil,
-		list(&r.Seq, millis{&r.At}, asJSON(&r.Actor), &r.Operator, &r.Door, &r.Tool, &r.Arguments, &r.ProductID, &r.Outcome, &r.Detail),
-		func() { visit(r) }))
+	return wrap("read audit log", tx.each(`SELECT `+auditColumns+` FROM audit ORDER BY seq`, nil, r.fields(), func() { visit(r) }))
+}
+
+// An AuditQuery picks records. What it leaves zero does not narrow it.
+type AuditQuery struct {
+	// After and Through bound the records' numbers.
+	After, Through int
+	// Since is the first moment, and Until is just past the last.
+	Since, Until time.Time
+	// Person is the actor's name, address, Slack id or account, or the operator, in lower case.
+	Person    string
+	ProductID string
+	Limit     int
+}
+
+// AuditPage returns the first records that q picks, oldest first.
+func (tx *Tx) AuditPage(q AuditQuery) (page []AuditRecord, err error) {
+	var r AuditRecord
+	err = tx.each(`SELECT `+auditColumns+` FROM audit WHERE seq > $1 AND ($2 = 0 OR seq <= $2) AND ($3 = 0 OR at >= $3) AND ($4 = 0 OR at < $4)
+			AND ($5 = '' OR lower(actor) LIKE $6 ESCAPE '\' OR lower(operator) = $5) AND ($7 = '' OR product_id = $7) ORDER BY seq LIMIT $8`,
+		list(q.After, q.Through, at(q.Since), at(q.Until), q.Person, `%:"`+likeEscaper.Replace(q.Person)+`"%`, q.ProductID, q.Limit),
+		r.fields(), func() { page = append(page, r) })
+	return page, wrap("read audit log", err)
 }
 
 // Receipt returns the result that was kept under id, or [ErrNotFound].

@@ -30,26 +30,27 @@ type ListedAssessment struct {
 	Blockers map[string]string `json:"blockers"`
 }
 
-// LastDigest returns what the channel's last digest listed, or nil if it has had none.
-func (tx *Tx) LastDigest(channel string) (Listed, error) {
-	var listed Listed
-	err := tx.one(`SELECT listed FROM digests WHERE channel = $1`, list(channel), asJSON(&listed))
-	if errors.Is(err, ErrNotFound) {
-		return nil, nil
-	}
-	return listed, wrap("load last digest", err)
-}
-
-// A Baseline is what a channel's digest listed, for the next to be compared with.
+// A Baseline is what a channel's digest listed, and under which policy, for the next to be compared with.
 type Baseline struct {
 	Channel string `json:"channel"`
 	Listed  Listed `json:"listed"`
+	Policy  string `json:"policy"`
+}
+
+// LastDigest returns the channel's baseline. Its Listed is nil if the channel has had no digest.
+func (tx *Tx) LastDigest(channel string) (Baseline, error) {
+	b := Baseline{Channel: channel}
+	err := tx.one(`SELECT listed, policy FROM digests WHERE channel = $1`, list(channel), asJSON(&b.Listed), &b.Policy)
+	if errors.Is(err, ErrNotFound) {
+		return b, nil
+	}
+	return b, wrap("load last digest", err)
 }
 
 // SetBaseline replaces the channel's baseline.
 func (tx *Tx) SetBaseline(b Baseline) error {
-	return wrap("save digest", tx.exec(`INSERT INTO digests (channel, listed) VALUES ($1, $2)
-		ON CONFLICT (channel) DO UPDATE SET listed = $2`, b.Channel, asJSON(&b.Listed)))
+	return wrap("save digest", tx.exec(`INSERT INTO digests (channel, listed, policy) VALUES ($1, $2, $3)
+		ON CONFLICT (channel) DO UPDATE SET listed = $2, policy = $3`, b.Channel, asJSON(&b.Listed), b.Policy))
 }
 
 // A Snooze keeps one blocker out of digests for a while.

@@ -1,15 +1,56 @@
 package store
 
-import "prodsec/rules"
+import (
+	"errors"
 
-// AddFile stores content, unless a file with that id is stored already.
+	"prodsec/rules"
+)
+
+// ErrErased means that a file's content has been redacted. No empty file is ever stored, so that is how one is told.
+var ErrErased = errors.New("its content has been erased")
+
+// AddFile stores content, unless a file with that id is stored already. It will not bring back one that was erased.
 func (tx *Tx) AddFile(f rules.File, content []byte, by rules.Person) error {
-	return wrap("add file", tx.exec(`INSERT INTO files (id, name, size, sha256, uploaded_by, uploaded_at, content)
-		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`, f.ID, f.Name, f.Size, f.SHA256, asJSON(&by), at(tx.Now), content))
+	added, err := tx.change(`INSERT INTO files (id, name, size, sha256, uploaded_by, uploaded_at, content)
+		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`, f.ID, f.Name, f.Size, f.SHA256, asJSON(&by), at(tx.Now), content)
+	if added {
+		tx.seal(FileSeal(f.ID), f.SHA256)
+	} else if err == nil {
+		var size int
+		if err = tx.one(`SELECT length(content) FROM files WHERE id = $1`, list(f.ID), &size); err == nil && size == 0 {
+			err = ErrErased
+		}
+	}
+	return wrap("add file", err)
 }
 
-// FileContent returns a file's bytes.
+// FileContent returns a file's bytes, or [ErrErased].
 func (tx *Tx) FileContent(id string) (content []byte, err error) {
-	err = tx.one(`SELECT content FROM files WHERE id = $1`, list(id), &content)
+	if err = tx.one(`SELECT content FROM files WHERE id = $1`, list(id), &content); err == nil && len(content) == 0 {
+		err = ErrErased
+	}
 	return content, wrap("load file", err)
+}
+
+// Files describes every stored file, oldest first.
+func (tx *Tx) Files() (all []rules.File, err error) {
+	var f rules.File
+	err = tx.each(`SELECT id, name, size, sha256 FROM files ORDER BY uploaded_at, id`, nil, list(&f.ID, &f.Name, &f.Size, &f.SHA256), func() { all = append(all, f) })
+	return all, wrap("list files", err)
+}
+
+// EvidenceWithFile lists the ids of the evidence that a file was submitted as.
+func (tx *Tx) EvidenceWithFile(fileID string) (ids []string, err error) {
+	var id string
+	err = tx.each(`SELECT id FROM evidence WHERE file_id = $1 ORDER BY number`, list(fileID), list(&id), func() { ids = append(ids, id) })
+	return ids, wrap("find evidence", err)
+}
+
+// EraseFile drops a file's content, and any VEX statements that were read from it. Its name and its hash stay.
+func (tx *Tx) EraseFile(id string) error {
+	tx.seal(FileSeal(id), Erased)
+	return wrap("erase file", errors.Join(
+		tx.exec(`UPDATE files SET content = $2 WHERE id = $1`, id, []byte{}),
+		tx.exec(`DELETE FROM vex_files WHERE file_id = $1`, id),
+	))
 }

@@ -100,6 +100,11 @@ func (tx *Tx) Active() ([]rules.Facts, error) {
 		OR EXISTS (SELECT 1 FROM evidence e JOIN sbom_files s ON s.file_id = e.file_id WHERE e.assessment_id = a.id)))`})
 }
 
+// LeftBehind loads the open assessments of versions that are no longer current.
+func (tx *Tx) LeftBehind() ([]rules.Facts, error) {
+	return tx.load(selection{from: allAssessments, order: byAssessment, where: isOpen + ` AND a.version <> p.version`})
+}
+
 // A Listing names a product without loading it.
 type Listing struct {
 	ID      string `json:"product_id"`

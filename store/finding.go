@@ -17,15 +17,15 @@ func levelOf(f rules.Finding) int {
 	return f.Severity.Rank()
 }
 
-// NarrowTo lets the loader leave out findings that cannot block under rule, which are most of them.
-func (tx *Tx) NarrowTo(rule rules.FindingRule) {
-	switch {
-	case rule.Unrated:
-		tx.leastLevel = 0
-	case rule.From != "":
-		tx.leastLevel = rule.From.Rank()
-	default:
-		tx.leastLevel = exploitedLevel
+// NarrowTo lets the loader leave out findings that none of the rules blocks on, which are most of them.
+func (tx *Tx) NarrowTo(some ...rules.FindingRule) {
+	tx.leastLevel = exploitedLevel
+	for _, rule := range some {
+		if rule.Unrated {
+			tx.leastLevel = 0
+		} else if rule.From != "" {
+			tx.leastLevel = min(tx.leastLevel, rule.From.Rank())
+		}
 	}
 }
 

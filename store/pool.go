@@ -31,8 +31,8 @@ func newPool(db *sql.DB, size int, begin string) *pool {
 	return p
 }
 
-// transact runs fn between BEGIN and COMMIT, and rolls back on an error or a panic.
-func (p *pool) transact(ctx context.Context, fn func(*connection) error) (err error) {
+// use runs fn on a connection of its own.
+func (p *pool) use(ctx context.Context, fn func(*connection) error) (err error) {
 	var c *connection
 	select {
 	case c = <-p.idle:
@@ -46,23 +46,30 @@ func (p *pool) transact(ctx context.Context, fn func(*connection) error) (err er
 		}
 		c.statements = map[string]*sql.Stmt{}
 	}
-	committed := false
-	defer func() {
-		if !committed && c.run("ROLLBACK") != nil {
-			_ = c.close() // its state is unknown, and the first error says more
+	return fn(c)
+}
+
+// transact runs fn between BEGIN and COMMIT, and rolls back on an error or a panic.
+func (p *pool) transact(ctx context.Context, fn func(*connection) error) error {
+	return p.use(ctx, func(c *connection) error {
+		committed := false
+		defer func() {
+			if !committed && c.run("ROLLBACK") != nil {
+				_ = c.close() // its state is unknown, and the first error says more
+			}
+		}()
+		if err := c.run(p.begin); err != nil {
+			return fmt.Errorf("begin transaction: %w", err)
 		}
-	}()
-	if err := c.run(p.begin); err != nil {
-		return fmt.Errorf("begin transaction: %w", err)
-	}
-	if err := fn(c); err != nil {
-		return err
-	}
-	if err := c.run("COMMIT"); err != nil {
-		return fmt.Errorf("commit: %w", err)
-	}
-	committed = true
-	return nil
+		if err := fn(c); err != nil {
+			return err
+		}
+		if err := c.run("COMMIT"); err != nil {
+			return fmt.Errorf("commit: %w", err)
+		}
+		committed = true
+		return nil
+	})
 }
 
 // close waits for the transactions under way.

@@ -61,18 +61,18 @@ func Open(ctx context.Context, path string, clock func() time.Time) (*DB, error)
 		return nil, fmt.Errorf("open database %s: %w", path, err)
 	}
 	db := &DB{writer: newPool(writer, 1, "BEGIN IMMEDIATE"), reader: newPool(reader, readers, "BEGIN"), clock: clock}
-	if err := migrate(ctx, writer); err != nil {
+	if err := db.migrate(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("open database %s: %w", path, err), db.Close())
 	}
 	return db, nil
 }
 
-func migrate(ctx context.Context, db *sql.DB) error {
+func (db *DB) migrate(ctx context.Context) error {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db.writer.db, files)
 	if err != nil {
 		return err
 	}
@@ -83,8 +83,17 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	if stored > known {
 		return fmt.Errorf("a newer release of prodsec wrote it (schema %d; this one knows %d)", stored, known)
 	}
-	_, err = provider.Up(ctx)
-	return err
+	if _, err := provider.Up(ctx); err != nil {
+		return err
+	}
+	var unchained bool
+	err = db.Read(ctx, func(tx *Tx) error {
+		return tx.one(`SELECT EXISTS (SELECT 1 FROM counters WHERE name = 'unchained')`, nil, &unchained)
+	})
+	if err != nil || !unchained {
+		return err
+	}
+	return db.Write(ctx, (*Tx).chainEarlierRecords)
 }
 
 // Close closes the database. The writer goes last, so that it can fold the journal in.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 )
 
@@ -16,8 +17,9 @@ type Tx struct {
 
 	connection  *connection
 	interrupted func() error
-	enqueued    []string // the kinds of the jobs added
-	leastLevel  int      // of the findings that the loader loads
+	enqueued    []string        // the kinds of the jobs added
+	seals       map[Seal]string // for the next audit record
+	leastLevel  int             // of the findings that the loader loads
 }
 
 func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
@@ -85,9 +87,11 @@ func (tx *Tx) Rehearse(fn func() error) error {
 	if err := tx.exec(`SAVEPOINT rehearsal`); err != nil {
 		return wrap("begin rehearsal", err)
 	}
+	seals := maps.Clone(tx.seals)
 	if err := fn(); err != nil {
 		return err
 	}
+	tx.seals = seals
 	return wrap("undo rehearsal", tx.exec(`ROLLBACK TO SAVEPOINT rehearsal`))
 }
 

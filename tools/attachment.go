@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"strings"
 	"unicode"
 
 	"prodsec/rules"
+	"prodsec/store"
 )
 
 // MaxFileSize is the largest file that is stored, but for an SBOM. Anything larger is given as a link.
@@ -54,6 +56,14 @@ func (s Settings) Attached(fileID string) ([]byte, bool) {
 	return s.attachment.content, true
 }
 
+// Attachment returns the content of whatever file came with the call, or nil.
+func (s Settings) Attachment() []byte {
+	if s.attachment == nil {
+		return nil
+	}
+	return s.attachment.content
+}
+
 // KeepAttachment stores the file that came with the call under this id. The tool must have checked its size.
 func (c *Call) KeepAttachment(fileID string) (rules.File, error) {
 	switch a := c.attachment; {
@@ -63,6 +73,16 @@ func (c *Call) KeepAttachment(fileID string) (rules.File, error) {
 		return rules.File{}, BadArgument("file_id", "That file is empty.")
 	default:
 		c.Note("sha256 " + a.file.SHA256)
-		return a.file, c.AddFile(a.file, a.content, c.Caller.Person)
+		err := c.AddFile(a.file, a.content, c.Caller.Person)
+		if errors.Is(err, store.ErrErased) {
+			err = BadArgument("file_id", "An admin has erased that very file, so it is not stored again.")
+		}
+		return a.file, err
 	}
+}
+
+// A Download is a file for the caller.
+type Download struct {
+	rules.File
+	Content []byte `json:"content"`
 }

@@ -38,8 +38,12 @@ func (p *passage) record(outcome store.Outcome, detail string) store.AuditRecord
 	if (outcome == store.OutcomeRefused || outcome == store.OutcomeError) && p.gate.mayHoldSecret(p.name, arguments) {
 		arguments = json.RawMessage(`"withheld"`)
 	}
+	if p.tool.Fragments {
+		arguments = json.RawMessage(`"withheld"`)
+	}
 	return store.AuditRecord{
-		Actor: p.Caller.Person, Operator: p.Caller.Operator, Door: p.Caller.Door,
+		Policy: p.Policy.Digest,
+		Actor:  p.Caller.Person, Operator: p.Caller.Operator, Door: p.Caller.Door,
 		Tool: storable(p.name, MaxLine), Arguments: storable(string(arguments), maxAudited),
 		ProductID: p.productID, Outcome: outcome, Detail: storable(detail, maxAudited),
 	}

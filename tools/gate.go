@@ -16,11 +16,11 @@ import (
 
 // A Gate validates, authorises, runs and audits every call.
 type Gate struct {
-	db       *store.DB
-	settings Settings
-	log      *slog.Logger
+	db  *store.DB
+	log *slog.Logger
 
 	mu         sync.RWMutex
+	settings   Settings
 	tools      []Tool // replaced whole, never changed in place
 	generation int
 	onAttach   []func([]Tool)
@@ -58,7 +58,20 @@ func (g *Gate) all() []Tool {
 }
 
 // Policy is the policy in force.
-func (g *Gate) Policy() *rules.Policy { return g.settings.Policy }
+func (g *Gate) Policy() *rules.Policy { return g.current().Policy }
+
+// SetPolicy puts a policy in force. A call that is under way keeps the one that it began with.
+func (g *Gate) SetPolicy(p *rules.Policy) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.settings.Policy = p
+}
+
+func (g *Gate) current() Settings {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	return g.settings
+}
 
 // Specs describes every tool.
 func (g *Gate) Specs() []Spec {
@@ -106,7 +119,7 @@ func (g *Gate) Call(ctx context.Context, name string, arguments json.RawMessage)
 }
 
 func (g *Gate) newPassage(ctx context.Context, name string, arguments json.RawMessage) *passage {
-	call := &Call{Settings: g.settings, Caller: CallerFrom(ctx)}
+	call := &Call{Settings: g.current(), Caller: CallerFrom(ctx)}
 	call.attachment = attachmentFrom(ctx)
 	return &passage{Call: call, gate: g, name: name, arguments: arguments}
 }
@@ -140,7 +153,7 @@ func (g *Gate) Screen(ctx context.Context, name string, arguments json.RawMessag
 	if !known {
 		return g.Deny(ctx, name, Refuse(NotFound, "There is no tool %.60q.", name))
 	}
-	_, err := tool.bind(g.settings, arguments)
+	_, err := tool.bind(g.current(), arguments)
 	if refusal, refused := errors.AsType[*Refusal](err); refused {
 		return g.Deny(ctx, name, refusal)
 	}

@@ -43,6 +43,9 @@ type Spec struct {
 	// Sensitive keeps the arguments of a refused call out of the audit log, since
 	// what was wrong with them may be that they hold a secret.
 	Sensitive bool
+	// Fragments keeps all its arguments out of the audit log, since they are pieces of a
+	// message, in which a redaction could not find what it is to erase.
+	Fragments bool
 	// Server names the attached server that the tool is on, if it is not ours.
 	Server string
 	Cues   Cues

@@ -132,6 +132,8 @@ func examples() []Line {
 		{"CVE-2021-44228", "how bad it is, and who has it"},
 		{"review PRODUCT", "its evidence, services and waivers, and what to do next"},
 		{"history of PRODUCT", "who did what, when and why"},
+		{"policy", "the rules in force"},
+		{"what if PRODUCT added AI?", "what that would need"},
 		{"queue", "what you have to do"},
 		{"portfolio", "counts and ages"},
 		{"products", "all that is registered"},
@@ -158,6 +160,7 @@ func SlackHelp() Card {
 		{"/prodsec new", "register a product"},
 		{"/prodsec digest on|off", "this channel's digest"},
 		{"/prodsec handover", "give a leaver's products to someone else"},
+		{"/prodsec bundle PRODUCT", "its assessment, for an auditor"},
 		{"/prodsec QUESTION", "any of the questions above, or your own"},
 	}, example)...)
 	c.add("", line(None, plain("To submit evidence, send me a file or a link. My Home tab shows what you have to do.")))

@@ -187,6 +187,9 @@ func (d desk) closingActions(r assessment.Assessment) (actions []Action) {
 	}
 	ref := tools.ProductRef{ProductID: r.AssessmentID}
 	actions = append(actions, button("Readiness", assessment.CheckReadiness, ref), button("History", assessment.GetHistory, ref))
+	if r.Desk.IsReviewer {
+		actions = append(actions, BundleButton(r.AssessmentID))
+	}
 	if r.Desk.IsReviewer && r.Status.Open() {
 		actions = append(actions, d.cancel())
 	}

@@ -8,6 +8,7 @@ import (
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
+	"prodsec/tools/policy"
 )
 
 // These bounds keep a digest to one message that can be read over a coffee.
@@ -25,6 +26,10 @@ type Digest struct {
 	Unassessed assessment.Unassessed `json:"unassessed"`
 	// Snoozed counts the blockers left out at someone's request.
 	Snoozed int `json:"snoozed"`
+	// PolicyWas is the digest of the last one's policy, if that was another.
+	PolicyWas string `json:"policy_was,omitempty"`
+	// AuditHead is in the portfolio's digest only.
+	AuditHead string `json:"audit_head,omitempty"`
 	assessment.Basis
 }
 
@@ -40,6 +45,14 @@ func (d Digest) Empty() bool { return len(d.Blockers) == 0 && d.Unassessed.Total
 // Digest lays out a digest, at a bounded size however many blockers it has.
 func (l Layout) Digest(d Digest) Card {
 	c := Card{Title: dotted("Security blockers", l.date(d.AsOf)), Footer: l.footer(d.Basis)}
+	if d.AuditHead != "" {
+		c.Footer = append(c.Footer, plain(" · Audit head "), code(d.AuditHead))
+	}
+	if d.PolicyWas != "" {
+		changed := line(Warning, strong("The policy has changed"), plain(" since the last digest, from "+d.PolicyWas+" to "+d.Policy+". That may account for what is new or cleared."))
+		changed.Actions = []Action{button("See the rules", policy.Explain, struct{}{})}
+		c.add("", changed)
+	}
 	if d.Empty() {
 		text := "Nothing is blocked."
 		if d.Snoozed > 0 {

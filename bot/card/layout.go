@@ -9,6 +9,7 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	"prodsec/tools/attached"
+	"prodsec/tools/policy"
 	"prodsec/tools/sca"
 )
 
@@ -46,6 +47,9 @@ var layouts = map[string]func(Layout, json.RawMessage) (Card, error){
 	sca.FindComponent:       from(Layout.shippers),
 	sca.GetVulnerability:    from(Layout.vulnerability),
 	sca.Triage:              from(Layout.triaged),
+
+	policy.Explain: from(Layout.rulesInForce),
+	policy.WhatIf:  from(Layout.whatIf),
 
 	assessment.SubmitEvidence: from(Layout.submitted),
 	assessment.SnoozeBlocker:  from(Layout.done),

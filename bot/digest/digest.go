@@ -55,11 +55,11 @@ func (p Publisher) survey(ctx context.Context, byChannel bool) (assessment.Surve
 }
 
 func (p Publisher) publish(ctx context.Context, id, channel string, survey assessment.Survey) (posted bool, err error) {
-	d, listed, err := p.compose(ctx, channel, survey)
+	d, baseline, err := p.compose(ctx, channel, survey)
 	if err != nil {
 		return false, err
 	}
-	issue := Issue{ID: id, Channel: channel, Baseline: store.Baseline{Channel: channel, Listed: listed}}
+	issue := Issue{ID: id, Channel: channel, Baseline: baseline}
 	if d.Empty() {
 		return false, p.DB.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(issue.Baseline) })
 	}
@@ -70,21 +70,28 @@ func (p Publisher) publish(ctx context.Context, id, channel string, survey asses
 	return true, nil
 }
 
-func (p Publisher) compose(ctx context.Context, channel string, survey assessment.Survey) (card.Digest, store.Listed, error) {
-	var last store.Listed
+// compose also gives the next baseline. An empty digest is not posted, so it leaves a change of policy for the next to tell of.
+func (p Publisher) compose(ctx context.Context, channel string, survey assessment.Survey) (card.Digest, store.Baseline, error) {
+	var last store.Baseline
 	err := p.DB.Read(ctx, func(tx *store.Tx) (err error) {
 		last, err = tx.LastDigest(channel)
 		return err
 	})
-	d, listed := compare(survey, last)
-	return d, listed, err
+	d, listed := compare(survey, last.Listed)
+	next := store.Baseline{Channel: channel, Listed: listed, Policy: d.Policy}
+	if last.Policy != "" && last.Policy != d.Policy {
+		if d.PolicyWas = last.Policy; d.Empty() {
+			next.Policy = last.Policy
+		}
+	}
+	return d, next, err
 }
 
 // compare marks what is new and cleared since last. A channel's first digest marks nothing.
 func compare(survey assessment.Survey, last store.Listed) (card.Digest, store.Listed) {
 	d := card.Digest{
 		Blockers: make([]card.DigestBlocker, 0, len(survey.Blockers)), Cleared: []string{},
-		Unassessed: survey.Unassessed, Basis: survey.Basis,
+		Unassessed: survey.Unassessed, AuditHead: survey.AuditHead, Basis: survey.Basis,
 	}
 	listed := store.Listed{}
 	for _, b := range survey.Blockers {

@@ -3,11 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"os"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"prodsec/config"
 	"prodsec/tools/sca"
@@ -52,8 +50,8 @@ func (p *progress) show(stage string, done, total int64) {
 	if stage != p.stage {
 		p.end()
 		p.stage = stage
-		if file, ok := p.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-			p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(file), progressbar.OptionSetDescription(stage),
+		if isTerminal(p.stderr) {
+			p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.stderr), progressbar.OptionSetDescription(stage),
 				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 		} else {
 			p.sayf("%s…", stage)

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"os/user"
+	"slices"
 
 	"github.com/mark3labs/mcp-go/server"
 
@@ -21,6 +22,8 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	"prodsec/tools/attached"
+	"prodsec/tools/policy"
+	"prodsec/tools/record"
 	"prodsec/tools/sca"
 )
 
@@ -40,8 +43,10 @@ type app struct {
 type acting struct {
 	As string `placeholder:"PERSON" help:"Act with the rights of this e-mail address or Slack user id. Never for an approval."`
 
-	fresh  bool   // a new database is no surprise
-	server string // the one tool set to load, if not all
+	fresh bool // a new database is no surprise
+	// onlyLooking marks a command that does not put the configured policy in force, and so can do without it.
+	onlyLooking bool
+	server      string // the one tool set to load, if not all
 }
 
 // printing is the flags of a command that prints a result.
@@ -64,9 +69,13 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 	if err != nil {
 		return err
 	}
-	policy, err := c.Policy()
-	if err != nil {
-		return err
+	inForce, policyFault := c.Policy()
+	if policyFault != nil && !a.onlyLooking {
+		return policyFault
+	} else if policyFault != nil {
+		if inForce, err = config.Default().Policy(); err != nil {
+			return err
+		}
 	}
 	parts := &app{world: w, config: c, log: slog.New(slog.NewTextHandler(w.stderr, nil))}
 	if c.Ollama.Model != "" {
@@ -82,8 +91,16 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 	}
 	defer func() { err = errors.Join(err, parts.db.Close()) }()
 
-	settings := tools.Settings{Policy: policy, Zone: c.Zone, AllowSelfApproval: c.AllowSelfApproval}
+	settings := tools.Settings{Policy: inForce, Zone: c.Zone, AllowSelfApproval: c.AllowSelfApproval}
 	parts.gate = tools.NewGate(parts.db, settings, parts.log, toolsOf(a.server)...)
+	if !a.onlyLooking {
+		err = parts.adoptPolicy(ctx)
+	} else if policyFault != nil {
+		err = parts.useLastPolicy(ctx)
+	}
+	if err != nil {
+		return err
+	}
 	if parts.server, err = tools.NewServer(parts.gate, version); err != nil {
 		return err
 	}
@@ -94,16 +111,13 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 	return fn(tools.WithCaller(ctx, caller), parts)
 }
 
-// toolsOf gives the named tool set or, with no name, all of them.
+// toolsOf gives the named tool set or, with no name, all of them, and always the tools that no MCP client sees.
 func toolsOf(server string) [][]tools.Tool {
-	switch server {
-	case "assessment":
-		return [][]tools.Tool{assessment.Tools()}
-	case "sca":
-		return [][]tools.Tool{sca.Tools()}
-	default:
-		return [][]tools.Tool{assessment.Tools(), sca.Tools()}
+	sets := [][]tools.Tool{assessment.Tools(), sca.Tools(), policy.Tools()}
+	if i := slices.Index([]string{"assessment", "sca", "policy"}, server); i >= 0 {
+		sets = sets[i : i+1]
 	}
+	return append(sets, policy.LocalTools(), record.Tools())
 }
 
 // caller makes the local operator an admin: whoever can run prodsec here can also open its database.

@@ -3,10 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"strings"
-
-	"golang.org/x/term"
 
 	"prodsec/agent"
 	"prodsec/tools"
@@ -56,7 +53,7 @@ func (c chatCommand) Run(ctx context.Context, w world) error {
 func (a *app) chat(ctx context.Context, asJSON bool) error {
 	defer a.attach(ctx)()
 	prompt := ""
-	if file, ok := a.stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if isTerminal(a.stdin) {
 		prompt = "> "
 	}
 	return a.terminal(asJSON).Chat(ctx, a.stdin, prompt)

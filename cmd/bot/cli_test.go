@@ -92,6 +92,9 @@ func checkAgainstOutputSchema(t *testing.T, c *client.Client, tool mcp.Tool) {
 		for _, name := range tool.InputSchema.Required {
 			arguments[name] = cmp.Or(map[string]string{"id": "CVE-2027-0001", "name": "logger"}[name], product)
 		}
+		if tool.Name == "preview_requirements" {
+			arguments["add"] = "AI"
+		}
 		result, err := c.CallTool(t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool.Name, Arguments: arguments}})
 		if err == nil {
 			err = schema.Validate(result.StructuredContent)

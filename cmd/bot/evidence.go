@@ -66,7 +66,7 @@ type evidenceGetCommand struct {
 
 func (c evidenceGetCommand) Run(ctx context.Context, w world) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		file, err := tools.Invoke[assessment.Download](ctx, a.gate, assessment.GetFile, assessment.EvidenceRef{EvidenceID: c.ID})
+		file, err := tools.Invoke[tools.Download](ctx, a.gate, assessment.GetFile, assessment.EvidenceRef{EvidenceID: c.ID})
 		if err == nil {
 			_, err = w.stdout.Write(file.Content)
 		}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+	"golang.org/x/term"
 
 	"prodsec/bot/terminal"
 )
@@ -50,6 +51,8 @@ type commands struct {
 	Digest     digestCommand     `cmd:"" group:"ask" help:"Show the blocker digest, or post it now."`
 	Ask        askCommand        `cmd:"" group:"ask" help:"Answer one question."`
 	Chat       chatCommand       `cmd:"" group:"ask" help:"Answer questions, one to a line, until quit."`
+	Policy     policyCommand     `cmd:"" group:"govern" help:"Check, test or compare a policy before it is in force."`
+	Audit      auditCommand      `cmd:"" group:"govern" help:"Verify, export or redact the record."`
 	SBOM       sbomCommand       `cmd:"" group:"tools" name:"sbom" help:"Scan an SBOM for known vulnerabilities, or submit one."`
 	Advisories advisoriesCommand `cmd:"" group:"tools" help:"Load the advisories that SBOMs are matched with."`
 	Evidence   evidenceCommand   `cmd:"" group:"tools" help:"Submit a file as evidence, or get one back."`
@@ -77,7 +80,7 @@ func run(ctx context.Context, w world, args []string) int {
 	helped := false
 	parser := kong.Must(&commands{},
 		kong.Name("prodsec"), kong.Description(description), kong.Vars{"version": version},
-		kong.Groups{"start": "Get started:", "ask": "Ask:", "tools": "For scripts and other programs:"},
+		kong.Groups{"start": "Get started:", "ask": "Ask:", "govern": "The policy and the record:", "tools": "For scripts and other programs:"},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Writers(w.stdout, w.stderr), kong.Exit(func(int) { helped = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(w),
@@ -107,3 +110,9 @@ func run(ctx context.Context, w world, args []string) int {
 
 // sayf writes a line of progress. A closed standard error must not fail the command.
 func (w world) sayf(format string, args ...any) { _, _ = fmt.Fprintf(w.stderr, format+"\n", args...) }
+
+// isTerminal reports whether a person is at the other end of a stream.
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

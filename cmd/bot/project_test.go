@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"bot/card"},
 	{"agent/eval"},
 	{"agent"},
-	{"tools/assessment", "tools/sca", "tools/attached"},
+	{"tools/assessment", "tools/sca", "tools/policy", "tools/record", "tools/attached"},
 	{"tools/sheet", "tools/scan"},
 	{"tools"},
 	{"store"},

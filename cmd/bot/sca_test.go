@@ -167,11 +167,7 @@ func TestScheduledSyncTellsTheOwnerInPrivate(t *testing.T) {
 	o.serve()
 	o.settle()
 	o.Advance(31 * time.Minute)
-	for deadline := time.Now().Add(20 * time.Second); !strings.Contains(o.log.String(), "advisories synced"); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("there was no sync")
-		}
-	}
+	o.waitLog("advisories synced", 1)
 	o.tells(alice, "a new blocking vulnerability", "CVE-2027-0002 in parser 1.0.0")
 	want(t, "messages that name it", o.posted("CVE-2027-0002"), 1)
 }

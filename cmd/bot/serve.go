@@ -36,14 +36,16 @@ func (serveCommand) Run(ctx context.Context, w world) error {
 		publisher.Post, publisher.ChannelID = slack.Announce, slack.ChannelID
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return slack.Run(ctx) })
-		group.Go(func() error {
-			publisher.Run(ctx, a.config, a.log)
-			return nil
-		})
-		group.Go(func() error {
-			a.syncer().Run(ctx, a.log)
-			return nil
-		})
+		for _, loop := range []func(){
+			func() { publisher.Run(ctx, a.config, a.log) },
+			func() { a.syncer().Run(ctx, a.log) },
+			func() { a.watchPolicy(ctx, slack) },
+		} {
+			group.Go(func() error {
+				loop()
+				return nil
+			})
+		}
 		return group.Wait()
 	})
 }

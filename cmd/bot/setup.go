@@ -20,7 +20,7 @@ func (c initCommand) Run(ctx context.Context, w world) error {
 	for _, file := range []struct {
 		name string
 		text []byte
-	}{{config.SettingsFile, config.SettingsTemplate}, {config.PolicyFile, config.DefaultPolicy}} {
+	}{{config.SettingsFile, config.SettingsTemplate}, {config.PolicyFile, config.DefaultPolicy}, {config.SchemaFile, policySchema()}} {
 		switch err := writeNew(filepath.Join(w.dir, file.name), file.text); {
 		case errors.Is(err, fs.ErrExist):
 			w.sayf("Kept %s, which is already there.", file.name)

@@ -114,6 +114,8 @@ func hint(text []byte) string {
 	switch {
 	case bytes.Contains(text, []byte("```")):
 		return "; remove the ``` lines"
+	case bytes.Contains(text, []byte("?}")), bytes.Contains(text, []byte("?,")):
+		return "; between { and }, a text with a question mark needs quotes"
 	case bytes.Contains(text, []byte("\t")):
 		return "; indent with spaces, not tabs"
 	default:

@@ -114,6 +114,8 @@ type Survey struct {
 	Unassessed Unassessed         `json:"unassessed"`
 	// UnassessedWithChannel is filled in only on request.
 	UnassessedWithChannel []store.Listing `json:"-"`
+	// AuditHead is for the digest to carry out of the database's reach.
+	AuditHead string `json:"audit_head,omitempty"`
 	Basis
 }
 
@@ -130,6 +132,13 @@ var surveyBlockers = tools.New(tools.Spec{
 	s, err := survey(c)
 	if err == nil && in.ByChannel {
 		s.UnassessedWithChannel, err = c.UnassessedWithChannel()
+	}
+	if err != nil {
+		return s, err
+	}
+	head, err := c.Head()
+	if head.Seq > 0 {
+		s.AuditHead = head.String()
 	}
 	return s, err
 })

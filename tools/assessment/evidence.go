@@ -178,26 +178,23 @@ func (r EvidenceRef) load(c *tools.Call) (rules.Facts, *rules.Evidence, error) {
 	return f, &f.Assessment.Evidence[i], c.Authorize(tools.Contribute, f.Product)
 }
 
-// A Download is a stored file.
-type Download struct {
-	rules.File
-	Content []byte `json:"content"`
-}
-
 var getFile = tools.New(tools.Spec{
 	Name:        GetFile,
 	Class:       tools.Direct,
 	Description: "The content of a piece of evidence, as a file.",
-}, func(c *tools.Call, in EvidenceRef) (Download, error) {
+}, func(c *tools.Call, in EvidenceRef) (tools.Download, error) {
 	_, item, err := in.load(c)
 	if err != nil {
-		return Download{}, err
+		return tools.Download{}, err
 	}
 	c.Restrict()
 	if item.File.ID == "" {
 		text := item.URL + item.Text
-		return Download{File: rules.File{Name: item.ID + ".txt", Size: len(text)}, Content: []byte(text)}, nil
+		return tools.Download{File: rules.File{Name: item.ID + ".txt", Size: len(text)}, Content: []byte(text)}, nil
 	}
 	content, err := c.FileContent(item.File.ID)
-	return Download{File: item.File, Content: content}, err
+	if errors.Is(err, store.ErrErased) {
+		err = tools.Refuse(tools.NotFound, "An admin has erased the content of %s.", item.ID)
+	}
+	return tools.Download{File: item.File, Content: content}, err
 })

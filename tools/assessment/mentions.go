@@ -52,6 +52,7 @@ type Mention struct {
 var findMentions = tools.New(tools.Spec{
 	Name:        FindMentions,
 	Class:       tools.Direct,
+	Fragments:   true,
 	Description: "The products, services and evidence types that a sentence names.",
 }, func(c *tools.Call, in MentionQuery) (Mentions, error) {
 	f := finder{call: c, MentionQuery: in}

@@ -52,7 +52,7 @@ func (e *edit) sign(act rules.Act, selfApproved bool) error {
 		return err
 	}
 	s := &rules.SignOff{Signed: act, SelfApproved: selfApproved, Policy: e.call.Policy.Digest, Revision: e.Product.Revision}
-	if err := e.call.AddSignOff(s, e.Facts, verdict, e.call.Policy); err != nil {
+	if err := e.call.AddSignOff(s, e.Facts, verdict, e.call.Policy, report); err != nil {
 		return err
 	}
 	e.Assessment.Status, e.Assessment.SignOff = rules.StatusComplete, s

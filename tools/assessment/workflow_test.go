@@ -123,7 +123,7 @@ func TestNobodyCanNameAnothersFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.Refused(tools.NotFound, Bob, assessment.SubmitEvidence, `{"product_id": "PROD-002", "evidence_type": "threat_model", "file_id": "`+id+`"}`)
-	file := f.Do(Reviewer, assessment.GetFile, `{"evidence_id": "EVD-022"}`).(assessment.Download)
+	file := f.Do(Reviewer, assessment.GetFile, `{"evidence_id": "EVD-022"}`).(tools.Download)
 	same(t, "the file", file.Name+" "+string(file.Content), ".._design.pdf confidential")
 }
 

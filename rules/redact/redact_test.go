@@ -1,0 +1,40 @@
+package redact
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestErase(t *testing.T) {
+	text, err := New(" Open  <Sesame> & \"co\"\n")
+	if err != nil || text.Clue() != "sesame" {
+		t.Fatal(text.Clue(), err)
+	}
+	for value, want := range map[string]string{
+		"say OPEN\n<sesame> & \"co\"!":                            "say [redacted]!",
+		`{"a":["x open \u003cSesame\u003e \u0026 \"co\""],"n":1}`: `{"a":["x [redacted]"],"n":1}`,
+		`{"args":"{\"t\":\"open <sesame> & \\\"co\\\"\"}"}`:       `{"args":"{\"t\":\"[redacted]\"}"}`,
+		`{"cut": "open \u003csesame\u003e \u0026 \"co\" and…`:     `{"cut": "[redacted] and…`,
+		`{"other": "open sesame", "kept": "\u00e9"}`:              `{"other": "open sesame", "kept": "\u00e9"}`,
+	} {
+		if got := text.Erase(value); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+	if wide := strings.Join(strings.Split(`open <sesame> & "co"`, ""), "\x00"); !text.In([]byte("\xff\xfe" + wide)) {
+		t.Error("not found in UTF-16")
+	}
+}
+
+func TestARecordKeepsItsMeaning(t *testing.T) {
+	text, _ := New("2027")
+	const record = `{"id":"EVD-2027","2027":"2027-01-04T08:00:00Z","reason":"in 2027"}`
+	if got := text.EraseFromRecord(record); got != strings.Replace(record, "in 2027", "in "+Mark, 1) {
+		t.Error(got)
+	}
+	for _, short := range []string{"abc", " a b\n", "redact"} {
+		if _, err := New(short); err == nil {
+			t.Errorf("%q was taken", short)
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package policy
+
+import (
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// DiffRequest is the arguments of diff_policy.
+type DiffRequest struct {
+	// FileID is that of a [rules.Policy.Frozen] that came with the call.
+	FileID string `json:"file_id"`
+}
+
+// A Comparison is what another policy would change.
+type Comparison struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Products counts them all.
+	Products int      `json:"products"`
+	Changes  []Change `json:"changes"`
+}
+
+// A Change is what would happen to a product's current version, or to an open assessment of an earlier one.
+type Change struct {
+	tools.Subject
+	Shift
+}
+
+var diff = tools.NewPrepared(tools.Spec{
+	Name:        Diff,
+	Class:       tools.Local,
+	Needs:       tools.Reviewer,
+	Description: "Which products' verdicts and requirements another policy would change. Nothing is changed.",
+}, func(s tools.Settings, in DiffRequest) (*rules.Policy, error) {
+	frozen, _ := s.Attached(in.FileID)
+	next, err := rules.Thaw(frozen)
+	if err != nil {
+		return nil, tools.BadArgument("file_id", "No policy that loads came with this call. Use prodsec policy diff.")
+	}
+	return next, nil
+}, func(c *tools.Call, next *rules.Policy) (Comparison, error) {
+	c.NarrowTo(c.Policy.Findings, next.Findings)
+	all, total, err := c.Products("", store.Page{})
+	if err != nil {
+		return Comparison{}, err
+	}
+	behind, err := c.LeftBehind()
+	out := Comparison{From: c.Policy.Digest, To: next.Digest, Products: total, Changes: []Change{}}
+	for _, f := range append(all, behind...) {
+		if shift := shiftBetween(outlookOf(c, c.Policy, f), outlookOf(c, next, f)); !shift.isNone() {
+			out.Changes = append(out.Changes, Change{tools.SubjectOf(f), shift})
+		}
+	}
+	return out, err
+})
