@@ -169,6 +169,13 @@ func TestRepeatedCallEndsTheExchange(t *testing.T) {
 	}
 }
 
+func TestSecondRefusalEndsTheExchange(t *testing.T) {
+	h, _ := scripted(t, modeltest.Calls(readiness, `{"product_id":"Zephyr"}`), modeltest.Calls(readiness, `{"product_id":"Zephyr 2"}`))
+	if a := h.ask(openEnded); len(a.Calls) != 2 || a.Calls[1].Refusal == nil || a.Trouble != nil {
+		t.Error(describe(a))
+	}
+}
+
 func TestModelStartsFromThePlannersGuess(t *testing.T) {
 	const question = "our zookeeper is pondering, is the gateway ready?"
 	answer := modeltest.Says("It is not ready.")

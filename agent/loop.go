@@ -35,6 +35,8 @@ type conversation struct {
 	messages []api.Message
 	calls    int
 	spent    int // bytes of results
+	// refusedRounds counts those in which every call was refused.
+	refusedRounds int
 	// planned are the calls that the planner made first, and that the model has not itself asked for since.
 	planned []Call
 	// wrapUp withholds the tools, so that the model must answer with what it has.
@@ -95,8 +97,8 @@ func (c *conversation) run(ctx context.Context) error {
 			c.say("user", "That reply could not be read. Call one of the tools properly, or answer in plain words.")
 		case len(reply.ToolCalls) > 0:
 			// What a proposal would change is shown by code, and the model has nothing to add to it.
-			// Nor has a model that only asks again for what it was given.
-			if repeats := c.runCalls(ctx, reply); len(c.answer.Pending) > 0 || repeats && c.hasResult() {
+			// Nor has a model that only asks again for what it was given, or that cannot mend a call.
+			if repeats := c.runCalls(ctx, reply); len(c.answer.Pending) > 0 || repeats && c.hasResult() || c.isStuck() {
 				return nil
 			}
 		case c.conclude(ctx, reply.Content, last):

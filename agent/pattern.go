@@ -48,7 +48,7 @@ func (c *catalog) capture(tool string, pattern *regexp.Regexp, text string) (cap
 		case mustBeUnknown && c.vocabulary[stem(strings.ToLower(value))]:
 			return capture{}, false
 		case name == "_":
-			found.rest += " " + value
+			found.rest += " for " + value // so that a name is not the first word
 		case found.calls[0][name] != "":
 			found.calls = append(found.calls, maps.Clone(found.calls[0]))
 			found.calls[len(found.calls)-1][name] = value
@@ -76,6 +76,8 @@ func (t *turn) planAround(ctx context.Context, found capture) (p plan, ok bool, 
 	switch {
 	case rest.intent == writing || rest.intent == approving, hasAny(s.tokens, wordSet{"not": true}): // "who does not use it?"
 		return p, false, nil
+	case len(p.subjects) == 0 && slices.ContainsFunc(s.tokens, func(tok token) bool { return tok.capitalised && !t.catalog.knows(tok) }):
+		return p, false, nil // it may name a product that there is not
 	case !takesWords(t.spec(found.tool)) && !namesProduct(s):
 		return p, false, nil
 	}

@@ -109,6 +109,24 @@ func TestIncludes(t *testing.T) {
 	}
 }
 
+func TestWhatIsGivenAgainKeepsWhatItLeavesOut(t *testing.T) {
+	const pack = questions + `evidence_types: [{name: sbom, valid_days: 30}]
+conditions: [{name: open, condition: {field: zone, equals: public}}, {name: shut, condition: {not: {is: open}}}]
+scoping_rules: [{services: [Load Testing], condition: {is: shut}}, {services: [Y], condition: {field: cards, above: 1}}]`
+	p, err := rules.LoadPolicy("p.yaml", []byte(`include: [pack]
+evidence_types: [{name: sbom, how: Anew}]
+questions: [{field: cards, text: Anew}]
+conditions: [{name: open, condition: {field: zone, equals: inside}}]
+evidence_rules: [{services: [Load Testng], condition: {is: open}}]`), files(map[string]string{"pack": pack}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	scope := p.Scope(answersOf("zone=public pays=no"))
+	if got := fmt.Sprint(p.EvidenceType("sbom").ValidDays, namesOf(scope.Services), scope.Deciding, p.Warnings()); !strings.HasPrefix(got, "30 [Load Testing] [] p.yaml, line 5: Load Testng and") {
+		t.Error(got)
+	}
+}
+
 func TestEveryFaultIsReportedAtOnce(t *testing.T) {
 	_, err := rules.ParsePolicy("p.yaml", []byte(questions+`  - {field: early, text: x, when: {field: late, equals: 1}}
   - {field: late, text: x, colour: red}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"prodsec/rules/spell"
 	"prodsec/rules/strictyaml"
 )
 
@@ -11,7 +12,7 @@ import (
 const searchBudget = 20000
 
 // Warnings lists what loads but is probably not meant: a rule that can never
-// fire, a question that nothing uses, and a rule that replaces an included one.
+// fire, a question that nothing uses, a service that is nearly another, and a rule that replaces an included one.
 func (p *Policy) Warnings() strictyaml.List {
 	warnings := slices.Clone(p.replaced)
 	warn := func(kind, name, text string) {
@@ -26,6 +27,13 @@ func (p *Policy) Warnings() strictyaml.List {
 		maps.Copy(used, tested)
 		if budget := searchBudget; !p.canHold(rule.When, Answers{}, tested, &budget) {
 			warn(ruleKind, rule.ID, "the rule "+rule.ID+" can never fire: no answers make its condition true")
+		}
+	}
+	services := p.Services()
+	for i, name := range services[:min(len(services), maxNames)] {
+		if j := slices.IndexFunc(services[:i], func(other string) bool { return len(name) > 8 && spell.IsSlip(Fold(name), Fold(other)) }); j >= 0 {
+			rule := p.Rules[slices.IndexFunc(p.Rules, func(r Rule) bool { return slices.Contains(r.Services, name) })]
+			warn(ruleKind, rule.ID, name+" and "+services[j]+" are two services; is one a slip for the other?")
 		}
 	}
 	for _, q := range p.Questions {

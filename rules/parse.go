@@ -34,6 +34,7 @@ type builder struct {
 	part       *part                  // the one being read
 	declared   map[string]declaration // by kind and name
 	conditions map[string]Condition   // by name
+	named      []namedCondition       // those that stand, in the order in which they were first declared
 	spelling   map[string]string      // each service as first written, by folded name
 	tests      int                    // in all conditions so far
 }
@@ -57,12 +58,17 @@ func newBuilder(read Reader) *builder {
 
 func (b *builder) build() {
 	// Each step takes every file, so that one file can use what any other declares.
-	for _, step := range []func(){b.addSettings, b.addQuestions, b.addEvidenceTypes, b.addConditions, b.addRelevance, b.addBaseEvidence, b.addRules} {
-		for _, b.part = range b.parts {
-			b.File = b.part.name
-			step()
+	each := func(steps ...func()) {
+		for _, step := range steps {
+			for _, b.part = range b.parts {
+				b.File = b.part.name
+				step()
+			}
 		}
 	}
+	each(b.addSettings, b.addQuestions, b.addEvidenceTypes, b.addConditions)
+	b.renewConditions()
+	each(b.addRelevance, b.addBaseEvidence, b.addRules)
 	p := b.policy
 	for _, name := range p.EvidenceNames() {
 		if b.spelling[name] == name {
@@ -199,7 +205,8 @@ func (b *builder) addEvidenceTypes() {
 	for _, entry := range b.part.EvidenceTypes {
 		name := entry.Value.Name
 		b.checkIdentifier("evidence type", name, entry.Line)
-		t := EvidenceType{Name: name, Title: cmp.Or(entry.Value.Title, b.policy.EvidenceType(name).Title), How: entry.Value.How, ValidDays: b.days(entry.Value.ValidDays)}
+		t := b.policy.EvidenceType(name) // what is left out stays as an included file has it
+		t.Title, t.How, t.ValidDays = cmp.Or(entry.Value.Title, t.Title), cmp.Or(entry.Value.How, t.How), cmp.Or(b.days(entry.Value.ValidDays), t.ValidDays)
 		if b.declare("evidence type", name, entry.Line, t) {
 			b.policy.EvidenceTypes = put(b.policy.EvidenceTypes, t, func(other EvidenceType) bool { return other.Name == name })
 		}

@@ -24,8 +24,10 @@ func (b *builder) addQuestions() {
 	for _, entry := range b.part.Questions[:min(len(b.part.Questions), maxQuestions+1)] {
 		given := entry.Value
 		q := Question{Field: given.Field, Text: given.Text, Type: QuestionType(b.oneOf("type", given.Type, "yes_no", "choice", "number")), Choices: b.choices(given.Choices)}
-		if q.Type == "" && len(q.Choices) > 0 {
+		if earlier, _ := b.policy.Question(q.Field); q.Type == "" && len(q.Choices) > 0 {
 			q.Type = Choice
+		} else if q.Type == "" { // it is only being worded anew
+			q.Type, q.Choices = earlier.Type, earlier.Choices
 		}
 		q.Type = cmp.Or(q.Type, YesOrNo)
 		b.checkIdentifier(questionKind, q.Field, entry.Line)
@@ -61,8 +63,15 @@ func (b *builder) addConditions() {
 		b.checkIdentifier("condition", name, entry.Line)
 		entry.Value.Condition.Line = cmp.Or(entry.Value.Condition.Line, entry.Line)
 		if c := b.condition(entry.Value.Condition); b.declare("condition", name, entry.Line, c) {
-			b.conditions[name] = c
+			b.conditions[name], b.named = c, put(b.named, entry.Value, func(other namedCondition) bool { return other.Name == name })
 		}
+	}
+}
+
+// renewConditions makes each named condition again, in case one that it uses has since been replaced.
+func (b *builder) renewConditions() {
+	for i := 0; i < len(b.named) && len(b.parts) > 1 && b.Err() == nil; i++ {
+		b.conditions[b.named[i].Name] = b.condition(b.named[i].Condition)
 	}
 }
 
@@ -71,7 +80,7 @@ func (b *builder) addRelevance() {
 	fields := b.policy.Fields()
 	for _, entry := range b.part.Questions {
 		field, when := entry.Value.Field, entry.Value.When
-		if when.Line == 0 || b.declared[keyOf(questionKind, field)].file != b.File {
+		if when.Line == 0 {
 			continue
 		}
 		b.policy.AskedWhen[field] = b.condition(when)
@@ -97,7 +106,7 @@ func (b *builder) condition(located strictyaml.Located[conditionEntry]) Conditio
 	case forms > 1:
 		b.Addf(located.Line, "a condition has just one of field, all, any, not and is; put these under all or any")
 	case entry.Is.Line > 0:
-		return b.named(entry.Is)
+		return b.byName(entry.Is)
 	case entry.Not != nil:
 		return Condition{Op: Not, Parts: []Condition{b.condition(*entry.Not)}}
 	case len(entry.All) > 0:
@@ -128,7 +137,7 @@ func (c Condition) size() int {
 	return n
 }
 
-func (b *builder) named(name word) Condition {
+func (b *builder) byName(name word) Condition {
 	c, known := b.conditions[name.Value]
 	if !known && !b.Full() {
 		b.Addf(name.Line, "no condition before this is named %q; %s", name.Value, spell.Hint(name.Value, slices.Sorted(maps.Keys(b.conditions))))

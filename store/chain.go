@@ -62,6 +62,12 @@ func FileSeal(id string) Seal { return Seal("file:" + id) }
 // SignOffSeal is a sign-off's. Its value is [FrozenSignOff.Hash].
 func SignOffSeal(id string) Seal { return Seal("sign-off:" + id) }
 
+// RevocationSeal is that of a sign-off's revocation. Its value is [FrozenSignOff.RevocationHash].
+func RevocationSeal(id string) Seal { return Seal("revocation:" + id) }
+
+// PolicySeal is a kept policy's. Its value is the SHA-256 of its text.
+func PolicySeal(digest string) Seal { return Seal("policy:" + digest) }
+
 // RecordSeal is that of an audit record that has been redacted. Its value is its new [AuditRecord.BodyHash].
 func RecordSeal(seq int) Seal { return Seal("record:" + strconv.Itoa(seq)) }
 
@@ -85,19 +91,24 @@ func (tx *Tx) takeSeals() string {
 	return strings.Join(pairs, " ")
 }
 
+// Sealed gives each seal of the record, with its value.
+func (r AuditRecord) Sealed(yield func(Seal, string) bool) {
+	for pair := range strings.FieldsSeq(r.Seals) {
+		if name, value, _ := strings.Cut(pair, "="); !yield(Seal(name), value) {
+			return
+		}
+	}
+}
+
 // Seals returns the latest value of every seal. They can be trusted only if the chain is whole.
 func (tx *Tx) Seals() (map[Seal]string, error) {
-	all, text := map[Seal]string{}, ""
-	err := tx.each(`SELECT seals FROM audit WHERE seals <> '' ORDER BY seq`, nil, list(&text), func() {
-		for pair := range strings.FieldsSeq(text) {
-			name, value, _ := strings.Cut(pair, "=")
-			all[Seal(name)] = value
-		}
-	})
+	var r AuditRecord
+	all := map[Seal]string{}
+	err := tx.each(`SELECT seals FROM audit WHERE seals <> '' ORDER BY seq`, nil, list(&r.Seals), func() { maps.Insert(all, r.Sealed) })
 	return all, wrap("load seals", err)
 }
 
-// chainEarlierRecords hashes what was stored before the log had a chain, and seals the files and sign-offs as they now are.
+// chainEarlierRecords hashes what was stored before the log had a chain, and seals everything as they now are.
 func (tx *Tx) chainEarlierRecords() error {
 	if due, err := tx.change(`DELETE FROM counters WHERE name = 'unchained'`); err != nil || !due {
 		return err
@@ -112,9 +123,9 @@ func (tx *Tx) chainEarlierRecords() error {
 			break
 		}
 		for _, r := range page {
-			r.Salt = rand.Text()
+			r.Salt, r.Seals = rand.Text(), ""
 			head = Head{r.Seq, r.HashAfter(head.Hash)}
-			if err := tx.exec(`UPDATE audit SET salt = $2, hash = $3 WHERE seq = $1`, r.Seq, r.Salt, head.Hash); err != nil {
+			if err := tx.exec(`UPDATE audit SET salt = $2, seals = '', hash = $3 WHERE seq = $1`, r.Seq, r.Salt, head.Hash); err != nil {
 				return err
 			}
 		}
@@ -123,8 +134,12 @@ func (tx *Tx) chainEarlierRecords() error {
 	for _, f := range files {
 		tx.seal(FileSeal(f.ID), f.SHA256)
 	}
+	policies, policiesErr := tx.PolicySeals()
+	for name, value := range policies {
+		tx.seal(name, value)
+	}
 	ids, idsErr := tx.SignOffIDs("")
-	for err = errors.Join(err, idsErr); len(ids) > 0 && err == nil; ids = ids[1:] {
+	for err = errors.Join(err, policiesErr, idsErr); len(ids) > 0 && err == nil; ids = ids[1:] {
 		err = tx.sealSignOff(ids[0])
 	}
 	if err != nil {

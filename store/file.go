@@ -46,11 +46,12 @@ func (tx *Tx) EvidenceWithFile(fileID string) (ids []string, err error) {
 	return ids, wrap("find evidence", err)
 }
 
-// EraseFile drops a file's content, and any VEX statements that were read from it. Its name and its hash stay.
+// EraseFile drops a file's content, and what was read from it but an SBOM's components. Its name and its hash stay.
 func (tx *Tx) EraseFile(id string) error {
 	tx.seal(FileSeal(id), Erased)
 	return wrap("erase file", errors.Join(
 		tx.exec(`UPDATE files SET content = $2 WHERE id = $1`, id, []byte{}),
+		tx.exec(`UPDATE sbom_files SET subject = 'null' WHERE file_id = $1`, id),
 		tx.exec(`DELETE FROM vex_files WHERE file_id = $1`, id),
 	))
 }

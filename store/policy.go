@@ -1,7 +1,9 @@
 package store
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"time"
 
 	"prodsec/rules"
@@ -9,7 +11,19 @@ import (
 
 // keepPolicy stores a policy's text under its digest, unless one with the same meaning is there.
 func (tx *Tx) keepPolicy(p *rules.Policy) error {
-	return wrap("keep policy", tx.exec(`INSERT INTO policies (digest, text) VALUES ($1, $2) ON CONFLICT DO NOTHING`, p.Digest, p.Frozen()))
+	text := p.Frozen()
+	added, err := tx.change(`INSERT INTO policies (digest, text) VALUES ($1, $2) ON CONFLICT DO NOTHING`, p.Digest, text)
+	if added {
+		tx.seal(PolicySeal(p.Digest), fmt.Sprintf("%x", sha256.Sum256(text)))
+	}
+	return wrap("keep policy", err)
+}
+
+// PolicySeals gives the value that each kept policy's seal would have now.
+func (tx *Tx) PolicySeals() (map[Seal]string, error) {
+	all, digest, text := map[Seal]string{}, "", []byte(nil)
+	err := tx.each(`SELECT digest, text FROM policies`, nil, list(&digest, &text), func() { all[PolicySeal(digest)] = fmt.Sprintf("%x", sha256.Sum256(text)) })
+	return all, wrap("load policies", err)
 }
 
 // A Term is when a policy came into force.

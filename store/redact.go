@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"prodsec/rules"
 	"prodsec/rules/redact"
 )
 
@@ -16,75 +18,85 @@ var ErrTampered = errors.New("has been tampered with")
 // A place is the columns of one table that can hold what people have typed.
 type place struct {
 	table string
-	// keys are the columns that tell a row. A table with one gives it twice.
-	keys [2]string
-	// Of the columns, structured ones are JSON whose ids and states the program relies on. The others are text or any JSON.
-	columns, structured []string
+	// keys are the one or two columns that tell a row.
+	keys string
+	// The columns are of plain text, of JSON, and of JSON whose ids and states the program relies on.
+	text, json, records string
 }
-
-func by(key string) [2]string { return [2]string{key, key} }
 
 // erasable has every such place. A test holds it to the schema.
 var erasable = []place{
-	{"products", by("id"), []string{"type", "environment", "channel", "repository_url", "test_url"}, nil},
-	{"owners", [2]string{"product_id", "position"}, []string{"name", "email", "slack_id"}, nil},
-	{"files", by("id"), []string{"name", "uploaded_by"}, nil},
-	{"evidence", by("id"), []string{"url", "text", "submitted_by", "reviewed_by", "reason"}, nil},
-	{"services", [2]string{"assessment_id", "name"}, []string{"changed_by", "reason"}, nil},
-	{"waivers", by("id"), []string{"requested_by", "reason", "decided_by", "decision_reason"}, nil},
-	{"sign_offs", by("id"), []string{"signed_by", "revoked_by", "revoked_reason"}, []string{"facts", "verdict", "scan", "timeline"}},
-	{"history", [2]string{"product_id", "revision"}, []string{"actor", "summary", "reason"}, nil},
-	{"triages", [2]string{"product_id", "number"}, nil, []string{"content"}},
-	{"sbom_files", by("file_id"), []string{"subject"}, nil},
-	{"vex_files", by("file_id"), nil, []string{"statements"}},
-	{"audit", by("seq"), []string{"actor", "operator", "tool", "arguments", "detail"}, nil},
-	{"receipts", by("id"), []string{"result"}, nil},
-	{"jobs", by("id"), []string{"payload", "error"}, nil},
-	{"proposals", by("id"), []string{"asker", "arguments", "preview"}, nil},
-	{"turns", by("id"), []string{"content"}, nil},
-	{"digests", by("channel"), []string{"listed"}, nil},
+	{table: "products", keys: "id", text: "type environment channel repository_url test_url"},
+	{table: "owners", keys: "product_id position", text: "name email slack_id"},
+	{table: "files", keys: "id", text: "name", json: "uploaded_by"},
+	{table: "evidence", keys: "id", text: "url text reason", json: "submitted_by reviewed_by"},
+	{table: "services", keys: "assessment_id name", text: "reason", json: "changed_by"},
+	{table: "waivers", keys: "id", text: "reason decision_reason", json: "requested_by decided_by"},
+	{table: "sign_offs", keys: "id", text: "revoked_reason", json: "signed_by revoked_by", records: "facts verdict scan timeline"},
+	{table: "history", keys: "product_id revision", text: "summary reason", json: "actor"},
+	{table: "triages", keys: "product_id number", records: "content"},
+	{table: "sbom_files", keys: "file_id", json: "subject"},
+	{table: "vex_files", keys: "file_id", records: "statements"},
+	{table: "audit", keys: "seq", text: "operator tool detail", json: "actor arguments"},
+	{table: "receipts", keys: "id", json: "result"},
+	{table: "jobs", keys: "id", text: "error", json: "payload"},
+	{table: "proposals", keys: "id", json: "asker arguments preview"},
+	{table: "turns", keys: "id", json: "content"},
+	{table: "digests", keys: "channel", json: "listed"},
 }
 
 // identifying has the places where people's text is also what things are known by, and so cannot be erased.
 var identifying = []place{
-	{"products", by("id"), []string{"id", "name"}, nil},
-	{"versions", by("product_id"), []string{"name"}, nil},
-	{"components", by("name"), []string{"name", "version"}, nil},
-	{"policies", by("digest"), []string{"CAST(text AS TEXT)"}, nil},
+	{table: "products", keys: "id", text: "id name"},
+	{table: "versions", keys: "product_id", text: "name"},
+	{table: "components", keys: "name", text: "name version"},
+	{table: "policies", keys: "digest", text: "text"},
 }
 
-// matches returns, by key, the column's values that may hold the text. The database rules out most rows.
-func (tx *Tx) matches(p place, column string, text redact.Text) (map[[2]string]string, error) {
-	found, key, value := map[[2]string]string{}, [2]string{}, ""
-	err := tx.each(`SELECT `+p.keys[0]+`, `+p.keys[1]+`, `+column+` FROM `+p.table+` WHERE lower(`+column+`) LIKE $1`, list("%"+text.Clue()+"%"), list(&key[0], &key[1], &value), func() {
-		if text.Erase(value) != value {
-			found[key] = value
+// key gives the same column twice for a table that has one.
+func (p place) key() (first, second string) {
+	keys := strings.Fields(p.keys)
+	return keys[0], keys[len(keys)-1]
+}
+
+// erasers gives the way to erase the text from each column.
+func (p place) erasers(text redact.Text) map[string]func(string) string {
+	all := map[string]func(string) string{}
+	for i, erase := range []func(string) string{text.Erase, text.EraseFromJSON, text.EraseFromRecord} {
+		for column := range strings.FieldsSeq([]string{p.text, p.json, p.records}[i]) {
+			all[column] = erase
 		}
-	})
-	return found, wrap("search "+p.table, err)
+	}
+	if p.table == "audit" {
+		all["arguments"] = text.EraseFromArguments
+	}
+	return all
 }
 
 // Identifiers names the places that hold the text and from which [Tx.Redact] cannot erase it.
 func (tx *Tx) Identifiers(text redact.Text) (tables []string, err error) {
 	for _, p := range identifying {
-		for _, column := range p.columns {
-			found, err := tx.matches(p, column, text)
-			if err != nil {
-				return nil, err
-			}
-			if len(found) > 0 {
-				tables = append(tables, p.table)
-				break
-			}
+		if rows, err := tx.erasures(p, text); err != nil {
+			return nil, err
+		} else if len(rows) > 0 {
+			tables = append(tables, p.table)
 		}
 	}
 	return tables, nil
 }
 
-// IsOwner reports whether the text is in the address or the id by which some product's present owner is known.
-func (tx *Tx) IsOwner(text redact.Text) (found bool, err error) {
-	var id string
-	err = tx.each(`SELECT DISTINCT email || ' ' || slack_id FROM owners WHERE until = 0`, nil, list(&id), func() { found = found || text.Erase(id) != id })
+// IsAtStake reports whether the text is in what someone is known by whose rights depend on that: a present
+// owner, or someone who has owned a product during an assessment that is open, or requested a waiver in one.
+func (tx *Tx) IsAtStake(text redact.Text) (found bool, err error) {
+	var p rules.Person
+	check := func() {
+		found = found || slices.ContainsFunc([]string{p.Email, p.SlackID, p.Account}, func(id string) bool { return text.Erase(id) != id })
+	}
+	err = errors.Join(
+		tx.each(`SELECT DISTINCT w.email, w.slack_id FROM owners w WHERE w.until = 0
+			OR EXISTS (SELECT 1 FROM assessments a WHERE a.product_id = w.product_id AND `+isOpen+` AND a.opened_at <= w.until)`, nil, list(&p.Email, &p.SlackID), check),
+		tx.each(`SELECT w.requested_by FROM waivers w JOIN assessments a ON a.id = w.assessment_id WHERE `+isOpen, nil, list(asJSON(&p)), check),
+	)
 	return found, wrap("search owners", err)
 }
 
@@ -111,34 +123,32 @@ func (tx *Tx) Redact(text redact.Text) (map[string]int, error) {
 	return changed, nil
 }
 
-// erasures gives the new values, by key and column.
+// erasures gives the new values, by key and column. The database rules out most rows.
 func (tx *Tx) erasures(p place, text redact.Text) (map[[2]string]map[string]string, error) {
-	rows := map[[2]string]map[string]string{}
-	for _, column := range slices.Concat(p.columns, p.structured) {
-		found, err := tx.matches(p, column, text)
-		if err != nil {
-			return nil, err
-		}
-		erase := text.Erase
-		if slices.Contains(p.structured, column) {
-			erase = text.EraseFromRecord
-		}
-		for key, value := range found {
-			if erased := erase(value); erased != value {
-				if rows[key] == nil {
-					rows[key] = map[string]string{}
+	rows, key, value := map[[2]string]map[string]string{}, [2]string{}, ""
+	first, second := p.key()
+	for column, erase := range p.erasers(text) {
+		err := tx.each(`SELECT `+first+`, `+second+`, `+column+` FROM `+p.table+` WHERE lower(CAST(`+column+` AS TEXT)) LIKE $1`, list("%"+text.Clue()+"%"),
+			list(&key[0], &key[1], &value), func() {
+				if erased := erase(value); erased != value {
+					if rows[key] == nil {
+						rows[key] = map[string]string{}
+					}
+					rows[key][column] = erased
 				}
-				rows[key][column] = erased
-			}
+			})
+		if err != nil {
+			return nil, wrap("search "+p.table, err)
 		}
 	}
 	return rows, nil
 }
 
 func (tx *Tx) rewrite(p place, key [2]string, values map[string]string, sealed map[Seal]string) error {
+	first, second := p.key()
 	update := func() (err error) {
 		for column, value := range values {
-			err = errors.Join(err, tx.exec(`UPDATE `+p.table+` SET `+column+` = $1 WHERE `+p.keys[0]+` = $2 AND `+p.keys[1]+` = $3`, value, key[0], key[1]))
+			err = errors.Join(err, tx.exec(`UPDATE `+p.table+` SET `+column+` = $1 WHERE `+first+` = $2 AND `+second+` = $3`, value, key[0], key[1]))
 		}
 		return err
 	}

@@ -16,7 +16,7 @@ func TestEveryTextColumnIsErasableOrKnownNotToBe(t *testing.T) {
 	err := open(t).Read(t.Context(), func(tx *Tx) error {
 		return tx.each(`SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'table' AND c.type = 'TEXT'`, nil, list(&table, &column), func() {
 			searched := slices.ContainsFunc(slices.Concat(erasable, identifying), func(p place) bool {
-				return p.table == table && slices.Contains(slices.Concat(p.columns, p.structured), column)
+				return p.table == table && slices.Contains(strings.Fields(p.text+" "+p.json+" "+p.records), column)
 			})
 			if !searched && !slices.Contains(strings.Fields(madeByProgram), column) && !slices.Contains(notPeoples, table) && !slices.Contains(notPeoples, table+"."+column) {
 				t.Errorf("a redaction would miss %s.%s", table, column)

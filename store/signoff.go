@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
 	"time"
@@ -37,10 +38,9 @@ func (tx *Tx) AddSignOff(s *rules.SignOff, f rules.Facts, v rules.Verdict, polic
 // RevokeSignOff takes a sign-off out of force, and leaves what it froze as it is.
 func (tx *Tx) RevokeSignOff(id string, act rules.Act) error {
 	err := tx.exec(`UPDATE sign_offs SET revoked_by = $2, revoked_at = $3, revoked_reason = $4 WHERE id = $1`, id, asJSON(&act.By), at(act.At), act.Reason)
-	if err == nil {
-		err = tx.sealSignOff(id)
-	}
-	return wrap("revoke "+id, err)
+	frozen, loadErr := tx.FrozenSignOff(id)
+	tx.seal(RevocationSeal(id), frozen.RevocationHash)
+	return wrap("revoke "+id, errors.Join(err, loadErr))
 }
 
 // sealSignOff changes the salt, so that an earlier seal gives away nothing that has been redacted since.
@@ -49,7 +49,9 @@ func (tx *Tx) sealSignOff(id string) error {
 		return err
 	}
 	frozen, err := tx.FrozenSignOff(id)
-	tx.seal(SignOffSeal(id), frozen.Hash)
+	if tx.seal(SignOffSeal(id), frozen.Hash); frozen.RevocationHash != "" {
+		tx.seal(RevocationSeal(id), frozen.RevocationHash)
+	}
 	return err
 }
 
@@ -62,8 +64,13 @@ type FrozenSignOff struct {
 	Facts, Verdict, Scan, Timeline json.RawMessage
 	// PolicyText is for [rules.Thaw].
 	PolicyText []byte
-	// Hash covers all of the above.
-	Hash string
+	// Hash covers all of the above but Revoked. RevocationHash covers that, and is empty if it is zero.
+	Hash, RevocationHash string
+}
+
+// IsAsSealed reports whether the sign-off, and its revocation or the lack of one, are what the seals say.
+func (s FrozenSignOff) IsAsSealed(seals map[Seal]string) bool {
+	return s.Hash == seals[SignOffSeal(s.ID)] && s.RevocationHash == seals[RevocationSeal(s.ID)]
 }
 
 // FrozenSignOff loads a sign-off by its id.
@@ -78,7 +85,10 @@ func (tx *Tx) FrozenSignOff(id string) (s FrozenSignOff, err error) {
 	// A person who cannot be read is left empty, and the hash shows why.
 	_, _ = json.Unmarshal([]byte(signer), &s.Signed.By), json.Unmarshal([]byte(revoker), &s.Revoked.By)
 	s.Hash = hashOf(salt, s.ID, s.AssessmentID, signer, s.Signed.At.Format(time.RFC3339Nano), strconv.FormatBool(s.SelfApproved), s.Policy, strconv.Itoa(s.Revision),
-		revoker, s.Revoked.At.Format(time.RFC3339Nano), s.Revoked.Reason, facts, verdict, scan, timeline, string(s.PolicyText))
+		facts, verdict, scan, timeline, string(s.PolicyText))
+	if !s.Revoked.At.IsZero() {
+		s.RevocationHash = hashOf(salt, revoker, s.Revoked.At.Format(time.RFC3339Nano), s.Revoked.Reason)
+	}
 	return s, wrap("load "+id, err)
 }
 

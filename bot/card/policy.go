@@ -73,6 +73,10 @@ func (l Layout) whatIf(r policy.Preview) Card {
 // Comparison lays out, for a terminal, what another policy would change. Products with the same change share an entry.
 func (l Layout) Comparison(r policy.Comparison) Card {
 	c := Card{Title: "No product would change", Subtitle: Text{plain("From policy " + r.From + " to " + r.To + ", over " + count(r.Products, "product") + ". Nothing has been changed.")}}
+	if r.From == r.To {
+		return Notice(None, "No product would change: that is the policy in force already, "+r.To+".")
+	}
+	c.add("Settings", each(r.Settings, func(text string) Line { return line(Warning, plain(text)) })...)
 	var (
 		order        []string
 		groups       = map[string][]policy.Change{}

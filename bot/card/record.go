@@ -19,6 +19,7 @@ func Verification(r record.Verification) Card {
 		line(Bullet, plain(count(r.Records, "audit record")+", "+number(r.Redacted)+" of them redacted")),
 		line(Bullet, plain(count(r.SignOffs, "sign-off")+", each run again from its frozen inputs and policy")),
 		line(Bullet, plain(count(r.Files, "file")+", "+number(r.Erased)+" of them erased")))
+	c.add("Changed after the fact, with no head to vouch for it", each(r.Amended, func(text string) Line { return line(Warning, plain(text)) })...)
 	switch {
 	case r.OK && r.Anchored == 0:
 		c.add("", line(Warning, plain("With no head, a log that was cut short or rewritten whole would pass too. Give the head of a digest with --head.")))
@@ -42,7 +43,7 @@ func Redaction(r record.Redaction) Card {
 		c.add("", line(Bullet, plain("the whole file of "+strings.Join(r.Files, ", "))))
 	}
 	if len(r.Remains) > 0 {
-		c.add("", line(Warning, plain("It stays in the names of "+strings.Join(r.Remains, " and ")+", which are known by it.")))
+		c.add("", line(Warning, plain("What is left is in the names of "+strings.Join(r.Remains, " and ")+", which verdicts and findings go by.")))
 	}
 	return c
 }

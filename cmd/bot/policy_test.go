@@ -100,4 +100,12 @@ func TestWhatIfNeedsNoModel(t *testing.T) {
 			t.Errorf("%s:\n%s", question, out)
 		}
 	}
+	for question, heard := range map[string]string{
+		"what if CloudSync Pro got rid of AI?": "no longer need", "what if CloudSync Pro had no web interface?": "no longer need",
+		"what if CloudSync Pro dropped AI and added firmware?": "also need", "what if Zephyr added AI?": "",
+	} {
+		if _, out, _ := o.run("ask", "--as", "bob@example.com", question); !strings.Contains(out, heard) || strings.Contains(out, "What if ·") == (heard == "") {
+			t.Errorf("%s:\n%s", question, out)
+		}
+	}
 }

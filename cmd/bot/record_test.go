@@ -17,6 +17,7 @@ import (
 
 	"prodsec/bot/slacktest"
 	"prodsec/rules"
+	"prodsec/rules/redact"
 	"prodsec/store"
 	"prodsec/tools/record"
 	"prodsec/tools/sca/scatest"
@@ -133,6 +134,8 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 		`DELETE FROM sign_offs WHERE id = 'SGN-002'`:                                                    "sign-off SGN-002 has been removed",
 		`UPDATE assessments SET status = 'complete' WHERE id = 'ASM-001'`:                               "ASM-001 is marked as complete",
 		`UPDATE files SET content = 'x' WHERE name = 'bom.json'`:                                        "The file of EVD-022",
+		`UPDATE policies SET text = text || '# more'`:                                                   "The text of policy",
+		`UPDATE sign_offs SET revoked_at = 5`:                                                           "SGN-001 of",
 		`UPDATE files SET content = x'' WHERE name = 'bom.json'`:                                        "The file of EVD-022",
 		fmt.Sprintf(`UPDATE files SET content = 'x', sha256 = '%x'`, sha256.Sum256([]byte("x"))):        "The file of EVD-023",
 		`UPDATE audit SET detail = 'x' WHERE seq = 2; INSERT INTO counters VALUES ('unchained', 1)`:     "rewritten somewhere from record 1",
@@ -143,7 +146,59 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 			t.Errorf("%s\ngot %q, want %q", statements, v.Faults, fault)
 		}
 	}
+	o.write("prodsec.db", string(whole))
+	o.sql(`UPDATE audit SET detail = 'x' WHERE seq = 2; INSERT INTO counters VALUES ('unchained', 1)`)
 	want(t, "a log that was chained afresh passes without a head", o.verify().OK, true)
+}
+
+func TestForgedRecordCannotSealOverWhatAHeadVouchesFor(t *testing.T) {
+	t.Parallel()
+	o := signedOffice(t, "")
+	head := o.verify().Head
+	forge := func(tool string) record.Verification {
+		db, err := store.Open(t.Context(), filepath.Join(o.dir, "prodsec.db"), o.Now)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, _ := redact.New(map[bool]string{true: "says so", false: "Asked pat"}[tool == record.Redact])
+		err = db.Write(t.Context(), func(tx *store.Tx) error {
+			_, err := tx.Redact(text)
+			return errors.Join(err, tx.Audit(store.AuditRecord{Tool: tool}))
+		})
+		if err := errors.Join(err, db.Close()); err != nil {
+			t.Fatal(err)
+		}
+		return o.verify("--head", head)
+	}
+	want(t, "as a redaction, it is shown", hasAll(fmt.Sprint(forge(record.Redact).Amended), "redact by", "sign-off SGN-002"), true)
+	want(t, "as anything else, it is a fault", hasAll(fmt.Sprint(forge("get_blockers").Faults), "afresh, which it may not"), true)
+}
+
+func TestRedactionTakesWhatIsMeantAndNoMore(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "")
+	o.must("init", "--demo")
+	submit := func(kind, content string) {
+		encoded, _ := json.Marshal(content)
+		o.must("call", "submit_evidence", fmt.Sprintf(`{"product_id": "PROD-001", "evidence_type": "threat_model", %q: %s}`, kind, encoded))
+	}
+	submit("url", "https://example.com/page/12")
+	submit("url", "https://example.com/page/123")
+	submit("text", `{"jane@corp.example": 48291736, "said": "Zq8hunter"}`)
+	submit("url", "https://example.com/?who=jane%40corp.example")
+	o.redact("", "--evidence", "EVD-022")
+	o.redact("jane@corp.example")
+	o.redact("48291736")
+	want(t, "the erased link", o.must("evidence", "get", "EVD-022"), "[redacted]")
+	want(t, "a longer link", o.must("evidence", "get", "EVD-023"), "https://example.com/page/123")
+	want(t, "keys and numbers", o.stored("corp.example") || o.stored("48291736"), false)
+	o.redact("", "--evidence", "EVD-024")
+	want(t, "a text that is JSON", o.stored("Zq8hunter") || !o.verify().OK, false)
+
+	o.must("call", "request_waiver", `{"product_id": "PROD-001", "requirement": "DAST", "reason": "x", "expires": "2027-02-01"}`, "--as", "alice@example.com")
+	o.must("call", "reassign_owner", `{"from": "alice@example.com", "to": "bob@example.com"}`)
+	status, out := o.redact("alice@example.com")
+	want(t, "someone who must not approve", status == exitError && hasAll(out, "open assessment"), true)
 }
 
 // TestExportedLogCanBeCheckedByTheManual follows the manual's recipe, and uses none of the program's own code for it.

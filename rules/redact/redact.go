@@ -2,15 +2,21 @@
 package redact
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"html"
+	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Mark is what is left in the text's place.
@@ -21,9 +27,7 @@ const shortest, longest = 4, 10000
 // A Text is what is to be erased. Letter case and the kind and amount of white space do not count.
 type Text struct {
 	pattern *regexp.Regexp
-	// wide is the text as UTF-16 has it, in either byte order, if it is ASCII.
-	wide *regexp.Regexp
-	clue string
+	clue    string
 }
 
 var asciiWord = regexp.MustCompile(`[a-zA-Z0-9]+`)
@@ -34,17 +38,13 @@ func New(text string) (Text, error) {
 	if n := utf8.RuneCountInString(text); n < shortest || n > longest || !utf8.ValidString(text) || strings.Contains(Mark, strings.ToLower(text)) {
 		return Text{}, errors.New("it must be text of 4 to 10,000 characters, and not part of " + Mark)
 	}
-	// A call's arguments are kept as JSON and may be cut short, and Slack's messages are escaped as HTML.
-	quoted, _ := json.Marshal(text)
-	forms := []string{text, string(quoted[1 : len(quoted)-1]), html.EscapeString(text)}
+	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	encoded, _ := json.Marshal(text) // a text always encodes
+	forms := []string{text, inner(string(encoded)), inner(strconv.QuoteToASCII(text)), html.EscapeString(text), url.QueryEscape(text), url.PathEscape(text)}
 	for i, form := range forms {
 		forms[i] = strings.ReplaceAll(regexp.QuoteMeta(form), " ", `[\s\x{a0}]+`)
 	}
-	var wide strings.Builder
-	for _, unit := range utf16.Encode([]rune(text)) {
-		wide.WriteString(regexp.QuoteMeta(string(rune(unit))) + `\x00?`)
-	}
-	t := Text{pattern: regexp.MustCompile(`(?i)` + strings.Join(forms, "|")), wide: regexp.MustCompile(`(?i)` + wide.String())}
+	t := Text{pattern: regexp.MustCompile(`(?i)` + strings.Join(slices.Compact(forms), "|"))}
 	for _, word := range asciiWord.FindAllString(text, -1) {
 		if len(word) > len(t.clue) {
 			t.clue = strings.ToLower(word)
@@ -53,19 +53,36 @@ func New(text string) (Text, error) {
 	return t, nil
 }
 
+// Alone is t only where it is the whole of a value.
+func (t Text) Alone() Text {
+	t.pattern = regexp.MustCompile(`^\s*(?:` + t.pattern.String() + `)\s*$`)
+	return t
+}
+
 // Clue is letters and digits, in lower case, that are in every form of the text. It may be empty.
 func (t Text) Clue() string { return t.clue }
 
-// In reports whether a file has the text in it. It cannot see into one that is compressed.
-func (t Text) In(content []byte) bool { return t.pattern.Match(content) || t.wide.Match(content) }
+// In reports whether a file has the text in it, as UTF-8, UTF-16 or Windows-1252. It cannot see into one that is compressed.
+func (t Text) In(content []byte) bool {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), content) // every byte has a meaning
+	return t.pattern.Match(content) || !bytes.Equal(decoded, content) && t.pattern.Match(decoded)
+}
 
-// Erase takes the text out of value. If that is JSON, it stays JSON with the same keys and times.
-func (t Text) Erase(value string) string { return t.erase(value, func(string) bool { return false }) }
+// Erase takes the text out of plain text.
+func (t Text) Erase(value string) string { return t.pattern.ReplaceAllLiteralString(value, Mark) }
+
+// EraseFromArguments takes it out of what a caller gave as JSON, which is only kept to be read, and may be cut short.
+func (t Text) EraseFromArguments(value string) string { return t.Erase(t.EraseFromJSON(value)) }
+
+// EraseFromJSON leaves JSON with the same keys and times.
+func (t Text) EraseFromJSON(value string) string {
+	return t.erase(value, func(string) bool { return false })
+}
 
 // structural are the keys whose values a program acts on. Nobody types them freely.
 var structural = []string{"id", "review", "status", "state", "decision", "outcome", "kind", "sha256", "policy", "severity", "waiting_on", "ecosystem", "carried_from"}
 
-// EraseFromRecord is [Text.Erase] for JSON that must still mean the same: it leaves ids and states alone.
+// EraseFromRecord is [Text.EraseFromJSON] for JSON that must still mean the same: it leaves ids and states alone.
 func (t Text) EraseFromRecord(value string) string {
 	return t.erase(value, func(key string) bool {
 		return slices.Contains(structural, key) || strings.HasSuffix(key, "_id") && key != "slack_id"
@@ -76,9 +93,6 @@ func (t Text) EraseFromRecord(value string) string {
 var literal = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?`)
 
 func (t Text) erase(value string, spare func(key string) bool) string {
-	if !strings.ContainsAny(value[:min(len(value), 1)], `{["`) || !json.Valid([]byte(value)) {
-		return t.pattern.ReplaceAllLiteralString(value, Mark)
-	}
 	key := ""
 	return literal.ReplaceAllStringFunc(value, func(quoted string) string {
 		var text string

@@ -17,12 +17,15 @@ func TestErase(t *testing.T) {
 		`{"cut": "open \u003csesame\u003e \u0026 \"co\" and…`:     `{"cut": "[redacted] and…`,
 		`{"other": "open sesame", "kept": "\u00e9"}`:              `{"other": "open sesame", "kept": "\u00e9"}`,
 	} {
-		if got := text.Erase(value); got != want {
+		if got := text.EraseFromArguments(value); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
-	if wide := strings.Join(strings.Split(`open <sesame> & "co"`, ""), "\x00"); !text.In([]byte("\xff\xfe" + wide)) {
-		t.Error("not found in UTF-16")
+	name, _ := New("Jürgen Müßig")
+	for _, file := range []string{"jürgen müßig", "J\xfcrgen M\xfc\xdfig", `"J\u00fcrgen M\u00FC\u00dfig"`, "\xff\xfe" + strings.Join(strings.Split("J\xfcrgen M\xfc\xdfig", ""), "\x00") + "\x00"} {
+		if !name.In([]byte(file)) {
+			t.Errorf("not found in %q", file)
+		}
 	}
 }
 

@@ -30,8 +30,8 @@ var (
 		Sure:  "would need, what if, hypothetically",
 		Faint: "{product}, need, require, required, requirements, change, happen, extra, additional, more, evidence, tests, apply, owe",
 		Patterns: []*regexp.Regexp{
+			regexp.MustCompile(supposing + `(?:remove[sd]?|drop(?:s|ped)?|(?:got|get|gets) rid of|ha[sd] no|no longer (?:ha[sd]|used?)|stop(?:s|ped)? using) ` + feature + `(?P<remove>[^?,.]{2,60}?)` + place),
 			regexp.MustCompile(supposing + `(?:add(?:s|ed)?|had|got|built|shipped|introduced?|start(?:s|ed)? using|used?) ` + feature + `(?P<add>[^?,.]{2,60}?)` + place),
-			regexp.MustCompile(supposing + `(?:remove[sd]?|drop(?:s|ped)?|got rid of|stop(?:s|ped)? using) ` + feature + `(?P<remove>[^?,.]{2,60}?)` + place),
 		},
 	}
 )

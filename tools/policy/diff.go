@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"fmt"
+
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
@@ -16,6 +18,8 @@ type DiffRequest struct {
 type Comparison struct {
 	From string `json:"from"`
 	To   string `json:"to"`
+	// Settings says what differs besides the rules, since that may change no product until later.
+	Settings []string `json:"settings"`
 	// Products counts them all.
 	Products int      `json:"products"`
 	Changes  []Change `json:"changes"`
@@ -46,7 +50,7 @@ var diff = tools.NewPrepared(tools.Spec{
 		return Comparison{}, err
 	}
 	behind, err := c.LeftBehind()
-	out := Comparison{From: c.Policy.Digest, To: next.Digest, Products: total, Changes: []Change{}}
+	out := Comparison{From: c.Policy.Digest, To: next.Digest, Settings: changedSettings(c.Policy, next), Products: total, Changes: []Change{}}
 	for _, f := range append(all, behind...) {
 		if shift := shiftBetween(outlookOf(c, c.Policy, f), outlookOf(c, next, f)); !shift.isNone() {
 			out.Changes = append(out.Changes, Change{tools.SubjectOf(f), shift})
@@ -54,3 +58,21 @@ var diff = tools.NewPrepared(tools.Spec{
 	}
 	return out, err
 })
+
+func changedSettings(was, now *rules.Policy) []string {
+	changed := []string{}
+	note := func(key string, a, b any) {
+		if a, b := fmt.Sprint(a), fmt.Sprint(b); a != b {
+			changed = append(changed, key+": "+a+" → "+b)
+		}
+	}
+	note("stalled_after_days", int(was.StalledAfter/rules.Day), int(now.StalledAfter/rules.Day))
+	note("max_waiver_days", int(was.MaxWaiver/rules.Day), int(now.MaxWaiver/rules.Day))
+	note("findings that block", blocking(was.Findings), blocking(now.Findings))
+	note("require_scan", was.Findings.RequireScan, now.Findings.RequireScan)
+	for _, t := range was.EvidenceTypes {
+		days := func(n int) string { return map[bool]string{true: "for ever", false: fmt.Sprint(n, " days")}[n == 0] }
+		note(t.Name+" counts", days(t.ValidDays), days(now.EvidenceType(t.Name).ValidDays))
+	}
+	return changed
+}

@@ -53,11 +53,14 @@ var explain = tools.New(tools.Spec{
 		Policy: p.Digest, Terms: tools.OrEmpty(terms), Notices: tools.OrEmpty(p.Notices), Paged: tools.Paged{Total: len(p.Rules), Offset: in.Offset},
 		StalledAfterDays: int(p.StalledAfter / rules.Day), MaxWaiverDays: int(p.MaxWaiver / rules.Day), RequireScan: p.Findings.RequireScan, AsOf: c.Now,
 	}
-	out.BlockingFindings = slices.DeleteFunc([]string{
-		map[bool]string{true: "known_exploited"}[p.Findings.Exploited], string(p.Findings.From), map[bool]string{true: "unrated"}[p.Findings.Unrated],
-	}, func(kind string) bool { return kind == "" })
+	out.BlockingFindings = blocking(p.Findings)
 	out.Rules = tools.Convert(tools.Window(p.Rules, store.Page{Offset: in.Offset, Limit: cmp.Or(in.Limit, rulesPerPage)}), func(r rules.Rule) RuleLine {
 		return RuleLine{r.ID, r.Description, r.When.String(), tools.Convert(slices.Concat(r.Services, r.Evidence), p.Title), r.Advisory, r.Terms, r.Source()}
 	})
 	return out, err
 })
+
+func blocking(rule rules.FindingRule) []string {
+	kinds := []string{map[bool]string{true: "known_exploited"}[rule.Exploited], string(rule.From), map[bool]string{true: "unrated"}[rule.Unrated]}
+	return slices.DeleteFunc(kinds, func(kind string) bool { return kind == "" })
+}

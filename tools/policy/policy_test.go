@@ -141,7 +141,7 @@ func TestWhatIf(t *testing.T) {
 	if n := len(f.Readiness("PROD-002").RequiredServices); n != 7 {
 		t.Errorf("it now has %d services", n)
 	}
-	for _, arguments := range []string{`{"add": "a blockchain"}`, `{}`, `{"answers": {"has_ai": true}}`} {
+	for _, arguments := range []string{`{"add": "a SOAP interface"}`, `{"add": "third-party AI"}`, `{}`, `{"answers": {"has_ai": true}}`} {
 		f.Refused(tools.Invalid, Member, policy.WhatIf, arguments)
 	}
 }

@@ -97,6 +97,9 @@ func (in Supposition) answers(c *tools.Call) (given rules.Answers, err error) {
 			if strings.TrimSpace(feature) == "" {
 				continue
 			}
+			if words := spell.Words(feature); len(words) > 1 && verbs[words[0]] != "" { // "dropped AI and added firmware"
+				answer, feature = verbs[words[0]], strings.Join(words[1:], " ")
+			}
 			field, err := questionAbout(c.Policy, feature)
 			if given[field] = answer; err != nil {
 				return nil, err
@@ -109,43 +112,33 @@ func (in Supposition) answers(c *tools.Call) (given rules.Answers, err error) {
 	return given, nil
 }
 
+var verbs = map[string]rules.Answer{"add": rules.Yes, "added": rules.Yes, "drop": rules.No, "dropped": rules.No, "remove": rules.No, "removed": rules.No, "no": rules.No}
+
 // synonyms are other words for what the built-in questions ask about.
 var synonyms = map[string]string{
 	"has_web_interface": "website webapp ui frontend portal dashboard browser", "has_rest_api": "apis endpoint endpoints graphql",
 	"has_mobile_app": "ios android iphone phone", "has_embedded_firmware": "hardware device",
-	"has_third_party_components": "library libraries dependency dependencies", "has_ai_ml": "llm llms genai chatbot gpt",
+	"has_third_party_components": "library libraries dependency dependencies", "has_ai_ml": "llm llms genai chatbot gpt assistant model models powered generative",
 	"has_internet_connectivity": "online",
 }
 
 var idle = strings.Fields("a an the it its is does do has have use to of or any our your some new support feature features")
 
-// questionAbout finds the one yes/no question that has most of the phrase's words.
+// questionAbout finds the one yes/no question that has every word of the phrase.
 func questionAbout(p *rules.Policy, phrase string) (string, error) {
-	var (
-		best      []string
-		most      int
-		questions []string
-	)
+	var fits, questions []string
 	typed := slices.DeleteFunc(spell.Words(phrase), func(word string) bool { return slices.Contains(idle, word) })
 	for _, q := range p.Questions {
 		if q.Type != rules.YesOrNo {
 			continue
 		}
-		own, shared := spell.Words(strings.ReplaceAll(q.Field, "_", " ")+" "+q.Text+" "+synonyms[q.Field]), 0
-		for _, word := range typed {
-			if slices.Contains(own, word) {
-				shared++
-			}
-		}
-		if questions = append(questions, q.Text); shared > most {
-			best, most = nil, shared
-		}
-		if shared == most {
-			best = append(best, q.Field)
+		own := spell.Words(strings.ReplaceAll(q.Field, "_", " ") + " " + q.Text + " " + synonyms[q.Field])
+		if questions = append(questions, q.Text); !slices.ContainsFunc(typed, func(word string) bool { return !slices.Contains(own, word) }) {
+			fits = append(fits, q.Field)
 		}
 	}
-	if len(best) != 1 || 2*most < len(typed) || most == 0 {
+	if len(fits) != 1 {
 		return "", tools.BadArgument("add", "I cannot tell which of the policy's questions “%s” is about. It asks:", strings.TrimSpace(phrase)).With(questions[:min(len(questions), 20)]...)
 	}
-	return best[0], nil
+	return fits[0], nil
 }

@@ -143,7 +143,7 @@ func (b *bundle) addSignOffs(f rules.Facts) error {
 		signed := Signed{Dossier: a.dossier(&frozen.SignOff, frozen.Signed.At), Revoked: frozen.Revoked}
 		if err := policies.replay(frozen); err != nil {
 			signed.Fault = "It does not replay: " + err.Error() + "."
-		} else if seals[store.SignOffSeal(id)] != frozen.Hash {
+		} else if !frozen.IsAsSealed(seals) {
 			signed.Fault = "It is not as the audit log sealed it."
 		}
 		b.SignOffs = append(b.SignOffs, signed)

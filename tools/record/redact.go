@@ -71,6 +71,9 @@ func (out *Redaction) run(c *tools.Call, in RedactRequest) error {
 	if err != nil {
 		return tools.Refuse(tools.Invalid, "That cannot be redacted: %v.", err)
 	}
+	if in.EvidenceID != "" {
+		text = text.Alone() // another link may begin with this one
+	}
 	if err := out.check(c, text, in.Reason); err != nil {
 		return err
 	}
@@ -88,10 +91,11 @@ func (out *Redaction) check(c *tools.Call, text redact.Text, reason string) erro
 	if text.In([]byte(reason)) {
 		return tools.Refuse(tools.Invalid, "The reason has the text in it, and the reason is kept.")
 	}
-	if owns, err := c.IsOwner(text); err != nil {
+	if owns, err := c.IsAtStake(text); err != nil {
 		return err
 	} else if owns {
-		return tools.Refuse(tools.Conflict, "That is how a product's present owner is known. Hand their products over first.")
+		return tools.Refuse(tools.Conflict, "That is how someone is known who is a product's present owner, or who has owned one or requested a waiver in an open assessment. "+
+			"Without it they could approve their own work. Hand their products over, and close those assessments, first.")
 	}
 	remains, err := c.Identifiers(text)
 	switch out.Remains = tools.OrEmpty(remains); {
@@ -119,6 +123,9 @@ func (out *Redaction) eraseFilesWith(c *tools.Call, text redact.Text) error {
 func (out *Redaction) eraseFile(c *tools.Call, id string) error {
 	evidence, err := c.EvidenceWithFile(id)
 	out.Files = append(out.Files, evidence...)
+	if _, notSBOM := c.SBOMFile(id); notSBOM == nil && !slices.Contains(out.Remains, "components") {
+		out.Remains = append(out.Remains, "components") // or erasing a file would clear its findings
+	}
 	return errors.Join(err, c.EraseFile(id))
 }
 
@@ -132,7 +139,7 @@ func keepingSignOffs(c *tools.Call, change func() error) error {
 	ids, err := c.SignOffIDs("")
 	for i := 0; i < len(ids) && err == nil; i++ {
 		var frozen store.FrozenSignOff
-		if frozen, err = c.FrozenSignOff(ids[i]); err == nil && frozen.Hash != seals[store.SignOffSeal(ids[i])] {
+		if frozen, err = c.FrozenSignOff(ids[i]); err == nil && !frozen.IsAsSealed(seals) {
 			return tools.Refuse(tools.Conflict, "%s has been tampered with, and a redaction would hide that. Run prodsec audit verify.", ids[i])
 		}
 	}
@@ -142,7 +149,7 @@ func keepingSignOffs(c *tools.Call, change func() error) error {
 	policies := thawed{}
 	for i := 0; i < len(ids) && err == nil; i++ {
 		var frozen store.FrozenSignOff
-		if frozen, err = c.FrozenSignOff(ids[i]); err == nil && frozen.Hash != seals[store.SignOffSeal(ids[i])] && policies.replay(frozen) != nil {
+		if frozen, err = c.FrozenSignOff(ids[i]); err == nil && !frozen.IsAsSealed(seals) && policies.replay(frozen) != nil {
 			return tools.Refuse(tools.Conflict, "Without that text, %s would no longer replay. Give a longer one.", ids[i])
 		}
 	}

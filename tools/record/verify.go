@@ -36,8 +36,10 @@ type Verification struct {
 	Files          int `json:"files"`
 	Erased         int `json:"erased_files"`
 	// Anchored is the number of the latest record that a given head vouches for.
-	Anchored int    `json:"anchored,omitempty"`
-	Head     string `json:"head"`
+	Anchored int `json:"anchored,omitempty"`
+	// Amended lists the redactions and revocations after that one, which nothing vouches for.
+	Amended []string `json:"amended"`
+	Head    string   `json:"head"`
 }
 
 var headPattern = regexp.MustCompile(`\b(\d{1,15})-([0-9a-f]{64})\b`)
@@ -60,9 +62,9 @@ var verify = tools.NewPrepared(tools.Spec{
 }, func(c *tools.Call, heads []store.Head) (Verification, error) {
 	c.Restrict()
 	seals, err := c.Seals()
-	v := &verifier{Verification: Verification{Faults: []string{}}, tx: c.Tx, seals: seals}
+	v := &verifier{Verification: Verification{Faults: []string{}, Amended: []string{}}, tx: c.Tx, seals: seals, sealed: map[store.Seal]bool{}}
 	if err == nil {
-		err = errors.Join(v.checkChain(heads), v.checkSignOffs(), v.checkFiles())
+		err = errors.Join(v.checkChain(heads), v.checkSignOffs(), v.checkFiles(), v.checkPolicies())
 	}
 	// Each seal is struck off as its subject is checked.
 	for _, name := range slices.Sorted(maps.Keys(v.seals)) {
@@ -78,6 +80,8 @@ type verifier struct {
 	Verification
 	tx    *store.Tx
 	seals map[store.Seal]string
+	// sealed holds those that the chain has given so far.
+	sealed map[store.Seal]bool
 }
 
 func (v *verifier) faultf(format string, args ...any) {
@@ -109,9 +113,10 @@ func (v *verifier) checkChain(heads []store.Head) error {
 		case r.HashAfter(last.Hash) != r.Hash, redacted && v.take(store.RecordSeal(r.Seq)) != r.BodyHash():
 			v.breakAt(r.Seq, "Record %d (now dated %s) has been edited or moved.", r.Seq, r.At.Format(time.RFC3339))
 		}
+		v.checkSeals(r)
 		for _, head := range heads {
 			if head.Seq == r.Seq && head.Hash == r.Hash {
-				v.Anchored = r.Seq
+				v.Anchored, v.Amended = r.Seq, []string{}
 			} else if head.Seq == r.Seq {
 				v.breakAt(v.Anchored+1, "The log has been rewritten somewhere from record %d to %d, which is not as the head says.", v.Anchored+1, r.Seq)
 			}
@@ -129,6 +134,36 @@ func (v *verifier) checkChain(heads []store.Head) error {
 	return err
 }
 
+// checkSeals lets only a redaction change a seal, and a file's only to erase it.
+func (v *verifier) checkSeals(r store.AuditRecord) {
+	var amended []string
+	for name, value := range r.Sealed {
+		kind, id, _ := strings.Cut(string(name), ":")
+		changes := v.sealed[name] || kind == "record"
+		if changes && (r.Tool != Redact || kind == "policy" || kind == "file" && value != store.Erased) {
+			v.breakAt(r.Seq, "Record %d seals the %s %s afresh, which it may not.", r.Seq, kind, id)
+		}
+		if v.sealed[name] = true; changes || kind == "revocation" {
+			amended = append(amended, kind+" "+id)
+		}
+	}
+	if len(amended) > 0 && len(v.Amended) < maxFaults {
+		// Sorted, the few sign-offs would come after the many records.
+		slices.Reverse(amended)
+		v.Amended = append(v.Amended, fmt.Sprintf("Record %d, %s by %s: %.300s", r.Seq, r.Tool, r.Actor.Label(), strings.Join(amended, ", ")))
+	}
+}
+
+func (v *verifier) checkPolicies() error {
+	kept, err := v.tx.PolicySeals()
+	for _, name := range slices.Sorted(maps.Keys(kept)) {
+		if v.take(name) != kept[name] {
+			v.faultf("The text of %s is not as the log sealed it.", strings.Replace(string(name), ":", " ", 1))
+		}
+	}
+	return err
+}
+
 func (v *verifier) checkSignOffs() error {
 	ids, err := v.tx.SignOffIDs("")
 	if err != nil {
@@ -140,9 +175,11 @@ func (v *verifier) checkSignOffs() error {
 		if err != nil {
 			return err
 		}
-		if v.SignOffs++; v.take(store.SignOffSeal(id)) != frozen.Hash {
+		if v.SignOffs++; !frozen.IsAsSealed(v.seals) {
 			v.faultf("The sign-off %s of %s, or its policy's text, is not as the log sealed it.", id, frozen.AssessmentID)
 		}
+		delete(v.seals, store.SignOffSeal(id))
+		delete(v.seals, store.RevocationSeal(id))
 		if err := policies.replay(frozen); err != nil {
 			v.faultf("The sign-off %s of %s does not replay: %v.", id, frozen.AssessmentID, err)
 		}
