@@ -46,7 +46,9 @@ type acting struct {
 	fresh bool // a new database is no surprise
 	// onlyLooking marks a command that does not put the configured policy in force, and so can do without it.
 	onlyLooking bool
-	server      string // the one tool set to load, if not all
+	// gateOnly marks a command that must start quickly, and needs neither the MCP server nor the agent.
+	gateOnly bool
+	server   string // the one tool set to load, if not all
 }
 
 // printing is the flags of a command that prints a result.
@@ -101,14 +103,21 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 	if err != nil {
 		return err
 	}
-	if parts.server, err = tools.NewServer(parts.gate, version); err != nil {
+	if ctx = tools.WithCaller(ctx, caller); a.gateOnly {
+		return fn(ctx, parts)
+	}
+	return parts.withAgent(ctx, fn)
+}
+
+func (a *app) withAgent(ctx context.Context, fn func(context.Context, *app) error) (err error) {
+	if a.server, err = tools.NewServer(a.gate, version); err != nil {
 		return err
 	}
-	if parts.agent, err = agent.New(ctx, agent.Deps{Server: parts.server, Gate: parts.gate, DB: parts.db, Model: parts.model, Log: parts.log}); err != nil {
+	if a.agent, err = agent.New(ctx, agent.Deps{Server: a.server, Gate: a.gate, DB: a.db, Model: a.model, Log: a.log}); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, parts.agent.Close()) }()
-	return fn(tools.WithCaller(ctx, caller), parts)
+	defer func() { err = errors.Join(err, a.agent.Close()) }()
+	return fn(ctx, a)
 }
 
 // toolsOf gives the named tool set or, with no name, all of them, and always the tools that no MCP client sees.

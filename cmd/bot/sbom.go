@@ -26,6 +26,7 @@ func (c sbomScanCommand) Run(ctx context.Context, w world) error {
 	if err != nil {
 		return err
 	}
+	c.gateOnly = true
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		ctx, fileID := tools.Attach(ctx, filepath.Base(c.File), content)
 		result, err := tools.Invoke[sca.FileScan](ctx, a.gate, sca.ScanFile, sca.FileQuery{FileID: fileID})
