@@ -65,7 +65,10 @@ func (c *catalog) capture(tool string, pattern *regexp.Regexp, text string) (cap
 // planAround makes a plan of a capture and of whatever else the rest of the question asks.
 func (t *turn) planAround(ctx context.Context, found capture) (p plan, ok bool, err error) {
 	read, err := t.readNames(ctx, append([]string{found.rest}, slices.Collect(maps.Values(found.calls[0]))...)...)
-	namesProduct := func(s sentence) bool { return len(s.tokens) == 1 && s.tokens[0].subject != nil }
+	namesProduct := func(s sentence) bool {
+		name := skip(s.tokens, beforeNames)
+		return len(name) == 1 && name[0].subject != nil
+	}
 	// What the policy or the portfolio has a name for is no package.
 	if err != nil || slices.ContainsFunc(read[1:], func(s sentence) bool { return len(s.tokens) == 1 && s.tokens[0].stem[0] == '{' }) {
 		return p, false, err

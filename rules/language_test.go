@@ -210,7 +210,7 @@ func FuzzLoadPolicy(f *testing.F) {
 		if err != nil {
 			return
 		}
-		p.Warnings()
+		_ = p.Warnings()
 		if tests, err := rules.ParseTests("p.yaml", []byte(text)); err == nil {
 			_, _ = tests.Run(p)
 		}

@@ -11,6 +11,7 @@ import (
 
 const (
 	ruleKind       = "rule id"
+	unconditional  = "Required of every product"
 	maxServiceName = 60
 	maxRules       = 1000
 	maxNames       = 100 // in one list
@@ -23,7 +24,7 @@ func (b *builder) addBaseEvidence() {
 		return
 	}
 	if len(b.policy.Rules) == 0 {
-		b.policy.Rules = []Rule{{ID: BaseRule, Description: "Required of every product"}}
+		b.policy.Rules = []Rule{{ID: BaseRule, Description: unconditional}}
 	}
 	rule := &b.policy.Rules[0]
 	rule.Evidence = append(rule.Evidence, slices.DeleteFunc(base, func(name string) bool { return slices.Contains(rule.Evidence, name) })...)
@@ -62,6 +63,9 @@ func (b *builder) rule(entry ruleEntry, line int) Rule {
 		b.Addf(entry.Waivable.Line, "law cannot be waived; remove waivable, or give another basis")
 	case rule.Advisory && rule.Terms != Terms{}:
 		b.Addf(entry.Advisory.Line, "an advisory rule never blocks, so it cannot be law, unwaivable or due at sign-off")
+	}
+	if entry.Condition.Line == 0 {
+		rule.Description = cmp.Or(rule.Description, unconditional)
 	}
 	rule.ID, rule.Description = cmp.Or(rule.ID, rule.derivedID()), cmp.Or(rule.Description, rule.When.String())
 	return rule

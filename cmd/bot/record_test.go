@@ -63,8 +63,8 @@ func (o *office) sql(statements string) {
 	o.tb.Helper()
 	db, err := sql.Open("sqlite", filepath.Join(o.dir, "prodsec.db"))
 	if err == nil {
-		defer db.Close()
 		_, err = db.ExecContext(o.tb.Context(), statements)
+		err = errors.Join(err, db.Close())
 	}
 	if err != nil {
 		o.tb.Fatal(err)
@@ -271,7 +271,7 @@ func TestRedactionLeavesNoCopyAndAWholeChain(t *testing.T) {
 	stop()
 
 	status, out := o.redact("pat private", "--dry-run")
-	want(t, "after a dry run", status == exitOK && o.stored("pat private") && o.verify().OK, true)
+	want(t, "after a dry run", status == exitOK && hasAll(out, "Dry run") && o.stored("pat private") && o.verify().OK, true)
 	if status, out = o.redact("pat private"); status != exitOK || !hasAll(out, "sign offs: 1 row", "the whole file of EVD-023") {
 		t.Fatal(out)
 	}

@@ -56,7 +56,7 @@ func TestEveryFormatGivesTheSameComponents(t *testing.T) {
 	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
 	for _, text := range documents {
 		wide, _ := utf16.String(text)
-		for how, saved := range map[string]string{"plain": text, "marked": "\ufeff" + text, "CRLF": "\r\n" + strings.ReplaceAll(text, "\n", "\r\n"), "UTF-16": wide} {
+		for how, saved := range map[string]string{"plain": text, "marked": "\ufeff" + text, "CRLF": "\r\n" + strings.ReplaceAll(text, "\n", "\r\n"), "CR": strings.ReplaceAll(text, "\n", "\r"), "UTF-16": wide} {
 			d, err := sbom.Read([]byte(saved))
 			var got []string
 			for _, c := range d.Components {
@@ -83,6 +83,7 @@ func TestWhatIsNotAnSBOMIsRefusedWithTheCause(t *testing.T) {
 		"<!DOCTYPE html><html><p></html>": "is not an SBOM",
 		"\x1f\x8b\x08":                    "archive",
 		cdxJSON[:200]:                     "cut short: on line 3",
+		"// ours\n" + cdxJSON:             "before its JSON",
 		cdxXML[:300]:                      "cut short",
 		tagValue[:100]:                    "never closed",
 		cdx + `"components": {"a": "b"}}`: "wrong type (object) at components",

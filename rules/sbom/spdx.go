@@ -78,6 +78,8 @@ func (p spdxPackage) purls() (purls []string) {
 
 func readTagValue(text string) (Document, error) {
 	var f spdx
+	isJSON := strings.Contains(text, `"bomFormat"`) || strings.Contains(text, `"spdxVersion"`)
+	text = strings.ReplaceAll(text, "\r", "\n")
 	current := &spdxPackage{} // takes what comes before the first package
 	for text != "" {
 		line, rest, _ := strings.Cut(text, "\n")
@@ -90,7 +92,9 @@ func readTagValue(text string) (Document, error) {
 		}
 		text, current = rest, f.take(current, tag, value)
 	}
-	if f.SPDXVersion == "" {
+	if f.SPDXVersion == "" && isJSON {
+		return Document{}, errors.New("has something before its JSON, such as a comment, a list or a ``` line; it must begin with {")
+	} else if f.SPDXVersion == "" {
 		return Document{}, errUnknown
 	}
 	return f.document("tag-value")

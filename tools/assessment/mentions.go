@@ -55,7 +55,7 @@ var findMentions = tools.New(tools.Spec{
 	Fragments:   true,
 	Description: "The products, services and evidence types that a sentence names.",
 }, func(c *tools.Call, in MentionQuery) (Mentions, error) {
-	f := finder{call: c, MentionQuery: in}
+	f := finder{call: c, MentionQuery: in, standings: map[string]Summary{}}
 	found := []Mention{}
 	for at := 0; at < len(in.Words); {
 		floor := 0
@@ -77,6 +77,25 @@ type finder struct {
 	MentionQuery
 	call  *tools.Call
 	names []productName // loaded on first need
+	// standings holds those looked up so far, by the id that was asked for, since prose names one product again and again.
+	standings map[string]Summary
+}
+
+// standing takes the id of a product or an assessment.
+func (f *finder) standing(id string) (Summary, error) {
+	if known, ok := f.standings[rules.Fold(id)]; ok {
+		return known, nil
+	}
+	load := f.call.Product
+	if tools.AssessmentID.MatchString(id) {
+		load = f.call.Assessment
+	}
+	facts, err := load(id)
+	if err != nil {
+		return Summary{}, err
+	}
+	f.standings[rules.Fold(id)] = summaryOf(facts, f.call.Policy.Evaluate(facts, f.call.Now))
+	return f.standings[rules.Fold(id)], nil
 }
 
 type productName struct {
@@ -111,16 +130,14 @@ func (f *finder) byID(at int) (Mention, error) {
 		}
 		m := Mention{From: at, To: to, Kind: OfProduct}
 		for _, m.Ref = range refs {
-			load := f.call.Product
+			found, err := f.standing(m.Ref)
 			if tools.AssessmentID.MatchString(m.Ref) {
-				load, m.Ref = f.call.Assessment, strings.ToUpper(m.Ref)
-			}
-			facts, err := load(m.Ref)
-			if err == nil && !tools.AssessmentID.MatchString(m.Ref) {
-				m.Ref = facts.Product.ID
+				m.Ref = strings.ToUpper(m.Ref)
+			} else if err == nil {
+				m.Ref = found.ProductID
 			}
 			if !errors.Is(err, store.ErrNotFound) {
-				m.Products = summaries(f.call, []rules.Facts{facts})
+				m.Products = []Summary{found}
 				return m, err
 			}
 		}
@@ -189,11 +206,11 @@ func (f *finder) byName(at, floor int) (Mention, error) {
 	}
 	m := Mention{From: best.from, To: best.to, Kind: OfProduct, Guessed: !best.whole}
 	for _, id := range ids[:min(len(ids), tools.MaxChoices)] {
-		facts, err := f.call.Product(id)
+		found, err := f.standing(id)
 		if err != nil {
 			return m, err
 		}
-		m.Products = append(m.Products, summaries(f.call, []rules.Facts{facts})...)
+		m.Products = append(m.Products, found)
 	}
 	return m, nil
 }

@@ -26,7 +26,8 @@ func start(t *testing.T, f *Fixture) *Fixture {
 	return f
 }
 
-// populate gives products random answers, evidence, testing, waivers and SBOMs, by the tools themselves.
+// populate gives products random answers, evidence, testing, waivers and SBOMs, by the tools
+// themselves. Some of the calls do not apply, and are refused.
 func populate(t *testing.T, f *Fixture, random rulestest.Random) (ids []string) {
 	t.Helper()
 	_, err := sca.Syncer{DB: f.DB, Gate: f.Gate, Advisories: config.Advisories{From: scatest.Feeds(t, nil, scatest.Advisory("CVE-1", "a", "2.0.0", scatest.High))}}.Sync(f.As(Admin))
@@ -38,11 +39,11 @@ func populate(t *testing.T, f *Fixture, random rulestest.Random) (ids []string) 
 			ctx, file := tools.Attach(f.As(Alice), "f", []byte(scatest.SBOM("pkg:npm/a@1.0.0")))
 			var sent assessment.EvidenceChange
 			sent, err = tools.Invoke[assessment.EvidenceChange](ctx, f.Gate, assessment.SubmitEvidence, assessment.NewEvidence{ProductRef: tools.ProductRef{ProductID: id}, Type: random.Pick(rulestest.Evidence...), FileID: file})
-			f.Try(Reviewer, assessment.ReviewEvidence, `{"evidence_id": "`+sent.EvidenceID+`", "decision": "accept"}`)
-			f.Try(Reviewer, assessment.UpdateService, `{"product_id": "`+id+`", "service": "`+random.Pick(rulestest.Services...)+`", "status": "complete"}`)
+			_, _ = f.Try(Reviewer, assessment.ReviewEvidence, `{"evidence_id": "`+sent.EvidenceID+`", "decision": "accept"}`)
+			_, _ = f.Try(Reviewer, assessment.UpdateService, `{"product_id": "`+id+`", "service": "`+random.Pick(rulestest.Services...)+`", "status": "complete"}`)
 		}
-		f.Try(Alice, assessment.RequestWaiver, `{"product_id": "`+id+`", "requirement": "`+random.Pick(rulestest.Evidence...)+`", "reason": "x", "expires": "2027-02-01"}`)
-		f.Try(Reviewer, assessment.DecideWaiver, fmt.Sprintf(`{"waiver_id": "WVR-%03d", "decision": "grant"}`, i+1))
+		_, _ = f.Try(Alice, assessment.RequestWaiver, `{"product_id": "`+id+`", "requirement": "`+random.Pick(rulestest.Evidence...)+`", "reason": "x", "expires": "2027-02-01"}`)
+		_, _ = f.Try(Reviewer, assessment.DecideWaiver, fmt.Sprintf(`{"waiver_id": "WVR-%03d", "decision": "grant"}`, i+1))
 	}
 	if err != nil {
 		t.Fatal(err)

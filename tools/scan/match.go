@@ -23,17 +23,17 @@ func (feeds Feeds) Brief() Feeds {
 	})
 }
 
-func (feeds Feeds) find(name string) (store.Feed, bool) {
-	i := slices.IndexFunc(feeds, func(f store.Feed) bool { return f.Name == name })
-	if i < 0 {
-		return store.Feed{}, false
+// find gives the zero Feed, which has no rows, for one that is not loaded.
+func (feeds Feeds) find(name string) store.Feed {
+	if i := slices.IndexFunc(feeds, func(f store.Feed) bool { return f.Name == name }); i >= 0 {
+		return feeds[i]
 	}
-	return feeds[i], true
+	return store.Feed{}
 }
 
 // gap says why c cannot be assessed with these feeds, if it cannot.
 func (feeds Feeds) gap(c sbom.Component) sbom.Gap {
-	if feed, _ := feeds.find(sbom.Feed(c.Ecosystem)); c.Gap == "" && !slices.Contains(feed.Ecosystems, c.Ecosystem) {
+	if feed := feeds.find(sbom.Feed(c.Ecosystem)); c.Gap == "" && !slices.Contains(feed.Ecosystems, c.Ecosystem) {
 		return sbom.NoAdvisories
 	}
 	return c.Gap
@@ -85,7 +85,7 @@ func (m Matcher) Match(components []sbom.Component) (findings []rules.Finding, u
 			continue
 		}
 		if key := c.Key(); loaded != c.Ecosystem+key {
-			feed, _ := m.Feeds.find(sbom.Feed(c.Ecosystem))
+			feed := m.Feeds.find(sbom.Feed(c.Ecosystem))
 			if advisories, err = m.tx.Advisories(feed.Load, key); err != nil {
 				return nil, nil, err
 			}
@@ -104,8 +104,8 @@ func (m Matcher) Match(components []sbom.Component) (findings []rules.Finding, u
 
 // Rate adds what KEV and EPSS say of any of f's CVEs.
 func (m Matcher) Rate(f *rules.Finding) error {
-	kev, _ := m.Feeds.find(sbom.KEV)
-	epss, _ := m.Feeds.find(sbom.EPSS)
+	kev := m.Feeds.find(sbom.KEV)
+	epss := m.Feeds.find(sbom.EPSS)
 	for _, id := range slices.Concat(f.IDs, f.Upstream) {
 		if !strings.HasPrefix(id, "CVE-") {
 			continue
