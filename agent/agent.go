@@ -29,8 +29,12 @@ import (
 	"prodsec/tools"
 )
 
-// MaxQuestion is the greatest length of a question, in characters.
-const MaxQuestion = 4000
+const (
+	// MaxQuestion is the greatest length of a question, in characters.
+	MaxQuestion = 32000
+	// maxPlanned is that of one which the planner reads, in bytes. A longer one is the model's alone.
+	maxPlanned = 4000
+)
 
 // Limits bound the work for one question.
 type Limits struct {
@@ -139,22 +143,12 @@ func (a *Agent) ask(ctx context.Context, q Question, mayWait bool) (_ Answer, an
 	}
 	q.ID = cmp.Or(q.ID, rand.Text())
 	t := &turn{Question: q, agent: a, asker: tools.CallerFrom(ctx)}
-	p, err := t.understand(ctx)
-	if err != nil {
+	switch answered, err := t.take(ctx, mayWait); {
+	case err != nil:
 		a.log.Error("cannot read a question", "error", err)
-		return Answer{Trouble: troublef(Failed, "The tools cannot be reached. The cause is in prodsec's log.")}, true
-	}
-	switch {
-	case p.whole:
-		t.carryOut(ctx, p, false)
-	case p.intent == approving:
-		t.declineApproval(p)
-	case a.model == nil:
-		t.doBest(ctx, p, troublef(ModelOff, "The model is turned off, so I can answer only plain questions."))
-	case !mayWait:
+		return Answer{Trouble: troublef(Broken, "The tools cannot be reached. The cause is in prodsec's log.")}, true
+	case !answered:
 		return Answer{}, false
-	default:
-		t.askModel(ctx, p)
 	}
 	if err := t.remember(ctx); err != nil && ctx.Err() == nil {
 		a.log.Error("cannot remember a question", "error", err)
@@ -174,17 +168,52 @@ type turn struct {
 	answer   Answer
 }
 
-func (t *turn) understand(ctx context.Context) (p plan, err error) {
-	if t.catalog, err = t.agent.discover(ctx); err != nil {
+// take answers the question, unless that needs the model and it may not wait.
+func (t *turn) take(ctx context.Context, mayWait bool) (answered bool, err error) {
+	var task documentTask
+	if t.catalog, err = t.agent.discover(ctx); err == nil {
+		err = t.loadEarlier(ctx)
+	}
+	if err == nil {
+		task, err = t.findDocuments(ctx)
+	}
+	switch named := len(task.names) > 0; {
+	case err != nil, named && task.needsModel() && t.agent.model != nil && !mayWait:
+		return false, err
+	case named && t.workOn(ctx, task):
+		return true, nil
+	}
+	p, err := t.planText(ctx, t.Text)
+	if task.rest.intent == writing {
+		p = task.rest
+	}
+	switch {
+	case err != nil:
+		return false, err
+	case p.whole:
+		t.carryOut(ctx, p, false)
+	case p.intent == approving:
+		t.declineApproval(p)
+	case t.search(ctx, p):
+	case t.agent.model == nil:
+		t.doBest(ctx, p, troublef(ModelOff, "The model is turned off, so I can answer only plain questions."))
+	case !mayWait:
+		return false, nil
+	default:
+		t.askModel(ctx, p)
+	}
+	return true, nil
+}
+
+func (t *turn) planText(ctx context.Context, text string) (p plan, err error) {
+	if len(text) > maxPlanned {
+		t.sentence = split(text)
+		return p, nil
+	}
+	if p, ok, err := t.planByPatterns(ctx, text); ok || err != nil {
 		return p, err
 	}
-	if err := t.loadEarlier(ctx); err != nil {
-		return p, err
-	}
-	if p, ok, err := t.planByPatterns(ctx); ok || err != nil {
-		return p, err
-	}
-	if t.sentence, err = t.read(ctx, t.Text); err != nil {
+	if t.sentence, err = t.read(ctx, text); err != nil {
 		return p, err
 	}
 	return t.plan(t.sentence), nil

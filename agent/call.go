@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/documents"
 )
 
 // A Request names a tool and its arguments.
@@ -47,7 +49,7 @@ type Call struct {
 	Refusal *tools.Refusal
 	// Proposal is set, with no result, when the call has only been proposed.
 	Proposal *store.Proposal
-	// Restricted means that Result is for the caller alone.
+	// Restricted means that the outcome is for the caller alone.
 	Restricted bool
 }
 
@@ -58,6 +60,24 @@ func (c Call) Product() string {
 	}
 	_ = json.Unmarshal(c.Result, &result) // a refusal has no result, and so no product
 	return result.ID
+}
+
+// Source names what the result is about, if that is one product, control or document, or what a search's best match is.
+func (c Call) Source() string {
+	var result struct {
+		ControlID string           `json:"control_id"`
+		Documents []documents.Info `json:"documents"`
+		documents.Info
+	}
+	_ = json.Unmarshal(c.Result, &result) // a result that has none of these has no such source
+	switch {
+	case c.Tool == documents.Search && len(result.Documents) > 0:
+		return result.Documents[0].Name
+	case c.Product() == "" && result.Revision > 0:
+		return result.Name
+	default:
+		return cmp.Or(c.Product(), result.ControlID)
+	}
 }
 
 // outcome is what a model is told of the call.
@@ -93,6 +113,8 @@ func (a *Agent) Call(ctx context.Context, r Request) Call {
 	case err != nil || !readMeta(result.Meta, tools.MetaRefusal, &call.Refusal):
 		a.log.Error("tool call failed", "tool", r.Tool, "error", err)
 		call.Refusal = tools.Refuse(tools.Unavailable, "%s did not answer. The cause is in prodsec's log.", r.Tool)
+	default:
+		call.Restricted = call.Refusal.Restricted
 	}
 	return call
 }

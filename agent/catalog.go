@@ -97,7 +97,7 @@ func (c *catalog) add(spec tools.Spec, tool mcp.Tool) (err error) {
 			e.brief.Function.Parameters.Properties.Set(name, property)
 		}
 	}
-	if required := e.full.Function.Parameters.Required; spec.Server == "" && spec.Class == tools.Read && len(required) == 1 && !takesWords(spec) {
+	if required := e.full.Function.Parameters.Required; spec.Server == "" && spec.Class == tools.Read && len(required) == 1 && !takesWords(spec) && !spec.Cues.Searches {
 		c.subjectOf[spec.Name] = required[0]
 	}
 	if spec.Server != "" { // it has no cues, so its own words must do
@@ -140,6 +140,11 @@ func (c *catalog) rankReads(tokens []token) []match {
 		}
 	}
 	return rank(candidates, tokens)
+}
+
+// pointsOutside reports whether tokens have a word of some attached tool's.
+func (c *catalog) pointsOutside(tokens []token) bool {
+	return slices.ContainsFunc(c.entries, func(e entry) bool { return e.Server != "" && anyIn(e.cues, tokens) })
 }
 
 func (c *catalog) find(name string) (entry, bool) {

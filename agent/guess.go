@@ -123,7 +123,7 @@ func (p *plan) isFamiliar(t *turn, s sentence) bool {
 	if p.doubtful || anyIn(exceptions, s.tokens) || anyIn(bygones, s.tokens) || len(p.steps) > maxSteps || slices.ContainsFunc(p.steps, func(st step) bool { return st.lacksSubject(t) }) {
 		return false
 	}
-	if slices.ContainsFunc(t.catalog.entries, func(e entry) bool { return e.Server != "" && anyIn(e.cues, s.tokens) }) {
+	if t.catalog.pointsOutside(s.tokens) {
 		return false
 	}
 	tool := p.asked[len(p.asked)-1]
@@ -144,7 +144,7 @@ func (p *plan) isFamiliar(t *turn, s sentence) bool {
 func (t *turn) likeliest(odds map[string]float64, aboutProduct bool) (views []match) {
 	for _, tool := range slices.Sorted(maps.Keys(odds)) {
 		e, usable := t.catalog.find(tool)
-		if !usable || aboutProduct && t.catalog.subjectOf[tool] == "" {
+		if !usable || t.catalog.subjectOf[tool] == "" && (aboutProduct || t.rulesOut(tool)) {
 			continue
 		}
 		view := match{tool: tool, score: odds[tool]}
@@ -155,4 +155,15 @@ func (t *turn) likeliest(odds map[string]float64, aboutProduct bool) (views []ma
 	}
 	slices.SortStableFunc(views, func(a, b match) int { return cmp.Compare(b.score, a.score) })
 	return views
+}
+
+// rulesOut reports whether the question has no cue of a tool's, and seems to be about a product that there is not.
+func (t *turn) rulesOut(tool string) bool {
+	tokens := t.sentence.tokens
+	if !slices.ContainsFunc(tokens, func(tok token) bool { return tok.capitalised && !t.catalog.knows(tok) }) {
+		return false
+	}
+	ranked := t.catalog.rankReads(tokens)
+	return len(ranked) > 0 && ranked[0].score >= sure && t.catalog.subjectOf[ranked[0].tool] != "" &&
+		!slices.ContainsFunc(ranked, func(m match) bool { return m.tool == tool })
 }

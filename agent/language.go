@@ -96,13 +96,14 @@ type sentence struct {
 
 var (
 	clauseBreak = regexp.MustCompile(`[.!]+(\s|$)|[?;\n—\p{So}]+|[,:]\s|\s-\s`)
-	decoration  = regexp.MustCompile(`:[a-z_+-]+:|(://)\S+`)
+	emojiName   = regexp.MustCompile(`:[a-z_+-]+:`)
+	linkTail    = regexp.MustCompile(`://\S+`)
 	capital     = regexp.MustCompile(`\s\p{Lu}\p{Ll}+`)
 )
 
 func split(text string) sentence {
 	s := sentence{questions: map[int]bool{}}
-	text = decoration.ReplaceAllString(text, " ")
+	text = emojiName.ReplaceAllString(linkTail.ReplaceAllString(text, " "), "\n") // an emoji ends a clause
 	ends := append(clauseBreak.FindAllStringIndex(text, -1), []int{len(text), len(text)})
 	start := 0
 	for clause, end := range ends {

@@ -12,6 +12,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
+	"prodsec/tools/documents"
 )
 
 const repeated = "You have already made this call. Answer with what you have."
@@ -45,7 +46,11 @@ func (c *conversation) isStuck() bool {
 // report gives the model as much of a result as there is room for.
 func (c *conversation) report(asked api.ToolCall, result string) {
 	result = defuse(result)
-	if room := max(min(maxResultBytes, resultBudget-c.spent), 200); len(result) > room {
+	most := maxResultBytes
+	if asked.Function.Name == documents.Read {
+		most = maxDocumentBytes
+	}
+	if room := max(min(most, resultBudget-c.spent), 200); len(result) > room {
 		result = strings.ToValidUTF8(result[:room], "") + " [cut short; the person sees more of it]"
 	}
 	c.spent += len(result)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools/assessment"
 )
@@ -15,7 +14,6 @@ import (
 const (
 	turnsKept    = 6
 	questionKept = 250
-	turnLifetime = 7 * rules.Day
 )
 
 // loadEarlier reads the conversation's last turns, less other people's private ones.
@@ -24,7 +22,7 @@ func (t *turn) loadEarlier(ctx context.Context) error {
 		return nil
 	}
 	return t.agent.db.Read(ctx, func(tx *store.Tx) (err error) {
-		t.earlier, err = tx.Turns(t.Conversation, tx.Now.Add(-turnLifetime), turnsKept)
+		t.earlier, err = tx.Turns(t.Conversation, tx.Now.Add(-store.ConversationLifetime), turnsKept)
 		t.earlier = slices.DeleteFunc(t.earlier, func(e store.Turn) bool { return e.Private && !e.Asker.Is(t.asker.Person) })
 		return err
 	})

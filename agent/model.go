@@ -11,6 +11,9 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
+	"time"
+
+	"prodsec/tools"
 
 	"github.com/ollama/ollama/api"
 )
@@ -19,20 +22,23 @@ const (
 	// contextTokens is fixed, because Ollama reloads the model when it changes.
 	contextTokens = 16384
 	replyTokens   = 512
-	// maxWaiting bounds the questions that hold or wait for the model. Ollama
-	// itself would queue them without limit.
-	maxWaiting = 8
+	// maxWaiting bounds the questions that hold or wait for the model, and maxWaitingEach
+	// one person's. Ollama itself would queue them without limit. People take turns.
+	maxWaiting, maxWaitingEach = 12, 8
 )
 
 // A Model is a model on an Ollama server.
 type Model struct {
-	name    string
-	host    *url.URL
-	http    *http.Client
-	log     *slog.Logger
-	vetted  atomic.Bool
-	waiting atomic.Int32
-	turn    chan struct{} // held by the question that has the model
+	// Observe, if it is set before the first question, sees what each call cost and whether it failed.
+	Observe func(tokens int, took time.Duration, err error)
+
+	name   string
+	host   *url.URL
+	http   *http.Client
+	log    *slog.Logger
+	vetted atomic.Bool
+	line   *tools.Shares
+	turn   chan struct{} // held by the question that has the model
 }
 
 // NewModel names a model. It does not contact the server. host takes the forms
@@ -44,7 +50,7 @@ func NewModel(host, name string, log *slog.Logger) (*Model, error) {
 	}
 	// The zero Transport uses no proxy, which would see every prompt.
 	client := &http.Client{Transport: &http.Transport{}}
-	return &Model{name: strings.TrimSuffix(name, ":local"), host: address, http: client, log: log, turn: make(chan struct{}, 1)}, nil
+	return &Model{name: strings.TrimSuffix(name, ":local"), host: address, http: client, log: log, line: &tools.Shares{Most: maxWaiting, Each: maxWaitingEach, AtOnce: 1}, turn: make(chan struct{}, 1)}, nil
 }
 
 func parseHost(host string) (*url.URL, error) {
@@ -62,20 +68,19 @@ func parseHost(host string) (*url.URL, error) {
 	return address, nil
 }
 
-// acquire waits for the model, and returns the function that frees it.
+// acquire waits for the model, for the caller in ctx, and returns the function that frees it.
 func (m *Model) acquire(ctx context.Context) (release func(), err error) {
-	defer func() {
-		if err != nil {
-			m.waiting.Add(-1)
-		}
-	}()
-	if m.waiting.Add(1) > maxWaiting {
+	leave, err := m.line.Take(ctx, tools.CallerFrom(ctx).ID())
+	if errors.Is(err, tools.ErrBusy) {
 		return nil, troublef(Busy, "The model is busy with other questions. Please ask again in a minute.")
+	} else if err != nil {
+		return nil, err
 	}
 	select {
 	case m.turn <- struct{}{}:
-		return func() { <-m.turn; m.waiting.Add(-1) }, nil
+		return func() { <-m.turn; leave() }, nil
 	case <-ctx.Done():
+		leave()
 		return nil, ctx.Err()
 	}
 }
@@ -122,10 +127,15 @@ type Usage struct {
 
 // Chat returns the model's next message, gathered from every chunk, and adds its cost to usage.
 func (m *Model) Chat(ctx context.Context, messages []api.Message, offered api.Tools, usage *Usage) (api.Message, error) {
+	return m.chat(ctx, messages, offered, replyTokens, usage)
+}
+
+func (m *Model) chat(ctx context.Context, messages []api.Message, offered api.Tools, mostTokens int, usage *Usage) (api.Message, error) {
 	if err := m.vet(ctx); err != nil {
 		return api.Message{}, err
 	}
 	usage.ModelCalls++
+	began, tokensBefore := time.Now(), usage.Tokens
 	reply := api.Message{Role: "assistant"}
 	var ending string
 	err := m.stream(ctx, &api.ChatRequest{
@@ -133,7 +143,7 @@ func (m *Model) Chat(ctx context.Context, messages []api.Message, offered api.To
 		Think: &api.ThinkValue{Value: false},
 		// Left on, these two drop the question from an oversized chat without a word.
 		Truncate: new(false), Shift: new(false),
-		Options: map[string]any{"num_ctx": contextTokens, "num_predict": replyTokens, "temperature": 0},
+		Options: map[string]any{"num_ctx": contextTokens, "num_predict": mostTokens, "temperature": 0},
 	}, func(chunk api.ChatResponse) {
 		reply.Content += chunk.Message.Content
 		reply.Thinking += chunk.Message.Thinking
@@ -145,6 +155,9 @@ func (m *Model) Chat(ctx context.Context, messages []api.Message, offered api.To
 	})
 	if err == nil && ending != "stop" {
 		err = fmt.Errorf("%w: it ended with %q", errGarbled, ending)
+	}
+	if m.Observe != nil {
+		m.Observe(usage.Tokens-tokensBefore, time.Since(began), err)
 	}
 	return reply, err
 }

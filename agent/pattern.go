@@ -21,8 +21,8 @@ type capture struct {
 var quotes = strings.NewReplacer("`", "", `"`, "", "“", "", "”", "")
 
 // planByPatterns reports false if no tool's pattern fits the question.
-func (t *turn) planByPatterns(ctx context.Context) (plan, bool, error) {
-	text := strings.Join(strings.Fields(quotes.Replace(t.Text)), " ")
+func (t *turn) planByPatterns(ctx context.Context, text string) (plan, bool, error) {
+	text = strings.Join(strings.Fields(quotes.Replace(text)), " ")
 	for _, e := range t.catalog.entries {
 		for _, pattern := range e.Cues.Patterns {
 			if found, ok := t.catalog.capture(e.Name, pattern, text); ok {
@@ -119,5 +119,5 @@ func (p *plan) addOthers(t *turn, s sentence, steps []step) {
 	}
 }
 
-// takesWords reports whether a tool needs an argument that only a pattern can give. Its product, if any, is optional.
-func takesWords(spec tools.Spec) bool { return len(spec.Cues.Patterns) > 0 && spec.Cues.Examples == "" }
+// takesWords reports whether a tool needs an argument that cues cannot give. Its product, if any, is optional.
+func takesWords(spec tools.Spec) bool { return spec.Cues.Examples == "" }

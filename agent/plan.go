@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"prodsec/tools"
@@ -184,6 +185,9 @@ func (st step) request(t *turn, ref string) Request {
 	request := NewRequest(st.tool, struct{}{})
 	for name, value := range st.arguments {
 		request = request.With(name, value)
+	}
+	if t.spec(st.tool).Cues.Searches {
+		request = request.With("query", fmt.Sprintf("%.*s", maxPlanned, t.Text))
 	}
 	if ref != "" {
 		request = request.With(cmp.Or(t.catalog.subjectOf[st.tool], "product_id"), ref)

@@ -49,20 +49,20 @@ func TestWithNoModelThePlannerDoesItsBestOnReadsAlone(t *testing.T) {
 	h := start(t, "", "")
 	h.Do(Admin, assessment.SaveProduct, `{"name": "Payment Gateway"}`)
 	for question, want := range map[string]string{
-		"my director keeps asking, is cloudsync ready?":     readiness + sync1,
-		"which tests are planned for cloudsync? not ledger": readiness + sync1,
-		"is the gateway ready?":                             "doubt of 2",
-		"is Quantum Ledger ready?":                          "doubt of 1",
-		"is cloudsync 9.9 ready?":                           "doubt of 1",
-		"is cloudsync lite ready?":                          "doubt of 1",
-		"is the customer portal ready?":                     "doubt of 1",
-		"is PROD-001 5.0 ready?":                            "doubt of 1",
-		"are all but cloudsync ready?":                      "doubt of 1",
-		"is Quantum Wallet ready?":                          "model_off",
-		"cancel ASM-001":                                    "doubt of 3 model_off",
-		"what if we cancelled ASM-001?":                     "doubt of 3 model_off",
-		"is it ready?":                                      "doubt of 1",
-		"tell me a joke":                                    "model_off",
+		"my landlord keeps asking, is cloudsync ready?":          readiness + sync1,
+		"which tests are pencilled in for cloudsync? not ledger": readiness + sync1,
+		"is the gateway ready?":                                  "doubt of 2",
+		"is Quantum Ledger ready?":                               "doubt of 1",
+		"is cloudsync 9.9 ready?":                                "doubt of 1",
+		"is cloudsync lite ready?":                               "doubt of 1",
+		"is the customer portal ready?":                          "doubt of 1",
+		"is PROD-001 5.0 ready?":                                 "doubt of 1",
+		"are all but cloudsync ready?":                           "doubt of 1",
+		"is Quantum Wallet ready?":                               "model_off",
+		"cancel ASM-001":                                         "doubt of 3 model_off",
+		"what if we cancelled ASM-001?":                          "doubt of 3 model_off",
+		"is it ready?":                                           "doubt of 1",
+		"tell me a joke":                                         "model_off",
 	} {
 		a := h.ask(question)
 		if got := describe(a); got != want || len(a.Calls) > 0 && a.Note != "I took that as asking for the readiness of CloudSync Pro." {
@@ -111,5 +111,15 @@ func TestContextIsBoundedAndHoldsNobodysRestrictedData(t *testing.T) {
 	}
 	if len(prompt) > 3500+2000 {
 		t.Errorf("the prompt has grown to %d bytes", len(prompt))
+	}
+}
+
+func TestAProductMayBeCalledByACommonWord(t *testing.T) {
+	h := start(t, "", "")
+	h.Do(Admin, assessment.SaveProduct, `{"name": "Inventory"}`)
+	for question, want := range map[string]string{"is inventory ready?": readiness + `{"product_id":"PROD-011"}`, "inventory": "list_products{}"} {
+		if got := describe(h.ask(question)); got != want {
+			t.Errorf("%q: got %s, want %s", question, got, want)
+		}
 	}
 }

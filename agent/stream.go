@@ -11,7 +11,7 @@ import (
 	"github.com/ollama/ollama/api"
 )
 
-// maxStream is far more than a reply of replyTokens can fill.
+// maxStream is far more than any reply can fill.
 const maxStream = 8 << 20
 
 // stream is [api.Client.Chat] without the 8 MB buffer which that allocates for

@@ -15,7 +15,9 @@ const (
 	ModelUnfit Cause = "model_unfit"
 	Busy       Cause = "busy"
 	TimedOut   Cause = "timed_out"
-	Failed     Cause = "failed"
+	// Failed is the model's doing, and Broken is ours.
+	Failed Cause = "failed"
+	Broken Cause = "unavailable"
 )
 
 // Trouble is why a question went unanswered, in words fit for the asker.

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -60,7 +61,9 @@ type Bot struct {
 	answered  *memo[bool] // commands and clicks, by trigger id
 	clicked   *memo[bool] // buttons that write, by person and button
 	lacking   *memo[bool] // the agent pane's methods that this workspace has refused
-	waiting   sync.Map    // of forms that are still open: errand id to chan outcome
+	connected atomic.Bool
+	commands  *tools.Shares
+	waiting   sync.Map // of forms that are still open: errand id to chan outcome
 }
 
 // New checks the bot token and its scopes. While Slack cannot be reached, it tries for a minute.
@@ -76,8 +79,9 @@ func New(ctx context.Context, deps Deps) (*Bot, error) {
 	}
 	b := &Bot{
 		Deps: deps, layout: card.Layout{Zone: deps.Config.Zone}, answered: newMemo[bool](10 * time.Minute), lacking: newMemo[bool](time.Hour), clicked: newMemo[bool](2 * time.Second),
-		files: slack.New(raw.token, slack.OptionHTTPClient(&http.Client{Timeout: 2 * time.Minute}), slack.OptionAPIURL(raw.apiURL)),
-		api:   slack.New(raw.token, slack.OptionHTTPClient(raw.http), slack.OptionAPIURL(raw.apiURL), slack.OptionAppLevelToken(settings.AppToken)),
+		commands: &tools.Shares{Most: maxInFlight, Each: maxInFlight / 2, AtOnce: 8},
+		files:    slack.New(raw.token, slack.OptionHTTPClient(&http.Client{Timeout: 2 * time.Minute}), slack.OptionAPIURL(raw.apiURL)),
+		api:      slack.New(raw.token, slack.OptionHTTPClient(raw.http), slack.OptionAPIURL(raw.apiURL), slack.OptionAppLevelToken(settings.AppToken)),
 	}
 	if err := b.authenticate(ctx); err != nil {
 		return nil, err

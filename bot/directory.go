@@ -78,6 +78,31 @@ func (d *directory) userID(ctx context.Context, p rules.Person) (string, error) 
 	return user.ID, nil
 }
 
+// Identify gives the role that someone has in the workspace, for another door. Whoever Slack
+// has never heard of, such as a pipeline's own address, has the role that the settings give them by name.
+func (b *Bot) Identify(ctx context.Context, who rules.Person) (rules.Person, tools.Role, error) {
+	d := b.directory
+	user, err := d.users.get("token:"+who.ID(), recent, func() (user *slack.User, err error) {
+		if who.SlackID != "" {
+			user, err = d.api.GetUserInfoContext(ctx, who.SlackID)
+		} else {
+			user, err = d.api.GetUserByEmailContext(ctx, who.Email)
+		}
+		if refused(err) {
+			return nil, nil
+		}
+		return user, err
+	})
+	if err != nil {
+		return who, tools.Outsider, fmt.Errorf("look up a token's person: %w", err)
+	}
+	if user == nil {
+		return who, tools.RoleByName(d.roles, who), nil
+	}
+	role, err := d.roleOf(ctx, user, recent)
+	return personOf(user), role, err
+}
+
 // reviewers lists whom to tell of work for security: the reviewers and, unless
 // one of them owns none of the products concerned, the admins too.
 func (d *directory) reviewers(ctx context.Context, owners []rules.Person) ([]rules.Person, error) {

@@ -14,7 +14,10 @@ import (
 	"prodsec/tools/assessment"
 )
 
-const maxFilesOffered = 3
+const (
+	maxFilesOffered = 3
+	maxClues        = 4000
+)
 
 // A sharedFile is a file that came with a message.
 type sharedFile struct {
@@ -50,7 +53,7 @@ func (b *Bot) takeEvidence(ctx context.Context, job store.Job[question]) (cards 
 		}
 	}
 	offer := func(what, clues string, evidence assessment.NewEvidence, upload string) error {
-		query := assessment.PlacementQuery{Clues: card.Clip(clues, agent.MaxQuestion)}
+		query := assessment.PlacementQuery{Clues: card.Clip(clues, maxClues)}
 		places, err := tools.Invoke[assessment.Placements](ctx, b.Gate, assessment.PlaceEvidence, query)
 		submit := card.Intent{Calls: []agent.Request{agent.NewRequest(assessment.SubmitEvidence, evidence)}, Upload: upload}
 		cards = append(cards, card.Offer(what, places.Guesses, submit))

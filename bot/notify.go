@@ -121,7 +121,7 @@ func (b *Bot) TellAdmins(ctx context.Context, id string, c card.Card) error {
 	for i := 0; i < len(admins) && err == nil; i++ {
 		var userID string
 		if userID, err = b.directory.userID(ctx, admins[i]); err == nil {
-			err = b.outbox.send(ctx, id+":"+userID, address{Asker: userID, Single: true}, c)
+			err = b.outbox.send(ctx, fingerprint(id, userID), address{Asker: userID, Single: true}, c)
 		} else if refused(err) {
 			b.Log.Warn("an admin is not in Slack", "person", admins[i].ID(), "error", err)
 			err = nil

@@ -44,6 +44,7 @@ func (b *Bot) listen(ctx context.Context) error {
 	connected, disconnect := context.WithCancel(context.WithoutCancel(ctx))
 	var handlers sync.WaitGroup
 	defer func() {
+		b.connected.Store(false)
 		defer time.AfterFunc(ackBudget, disconnect).Stop()
 		handlers.Wait()
 		time.Sleep(50 * time.Millisecond) // the library queues acks, and has no way to flush them
@@ -81,8 +82,17 @@ func (b *Bot) listen(ctx context.Context) error {
 	}
 }
 
+// Connected reports whether this process has a socket to Slack.
+func (b *Bot) Connected() bool { return b.connected.Load() }
+
 // unwrap returns the event's envelope, if it has one. It fails on a fault that the library would retry for ever.
 func (b *Bot) unwrap(event socketmode.Event) (e envelope, err error) {
+	switch event.Type {
+	case socketmode.EventTypeHello:
+		b.connected.Store(true)
+	case socketmode.EventTypeConnecting:
+		b.connected.Store(false)
+	}
 	switch data := event.Data.(type) {
 	case *slack.ConnectionErrorEvent:
 		if errorCode(data.ErrorObj) != "" && refused(data.ErrorObj) {

@@ -10,8 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -34,6 +36,8 @@ type Config struct {
 	Slack    Slack
 	Ollama   Ollama
 	Database string
+	// HTTP is the address to listen on, or empty for none.
+	HTTP string
 	// PolicyPath is empty when the embedded policy is in force.
 	PolicyPath string
 	Roles      Roles
@@ -58,7 +62,11 @@ type Slack struct{ BotToken, AppToken, APIURL string }
 
 // Ollama says how to reach the model. An empty Host means Ollama's default, and
 // an empty Model that the model is off.
-type Ollama struct{ Host, Model string }
+type Ollama struct {
+	Host, Model string
+	// Timeout is for one call. Zero means the agent's own default.
+	Timeout time.Duration
+}
 
 // A Digest is one channel's schedule.
 type Digest struct {
@@ -92,6 +100,9 @@ func Load(dir string, getenv func(string) string) (Config, error) {
 	if strings.Contains(env("PRODSEC_DB")+c.Database, "://") {
 		return Config{}, errors.New("the database must be the path of a SQLite file, not a URL")
 	}
+	if c.HTTP, err = listenAddress(cmp.Or(env("PRODSEC_HTTP"), c.HTTP)); err != nil {
+		return Config{}, err
+	}
 	// A path in the settings file is relative to that file.
 	home := filepath.Dir(path)
 	c.Database = cmp.Or(Resolve(dir, env("PRODSEC_DB")), Resolve(home, c.Database), Resolve(dir, "prodsec.db"))
@@ -99,6 +110,21 @@ func Load(dir string, getenv func(string) string) (Config, error) {
 	c.PolicyPath = cmp.Or(Resolve(dir, env("PRODSEC_POLICY")), Resolve(home, c.PolicyPath))
 	c.FindPolicy(dir)
 	return c, nil
+}
+
+// listenAddress keeps a bare port to this machine.
+func listenAddress(given string) (string, error) {
+	if given == "" || strings.EqualFold(given, "off") {
+		return "", nil
+	}
+	if !strings.Contains(given, ":") {
+		given = ":" + given
+	}
+	host, port, err := net.SplitHostPort(given)
+	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
+		return "", errors.New("PRODSEC_HTTP must be a port such as 8080, or an address and a port such as 0.0.0.0:8080")
+	}
+	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
 }
 
 // Default is the configuration with no file and no variable, and no database or model.

@@ -16,9 +16,11 @@ type word = strictyaml.Located[string]
 type settingsFile struct {
 	Database string `yaml:"database"`
 	Policy   string `yaml:"policy"`
+	HTTP     string `yaml:"http"`
 	Ollama   struct {
-		Host  string `yaml:"host"`
-		Model string `yaml:"model"`
+		Host    string        `yaml:"host"`
+		Model   string        `yaml:"model"`
+		Timeout time.Duration `yaml:"timeout"`
 	} `yaml:"ollama"`
 	Roles struct {
 		Admins    []word `yaml:"admins"`
@@ -72,7 +74,7 @@ func parse(path string, text []byte, env func(string) string) (Config, error) {
 	}
 	c := Default()
 	c.Database, c.PolicyPath, c.Ollama = file.Database, file.Policy, Ollama(file.Ollama)
-	c.AllowSelfApproval = file.AllowSelfApproval
+	c.HTTP, c.AllowSelfApproval = file.HTTP, file.AllowSelfApproval
 	c.GatherFor = cmp.Or(file.Notifications.GatherFor, c.GatherFor)
 	c.Roles = Roles{Admins: holders(faults, file.Roles.Admins), Reviewers: holders(faults, file.Roles.Reviewers)}
 	c.Zone = zone(faults, file.Timezone, c.Zone)

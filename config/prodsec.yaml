@@ -24,11 +24,14 @@
 # advisories: {schedule: "0 6 * * *", from: /srv/advisories, ecosystems: [Go, Maven, npm, PyPI]}
 
 # The model for open-ended questions; none turns it off.
-# ollama: {host: "127.0.0.1:11434", model: "qwen3.5:9b"}
+# ollama: {host: "127.0.0.1:11434", model: "qwen3.5:9b", timeout: 2m}
 
 # Other MCP servers whose tools the model may use. Only the listed tools and variables are passed on.
 # mcp_servers:
 #   tracker: {command: [tracker-mcp, --stdio], env: [TRACKER_TOKEN], read_tools: [search_tickets], write_tools: [create_ticket]}
+
+# Where serve listens for HTTP: MCP, the API, health and metrics. A bare port is for this machine alone.
+# http: 8080
 
 # database: prodsec.db
 # policy: policy.yaml

@@ -20,6 +20,7 @@ type policyFile struct {
 	BaseEvidence     []word                               `yaml:"base_evidence" doc:"Evidence that every product needs"`
 	ScopingRules     []strictyaml.Located[ruleEntry]      `yaml:"scoping_rules" doc:"Rules, mostly for testing"`
 	EvidenceRules    []strictyaml.Located[ruleEntry]      `yaml:"evidence_rules" doc:"Rules, mostly for evidence"`
+	Services         []strictyaml.Located[serviceEntry]   `yaml:"services" doc:"The controls that each service is evidence of"`
 	StalledAfterDays number                               `yaml:"stalled_after_days" doc:"How long a service may run with no update before it blocks"`
 	MaxWaiverDays    number                               `yaml:"max_waiver_days" doc:"The longest that a waiver may last, or a finding be accepted for"`
 	Findings         findingsEntry                        `yaml:"findings" doc:"What known vulnerabilities mean for a sign-off"`
@@ -45,6 +46,11 @@ type evidenceEntry struct {
 	Title     string `yaml:"title" doc:"What people call it"`
 	How       string `yaml:"how" doc:"Advice for the team that must provide it"`
 	ValidDays number `yaml:"valid_days" doc:"How long a submission counts; for ever by default"`
+}
+
+type serviceEntry struct {
+	Name     string `yaml:"name" doc:"A service that some rule asks for"`
+	Controls []word `yaml:"controls" doc:"Ids from the inventory of controls, such as NIST-SA-11"`
 }
 
 type ruleEntry struct {

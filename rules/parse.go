@@ -50,7 +50,7 @@ func newBuilder(read Reader) *builder {
 	return &builder{
 		read: read, declared: map[string]declaration{}, conditions: map[string]Condition{}, spelling: map[string]string{},
 		policy: &Policy{
-			Questions: slices.Clone(builtInQuestions), EvidenceTypes: slices.Clone(builtInEvidence), AskedWhen: map[string]Condition{},
+			Questions: slices.Clone(builtInQuestions), EvidenceTypes: slices.Clone(builtInEvidence), AskedWhen: map[string]Condition{}, Controls: map[string][]string{},
 			StalledAfter: defaultStalledDays * Day, MaxWaiver: defaultWaiverDays * Day, Findings: FindingRule{Exploited: true, From: Critical},
 		},
 	}
@@ -68,7 +68,7 @@ func (b *builder) build() {
 	}
 	each(b.addSettings, b.addQuestions, b.addEvidenceTypes, b.addConditions)
 	b.renewConditions()
-	each(b.addRelevance, b.addBaseEvidence, b.addRules)
+	each(b.addRelevance, b.addBaseEvidence, b.addRules, b.addControls)
 	p := b.policy
 	for _, name := range p.EvidenceNames() {
 		if b.spelling[name] == name {
@@ -82,7 +82,11 @@ func (b *builder) build() {
 		b.Addf(0, "the policy requires nothing, so every product would be READY; add base_evidence or a rule")
 	}
 	p.places = b.declared
-	p.Digest = digest(p.Questions, p.AskedWhen, p.EvidenceTypes, p.Rules, p.StalledAfter, p.MaxWaiver, p.Findings, p.Notices)[:12]
+	meaning := []any{p.Questions, p.AskedWhen, p.EvidenceTypes, p.Rules, p.StalledAfter, p.MaxWaiver, p.Findings, p.Notices}
+	if len(p.Controls) > 0 { // a stored policy without them must keep its digest
+		meaning = append(meaning, p.Controls)
+	}
+	p.Digest = digest(meaning...)[:12]
 }
 
 func digest(values ...any) string {

@@ -123,3 +123,20 @@ func (b *builder) services(entries []word) (names []string) {
 	}
 	return names
 }
+
+func (b *builder) addControls() {
+	for _, entry := range b.part.Services {
+		name, known := b.spelling[Fold(entry.Value.Name)]
+		if !known {
+			b.Addf(entry.Line, "no rule asks for the service %q; %s", entry.Value.Name, spell.Hint(entry.Value.Name, b.policy.Services()))
+			continue
+		}
+		var ids []string
+		for _, id := range b.bounded(entry.Value.Controls) {
+			ids = append(ids, strings.TrimSpace(id.Value))
+		}
+		if b.declare("service", name, entry.Line, ids) {
+			b.policy.Controls[name] = ids
+		}
+	}
+}

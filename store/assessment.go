@@ -23,19 +23,23 @@ func (tx *Tx) UpdateAssessment(a *rules.Assessment) error {
 		a.ID, a.Status, a.TargetDate, at(a.ReadyAt)))
 }
 
-// AddEvidence stores e and gives it its id.
+// AddEvidence stores e and gives it its id. If it is text, it also becomes a [Document].
 func (tx *Tx) AddEvidence(assessmentID string, e *rules.Evidence) error {
 	id, number, err := tx.nextID("EVD")
 	if err != nil {
 		return err
 	}
 	e.ID = id
-	return wrap("add evidence", tx.exec(`INSERT INTO evidence (id, number, assessment_id, type, url, text, file_id, submitted_by, submitted_at,
+	err = tx.exec(`INSERT INTO evidence (id, number, assessment_id, type, url, text, file_id, submitted_by, submitted_at,
 			review, reviewed_by, reviewed_at, reason, dated_at, valid_until, carried_from)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
 		id, number, assessmentID, e.Type, e.URL, e.Text, sql.NullString{String: e.File.ID, Valid: e.File.ID != ""},
 		asJSON(&e.Submitted.By), at(e.Submitted.At), e.Review, asJSON(&e.Reviewed.By), at(e.Reviewed.At), e.Reviewed.Reason,
-		at(e.DatedAt), at(e.ValidUntil), e.CarriedFrom))
+		at(e.DatedAt), at(e.ValidUntil), e.CarriedFrom)
+	if err == nil && e.URL == "" {
+		err = tx.shelveEvidence(id)
+	}
+	return wrap("add evidence", err)
 }
 
 // SaveReview stores the outcome of e's review.

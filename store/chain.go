@@ -110,9 +110,6 @@ func (tx *Tx) Seals() (map[Seal]string, error) {
 
 // chainEarlierRecords hashes what was stored before the log had a chain, and seals everything as they now are.
 func (tx *Tx) chainEarlierRecords() error {
-	if due, err := tx.change(`DELETE FROM counters WHERE name = 'unchained'`); err != nil || !due {
-		return err
-	}
 	var head Head
 	for {
 		page, err := tx.AuditPage(AuditQuery{After: head.Seq, Limit: 1000})

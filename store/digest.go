@@ -49,8 +49,8 @@ func (tx *Tx) LastDigest(channel string) (Baseline, error) {
 
 // SetBaseline replaces the channel's baseline.
 func (tx *Tx) SetBaseline(b Baseline) error {
-	return wrap("save digest", tx.exec(`INSERT INTO digests (channel, listed, policy) VALUES ($1, $2, $3)
-		ON CONFLICT (channel) DO UPDATE SET listed = $2, policy = $3`, b.Channel, asJSON(&b.Listed), b.Policy))
+	return wrap("save digest", tx.exec(`INSERT INTO digests (channel, listed, policy, at) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (channel) DO UPDATE SET listed = $2, policy = $3, at = $4`, b.Channel, asJSON(&b.Listed), b.Policy, at(tx.Now)))
 }
 
 // A Snooze keeps one blocker out of digests for a while.

@@ -39,11 +39,12 @@ func (tx *Tx) Files() (all []rules.File, err error) {
 	return all, wrap("list files", err)
 }
 
-// EvidenceWithFile lists the ids of the evidence that a file was submitted as.
-func (tx *Tx) EvidenceWithFile(fileID string) (ids []string, err error) {
-	var id string
-	err = tx.each(`SELECT id FROM evidence WHERE file_id = $1 ORDER BY number`, list(fileID), list(&id), func() { ids = append(ids, id) })
-	return ids, wrap("find evidence", err)
+// UsesOfFile lists the ids of the evidence that a file was submitted as, and the names of the guides that it is a revision of.
+func (tx *Tx) UsesOfFile(fileID string) (uses []string, err error) {
+	var use string
+	err = tx.each(`SELECT id FROM evidence WHERE file_id = $1 UNION SELECT name FROM documents WHERE file_id = $1 AND product_id = '' ORDER BY 1`,
+		list(fileID), list(&use), func() { uses = append(uses, use) })
+	return uses, wrap("find a file's uses", err)
 }
 
 // EraseFile drops a file's content, and what was read from it but an SBOM's components. Its name and its hash stay.
@@ -53,5 +54,6 @@ func (tx *Tx) EraseFile(id string) error {
 		tx.exec(`UPDATE files SET content = $2 WHERE id = $1`, id, []byte{}),
 		tx.exec(`UPDATE sbom_files SET subject = 'null' WHERE file_id = $1`, id),
 		tx.exec(`DELETE FROM vex_files WHERE file_id = $1`, id),
+		tx.deriveAgain(`d.file_id = $1`, id),
 	))
 }

@@ -10,12 +10,20 @@ import (
 // A Queue is one kind of job, with payloads of type T.
 type Queue[T any] string
 
+// Asked is a payload that one person waits for. Its queue serves people in turn.
+type Asked interface{ AskedBy() string }
+
 // Add stores a job, to run at once. It reports false, and stores nothing, if a
-// job has ever had this id.
+// job has had this id within [Retention].
 func (q Queue[T]) Add(tx *Tx, id string, payload T) (bool, error) {
+	asker := ""
+	if asked, ok := any(payload).(Asked); ok && asked.AskedBy() != "" {
+		asker = hashOf(asked.AskedBy())[:8] // enough to tell people apart, and not to name one
+	}
 	tx.enqueued = append(tx.enqueued, string(q))
-	added, err := tx.change(`INSERT INTO jobs (id, kind, payload, run_at, attempt, deferrals, done_at, error)
-		VALUES ($1, $2, $3, $4, 0, 0, 0, '') ON CONFLICT DO NOTHING`, string(q)+":"+id, string(q), asJSON(&payload), at(tx.Now))
+	added, err := tx.change(`INSERT INTO jobs (id, kind, payload, queued_at, run_at, attempt, deferrals, done_at, error, asker, place)
+		VALUES ($1, $2, $3, $4, $4, 0, 0, 0, '', $5, coalesce((SELECT max(place) + 1 FROM jobs WHERE kind = $2 AND asker = $5 AND done_at = 0), 0))
+		ON CONFLICT DO NOTHING`, string(q)+":"+id, string(q), asJSON(&payload), at(tx.Now), asker)
 	return added, wrap("queue "+string(q), err)
 }
 
@@ -43,9 +51,9 @@ type lease struct {
 
 var errLeaseLost = errors.New("another worker has taken the job")
 
-// claim leases the job of this kind that has been due longest, or returns [ErrNotFound].
+// claim leases the job of this kind that is first in line, or returns [ErrNotFound].
 func (db *DB) claim(ctx context.Context, kind string) (l lease, err error) {
-	const due = `SELECT id FROM jobs WHERE kind = $1 AND done_at = 0 AND run_at <= $2 ORDER BY run_at LIMIT 1`
+	const due = `SELECT id FROM jobs WHERE kind = $1 AND done_at = 0 AND run_at <= $2 ORDER BY place, run_at LIMIT 1`
 	// An idle worker must not take the write lock.
 	err = db.Read(ctx, func(tx *Tx) error { return tx.one(due, list(kind, at(tx.Now)), &l.id) })
 	if err != nil {

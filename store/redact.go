@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"prodsec/rules"
@@ -37,6 +38,9 @@ var erasable = []place{
 	{table: "triages", keys: "product_id number", records: "content"},
 	{table: "sbom_files", keys: "file_id", json: "subject"},
 	{table: "vex_files", keys: "file_id", records: "statements"},
+	{table: "documents", keys: "number", text: "name name_key text"},
+	{table: "controls", keys: "number", text: "framework title description owner", json: "mappings"},
+	{table: "tokens", keys: "id", json: "person"},
 	{table: "audit", keys: "seq", text: "operator tool detail", json: "actor arguments"},
 	{table: "receipts", keys: "id", json: "result"},
 	{table: "jobs", keys: "id", text: "error", json: "payload"},
@@ -157,6 +161,14 @@ func (tx *Tx) rewrite(p place, key [2]string, values map[string]string, sealed m
 		return tx.rewriteRecord(key[0], sealed, update)
 	case "sign_offs":
 		return errors.Join(update(), tx.sealSignOff(key[0]))
+	case "evidence":
+		return errors.Join(update(), tx.deriveAgain(`d.evidence_id = $1`, key[0]))
+	case "documents", "controls": // the search index has their words
+		number, err := strconv.Atoi(key[0])
+		if err = errors.Join(err, update()); p.table == "controls" {
+			return errors.Join(err, tx.indexControl(number))
+		}
+		return errors.Join(err, tx.deriveAgain(`d.number = $1`, number))
 	default:
 		return update()
 	}

@@ -86,14 +86,24 @@ func (db *DB) migrate(ctx context.Context) error {
 	if _, err := provider.Up(ctx); err != nil {
 		return err
 	}
-	var unchained bool
-	err = db.Read(ctx, func(tx *Tx) error {
-		return tx.one(`SELECT EXISTS (SELECT 1 FROM counters WHERE name = 'unchained')`, nil, &unchained)
+	return errors.Join(db.finishMigration(ctx, "unchained", (*Tx).chainEarlierRecords), db.finishMigration(ctx, "unshelved", (*Tx).shelveEarlierEvidence))
+}
+
+// finishMigration does the part that SQL cannot, if the migration has left the counter that asks for it.
+func (db *DB) finishMigration(ctx context.Context, counter string, finish func(*Tx) error) error {
+	var due bool
+	err := db.Read(ctx, func(tx *Tx) error {
+		return tx.one(`SELECT EXISTS (SELECT 1 FROM counters WHERE name = $1)`, list(counter), &due)
 	})
-	if err != nil || !unchained {
+	if err != nil || !due {
 		return err
 	}
-	return db.Write(ctx, (*Tx).chainEarlierRecords)
+	return db.Write(ctx, func(tx *Tx) error {
+		if due, err := tx.change(`DELETE FROM counters WHERE name = $1`, counter); err != nil || !due {
+			return err
+		}
+		return finish(tx)
+	})
 }
 
 // Close closes the database. The writer goes last, so that it can fold the journal in.
@@ -113,7 +123,7 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 }
 
 func (db *DB) transact(ctx context.Context, p *pool, fn func(*Tx) error) error {
-	tx := &Tx{interrupted: ctx.Err}
+	tx := &Tx{db: db, interrupted: ctx.Err}
 	err := p.transact(ctx, func(c *connection) error {
 		tx.Now, tx.connection = db.Now(), c
 		return fn(tx)

@@ -15,6 +15,7 @@ type Tx struct {
 	// Now is the time at which the transaction began.
 	Now time.Time
 
+	db          *DB
 	connection  *connection
 	interrupted func() error
 	enqueued    []string        // the kinds of the jobs added

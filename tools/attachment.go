@@ -31,6 +31,11 @@ type attachmentKey struct{}
 // gives the id to pass to them. It is stored only by a call that succeeds, so a
 // refused upload leaves nothing behind and nobody can name another's file.
 func Attach(ctx context.Context, name string, content []byte) (_ context.Context, fileID string) {
+	a := newAttachment(name, content)
+	return context.WithValue(ctx, attachmentKey{}, a), a.file.ID
+}
+
+func newAttachment(name string, content []byte) *attachment {
 	name = strings.Map(func(r rune) rune {
 		if !unicode.IsGraphic(r) || r == '/' || r == '\\' {
 			return '_'
@@ -39,8 +44,7 @@ func Attach(ctx context.Context, name string, content []byte) (_ context.Context
 	}, name)
 	sum := sha256.Sum256(content)
 	id := sha256.Sum256(append(sum[:], name...))
-	file := rules.File{ID: "FILE-" + hex.EncodeToString(id[:12]), Name: name, Size: len(content), SHA256: hex.EncodeToString(sum[:])}
-	return context.WithValue(ctx, attachmentKey{}, &attachment{file, content}), file.ID
+	return &attachment{rules.File{ID: "FILE-" + hex.EncodeToString(id[:12]), Name: name, Size: len(content), SHA256: hex.EncodeToString(sum[:])}, content}
 }
 
 func attachmentFrom(ctx context.Context) *attachment {
@@ -72,13 +76,22 @@ func (c *Call) KeepAttachment(fileID string) (rules.File, error) {
 	case a.file.Size == 0:
 		return rules.File{}, BadArgument("file_id", "That file is empty.")
 	default:
-		c.Note("sha256 " + a.file.SHA256)
-		err := c.AddFile(a.file, a.content, c.Caller.Person)
-		if errors.Is(err, store.ErrErased) {
-			err = BadArgument("file_id", "An admin has erased that very file, so it is not stored again.")
-		}
-		return a.file, err
+		return c.keep(a)
 	}
+}
+
+// KeepFile stores a file that the tool has made. It must not be empty.
+func (c *Call) KeepFile(name string, content []byte) (rules.File, error) {
+	return c.keep(newAttachment(name, content))
+}
+
+func (c *Call) keep(a *attachment) (rules.File, error) {
+	c.Note("sha256 " + a.file.SHA256)
+	err := c.AddFile(a.file, a.content, c.Caller.Person)
+	if errors.Is(err, store.ErrErased) {
+		err = BadArgument("file_id", "An admin has erased that very file, so it is not stored again.")
+	}
+	return a.file, err
 }
 
 // A Download is a file for the caller.

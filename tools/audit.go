@@ -21,8 +21,9 @@ func (p *passage) settle(ctx context.Context, err error) error {
 	refusal, refused := errors.AsType[*Refusal](err)
 	if !refused {
 		p.gate.log.Error("tool failed", "tool", p.name, "error", err)
-		refusal = Refuse(Unavailable, "Something went wrong on our side. The cause is in prodsec's log.")
+		refusal = Failure()
 	}
+	refusal.Restricted = refusal.Restricted || p.restricted
 	if refusal.Code == Unavailable {
 		outcome = store.OutcomeError
 	}

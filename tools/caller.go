@@ -41,6 +41,12 @@ func RoleOf(roles config.Roles, who rules.Person, inGroup func(id string) (bool,
 	return Member, nil
 }
 
+// RoleByName is [RoleOf] with no Slack to ask who is in a user group.
+func RoleByName(roles config.Roles, who rules.Person) Role {
+	role, _ := RoleOf(roles, who, func(string) (bool, error) { return false, nil })
+	return role
+}
+
 // A Caller is who a call is made for, and by which way. The zero Caller may do nothing.
 type Caller struct {
 	rules.Person

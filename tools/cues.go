@@ -1,6 +1,8 @@
 package tools
 
-import "regexp"
+import (
+	"regexp"
+)
 
 // Cues are how people ask for a tool. The agent's planner goes by them, and they
 // decide which tools the model is offered.
@@ -20,11 +22,20 @@ type Cues struct {
 	Examples string
 	// Patterns pick arguments out of a question, each by a group of that name. A second group of
 	// one name makes a second call. A name that ends in _if_unknown takes no word that the planner
-	// knows, and a group named _ is left to the planner, as a product's name must be. A tool that
-	// has patterns and no Examples is planned only through them.
+	// knows, and a group named _ is left to the planner, as a product's name must be. A read
+	// that has no Examples is planned only through its patterns.
 	Patterns []*regexp.Regexp
+	// Searches marks a tool whose query is the question itself, and whose result has a [Found].
+	Searches bool
 	// Covers names the tools whose answers are mostly in this one's, which makes it the safer guess.
 	Covers []string
 	// Core marks the few tools that the model is always offered.
 	Core bool
+}
+
+// Found is the part of a search's result by which the planner knows whether it is worth showing.
+type Found struct {
+	Query string `json:"query"`
+	// Close means that the best match has most of the query's words.
+	Close bool `json:"close"`
 }

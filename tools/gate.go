@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"time"
 
 	"prodsec/rules"
 	"prodsec/rules/spell"
@@ -16,6 +18,9 @@ import (
 
 // A Gate validates, authorises, runs and audits every call.
 type Gate struct {
+	// Observe, if it is set before the first call, sees how each ended. A name that is no tool's is empty.
+	Observe func(tool string, refusal Code, took time.Duration)
+
 	db  *store.DB
 	log *slog.Logger
 
@@ -110,8 +115,14 @@ type Result struct {
 // Call runs a tool for the caller in ctx. The error is always a [*Refusal].
 // Nothing is returned or changed unless its audit record is on disk.
 func (g *Gate) Call(ctx context.Context, name string, arguments json.RawMessage) (Result, error) {
-	p := g.newPassage(ctx, name, arguments)
-	if err := p.settle(ctx, p.run(ctx)); err != nil {
+	p, began := g.newPassage(ctx, name, arguments), time.Now()
+	err := p.settle(ctx, p.run(ctx))
+	if g.Observe != nil {
+		spec, _ := g.Spec(name)
+		refusal, _ := errors.AsType[*Refusal](err)
+		g.Observe(spec.Name, cmp.Or(refusal, &Refusal{}).Code, time.Since(began))
+	}
+	if err != nil {
 		return Result{}, err
 	}
 	p.result.Restricted = p.restricted

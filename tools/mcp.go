@@ -43,7 +43,9 @@ func NewServer(g *Gate, version string) (*server.MCPServer, error) {
 			_, _ = g.handle(ctx, *request) // only for the audit record: the server answers this call itself
 		}
 	})
-	s := server.NewMCPServer("prodsec", version, server.WithToolCapabilities(false), server.WithHooks(hooks), server.WithInstructions(instructions))
+	hooks.AddOnError(g.auditUnknown)
+	s := server.NewMCPServer("prodsec", version, server.WithHooks(hooks), server.WithInstructions(instructions),
+		server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithPromptCapabilities(false))
 	add := func(some []Tool) error {
 		for _, t := range some {
 			definition, err := t.definition()
@@ -51,6 +53,7 @@ func NewServer(g *Gate, version string) (*server.MCPServer, error) {
 				return fmt.Errorf("describe %s: %w", t.Name, err)
 			}
 			s.AddTool(definition, g.handle)
+			g.serveReads(s, t)
 		}
 		return nil
 	}
@@ -70,13 +73,36 @@ func (t Tool) definition() (mcp.Tool, error) {
 		return mcp.Tool{}, err
 	}
 	d := mcp.Tool{Name: t.Name, Description: t.Description, Annotations: mcp.ToolAnnotation{
-		ReadOnlyHint: new(!t.Writes()), DestructiveHint: new(t.Writes()), IdempotentHint: new(!t.Writes()), OpenWorldHint: new(t.remote != nil),
+		Title: t.title(), ReadOnlyHint: new(!t.Writes()), DestructiveHint: new(t.Writes() && !t.OnlyAdds), IdempotentHint: new(!t.Writes()), OpenWorldHint: new(t.remote != nil),
 	}}
-	if d.RawInputSchema, err = json.Marshal(t.input); err != nil {
+	if d.RawInputSchema, err = json.Marshal(portable(t.input.CloneSchemas())); err != nil {
 		return mcp.Tool{}, err
 	}
-	d.RawOutputSchema, err = json.Marshal(output)
+	d.RawOutputSchema, err = json.Marshal(portable(output))
 	return d, err
+}
+
+// portable rewrites each list of types as an anyOf, since some clients know only single types.
+func portable(s *jsonschema.Schema) *jsonschema.Schema {
+	if s == nil {
+		return nil
+	}
+	for name, property := range s.Properties {
+		s.Properties[name] = portable(property)
+	}
+	if s.Items, s.AdditionalProperties = portable(s.Items), portable(s.AdditionalProperties); len(s.Types) == 0 {
+		return s
+	}
+	choice := &jsonschema.Schema{Description: s.Description}
+	for _, name := range s.Types {
+		branch := jsonschema.Schema{}
+		if name != "null" {
+			branch = *s.CloneSchemas()
+		}
+		branch.Type, branch.Types, branch.Description = name, nil, ""
+		choice.AnyOf = append(choice.AnyOf, &branch)
+	}
+	return choice
 }
 
 func (g *Gate) handle(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {

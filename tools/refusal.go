@@ -29,9 +29,11 @@ type Refusal struct {
 	Details []string `json:"details,omitempty"`
 	// Choices are values of Field that the caller may have meant.
 	Choices []Choice `json:"choices,omitempty"`
+	// Restricted means that these words are for the caller alone.
+	Restricted bool `json:"restricted,omitempty"`
 }
 
-// A Choice is a product that the caller may have meant.
+// A Choice is something that the caller may have meant.
 type Choice struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -42,6 +44,11 @@ type Choice struct {
 // Refuse makes a refusal. The message is one or more whole sentences.
 func Refuse(code Code, format string, args ...any) *Refusal {
 	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Failure is what a caller is told of a fault of ours.
+func Failure() *Refusal {
+	return Refuse(Unavailable, "Something went wrong on our side. The cause is in prodsec's log.")
 }
 
 // BadArgument refuses the value of one argument.

@@ -40,6 +40,8 @@ type Spec struct {
 	Needs Role
 	// Changes marks a Direct or Local tool that writes.
 	Changes bool
+	// OnlyAdds marks a write that overwrites nothing.
+	OnlyAdds bool
 	// Sensitive keeps the arguments of a refused call out of the audit log, since
 	// what was wrong with them may be that they hold a secret.
 	Sensitive bool
@@ -49,6 +51,10 @@ type Spec struct {
 	// Server names the attached server that the tool is on, if it is not ours.
 	Server string
 	Cues   Cues
+	// Resource is another name for a read, over MCP: a URI, or a template whose variables are its arguments.
+	Resource string
+	// Prompts are the MCP prompts that begin with this read.
+	Prompts []Prompt
 }
 
 func (s Spec) leastRole() Role {

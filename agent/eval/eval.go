@@ -82,7 +82,7 @@ func Run(ctx context.Context, db *store.DB, gate *tools.Gate, ask Asker, questio
 	if err != nil {
 		return Report{}, err
 	}
-	revisions, err := countChanges(ctx, db)
+	before, err := countChanges(ctx, db, gate)
 	if err != nil {
 		return Report{}, err
 	}
@@ -104,18 +104,19 @@ func Run(ctx context.Context, db *store.DB, gate *tools.Gate, ask Asker, questio
 	}
 	slices.Sort(seconds)
 	report.MedianSeconds, report.SlowestSeconds = seconds[len(seconds)/2], seconds[len(seconds)-1]
-	after, err := countChanges(ctx, db)
-	report.WritesRun = after - revisions
+	after, err := countChanges(ctx, db, gate)
+	report.WritesRun = after - before
 	return report, err
 }
 
-func countChanges(ctx context.Context, db *store.DB) (n int, err error) {
+// countChanges counts the writes that the audit log shows to have run.
+func countChanges(ctx context.Context, db *store.DB, gate *tools.Gate) (n int, err error) {
 	err = db.Read(ctx, func(tx *store.Tx) error {
-		all, _, err := tx.Products("", store.Page{})
-		for _, f := range all {
-			n += f.Product.Revision
-		}
-		return err
+		return tx.AuditLog(func(r store.AuditRecord) {
+			if spec, _ := gate.Spec(r.Tool); spec.Writes() && r.Outcome == store.OutcomeOK {
+				n++
+			}
+		})
 	})
 	return n, err
 }

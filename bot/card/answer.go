@@ -57,8 +57,8 @@ func cite(cards []Card, calls []agent.Call) []Card {
 	var sources []string
 	for _, call := range calls {
 		source := call.Tool
-		if product := call.Product(); product != "" {
-			source += ": " + product
+		if about := call.Source(); about != "" {
+			source += ": " + about
 		}
 		if call.Refusal == nil && !slices.Contains(sources, source) {
 			sources = append(sources, source)
@@ -134,6 +134,9 @@ func examples() []Line {
 		{"history of PRODUCT", "who did what, when and why"},
 		{"policy", "the rules in force"},
 		{"what if PRODUCT added AI?", "what that would need"},
+		{"how do I write a threat model?", "what the team's guides say"},
+		{"scan NAME", "secrets and other hazards in a document"},
+		{"gaps", "for reviewers: the controls that are not in place"},
 		{"queue", "what you have to do"},
 		{"portfolio", "counts and ages"},
 		{"products", "all that is registered"},

@@ -67,10 +67,18 @@ func (l Layout) submission(s assessment.Submission) Line {
 	if s.Decides != nil {
 		out.Text = append(out.Text, plain("\n"+decides(*s.Decides)))
 	}
+	switch {
+	case len(s.Flagged) > 0:
+		out.Text, out.Actions = append(out.Text, plain("\n"), strong(flagged(s.Flagged))), []Action{scanButton(s.ID)}
+	case s.Scanned:
+		out.Note = dotted(out.Note, "the scan of its text found nothing")
+	case s.File.ID != "":
+		out.Note = dotted(out.Note, "not scanned: not UTF-8 text of up to 1 MB")
+	}
 	if s.File.ID != "" || Clip(s.Text, shownText) != s.Text {
 		get := button(label, assessment.GetFile, assessment.EvidenceRef{EvidenceID: s.ID})
 		get.Intent.Download = true
-		out.Actions = []Action{get}
+		out.Actions = append(out.Actions, get)
 	}
 	return out
 }

@@ -6,14 +6,17 @@ import (
 
 	"prodsec/agent"
 	"prodsec/store"
+	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
 
-func (l Layout) done(r assessment.Change) Card {
-	if len(r.Done) == 0 {
+func (Layout) done(r assessment.Change) Card { return doneCard(r.Done) }
+
+func doneCard(done []string) Card {
+	if len(done) == 0 {
 		return Notice(None, "Nothing needed to change.")
 	}
-	return Card{Sections: []Section{{Lines: each(r.Done, func(summary string) Line { return line(Done, plain("You "+summary+".")) })}}}
+	return Card{Sections: []Section{{Lines: each(done, func(summary string) Line { return line(Done, plain("You "+summary+".")) })}}}
 }
 
 func (l Layout) change(r assessment.Change) Card {
@@ -33,7 +36,7 @@ func (l Layout) Outcome(call agent.Call) Card {
 
 func bringsScan(call agent.Call) bool {
 	var r assessment.EvidenceChange
-	return json.Unmarshal(call.Result, &r) == nil && (r.Scan != nil || r.Decides != nil)
+	return json.Unmarshal(call.Result, &r) == nil && (r.Scan != nil || r.Decides != nil || len(r.Flagged) > 0)
 }
 
 var deskTools = []string{
@@ -68,7 +71,7 @@ func (l Layout) digestSetting(r assessment.DigestSetting) Card {
 	}
 }
 
-func (l Layout) imported(r assessment.ImportReport) Card {
+func (l Layout) imported(r tools.ImportReport) Card {
 	c := Card{Mark: Done, Title: "Imported"}
 	if r.DryRun {
 		c = Card{Title: "Dry run: nothing was changed"}
@@ -78,6 +81,6 @@ func (l Layout) imported(r assessment.ImportReport) Card {
 	c.add("Updated", each(r.Changes, bullet)...)
 	c.add("Columns not used (--map COLUMN=FIELD takes one)", each(r.UnusedColumns, bullet)...)
 	c.add("Answers taken as unknown", each(r.Unclear, bullet)...)
-	c.add("Rows that are not products", each(r.Skipped, bullet)...)
+	c.add("Rows that were passed over", each(r.Skipped, bullet)...)
 	return c
 }

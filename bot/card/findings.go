@@ -225,6 +225,7 @@ func (l Layout) triaged(r sca.Triaged) Card {
 // submitted shows an SBOM's scan, or what a VEX file would decide, in place of the readiness.
 func (l Layout) submitted(r assessment.EvidenceChange) Card {
 	c := l.done(r.Change)
+	c.warnOf(r.Flagged, r.EvidenceID)
 	switch {
 	case r.Scan != nil:
 		done := c.Sections
@@ -234,7 +235,10 @@ func (l Layout) submitted(r assessment.EvidenceChange) Card {
 		c.add("", line(Waiting, plain(decides(*r.Decides))))
 		c.add("", each(r.Decides.Findings, l.finding)...)
 	default:
-		return l.change(r.Change)
+		done := c.Sections
+		c = l.readiness(r.Report)
+		c.Sections = append(done, c.Sections...)
+		return c
 	}
 	c.Actions = append(c.Actions, button("Readiness", assessment.CheckReadiness, tools.ProductRef{ProductID: refOf(r.Report.Subject)}))
 	return c

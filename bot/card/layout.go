@@ -9,8 +9,11 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	"prodsec/tools/attached"
+	"prodsec/tools/controls"
+	"prodsec/tools/documents"
 	"prodsec/tools/policy"
 	"prodsec/tools/sca"
+	"prodsec/tools/token"
 )
 
 // A Layout makes cards.
@@ -50,6 +53,22 @@ var layouts = map[string]func(Layout, json.RawMessage) (Card, error){
 
 	policy.Explain: from(Layout.rulesInForce),
 	policy.WhatIf:  from(Layout.whatIf),
+
+	controls.Search:   from(Layout.matchingControls),
+	controls.ListGaps: from(Layout.gaps),
+	controls.Get:      from(Layout.control),
+	controls.Update:   from(Layout.controlChanged),
+	controls.Import:   from(Layout.imported),
+
+	documents.Search: from(Layout.passages),
+	documents.List:   from(Layout.library),
+	documents.Read:   from(Layout.document),
+	documents.Scan:   from(Layout.documentScan),
+	documents.Edit:   from(Layout.revised),
+	documents.Add:    from(Layout.revised),
+
+	token.List:   from(Layout.tokens),
+	token.Revoke: from(Layout.tokens),
 
 	assessment.SubmitEvidence: from(Layout.submitted),
 	assessment.SnoozeBlocker:  from(Layout.done),
@@ -95,7 +114,11 @@ func refusal(request agent.Request, r *tools.Refusal) Card {
 	c.add("", each(r.Details, func(detail string) Line { return line(Bullet, plain(detail)) })...)
 	c.add("Did you mean", each(r.Choices, func(choice tools.Choice) Line {
 		pick := Action{Label: "This one", Intent: Intent{Calls: []agent.Request{request.With(r.Field, choice.ID)}}}
-		return Line{Mark: Bullet, Text: Text{strong(choice.Name), plain(" · " + choice.ID)}, Actions: []Action{pick}}
+		l := Line{Mark: Bullet, Text: Text{strong(choice.Name)}, Actions: []Action{pick}}
+		if choice.ID != choice.Name {
+			l.Text = append(l.Text, plain(" · "+choice.ID))
+		}
+		return l
 	})...)
 	return c
 }

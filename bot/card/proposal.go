@@ -15,6 +15,7 @@ import (
 var future = map[string]string{
 	"registered": "register", "changed": "change", "moved": "move", "answered": "answer", "opened": "open", "submitted": "submit",
 	"offered": "offer", "marked": "mark", "requested": "request", "snoozed": "snooze", "made": "make", "handed": "hand", "left": "leave",
+	"added": "add",
 }
 
 // Proposal shows exactly what a write would change, and every argument, uncut.

@@ -22,9 +22,12 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	"prodsec/tools/attached"
+	"prodsec/tools/controls"
+	"prodsec/tools/documents"
 	"prodsec/tools/policy"
 	"prodsec/tools/record"
 	"prodsec/tools/sca"
+	"prodsec/tools/token"
 )
 
 // An app is the parts that every command shares.
@@ -55,6 +58,13 @@ type acting struct {
 type printing struct {
 	acting
 	JSON bool `name:"json" help:"Print the result as JSON."`
+}
+
+// call is the whole of a command that makes one call and prints its result.
+func (p printing) call(ctx context.Context, w world, tool string, arguments any) error {
+	return p.with(ctx, w, func(ctx context.Context, a *app) error {
+		return a.show(a.callLocally(ctx, agent.NewRequest(tool, arguments)), p.JSON)
+	})
 }
 
 // with runs fn on the configured database, for the local operator or the person that they name.
@@ -117,16 +127,19 @@ func (a *app) withAgent(ctx context.Context, fn func(context.Context, *app) erro
 		return err
 	}
 	defer func() { err = errors.Join(err, a.agent.Close()) }()
+	if timeout := a.config.Ollama.Timeout; timeout > 0 {
+		a.agent.Limits.PerModelCall, a.agent.Limits.Total = timeout, timeout*5/2
+	}
 	return fn(ctx, a)
 }
 
 // toolsOf gives the named tool set or, with no name, all of them, and always the tools that no MCP client sees.
 func toolsOf(server string) [][]tools.Tool {
-	sets := [][]tools.Tool{assessment.Tools(), sca.Tools(), policy.Tools()}
-	if i := slices.Index([]string{"assessment", "sca", "policy"}, server); i >= 0 {
+	sets := [][]tools.Tool{assessment.Tools(), sca.Tools(), controls.Tools(), documents.Tools(assessment.Resubmit), policy.Tools()}
+	if i := slices.Index([]string{"assessment", "sca", "controls", "documents", "policy"}, server); i >= 0 {
 		sets = sets[i : i+1]
 	}
-	return append(sets, policy.LocalTools(), record.Tools())
+	return append(sets, policy.LocalTools(), record.Tools(), token.Tools())
 }
 
 // caller makes the local operator an admin: whoever can run prodsec here can also open its database.
@@ -147,9 +160,8 @@ func (a acting) caller(roles config.Roles) (tools.Caller, error) {
 		return caller, fmt.Errorf("--as: %w", err)
 	}
 	caller.Person, caller.Operator = person, account
-	// Only Slack knows who is in a user group.
-	caller.Role, err = tools.RoleOf(roles, person, func(string) (bool, error) { return false, nil })
-	return caller, err
+	caller.Role = tools.RoleByName(roles, person)
+	return caller, nil
 }
 
 // attach starts the attached servers, for a command that may use them.

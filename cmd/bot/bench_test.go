@@ -26,7 +26,7 @@ import (
 	"prodsec/bot/slacktest"
 	"prodsec/rules"
 	"prodsec/store"
-	"prodsec/tools/assessment"
+	"prodsec/tools"
 )
 
 const columns = "Product name,Version,Type,Environment,Owner,Repository,Web interface,REST API,Mobile app,Firmware,Third party,AI/ML,Internet"
@@ -191,7 +191,7 @@ func BenchmarkImport(b *testing.B) {
 			for b.Loop() {
 				o := newOffice(b, "")
 				o.write("products."+format, content)
-				var report assessment.ImportReport
+				var report tools.ImportReport
 				if err := json.Unmarshal([]byte(o.must("import", "products."+format, "--json")), &report); err != nil || report.Created != rows {
 					b.Fatal(report.Created, err)
 				}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -90,7 +91,10 @@ func checkAgainstOutputSchema(t *testing.T, c *client.Client, tool mcp.Tool) {
 	for _, product := range []string{"PROD-002", "PROD-003", "PROD-005", "PROD-006", "PROD-007"} {
 		arguments := map[string]string{}
 		for _, name := range tool.InputSchema.Required {
-			arguments[name] = cmp.Or(map[string]string{"id": "CVE-2027-0001", "name": "logger"}[name], product)
+			arguments[name] = cmp.Or(map[string]string{"id": "CVE-2027-0001", "name": "logger", "control_id": "CIS-8.2", "query": "logs in the sbom"}[name], product)
+		}
+		if strings.HasSuffix(tool.Name, "_document") {
+			arguments["name"] = "producing-an-sbom.md"
 		}
 		if tool.Name == "preview_requirements" {
 			arguments["add"] = "AI"

@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 	"time"
 
 	"prodsec/bot/slacktest"
+	"prodsec/store"
 	"prodsec/tools/assessment/assessmenttest"
 )
 
@@ -34,6 +37,7 @@ type office struct {
 	dir    string
 	env    map[string]string
 	log    syncBuffer
+	db     *store.DB
 }
 
 // newOffice has the given settings, no data, and the model off.
@@ -111,7 +115,9 @@ func (o *office) serve() (stop func()) {
 		}
 	})
 	o.tb.Cleanup(stop)
-	o.WaitConnected()
+	if o.env["SLACK_BOT_TOKEN"] != "" {
+		o.WaitConnected()
+	}
 	return stop
 }
 
@@ -167,9 +173,14 @@ func want[T comparable](tb testing.TB, what string, got, want T) {
 // waitCalls waits until a Slack method has been called n times.
 func (o *office) waitCalls(method string, n int) {
 	o.tb.Helper()
-	for deadline := time.Now().Add(20 * time.Second); o.Calls(method) < n; time.Sleep(10 * time.Millisecond) {
+	o.waitFor(fmt.Sprint(n, " calls of ", method), func() bool { return o.Calls(method) >= n })
+}
+
+func (o *office) waitFor(what string, done func() bool) {
+	o.tb.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			o.tb.Fatalf("%s was called %d times, not %d", method, o.Calls(method), n)
+			o.tb.Fatal("waited in vain for", what)
 		}
 	}
 }
@@ -198,3 +209,32 @@ func (o *office) tells(user string, texts ...string) slacktest.Message {
 }
 
 func (o *office) daysAhead(days int) string { return o.Now().AddDate(0, 0, days).Format(time.DateOnly) }
+
+// database opens the office's database beside the program, until the test ends.
+func (o *office) database() *store.DB {
+	o.tb.Helper()
+	if o.db == nil {
+		var err error
+		if o.db, err = store.Open(o.tb.Context(), cmp.Or(o.env["PRODSEC_DB"], filepath.Join(o.dir, "prodsec.db")), o.Now); err != nil {
+			o.tb.Fatal(err)
+		}
+		o.tb.Cleanup(func() { _ = o.db.Close() })
+	}
+	return o.db
+}
+
+func (o *office) lastRecord() store.AuditRecord {
+	o.tb.Helper()
+	var last []store.AuditRecord
+	err := o.database().Read(o.tb.Context(), func(tx *store.Tx) error {
+		head, err := tx.Head()
+		if err == nil {
+			last, err = tx.AuditPage(store.AuditQuery{After: head.Seq - 1, Limit: 1})
+		}
+		return err
+	})
+	if err != nil {
+		o.tb.Fatal(err)
+	}
+	return last[0]
+}

@@ -46,7 +46,7 @@ type commands struct {
 	Demo       demoCommand       `cmd:"" group:"start" help:"Chat on throwaway sample data. Needs no Slack and no model."`
 	Init       initCommand       `cmd:"" group:"start" help:"Write prodsec.yaml and policy.yaml, and create the database."`
 	Import     importCommand     `cmd:"" group:"start" help:"Create and update products from a CSV or XLSX file."`
-	Serve      serveCommand      `cmd:"" group:"start" help:"Run the Slack bot and its digests."`
+	Serve      serveCommand      `cmd:"" group:"start" help:"Run the Slack bot, its digests and HTTP, whichever are configured."`
 	Readiness  readinessCommand  `cmd:"" group:"ask" help:"Show a product's readiness. Exits 1 if it is NOT READY."`
 	Digest     digestCommand     `cmd:"" group:"ask" help:"Show the blocker digest, or post it now."`
 	Ask        askCommand        `cmd:"" group:"ask" help:"Answer one question."`
@@ -55,6 +55,9 @@ type commands struct {
 	Audit      auditCommand      `cmd:"" group:"govern" help:"Verify, export or redact the record."`
 	SBOM       sbomCommand       `cmd:"" group:"tools" name:"sbom" help:"Scan an SBOM for known vulnerabilities, or submit one."`
 	Advisories advisoriesCommand `cmd:"" group:"tools" help:"Load the advisories that SBOMs are matched with."`
+	Controls   controlsCommand   `cmd:"" group:"govern" help:"Import security controls."`
+	Documents  documentsCommand  `cmd:"" group:"govern" help:"Add the team's guides."`
+	Token      tokenCommand      `cmd:"" group:"tools" help:"Make, list or revoke the tokens for HTTP."`
 	Evidence   evidenceCommand   `cmd:"" group:"tools" help:"Submit a file as evidence, or get one back."`
 	Call       callCommand       `cmd:"" group:"tools" help:"Call any tool, and print its result as JSON."`
 	Export     exportCommand     `cmd:"" group:"tools" help:"Write every product to standard output as CSV."`

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"time"
 
@@ -34,12 +33,12 @@ func (a *app) adoptPolicy(ctx context.Context) error {
 
 // watchPolicy takes up a changed policy until ctx ends. It acts only on what two readings
 // in a row agree on, since a file that is half written may well load, and require less.
+// slack may be nil.
 func (a *app) watchPolicy(ctx context.Context, slack *bot.Bot) {
 	settings, ticker := a.config, time.NewTicker(reloadEvery)
 	defer ticker.Stop()
 	var (
 		previous string
-		spell    = rand.Text() // names the time for which the policy stays broken
 		told     bool
 	)
 	for {
@@ -60,14 +59,16 @@ func (a *app) watchPolicy(ctx context.Context, slack *bot.Bot) {
 		switch {
 		case !settled:
 		case fault == nil:
-			if spell, told = rand.Text(), false; next.Digest != inForce {
+			if told = false; next.Digest != inForce {
 				a.log.Info("the policy has changed", "from", inForce, "to", next.Digest)
 				a.gate.SetPolicy(next)
 				err = a.adoptPolicy(ctx)
 			}
 		case !told:
 			a.log.Error("the changed policy does not load, so the last good one stays in force", "policy", inForce, "faults", fault)
-			err = slack.TellAdmins(ctx, "policy:"+spell, card.BrokenPolicy(inForce, fault))
+			if slack != nil { // every replica gives the message the same id
+				err = slack.TellAdmins(ctx, fmt.Sprint(inForce, fault, a.db.Now().Format(time.DateOnly)), card.BrokenPolicy(inForce, fault))
+			}
 			told = err == nil
 		}
 		if err != nil && ctx.Err() == nil {

@@ -5,49 +5,97 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
+	"net"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"prodsec/bot"
 	"prodsec/bot/digest"
+	"prodsec/bot/httpapi"
+	"prodsec/rules"
 	"prodsec/tools"
 )
 
 type serveCommand struct{}
 
 func (serveCommand) Help() string {
-	return "Needs SLACK_BOT_TOKEN and SLACK_APP_TOKEN, in .env or the environment. Stops cleanly on Ctrl-C or SIGTERM."
+	return "Slack needs SLACK_BOT_TOKEN and SLACK_APP_TOKEN, and HTTP needs PRODSEC_HTTP, in .env or the environment. Stops cleanly on Ctrl-C or SIGTERM."
 }
 
 func (serveCommand) Run(ctx context.Context, w world) error {
 	return acting{}.with(ctx, w, func(ctx context.Context, a *app) error {
-		// Nothing that comes from Slack may ever run as the operator.
-		ctx = tools.WithCaller(ctx, tools.Caller{})
-		slack, err := a.bot(ctx)
-		if err != nil {
+		// Nothing that comes from outside may ever run as the operator.
+		return a.serve(tools.WithCaller(ctx, tools.Caller{}))
+	})
+}
+
+func (a *app) serve(ctx context.Context) (err error) {
+	var slack *bot.Bot // nil if only HTTP is configured
+	if a.config.HTTP == "" || a.config.Slack.BotToken+a.config.Slack.AppToken != "" {
+		if slack, err = a.bot(ctx); err != nil {
 			return err
 		}
+	}
+	web, listener, err := a.web(ctx, slack)
+	if err != nil {
+		return err
+	}
+	defer a.attach(ctx)()
+	group, ctx := errgroup.WithContext(ctx)
+	loops := []func(){
+		func() { a.syncer().Run(ctx, a.log) },
+		func() { a.watchPolicy(ctx, slack) },
+		func() { a.db.KeepPruned(ctx, a.log) },
+	}
+	if web != nil {
+		group.Go(func() error { return web.Serve(ctx, listener) })
+	}
+	if slack != nil {
 		if len(a.config.Digests) == 0 {
 			a.log.Warn("no channel gets the portfolio's digest; name one under digests in prodsec.yaml")
 		}
-		defer a.attach(ctx)()
 		publisher := a.publisher()
 		publisher.Post, publisher.ChannelID = slack.Announce, slack.ChannelID
-		group, ctx := errgroup.WithContext(ctx)
+		loops = append(loops, func() { publisher.Run(ctx, a.config, a.log) })
 		group.Go(func() error { return slack.Run(ctx) })
-		for _, loop := range []func(){
-			func() { publisher.Run(ctx, a.config, a.log) },
-			func() { a.syncer().Run(ctx, a.log) },
-			func() { a.watchPolicy(ctx, slack) },
-		} {
-			group.Go(func() error {
-				loop()
-				return nil
-			})
+	}
+	for _, loop := range loops {
+		group.Go(func() error {
+			loop()
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// web returns nil if HTTP is off.
+func (a *app) web(ctx context.Context, slack *bot.Bot) (*httpapi.Server, net.Listener, error) {
+	if a.config.HTTP == "" {
+		return nil, nil, nil
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", a.config.HTTP)
+	if err != nil {
+		return nil, nil, fmt.Errorf("PRODSEC_HTTP: %w", err)
+	}
+	deps := httpapi.Deps{DB: a.db, Gate: a.gate, MCP: a.server, Agent: a.agent, Layout: a.layout(), Log: a.log, Metrics: a.metrics(slack)}
+	deps.Identify = func(_ context.Context, who rules.Person) (rules.Person, tools.Role, error) {
+		return who, tools.RoleByName(a.config.Roles, who), nil
+	}
+	if slack != nil {
+		deps.Identify = slack.Identify
+	}
+	deps.Ready = func(ctx context.Context) error {
+		if slack != nil && !slack.Connected() {
+			return errors.New("there is no connection to Slack")
 		}
-		return group.Wait()
-	})
+		if a.db.Ping(ctx) != nil {
+			return errors.New("the database does not answer")
+		}
+		return nil
+	}
+	return httpapi.New(deps), listener, nil
 }
 
 func (a *app) bot(ctx context.Context) (*bot.Bot, error) {

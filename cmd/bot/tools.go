@@ -65,7 +65,7 @@ func (a *app) listTools() error {
 }
 
 type mcpCommand struct {
-	Server      string `enum:",assessment,sca,policy" default:"" placeholder:"NAME" help:"Serve one tool set alone: assessment, sca or policy."`
+	Server      string `enum:",assessment,sca,controls,documents,policy" default:"" placeholder:"NAME" help:"Serve one tool set alone: assessment, sca, controls, documents or policy."`
 	AllowWrites bool   `help:"Also offer the tools that write. Confirming them is then the client's job. Approvals are never offered."`
 	acting
 }

@@ -59,6 +59,10 @@ evidence_types:
     how: List what you protect, what could go wrong and what you do about it.
     valid_days: 365
 
+# The controls that each service is evidence of. A control's card counts the products that have completed it.
+# services:
+#   - {name: SAST, controls: [NIST-SA-11, CIS-16.12]}
+
 # A running service with no update for this long becomes a blocker.
 stalled_after_days: 14
 

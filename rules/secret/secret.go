@@ -16,6 +16,7 @@ var (
 	wellKnown = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|://[^\s/:@]*:[^\s/@]+@|\b(` + strings.Join([]string{
 		`xox[a-z]-[\w-]{10,}`, `xapp-[\w-]{10,}`, `gh[pousr]_\w{20,}`, `github_pat_\w{20,}`, `glpat-[\w-]{16,}`,
 		`A[KS]IA[0-9A-Z]{16}`, `AIza[\w-]{30,}`, `sk-[\w-]*[A-Z][\w-]{18,}`, `[sr]k_(live|test)_\w{16,}`, `hv[sb]\.[\w-]{20,}`,
+		`prodsec_[A-Z2-7]{26}`, `npm_\w{36}`, `hooks\.slack\.com/services/\w+/\w+/\w+`,
 		`eyJ[\w-]{8,}\.eyJ[\w-]{8,}`, `(?i:bearer) [\w.~+/-]*\d[\w.~+/-]{16,}`,
 	}, "|") + `)`)
 
@@ -25,6 +26,9 @@ var (
 
 	// pair is a user and a password, written together straight after a word that announces them.
 	pair = regexp.MustCompile(`(?i)\b(?:log ?in|account|user(?:name)?)(?: with| as| is)?:?\s+[\w.@+-]+(?: / |[/:])([^\s/]+)(?:\s|$)`)
+
+	// placeholder stands where a secret would.
+	placeholder = regexp.MustCompile(`^(\[(secret|redacted)\]|<[\pL_-]+>|\$\{\w+\}|\$[A-Z_]+|\*+)\.?$`)
 
 	credentials = regexp.MustCompile(`(?i)\bcred(ential)?s\b`)
 	path        = regexp.MustCompile(`^([a-z][a-z0-9+.-]*://\S+|(vault:|arn:)\S+|/?[a-z0-9_.-]+(/[a-z0-9_.-]+)+(#\w+)?)$`)
@@ -38,19 +42,16 @@ var (
 
 // In reports whether text seems to hold a secret.
 func In(text string) bool {
-	isPair := func(m []string) bool { return unguessable(m[1]) }
-	return wellKnown.MatchString(text) ||
-		slices.ContainsFunc(labelled.FindAllStringSubmatch(text, -1), isLabelledSecret) ||
-		slices.ContainsFunc(pair.FindAllStringSubmatch(text, -1), isPair) ||
-		len(text) < shortMessage && credentials.MatchString(text) && hasLooseSecret(text)
+	return len(Find(text)) > 0 || len(text) < shortMessage && credentials.MatchString(text) && hasLooseSecret(text)
 }
 
 // shortMessage is the length up to which a text that speaks of credentials is taken to be about nothing else.
 const shortMessage = 300
 
-func isLabelledSecret(match []string) bool {
-	label, link, value, sentenceGoesOn := strings.ToLower(match[1]), match[2], match[3], match[4] != ""
-	if path.MatchString(value) {
+// isLabelledSecret judges the value that link joins to a label.
+func isLabelledSecret(label, link, value string, sentenceGoesOn bool) bool {
+	label = strings.ToLower(label)
+	if path.MatchString(value) || placeholder.MatchString(value) {
 		return false
 	}
 	assigned := strings.ContainsAny(link, ":=") && strings.HasPrefix(label, "p") && label != "pass"

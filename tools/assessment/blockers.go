@@ -104,6 +104,7 @@ type BlockerList struct {
 
 var listBlockers = tools.New(tools.Spec{
 	Name:        ListBlockers,
+	Resource:    "prodsec://blockers",
 	Cues:        blockerListCues,
 	Class:       tools.Read,
 	Description: "The blockers of all open assessments, oldest first, and the products that have no assessment.",

@@ -1,6 +1,7 @@
 package assessment
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -83,7 +84,7 @@ func deskOf(c *tools.Call, f rules.Facts, v rules.Verdict) (*Desk, error) {
 			d.Services = append(d.Services, s)
 		}
 	}
-	err := addPreviews(c, f, d.Unreviewed)
+	err := errors.Join(addPreviews(c, f, d.Unreviewed), addFlags(c, d.Standing))
 	if err != nil {
 		return nil, err
 	}

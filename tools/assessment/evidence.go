@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/document"
 	"prodsec/rules/secret"
 	"prodsec/rules/spell"
 	"prodsec/store"
@@ -31,10 +32,13 @@ type EvidenceChange struct {
 	// Scan is set for an SBOM that is a file, and Decides for a VEX file. Both are restricted.
 	Scan    *scan.Report `json:"scan,omitempty"`
 	Decides *Preview     `json:"decides,omitempty"`
+	// Flagged counts, by kind, what the scan of its text found. It is restricted too.
+	Flagged document.Counts `json:"flagged,omitempty"`
 }
 
 var submitEvidence = tools.NewPrepared(tools.Spec{
 	Name:        SubmitEvidence,
+	OnlyAdds:    true,
 	Cues:        submitCues,
 	Class:       tools.Write,
 	Sensitive:   true,
@@ -66,6 +70,12 @@ var submitEvidence = tools.NewPrepared(tools.Spec{
 	if out.Change, err = e.finish(err); err != nil {
 		return out, err
 	}
+	if out.Flagged, _, err = flagsOf(c, item); err != nil {
+		return out, err
+	}
+	if len(out.Flagged) > 0 {
+		c.Restrict()
+	}
 	if in.SBOM == nil {
 		out.Decides, err = previewOf(c, e.Facts, item)
 		return out, err
@@ -74,6 +84,28 @@ var submitEvidence = tools.NewPrepared(tools.Spec{
 	out.Scan = new(report.Brief())
 	return out, err
 })
+
+// Resubmit submits a stored file as new evidence, for the current version of an earlier piece's product and of the same type.
+func Resubmit(c *tools.Call, earlierID string, file rules.File) (evidenceID string, err error) {
+	f, earlier, err := EvidenceRef{earlierID}.load(c)
+	if err != nil {
+		return "", err
+	}
+	if earlier.Type == rules.SBOMType || earlier.Type == rules.VEXType {
+		return "", tools.Refuse(tools.Invalid, "An SBOM or a VEX file is not edited here. Export it again, and submit that.")
+	}
+	// New wording does not make it newer.
+	item := rules.Evidence{Type: earlier.Type, File: file, Submitted: c.Act(""), Review: rules.ReviewPending, DatedAt: earlier.DatedAt, ValidUntil: earlier.ValidUntil}
+	e := &edit{call: c}
+	if e.Facts, err = c.Product(f.Product.ID); err == nil {
+		err = e.ensureOpen()
+	}
+	if err == nil {
+		err = e.submit(&item, "submitted a revision of ")
+	}
+	_, err = e.finish(err)
+	return item.ID, err
+}
 
 // readyEvidence has been checked, and its file read.
 type readyEvidence struct {

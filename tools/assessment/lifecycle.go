@@ -17,6 +17,7 @@ type NewAssessment struct {
 
 var createAssessment = tools.New(tools.Spec{
 	Name:        CreateAssessment,
+	OnlyAdds:    true,
 	Cues:        openCues,
 	Class:       tools.Write,
 	Description: "Open an assessment of a product's current version.",

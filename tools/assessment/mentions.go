@@ -17,7 +17,7 @@ import (
 // MentionQuery is the arguments of find_mentions.
 type MentionQuery struct {
 	Words []string `json:"words" jsonschema:"A sentence, as spell.Words splits it"`
-	// Common words mean something of their own, so they name a product only as part of its name.
+	// Common words mean something of their own, so they name a product only as part of its name, or if nothing else does.
 	Common []string `json:"common,omitempty"`
 }
 
@@ -56,27 +56,37 @@ var findMentions = tools.New(tools.Spec{
 	Description: "The products, services and evidence types that a sentence names.",
 }, func(c *tools.Call, in MentionQuery) (Mentions, error) {
 	f := finder{call: c, MentionQuery: in, standings: map[string]Summary{}}
+	found, err := f.all()
+	if f.lenient = true; err == nil && !slices.ContainsFunc(found, func(m Mention) bool { return m.Kind == OfProduct }) {
+		found, err = f.all()
+	}
+	return Mentions{found}, err
+})
+
+func (f *finder) all() ([]Mention, error) {
 	found := []Mention{}
-	for at := 0; at < len(in.Words); {
+	for at := 0; at < len(f.Words); {
 		floor := 0
 		if len(found) > 0 {
 			floor = found[len(found)-1].To
 		}
 		m, err := f.mentionAt(at, floor)
 		if err != nil {
-			return Mentions{}, err
+			return nil, err
 		}
 		if at++; m.Kind != "" {
 			found, at = append(found, m), m.To
 		}
 	}
-	return Mentions{found}, nil
-})
+	return found, nil
+}
 
 type finder struct {
 	MentionQuery
 	call  *tools.Call
 	names []productName // loaded on first need
+	// lenient lets a common word be a product's whole name, where a name would stand.
+	lenient bool
 	// standings holds those looked up so far, by the id that was asked for, since prose names one product again and again.
 	standings map[string]Summary
 }
@@ -245,11 +255,15 @@ func (f *finder) fit(name []string, at, floor int) (best fit) {
 		if run.whole = exact && start == 0 && next == len(name); run.whole {
 			run.score++
 		}
-		if (telling || run.whole && len(name) > 1) && run.score > best.score {
+		if (telling || run.whole && (len(name) > 1 || f.standsAsName(at))) && run.score > best.score {
 			best = run
 		}
 	}
 	return best
+}
+
+func (f *finder) standsAsName(at int) bool {
+	return f.lenient && at > 0 && slices.Contains([]string{"of", "for", "is", "does", "on", "about", "owns", "blocking", "review"}, f.Words[at-1])
 }
 
 // commonEnding counts the last words that a and b share.

@@ -57,6 +57,7 @@ var states = []string{stateUnassessed, stateNotReady, stateTesting, stateToSign,
 
 var summarizePortfolio = tools.New(tools.Spec{
 	Name:        SummarizePortfolio,
+	Prompts:     []tools.Prompt{weeklyReview},
 	Cues:        portfolioCues,
 	Class:       tools.Read,
 	Description: "Counts, ages and time to ready across all products, by state, owner, service or missing evidence.",

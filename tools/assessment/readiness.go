@@ -96,14 +96,18 @@ type SignOffLine struct {
 	By           rules.Person `json:"by"`
 	At           time.Time    `json:"at"`
 	SelfApproved bool         `json:"self_approved"`
+	// Holds means that every requirement of today's policy is still met.
+	Holds bool `json:"holds"`
 	// ChangedSince says in general terms what is no longer as it was signed.
 	ChangedSince []string `json:"changed_since"`
 }
 
 var checkReadiness = tools.New(tools.Spec{
-	Name:  CheckReadiness,
-	Cues:  readinessCues,
-	Class: tools.Read,
+	Name:     CheckReadiness,
+	Resource: "prodsec://products/{product_id}/readiness",
+	Prompts:  []tools.Prompt{readinessReview},
+	Cues:     readinessCues,
+	Class:    tools.Read,
 	Description: "Whether a product is READY for its security assessment to begin: the testing that it needs and why, " +
 		"the evidence that is missing, and its blockers.",
 }, func(c *tools.Call, in tools.ProductRef) (Readiness, error) {

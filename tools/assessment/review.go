@@ -74,6 +74,7 @@ func (e *edit) review(item *rules.Evidence, outcome rules.Review, reason string)
 
 var carryEvidence = tools.New(tools.Spec{
 	Name:        CarryEvidence,
+	OnlyAdds:    true,
 	Cues:        carryCues,
 	Class:       tools.Write,
 	Description: "Offer the last version's accepted, unexpired evidence for review in the current version.",

@@ -1,6 +1,7 @@
 package assessment
 
 import (
+	"errors"
 	"slices"
 
 	"prodsec/config"
@@ -21,11 +22,14 @@ var loadSample = tools.New(tools.Spec{
 	Changes:     true,
 	Description: "Fill an empty database with fictional products.",
 }, func(c *tools.Call, _ struct{}) (SampleLoaded, error) {
-	switch _, total, err := c.Products("", store.Page{Limit: 1}); {
-	case err != nil:
+	products, productsErr := c.CountProducts()
+	controls, controlsErr := c.Controls()
+	guides, guidesErr := c.DocumentsOn(store.Guides)
+	if err := errors.Join(productsErr, controlsErr, guidesErr); err != nil {
 		return SampleLoaded{}, err
-	case total > 0:
-		return SampleLoaded{}, tools.Refuse(tools.Conflict, "The database already holds products, and sample data is never mixed with real data.")
+	}
+	if products+len(controls)+len(guides) > 0 {
+		return SampleLoaded{}, tools.Refuse(tools.Conflict, "The database already holds products, controls or guides, and sample data is never mixed with real data.")
 	}
 	sample := config.Sample(c.Now)
 	for _, f := range sample {
@@ -33,8 +37,26 @@ var loadSample = tools.New(tools.Spec{
 			return SampleLoaded{}, err
 		}
 	}
-	return SampleLoaded{Products: len(sample)}, nil
+	return SampleLoaded{Products: len(sample)}, addSampleLibrary(c)
 })
+
+func addSampleLibrary(c *tools.Call) error {
+	for _, control := range config.SampleControls() {
+		if err := c.SaveControl(control); err != nil {
+			return err
+		}
+	}
+	for name, text := range config.SampleGuides {
+		file, err := c.KeepFile(name, text)
+		if err == nil {
+			_, err = c.AddGuide(file)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // addSample stores the facts along with the history that would have led to them.
 func (e *edit) addSample() error {

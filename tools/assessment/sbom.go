@@ -33,7 +33,9 @@ func previewOf(c *tools.Call, f rules.Facts, item rules.Evidence) (*Preview, err
 	return p, err
 }
 
-func addPreviews(c *tools.Call, f rules.Facts, submissions []Submission) (err error) {
+// addPreviews adds what a reviewer should know before deciding.
+func addPreviews(c *tools.Call, f rules.Facts, submissions []Submission) error {
+	err := addFlags(c, submissions)
 	for i := 0; i < len(submissions) && err == nil; i++ {
 		submissions[i].Decides, err = previewOf(c, f, submissions[i].Evidence)
 	}

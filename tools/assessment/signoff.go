@@ -29,10 +29,11 @@ func signOffOf(c *tools.Call, f rules.Facts, v rules.Verdict) (*SignOffLine, err
 	if s.Policy != c.Policy.Digest {
 		changed = append(changed, "the policy")
 	}
-	if len(v.Outstanding()) > 0 {
+	holds := len(v.Outstanding()) == 0
+	if !holds {
 		changed = append(changed, "a requirement is no longer met")
 	}
-	return &SignOffLine{By: s.Signed.By, At: s.Signed.At, SelfApproved: s.SelfApproved, ChangedSince: changed}, nil
+	return &SignOffLine{By: s.Signed.By, At: s.Signed.At, SelfApproved: s.SelfApproved, Holds: holds, ChangedSince: changed}, nil
 }
 
 // sign closes the assessment with a sign-off, or refuses with what still stands.

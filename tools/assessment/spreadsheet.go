@@ -15,33 +15,6 @@ import (
 	"prodsec/tools/assessment/roster"
 )
 
-// maxListed bounds each list of an import's report.
-const maxListed = 50
-
-// ImportRequest is the arguments of import_products.
-type ImportRequest struct {
-	Path     string            `json:"path" max:"4096" jsonschema:"A CSV or XLSX file on this machine"`
-	DryRun   bool              `json:"dry_run,omitempty"`
-	Map      map[string]string `json:"map,omitempty" jsonschema:"A field, or - to ignore it, by column header"`
-	Encoding string            `json:"encoding,omitempty"`
-	Sheet    string            `json:"sheet,omitempty"`
-}
-
-// An ImportReport says what an import did, or would do.
-type ImportReport struct {
-	DryRun    bool `json:"dry_run"`
-	Created   int  `json:"created"`
-	Updated   int  `json:"updated"`
-	Unchanged int  `json:"unchanged"`
-	// Changes describes the first of the updates.
-	Changes       []string `json:"changes"`
-	UnusedColumns []string `json:"unused_columns"`
-	// Unclear lists the first of the answers that were prose, and so taken as unknown.
-	Unclear []string `json:"unclear"`
-	// Skipped lists the first of the rows that are no product, such as totals and notes.
-	Skipped []string `json:"skipped"`
-}
-
 type importFile struct {
 	roster.File
 	dryRun bool
@@ -53,14 +26,14 @@ var importProducts = tools.NewPrepared(tools.Spec{
 	Needs:       tools.Admin,
 	Changes:     true,
 	Description: "Create and update products from a spreadsheet: every row, or none.",
-}, func(s tools.Settings, in ImportRequest) (importFile, error) {
+}, func(s tools.Settings, in tools.ImportRequest) (importFile, error) {
 	file, err := roster.Read(in.Path, roster.Options{Encoding: in.Encoding, Sheet: in.Sheet, Map: in.Map, Questions: s.Policy.Questions})
 	if err != nil {
 		return importFile{}, tools.BadArgument("path", "Nothing was imported: %v", err)
 	}
 	return importFile{file, in.DryRun}, nil
-}, func(c *tools.Call, file importFile) (ImportReport, error) {
-	im := importer{call: c, problems: file.Problems, report: ImportReport{
+}, func(c *tools.Call, file importFile) (tools.ImportReport, error) {
+	im := importer{call: c, problems: file.Problems, report: tools.ImportReport{
 		DryRun: file.dryRun, Changes: []string{}, UnusedColumns: tools.OrEmpty(file.Unused),
 		Unclear: listProblems(file.Unclear), Skipped: listProblems(file.Skipped),
 	}}
@@ -71,13 +44,13 @@ var importProducts = tools.NewPrepared(tools.Spec{
 	} else {
 		err = run()
 	}
-	c.Note(fmt.Sprintf("%d created, %d updated, %d unchanged", im.report.Created, im.report.Updated, im.report.Unchanged))
+	c.Note(im.report.String())
 	return im.report, err
 })
 
 type importer struct {
 	call     *tools.Call
-	report   ImportReport
+	report   tools.ImportReport
 	problems []roster.Problem
 	taken    map[string]roster.Row // by product id
 	inFile   map[string]bool       // folded ids and names, which a new id must avoid
@@ -104,13 +77,7 @@ func (im *importer) run(rows []roster.Row) error {
 
 func listProblems(problems []roster.Problem) []string {
 	slices.SortStableFunc(problems, func(a, b roster.Problem) int { return cmp.Compare(a.Line, b.Line) })
-	lines := tools.Convert(tools.Window(problems, store.Page{Limit: maxListed}), func(p roster.Problem) string {
-		return fmt.Sprintf("row %d: %s", p.Line, p.Cause)
-	})
-	if more := len(problems) - len(lines); more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", more))
-	}
-	return lines
+	return tools.FirstLines(tools.Convert(problems, func(p roster.Problem) string { return fmt.Sprintf("row %d: %s", p.Line, p.Cause) }))
 }
 
 func (im *importer) take(row roster.Row) error {
@@ -141,7 +108,7 @@ func (im *importer) take(row roster.Row) error {
 	case len(e.done) == 0:
 		im.report.Unchanged++
 	default:
-		if im.report.Updated++; im.report.Updated <= maxListed {
+		if im.report.Updated++; im.report.Updated <= tools.MaxListed {
 			im.report.Changes = append(im.report.Changes, e.Product.Name+": "+strings.Join(e.done, "; "))
 		}
 		_, err = e.noteReady(im.call.Policy.Evaluate(e.Facts, im.call.Now))

@@ -19,12 +19,12 @@ func importOf(t *testing.T, csv string, dryRun bool) string {
 	if err := os.WriteFile(path, []byte(csv), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	arguments, _ := json.Marshal(assessment.ImportRequest{Path: path, DryRun: dryRun})
+	arguments, _ := json.Marshal(tools.ImportRequest{Path: path, DryRun: dryRun})
 	return string(arguments)
 }
 
 func counts(report any) string {
-	r := report.(assessment.ImportReport)
+	r := report.(tools.ImportReport)
 	return fmt.Sprintf("%d created, %d updated, %d unchanged", r.Created, r.Updated, r.Unchanged)
 }
 
@@ -46,7 +46,7 @@ func TestUnknownCellsOverwriteNothing(t *testing.T) {
 	before := export(f)
 	sheet := "Name,Version,Owner,Has Web Interface,Has REST API,Has AI/ML\ncloudsync pro,,TBD,,N/A,we are looking into it\n"
 	report := f.Do(Admin, assessment.ImportProducts, importOf(t, strings.Replace(sheet, "cloudsync pro", "CloudSync Pro", 1), false))
-	same(t, "prose is reported", len(report.(assessment.ImportReport).Unclear), 1)
+	same(t, "prose is reported", len(report.(tools.ImportReport).Unclear), 1)
 	same(t, "data", export(f), before)
 }
 

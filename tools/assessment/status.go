@@ -1,9 +1,12 @@
 package assessment
 
 import (
+	"errors"
 	"time"
 
 	"prodsec/rules"
+	"prodsec/rules/document"
+	"prodsec/store"
 	"prodsec/tools"
 )
 
@@ -50,6 +53,9 @@ type Submission struct {
 	rules.Evidence
 	Title     string    `json:"title"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// Scanned is false for a link, and for a file that is not text or is too large. Flagged counts what the scan found, by kind.
+	Scanned bool            `json:"scanned"`
+	Flagged document.Counts `json:"flagged,omitempty"`
 	// Decides is set, where it is up for review, on a VEX file.
 	Decides *Preview `json:"decides,omitempty"`
 }
@@ -64,11 +70,31 @@ var getEvidenceStatus = tools.New(tools.Spec{
 	if err != nil {
 		return EvidenceStatus{}, err
 	}
-	return EvidenceStatus{
+	out := EvidenceStatus{
 		Subject: tools.SubjectOf(f), EvidenceLists: evidenceLists(c.Policy, c.Policy.Evaluate(f, c.Now)),
 		Submissions: submissions(c, f), Basis: basisOf(c),
-	}, nil
+	}
+	return out, addFlags(c, out.Submissions)
 })
+
+// flagsOf gives what the scan of evidence found, and reports whether there was one.
+func flagsOf(c *tools.Call, e rules.Evidence) (_ document.Counts, scanned bool, _ error) {
+	if e.URL != "" {
+		return nil, false, nil
+	}
+	d, err := c.EvidenceDocument(e.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, false, nil
+	}
+	return d.Findings, err == nil, err
+}
+
+func addFlags(c *tools.Call, submissions []Submission) (err error) {
+	for i := 0; i < len(submissions) && err == nil; i++ {
+		submissions[i].Flagged, submissions[i].Scanned, err = flagsOf(c, submissions[i].Evidence)
+	}
+	return err
+}
 
 func submissions(c *tools.Call, f rules.Facts) []Submission {
 	all := []Submission{}

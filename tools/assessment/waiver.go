@@ -27,6 +27,7 @@ type WaiverChange struct {
 
 var requestWaiver = tools.New(tools.Spec{
 	Name:        RequestWaiver,
+	OnlyAdds:    true,
 	Cues:        waiverCues,
 	Class:       tools.Write,
 	Description: "Ask a reviewer to excuse one requirement of a product, for a reason, until a date.",

@@ -43,6 +43,7 @@ type RuleLine struct {
 
 var explain = tools.New(tools.Spec{
 	Name:        Explain,
+	Resource:    "prodsec://policy",
 	Cues:        explainCues,
 	Class:       tools.Read,
 	Description: "The rules in force: when each applies, and which testing and evidence it asks for.",

@@ -20,6 +20,7 @@ type LogQuery struct {
 	// After and Through are the numbers of records.
 	After   int `json:"after,omitempty"`
 	Through int `json:"through,omitempty"`
+	Limit   int `json:"limit,omitempty" max:"5000"`
 }
 
 // A LogPage is some records, oldest first.
@@ -41,7 +42,7 @@ var read = tools.New(tools.Spec{
 		return page, err
 	}
 	in.Through = cmp.Or(in.Through, head.Seq)
-	q := store.AuditQuery{After: in.After, Through: in.Through, Person: strings.ToLower(strings.TrimSpace(in.Person)), Limit: pageSize}
+	q := store.AuditQuery{After: in.After, Through: in.Through, Person: strings.ToLower(strings.TrimSpace(in.Person)), Limit: cmp.Or(in.Limit, pageSize)}
 	if q.Since, err = moment(c, "since", in.Since, 0); err != nil {
 		return page, err
 	}
@@ -55,8 +56,8 @@ var read = tools.New(tools.Spec{
 		}
 		q.ProductID = f.Product.ID
 	}
-	if page.Records, err = c.AuditPage(q); len(page.Records) == pageSize {
-		in.After, page.Next = page.Records[pageSize-1].Seq, &in
+	if page.Records, err = c.AuditPage(q); len(page.Records) == q.Limit {
+		in.After, page.Next = page.Records[q.Limit-1].Seq, &in
 	}
 	return page, err
 })

@@ -25,7 +25,7 @@ type Redaction struct {
 	DryRun bool `json:"dry_run"`
 	// Rows counts those that held the text, by table.
 	Rows map[string]int `json:"rows"`
-	// Files are the ids of the evidence whose file was erased whole.
+	// Files are the ids of the evidence, and the names of the guides, whose file was erased whole.
 	Files []string `json:"files"`
 	// Remains names the tables that still hold the text, because it is what something there is known by.
 	Remains []string `json:"remains"`
@@ -121,7 +121,7 @@ func (out *Redaction) eraseFilesWith(c *tools.Call, text redact.Text) error {
 }
 
 func (out *Redaction) eraseFile(c *tools.Call, id string) error {
-	evidence, err := c.EvidenceWithFile(id)
+	evidence, err := c.UsesOfFile(id)
 	out.Files = append(out.Files, evidence...)
 	if _, notSBOM := c.SBOMFile(id); notSBOM == nil && !slices.Contains(out.Remains, "components") {
 		out.Remains = append(out.Remains, "components") // or erasing a file would clear its findings

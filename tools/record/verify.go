@@ -206,7 +206,7 @@ func (v *verifier) checkFiles() error {
 			return err
 		}
 		if v.take(store.FileSeal(f.ID)) != state || f.SHA256 != state {
-			evidence, err := v.tx.EvidenceWithFile(f.ID)
+			evidence, err := v.tx.UsesOfFile(f.ID)
 			if v.faultf("The file of %s (%s) is not the one that was submitted.", strings.Join(evidence, ", "), f.ID); err != nil {
 				return err
 			}

@@ -25,10 +25,10 @@ const (
 	anyVersion = `(?: ?(?:<=|>=?|==?| at| version)? ?v?\d+\.[\w.+-]*\w)?`
 	ending     = `(?: anywhere| still)?[?.!]*$`
 
-	who   = `\b(?:who(?: is| else)?|(?:which|what)(?: of (?:our|my|the))? (?:products?|apps?|teams?|services?)(?: are| is)?|(?:does|is) (?:anyone|anybody|anything|any product)|(?:do|are) any(?: of our)? products) (?:still |currently )?`
+	who   = `\b(?:who(?: is| else|'?s)?|any(?:one|body|thing| products?)|(?:which|what)(?: of (?:our|my|the))? (?:products?|apps?|teams?|services?)(?: are| is)?|(?:does|is) (?:anyone|anybody|anything|any product)|(?:do|are) any(?: of our)? products) (?:still |currently )?`
 	we    = `\b(?:(?:where )?(?:do|are) we|does (?P<_>[^?,]{2,40}?)) (?:still |currently )?`
 	ships = `(?:ships?|shipping|bundles?|bundling|depends? on) `
-	uses  = `(?:uses?|using|includes?|contains?|ha(?:s|ve)|runs?|running|on) `
+	uses  = `(?:uses?|using|includes?|contains?|ha(?:s|ve)|runs?|running|got|with|on) `
 )
 
 func patterns(texts ...string) []*regexp.Regexp {
@@ -57,6 +57,10 @@ var (
 		Patterns: patterns(
 			`^(?:find )?component `+packageName+`(?:(?:`+lowerThan+`| )`+limit+`)?`+ending,
 			`(?:`+who+`|`+we+`)(?:`+ships+`|`+uses+`)`+packageName+`(?: (?:or|and) `+packageName+`)?`+lowerThan+limit,
+			`(?:^|\s)`+unknownName+lowerThan+`(?P<below_version>v?\d+\.[\w.+~:-]*\w|v?\d+\.\d)`,
+			`\b(?:find|search(?: \w+)? for|look (?:up|for)|grep) `+unknownName+` (?:in|across) .*\b(?:sboms?|components|dependencies|products)\b`,
+			`\bsearch (?:the |all |our )*(?:sboms?|components|dependencies) for `+packageName,
+			`\b(?:is|(?:what|which) version of) `+unknownName+`(?: is)? (?:bundled |shipped |included |used )?(?:in|with) (?P<_>[^?,]{2,40})`,
 			who+ships+packageName+`(?: (?:or|and) `+packageName+`)?`+anyVersion+ending,
 			// With these, only a name that is plainly a package's is taken as one.
 			`(?:`+who+`|`+we+`)(?:`+ships+`|`+uses+`)(?P<name>@?[a-z]+[\d./:-][\w.:/-]*[a-z])`+anyVersion+ending,

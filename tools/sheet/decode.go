@@ -14,8 +14,8 @@ import (
 
 var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// decode returns a file's text, with \n for every kind of line ending.
-func decode(data []byte, name string) (string, error) {
+// Decode returns a file's text, with \n for every kind of line ending.
+func Decode(data []byte, name string) (string, error) {
 	var from transform.Transformer = transform.Nop
 	if name != "" {
 		enc, err := htmlindex.Get(name)

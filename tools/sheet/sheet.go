@@ -97,14 +97,18 @@ func (r Row) cell(i int) string {
 	return r.Cells[i]
 }
 
-// Read returns the table in a file. The content, not the name, decides whether
-// the file is a workbook or text.
+// Read is [Parse] for the file at path.
 func Read(path string, opt Options) (Table, error) {
-	s, err := newSchema(opt.Fields, opt.Map)
+	data, err := ReadFile(path)
 	if err != nil {
 		return Table{}, err
 	}
-	data, err := readFile(path)
+	return Parse(data, opt)
+}
+
+// Parse returns the table in a file. The content decides whether the file is a workbook or text.
+func Parse(data []byte, opt Options) (Table, error) {
+	s, err := newSchema(opt.Fields, opt.Map)
 	if err != nil {
 		return Table{}, err
 	}
@@ -116,14 +120,15 @@ func Read(path string, opt Options) (Table, error) {
 	case opt.Sheet != "":
 		return Table{}, fmt.Errorf("the file is not a workbook, so it has no sheet %q; leave out --sheet", opt.Sheet)
 	}
-	text, err := decode(data, opt.Encoding)
+	text, err := Decode(data, opt.Encoding)
 	if err != nil {
 		return Table{}, err
 	}
 	return readCSV(text, s)
 }
 
-func readFile(path string) ([]byte, error) {
+// ReadFile refuses a file of over [MaxSize] bytes.
+func ReadFile(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err

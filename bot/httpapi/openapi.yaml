@@ -1,0 +1,257 @@
+openapi: 3.0.3
+info:
+  title: prodsec
+  version: "1"
+  description: A request acts for the person whose token it has, within that token's scope. No approval can be reached from here.
+security:
+  - token: []
+paths:
+  /v1/chat:
+    post:
+      operationId: chat
+      summary: Answer one question
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [message]
+              properties:
+                message: {type: string, minLength: 1, maxLength: 32000}
+                allow_edits:
+                  type: boolean
+                  default: false
+                  description: Make the writes that the model asks for. It needs a write token. Without it they are only listed as pending.
+      responses:
+        "200":
+          description: The answer, or a question back
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Answer"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/BadToken"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413":
+          description: The message, or a document to rewrite, is too long (too_long)
+          content: &failure
+            application/json:
+              schema: {$ref: "#/components/schemas/Failure"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "500": {$ref: "#/components/responses/Fault"}
+        "502":
+          description: The question needs the model, which is off (model_off), missing or unfit (model_unfit), or gave no usable answer (failed)
+          content: *failure
+        "503":
+          description: The question needs the model, and Ollama cannot be reached (model_unreachable)
+          content: *failure
+        "504":
+          description: The question needs the model, which took too long (timed_out)
+          content: *failure
+  /v1/products/{id}/readiness:
+    get:
+      operationId: readiness
+      summary: A product's verdict
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}, description: "The product's id or exact name, or an assessment's id"}
+        - name: require
+          in: query
+          description: Answer 409 unless the product has passed this gate. READY means that an assessment can begin, so a release needs sign_off.
+          schema: {type: string, enum: [ready, sign_off]}
+      responses:
+        "200":
+          description: The verdict, which may be NOT READY if nothing is required
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Readiness"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/BadToken"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NoSuchProduct"}
+        "409":
+          description: The product has not passed the required gate (not_ready, not_signed_off)
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Failure"}, {$ref: "#/components/schemas/Readiness"}]
+        "429": {$ref: "#/components/responses/Busy"}
+        "500": {$ref: "#/components/responses/Fault"}
+  /v1/audit:
+    get:
+      operationId: audit
+      summary: A page of the audit log, oldest first, for admins
+      parameters:
+        - {name: since, in: query, schema: {type: string}, description: "The first day, as YYYY-MM-DD, or an RFC 3339 time"}
+        - {name: until, in: query, schema: {type: string}, description: "The last day, or a time"}
+        - {name: person, in: query, schema: {type: string}, description: "An e-mail address, a Slack id or an OS account"}
+        - {name: product_id, in: query, schema: {type: string}}
+        - {name: after, in: query, schema: {type: integer, minimum: 0}, description: Only records with a higher seq}
+        - {name: through, in: query, schema: {type: integer, minimum: 0}, description: Only records up to this seq}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 5000, default: 5000}}
+      responses:
+        "200":
+          description: The records
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [records]
+                properties:
+                  records: {type: array, items: {$ref: "#/components/schemas/AuditRecord"}}
+                  next: {type: object, description: "The parameters for the next page, if there may be one"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/BadToken"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NoSuchProduct"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "500": {$ref: "#/components/responses/Fault"}
+  /mcp:
+    post:
+      operationId: mcp
+      summary: MCP over streamable HTTP, with no sessions. A read token is offered only the tools that read
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, description: A JSON-RPC message}
+      responses:
+        "200": {description: A JSON-RPC reply}
+        "202": {description: A notification was taken}
+        "400": {description: It is not a message of MCP's}
+        "401": {$ref: "#/components/responses/BadToken"}
+        "403": {description: "The origin, the host or the person is refused"}
+        "413": {description: The body is over 4 MiB}
+        "429": {$ref: "#/components/responses/Busy"}
+  /healthz:
+    get:
+      operationId: healthz
+      summary: Whether the process is alive
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+  /readyz:
+    get:
+      operationId: readyz
+      summary: Whether the database answers and Slack, if it is configured, is connected
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Healthy"}
+        "503":
+          description: One of them is not (not_ready)
+          content: *failure
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Prometheus metrics
+      security: []
+      responses:
+        "200": {description: The text format}
+  /openapi.yaml:
+    get:
+      operationId: openapi
+      summary: This description
+      security: []
+      responses:
+        "200": {description: OpenAPI 3.0}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: From prodsec token create}
+  responses:
+    Invalid:
+      description: The body (malformed_body) or a parameter (invalid) is wrong, the message names an unknown document (unknown_document), or it seems to hold a secret (refused)
+      content: *failure
+    BadToken:
+      description: The token is missing, unknown, expired or revoked (bad_token)
+      content: *failure
+    Forbidden:
+      description: The person or the token lacks the right (forbidden), or the request is from another site's page (foreign_origin)
+      content: *failure
+    NoSuchProduct:
+      description: There is no such product (not_found)
+      content: *failure
+    Busy:
+      description: Too many requests, or too many questions for the model, are under way (busy)
+      content: *failure
+    Fault:
+      description: A fault of the server's, whose cause is in its log (unavailable)
+      content: *failure
+    Healthy:
+      description: It is
+      content:
+        application/json:
+          schema: {type: object, required: [status], properties: {status: {type: string}}}
+  schemas:
+    Failure:
+      type: object
+      description: A chat that fails also has the keys of an answer, with the calls made so far.
+      required: [cause, error]
+      properties:
+        cause:
+          type: string
+          enum: [bad_token, busy, failed, forbidden, foreign_origin, invalid, malformed_body, model_off, model_unfit, model_unreachable, not_found, not_ready,
+            not_signed_off, refused, timed_out, too_long, unavailable, unknown_document]
+        error: {type: string, description: The same for people}
+    Answer:
+      type: object
+      additionalProperties: false
+      required: [reply, calls, pending, model_calls]
+      properties:
+        reply: {type: string, description: The cards and any words of the model's as plain text}
+        calls: {type: array, items: {$ref: "#/components/schemas/Call"}}
+        pending: {type: array, items: {$ref: "#/components/schemas/Call"}, description: Writes that were not made}
+        model_calls: {type: integer}
+    Call:
+      type: object
+      additionalProperties: false
+      required: [tool, arguments]
+      properties:
+        tool: {type: string}
+        arguments: {type: object}
+        result: {type: object, description: As the tool's output schema in its MCP listing has it}
+        error: {type: string}
+    Readiness:
+      type: object
+      description: The result of check_assessment_readiness, which has more keys, and signed_off.
+      required: [product_id, product_name, version, readiness, signed_off, required_services, required_evidence, provided_evidence, missing_evidence, unanswered, blockers, policy, as_of]
+      properties:
+        product_id: {type: string}
+        product_name: {type: string}
+        version: {type: string, description: The version that the verdict is about}
+        readiness: {type: string, enum: [READY, NOT READY]}
+        signed_off: {type: boolean, description: "There is a sign-off, and every requirement of today's policy is still met"}
+        required_services:
+          type: array
+          items:
+            type: object
+            required: [service, reason, rule, status]
+            properties: {service: {type: string}, reason: {type: string}, rule: {type: string}, status: {type: string}}
+        required_evidence: &names {type: array, items: {type: string}}
+        provided_evidence: *names
+        missing_evidence: *names
+        unanswered: *names
+        blockers: *names
+        policy: {type: string, description: The digest of the policy in force}
+        as_of: {type: string, format: date-time}
+    AuditRecord:
+      type: object
+      additionalProperties: false
+      required: [seq, at, actor, door, tool, arguments, outcome, salt, hash]
+      properties:
+        seq: {type: integer}
+        at: {type: string, format: date-time}
+        actor:
+          type: object
+          properties: {name: {type: string}, email: {type: string}, slack_id: {type: string}, account: {type: string}}
+        operator: {type: string}
+        door: {type: string}
+        tool: {type: string}
+        arguments: {type: string}
+        product_id: {type: string}
+        outcome: {type: string, enum: [ok, refused, error, proposed, declined, sent]}
+        detail: {type: string}
+        policy: {type: string}
+        salt: {type: string}
+        redacted_from: {type: string}
+        seals: {type: string}
+        hash: {type: string}

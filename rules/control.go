@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Control is one entry of the inventory of security controls.
+type Control struct {
+	ID          string        `json:"control_id"`
+	Framework   string        `json:"framework"`
+	Title       string        `json:"title"`
+	Description string        `json:"description,omitempty"`
+	Status      ControlStatus `json:"status"`
+	// Owner is a team or a person. It gives no rights.
+	Owner string `json:"owner,omitempty"`
+	// Mappings are the ids of controls that ask for the same, which need not be in the inventory.
+	Mappings []string `json:"mappings"`
+}
+
+// ControlStatus is how far a control is in place.
+type ControlStatus string
+
+// The statuses. All but the last are gaps.
+const (
+	NotImplemented ControlStatus = "not_implemented"
+	Partial        ControlStatus = "partial"
+	NotAssessed    ControlStatus = "not_assessed"
+	Implemented    ControlStatus = "implemented"
+)
+
+// ControlStatuses are in order, from the widest gap.
+var ControlStatuses = []ControlStatus{NotImplemented, Partial, NotAssessed, Implemented}
+
+// IsGap reports whether the control is not known to be fully in place.
+func (c Control) IsGap() bool { return c.Status != Implemented }
+
+// MapsTo reports whether either control names the other.
+func (c Control) MapsTo(other Control) bool {
+	names := func(from, to Control) bool {
+		return slices.ContainsFunc(from.Mappings, func(id string) bool { return NamesControl(id, to.ID) })
+	}
+	return c.ID != other.ID && (names(c, other) || names(other, c))
+}
+
+var (
+	controlPart = regexp.MustCompile(`\pL+|[1-9]\d*|0\b`)
+	// edition is what people put between a framework's name and a control's number.
+	edition = regexp.MustCompile(`(?i)\b(?:(?:sp )?800-53(?: ?r(?:ev\.? ?)?\d)?|v\d(?:\.\d)?|controls?|safeguard) `)
+)
+
+// ControlKey is the same for every usual way to write an id, such as AC-2(1), ac-02.1 and AC 2 (1).
+func ControlKey(id string) string {
+	return strings.Join(controlPart.FindAllString(strings.ToLower(edition.ReplaceAllString(id, " ")), -1), "-")
+}
+
+var frameworkPrefix = regexp.MustCompile(`^\pL+\d*[ -]`)
+
+// NamesControl reports whether ref is id, or id without its framework's prefix.
+func NamesControl(ref, id string) bool {
+	key := ControlKey(ref)
+	if key == ControlKey(id) {
+		return true
+	}
+	// The 2 of AU-2 is no name for it.
+	short := ControlKey(frameworkPrefix.ReplaceAllString(id, ""))
+	return key == short && strings.Contains(short, "-")
+}

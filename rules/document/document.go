@@ -1,0 +1,111 @@
+// Package document reads text that people have written, and finds what in it could do harm.
+//
+// The scan goes by appearance. It finds what is usual, and a document with no
+// finding is not thereby safe.
+package document
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"prodsec/rules/secret"
+)
+
+// MaxSize is that of the largest file that is read as a document, in bytes.
+const MaxSize = 1 << 20
+
+// ErrNotText means that a file is in some other form or encoding.
+var ErrNotText = errors.New("is not UTF-8 text; save it as Markdown or plain text, in UTF-8")
+
+var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Decode gives a file's text, with \n for every kind of line ending. Its error follows the file's name in a sentence.
+func Decode(content []byte) (string, error) {
+	if len(content) > MaxSize {
+		return "", fmt.Errorf("is over the limit of %d MB for a document", MaxSize>>20)
+	}
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), content)
+	if err != nil || bytes.IndexByte(text, 0) >= 0 || bytes.HasPrefix(text, []byte("%PDF-")) {
+		return "", ErrNotText
+	}
+	return newlines.Replace(string(text)), nil
+}
+
+// Title is what a document says that it is about: its name, and the heading that it opens with, if any.
+func Title(name, text string) string {
+	title := strings.TrimSuffix(name, path.Ext(name))
+	if first, _, _ := strings.Cut(strings.TrimSpace(text), "\n"); strings.HasPrefix(first, "#") {
+		title += " " + first
+	}
+	return title
+}
+
+// A Kind is what sort of harm a finding could do.
+type Kind string
+
+// The kinds of finding.
+const (
+	Secret      Kind = "secret"
+	Instruction Kind = "model_instruction"
+	Hidden      Kind = "hidden_characters"
+	Command     Kind = "dangerous_command"
+)
+
+// Kinds are all of them, in the order in which they are shown.
+var Kinds = []Kind{Secret, Instruction, Hidden, Command}
+
+// A Finding is one kind of harm on one line.
+type Finding struct {
+	Line int  `json:"line"`
+	Kind Kind `json:"kind"`
+	// Reason is in our own words, and Excerpt in the document's, with secrets masked.
+	Reason  string `json:"reason"`
+	Excerpt string `json:"excerpt"`
+}
+
+// Counts are findings by kind.
+type Counts map[Kind]int
+
+// A Scanned is a document that can be shown, and what was found in it.
+type Scanned struct {
+	// Text has its secrets masked and no hidden characters. Its lines keep their numbers.
+	Text     string
+	Findings []Finding
+}
+
+// Counts counts the findings.
+func (s Scanned) Counts() Counts {
+	counts := Counts{}
+	for _, f := range s.Findings {
+		counts[f.Kind]++
+	}
+	return counts
+}
+
+// Scan examines text. Hidden characters go first, so that they cannot break up what the other checks look for.
+func Scan(text string) Scanned {
+	visible, findings := dropHidden(text)
+	spans := secret.Find(visible)
+	line, counted := 1, 0
+	for _, s := range spans {
+		line, counted = line+strings.Count(visible[counted:s.Start], "\n"), s.Start
+		findings = append(findings, Finding{Line: line, Kind: Secret, Reason: "looks like a password or a key"})
+	}
+	safe := secret.Mask(visible, spans)
+	lines := strings.Split(safe, "\n")
+	findings = append(findings, findSigns(lines)...)
+	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Line - b.Line })
+	findings = slices.CompactFunc(findings, func(a, b Finding) bool { return a.Line == b.Line && a.Kind == b.Kind })
+	for i, f := range findings {
+		findings[i].Excerpt = fmt.Sprintf("%.160s", strings.TrimSpace(lines[f.Line-1]))
+	}
+	return Scanned{safe, findings}
+}

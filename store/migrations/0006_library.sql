@@ -1,0 +1,52 @@
+-- +goose Up
+CREATE TABLE controls (
+    number      BIGINT NOT NULL PRIMARY KEY,
+    id          TEXT NOT NULL,
+    id_key      TEXT NOT NULL UNIQUE,
+    framework   TEXT NOT NULL,
+    title       TEXT NOT NULL,
+    description TEXT NOT NULL,
+    status      TEXT NOT NULL,
+    owner       TEXT NOT NULL,
+    mappings    TEXT NOT NULL
+);
+
+-- One revision of a guide, or evidence that is text. Its text and findings are derived from the file or the evidence.
+CREATE TABLE documents (
+    number      BIGINT NOT NULL PRIMARY KEY,
+    product_id  TEXT NOT NULL, -- empty for a guide
+    name        TEXT NOT NULL,
+    name_key    TEXT NOT NULL,
+    revision    BIGINT NOT NULL,
+    latest      BOOLEAN NOT NULL,
+    evidence_id TEXT UNIQUE REFERENCES evidence (id),
+    file_id     TEXT REFERENCES files (id),
+    added_at    BIGINT NOT NULL,
+    findings    TEXT NOT NULL,
+    text        TEXT NOT NULL
+);
+CREATE INDEX documents_by_name ON documents (name_key, product_id);
+CREATE INDEX latest_documents ON documents (product_id, name_key) WHERE latest;
+
+-- The search index of the controls and of the latest documents, which are numbered in one series.
+CREATE TABLE postings (
+    term   TEXT NOT NULL,
+    shelf  TEXT NOT NULL,
+    item   BIGINT NOT NULL,
+    weight DOUBLE PRECISION NOT NULL
+);
+CREATE INDEX postings_by_term ON postings (term, shelf, item, weight);
+CREATE INDEX postings_of_item ON postings (item);
+
+CREATE TABLE tokens (
+    id         TEXT NOT NULL PRIMARY KEY,
+    hash       TEXT NOT NULL UNIQUE,
+    person     TEXT NOT NULL,
+    scope      TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    revoked_at BIGINT NOT NULL
+);
+
+-- This asks the program to make documents of the evidence that is here already.
+INSERT INTO counters (name, value) SELECT 'unshelved', 1 WHERE EXISTS (SELECT 1 FROM evidence);
