@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -70,8 +71,12 @@ func (t *turn) withModel(ctx context.Context, fn func(context.Context) error) *T
 	if err == nil {
 		return nil
 	}
-	t.agent.log.Warn("the model did not answer", "error", err)
-	return model.explain(err)
+	trouble := model.explain(err)
+	if status, ok := errors.AsType[api.StatusError](err); ok { // its text may quote the model, and so the question
+		err = fmt.Errorf("an error from Ollama, with status %d; its own log has the text", status.StatusCode)
+	}
+	t.agent.log.Warn("the model did not answer", "cause", trouble.Cause, "error", err)
+	return trouble
 }
 
 func (c *conversation) say(role, content string) {

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -112,6 +113,24 @@ func (m *Model) vet(ctx context.Context) error {
 	return nil
 }
 
+// Examine asks the server, without running the model, whether that is there, is local and can call tools.
+func (m *Model) Examine(ctx context.Context) *Trouble {
+	var shown *api.ShowResponse
+	err := m.vet(ctx)
+	if err == nil {
+		shown, err = api.NewClient(m.host, m.http).Show(ctx, &api.ShowRequest{Model: m.local()})
+	}
+	if err == nil && !slices.Contains(shown.Capabilities, "tools") {
+		err = api.StatusError{ErrorMessage: lacksTools}
+	}
+	if err != nil {
+		return m.explain(err)
+	}
+	return nil
+}
+
+const lacksTools = "does not support tools"
+
 // local is the name that makes Ollama refuse to forward a request.
 func (m *Model) local() string { return m.name + ":local" }
 
@@ -162,7 +181,7 @@ func (m *Model) chat(ctx context.Context, messages []api.Message, offered api.To
 	return reply, err
 }
 
-// explain words a failure for the asker. The server's address and text go only to the log.
+// explain words a failure for the asker. The server's address goes only to the log.
 func (m *Model) explain(err error) *Trouble {
 	if trouble, ok := errors.AsType[*Trouble](err); ok {
 		return trouble
@@ -176,7 +195,7 @@ func (m *Model) explain(err error) *Trouble {
 		return troublef(ModelUnreachable, "Ollama, which runs the model, cannot be reached. An admin can start it, or check OLLAMA_HOST.")
 	case status.StatusCode == http.StatusNotFound:
 		return troublef(ModelUnfit, "Ollama does not have the model %s. An admin can get it with: ollama pull %[1]s", m.name)
-	case strings.Contains(status.ErrorMessage, "does not support tools"):
+	case strings.Contains(status.ErrorMessage, lacksTools):
 		return troublef(ModelUnfit, "The model %s cannot call tools. An admin can set OLLAMA_MODEL to one that can.", m.name)
 	case status.StatusCode == http.StatusServiceUnavailable:
 		return troublef(Busy, "Ollama is busy. Please ask again in a minute.")

@@ -59,45 +59,52 @@ type Bot struct {
 	directory *directory
 	outbox    *outbox
 	answered  *memo[bool] // commands and clicks, by trigger id
-	clicked   *memo[bool] // buttons that write, by person and button
 	lacking   *memo[bool] // the agent pane's methods that this workspace has refused
 	connected atomic.Bool
 	commands  *tools.Shares
 	waiting   sync.Map // of forms that are still open: errand id to chan outcome
 }
 
+const botTokenHint = "it is the xoxb- token on the app's OAuth & Permissions page"
+
 // New checks the bot token and its scopes. While Slack cannot be reached, it tries for a minute.
 func New(ctx context.Context, deps Deps) (*Bot, error) {
-	settings := deps.Config.Slack
-	if settings.BotToken == "" {
-		return nil, errors.New("SLACK_BOT_TOKEN is not set; it is the xoxb- token on the app's OAuth & Permissions page")
+	if deps.Config.Slack.BotToken == "" {
+		return nil, errors.New("SLACK_BOT_TOKEN is not set; " + botTokenHint)
 	}
+	b := unauthenticated(deps)
+	if err := b.authenticate(ctx); err != nil {
+		return nil, err
+	}
+	b.directory.self, b.outbox.self = b.self, b.self
+	return b, nil
+}
+
+func unauthenticated(deps Deps) *Bot {
+	settings := deps.Config.Slack
 	raw := rawClient{
 		http:   &http.Client{Timeout: apiTimeout, Transport: newThrottle()},
 		apiURL: strings.TrimSuffix(cmp.Or(settings.APIURL, slack.APIURL), "/") + "/",
 		token:  settings.BotToken,
 	}
 	b := &Bot{
-		Deps: deps, layout: card.Layout{Zone: deps.Config.Zone}, answered: newMemo[bool](10 * time.Minute), lacking: newMemo[bool](time.Hour), clicked: newMemo[bool](2 * time.Second),
+		Deps: deps, layout: card.Layout{Zone: deps.Config.Zone}, answered: newMemo[bool](10 * time.Minute), lacking: newMemo[bool](time.Hour),
 		commands: &tools.Shares{Most: maxInFlight, Each: maxInFlight / 2, AtOnce: 8},
 		files:    slack.New(raw.token, slack.OptionHTTPClient(&http.Client{Timeout: 2 * time.Minute}), slack.OptionAPIURL(raw.apiURL)),
 		api:      slack.New(raw.token, slack.OptionHTTPClient(raw.http), slack.OptionAPIURL(raw.apiURL), slack.OptionAppLevelToken(settings.AppToken)),
 	}
-	if err := b.authenticate(ctx); err != nil {
-		return nil, err
-	}
-	b.directory = newDirectory(b.api, b.self, deps.Config.Roles, deps.Log)
-	b.outbox = &outbox{db: b.DB, api: b.api, raw: raw, self: b.self, directory: b.directory, log: b.Log}
-	return b, nil
+	b.directory = newDirectory(b.api, deps.Config.Roles, deps.Log)
+	b.outbox = &outbox{db: b.DB, api: b.api, raw: raw, directory: b.directory, log: b.Log}
+	return b
 }
 
 func (b *Bot) authenticate(ctx context.Context) (err error) {
 	for wait := time.Second; ; wait *= 2 {
 		if b.self, err = b.api.AuthTestContext(ctx); err == nil {
-			return b.checkScopes(b.self.Header.Get("X-OAuth-Scopes"))
+			return b.checkScopes()
 		}
 		if refused(err) {
-			return fmt.Errorf("SLACK_BOT_TOKEN was refused (%w); it is the xoxb- token on the app's OAuth & Permissions page", err)
+			return fmt.Errorf("SLACK_BOT_TOKEN was refused (%w); %s", err, botTokenHint)
 		}
 		b.Log.Warn("cannot reach Slack", "error", err)
 		if wait > 32*time.Second || sleep(ctx, wait) != nil {
@@ -106,13 +113,21 @@ func (b *Bot) authenticate(ctx context.Context) (err error) {
 	}
 }
 
-func (b *Bot) checkScopes(header string) error {
+const scopesHint = "update the app from deploy/slack-manifest.yaml and reinstall it"
+
+// missingScopes finds none if Slack has not said which there are.
+func (b *Bot) missingScopes() []string {
+	header := b.self.Header.Get("X-OAuth-Scopes")
 	granted := strings.Split(strings.ReplaceAll(header, " ", ""), ",")
-	missing := slices.DeleteFunc(slices.Clone(Scopes), func(scope string) bool { return slices.Contains(granted, scope) })
-	if header == "" || len(missing) == 0 {
+	return slices.DeleteFunc(slices.Clone(Scopes), func(scope string) bool { return header == "" || slices.Contains(granted, scope) })
+}
+
+func (b *Bot) checkScopes() error {
+	missing := b.missingScopes()
+	if len(missing) == 0 {
 		return nil
 	}
-	err := fmt.Errorf("SLACK_BOT_TOKEN lacks the scopes %s; update the app from deploy/slack-manifest.yaml and reinstall it", strings.Join(missing, ", "))
+	err := fmt.Errorf("SLACK_BOT_TOKEN lacks the scopes %s; %s", strings.Join(missing, ", "), scopesHint)
 	if slices.ContainsFunc(essentialScopes, func(scope string) bool { return slices.Contains(missing, scope) }) {
 		return err
 	}
@@ -126,6 +141,14 @@ func (b *Bot) Run(ctx context.Context) error {
 		return errors.New("SLACK_APP_TOKEN is not set; " + appTokenHint)
 	}
 	group, ctx := errgroup.WithContext(ctx)
+	// Posting stops last, so that what the other workers finish meanwhile is still said.
+	posting, stopPosting := context.WithCancel(context.WithoutCancel(ctx))
+	var poster sync.WaitGroup
+	defer poster.Wait()
+	defer stopPosting()
+	poster.Go(func() {
+		store.Worker[post]{Queue: posts, Concurrency: 4, MaxTries: 14, Handle: b.outbox.deliver, GaveUp: b.abandonPost, Flush: true}.Run(posting, b.DB, b.Log)
+	})
 	for _, work := range []func(context.Context, *store.DB, *slog.Logger){
 		// There are more of these than may wait for the model, so a plain question never does.
 		store.Worker[question]{Queue: questions, Concurrency: 16, MaxTries: 5, Handle: b.answer, GaveUp: b.abandonQuestion}.Run,
@@ -133,7 +156,6 @@ func (b *Bot) Run(ctx context.Context) error {
 		store.Worker[assessment.NewsQuery]{Queue: batches, Concurrency: 1, MaxTries: 14, Handle: b.addressBatch}.Run,
 		store.Worker[letter]{Queue: letters, Concurrency: 1, MaxTries: 14, Handle: b.writeLetter}.Run,
 		func(ctx context.Context, _ *store.DB, _ *slog.Logger) { b.gatherNews(ctx) },
-		store.Worker[post]{Queue: posts, Concurrency: 4, MaxTries: 14, Handle: b.outbox.deliver}.Run,
 	} {
 		group.Go(func() error {
 			work(ctx, b.DB, b.Log)

@@ -3,10 +3,12 @@ package bot
 import (
 	"context"
 	"errors"
+	"time"
 
 	"prodsec/agent"
 	"prodsec/bot/blockkit"
 	"prodsec/bot/card"
+	"prodsec/store"
 	"prodsec/tools"
 )
 
@@ -56,11 +58,9 @@ func (b *Bot) onInteraction(ctx context.Context, i interaction, ack acker) error
 	}
 	id := fingerprint(i.TriggerID, i.ResponseURL, i.User.ID, i.Actions[0].Value)
 	if intent.Form == "" && b.isErrand(intent) {
-		// A second click on the same button within a moment is the same wish.
-		if !b.clicked.swap(fingerprint(i.User.ID, i.View.ID, i.Container.MessageTS, i.Actions[0].Value), true) {
-			if _, err := errands.Put(ctx, b.DB, id, errand{Intent: intent, On: i.surface(), Once: id}); err != nil {
-				return err
-			}
+		button := fingerprint(i.User.ID, i.View.ID, i.Container.MessageTS, i.Actions[0].Value)
+		if err := b.queueClick(ctx, id, button, errand{Intent: intent, On: i.surface(), Once: id}); err != nil {
+			return err
 		}
 		ack(nil)
 		return nil
@@ -74,6 +74,18 @@ func (b *Bot) onInteraction(ctx context.Context, i interaction, ack acker) error
 	default:
 		return b.onReadClick(ctx, id, i, intent)
 	}
+}
+
+// queueClick takes a second click on one button within a moment as the same wish, whichever replica it reaches.
+func (b *Bot) queueClick(ctx context.Context, id, button string, e errand) error {
+	const moment = 2 * time.Second
+	return b.DB.Write(ctx, func(tx *store.Tx) error {
+		if first, err := tx.IsFirstWithin(button, moment); err != nil || !first {
+			return err
+		}
+		_, err := errands.Add(tx, id, e)
+		return err
+	})
 }
 
 func (b *Bot) isErrand(intent card.Intent) bool {

@@ -12,6 +12,7 @@ import (
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
+	"prodsec/tools/upkeep"
 )
 
 type command struct {
@@ -64,7 +65,12 @@ func (b *Bot) onCommand(ctx context.Context, c command, ack acker) error {
 }
 
 func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
-	ctx, err := b.directory.identify(ctx, c.User, recent)
+	release, err := b.commands.Take(ctx, c.User)
+	if err != nil {
+		return []card.Card{card.Notice(card.Warning, "I am still working on your earlier commands. Please try again in a moment.")}
+	}
+	defer release()
+	ctx, err = b.directory.identify(ctx, c.User, recent)
 	if err == nil {
 		err = b.Gate.Admit(ctx, c.Name)
 	}
@@ -93,6 +99,8 @@ func commandRequest(name, product string) (agent.Request, bool) {
 	switch {
 	case name == "/readiness" && !asksForHelp(product):
 		return agent.NewRequest(assessment.CheckReadiness, tools.ProductRef{ProductID: product}), true
+	case name == "/prodsec" && rules.Fold(product) == "status":
+		return agent.NewRequest(upkeep.GetStatus, struct{}{}), true
 	case name == "/blockers" && product == "":
 		return agent.NewRequest(assessment.ListBlockers, struct{}{}), true
 	case name == "/blockers" && !asksForHelp(product):

@@ -3,6 +3,7 @@ package bot
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 const headStart = 300 * time.Millisecond
 
 // converse puts a question to the agent, and returns the part of the answer that has not gone ahead.
-func (b *Bot) converse(ctx context.Context, job store.Job[question]) (cards []card.Card, private bool) {
+func (b *Bot) converse(ctx context.Context, job store.Job[question]) (cards []card.Card, private bool, err error) {
 	q := job.Payload
 	early := &vanguard{bot: b, job: job}
 	done := func() {}
@@ -28,7 +29,10 @@ func (b *Bot) converse(ctx context.Context, job store.Job[question]) (cards []ca
 	})
 	done()
 	cards = b.layout.Answer(answer, early.stop())
-	return withShare(q.Reply.ResponseURL != "" && !answer.Restricted(), cards, card.Shown(answer.Calls)...), answer.Restricted()
+	if answer.Trouble != nil && answer.Trouble.Cause == agent.Broken || slices.ContainsFunc(answer.Calls, b.hasFailed) {
+		return nil, false, errOurFault
+	}
+	return withShare(q.Reply.ResponseURL != "" && !answer.Restricted(), cards, card.Shown(answer.Calls)...), answer.Restricted(), nil
 }
 
 // A vanguard sends an answer's cards ahead while the model is still at work.

@@ -28,9 +28,9 @@ type directory struct {
 	channels *memo[map[string]string] // ids by #name, under the empty key
 }
 
-func newDirectory(api *slack.Client, self *slack.AuthTestResponse, roles config.Roles, log *slog.Logger) *directory {
+func newDirectory(api *slack.Client, roles config.Roles, log *slog.Logger) *directory {
 	return &directory{
-		api: api, self: self, roles: roles, log: log,
+		api: api, roles: roles, log: log,
 		users: newMemo[*slack.User](time.Minute), groups: newMemo[[]string](time.Minute), channels: newMemo[map[string]string](time.Minute),
 	}
 }

@@ -25,6 +25,9 @@ type errand struct {
 	Once string `json:"once"`
 }
 
+// AskedBy implements [store.Asked].
+func (e errand) AskedBy() string { return e.On.To.Asker }
+
 const errands = store.Queue[errand]("errand")
 
 // An outcome is what a form that is still open gets to hear of its errand.
@@ -81,9 +84,11 @@ func (b *Bot) settleProposal(ctx context.Context, e errand) (err error) {
 	} else {
 		var call agent.Call
 		call, err = b.Agent.Confirm(ctx, e.Intent.Proposal)
-		cards = b.layout.Calls(call)
+		if cards = b.layout.Calls(call); b.hasFailed(call) {
+			err = errOurFault
+		}
 	}
-	if errors.As(err, new(*tools.Refusal)) {
+	if isRefusal(err) {
 		cards, err = b.sorry(err), nil
 	}
 	if err != nil {
@@ -105,7 +110,11 @@ func (b *Bot) write(ctx context.Context, e errand) (agent.Call, error) {
 	}
 	caller := tools.CallerFrom(ctx)
 	caller.Reach, caller.Once = caller.Reach|tools.Approve, e.Once
-	return b.Agent.Call(tools.WithCaller(ctx, caller), request), nil
+	call := b.Agent.Call(tools.WithCaller(ctx, caller), request)
+	if b.hasFailed(call) {
+		return call, errOurFault
+	}
+	return call, nil
 }
 
 // prepare looks up the people that a form names, and fetches the file, if there is one.

@@ -9,7 +9,9 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"prodsec/agent"
 	"prodsec/store"
+	"prodsec/tools"
 )
 
 // errorCode is Slack's own word for why it refused a call, if it did.
@@ -48,4 +50,19 @@ func orLater(err error) error {
 		return store.Later(wait)
 	}
 	return err
+}
+
+// errOurFault makes a job run again after a call has failed on our side, as all do while the database restarts.
+var errOurFault = errors.New("a tool failed")
+
+// hasFailed reports whether a call is worth another try. One to an attached server never gets one.
+func (b *Bot) hasFailed(call agent.Call) bool {
+	spec, _ := b.Gate.Spec(call.Tool)
+	return call.Refusal != nil && call.Refusal.Code == tools.Unavailable && spec.Server == ""
+}
+
+// isRefusal reports whether err is an answer for the asker, and not a fault of ours.
+func isRefusal(err error) bool {
+	refusal, ok := errors.AsType[*tools.Refusal](err)
+	return ok && refusal.Code != tools.Unavailable
 }

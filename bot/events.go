@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
+	"time"
 
 	"prodsec/bot/card"
 	"prodsec/rules"
@@ -25,7 +27,10 @@ type eventCallback struct {
 		ChannelType string       `json:"channel_type"`
 		TS          string       `json:"ts"`
 		ThreadTS    string       `json:"thread_ts"`
-		Tab         string       `json:"tab"`
+		Edited      struct {
+			TS string `json:"ts"`
+		} `json:"edited"`
+		Tab string `json:"tab"`
 	} `json:"event"`
 }
 
@@ -37,6 +42,9 @@ type question struct {
 	TS    string  `json:"ts,omitempty"`
 	Reply address `json:"reply"`
 }
+
+// AskedBy implements [store.Asked].
+func (q question) AskedBy() string { return q.Reply.Asker }
 
 const questions = store.Queue[question]("question")
 
@@ -59,7 +67,7 @@ func (b *Bot) onEvent(ctx context.Context, callback eventCallback, ack acker) er
 	}
 	direct := e.Type == "message" && e.ChannelType == "im"
 	fromPerson := e.User != "" && e.User != b.self.UserID && e.BotID == "" && slices.Contains(spokenSubtypes, e.Subtype)
-	if fromPerson && (direct || e.Type == "app_mention") {
+	if fromPerson && (direct || e.Type == "app_mention") && !isLateEdit(e.TS, e.Edited.TS) {
 		q := question{
 			Text: asTyped(e.Text, b.self.UserID), Files: e.Files, TS: e.TS,
 			Reply: address{Channel: e.Channel, ThreadTS: e.ThreadTS, Asker: e.User, Direct: direct, Private: callback.ExtShared},
@@ -74,6 +82,13 @@ func (b *Bot) onEvent(ctx context.Context, callback eventCallback, ack acker) er
 	}
 	ack(nil)
 	return nil
+}
+
+// isLateEdit reports whether a message was edited so long after it was sent that its job may have been pruned. It would then be answered again.
+func isLateEdit(ts, editedTS string) bool {
+	sent, _ := strconv.ParseFloat(ts, 64)
+	edited, err := strconv.ParseFloat(editedTS, 64)
+	return err == nil && edited-sent > store.Retention.Seconds()
 }
 
 // queueQuestion keeps nothing of a message that looks like it holds a secret.
@@ -103,7 +118,7 @@ func (b *Bot) answer(ctx context.Context, job store.Job[question]) error {
 	if err == nil {
 		cards, private, err = b.respond(ctx, job)
 	}
-	if errors.As(err, new(*tools.Refusal)) {
+	if isRefusal(err) {
 		cards, private, err = b.sorry(err), true, nil
 	}
 	// If the bot is stopping, the answer may be cut short. It gives a whole one when it is back.
@@ -137,12 +152,18 @@ func (b *Bot) respond(ctx context.Context, job store.Job[question]) (cards []car
 		call, err := b.write(ctx, e)
 		return []card.Card{b.layout.Call(call)}, false, err
 	}
-	cards, private = b.converse(ctx, job)
-	return cards, private, nil
+	return b.converse(ctx, job)
 }
 
 func (b *Bot) abandonQuestion(ctx context.Context, job store.Job[question]) {
 	b.apologise(ctx, job.ID, job.Payload.Reply.privately())
+}
+
+// abandonPost tells the asker by another way, unless this was a direct message that nobody asked for, or the apology itself.
+func (b *Bot) abandonPost(ctx context.Context, job store.Job[post]) {
+	if to := job.Payload.To; to.Asker != "" && to.Channel+to.ResponseURL != "" && time.Since(job.Payload.Queued) < maxPostAge {
+		b.apologise(ctx, job.ID+":abandoned", address{Asker: to.Asker})
+	}
 }
 
 func (b *Bot) apologise(ctx context.Context, jobID string, to address) {

@@ -62,6 +62,9 @@ type post struct {
 	Baseline *store.Baseline `json:"baseline,omitempty"`
 }
 
+// AskedBy implements [store.Asked].
+func (p post) AskedBy() string { return p.To.Asker }
+
 const (
 	posts = store.Queue[post]("post")
 	// maxPostAge keeps a long outage from ending in a flood. It is under a day, so

@@ -13,6 +13,8 @@ import (
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
 	"golang.org/x/time/rate"
+
+	"prodsec/config"
 )
 
 const (
@@ -108,7 +110,7 @@ func (b *Bot) unwrap(event socketmode.Event) (e envelope, err error) {
 	case r == nil:
 	case event.Type != socketmode.EventTypeHello:
 		e = envelope{Type: r.Type, ID: r.EnvelopeID, Payload: r.Payload}
-	case r.NumConnections > 1:
+	case r.NumConnections > 1 && !config.IsPostgres(b.Config.Database):
 		b.Log.Warn("this app has other connections; a second process with the same token takes a share of the events", "connections", r.NumConnections)
 	default:
 		b.Log.Info("connected to Slack", "workspace", b.self.Team)

@@ -33,8 +33,9 @@ var SettingsTemplate []byte
 
 // Config is every setting, with defaults filled in and paths made absolute.
 type Config struct {
-	Slack    Slack
-	Ollama   Ollama
+	Slack  Slack
+	Ollama Ollama
+	// Database is a path or a URL, which may hold a password; see [Printable].
 	Database string
 	// HTTP is the address to listen on, or empty for none.
 	HTTP string
@@ -56,6 +57,9 @@ type Config struct {
 	// AllowSelfApproval lets a reviewer approve their own products and waivers.
 	AllowSelfApproval bool
 }
+
+// UsesSlack is false only where HTTP alone is set up.
+func (c Config) UsesSlack() bool { return c.HTTP == "" || c.Slack.BotToken+c.Slack.AppToken != "" }
 
 // Slack says how to reach Slack. An empty APIURL means Slack's own.
 type Slack struct{ BotToken, AppToken, APIURL string }
@@ -97,15 +101,14 @@ func Load(dir string, getenv func(string) string) (Config, error) {
 	if strings.EqualFold(c.Ollama.Model, "none") {
 		c.Ollama.Model = ""
 	}
-	if strings.Contains(env("PRODSEC_DB")+c.Database, "://") {
-		return Config{}, errors.New("the database must be the path of a SQLite file, not a URL")
-	}
 	if c.HTTP, err = listenAddress(cmp.Or(env("PRODSEC_HTTP"), c.HTTP)); err != nil {
 		return Config{}, err
 	}
 	// A path in the settings file is relative to that file.
 	home := filepath.Dir(path)
-	c.Database = cmp.Or(Resolve(dir, env("PRODSEC_DB")), Resolve(home, c.Database), Resolve(dir, "prodsec.db"))
+	if c.Database, err = findDatabase(dir, env("PRODSEC_DB"), home, c.Database); err != nil {
+		return Config{}, err
+	}
 	c.Advisories.From = ResolveSource(home, c.Advisories.From)
 	c.PolicyPath = cmp.Or(Resolve(dir, env("PRODSEC_POLICY")), Resolve(home, c.PolicyPath))
 	c.FindPolicy(dir)

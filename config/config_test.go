@@ -59,7 +59,8 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		"slack_bot_token: xoxb-1":            `line 1: unknown key "slack_bot_token"`,
 		"roles: {admins: [Alice Chen]}":      "display names do not identify anyone",
 		"digests:\n  - channel: #security":   "line 2: a digest needs a channel",
-		"database: postgres://u:secret@db/x": "the path of a SQLite file",
+		"database: postgres://u:secret@db/x": "put the URL in PRODSEC_DB",
+		"database: mysql://u:secret@db/x":    "or a postgres:// URL",
 		"mcp_servers: {t: {command: [x], env: [SLACK_BOT_TOKEN], read_tools: [a]}}": "own tokens",
 		"mcp_servers: {t: {command: [x], env: [A=b], read_tools: [a]}}":             "only the names",
 		"mcp_servers: {t: {command: [x]}}":                                          "lists no tool",
@@ -112,6 +113,19 @@ func TestDailyScheduleIsDueOnceADayThroughClockChanges(t *testing.T) {
 		}
 		if day := start.Day(); days[day] != 1 || days[day+1] != 1 || days[day+2] != 1 {
 			t.Errorf("%s in %s was due on %v", c.spec, c.zone, days)
+		}
+	}
+}
+
+func TestAddresses(t *testing.T) {
+	for given, want := range map[string]string{"8080": "127.0.0.1:8080", ":8080": "127.0.0.1:8080", "0.0.0.0:80": "0.0.0.0:80", "[::1]:80": "[::1]:80", "off": "", "web": "", "99999": ""} {
+		if c, err := Load(t.TempDir(), func(name string) string { return map[string]string{"PRODSEC_HTTP": given}[name] }); c.HTTP != want || (err != nil) != (want == "" && given != "off") {
+			t.Errorf("%s: got %q, %v", given, c.HTTP, err)
+		}
+	}
+	for _, address := range []string{"postgres://u:hunter2@db/x", "postgres://db/x?password=hunter2", "postgres://u:hunter2/x@db/x", "postgres://u:2/hunter2@db/x"} {
+		if got := Printable(address); strings.Contains(got, "hunter2") {
+			t.Errorf("%s is shown as %s", address, got)
 		}
 	}
 }

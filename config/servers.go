@@ -49,7 +49,9 @@ func servers(faults *strictyaml.Faults, entries map[string]strictyaml.Located[se
 		}
 		s := Server{Name: name, Command: e.Command, Env: []string{}, URL: e.URL, ReadTools: e.ReadTools, WriteTools: e.WriteTools, ForMembers: e.Members}
 		for _, variable := range e.Env {
-			if value := env(variable); value != "" {
+			if value := env(variable); IsPostgres(value) && value == env("PRODSEC_DB") {
+				faults.Addf(line, "mcp_servers: %s may not be given the address of prodsec's own database", name)
+			} else if value != "" {
 				s.Env = append(s.Env, variable+"="+value)
 			}
 		}

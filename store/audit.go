@@ -1,9 +1,10 @@
 package store
 
 import (
+	"context"
 	"crypto/rand"
-	"encoding/json"
 	"strings"
+	"sync"
 	"time"
 
 	"prodsec/rules"
@@ -84,6 +85,45 @@ func (tx *Tx) Audit(r AuditRecord) error {
 		r.Seq, at(r.At), asJSON(&r.Actor), r.Operator, r.Door, r.Tool, r.Arguments, r.ProductID, r.Outcome, r.Detail, r.Policy, r.Salt, r.Seals, r.HashAfter(head.Hash)))
 }
 
+// An auditBatch is the records that have gathered while the writer was busy.
+type auditBatch struct {
+	records []AuditRecord
+	written chan struct{}
+	err     error
+}
+
+// Audit appends a record that has no change to commit with, and returns once it is on disk.
+// Records that arrive together share one transaction, and so one wait for the disk.
+func (db *DB) Audit(ctx context.Context, r AuditRecord) error {
+	db.mu.Lock()
+	batch, leads := db.gathering, db.gathering == nil
+	if leads {
+		batch = &auditBatch{written: make(chan struct{})}
+		db.gathering = batch
+	}
+	batch.records = append(batch.records, r)
+	db.mu.Unlock()
+	if !leads {
+		<-batch.written
+		return batch.err
+	}
+	defer close(batch.written)
+	seal := sync.OnceFunc(func() {
+		db.mu.Lock()
+		defer db.mu.Unlock()
+		db.gathering = nil
+	})
+	defer seal()
+	batch.err = db.Write(context.WithoutCancel(ctx), func(tx *Tx) (err error) {
+		seal()
+		for i := 0; i < len(batch.records) && err == nil; i++ {
+			err = tx.Audit(batch.records[i])
+		}
+		return err
+	})
+	return batch.err
+}
+
 // AuditLog calls visit with each record, oldest first.
 func (tx *Tx) AuditLog(visit func(AuditRecord)) error {
 	var r AuditRecord
@@ -105,21 +145,9 @@ type AuditQuery struct {
 // AuditPage returns the first records that q picks, oldest first.
 func (tx *Tx) AuditPage(q AuditQuery) (page []AuditRecord, err error) {
 	var r AuditRecord
-	err = tx.each(`SELECT `+auditColumns+` FROM audit WHERE seq > $1 AND ($2 = 0 OR seq <= $2) AND ($3 = 0 OR at >= $3) AND ($4 = 0 OR at < $4)
+	err = tx.each(`SELECT `+auditColumns+` FROM audit WHERE seq > $1 AND (seq <= $2 OR $2 = 0) AND (at >= $3 OR $3 = 0) AND (at < $4 OR $4 = 0)
 			AND ($5 = '' OR lower(actor) LIKE $6 ESCAPE '\' OR lower(operator) = $5) AND ($7 = '' OR product_id = $7) ORDER BY seq LIMIT $8`,
 		list(q.After, q.Through, at(q.Since), at(q.Until), q.Person, `%:"`+likeEscaper.Replace(q.Person)+`"%`, q.ProductID, q.Limit),
 		r.fields(), func() { page = append(page, r) })
 	return page, wrap("read audit log", err)
-}
-
-// Receipt returns the result that was kept under id, or [ErrNotFound].
-func (tx *Tx) Receipt(id string) (json.RawMessage, error) {
-	var result json.RawMessage
-	err := tx.one(`SELECT result FROM receipts WHERE id = $1`, list(id), asJSON(&result))
-	return result, wrap("load receipt", err)
-}
-
-// KeepReceipt keeps the result of a write under id.
-func (tx *Tx) KeepReceipt(id string, result any) error {
-	return wrap("keep receipt", tx.exec(`INSERT INTO receipts (id, at, result) VALUES ($1, $2, $3)`, id, at(tx.Now), asJSON(&result)))
 }

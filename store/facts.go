@@ -48,13 +48,16 @@ func (tx *Tx) load(s selection) ([]rules.Facts, error) {
 
 const batchSize = 32
 
-var batchPlaceholders = func() string {
-	numbered := make([]string, batchSize)
+var batchPlaceholders = placeholders(0, batchSize)
+
+// placeholders gives n in brackets, numbered from one above after.
+func placeholders(after, n int) string {
+	numbered := make([]string, n)
 	for i := range numbered {
-		numbered[i] = fmt.Sprint("$", i+1)
+		numbered[i] = fmt.Sprint("$", after+i+1)
 	}
 	return "(" + strings.Join(numbered, ", ") + ")"
-}()
+}
 
 // in gives the right side of an IN, and its arguments. A batch is padded with
 // NULLs, so that there are only two forms of each statement to keep.

@@ -22,8 +22,8 @@ func (tx *Tx) Notify(party rules.Party, p rules.Product) error {
 
 // A team is warned before a waiver lapses, and security is told when one has lapsed under a sign-off.
 var lapses = map[rules.Party]string{
-	rules.Team:     `w.expires_at > $1 AND w.expires_at <= $1 + $2`,
-	rules.Security: `w.expires_at <= $1 AND w.expires_at > $1 - $2 AND a.status = 'complete'`,
+	rules.Team:     `w.expires_at > $1 AND w.expires_at - $2 <= $1`,
+	rules.Security: `w.expires_at <= $1 AND w.expires_at + $2 > $1 AND a.status = 'complete'`,
 }
 
 func lapsesFor(party rules.Party) string {
@@ -40,7 +40,7 @@ func (tx *Tx) WaiversLapse(party rules.Party, within time.Duration) (some bool, 
 // NotifyOfLapses notes, once for each, that party should hear of the waivers whose expiry is within the given time of now.
 func (tx *Tx) NotifyOfLapses(party rules.Party, within time.Duration) error {
 	return wrap("add notices", tx.exec(`INSERT INTO notices (id, at, party, product_id, revision, waiver_id, batch)
-		SELECT $3 || w.id, $1, $3, a.product_id, 0, w.id, '' FROM `+lapsesFor(party), at(tx.Now), within.Milliseconds(), party))
+		SELECT CAST($3 AS TEXT) || w.id, CAST($1 AS BIGINT), $3, a.product_id, 0, w.id, '' FROM `+lapsesFor(party), at(tx.Now), within.Milliseconds(), party))
 }
 
 // Unsent returns when the party's oldest and newest unsent notices arose, or zero times if there is none.

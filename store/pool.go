@@ -40,13 +40,20 @@ func (p *pool) use(ctx context.Context, fn func(*connection) error) (err error) 
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	if err := p.connect(ctx, c); err != nil {
+		return err
+	}
+	return fn(c)
+}
+
+func (p *pool) connect(ctx context.Context, c *connection) (err error) {
 	if c.conn == nil {
 		if c.conn, err = p.db.Conn(ctx); err != nil {
 			return fmt.Errorf("connect: %w", err)
 		}
 		c.statements = map[string]*sql.Stmt{}
 	}
-	return fn(c)
+	return nil
 }
 
 // transact runs fn between BEGIN and COMMIT, and rolls back on an error or a panic.
@@ -54,11 +61,11 @@ func (p *pool) transact(ctx context.Context, fn func(*connection) error) error {
 	return p.use(ctx, func(c *connection) error {
 		committed := false
 		defer func() {
-			if !committed && c.run("ROLLBACK") != nil {
+			if !committed && c.conn != nil && c.run("ROLLBACK") != nil {
 				_ = c.close() // its state is unknown, and the first error says more
 			}
 		}()
-		if err := c.run(p.begin); err != nil {
+		if err := p.start(ctx, c); err != nil {
 			return fmt.Errorf("begin transaction: %w", err)
 		}
 		if err := fn(c); err != nil {
@@ -70,6 +77,19 @@ func (p *pool) transact(ctx context.Context, fn func(*connection) error) error {
 		committed = true
 		return nil
 	})
+}
+
+// start gives a connection that has died while idle, as all do when a server restarts, one more try.
+func (p *pool) start(ctx context.Context, c *connection) error {
+	err := c.run(p.begin)
+	if err == nil || c.conn.PingContext(ctx) == nil {
+		return err
+	}
+	_ = c.close() // it is dead
+	if err := p.connect(ctx, c); err != nil {
+		return err
+	}
+	return c.run(p.begin)
 }
 
 // close waits for the transactions under way.
@@ -94,11 +114,9 @@ func (c *connection) prepare(query string) (*sql.Stmt, error) {
 	return stmt, err
 }
 
+// run is for statements that take no arguments and cost nothing to parse. There may be several.
 func (c *connection) run(query string) error {
-	stmt, err := c.prepare(query)
-	if err == nil {
-		_, err = stmt.Exec()
-	}
+	_, err := c.conn.ExecContext(context.Background(), query)
 	return err
 }
 

@@ -80,14 +80,21 @@ func (db *DB) finish(ctx context.Context, l lease, failure error) error {
 	return db.underLease(ctx, l, `done_at = $3, payload = 'null'`, at(db.Now()))
 }
 
+// underLease outlasts a short outage of the database, since a job whose end is not recorded must run again.
 func (db *DB) underLease(ctx context.Context, l lease, set string, args ...any) error {
-	return db.Write(ctx, func(tx *Tx) error {
-		held, err := tx.change(`UPDATE jobs SET `+set+` WHERE id = $1 AND attempt = $2 AND done_at = 0`, append(list(l.id, l.attempt), args...)...)
-		if err == nil && !held {
-			return errLeaseLost
+	for wait := 250 * time.Millisecond; ; wait *= 2 {
+		err := db.Write(ctx, func(tx *Tx) error {
+			held, err := tx.change(`UPDATE jobs SET `+set+` WHERE id = $1 AND attempt = $2 AND done_at = 0`, append(list(l.id, l.attempt), args...)...)
+			if err == nil && !held {
+				return errLeaseLost
+			}
+			return err
+		})
+		if err == nil || errors.Is(err, errLeaseLost) || ctx.Err() != nil || wait > leaseLength/4 {
+			return err
 		}
-		return err
-	})
+		time.Sleep(wait)
+	}
 }
 
 func (db *DB) wakeup(kind string) chan struct{} {

@@ -132,7 +132,11 @@ func (tx *Tx) erasures(p place, text redact.Text) (map[[2]string]map[string]stri
 	rows, key, value := map[[2]string]map[string]string{}, [2]string{}, ""
 	first, second := p.key()
 	for column, erase := range p.erasers(text) {
-		err := tx.each(`SELECT `+first+`, `+second+`, `+column+` FROM `+p.table+` WHERE lower(CAST(`+column+` AS TEXT)) LIKE $1`, list("%"+text.Clue()+"%"),
+		where, args := ` WHERE lower(`+column+`) LIKE $1`, list("%"+text.Clue()+"%")
+		if p.table == "policies" { // they are few, and are bytes
+			where, args = "", nil
+		}
+		err := tx.each(`SELECT `+first+`, `+second+`, `+column+` FROM `+p.table+where, args,
 			list(&key[0], &key[1], &value), func() {
 				if erased := erase(value); erased != value {
 					if rows[key] == nil {
@@ -193,9 +197,20 @@ func (tx *Tx) rewriteRecord(seq string, sealed map[Seal]string, update func() er
 	return err
 }
 
-// Scrub writes the database's file anew and empties its journal, since both keep copies of what has been changed or deleted.
+func scrubbed() []string {
+	tables := []string{"postings"}
+	for _, p := range erasable {
+		tables = append(tables, p.table)
+	}
+	return tables
+}
+
+// Scrub writes the database's files anew and empties SQLite's journal, since both keep copies of what has been changed or deleted.
 func (db *DB) Scrub(ctx context.Context) error {
 	return wrap("rewrite the database", db.writer.use(ctx, func(c *connection) error {
+		if db.postgres {
+			return c.run("VACUUM FULL " + strings.Join(scrubbed(), ", "))
+		}
 		if err := c.run("VACUUM"); err != nil {
 			return err
 		}

@@ -13,7 +13,7 @@ func TestEveryTextColumnIsErasableOrKnownNotToBe(t *testing.T) {
 	notPeoples := strings.Fields(`counters schedules feeds advisories advisory_aliases ratings inventories components findings alerts postings goose_db_version
 		jobs.asker documents.findings tokens.scope services.name proposals.tool versions.answers sbom_files.format`)
 	var table, column string
-	err := open(t).Read(t.Context(), func(tx *Tx) error {
+	err := openSQLite(t).Read(t.Context(), func(tx *Tx) error {
 		return tx.each(`SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'table' AND c.type = 'TEXT'`, nil, list(&table, &column), func() {
 			searched := slices.ContainsFunc(slices.Concat(erasable, identifying), func(p place) bool {
 				return p.table == table && slices.Contains(strings.Fields(p.text+" "+p.json+" "+p.records), column)

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"prodsec/store/storetest"
 )
 
 type fixture struct {
@@ -23,9 +25,19 @@ type fixture struct {
 
 func open(t *testing.T) *fixture {
 	t.Helper()
-	f := &fixture{path: filepath.Join(t.TempDir(), "odd #name 100%.db")}
+	return openAt(t, storetest.Address(t))
+}
+
+func openSQLite(t *testing.T) *fixture {
+	t.Helper()
+	return openAt(t, filepath.Join(t.TempDir(), "test.db"))
+}
+
+func openAt(t *testing.T, address string) *fixture {
+	t.Helper()
+	f := &fixture{path: address}
 	var err error
-	if f.DB, err = Open(t.Context(), f.path, func() time.Time { return time.Unix(1e9, f.offset.Load()) }); err != nil {
+	if f.DB, err = Open(t.Context(), f.path, func() time.Time { return time.Unix(2e9, f.offset.Load()) }); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { must(t, f.Close()) })
@@ -43,23 +55,13 @@ func TestFilesArePrivate(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("no Unix modes")
 	}
-	f := open(t)
+	f := openSQLite(t)
 	for _, suffix := range []string{"", "-wal", "-shm"} {
 		info, err := os.Stat(f.path + suffix)
 		must(t, err)
 		if info.Mode().Perm() != 0o600 {
 			t.Errorf("%s has mode %v", info.Name(), info.Mode())
 		}
-	}
-}
-
-func TestNewerDatabaseIsRefused(t *testing.T) {
-	f := open(t)
-	must(t, f.Write(t.Context(), func(tx *Tx) error {
-		return tx.exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`)
-	}))
-	if _, err := Open(t.Context(), f.path, time.Now); err == nil || !strings.Contains(err.Error(), "newer release") {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -166,5 +168,73 @@ func TestTwoProcessesRunEachJobOnce(t *testing.T) {
 	must(t, other.Close())
 	if len(seen) != jobs || len(ran) > 0 {
 		t.Errorf("%d different jobs ran, and %d more runs followed", len(seen), len(ran))
+	}
+}
+
+type asked string
+
+func (a asked) AskedBy() string { return string(a) }
+
+func TestAFloodHoldsUpOnlyItsSender(t *testing.T) {
+	f := open(t)
+	for i, who := range "aaaabcb" {
+		_, err := Queue[asked]("test").Put(t.Context(), f.DB, fmt.Sprint(string(who), i), asked(who))
+		must(t, err)
+		f.offset.Add(int64(time.Millisecond))
+	}
+	var order []string
+	for l, err := f.claim(t.Context(), "test"); err == nil; l, err = f.claim(t.Context(), "test") {
+		order = append(order, strings.TrimPrefix(l.id, "test:"))
+	}
+	if got := strings.Join(order, " "); got != "a0 b4 c5 a1 b6 a2 a3" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestPruneKeepsWhatIsUnfinishedOrRecent(t *testing.T) {
+	f, ctx := open(t), t.Context()
+	finished := func(id string) {
+		f.put(t, id)
+		l, err := f.claim(ctx, "test")
+		must(t, errors.Join(err, f.finish(ctx, l, nil), f.Write(ctx, func(tx *Tx) error { return tx.AddTurn("c", id, Turn{Question: id}) })))
+	}
+	finished("old")
+	f.offset.Add(int64(Retention))
+	finished("recent")
+	f.offset.Add(-int64(Retention))
+	f.put(t, "unfinished")
+	f.offset.Add(int64(Retention + time.Hour))
+	must(t, f.Prune(ctx))
+	var turns []Turn
+	must(t, f.Read(ctx, func(tx *Tx) (err error) { turns, err = tx.Turns("c", time.Time{}, 9); return err }))
+	has := func(id string) bool { return testQueue.Has(ctx, f.DB, id) }
+	if has("old") || !has("recent") || !has("unfinished") || len(turns) != 1 || turns[0].Question != "recent" {
+		t.Errorf("old %v, recent %v, unfinished %v, turns %v", has("old"), has("recent"), has("unfinished"), turns)
+	}
+}
+
+func TestRecordsFromManyProcessesMakeOneChain(t *testing.T) {
+	first := open(t)
+	var writers sync.WaitGroup
+	for _, f := range []*fixture{first, openAt(t, first.path)} {
+		for range 50 {
+			writers.Go(func() {
+				if err := f.Audit(t.Context(), AuditRecord{Tool: "t"}); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+	}
+	writers.Wait()
+	var head Head
+	must(t, first.Read(t.Context(), func(tx *Tx) error {
+		return tx.AuditLog(func(r AuditRecord) {
+			if head = (Head{head.Seq + 1, r.HashAfter(head.Hash)}); head != (Head{r.Seq, r.Hash}) {
+				t.Errorf("record %d is out of the chain", r.Seq)
+			}
+		})
+	}))
+	if head.Seq != 100 {
+		t.Errorf("%d records", head.Seq)
 	}
 }

@@ -36,7 +36,7 @@ func (tx *Tx) change(query string, args ...any) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	result, err := stmt.Exec(args...)
+	result, err := stmt.Exec(tx.storable(args)...)
 	if err != nil {
 		return false, err
 	}
@@ -55,7 +55,7 @@ func (tx *Tx) each(query string, args, columns []any, visit func()) error {
 	if err != nil {
 		return err
 	}
-	rows, err := stmt.Query(args...)
+	rows, err := stmt.Query(tx.storable(args)...)
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (tx *Tx) one(query string, args []any, columns ...any) error {
 	if err != nil {
 		return err
 	}
-	err = stmt.QueryRow(args...).Scan(columns...)
+	err = stmt.QueryRow(tx.storable(args)...).Scan(columns...)
 	if errors.Is(err, sql.ErrNoRows) {
 		return ErrNotFound
 	}

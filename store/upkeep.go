@@ -84,6 +84,20 @@ func (db *DB) Ping(ctx context.Context) error {
 	})
 }
 
+// Examine finds a damaged file, and a database that cannot be written to. It changes nothing.
+func (db *DB) Examine(ctx context.Context) error {
+	verdict := "ok"
+	if !db.postgres {
+		if err := db.Read(ctx, func(tx *Tx) error { return tx.one(`PRAGMA quick_check(1)`, nil, &verdict) }); err != nil {
+			return err
+		}
+	}
+	if verdict != "ok" {
+		return errors.New("it is damaged: " + verdict)
+	}
+	return db.Write(ctx, func(tx *Tx) error { return tx.exec(`DELETE FROM counters WHERE name = ''`) })
+}
+
 // Vitals say how the bot's own work is going.
 type Vitals struct {
 	Queues []QueueVitals `json:"queues"`

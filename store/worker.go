@@ -47,36 +47,47 @@ type Worker[T any] struct {
 	Handle   func(context.Context, Job[T]) error
 	// GaveUp, if set, hears of each job that is set aside.
 	GaveUp func(context.Context, Job[T])
+	// Flush has it go on taking the jobs that are due for a second after it is told to stop.
+	Flush bool
 }
 
 // Run works until ctx ends. Jobs under way then get five seconds to finish, and
 // any that do not are left for the next start.
 func (w Worker[T]) Run(ctx context.Context, db *DB, log *slog.Logger) {
 	working, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
 	var running sync.WaitGroup
 	slots := make(chan struct{}, w.Concurrency)
-	for {
-		l, ok := w.next(ctx, db, log, slots)
-		if !ok {
-			break
-		}
-		running.Go(func() {
-			defer func() { <-slots }()
-			if err := w.run(working, db, log, l); err != nil {
-				log.Error("cannot settle job", "job", l.id, "error", err)
+	take := func(ctx context.Context, waitForWork bool) {
+		for {
+			l, ok := w.next(ctx, db, log, slots, waitForWork)
+			if !ok {
+				return
 			}
-		})
+			running.Go(func() {
+				defer func() { <-slots }()
+				if err := w.run(working, db, log, l); err != nil {
+					log.Error("cannot settle job", "job", l.id, "error", err)
+				}
+			})
+		}
 	}
+	take(ctx, true)
 	defer time.AfterFunc(drainTime, abandon).Stop()
+	if w.Flush {
+		flushing, cancel := context.WithTimeout(working, time.Second)
+		defer cancel()
+		take(flushing, false)
+	}
 	running.Wait()
-	abandon()
 }
 
-// next waits for a free slot and a due job. It reports false when ctx ends.
-func (w Worker[T]) next(ctx context.Context, db *DB, log *slog.Logger, slots chan<- struct{}) (lease, bool) {
+// next takes a free slot and a due job. It reports false when ctx ends, or if there is no job and it is not to wait.
+func (w Worker[T]) next(ctx context.Context, db *DB, log *slog.Logger, slots chan struct{}, waitForWork bool) (lease, bool) {
 	select {
 	case slots <- struct{}{}:
 	case <-ctx.Done():
+		return lease{}, false
 	}
 	for ctx.Err() == nil {
 		l, err := db.claim(ctx, string(w.Queue))
@@ -86,12 +97,16 @@ func (w Worker[T]) next(ctx context.Context, db *DB, log *slog.Logger, slots cha
 		if !errors.Is(err, ErrNotFound) && ctx.Err() == nil {
 			log.Error("cannot claim a job", "queue", w.Queue, "error", err)
 		}
+		if !waitForWork {
+			break
+		}
 		select {
 		case <-db.wakeup(string(w.Queue)):
 		case <-time.After(pollInterval):
 		case <-ctx.Done():
 		}
 	}
+	<-slots
 	return lease{}, false
 }
 

@@ -28,7 +28,7 @@ func (p *passage) settle(ctx context.Context, err error) error {
 		outcome = store.OutcomeError
 	}
 	detail, _, _ := strings.Cut(err.Error(), "\n")
-	if err := p.gate.db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error { return tx.Audit(p.record(outcome, detail)) }); err != nil {
+	if err := p.gate.db.Audit(ctx, p.record(outcome, detail)); err != nil {
 		p.gate.log.Error("cannot audit a refusal", "tool", p.name, "error", err)
 	}
 	return refusal

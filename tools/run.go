@@ -46,7 +46,7 @@ func (p *passage) run(ctx context.Context) (err error) {
 		if err := db.Read(ctx, p.execute); err != nil {
 			return err
 		}
-		return db.Write(ctx, p.audit(store.OutcomeOK))
+		return db.Audit(ctx, p.record(store.OutcomeOK, p.detail))
 	}
 }
 

@@ -82,6 +82,13 @@ func (s *Server) Restart(steps ...Step) {
 	s.steps, s.requests = steps, nil
 }
 
+// CanCallTools makes the model say that it can.
+func (s *Server) CanCallTools() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.shown.Capabilities = append(s.shown.Capabilities, "tools")
+}
+
 // PointTo makes the model a pointer to one on a remote host.
 func (s *Server) PointTo(host string) {
 	s.mu.Lock()

@@ -164,6 +164,7 @@ func SlackHelp() Card {
 		{"/prodsec digest on|off", "this channel's digest"},
 		{"/prodsec handover", "give a leaver's products to someone else"},
 		{"/prodsec bundle PRODUCT", "its assessment, for an auditor"},
+		{"/prodsec status", "for admins: how the bot itself is doing"},
 		{"/prodsec QUESTION", "any of the questions above, or your own"},
 	}, example)...)
 	c.add("", line(None, plain("To submit evidence, send me a file or a link. My Home tab shows what you have to do.")))

@@ -14,6 +14,7 @@ import (
 	"prodsec/tools/policy"
 	"prodsec/tools/sca"
 	"prodsec/tools/token"
+	"prodsec/tools/upkeep"
 )
 
 // A Layout makes cards.
@@ -67,8 +68,9 @@ var layouts = map[string]func(Layout, json.RawMessage) (Card, error){
 	documents.Edit:   from(Layout.revised),
 	documents.Add:    from(Layout.revised),
 
-	token.List:   from(Layout.tokens),
-	token.Revoke: from(Layout.tokens),
+	upkeep.GetStatus: from(Layout.upkeep),
+	token.List:       from(Layout.tokens),
+	token.Revoke:     from(Layout.tokens),
 
 	assessment.SubmitEvidence: from(Layout.submitted),
 	assessment.SnoozeBlocker:  from(Layout.done),

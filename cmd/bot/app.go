@@ -5,15 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
 	"os/user"
 	"slices"
+	"time"
 
 	"github.com/mark3labs/mcp-go/server"
 
 	"prodsec/agent"
+	"prodsec/bot"
 	"prodsec/bot/card"
 	"prodsec/bot/terminal"
 	"prodsec/config"
@@ -28,6 +29,7 @@ import (
 	"prodsec/tools/record"
 	"prodsec/tools/sca"
 	"prodsec/tools/token"
+	"prodsec/tools/upkeep"
 )
 
 // An app is the parts that every command shares.
@@ -40,13 +42,18 @@ type app struct {
 	server *server.MCPServer
 	model  *agent.Model // nil when it is off
 	agent  *agent.Agent
+
+	started  time.Time
+	slack    *bot.Bot // nil unless it is being served
+	attached *attached.Servers
 }
 
 // acting is the flag of every command that is run for someone.
 type acting struct {
 	As string `placeholder:"PERSON" help:"Act with the rights of this e-mail address or Slack user id. Never for an approval."`
 
-	fresh bool // a new database is no surprise
+	// With fresh, a new database is no surprise. With mustExist, none is made.
+	fresh, mustExist bool
 	// onlyLooking marks a command that does not put the configured policy in force, and so can do without it.
 	onlyLooking bool
 	// gateOnly marks a command that must start quickly, and needs neither the MCP server nor the agent.
@@ -89,13 +96,15 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 			return err
 		}
 	}
-	parts := &app{world: w, config: c, log: slog.New(slog.NewTextHandler(w.stderr, nil))}
+	parts := &app{world: w, config: c, log: newLog(w.stderr, c), started: w.now()}
 	if c.Ollama.Model != "" {
 		if parts.model, err = agent.NewModel(c.Ollama.Host, c.Ollama.Model, parts.log); err != nil {
 			return err
 		}
 	}
-	if _, err := os.Stat(c.Database); errors.Is(err, fs.ErrNotExist) && !a.fresh {
+	if absent := isAbsent(c.Database); absent && a.mustExist {
+		return fmt.Errorf("there is no database at %s", c.Database)
+	} else if absent && !a.fresh {
 		w.sayf("There is no database at %s, so a new, empty one is being made.", c.Database)
 	}
 	if parts.db, err = store.Open(ctx, c.Database, w.now); err != nil {
@@ -104,7 +113,7 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 	defer func() { err = errors.Join(err, parts.db.Close()) }()
 
 	settings := tools.Settings{Policy: inForce, Zone: c.Zone, AllowSelfApproval: c.AllowSelfApproval}
-	parts.gate = tools.NewGate(parts.db, settings, parts.log, toolsOf(a.server)...)
+	parts.gate = tools.NewGate(parts.db, settings, parts.log, append(toolsOf(a.server), upkeep.Tools(parts.process))...)
 	if !a.onlyLooking {
 		err = parts.adoptPolicy(ctx)
 	} else if policyFault != nil {
@@ -120,7 +129,7 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 }
 
 func (a *app) withAgent(ctx context.Context, fn func(context.Context, *app) error) (err error) {
-	if a.server, err = tools.NewServer(a.gate, version); err != nil {
+	if a.server, err = tools.NewServer(a.gate, buildVersion()); err != nil {
 		return err
 	}
 	if a.agent, err = agent.New(ctx, agent.Deps{Server: a.server, Gate: a.gate, DB: a.db, Model: a.model, Log: a.log}); err != nil {
@@ -166,7 +175,17 @@ func (a acting) caller(roles config.Roles) (tools.Caller, error) {
 
 // attach starts the attached servers, for a command that may use them.
 func (a *app) attach(ctx context.Context) (stop func()) {
-	return attached.Start(ctx, a.gate, a.config.Servers, a.log)
+	a.attached = attached.Start(ctx, a.gate, a.config.Servers, a.log)
+	return a.attached.Stop
+}
+
+func (a *app) process() upkeep.Process {
+	p := upkeep.Process{Version: buildVersion(), StartedAt: a.started, Database: "SQLite", Model: a.config.Ollama.Model, Servers: a.attached.Connected()}
+	if config.IsPostgres(a.config.Database) {
+		p.Database = "PostgreSQL"
+	}
+	p.SlackConnected = a.slack != nil && a.slack.Connected()
+	return p
 }
 
 func (a *app) layout() card.Layout { return card.Layout{Zone: a.config.Zone} }

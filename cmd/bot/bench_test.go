@@ -51,7 +51,7 @@ func portfolio(b *testing.B, products int, settings string) *office {
 	o := newOffice(b, settings)
 	o.write("products.csv", spreadsheet(products))
 	o.must("import", "products.csv")
-	db, err := store.Open(b.Context(), filepath.Join(o.dir, "prodsec.db"), o.Now)
+	db, err := store.Open(b.Context(), o.address(), o.Now)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -230,26 +230,23 @@ func (o *office) build() string {
 // 100,000 products, five seconds after it has answered a command.
 func BenchmarkIdleMemory(b *testing.B) {
 	o := portfolio(b, 100_000, roles+"digests: [{channel: CSECURITY}]")
-	serve := exec.CommandContext(b.Context(), o.build(), "serve")
-	serve.Dir = o.dir
-	for name, value := range o.env {
-		serve.Env = append(serve.Env, name+"="+value)
-	}
-	if err := serve.Start(); err != nil {
-		b.Fatal(err)
-	}
-	b.Cleanup(func() { _ = serve.Wait() })
+	p := o.start(o.build())
 	for b.Loop() {
 		o.Command(member, general, "/readiness", "Product 0").Ack()
 		time.Sleep(5 * time.Second)
 	}
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", serve.Process.Pid))
+	b.ReportMetric(residentMB(b, p.Process.Pid), "MB-resident")
+	b.ReportMetric(0, "ns/op")
+}
+
+func residentMB(b *testing.B, pid int) float64 {
+	b.Helper()
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		b.Skip("needs Linux:", err)
 	}
 	kilobytes, _ := strconv.ParseFloat(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(string(status))[1], 64)
-	b.ReportMetric(kilobytes*1024/1e6, "MB-resident")
-	b.ReportMetric(0, "ns/op")
+	return kilobytes * 1024 / 1e6
 }
 
 // BenchmarkHome times a reviewer's Home tab at 10,000 products. The loopback Slack holds it to Slack's limits.

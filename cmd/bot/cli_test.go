@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,7 +50,7 @@ func TestMCPOverStdio(t *testing.T) {
 	o := scaOffice(t, "")
 	o.must("sbom", "add", "PROD-003", "bom.json")
 	for flag, offersWrites := range map[string]bool{"--allow-writes=false": false, "--allow-writes": true} {
-		c, err := client.NewStdioMCPClient("prodsec", []string{"OLLAMA_MODEL=none", "PRODSEC_DB=" + filepath.Join(o.dir, "prodsec.db")}, "mcp", flag)
+		c, err := client.NewStdioMCPClient("prodsec", []string{"OLLAMA_MODEL=none", "PRODSEC_DB=" + o.address()}, "mcp", flag)
 		if err == nil {
 			t.Cleanup(func() { _ = c.Close() })
 			_, err = c.Initialize(t.Context(), mcp.InitializeRequest{})

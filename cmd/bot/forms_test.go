@@ -102,6 +102,7 @@ func TestFormOpensAndLandsHoweverSlowTheRestIs(t *testing.T) {
 }
 
 func TestSecretsReachNoFileAndNoLog(t *testing.T) {
+	onlyOnSQLite(t)
 	t.Parallel()
 	o := sampleOffice(t, roles)
 	o.ClickNear(bob, o.card(bob, "/readiness", "PROD-002", hubVerdict), "Test credentials: missing", "Submit")

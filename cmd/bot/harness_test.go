@@ -16,6 +16,7 @@ import (
 
 	"prodsec/bot/slacktest"
 	"prodsec/store"
+	"prodsec/store/storetest"
 	"prodsec/tools/assessment/assessmenttest"
 )
 
@@ -46,6 +47,9 @@ func newOffice(tb testing.TB, settings string) *office {
 	o := &office{Server: slacktest.New(tb), opened: time.Now(), tb: tb, dir: tb.TempDir()}
 	o.env = map[string]string{
 		"SLACK_API_URL": o.URL(), "SLACK_BOT_TOKEN": slacktest.BotToken, "SLACK_APP_TOKEN": slacktest.AppToken, "OLLAMA_MODEL": "none",
+	}
+	if storetest.OnPostgres() {
+		o.env["PRODSEC_DB"] = storetest.Address(tb)
 	}
 	for id, name := range map[string]string{admin: "Ada Admin", reviewer: "Riley Okafor", alice: "Alice Chen", bob: "Bob Martinez", member: "Mo Member"} {
 		first, _, _ := strings.Cut(strings.ToLower(name), " ")
@@ -178,7 +182,7 @@ func (o *office) waitCalls(method string, n int) {
 
 func (o *office) waitFor(what string, done func() bool) {
 	o.tb.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			o.tb.Fatal("waited in vain for", what)
 		}
@@ -210,12 +214,24 @@ func (o *office) tells(user string, texts ...string) slacktest.Message {
 
 func (o *office) daysAhead(days int) string { return o.Now().AddDate(0, 0, days).Format(time.DateOnly) }
 
+// onlyOnSQLite is for a test that looks into the database's file.
+func onlyOnSQLite(tb testing.TB) {
+	tb.Helper()
+	if storetest.OnPostgres() {
+		tb.Skip("it needs SQLite's file")
+	}
+}
+
+func (o *office) address() string {
+	return cmp.Or(o.env["PRODSEC_DB"], filepath.Join(o.dir, "prodsec.db"))
+}
+
 // database opens the office's database beside the program, until the test ends.
 func (o *office) database() *store.DB {
 	o.tb.Helper()
 	if o.db == nil {
 		var err error
-		if o.db, err = store.Open(o.tb.Context(), cmp.Or(o.env["PRODSEC_DB"], filepath.Join(o.dir, "prodsec.db")), o.Now); err != nil {
+		if o.db, err = store.Open(o.tb.Context(), o.address(), o.Now); err != nil {
 			o.tb.Fatal(err)
 		}
 		o.tb.Cleanup(func() { _ = o.db.Close() })

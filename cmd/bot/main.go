@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -21,7 +22,15 @@ import (
 )
 
 // version is set by the linker in a release.
-var version = "dev"
+var version string
+
+// buildVersion is the release's, or else what Go has noted of the commit.
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
 
 // The exit statuses.
 const (
@@ -47,6 +56,9 @@ type commands struct {
 	Init       initCommand       `cmd:"" group:"start" help:"Write prodsec.yaml and policy.yaml, and create the database."`
 	Import     importCommand     `cmd:"" group:"start" help:"Create and update products from a CSV or XLSX file."`
 	Serve      serveCommand      `cmd:"" group:"start" help:"Run the Slack bot, its digests and HTTP, whichever are configured."`
+	Doctor     doctorCommand     `cmd:"" group:"operate" help:"Check the whole set-up, and say how to mend what is wrong."`
+	Backup     backupCommand     `cmd:"" group:"operate" help:"Copy the database to a new file, also while the bot runs."`
+	Restore    restoreCommand    `cmd:"" group:"operate" help:"Fill a new database from a backup, or move a SQLite database to PostgreSQL."`
 	Readiness  readinessCommand  `cmd:"" group:"ask" help:"Show a product's readiness. Exits 1 if it is NOT READY."`
 	Digest     digestCommand     `cmd:"" group:"ask" help:"Show the blocker digest, or post it now."`
 	Ask        askCommand        `cmd:"" group:"ask" help:"Answer one question."`
@@ -82,8 +94,8 @@ func main() {
 func run(ctx context.Context, w world, args []string) int {
 	helped := false
 	parser := kong.Must(&commands{},
-		kong.Name("prodsec"), kong.Description(description), kong.Vars{"version": version},
-		kong.Groups{"start": "Get started:", "ask": "Ask:", "govern": "The policy and the record:", "tools": "For scripts and other programs:"},
+		kong.Name("prodsec"), kong.Description(description), kong.Vars{"version": "prodsec " + buildVersion()},
+		kong.Groups{"start": "Get started:", "operate": "Keep it running:", "ask": "Ask:", "govern": "The policy and the record:", "tools": "For scripts and other programs:"},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Writers(w.stdout, w.stderr), kong.Exit(func(int) { helped = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(w),

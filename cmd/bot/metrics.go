@@ -11,13 +11,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"prodsec/bot"
 	"prodsec/store"
 	"prodsec/tools"
 )
 
-// metrics need no token, so no label may name a person, a product or a channel. slack may be nil.
-func (a *app) metrics(slack *bot.Bot) http.Handler {
+// metrics need no token, so no label may name a person, a product or a channel.
+func (a *app) metrics() http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), storedMetrics{a.db})
 	with := promauto.With(registry)
@@ -40,9 +39,9 @@ func (a *app) metrics(slack *bot.Bot) http.Handler {
 			modelTime.Observe(took.Seconds())
 		}
 	}
-	if slack != nil {
+	if a.slack != nil {
 		with.NewGaugeFunc(prometheus.GaugeOpts{Name: "prodsec_slack_connected", Help: "1 while this process has a socket to Slack."}, func() float64 {
-			return map[bool]float64{true: 1}[slack.Connected()]
+			return map[bool]float64{true: 1}[a.slack.Connected()]
 		})
 	}
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: 4})

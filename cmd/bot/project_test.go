@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"bot/card"},
 	{"agent/eval"},
 	{"agent"},
-	{"tools/assessment", "tools/sca", "tools/controls", "tools/documents", "tools/token", "tools/policy", "tools/record", "tools/attached"},
+	{"tools/assessment", "tools/sca", "tools/controls", "tools/documents", "tools/token", "tools/upkeep", "tools/policy", "tools/record", "tools/attached"},
 	{"tools/sheet", "tools/scan"},
 	{"tools"},
 	{"store"},
@@ -70,7 +70,7 @@ func TestImportsPointDown(t *testing.T) {
 		}
 		for _, spec := range file.Imports {
 			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "prodsec/")
-			if to, itsHome := placeOf(imported); ours && (to <= from && itsHome != home || strings.HasSuffix(imported, "test")) {
+			if to, itsHome := placeOf(imported); ours && (to <= from && itsHome != home || strings.HasSuffix(imported, "test") && !strings.HasSuffix(file.Name.Name, "test")) {
 				t.Errorf("%s imports %s", path, imported)
 			}
 		}

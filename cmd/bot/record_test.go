@@ -114,6 +114,7 @@ func TestSignedOffPartOfTheExportNeverChanges(t *testing.T) {
 }
 
 func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
+	onlyOnSQLite(t)
 	t.Parallel()
 	o := signedOffice(t, "")
 	head := o.verify().Head
@@ -152,6 +153,7 @@ func TestVerifyNamesWhatWasTamperedWith(t *testing.T) {
 }
 
 func TestForgedRecordCannotSealOverWhatAHeadVouchesFor(t *testing.T) {
+	onlyOnSQLite(t)
 	t.Parallel()
 	o := signedOffice(t, "")
 	head := o.verify().Head

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"prodsec/bot"
 	"prodsec/bot/card"
 	"prodsec/store"
 	"prodsec/tools"
@@ -33,8 +32,7 @@ func (a *app) adoptPolicy(ctx context.Context) error {
 
 // watchPolicy takes up a changed policy until ctx ends. It acts only on what two readings
 // in a row agree on, since a file that is half written may well load, and require less.
-// slack may be nil.
-func (a *app) watchPolicy(ctx context.Context, slack *bot.Bot) {
+func (a *app) watchPolicy(ctx context.Context) {
 	settings, ticker := a.config, time.NewTicker(reloadEvery)
 	defer ticker.Stop()
 	var (
@@ -66,8 +64,8 @@ func (a *app) watchPolicy(ctx context.Context, slack *bot.Bot) {
 			}
 		case !told:
 			a.log.Error("the changed policy does not load, so the last good one stays in force", "policy", inForce, "faults", fault)
-			if slack != nil { // every replica gives the message the same id
-				err = slack.TellAdmins(ctx, fmt.Sprint(inForce, fault, a.db.Now().Format(time.DateOnly)), card.BrokenPolicy(inForce, fault))
+			if a.slack != nil { // every replica gives the message the same id
+				err = a.slack.TellAdmins(ctx, fmt.Sprint(inForce, fault, a.db.Now().Format(time.DateOnly)), card.BrokenPolicy(inForce, fault))
 			}
 			told = err == nil
 		}

@@ -173,6 +173,7 @@ func TestScheduledSyncTellsTheOwnerInPrivate(t *testing.T) {
 }
 
 func TestOneQuestionNeedsBothServers(t *testing.T) {
+	onlyOnSQLite(t)
 	t.Parallel()
 	o := scaOffice(t, "mcp_servers:\n  sca: {command: [prodsec, mcp, --server, sca], env: [PRODSEC_DB], read_tools: [find_component, get_product_info]}\n")
 	o.must("sbom", "add", "PROD-002", "bom.json")

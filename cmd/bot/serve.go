@@ -32,34 +32,37 @@ func (serveCommand) Run(ctx context.Context, w world) error {
 }
 
 func (a *app) serve(ctx context.Context) (err error) {
-	var slack *bot.Bot // nil if only HTTP is configured
-	if a.config.HTTP == "" || a.config.Slack.BotToken+a.config.Slack.AppToken != "" {
-		if slack, err = a.bot(ctx); err != nil {
+	if a.config.UsesSlack() {
+		if a.slack, err = a.bot(ctx); err != nil {
 			return err
 		}
 	}
-	web, listener, err := a.web(ctx, slack)
+	web, listener, err := a.web(ctx)
 	if err != nil {
 		return err
 	}
 	defer a.attach(ctx)()
 	group, ctx := errgroup.WithContext(ctx)
 	loops := []func(){
+		func() {
+			<-ctx.Done()
+			a.log.Info("stopping, once the work in hand is done")
+		},
 		func() { a.syncer().Run(ctx, a.log) },
-		func() { a.watchPolicy(ctx, slack) },
+		func() { a.watchPolicy(ctx) },
 		func() { a.db.KeepPruned(ctx, a.log) },
 	}
 	if web != nil {
 		group.Go(func() error { return web.Serve(ctx, listener) })
 	}
-	if slack != nil {
+	if a.slack != nil {
 		if len(a.config.Digests) == 0 {
 			a.log.Warn("no channel gets the portfolio's digest; name one under digests in prodsec.yaml")
 		}
 		publisher := a.publisher()
-		publisher.Post, publisher.ChannelID = slack.Announce, slack.ChannelID
+		publisher.Post, publisher.ChannelID = a.slack.Announce, a.slack.ChannelID
 		loops = append(loops, func() { publisher.Run(ctx, a.config, a.log) })
-		group.Go(func() error { return slack.Run(ctx) })
+		group.Go(func() error { return a.slack.Run(ctx) })
 	}
 	for _, loop := range loops {
 		group.Go(func() error {
@@ -71,7 +74,7 @@ func (a *app) serve(ctx context.Context) (err error) {
 }
 
 // web returns nil if HTTP is off.
-func (a *app) web(ctx context.Context, slack *bot.Bot) (*httpapi.Server, net.Listener, error) {
+func (a *app) web(ctx context.Context) (*httpapi.Server, net.Listener, error) {
 	if a.config.HTTP == "" {
 		return nil, nil, nil
 	}
@@ -79,15 +82,15 @@ func (a *app) web(ctx context.Context, slack *bot.Bot) (*httpapi.Server, net.Lis
 	if err != nil {
 		return nil, nil, fmt.Errorf("PRODSEC_HTTP: %w", err)
 	}
-	deps := httpapi.Deps{DB: a.db, Gate: a.gate, MCP: a.server, Agent: a.agent, Layout: a.layout(), Log: a.log, Metrics: a.metrics(slack)}
+	deps := httpapi.Deps{DB: a.db, Gate: a.gate, MCP: a.server, Agent: a.agent, Layout: a.layout(), Log: a.log, Metrics: a.metrics()}
 	deps.Identify = func(_ context.Context, who rules.Person) (rules.Person, tools.Role, error) {
 		return who, tools.RoleByName(a.config.Roles, who), nil
 	}
-	if slack != nil {
-		deps.Identify = slack.Identify
+	if a.slack != nil {
+		deps.Identify = a.slack.Identify
 	}
 	deps.Ready = func(ctx context.Context) error {
-		if slack != nil && !slack.Connected() {
+		if a.slack != nil && !a.slack.Connected() {
 			return errors.New("there is no connection to Slack")
 		}
 		if a.db.Ping(ctx) != nil {

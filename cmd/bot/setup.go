@@ -31,7 +31,7 @@ func (c initCommand) Run(ctx context.Context, w world) error {
 		}
 	}
 	return acting{fresh: true}.with(ctx, w, func(ctx context.Context, a *app) error {
-		w.sayf("The database is %s.", a.config.Database)
+		w.sayf("The database is %s.", config.Printable(a.config.Database))
 		if !c.Demo {
 			w.sayf("Next: prodsec import products.xlsx")
 			return nil

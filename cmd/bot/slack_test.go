@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -306,4 +307,19 @@ func TestLostDigestUsesUpNoMarks(t *testing.T) {
 	}
 	o.must("digest", "--post")
 	o.hears("17 blockers", "5 new")
+}
+
+func TestOnePersonsFloodDoesNotStarveAnother(t *testing.T) {
+	t.Parallel()
+	o := sampleOffice(t, roles)
+	o.Delay("chat.postMessage", 200*time.Millisecond)
+	const flood = 80
+	for range flood {
+		o.Mention(bob, general, "help").Ack()
+	}
+	asked := o.Mention(alice, general, "help")
+	o.Next(func(m slacktest.Message) bool { return m.ThreadTS == asked.TS })
+	if place := slices.IndexFunc(o.Messages(), func(m slacktest.Message) bool { return m.ThreadTS == asked.TS }); place >= flood-4 {
+		t.Errorf("her reply came after %d of his", place)
+	}
 }

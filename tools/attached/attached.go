@@ -5,6 +5,7 @@
 package attached
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,6 +20,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"prodsec/config"
+	"prodsec/rules/spell"
 	"prodsec/tools"
 )
 
@@ -35,14 +37,22 @@ const (
 	maxDescription = 300
 )
 
-// Start attaches the servers, and waits a little for their tools. stop ends them and their children.
-func Start(ctx context.Context, gate *tools.Gate, servers []config.Server, log *slog.Logger) (stop func()) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	var running sync.WaitGroup
+// Servers are attached ones.
+type Servers struct {
+	supervisors []*supervisor
+	cancel      context.CancelFunc
+	running     sync.WaitGroup
+}
+
+// Start attaches the servers, and waits a little for their tools.
+func Start(ctx context.Context, gate *tools.Gate, servers []config.Server, log *slog.Logger) *Servers {
+	all := &Servers{}
+	ctx, all.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	tried := make(chan struct{}, len(servers))
 	for _, settings := range servers {
 		s := &supervisor{Server: settings, gate: gate, log: log.With("server", settings.Name)}
-		running.Go(func() { s.run(ctx, sync.OnceFunc(func() { tried <- struct{}{} })) })
+		all.supervisors = append(all.supervisors, s)
+		all.running.Go(func() { s.run(ctx, sync.OnceFunc(func() { tried <- struct{}{} })) })
 	}
 	patience, giveUp := context.WithTimeout(ctx, startWait)
 	defer giveUp()
@@ -52,10 +62,41 @@ func Start(ctx context.Context, gate *tools.Gate, servers []config.Server, log *
 		case <-patience.Done():
 		}
 	}
-	return func() {
-		cancel()
-		running.Wait()
+	return all
+}
+
+// Stop ends the servers and their children.
+func (all *Servers) Stop() {
+	all.cancel()
+	all.running.Wait()
+}
+
+// Connected says which are, by name. all may be nil.
+func (all *Servers) Connected() map[string]bool {
+	connected := map[string]bool{}
+	for _, s := range cmp.Or(all, &Servers{}).supervisors {
+		connected[s.Name] = s.current.Load() != nil
 	}
+	return connected
+}
+
+// Examine connects to a server once, and finds whether it has the tools that the settings list.
+func Examine(ctx context.Context, settings config.Server) (err error) {
+	c, err := dial(ctx, settings)
+	if err != nil {
+		return err
+	}
+	listed, err := c.open(ctx)
+	if said := c.close(); err != nil {
+		return fmt.Errorf("%w; it last said: %s", err, cmp.Or(said, "nothing"))
+	}
+	names := tools.Convert(listed, func(t mcp.Tool) string { return t.Name })
+	for _, name := range slices.Concat(settings.ReadTools, settings.WriteTools) {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("it has no tool %s; %s", name, spell.Hint(name, names))
+		}
+	}
+	return nil
 }
 
 type supervisor struct {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"path/filepath"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
+	"prodsec/store/storetest"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
@@ -63,7 +63,7 @@ func Empty(tb testing.TB) *Fixture {
 	tb.Helper()
 	f := &Fixture{tb: tb}
 	var err error
-	if f.DB, err = store.Open(tb.Context(), filepath.Join(tb.TempDir(), "test.db"), f.Now); err != nil {
+	if f.DB, err = store.Open(tb.Context(), storetest.Address(tb), f.Now); err != nil {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() {

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"prodsec/agent"
+	"prodsec/bot"
+	"prodsec/bot/card"
+	"prodsec/bot/terminal"
+	"prodsec/config"
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools/attached"
+)
+
+// staleAfter is the age of advisories at which doctor calls them a fault.
+const staleAfter = 7 * rules.Day
+
+type doctorCommand struct {
+	JSON bool `name:"json" help:"Print the result as JSON."`
+}
+
+func (doctorCommand) Help() string {
+	return "It posts nothing, and does not run the model. Exits 1 if a check fails."
+}
+
+// A doctor goes on after a failure, so that one run shows all that is wrong.
+type doctor struct {
+	world
+	config config.Config
+	checks []card.Check
+}
+
+func (c doctorCommand) Run(ctx context.Context, w world) error {
+	d := doctor{world: w}
+	var err error
+	if d.config, err = config.Load(w.dir, w.getenv); d.add("Settings", "they load", err, "correct that in prodsec.yaml, .env or the environment") {
+		d.examinePolicy()
+		d.examineDatabase(ctx)
+		d.examineSlack(ctx)
+		d.examineModel(ctx)
+		for _, server := range d.config.Servers {
+			d.add("Attached server "+server.Name, "it has the listed tools", attached.Examine(ctx, server),
+				"correct it under mcp_servers in prodsec.yaml; a command gets only the variables under env, so it may need PATH and HOME there")
+		}
+	}
+	diagnosis, mask := card.Diagnosis{Checks: d.checks}, masker(d.config)
+	for i, check := range d.checks {
+		if d.checks[i].Detail = mask(check.Detail); check.State == card.CheckFailed {
+			diagnosis.Failures++
+		}
+	}
+	if err := (terminal.Terminal{Out: w.stdout, JSON: c.JSON}).Print(diagnosis, diagnosis.Card()); err != nil || diagnosis.Failures == 0 {
+		return err
+	}
+	return errNegative
+}
+
+// add notes a check that has passed, or has failed with err, and reports which.
+func (d *doctor) add(name, detail string, err error, fix string) bool {
+	d.checks = append(d.checks, card.Checked(name, detail, err, fix))
+	return err == nil
+}
+
+func (d *doctor) off(name, detail, advice string) {
+	d.checks = append(d.checks, card.Check{Name: name, State: card.CheckOff, Detail: detail, Fix: advice})
+}
+
+func (d *doctor) examinePolicy() {
+	policy, err := d.config.Policy()
+	detail := cmp.Or(d.config.PolicyPath, "the built-in one")
+	if err == nil {
+		detail = fmt.Sprintf("%s, %s, with %d rules", detail, policy.Digest, len(policy.Rules))
+	}
+	d.add("Policy", detail, err, "correct that, and try it with prodsec policy check")
+}
+
+func (d *doctor) examineDatabase(ctx context.Context) {
+	const name = "Database"
+	address := d.config.Database
+	if isAbsent(address) {
+		d.add(name, "", errors.New("there is none at "+address), "run prodsec init, or set PRODSEC_DB")
+		return
+	}
+	var vitals store.Vitals
+	db, err := store.Open(ctx, address, d.now)
+	if err == nil {
+		err = errors.Join(db.Examine(ctx), db.Read(ctx, func(tx *store.Tx) (err error) { vitals, err = tx.Vitals(); return err }), db.Close())
+	}
+	fix := "check its owner, its folder's permissions and the disk's free space; if it is damaged, use prodsec restore"
+	if errors.Is(err, store.ErrNewer) {
+		fix = "upgrade prodsec, or restore a backup from before the upgrade into a new database"
+	} else if config.IsPostgres(address) {
+		fix = "check PRODSEC_DB, that the server is up, and that its user may create tables"
+	}
+	if d.add(name, config.Printable(address), err, fix) {
+		d.examineAdvisories(vitals.LastSync)
+	}
+}
+
+func (d *doctor) examineAdvisories(synced time.Time) {
+	const name, fix = "Advisories", "run prodsec advisories sync, and give it a schedule under advisories in prodsec.yaml"
+	switch age := d.now().Sub(synced); {
+	case synced.IsZero() && d.config.Advisories.Schedule == nil && !d.requiresScan():
+		d.off(name, "never synced, so no SBOM can be assessed", "To have them, "+fix+".")
+	case synced.IsZero():
+		d.add(name, "", errors.New("they have never been synced"), fix)
+	case age > staleAfter:
+		d.add(name, "", fmt.Errorf("the stalest feed was synced %d days ago", age/rules.Day), fix)
+	default:
+		d.add(name, "synced on "+synced.In(d.config.Zone).Format(time.DateOnly), nil, "")
+	}
+}
+
+func (d *doctor) requiresScan() bool {
+	policy, err := d.config.Policy()
+	return err == nil && policy.Findings.RequireScan
+}
+
+func (d *doctor) examineSlack(ctx context.Context) {
+	if !d.config.UsesSlack() {
+		d.off("Slack", "no token is set, so only HTTP is served", "")
+		return
+	}
+	d.checks = append(d.checks, bot.Examine(ctx, d.config, newLog(d.stderr, d.config))...)
+}
+
+func (d *doctor) examineModel(ctx context.Context) {
+	const name, orOff = "Model", "Or set OLLAMA_MODEL=none."
+	settings := d.config.Ollama
+	if settings.Model == "" {
+		d.off(name, "turned off, so only plain questions are answered", "")
+		return
+	}
+	model, err := agent.NewModel(settings.Host, settings.Model, newLog(d.stderr, d.config))
+	fix := "correct OLLAMA_HOST. " + orOff
+	if err == nil {
+		ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+		defer cancel()
+		if trouble := model.Examine(ctx); trouble != nil {
+			cause, advice, _ := strings.Cut(trouble.Message, " An admin can ")
+			err, fix = errors.New(cause), cmp.Or(advice, "check OLLAMA_HOST and OLLAMA_MODEL.")+"  "+orOff
+		}
+	}
+	d.add(name, settings.Model+" is local and can call tools", err, fix)
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"prodsec/store"
+	"prodsec/tools/assessment/assessmenttest"
+)
+
+// A process is serve as a program of its own, on the real clock.
+type process struct {
+	*exec.Cmd
+	wait func() error
+}
+
+// start runs serve from the given binary. "prodsec" is this test binary, which then runs main.
+func (o *office) start(binary string) process {
+	o.tb.Helper()
+	cmd := exec.Command(binary, "serve")
+	cmd.Dir, cmd.Stderr, cmd.Env = o.dir, &o.log, []string{"GORACE=atexit_sleep_ms=0 halt_on_error=1"}
+	for name, value := range o.env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	if err := cmd.Start(); err != nil {
+		o.tb.Fatal(err)
+	}
+	p := process{cmd, sync.OnceValue(cmd.Wait)}
+	o.tb.Cleanup(p.kill)
+	return p
+}
+
+func (p process) kill() {
+	_ = p.Process.Kill() // it may have ended already
+	_ = p.wait()
+}
+
+func (p process) terminate() error {
+	if err := p.Process.Signal(syscall.SIGTERM); err != nil {
+		return err
+	}
+	return p.wait()
+}
+
+// onRealClock sets the office's clock to the processes', less the given time.
+func (o *office) onRealClock(behind time.Duration) *office {
+	o.Advance(o.opened.Sub(assessmenttest.Start) - behind)
+	return o
+}
+
+// drain waits until no job is left.
+func (o *office) drain() {
+	o.tb.Helper()
+	o.waitFor("the queues to empty", func() bool {
+		var vitals store.Vitals
+		err := o.database().Read(o.tb.Context(), func(tx *store.Tx) (err error) { vitals, err = tx.Vitals(); return err })
+		return err == nil && !slices.ContainsFunc(vitals.Queues, func(q store.QueueVitals) bool { return q.Waiting > 0 })
+	})
+}

@@ -1,0 +1,141 @@
+package store
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"prodsec/store/storetest"
+)
+
+func TestNewerDatabaseIsRefusedUntouched(t *testing.T) {
+	f, path := open(t), filepath.Join(t.TempDir(), "copy.db")
+	newer := func(tx *Tx) error {
+		return tx.exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
+	}
+	file := openSQLite(t)
+	must(t, errors.Join(f.Write(t.Context(), newer), file.Write(t.Context(), newer), file.Backup(t.Context(), path)))
+	before, err := os.ReadFile(path)
+	must(t, err)
+	for _, address := range []string{f.path, path} {
+		if _, err := Open(t.Context(), address, time.Now); !errors.Is(err, ErrNewer) {
+			t.Errorf("got %v", err)
+		}
+	}
+	if err := open(t).Restore(t.Context(), path, AuditRecord{}); !errors.Is(err, ErrNewer) {
+		t.Errorf("restore: %v", err)
+	}
+	if after, _ := os.ReadFile(path); !bytes.Equal(before, after) {
+		t.Error("the file has changed")
+	}
+}
+
+func TestReplicasCanMigrateAtOneMoment(t *testing.T) {
+	if !storetest.OnPostgres() {
+		t.Skip("PRODSEC_TEST_POSTGRES is not set")
+	}
+	address := storetest.Address(t)
+	var replicas sync.WaitGroup
+	for range 3 {
+		replicas.Go(func() {
+			db, err := Open(t.Context(), address, time.Now)
+			if err == nil {
+				err = errors.Join(db.Audit(t.Context(), AuditRecord{}), db.Close())
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	replicas.Wait()
+}
+
+// rowsOf gives every row of the tables, as text.
+func rowsOf(t *testing.T, db *DB, tables []table) (rows []string) {
+	t.Helper()
+	must(t, db.Read(t.Context(), func(tx *Tx) (err error) {
+		for _, table := range tables {
+			row := make([]any, len(table.types))
+			for i, declared := range table.types {
+				row[i] = holder(declared)
+			}
+			err = errors.Join(err, tx.each(`SELECT `+strings.Join(table.columns, ", ")+` FROM `+table.name, nil, row, func() {
+				text := table.name
+				for _, held := range row {
+					text += fmt.Sprintf(" %#v", valueOf(held))
+				}
+				rows = append(rows, text)
+			}))
+		}
+		return err
+	}))
+	return rows
+}
+
+// earlier unpacks a database that the program wrote when this was its latest schema: the sample data
+// and, as far as it could then, typed evidence about a kraken, a file, an SBOM, a triage and a chat.
+func earlier(t *testing.T, version int) string {
+	t.Helper()
+	packed, err := os.ReadFile(fmt.Sprintf("testdata/schema-%d.db.gz", version))
+	must(t, err)
+	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
+	must(t, err)
+	content, err := io.ReadAll(unpacker)
+	path := filepath.Join(t.TempDir(), "earlier.db")
+	must(t, errors.Join(err, os.WriteFile(path, content, 0o600)))
+	return path
+}
+
+// TestEveryEarlierSchemaOpensWhole also takes each through a restore and a backup, which on PostgreSQL is a trip there and back.
+func TestEveryEarlierSchemaOpensWhole(t *testing.T) {
+	all, err := fs.Glob(migrations, "migrations/*.sql")
+	must(t, err)
+	for version := 1; version < len(all); version++ {
+		t.Run(fmt.Sprint(version), func(t *testing.T) {
+			t.Parallel()
+			path, ctx := earlier(t, version), t.Context()
+			var tables []table
+			asStored := &DB{clock: time.Now}
+			must(t, asStored.openSQLite(path))
+			must(t, asStored.Read(ctx, func(tx *Tx) (err error) { tables, err = tx.tables(); return err }))
+			stored := rowsOf(t, asStored, tables)
+			must(t, asStored.Close())
+
+			restored, backup := open(t), filepath.Join(t.TempDir(), "backup.db")
+			must(t, restored.Restore(ctx, path, AuditRecord{}))
+			must(t, restored.Backup(ctx, backup))
+			if err := restored.Restore(ctx, path, AuditRecord{}); !errors.Is(err, ErrNotEmpty) {
+				t.Errorf("a second restore: %v", err)
+			}
+			for way, f := range map[string]*fixture{"in place": openAt(t, path), "restored": restored, "backed up": openAt(t, backup)} {
+				now := rowsOf(t, f.DB, tables)
+				for _, row := range stored {
+					if !slices.Contains(now, row) {
+						t.Fatalf("%s, it lacks %.300s", way, row)
+					}
+				}
+				must(t, f.Read(ctx, func(tx *Tx) error {
+					products, _, err := tx.Products("", Page{})
+					found, _, searchErr := tx.SearchDocuments([]string{"kraken"}, []Shelf{AllEvidence})
+					var head Head
+					logErr := tx.AuditLog(func(r AuditRecord) { head = Head{head.Seq + 1, r.HashAfter(head.Hash)} })
+					last, headErr := tx.Head()
+					if len(products) != 10 || len(products[0].Assessment.Evidence) < 4 || len(found) != min(version-1, 1) || head != last {
+						t.Errorf("%s: %d products, %d documents, and the chain ends in %v, not %v", way, len(products), len(found), head, last)
+					}
+					return errors.Join(err, searchErr, logErr, headErr)
+				}))
+			}
+		})
+	}
+}
