@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"prodsec/agent"
@@ -65,11 +66,15 @@ func (b *Bot) onInteraction(ctx context.Context, i interaction, ack acker) error
 		ack(nil)
 		return nil
 	}
-	ack(nil)
+	// The rest change nothing. Each is acknowledged once its outcome is shown or stored, or else when time runs out.
+	acknowledge := sync.OnceFunc(func() { ack(nil) })
+	defer acknowledge()
+	defer time.AfterFunc(ackBudget, acknowledge).Stop()
 	switch {
 	case b.answered.swap(id, true):
 		return nil
 	case intent.Form != "":
+		acknowledge() // its trigger would not outlive a restart
 		return b.openForm(ctx, id, i.TriggerID, i.surface(), intent)
 	default:
 		return b.onReadClick(ctx, id, i, intent)

@@ -116,6 +116,7 @@ func (b *Bot) finishForm(ctx context.Context, view blockkit.View, e errand, o ou
 	case e.On.ViewID == "":
 		ack(nil)
 	case !ack(slack.NewUpdateViewSubmissionResponse(new(blockkit.Modal(o.cards...)))):
+		defer ack(nil)
 		return b.outbox.send(ctx, e.Once, address{Asker: e.On.To.Asker}, o.cards...)
 	}
 	return nil

@@ -99,15 +99,31 @@ func (o *outbox) deliver(ctx context.Context, job store.Job[post]) error {
 	if time.Since(p.Queued) > maxPostAge {
 		return fmt.Errorf("%w: it is out of date", store.ErrPermanent)
 	}
+	// A post that goes private becomes a job of its own, so that no later try can also post it for all.
+	asPrivate := job.ID + ":private"
+	if job.Try > 1 && posts.Has(ctx, o.db, asPrivate) {
+		return nil
+	}
 	to, err := o.route(ctx, p.To, job.Try)
+	if err == nil && to.Private && !p.To.Private {
+		return o.send(ctx, asPrivate, to, p.Cards...)
+	}
 	if err == nil {
 		err = o.postParts(ctx, job, to)
 	}
 	switch {
-	case err == nil && p.Baseline != nil:
+	case err != nil:
+		return o.salvage(ctx, job, to, err)
+	case p.Baseline != nil:
 		return o.db.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(*p.Baseline) })
-	case err == nil:
+	default:
 		return nil
+	}
+}
+
+// salvage decides what becomes of a post that has failed.
+func (o *outbox) salvage(ctx context.Context, job store.Job[post], to address, err error) error {
+	switch p := job.Payload; {
 	case errors.Is(err, errInDoubt) && to.Asker != "" && !to.Direct:
 		return o.send(ctx, job.ID+":doubt", address{Asker: to.Asker}, card.Notice(card.Warning,
 			"Slack did not confirm that my last reply to you arrived. If you did not see it, please ask again, or look at my Home tab."))

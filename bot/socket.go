@@ -35,7 +35,7 @@ type envelope struct {
 	Payload json.RawMessage `json:"payload"`
 }
 
-// An acker acknowledges an envelope, with a payload or nil, and reports whether the payload went with it.
+// An acker acknowledges an envelope, with a payload or nil, and reports whether it has. With a payload that is too large, it has not.
 type acker func(payload any) bool
 
 // listen receives envelopes until ctx ends. The loop itself never waits on
@@ -121,11 +121,7 @@ func (b *Bot) unwrap(event socketmode.Event) (e envelope, err error) {
 func (b *Bot) ack(ctx context.Context, socket *socketmode.Client, id string, payload any) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	err := socket.AckCtx(ctx, id, payload)
-	if err != nil && payload != nil { // it was too large
-		_ = socket.AckCtx(ctx, id, nil)
-	}
-	return err == nil
+	return socket.AckCtx(ctx, id, payload) == nil
 }
 
 func (b *Bot) handle(ctx context.Context, e envelope, ack acker) {

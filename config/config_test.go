@@ -119,12 +119,12 @@ func TestDailyScheduleIsDueOnceADayThroughClockChanges(t *testing.T) {
 
 func TestAddresses(t *testing.T) {
 	for given, want := range map[string]string{"8080": "127.0.0.1:8080", ":8080": "127.0.0.1:8080", "0.0.0.0:80": "0.0.0.0:80", "[::1]:80": "[::1]:80", "off": "", "web": "", "99999": ""} {
-		if c, err := Load(t.TempDir(), func(name string) string { return map[string]string{"PRODSEC_HTTP": given}[name] }); c.HTTP != want || (err != nil) != (want == "" && given != "off") {
+		if c, err := config.Load(t.TempDir(), func(name string) string { return map[string]string{"PRODSEC_HTTP": given}[name] }); c.HTTP != want || (err != nil) != (want == "" && given != "off") {
 			t.Errorf("%s: got %q, %v", given, c.HTTP, err)
 		}
 	}
 	for _, address := range []string{"postgres://u:hunter2@db/x", "postgres://db/x?password=hunter2", "postgres://u:hunter2/x@db/x", "postgres://u:2/hunter2@db/x"} {
-		if got := Printable(address); strings.Contains(got, "hunter2") {
+		if got := config.Printable(address); strings.Contains(got, "hunter2") {
 			t.Errorf("%s is shown as %s", address, got)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
@@ -29,6 +30,15 @@ func (db *DB) openPostgres(address string) error {
 	settings.RuntimeParams["application_name"] = cmp.Or(settings.RuntimeParams["application_name"], "prodsec")
 	db.writer, db.reader = newPool(stdlib.OpenDB(*settings), 1, beginWrite), newPool(stdlib.OpenDB(*settings), readers, beginRead)
 	return nil
+}
+
+// IsAway reports whether err means that PostgreSQL is down or starting, and not that it has refused the address.
+func IsAway(err error) bool {
+	const operatorIntervention = "57"
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return strings.HasPrefix(refusal.Code, operatorIntervention)
+	}
+	return errors.As(err, new(*pgconn.ConnectError))
 }
 
 // alone runs fn while no other replica is migrating.

@@ -1,6 +1,7 @@
 package slacktest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -97,11 +98,12 @@ func (s *Server) serveUnknown(w http.ResponseWriter, r *http.Request) {
 // readArgs gives a call's arguments the same shape whether they came as JSON,
 // as a form or in the query.
 func readArgs(r *http.Request) (object, error) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		panic(http.ErrAbortHandler) // its sender has died, so the call was never made
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
 	if strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
-		body, err := io.ReadAll(r.Body)
-		if err != nil {
-			return nil, err
-		}
 		if text := string(body); text == "" || text == "null" {
 			return object{}, nil
 		}

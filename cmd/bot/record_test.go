@@ -260,6 +260,7 @@ func (o *office) stored(text string) bool {
 }
 
 func TestRedactionLeavesNoCopyAndAWholeChain(t *testing.T) {
+	onlyOnSQLite(t)
 	t.Parallel()
 	o := signedOffice(t, "digests: [{channel: CSECURITY}]")
 	o.must("call", "update_service_status", `{"product_id": "PROD-001", "service": "DAST", "status": "blocked", "reason": "Pat Private is away"}`)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -15,6 +16,7 @@ import (
 	"prodsec/bot/digest"
 	"prodsec/bot/httpapi"
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 )
 
@@ -24,11 +26,25 @@ func (serveCommand) Help() string {
 	return "Slack needs SLACK_BOT_TOKEN and SLACK_APP_TOKEN, and HTTP needs PRODSEC_HTTP, in .env or the environment. Stops cleanly on Ctrl-C or SIGTERM."
 }
 
+// Run waits up to a minute for a database that is away when it starts.
 func (serveCommand) Run(ctx context.Context, w world) error {
-	return acting{}.with(ctx, w, func(ctx context.Context, a *app) error {
-		// Nothing that comes from outside may ever run as the operator.
-		return a.serve(tools.WithCaller(ctx, tools.Caller{}))
-	})
+	for tries := 1; ; tries++ {
+		err := acting{}.with(ctx, w, func(ctx context.Context, a *app) error {
+			// Nothing that comes from outside may ever run as the operator.
+			return a.serve(tools.WithCaller(ctx, tools.Caller{}))
+		})
+		if !store.IsAway(err) || tries == 60 {
+			return err
+		}
+		if tries == 1 {
+			w.sayf("Waiting for the database.")
+		}
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return nil
+		}
+	}
 }
 
 func (a *app) serve(ctx context.Context) (err error) {
