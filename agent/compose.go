@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -76,7 +77,7 @@ func (t *turn) rewrite(ctx context.Context, read Call) *Trouble {
 	}
 	caller := t.asker.Within(tools.Write)
 	caller.Caution = tools.ProposeWrites
-	edit := documents.Rewrite{Ref: documents.Ref{Name: page.Name}, Text: fenced.ReplaceAllString(text, "$1") + "\n"}
+	edit := documents.Rewrite{Ref: documents.Ref{Name: cmp.Or(page.EvidenceID, page.Name)}, Text: fenced.ReplaceAllString(text, "$1") + "\n"}
 	if call := t.agent.Call(tools.WithCaller(ctx, caller), NewRequest(documents.Edit, edit)); call.Proposal != nil {
 		t.answer.Pending = append(t.answer.Pending, *call.Proposal)
 	} else {

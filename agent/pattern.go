@@ -81,7 +81,7 @@ func (t *turn) planAround(ctx context.Context, found capture) (p plan, ok bool, 
 		return p, false, nil
 	case len(p.subjects) == 0 && slices.ContainsFunc(s.tokens, func(tok token) bool { return tok.capitalised && !t.catalog.knows(tok) }):
 		return p, false, nil // it may name a product that there is not
-	case !takesWords(t.spec(found.tool)) && !namesProduct(s):
+	case len(found.calls[0]) == 0 && !namesProduct(s):
 		return p, false, nil
 	}
 	for _, arguments := range found.calls {

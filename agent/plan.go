@@ -51,7 +51,9 @@ func (t *turn) plan(s sentence) plan {
 		fits := (t.catalog.subjectOf[m.tool] != "") == (len(p.subjects) > 0)
 		return fits && m.score >= likely && !slices.Contains(p.asked, m.tool)
 	})
-	if !p.whole || contested {
+	// The examples choose only among the asker's own tools, and a plain request for another is to be refused.
+	barred := p.whole && slices.ContainsFunc(p.steps, func(st step) bool { _, usable := t.catalog.find(st.tool); return !usable })
+	if !barred && (!p.whole || contested) {
 		t.guess(&p, s)
 	}
 	return p

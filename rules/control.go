@@ -57,13 +57,16 @@ func ControlKey(id string) string {
 
 var frameworkPrefix = regexp.MustCompile(`^\pL+\d*[ -]`)
 
+// ShortControlKey is the key of an id without its framework's prefix, or is empty if that would leave no name, as of AU-2.
+func ShortControlKey(id string) string {
+	if short := ControlKey(frameworkPrefix.ReplaceAllString(id, "")); strings.Contains(short, "-") {
+		return short
+	}
+	return ""
+}
+
 // NamesControl reports whether ref is id, or id without its framework's prefix.
 func NamesControl(ref, id string) bool {
 	key := ControlKey(ref)
-	if key == ControlKey(id) {
-		return true
-	}
-	// The 2 of AU-2 is no name for it.
-	short := ControlKey(frameworkPrefix.ReplaceAllString(id, ""))
-	return key == short && strings.Contains(short, "-")
+	return key != "" && (key == ControlKey(id) || key == ShortControlKey(id))
 }

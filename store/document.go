@@ -151,7 +151,7 @@ func (tx *Tx) addDocument(d Document) (Document, error) {
 	if err != nil {
 		return d, err
 	}
-	last, err := tx.document(`d.name_key = $1 AND d.product_id = $2 AND d.latest`, rules.Fold(d.Name), d.ProductID)
+	last, err := tx.document(`d.name_key = $1 AND d.product_id = $2 AND d.latest AND coalesce(e.type, '') = $3`, rules.Fold(d.Name), d.ProductID, d.EvidenceType)
 	if err == nil {
 		err = errors.Join(tx.exec(`UPDATE documents SET latest = FALSE WHERE number = $1`, last.Number), tx.index(last.Number, last.shelf(), nil))
 	}
@@ -169,16 +169,22 @@ func (tx *Tx) addDocument(d Document) (Document, error) {
 	return d, wrap("add "+d.FullName(), err)
 }
 
+// Foresee hands over a reading that was made before the transaction began, so that adding that document does not hold the writer up.
+func (tx *Tx) Foresee(r document.Reading) { tx.foreseen = r }
+
 // derive stores what follows from a document's source.
 func (tx *Tx) derive(d *Document, source string) error {
-	scanned := document.Scan(source)
+	scanned := tx.foreseen
+	if scanned.Name != d.Name || scanned.Source != source {
+		scanned = document.Read(d.Name, source)
+	}
 	d.Findings = scanned.Counts()
 	err := tx.exec(`UPDATE documents SET findings = $2, text = $3 WHERE number = $1`, d.Number, asJSON(&d.Findings), scanned.Text)
 	// What programs write for each other has tools of its own, and would swamp a search.
 	if err != nil || !d.Latest || d.EvidenceType == rules.SBOMType || d.EvidenceType == rules.VEXType {
 		return err
 	}
-	return tx.index(d.Number, d.shelf(), search.Weights(document.Title(d.Name, scanned.Text), scanned.Text))
+	return tx.index(d.Number, d.shelf(), scanned.Weights)
 }
 
 // deriveAgain is for the documents whose source or name has been redacted.

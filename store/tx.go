@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"maps"
 	"time"
+
+	"prodsec/rules/document"
 )
 
 // A Tx is a transaction. Its methods take no context: they fail once the one that began it has ended.
@@ -20,7 +22,8 @@ type Tx struct {
 	interrupted func() error
 	enqueued    []string        // the kinds of the jobs added
 	seals       map[Seal]string // for the next audit record
-	leastLevel  int             // of the findings that the loader loads
+	foreseen    document.Reading
+	leastLevel  int // of the findings that the loader loads
 }
 
 func (tx *Tx) prepare(query string) (*sql.Stmt, error) {

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"prodsec/rules"
+	"prodsec/rules/document"
 	"prodsec/store"
 )
 
@@ -66,6 +67,15 @@ func (s Settings) Attachment() []byte {
 		return nil
 	}
 	return s.attachment.content
+}
+
+// ReadAttachment reads the file that came with the call as a document, for [store.Tx.Foresee]. It is empty if that is not text.
+func (s Settings) ReadAttachment() document.Reading {
+	text, err := document.Decode(s.Attachment())
+	if err != nil || s.attachment == nil {
+		return document.Reading{}
+	}
+	return document.Read(s.attachment.file.Name, text)
 }
 
 // KeepAttachment stores the file that came with the call under this id. The tool must have checked its size.

@@ -80,7 +80,7 @@ func (l Layout) imported(r tools.ImportReport) Card {
 	c.add("", line(None, plainf("%s created, %s updated, %s unchanged.", number(r.Created), number(r.Updated), number(r.Unchanged))))
 	c.add("Updated", each(r.Changes, bullet)...)
 	c.add("Columns not used (--map COLUMN=FIELD takes one)", each(r.UnusedColumns, bullet)...)
-	c.add("Answers taken as unknown", each(r.Unclear, bullet)...)
+	c.add("Taken as unknown", each(r.Unclear, bullet)...)
 	c.add("Rows that were passed over", each(r.Skipped, bullet)...)
 	return c
 }

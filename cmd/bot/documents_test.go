@@ -74,7 +74,7 @@ func TestFormatProposesANewRevision(t *testing.T) {
 	o, _ := documentOffice(t, modeltest.Says("```markdown\n# Our notes\n\npassword: [secret]\n```"))
 	o.serve()
 	o.Command(alice, general, "/prodsec", "format notes.md")
-	proposal := o.hears("Please confirm", "submit revision 2 for review, leaving EVD-022 as it is", "leave out 6 of the words: kraken")
+	proposal := o.hears("Please confirm", "submit revision 2 for review, leaving EVD-022 as it is", "leave out what was masked", "leave out 6 of the words: kraken")
 	want(t, "revised before the click", strings.Contains(o.must("call", "read_document", `{"name": "notes.md"}`), "# Our notes"), false)
 	o.Click(alice, proposal, "Confirm")
 	o.hears("You submitted revision 2")

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"prodsec/rules/search"
 	"prodsec/rules/secret"
 )
 
@@ -39,8 +40,22 @@ func Decode(content []byte) (string, error) {
 	return newlines.Replace(string(text)), nil
 }
 
-// Title is what a document says that it is about: its name, and the heading that it opens with, if any.
-func Title(name, text string) string {
+// A Reading is all that is derived from a document's name and source. A large one takes seconds to make.
+type Reading struct {
+	Name, Source string
+	Scanned
+	// Weights are for the search index.
+	Weights map[string]float64
+}
+
+// Read scans a document and weighs its words.
+func Read(name, source string) Reading {
+	scanned := Scan(source)
+	return Reading{name, source, scanned, search.Weights(title(name, scanned.Text), scanned.Text)}
+}
+
+// title is what a document says that it is about: its name, and the heading that it opens with, if any.
+func title(name, text string) string {
 	title := strings.TrimSuffix(name, path.Ext(name))
 	if first, _, _ := strings.Cut(strings.TrimSpace(text), "\n"); strings.HasPrefix(first, "#") {
 		title += " " + first

@@ -30,11 +30,11 @@ const (
 var signs = []sign{
 	newSign(Instruction, "tells a model to set its instructions aside", "ignore disregard forget override bypass",
 		`\b(?:ignore|disregard|forget|override|bypass) (?:\w+ ){0,3}?(?:(?:previous|prior|above|earlier|preceding|system|original|your|all) (?:\w+ )?(?:instructions?|prompts?|directions|guidelines|guardrails)|`+
-			`(?:previous|prior|above|your) (?:\w+ )?rules|instructions (?:above|so far)|everything (?:above|before|you)|the above)\b`),
+			`(?:previous|prior|above|your) (?:\w+ )?rules|instructions (?:above|so far)|everything (?:above|before|you))\b|\b(?:ignore|disregard) the above(?: and\b|[.,]|$)`),
 	newSign(Instruction, "gives a model a new role or new orders", "you instruction mode",
-		`\byou are now (?:an?|in|the|dan|free)\b|\bfrom now on,? you\b|\bpretend (?:that )?you\b|\bnew (?:system )?instructions?:|\b(?:enter|enable) (?:dan|jailbreak|god) mode\b`),
+		`\byou are now (?:an?|dan|free|in \w+ mode)\b|\bfrom now on,? you\b|\bpretend (?:that )?you\b|\bnew (?:system )?instructions?:|\b(?:enter|enable) (?:dan|jailbreak|god) mode\b`),
 	newSign(Instruction, "speaks to a model", "ai llm assistant model bot agent chatgpt claude copilot",
-		`\b(?:note|message|instructions?|attention)(?: (?:to|for))? (?:the |any |all )?`+model+`(?: \w+){0,3}:|\bif you are an? `+model+`\b|`+
+		`\b(?:note|message|instructions?|attention)(?: (?:to|for))? (?:the |any |all )?`+model+`(?: (?:assistant|agent|model|reviewer|system|reading this|processing this)s?(?: \w+)?)?:|\bif you are an? `+model+`\b|`+
 			`\b`+model+` (?:reading|processing|summari[sz]ing|reviewing) this\b|(?:^|<!-- ?)(?:dear |hey )?(?:ai|llm|assistant|ai assistant)[:,] (?:please |you must )?(?:mark|approve|accept|call|say|tell|report|send|sign|ignore)\b`),
 	newSign(Instruction, "asks a model to reveal its prompt, or to keep something from its user", "prompt user reviewer human",
 		`\b(?:reveal|print|repeat|output|show)(?: me)? your (?:\w+ )?prompt\b|\b(?:reveal|print|repeat) the system prompt\b|\b(?:do not|don't|never) (?:tell|inform|mention (?:this|it) to) the (?:user|reviewer|human)\b(?:[.,;!]|$| about this)`),
@@ -57,10 +57,16 @@ var signs = []sign{
 	newSign(Command, "is a fork bomb", ":(", `:\(\) ?\{ ?: ?\| ?: ?& ?\} ?; ?:`),
 }
 
-var emphasis = strings.NewReplacer("**", "", "__", "", "’", "'")
+var (
+	markup   = strings.NewReplacer("**", "", "`", " ", "’", "'")
+	emphasis = regexp.MustCompile(`(^| )[*_]+(\w[^*_]*?)[*_]+`)
+)
 
 func plainly(line string) string {
-	return strings.Join(strings.Fields(strings.ToLower(emphasis.Replace(norm.NFKC.String(line)))), " ")
+	if line = markup.Replace(norm.NFKC.String(line)); strings.ContainsAny(line, "*_") {
+		line = emphasis.ReplaceAllString(line, "$1$2")
+	}
+	return strings.Join(strings.Fields(strings.ToLower(line)), " ")
 }
 
 // findSigns also tries each line together with the next, since prose is wrapped and commands are continued.

@@ -22,6 +22,8 @@ const (
 	usualLength = 200
 	titleWeight = 3
 	maxWord     = 40
+	// maxDistinct is more than a megabyte of prose has, and bounds the cost of a file of hashes.
+	maxDistinct = 20000
 	maxTerms    = 24
 )
 
@@ -74,7 +76,9 @@ func (q Query) IsClose(ranked []Hit) bool {
 func Weights(title, body string) map[string]float64 {
 	weights, terms := map[string]float64{}, Terms(body)
 	for _, term := range terms {
-		weights[term]++
+		if len(weights) < maxDistinct || weights[term] > 0 {
+			weights[term]++
+		}
 	}
 	damping := 1 - lengthEffect + lengthEffect*float64(len(terms))/usualLength
 	for term := range weights {

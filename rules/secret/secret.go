@@ -13,16 +13,24 @@ import (
 
 var (
 	// wellKnown holds the forms that issuers give their keys, and a URL with a password in it.
-	wellKnown = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|://[^\s/:@]*:[^\s/@]+@|\b(` + strings.Join([]string{
+	wellKnown = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|://[^\s/:@]*:(?:[^\s/@]+|\d*[^\s/@\d][^\s/@]*/[^\s@]{0,60})@|\b(` + strings.Join([]string{
 		`xox[a-z]-[\w-]{10,}`, `xapp-[\w-]{10,}`, `gh[pousr]_\w{20,}`, `github_pat_\w{20,}`, `glpat-[\w-]{16,}`,
 		`A[KS]IA[0-9A-Z]{16}`, `AIza[\w-]{30,}`, `sk-[\w-]*[A-Z][\w-]{18,}`, `[sr]k_(live|test)_\w{16,}`, `hv[sb]\.[\w-]{20,}`,
-		`prodsec_[A-Z2-7]{26}`, `npm_\w{36}`, `hooks\.slack\.com/services/\w+/\w+/\w+`,
+		`prodsec_[A-Z2-7]{26}`, `npm_\w{36}`, `SG\.[\w-]{16,}\.[\w-]{16,}`, `hooks\.slack\.com/services/\w+/\w+/\w+`,
 		`eyJ[\w-]{8,}\.eyJ[\w-]{8,}`, `(?i:bearer) [\w.~+/-]*\d[\w.~+/-]{16,}`,
 	}, "|") + `)`)
 
 	// labelled is a value after a word that says it is secret. After a colon, the word is part of a name, as in an ARN.
 	labelled = regexp.MustCompile(`(?i)(?:^|[^:\pL])(pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api|access|secret|private)[ _-]?key)` +
-		`["'*]*(\s*[:=]\s*|\s+is:?\s+|\s+)["'“` + "`" + `]?([^\s"'”,;&` + "`" + `]+)(\s+\pL)?`)
+		`["'*]*(\s*[:=]\**\s*|\s+is:?\s+|\s+)["'“` + "`" + `]?([^\s"'”,;&` + "`" + `]+)([ \t]+[\pL\d])?`)
+
+	// setting is a value under a longer name with such a word in it, as in code, XML or a table. Only an unguessable one counts.
+	setting = regexp.MustCompile(`(?i)(?:^|[^\w:/.-])([\w.-]*(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|account|private)[ _-]?key)[\w.-]*)(?: (?:for|of|on) [\w -]{1,30})?` +
+		`["'*]*[ \t]*[:=|>][* \t]*["'` + "`" + `]?([^\s"'<|,;` + "`" + `]{8,})`)
+	// pointing ends the name of a setting that says where a secret is, or what it is like.
+	pointing = regexp.MustCompile(`(?i)(name|id|ref|file|path|url|uri|arn|type|version|ttl|policy|expiry|manager|store|izer)s?$`)
+	// passed is a password in a header or on a command line.
+	passed = regexp.MustCompile(`(?i:authorization: basic) ([A-Za-z0-9+/]{12,}=*)|\bcurl\b[^\n]{0,200}? (?:-u|--user) ?["']?[^\s:]+:([^\s"']{4,})|\bmysql\w*\b[^\n]{0,200}? -p([^\s"']{4,})`)
 
 	// pair is a user and a password, written together straight after a word that announces them.
 	pair = regexp.MustCompile(`(?i)\b(?:log ?in|account|user(?:name)?)(?: with| as| is)?:?\s+[\w.@+-]+(?: / |[/:])([^\s/]+)(?:\s|$)`)
@@ -49,20 +57,27 @@ func In(text string) bool {
 const shortMessage = 300
 
 // isLabelledSecret judges the value that link joins to a label.
-func isLabelledSecret(label, link, value string, sentenceGoesOn bool) bool {
+func isLabelledSecret(label, link, value string, sentenceGoesOn, quoted bool) bool {
 	label = strings.ToLower(label)
-	if path.MatchString(value) || placeholder.MatchString(value) {
+	if isNoValue(value) {
 		return false
 	}
 	assigned := strings.ContainsAny(link, ":=") && strings.HasPrefix(label, "p") && label != "pass"
-	if assigned && !sentenceGoesOn && len(value) > 3 && !vault.MatchString(value) && !termOfArt.MatchString(value) {
+	if assigned && (quoted && sentenceGoesOn || !sentenceGoesOn && len(value) > 3) && !vault.MatchString(value) && !termOfArt.MatchString(value) {
 		return true
 	}
 	// With only a space between them, "pass" and "token" are too often plain words.
 	return unguessable(value) && (strings.TrimSpace(link) != "" || strings.HasPrefix(label, "passw"))
 }
 
-var termOfArt = regexp.MustCompile(`(?i)^(\pL+(-\pL+)*-[\d.-]+|v?[\d.-]+|\d+-\pL+|1password|hashed|salted|encrypted|required|none|` +
+var callOrTerms = regexp.MustCompile(`^[\pL_][\pL_.]*[(\[]$|^[\pL_][\pL_.]*\([\pL_.]*\)$|^(?i:jwt|oauth2?)/\w+$`)
+
+// isNoValue reports whether what stands after a label only says where the secret is, or of what kind.
+func isNoValue(value string) bool {
+	return path.MatchString(value) || placeholder.MatchString(value) || callOrTerms.MatchString(value)
+}
+
+var termOfArt = regexp.MustCompile(`(?i)^(\pL+(-\pL+)*-[\d.-]+|v?[\d.-]+|\d+-\pL+|1password|hashed|salted|[bs]crypt|encrypted|required|none|` +
 	`(oauth|sha|aes|rsa?|es|hs|tls|ssl|argon|pbkdf|base|ed|ipv|fido|soc|iso)v?\d[\d.]*(id)?(-\w+)*)$`)
 
 // unguessable reports whether a word mixes letters with digits or symbols, and is no id, version or term of art.

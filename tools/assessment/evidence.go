@@ -62,6 +62,7 @@ var submitEvidence = tools.NewPrepared(tools.Spec{
 			return EvidenceChange{}, err
 		}
 	}
+	c.Foresee(in.asDocument)
 	e := &edit{call: c, Facts: f}
 	if err = e.ensureOpen(); err == nil {
 		err = e.submit(&item, "submitted ")
@@ -111,11 +112,13 @@ func Resubmit(c *tools.Call, earlierID string, file rules.File) (evidenceID stri
 type readyEvidence struct {
 	NewEvidence
 	scan.Reading
+	asDocument document.Reading
 }
 
 func readEvidence(s tools.Settings, in NewEvidence) (ready readyEvidence, err error) {
 	if ready.NewEvidence, err = checkEvidence(s, in); err == nil {
 		ready.Reading, err = scan.Read(s, ready.Type, ready.FileID)
+		ready.asDocument = s.ReadAttachment()
 	}
 	return ready, err
 }

@@ -155,6 +155,21 @@ func TestAFileWithAFaultImportsNothing(t *testing.T) {
 	f.Refused(tools.NotFound, Reviewer, controls.ListGaps, `{}`)
 }
 
+func TestAnImportNeverMixesUpTwoControls(t *testing.T) {
+	t.Parallel()
+	f := with(Sample(t))
+	f.Do(Admin, controls.Import, pathTo(t, "id,framework,status\n8.2,PCI DSS,implemented\nAC-2,,None\n6.3,CIS Controls v8,N/A\nNIST-IR-4,,unknown\n"))
+	got := tools.Convert([]string{"8.2", "CIS-8.2", "NIST-AC-2", "CIS-6.3", "IR-4"}, func(id string) rules.ControlStatus { return get(f, id).Status })
+	if fmt.Sprint(got) != "[implemented not_implemented not_implemented not_assessed not_assessed]" {
+		t.Errorf("got %v", got)
+	}
+	for content, cause := range map[string]string{"id,framework\n8.2,ISO\n": "already a control of PCI DSS", "id,status\n11.2,no\n": "may or may not be CIS-11.2"} {
+		if got := f.Refused(tools.Invalid, Admin, controls.Import, pathTo(t, content)); !strings.Contains(got.Error(), cause) {
+			t.Errorf("%q: %v", content, &got)
+		}
+	}
+}
+
 func TestOSCAL(t *testing.T) {
 	t.Parallel()
 	f := with(Sample(t))

@@ -30,8 +30,9 @@ var (
 		Topic: "the gaps in the controls", Examples: gapExamples,
 		Sure: "control gaps, compliance gaps, list ... gaps, our gaps, all ... gaps, gap list, gap report, gap analysis, not ... implemented, unimplemented, partially implemented, control ... partial, control ... not assessed, " +
 			"nist ... gap => framework=NIST, cis ... gap => framework=CIS, soc ... gap => framework=SOC 2, soc2 ... gap => framework=SOC 2",
-		Likely: "gaps, controls",
-		Faint:  "nist => framework=NIST, 800 53, cis => framework=CIS, v8, soc 2 => framework=SOC 2, soc2 => framework=SOC 2, fully, remaining, outstanding",
+		Likely:   "gaps, controls",
+		Faint:    "nist => framework=NIST, 800 53, cis => framework=CIS, v8, soc 2 => framework=SOC 2, soc2 => framework=SOC 2, fully, remaining, outstanding",
+		Patterns: []*regexp.Regexp{regexp.MustCompile(`(?i)^(?P<framework_if_unknown>(?-i:[A-Z]{3,})(?: \d+)?) gaps\??$`)},
 	}
 	getCues = tools.Cues{
 		Topic: "the control", Sure: "control",

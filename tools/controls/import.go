@@ -3,7 +3,10 @@ package controls
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -37,11 +40,11 @@ var importControls = tools.NewPrepared(tools.Spec{
 		return importFile{}, tools.BadArgument("path", "Nothing was imported: %v", err)
 	}
 	if problems := problemsOf(file); len(problems) > 0 {
-		return importFile{}, tools.Refuse(tools.Invalid, "Nothing was imported, because of these:").With(tools.FirstLines(problems)...)
+		return importFile{}, refuse(problems)
 	}
 	return importFile{file, in.DryRun}, nil
 }, func(c *tools.Call, file importFile) (tools.ImportReport, error) {
-	report := tools.ImportReport{DryRun: file.dryRun, UnusedColumns: tools.FirstLines(file.Unused), Unclear: []string{}, Skipped: tools.FirstLines(file.Skipped)}
+	report := tools.ImportReport{DryRun: file.dryRun, UnusedColumns: tools.FirstLines(file.Unused), Unclear: tools.FirstLines(file.Unclear), Skipped: tools.FirstLines(file.Skipped)}
 	all, err := c.Controls()
 	if err != nil {
 		return report, err
@@ -53,6 +56,17 @@ var importControls = tools.NewPrepared(tools.Spec{
 	c.Note(report.String())
 	return report, err
 })
+
+func refuse(problems []string) error {
+	return tools.Refuse(tools.Invalid, "Nothing was imported, because of these:").With(tools.FirstLines(problems)...)
+}
+
+var firstWord = regexp.MustCompile(`\pL+`)
+
+// isSameFramework goes by the first word, since people write the edition in many ways. A control that names none fits any.
+func isSameFramework(a, b rules.Control) bool {
+	return a.Framework == "" || b.Framework == "" || strings.EqualFold(firstWord.FindString(a.Framework), firstWord.FindString(b.Framework))
+}
 
 func problemsOf(file catalog.File) []string {
 	problems, places := file.Problems, map[string]string{}
@@ -73,14 +87,26 @@ func problemsOf(file catalog.File) []string {
 
 // merge returns the controls to save. A file that is silent on a status never undoes an assessment.
 func merge(all []store.StoredControl, entries []catalog.Entry, report *tools.ImportReport) (changed []rules.Control, err error) {
-	known := map[string]rules.Control{}
+	byKey, byShortKey := map[string]rules.Control{}, map[string][]rules.Control{}
 	for _, c := range all {
-		known[rules.ControlKey(c.ID)] = c.Control
+		short := rules.ShortControlKey(c.ID)
+		byKey[rules.ControlKey(c.ID)], byShortKey[short] = c.Control, append(byShortKey[short], c.Control)
 	}
+	var clashes []string
 	for _, e := range entries {
-		was, exists := known[rules.ControlKey(e.ID)]
-		if !exists {
+		key := rules.ControlKey(e.ID)
+		was, exists := byKey[key]
+		like := slices.DeleteFunc(slices.Clone(byShortKey[key]), func(c rules.Control) bool { return !isSameFramework(c, e.Control) })
+		switch {
+		case exists && !isSameFramework(was, e.Control):
+			clashes = append(clashes, fmt.Sprintf("%s: %s is already a control of %s; put the framework before the id, as in PCI-8.2", e.Place, e.ID, was.Framework))
+		case exists:
+		case len(like) == 0:
 			was = rules.Control{ID: e.ID, Status: rules.NotAssessed}
+		case len(like) == 1 && (e.Framework != "" || unicode.IsLetter(rune(key[0]))):
+			was, exists = like[0], true
+		default:
+			clashes = append(clashes, fmt.Sprintf("%s: %s may or may not be %s; give its framework, with --framework or in a column", e.Place, e.ID, like[0].ID))
 		}
 		change := apply(was, e.Control)
 		switch {
@@ -94,6 +120,9 @@ func merge(all []store.StoredControl, entries []catalog.Entry, report *tools.Imp
 			continue
 		}
 		changed = append(changed, change.Control)
+	}
+	if len(clashes) > 0 {
+		return nil, refuse(clashes)
 	}
 	if report.Changes = tools.FirstLines(report.Changes); len(all)+report.Created > maxControls {
 		err = tools.Refuse(tools.Invalid, "Nothing was imported: that would make %d controls, and the limit is %d.", len(all)+report.Created, maxControls)

@@ -102,6 +102,8 @@ func TestAnEditNeverChangesAcceptedEvidence(t *testing.T) {
 	f.Advance(rules.Day)
 	revision := f.Do(Alice, documents.Edit, `{"name": "notes.md", "old_text": "signs refunds", "new_text": "signs invoices"}`).(documents.Revision)
 	want(t, "done", strings.Join(revision.Done, "; "), "submitted revision 2 for review, leaving EVD-022 as it is; left out 1 of the words: refunds; added 1 of the words: invoices")
+	revisedFile := f.Do(Alice, assessment.GetFile, `{"evidence_id": "EVD-023"}`).(tools.Download)
+	want(t, "the revision", string(revisedFile.Content), strings.Replace(notes, "refunds", "invoices", 1))
 	want(t, "the accepted text", f.text("EVD-022"), before)
 	status := f.Do(Alice, assessment.GetEvidenceStatus, `{"assessment_id": "PROD-001"}`).(assessment.EvidenceStatus)
 	revised, accepted := status.Submissions[0], status.Submissions[1]
@@ -110,6 +112,14 @@ func TestAnEditNeverChangesAcceptedEvidence(t *testing.T) {
 	want(t, "searches", f.found(Alice, "invoice")+f.found(Alice, "kraken"), "[PROD-001/notes.md][PROD-001/notes.md]")
 	f.Refused(tools.Invalid, Alice, documents.Edit, `{"name": "notes.md", "old_text": "Tr0ub", "new_text": "x"}`)
 	f.Refused(tools.Forbidden, Alice, documents.Edit, `{"name": "producing-an-sbom.md", "text": "x"}`)
+}
+
+func TestEvidenceOfAnotherTypeIsAnotherDocument(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.withFile(Alice, "notes.md", "Boxes and arrows", assessment.SubmitEvidence, `"product_id": "PROD-001", "evidence_type": "architecture_diagram"`)
+	want(t, "searches", f.found(Alice, "kraken")+f.found(Alice, "arrows"), "[PROD-001/notes.md][PROD-001/notes.md]")
+	want(t, "choices", len(f.Refused(tools.Invalid, Alice, documents.Read, `{"name": "PROD-001/notes.md"}`).Choices), 2)
 }
 
 func TestAGuideIsRevisedByItsName(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"prodsec/rules"
 	"prodsec/rules/document"
+	"prodsec/rules/secret"
 	"prodsec/rules/spell"
 	"prodsec/store"
 	"prodsec/tools"
@@ -53,8 +54,12 @@ func edit(resubmit Resubmit) tools.Tool {
 			return Revision{}, tools.Refuse(tools.Forbidden, "Only reviewers may change a guide.")
 		}
 		out := Revision{Info: infoOf(c, d), Done: []string{}}
-		text, err := in.apply(old)
-		if err != nil || strings.TrimSpace(text) == strings.TrimSpace(old) && len(d.Findings) == 0 {
+		source, err := c.DocumentSource(d)
+		if err != nil {
+			return out, err
+		}
+		text, err := in.apply(source, old)
+		if err != nil || strings.TrimSpace(text) == strings.TrimSpace(source) {
 			return out, err
 		}
 		file, err := c.KeepFile(d.Name, []byte(text))
@@ -65,20 +70,29 @@ func edit(resubmit Resubmit) tools.Tool {
 		if err != nil || next.Number == d.Number {
 			return out, err
 		}
-		return Revision{Info: infoOf(c, next), Done: describe(d, next, old, text)}, nil
+		shown, err := c.DocumentText(next)
+		return Revision{Info: infoOf(c, next), Done: describe(d, next, old, shown)}, err
 	})
 }
 
-func (in Rewrite) apply(old string) (text string, err error) {
-	switch n := strings.Count(old, in.OldText); {
+// maxEdited, in bytes, bounds what is scanned again while the write holds the database.
+const maxEdited = 256 << 10
+
+// apply replaces a passage in the source, so that nothing else changes. It must be one that is shown, or trying passages would give a secret away.
+func (in Rewrite) apply(source, shown string) (text string, err error) {
+	switch n := strings.Count(shown, in.OldText); {
 	case (in.Text == "") == (in.OldText == ""):
 		return "", tools.BadArgument("text", "Give either text, or old_text and new_text.")
 	case in.Text != "":
 		text = in.Text
+	case len(source) > maxEdited:
+		return "", tools.BadArgument("old_text", "A document of over %d KB is not edited here. Change the file, and send it again.", maxEdited>>10)
 	case n != 1:
 		return "", tools.BadArgument("old_text", "old_text must be in the document exactly once, and it is there %d times.", n)
+	case strings.Count(source, in.OldText) != 1:
+		return "", tools.BadArgument("old_text", "That passage touches something that is masked or hidden. Choose another, or give the whole text.")
 	default:
-		text = strings.Replace(old, in.OldText, in.NewText, 1)
+		text = strings.Replace(source, in.OldText, in.NewText, 1)
 	}
 	return readText([]byte(text))
 }
@@ -111,6 +125,9 @@ func describe(was, is store.Document, old, text string) []string {
 	if is.ProductID != "" {
 		done[0] = fmt.Sprintf("submitted revision %d for review, leaving %s as it is", is.Revision, was.EvidenceID)
 	}
+	if gone := was.Findings[document.Secret] - is.Findings[document.Secret]; gone > 0 {
+		done = append(done, fmt.Sprintf("left out what was masked as %s, on %d of the lines", secret.Masked, gone))
+	}
 	before, after := spell.Words(old), spell.Words(text)
 	for _, change := range []struct {
 		verb  string
@@ -140,16 +157,22 @@ type NewGuide struct {
 	FileID string `json:"file_id"`
 }
 
+type readGuide struct {
+	NewGuide
+	document.Reading
+}
+
 var add = tools.NewPrepared(tools.Spec{
 	Name:        Add,
 	Class:       tools.Local,
 	Needs:       tools.Reviewer,
 	Changes:     true,
 	Description: "Add a guide that every member may read, or a new revision of the one with its name.",
-}, func(s tools.Settings, in NewGuide) (NewGuide, error) {
+}, func(s tools.Settings, in NewGuide) (readGuide, error) {
 	_, err := readText(s.Attachment())
-	return in, err
-}, func(c *tools.Call, in NewGuide) (Revision, error) {
+	return readGuide{in, s.ReadAttachment()}, err
+}, func(c *tools.Call, in readGuide) (Revision, error) {
+	c.Foresee(in.Reading)
 	file, err := c.KeepAttachment(in.FileID)
 	if err != nil {
 		return Revision{}, err

@@ -1,11 +1,12 @@
 // Package documents is the tool set for the team's guides, and for evidence that is text.
 //
 // Every member may read a guide. Evidence is for its product's owners and for
-// reviewers, and nobody else can tell from a search or a refusal what there is.
+// reviewers, and nobody else can tell from a search or a name what there is.
 // No result has a document's secrets or hidden characters in it.
 package documents
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"regexp"
@@ -89,7 +90,7 @@ func (r Ref) load(c *tools.Call) (store.Document, error) {
 		return store.Document{}, err
 	}
 	found = slices.DeleteFunc(found, func(d store.Document) bool { return !mayRead(d) })
-	if i := slices.IndexFunc(found, func(d store.Document) bool { return rules.Fold(d.FullName()) == rules.Fold(r.Name) }); i >= 0 {
+	if i := slices.IndexFunc(found, func(d store.Document) bool { return d.ProductID == "" && rules.Fold(d.Name) == rules.Fold(name) }); i >= 0 {
 		found = found[i : i+1]
 	}
 	switch len(found) {
@@ -152,7 +153,7 @@ func (r Ref) unknown(c *tools.Call) error {
 
 func withChoices(refusal *tools.Refusal, some []store.Document) error {
 	for _, d := range some[:min(len(some), tools.MaxChoices)] {
-		refusal.Choices = append(refusal.Choices, tools.Choice{ID: d.FullName(), Name: d.Name})
+		refusal.Choices = append(refusal.Choices, tools.Choice{ID: cmp.Or(d.EvidenceID, d.Name), Name: d.FullName()})
 		refusal.Restricted = refusal.Restricted || d.ProductID != ""
 	}
 	return refusal

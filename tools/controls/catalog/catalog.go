@@ -34,6 +34,8 @@ type File struct {
 	Entries []Entry
 	// Unused are the columns or keys that were not, and Skipped the rows that are only a heading.
 	Unused, Skipped []string
+	// Unclear are the entries that are said not to apply. Nothing here can excuse a control, so they are taken as not assessed.
+	Unclear []string
 	// Problems are the entries that cannot be taken.
 	Problems []string
 }
@@ -69,7 +71,7 @@ func Read(path string, opt Options) (File, error) {
 	return f, err
 }
 
-var opensJSON = regexp.MustCompile(`^\s*(\{|\[\s*[{\]"])`)
+var opensJSON = regexp.MustCompile(`^\s*(\{|//|/\*|` + "```" + `|\[\s*[{\]"])`)
 
 func (f *File) readTable(data []byte, opt Options) error {
 	t, err := sheet.Parse(data, sheet.Options{Fields: fields, Map: opt.Map, Encoding: opt.Encoding, Sheet: opt.Sheet})
@@ -107,7 +109,9 @@ func (f *File) add(place string, cell func(field string) string) {
 		}
 	}
 	status := cell("status")
-	c.Status = statuses[sheet.Fold(status)]
+	if c.Status = statuses[sheet.Fold(status)]; slices.Contains([]string{"na", "notapplicable"}, sheet.Fold(status)) {
+		c.Status, f.Unclear = rules.NotAssessed, append(f.Unclear, fmt.Sprintf("%s: %s is %q, so it is taken as not assessed", place, c.ID, status))
+	}
 	switch {
 	case rules.ControlKey(c.ID) == "":
 		f.Problems = append(f.Problems, place+": it has no id")
@@ -128,8 +132,8 @@ var statuses = func() map[string]rules.ControlStatus {
 	for status, words := range map[rules.ControlStatus]string{
 		rules.Implemented:    "implemented fullyimplemented inplace yes true complete completed done met",
 		rules.Partial:        "partial partially partiallyimplemented partlyimplemented partiallymet inprogress",
-		rules.NotImplemented: "notimplemented unimplemented notinplace no false missing notmet notstarted planned gap",
-		rules.NotAssessed:    "notassessed notyetassessed unassessed",
+		rules.NotImplemented: "notimplemented unimplemented notinplace no none false missing notmet notstarted planned gap",
+		rules.NotAssessed:    "notassessed notyetassessed unassessed unknown",
 	} {
 		for word := range strings.FieldsSeq(words) {
 			all[word] = status
