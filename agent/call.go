@@ -47,6 +47,8 @@ type Call struct {
 	Request
 	Result  json.RawMessage
 	Refusal *tools.Refusal
+	// Value is the result as the tool returned it, if the call did not go through MCP.
+	Value any
 	// Proposal is set, with no result, when the call has only been proposed.
 	Proposal *store.Proposal
 	// Restricted means that the outcome is for the caller alone.
@@ -116,6 +118,22 @@ func (a *Agent) Call(ctx context.Context, r Request) Call {
 	default:
 		call.Restricted = call.Refusal.Restricted
 	}
+	return call
+}
+
+// CallGate is [Agent.Call] with no time limit, which an import may pass, and no MCP, whose
+// encoding is a third of the work of a quick call. Even arguments that are not JSON get their audit record.
+func (a *Agent) CallGate(ctx context.Context, r Request) Call {
+	result, err := a.gate.Call(ctx, r.Tool, r.Arguments)
+	call := Call{Request: r, Value: result.Value, Proposal: result.Proposal, Restricted: result.Restricted}
+	if err == nil {
+		call.Result, err = json.Marshal(result.Value)
+	}
+	if err != nil && !errors.As(err, &call.Refusal) {
+		a.log.Error("tool call failed", "tool", r.Tool, "error", err)
+		call.Refusal = tools.Failure()
+	}
+	call.Restricted = call.Restricted || call.Refusal != nil && call.Refusal.Restricted
 	return call
 }
 

@@ -130,7 +130,7 @@ func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
 	shareable := c.ChannelName != "directmessage"
 	switch request, isCall := commandRequest(c.Name, unquoted(text)); {
 	case isCall:
-		call := b.Agent.Call(ctx, request)
+		call := b.Agent.CallGate(ctx, request)
 		return withShare(shareable, b.layout.Calls(call), call)
 	case asksForHelp(text):
 		return []card.Card{card.SlackHelp()}

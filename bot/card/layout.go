@@ -32,7 +32,7 @@ func (l Layout) footer(b assessment.Basis) Text {
 }
 
 // layouts holds the tools that have a card of their own.
-var layouts = map[string]func(Layout, json.RawMessage) (Card, error){
+var layouts = map[string]func(Layout, agent.Call) (Card, error){
 	assessment.CheckReadiness:     from(Layout.readiness),
 	assessment.GetAssessment:      from(Layout.assessment),
 	assessment.GetStatus:          from(Layout.status),
@@ -79,11 +79,13 @@ var layouts = map[string]func(Layout, json.RawMessage) (Card, error){
 	assessment.ImportProducts: from(Layout.imported),
 }
 
-func from[Result any](draw func(Layout, Result) Card) func(Layout, json.RawMessage) (Card, error) {
-	return func(l Layout, encoded json.RawMessage) (Card, error) {
-		var result Result
-		if err := json.Unmarshal(encoded, &result); err != nil {
-			return Card{}, err
+func from[Result any](draw func(Layout, Result) Card) func(Layout, agent.Call) (Card, error) {
+	return func(l Layout, call agent.Call) (Card, error) {
+		result, atHand := call.Value.(Result)
+		if !atHand {
+			if err := json.Unmarshal(call.Result, &result); err != nil {
+				return Card{}, err
+			}
 		}
 		return draw(l, result), nil
 	}
@@ -102,7 +104,7 @@ func (l Layout) Call(call agent.Call) Card {
 		draw = from(Layout.change)
 	}
 	if draw != nil {
-		if c, err := draw(l, call.Result); err == nil {
+		if c, err := draw(l, call); err == nil {
 			return c
 		}
 	}

@@ -70,7 +70,7 @@ type printing struct {
 // call is the whole of a command that makes one call and prints its result.
 func (p printing) call(ctx context.Context, w world, tool string, arguments any) error {
 	return p.with(ctx, w, func(ctx context.Context, a *app) error {
-		return a.show(a.callLocally(ctx, agent.NewRequest(tool, arguments)), p.JSON)
+		return a.show(a.agent.CallGate(ctx, agent.NewRequest(tool, arguments)), p.JSON)
 	})
 }
 

@@ -36,7 +36,7 @@ func (c evidenceAddCommand) Run(ctx context.Context, w world) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		ctx, fileID := tools.Attach(ctx, filepath.Base(c.File), content)
 		evidence := assessment.NewEvidence{ProductRef: tools.ProductRef{ProductID: c.Product}, Type: c.Type, FileID: fileID}
-		return a.show(a.callLocally(ctx, agent.NewRequest(assessment.SubmitEvidence, evidence)), c.JSON)
+		return a.show(a.agent.CallGate(ctx, agent.NewRequest(assessment.SubmitEvidence, evidence)), c.JSON)
 	})
 }
 

@@ -58,7 +58,7 @@ func (c documentsAddCommand) Run(ctx context.Context, w world) error {
 				err = errors.New("it is over the limit of 1 MB; split it")
 			} else if err == nil {
 				ctx, fileID := tools.Attach(ctx, filepath.Base(path), content)
-				err = a.show(a.callLocally(ctx, agent.NewRequest(documents.Add, documents.NewGuide{FileID: fileID})), c.JSON)
+				err = a.show(a.agent.CallGate(ctx, agent.NewRequest(documents.Add, documents.NewGuide{FileID: fileID})), c.JSON)
 			}
 			if err != nil {
 				failures = errors.Join(failures, fmt.Errorf("%s: %w", path, err))

@@ -32,23 +32,9 @@ func (c callCommand) Run(ctx context.Context, w world) error {
 		}
 		caller := tools.CallerFrom(ctx)
 		caller.Reach |= tools.Approve
-		call := a.callLocally(tools.WithCaller(ctx, caller), agent.Request{Tool: c.Tool, Arguments: json.RawMessage(cmp.Or(c.Arguments, "{}"))})
+		call := a.agent.CallGate(tools.WithCaller(ctx, caller), agent.Request{Tool: c.Tool, Arguments: json.RawMessage(cmp.Or(c.Arguments, "{}"))})
 		return a.show(call, true)
 	})
-}
-
-// callLocally goes straight to the gate. That lifts the agent's time limit, which
-// an import may pass, and gets even arguments that are not JSON their audit record.
-func (a *app) callLocally(ctx context.Context, request agent.Request) agent.Call {
-	call := agent.Call{Request: request}
-	result, err := a.gate.Call(ctx, request.Tool, request.Arguments)
-	if err == nil {
-		call.Result, err = json.Marshal(result.Value)
-	}
-	if err != nil && !errors.As(err, &call.Refusal) {
-		call.Refusal = tools.Refuse(tools.Unavailable, "%v", err)
-	}
-	return call
 }
 
 func (a *app) listTools() error {
