@@ -315,3 +315,11 @@ func BenchmarkOwnWork(b *testing.B) {
 		})
 	}
 }
+
+func TestRoundsThatLeadNowhereEndTheExchange(t *testing.T) {
+	nowhere := func(tool string) modeltest.Step { return modeltest.Calls(tool, `{"product_id": "Nothing"}`) }
+	h, _ := scripted(t, nowhere(assessment.GetProduct), nowhere(assessment.GetHistory), nowhere(assessment.CheckReadiness))
+	if a := h.ask(openEnded); a.ModelCalls != 3 || a.Trouble == nil {
+		t.Errorf("%d model calls, and %v", a.ModelCalls, a.Trouble)
+	}
+}

@@ -26,6 +26,7 @@ const (
 	maxDocumentBytes = 20000
 	// resultBudget keeps the results of one question inside the context, at about three bytes a token.
 	resultBudget = 28000
+	maxFruitless = 3
 	maxPending   = 3
 )
 
@@ -37,8 +38,8 @@ type conversation struct {
 	messages []api.Message
 	calls    int
 	spent    int // bytes of results
-	// refusedRounds counts those in which every call was refused.
-	refusedRounds int
+	// fruitless counts the latest rounds whose calls brought no new result.
+	fruitless int
 	// planned are the calls that the planner made first, and that the model has not itself asked for since.
 	planned []Call
 	// wrapUp withholds the tools, so that the model must answer with what it has.
@@ -113,6 +114,9 @@ func (c *conversation) run(ctx context.Context) error {
 			// Nor has a model that only asks again for what it was given, or that cannot mend a call.
 			if repeats := c.runCalls(ctx, reply); len(c.answer.Pending) > 0 || repeats && c.hasResult() || c.isStuck() {
 				return nil
+			}
+			if c.fruitless >= maxFruitless {
+				return fmt.Errorf("%w: its calls lead nowhere", errGarbled)
 			}
 		case c.conclude(ctx, reply.Content, last):
 			return nil

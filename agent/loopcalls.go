@@ -30,8 +30,8 @@ func (c *conversation) runCalls(ctx context.Context, reply api.Message) (repeats
 		repeats = repeats && result == repeated
 		c.report(asked, result)
 	}
-	if made := c.answer.Calls[len(seen):]; len(made) > 0 && !slices.ContainsFunc(made, func(call Call) bool { return call.Refusal == nil }) {
-		c.refusedRounds++
+	if c.fruitless++; slices.ContainsFunc(c.answer.Calls[len(seen):], func(call Call) bool { return call.Refusal == nil }) {
+		c.fruitless = 0
 	}
 	c.wrapUp = c.wrapUp || repeats
 	return repeats
@@ -40,7 +40,7 @@ func (c *conversation) runCalls(ctx context.Context, reply api.Message) (repeats
 // isStuck reports whether one tool has refused the model's last two tries. The refusal's card then tells the person more than a third would.
 func (c *conversation) isStuck() bool {
 	last := c.answer.Calls[max(0, len(c.answer.Calls)-2):]
-	return len(last) == 2 && last[0].Tool == last[1].Tool && last[0].Refusal != nil && last[1].Refusal != nil && c.refusedRounds >= 2
+	return len(last) == 2 && last[0].Tool == last[1].Tool && last[0].Refusal != nil && last[1].Refusal != nil && c.fruitless >= 2
 }
 
 // report gives the model as much of a result as there is room for.

@@ -153,7 +153,7 @@ func (b *Bot) Run(ctx context.Context) error {
 		// There are more of these than may wait for the model, so a plain question never does.
 		store.Worker[question]{Queue: questions, Concurrency: 16, MaxTries: 5, Handle: b.answer, GaveUp: b.abandonQuestion}.Run,
 		store.Worker[errand]{Queue: errands, Concurrency: 4, MaxTries: 5, Handle: b.runErrand, GaveUp: b.abandonErrand}.Run,
-		store.Worker[slowCommand]{Queue: slowCommands, Concurrency: 2, MaxTries: 5, Handle: b.resumeCommand}.Run,
+		store.Worker[slowCommand]{Queue: slowCommands, Concurrency: 2, MaxTries: 5, Handle: b.resumeCommand, GaveUp: b.abandonCommand}.Run,
 		store.Worker[assessment.NewsQuery]{Queue: batches, Concurrency: 1, MaxTries: 14, Handle: b.addressBatch}.Run,
 		store.Worker[letter]{Queue: letters, Concurrency: 1, MaxTries: 14, Handle: b.writeLetter}.Run,
 		func(ctx context.Context, _ *store.DB, _ *slog.Logger) { b.gatherNews(ctx) },

@@ -10,7 +10,6 @@ import (
 	"prodsec/bot/blockkit"
 	"prodsec/bot/card"
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	"prodsec/tools/upkeep"
@@ -52,13 +51,22 @@ func (b *Bot) onCommand(ctx context.Context, c command, ack acker) error {
 		ack(nil)
 		return b.openForm(ctx, c.id(), c.TriggerID, surface{To: to}, card.Intent{Form: form})
 	}
+	secured := make(chan error, 1)
 	late := time.AfterFunc(ackBudget, func() {
-		b.secure(ctx, c)
-		ack(nil)
+		defer ack(nil)
+		stored := make(chan struct{})
+		go func() {
+			defer close(stored)
+			secured <- b.secure(ctx, c)
+		}()
+		select {
+		case <-stored:
+		case <-time.After(ackBudget / 4): // the database is what is slow
+		}
 	})
 	cards := b.runCommand(ctx, c)
-	parts := blockkit.Messages(cards...)
-	if late.Stop() {
+	parts, inTime := blockkit.Messages(cards...), late.Stop()
+	if inTime {
 		if len(parts) == 1 && ack(to.webhook(parts[0])) {
 			return nil
 		}
@@ -68,49 +76,10 @@ func (b *Bot) onCommand(ctx context.Context, c command, ack acker) error {
 		return nil
 	}
 	err := b.outbox.send(ctx, c.replyID(), to, cards...)
-	if err != nil { // with no database, this is the only way left to say anything
+	if err != nil && (inTime || <-secured != nil) { // with no database and no job, this is the only way left to say anything
 		return errors.Join(err, b.outbox.raw.respond(ctx, c.ResponseURL, to.webhook(blockkit.Single(cards...))))
 	}
 	return err
-}
-
-// A slowCommand has been acknowledged with no reply. Its job answers it if the process that took it has not.
-type slowCommand struct {
-	command
-	Taken time.Time `json:"taken"`
-}
-
-const slowCommands = store.Queue[slowCommand]("command")
-
-// secure stores a command that is about to be acknowledged, unless the database is what is slow.
-func (b *Bot) secure(ctx context.Context, c command) {
-	if holdsSecret(c.Text) {
-		return
-	}
-	stored := make(chan struct{})
-	go func() {
-		defer close(stored)
-		_, _ = slowCommands.Put(ctx, b.DB, c.id(), slowCommand{c, time.Now()}) // the command goes on without
-	}()
-	select {
-	case <-stored:
-	case <-time.After(ackBudget / 4):
-	}
-}
-
-func (b *Bot) resumeCommand(ctx context.Context, job store.Job[slowCommand]) error {
-	const patience = 10 * time.Second
-	switch c := job.Payload; {
-	case posts.Has(ctx, b.DB, c.replyID()):
-		return nil
-	case time.Since(c.Taken) < patience:
-		return store.Later(time.Second)
-	default:
-		if cards := b.runCommand(ctx, c.command); len(cards) > 0 {
-			return b.outbox.send(ctx, c.replyID(), c.address(), cards...)
-		}
-		return nil
-	}
 }
 
 func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {

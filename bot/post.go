@@ -27,9 +27,9 @@ func (o *outbox) postPart(ctx context.Context, to address, m blockkit.Message, m
 		o.log.Error("Slack refused a card", "error", err)
 		err = o.postMessage(ctx, to, blockkit.Message{Text: m.Text + " (Slack could not show the full reply.)"}, mark)
 	}
-	// What cannot be looked for is never sent twice on a doubt. A server's error is taken as no doubt.
+	// What cannot be looked for is never sent twice on a doubt. A server's own error is taken as no doubt, and a gateway's as one.
 	status, _ := errors.AsType[slack.StatusCodeError](err)
-	if (status.Code >= http.StatusInternalServerError || errorCode(err) == "service_unavailable") && !to.findable() {
+	if (status.Code == http.StatusInternalServerError || status.Code == http.StatusServiceUnavailable || errorCode(err) == "service_unavailable") && !to.findable() {
 		return store.Later(5 * time.Second)
 	}
 	return err

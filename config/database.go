@@ -33,7 +33,7 @@ func findDatabase(dir, variable, home, key string) (string, error) {
 	switch {
 	case IsPostgres(address):
 		return address, nil
-	case strings.Contains(address, "://"), strings.Contains(address, "host=") || strings.Contains(address, "dbname="):
+	case strings.Contains(address, "://"), strings.HasPrefix(strings.ToLower(address), "postgres") && strings.Contains(address, ":"), strings.Contains(address, "host=") || strings.Contains(address, "dbname="):
 		return "", errors.New("the database must be the path of a SQLite file, or a postgres:// URL")
 	default:
 		return cmp.Or(Resolve(dir, variable), Resolve(home, key), Resolve(dir, "prodsec.db")), nil

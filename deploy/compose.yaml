@@ -1,4 +1,7 @@
-# prodsec with Ollama. Put Slack's two tokens in a .env beside this file, and settings in deploy/settings/.
+# prodsec with Ollama. Put Slack's two tokens in a .env beside this file. Put prodsec.yaml and policy.yaml, from
+# prodsec init, in deploy/settings/, and make them readable with chmod 644. Run any other command as in:
+#
+#   docker compose run --rm prodsec import /etc/prodsec/products.xlsx
 name: prodsec
 
 services:

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -10,24 +11,35 @@ import (
 	"path/filepath"
 )
 
-// ErrNotEmpty means that a database has been used, and so cannot be restored into.
-var ErrNotEmpty = errors.New("it is not a new, empty database")
+// ErrNotEmpty means that a database holds someone's work, and so cannot be restored into.
+var ErrNotEmpty = errors.New("it is not an empty database")
 
-// Backup writes one moment of the database to a new SQLite file, while work goes on. The file appears only once it is whole.
+// Backup writes one moment of the database to a new SQLite file with the same schema, while work goes on. The file appears only once it is whole.
 func (db *DB) Backup(ctx context.Context, path string) (err error) {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s: %w", path, fs.ErrExist)
 	}
-	dir, err := os.MkdirTemp(filepath.Dir(path), ".prodsec-backup-")
+	dir, err := os.MkdirTemp(filepath.Dir(path), filepath.Base(path)+".partial-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	partial := filepath.Join(dir, "partial.db")
-	if db.postgres {
-		err = db.withSQLite(ctx, partial, func(file *DB) error { return copyAll(ctx, db, file, nil) })
-	} else {
-		err = db.reader.use(ctx, func(c *connection) error { return snapshot(ctx, c.conn, partial) })
+	if !db.postgres {
+		if err := db.reader.use(ctx, func(c *connection) error { return snapshot(ctx, c.conn, partial) }); err != nil {
+			return wrap("back up", err)
+		}
+	}
+	file, err := connect(partial, db.clock, func(file *DB) error {
+		if db.postgres {
+			if err := cmp.Or(file.migrateTo(ctx, db.schema), copyAll(ctx, db, file, nil)); err != nil {
+				return err
+			}
+		}
+		return file.Write(ctx, (*Tx).forgetWhatIsDue)
+	})
+	if err == nil {
+		err = file.Close()
 	}
 	if err != nil {
 		return wrap("back up", err)
@@ -35,29 +47,20 @@ func (db *DB) Backup(ctx context.Context, path string) (err error) {
 	return os.Rename(partial, path)
 }
 
-func (db *DB) withSQLite(ctx context.Context, path string, fn func(*DB) error) error {
-	file, err := Open(ctx, path, db.clock)
-	if err != nil {
-		return err
-	}
-	return errors.Join(fn(file), file.Close())
+// forgetWhatIsDue is for a backup. The running bot goes on to do those jobs and digests, so one that is restored must not do them again.
+func (tx *Tx) forgetWhatIsDue() error {
+	return errors.Join(tx.exec(`UPDATE jobs SET done_at = $1, payload = 'null' WHERE done_at = 0`, at(tx.Now)), tx.exec(`DELETE FROM schedules`))
 }
 
 func snapshot(ctx context.Context, from *sql.Conn, path string) error {
 	if err := createPrivate(path); err != nil {
 		return err
 	}
-	if _, err := from.ExecContext(ctx, `VACUUM INTO $1`, path); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_RDWR, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
+	_, err := from.ExecContext(ctx, `VACUUM INTO $1`, path)
+	return err
 }
 
-// Restore fills a new database from a SQLite file of this release or an earlier one, and adds the record.
+// Restore fills an empty database from a SQLite file of this release or an earlier one, and adds the record.
 // It is all or nothing, and the file is left as it is.
 func (db *DB) Restore(ctx context.Context, path string, record AuditRecord) (err error) {
 	dir, err := os.MkdirTemp("", "prodsec-restore-")
@@ -69,12 +72,11 @@ func (db *DB) Restore(ctx context.Context, path string, record AuditRecord) (err
 	if err := copyFile(ctx, path, working); err != nil {
 		return fmt.Errorf("%s cannot be read as a database of prodsec's: %w", path, err)
 	}
-	return db.withSQLite(ctx, working, func(file *DB) error {
-		return copyAll(ctx, file, db, func(tx *Tx) error {
-			// What was waiting then may have been done since, and a second try looks for that.
-			return errors.Join(tx.exec(`UPDATE jobs SET attempt = attempt + 1 WHERE done_at = 0`), tx.Audit(record))
-		})
-	})
+	file, err := Open(ctx, working, db.clock)
+	if err != nil {
+		return err
+	}
+	return errors.Join(copyAll(ctx, file, db, func(tx *Tx) error { return tx.Audit(record) }), file.Close())
 }
 
 func copyFile(ctx context.Context, from, to string) (err error) {

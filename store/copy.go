@@ -35,6 +35,9 @@ func copyAll(ctx context.Context, from, to *DB, then func(*Tx) error) error {
 	return from.Read(ctx, func(source *Tx) error {
 		return to.Write(ctx, func(target *Tx) error {
 			tables, err := map[bool]*Tx{false: source, true: target}[from.postgres].tables()
+			if err == nil {
+				err = target.clear(tables)
+			}
 			for i := 0; i < len(tables) && err == nil; i++ {
 				err = wrap("copy "+tables[i].name, tables[i].copy(source, target))
 			}
@@ -44,6 +47,25 @@ func copyAll(ctx context.Context, from, to *DB, then func(*Tx) error) error {
 			return then(target)
 		})
 	})
+}
+
+// incidental are the tables that init, or a question to an empty database, leaves rows in.
+var incidental = []string{"audit", "counters", "digests", "policies", "policy_terms", "schedules", "turns"}
+
+// clear empties a database that holds nobody's work, and refuses any other.
+func (tx *Tx) clear(tables []table) error {
+	for _, t := range slices.Backward(tables) {
+		var used bool
+		if err := tx.one(`SELECT EXISTS (SELECT 1 FROM `+t.name+`)`, nil, &used); err != nil || used && !slices.Contains(incidental, t.name) {
+			return cmp.Or(err, ErrNotEmpty)
+		}
+	}
+	for _, t := range slices.Backward(tables) {
+		if err := tx.exec(`DELETE FROM ` + t.name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // holder is what a value of a declared type is read into. Only text may be NULL.
@@ -63,10 +85,6 @@ func holder(declared string) any {
 }
 
 func (t table) copy(source, target *Tx) error {
-	var used bool
-	if err := target.one(`SELECT EXISTS (SELECT 1 FROM `+t.name+`)`, nil, &used); err != nil || used {
-		return cmp.Or(err, ErrNotEmpty)
-	}
 	rowsAtOnce := 32
 	if slices.Contains(t.types, "BYTEA") {
 		rowsAtOnce = 1

@@ -15,36 +15,61 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// ErrNewer means that a later release has changed the database's schema.
-var ErrNewer = errors.New("a newer release of prodsec wrote it")
+var (
+	// ErrNewer means that a later release has changed the database's schema.
+	ErrNewer = errors.New("a newer release of prodsec wrote it")
+	// ErrNotSetUp means that there is no such database, or nothing of prodsec's in it.
+	ErrNotSetUp = errors.New("it has not been set up")
+)
+
+// currentSchema relies on the migrations being numbered from 1, with no gap.
+var currentSchema = func() int64 {
+	files, _ := migrations.ReadDir("migrations") // what is embedded can always be read
+	return int64(len(files))
+}()
+
+// IsCurrent reports whether the database has this release's schema.
+func (db *DB) IsCurrent() bool { return db.schema == currentSchema }
+
+// readSchema uses only a reader, since even to connect the writer could change a file.
+func (db *DB) readSchema(ctx context.Context) error {
+	hasVersions := `SELECT EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'goose_db_version')`
+	if db.postgres {
+		hasVersions = `SELECT to_regclass('goose_db_version') IS NOT NULL`
+	}
+	return db.Read(ctx, func(tx *Tx) error {
+		var setUp bool
+		err := tx.one(hasVersions, nil, &setUp)
+		if err == nil && setUp {
+			err = tx.one(`SELECT coalesce(max(version_id), 0) FROM goose_db_version`, nil, &db.schema)
+		}
+		if err == nil && db.schema > currentSchema {
+			return fmt.Errorf("%w (schema %d; this one knows %d)", ErrNewer, db.schema, currentSchema)
+		}
+		return err
+	})
+}
 
 func (db *DB) migrate(ctx context.Context) error {
-	provider, err := db.migrator()
-	if err != nil {
-		return err
-	}
-	sources := provider.ListSources()
-	known := sources[len(sources)-1].Version
-	// Even to connect the writer could change a file. A database with no such table is a new one.
-	var stored int64
-	_ = db.Read(ctx, func(tx *Tx) error { return tx.one(`SELECT max(version_id) FROM goose_db_version`, nil, &stored) })
-	if stored != known {
-		err = db.alone(ctx, func() (err error) {
-			if stored < known {
-				stored, _, err = provider.GetVersions(ctx)
-			}
-			if err == nil && stored > known {
-				return fmt.Errorf("%w (schema %d; this one knows %d)", ErrNewer, stored, known)
-			} else if err == nil {
-				_, err = provider.Up(ctx)
-			}
-			return err
-		})
+	err := db.readSchema(ctx)
+	if err == nil && !db.IsCurrent() {
+		err = db.alone(ctx, func() error { return db.migrateTo(ctx, currentSchema) })
 	}
 	if err != nil {
 		return err
 	}
 	return errors.Join(db.finishMigration(ctx, "unchained", (*Tx).chainEarlierRecords), db.finishMigration(ctx, "unshelved", (*Tx).shelveEarlierEvidence))
+}
+
+func (db *DB) migrateTo(ctx context.Context, schema int64) error {
+	provider, err := db.migrator()
+	if err == nil {
+		_, err = provider.UpTo(ctx, schema)
+	}
+	if err != nil {
+		return err
+	}
+	return db.readSchema(ctx)
 }
 
 func (db *DB) migrator() (*goose.Provider, error) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,7 +23,7 @@ func TestNewerDatabaseIsRefusedUntouched(t *testing.T) {
 		return tx.exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
 	}
 	file := openSQLite(t)
-	must(t, errors.Join(f.Write(t.Context(), newer), file.Write(t.Context(), newer), file.Backup(t.Context(), path)))
+	must(t, errors.Join(f.Write(t.Context(), newer), file.Write(t.Context(), newer), copyFile(t.Context(), file.path, path)))
 	before, err := os.ReadFile(path)
 	must(t, err)
 	for _, address := range []string{f.path, path} {
@@ -98,18 +97,24 @@ func earlier(t *testing.T, version int) string {
 
 // TestEveryEarlierSchemaOpensWhole also takes each through a restore and a backup, which on PostgreSQL is a trip there and back.
 func TestEveryEarlierSchemaOpensWhole(t *testing.T) {
-	all, err := fs.Glob(migrations, "migrations/*.sql")
-	must(t, err)
-	for version := 1; version < len(all); version++ {
+	for version := 1; version < int(currentSchema); version++ {
 		t.Run(fmt.Sprint(version), func(t *testing.T) {
 			t.Parallel()
 			path, ctx := earlier(t, version), t.Context()
 			var tables []table
-			asStored := &DB{clock: time.Now}
-			must(t, asStored.openSQLite(path))
+			asStored, err := OpenAsItIs(ctx, path, time.Now)
+			must(t, err)
 			must(t, asStored.Read(ctx, func(tx *Tx) (err error) { tables, err = tx.tables(); return err }))
 			stored := rowsOf(t, asStored, tables)
-			must(t, asStored.Close())
+			beforeUpgrade := filepath.Join(t.TempDir(), "before.db")
+			must(t, errors.Join(asStored.Backup(ctx, beforeUpgrade), asStored.Close()))
+			for _, address := range []string{path, beforeUpgrade} {
+				db, err := OpenAsItIs(ctx, address, time.Now)
+				must(t, err)
+				if must(t, db.Close()); db.schema != int64(version) {
+					t.Errorf("after a backup, %s has schema %d", address, db.schema)
+				}
+			}
 
 			restored, backup := open(t), filepath.Join(t.TempDir(), "backup.db")
 			must(t, restored.Restore(ctx, path, AuditRecord{}))
@@ -137,5 +142,18 @@ func TestEveryEarlierSchemaOpensWhole(t *testing.T) {
 				}))
 			}
 		})
+	}
+}
+
+func TestABackupLeavesWhatIsDueToTheRunningBot(t *testing.T) {
+	f, ctx, path := open(t), t.Context(), filepath.Join(t.TempDir(), "backup.db")
+	f.put(t, "a")
+	must(t, errors.Join(f.Write(ctx, func(tx *Tx) error { return tx.SetLastSlot("daily", tx.Now) }), f.Backup(ctx, path)))
+	backup := openAt(t, path)
+	_, inBackup := backup.claim(ctx, "test")
+	_, running := f.claim(ctx, "test")
+	slot := backup.Read(ctx, func(tx *Tx) error { _, err := tx.LastSlot("daily"); return err })
+	if !errors.Is(inBackup, ErrNotFound) || running != nil || !errors.Is(slot, ErrNotFound) || backup.put(t, "a") {
+		t.Errorf("the job in the backup: %v; in the database: %v; the slot: %v", inBackup, running, slot)
 	}
 }

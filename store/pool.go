@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 )
 
 // A pool hands out connections that keep their prepared statements. Parsing the
@@ -13,13 +14,27 @@ import (
 type pool struct {
 	db    *sql.DB
 	begin string
-	idle  chan *connection
+	// remote means that a statement can hang, and so needs a context. One would slow SQLite's down.
+	remote bool
+	idle   chan *connection
 }
+
+// patience is how long a remote statement that returns at most one row may take. It outlasts the wait for the write lock.
+const patience = 2 * time.Minute
 
 // A connection is opened on first use. Its statements are the finite set that this package contains.
 type connection struct {
 	conn       *sql.Conn
+	remote     bool
 	statements map[string]*sql.Stmt
+}
+
+// within is the context for one statement.
+func (c *connection) within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if !c.remote {
+		return context.Background(), func() {}
+	}
+	return context.WithTimeout(ctx, limit)
 }
 
 func newPool(db *sql.DB, size int, begin string) *pool {
@@ -51,7 +66,7 @@ func (p *pool) connect(ctx context.Context, c *connection) (err error) {
 		if c.conn, err = p.db.Conn(ctx); err != nil {
 			return fmt.Errorf("connect: %w", err)
 		}
-		c.statements = map[string]*sql.Stmt{}
+		c.remote, c.statements = p.remote, map[string]*sql.Stmt{}
 	}
 	return nil
 }
@@ -61,7 +76,7 @@ func (p *pool) transact(ctx context.Context, fn func(*connection) error) error {
 	return p.use(ctx, func(c *connection) error {
 		committed := false
 		defer func() {
-			if !committed && c.conn != nil && c.run("ROLLBACK") != nil {
+			if !committed && c.conn != nil && c.run(context.WithoutCancel(ctx), "ROLLBACK") != nil {
 				_ = c.close() // its state is unknown, and the first error says more
 			}
 		}()
@@ -71,7 +86,7 @@ func (p *pool) transact(ctx context.Context, fn func(*connection) error) error {
 		if err := fn(c); err != nil {
 			return err
 		}
-		if err := c.run("COMMIT"); err != nil {
+		if err := c.run(context.WithoutCancel(ctx), "COMMIT"); err != nil {
 			return fmt.Errorf("commit: %w", err)
 		}
 		committed = true
@@ -81,7 +96,7 @@ func (p *pool) transact(ctx context.Context, fn func(*connection) error) error {
 
 // start gives a connection that has died while idle, as all do when a server restarts, one more try.
 func (p *pool) start(ctx context.Context, c *connection) error {
-	err := c.run(p.begin)
+	err := c.run(ctx, p.begin)
 	if err == nil || c.conn.PingContext(ctx) == nil {
 		return err
 	}
@@ -89,7 +104,7 @@ func (p *pool) start(ctx context.Context, c *connection) error {
 	if err := p.connect(ctx, c); err != nil {
 		return err
 	}
-	return c.run(p.begin)
+	return c.run(ctx, p.begin)
 }
 
 // close waits for the transactions under way.
@@ -103,11 +118,11 @@ func (p *pool) close() error {
 	return errors.Join(append(errs, p.db.Close())...)
 }
 
-func (c *connection) prepare(query string) (*sql.Stmt, error) {
+func (c *connection) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 	if stmt := c.statements[query]; stmt != nil {
 		return stmt, nil
 	}
-	stmt, err := c.conn.PrepareContext(context.Background(), query)
+	stmt, err := c.conn.PrepareContext(ctx, query)
 	if err == nil {
 		c.statements[query] = stmt
 	}
@@ -115,8 +130,10 @@ func (c *connection) prepare(query string) (*sql.Stmt, error) {
 }
 
 // run is for statements that take no arguments and cost nothing to parse. There may be several.
-func (c *connection) run(query string) error {
-	_, err := c.conn.ExecContext(context.Background(), query)
+func (c *connection) run(ctx context.Context, query string) error {
+	ctx, cancel := c.within(ctx, patience)
+	defer cancel()
+	_, err := c.conn.ExecContext(ctx, query)
 	return err
 }
 

@@ -3,10 +3,10 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -29,6 +29,7 @@ func (db *DB) openPostgres(address string) error {
 	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, 5*time.Second)
 	settings.RuntimeParams["application_name"] = cmp.Or(settings.RuntimeParams["application_name"], "prodsec")
 	db.writer, db.reader = newPool(stdlib.OpenDB(*settings), 1, beginWrite), newPool(stdlib.OpenDB(*settings), readers, beginRead)
+	db.writer.remote, db.reader.remote = true, true
 	return nil
 }
 
@@ -51,16 +52,38 @@ func (db *DB) alone(ctx context.Context, fn func() error) error {
 		if _, err := c.conn.ExecContext(ctx, `SELECT pg_advisory_lock`+key); err != nil {
 			return err
 		}
-		return errors.Join(fn(), c.run(`SELECT pg_advisory_unlock`+key))
+		return errors.Join(fn(), c.run(ctx, `SELECT pg_advisory_unlock`+key))
 	})
 }
 
-// storable replaces what PostgreSQL refuses in text, and SQLite takes.
+// Storable replaces what PostgreSQL refuses in text, and SQLite takes.
+func Storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd")
+}
+
 func (tx *Tx) storable(args []any) []any {
 	for i := 0; i < len(args) && tx.db.postgres; i++ {
-		if text, ok := args[i].(string); ok && (strings.ContainsRune(text, 0) || !utf8.ValidString(text)) {
-			args[i] = strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd")
+		if text, ok := args[i].(string); ok {
+			args[i] = Storable(text)
 		}
 	}
 	return args
+}
+
+// rewriteTables first waits for the transactions that can still see the old rows, which would be kept for them.
+// Statistics hold samples of values, so they are gathered anew.
+func rewriteTables(ctx context.Context, conn *sql.Conn, tables []string) error {
+	var now string
+	err := conn.QueryRowContext(ctx, `SELECT CAST(CAST(pg_current_xact_id() AS xid) AS TEXT)`).Scan(&now)
+	for older, tries := true, 0; older && err == nil; tries++ {
+		if time.Sleep(100 * time.Millisecond); tries == 300 {
+			return errStillRead
+		}
+		err = conn.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
+			AND greatest(age(backend_xmin), age(backend_xid)) >= age(CAST(CAST($1 AS TEXT) AS xid)))`, now).Scan(&older)
+	}
+	if err == nil {
+		_, err = conn.ExecContext(ctx, `VACUUM (FULL, ANALYZE) `+strings.Join(tables, ", "))
+	}
+	return err
 }

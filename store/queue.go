@@ -69,22 +69,23 @@ func (db *DB) claim(ctx context.Context, kind string) (l lease, err error) {
 
 // reschedule makes the job due after wait, which also renews the lease.
 func (db *DB) reschedule(ctx context.Context, l lease, wait time.Duration) error {
-	return db.underLease(ctx, l, `run_at = $3, deferrals = $4`, at(db.Now().Add(wait)), l.deferrals)
+	return db.underLease(ctx, l, `run_at = CAST($3 AS BIGINT) + $4, deferrals = $5`, wait.Milliseconds(), l.deferrals)
 }
 
 // finish ends the job. One that succeeded forgets its payload, which may hold what someone typed.
 func (db *DB) finish(ctx context.Context, l lease, failure error) error {
 	if failure != nil {
-		return db.underLease(ctx, l, `done_at = $3, error = $4`, at(db.Now()), failure.Error())
+		return db.underLease(ctx, l, `done_at = $3, error = $4`, failure.Error())
 	}
-	return db.underLease(ctx, l, `done_at = $3, payload = 'null'`, at(db.Now()))
+	return db.underLease(ctx, l, `done_at = $3, payload = 'null'`)
 }
 
-// underLease outlasts a short outage of the database, since a job whose end is not recorded must run again.
+// underLease gives set the time as $3, once it has the writer.
+// It outlasts a short outage of the database, since a job whose end is not recorded must run again.
 func (db *DB) underLease(ctx context.Context, l lease, set string, args ...any) error {
 	for wait := 250 * time.Millisecond; ; wait *= 2 {
 		err := db.Write(ctx, func(tx *Tx) error {
-			held, err := tx.change(`UPDATE jobs SET `+set+` WHERE id = $1 AND attempt = $2 AND done_at = 0`, append(list(l.id, l.attempt), args...)...)
+			held, err := tx.change(`UPDATE jobs SET `+set+` WHERE id = $1 AND attempt = $2 AND done_at = 0`, append(list(l.id, l.attempt, at(tx.Now)), args...)...)
 			if err == nil && !held {
 				return errLeaseLost
 			}

@@ -197,6 +197,8 @@ func (tx *Tx) rewriteRecord(seq string, sealed map[Seal]string, update func() er
 	return err
 }
 
+var errStillRead = errors.New("another process is still reading the old data")
+
 func scrubbed() []string {
 	tables := []string{"postings"}
 	for _, p := range erasable {
@@ -209,15 +211,15 @@ func scrubbed() []string {
 func (db *DB) Scrub(ctx context.Context) error {
 	return wrap("rewrite the database", db.writer.use(ctx, func(c *connection) error {
 		if db.postgres {
-			return c.run("VACUUM FULL " + strings.Join(scrubbed(), ", "))
+			return rewriteTables(ctx, c.conn, scrubbed())
 		}
-		if err := c.run("VACUUM"); err != nil {
+		if err := c.run(ctx, "VACUUM"); err != nil {
 			return err
 		}
 		var busy, frames, moved int
 		err := c.conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
 		if err == nil && busy != 0 {
-			err = errors.New("another process is still reading the old pages")
+			err = errStillRead
 		}
 		return err
 	}))

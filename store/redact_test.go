@@ -1,9 +1,15 @@
 package store
 
 import (
+	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
+
+	"prodsec/rules/redact"
+	"prodsec/store/storetest"
 )
 
 // TestEveryTextColumnIsErasableOrKnownNotToBe makes whoever adds a column decide whether people's text can get into it.
@@ -25,5 +31,45 @@ func TestEveryTextColumnIsErasableOrKnownNotToBe(t *testing.T) {
 	})
 	if err != nil || table == "" {
 		t.Fatal(err)
+	}
+}
+
+func TestScrubOnPostgresOutwaitsReadersAndRenewsStatistics(t *testing.T) {
+	if !storetest.OnPostgres() {
+		t.Skip("PRODSEC_TEST_POSTGRES is not set")
+	}
+	f, ctx := open(t), t.Context()
+	for range 3 {
+		must(t, f.Audit(ctx, AuditRecord{Detail: "a kraken"}))
+	}
+	text, err := redact.New("kraken")
+	must(t, errors.Join(err, f.Write(ctx, func(tx *Tx) error { return tx.exec(`ANALYZE audit`) })))
+	var (
+		scrubbed  = make(chan error, 1)
+		readerWas atomic.Bool
+	)
+	must(t, f.Read(ctx, func(reader *Tx) error {
+		if err := reader.one(`SELECT 1`, nil, new(int)); err != nil { // which takes the snapshot, and no lock
+			return err
+		}
+		err := f.Write(ctx, func(tx *Tx) error { _, err := tx.Redact(text); return err })
+		go func() {
+			err := f.Scrub(ctx)
+			if !readerWas.Load() {
+				err = errors.New("it did not wait for the reader")
+			}
+			scrubbed <- err
+		}()
+		time.Sleep(time.Second)
+		readerWas.Store(true)
+		return err
+	}))
+	must(t, <-scrubbed)
+	var kept bool
+	must(t, f.Read(ctx, func(tx *Tx) error {
+		return tx.one(`SELECT EXISTS (SELECT 1 FROM pg_stats WHERE schemaname = current_schema() AND CAST(most_common_vals AS TEXT) LIKE '%kraken%')`, nil, &kept)
+	}))
+	if kept {
+		t.Error("the statistics still have the text")
 	}
 }

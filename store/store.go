@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -24,6 +25,7 @@ const readers = 4
 type DB struct {
 	writer, reader *pool
 	postgres       bool
+	schema         int64 // the number of its last migration
 	clock          func() time.Time
 	wakeups        sync.Map // job kind to chan struct{}
 
@@ -34,6 +36,25 @@ type DB struct {
 // Open opens the database at a path or a postgres:// URL, and brings its schema up to date. A new
 // file is readable by its owner alone. clock is read once in each transaction.
 func Open(ctx context.Context, address string, clock func() time.Time) (*DB, error) {
+	return connect(address, clock, func(db *DB) error { return db.migrate(ctx) })
+}
+
+// OpenAsItIs opens a database that has been set up, and leaves an earlier schema as it is. If
+// [DB.IsCurrent] is false, only [DB.Backup] and [DB.Examine] work.
+func OpenAsItIs(ctx context.Context, address string, clock func() time.Time) (*DB, error) {
+	if _, err := os.Stat(address); err != nil && !config.IsPostgres(address) {
+		return nil, fmt.Errorf("open database %s: %w", address, ErrNotSetUp)
+	}
+	return connect(address, clock, func(db *DB) error {
+		err := db.readSchema(ctx)
+		if err == nil && db.schema == 0 {
+			return ErrNotSetUp
+		}
+		return err
+	})
+}
+
+func connect(address string, clock func() time.Time, prepare func(*DB) error) (*DB, error) {
 	db := &DB{postgres: config.IsPostgres(address), clock: clock}
 	open := db.openSQLite
 	if db.postgres {
@@ -41,7 +62,7 @@ func Open(ctx context.Context, address string, clock func() time.Time) (*DB, err
 	}
 	err := open(address)
 	if err == nil {
-		if err = db.migrate(ctx); err != nil {
+		if err = prepare(db); err != nil {
 			err = errors.Join(err, db.Close())
 		}
 	}
@@ -68,7 +89,7 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 }
 
 func (db *DB) transact(ctx context.Context, p *pool, fn func(*Tx) error) error {
-	tx := &Tx{db: db, interrupted: ctx.Err}
+	tx := &Tx{db: db, ctx: ctx}
 	err := p.transact(ctx, func(c *connection) error {
 		tx.Now, tx.connection = db.Now(), c
 		return fn(tx)

@@ -238,3 +238,18 @@ func TestRecordsFromManyProcessesMakeOneChain(t *testing.T) {
 		t.Errorf("%d records", head.Seq)
 	}
 }
+
+func TestAServerThatHangsDoesNotHangItsCaller(t *testing.T) {
+	if !storetest.OnPostgres() {
+		t.Skip("PRODSEC_TEST_POSTGRES is not set")
+	}
+	f := open(t)
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if err := f.Read(ctx, func(tx *Tx) error { return tx.exec(`SELECT pg_sleep(3)`) }); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+	for range readers {
+		must(t, f.Ping(t.Context()))
+	}
+}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
@@ -17,34 +18,40 @@ type Tx struct {
 	// Now is the time at which the transaction began.
 	Now time.Time
 
-	db          *DB
-	connection  *connection
-	interrupted func() error
-	enqueued    []string        // the kinds of the jobs added
-	seals       map[Seal]string // for the next audit record
-	foreseen    document.Reading
-	leastLevel  int // of the findings that the loader loads
+	db         *DB
+	connection *connection
+	ctx        context.Context
+	enqueued   []string        // the kinds of the jobs added
+	seals      map[Seal]string // for the next audit record
+	foreseen   document.Reading
+	leastLevel int // of the findings that the loader loads
 }
 
-func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
-	if err := tx.interrupted(); err != nil {
-		return nil, err
+// statement gives use the prepared query, and the context and arguments to run it with.
+func (tx *Tx) statement(query string, args []any, limit time.Duration, use func(context.Context, *sql.Stmt, []any) error) error {
+	if err := tx.ctx.Err(); err != nil {
+		return err
 	}
-	return tx.connection.prepare(query)
+	ctx, cancel := tx.connection.within(tx.ctx, limit)
+	defer cancel()
+	stmt, err := tx.connection.prepare(ctx, query)
+	if err != nil {
+		return err
+	}
+	return use(ctx, stmt, tx.storable(args))
 }
 
 // change runs a statement and reports whether it touched a row.
 func (tx *Tx) change(query string, args ...any) (bool, error) {
-	stmt, err := tx.prepare(query)
-	if err != nil {
-		return false, err
-	}
-	result, err := stmt.Exec(tx.storable(args)...)
-	if err != nil {
-		return false, err
-	}
-	n, err := result.RowsAffected()
-	return n > 0, err
+	var touched int64
+	err := tx.statement(query, args, patience, func(ctx context.Context, stmt *sql.Stmt, args []any) error {
+		result, err := stmt.ExecContext(ctx, args...)
+		if err == nil {
+			touched, err = result.RowsAffected()
+		}
+		return err
+	})
+	return touched > 0, err
 }
 
 func (tx *Tx) exec(query string, args ...any) error {
@@ -52,33 +59,30 @@ func (tx *Tx) exec(query string, args ...any) error {
 	return err
 }
 
-// each scans every row into columns and then calls visit.
+// each scans every row into columns and then calls visit, which must not use the transaction.
 func (tx *Tx) each(query string, args, columns []any, visit func()) error {
-	stmt, err := tx.prepare(query)
-	if err != nil {
-		return err
-	}
-	rows, err := stmt.Query(tx.storable(args)...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(columns...); err != nil {
+	const wholeLog = time.Hour
+	return tx.statement(query, args, wholeLog, func(ctx context.Context, stmt *sql.Stmt, args []any) error {
+		rows, err := stmt.QueryContext(ctx, args...)
+		if err != nil {
 			return err
 		}
-		visit()
-	}
-	return rows.Err()
+		defer rows.Close()
+		for rows.Next() {
+			if err := rows.Scan(columns...); err != nil {
+				return err
+			}
+			visit()
+		}
+		return rows.Err()
+	})
 }
 
 // one scans a single row into columns, or returns [ErrNotFound].
 func (tx *Tx) one(query string, args []any, columns ...any) error {
-	stmt, err := tx.prepare(query)
-	if err != nil {
-		return err
-	}
-	err = stmt.QueryRow(tx.storable(args)...).Scan(columns...)
+	err := tx.statement(query, args, patience, func(ctx context.Context, stmt *sql.Stmt, args []any) error {
+		return stmt.QueryRowContext(ctx, args...).Scan(columns...)
+	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return ErrNotFound
 	}

@@ -45,8 +45,8 @@ func (p *passage) record(outcome store.Outcome, detail string) store.AuditRecord
 	return store.AuditRecord{
 		Policy: p.Policy.Digest,
 		Actor:  p.Caller.Person, Operator: p.Caller.Operator, Door: p.Caller.Door,
-		Tool: storable(p.name, MaxLine), Arguments: storable(string(arguments), maxAudited),
-		ProductID: p.productID, Outcome: outcome, Detail: storable(detail, maxAudited),
+		Tool: bounded(p.name, MaxLine), Arguments: bounded(string(arguments), maxAudited),
+		ProductID: p.productID, Outcome: outcome, Detail: bounded(detail, maxAudited),
 	}
 }
 
@@ -61,10 +61,10 @@ func (g *Gate) mayHoldSecret(name string, arguments json.RawMessage) bool {
 	return holdsSecret("", decoded)
 }
 
-// storable bounds and cleans text that may have come from a refused call.
-func storable(text string, limit int) string {
+// bounded cuts and cleans text that may have come from a refused call.
+func bounded(text string, limit int) string {
 	if len(text) > limit {
 		text = text[:limit] + "…"
 	}
-	return strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd")
+	return store.Storable(text)
 }

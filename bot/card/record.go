@@ -21,6 +21,8 @@ func Verification(r record.Verification) Card {
 		line(Bullet, plain(count(r.Files, "file")+", "+number(r.Erased)+" of them erased")))
 	c.add("Changed after the fact, with no head to vouch for it", each(r.Amended, func(text string) Line { return line(Warning, plain(text)) })...)
 	switch {
+	case r.Records == 0:
+		c.add("", line(Warning, plain("The log is empty. Is this the database that you meant?")))
 	case r.OK && r.Anchored == 0:
 		c.add("", line(Warning, plain("With no head, a log that was cut short or rewritten whole would pass too. Give the head of a digest with --head.")))
 	case r.OK:

@@ -24,6 +24,7 @@ type fault struct {
 	times     int
 	instead   func(http.ResponseWriter) // answers a call, which has no effect
 	loseReply bool
+	holdFor   time.Duration // before the reply is lost
 }
 
 // Calls returns how many calls of a method have arrived, failed ones included.
@@ -62,6 +63,11 @@ func (s *Server) FailStatus(method string, times, status int) {
 // connection without answering.
 func (s *Server) LoseReply(method string, times int) {
 	s.arrange(method, fault{times: times, loseReply: true})
+}
+
+// TimeOut is [Server.LoseReply] with the connection left open for d first, so that the caller gives up by itself.
+func (s *Server) TimeOut(method string, d time.Duration) {
+	s.arrange(method, fault{times: 1, loseReply: true, holdFor: d})
 }
 
 // Delay holds every later call of a method for d before it takes effect, which
@@ -113,6 +119,10 @@ func (s *Server) handle(w http.ResponseWriter, method string, serve func(http.Re
 	answer := httptest.NewRecorder()
 	s.locked(func() { serve(answer) })
 	if f.loseReply {
+		select {
+		case <-time.After(f.holdFor):
+		case <-s.done:
+		}
 		panic(http.ErrAbortHandler)
 	}
 	maps.Copy(w.Header(), answer.Header())

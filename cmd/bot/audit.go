@@ -31,7 +31,7 @@ type verifyCommand struct {
 }
 
 func (c verifyCommand) Run(ctx context.Context, w world) error {
-	c.onlyLooking = true
+	c.onlyLooking, c.mustExist = true, true
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		result, err := tools.Invoke[record.Verification](ctx, a.gate, record.Verify, record.VerifyRequest{Heads: c.Head})
 		if err == nil {

@@ -81,24 +81,29 @@ func (d *doctor) examinePolicy() {
 }
 
 func (d *doctor) examineDatabase(ctx context.Context) {
-	const name = "Database"
 	address := d.config.Database
-	if isAbsent(address) {
-		d.add(name, "", errors.New("there is none at "+address), "run prodsec init, or set PRODSEC_DB")
-		return
-	}
+	detail, current := config.Printable(address), false
 	var vitals store.Vitals
-	db, err := store.Open(ctx, address, d.now)
+	db, err := store.OpenAsItIs(ctx, address, d.now)
 	if err == nil {
-		err = errors.Join(db.Examine(ctx), db.Read(ctx, func(tx *store.Tx) (err error) { vitals, err = tx.Vitals(); return err }), db.Close())
+		if err, current = db.Examine(ctx), db.IsCurrent(); err == nil && current {
+			err = db.Read(ctx, func(tx *store.Tx) (err error) { vitals, err = tx.Vitals(); return err })
+		}
+		err = errors.Join(err, db.Close())
 	}
 	fix := "check its owner, its folder's permissions and the disk's free space; if it is damaged, use prodsec restore"
-	if errors.Is(err, store.ErrNewer) {
+	switch {
+	case errors.Is(err, store.ErrNotSetUp):
+		fix = "run prodsec init or prodsec restore, or correct PRODSEC_DB"
+	case errors.Is(err, store.ErrNewer):
 		fix = "upgrade prodsec, or restore a backup from before the upgrade into a new database"
-	} else if config.IsPostgres(address) {
+	case config.IsPostgres(address):
 		fix = "check PRODSEC_DB, that the server is up, and that its user may create tables"
 	}
-	if d.add(name, config.Printable(address), err, fix) {
+	if !current {
+		detail += ", from an earlier release; any command but this and backup will migrate it"
+	}
+	if d.add("Database", detail, err, fix) && current {
 		d.examineAdvisories(vitals.LastSync)
 	}
 }

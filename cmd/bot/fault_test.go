@@ -105,7 +105,9 @@ func (s *storm) blow(before map[int]func()) {
 		if happen := before[n]; happen != nil {
 			happen()
 		}
-		s.WaitConnected()
+		if s.WaitConnected(); n%500 == 10 {
+			s.TimeOut("chat.postMessage", time.Minute)
+		}
 		if s.sent = append(s.sent, s.send(n)); s.random.IntN(10) == 0 {
 			s.misbehave()
 		}
@@ -136,23 +138,26 @@ func (s *storm) send(n int) (e sentEvent) {
 	nobody, link := fmt.Sprint("PROD-", 70000+n), fmt.Sprintf("https://wiki.example.com/%d/end", n)
 	naming := func(m slacktest.Message) bool { return strings.Contains(m.Text, nobody) }
 	thread := fmt.Sprintf("%d.%06d", s.began.Unix(), n)
+	// Each has an asker of its own, so that a notice to them can excuse only this reply.
+	asker := fmt.Sprint("UASKER", n)
+	s.AddUser(slacktest.User{ID: asker})
 	// Any reply in a channel is ephemeral if Slack fails to say who can read there.
-	mention := func(kind, asker, text string) sentEvent {
-		return sentEvent{s.Mention(asker, general, text, slacktest.InThread(thread)), kind, asker, func(m slacktest.Message) bool { return m.ThreadTS == thread }, true, ""}
+	mention := func(kind, channel, text string) sentEvent {
+		return sentEvent{s.Mention(asker, channel, text, slacktest.InThread(thread)), kind, asker, func(m slacktest.Message) bool { return m.ThreadTS == thread }, true, ""}
 	}
-	switch kinds := []string{"mention", "mention", "model", "restricted", "message", "written message", "command", "click"}; kinds[s.random.IntN(len(kinds))] {
+	switch kinds := []string{"mention", "mention", "model", "private", "message", "written message", "command", "click"}; kinds[s.random.IntN(len(kinds))] {
 	case "mention":
-		e = mention("mention", admin, "is PROD-002 ready?")
+		e = mention("mention", general, "is PROD-002 ready?")
 	case "model":
-		e = mention("question for the model", admin, "ponder")
-	case "restricted":
-		e = mention("restricted question", alice, "history of PROD-001")
+		e = mention("question for the model", general, "ponder")
+	case "private":
+		e = mention("question in a shared channel", partners, "is PROD-001 ready?")
 	case "message":
 		e = sentEvent{Envelope: s.DirectMessage(member, "is "+nobody+" ready?"), kind: "message", isReply: naming}
 	case "written message":
 		e = sentEvent{Envelope: s.DirectMessage(bob, "threat model for PROD-002: "+link), kind: "written message", link: link}
 	case "command":
-		e = sentEvent{s.Command(member, general, "/readiness", nobody), "command", member, naming, true, ""}
+		e = sentEvent{s.Command(asker, general, "/readiness", nobody), "command", asker, naming, true, ""}
 	case "click":
 		evidence := assessment.NewEvidence{ProductRef: tools.ProductRef{ProductID: "PROD-004"}, Type: "sbom", URL: link}
 		offer := card.Card{Actions: []card.Action{{Label: "Submit", Intent: card.Intent{Calls: []agent.Request{agent.NewRequest(assessment.SubmitEvidence, evidence)}}}}}
@@ -187,6 +192,7 @@ func (s *storm) digests() []slacktest.Message {
 
 var (
 	submitted = regexp.MustCompile(`You submitted .* \((EVD-\d+)\)`)
+	postMark  = regexp.MustCompile(`"mark":"\w+"`)
 	auditHead = regexp.MustCompile(`\d+-[0-9a-f]{16,}`)
 )
 
@@ -255,10 +261,13 @@ func (s *storm) checkMessages(messages []slacktest.Message) map[string]int {
 		} else if strings.Contains(m.Text, "went wrong") && m.Via != "ack" && m.Via != "response_url" {
 			s.tb.Error("a job was given up:", m)
 		}
-		if once != "" && seen[once] {
-			s.tb.Error("said twice:", m)
+		// A mark is made from a digest's slot, or a notification's batch and reader, so a second telling has the same.
+		for _, key := range []string{once, string(postMark.Find(m.Raw))} {
+			if key != "" && seen[key] {
+				s.tb.Error("said twice:", m)
+			}
+			seen[key] = true
 		}
-		seen[once] = true
 	}
 	slots := int(time.Since(s.began) / digestEvery)
 	if posted := len(s.digests()); posted > slots {

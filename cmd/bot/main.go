@@ -39,6 +39,9 @@ const (
 	exitError    = 2
 )
 
+// longestStop is within the 30 seconds that supervisors usually allow.
+const longestStop = 25 * time.Second
+
 // errNegative ends a command whose result, already printed, is a negative verdict or a failed check.
 var errNegative = errors.New("negative verdict")
 
@@ -87,7 +90,12 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// Output to a closed pipe must fail and not kill, or attached servers would be left running.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	context.AfterFunc(ctx, func() {
+		stop() // a second signal ends the process at once
+		// So does a database that has stopped answering. Whatever has been acknowledged is stored already.
+		time.Sleep(longestStop)
+		os.Exit(exitError)
+	})
 	os.Exit(run(ctx, world{dir: ".", getenv: os.Getenv, now: time.Now, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}, os.Args[1:]))
 }
 

@@ -86,7 +86,7 @@ func TestABackupOfARunningBotRestores(t *testing.T) {
 	o.must("backup", "copy.db")
 	stop()
 	before := o.must("export") + o.must("evidence", "get", "EVD-022")
-	for _, refused := range [][]string{{"backup", "copy.db"}, {"backup", "theirs.db", "--as", "bob@example.com"}, {"restore", "copy.db"}} {
+	for _, refused := range [][]string{{"backup", "copy.db"}, {"restore", "copy.db"}} {
 		status, _, _ := o.run(refused...)
 		want(t, fmt.Sprint(refused), status, exitError)
 	}
@@ -97,6 +97,7 @@ func TestABackupOfARunningBotRestores(t *testing.T) {
 	o.env["PRODSEC_DB"] = storetest.Address(t)
 	status, _, stderr := o.run("restore", "bom.json")
 	want(t, "what is no database: "+stderr, status, exitError)
+	o.must("init")
 	o.must("restore", "copy.db")
 	want(t, "products and files", o.must("export")+o.must("evidence", "get", "EVD-022"), before)
 	want(t, "findings", strings.Contains(o.must("ask", "vulnerabilities PROD-001"), "CVE-2027-0001"), true)

@@ -1,4 +1,4 @@
-// Package upkeep is the tools for whoever keeps prodsec running.
+// Package upkeep tells whoever keeps prodsec running how it is doing.
 package upkeep
 
 import (
@@ -8,11 +8,8 @@ import (
 	"prodsec/tools"
 )
 
-// The tools.
-const (
-	GetStatus  = "get_status"
-	NoteBackup = "note_backup"
-)
+// GetStatus is the one tool.
+const GetStatus = "get_status"
 
 // A Process is what only the running program knows of itself.
 type Process struct {
@@ -34,11 +31,6 @@ type Status struct {
 	AsOf   time.Time `json:"as_of"`
 }
 
-// A Backup is the arguments and the result of note_backup.
-type Backup struct {
-	Path string `json:"path" max:"4096"`
-}
-
 // Tools returns the set.
 func Tools(process func() Process) []tools.Tool {
 	status := tools.New(tools.Spec{
@@ -51,13 +43,5 @@ func Tools(process func() Process) []tools.Tool {
 		vitals, err := c.Vitals()
 		return Status{process(), vitals, c.Policy.Digest, c.Now}, err
 	})
-	return []tools.Tool{status, noteBackup}
+	return []tools.Tool{status}
 }
-
-// A backup cannot be made inside a transaction, so this comes before one.
-var noteBackup = tools.New(tools.Spec{
-	Name:        NoteBackup,
-	Class:       tools.Local,
-	Needs:       tools.Admin,
-	Description: "Authorise and record a copy of the whole database.",
-}, func(_ *tools.Call, in Backup) (Backup, error) { return in, nil })
