@@ -15,7 +15,7 @@ import (
 func TestWithTheDiskFullNothingIsAcknowledgedOrCorrupted(t *testing.T) {
 	onlyOnSQLite(t)
 	t.Parallel()
-	o := newOffice(t, roles).onRealClock(0)
+	o := newOffice(t, roles).onRealClock()
 	o.must("init", "--demo")
 	p := o.start("prodsec")
 	o.settle()
@@ -42,7 +42,7 @@ func TestWithTheDiskFullNothingIsAcknowledgedOrCorrupted(t *testing.T) {
 
 func TestSIGTERMFinishesWhatIsUnderWay(t *testing.T) {
 	t.Parallel()
-	o, release := newOffice(t, webRoles).onRealClock(0), make(chan struct{})
+	o, release := newOffice(t, webRoles).onRealClock(), make(chan struct{})
 	model := o.withModel(modeltest.After(release, modeltest.Says("Hm.")))
 	p := o.start("prodsec")
 	asked := o.Mention(member, general, "ponder")
@@ -57,7 +57,7 @@ func TestSIGTERMFinishesWhatIsUnderWay(t *testing.T) {
 
 func TestASlowCommandSurvivesAKill(t *testing.T) {
 	t.Parallel()
-	o := newOffice(t, roles).onRealClock(0)
+	o := newOffice(t, roles).onRealClock()
 	o.must("init", "--demo")
 	p := o.start("prodsec")
 	o.Delay("users.info", 10*time.Second)

@@ -83,7 +83,7 @@ const (
 func newStorm(t *testing.T, replicas int) *storm {
 	t.Helper()
 	settings := fmt.Sprintf("ollama: {timeout: 1s}\nnotifications: {gather_for: 1s}\ndigests: [{channel: %s, schedule: '@every %s'}]\n", security, digestEvery)
-	s := &storm{office: newOffice(t, roles+settings).onRealClock(0), random: rand.New(rand.NewPCG(*faultSeed, 0)), began: time.Now()}
+	s := &storm{office: newOffice(t, roles+settings).onRealClock(), random: rand.New(rand.NewPCG(*faultSeed, 0)), began: time.Now()}
 	dies := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 	moods := []modeltest.Step{modeltest.Says("Hm."), modeltest.Says("Hm."), modeltest.Says("Hm."), modeltest.Streams(""), dies, modeltest.After(nil, nil)}
 	model := s.withModel()

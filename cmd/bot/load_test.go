@@ -55,7 +55,7 @@ func people(o *office, n int) (ids []string) {
 // BenchmarkLoad sends the built binary 500 commands a second for a minute, among 100,000 products, while
 // its model hangs with a full line, and it posts digests and syncs 250,000 advisories again and again.
 func BenchmarkLoad(b *testing.B) {
-	o := portfolio(b, 100_000, "").onRealClock(0)
+	o := portfolio(b, 100_000, "").onRealClock()
 	o.write("prodsec.yaml", fmt.Sprintf("%sdigests: [{channel: %s, schedule: '@every 20s'}]\nadvisories: {from: %q, schedule: '@every 3s'}\n", roles, security, manyAdvisories(b, 250_000)))
 	model, askers := o.withModel(modeltest.After(nil, nil)), people(o, 50)
 	p := o.start(o.build())
@@ -85,7 +85,7 @@ func BenchmarkLoad(b *testing.B) {
 
 // BenchmarkFlood has one person send 2,000 mentions and then 900 commands at once, and times another's meanwhile.
 func BenchmarkFlood(b *testing.B) {
-	o := portfolio(b, 100_000, roles).onRealClock(0)
+	o := portfolio(b, 100_000, roles).onRealClock()
 	o.start(o.build())
 	o.settle()
 	flood, other := &stream{o: o, random: rand.New(rand.NewPCG(1, 1))}, &stream{o: o, random: rand.New(rand.NewPCG(2, 2))}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 	"syscall"
-	"time"
 
 	"prodsec/store"
 	"prodsec/tools/assessment/assessmenttest"
@@ -45,9 +44,9 @@ func (p process) terminate() error {
 	return p.wait()
 }
 
-// onRealClock sets the office's clock to the processes', less the given time.
-func (o *office) onRealClock(behind time.Duration) *office {
-	o.Advance(o.opened.Sub(assessmenttest.Start) - behind)
+// onRealClock sets the office's clock to the processes'.
+func (o *office) onRealClock() *office {
+	o.Advance(o.opened.Sub(assessmenttest.Start))
 	return o
 }
 
