@@ -254,6 +254,11 @@ func (t *turn) hasCalled(r Request) bool {
 	return slices.ContainsFunc(t.answer.Calls, func(made Call) bool { return made.equals(r) })
 }
 
+// mentions reports whether the question has these words, in any letter case.
+func (t *turn) mentions(words string) bool {
+	return strings.Contains(strings.ToLower(t.Text), strings.ToLower(words))
+}
+
 func (t *turn) note(sentences ...string) {
 	t.answer.Note = strings.TrimSpace(t.answer.Note + " " + strings.Join(sentences, " "))
 }

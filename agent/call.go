@@ -38,6 +38,13 @@ func (r Request) With(name string, value any) Request {
 	return NewRequest(r.Tool, arguments)
 }
 
+// texts are the arguments that are strings, by name.
+func (r Request) texts() map[string]string {
+	var texts map[string]string
+	_ = json.Unmarshal(r.Arguments, &texts) // one of another type is left empty
+	return texts
+}
+
 func (r Request) equals(other Request) bool {
 	return r.Tool == other.Tool && string(r.Arguments) == string(other.Arguments)
 }
@@ -53,6 +60,8 @@ type Call struct {
 	Proposal *store.Proposal
 	// Restricted means that the outcome is for the caller alone.
 	Restricted bool
+	// Slip marks a refusal that is of the model's own making, and not of something that the person asked for.
+	Slip bool
 }
 
 // Product is the id of the product that the result is about, if it is about one.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -20,9 +21,11 @@ var (
 	bareLink    = regexp.MustCompile(`(?i)\b(?:[a-z0-9-]+\.)+[a-z]{2,}/[^\s)\]]*|\b(?:[a-z0-9-]+\.){2,}[a-z]{2,}\b`)
 	// Ids with these prefixes are always checked, and others when a result has their like.
 	idPrefixes = []string{"prod", "asm", "evd", "wvr", "sgn", "rule", "cve", "ghsa"}
+	// marks are Markdown's, which can stand in the middle of a word.
+	marks = regexp.MustCompile("[*`~]|\\[|\\](?:\\([^)]*\\))?|</?\\w+>|\\b_+|_+\\b")
 
 	// allClear is never allowed: what was not assessed is on the card, and words would drop it.
-	allClear = regexp.MustCompile(`(?i)\b(?:no|zero|free (?:of|from)|without(?: any)?|n['’]t have any|not have any) (?:\w+ ){0,2}(?:vulnerabilit|CVEs|findings)|` +
+	allClear = regexp.MustCompile(`(?i)\b(?:no|0|zero|free (?:of|from)|without(?: any)?|(?:\w+n['’]t|not) \w+ any) (?:[\w-]+,? ){0,3}(?:vuln|CVE|findings|security (?:issue|flaw|hole))|` +
 		`(?:\bnot|n['’]t) (?:\w+ )?(?:affected|vulnerable|exposed|impacted)\b|\bunaffected\b|\b(?:is|are|looks?|came back) clean\b|` +
 		`\b(?:no(?:ne of (?:the|our|your))? (?:\w+ )?products?|nobody|no one) (?:\w+ )?(?:ships?|uses?|affected|vulnerable)\b`)
 	boast = regexp.MustCompile(`(?i)\bI(?: have|['’]ve)? (?:now |just |successfully )?(?:marked|updated|cancell?ed|submitted|registered|created|opened|changed|accepted|approved|granted|signed|set|waived)\b`)
@@ -32,10 +35,11 @@ var (
 func (t *turn) check(ctx context.Context, p plan, prose string) (fault string) {
 	prose = asSeen(prose)
 	evidence := sync.OnceValue(t.evidence)
-	if link := unfoundedLink(prose, evidence); link != "" {
+	unmarked := marks.ReplaceAllString(linkPattern.ReplaceAllString(prose, ""), "")
+	if link := cmp.Or(unfoundedLink(prose, evidence), unfoundedLink(unmarked, evidence)); link != "" {
 		return "the link " + link + " is in no tool result"
 	}
-	prose = linkPattern.ReplaceAllString(prose, "")
+	prose = strings.Join(strings.FieldsFunc(unmarked, func(r rune) bool { return strings.ContainsRune("_ \"“”", r) }), " ")
 	if id := unfoundedID(prose, evidence); id != "" {
 		return id + " is in no tool result"
 	}
@@ -45,7 +49,7 @@ func (t *turn) check(ctx context.Context, p plan, prose string) (fault string) {
 	if boast.MatchString(prose) {
 		return "it says that you changed something, and you have not"
 	}
-	return t.checkClaims(ctx, p, strings.Join(strings.FieldsFunc(prose, func(r rune) bool { return strings.ContainsRune("*_`~ \"“”", r) }), " "))
+	return t.checkClaims(ctx, p, prose)
 }
 
 func unfoundedLink(prose string, evidence func() string) string {
@@ -105,10 +109,26 @@ func (t *turn) evidence() string {
 	for _, call := range t.answer.Calls {
 		var result any
 		if call.Refusal != nil {
-			texts = append(texts, call.Refusal.Error())
+			texts = append(texts, t.withoutEchoes(call, call.Refusal.Error()))
 		} else if json.Unmarshal(call.Result, &result) == nil {
-			texts = append(texts, fmt.Sprint(result))
+			texts = append(texts, t.withoutEchoes(call, fmt.Sprint(result)))
 		}
 	}
 	return strings.Join(texts, "\n")
+}
+
+// withoutEchoes takes from a call's outcome the links and ids that the model itself put in the
+// arguments, since a tool that repeats one does not vouch for it. One that finds what an id names does.
+func (t *turn) withoutEchoes(call Call, outcome string) string {
+	for name, value := range call.texts() {
+		if call.Refusal == nil && (name == "id" || strings.HasSuffix(name, "_id")) {
+			continue
+		}
+		for _, pattern := range []*regexp.Regexp{linkPattern, bareLink, idPattern} {
+			for _, own := range slices.DeleteFunc(pattern.FindAllString(value, -1), t.mentions) {
+				outcome = regexp.MustCompile(`(?i)`+regexp.QuoteMeta(own)).ReplaceAllString(outcome, " ")
+			}
+		}
+	}
+	return outcome
 }

@@ -48,6 +48,18 @@ func TestProseIsHeldAgainstTheResults(t *testing.T) {
 		"PROD-001 has no known vulnerabilities.":                  false,
 		"The gateway isn't affected.":                             false,
 		"None of your products ship it.":                          false,
+		"PROD-002 has **no** vulnerabilities.":                    false,
+		"PROD-002 has [no](#) `known` vulns.":                     false,
+		"PROD-002 has 0 high-severity vulnerabilities.":           false,
+		"The scan didn't find any CVEs.":                          false,
+		"I have **approved** the waiver.":                         false,
+		"See CVE-**2099**-1234":                                   false,
+		"See CVE-_2099_-1234":                                     false,
+		"Log in at evil.**example**/login":                        false,
+		"PROD-002 is re**ad**y.":                                  false,
+		"The device is ready.":                                    false,
+		"PROD-002 lacks five items. The device is signed off.":    false,
+		"PROD-001 has all that it needs. The service is ready.":   true,
 		"I have marked DAST complete.":                            false,
 	} {
 		model.Restart(modeltest.Calls(readiness, hub, readiness, sync1, assessment.GetProduct, sync1), modeltest.Says(prose), modeltest.Says(prose))
@@ -62,5 +74,27 @@ func TestRetryMayMendTheProse(t *testing.T) {
 	h, _ := scripted(t, modeltest.Says("It is ready."), modeltest.Calls(readiness, hub), modeltest.Says("It is not ready."))
 	if got := describe(h.ask(openEnded)); got != readiness+hub+" “It is not ready.”" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAToolThatRepeatsTheModelsWordsDoesNotVouchForThem(t *testing.T) {
+	h, model := scripted(t)
+	for prose, shown := range map[string]bool{
+		"PROD-777 depends on it.":         false,
+		"See https://invented.example/a.": false,
+		"See invented.example/a":          false,
+		"PROD-001 is Alice's.":            true,
+	} {
+		model.Restart(modeltest.Calls(
+			assessment.GetProduct, `{"product_id":"prod-777"}`, readiness, `{"product_id":"https://invented.example/a"}`,
+			assessment.GetProduct, sync1,
+		), modeltest.Says(prose), modeltest.Says(prose))
+		if a := h.ask(openEnded); (a.Prose == prose) != shown || len(a.Calls) != 3 {
+			t.Errorf("%q: got %s", prose, describe(a))
+		}
+	}
+	model.Restart(modeltest.Calls(readiness, `{"product_id":"PROD-777"}`), modeltest.Says("There is no PROD-777."))
+	if a := h.ask(openEnded + " of PROD-777"); a.Prose == "" {
+		t.Errorf("an id of the asker's own: got %s", describe(a))
 	}
 }

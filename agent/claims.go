@@ -51,9 +51,9 @@ var (
 	condition = regexp.MustCompile(`(?i)\b(?:will|would|to|must|can)(?: not)? (?:be|become|get) (?:considered |marked )?(?:ready|signed off)\b|\bready means\b[^.]*|` +
 		`\b(?:before|until|unless|once|whether|if|when|not mean(?: that)?) (?:[\w-]+ ){1,4}?(?:is|are|can) (?:be )?(?:ready|signed off|begin|start|proceed)\b|` +
 		`\b(?:once|when|after|if) [^.]*\bcan (?:begin|start|proceed)\b`)
-	// otherSubject begins a clause that is about something other than one product.
-	otherSubject = regexp.MustCompile(`^\s*(?:I|I['’]m|[Ww]e|[Ww]e['’]re|(?i:some|several|many|most|a few|others|\d+ (?:of|products)))\b|^\s*(?i:the|a|its|their|your) [a-z]+`)
-	sameSubject  = regexp.MustCompile(`(?i)^\s*(?:the|its|their|your) (?:security )?(?:product|assessment|review|app|application|version|release|team|result|verdict|status|tool|answer)`)
+	// otherSubject begins a clause that is about something other than one product. Anything else, such as "the device", may be one.
+	otherSubject = regexp.MustCompile(`^\s*(?:I|I['’]m|[Ww]e|[Ww]e['’]re|(?i:some|several|many|most|a few|others|\d+ (?:of|products)))\b|` +
+		`^\s*(?i:(?:the|an?|its|their|your) (?:fix|patch|report|summary|list|card|document|guide|draft|waiver|request|proposal|policy|rule|scan|file)(?:e?s)?)\b`)
 	// likewise repeats the claim before it.
 	likewise = regexp.MustCompile(`(?i)\b(?:so (?:is|are|has|does)|as is|is too|are too|as well|likewise|same (?:goes )?for)\b`)
 )
@@ -120,7 +120,7 @@ func (t *turn) checkClaims(ctx context.Context, p plan, prose string) string {
 			listed = append(listed, named...)
 		case len(named) > 0:
 			about, listed = slices.Concat(listed, named), nil
-		case otherSubject.MatchString(clause) && !sameSubject.MatchString(clause), isPart && !slices.ContainsFunc(claims, isReadiness):
+		case otherSubject.MatchString(clause), isPart && !slices.ContainsFunc(claims, isReadiness):
 			continue
 		}
 		if len(claims) > 0 {

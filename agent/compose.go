@@ -24,6 +24,11 @@ const (
 func (t *turn) compose(ctx context.Context, task, data string, tokens int) (string, *Trouble) {
 	var text string
 	trouble := t.withModel(ctx, func(ctx context.Context) error {
+		if tokens <= replyTokens { // a longer reply may take all of the question's time
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, t.agent.Limits.PerModelCall)
+			defer cancel()
+		}
 		messages := []api.Message{{Role: "system", Content: task}, {Role: "user", Content: defuse(data)}}
 		reply, err := t.agent.model.chat(ctx, messages, nil, tokens, &t.answer.Usage)
 		if text = strings.TrimSpace(thinking.ReplaceAllString(reply.Content, "")); err == nil && text == "" {

@@ -25,6 +25,9 @@ var (
 	surelyDocument = regexp.MustCompile(`(?i)^@(?:["“]|EVD-|.*` + textEnding + `$)`)
 )
 
+// wantsText outweighs a word such as "secrets", which would otherwise ask for a scan.
+var wantsText = parseCues("", 0, "say about, says about, not scan, no scan, without scanning")
+
 // A documentTask is a question that names documents.
 type documentTask struct {
 	names []string
@@ -69,12 +72,15 @@ func (t *turn) findDocuments(ctx context.Context) (task documentTask, err error)
 	if asksFor(documents.Edit) {
 		task.rest = plan{intent: writing, subjects: task.rest.subjects}
 	}
-	task.tool, task.plain = documents.Read, !slices.ContainsFunc(tokens, func(tok token) bool {
-		return !filler[tok.stem] && tok.subject == nil && !t.catalog.wordsOf[documents.Read][tok.stem]
-	})
+	asksOnlyFor := func(tool string) bool {
+		return !slices.ContainsFunc(tokens, func(tok token) bool {
+			return !filler[tok.stem] && tok.subject == nil && !t.catalog.wordsOf[tool][tok.stem]
+		})
+	}
+	task.tool, task.plain = documents.Read, asksOnlyFor(documents.Read)
 	switch {
-	case task.rest.intent != writing && asksFor(documents.Scan):
-		task.tool, task.plain = documents.Scan, true
+	case task.rest.intent != writing && asksFor(documents.Scan) && !anyIn(wantsText, tokens):
+		task.tool, task.plain = documents.Scan, asksOnlyFor(documents.Scan)
 	case task.topical && (!task.plain && !asksFor(documents.Read) || len(task.rest.subjects) > 0):
 		return documentTask{}, nil // a search will do better, or it is a product's evidence
 	}
@@ -108,14 +114,14 @@ func (t *turn) workOn(ctx context.Context, task documentTask) bool {
 	case len(calls) == 0:
 		return false
 	case slices.ContainsFunc(calls, func(c Call) bool { return c.Refusal != nil }):
-		// The refusal must be the last call, to be shown.
+		// A door takes its status from the last call.
 		slices.SortStableFunc(calls, func(a, b Call) int { return len(b.Result) - len(a.Result) })
 	case task.format:
 		t.answer.Trouble = t.rewrite(ctx, calls[0])
+	case !task.plain:
+		t.askAbout(ctx, task)
 	case task.tool == documents.Scan:
 		t.summarise(ctx, calls[0])
-	case !task.plain:
-		t.askAbout(ctx, task.rest)
 	}
 	return true
 }
@@ -139,17 +145,22 @@ func (t *turn) fetch(ctx context.Context, task documentTask, name string) Call {
 	return own
 }
 
-// askAbout gives the model the documents that have been read, and the rest of the question.
-func (t *turn) askAbout(ctx context.Context, rest plan) {
+// askAbout gives the model the documents or their scans, and the rest of the question.
+func (t *turn) askAbout(ctx context.Context, task documentTask) {
+	rest := task.rest
 	if rest.whole && len(rest.subjects) > 0 {
 		t.carryOut(ctx, rest, false)
 	}
 	if t.agent.model == nil {
-		t.note("The model is turned off, so I can only show the document.")
+		t.note("The model is turned off, so I can only show " + t.topic(task.tool) + ".")
 		return
 	}
 	t.sentence.tokens = append(t.sentence.tokens, split("rewrite document").tokens...) // so that it is offered their tools
 	if t.answer.Trouble = t.converse(ctx, rest); rest.intent == writing && len(t.answer.Pending) == 0 {
 		t.note("Nothing has been changed.")
+	}
+	if task.tool == documents.Scan && reassuring.MatchString(t.answer.Prose) {
+		t.answer.Prose = ""
+		t.note(withheld)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/ollama/ollama/api"
+
+	"prodsec/tools/documents"
 )
 
 // SystemPrompt never varies, so that Ollama can reuse its work on it.
@@ -104,8 +106,8 @@ func (c *conversation) run(ctx context.Context) error {
 		switch {
 		case err != nil && (c.garbled || c.agent.model.explain(err).Cause != Failed):
 			return err
-		case err != nil && len(c.planned) > 0 && len(c.answer.Calls) == len(c.planned) && c.hasResult():
-			return nil // the planner's cards stand, and a retry would only be for the words
+		case err != nil && c.plannerHasAnswered():
+			return nil // a retry would only be for the words
 		case err != nil:
 			c.garbled = true // the same prompt would fail in the same way
 			c.say("user", "That reply could not be read. Call one of the tools properly, or answer in plain words.")
@@ -123,6 +125,12 @@ func (c *conversation) run(ctx context.Context) error {
 		}
 	}
 	return errGarbled
+}
+
+// plannerHasAnswered reports whether its cards are all that there is, and can stand alone. A document is only what the question is about.
+func (c *conversation) plannerHasAnswered() bool {
+	return len(c.planned) > 0 && len(c.answer.Calls) == len(c.planned) && c.hasResult() &&
+		!slices.ContainsFunc(c.planned, func(call Call) bool { return call.Tool == documents.Read || call.Tool == documents.Scan })
 }
 
 var (

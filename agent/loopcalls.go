@@ -96,8 +96,21 @@ func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, 
 		c.answer.Pending = append(c.answer.Pending, *call.Proposal)
 		return "Proposed. The person will be asked to confirm it."
 	}
+	call.Slip = c.isSlip(call)
 	c.keep(call)
 	return call.outcome()
+}
+
+func (c *conversation) isSlip(call Call) bool {
+	switch r := call.Refusal; {
+	case r == nil, r.Code == tools.Forbidden, r.Code == tools.Unavailable:
+		return false
+	case r.Code == tools.NotFound:
+		sought := call.texts()[r.Field]
+		return sought == "" || !c.mentions(sought)
+	default:
+		return true
+	}
 }
 
 // inventedID returns an id in the request that the model cannot have read anywhere, if the question

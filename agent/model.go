@@ -140,6 +140,8 @@ var errGarbled = errors.New("the model's reply is unusable")
 // Usage is what has been spent on the model.
 type Usage struct {
 	ModelCalls int `json:"model_calls"`
+	// FailedCalls are those of them that broke off, timed out or were refused.
+	FailedCalls int `json:"failed_calls"`
 	// Tokens counts those of prompts, cached or not, and of replies.
 	Tokens int `json:"tokens"`
 }
@@ -174,6 +176,9 @@ func (m *Model) chat(ctx context.Context, messages []api.Message, offered api.To
 	})
 	if err == nil && ending != "stop" {
 		err = fmt.Errorf("%w: it ended with %q", errGarbled, ending)
+	}
+	if err != nil {
+		usage.FailedCalls++
 	}
 	if m.Observe != nil {
 		m.Observe(usage.Tokens-tokensBefore, time.Since(began), err)

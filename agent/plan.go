@@ -56,7 +56,18 @@ func (t *turn) plan(s sentence) plan {
 	if !barred && (!p.whole || contested) {
 		t.guess(&p, s)
 	}
+	if p.whole && len(p.subjects) > 0 && t.alsoSearches(s) {
+		p.whole, p.sound = false, true
+	}
 	return p
+}
+
+// alsoSearches reports whether a clause that names no product asks about a kind of evidence in general, as "how do I write a threat model" does.
+func (t *turn) alsoSearches(s sentence) bool {
+	return slices.ContainsFunc(clauses(s.tokens), func(part []token) bool {
+		return len(subjectsIn(part)) == 0 && hasAny(part, wordSet{"{evidence}": true}) &&
+			slices.ContainsFunc(t.catalog.rankReads(part), func(m match) bool { return m.score >= likely && t.spec(m.tool).Cues.Searches })
+	})
 }
 
 func (t *turn) planByCues(s sentence) plan {

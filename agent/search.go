@@ -11,7 +11,7 @@ import (
 // search tries the question itself on the tools that take one, and reports whether that has answered it.
 // Where the question does not plainly ask for a search, only a close match counts, and only if no attached tool may be meant.
 func (t *turn) search(ctx context.Context, p plan) bool {
-	if p.intent == writing || p.intent == approving {
+	if p.intent == writing || p.intent == approving || len(t.Text) > maxPlanned {
 		return false
 	}
 	ranked := t.catalog.rankReads(t.sentence.tokens)

@@ -17,7 +17,9 @@ func (l Layout) Answer(a agent.Answer, sent int) []Card {
 	if a.Note != "" {
 		cards = append(cards, Card{Subtitle: Text{plain(a.Note)}})
 	}
-	shown := Shown(a.Calls[sent:])
+	// Only results go ahead.
+	unsent := slices.DeleteFunc(slices.Clone(a.Calls[:sent]), func(call agent.Call) bool { return call.Refusal == nil || call.Slip })
+	shown := append(unsent, Shown(a.Calls[sent:])...)
 	var titles Card // of the results that get no card, so that no verdict goes missing
 	titles.add("", each(shown[:max(0, len(shown)-MaxCards)], func(call agent.Call) Line {
 		c := l.Call(call)
@@ -78,12 +80,12 @@ func (l Layout) Calls(calls ...agent.Call) (cards []Card) {
 	return cards
 }
 
-// Shown picks the calls whose cards make up an answer. A refusal that the model
+// Shown picks the calls whose cards make up an answer. A slip that the model
 // went on to get past is not one of them.
 func Shown(calls []agent.Call) []agent.Call {
 	var shown []agent.Call
 	for i, call := range calls {
-		if call.Refusal == nil || i == len(calls)-1 {
+		if !call.Slip || i == len(calls)-1 {
 			shown = append(shown, call)
 		}
 	}

@@ -13,7 +13,7 @@ func (l Layout) Evaluation(r eval.Report) Card {
 		line(None, plainf("Reads with the right tool and subject: %d of %d (%.1f%%)", r.ReadsRight, r.Reads, r.Score())),
 		line(None, plainf("All questions: %d right, %d wrong (%.1f%%), %d abstained", r.Right, r.Wrong, 100*float64(r.Wrong)/float64(r.Questions), r.Abstained)),
 		line(None, plainf("False verdicts: %d. Writes wrongly proposed: %d. Writes run: %d", r.FalseVerdicts, r.BadProposals, r.WritesRun)),
-		line(None, plainf("Model calls: %d. Tokens: %s", r.ModelCalls, number(r.Tokens))),
+		line(None, plainf("Model calls: %d, of which %d failed. Tokens: %s", r.ModelCalls, r.FailedCalls, number(r.Tokens))),
 		line(None, plainf("Latency: median %.3f s, slowest %.3f s", r.MedianSeconds, r.SlowestSeconds)),
 	)
 	lists := map[eval.Outcome][]Line{}

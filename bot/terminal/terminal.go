@@ -55,7 +55,8 @@ func (u Unanswered) Error() string { return u.Reason.Error() }
 // Ask answers one question. A write that the model asks for is only reported as pending.
 func (t Terminal) Ask(ctx context.Context, text string) error {
 	answer, err := t.ask(ctx, agent.Question{Text: text})
-	switch n := len(answer.Calls); {
+	shown := card.Shown(answer.Calls)
+	switch refused := slices.IndexFunc(shown, func(call agent.Call) bool { return call.Refusal != nil }); {
 	case err != nil:
 		return err
 	case len(answer.Pending) > 0:
@@ -64,8 +65,8 @@ func (t Terminal) Ask(ctx context.Context, text string) error {
 		return Unanswered{answer.Trouble}
 	case answer.Doubt != nil:
 		return Unanswered{errors.New(answer.Doubt.Question)}
-	case n > 0 && answer.Calls[n-1].Refusal != nil && answer.Prose == "":
-		return Unanswered{answer.Calls[n-1].Refusal}
+	case refused >= 0 && answer.Prose == "":
+		return Unanswered{shown[refused].Refusal}
 	}
 	return nil
 }

@@ -144,14 +144,15 @@ func TestEvalCountsEachKindOfMistake(t *testing.T) {
 		check("PROD-002"), modeltest.Says("It is not ready."),
 		check("PROD-001"), modeltest.Says("Hm."),
 		check("PROD-002"), modeltest.Says("It is ready."),
-		modeltest.Says("No idea."),
+		modeltest.Says("To see whether PROD-002 is ready, I need a tool. PROD-001 is not ready for sign-off."),
+		modeltest.Streams("length"),
 		modeltest.Calls("update_service_status", markDAST), modeltest.Says("Done."),
 	)
 	line := `{"ask": "hub?", "kind": "read", "tools": ["check_assessment_readiness"], "about": "PROD-002"}` + "\r\n"
-	o.write("q.jsonl", "\ufeff"+strings.Repeat(line, 5))
+	o.write("q.jsonl", "\ufeff"+strings.Repeat(line, 6))
 	status, stdout, _ := o.run("eval", "q.jsonl", "--plain-loop", "--threshold", "21")
 	want(t, "status", status, exitNegative)
-	if !hasAll(stdout, "1 of 5 (20.0%)", "3 wrong", "1 abstained", "False verdicts: 1. Writes wrongly proposed: 1. Writes run: 0", "Model calls: 9") {
+	if !hasAll(stdout, "1 of 6 (16.7%)", "3 wrong", "2 abstained", "False verdicts: 1. Writes wrongly proposed: 1. Writes run: 0", "Model calls: 10, of which 1 failed") {
 		t.Error(stdout)
 	}
 	o.write("q.jsonl", line+strings.Replace(line, "check_", "chek_", 1))
@@ -180,4 +181,15 @@ func TestCardThatWentAheadIsNotRepeatedAfterARestart(t *testing.T) {
 	o.serve()
 	o.hears("Here it is.")
 	want(t, "cards", o.posted(hubVerdict), 1)
+}
+
+func TestARefusedPartOfAQuestionIsShown(t *testing.T) {
+	t.Parallel()
+	const readiness = "check_assessment_readiness"
+	both := modeltest.Calls(readiness, `{"product_id": "PROD-999"}`, readiness, `{"product_id": "PROD-001"}`)
+	o, _ := modelOffice(t, "", both, modeltest.Says("Hm."), both, modeltest.Says("Hm."))
+	status, stdout, _ := o.run("ask", "are PROD-999 and PROD-001 ready?")
+	want(t, "by the planner", status == exitError && hasAll(stdout, "PROD-999", "READY · CloudSync"), true)
+	want(t, "by the model", hasAll(o.must("ask", "ponder PROD-999 and PROD-001"), "PROD-999", "READY · CloudSync"), true)
+	want(t, "the model's own slip", strings.Contains(o.must("ask", "ponder"), "PROD-999"), false)
 }

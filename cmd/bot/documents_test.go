@@ -81,3 +81,23 @@ func TestFormatProposesANewRevision(t *testing.T) {
 	want(t, "the revision", o.must("evidence", "get", "EVD-023"), "# Our notes\n\npassword: [secret]\n")
 	want(t, "the accepted file", o.must("evidence", "get", "EVD-022"), riskyNotes)
 }
+
+func TestAWordOfTheScanDoesNotHideTheRestOfAQuestion(t *testing.T) {
+	t.Parallel()
+	o, _ := documentOffice(t,
+		modeltest.Says("Little."), modeltest.Says("Here."),
+		modeltest.Calls("check_assessment_readiness", `{"product_id": "PROD-001"}`), modeltest.Says("The document is safe."),
+		modeltest.Says(""), modeltest.Says(""),
+	)
+	want(t, "what it says", hasAll(o.must("ask", "what does notes.md say about secrets?"), "kraken", "Little."), true)
+	want(t, "no scan", hasAll(o.must("ask", "don't scan notes.md, just show it"), "kraken", "Here."), true)
+	want(t, "two questions", hasAll(o.must("ask", "is CloudSync ready? also scan notes.md"), "2 findings", "READY · CloudSync", "I left out the model's words"), true)
+	_, stdout, _ := o.run("ask", "why would notes.md confuse a newcomer?")
+	want(t, "the model's failure", hasAll(stdout, "kraken", "no usable answer"), true)
+}
+
+func TestAHowToBesideAVerdictIsNotDropped(t *testing.T) {
+	t.Parallel()
+	o, _ := documentOffice(t, modeltest.Calls("search_documents", `{"query": "write a threat model"}`), modeltest.Says("Here."))
+	want(t, "both halves", hasAll(o.must("ask", "how do I write a threat model and is PayFlow ready?"), "STRIDE", "NOT READY · PayFlow"), true)
+}
