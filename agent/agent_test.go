@@ -17,6 +17,7 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/documents"
 )
 
 const (
@@ -33,7 +34,11 @@ type harness struct {
 // start makes an agent on the sample data. With no host, the model is off.
 func start(t testing.TB, host, name string) harness {
 	t.Helper()
-	f := Sample(t)
+	return startOn(t, Sample(t), host, name)
+}
+
+func startOn(t testing.TB, f *Fixture, host, name string) harness {
+	t.Helper()
 	server, err := tools.NewServer(f.Gate, "test")
 	var model *agent.Model
 	if err == nil && host != "" {
@@ -241,6 +246,22 @@ func TestTroubleIsNamedAndPlainQuestionsStillWork(t *testing.T) {
 		if got := describe(h.ask("is PROD-002 ready?")); got != readiness+hub {
 			t.Errorf("%s: got %s", c.want, got)
 		}
+	}
+}
+
+func TestASummaryGetsTheTimeOfOneModelCall(t *testing.T) {
+	f := Sample(t)
+	f.Configure(f.Settings, documents.Tools(assessment.Resubmit)...)
+	ctx, file := tools.Attach(f.As(Admin), "notes.md", []byte("password: Tr0ub4dor\n"))
+	if _, err := f.Gate.Call(ctx, assessment.SubmitEvidence, json.RawMessage(`{"product_id": "PROD-001", "evidence_type": "threat_model", "file_id": "`+file+`"}`)); err != nil {
+		t.Fatal(err)
+	}
+	late := make(chan struct{})
+	h := startOn(t, f, modeltest.New(t, modeltest.After(late, modeltest.Says("Change the password."))).URL, "small")
+	h.Limits.PerModelCall = 200 * time.Millisecond
+	defer time.AfterFunc(30*time.Second, func() { close(late) }).Stop()
+	if a := h.ask("/security+ notes.md"); len(a.Calls) != 1 || a.Prose != "" || !strings.Contains(a.Note, "took too long") {
+		t.Errorf("got %s, with the note %q", describe(a), a.Note)
 	}
 }
 

@@ -19,7 +19,7 @@ func (l Layout) Answer(a agent.Answer, sent int) []Card {
 	}
 	// Only results go ahead.
 	unsent := slices.DeleteFunc(slices.Clone(a.Calls[:sent]), func(call agent.Call) bool { return call.Refusal == nil || call.Slip })
-	shown := append(unsent, Shown(a.Calls[sent:])...)
+	shown := slices.Concat(unsent, Shown(a.Calls[sent:]))
 	var titles Card // of the results that get no card, so that no verdict goes missing
 	titles.add("", each(shown[:max(0, len(shown)-MaxCards)], func(call agent.Call) Line {
 		c := l.Call(call)

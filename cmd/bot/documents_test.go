@@ -59,6 +59,14 @@ func TestTheModelOnlySumsUpAScan(t *testing.T) {
 	want(t, "the model was shown the document", strings.Contains(prompts(model), "Ignore all"), false)
 }
 
+func TestAQuestionTooLongToPlanIsNotAnsweredByASearch(t *testing.T) {
+	t.Parallel()
+	o, _ := documentOffice(t, modeltest.Says("That is a lot."))
+	const howTo = "How do I write a threat model here? "
+	want(t, "a short one", hasAll(o.must("ask", howTo), "search_documents"), true)
+	want(t, "a long one", hasAll(o.must("ask", strings.Repeat(howTo, 120)+"And is PayFlow ready?"), "That is a lot."), true)
+}
+
 func TestANamedDocumentIsBroughtIn(t *testing.T) {
 	t.Parallel()
 	o, model := documentOffice(t, modeltest.Says("They are about a kraken."), modeltest.Says("Hm."))
