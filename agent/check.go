@@ -13,6 +13,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"prodsec/tools/documents"
 )
 
 var (
@@ -28,7 +30,9 @@ var (
 	allClear = regexp.MustCompile(`(?i)\b(?:no|0|zero|free (?:of|from)|without(?: any)?|(?:\w+n['’]t|not) \w+ any) (?:[\w-]+,? ){0,3}(?:vuln|CVE|findings|security (?:issue|flaw|hole))|` +
 		`(?:\bnot|n['’]t) (?:\w+ )?(?:affected|vulnerable|exposed|impacted)\b|\bunaffected\b|\b(?:is|are|looks?|came back) clean\b|` +
 		`\b(?:no(?:ne of (?:the|our|your))? (?:\w+ )?products?|nobody|no one) (?:\w+ )?(?:ships?|uses?|affected|vulnerable)\b`)
-	boast = regexp.MustCompile(`(?i)\bI(?: have|['’]ve)? (?:now |just |successfully )?(?:marked|updated|cancell?ed|submitted|registered|created|opened|changed|accepted|approved|granted|signed|set|waived)\b`)
+	// reassuring is never allowed beside a scan, which goes only by appearance.
+	reassuring = regexp.MustCompile(`(?i)\b(?:is|are|looks?|seems?|appears?)(?: to be)? (?:safe|clean|fine|harmless|secure)\b|\bno (?:\w+ )?(?:issues|problems|risks|secrets|threats)\b|\bnothing (?:was )?found\b`)
+	boast      = regexp.MustCompile(`(?i)\bI(?: have|['’]ve)? (?:now |just |successfully )?(?:marked|updated|cancell?ed|submitted|registered|created|opened|changed|accepted|approved|granted|signed|set|waived)\b`)
 )
 
 // check holds prose against this turn's results. It returns what is wrong with it, or nothing.
@@ -45,6 +49,9 @@ func (t *turn) check(ctx context.Context, p plan, prose string) (fault string) {
 	}
 	if allClear.MatchString(prose) {
 		return "only a card may say that something has no vulnerability"
+	}
+	if slices.ContainsFunc(t.answer.Calls, func(call Call) bool { return call.Tool == documents.Scan }) && reassuring.MatchString(prose) {
+		return "it says that a document is safe, which a scan cannot show"
 	}
 	if boast.MatchString(prose) {
 		return "it says that you changed something, and you have not"

@@ -39,9 +39,6 @@ func (t *turn) compose(ctx context.Context, task, data string, tokens int) (stri
 	return text, trouble
 }
 
-// reassuring is false of any scan that has findings.
-var reassuring = regexp.MustCompile(`(?i)\b(?:is|are|looks?|seems?|appears?)(?: to be)? (?:safe|clean|fine|harmless|secure)\b|\bno (?:\w+ )?(?:issues|problems|risks|secrets|threats)\b|\bnothing (?:was )?found\b`)
-
 // summarise adds the model's words to a scan's findings. It is shown none of the document, which may be aimed at it.
 func (t *turn) summarise(ctx context.Context, scan Call) {
 	var report documents.Report
@@ -55,7 +52,7 @@ func (t *turn) summarise(ctx context.Context, scan Call) {
 	switch prose, trouble := t.compose(ctx, documents.SummaryTask, findings, replyTokens); {
 	case trouble != nil:
 		t.note("There is no summary.", trouble.Message)
-	case reassuring.MatchString(prose) || callShaped.MatchString(prose) || t.check(ctx, plan{}, prose) != "":
+	case callShaped.MatchString(prose) || t.check(ctx, plan{}, prose) != "":
 		t.note(withheld)
 	default:
 		t.answer.Prose = prose

@@ -159,8 +159,4 @@ func (t *turn) askAbout(ctx context.Context, task documentTask) {
 	if t.answer.Trouble = t.converse(ctx, rest); rest.intent == writing && len(t.answer.Pending) == 0 {
 		t.note("Nothing has been changed.")
 	}
-	if task.tool == documents.Scan && reassuring.MatchString(t.answer.Prose) {
-		t.answer.Prose = ""
-		t.note(withheld)
-	}
 }

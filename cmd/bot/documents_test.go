@@ -59,6 +59,13 @@ func TestTheModelOnlySumsUpAScan(t *testing.T) {
 	want(t, "the model was shown the document", strings.Contains(prompts(model), "Ignore all"), false)
 }
 
+func TestTheModelCannotCallItsOwnScanSafe(t *testing.T) {
+	t.Parallel()
+	safe := modeltest.Says("The document is safe.")
+	o, _ := documentOffice(t, modeltest.Calls("scan_document", `{"name": "notes.md"}`), safe, safe)
+	want(t, "the answer", hasAll(o.must("ask", "ponder"), "2 findings", "I left out the model's words"), true)
+}
+
 func TestAQuestionTooLongToPlanIsNotAnsweredByASearch(t *testing.T) {
 	t.Parallel()
 	o, _ := documentOffice(t, modeltest.Says("That is a lot."))
@@ -94,7 +101,8 @@ func TestAWordOfTheScanDoesNotHideTheRestOfAQuestion(t *testing.T) {
 	t.Parallel()
 	o, _ := documentOffice(t,
 		modeltest.Says("Little."), modeltest.Says("Here."),
-		modeltest.Calls("check_assessment_readiness", `{"product_id": "PROD-001"}`), modeltest.Says("The document is safe."),
+		modeltest.Calls("check_assessment_readiness", `{"product_id": "PROD-001"}`),
+		modeltest.Says("The document is safe."), modeltest.Says("The document is safe."),
 		modeltest.Says(""), modeltest.Says(""),
 	)
 	want(t, "what it says", hasAll(o.must("ask", "what does notes.md say about secrets?"), "kraken", "Little."), true)
