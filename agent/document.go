@@ -113,9 +113,7 @@ func (t *turn) workOn(ctx context.Context, task documentTask) bool {
 	switch {
 	case len(calls) == 0:
 		return false
-	case slices.ContainsFunc(calls, func(c Call) bool { return c.Refusal != nil }):
-		// A door takes its status from the last call.
-		slices.SortStableFunc(calls, func(a, b Call) int { return len(b.Result) - len(a.Result) })
+	case slices.ContainsFunc(calls, func(c Call) bool { return c.Refusal != nil }): // its card is the answer
 	case task.format:
 		t.answer.Trouble = t.rewrite(ctx, calls[0])
 	case !task.plain:

@@ -101,15 +101,18 @@ func failureIn(a agent.Answer) *failure {
 	if t := a.Trouble; t != nil {
 		return refuse(troubleStatuses[t.Cause], string(t.Cause), t.Message)
 	}
-	if len(a.Calls) == 0 || a.Calls[len(a.Calls)-1].Refusal == nil {
-		return nil
+	calls := a.Calls
+	if a.ModelCalls > 0 { // it may have got past a refusal, and even made a change
+		calls = calls[max(0, len(calls)-1):]
 	}
-	switch last := a.Calls[len(a.Calls)-1]; {
-	case last.Refusal.Code == tools.Forbidden, last.Refusal.Code == tools.Unavailable && a.Prose == "":
-		return refuse(statuses[last.Refusal.Code], string(last.Refusal.Code), last.Refusal.Error())
-	case last.Refusal.Field == "name" && slices.Contains([]string{documents.Read, documents.Scan, documents.Edit}, last.Tool):
-		return refuse(http.StatusBadRequest, "unknown_document", last.Refusal.Error())
-	default:
-		return nil
+	for _, call := range calls {
+		switch r := call.Refusal; {
+		case r == nil:
+		case r.Code == tools.Forbidden, r.Code == tools.Unavailable && a.Prose == "":
+			return refuse(statuses[r.Code], string(r.Code), r.Error())
+		case r.Field == "name" && slices.Contains([]string{documents.Read, documents.Scan, documents.Edit}, call.Tool):
+			return refuse(http.StatusBadRequest, "unknown_document", r.Error())
+		}
 	}
+	return nil
 }

@@ -133,6 +133,7 @@ func TestChatNamesTheCauseOfAFailure(t *testing.T) {
 	}
 	s.wants(s.chat(token, "sum up @absent.md", false), 400, "unknown_document")
 	s.wants(s.chat(token, "sum up @PROD-001/absent.md", false), 403, "forbidden")
+	s.wants(s.chat(token, "history of PROD-001 and PROD-002", false), 403, "forbidden", "IoT Gateway Hub")
 	s.wants(s.chat(token, strings.Repeat("é", 32001), false), 413, "too_long")
 	s.wants(s.chat(token, strings.Repeat("x", 1<<20), false), 413, "too_long")
 	s.wants(s.chat(token, "ponder", false), 502, "model_unfit", "ollama pull")
