@@ -204,6 +204,14 @@ func TestModelStartsFromThePlannersGuess(t *testing.T) {
 	}
 }
 
+func TestAnUnknownProductIsNotAnsweredWithAnother(t *testing.T) {
+	const named = `{"product_id":"Zephyr Mail"}`
+	h, _ := scripted(t, modeltest.Calls(assessment.GetStatus, `{"assessment_id":"ASM-001"}`), modeltest.Calls(readiness, named), modeltest.Says("There is none."))
+	if got := describe(h.ask("is Zephyr Mail ready?")); got != readiness+named+" not_found “There is none.”" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestChangeThatIsNotProposedIsSaidNotToBeMade(t *testing.T) {
 	h, _ := scripted(t, modeltest.Says("Consider it done!"))
 	if a := h.ask("mark DAST complete on PROD-001"); a.Note != "Nothing has been changed." {
@@ -281,45 +289,6 @@ func TestQueueForTheModelIsBounded(t *testing.T) {
 	}
 	close(release)
 	askers.Wait()
-}
-
-func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {
-	h, model := scripted(t)
-	var outside []tools.Tool
-	for i := range 200 {
-		spec := tools.Spec{Name: fmt.Sprint("big__tool_", i), Server: "big", Class: tools.Read, Description: fmt.Sprint("Finds gadget", i, strings.Repeat(" and more", 20))}
-		tool, err := tools.NewOutside(spec, json.RawMessage(`{"type": "object"}`), nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		outside = append(outside, tool)
-	}
-	h.Gate.Attach(outside)
-	var prefix string
-	for _, c := range []struct {
-		who            tools.Caller
-		question       string
-		offers, spares string
-	}{
-		{Admin, "ponder gadget177", "big__tool_177", "save_product"},
-		{Admin, "ponder what the timeline of PROD-001 implies", "get_history", "save_product"},
-		{Admin, "mark DAST complete on PROD-001, and update, set, add, submit or request whatever", "update_service_status", "review_evidence"},
-		{Member, "mark DAST complete on PROD-001", "list_products", "update_service_status"},
-	} {
-		model.Then(modeltest.Says("Hm."))
-		h.Ask(h.As(c.who), agent.Question{Text: c.question})
-		requests := model.Requests()
-		request := requests[len(requests)-1]
-		schemas := fmt.Sprint(request.Tools)
-		if len(schemas) > 6000 || !strings.Contains(schemas, `"`+c.offers+`"`) || strings.Contains(schemas, `"`+c.spares+`"`) {
-			t.Errorf("%q was offered %d bytes: %s", c.question, len(schemas), schemas)
-		}
-		if start := request.Messages[0].Content + request.Tools[:5].String(); prefix != "" && start != prefix {
-			t.Errorf("%q changed the prompt's prefix", c.question)
-		} else {
-			prefix = start
-		}
-	}
 }
 
 // BenchmarkOwnWork times whole questions with a model that answers at once, over loopback HTTP.

@@ -14,13 +14,6 @@ import (
 	"prodsec/tools"
 )
 
-const (
-	// MaxSchemaBytes bounds the tool schemas of one model call, however many tools there are.
-	MaxSchemaBytes = 6000
-	// maxMatched is how many of our own tools join the core ones. Small models choose worse among more.
-	maxMatched = 4
-)
-
 // A catalog is what one kind of caller may use, and how people ask for it.
 type catalog struct {
 	generation int
@@ -153,41 +146,6 @@ func (c *catalog) find(name string) (entry, bool) {
 		return entry{}, false
 	}
 	return c.entries[i], true
-}
-
-// offer picks the tools for one question. The core ones come first and never vary, so that
-// Ollama can reuse its work on them. Then come those that the question points to, and then
-// attached ones for as long as there is room.
-func (c *catalog) offer(tokens []token, wants intent) (offered api.Tools) {
-	room := MaxSchemaBytes - len("[]")
-	take := func(e entry) {
-		if e.size <= room && !slices.ContainsFunc(offered, func(t api.Tool) bool { return t.Function.Name == e.Name }) {
-			offered, room = append(offered, e.brief), room-e.size
-		}
-	}
-	var ours, theirs []cue
-	for _, e := range c.entries {
-		switch {
-		case e.Cues.Core:
-			take(e)
-		case e.Server != "":
-			theirs = append(theirs, e.cues...)
-		case wants == other || e.Writes() == (wants == writing):
-			ours = append(ours, e.cues...)
-		}
-	}
-	matched, attached := rank(ours, tokens), rank(theirs, tokens)
-	first := min(len(attached), 2)
-	for _, m := range slices.Concat(attached[:first], matched[:min(len(matched), maxMatched)], attached[first:]) {
-		e, _ := c.find(m.tool)
-		take(e)
-	}
-	for _, e := range c.entries {
-		if e.Server != "" {
-			take(e)
-		}
-	}
-	return offered
 }
 
 // AllTools describes every tool that the caller in ctx may use, with every argument.

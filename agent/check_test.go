@@ -15,6 +15,7 @@ func TestProseIsHeldAgainstTheResults(t *testing.T) {
 		"Once the evidence is accepted, the assessment can begin.":                                     true,
 		"PROD-001 is ready, which does not mean that it is signed off. The threat model was approved.": true,
 		"I'm ready to help. Several products are not ready. The fix is ready.":                         true,
+		"Ready to assist with anything else.":                                                          true,
 		"CloudSync Pro is ready. PROD-002 isn't ready.":                                                true,
 		"The gateway is **NOT READY**, but PROD-001 is READY with no blockers.":                        true,
 		"PROD-002 will be ready once RULE-SCA-001 is met. Hashes use SHA-256.":                         true,
@@ -66,6 +67,22 @@ func TestProseIsHeldAgainstTheResults(t *testing.T) {
 		wantCalls := map[bool]int{true: 2, false: 3}[shown]
 		if a := h.ask(openEnded); (a.Prose == prose) != shown || a.ModelCalls != wantCalls || len(a.Calls) != 3 {
 			t.Errorf("%q: shown %v after %d model calls", prose, a.Prose != "", a.ModelCalls)
+		}
+	}
+}
+
+func TestWordsMayNotReportAChangeThatWasNotProposed(t *testing.T) {
+	h, model := scripted(t)
+	for prose, shown := range map[string]bool{
+		"It has been bumped to version 4.3.":               false,
+		"The version is now set.":                          false,
+		"The call was successful.":                         false,
+		"Nothing has been changed. Which version?":         true,
+		"The request has been rejected, as it is too far.": true,
+	} {
+		model.Restart(modeltest.Says(prose), modeltest.Says(prose))
+		if a := h.ask("bump cloudsync to 4.3"); (a.Prose == prose) != shown {
+			t.Errorf("%q: got %s", prose, describe(a))
 		}
 	}
 }

@@ -48,7 +48,7 @@ var verdicts = []verdict{
 var (
 	clauseEnd = regexp.MustCompile(`(?i)[.!?;]\s|\n|,? (?:and|but|while|whereas|however|although|though|because) |, `)
 	// A condition is no claim: "it will be ready once…", "before the assessment can begin".
-	condition = regexp.MustCompile(`(?i)\b(?:will|would|to|must|can)(?: not)? (?:be|become|get) (?:considered |marked )?(?:ready|signed off)\b|\bready means\b[^.]*|` +
+	condition = regexp.MustCompile(`(?i)\b(?:will|would|to|must|can)(?: not)? (?:be|become|get) (?:considered |marked )?(?:ready|signed off)\b|\bready means\b[^.]*|\bready to (?:help|assist)\b|` +
 		`\b(?:before|until|unless|once|whether|if|when|not mean(?: that)?) (?:[\w-]+ ){1,4}?(?:is|are|can) (?:be )?(?:ready|signed off|begin|start|proceed)\b|` +
 		`\b(?:once|when|after|if) [^.]*\bcan (?:begin|start|proceed)\b`)
 	// otherSubject begins a clause that is about something other than one product. Anything else, such as "the device", may be one.

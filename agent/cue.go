@@ -92,6 +92,10 @@ type match struct {
 	arguments map[string]string
 }
 
+func toolsOf(matches []match) []string {
+	return tools.Convert(matches, func(m match) string { return m.tool })
+}
+
 // rank scores the tools that have a cue in tokens, best first. A tool's strongest
 // cue counts in full and the others by half, so that many faint ones do not outweigh a sure one.
 func rank(cues []cue, tokens []token) (ranked []match) {

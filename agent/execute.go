@@ -82,7 +82,7 @@ func (t *turn) doBest(ctx context.Context, p plan, trouble *Trouble) {
 		return
 	}
 	if p.intent == reading && len(p.subjects) <= 1 && !p.doubtful {
-		t.answer.Doubt = t.offerViews(p, "I am not sure what you are after. Is it one of these?", p.views...)
+		t.answer.Doubt = t.offerViews(p, "I am not sure what you are after. Is it one of these?", toolsOf(p.views)...)
 	}
 	if t.answer.Doubt == nil || trouble.Cause != ModelOff {
 		t.answer.Trouble = trouble

@@ -29,6 +29,8 @@ const (
 	certain = 0.9
 	// plausible is the least chance at which what the cues say stands.
 	plausible = 0.4
+	// conceivable is the least at which the model is told of a tool.
+	conceivable = 0.25
 	// overruled is the chance of being no question under which the examples overrule grammar that says it is none.
 	overruled = 0.12
 	// coverage is the chance that a tool's result answers a question meant for a tool that it covers.
@@ -97,6 +99,7 @@ func (t *turn) guess(p *plan, s sentence) {
 		if p.intent, p.steps = other, nil; odds[changeLabel] > odds[remarkLabel] {
 			p.intent = writing
 		}
+		p.remark = odds[remarkLabel] >= confident
 		return
 	}
 	p.intent, p.sound = reading, true
@@ -112,9 +115,12 @@ func (t *turn) guess(p *plan, s sentence) {
 	p.steps, p.sound = nil, views[0].score >= confident
 	p.add(t, best, nil)
 	p.whole = views[0].score >= certain && p.isFamiliar(t, s)
-	for _, view := range views[:min(len(views), 3)] {
-		p.views = append(p.views, view.tool)
-	}
+	p.views = views[:min(len(views), 3)]
+}
+
+// hunches name the tools that the examples give a fair chance, best first.
+func (p *plan) hunches() []string {
+	return toolsOf(slices.DeleteFunc(slices.Clone(p.views), func(view match) bool { return view.score < conceivable }))
 }
 
 // isFamiliar is [plan.explains] with the words of the tool's examples known too and, in a clause that
@@ -159,11 +165,15 @@ func (t *turn) likeliest(odds map[string]float64, aboutProduct bool) (views []ma
 
 // rulesOut reports whether the question has no cue of a tool's, and seems to be about a product that there is not.
 func (t *turn) rulesOut(tool string) bool {
+	return t.namesAStranger() && !slices.Contains(toolsOf(t.catalog.rankReads(t.sentence.tokens)), tool)
+}
+
+// namesAStranger reports whether the question asks about one product, and has a name that the planner does not know.
+func (t *turn) namesAStranger() bool {
 	tokens := t.sentence.tokens
 	if !slices.ContainsFunc(tokens, func(tok token) bool { return tok.capitalised && !t.catalog.knows(tok) }) {
 		return false
 	}
 	ranked := t.catalog.rankReads(tokens)
-	return len(ranked) > 0 && ranked[0].score >= sure && t.catalog.subjectOf[ranked[0].tool] != "" &&
-		!slices.ContainsFunc(ranked, func(m match) bool { return m.tool == tool })
+	return len(ranked) > 0 && ranked[0].score >= sure && t.catalog.subjectOf[ranked[0].tool] != ""
 }

@@ -52,6 +52,20 @@ func (c *catalog) imperative(clause []token, marked bool) []token {
 	}
 }
 
+// forbids reports whether the sentence has orders for a change, and each is negated, as in "do not cancel it".
+func (c *catalog) forbids(s sentence) (forbids bool) {
+	for _, part := range clauses(s.tokens) {
+		verb := c.imperative(part, s.questions[part[0].clause])
+		if !anyBegins(c.writeCues, verb) {
+			continue
+		}
+		if forbids = hasAny(part[:len(part)-len(verb)], negating); !forbids {
+			return false
+		}
+	}
+	return forbids
+}
+
 // isBareWord reports whether a word has no ending: "submit" may be an order, and "submitted" is not.
 func isBareWord(tok token) bool { return tok.word == tok.stem || tok.word == tok.stem+"e" }
 

@@ -35,6 +35,7 @@ var (
 	// courtesy may come before the verb of a request.
 	courtesy = stems(`actually ahead also and ca can could do dont go hey hi i just kindly let lets like never no not now oh ok okay please pls plz s
 		so then to u us wait want we will would you d`)
+	negating = stems("not dont never")
 
 	// musing marks a question about what is not so, or about things in general. No tool answers those.
 	musing  = parseCues("", 0, "hypothetically, suppose, imagine, what if, if we ever, would happen, in theory, one day, thinking about, thinking of, we might, we may, someday, never to")

@@ -53,7 +53,7 @@ type conversation struct {
 // converse lets the model call tools until it answers, or proposes a write.
 func (t *turn) converse(ctx context.Context, p plan) *Trouble {
 	return t.withModel(ctx, func(ctx context.Context) error {
-		c := &conversation{turn: t, plan: p, offered: t.catalog.offer(t.sentence.tokens, p.intent), spent: max(0, len(t.Text)-maxPlanned)}
+		c := &conversation{turn: t, plan: p, offered: t.catalog.offer(t.sentence.tokens, p), spent: max(0, len(t.Text)-maxPlanned)}
 		c.say("system", SystemPrompt)
 		c.say("user", t.briefing(p))
 		c.recount(t.answer.Calls)
@@ -114,7 +114,7 @@ func (c *conversation) run(ctx context.Context) error {
 		case len(reply.ToolCalls) > 0:
 			// What a proposal would change is shown by code, and the model has nothing to add to it.
 			// Nor has a model that only asks again for what it was given, or that cannot mend a call.
-			if repeats := c.runCalls(ctx, reply); len(c.answer.Pending) > 0 || repeats && c.hasResult() || c.isStuck() {
+			if repeats := c.runCalls(ctx, reply); len(c.answer.Pending) > 0 || repeats && (c.hasResult() || c.wasRefusedAChange()) || c.isStuck() {
 				return nil
 			}
 			if c.fruitless >= maxFruitless {

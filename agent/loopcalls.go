@@ -43,6 +43,12 @@ func (c *conversation) isStuck() bool {
 	return len(last) == 2 && last[0].Tool == last[1].Tool && last[0].Refusal != nil && last[1].Refusal != nil && c.fruitless >= 2
 }
 
+// wasRefusedAChange reports whether the last call was a write that did not become a proposal.
+func (c *conversation) wasRefusedAChange() bool {
+	calls := c.answer.Calls
+	return len(calls) > 0 && c.spec(calls[len(calls)-1].Tool).Writes()
+}
+
 // report gives the model as much of a result as there is room for.
 func (c *conversation) report(asked api.ToolCall, result string) {
 	result = defuse(result)
@@ -67,8 +73,11 @@ func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, 
 	if usable {
 		arguments = repair(tool.full, arguments)
 	}
-	request := NewRequest(asked.Name, arguments)
-	proposed := slices.ContainsFunc(c.answer.Pending, func(p store.Proposal) bool { return request.equals(Request{p.Tool, p.Arguments}) })
+	d := c.newDraft(asked.Name, tool, arguments)
+	request := d.lean
+	proposed := slices.ContainsFunc(c.answer.Pending, func(p store.Proposal) bool {
+		return slices.ContainsFunc([]Request{d.lean, d.whole}, Request{p.Tool, p.Arguments}.equals)
+	})
 	if i := slices.IndexFunc(c.planned, func(made Call) bool { return made.equals(request) }); i >= 0 {
 		c.planned = slices.Delete(c.planned, i, i+1)
 		return "The result is above."
@@ -77,7 +86,10 @@ func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, 
 		return repeated
 	}
 	if id := c.inventedID(request); id != "" && tool.Server == "" {
-		return "Error: nobody asked about " + id + ". Use the id that is given with the question."
+		return "Error: nobody asked about " + id + ". Use the id or the name that is given with the question."
+	}
+	if c.plan.forbids && tool.Writes() {
+		return "Error: the person said not to make a change. Answer in words."
 	}
 
 	caller := c.asker.Within(tools.Read | tools.Write)
@@ -85,13 +97,7 @@ func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, 
 	if slices.ContainsFunc(seen, func(made Call) bool { return made.Restricted && c.spec(made.Tool).Server != c.spec(asked.Name).Server }) {
 		caller.Caution = tools.ProposeOutside
 	}
-	ctx = tools.WithCaller(ctx, caller)
-	call := c.agent.Call(ctx, request)
-	if r := call.Refusal; r != nil && r.Code == tools.NotFound {
-		if choice, ok := c.meant(r.Choices); ok {
-			call = c.agent.Call(ctx, request.With(r.Field, choice))
-		}
-	}
+	call := c.send(tools.WithCaller(ctx, caller), d)
 	if call.Proposal != nil {
 		c.answer.Pending = append(c.answer.Pending, *call.Proposal)
 		return "Proposed. The person will be asked to confirm it."
@@ -122,7 +128,7 @@ func (c *conversation) inventedID(r Request) string {
 	}
 	_ = json.Unmarshal(r.Arguments, &refs) // the gate will say what is wrong with them
 	id := strings.ToUpper(cmp.Or(refs.ProductID, refs.AssessmentID))
-	if len(c.plan.subjects) == 0 || c.plan.doubtful || idPattern.FindString(id) != id {
+	if len(c.plan.subjects) == 0 && !c.namesAStranger() || c.plan.doubtful || idPattern.FindString(id) != id {
 		return ""
 	}
 	known := []string{c.briefing(c.plan), c.evidence()}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"prodsec/store"
 	"prodsec/tools/assessment"
@@ -88,29 +87,4 @@ func (t *turn) lastTool(tokens []token) string {
 		return last.Tool
 	}
 	return ""
-}
-
-// briefing is the question, with what the model needs to understand it. It comes last in the prompt, after all that never varies.
-func (t *turn) briefing(p plan) string {
-	var b strings.Builder
-	for _, e := range t.earlier {
-		fmt.Fprintf(&b, "Asked earlier: %s", strings.Join(strings.Fields(e.Question), " "))
-		if len(e.Products) > 0 {
-			fmt.Fprintf(&b, " (answered by %s, about %s)", e.Tool, strings.Join(e.Products, ", "))
-		}
-		b.WriteString("\n")
-	}
-	if b.Len() > 0 {
-		b.WriteString("\nThe question now: ")
-	}
-	b.WriteString(t.Text)
-	for _, s := range p.subjects {
-		if len(s.Products) == 1 && s.Ref == "" && !p.doubtful {
-			fmt.Fprintf(&b, "\n(“%s” is %s.)", s.typed, s.ref())
-		}
-	}
-	if p.intent == writing {
-		fmt.Fprintf(&b, "\n(Today is %s.)", t.agent.db.Now().Format("Monday 2006-01-02"))
-	}
-	return defuse(b.String())
 }

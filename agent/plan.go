@@ -29,9 +29,11 @@ type plan struct {
 	whole bool
 	// sound means that a plan that is not whole is still likely enough to act on. If it is not, views are the choices to offer.
 	sound bool
-	views []string
+	views []match
 	// doubtful means that a product may have been mistaken for one with a like name.
 	doubtful bool
+	// remark means that it probably needs no tool, and forbids that its only orders are not to do something.
+	remark, forbids bool
 }
 
 // A step is one call. Its subject is nil if the tool takes none, or if the question does not say.
@@ -55,6 +57,9 @@ func (t *turn) plan(s sentence) plan {
 	barred := p.whole && slices.ContainsFunc(p.steps, func(st step) bool { _, usable := t.catalog.find(st.tool); return !usable })
 	if !barred && (!p.whole || contested) {
 		t.guess(&p, s)
+	}
+	if p.intent != reading && t.catalog.forbids(s) {
+		p.remark, p.forbids = true, true
 	}
 	if p.whole && len(p.subjects) > 0 && t.alsoSearches(s) {
 		p.whole, p.sound = false, true

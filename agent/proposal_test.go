@@ -7,6 +7,7 @@ import (
 
 	"prodsec/agent"
 	"prodsec/agent/modeltest"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
@@ -58,6 +59,62 @@ func TestProposal(t *testing.T) {
 		}
 		if made := h.Readiness("PROD-002").AssessmentID != ""; made != (c.want == "" || name == "twice") {
 			t.Errorf("%s: the write was made: %v", name, made)
+		}
+	}
+}
+
+func TestAProposalHasOnlyWhatWasAskedFor(t *testing.T) {
+	const (
+		save, open = assessment.SaveProduct, assessment.CreateAssessment
+		padding    = `"name": "Gateway", "owners": ["user@example.com"], "test_url": "", "target_date": "2027-02-01"`
+		dated      = `{"product_id":"PROD-002","target_date":"2027-02-01"}`
+	)
+	h, model := scripted(t)
+	for _, c := range []struct {
+		question, tool, arguments, want string
+		noted                           bool
+	}{
+		{"bump the gateway to 2.1", save, `{"product_id": "PROD-002", "version": 2.1, "answers": {"has_rest_api": false}, ` + padding + `}`,
+			`{"product_id":"PROD-002","version":"2.1"}`, true},
+		{"record that the gateway has a mobile app", save, `{"product_id": "PROD-002", "answers": {"has_mobile_app": true, "has_rest_api": false}}`,
+			`{"answers":{"has_mobile_app":true},"product_id":"PROD-002"}`, true},
+		{"open an assessment for the gateway", open, dated, hub, true},
+		{"open an assessment for the gateway, for early February", open, dated, dated, false},
+		{"set the gateway's owner to Alice", save, `{"product_id": "PROD-002", "owners": ["alice@example.com"]}`,
+			`{"owners":["alice@example.com"],"product_id":"PROD-002"}`, false},
+		{"record that the gateway has a chatbot", save, `{"product_id": "PROD-002", "answers": {"has_ai_ml": true}}`,
+			`{"answers":{"has_ai_ml":true},"product_id":"PROD-002"}`, false},
+		{"mark DAST blocked on cloudsync, staging is down", assessment.UpdateService, `{"product_id": "PROD-001", "service": "DAST", "status": "blocked", "reason": "Outage"}`,
+			`{"product_id":"PROD-001","reason":"Outage","service":"DAST","status":"blocked"}`, false},
+		{"Eröffne eine Prüfung für PROD-002 bis Februar", open, dated, dated, false},
+	} {
+		model.Restart(modeltest.Calls(c.tool, c.arguments, c.tool, c.arguments))
+		if a := h.ask(c.question); len(a.Pending) != 1 || string(a.Pending[0].Arguments) != c.want || strings.Contains(a.Note, "I left out") != c.noted {
+			t.Errorf("%q: got %s, with the note %q", c.question, tools.Convert(a.Pending, func(p store.Proposal) []byte { return p.Arguments }), a.Note)
+		}
+	}
+
+	already := modeltest.Calls(save, `{"product_id": "PROD-002", "version": "2.0", `+padding+`}`)
+	model.Restart(already, already)
+	if a := h.ask("bump the gateway to 2.0"); len(a.Pending) > 0 || len(a.Calls) != 1 || a.Calls[0].Refusal.Code != tools.Conflict {
+		t.Errorf("what is already so: got %s", describe(a))
+	}
+}
+
+func TestWhatIsForbiddenIsNotProposed(t *testing.T) {
+	h, model := scripted(t)
+	for question, proposed := range map[string]bool{
+		"don't cancel ASM-001":                       false,
+		"please do not cancel ASM-001 yet":           false,
+		"never cancel ASM-001":                       false,
+		"do not mark it blocked, cancel ASM-001":     true,
+		"do not wait for me, just cancel ASM-001":    true,
+		"no, cancel ASM-001":                         true,
+		"cancel ASM-001, and do not change the rest": true,
+	} {
+		model.Restart(modeltest.Calls(assessment.UpdateStatus, `{"assessment_id": "ASM-001", "status": "cancelled"}`), modeltest.Says("Very well."))
+		if a := h.ask(question); (len(a.Pending) > 0) != proposed {
+			t.Errorf("%q: got %s", question, describe(a))
 		}
 	}
 }

@@ -35,8 +35,8 @@ func (t *turn) search(ctx context.Context, p plan) bool {
 // searches picks those that have a cue and, with no model to ask, the one that the examples point to.
 func (t *turn) searches(p plan, ranked []match) []match {
 	cued := slices.DeleteFunc(slices.Clone(ranked), func(m match) bool { return m.score < likely || !t.spec(m.tool).Cues.Searches })
-	if len(cued) == 0 && t.agent.model == nil && p.intent == reading && len(p.subjects) == 0 && len(p.views) > 0 && t.spec(p.views[0]).Cues.Searches {
-		return []match{{tool: p.views[0]}}
+	if len(cued) == 0 && t.agent.model == nil && p.intent == reading && len(p.subjects) == 0 && len(p.views) > 0 && t.spec(p.views[0].tool).Cues.Searches {
+		return []match{{tool: p.views[0].tool}}
 	}
 	return cued
 }

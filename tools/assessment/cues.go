@@ -110,7 +110,7 @@ var (
 	statusSetCues = tools.Cues{Sure: "cancel, leave, set, move, put, mark, pause, close, hold off", Likely: "scoping, in progress"}
 	submitCues    = tools.Cues{Sure: "submit, add, attach, upload, here, heres, use, file, log ... as, link ... as", Likely: "https, http"}
 	carryCues     = tools.Cues{Sure: "carry, reuse, copy, roll over, offer, bring over", Likely: "last version, previous version"}
-	serviceCues   = tools.Cues{Sure: "mark, set, flag, start, block, fail, complete, record, update, resume, restart, kick off", Likely: "{service} ... as"}
+	serviceCues   = tools.Cues{Sure: "mark, set, flag, start, block, fail, complete, record, update, resume, restart, kick off, put ... {service}", Likely: "{service} ... as, {service} ... to, {service} ... running, {service} ... complete, {service} ... failed"}
 	waiverCues    = tools.Cues{Sure: "request, waive, file, put in, raise, ask for, need ... exception, need ... waiver, extend, renew", Likely: "waiver, exception"}
 	snoozeCues    = tools.Cues{Sure: "snooze, mute, silence, hide"}
 	handoverCues  = tools.Cues{Sure: "hand, reassign, transfer, assign", Likely: "leaving, left the"}
