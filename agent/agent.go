@@ -232,7 +232,7 @@ func (t *turn) askModel(ctx context.Context, p plan) {
 		t.doBest(ctx, p, trouble)
 	case trouble != nil:
 		t.answer.Trouble = trouble
-	case p.intent == writing && len(t.answer.Pending) == 0:
+	case p.speaksOfChange() && len(t.answer.Pending) == 0:
 		t.note("Nothing has been changed.")
 	case p.sound && len(t.answer.Calls) == planned && t.answer.Prose == "" && len(t.answer.Pending) == 0:
 		t.carryOut(ctx, p, true) // the planner's guess is all that there is, so say what it was

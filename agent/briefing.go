@@ -33,7 +33,7 @@ func (t *turn) briefing(p plan) string {
 // hint passes on what the planner makes of the question. Left to itself, a small model calls some tool whatever is said.
 func (t *turn) hint(p plan) string {
 	switch hunches := p.hunches(); {
-	case p.intent == writing && !p.remark:
+	case p.intent == writing && !p.forbids:
 		return "Today is " + t.agent.db.Now().Format("Monday 2006-01-02") + ". If this asks for a change, call the tool that makes it, with only the arguments that were given."
 	case len(t.answer.Calls) > 0: // the planner's calls say more
 		return ""

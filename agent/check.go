@@ -33,11 +33,11 @@ var (
 		`(?:\bnot|n['’]t) (?:\w+ )?(?:affected|vulnerable|exposed|impacted)\b|\bunaffected\b|\b(?:is|are|looks?|came back) clean\b|` +
 		`\b(?:no(?:ne of (?:the|our|your))? (?:\w+ )?products?|nobody|no one) (?:\w+ )?(?:ships?|uses?|affected|vulnerable)\b`)
 	// reassuring is never allowed beside a scan, which goes only by appearance.
-	reassuring = regexp.MustCompile(`(?i)\b(?:is|are|looks?|seems?|appears?)(?: to be)? (?:safe|clean|fine|harmless|secure)\b|\bno (?:\w+ )?(?:issues|problems|risks|secrets|threats)\b|\bnothing (?:was )?found\b`)
+	reassuring = regexp.MustCompile(`(?i)\b(?:is|are|looks?|seems?|appears?)(?: to be)?(?: \w+ly)? (?:safe|clean|fine|harmless|secure)\b|\bno (?:\w+ )?(?:issues|problems|risks|secrets|threats)\b|\bnothing (?:was )?found\b`)
 	boast      = regexp.MustCompile(`(?i)\bI(?: have|['’]ve)? (?:now |just |successfully )?(?:` + changed + `|accepted|approved|granted|signed|waived)\b`)
-	// reportsChange is never allowed where a change was asked for, since words come only when none was proposed.
-	reportsChange = regexp.MustCompile(`(?i)\b(?:ha(?:s|ve) (?:now |just )?been|(?:is|are) now|successfully) (?:` + changed + `)\b|\bwas successful\b`)
-	deniesChange  = regexp.MustCompile(`(?i)\b(?:nothing|no \w+) ha(?:s|ve) been\b`)
+	// reportsChange is never allowed where a change was spoken of, since words come only when none was proposed.
+	reportsChange = regexp.MustCompile(`(?i)\b(?:ha(?:s|ve) (?:now |just )?been|was|were|successfully) (?:` + changed + `)\b|\b(?:is|are) now\b|\bwas successful\b|^done\b`)
+	deniesChange  = regexp.MustCompile(`(?i)\b(?:nothing|no \w+) (?:ha(?:s|ve) been|was|were)\b`)
 )
 
 // check holds prose against this turn's results. It returns what is wrong with it, or nothing.
@@ -58,7 +58,7 @@ func (t *turn) check(ctx context.Context, p plan, prose string) (fault string) {
 	if slices.ContainsFunc(t.answer.Calls, func(call Call) bool { return call.Tool == documents.Scan }) && reassuring.MatchString(prose) {
 		return "it says that a document is safe, which a scan cannot show"
 	}
-	if boast.MatchString(prose) || p.intent == writing && reportsChange.MatchString(deniesChange.ReplaceAllString(prose, "")) {
+	if boast.MatchString(prose) || p.speaksOfChange() && reportsChange.MatchString(deniesChange.ReplaceAllString(prose, "")) {
 		return "it says that you changed something, and you have not"
 	}
 	return t.checkClaims(ctx, p, prose)

@@ -21,6 +21,7 @@ func TestProseIsHeldAgainstTheResults(t *testing.T) {
 		"PROD-002 will be ready once RULE-SCA-001 is met. Hashes use SHA-256.":                         true,
 		"PROD-001 has not been signed off. See https://git.example.com/cloudsync-pro, then.":           true,
 
+		"IoT Gateway Hub is ready to help your customers.":        false,
 		"According to the tool PROD-002 is ready.":                false,
 		"Yes, Zephyr is ready.":                                   false,
 		"PROD-002 is not blocked and ready":                       false,
@@ -76,6 +77,8 @@ func TestWordsMayNotReportAChangeThatWasNotProposed(t *testing.T) {
 	for prose, shown := range map[string]bool{
 		"It has been bumped to version 4.3.":               false,
 		"The version is now set.":                          false,
+		"Done. Anything more?":                             false,
+		"The version was changed.":                         false,
 		"The call was successful.":                         false,
 		"Nothing has been changed. Which version?":         true,
 		"The request has been rejected, as it is too far.": true,

@@ -48,11 +48,11 @@ var verdicts = []verdict{
 var (
 	clauseEnd = regexp.MustCompile(`(?i)[.!?;]\s|\n|,? (?:and|but|while|whereas|however|although|though|because) |, `)
 	// A condition is no claim: "it will be ready once…", "before the assessment can begin".
-	condition = regexp.MustCompile(`(?i)\b(?:will|would|to|must|can)(?: not)? (?:be|become|get) (?:considered |marked )?(?:ready|signed off)\b|\bready means\b[^.]*|\bready to (?:help|assist)\b|` +
+	condition = regexp.MustCompile(`(?i)\b(?:will|would|to|must|can)(?: not)? (?:be|become|get) (?:considered |marked )?(?:ready|signed off)\b|\bready means\b[^.]*|` +
 		`\b(?:before|until|unless|once|whether|if|when|not mean(?: that)?) (?:[\w-]+ ){1,4}?(?:is|are|can) (?:be )?(?:ready|signed off|begin|start|proceed)\b|` +
 		`\b(?:once|when|after|if) [^.]*\bcan (?:begin|start|proceed)\b`)
 	// otherSubject begins a clause that is about something other than one product. Anything else, such as "the device", may be one.
-	otherSubject = regexp.MustCompile(`^\s*(?:I|I['’]m|[Ww]e|[Ww]e['’]re|(?i:some|several|many|most|a few|others|\d+ (?:of|products)))\b|` +
+	otherSubject = regexp.MustCompile(`^\s*(?:Ready to (?:help|assist)|I|I['’]m|[Ww]e|[Ww]e['’]re|(?i:some|several|many|most|a few|others|\d+ (?:of|products)))\b|` +
 		`^\s*(?i:(?:the|an?|its|their|your) (?:fix|patch|report|summary|list|card|document|guide|draft|waiver|request|proposal|policy|rule|scan|file)(?:e?s)?)\b`)
 	// likewise repeats the claim before it.
 	likewise = regexp.MustCompile(`(?i)\b(?:so (?:is|are|has|does)|as is|is too|are too|as well|likewise|same (?:goes )?for)\b`)

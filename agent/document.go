@@ -70,7 +70,7 @@ func (t *turn) findDocuments(ctx context.Context) (task documentTask, err error)
 	tokens := t.sentence.tokens
 	asksFor := func(tool string) bool { return anyIn(parseCues(tool, sure, t.spec(tool).Cues.Sure), tokens) }
 	if asksFor(documents.Edit) {
-		task.rest = plan{intent: writing, subjects: task.rest.subjects}
+		task.rest = plan{intent: writing, subjects: task.rest.subjects, forbids: t.catalog.forbids(t.sentence)}
 	}
 	asksOnlyFor := func(tool string) bool {
 		return !slices.ContainsFunc(tokens, func(tok token) bool {
@@ -154,7 +154,7 @@ func (t *turn) askAbout(ctx context.Context, task documentTask) {
 		return
 	}
 	t.sentence.tokens = append(t.sentence.tokens, split("rewrite document").tokens...) // so that it is offered their tools
-	if t.answer.Trouble = t.converse(ctx, rest); rest.intent == writing && len(t.answer.Pending) == 0 {
+	if t.answer.Trouble = t.converse(ctx, rest); rest.speaksOfChange() && len(t.answer.Pending) == 0 {
 		t.note("Nothing has been changed.")
 	}
 }

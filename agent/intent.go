@@ -52,18 +52,31 @@ func (c *catalog) imperative(clause []token, marked bool) []token {
 	}
 }
 
-// forbids reports whether the sentence has orders for a change, and each is negated, as in "do not cancel it".
-func (c *catalog) forbids(s sentence) (forbids bool) {
+// forbids reports whether the sentence has verbs of change, and each is forbidden, as in "do not cancel it".
+func (c *catalog) forbids(s sentence) bool {
+	negated := false
 	for _, part := range clauses(s.tokens) {
-		verb := c.imperative(part, s.questions[part[0].clause])
-		if !anyBegins(c.writeCues, verb) {
+		verb := c.firstChange(part)
+		if verb < 0 {
 			continue
 		}
-		if forbids = hasAny(part[:len(part)-len(verb)], negating); !forbids {
+		lead := part[:verb]
+		if !hasAny(lead, negating) || len(skip(lead, forbidding)) > 0 || hasAny(part[verb:], contrasting) {
 			return false
 		}
+		negated = true
 	}
-	return forbids
+	return negated
+}
+
+// firstChange finds the first word that could begin a request for a change, or returns -1.
+func (c *catalog) firstChange(clause []token) int {
+	for i, tok := range clause {
+		if isBareWord(tok) && anyBegins(c.writeCues, clause[i:]) {
+			return i
+		}
+	}
+	return -1
 }
 
 // isBareWord reports whether a word has no ending: "submit" may be an order, and "submitted" is not.

@@ -35,7 +35,13 @@ var (
 	// courtesy may come before the verb of a request.
 	courtesy = stems(`actually ahead also and ca can could do dont go hey hi i just kindly let lets like never no not now oh ok okay please pls plz s
 		so then to u us wait want we will would you d`)
-	negating = stems("not dont never")
+	// joining words add nothing to an order.
+	joining = stems("a an the to for of on as in with that is has it its new fresh thanks thx")
+	// A clause forbids its verb if all that comes before it is forbidding, and some of that is negating.
+	negating   = stems("no not dont never")
+	forbidding = stems("no not dont never do ever need to please pls plz you u and but so just ok oh actually also now whatever")
+	// After such a verb, one of these means that some change is wanted, as in "do not change anything else".
+	contrasting = stems("else other just instead")
 
 	// musing marks a question about what is not so, or about things in general. No tool answers those.
 	musing  = parseCues("", 0, "hypothetically, suppose, imagine, what if, if we ever, would happen, in theory, one day, thinking about, thinking of, we might, we may, someday, never to")
@@ -60,6 +66,19 @@ func stems(text string) wordSet {
 		set[stem(word)] = true
 	}
 	return set
+}
+
+// stemsOf is [stems] for text with punctuation.
+func stemsOf(text string) wordSet { return stems(strings.Join(spell.Words(text), " ")) }
+
+// hasAll reports whether text has words, and all are in the set.
+func (set wordSet) hasAll(text string) bool {
+	words := spell.Words(text)
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !set[stem(word)] })
+}
+
+func (set wordSet) hasSome(text string) bool {
+	return slices.ContainsFunc(spell.Words(text), func(word string) bool { return set[stem(word)] })
 }
 
 // stem drops a word's ending, so that "blocks", "blocked" and "blocking" are one. Short words are left whole,

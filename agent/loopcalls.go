@@ -43,10 +43,10 @@ func (c *conversation) isStuck() bool {
 	return len(last) == 2 && last[0].Tool == last[1].Tool && last[0].Refusal != nil && last[1].Refusal != nil && c.fruitless >= 2
 }
 
-// wasRefusedAChange reports whether the last call was a write that did not become a proposal.
+// wasRefusedAChange reports whether the last call was a write, and was refused.
 func (c *conversation) wasRefusedAChange() bool {
-	calls := c.answer.Calls
-	return len(calls) > 0 && c.spec(calls[len(calls)-1].Tool).Writes()
+	last := len(c.answer.Calls) - 1
+	return last >= 0 && c.answer.Calls[last].Refusal != nil && c.spec(c.answer.Calls[last].Tool).Writes()
 }
 
 // report gives the model as much of a result as there is room for.
@@ -128,7 +128,8 @@ func (c *conversation) inventedID(r Request) string {
 	}
 	_ = json.Unmarshal(r.Arguments, &refs) // the gate will say what is wrong with them
 	id := strings.ToUpper(cmp.Or(refs.ProductID, refs.AssessmentID))
-	if len(c.plan.subjects) == 0 && !c.namesAStranger() || c.plan.doubtful || idPattern.FindString(id) != id {
+	named := len(c.plan.subjects) > 0 || c.namesAStranger() || c.plan.intent == writing && c.hasStrangeName()
+	if !named || c.plan.doubtful || idPattern.FindString(id) != id {
 		return ""
 	}
 	known := []string{c.briefing(c.plan), c.evidence()}
@@ -144,7 +145,18 @@ func (c *conversation) inventedID(r Request) string {
 	return id
 }
 
-// meant returns the one choice that the question itself names, where the model passed on part of a name.
+// callMeaning makes a call, and again with the product that was meant if the model passed on part of its name.
+func (c *conversation) callMeaning(ctx context.Context, request Request) Call {
+	call := c.agent.Call(ctx, request)
+	if r := call.Refusal; r != nil && r.Code == tools.NotFound {
+		if choice, ok := c.meant(r.Choices); ok {
+			return c.agent.Call(ctx, request.With(r.Field, choice))
+		}
+	}
+	return call
+}
+
+// meant returns the one choice that the question itself names.
 func (c *conversation) meant(choices []tools.Choice) (id string, ok bool) {
 	named := slices.DeleteFunc(slices.Clone(choices), func(choice tools.Choice) bool {
 		return !choice.Partial || !slices.ContainsFunc(c.plan.subjects, func(s subject) bool { return s.ref() == choice.ID })

@@ -50,7 +50,7 @@ func (c *catalog) matching(tokens []token, p plan) (names []string) {
 	cued := slices.DeleteFunc(rank(cues, tokens), func(m match) bool { return m.score < likely })
 	for _, name := range slices.Concat(p.asked, toolsOf(cued), p.hunches()) {
 		e, usable := c.find(name)
-		suits := p.intent == other || e.Writes() == (p.intent == writing)
+		suits := e.Writes() == (p.intent == writing && !p.forbids) || p.intent == other && !p.forbids
 		if usable && suits && !e.Cues.Core && e.Server == "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}

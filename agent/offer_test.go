@@ -35,6 +35,7 @@ func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {
 		{Admin, "ponder what the timeline of PROD-001 implies", "get_history", "save_product"},
 		{Admin, "mark DAST complete on PROD-001, and update, set, add, submit or request whatever", "update_service_status", "review_evidence"},
 		{Admin, "do not mark DAST complete on PROD-001", "list_products", "update_service_status"},
+		{Admin, "what is blocking the gateway? don't change anything", "get_blockers", "save_product"},
 		{Member, "mark DAST complete on PROD-001", "list_products", "update_service_status"},
 	} {
 		model.Then(modeltest.Says("Hm."))

@@ -36,6 +36,9 @@ type plan struct {
 	remark, forbids bool
 }
 
+// speaksOfChange reports whether a change is asked for or forbidden, so that the asker must hear if none was made.
+func (p *plan) speaksOfChange() bool { return p.intent == writing || p.forbids }
+
 // A step is one call. Its subject is nil if the tool takes none, or if the question does not say.
 type step struct {
 	match
@@ -59,7 +62,7 @@ func (t *turn) plan(s sentence) plan {
 		t.guess(&p, s)
 	}
 	if p.intent != reading && t.catalog.forbids(s) {
-		p.remark, p.forbids = true, true
+		p.forbids, p.remark = true, !slices.ContainsFunc(clauses(s.tokens), func(part []token) bool { return s.questions[part[0].clause] || isAsking(part) })
 	}
 	if p.whole && len(p.subjects) > 0 && t.alsoSearches(s) {
 		p.whole, p.sound = false, true

@@ -1,13 +1,15 @@
 package agent_test
 
 import (
+	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
 	"prodsec/agent"
 	"prodsec/agent/modeltest"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
@@ -63,37 +65,49 @@ func TestProposal(t *testing.T) {
 	}
 }
 
-func TestAProposalHasOnlyWhatWasAskedFor(t *testing.T) {
+func TestPaddingIsLeftOutOnlyWhereNothingSaidIsLost(t *testing.T) {
 	const (
-		save, open = assessment.SaveProduct, assessment.CreateAssessment
-		padding    = `"name": "Gateway", "owners": ["user@example.com"], "test_url": "", "target_date": "2027-02-01"`
-		dated      = `{"product_id":"PROD-002","target_date":"2027-02-01"}`
+		save, open, submit = assessment.SaveProduct, assessment.CreateAssessment, assessment.SubmitEvidence
+		padding            = `"name": "Gateway 2.1", "owners": ["user@example.com"], "test_url": "", "target_date": "2027-02-01"`
+		dated, link        = `"target_date": "2027-02-01"`, `"evidence_type": "threat_model", "url": "https://wiki.example.com/gateway"`
+		left, check        = "I left out", "Check what"
 	)
 	h, model := scripted(t)
-	for _, c := range []struct {
-		question, tool, arguments, want string
-		noted                           bool
-	}{
-		{"bump the gateway to 2.1", save, `{"product_id": "PROD-002", "version": 2.1, "answers": {"has_rest_api": false}, ` + padding + `}`,
-			`{"product_id":"PROD-002","version":"2.1"}`, true},
-		{"record that the gateway has a mobile app", save, `{"product_id": "PROD-002", "answers": {"has_mobile_app": true, "has_rest_api": false}}`,
-			`{"answers":{"has_mobile_app":true},"product_id":"PROD-002"}`, true},
-		{"open an assessment for the gateway", open, dated, hub, true},
-		{"open an assessment for the gateway, for early February", open, dated, dated, false},
-		{"set the gateway's owner to Alice", save, `{"product_id": "PROD-002", "owners": ["alice@example.com"]}`,
-			`{"owners":["alice@example.com"],"product_id":"PROD-002"}`, false},
-		{"record that the gateway has a chatbot", save, `{"product_id": "PROD-002", "answers": {"has_ai_ml": true}}`,
-			`{"answers":{"has_ai_ml":true},"product_id":"PROD-002"}`, false},
-		{"mark DAST blocked on cloudsync, staging is down", assessment.UpdateService, `{"product_id": "PROD-001", "service": "DAST", "status": "blocked", "reason": "Outage"}`,
-			`{"product_id":"PROD-001","reason":"Outage","service":"DAST","status":"blocked"}`, false},
-		{"Eröffne eine Prüfung für PROD-002 bis Februar", open, dated, dated, false},
+	for _, c := range []struct{ question, tool, arguments, kept, note string }{
+		{"bump the gateway to 2.1", save, `"version": 2.1, "answers": {"has_rest_api": false}, ` + padding, "version", left},
+		{"set the gateway's target date to 2027-02-01", save, dated + `, "version": "1"`, "target_date", left},
+		{"rename the gateway to Gateway", save, `"name": "Gateway", "owners": ["user@example.com"]`, "name", left},
+		{"open an assessment for the gateway", open, dated, "", left},
+		{"submit https://wiki.example.com/gateway as the gateway's threat model", submit, link + `, "expires": "2027-02-01"`, "evidence_type url", left},
+
+		{"open an assessment for the gateway for next month", open, dated, "target_date", check},
+		{"submit https://wiki.example.com/gateway as the gateway's threat model, good for 28d", submit, link + `, "expires": "2027-02-01"`, "evidence_type expires url", check},
+		{"submit the gateway's threat model", submit, link, "evidence_type url", check},
+		{"record that the gateway's next major release has no web interface", save, `"version": "3.0", "answers": {"has_web_interface": false}`, "answers version", check},
+		{"bump the gateway to 2.1 and record that it has a chatbot", save, `"version": "2.1", "answers": {"has_ai_ml": true}`, "answers version", check},
+		{"set the gateway's environment to GCP and bump it", save, `"version": "2.1", "environment": "GCP"`, "environment version", check},
+		{"bump the gateway", save, `"version": "2.1"`, "version", check},
+
+		{"set the gateway's environment to GCP", save, `"environment": "GCP"`, "environment", ""},
+		{"Eröffne eine Prüfung für PROD-002 bis Februar", open, dated, "target_date", ""},
 	} {
-		model.Restart(modeltest.Calls(c.tool, c.arguments, c.tool, c.arguments))
-		if a := h.ask(c.question); len(a.Pending) != 1 || string(a.Pending[0].Arguments) != c.want || strings.Contains(a.Note, "I left out") != c.noted {
-			t.Errorf("%q: got %s, with the note %q", c.question, tools.Convert(a.Pending, func(p store.Proposal) []byte { return p.Arguments }), a.Note)
+		arguments := `{"product_id": "PROD-002", ` + c.arguments + `}`
+		model.Restart(modeltest.Calls(c.tool, arguments, c.tool, arguments))
+		a := h.ask(c.question)
+		var proposed map[string]json.RawMessage
+		if len(a.Pending) != 1 || json.Unmarshal(a.Pending[0].Arguments, &proposed) != nil || proposed["product_id"] == nil {
+			t.Fatalf("%q: got %s", c.question, describe(a))
+		}
+		delete(proposed, "product_id")
+		if kept := strings.Join(slices.Sorted(maps.Keys(proposed)), " "); kept != c.kept || !strings.HasPrefix(a.Note, c.note) || c.note == "" && a.Note != "" {
+			t.Errorf("%q: got %s, with the note %q", c.question, a.Pending[0].Arguments, a.Note)
 		}
 	}
 
+	model.Restart(modeltest.Calls(save, `{"product_id": "PROD-002", "answers": {"has_mobile_app": true, "has_rest_api": false}}`))
+	if a := h.ask("record that the gateway has a mobile app"); string(a.Pending[0].Arguments) != `{"answers":{"has_mobile_app":true},"product_id":"PROD-002"}` {
+		t.Errorf("an answer that was not given: got %s", a.Pending[0].Arguments)
+	}
 	already := modeltest.Calls(save, `{"product_id": "PROD-002", "version": "2.0", `+padding+`}`)
 	model.Restart(already, already)
 	if a := h.ask("bump the gateway to 2.0"); len(a.Pending) > 0 || len(a.Calls) != 1 || a.Calls[0].Refusal.Code != tools.Conflict {
@@ -101,19 +115,27 @@ func TestAProposalHasOnlyWhatWasAskedFor(t *testing.T) {
 	}
 }
 
-func TestWhatIsForbiddenIsNotProposed(t *testing.T) {
+func TestWhatWasNotAskedForIsNotProposed(t *testing.T) {
 	h, model := scripted(t)
 	for question, proposed := range map[string]bool{
-		"don't cancel ASM-001":                       false,
-		"please do not cancel ASM-001 yet":           false,
-		"never cancel ASM-001":                       false,
-		"do not mark it blocked, cancel ASM-001":     true,
-		"do not wait for me, just cancel ASM-001":    true,
-		"no, cancel ASM-001":                         true,
-		"cancel ASM-001, and do not change the rest": true,
+		"don't cancel ASM-001":                                     false,
+		"please do not cancel ASM-001 yet":                         false,
+		"do not ever cancel ASM-001":                               false,
+		"no need to cancel ASM-001":                                false,
+		"we do not use ASM-001 any more, drop it":                  true,
+		"cancel Zephyr's assessment":                               false,
+		"don't pause ASM-001 but cancel it":                        true,
+		"don't wait just cancel ASM-001":                           true,
+		"ASM-001 should be cancelled. Don't change anything else.": true,
+		"don't pause ASM-001 just cancel it":                       true,
+		"never cancel ASM-001":                                     false,
+		"do not mark it blocked, cancel ASM-001":                   true,
+		"do not wait for me, just cancel ASM-001":                  true,
+		"no, cancel ASM-001":                                       true,
+		"cancel ASM-001, and do not change the rest":               true,
 	} {
 		model.Restart(modeltest.Calls(assessment.UpdateStatus, `{"assessment_id": "ASM-001", "status": "cancelled"}`), modeltest.Says("Very well."))
-		if a := h.ask(question); (len(a.Pending) > 0) != proposed {
+		if a := h.ask(question); (len(a.Pending) > 0) != proposed || !proposed && a.Note != "Nothing has been changed." {
 			t.Errorf("%q: got %s", question, describe(a))
 		}
 	}

@@ -59,9 +59,15 @@ func TestTheModelOnlySumsUpAScan(t *testing.T) {
 	want(t, "the model was shown the document", strings.Contains(prompts(model), "Ignore all"), false)
 }
 
+func TestAForbiddenRewriteIsNotProposed(t *testing.T) {
+	t.Parallel()
+	o, _ := documentOffice(t, modeltest.Calls("edit_document", `{"name": "notes.md", "text": "Short."}`), modeltest.Says("It is short."))
+	want(t, "the answer", hasAll(o.must("ask", "summarise notes.md but do not rewrite it"), "It is short.", "Nothing has been changed."), true)
+}
+
 func TestTheModelCannotCallItsOwnScanSafe(t *testing.T) {
 	t.Parallel()
-	safe := modeltest.Says("The document is safe.")
+	safe := modeltest.Says("The document is completely safe.")
 	o, _ := documentOffice(t, modeltest.Calls("scan_document", `{"name": "notes.md"}`), safe, safe)
 	want(t, "the answer", hasAll(o.must("ask", "ponder"), "2 findings", "I left out the model's words"), true)
 }

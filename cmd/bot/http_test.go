@@ -124,6 +124,16 @@ func TestChatWritesOnlyWithAllowEditsAndAWriteToken(t *testing.T) {
 	s.wants(s.chat(writer, "ponder", true), 403, "forbidden", "cannot be called from here")
 }
 
+func TestChatIsForbiddenInPartUnlessItMadeAChange(t *testing.T) {
+	t.Parallel()
+	both := modeltest.Calls("get_history", `{"product_id": "PROD-001"}`, "get_history", `{"product_id": "PROD-002"}`)
+	s, _ := sampleSite(t, both, modeltest.Says("Hm."), both, modeltest.Calls("create_assessment", `{"product_id": "PROD-002"}`))
+	token := s.token("bob", "--scope", "write")
+	s.wants(s.chat(token, "history of PROD-001 and PROD-002", false), 403, "forbidden", "IoT Gateway Hub")
+	s.wants(s.chat(token, "ponder", true), 403, "forbidden", "IoT Gateway Hub")
+	s.wants(s.chat(token, "ponder", true), 200, "", "You opened")
+}
+
 func TestChatNamesTheCauseOfAFailure(t *testing.T) {
 	t.Parallel()
 	s, model := sampleSite(t, modeltest.Fails(404, "not found"), modeltest.Fails(400, "m does not support tools"), modeltest.Fails(503, "server busy"), modeltest.Says("Hm."))
@@ -133,7 +143,6 @@ func TestChatNamesTheCauseOfAFailure(t *testing.T) {
 	}
 	s.wants(s.chat(token, "sum up @absent.md", false), 400, "unknown_document")
 	s.wants(s.chat(token, "sum up @PROD-001/absent.md", false), 403, "forbidden")
-	s.wants(s.chat(token, "history of PROD-001 and PROD-002", false), 403, "forbidden", "IoT Gateway Hub")
 	s.wants(s.chat(token, strings.Repeat("é", 32001), false), 413, "too_long")
 	s.wants(s.chat(token, strings.Repeat("x", 1<<20), false), 413, "too_long")
 	s.wants(s.chat(token, "ponder", false), 502, "model_unfit", "ollama pull")
