@@ -19,10 +19,8 @@ func (t *turn) briefing(p plan) string {
 		b.WriteString("\nThe question now: ")
 	}
 	b.WriteString(t.Text)
-	for _, s := range p.subjects {
-		if len(s.Products) == 1 && s.Ref == "" && !p.doubtful {
-			fmt.Fprintf(&b, "\n(“%s” is %s.)", s.typed, s.ref())
-		}
+	for _, s := range p.resolved() {
+		fmt.Fprintf(&b, "\n(“%s” is %s.)", s.typed, s.ref())
 	}
 	if hint := t.hint(p); hint != "" {
 		fmt.Fprintf(&b, "\n(%s)", hint)

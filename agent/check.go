@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"prodsec/tools"
 	"prodsec/tools/documents"
 )
 
@@ -43,7 +44,10 @@ var (
 // check holds prose against this turn's results. It returns what is wrong with it, or nothing.
 func (t *turn) check(ctx context.Context, p plan, prose string) (fault string) {
 	prose = asSeen(prose)
-	evidence := sync.OnceValue(t.evidence)
+	// The look-up of the question's names is a result too, and the model was given its ids.
+	evidence := sync.OnceValue(func() string {
+		return t.evidence() + "\n" + strings.Join(tools.Convert(p.resolved(), subject.ref), " ")
+	})
 	unmarked := marks.ReplaceAllString(linkPattern.ReplaceAllString(prose, ""), "")
 	if link := cmp.Or(unfoundedLink(prose, evidence), unfoundedLink(unmarked, evidence)); link != "" {
 		return "the link " + link + " is in no tool result"

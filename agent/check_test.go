@@ -90,6 +90,16 @@ func TestWordsMayNotReportAChangeThatWasNotProposed(t *testing.T) {
 	}
 }
 
+func TestAnIdThatTheModelWasGivenIsNotInvented(t *testing.T) {
+	h, model := scripted(t)
+	for prose, shown := range map[string]bool{"Good luck with PROD-002.": true, "Good luck with PROD-003.": false, "PROD-002 is ready.": false} {
+		model.Restart(modeltest.Says(prose), modeltest.Says(prose))
+		if a := h.ask("the gateway team is away this week"); (a.Prose == prose) != shown || len(a.Calls) > 0 {
+			t.Errorf("%q: got %s", prose, describe(a))
+		}
+	}
+}
+
 func TestRetryMayMendTheProse(t *testing.T) {
 	h, _ := scripted(t, modeltest.Says("It is ready."), modeltest.Calls(readiness, hub), modeltest.Says("It is not ready."))
 	if got := describe(h.ask(openEnded)); got != readiness+hub+" “It is not ready.”" {

@@ -34,7 +34,8 @@ func (c *catalog) offer(tokens []token, p plan) (offered api.Tools) {
 	room := MaxSchemaBytes - len("[]")
 	for _, name := range slices.Concat(core, cued[:first], c.matching(tokens, p), cued[first:], attached) {
 		e, _ := c.find(name)
-		if e.size <= room && !(p.forbids && e.Writes()) && !slices.ContainsFunc(offered, func(t api.Tool) bool { return t.Function.Name == name }) {
+		barred := p.forbids && e.Writes()
+		if !barred && e.size <= room && !slices.ContainsFunc(offered, func(t api.Tool) bool { return t.Function.Name == name }) {
 			offered, room = append(offered, e.brief), room-e.size
 		}
 	}
@@ -50,10 +51,21 @@ func (c *catalog) matching(tokens []token, p plan) (names []string) {
 	cued := slices.DeleteFunc(rank(cues, tokens), func(m match) bool { return m.score < likely })
 	for _, name := range slices.Concat(p.asked, toolsOf(cued), p.hunches()) {
 		e, usable := c.find(name)
-		suits := e.Writes() == (p.intent == writing && !p.forbids) || p.intent == other && !p.forbids
-		if usable && suits && !e.Cues.Core && e.Server == "" && !slices.Contains(names, name) {
+		if usable && p.mayNeed(e) && !e.Cues.Core && e.Server == "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names[:min(len(names), maxMatched)]
+}
+
+// mayNeed reports whether a tool is of the kind, read or write, that the question may want.
+func (p *plan) mayNeed(e entry) bool {
+	switch {
+	case p.remark, p.forbids:
+		return !e.Writes()
+	case p.intent == other:
+		return true
+	default:
+		return e.Writes() == (p.intent == writing)
+	}
 }

@@ -36,6 +36,7 @@ func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {
 		{Admin, "mark DAST complete on PROD-001, and update, set, add, submit or request whatever", "update_service_status", "review_evidence"},
 		{Admin, "do not mark DAST complete on PROD-001", "list_products", "update_service_status"},
 		{Admin, "what is blocking the gateway? don't change anything", "get_blockers", "save_product"},
+		{Admin, "in general, who may request a waiver?", "list_products", "request_waiver"},
 		{Member, "mark DAST complete on PROD-001", "list_products", "update_service_status"},
 	} {
 		model.Then(modeltest.Says("Hm."))

@@ -39,6 +39,11 @@ type plan struct {
 // speaksOfChange reports whether a change is asked for or forbidden, so that the asker must hear if none was made.
 func (p *plan) speaksOfChange() bool { return p.intent == writing || p.forbids }
 
+// resolved are the subjects that were called by a name, which a look-up has found to be one product's.
+func (p *plan) resolved() []subject {
+	return slices.DeleteFunc(slices.Clone(p.subjects), func(s subject) bool { return len(s.Products) != 1 || s.Ref != "" || p.doubtful })
+}
+
 // A step is one call. Its subject is nil if the tool takes none, or if the question does not say.
 type step struct {
 	match
