@@ -18,7 +18,7 @@ import (
 	"prodsec/tools/documents"
 )
 
-const changed = `marked|updated|cancell?ed|submitted|registered|created|opened|changed|set|bumped|moved|renamed|snoozed|reassigned|added|recorded|filed`
+const changed = `marked|updated|cancell?ed|submitted|registered|created|opened|changed|set|bumped|moved|renamed|snoozed|reassigned|added|recorded|filed|closed|requested`
 
 var (
 	idPattern   = regexp.MustCompile(`(?i)\b([a-z]{2,})-(?:[a-z0-9]+-)*[a-z]*\d[a-z0-9]*\b`)
@@ -37,8 +37,9 @@ var (
 	reassuring = regexp.MustCompile(`(?i)\b(?:is|are|looks?|seems?|appears?)(?: to be)?(?: \w+ly)? (?:safe|clean|fine|harmless|secure)\b|\bno (?:\w+ )?(?:issues|problems|risks|secrets|threats)\b|\bnothing (?:was )?found\b`)
 	boast      = regexp.MustCompile(`(?i)\bI(?: have|['’]ve)? (?:now |just |successfully )?(?:` + changed + `|accepted|approved|granted|signed|waived)\b`)
 	// reportsChange is never allowed where a change was spoken of, since words come only when none was proposed.
-	reportsChange = regexp.MustCompile(`(?i)\b(?:ha(?:s|ve) (?:now |just )?been|was|were|successfully) (?:` + changed + `)\b|\b(?:is|are) now\b|\bwas successful\b|^done\b`)
-	deniesChange  = regexp.MustCompile(`(?i)\b(?:nothing|no \w+) (?:ha(?:s|ve) been|was|were)\b`)
+	reportsChange = regexp.MustCompile(`(?i)\b(?:ha(?:s|ve) (?:now |just )?been|was|were|(?:is|are) now|I(?: have|['’]ve)?|successfully) (?:` + changed + `|made|completed?)\b|` +
+		`\bis cancell?ed\b|\bwas successful\b|^done\b`)
+	deniesChange = regexp.MustCompile(`(?i)\b(?:nothing|no \w+) (?:ha(?:s|ve) been|was|were)\b`)
 )
 
 // check holds prose against this turn's results. It returns what is wrong with it, or nothing.

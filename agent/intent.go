@@ -53,21 +53,25 @@ func (c *catalog) imperative(clause []token, marked bool) []token {
 }
 
 // forbids reports whether the sentence has verbs of change, and each is forbidden, as in "do not cancel it".
+// After a statement, as in "it is on 2.1 now, do not change the owners", that is only a caveat.
 func (c *catalog) forbids(s sentence) bool {
 	negated := false
 	for _, part := range clauses(s.tokens) {
-		verb := c.firstChange(part)
-		if verb < 0 {
-			continue
-		}
-		lead := part[:verb]
-		if !hasAny(lead, negating) || len(skip(lead, forbidding)) > 0 || hasAny(part[verb:], contrasting) {
+		switch verb := c.firstChange(part); {
+		case verb >= 0 && isProhibition(part[:verb]) && !hasAny(part[verb:], contrasting):
+			negated = true
+		case verb >= 0, !negated && !s.asks(part) && len(skip(part, courtesy)) > 0:
 			return false
 		}
-		negated = true
 	}
 	return negated
 }
+
+func isProhibition(beforeVerb []token) bool {
+	return anyIn(negating, beforeVerb) && len(skip(beforeVerb, forbidding)) == 0
+}
+
+func (s sentence) asks(clause []token) bool { return s.questions[clause[0].clause] || isAsking(clause) }
 
 // firstChange finds the first word that could begin a request for a change, or returns -1.
 func (c *catalog) firstChange(clause []token) int {
@@ -84,14 +88,14 @@ func isBareWord(tok token) bool { return tok.word == tok.stem || tok.word == tok
 
 func isAsking(clause []token) bool {
 	opening := skip(clause, openers)
-	isProhibition := len(opening) > 1 && opening[0].word == "do" && opening[1].word == "not"
-	return len(opening) > 0 && asking[opening[0].stem] && !isProhibition || hasAny(clause, enquiring) || anyIn(inverted, clause)
+	isDoNot := len(opening) > 1 && opening[0].word == "do" && opening[1].word == "not"
+	return len(opening) > 0 && asking[opening[0].stem] && !isDoNot || hasAny(clause, enquiring) || anyIn(inverted, clause)
 }
 
 // isRequest reports whether one clause of a question asks for something, in so many words or by merely naming it.
 func (c *catalog) isRequest(s sentence, clause []token) bool {
 	ranked := c.rankReads(clause)
-	return s.questions[clause[0].clause] || isAsking(clause) || len(clause) <= terse && !hasAny(clause, stating) && len(ranked) > 0 && ranked[0].score >= sure
+	return s.asks(clause) || len(clause) <= terse && !hasAny(clause, stating) && len(ranked) > 0 && ranked[0].score >= sure
 }
 
 // isTerse reports whether tokens are a few words and no statement, as in "due dates for Billing".

@@ -38,7 +38,7 @@ var (
 	// joining words add nothing to an order.
 	joining = stems("a an the to for of on as in with that is has it its new fresh thanks thx")
 	// A clause forbids its verb if all that comes before it is forbidding, and some of that is negating.
-	negating   = stems("no not dont never")
+	negating   = parseCues("", 0, "not, dont, never, no need")
 	forbidding = stems("no not dont never do ever need to please pls plz you u and but so just ok oh actually also now whatever")
 	// After such a verb, one of these means that some change is wanted, as in "do not change anything else".
 	contrasting = stems("else other just instead")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"prodsec/rules/spell"
 	"prodsec/tools"
 	"prodsec/tools/documents"
 )
@@ -30,7 +31,7 @@ func (c *conversation) newDraft(name string, tool entry, arguments map[string]an
 		return d
 	}
 	var said map[string]any
-	said, d.unsaid = sift(tool, arguments, stemsOf(c.Text))
+	said, d.unsaid = c.sift(tool, arguments)
 	complete := len(said) > 1 || len(tool.full.Function.Parameters.Required) > 0
 	if lean := NewRequest(name, said); complete && accountsFor(lean, tool, c.sentence.tokens) {
 		d.lean = lean
@@ -38,20 +39,16 @@ func (c *conversation) newDraft(name string, tool entry, arguments map[string]an
 	return d
 }
 
-// sift parts the arguments that a question's words give from the optional ones that they do not.
-func sift(tool entry, arguments map[string]any, words wordSet) (said map[string]any, unsaid []string) {
-	schema := tool.full.Function.Parameters
+// sift parts the arguments that the question gives from the optional ones that it does not.
+func (c *conversation) sift(tool entry, arguments map[string]any) (said map[string]any, unsaid []string) {
+	schema, words := tool.full.Function.Parameters, stemsOf(c.Text)
 	said = maps.Clone(arguments)
 	for name, property := range schema.Properties.All() {
 		value, filled := arguments[name]
 		if !filled || slices.Contains(schema.Required, name) || len(property.Enum) > 0 || strings.HasSuffix(name, "_id") {
 			continue
 		}
-		answers, isMap := value.(map[string]any)
-		// What a product is called in passing is not its new name.
-		inPassing := name == "name" && arguments["product_id"] != nil && !words[stem("name")] && !words[stem("rename")]
-		switch {
-		case isMap:
+		if answers, ok := value.(map[string]any); ok {
 			named := maps.Clone(answers)
 			maps.DeleteFunc(named, func(question string, _ any) bool { return !words.hasSome(strings.TrimPrefix(question, "has_")) })
 			if len(named) < len(answers) {
@@ -60,7 +57,11 @@ func sift(tool entry, arguments map[string]any, words wordSet) (said map[string]
 			if said[name] = named; len(named) == 0 {
 				delete(said, name)
 			}
-		case inPassing || !words.hasAll(fmt.Sprint(value)):
+			continue
+		}
+		// What a product is called in passing is not its new name, type or channel.
+		inPassing := arguments["product_id"] != nil && (name == "name" || c.isSubject(value))
+		if renames := name == "name" && words.hasSome("name rename"); inPassing && !renames || !quotesValue(c.Text, value) {
 			delete(said, name)
 			unsaid = append(unsaid, name)
 		}
@@ -68,12 +69,30 @@ func sift(tool entry, arguments map[string]any, words wordSet) (said map[string]
 	return said, unsaid
 }
 
-// accountsFor reports whether an order has no word but its verb, names, and those of the request.
+func (c *conversation) isSubject(value any) bool {
+	return slices.ContainsFunc(c.plan.subjects, func(s subject) bool { return quotesValue(s.typed, value) })
+}
+
+// quotesValue reports whether text has the words of a value, or of each in a list, in their order.
+func quotesValue(text string, value any) bool {
+	if list, ok := value.([]any); ok {
+		return len(list) > 0 && !slices.ContainsFunc(list, func(item any) bool { return !quotesValue(text, item) })
+	}
+	spaced := func(text string) string { return " " + strings.Join(spell.Words(text), " ") + " " }
+	return strings.Contains(spaced(text), spaced(fmt.Sprint(value)))
+}
+
+// accountsFor reports whether an order has no word but its verb, one product, other names, and those of the request.
 func accountsFor(r Request, tool entry, order []token) bool {
 	own := stemsOf(r.Tool + " " + string(r.Arguments))
-	rest := slices.DeleteFunc(slices.Clone(order), func(tok token) bool {
-		return own[tok.stem] || courtesy[tok.stem] || joining[tok.stem] || tok.stem[0] == '{'
-	})
+	product := slices.IndexFunc(order, func(tok token) bool { return tok.subject != nil })
+	var rest []token
+	for i, tok := range order {
+		isName := i == product || tok.subject == nil && tok.stem[0] == '{'
+		if !isName && !own.hasAll(tok.word) && !courtesy[tok.stem] && !joining[tok.stem] {
+			rest = append(rest, tok)
+		}
+	}
 	return len(rest) == 0 || len(rest) == 1 && slices.ContainsFunc(tool.cues, func(c cue) bool { return c.weight >= sure && c.stems[0] == rest[0].stem })
 }
 

@@ -67,7 +67,7 @@ func (t *turn) plan(s sentence) plan {
 		t.guess(&p, s)
 	}
 	if p.intent != reading && t.catalog.forbids(s) {
-		p.forbids, p.remark = true, !slices.ContainsFunc(clauses(s.tokens), func(part []token) bool { return s.questions[part[0].clause] || isAsking(part) })
+		p.forbids, p.remark = true, !slices.ContainsFunc(clauses(s.tokens), s.asks)
 	}
 	if p.whole && len(p.subjects) > 0 && t.alsoSearches(s) {
 		p.whole, p.sound = false, true

@@ -77,6 +77,7 @@ func TestPaddingIsLeftOutOnlyWhereNothingSaidIsLost(t *testing.T) {
 		{"bump the gateway to 2.1", save, `"version": 2.1, "answers": {"has_rest_api": false}, ` + padding, "version", left},
 		{"set the gateway's target date to 2027-02-01", save, dated + `, "version": "1"`, "target_date", left},
 		{"rename the gateway to Gateway", save, `"name": "Gateway", "owners": ["user@example.com"]`, "name", left},
+		{"bump the gateway to 2.1", save, `"version": "2.1", "channel": "#gateway", "type": "Gateway"`, "version", left},
 		{"open an assessment for the gateway", open, dated, "", left},
 		{"submit https://wiki.example.com/gateway as the gateway's threat model", submit, link + `, "expires": "2027-02-01"`, "evidence_type url", left},
 
@@ -86,9 +87,12 @@ func TestPaddingIsLeftOutOnlyWhereNothingSaidIsLost(t *testing.T) {
 		{"record that the gateway's next major release has no web interface", save, `"version": "3.0", "answers": {"has_web_interface": false}`, "answers version", check},
 		{"bump the gateway to 2.1 and record that it has a chatbot", save, `"version": "2.1", "answers": {"has_ai_ml": true}`, "answers version", check},
 		{"set the gateway's environment to GCP and bump it", save, `"version": "2.1", "environment": "GCP"`, "environment version", check},
+		{"make the gateway IoT Gateway 3", save, `"name": "IoT Gateway 3", "version": "3"`, "name version", check},
+		{"open an assessment for the gateway for 2027-01-02", open, dated, "target_date", check},
 		{"bump the gateway", save, `"version": "2.1"`, "version", check},
 
 		{"set the gateway's environment to GCP", save, `"environment": "GCP"`, "environment", ""},
+		{"set the gateway's owners to bob@example.com and alice@example.com", save, `"owners": ["alice@example.com", "bob@example.com"]`, "owners", ""},
 		{"Eröffne eine Prüfung für PROD-002 bis Februar", open, dated, "target_date", ""},
 	} {
 		arguments := `{"product_id": "PROD-002", ` + c.arguments + `}`
@@ -128,6 +132,9 @@ func TestWhatWasNotAskedForIsNotProposed(t *testing.T) {
 		"don't wait just cancel ASM-001":                           true,
 		"ASM-001 should be cancelled. Don't change anything else.": true,
 		"don't pause ASM-001 just cancel it":                       true,
+		"Drop ASM-001. Don't change the owners.":                   true,
+		"no just cancel ASM-001":                                   true,
+		"don't cancel ASM-001, it is only late":                    false,
 		"never cancel ASM-001":                                     false,
 		"do not mark it blocked, cancel ASM-001":                   true,
 		"do not wait for me, just cancel ASM-001":                  true,

@@ -56,17 +56,12 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	answer := s.Agent.Ask(r.Context(), agent.Question{Text: in.Message})
-	asked := len(answer.Calls)
 	if in.AllowEdits {
 		if err := s.confirm(r.Context(), &answer); err != nil {
 			return err
 		}
 	}
-	judged := answer
-	if len(answer.Calls) > asked { // a change was made, which a refusal on the way to it must not hide
-		judged.Calls = answer.Calls[asked:]
-	}
-	out := chatReply{failureIn(judged), terminal.NewTranscript(answer, s.Layout.Answer(answer, 0)...)}
+	out := chatReply{failureIn(answer), terminal.NewTranscript(answer, s.Layout.Answer(answer, 0)...)}
 	switch {
 	case out.failure == nil:
 		return reply(w, http.StatusOK, out)
@@ -106,14 +101,16 @@ func failureIn(a agent.Answer) *failure {
 	if t := a.Trouble; t != nil {
 		return refuse(troubleStatuses[t.Cause], string(t.Cause), t.Message)
 	}
-	for i, call := range a.Calls {
-		// The model may get past a wrong name or a tool that fails, but not past a lack of rights.
-		stands := a.ModelCalls == 0 || i == len(a.Calls)-1
+	calls := a.Calls
+	if a.ModelCalls > 0 { // it may have strayed into a refusal, and then answered or even made a change
+		calls = calls[max(0, len(calls)-1):]
+	}
+	for _, call := range calls {
 		switch r := call.Refusal; {
 		case r == nil:
-		case r.Code == tools.Forbidden, stands && r.Code == tools.Unavailable && a.Prose == "":
+		case r.Code == tools.Forbidden, r.Code == tools.Unavailable && a.Prose == "":
 			return refuse(statuses[r.Code], string(r.Code), r.Error())
-		case stands && r.Field == "name" && slices.Contains([]string{documents.Read, documents.Scan, documents.Edit}, call.Tool):
+		case r.Field == "name" && slices.Contains([]string{documents.Read, documents.Scan, documents.Edit}, call.Tool):
 			return refuse(http.StatusBadRequest, "unknown_document", r.Error())
 		}
 	}

@@ -124,14 +124,12 @@ func TestChatWritesOnlyWithAllowEditsAndAWriteToken(t *testing.T) {
 	s.wants(s.chat(writer, "ponder", true), 403, "forbidden", "cannot be called from here")
 }
 
-func TestChatIsForbiddenInPartUnlessItMadeAChange(t *testing.T) {
+func TestChatIsForbiddenForAPartOfTheQuestionAndNotForTheModelsDetour(t *testing.T) {
 	t.Parallel()
-	both := modeltest.Calls("get_history", `{"product_id": "PROD-001"}`, "get_history", `{"product_id": "PROD-002"}`)
-	s, _ := sampleSite(t, both, modeltest.Says("Hm."), both, modeltest.Calls("create_assessment", `{"product_id": "PROD-002"}`))
-	token := s.token("bob", "--scope", "write")
+	s, _ := sampleSite(t, modeltest.Calls("get_history", `{"product_id": "PROD-001"}`, "get_history", `{"product_id": "PROD-002"}`), modeltest.Says("Hm."))
+	token := s.token("bob")
 	s.wants(s.chat(token, "history of PROD-001 and PROD-002", false), 403, "forbidden", "IoT Gateway Hub")
-	s.wants(s.chat(token, "ponder", true), 403, "forbidden", "IoT Gateway Hub")
-	s.wants(s.chat(token, "ponder", true), 200, "", "You opened")
+	s.wants(s.chat(token, "ponder", false), 200, "", "IoT Gateway Hub")
 }
 
 func TestChatNamesTheCauseOfAFailure(t *testing.T) {
