@@ -204,6 +204,17 @@ func TestModelStartsFromThePlannersGuess(t *testing.T) {
 	}
 }
 
+func TestAGuessThatIsOnlyPlausibleIsSaidToBeOne(t *testing.T) {
+	const question = "who pulled the plug on ledger's assessment?"
+	h, _ := scripted(t, modeltest.Says("Nobody."))
+	if a := h.ask(question); describe(a) != `get_history{"product_id":"PROD-005"} “Nobody.”` || a.Note != "I took that as asking for the history of Ledger Core." {
+		t.Errorf("got %s, with the note %q", describe(a), a.Note)
+	}
+	if a := start(t, "", "").ask(question); len(a.Calls) > 0 || a.Doubt == nil {
+		t.Errorf("with no model to correct it: got %s", describe(a))
+	}
+}
+
 func TestAnUnknownProductIsNotAnsweredWithAnother(t *testing.T) {
 	const named = `{"product_id":"Zephyr Mail"}`
 	h, _ := scripted(t, modeltest.Calls(assessment.GetStatus, `{"assessment_id":"ASM-001"}`), modeltest.Calls(readiness, named), modeltest.Says("There is none."))

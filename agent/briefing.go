@@ -30,15 +30,11 @@ func (t *turn) briefing(p plan) string {
 
 // hint passes on what the planner makes of the question. Left to itself, a small model calls some tool whatever is said.
 func (t *turn) hint(p plan) string {
-	switch hunches := p.hunches(); {
+	switch {
 	case p.intent == writing && !p.forbids:
 		return "Today is " + t.agent.db.Now().Format("Monday 2006-01-02") + ". If this asks for a change, call the tool that makes it, with only the arguments that were given."
-	case len(t.answer.Calls) > 0: // the planner's calls say more
-		return ""
-	case p.remark:
+	case p.remark && len(t.answer.Calls) == 0:
 		return "This seems to be conversation, and no request for data or for a change. If so, reply with one plain sentence."
-	case len(hunches) > 0:
-		return "The tool that answers this is probably " + strings.Join(hunches, " or ") + "."
 	default:
 		return ""
 	}

@@ -121,12 +121,14 @@ func (t *turn) declineApproval(p plan) {
 	}
 }
 
-// lookAhead makes those calls of a sound plan that need no question back.
+// lookAhead makes those calls of a plan that need no question back. The model can go on to others,
+// so a plausible guess will do, if the asker is told that it is one.
 func (t *turn) lookAhead(ctx context.Context, p plan) {
 	p.steps = slices.DeleteFunc(slices.Clone(p.steps), func(st step) bool {
 		return st.lacksSubject(t) || st.subject != nil && st.subject.ref() == ""
 	})
-	if p.sound && !p.doubtful {
-		t.carryOut(ctx, p, false)
+	isPlausible := len(p.views) > 0 && p.views[0].score >= plausible
+	if (p.sound || isPlausible) && !p.doubtful && len(p.steps) > 0 {
+		t.carryOut(ctx, p, !p.sound)
 	}
 }

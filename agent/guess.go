@@ -27,9 +27,9 @@ const (
 	confident = 0.66
 	// certain is the least at which a guess counts as understanding, if every word is one that its examples have.
 	certain = 0.9
-	// plausible is the least chance at which what the cues say stands.
+	// plausible is the least chance at which what the cues say stands, or the model starts from a guess.
 	plausible = 0.4
-	// conceivable is the least at which the model is told of a tool.
+	// conceivable is the least at which the model is offered a tool.
 	conceivable = 0.25
 	// overruled is the chance of being no question under which the examples overrule grammar that says it is none.
 	overruled = 0.12

@@ -114,7 +114,7 @@ func (c *conversation) run(ctx context.Context) error {
 		case len(reply.ToolCalls) > 0:
 			// What a proposal would change is shown by code, and the model has nothing to add to it.
 			// Nor has a model that only asks again for what it was given, or that cannot mend a call.
-			if repeats := c.runCalls(ctx, reply); len(c.answer.Pending) > 0 || repeats && (c.hasResult() || c.wasRefusedAChange()) || c.isStuck() {
+			if repeats := c.runCalls(ctx, reply); len(c.answer.Pending) > 0 || repeats && c.hasResult() || c.changeIsRefused(repeats) || c.isStuck() {
 				return nil
 			}
 			if c.fruitless >= maxFruitless {

@@ -43,10 +43,20 @@ func (c *conversation) isStuck() bool {
 	return len(last) == 2 && last[0].Tool == last[1].Tool && last[0].Refusal != nil && last[1].Refusal != nil && c.fruitless >= 2
 }
 
-// wasRefusedAChange reports whether the last call was a write, and was refused.
-func (c *conversation) wasRefusedAChange() bool {
-	last := len(c.answer.Calls) - 1
-	return last >= 0 && c.answer.Calls[last].Refusal != nil && c.spec(c.answer.Calls[last].Tool).Writes()
+// changeIsRefused reports whether the last call was a write whose refusal is the answer, because
+// the model has only repeated it or could get past it only by changing what the person asked for.
+func (c *conversation) changeIsRefused(repeats bool) bool {
+	if len(c.answer.Calls) == 0 {
+		return false
+	}
+	last := c.answer.Calls[len(c.answer.Calls)-1]
+	r := last.Refusal
+	if r == nil || !c.spec(last.Tool).Writes() {
+		return false
+	}
+	value := last.texts()[r.Field]
+	isTheirFigure := r.Code == tools.Invalid && len(r.Choices) == 0 && strings.ContainsAny(value, "0123456789") && c.mentions(value)
+	return repeats || isTheirFigure || r.Code == tools.Conflict && c.plan.intent == writing
 }
 
 // report gives the model as much of a result as there is room for.

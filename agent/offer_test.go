@@ -9,7 +9,6 @@ import (
 	"prodsec/agent"
 	"prodsec/agent/modeltest"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
 )
 
@@ -58,10 +57,9 @@ func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {
 func TestTheModelIsToldWhatThePlannerMakesOfTheQuestion(t *testing.T) {
 	h, model := scripted(t)
 	for question, want := range map[string]string{
-		"thanks a lot, have a nice weekend":           "seems to be conversation",
-		"don't cancel ASM-001":                        "seems to be conversation",
-		"cancel ASM-001":                              "If this asks for a change",
-		"who pulled the plug on ledger's assessment?": "probably " + assessment.GetHistory,
+		"thanks a lot, have a nice weekend": "seems to be conversation",
+		"don't cancel ASM-001":              "seems to be conversation",
+		"cancel ASM-001":                    "If this asks for a change",
 	} {
 		model.Restart(modeltest.Says("Hm."))
 		h.ask(question)

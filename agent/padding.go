@@ -108,7 +108,7 @@ func (c *conversation) send(ctx context.Context, d draft) Call {
 	case trimmed:
 		c.note("I left out what the model added of its own: " + unsaid + ".")
 	default:
-		c.note("Check what the model filled in, since it is not in your words: " + unsaid + ".")
+		c.note("Check what the model filled in: " + unsaid + ".")
 	}
 	return call
 }

@@ -113,9 +113,23 @@ func TestPaddingIsLeftOutOnlyWhereNothingSaidIsLost(t *testing.T) {
 		t.Errorf("an answer that was not given: got %s", a.Pending[0].Arguments)
 	}
 	already := modeltest.Calls(save, `{"product_id": "PROD-002", "version": "2.0", `+padding+`}`)
-	model.Restart(already, already)
+	model.Restart(already)
 	if a := h.ask("bump the gateway to 2.0"); len(a.Pending) > 0 || len(a.Calls) != 1 || a.Calls[0].Refusal.Code != tools.Conflict {
 		t.Errorf("what is already so: got %s", describe(a))
+	}
+}
+
+func TestTheModelDoesNotGetPastARefusalByChangingTheRequest(t *testing.T) {
+	h, model := scripted(t)
+	tooFar := modeltest.Calls(assessment.RequestWaiver, strings.Replace(waive, "2027-02-01", "2035-02-01", 1))
+	for question, proposed := range map[string]bool{
+		"waive the gateway's SBOM until 2035-02-01": false,
+		"waive the gateway's SBOM until February":   true,
+	} {
+		model.Restart(tooFar, modeltest.Calls(assessment.RequestWaiver, waive))
+		if a := h.ask(question); (len(a.Pending) > 0) != proposed || len(a.Calls) != 1 {
+			t.Errorf("%q: got %s", question, describe(a))
+		}
 	}
 }
 
