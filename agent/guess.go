@@ -168,13 +168,11 @@ func (t *turn) rulesOut(tool string) bool {
 	return t.namesAStranger() && !slices.Contains(toolsOf(t.catalog.rankReads(t.sentence.tokens)), tool)
 }
 
-// hasStrangeName reports whether the question has a name that the planner does not know.
-func (t *turn) hasStrangeName() bool {
-	return slices.ContainsFunc(t.sentence.tokens, func(tok token) bool { return tok.capitalised && !t.catalog.knows(tok) })
-}
-
 // namesAStranger reports whether the question asks about one product, and has a name that the planner does not know.
 func (t *turn) namesAStranger() bool {
+	if !t.catalog.hasStrangeName(t.sentence.tokens) {
+		return false
+	}
 	ranked := t.catalog.rankReads(t.sentence.tokens)
-	return t.hasStrangeName() && len(ranked) > 0 && ranked[0].score >= sure && t.catalog.subjectOf[ranked[0].tool] != ""
+	return len(ranked) > 0 && ranked[0].score >= sure && t.catalog.subjectOf[ranked[0].tool] != ""
 }

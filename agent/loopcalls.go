@@ -138,7 +138,7 @@ func (c *conversation) inventedID(r Request) string {
 	}
 	_ = json.Unmarshal(r.Arguments, &refs) // the gate will say what is wrong with them
 	id := strings.ToUpper(cmp.Or(refs.ProductID, refs.AssessmentID))
-	named := len(c.plan.subjects) > 0 || c.namesAStranger() || c.plan.intent == writing && c.hasStrangeName()
+	named := len(c.plan.subjects) > 0 || c.namesAStranger() || c.plan.intent == writing && c.catalog.hasStrangeName(c.sentence.tokens)
 	if !named || c.plan.doubtful || idPattern.FindString(id) != id {
 		return ""
 	}

@@ -44,14 +44,16 @@ func (c *catalog) offer(tokens []token, p plan) (offered api.Tools) {
 
 // matching names those of our own tools, besides the core ones, that the planner chose, that a cue points to, or that the examples do.
 func (c *catalog) matching(tokens []token, p plan) (names []string) {
+	eligible := func(e entry) bool { return !e.Cues.Core && e.Server == "" && p.mayNeed(e) }
 	var cues []cue
 	for _, e := range c.entries {
-		cues = append(cues, e.cues...)
+		if eligible(e) {
+			cues = append(cues, e.cues...)
+		}
 	}
 	cued := slices.DeleteFunc(rank(cues, tokens), func(m match) bool { return m.score < likely })
 	for _, name := range slices.Concat(p.asked, toolsOf(cued), p.hunches()) {
-		e, usable := c.find(name)
-		if usable && p.mayNeed(e) && !e.Cues.Core && e.Server == "" && !slices.Contains(names, name) {
+		if e, usable := c.find(name); usable && eligible(e) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -79,7 +79,7 @@ func (t *turn) planAround(ctx context.Context, found capture) (p plan, ok bool, 
 	switch {
 	case rest.intent == writing || rest.intent == approving, hasAny(s.tokens, wordSet{"not": true}): // "who does not use it?"
 		return p, false, nil
-	case len(p.subjects) == 0 && slices.ContainsFunc(s.tokens, func(tok token) bool { return tok.capitalised && !t.catalog.knows(tok) }):
+	case len(p.subjects) == 0 && t.catalog.hasStrangeName(s.tokens):
 		return p, false, nil // it may name a product that there is not
 	case len(found.calls[0]) == 0 && !namesProduct(s):
 		return p, false, nil

@@ -82,6 +82,11 @@ func (c *catalog) knows(tok token) bool {
 	return c.vocabulary[tok.stem] || strings.HasPrefix(tok.stem, "{")
 }
 
+// hasStrangeName reports whether tokens have a name that the planner does not know.
+func (c *catalog) hasStrangeName(tokens []token) bool {
+	return slices.ContainsFunc(tokens, func(tok token) bool { return tok.capitalised && !c.knows(tok) })
+}
+
 // subjectsIn lists the products that tokens name, less any that is set aside, as in "the gateway, not CloudSync".
 func subjectsIn(tokens []token) (all []subject) {
 	for i, tok := range tokens {
