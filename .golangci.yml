@@ -11,6 +11,7 @@ linters:
     - gocritic
     - gocyclo
     - intrange
+    - lll
     - makezero
     - nolintlint
     - revive
@@ -26,6 +27,9 @@ linters:
       exclude-functions: ["(io.ReadCloser).Close", "(*database/sql.Rows).Close", "(mime/multipart.File).Close"]
     gocyclo:
       min-complexity: 20
+    lll: # for the lines that the formatter cannot break, such as a long text
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -36,9 +40,18 @@ linters:
           arguments: [{allowedPackages: [prodsec/tools/assessment/assessmenttest]}]
     staticcheck:
       dot-import-whitelist: [prodsec/tools/assessment/assessmenttest]
+  exclusions:
+    rules:
+      # A struct tag cannot be broken.
+      - linters: [lll]
+        source: '`(json|help|cmd|arg|name|enum|placeholder|default|type|yaml|xml|short|required|optional):".*"`'
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, goimports, golines]
   settings:
+    golines:
+      max-len: 120
+      tab-len: 4
+      reformat-tags: false
     goimports:
       local-prefixes: [prodsec]
 issues:
