@@ -62,6 +62,11 @@ func NewModel(host, name string, log *slog.Logger) (*Model, error) {
 	}, nil
 }
 
+// SetDial replaces the function that connects to the server. It may be called before the first question.
+func (m *Model) SetDial(dial func(ctx context.Context, network, address string) (net.Conn, error)) {
+	m.http.Transport = &http.Transport{DialContext: dial}
+}
+
 func parseHost(host string) (*url.URL, error) {
 	bare := !strings.Contains(host, "://")
 	if bare {

@@ -50,6 +50,8 @@ type Deps struct {
 	Gate   *tools.Gate
 	Agent  *agent.Agent
 	Log    *slog.Logger
+	// Transport carries every request to Slack. The socket uses its dialer and proxy.
+	Transport *http.Transport
 }
 
 // A Bot serves one Slack workspace.
@@ -88,16 +90,17 @@ func New(ctx context.Context, deps Deps) (*Bot, error) {
 func unauthenticated(deps Deps) *Bot {
 	settings := deps.Config.Slack
 	raw := rawClient{
-		http:   &http.Client{Timeout: apiTimeout, Transport: newThrottle()},
+		http:   &http.Client{Timeout: apiTimeout, Transport: newThrottle(deps.Transport)},
 		apiURL: strings.TrimSuffix(cmp.Or(settings.APIURL, slack.APIURL), "/") + "/",
 		token:  settings.BotToken,
 	}
+	patient := &http.Client{Timeout: 2 * time.Minute, Transport: deps.Transport}
 	b := &Bot{
 		Deps: deps, layout: card.Layout{Zone: deps.Config.Zone}, answered: newMemo[bool](10 * time.Minute), lacking: newMemo[bool](time.Hour),
 		relayed:  newMemo[*rate.Limiter](time.Hour),
 		scanning: semaphore.NewWeighted(1),
 		commands: &tools.Shares{Most: maxInFlight, Each: maxInFlight / 2, AtOnce: 8},
-		files:    slack.New(raw.token, slack.OptionHTTPClient(&http.Client{Timeout: 2 * time.Minute}), slack.OptionAPIURL(raw.apiURL)),
+		files:    slack.New(raw.token, slack.OptionHTTPClient(patient), slack.OptionAPIURL(raw.apiURL)),
 		api:      slack.New(raw.token, slack.OptionHTTPClient(raw.http), slack.OptionAPIURL(raw.apiURL), slack.OptionAppLevelToken(settings.AppToken)),
 	}
 	b.directory = newDirectory(b.api, deps)

@@ -3,18 +3,18 @@ package bot
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"net/url"
 	"slices"
 	"strings"
 
 	"prodsec/bot/card"
-	"prodsec/config"
 )
 
 // Examine checks both tokens, the scopes, the digests' channels and the roles' groups. It posts nothing and opens no socket.
-func Examine(ctx context.Context, c config.Config, log *slog.Logger) (checks []card.Check) {
-	b := unauthenticated(Deps{Config: c, Log: log})
+// It needs no database, gate or agent.
+func Examine(ctx context.Context, deps Deps) (checks []card.Check) {
+	c := deps.Config
+	b := unauthenticated(deps)
 	add := func(name, detail string, err error, fix string) bool {
 		if errors.As(err, new(*url.Error)) {
 			fix = "let this machine reach Slack, and check SLACK_API_URL and any proxy"

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gorilla/websocket"
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
 	"golang.org/x/time/rate"
@@ -41,7 +42,13 @@ type acker func(payload any) bool
 // listen receives envelopes until ctx ends. The loop itself never waits on
 // anything else, because a stalled reader stops the socket's pings.
 func (b *Bot) listen(ctx context.Context) error {
-	socket := socketmode.New(b.api, socketmode.OptionReadLimit(4<<20))
+	dialer := &websocket.Dialer{
+		NetDialContext:   b.Transport.DialContext,
+		Proxy:            b.Transport.Proxy,
+		HandshakeTimeout: 45 * time.Second,
+		WriteBufferSize:  32 << 10, // Slack drops an ack that comes in several frames, so the largest must fit in one
+	}
+	socket := socketmode.New(b.api, socketmode.OptionDialer(dialer), socketmode.OptionReadLimit(4<<20))
 	// The socket outlives ctx, so that envelopes in hand are still acknowledged.
 	connected, disconnect := context.WithCancel(context.WithoutCancel(ctx))
 	var handlers sync.WaitGroup
@@ -160,9 +167,14 @@ func dispatch[T any](ctx context.Context, raw json.RawMessage, ack acker, handle
 }
 
 // A throttle slows reconnecting, which the library does without a pause when a socket opens and ends at once.
-type throttle struct{ connects *rate.Limiter }
+type throttle struct {
+	next     http.RoundTripper
+	connects *rate.Limiter
+}
 
-func newThrottle() throttle { return throttle{rate.NewLimiter(rate.Every(2*time.Second), 5)} }
+func newThrottle(next http.RoundTripper) throttle {
+	return throttle{next: next, connects: rate.NewLimiter(rate.Every(2*time.Second), 5)}
+}
 
 func (t throttle) RoundTrip(r *http.Request) (*http.Response, error) {
 	if strings.HasSuffix(r.URL.Path, "apps.connections.open") {
@@ -170,5 +182,5 @@ func (t throttle) RoundTrip(r *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	return http.DefaultTransport.RoundTrip(r)
+	return t.next.RoundTrip(r)
 }

@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"sync"
 	"testing"
 
 	"github.com/ollama/ollama/api"
+
+	"prodsec/tools/nettest"
 )
 
 // A Step is how the model answers one chat request.
@@ -45,12 +46,7 @@ func New(tb testing.TB, steps ...Step) *Server {
 		}
 		step(w, r)
 	})
-	server := httptest.NewServer(mux)
-	tb.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
-	})
-	s.URL = server.URL
+	s.URL = nettest.NewServer(tb, mux).URL
 	return s
 }
 

@@ -1,5 +1,6 @@
 // Package slacktest is a loopback Slack for tests: the Web API and Socket Mode,
-// served on 127.0.0.1 to a bot in the same process or another.
+// served on 127.0.0.1 to a bot in the same process or another. In a
+// [testing/synctest] bubble, it is served in memory; see [nettest].
 //
 // A test describes a workspace, acts as the people in it and waits for what
 // they would see:
@@ -32,6 +33,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"prodsec/tools/nettest"
 )
 
 // The credentials and identity of the one app that is installed.
@@ -104,8 +107,7 @@ func New(tb testing.TB) *Server {
 	mux.HandleFunc("GET /files/{id}/{name}", s.serveDownload)
 	mux.HandleFunc("POST /upload/{id}", s.serveUpload)
 	mux.HandleFunc("/", s.serveUnknown)
-	s.http = httptest.NewUnstartedServer(mux)
-	s.http.Start()
+	s.http = nettest.NewServer(tb, mux)
 	tb.Cleanup(s.close)
 	return s
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -54,7 +55,8 @@ func (c syncCommand) Run(ctx context.Context, w world) error {
 }
 
 func (a *app) syncer() sca.Syncer {
-	return sca.Syncer{DB: a.db, Gate: a.gate, Advisories: a.config.Advisories, Public: a.publicFeeds}
+	client := &http.Client{Transport: a.network.transport}
+	return sca.Syncer{DB: a.db, Gate: a.gate, Advisories: a.config.Advisories, Public: a.publicFeeds, Client: client}
 }
 
 // keepAdvisories runs until ctx ends.

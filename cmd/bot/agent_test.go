@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"prodsec/agent/eval"
 	"prodsec/agent/modeltest"
@@ -33,6 +34,10 @@ func (o *office) chat(lines ...string) string {
 
 func TestCardArrivesWhileTheModelIsAtWork(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testCardArrivesWhileTheModelIsAtWork)
+}
+
+func testCardArrivesWhileTheModelIsAtWork(t *testing.T) {
 	release := make(chan struct{})
 	o, _ := modelOffice(t, "", modeltest.Calls("check_assessment_readiness", `{"product_id": "PROD-002"}`), modeltest.After(release, modeltest.Says("It needs an **SBOM**.")))
 	o.serve()
@@ -172,6 +177,10 @@ func TestNoVerdictGoesMissingAmongMany(t *testing.T) {
 
 func TestCardThatWentAheadIsNotRepeatedAfterARestart(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testCardThatWentAheadIsNotRepeatedAfterARestart)
+}
+
+func testCardThatWentAheadIsNotRepeatedAfterARestart(t *testing.T) {
 	look := modeltest.Calls("check_assessment_readiness", `{"product_id": "PROD-002"}`)
 	o, _ := modelOffice(t, "", look, modeltest.After(nil, nil), look, modeltest.Says("Here it is."))
 	stop := o.serve()

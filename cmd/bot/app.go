@@ -101,6 +101,7 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 		if parts.model, err = agent.NewModel(c.Ollama.Host, c.Ollama.Model, parts.log); err != nil {
 			return err
 		}
+		parts.model.SetDial(w.network.transport.DialContext)
 		if c.Ollama.KeepAlive != nil {
 			parts.model.KeepAlive = *c.Ollama.KeepAlive
 		}

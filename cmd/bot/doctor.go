@@ -127,7 +127,8 @@ func (d *doctor) examineSlack(ctx context.Context) {
 		d.off("Slack", "no token is set, so only HTTP is served", "")
 		return
 	}
-	d.checks = append(d.checks, bot.Examine(ctx, d.config, newLog(d.stderr, d.config))...)
+	deps := bot.Deps{Config: d.config, Log: newLog(d.stderr, d.config), Transport: d.network.transport}
+	d.checks = append(d.checks, bot.Examine(ctx, deps)...)
 }
 
 func (d *doctor) examineModel(ctx context.Context) {
@@ -140,6 +141,7 @@ func (d *doctor) examineModel(ctx context.Context) {
 	model, err := agent.NewModel(settings.Host, settings.Model, newLog(d.stderr, d.config))
 	fix := "correct OLLAMA_HOST. " + orOff
 	if err == nil {
+		model.SetDial(d.network.transport.DialContext)
 		ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 		defer cancel()
 		if trouble := model.Examine(ctx); trouble != nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"testing/synctest"
 )
 
 // sendEvidence submits the file, link or text for Route Planner, whose sign-off is due, and gives its id.
@@ -116,6 +117,10 @@ func TestASignOffOutlivesAnErasureButItsEvidenceIsNotUsedAgain(t *testing.T) {
 
 func TestAnOwnerIsToldOfErasedEvidence(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testAnOwnerIsToldOfErasedEvidence)
+}
+
+func testAnOwnerIsToldOfErasedEvidence(t *testing.T) {
 	o := sampleOffice(t, roles)
 	o.redact("", "--evidence", "EVD-001")
 	o.tells(alice, "erased Architecture diagram (EVD-001), which must be sent again")

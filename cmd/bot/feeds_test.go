@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"prodsec/bot/slacktest"
@@ -95,6 +96,10 @@ func TestVariablesSetTheFeedsAddresses(t *testing.T) {
 
 func TestOwnerHearsWhenTheFeedArrivesAfterTheUpload(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testOwnerHearsWhenTheFeedArrivesAfterTheUpload)
+}
+
+func testOwnerHearsWhenTheFeedArrivesAfterTheUpload(t *testing.T) {
 	o, m := mirroredOffice(t, "")
 	submitted := make(chan struct{})
 	m.Handle(npmFeed, func(w http.ResponseWriter, r *http.Request) {
@@ -116,6 +121,10 @@ func TestOwnerHearsWhenTheFeedArrivesAfterTheUpload(t *testing.T) {
 
 func TestServeSyncsDailyAndTellsAdminsOfAFaultOnce(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testServeSyncsDailyAndTellsAdminsOfAFaultOnce)
+}
+
+func testServeSyncsDailyAndTellsAdminsOfAFaultOnce(t *testing.T) {
 	o, m := mirroredOffice(t, "")
 	o.must("sbom", "add", "PROD-001", "bom.json")
 	o.serve()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"prodsec/bot/slacktest"
@@ -94,6 +95,10 @@ func TestFormErrorsAppearOnTheirFields(t *testing.T) {
 
 func TestFormOpensAndLandsHoweverSlowTheRestIs(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testFormOpensAndLandsHoweverSlowTheRestIs)
+}
+
+func testFormOpensAndLandsHoweverSlowTheRestIs(t *testing.T) {
 	o := sampleOffice(t, roles)
 	o.Delay("users.info", 3200*time.Millisecond) // longer than a trigger id lasts
 	o.Command(member, general, "/prodsec", "new")
@@ -168,6 +173,10 @@ func TestDroppedEvidence(t *testing.T) {
 
 func TestSubscriptionsAndSnoozes(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testSubscriptionsAndSnoozes)
+}
+
+func testSubscriptionsAndSnoozes(t *testing.T) {
 	o := sampleOffice(t, roles)
 	o.AddChannel(slacktest.Channel{ID: "CHUB", Name: "hub"})
 	o.must("call", "save_product", `{"product_id": "PROD-002", "channel": "#hub"}`)
@@ -237,6 +246,10 @@ func TestEveryReasonFormReachesItsTool(t *testing.T) {
 
 func TestSecurityHearsOfEverythingThatTurnsToIt(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testSecurityHearsOfEverythingThatTurnsToIt)
+}
+
+func testSecurityHearsOfEverythingThatTurnsToIt(t *testing.T) {
 	o := sampleOffice(t, roles)
 	o.must("call", "save_product", `{"product_id": "PROD-005", "owners": ["bob@example.com"]}`)
 	o.ClickNear(bob, o.card(bob, "/readiness", "Ledger Core", "DAST: failed"), "DAST: failed", "It is fixed")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"prodsec/bot"
@@ -112,15 +113,21 @@ func TestChannelWhoseMembersCannotBeLearntGetsNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			o := sampleOffice(t, roles)
-			spoil(o)
-			want(t, "audience", o.audienceIn(general), member)
+			synctest.Test(t, func(t *testing.T) {
+				o := sampleOffice(t, roles)
+				spoil(o)
+				want(t, "audience", o.audienceIn(general), member)
+			})
 		})
 	}
 }
 
 func TestRateLimitOnMembersOnlyDelaysTheReply(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testRateLimitOnMembersOnlyDelaysTheReply)
+}
+
+func testRateLimitOnMembersOnlyDelaysTheReply(t *testing.T) {
 	o := sampleOffice(t, roles)
 	o.RateLimit("conversations.members", 1, time.Second)
 	want(t, "audience", o.audienceIn(general), "")
@@ -150,6 +157,10 @@ func TestAppWithTheLastManifestIsSafe(t *testing.T) {
 
 func TestAdminsHearOnceOfDigestsThatAGuestStops(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testAdminsHearOnceOfDigestsThatAGuestStops)
+}
+
+func testAdminsHearOnceOfDigestsThatAGuestStops(t *testing.T) {
 	o := newOffice(t, "roles: {admins: [UADMIN, UGUEST]}\ndigests: [{channel: '#general', schedule: '@daily'}]\nteam_digest: {schedule: '@daily'}")
 	o.AddChannel(slacktest.Channel{ID: "CHUB", Name: "hub"})
 	o.AddChannel(slacktest.Channel{ID: "CAWAY", Name: "away", BotAbsent: true})

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"prodsec/store"
 	"prodsec/store/storetest"
 	"prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/nettest"
 )
 
 // The people and channels of every test's workspace.
@@ -30,6 +32,8 @@ const (
 )
 
 // An office is the program in a folder of its own, beside a loopback Slack.
+//
+// A test that needs a poll, a backoff or a deadline to pass makes its office inside [synctest.Test].
 type office struct {
 	*slacktest.Server
 	assessmenttest.Clock
@@ -39,12 +43,15 @@ type office struct {
 	env    map[string]string
 	log    syncBuffer
 	db     *store.DB
+	// transport carries the requests of the program and of the test.
+	transport *http.Transport
 }
 
 // newOffice has the given settings, no data, and the model off.
 func newOffice(tb testing.TB, settings string) *office {
 	tb.Helper()
 	o := &office{Server: slacktest.New(tb), opened: time.Now(), tb: tb, dir: tb.TempDir()}
+	o.transport = nettest.NewTransport(tb)
 	o.env = map[string]string{
 		"SLACK_API_URL": o.URL(), "SLACK_BOT_TOKEN": slacktest.BotToken, "SLACK_APP_TOKEN": slacktest.AppToken, "OLLAMA_MODEL": "none",
 	}
@@ -68,6 +75,13 @@ func newOffice(tb testing.TB, settings string) *office {
 // Now keeps running between the test's moves of the clock, so that retries come due.
 func (o *office) Now() time.Time { return o.Clock.Now().Add(time.Since(o.opened)) }
 
+// Advance moves the date without running the timers in between. In a bubble, it first lets the bot
+// finish its work, so that no job loses its lease to the jump.
+func (o *office) Advance(d time.Duration) {
+	nettest.Wait()
+	o.Clock.Advance(d)
+}
+
 // sampleOffice is serving the sample data.
 func sampleOffice(tb testing.TB, settings string) *office {
 	tb.Helper()
@@ -85,7 +99,15 @@ func (o *office) write(name, text string) {
 }
 
 func (o *office) world(stdout, stderr io.Writer) world {
-	return world{dir: o.dir, getenv: func(name string) string { return o.env[name] }, now: o.Now, stdin: strings.NewReader(""), stdout: stdout, stderr: stderr}
+	return world{
+		dir:     o.dir,
+		getenv:  func(name string) string { return o.env[name] },
+		now:     o.Now,
+		stdin:   strings.NewReader(""),
+		stdout:  stdout,
+		stderr:  stderr,
+		network: network{transport: o.transport, listen: nettest.Listen},
+	}
 }
 
 // run runs a command to its end.
@@ -141,6 +163,7 @@ func (o *office) settle() []slacktest.Message {
 	o.tb.Helper()
 	marker := o.Mention(admin, security, "help").TS
 	o.Next(func(m slacktest.Message) bool { return m.ThreadTS == marker })
+	nettest.Wait()
 	return slices.DeleteFunc(o.Messages(), func(m slacktest.Message) bool { return m.ThreadTS == marker })
 }
 

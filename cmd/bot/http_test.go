@@ -14,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/getkin/kin-openapi/openapi3"
 
@@ -168,6 +169,10 @@ func TestOnlyAQuestionThatNeedsTheModelFailsWithoutIt(t *testing.T) {
 
 func TestASlowModelIsATimeout(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testASlowModelIsATimeout)
+}
+
+func testASlowModelIsATimeout(t *testing.T) {
 	o := newOffice(t, webRoles).withoutSlack()
 	o.withModel(modeltest.After(nil, nil))
 	o.write("prodsec.yaml", webRoles+"ollama: {timeout: 50ms}\n")

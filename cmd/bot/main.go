@@ -53,6 +53,7 @@ type world struct {
 	now            func() time.Time
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	network        network
 	// publicFeeds is where advisories come from by default. In tests it is empty, or on the loopback.
 	publicFeeds sca.Addresses
 }
@@ -110,7 +111,7 @@ func runProcess(publicFeeds sca.Addresses) {
 		os.Exit(exitError)
 	})
 	w := world{
-		dir: ".", getenv: os.Getenv, now: time.Now, publicFeeds: publicFeeds,
+		dir: ".", getenv: os.Getenv, now: time.Now, publicFeeds: publicFeeds, network: systemNetwork(),
 		stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr,
 	}
 	os.Exit(run(ctx, w, os.Args[1:]))

@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"prodsec/bot/slacktest"
@@ -75,6 +76,10 @@ func soleProduct(t *testing.T, owners string) *office {
 
 func TestReviewersHearOnceOfOwnersWhoMissNews(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testReviewersHearOnceOfOwnersWhoMissNews)
+}
+
+func testReviewersHearOnceOfOwnersWhoMissNews(t *testing.T) {
 	o := soleProduct(t, `"pat@example.com", "UGUEST"`)
 	o.must("call", "create_assessment", `{"product_id": "Billing"}`)
 	o.must("call", "update_service_status", `{"product_id": "Billing", "service": "SAST", "status": "blocked", "reason": "no access"}`)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"prodsec/config"
@@ -24,6 +25,10 @@ func (o *office) waitLog(text string, n int) {
 
 func TestServeTakesUpAChangedPolicy(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testServeTakesUpAChangedPolicy)
+}
+
+func testServeTakesUpAChangedPolicy(t *testing.T) {
 	o := sampleOffice(t, roles+"digests: [{channel: CSECURITY}]")
 	verdict := func(want string) {
 		t.Helper()

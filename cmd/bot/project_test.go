@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/google/go-cmp/cmp"
 	"gopkg.in/yaml.v3"
@@ -83,6 +84,10 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestManifestHasExactlyTheScopesInUse(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testManifestHasExactlyTheScopesInUse)
+}
+
+func testManifestHasExactlyTheScopesInUse(t *testing.T) {
 	var manifest struct {
 		Features struct {
 			AppHome map[string]bool `yaml:"app_home"`

@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"prodsec/bot/slacktest"
 	"prodsec/rules"
@@ -13,6 +14,10 @@ type fields = map[string]string
 // TestAQuarter takes a product from nothing to its second version, in Slack alone, with no id typed and the model off.
 func TestAQuarter(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testAQuarter)
+}
+
+func testAQuarter(t *testing.T) {
 	const team = "CBILLING"
 	o := newOffice(t, roles+"digests: [{channel: CSECURITY}]")
 	o.AddChannel(slacktest.Channel{ID: team, Name: "billing"})

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -107,6 +108,10 @@ func TestScanGatesAPipeline(t *testing.T) {
 
 func TestFromADroppedSBOMToItsTriage(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testFromADroppedSBOMToItsTriage)
+}
+
+func testFromADroppedSBOMToItsTriage(t *testing.T) {
 	o := scaOffice(t, "")
 	o.serve()
 	o.Mention(alice, general, "", slacktest.WithFiles(o.AddFile(slacktest.File{Name: "build.cdx.json", Content: []byte(flawedSBOM)})))
@@ -146,6 +151,10 @@ func TestFromADroppedSBOMToItsTriage(t *testing.T) {
 
 func TestVEXIsAcceptedFromTheQueue(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testVEXIsAcceptedFromTheQueue)
+}
+
+func testVEXIsAcceptedFromTheQueue(t *testing.T) {
 	o := scaOffice(t, "")
 	o.must("sbom", "add", "PROD-001", "bom.json")
 	o.must("call", "review_evidence", `{"evidence_id": "EVD-022", "decision": "accept"}`)
@@ -161,6 +170,10 @@ func TestVEXIsAcceptedFromTheQueue(t *testing.T) {
 
 func TestScheduledSyncTellsTheOwnerInPrivate(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testScheduledSyncTellsTheOwnerInPrivate)
+}
+
+func testScheduledSyncTellsTheOwnerInPrivate(t *testing.T) {
 	feeds := scatest.Feeds(t, []string{"CVE-2027-0002"}, loggerFlaw, parserFlaw)
 	o := scaOffice(t, "advisories: {schedule: '30 8 * * *', from: '"+feeds+"'}")
 	o.must("sbom", "add", "PROD-001", "bom.json")

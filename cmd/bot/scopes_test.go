@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"prodsec/bot/slacktest"
 	"prodsec/tools/record"
@@ -45,6 +46,10 @@ func (o *office) acceptEvidence(ids ...string) {
 
 func TestScopesAndAThinScanInSlack(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testScopesAndAThinScanInSlack)
+}
+
+func testScopesAndAThinScanInSlack(t *testing.T) {
 	o := plannerOffice(t)
 	o.addSBOM("backend", "pkg:npm/logger@2.14.1")
 	o.addSBOM("firmware", "pkg:npm/left-pad@1.0.0", "", "")
@@ -75,6 +80,10 @@ func TestScopesAndAThinScanInSlack(t *testing.T) {
 
 func TestAScopeIsRetiredInSlack(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testAScopeIsRetiredInSlack)
+}
+
+func testAScopeIsRetiredInSlack(t *testing.T) {
 	o := plannerOffice(t)
 	o.addSBOM("old-agent", "pkg:npm/logger@2.14.1")
 	o.addSBOM("backend", "pkg:npm/logger@2.17.1")

@@ -94,7 +94,7 @@ func (a *app) web(ctx context.Context) (*httpapi.Server, net.Listener, error) {
 	if a.config.HTTP == "" {
 		return nil, nil, nil
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", a.config.HTTP)
+	listener, err := a.network.listen(ctx, "tcp", a.config.HTTP)
 	if err != nil {
 		return nil, nil, fmt.Errorf("PRODSEC_HTTP: %w", err)
 	}
@@ -118,7 +118,14 @@ func (a *app) web(ctx context.Context) (*httpapi.Server, net.Listener, error) {
 }
 
 func (a *app) bot(ctx context.Context) (*bot.Bot, error) {
-	return bot.New(ctx, bot.Deps{Config: a.config, DB: a.db, Gate: a.gate, Agent: a.agent, Log: a.log})
+	return bot.New(ctx, bot.Deps{
+		Config:    a.config,
+		DB:        a.db,
+		Gate:      a.gate,
+		Agent:     a.agent,
+		Log:       a.log,
+		Transport: a.network.transport,
+	})
 }
 
 func (a *app) publisher() digest.Publisher {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"prodsec/agent/modeltest"
@@ -128,24 +129,31 @@ func TestDeliveryFaultsGiveOneReply(t *testing.T) {
 		"429":                    {func(o *office) { o.RateLimit(post, 1, time.Second) }, post, 2},
 		"429 on the user":        {func(o *office) { o.RateLimit("users.info", 1, time.Second) }, post, 1},
 		"500":                    {func(o *office) { o.FailStatus(post, 1, 500) }, post, 2},
-		"a post that times out":  {func(o *office) { o.LoseReply(post, 1) }, "conversations.replies", 1},
+		"a post that times out":  {func(o *office) { o.TimeOut(post, time.Minute) }, "conversations.replies", 1},
+		"a reply that is lost":   {func(o *office) { o.LoseReply(post, 1) }, "conversations.replies", 1},
 		"blocks that are turned": {func(o *office) { o.Fail(post, 1, "invalid_blocks") }, post, 2},
 		"a channel that says no": {func(o *office) { o.Fail(post, 1, "restricted_action") }, "conversations.open", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			o := sampleOffice(t, roles)
-			c.inject(o)
-			o.Mention(member, general, "is PROD-002 ready?")
-			o.hears(hubVerdict)
-			o.waitCalls(c.then, c.calls)
-			want(t, "replies", o.posted(hubVerdict), 1)
+			synctest.Test(t, func(t *testing.T) {
+				o := sampleOffice(t, roles)
+				c.inject(o)
+				o.Mention(member, general, "is PROD-002 ready?")
+				o.hears(hubVerdict)
+				o.waitCalls(c.then, c.calls)
+				want(t, "replies", o.posted(hubVerdict), 1)
+			})
 		})
 	}
 }
 
 func TestSlowCommandIsAcknowledgedAndAnsweredLater(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testSlowCommandIsAcknowledgedAndAnsweredLater)
+}
+
+func testSlowCommandIsAcknowledgedAndAnsweredLater(t *testing.T) {
 	o := sampleOffice(t, roles)
 	o.Delay("users.info", 2500*time.Millisecond)
 	want(t, "acknowledgement", string(o.Command(member, general, "/readiness", "PROD-002").Ack()), "")
@@ -243,6 +251,10 @@ func TestHostileNamePingsNobody(t *testing.T) {
 
 func TestScheduledDigest(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testScheduledDigest)
+}
+
+func testScheduledDigest(t *testing.T) {
 	o := newOffice(t, roles+`digests:
   - {channel: "#security", schedule: "30 9 * * 1-5", timezone: Europe/Berlin}
   - {channel: CPARTNERS, schedule: "30 9 * * 1-5", timezone: Europe/Berlin}`)
@@ -283,6 +295,10 @@ func TestWrongTokenOrScopeStopsServe(t *testing.T) {
 
 func TestDoubtIsNeitherSilentNorRepeated(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testDoubtIsNeitherSilentNorRepeated)
+}
+
+func testDoubtIsNeitherSilentNorRepeated(t *testing.T) {
 	o := sampleOffice(t, roles)
 	o.LoseReply("chat.postEphemeral", 1)
 	o.Mention(alice, general, "evidence for PROD-001")
@@ -311,6 +327,10 @@ func TestLostDigestUsesUpNoMarks(t *testing.T) {
 
 func TestOnePersonsFloodDoesNotStarveAnother(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testOnePersonsFloodDoesNotStarveAnother)
+}
+
+func testOnePersonsFloodDoesNotStarveAnother(t *testing.T) {
 	o := sampleOffice(t, roles)
 	o.Delay("chat.postMessage", 200*time.Millisecond)
 	const flood = 80

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"prodsec/agent/modeltest"
@@ -108,6 +109,10 @@ func TestABackupOfARunningBotRestores(t *testing.T) {
 
 func TestHealthMetricsAndStatus(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testHealthMetricsAndStatus)
+}
+
+func testHealthMetricsAndStatus(t *testing.T) {
 	o := newOffice(t, webRoles+"digests: [{channel: CSECURITY}]\n")
 	o.withModel(modeltest.Says("Hm."), modeltest.Fails(500, "cannot parse: a confidence"), modeltest.Fails(500, "cannot parse: a confidence"))
 	o.must("init", "--demo")
@@ -143,15 +148,16 @@ func TestHealthMetricsAndStatus(t *testing.T) {
 
 func TestAJobThatKeepsFailingIsSetAsideAndItsAskerTold(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, testAJobThatKeepsFailingIsSetAsideAndItsAskerTold)
+}
+
+func testAJobThatKeepsFailingIsSetAsideAndItsAskerTold(t *testing.T) {
 	o := sampleOffice(t, roles)
 	o.settle()
 	lookUps := o.Calls("users.info")
 	o.Fail("users.info", 5, "internal_error")
 	o.Mention(member, general, "is PROD-001 ready?")
-	o.waitFor("five tries", func() bool {
-		o.Advance(100 * time.Millisecond)
-		return o.Calls("users.info") >= lookUps+5
-	})
+	o.waitCalls("users.info", lookUps+5)
 	want(t, "audience", o.hears("Something went wrong").OnlyFor, member)
 	o.drain()
 	o.Command(admin, general, "/prodsec", "status")

@@ -74,7 +74,7 @@ func (s site) request(token, request, body string, headers ...string) response {
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}
-	reply, err := http.DefaultClient.Do(r)
+	reply, err := s.transport.RoundTrip(r)
 	if err != nil {
 		s.tb.Fatal(err)
 	}

@@ -44,14 +44,16 @@ func (f fetched) close() {
 }
 
 // fetch opens or downloads a feed. loaded is where the rows in force came from. The caller closes the result.
-func (from source) fetch(ctx context.Context, loaded store.Origin, progress func(done, total int64)) (fetched, error) {
+func (from source) fetch(
+	ctx context.Context, client *http.Client, loaded store.Origin, progress func(done, total int64),
+) (fetched, error) {
 	if from.err != nil {
 		return fetched{}, from.err
 	}
 	if from.address == "" {
 		return open(from.files)
 	}
-	got, err := from.download(ctx, loaded, progress)
+	got, err := from.download(ctx, client, loaded, progress)
 	if err == nil {
 		return got, nil
 	}
@@ -75,7 +77,9 @@ func open(paths []string) (got fetched, err error) {
 }
 
 // download puts a file on disk, since a zip file's index is at its end. No error quotes the address or the server.
-func (from source) download(ctx context.Context, loaded store.Origin, progress func(done, total int64)) (fetched, error) {
+func (from source) download(
+	ctx context.Context, client *http.Client, loaded store.Origin, progress func(done, total int64),
+) (fetched, error) {
 	ctx, stop := context.WithTimeoutCause(ctx, downloadTime, errors.New("it took over an hour"))
 	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -83,7 +87,7 @@ func (from source) download(ctx context.Context, loaded store.Origin, progress f
 	stall := time.AfterFunc(stallTime, func() { cancel(errStalled) })
 	defer stall.Stop()
 
-	response, err := from.request(ctx, loaded)
+	response, err := from.request(ctx, client, loaded)
 	if err != nil {
 		return fetched{}, networkFault(ctx, err)
 	}
@@ -119,7 +123,7 @@ func (from source) download(ctx context.Context, loaded store.Origin, progress f
 	return got, nil
 }
 
-func (from source) request(ctx context.Context, loaded store.Origin) (*http.Response, error) {
+func (from source) request(ctx context.Context, client *http.Client, loaded store.Origin) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, from.address, nil)
 	if err != nil {
 		return nil, err
@@ -132,7 +136,7 @@ func (from source) request(ctx context.Context, loaded store.Origin) (*http.Resp
 	case loaded.LastModified != "":
 		request.Header.Set("If-Modified-Since", loaded.LastModified)
 	}
-	return http.DefaultClient.Do(request)
+	return client.Do(request)
 }
 
 func originOf(address string, header http.Header) store.Origin {

@@ -1,9 +1,11 @@
 package sca
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"unicode"
 
@@ -52,7 +54,8 @@ func (s Syncer) loadIfChanged(ctx context.Context, sync int, from source, earlie
 			return 0, err
 		}
 	}
-	got, err := from.fetch(ctx, load.Origin, s.progress("Fetching "+from.feed))
+	client := cmp.Or(s.Client, http.DefaultClient)
+	got, err := from.fetch(ctx, client, load.Origin, s.progress("Fetching "+from.feed))
 	defer got.close()
 	if err != nil {
 		return 0, err

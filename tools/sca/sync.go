@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"time"
@@ -27,6 +28,8 @@ type Syncer struct {
 	Gate *tools.Gate
 	config.Advisories
 	Public Addresses
+	// Client downloads the feeds. Nil means [http.DefaultClient].
+	Client *http.Client
 	// Given is a folder or a mirror for [Syncer.Sync] to use in place of the settings.
 	// Later fetches go there too, unless the settings name a source.
 	Given string

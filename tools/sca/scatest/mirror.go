@@ -6,12 +6,13 @@ import (
 	"io/fs"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"prodsec/tools/nettest"
 )
 
 // A Mirror serves a folder of feeds on the loopback, with ETags, and counts what it is asked for.
@@ -29,9 +30,7 @@ type Mirror struct {
 func NewMirror(tb testing.TB, dir string) *Mirror {
 	tb.Helper()
 	m := &Mirror{Dir: dir, handlers: map[string]http.HandlerFunc{}, asked: map[string]int{}, sent: map[string]int{}}
-	server := httptest.NewServer(m)
-	tb.Cleanup(server.Close)
-	m.URL = server.URL
+	m.URL = nettest.NewServer(tb, m).URL
 	return m
 }
 
