@@ -17,8 +17,8 @@ const (
 	fieldOwnerName  = "owner_name"
 )
 
-// exported lists the fields of an export in order, up to the questions.
-var exported = []string{
+// exportFields lists the fields of an export in order, up to the questions.
+var exportFields = []string{
 	fieldID, fieldName, fieldVersion, "product_type", "environment",
 	fieldOwners, "slack_channel", "repository_url", "test_url",
 }
@@ -50,13 +50,16 @@ func (r *Row) text(field string) *string {
 // and punctuation do not count, and a question may have "has" before any of
 // them. Headers that could mean something else, such as URL, are left to --map.
 var aliases = map[string][]string{
-	fieldID:          {"id", "prod id", "application id", "app id"},
-	fieldName:        {"name", "product", "application", "application name", "app", "app name"},
-	fieldVersion:     {"current version", "product version", "ver"},
-	"product_type":   {"type", "application type", "app type"},
-	"environment":    {"env", "deployment environment", "deployment", "hosting"},
-	fieldOwners:      {"owner", "product owner", "product owners"},
-	fieldOwnerEmail:  {"owner emails", "owners email", "owner email address", "product owner email", "email", "emails", "email address"},
+	fieldID:        {"id", "prod id", "application id", "app id"},
+	fieldName:      {"name", "product", "application", "application name", "app", "app name"},
+	fieldVersion:   {"current version", "product version", "ver"},
+	"product_type": {"type", "application type", "app type"},
+	"environment":  {"env", "deployment environment", "deployment", "hosting"},
+	fieldOwners:    {"owner", "product owner", "product owners"},
+	fieldOwnerEmail: {
+		"owner emails", "owners email", "owner email address", "product owner email",
+		"email", "emails", "email address",
+	},
 	fieldOwnerName:   {"owner names", "product owner name"},
 	"slack_channel":  {"channel", "slack", "slack channel id", "channel id"},
 	"repository_url": {"repository", "repo", "repo url", "git repo", "source repository"},
@@ -74,12 +77,15 @@ var aliases = map[string][]string{
 // fields describes the columns that a product list may have.
 func fields(questions []string) []sheet.Field {
 	var all []sheet.Field
-	for _, name := range slices.Concat(exported, []string{fieldOwnerEmail, fieldOwnerName}) {
-		all = append(all, sheet.Field{Name: name, Aliases: aliases[name], Key: name == fieldName || name == fieldID})
+	for _, name := range slices.Concat(exportFields, []string{fieldOwnerEmail, fieldOwnerName}) {
+		isKey := name == fieldName || name == fieldID
+		all = append(all, sheet.Field{Name: name, Aliases: aliases[name], Key: isKey})
 	}
+
 	for _, q := range questions {
 		f := sheet.Field{Name: q}
-		for _, alias := range append([]string{strings.TrimPrefix(q, "has_")}, aliases[q]...) {
+		shortName := strings.TrimPrefix(q, "has_")
+		for _, alias := range append([]string{shortName}, aliases[q]...) {
 			f.Aliases = append(f.Aliases, alias, "has "+alias)
 		}
 		all = append(all, f)

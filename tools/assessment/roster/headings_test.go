@@ -1,6 +1,7 @@
 package roster
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -9,7 +10,7 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// outcome gives the names of the products, and the start of what is said of each other row.
+// outcome lists the names of the products, then each skipped row after a "-", then each problem after a "!".
 func outcome(f File) string {
 	var all []string
 	for _, r := range f.Rows {
@@ -41,14 +42,19 @@ func TestHeadingsAreNoProducts(t *testing.T) {
 		"A,1,SaaS\nSubtotal EMEA,1\nTotal for 2026,1":             "A|-Subtotal EMEA|-Total for 2026",
 		"A,1,SaaS\nNAME\nB,1,SaaS\nName:,Version,\nC,1,SaaS":      "A|B|C|-NAME|-Name:",
 	} {
-		if got := outcome(read(t, "Name,Version,Type\n"+rows+"\n", nil)); got != want {
+		f := read(t, "Name,Version,Type\n"+rows+"\n", nil)
+		if got := outcome(f); got != want {
 			t.Errorf("%q: got %s, want %s", rows, got, want)
 		}
 	}
-	if got := outcome(read(t, "ID,Name,Type\nPayments,,\nX-1,A,SaaS\n", nil)); got != "A|-Payments" {
+
+	f := read(t, "ID,Name,Type\nPayments,,\nX-1,A,SaaS\n", nil)
+	if got := outcome(f); got != "A|-Payments" {
 		t.Errorf("a heading in the id column: got %s", got)
 	}
-	if got := outcome(read(t, "ID,Name\n,Payments\nX-1,A\n,Lending\nX-2,B\n,New\n", nil)); got != "A|B|New|-Payments|-Lending" {
+
+	f = read(t, "ID,Name\n,Payments\nX-1,A\n,Lending\nX-2,B\n,New\n", nil)
+	if got := outcome(f); got != "A|B|New|-Payments|-Lending" {
 		t.Errorf("headings among products that have ids: got %s", got)
 	}
 }
@@ -56,20 +62,21 @@ func TestHeadingsAreNoProducts(t *testing.T) {
 // readBook reads a workbook with these rows, after change has been made to it.
 func readBook(t *testing.T, rows [][]any, change func(*excelize.File) error) File {
 	t.Helper()
-	book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "products.xlsx")
+	book := excelize.NewFile()
 	for i, row := range rows {
-		cell, _ := excelize.CoordinatesToCellName(1, i+1)
-		if err := book.SetSheetRow("Sheet1", cell, &row); err != nil {
+		if err := book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row); err != nil {
 			t.Fatal(err)
 		}
 	}
 	if err := change(book); err != nil {
 		t.Fatal(err)
 	}
+
+	path := filepath.Join(t.TempDir(), "products.xlsx")
 	if err := book.SaveAs(path); err != nil {
 		t.Fatal(err)
 	}
-	f, err := Read(path, Options{Questions: asked(questions)})
+	f, err := Read(path, Options{Questions: yesNoQuestions(questions)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,10 +106,14 @@ func TestAFormulaWithNoValueIsNamed(t *testing.T) {
 		}
 		return nil
 	})
+
 	const advice = "; recalculate the workbook in a spreadsheet and save it"
 	want := File{
-		Rows: []Row{{Line: 2, Name: "A"}}, Unused: []string{"Notes"},
-		Unclear:  []Problem{{2, `the cell under "AI" is a formula with no saved value, so it is taken as unknown` + advice}},
+		Rows:   []Row{{Line: 2, Name: "A"}},
+		Unused: []string{"Notes"},
+		Unclear: []Problem{
+			{2, `the cell under "AI" is a formula with no saved value, so it is taken as unknown` + advice},
+		},
 		Problems: []Problem{{3, `the cell under "Name" is a formula with no saved value` + advice}},
 		Skipped:  []Problem{{4, `"(a formula with no saved value)" is in a row with nothing to import` + advice}},
 	}

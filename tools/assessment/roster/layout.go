@@ -1,8 +1,6 @@
 package roster
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,44 +8,47 @@ import (
 	"prodsec/tools/sheet"
 )
 
-// What people and reports put among and below the products. The patterns are
-// narrow, since Total Security and Notes are fine names for a product.
+// These match rows that people and reports put among and below the products. The patterns are
+// narrow, since Total Security and Notes are valid names for a product.
 var (
-	total    = regexp.MustCompile(`(?i)^(grand |sub-? ?)?(totals?|sum|count)( products| applications| apps| rows)?( ?:.*| \(?\d+\)?| \(?\d+ \pL+\)?)?$`)
-	subtotal = regexp.MustCompile(`(?i)^(sub-? ?total\b|totals? (for|of) )|\bsub-?total:?$`)
-	tally    = regexp.MustCompile(`^[\d.,% ]+(\pL+)?$`)
-	note     = regexp.MustCompile(`(?i)^([#*] |\x60{3}|\(?\d+ (products|applications|rows|records)\b|page \d|end of (report|list)\b|` +
-		`(notes?|source|legend) ?:|(generated|exported|printed|(last )?updated)(:| on | by | at | from | \d))`)
+	totalLabel = regexp.MustCompile(`(?i)^(grand |sub-? ?)?(totals?|sum|count)( products| applications| apps| rows)?` +
+		`( ?:.*| \(?\d+\)?| \(?\d+ \pL+\)?)?$`)
+	subtotalLabel = regexp.MustCompile(`(?i)^(sub-? ?total\b|totals? (for|of) )|\bsub-?total:?$`)
+	countText     = regexp.MustCompile(`^[\d.,% ]+(\pL+)?$`)
+	noteText      = regexp.MustCompile(`(?i)^([#*] |\x60{3}|\(?\d+ (products|applications|rows|records)\b|` +
+		`page \d|end of (report|list)\b|(notes?|source|legend) ?:|` +
+		`(generated|exported|printed|(last )?updated)(:| on | by | at | from | \d))`)
 )
 
-// A layout is a table, and what can be told about its rows only from the whole.
+// maxTotalLabel is the length in bytes above which a cell is not the label of a total.
+const maxTotalLabel = 200
+
+// A layout is a table, with the facts about its rows that depend on the whole table.
 type layout struct {
 	sheet.Table
 	questions []string
-	headers   map[string]bool // folded, of every field
+	headers   map[string]bool // the folded names and aliases of every field
 	headings  map[int]bool    // by line
 	sections  map[string]bool // the folded text of each heading
-	footer    int             // line of the first of the lone cells set apart below the table, or 0
+	footer    int             // the line on which notes below the table start, or 0
 }
 
 func newLayout(t sheet.Table, questions []string) layout {
-	l := layout{Table: t, questions: questions, headers: map[string]bool{}}
+	l := layout{
+		Table:     t,
+		questions: questions,
+		headers:   map[string]bool{},
+		sections:  map[string]bool{},
+	}
 	for _, f := range fields(questions) {
-		for _, h := range append([]string{f.Name}, f.Aliases...) {
-			l.headers[sheet.Fold(h)] = true
+		l.headers[sheet.Fold(f.Name)] = true
+		for _, alias := range f.Aliases {
+			l.headers[sheet.Fold(alias)] = true
 		}
 	}
-	footer := 0
-	for i := len(t.Rows) - 1; i >= 0; i-- {
-		if len(t.Rows[i].Filled()) > 1 {
-			l.footer = footer
-			break
-		}
-		if i > 0 && t.Rows[i].Line > t.Rows[i-1].Line+1 {
-			footer = t.Rows[i].Line
-		}
-	}
-	l.headings, l.sections = l.findHeadings(), map[string]bool{}
+
+	l.footer = l.findFooter()
+	l.headings = l.findHeadings()
 	for _, r := range t.Rows {
 		if r.Banner || l.headings[r.Line] {
 			l.sections[sheet.Fold(r.Filled()[0])] = true
@@ -56,26 +57,41 @@ func newLayout(t sheet.Table, questions []string) layout {
 	return l
 }
 
-// furniture says what a row is if it is plainly not a product, or else returns "".
-func (l layout) furniture(r sheet.Row) string {
+// findFooter returns the line of the first single cell that follows a gap below the last full row, or 0.
+func (l layout) findFooter() int {
+	footer := 0
+	for i, r := range slices.Backward(l.Rows) {
+		if len(r.Filled()) > 1 {
+			return footer
+		}
+		if l.followsGap(i) {
+			footer = r.Line
+		}
+	}
+	return 0
+}
+
+// skipReason says what a row is if it is clearly not a product. Otherwise it returns "".
+func (l layout) skipReason(r sheet.Row) string {
 	filled := r.Filled()
 	first := sheet.Clean(filled[0])
 	switch {
 	case r.Banner:
 		return "a heading"
-	case len(filled) == 1 && note.MatchString(first):
+	case len(filled) == 1 && noteText.MatchString(first):
 		return "a note"
 	case l.headings[r.Line]:
 		return "taken for a heading; if it is a product, fill in another of its cells"
-	case l.labelsTotal(first) && !slices.ContainsFunc(filled[1:], wordy):
+	case l.labelsTotal(first) && !slices.ContainsFunc(filled[1:], isMoreThanCount):
 		return "a total"
 	case l.repeatsHeader(r):
 		return "the header again"
 	case r.Overflow:
 		return ""
 	}
+
 	for field := range l.Columns {
-		if value(field, l.Cell(r, field)) != "" {
+		if cellValue(field, l.Cell(r, field)) != "" {
 			return ""
 		}
 	}
@@ -85,24 +101,27 @@ func (l layout) furniture(r sheet.Row) string {
 	return "in a row with nothing to import"
 }
 
-// labelsTotal reports whether text is the label of a total, or of a section's, as "Payments total" may be.
+// labelsTotal reports whether text labels the total of the table or, like "Payments total", of a section.
 func (l layout) labelsTotal(text string) bool {
-	if len(text) > 200 {
+	if len(text) > maxTotalLabel {
 		return false
 	}
-	if total.MatchString(text) || subtotal.MatchString(text) {
+	if totalLabel.MatchString(text) || subtotalLabel.MatchString(text) {
 		return true
 	}
 	if len(l.sections) == 0 {
 		return false
 	}
+
 	folded := sheet.Fold(text)
-	before, ends := strings.CutSuffix(folded, "total")
-	after, starts := strings.CutPrefix(folded, "total")
-	return ends && l.sections[before] || starts && l.sections[after]
+	if section, ok := strings.CutSuffix(folded, "total"); ok && l.sections[section] {
+		return true
+	}
+	section, ok := strings.CutPrefix(folded, "total")
+	return ok && l.sections[section]
 }
 
-// repeatsHeader reports whether each cell of a row spells the header above it, though some are missing or spelled anew.
+// repeatsHeader reports whether each filled cell of a row matches the header above it, after folding.
 func (l layout) repeatsHeader(r sheet.Row) bool {
 	repeated := 0
 	for _, column := range l.Columns {
@@ -118,74 +137,6 @@ func (l layout) repeatsHeader(r sheet.Row) bool {
 	return repeated > 0
 }
 
-// wordy reports whether a cell holds more than a count.
-func wordy(cell string) bool {
-	return !placeholder(cell) && cell != sheet.Unsaved && !tally.MatchString(cell)
-}
-
-// doubt returns an error if a row may not be the product that it reads as.
-func (l layout) doubt(r sheet.Row) error {
-	if r.Overflow {
-		return errors.New("the row has more cells than the header; put quotes around a cell that holds the separator")
-	}
-	if l.hasShifted(r) {
-		return errors.New("the row has fewer cells than the header, and a yes or no where no answer belongs; add the separator that is missing")
-	}
-	if l.headsAnswers(r) {
-		return errors.New("the row looks like a second header; give each table a file of its own")
-	}
-	for _, field := range []string{fieldID, fieldName} {
-		switch cell := sheet.Clean(l.Cell(r, field)); {
-		case cell == sheet.Unsaved:
-			return fmt.Errorf("the cell under %q is a formula with no saved value; %s", l.Columns[field].Header, sheet.UnsavedAdvice)
-		case strings.HasPrefix(cell, "'"):
-		case total.MatchString(cell):
-			return fmt.Errorf("%q looks like a total; remove the row or, if it is a product, write '%s", cell, cell)
-		case keyHeaders[sheet.Fold(cell)] && l.countHeaders(r) > 1:
-			return fmt.Errorf("the row looks like a second header; give each table a file of its own or, if it is a product, write '%s", cell)
-		}
-	}
-	if l.footer > 0 && r.Line >= l.footer {
-		return fmt.Errorf("%.60q looks like a note below the table; remove it or, if it is a product, the empty rows above it", r.Filled()[0])
-	}
-	return nil
-}
-
-// hasShifted reports whether a short row lacks a cell before its answers, rather than after them.
-func (l layout) hasShifted(r sheet.Row) bool {
-	if !r.Short {
-		return false
-	}
-	for i, cell := range r.Cells {
-		isAnswer := slices.ContainsFunc(l.questions, func(q string) bool { c, ok := l.Columns[q]; return ok && c.Index == i })
-		if _, yesOrNo := answer(sheet.Clean(cell)); yesOrNo && !isAnswer && !tally.MatchString(cell) {
-			return true
-		}
-	}
-	return false
-}
-
-// headsAnswers reports whether two answer cells spell headers, or the only one does.
-func (l layout) headsAnswers(r sheet.Row) bool {
-	columns, headers := 0, 0
-	for _, question := range l.questions {
-		if _, ok := l.Columns[question]; ok {
-			columns++
-		}
-		if l.headers[sheet.Fold(l.Cell(r, question))] {
-			headers++
-		}
-	}
-	return headers > 0 && headers >= min(2, columns)
-}
-
-// countHeaders returns how many different headers a row's cells spell.
-func (l layout) countHeaders(r sheet.Row) int {
-	seen := map[string]bool{}
-	for _, cell := range r.Cells {
-		if h := sheet.Fold(cell); l.headers[h] {
-			seen[h] = true
-		}
-	}
-	return len(seen)
+func isMoreThanCount(cell string) bool {
+	return !isPlaceholder(cell) && cell != sheet.Unsaved && !countText.MatchString(cell)
 }

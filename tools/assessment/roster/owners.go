@@ -11,56 +11,59 @@ import (
 )
 
 var (
-	// entry is the text between semicolons that are not in quotes.
-	entry = regexp.MustCompile(`(?:"[^"]*"|[^;])+`)
+	// ownerEntry matches the text between semicolons that are not in quotes.
+	ownerEntry = regexp.MustCompile(`(?:"[^"]*"|[^;])+`)
 
-	// owner is any text up to an address in brackets or a bare one, and that
-	// address. Words in capitals have the form of a Slack id, so a bare id needs
-	// a digit or an underscore, and one in round brackets is only a remark.
-	owner = regexp.MustCompile(`^((?:"[^"]*"|[^"])*?)(?:<\s*(?:mailto:|@)?([^<>]+)>|\(([^\s()]+@[^\s()]+)\)|` +
-		`(?:mailto:)?([^\s,<>():"]+@[^\s,<>()"]+)|@?\b([UW][A-Z]*[\d_][A-Z\d_]{3,})(?:$|[\s,]))`)
+	// nameAndAddress matches a name (group 1) and the address after it (one of the other groups). Words in
+	// capitals look like Slack ids, so a bare id needs a digit or an underscore, and one in round brackets
+	// is only a remark.
+	nameAndAddress = regexp.MustCompile(`^((?:"[^"]*"|[^"])*?)(?:` +
+		`<\s*(?:mailto:|@)?([^<>]+)>|` + // <address or id>
+		`\(([^\s()]+@[^\s()]+)\)|` + // (address)
+		`(?:mailto:)?([^\s,<>():"]+@[^\s,<>()"]+)|` + // a bare address
+		`@?\b([UW][A-Z]*[\d_][A-Z\d_]{3,})(?:$|[\s,]))`) // a bare Slack id
 
 	nameSeparator = regexp.MustCompile(`,|/|&| and `)
 )
 
-// maxOwnersCell bounds the time that a cell takes to parse.
+// maxOwnersCell limits the time that a cell takes to parse.
 const maxOwnersCell = 10_000
 
-// owners reads a row's owners from the columns that it has for them. Where
-// there is a column of addresses, the column of owners may hold their names.
+// owners reads a row's owners from all of its owner columns. If there is a
+// column of addresses, the column of owners may hold their names.
 func (l layout) owners(r sheet.Row) ([]rules.Person, error) {
 	var (
-		people []rules.Person
-		names  []string
-		column string // that the names are in
+		people      []rules.Person
+		names       []string
+		namesHeader string
 	)
 	for _, field := range []string{fieldOwnerEmail, fieldOwners, fieldOwnerName} {
 		header := l.Columns[field].Header
-		if len(l.Cell(r, field)) > maxOwnersCell {
+		cell := l.Cell(r, field)
+		if len(cell) > maxOwnersCell {
 			return nil, fmt.Errorf("the cell under %q is far too long for a list of owners", header)
 		}
-		found, alone, err := parseOwners(value(field, strings.ReplaceAll(l.Cell(r, field), "\n", ";")))
-		switch {
-		case err != nil:
+
+		list := cellValue(field, strings.ReplaceAll(cell, "\n", ";"))
+		found, bareNames, err := parseOwners(list)
+		if err != nil {
 			return nil, fmt.Errorf("under %q, %w", header, err)
-		case len(alone) == 0:
-		case field == fieldOwnerEmail || len(found) > 0:
-			return nil, byNameError(alone, header)
-		default:
-			names, column = alone, header
 		}
-		for _, p := range found {
-			if i := slices.IndexFunc(people, p.Is); i < 0 {
-				people = append(people, p)
-			} else if people[i].Name == "" {
-				people[i].Name = p.Name
+
+		if len(bareNames) > 0 {
+			if field == fieldOwnerEmail || len(found) > 0 {
+				return nil, noAddressError(bareNames, header)
 			}
+			names = bareNames
+			namesHeader = header
 		}
+		people = mergePeople(people, found)
 	}
-	switch {
-	case len(names) > len(people):
-		return nil, byNameError(names, column)
-	case len(names) == len(people): // fewer names, such as a team's, belong to nobody
+
+	if len(names) > len(people) {
+		return nil, noAddressError(names, namesHeader)
+	}
+	if len(names) == len(people) { // fewer names, such as a team's, belong to nobody
 		for i, name := range names {
 			people[i].Name = name
 		}
@@ -68,72 +71,99 @@ func (l layout) owners(r sheet.Row) ([]rules.Person, error) {
 	return people, nil
 }
 
-func byNameError(names []string, header string) error {
+// mergePeople adds to people those who are new, and fills in missing names.
+func mergePeople(people, more []rules.Person) []rules.Person {
+	for _, p := range more {
+		i := slices.IndexFunc(people, p.Is)
+		if i < 0 {
+			people = append(people, p)
+		} else if people[i].Name == "" {
+			people[i].Name = p.Name
+		}
+	}
+	return people
+}
+
+func noAddressError(names []string, header string) error {
 	flag := header + "=" + sheet.Ignore
 	if strings.ContainsAny(header, " ()'?*&") {
 		flag = `"` + flag + `"`
 	}
-	return fmt.Errorf("owners come by e-mail, and %.60q names someone without an address; write Name <address>, or ignore the column with --map %s",
-		strings.Join(names, ", "), flag)
+	return fmt.Errorf("owners come by e-mail, and %.60q names someone without an address; "+
+		"write Name <address>, or ignore the column with --map %s", strings.Join(names, ", "), flag)
 }
 
 // parseOwners returns the people in a cell, and the names that have no address.
-func parseOwners(cell string) (people []rules.Person, alone []string, err error) {
-	for _, rest := range entry.FindAllString(cell, -1) {
+func parseOwners(cell string) (people []rules.Person, bareNames []string, err error) {
+	for _, rest := range ownerEntry.FindAllString(cell, -1) {
 		for rest != "" {
-			m := owner.FindStringSubmatch(rest)
-			if m == nil {
-				alone = append(alone, splitNames(unglue(rest))...)
+			match := nameAndAddress.FindStringSubmatch(rest)
+			if match == nil {
+				bareNames = append(bareNames, splitNames(trimSeparators(rest))...)
 				break
 			}
-			rest = rest[len(m[0]):]
-			p, err := rules.ParsePerson(strings.Join(m[2:], ""))
+			rest = rest[len(match[0]):]
+
+			address := strings.Join(match[2:], "") // only one of these groups is filled
+			p, err := rules.ParsePerson(address)
 			if err != nil {
 				return nil, nil, err
 			}
-			name := unglue(m[1])
+
+			name := trimSeparators(match[1])
 			switch {
-			case len(name) > 1 && name[0] == '"' && name[len(name)-1] == '"':
+			case isQuoted(name):
 				p.Name = strings.ReplaceAll(name[1:len(name)-1], `""`, `"`)
-			case strings.Contains(name, ",") && !surnameFirst(name):
-				alone = append(alone, splitNames(name)...)
+			case strings.Contains(name, ",") && !isSurnameFirst(name):
+				bareNames = append(bareNames, splitNames(name)...)
 			default:
 				p.Name = name
 			}
 			people = append(people, p)
 		}
 	}
-	return people, alone, nil
+	return people, bareNames, nil
 }
 
-// unglue trims what joins a name to the owner before it and to its address.
-func unglue(name string) string {
-	name = strings.TrimPrefix(strings.TrimLeft(name, " ,/|&"), "and ")
+func isQuoted(text string) bool {
+	return len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"'
+}
+
+// trimSeparators removes what joins a name to the owner before it and to its address.
+func trimSeparators(name string) string {
+	name = strings.TrimLeft(name, " ,/|&")
+	name = strings.TrimPrefix(name, "and ")
 	return strings.TrimRight(name, " :–-")
 }
 
 // splitNames returns the names in a list of them, without placeholders.
 func splitNames(list string) []string {
-	if placeholder(list) {
+	if isPlaceholder(list) {
 		return nil
 	}
-	if surnameFirst(list) {
+	if isSurnameFirst(list) {
 		return []string{list}
 	}
+
 	var names []string
 	for _, name := range nameSeparator.Split(list, -1) {
-		if name = strings.TrimSpace(name); !placeholder(name) {
+		name = strings.TrimSpace(name)
+		if !isPlaceholder(name) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// surnameFirst reports whether text is like "Chen, Alice" and unlike
+// isSurnameFirst reports whether text is like "Chen, Alice" and unlike
 // "Alice Chen, Bob Martinez".
-func surnameFirst(text string) bool {
+func isSurnameFirst(text string) bool {
 	last, first, _ := strings.Cut(text, ",")
-	return !strings.Contains(first, ",") && min(len(strings.Fields(last)), len(strings.Fields(first))) == 1
+	if strings.Contains(first, ",") {
+		return false
+	}
+	fewestWords := min(len(strings.Fields(last)), len(strings.Fields(first)))
+	return fewestWords == 1
 }
 
 // formatOwners returns a cell that parseOwners reads back. It leaves out people
@@ -144,12 +174,25 @@ func formatOwners(people []rules.Person) string {
 		if p.Email == "" && p.SlackID == "" {
 			continue
 		}
+
 		text := p.String()
-		back, alone, err := parseOwners(text)
-		if err != nil || len(alone) > 0 || len(back) != 1 || back[0].String() != text || strings.Contains(text, `"`) {
+		if needsQuotes(text) {
 			text = `"` + strings.ReplaceAll(p.Name, `"`, `""`) + `" <` + p.ID() + ">"
 		}
 		entries = append(entries, text)
 	}
 	return strings.Join(entries, "; ")
+}
+
+// needsQuotes reports whether parseOwners would misread one owner's text.
+func needsQuotes(text string) bool {
+	if strings.Contains(text, `"`) {
+		return true
+	}
+
+	people, bareNames, err := parseOwners(text)
+	if err != nil {
+		return true
+	}
+	return len(bareNames) > 0 || len(people) != 1 || people[0].String() != text
 }

@@ -20,7 +20,7 @@ func read(t *testing.T, text string, mapping map[string]string) File {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	f, err := Read(path, Options{Map: mapping, Questions: asked(questions)})
+	f, err := Read(path, Options{Map: mapping, Questions: yesNoQuestions(questions)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,24 +28,40 @@ func read(t *testing.T, text string, mapping map[string]string) File {
 }
 
 func TestRead(t *testing.T) {
-	got := read(t, `Product inventory
+	const text = "Product inventory\n\n" +
+		"ID;Application;Current version;Type;Env;Owner;Owner E-mail;Channel;Repo URL;Test URL;" +
+		"Web interface?;AI/ML;3rd party components;Handles payments;Budget\n" +
+		"PROD-1;Cloud\u00a0Sync;4.10;SaaS;AWS;Alice Chen;Alice@example.com;#sync;https://r.example;https://t.example;" +
+		"Y;FALSE;x;0;12\n" +
+		"TBD;'90s Radio;N/A;;;tbd;-;n/a;?;#N/A;;TBD;No, but planned;?;\n"
+	got := read(t, text, nil)
 
-ID;Application;Current version;Type;Env;Owner;Owner E-mail;Channel;Repo URL;Test URL;Web interface?;AI/ML;3rd party components;Handles payments;Budget
-PROD-1;Cloud`+"\u00a0"+`Sync;4.10;SaaS;AWS;Alice Chen;Alice@example.com;#sync;https://r.example;https://t.example;Y;FALSE;x;0;12
-TBD;'90s Radio;N/A;;;tbd;-;n/a;?;#N/A;;TBD;No, but planned;?;
-`, nil)
 	want := File{
 		Rows: []Row{
 			{
-				Line: 4, ID: "PROD-1", Name: "Cloud Sync", Version: "4.10", Type: "SaaS", Environment: "AWS",
-				Channel: "#sync", RepositoryURL: "https://r.example", TestURL: "https://t.example",
-				Owners:  []rules.Person{{Name: "Alice Chen", Email: "alice@example.com"}},
-				Answers: rules.Answers{"has_web_interface": rules.Yes, "has_ai_ml": rules.No, "has_third_party_components": rules.Yes, "handles_payments": rules.No},
+				Line:          4,
+				ID:            "PROD-1",
+				Name:          "Cloud Sync",
+				Version:       "4.10",
+				Type:          "SaaS",
+				Environment:   "AWS",
+				Channel:       "#sync",
+				RepositoryURL: "https://r.example",
+				TestURL:       "https://t.example",
+				Owners:        []rules.Person{{Name: "Alice Chen", Email: "alice@example.com"}},
+				Answers: rules.Answers{
+					"has_web_interface":          rules.Yes,
+					"has_ai_ml":                  rules.No,
+					"has_third_party_components": rules.Yes,
+					"handles_payments":           rules.No,
+				},
 			},
 			{Line: 5, Name: "'90s Radio"},
 		},
-		Unused:  []string{"Budget"},
-		Unclear: []Problem{{5, `"No, but planned" under "3rd party components" is neither yes nor no, so it is taken as unknown`}},
+		Unused: []string{"Budget"},
+		Unclear: []Problem{
+			{5, `"No, but planned" under "3rd party components" is neither yes nor no, so it is taken as unknown`},
+		},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("Read (-want +got):\n%s", diff)
@@ -105,7 +121,8 @@ func TestOwners(t *testing.T) {
 		{"Al Chen, Bo Wu", "a@x.io b@x.io", "[Al Chen <a@x.io> Bo Wu <b@x.io>]"},
 		{"Chen, Al", "a@x.io", "[Chen, Al <a@x.io>]"},
 		{"WANG", "a@x.io", "[WANG <a@x.io>]"},
-		{"Al Chen", "", `owners come by e-mail, and "Al Chen" names someone without an address; write Name <address>, or ignore the column with --map Owner=-`},
+		{"Al Chen", "", `owners come by e-mail, and "Al Chen" names someone without an address; ` +
+			`write Name <address>, or ignore the column with --map Owner=-`},
 		{"WEB3", "", "--map Owner=-"},
 		{"Bo Wu, a@x.io", "", `"Bo Wu" names someone`},
 		{"Bo Wu, Al Chen <a@x.io>", "", "--map Owner=-"},
@@ -114,7 +131,9 @@ func TestOwners(t *testing.T) {
 		{"Al Chen", "al@example", `under "Owner Email", "al@example" is neither`},
 	}
 	for _, tt := range tests {
-		f := read(t, fmt.Sprintf("Name,Owner,Owner Email\nA,\"%s\",\"%s\"\n", strings.ReplaceAll(tt.owner, `"`, `""`), tt.email), nil)
+		owner := strings.ReplaceAll(tt.owner, `"`, `""`)
+		f := read(t, fmt.Sprintf("Name,Owner,Owner Email\nA,\"%s\",\"%s\"\n", owner, tt.email), nil)
+
 		got := fmt.Sprint(f.Problems)
 		if len(f.Rows) == 1 {
 			got = fmt.Sprint(f.Rows[0].Owners)
@@ -127,10 +146,20 @@ func TestOwners(t *testing.T) {
 
 func TestMap(t *testing.T) {
 	got := read(t, "Thing,Owner,Lead,Contact,Cards\nA,Sales,Al,a@x.io,yes\n", map[string]string{
-		"Thing": "product_name", "Owner": "-", "Lead": "owner_name", "Contact": "owners", "Cards": "handles_payments",
+		"Thing":   "product_name",
+		"Owner":   "-",
+		"Lead":    "owner_name",
+		"Contact": "owners",
+		"Cards":   "handles_payments",
 	})
+
 	want := File{
-		Rows:   []Row{{Line: 2, Name: "A", Owners: []rules.Person{{Name: "Al", Email: "a@x.io"}}, Answers: rules.Answers{"handles_payments": rules.Yes}}},
+		Rows: []Row{{
+			Line:    2,
+			Name:    "A",
+			Owners:  []rules.Person{{Name: "Al", Email: "a@x.io"}},
+			Answers: rules.Answers{"handles_payments": rules.Yes},
+		}},
 		Unused: []string{"Owner"},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -138,7 +167,8 @@ func TestMap(t *testing.T) {
 	}
 }
 
-func asked(fields []string) (all []rules.Question) {
+func yesNoQuestions(fields []string) []rules.Question {
+	var all []rules.Question
 	for _, field := range fields {
 		all = append(all, rules.Question{Field: field, Type: rules.YesOrNo})
 	}

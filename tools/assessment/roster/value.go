@@ -7,49 +7,59 @@ import (
 	"prodsec/tools/sheet"
 )
 
-// decimalComma matches what a spreadsheet in much of the world makes of 4.2.
+// decimalComma matches a number such as 4,2, which is how many locales write 4.2.
 var decimalComma = regexp.MustCompile(`^\d+,\d+$`)
 
-// value returns the text of a field's cell, or "" for a placeholder. Text that would
-// be read as something else is taken literally after an apostrophe.
-func value(field, cell string) string {
-	if rest, ok := strings.CutPrefix(cell, "'"); ok && reserved(field, rest) {
+// cellValue returns the text of a field's cell, or "" for a placeholder. A leading
+// apostrophe escapes text that would be read as something else.
+func cellValue(field, cell string) string {
+	if rest, ok := strings.CutPrefix(cell, "'"); ok && needsEscape(field, rest) {
 		return rest
 	}
-	if cell = sheet.Clean(cell); !placeholder(cell) && cell != sheet.Unsaved {
-		return cell
+
+	text := sheet.Clean(cell)
+	if isPlaceholder(text) || text == sheet.Unsaved {
+		return ""
 	}
-	return ""
+	return text
 }
 
-// literal returns the cell whose value is text.
-func literal(field, text string) string {
-	if reserved(field, text) {
+// escape returns a cell that cellValue reads as text.
+func escape(field, text string) string {
+	if needsEscape(field, text) {
 		return "'" + text
 	}
 	return text
 }
 
-// reserved reports whether text needs an apostrophe to be read as itself. It
-// looks past apostrophes, so that literal can be undone and a name such as
+// needsEscape reports whether text needs an apostrophe to be read as itself. It
+// ignores leading apostrophes, so that escape can be undone and a name such as
 // '90s Radio needs none.
-func reserved(field, text string) bool {
+func needsEscape(field, text string) bool {
 	text = strings.TrimLeft(text, "'")
 	switch {
 	case text == "":
 		return false
-	case text != sheet.Clean(text) || placeholder(text):
+	case text != sheet.Clean(text) || isPlaceholder(text):
 		return true
 	case field == fieldID || field == fieldName:
-		return total.MatchString(text) || subtotal.MatchString(text) || note.MatchString(text) ||
-			decorated.MatchString(text) || keyHeaders[sheet.Fold(text)]
+		return looksLikeNonProduct(text)
 	}
 	return field == fieldVersion && decimalComma.MatchString(text)
 }
 
-// placeholder reports whether clean text stands for "not known". That includes
-// nothing at all, and what a failed formula shows.
-func placeholder(text string) bool {
+// looksLikeNonProduct reports whether a name or an id could be read as a total, a note, a heading or a header.
+func looksLikeNonProduct(text string) bool {
+	return totalLabel.MatchString(text) ||
+		subtotalLabel.MatchString(text) ||
+		noteText.MatchString(text) ||
+		decoratedHeading.MatchString(text) ||
+		keyHeaders[sheet.Fold(text)]
+}
+
+// isPlaceholder reports whether clean text stands for "not known". That includes
+// empty text and the error of a failed formula.
+func isPlaceholder(text string) bool {
 	switch strings.ToLower(strings.Trim(text, "-–—?.()[] ")) {
 	case "", "n/a", "na", "n.a", "not applicable", "tbd", "tbc", "tba", "todo", "unknown", "unassigned",
 		"none", "null", "nan", "#n/a", "#ref!", "#value!", "#name", "#div/0!":
@@ -58,9 +68,9 @@ func placeholder(text string) bool {
 	return false
 }
 
-// answer reads clean text as yes or no. Anything more than the bare word, such
+// parseYesNo reads clean text as yes or no. Anything more than the bare word, such
 // as "No, but planned" or "yes?", is neither.
-func answer(text string) (yes, ok bool) {
+func parseYesNo(text string) (yes, ok bool) {
 	switch strings.ToLower(strings.TrimRight(text, ".\ufe0f")) {
 	case "yes", "y", "true", "t", "x", "1", "1.0", "1.00", "１", "✓", "✔", "✅", "☑":
 		return true, true

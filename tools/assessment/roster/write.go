@@ -12,21 +12,26 @@ import (
 // nothing else may read as a heading. An owner is written with one identifier: the
 // e-mail address, or else the Slack id.
 func Write(w io.Writer, questions []string, rows []Row) error {
-	header := slices.Concat(exported, questions)
+	header := slices.Concat(exportFields, questions)
 	records := [][]string{header}
 	for _, row := range rows {
-		record := make([]string, 0, len(header))
-		for _, field := range exported {
-			if field == fieldOwners {
-				record = append(record, literal(field, formatOwners(row.Owners)))
-			} else {
-				record = append(record, literal(field, *row.text(field)))
-			}
-		}
-		for _, q := range questions {
-			record = append(record, string(row.Answers[q]))
-		}
-		records = append(records, record)
+		records = append(records, row.record(questions))
 	}
 	return sheet.Write(w, records)
+}
+
+// record returns the row's cells in the order of an export.
+func (r *Row) record(questions []string) []string {
+	cells := make([]string, 0, len(exportFields)+len(questions))
+	for _, field := range exportFields {
+		if field == fieldOwners {
+			cells = append(cells, escape(field, formatOwners(r.Owners)))
+		} else {
+			cells = append(cells, escape(field, *r.text(field)))
+		}
+	}
+	for _, q := range questions {
+		cells = append(cells, string(r.Answers[q]))
+	}
+	return cells
 }

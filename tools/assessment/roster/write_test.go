@@ -20,18 +20,30 @@ var awkward = rapid.Custom(func(t *rapid.T) string {
 		"=", "+", "-", "@", "'", `"`, ",", ";", "\t", " ", "\u00a0", "\u200b", "e\u0301", "<", ">", "(", ")", "# ",
 		"TBD", "N/A", "Total", "Note:", "Name", "product_id", "Owner", "4", "and ", "a@x.io", "U012AB3CD", "sep=",
 	}))
-	return strings.TrimSpace(strings.Join(rapid.SliceOfN(piece, 0, 4).Draw(t, "pieces"), ""))
+	pieces := rapid.SliceOfN(piece, 0, 4).Draw(t, "pieces")
+	return strings.TrimSpace(strings.Join(pieces, ""))
 })
 
 var anyRow = rapid.Custom(func(t *rapid.T) Row {
-	row := Row{Answers: rapid.MapOf(rapid.SampledFrom(questions), rapid.SampledFrom([]rules.Answer{rules.Yes, rules.No})).Draw(t, "answers")}
-	for _, field := range exported {
-		if text := row.text(field); text != nil && rapid.Bool().Draw(t, "has "+field) {
+	yesOrNo := rapid.SampledFrom([]rules.Answer{rules.Yes, rules.No})
+	answers := rapid.MapOf(rapid.SampledFrom(questions), yesOrNo)
+	row := Row{Answers: answers.Draw(t, "answers")}
+
+	for _, field := range exportFields {
+		text := row.text(field)
+		if text == nil {
+			continue
+		}
+		isFilled := rapid.Bool().Draw(t, "has "+field)
+		if isFilled {
 			*text = awkward.Draw(t, field)
 		}
 	}
-	for _, p := range []rules.Person{{Email: "-a@x.io"}, {SlackID: "UBO"}, {Email: "o'c@x.io"}, {SlackID: "U012AB3CD"}} {
-		if rapid.Bool().Draw(t, "owns") {
+
+	people := []rules.Person{{Email: "-a@x.io"}, {SlackID: "UBO"}, {Email: "o'c@x.io"}, {SlackID: "U012AB3CD"}}
+	for _, p := range people {
+		isOwner := rapid.Bool().Draw(t, "owns")
+		if isOwner {
 			p.Name = awkward.Draw(t, "owner")
 			row.Owners = append(row.Owners, p)
 		}
@@ -52,7 +64,8 @@ func TestWriteThenRead(t *testing.T) {
 	}
 
 	got := read(t, out.String(), nil)
-	if other := slices.Concat(got.Problems, got.Skipped, got.Unclear); len(other) > 0 || len(got.Rows) != len(want) {
+	other := slices.Concat(got.Problems, got.Skipped, got.Unclear)
+	if len(other) > 0 || len(got.Rows) != len(want) {
 		t.Fatalf("read %d of %d rows, and %v", len(got.Rows), len(want), other)
 	}
 	for i := range want {
@@ -75,14 +88,19 @@ func TestWriteThenRead(t *testing.T) {
 func TestWriteLeavesPlainTextAlone(t *testing.T) {
 	var out strings.Builder
 	err := Write(&out, questions[:3], []Row{{
-		ID: "PROD-001", Name: "Café", Version: "2.0", Type: "Application", Channel: "#cafe",
+		ID:      "PROD-001",
+		Name:    "Café",
+		Version: "2.0",
+		Type:    "Application",
+		Channel: "#cafe",
 		Owners:  []rules.Person{{Name: "Al Chen", Email: "a@x.io"}, {Account: "root"}, {SlackID: "U012AB3CD"}},
 		Answers: rules.Answers{"has_web_interface": rules.Yes, "has_ai_ml": rules.No},
 	}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := "\ufeffproduct_id,product_name,version,product_type,environment,owners,slack_channel,repository_url,test_url," +
+	want := "\ufeffproduct_id,product_name,version,product_type,environment," +
+		"owners,slack_channel,repository_url,test_url," +
 		"has_web_interface,has_ai_ml,has_third_party_components\n" +
 		"PROD-001,Café,2.0,Application,,Al Chen <a@x.io>; U012AB3CD,#cafe,,,yes,no,\n"
 	if diff := cmp.Diff(want, out.String()); diff != "" {
