@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/ollama/ollama/api"
@@ -18,6 +18,7 @@ import (
 	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/documents"
+	"prodsec/tools/nettest"
 )
 
 const (
@@ -46,6 +47,9 @@ func startOn(t testing.TB, f *Fixture, host, name string) harness {
 	}
 	if err != nil {
 		t.Fatal(err)
+	}
+	if model != nil {
+		model.SetDial(nettest.Dial)
 	}
 	a, err := agent.New(t.Context(), agent.Deps{Server: server, Gate: f.Gate, DB: f.DB, Model: model, Log: f.Log()})
 	if err != nil {
@@ -242,7 +246,11 @@ func TestLargeResultIsCutForTheModelOnly(t *testing.T) {
 }
 
 func TestTroubleIsNamedAndPlainQuestionsStillWork(t *testing.T) {
-	gone := httptest.NewServer(nil)
+	synctest.Test(t, testTroubleIsNamedAndPlainQuestionsStillWork)
+}
+
+func testTroubleIsNamedAndPlainQuestionsStillWork(t *testing.T) {
+	gone := nettest.NewServer(t, nil)
 	gone.Close()
 	remote := modeltest.New(t)
 	remote.PointTo("https://models.example.com")
@@ -256,9 +264,6 @@ func TestTroubleIsNamedAndPlainQuestionsStillWork(t *testing.T) {
 		{remote.URL, "small", "only local models"},
 	} {
 		h := start(t, c.host, c.name)
-		if c.want == "took too long" {
-			h.Limits.PerModelCall = 200 * time.Millisecond
-		}
 		if a := h.ask(openEnded); a.Trouble == nil || !strings.Contains(a.Trouble.Message, c.want) {
 			t.Errorf("got %+v, want %q", a.Trouble, c.want)
 		}
@@ -269,6 +274,10 @@ func TestTroubleIsNamedAndPlainQuestionsStillWork(t *testing.T) {
 }
 
 func TestASummaryGetsTheTimeOfOneModelCall(t *testing.T) {
+	synctest.Test(t, testASummaryGetsTheTimeOfOneModelCall)
+}
+
+func testASummaryGetsTheTimeOfOneModelCall(t *testing.T) {
 	f := Sample(t)
 	f.Configure(f.Settings, documents.Tools(assessment.Resubmit)...)
 	ctx, file := tools.Attach(f.As(Admin), "notes.md", []byte("password: Tr0ub4dor\n"))

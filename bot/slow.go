@@ -23,7 +23,7 @@ func (b *Bot) secure(ctx context.Context, c command) error {
 	if holdsSecret(c.Text) {
 		return tools.SecretRefused("")
 	}
-	_, err := slowCommands.Put(ctx, b.DB, c.id(), slowCommand{c, time.Now()})
+	_, err := slowCommands.Put(ctx, b.DB, c.id(), slowCommand{c, b.DB.Now()})
 	return err
 }
 
@@ -36,7 +36,7 @@ func (b *Bot) resumeCommand(ctx context.Context, job store.Job[slowCommand]) err
 	switch c := job.Payload; {
 	case posts.Has(ctx, b.DB, c.replyID()):
 		return nil
-	case time.Since(c.Taken) < patience:
+	case b.DB.Now().Sub(c.Taken) < patience:
 		return store.Later(time.Second)
 	default:
 		if cards := b.runCommand(ctx, c.command); len(cards) > 0 {

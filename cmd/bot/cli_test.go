@@ -14,13 +14,10 @@ import (
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
-
-	"prodsec/tools/sca"
 )
 
 func TestMain(m *testing.M) {
-	offline := func() { runProcess(sca.Addresses{}) } // main, less the feeds' public addresses
-	testscript.Main(m, map[string]func(){"prodsec": offline, "tracker": trackerMain})
+	testscript.Main(m, map[string]func(){"prodsec": offlineMain, "tracker": trackerMain})
 }
 
 // TestScripts runs main itself, as a subprocess, through each file of testdata/script.

@@ -3,7 +3,6 @@ package main
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -53,18 +52,4 @@ func TestSIGTERMFinishesWhatIsUnderWay(t *testing.T) {
 	close(release)
 	want(t, "the end", <-ended, nil)
 	want(t, "replies", countOf(o.Messages(), func(m slacktest.Message) bool { return m.ThreadTS == asked.TS && strings.Contains(m.Content(), "Hm.") }), 1)
-}
-
-func TestASlowCommandSurvivesAKill(t *testing.T) {
-	t.Parallel()
-	o := newOffice(t, roles).onRealClock()
-	o.must("init", "--demo")
-	p := o.start("prodsec")
-	o.Delay("users.info", 10*time.Second)
-	want(t, "the acknowledgement's reply", string(o.Command(member, general, "/readiness", "PROD-002").Ack()), "")
-	p.kill()
-	o.Delay("users.info", 0)
-	o.start("prodsec")
-	o.drain()
-	want(t, "replies", o.posted("NOT READY"), 1)
 }

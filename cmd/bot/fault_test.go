@@ -124,6 +124,7 @@ func (s *storm) blow(before map[int]func()) {
 			s.waitFor("the ack of an event", e.Acked)
 		}
 	}
+	s.restartLater()
 	s.waitFor("a digest", func() bool { return len(s.digests()) > 0 })
 	s.drain()
 	for _, p := range s.replicas {
@@ -132,6 +133,19 @@ func (s *storm) blow(before map[int]func()) {
 		}
 	}
 	s.check()
+}
+
+// restartLater kills every replica, and starts it again at a time when all their leases have ended.
+func (s *storm) restartLater() {
+	for _, p := range s.replicas {
+		p.kill()
+	}
+	s.Advance(time.Minute)
+	connections := s.Connections()
+	for i := range s.replicas {
+		s.replicas[i] = s.start("prodsec")
+	}
+	s.waitFor("the replicas to connect", func() bool { return s.Connections() >= connections+len(s.replicas) })
 }
 
 func (s *storm) send(n int) (e sentEvent) {
@@ -269,7 +283,7 @@ func (s *storm) checkMessages(messages []slacktest.Message) map[string]int {
 			seen[key] = true
 		}
 	}
-	slots := int(time.Since(s.began) / digestEvery)
+	slots := int(time.Since(s.began)/digestEvery) + 1 // and one for the minute that was skipped
 	if posted := len(s.digests()); posted > slots {
 		s.tb.Errorf("%d digests in %d slots", posted, slots)
 	}

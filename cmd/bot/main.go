@@ -90,14 +90,14 @@ const description = `prodsec tells a product team which security testing its pro
 
 Settings come from prodsec.yaml, .env and the environment. The exit status is 0 for yes or done, 1 for a negative verdict, and 2 for an error or a refusal.`
 
-func main() { runProcess(sca.Publishers) }
+func main() { runProcess(sca.Publishers, time.Now) }
 
 // softMemoryLimit makes Go collect garbage sooner while a large file is held. By default the heap
 // grows to twice what is in use, which for the largest SBOM is over 512 MB. GOMEMLIMIT overrides it.
 const softMemoryLimit = 320 << 20
 
 // runProcess runs the command line in the real world, and exits.
-func runProcess(publicFeeds sca.Addresses) {
+func runProcess(publicFeeds sca.Addresses, now func() time.Time) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
 	}
@@ -111,7 +111,7 @@ func runProcess(publicFeeds sca.Addresses) {
 		os.Exit(exitError)
 	})
 	w := world{
-		dir: ".", getenv: os.Getenv, now: time.Now, publicFeeds: publicFeeds, network: systemNetwork(),
+		dir: ".", getenv: os.Getenv, now: now, publicFeeds: publicFeeds, network: systemNetwork(),
 		stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr,
 	}
 	os.Exit(run(ctx, w, os.Args[1:]))

@@ -1,16 +1,28 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"prodsec/store"
 	"prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/sca"
 )
 
-// A process is serve as a program of its own, on the real clock.
+// clockAhead names the variable that tells [offlineMain] how far the office's clock is ahead of the real one.
+const clockAhead = "TEST_CLOCK_AHEAD"
+
+// offlineMain is main without the feeds' public addresses, and on the office's clock.
+func offlineMain() {
+	ahead, _ := time.ParseDuration(os.Getenv(clockAhead)) // zero if it is not set
+	runProcess(sca.Addresses{}, func() time.Time { return time.Now().Add(ahead) })
+}
+
+// A process is serve as a program of its own. It does not see the office's clock move after it has started.
 type process struct {
 	*exec.Cmd
 	wait func() error
@@ -21,6 +33,7 @@ func (o *office) start(binary string) process {
 	o.tb.Helper()
 	cmd := exec.Command(binary, "serve")
 	cmd.Dir, cmd.Stderr, cmd.Env = o.dir, &o.log, []string{"GORACE=atexit_sleep_ms=0 halt_on_error=1"}
+	cmd.Env = append(cmd.Env, clockAhead+"="+time.Until(o.Now()).String())
 	for name, value := range o.env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
@@ -44,7 +57,7 @@ func (p process) terminate() error {
 	return p.wait()
 }
 
-// onRealClock sets the office's clock to the processes'.
+// onRealClock sets the office's clock to the real one.
 func (o *office) onRealClock() *office {
 	o.Advance(o.opened.Sub(assessmenttest.Start))
 	return o

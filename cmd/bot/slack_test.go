@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -159,6 +160,33 @@ func testSlowCommandIsAcknowledgedAndAnsweredLater(t *testing.T) {
 	want(t, "acknowledgement", string(o.Command(member, general, "/readiness", "PROD-002").Ack()), "")
 	reply := o.hears(hubVerdict)
 	want(t, "route", reply.Via+" "+reply.OnlyFor, "response_url "+member)
+}
+
+func TestASlowCommandSurvivesAKill(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, testASlowCommandSurvivesAKill)
+}
+
+// A kill leaves only what was on disk at that moment, so the second bot starts from a copy made then.
+// On PostgreSQL, it starts from what the first bot left when it gave the command up.
+func testASlowCommandSurvivesAKill(t *testing.T) {
+	o := newOffice(t, roles)
+	o.must("init", "--demo")
+	stop := o.serve()
+	o.Delay("users.info", time.Hour)
+	want(t, "the acknowledgement's reply", string(o.Command(member, general, "/readiness", "PROD-002").Ack()), "")
+	synctest.Wait()
+	afterKill := t.TempDir()
+	if err := os.CopyFS(afterKill, os.DirFS(o.dir)); err != nil {
+		t.Fatal(err)
+	}
+	stop()
+
+	o.dir = afterKill
+	o.Delay("users.info", 0)
+	o.serve()
+	o.drain()
+	want(t, "replies", o.posted("NOT READY"), 1)
 }
 
 func TestUnknownEnvelopesAreAcknowledged(t *testing.T) {

@@ -3,6 +3,8 @@
 // A bubble's clock moves only while every goroutine waits for something inside the bubble, which a
 // socket is not. So a test that must outlast a lease, a poll or a backoff starts its servers with
 // [NewServer], and gives the program [Dial] and [Listen]. Outside a bubble, these use real sockets.
+//
+// A bubble fails if a goroutine outlives the test, so the program must stop every goroutine that it starts.
 package nettest
 
 import (
