@@ -1,32 +1,34 @@
-// Package spell suggests what someone may have meant to type.
+// Package spell splits text into words, stems them, and suggests what someone may have meant to type.
+//
+// [Words] is the tokeniser and [Stem] is the stemmer. The search index stores their results,
+// so a change to either needs a new index.
 package spell
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
-	"golang.org/x/text/unicode/norm"
 )
 
 const maxSuggestions = 3
 
 // Distance is the number of edits between two lower-case strings, and whether
-// that is few enough for one to be a slip for the other.
+// that is few enough for one to be a typo for the other.
 func Distance(typed, candidate string) (edits int, near bool) {
 	length := utf8.RuneCountInString(typed)
 	allowed := min(3, 1+length/4, length-1)
-	if gap := length - utf8.RuneCountInString(candidate); max(gap, -gap) > allowed {
+	lengthDifference := length - utf8.RuneCountInString(candidate)
+	if lengthDifference > allowed || -lengthDifference > allowed {
 		return 0, false
 	}
 	edits = levenshtein.ComputeDistance(typed, candidate)
 	return edits, edits <= allowed
 }
 
-// Nearest returns up to three candidates that typed could be a slip for, best first.
+// Nearest returns up to three candidates that typed could be a typo for, best first.
 func Nearest(typed string, candidates []string) []string {
 	typed = strings.ToLower(typed)
 	edits := map[string]int{}
@@ -41,7 +43,7 @@ func Nearest(typed string, candidates []string) []string {
 	return found[:min(len(found), maxSuggestions)]
 }
 
-// Hint finishes a complaint about typed: the likeliest candidate, or else all of them.
+// Hint returns the end of an error message about typed: the likeliest candidate, or else all of them.
 func Hint(typed string, candidates []string) string {
 	if near := Nearest(typed, candidates); len(near) > 0 {
 		return "did you mean " + near[0] + "?"
@@ -52,27 +54,33 @@ func Hint(typed string, candidates []string) string {
 	return "the choices are " + strings.Join(candidates, ", ")
 }
 
-// IsSlip reports whether typed is surely a mistyping of word: it is long enough to tell,
-// has no digit, and is one edit away, or has two neighbouring letters swapped.
+// IsSlip reports whether typed is surely a typo for word. Both must have at least five letters, the same first
+// letter and no digit. They must be one edit apart, or differ by a swap of two neighbouring letters.
 func IsSlip(typed, word string) bool {
-	if len(typed) < 5 || len(word) < 5 || typed[0] != word[0] || strings.ContainsAny(typed+word, "0123456789") {
+	const minLength = 5
+	if len(typed) < minLength || len(word) < minLength || typed[0] != word[0] {
 		return false
 	}
-	for i := 1; len(typed) == len(word) && i < len(typed)-1; i++ {
-		if typed[:i]+typed[i+1:i+2]+typed[i:i+1]+typed[i+2:] == word {
-			return true
-		}
+	if strings.ContainsAny(typed+word, "0123456789") {
+		return false
+	}
+	if isTransposition(typed, word) {
+		return true
 	}
 	edits, near := Distance(typed, word)
 	return near && edits == 1
 }
 
-var (
-	word         = regexp.MustCompile(`[\pL\pN]+(?:\.\pN+)*[+#]*`)
-	contractions = strings.NewReplacer("n't", " not", "n’t", " not", "'s", "", "’s", "", "'", " ", "’", " ")
-)
-
-// Words splits text into lower-case words. A version such as 4.2 is one; "isn't" is two, and a possessive is dropped.
-func Words(text string) []string {
-	return word.FindAllString(contractions.Replace(strings.ToLower(norm.NFC.String(text))), -1)
+// isTransposition reports whether swapping two neighbouring bytes of typed, after its first, gives word.
+func isTransposition(typed, word string) bool {
+	if len(typed) != len(word) {
+		return false
+	}
+	for i := 1; i < len(typed)-1; i++ {
+		swapped := typed[i] == word[i+1] && typed[i+1] == word[i]
+		if swapped && typed[:i] == word[:i] && typed[i+2:] == word[i+2:] {
+			return true
+		}
+	}
+	return false
 }
