@@ -11,11 +11,11 @@ import (
 	"prodsec/rules/strictyaml"
 )
 
-// Advisories says where advisories come from, and when. An address may hold a token, and must never be shown whole.
+// Advisories says where advisories come from, and when. An address may hold a token, so never show it in full.
 type Advisories struct {
 	// From is a folder or a mirror's address, which has every feed.
 	From string
-	// OSV is the folder or address that has ECOSYSTEM/all.zip, and KEV and EPSS are those of one file each.
+	// OSV is the folder or address that has ECOSYSTEM/all.zip. KEV and EPSS are the path or address of one file each.
 	// They take precedence over From.
 	OSV, KEV, EPSS string
 	// Ecosystems are the OSV files to load. Empty means those that SBOMs use.
@@ -35,29 +35,35 @@ type advisoriesEntry struct {
 	Timezone   word   `yaml:"timezone"`
 }
 
-func advisories(faults *strictyaml.Faults, entry advisoriesEntry, defaultZone *time.Location) Advisories {
-	a := Advisories{From: entry.From, OSV: entry.OSV, KEV: entry.KEV, EPSS: entry.EPSS}
-	a.Ecosystems = ecosystems(faults, entry.Ecosystems)
-	a.Manual = strings.EqualFold(entry.Schedule.Value, "off")
+func parseAdvisories(faults *strictyaml.Faults, entry advisoriesEntry, defaultZone *time.Location) Advisories {
+	a := Advisories{
+		From:       entry.From,
+		OSV:        entry.OSV,
+		KEV:        entry.KEV,
+		EPSS:       entry.EPSS,
+		Ecosystems: parseEcosystems(faults, entry.Ecosystems),
+		Manual:     strings.EqualFold(entry.Schedule.Value, "off"),
+	}
 	if entry.Schedule.Line > 0 && !a.Manual {
-		a.Schedule = new(schedule(faults, entry.Schedule, zone(faults, entry.Timezone, defaultZone)))
+		zone := parseZone(faults, entry.Timezone, defaultZone)
+		a.Schedule = new(scheduleOrDefault(faults, entry.Schedule, zone))
 	}
 	return a
 }
 
-// resolve applies the variables. Their paths are relative to dir, and those of the settings file to home.
-func (a *Advisories) resolve(dir, home string, env func(string) string) {
-	for variable, source := range map[string]*string{
-		"PRODSEC_ADVISORIES_FROM": &a.From,
-		"PRODSEC_ADVISORIES_OSV":  &a.OSV,
-		"PRODSEC_ADVISORIES_KEV":  &a.KEV,
-		"PRODSEC_ADVISORIES_EPSS": &a.EPSS,
-	} {
-		*source = cmp.Or(ResolveSource(dir, env(variable)), ResolveSource(home, *source))
+// applyEnv lets the environment override each source. A path in a variable is relative to workDir,
+// and a path in the settings file is relative to settingsDir.
+func (a *Advisories) applyEnv(workDir, settingsDir string, env func(string) string) {
+	source := func(variable, setting string) string {
+		return cmp.Or(ResolveSource(workDir, env(variable)), ResolveSource(settingsDir, setting))
 	}
+	a.From = source("PRODSEC_ADVISORIES_FROM", a.From)
+	a.OSV = source("PRODSEC_ADVISORIES_OSV", a.OSV)
+	a.KEV = source("PRODSEC_ADVISORIES_KEV", a.KEV)
+	a.EPSS = source("PRODSEC_ADVISORIES_EPSS", a.EPSS)
 }
 
-// ResolveSource is [Resolve] for what may be an address instead.
+// ResolveSource is like [Resolve], but returns a URL unchanged.
 func ResolveSource(dir, from string) string {
 	if strings.Contains(from, "://") {
 		return from
@@ -65,12 +71,16 @@ func ResolveSource(dir, from string) string {
 	return Resolve(dir, from)
 }
 
-func ecosystems(faults *strictyaml.Faults, entries []word) (names []string) {
+func parseEcosystems(faults *strictyaml.Faults, entries []word) []string {
 	known := sbom.Feeds()
+	var names []string
 	for _, entry := range entries {
-		if i := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, entry.Value) }); i < 0 {
+		i := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, entry.Value) })
+		if i < 0 {
 			faults.Addf(entry.Line, "unknown ecosystem %q; %s", entry.Value, spell.Hint(entry.Value, known))
-		} else if !slices.Contains(names, known[i]) {
+			continue
+		}
+		if !slices.Contains(names, known[i]) {
 			names = append(names, known[i])
 		}
 	}

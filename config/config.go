@@ -9,7 +9,6 @@ import (
 	_ "embed" // the settings template
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"path/filepath"
 	"strconv"
@@ -17,11 +16,11 @@ import (
 	"time"
 )
 
-// The files that are looked for in the working folder.
+// The files that the program looks for in the working folder.
 const (
 	SettingsFile = "prodsec.yaml"
 	PolicyFile   = "policy.yaml"
-	// SchemaFile is not looked for, but the default policy points editors to it.
+	// SchemaFile is only for editors. The default policy points them to it.
 	SchemaFile = "policy.schema.json"
 )
 
@@ -47,8 +46,8 @@ type Config struct {
 	Digests []Digest
 	// TeamDigest is when every other channel gets its digest.
 	TeamDigest Schedule
-	// GatherFor is how long changes must have stopped before people are told of
-	// them. Shorter is prompter; longer puts more of a burst in one message.
+	// GatherFor is how long the bot waits after the last change before it notifies people.
+	// A shorter time is faster; a longer one puts more of a burst in one message.
 	GatherFor  time.Duration
 	Advisories Advisories
 	// Servers are the attached MCP servers, by name.
@@ -87,38 +86,61 @@ func Load(dir string, getenv func(string) string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
+
 	named := env("PRODSEC_CONFIG")
 	path := Resolve(dir, cmp.Or(named, SettingsFile))
-	text, err := readSettings(path)
-	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
+	read := readOptionalSettings
+	if named != "" {
+		read = readSettings
+	}
+	text, err := read(path)
+	if err != nil {
 		return Config{}, fmt.Errorf("read settings: %w", err)
 	}
+
 	c, err := parse(path, text, env)
 	if err != nil {
 		return Config{}, err
 	}
+	if err := c.applyEnv(dir, filepath.Dir(path), env); err != nil {
+		return Config{}, err
+	}
+	c.FindPolicy(dir)
+	return c, nil
+}
 
+// applyEnv lets the environment override the settings file, and makes paths absolute.
+// A path in a variable is relative to workDir, and a path in the settings file is relative to settingsDir.
+func (c *Config) applyEnv(workDir, settingsDir string, env func(string) string) error {
 	c.Slack = Slack{BotToken: env("SLACK_BOT_TOKEN"), AppToken: env("SLACK_APP_TOKEN"), APIURL: env("SLACK_API_URL")}
 	c.Ollama.Host = cmp.Or(env("OLLAMA_HOST"), c.Ollama.Host)
 	c.Ollama.Model = cmp.Or(env("OLLAMA_MODEL"), c.Ollama.Model, "qwen3.5:9b")
 	if strings.EqualFold(c.Ollama.Model, "none") {
 		c.Ollama.Model = ""
 	}
-	if c.HTTP, err = listenAddress(cmp.Or(env("PRODSEC_HTTP"), c.HTTP)); err != nil {
-		return Config{}, err
+
+	address, err := listenAddress(cmp.Or(env("PRODSEC_HTTP"), c.HTTP))
+	if err != nil {
+		return err
 	}
-	// A path in the settings file is relative to that file.
-	home := filepath.Dir(path)
-	if c.Database, err = findDatabase(dir, env("PRODSEC_DB"), home, c.Database); err != nil {
-		return Config{}, err
+	c.HTTP = address
+
+	database, err := findDatabase(workDir, env("PRODSEC_DB"), settingsDir, c.Database)
+	if err != nil {
+		return err
 	}
-	c.Advisories.resolve(dir, home, env)
-	c.PolicyPath = cmp.Or(Resolve(dir, env("PRODSEC_POLICY")), Resolve(home, c.PolicyPath))
-	c.FindPolicy(dir)
-	return c, nil
+	c.Database = database
+
+	c.Advisories.applyEnv(workDir, settingsDir, env)
+	c.PolicyPath = cmp.Or(Resolve(workDir, env("PRODSEC_POLICY")), Resolve(settingsDir, c.PolicyPath))
+	return nil
 }
 
-// listenAddress keeps a bare port to this machine.
+var errListenAddress = errors.New(
+	"PRODSEC_HTTP must be a port such as 8080, or an address and a port such as 0.0.0.0:8080",
+)
+
+// listenAddress returns the address for the HTTP server. A port with no host listens on loopback only.
 func listenAddress(given string) (string, error) {
 	if given == "" || strings.EqualFold(given, "off") {
 		return "", nil
@@ -126,9 +148,13 @@ func listenAddress(given string) (string, error) {
 	if !strings.Contains(given, ":") {
 		given = ":" + given
 	}
+
 	host, port, err := net.SplitHostPort(given)
-	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
-		return "", errors.New("PRODSEC_HTTP must be a port such as 8080, or an address and a port such as 0.0.0.0:8080")
+	if err != nil {
+		return "", errListenAddress
+	}
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return "", errListenAddress
 	}
 	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
 }

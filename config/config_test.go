@@ -23,10 +23,16 @@ func load(t *testing.T, files, env map[string]string) (config.Config, string, er
 	return c, dir, err
 }
 
+// hasText reports whether err is an error whose message contains text.
+func hasText(err error, text string) bool { return err != nil && strings.Contains(err.Error(), text) }
+
 func TestDefaults(t *testing.T) {
 	c, dir, err := load(t, nil, nil)
-	if err != nil || c.Database != filepath.Join(dir, "prodsec.db") || c.Ollama.Model != "qwen3.5:9b" || c.PolicyPath != "" {
-		t.Fatalf("got %+v, %v", c, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c.Database != filepath.Join(dir, "prodsec.db") || c.Ollama.Model != "qwen3.5:9b" || c.PolicyPath != "" {
+		t.Fatalf("got %+v", c)
 	}
 	if _, err := c.Policy(); err != nil {
 		t.Error(err)
@@ -39,42 +45,53 @@ func TestEnvironmentBeatsDotEnvBeatsFile(t *testing.T) {
 		".env":         "\ufeffOLLAMA_HOST=dotenv\r\nexport OLLAMA_MODEL='dotenv'\r\n",
 		"policy.yaml":  "",
 	}, map[string]string{"OLLAMA_MODEL": "none"})
-	if err != nil || c.Database != filepath.Join(dir, "file.db") || c.Ollama != (config.Ollama{Host: "dotenv"}) || c.PolicyPath != filepath.Join(dir, "policy.yaml") {
-		t.Errorf("got %+v, %v", c, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c.Database != filepath.Join(dir, "file.db") || c.PolicyPath != filepath.Join(dir, "policy.yaml") {
+		t.Errorf("got the database %s and the policy %s", c.Database, c.PolicyPath)
+	}
+	if want := (config.Ollama{Host: "dotenv"}); c.Ollama != want {
+		t.Errorf("got %+v, want %+v", c.Ollama, want)
 	}
 }
 
 func TestTemplateLoadsWithEveryExampleUncommented(t *testing.T) {
-	text := regexp.MustCompile(`(?m)^# ([a-z_]+:|  )`).ReplaceAllString(string(config.SettingsTemplate), "$1")
+	commentedKey := regexp.MustCompile(`(?m)^# ([a-z_]+:|  )`)
+	text := commentedKey.ReplaceAllString(string(config.SettingsTemplate), "$1")
 	c, _, err := load(t, map[string]string{"prodsec.yaml": text}, nil)
-	if err != nil || len(c.Digests) != 1 || len(c.Roles.Reviewers.Groups) != 1 || len(c.Roles.Reviewers.People) != 1 {
-		t.Errorf("got %+v, %v", c, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(c.Digests) != 1 || len(c.Roles.Reviewers.Groups) != 1 || len(c.Roles.Reviewers.People) != 1 {
+		t.Errorf("got %+v", c)
 	}
 }
 
 func TestBadSettingsAreRefused(t *testing.T) {
 	digest := func(rest string) string { return "digests:\n  - {channel: C024BE91L, " + rest + "}" }
-	for text, want := range map[string]string{
-		"\nrole: {}":                         `line 2: unknown key "role"; did you mean roles?`,
-		"slack_bot_token: xoxb-1":            `line 1: unknown key "slack_bot_token"`,
-		"roles: {admins: [Alice Chen]}":      "display names do not identify anyone",
-		"digests:\n  - channel: #security":   "line 2: a digest needs a channel",
-		"database: postgres://u:secret@db/x": "put the URL in PRODSEC_DB",
-		"database: mysql://u:secret@db/x":    "or a postgres:// URL",
-		"mcp_servers: {t: {command: [x], env: [SLACK_BOT_TOKEN], read_tools: [a]}}": "own tokens",
-		"mcp_servers: {t: {command: [x], env: [A=b], read_tools: [a]}}":             "only the names",
-		"mcp_servers: {t: {command: [x]}}":                                          "lists no tool",
-		"mcp_servers: {a__b: {command: [x], read_tools: [a]}}":                      "must be named",
-		"mcp_servers: {t: {comand: [x]}}":                                           "did you mean command?",
-		digest("timezone: Berlin"):                                                  `line 2: unknown time zone "Berlin"`,
-		digest(`schedule: "CRON_TZ=UTC"`):                                           "give the zone as timezone",
-		digest(`schedule: "0 0 30 2 *"`):                                            "never comes due",
-		digest(`schedule: ", 9 * * *"`):                                             "never comes due",
-		digest(`schedule: "@every -1h"`):                                            "a second or more",
-		digest(`schedule: "nine in the morning"`):                                   "weekdays at 09:00 is",
+	for _, tt := range []struct{ text, want string }{
+		{"\nrole: {}", `line 2: unknown key "role"; did you mean roles?`},
+		{"slack_bot_token: xoxb-1", `line 1: unknown key "slack_bot_token"`},
+		{"roles: {admins: [Alice Chen]}", "display names do not identify anyone"},
+		{"digests:\n  - channel: #security", "line 2: a digest needs a channel"},
+		{"database: postgres://u:secret@db/x", "put the URL in PRODSEC_DB"},
+		{"database: mysql://u:secret@db/x", "or a postgres:// URL"},
+		{"mcp_servers: {t: {command: [x], env: [SLACK_BOT_TOKEN], read_tools: [a]}}", "own tokens"},
+		{"mcp_servers: {t: {command: [x], env: [A=b], read_tools: [a]}}", "only the names"},
+		{"mcp_servers: {t: {command: [x]}}", "lists no tool"},
+		{"mcp_servers: {a__b: {command: [x], read_tools: [a]}}", "must be named"},
+		{"mcp_servers: {t: {comand: [x]}}", "did you mean command?"},
+		{digest("timezone: Berlin"), `line 2: unknown time zone "Berlin"`},
+		{digest(`schedule: "CRON_TZ=UTC"`), "give the zone as timezone"},
+		{digest(`schedule: "0 0 30 2 *"`), "never comes due"},
+		{digest(`schedule: ", 9 * * *"`), "never comes due"},
+		{digest(`schedule: "@every -1h"`), "a second or more"},
+		{digest(`schedule: "nine in the morning"`), "weekdays at 09:00 is"},
 	} {
-		if _, _, err := load(t, map[string]string{"prodsec.yaml": text}, nil); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %q", text, err, want)
+		_, _, err := load(t, map[string]string{"prodsec.yaml": tt.text}, nil)
+		if !hasText(err, tt.want) {
+			t.Errorf("%q: got %v, want %q", tt.text, err, tt.want)
 		}
 	}
 	if _, _, err := load(t, nil, map[string]string{"PRODSEC_CONFIG": "absent.yaml"}); err == nil {
@@ -103,8 +120,13 @@ func TestDailyScheduleIsDueOnceADayThroughClockChanges(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		start, _ := time.ParseInLocation(time.DateOnly, c.from, zone)
-		last, days := s.Wall(start), map[int]int{}
+		start, err := time.ParseInLocation(time.DateOnly, c.from, zone)
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		last := s.Wall(start)
+		days := map[int]int{}
 		for now := start; now.Before(start.AddDate(0, 0, 3)); now = now.Add(time.Minute) {
 			if slot, due := s.Due(last, now); due {
 				last = slot
@@ -117,13 +139,33 @@ func TestDailyScheduleIsDueOnceADayThroughClockChanges(t *testing.T) {
 	}
 }
 
-func TestAddresses(t *testing.T) {
-	for given, want := range map[string]string{"8080": "127.0.0.1:8080", ":8080": "127.0.0.1:8080", "0.0.0.0:80": "0.0.0.0:80", "[::1]:80": "[::1]:80", "off": "", "web": "", "99999": ""} {
-		if c, err := config.Load(t.TempDir(), func(name string) string { return map[string]string{"PRODSEC_HTTP": given}[name] }); c.HTTP != want || (err != nil) != (want == "" && given != "off") {
-			t.Errorf("%s: got %q, %v", given, c.HTTP, err)
+func TestListenAddress(t *testing.T) {
+	for _, tt := range []struct {
+		given, want string
+		wantErr     bool
+	}{
+		{given: "8080", want: "127.0.0.1:8080"},
+		{given: ":8080", want: "127.0.0.1:8080"},
+		{given: "0.0.0.0:80", want: "0.0.0.0:80"},
+		{given: "[::1]:80", want: "[::1]:80"},
+		{given: "off"},
+		{given: "web", wantErr: true},
+		{given: "99999", wantErr: true},
+	} {
+		c, _, err := load(t, nil, map[string]string{"PRODSEC_HTTP": tt.given})
+		if c.HTTP != tt.want || (err != nil) != tt.wantErr {
+			t.Errorf("%s: got %q, %v", tt.given, c.HTTP, err)
 		}
 	}
-	for _, address := range []string{"postgres://u:hunter2@db/x", "postgres://db/x?password=hunter2", "postgres://u:hunter2/x@db/x", "postgres://u:2/hunter2@db/x"} {
+}
+
+func TestPrintableHidesThePassword(t *testing.T) {
+	for _, address := range []string{
+		"postgres://u:hunter2@db/x",
+		"postgres://db/x?password=hunter2",
+		"postgres://u:hunter2/x@db/x",
+		"postgres://u:2/hunter2@db/x",
+	} {
 		if got := config.Printable(address); strings.Contains(got, "hunter2") {
 			t.Errorf("%s is shown as %s", address, got)
 		}

@@ -12,35 +12,52 @@ func IsPostgres(address string) bool {
 	return strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://")
 }
 
-// Printable is a database's address with no password in it.
+// Printable returns a database's address with no password in it.
 func Printable(address string) string {
+	const hidden = "postgres://…"
 	if !IsPostgres(address) {
 		return address
 	}
 	u, err := url.Parse(address)
-	if err != nil || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") { // punctuation in a password has split it wrongly
-		return "postgres://…"
+	if err != nil {
+		return hidden
+	}
+	if strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+		return hidden // punctuation in the password made the URL split in the wrong place
 	}
 	return u.Scheme + "://" + u.Host + u.Path
 }
 
-// findDatabase prefers the variable, whose path is from dir, to the settings file's key, whose path is from home.
-func findDatabase(dir, variable, home, key string) (string, error) {
-	address := cmp.Or(variable, key)
-	if u, err := url.Parse(key); IsPostgres(key) && (err != nil || hasPassword(u)) {
+// findDatabase returns the database's address. The variable overrides the setting.
+func findDatabase(workDir, variable, settingsDir, setting string) (string, error) {
+	if IsPostgres(setting) && mayHavePassword(setting) {
 		return "", errors.New("a database's password never goes in the settings file; put the URL in PRODSEC_DB")
 	}
-	switch {
-	case IsPostgres(address):
+
+	address := cmp.Or(variable, setting)
+	if IsPostgres(address) {
 		return address, nil
-	case strings.Contains(address, "://"), strings.HasPrefix(strings.ToLower(address), "postgres") && strings.Contains(address, ":"), strings.Contains(address, "host=") || strings.Contains(address, "dbname="):
-		return "", errors.New("the database must be the path of a SQLite file, or a postgres:// URL")
-	default:
-		return cmp.Or(Resolve(dir, variable), Resolve(home, key), Resolve(dir, "prodsec.db")), nil
 	}
+	if looksLikeDSN(address) {
+		return "", errors.New("the database must be the path of a SQLite file, or a postgres:// URL")
+	}
+	return cmp.Or(Resolve(workDir, variable), Resolve(settingsDir, setting), Resolve(workDir, "prodsec.db")), nil
 }
 
-func hasPassword(u *url.URL) bool {
+// looksLikeDSN reports whether address is meant for a database server, and so must not become a file's name.
+func looksLikeDSN(address string) bool {
+	isURL := strings.Contains(address, "://")
+	isMistypedURL := strings.HasPrefix(strings.ToLower(address), "postgres") && strings.Contains(address, ":")
+	hasKeywords := strings.Contains(address, "host=") || strings.Contains(address, "dbname=")
+	return isURL || isMistypedURL || hasKeywords
+}
+
+// mayHavePassword reports whether a URL has a password, or is too malformed to tell.
+func mayHavePassword(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return true
+	}
 	_, set := u.User.Password()
 	return set || u.Query().Has("password")
 }

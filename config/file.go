@@ -2,8 +2,6 @@ package config
 
 import (
 	"cmp"
-	"regexp"
-	"slices"
 	"time"
 	_ "time/tzdata" // zones must resolve in an image that has none
 
@@ -11,6 +9,7 @@ import (
 	"prodsec/rules/strictyaml"
 )
 
+// A word is a scalar in the settings file, with its line.
 type word = strictyaml.Located[string]
 
 type settingsFile struct {
@@ -27,12 +26,8 @@ type settingsFile struct {
 		Admins    []word `yaml:"admins"`
 		Reviewers []word `yaml:"reviewers"`
 	} `yaml:"roles"`
-	Timezone word `yaml:"timezone"`
-	Digests  []strictyaml.Located[struct {
-		Channel  string `yaml:"channel"`
-		Schedule word   `yaml:"schedule"`
-		Timezone word   `yaml:"timezone"`
-	}] `yaml:"digests"`
+	Timezone   word                              `yaml:"timezone"`
+	Digests    []strictyaml.Located[digestEntry] `yaml:"digests"`
 	TeamDigest struct {
 		Schedule word `yaml:"schedule"`
 		Timezone word `yaml:"timezone"`
@@ -46,65 +41,59 @@ type settingsFile struct {
 	AllowGuestsIn     []word                                     `yaml:"allow_guests_in"`
 }
 
-// Roles says who holds each role beyond membership.
-type Roles struct{ Admins, Reviewers Holders }
-
-// Holders are people, named directly or through Slack user groups.
-type Holders struct {
-	People []rules.Person
-	Groups []string
+type digestEntry struct {
+	Channel  string `yaml:"channel"`
+	Schedule word   `yaml:"schedule"`
+	Timezone word   `yaml:"timezone"`
 }
 
-// Empty reports whether nobody is named.
-func (h Holders) Empty() bool { return len(h.People)+len(h.Groups) == 0 }
-
-// Names reports whether who is named directly.
-func (h Holders) Names(who rules.Person) bool { return slices.ContainsFunc(h.People, who.Is) }
-
-var userGroupID = regexp.MustCompile(`^S[A-Z0-9_]{2,30}$`)
-
+// parse reads a settings file. The error lists every fault in it.
 func parse(path string, text []byte, env func(string) string) (Config, error) {
 	var file settingsFile
 	faults := &strictyaml.Faults{File: path}
-	if faults.Decode(text, &file); faults.Err() != nil {
-		return Config{}, faults.Err()
+	faults.Decode(text, &file)
+	if err := faults.Err(); err != nil {
+		return Config{}, err
 	}
+
 	c := Default()
-	c.Database, c.PolicyPath, c.Ollama = file.Database, file.Policy, Ollama(file.Ollama)
-	c.HTTP, c.AllowSelfApproval = file.HTTP, file.AllowSelfApproval
+	c.Database = file.Database
+	c.PolicyPath = file.Policy
+	c.Ollama = Ollama(file.Ollama)
+	c.HTTP = file.HTTP
+	c.AllowSelfApproval = file.AllowSelfApproval
 	c.GatherFor = cmp.Or(file.Notifications.GatherFor, c.GatherFor)
-	c.Roles = Roles{Admins: holders(faults, file.Roles.Admins), Reviewers: holders(faults, file.Roles.Reviewers)}
-	c.AllowGuestsIn = channels(faults, file.AllowGuestsIn)
-	c.Zone = zone(faults, file.Timezone, c.Zone)
-	c.TeamDigest = schedule(faults, file.TeamDigest.Schedule, zone(faults, file.TeamDigest.Timezone, c.Zone))
+	c.Roles.Admins = parseHolders(faults, file.Roles.Admins)
+	c.Roles.Reviewers = parseHolders(faults, file.Roles.Reviewers)
+	c.AllowGuestsIn = parseChannels(faults, file.AllowGuestsIn)
+
+	c.Zone = parseZone(faults, file.Timezone, c.Zone)
+	teamZone := parseZone(faults, file.TeamDigest.Timezone, c.Zone)
+	c.TeamDigest = scheduleOrDefault(faults, file.TeamDigest.Schedule, teamZone)
 	for _, entry := range file.Digests {
-		d := entry.Value
-		channel, err := rules.ParseChannel(d.Channel)
-		if err != nil {
-			faults.Addf(entry.Line, "a digest needs a channel: an id such as C024BE91L, or a name in quotes such as \"#security\"")
-		}
-		c.Digests = append(c.Digests, Digest{channel, schedule(faults, d.Schedule, zone(faults, d.Timezone, c.Zone))})
+		c.Digests = append(c.Digests, parseDigest(faults, entry, c.Zone))
 	}
-	c.Advisories = advisories(faults, file.Advisories, c.Zone)
-	c.Servers = servers(faults, file.MCPServers, env)
-	return c, faults.Err()
+
+	c.Advisories = parseAdvisories(faults, file.Advisories, c.Zone)
+	c.Servers = parseServers(faults, file.MCPServers, env)
+	if err := faults.Err(); err != nil {
+		return Config{}, err
+	}
+	return c, nil
 }
 
-func holders(faults *strictyaml.Faults, entries []word) Holders {
-	var h Holders
-	for _, entry := range entries {
-		if userGroupID.MatchString(entry.Value) {
-			h.Groups = append(h.Groups, entry.Value)
-		} else if person, err := rules.ParsePerson(entry.Value); err == nil {
-			h.People = append(h.People, person)
-		} else {
-			faults.Addf(entry.Line, "%q is not a Slack user id, a user group id or an e-mail address; display names do not identify anyone", entry.Value)
-		}
+func parseDigest(faults *strictyaml.Faults, entry strictyaml.Located[digestEntry], defaultZone *time.Location) Digest {
+	const needsChannel = `a digest needs a channel: an id such as C024BE91L, or a name in quotes such as "#security"`
+	channel, err := rules.ParseChannel(entry.Value.Channel)
+	if err != nil {
+		faults.Addf(entry.Line, needsChannel)
 	}
-	return h
+	zone := parseZone(faults, entry.Value.Timezone, defaultZone)
+	return Digest{Channel: channel, Schedule: scheduleOrDefault(faults, entry.Value.Schedule, zone)}
 }
 
-func channels(faults *strictyaml.Faults, entries []word) (all []string) {
+func parseChannels(faults *strictyaml.Faults, entries []word) []string {
+	var all []string
 	for _, entry := range entries {
 		channel, err := rules.ParseChannel(entry.Value)
 		if err != nil {
@@ -116,7 +105,7 @@ func channels(faults *strictyaml.Faults, entries []word) (all []string) {
 	return all
 }
 
-func zone(faults *strictyaml.Faults, name word, fallback *time.Location) *time.Location {
+func parseZone(faults *strictyaml.Faults, name word, fallback *time.Location) *time.Location {
 	if name.Value == "" {
 		return fallback
 	}
@@ -128,7 +117,8 @@ func zone(faults *strictyaml.Faults, name word, fallback *time.Location) *time.L
 	return location
 }
 
-func schedule(faults *strictyaml.Faults, spec word, zone *time.Location) Schedule {
+// scheduleOrDefault parses spec. If the file leaves it out, the schedule is weekday mornings.
+func scheduleOrDefault(faults *strictyaml.Faults, spec word, zone *time.Location) Schedule {
 	if spec.Line == 0 {
 		return weekdayMornings(zone)
 	}

@@ -4,15 +4,14 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"prodsec/rules"
 	"prodsec/rules/spell"
-	"prodsec/rules/strictyaml"
 )
 
 const defaultPack = "default"
@@ -44,17 +43,12 @@ func ReadPack(name string) ([]byte, error) {
 	return text, nil
 }
 
-// readPolicyFile stops just past the size at which a file is refused.
-func readPolicyFile(path string) (text []byte, err error) {
+// readPolicyFile reads at most one byte over the size limit. The decoder reports a file that is too large.
+func readPolicyFile(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New(path + " is not a file")
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	text, err = io.ReadAll(io.LimitReader(file, strictyaml.MaxSize+1))
-	return text, errors.Join(err, file.Close())
+	return readLimited(path)
 }
 
 // A PolicySource is a policy's first file, read but not yet loaded.
@@ -67,10 +61,21 @@ type PolicySource struct {
 // OpenPolicy reads the file at path from dir or, if there is none, the pack of that name.
 func OpenPolicy(dir, path string) (PolicySource, error) {
 	source, err := openPolicyFile(Resolve(dir, path))
-	if text, packErr := ReadPack(path); errors.Is(err, fs.ErrNotExist) && packErr == nil {
-		return PolicySource{Name: path, Text: text}, nil
+	if errors.Is(err, fs.ErrNotExist) && slices.Contains(Packs(), path) {
+		return openPack(path)
 	}
-	return source, err
+	if err != nil {
+		return PolicySource{}, err
+	}
+	return source, nil
+}
+
+func openPack(name string) (PolicySource, error) {
+	text, err := ReadPack(name)
+	if err != nil {
+		return PolicySource{}, err
+	}
+	return PolicySource{Name: name, Text: text}, nil
 }
 
 func openPolicyFile(path string) (PolicySource, error) {
@@ -103,7 +108,7 @@ func (c Config) PolicySource() (PolicySource, error) {
 	return openPolicyFile(c.PolicyPath)
 }
 
-// Policy loads the configured policy as its files now are.
+// Policy loads the configured policy from its files, as they are now.
 func (c Config) Policy() (*rules.Policy, error) {
 	source, err := c.PolicySource()
 	if err != nil {
@@ -112,9 +117,13 @@ func (c Config) Policy() (*rules.Policy, error) {
 	return source.Load()
 }
 
-// FindPolicy takes up a policy.yaml in dir, unless there is a policy file already.
+// FindPolicy uses the policy.yaml in dir, if there is one and no policy file is set yet.
 func (c *Config) FindPolicy(dir string) {
-	if _, err := os.Lstat(Resolve(dir, PolicyFile)); c.PolicyPath == "" && !errors.Is(err, fs.ErrNotExist) {
-		c.PolicyPath = Resolve(dir, PolicyFile)
+	if c.PolicyPath != "" {
+		return
+	}
+	path := Resolve(dir, PolicyFile)
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		c.PolicyPath = path
 	}
 }

@@ -19,7 +19,11 @@ func TestSettingsThatAreTooLargeAreRefused(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err := Load(dir, func(string) string { return "" })
-		if (err == nil) != (tt.want == "") || err != nil && !strings.Contains(err.Error(), tt.want) {
+		asExpected := err == nil
+		if tt.want != "" {
+			asExpected = err != nil && strings.Contains(err.Error(), tt.want)
+		}
+		if !asExpected {
 			t.Errorf("%s %.20q: got %v, want %q", tt.file, tt.text, err, tt.want)
 		}
 	}

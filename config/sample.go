@@ -13,35 +13,49 @@ var SampleReviewer = rules.Person{Name: "Riley Okafor", Email: "riley@example.co
 
 // Sample returns ten fictional products that between them show every state,
 // dated relative to now. Evidence and waivers have no ids yet, and an assessment
-// with the status complete has yet to be signed.
+// with the status complete is not signed yet.
 func Sample(now time.Time) []rules.Facts {
 	const (
-		diagram, credentials, threats, sbom = "architecture_diagram", rules.CredentialsType, "threat_model", "sbom"
-		web, api, mobile, firmware          = "has_web_interface", "has_rest_api", "has_mobile_app", "has_embedded_firmware"
-		components, ai, internet            = "has_third_party_components", "has_ai_ml", "has_internet_connectivity"
+		diagram     = "architecture_diagram"
+		credentials = rules.CredentialsType
+		threats     = "threat_model"
+		sbom        = rules.SBOMType
+
+		web        = "has_web_interface"
+		api        = "has_rest_api"
+		mobile     = "has_mobile_app"
+		firmware   = "has_embedded_firmware"
+		components = "has_third_party_components"
+		ai         = "has_ai_ml"
+		internet   = "has_internet_connectivity"
 	)
 	s := &sampler{now: now, fields: []string{web, api, mobile, firmware, components, ai, internet}}
 
-	s.product("PROD-001", "CloudSync Pro", "4.2", "SaaS Application", "AWS", "Alice Chen", web, api, mobile, components, ai, internet)
+	s.product("PROD-001", "CloudSync Pro", "4.2", "SaaS Application", "AWS", "Alice Chen")
+	s.answerYes(web, api, mobile, components, ai, internet)
 	s.assess(rules.StatusInProgress, 21, 18)
 	s.accepted(19, diagram, credentials, threats, sbom)
 	s.service(rules.ServiceComplete, 8, "", "SAST", "SCA", "API Security Testing")
 	s.service(rules.ServiceRunning, 2, "", "DAST", "AI Security Assessment")
 
-	s.product("PROD-002", "IoT Gateway Hub", "2.0", "Embedded Device", "On-premise", "Bob Martinez", web, api, firmware, components, internet)
+	s.product("PROD-002", "IoT Gateway Hub", "2.0", "Embedded Device", "On-premise", "Bob Martinez")
+	s.answerYes(web, api, firmware, components, internet)
 
-	s.product("PROD-003", "PayFlow Checkout", "7.1", "Web Application", "GCP", "Carmen Silva", web, api, components, internet)
+	s.product("PROD-003", "PayFlow Checkout", "7.1", "Web Application", "GCP", "Carmen Silva")
+	s.answerYes(web, api, components, internet)
 	s.assess(rules.StatusScoping, 12, 9)
 	s.accepted(10, diagram, credentials)
 	s.evidence(threats, 6, rules.ReviewRejected).Reviewed.Reason = "it leaves out the refund flow"
 	s.evidence(sbom, 3, rules.ReviewPending)
 
-	s.product("PROD-004", "FieldKit Mobile", "3.0", "Mobile Application", "Azure", "Dev Patel", api, mobile, internet)
+	s.product("PROD-004", "FieldKit Mobile", "3.0", "Mobile Application", "Azure", "Dev Patel")
+	s.answerYes(api, mobile, internet)
 	delete(s.current().Version.Answers, components)
 	delete(s.current().Version.Answers, ai)
 	s.assess(rules.StatusIntake, 5, 40)
 
-	s.product("PROD-005", "Ledger Core", "11.4", "Backend Service", "On-premise", "Elena Novak", web, api, components)
+	s.product("PROD-005", "Ledger Core", "11.4", "Backend Service", "On-premise", "Elena Novak")
+	s.answerYes(web, api, components)
 	s.assess(rules.StatusBlocked, 45, 4)
 	s.accepted(41, diagram, credentials, threats, sbom)
 	s.service(rules.ServiceComplete, 30, "", "SAST", "SBOM Review")
@@ -49,28 +63,33 @@ func Sample(now time.Time) []rules.Facts {
 	s.service(rules.ServiceBlocked, 9, "the staging site is down", "Penetration Testing")
 	s.service(rules.ServiceFailed, 4, "the session cookie is sent over plain HTTP", "DAST")
 
-	s.product("PROD-006", "Insight Assistant", "1.0", "SaaS Application", "AWS", "Farid Haddad", api, ai, internet)
+	s.product("PROD-006", "Insight Assistant", "1.0", "SaaS Application", "AWS", "Farid Haddad")
+	s.answerYes(api, ai, internet)
 	s.assess(rules.StatusInProgress, 16, 25)
 	s.accepted(14, diagram, credentials)
 	s.waiver(threats, rules.WaiverGranted, 11, 30, "The workshop is booked for next month")
 	s.waiver("AI Security Assessment", rules.WaiverRequested, 1, 60, "The model stays off until the next release")
 	s.service(rules.ServiceRunning, 3, "", "API Security Testing")
 
-	s.product("PROD-007", "Status Beacon", "2.3", "Backend Service", "GCP", "Grace Kim", api, internet)
+	s.product("PROD-007", "Status Beacon", "2.3", "Backend Service", "GCP", "Grace Kim")
+	s.answerYes(api, internet)
 	s.assess(rules.StatusComplete, 60, 0)
 	s.accepted(56, diagram, credentials, threats)
 	s.service(rules.ServiceComplete, 35, "", "API Security Testing")
 
-	s.product("PROD-008", "Partner Portal", "5.5", "Web Application", "Azure", "", web, internet)
+	s.product("PROD-008", "Partner Portal", "5.5", "Web Application", "Azure", "")
+	s.answerYes(web, internet)
 	s.assess(rules.StatusScoping, 70, -6)
 	s.accepted(66, diagram)
 	s.evidence(credentials, 66, rules.ReviewAccepted).ValidUntil = s.ago(7)
 	s.waiver(threats, rules.WaiverGranted, 60, -15, "The author has moved to another team")
 
-	s.product("PROD-009", "Badge Reader", "1.8", "Embedded Device", "On-premise", "Hugo Lindqvist", firmware)
+	s.product("PROD-009", "Badge Reader", "1.8", "Embedded Device", "On-premise", "Hugo Lindqvist")
+	s.answerYes(firmware)
 	s.assess(rules.StatusCancelled, 90, 0)
 
-	s.product("PROD-010", "Route Planner", "6.0", "Backend Service", "AWS", "Imani Mwangi", api, internet)
+	s.product("PROD-010", "Route Planner", "6.0", "Backend Service", "AWS", "Imani Mwangi")
+	s.answerYes(api, internet)
 	s.assess(rules.StatusInProgress, 28, 3)
 	s.accepted(26, diagram, credentials)
 	s.service(rules.ServiceComplete, 1, "", "API Security Testing")
@@ -78,7 +97,7 @@ func Sample(now time.Time) []rules.Facts {
 	return s.all
 }
 
-// A sampler adds to the product that it made last. Ages are in days.
+// A sampler builds the sample. Each method adds to the latest product. Ages are in days.
 type sampler struct {
 	now    time.Time
 	fields []string
@@ -101,25 +120,38 @@ func (s *sampler) byTeam(age int) rules.Act {
 	return act
 }
 
-func (s *sampler) product(id, name, version, kind, environment, owner string, yes ...string) {
-	answers := rules.Answers{}
-	for _, field := range s.fields {
-		answers[field] = rules.YesNo(slices.Contains(yes, field))
-	}
+func (s *sampler) product(id, name, version, kind, environment, owner string) {
 	s.all = append(s.all, rules.Facts{
-		Product: rules.Product{ID: id, Name: name, Version: version, Type: kind, Environment: environment, CreatedAt: s.ago(6)},
-		Version: rules.Version{Name: version, Answers: answers, CreatedAt: s.ago(6)},
+		Product: rules.Product{
+			ID:          id,
+			Name:        name,
+			Version:     version,
+			Type:        kind,
+			Environment: environment,
+			CreatedAt:   s.ago(6),
+		},
+		Version: rules.Version{Name: version, Answers: rules.Answers{}, CreatedAt: s.ago(6)},
 	})
+
 	p := &s.current().Product
-	p.RepositoryURL, p.TestURL = "https://git.example.com/"+s.slug(), "https://"+s.slug()+".staging.example.com"
+	p.RepositoryURL = "https://git.example.com/" + s.slug()
+	p.TestURL = "https://" + s.slug() + ".staging.example.com"
 	if first, _, named := strings.Cut(owner, " "); named {
 		p.Owners = []rules.Person{{Name: owner, Email: strings.ToLower(first) + "@example.com"}}
 	}
 }
 
+// answerYes answers yes to these questions, and no to the others.
+func (s *sampler) answerYes(yes ...string) {
+	for _, field := range s.fields {
+		s.current().Version.Answers[field] = rules.YesNo(slices.Contains(yes, field))
+	}
+}
+
 func (s *sampler) assess(status rules.Status, age, dueIn int) {
 	f := s.current()
-	f.Product.CreatedAt, f.Version.CreatedAt = s.ago(age), s.ago(age)
+	f.Product.CreatedAt = s.ago(age)
+	f.Version.CreatedAt = s.ago(age)
 	f.Assessment = &rules.Assessment{Status: status, OpenedAt: s.ago(age)}
 	if status.Open() {
 		f.Assessment.TargetDate = s.ago(-dueIn).Format(time.DateOnly)
@@ -138,8 +170,11 @@ func (s *sampler) evidence(evidenceType string, age int, review rules.Review) *r
 		host = "vault"
 	}
 	e := rules.Evidence{
-		Type: evidenceType, URL: "https://" + host + ".example.com/" + s.slug() + "/" + evidenceType,
-		Submitted: s.byTeam(age), DatedAt: s.ago(age), Review: review,
+		Type:      evidenceType,
+		URL:       "https://" + host + ".example.com/" + s.slug() + "/" + evidenceType,
+		Submitted: s.byTeam(age),
+		DatedAt:   s.ago(age),
+		Review:    review,
 	}
 	if review != rules.ReviewPending {
 		e.Reviewed = rules.Act{By: SampleReviewer, At: s.ago(age - 1)}

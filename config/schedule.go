@@ -10,9 +10,9 @@ import (
 
 // A Schedule is a cron expression in a time zone.
 //
-// Its slots are readings of that zone's wall clock, held as UTC times. A reading
-// that daylight saving skips is therefore due as soon as the clock has passed
-// it, and one that it repeats is a single slot.
+// Its slots are times on that zone's wall clock, held as UTC times. So a time
+// that daylight saving skips is due as soon as the clock has passed it, and a
+// time that daylight saving repeats is a single slot.
 type Schedule struct {
 	spec string
 	zone *time.Location
@@ -30,6 +30,7 @@ func ParseSchedule(spec string, zone *time.Location) (Schedule, error) {
 			return Schedule{}, fmt.Errorf("schedule %q: the interval must be a second or more", spec)
 		}
 	}
+
 	parsed, err := cron.ParseStandard(spec)
 	if err != nil {
 		return Schedule{}, fmt.Errorf("schedule %q: %w; weekdays at 09:00 is \"0 9 * * 1-5\"", spec, err)
@@ -54,7 +55,7 @@ func (s Schedule) Wall(t time.Time) time.Time {
 	return t.UTC().Add(time.Duration(offset) * time.Second)
 }
 
-// Due returns the latest slot after the reading last that has come by now.
+// Due returns the latest slot that is after the wall time last, and not after now.
 func (s Schedule) Due(last, now time.Time) (slot time.Time, due bool) {
 	wall := s.Wall(now)
 	for next := s.cron.Next(last.UTC()); !next.IsZero() && !next.After(wall); next = s.cron.Next(next) {
