@@ -28,7 +28,7 @@ type Assessment struct {
 	Status     Status     `json:"status"`
 	TargetDate string     `json:"target_date,omitempty"` // as 2006-01-02
 	OpenedAt   time.Time  `json:"opened_at"`
-	ReadyAt    time.Time  `json:"ready_at,omitzero"` // when a change first left it READY; for statistics only
+	ReadyAt    time.Time  `json:"ready_at,omitzero"` // when it first became READY; for statistics only
 	Evidence   []Evidence `json:"evidence"`
 	Services   []Service  `json:"services"`
 	Waivers    []Waiver   `json:"waivers"`
@@ -38,7 +38,7 @@ type Assessment struct {
 	SignOff *SignOff `json:"sign_off,omitempty"`
 }
 
-// Service returns the record of the named service; with none, it is not started.
+// Service returns the record of the named service. A service with no record is not started.
 func (a *Assessment) Service(name string) Service {
 	if i := slices.IndexFunc(a.Services, func(s Service) bool { return strings.EqualFold(s.Name, name) }); i >= 0 {
 		return a.Services[i]
@@ -46,7 +46,7 @@ func (a *Assessment) Service(name string) Service {
 	return Service{Name: name, Status: ServiceNotStarted}
 }
 
-// Unreviewed lists the submissions that await a review, less those that are erased or superseded.
+// Unreviewed lists the submissions that await a review, except those that are erased or superseded.
 func (a *Assessment) Unreviewed() []Evidence {
 	var pending []Evidence
 	for _, e := range a.Evidence {
@@ -69,7 +69,7 @@ type Act struct {
 	Reason string    `json:"reason,omitempty"`
 }
 
-// Review is what a reviewer has made of a piece of evidence.
+// Review is a reviewer's decision on a piece of evidence.
 type Review string
 
 // The outcomes of a review.
@@ -77,7 +77,7 @@ const (
 	ReviewPending  Review = "submitted"
 	ReviewAccepted Review = "accepted"
 	ReviewRejected Review = "rejected"
-	// ReviewRetired is for the SBOMs of a scope that is no longer shipped, or was misnamed. They count for nothing.
+	// ReviewRetired is for the SBOMs of a scope that is no longer shipped, or was misnamed. They do not count.
 	ReviewRetired Review = "retired"
 )
 
@@ -102,7 +102,7 @@ type Evidence struct {
 	ValidUntil time.Time `json:"valid_until,omitzero"`
 	// CarriedFrom is the id of the earlier assessment's evidence that this repeats.
 	CarriedFrom string `json:"carried_from,omitempty"`
-	// Erased means that a redaction has taken its content, so it meets no requirement and must be sent again.
+	// Erased means that a redaction removed its content, so it meets no requirement and must be sent again.
 	Erased bool `json:"erased,omitempty"`
 }
 
@@ -148,7 +148,9 @@ type Service struct {
 
 // Update moves the service to status. waitingOn counts only for a block.
 func (s *Service) Update(status ServiceStatus, waitingOn Party, act Act) {
-	s.Status, s.Changed, s.WaitingOn = status, act, ""
+	s.Status = status
+	s.Changed = act
+	s.WaitingOn = ""
 	switch status {
 	case ServiceBlocked:
 		s.WaitingOn = waitingOn
@@ -191,12 +193,12 @@ func (w Waiver) Pending(now time.Time) bool {
 	return w.State == WaiverRequested && now.Before(w.ExpiresAt)
 }
 
-// A SignOff is a reviewer's word that an assessment is complete.
+// A SignOff is a reviewer's statement that an assessment is complete.
 type SignOff struct {
 	ID           string `json:"id"`
 	Signed       Act    `json:"signed"`
 	SelfApproved bool   `json:"self_approved"`
 	Policy       string `json:"policy"` // the digest of the policy then in force
-	// Revision is the product's just after signing; later history is a change since.
+	// Revision is the product's revision just after signing. A later entry in its history is a change since then.
 	Revision int `json:"revision"`
 }

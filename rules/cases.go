@@ -37,7 +37,7 @@ type expectation struct {
 
 // Tests are the cases in one file.
 type Tests struct {
-	// Alone means that the file has nothing else, and so is about some other policy.
+	// Alone means that the file has only tests, so they are about another policy.
 	Alone bool
 
 	file  string
@@ -48,20 +48,27 @@ type Tests struct {
 func ParseTests(name string, text []byte) (Tests, error) {
 	var file policyFile
 	faults := strictyaml.Faults{File: name}
-	if faults.Decode(text, &file); len(file.Tests) == 0 && faults.Err() == nil {
-		faults.Addf(0, "there is no case under tests")
+	faults.Decode(text, &file)
+	if err := faults.Err(); err != nil {
+		return Tests{}, err
 	}
-	return Tests{Alone: reflect.DeepEqual(file, policyFile{Tests: file.Tests}), file: name, cases: file.Tests}, faults.Err()
+	if len(file.Tests) == 0 {
+		return Tests{}, strictyaml.List{{File: name, Text: "there is no case under tests"}}
+	}
+
+	alone := reflect.DeepEqual(file, policyFile{Tests: file.Tests})
+	return Tests{Alone: alone, file: name, cases: file.Tests}, nil
 }
 
-// A TestResult is how one case came out. It has passed if it has no failure.
+// A TestResult is the outcome of one case. The case has passed if there are no failures.
 type TestResult struct {
 	Name     string   `json:"name"`
 	Line     int      `json:"line"`
 	Failures []string `json:"failures"`
 }
 
-// Run evaluates each case under p. A case that names what p does not have is an error, since it might pass by accident.
+// Run evaluates each case under p. It is an error for a case to name something that p does not have,
+// since such a case might pass by accident.
 func (t Tests) Run(p *Policy) ([]TestResult, error) {
 	r := runner{&builder{Faults: strictyaml.Faults{File: t.file}, policy: p}}
 	results := make([]TestResult, len(t.cases))
@@ -69,36 +76,27 @@ func (t Tests) Run(p *Policy) ([]TestResult, error) {
 		if c.Value.Name == "" || reflect.ValueOf(c.Value.Expect).IsZero() {
 			r.Addf(c.Line, "a case needs a name, and something under expect")
 		}
-		results[i] = TestResult{Name: c.Value.Name, Line: c.Line, Failures: r.check(c.Value.Expect, r.facts(c.Value))}
+		failures := r.check(c.Value.Expect, r.facts(c.Value))
+		results[i] = TestResult{Name: c.Value.Name, Line: c.Line, Failures: failures}
 	}
-	return results, r.Err()
+	if err := r.Err(); err != nil {
+		return nil, err
+	}
+	return results, nil
 }
 
+// A runner runs cases, and records the faults in them.
 type runner struct{ *builder }
 
 // testTime is when every case takes place.
 var testTime = time.Unix(0, 0)
 
 func (r runner) facts(c testCase) Facts {
-	answers, a := Answers{}, &Assessment{Status: StatusInProgress}
-	for _, q := range r.policy.Questions {
-		if q.Type == YesOrNo && c.Others.Line > 0 && r.Err() == nil {
-			answers[q.Field] = r.answer(q, "others", c.Others)
-		}
-	}
-	for _, field := range slices.Sorted(maps.Keys(c.Answers)) {
-		given := c.Answers[field]
-		for _, known := range r.known([]word{{Value: field, Line: given.Line}}, r.policy.Fields()) {
-			if q, _ := r.policy.Question(known); given.Value == "unknown" {
-				delete(answers, known)
-			} else {
-				answers[known] = r.answer(q, known, given)
-			}
-		}
-	}
+	answers := r.answers(c)
+	a := &Assessment{Status: StatusInProgress}
 	for _, name := range r.known(c.Accepted, r.policy.EvidenceNames()) {
 		a.Evidence = append(a.Evidence, Evidence{ID: name, Type: name, Review: ReviewAccepted, DatedAt: testTime})
-		if name == SBOMType { // and it has nothing wrong with it
+		if name == SBOMType { // an accepted SBOM has a clean scan
 			a.Scans = []Scan{{EvidenceID: name, Listed: 1, Assessed: 1}}
 		}
 	}
@@ -111,56 +109,112 @@ func (r runner) facts(c testCase) Facts {
 	return Facts{Product: Product{Owners: make([]Person, 1)}, Version: Version{Answers: answers}, Assessment: a}
 }
 
+func (r runner) answers(c testCase) Answers {
+	answers := Answers{}
+	for _, q := range r.policy.Questions {
+		if q.Type == YesOrNo && c.Others.Line > 0 && r.Err() == nil {
+			answers[q.Field] = r.answer(q, "others", c.Others)
+		}
+	}
+
+	for _, field := range slices.Sorted(maps.Keys(c.Answers)) {
+		given := c.Answers[field]
+		key := word{Value: field, Line: given.Line}
+		for _, known := range r.known([]word{key}, r.policy.Fields()) {
+			if given.Value == "unknown" {
+				delete(answers, known)
+				continue
+			}
+			q, _ := r.policy.Question(known)
+			answers[known] = r.answer(q, known, given)
+		}
+	}
+	return answers
+}
+
 func (r runner) requirements() []string {
 	return slices.Concat(r.policy.Services(), r.policy.EvidenceNames())
 }
 
-// known gives the entries as the policy spells them.
-func (r runner) known(entries []word, among []string) (found []string) {
+// known returns the entries as the policy spells them, and records a fault for each that it does not have.
+func (r runner) known(entries []word, among []string) []string {
+	var found []string
 	for _, entry := range entries {
-		if i := slices.IndexFunc(among, func(name string) bool { return Fold(name) == Fold(entry.Value) }); i >= 0 {
-			found = append(found, among[i])
-		} else {
+		i := slices.IndexFunc(among, func(name string) bool { return Fold(name) == Fold(entry.Value) })
+		if i < 0 {
 			r.Addf(entry.Line, "the policy has no %q; %s", entry.Value, spell.Hint(entry.Value, among))
+			continue
 		}
+		found = append(found, among[i])
 	}
 	return found
 }
 
+// check returns each way in which the facts do not give what the case expects.
 func (r runner) check(want expectation, f Facts) []string {
-	v, scope, failures := r.policy.Evaluate(f, testTime), r.policy.Scope(f.Version.Answers), []string{}
-	holds := func(key string, given word, got bool) {
-		if r.yesOrNo(key, given, got) != got {
-			failures = append(failures, strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", key, YesNo(got), strings.Join(v.Outstanding(), "; ")), ": "))
-		}
+	verdict := r.policy.Evaluate(f, testTime)
+	outstanding := verdict.Outstanding()
+	scope := r.policy.Scope(f.Version.Answers)
+
+	failures := slices.Concat(
+		r.checkGate("ready", want.Ready, verdict.Ready, outstanding),
+		r.checkGate("sign_off", want.SignOff, len(outstanding) == 0, outstanding),
+		r.checkExactly("services", want.Services, r.policy.Services(), scope.Services),
+		r.checkExactly("evidence", want.Evidence, r.policy.EvidenceNames(), scope.Evidence),
+		r.checkExactly("advisory", want.Advisory, r.requirements(), scope.Advisory),
+		r.checkExactly("unanswered", want.Unanswered, r.policy.Fields(), scope.Deciding),
+		r.checkRequired(want, scope.Required()),
+	)
+	if failures == nil {
+		return []string{} // a list in JSON, not null
 	}
-	holds("ready", want.Ready, v.Ready)
-	holds("sign_off", want.SignOff, len(v.Outstanding()) == 0)
-	lacks := func(key string, wanted []string, got []Requirement) {
-		for _, name := range wanted {
-			if indexOf(got, name) < 0 {
-				failures = append(failures, key+" lacks "+name)
-			}
-		}
+	return failures
+}
+
+func (r runner) checkGate(key string, want word, got bool, outstanding []string) []string {
+	if r.yesOrNo(key, want, got) == got {
+		return nil
 	}
-	has := func(key string, got []Requirement, unwanted func(string) bool) {
-		for _, item := range got {
-			if unwanted(item.Name) {
-				failures = append(failures, fmt.Sprintf("%s has %s, by %s", key, item.Name, strings.Join(item.Rules, ", ")))
-			}
-		}
+	failure := fmt.Sprintf("%s is %s", key, YesNo(got))
+	if len(outstanding) > 0 {
+		failure += ": " + strings.Join(outstanding, "; ")
 	}
-	exactly := func(key string, given names, among []string, got []Requirement) {
-		wanted := r.known(given.Value, among)
-		lacks(key, wanted, got)
-		has(key, got, func(name string) bool { return given.Line > 0 && !slices.Contains(wanted, name) })
+	return []string{failure}
+}
+
+func (r runner) checkExactly(key string, want names, among []string, got []Requirement) []string {
+	if want.Line == 0 {
+		return nil
 	}
-	exactly("services", want.Services, r.policy.Services(), scope.Services)
-	exactly("evidence", want.Evidence, r.policy.EvidenceNames(), scope.Evidence)
-	exactly("advisory", want.Advisory, r.requirements(), scope.Advisory)
-	exactly("unanswered", want.Unanswered, r.policy.Fields(), scope.Deciding)
-	lacks("what is required", r.known(want.Requires.Value, r.requirements()), scope.Required())
+	wanted := r.known(want.Value, among)
+	isExtra := func(name string) bool { return !slices.Contains(wanted, name) }
+	return slices.Concat(describeMissing(key, got, wanted), describeUnwanted(key, got, isExtra))
+}
+
+func (r runner) checkRequired(want expectation, got []Requirement) []string {
+	const key = "what is required"
+	required := r.known(want.Requires.Value, r.requirements())
 	spared := r.known(want.Spares.Value, r.requirements())
-	has("what is required", scope.Required(), func(name string) bool { return slices.Contains(spared, name) })
+	isSpared := func(name string) bool { return slices.Contains(spared, name) }
+	return slices.Concat(describeMissing(key, got, required), describeUnwanted(key, got, isSpared))
+}
+
+func describeMissing(key string, got []Requirement, wanted []string) []string {
+	var failures []string
+	for _, name := range wanted {
+		if indexOf(got, name) < 0 {
+			failures = append(failures, key+" lacks "+name)
+		}
+	}
+	return failures
+}
+
+func describeUnwanted(key string, got []Requirement, isUnwanted func(string) bool) []string {
+	var failures []string
+	for _, item := range got {
+		if isUnwanted(item.Name) {
+			failures = append(failures, fmt.Sprintf("%s has %s, by %s", key, item.Name, strings.Join(item.Rules, ", ")))
+		}
+	}
 	return failures
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Truth is the value of a condition. In this order, all is the least of its parts and any the greatest.
+// Truth is the value of a condition. The values are ordered, so "all" is a minimum and "any" is a maximum.
 type Truth int
 
 // The three truth values.
@@ -30,7 +30,7 @@ const (
 	AtMost  Operator = "at most"
 )
 
-// A Condition is true, false or unknown of a set of answers. The zero Condition always holds.
+// A Condition is true, false or unknown for a set of answers. The zero Condition is always true.
 type Condition struct {
 	Op    Operator    `json:"op,omitempty"`
 	Parts []Condition `json:"parts,omitempty"`
@@ -45,14 +45,10 @@ func (c Condition) String() string {
 		return "always"
 	case Not:
 		return "not (" + c.Parts[0].String() + ")"
-	case All, Any:
-		parts := make([]string, len(c.Parts))
-		for i, part := range c.Parts {
-			if parts[i] = part.String(); len(part.Parts) > 1 {
-				parts[i] = "(" + parts[i] + ")"
-			}
-		}
-		return strings.Join(parts, map[Operator]string{All: " and ", Any: " or "}[c.Op])
+	case All:
+		return joinConditions(c.Parts, " and ")
+	case Any:
+		return joinConditions(c.Parts, " or ")
 	case In:
 		values := make([]string, len(c.Values))
 		for i, value := range c.Values {
@@ -64,54 +60,86 @@ func (c Condition) String() string {
 	}
 }
 
-// tests calls visit with each part of c that tests an answer.
-func (c Condition) tests(visit func(Condition)) {
+func joinConditions(parts []Condition, separator string) string {
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		texts[i] = part.String()
+		if len(part.Parts) > 1 {
+			texts[i] = "(" + texts[i] + ")"
+		}
+	}
+	return strings.Join(texts, separator)
+}
+
+// eachTest calls visit with each part of c that tests an answer.
+func (c Condition) eachTest(visit func(Condition)) {
 	if c.Field != "" {
 		visit(c)
 	}
 	for _, part := range c.Parts {
-		part.tests(visit)
+		part.eachTest(visit)
 	}
+}
+
+// size counts c and all its parts.
+func (c Condition) size() int {
+	n := 1
+	for _, part := range c.Parts {
+		n += part.size()
+	}
+	return n
 }
 
 func (c Condition) allows(a Answer) bool {
 	if c.Op == In {
 		return slices.Contains(c.Values, a)
 	}
+
 	n, _ := a.number()
 	limit, _ := c.Values[0].number()
-	return map[Operator]bool{Above: n > limit, AtLeast: n >= limit, Below: n < limit, AtMost: n <= limit}[c.Op]
+	switch c.Op {
+	case Above:
+		return n > limit
+	case AtLeast:
+		return n >= limit
+	case Below:
+		return n < limit
+	case AtMost:
+		return n <= limit
+	default:
+		return false
+	}
 }
 
-// A situation is a set of answers as one policy sees them.
-type situation struct {
+// An answerSet evaluates conditions for one set of answers, under one policy.
+type answerSet struct {
 	policy  *Policy
 	answers Answers
-	// relevance holds whether each question that is asked only sometimes is asked here.
-	relevance map[string]Truth
+	// asked says, by field, whether each question is asked. It is nil if the policy always asks them all.
+	asked map[string]Truth
 }
 
-func (p *Policy) situate(answers Answers) situation {
-	s := situation{policy: p, answers: answers}
+func (p *Policy) newAnswerSet(answers Answers) answerSet {
+	s := answerSet{policy: p, answers: answers}
 	if len(p.AskedWhen) > 0 {
-		s.relevance = map[string]Truth{}
+		s.asked = map[string]Truth{}
 		for _, q := range p.Questions { // each depends only on those before it
-			s.relevance[q.Field] = s.eval(p.AskedWhen[q.Field])
+			s.asked[q.Field] = s.eval(p.AskedWhen[q.Field])
 		}
 	}
 	return s
 }
 
-func (s situation) isAsked(field string) Truth {
-	if s.relevance == nil {
+func (s answerSet) isAsked(field string) Truth {
+	if s.asked == nil {
 		return True
 	}
-	return s.relevance[field]
+	return s.asked[field]
 }
 
-// eval is Kleene's logic, in which learning an answer can only turn unknown into true or false.
-// Every test of a question that is not asked is false, whatever answer is on file.
-func (s situation) eval(c Condition) Truth {
+// eval uses Kleene's three-valued logic, in which a new answer can only turn unknown into true or false.
+// Every test of a question that is not asked is false, whatever answer is stored.
+func (s answerSet) eval(c Condition) Truth {
 	switch c.Op {
 	case Not:
 		return -s.eval(c.Parts[0])
@@ -128,6 +156,7 @@ func (s situation) eval(c Condition) Truth {
 		}
 		return truth
 	}
+
 	q, _ := s.policy.Question(c.Field)
 	switch answer := s.answers[c.Field]; {
 	case !q.accepts(answer):
@@ -139,32 +168,39 @@ func (s situation) eval(c Condition) Truth {
 	}
 }
 
-// deciding adds the questions that can be asked now and that leave c unknown.
-func (s situation) deciding(c Condition, seen map[string]bool, fields []string) []string {
-	switch {
-	case s.eval(c) != Unknown || seen[c.Field]:
-	case c.Field == "":
-		for _, part := range c.Parts {
-			fields = s.deciding(part, seen, fields)
-		}
-	case s.isAsked(c.Field) == Unknown:
-		seen[c.Field] = true
-		return s.deciding(s.policy.AskedWhen[c.Field], seen, fields)
-	default:
-		seen[c.Field] = true
-		return append(fields, c.Field)
-	}
-	return fields
+// deciding returns the questions that can be asked now and that leave c unknown.
+func (s answerSet) deciding(c Condition) []string {
+	return s.appendDeciding(nil, c, map[string]bool{})
 }
 
-// Asked gives the questions that the answers make relevant, and the answers to those that still fit them.
+func (s answerSet) appendDeciding(fields []string, c Condition, seen map[string]bool) []string {
+	if s.eval(c) != Unknown || seen[c.Field] {
+		return fields
+	}
+	if c.Field == "" {
+		for _, part := range c.Parts {
+			fields = s.appendDeciding(fields, part, seen)
+		}
+		return fields
+	}
+
+	seen[c.Field] = true
+	if s.isAsked(c.Field) == Unknown {
+		return s.appendDeciding(fields, s.policy.AskedWhen[c.Field], seen)
+	}
+	return append(fields, c.Field)
+}
+
+// Asked returns the questions that the answers make relevant, and the answers that are still valid for them.
 func (p *Policy) Asked(answers Answers) (asked []Question, known Answers) {
-	s, known := p.situate(answers), Answers{}
+	s := p.newAnswerSet(answers)
+	known = Answers{}
 	for _, q := range p.Questions {
 		if s.isAsked(q.Field) != True {
 			continue
 		}
-		if asked = append(asked, q); q.accepts(answers[q.Field]) {
+		asked = append(asked, q)
+		if q.accepts(answers[q.Field]) {
 			known[q.Field] = answers[q.Field]
 		}
 	}

@@ -38,31 +38,38 @@ func (c Control) IsGap() bool { return c.Status != Implemented }
 
 // MapsTo reports whether either control names the other.
 func (c Control) MapsTo(other Control) bool {
-	names := func(from, to Control) bool {
-		return slices.ContainsFunc(from.Mappings, func(id string) bool { return NamesControl(id, to.ID) })
-	}
-	return c.ID != other.ID && (names(c, other) || names(other, c))
+	return c.ID != other.ID && (c.mentions(other) || other.mentions(c))
+}
+
+func (c Control) mentions(other Control) bool {
+	return slices.ContainsFunc(c.Mappings, func(id string) bool { return NamesControl(id, other.ID) })
 }
 
 var (
 	controlPart = regexp.MustCompile(`\pL+|[1-9]\d*|0\b`)
-	// edition is what people put between a framework's name and a control's number.
-	edition = regexp.MustCompile(`(?i)\b(?:(?:sp )?800-53(?: ?r(?:ev\.? ?)?\d)?|v\d(?:\.\d)?|controls?|safeguard) `)
+	// frameworkVersion matches what people put between a framework's name and a control's number.
+	frameworkVersion = regexp.MustCompile(
+		`(?i)\b(?:(?:sp )?800-53(?: ?r(?:ev\.? ?)?\d)?|v\d(?:\.\d)?|controls?|safeguard) `,
+	)
 )
 
 // ControlKey is the same for every usual way to write an id, such as AC-2(1), ac-02.1 and AC 2 (1).
 func ControlKey(id string) string {
-	return strings.Join(controlPart.FindAllString(strings.ToLower(edition.ReplaceAllString(id, " ")), -1), "-")
+	id = frameworkVersion.ReplaceAllString(id, " ")
+	parts := controlPart.FindAllString(strings.ToLower(id), -1)
+	return strings.Join(parts, "-")
 }
 
 var frameworkPrefix = regexp.MustCompile(`^\pL+\d*[ -]`)
 
-// ShortControlKey is the key of an id without its framework's prefix, or is empty if that would leave no name, as of AU-2.
+// ShortControlKey returns the key of an id without its framework's prefix.
+// It is empty if only a number would be left, as for AU-2.
 func ShortControlKey(id string) string {
-	if short := ControlKey(frameworkPrefix.ReplaceAllString(id, "")); strings.Contains(short, "-") {
-		return short
+	short := ControlKey(frameworkPrefix.ReplaceAllString(id, ""))
+	if !strings.Contains(short, "-") {
+		return ""
 	}
-	return ""
+	return short
 }
 
 // NamesControl reports whether ref is id, or id without its framework's prefix.

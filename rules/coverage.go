@@ -7,11 +7,12 @@ import (
 
 // Coverage says how much of the accepted SBOMs was assessed. It is only counts, so it is not restricted.
 type Coverage struct {
-	// Listed and Assessed count the components of those that are files, and Unread the SBOMs that are links or texts.
+	// Listed and Assessed count the components of the SBOMs that are files.
+	// Unread counts the SBOMs that are links or texts.
 	Listed   int `json:"listed"`
 	Assessed int `json:"assessed"`
 	Unread   int `json:"unread_sboms,omitempty"`
-	// Short means that one of them falls short of what the policy asks of a required SBOM.
+	// Short means that one of the SBOMs does not meet what the policy asks of a required SBOM.
 	Short bool `json:"short,omitempty"`
 }
 
@@ -36,39 +37,50 @@ func (c Coverage) Gap() string {
 	return components + unread
 }
 
-// A Shortfall is why a scan is too thin for a sign-off to rest on. It names no component and no ecosystem.
+// A Shortfall is why a scan is not enough for a sign-off. It names no component and no ecosystem.
 type Shortfall struct {
 	Problem, Remedy string
 	WaitingOn       Party
 }
 
-// Shortfall says what is wrong with the scan of a required SBOM, if the rule minds. A nil scan is that of a link.
-func (r FindingRule) Shortfall(s *Scan) (_ Shortfall, short bool) {
-	const (
-		loadAdvisories = "an admin can load advisories; if none are published, the team can request a waiver"
-		exportAgain    = "submit one with package URLs and exact versions, or request a waiver"
-	)
+// Shortfall returns what is wrong with the scan of a required SBOM, and whether the rule finds anything wrong.
+// The scan is nil for an SBOM that is not a file.
+func (r FindingRule) Shortfall(s *Scan) (Shortfall, bool) {
 	switch {
 	case !r.RequireScan:
 		return Shortfall{}, false
 	case s == nil:
-		return Shortfall{"not scanned, since it was not submitted as a file", "submit the file, or request a waiver", Team}, true
+		return Shortfall{
+			Problem:   "not scanned, since it was not submitted as a file",
+			Remedy:    "submit the file, or request a waiver",
+			WaitingOn: Team,
+		}, true
 	case s.Assessed == 0 && len(s.Uncovered) > 0:
-		return Shortfall{"not scanned, since none of its components has advisories", loadAdvisories, Security}, true
+		return needsAdvisories("not scanned, since none of its components has advisories"), true
 	case s.Assessed == 0:
-		return Shortfall{"not scanned, since none of its components could be assessed", exportAgain, Team}, true
+		return needsBetterSBOM("not scanned, since none of its components could be assessed"), true
 	case !r.RequireCoverage:
 		return Shortfall{}, false
 	case len(s.Uncovered) > 0:
-		return Shortfall{s.share() + ", and a whole ecosystem in it has no advisories", loadAdvisories, Security}, true
+		return needsAdvisories(s.assessedText() + ", and a whole ecosystem in it has no advisories"), true
 	case 2*s.Assessed <= s.Listed:
-		return Shortfall{"only " + s.share(), exportAgain, Team}, true
+		return needsBetterSBOM("only " + s.assessedText()), true
 	default:
 		return Shortfall{}, false
 	}
 }
 
-func (s Scan) share() string {
+func needsAdvisories(problem string) Shortfall {
+	const remedy = "an admin can load advisories; if none are published, the team can request a waiver"
+	return Shortfall{Problem: problem, Remedy: remedy, WaitingOn: Security}
+}
+
+func needsBetterSBOM(problem string) Shortfall {
+	const remedy = "submit one with package URLs and exact versions, or request a waiver"
+	return Shortfall{Problem: problem, Remedy: remedy, WaitingOn: Team}
+}
+
+func (s Scan) assessedText() string {
 	return fmt.Sprintf("%d of its %d components could be assessed", s.Assessed, s.Listed)
 }
 
@@ -102,14 +114,14 @@ func (e *evaluation) coverage() *Coverage {
 	return c
 }
 
-// checkScopes holds every scope of an SBOM requirement that is met for READY to what a sign-off needs.
-// Like any requirement it gets one blocker, the first that no waiver excuses.
+// checkScopes checks each SBOM scope for sign-off, once the SBOM requirement is met for READY.
+// Like any requirement, the SBOM gets one blocker: the first that no waiver excuses.
 func (e *evaluation) checkScopes(required Requirement) {
 	type fault struct {
 		required Requirement
 		blocker  Blocker
 	}
-	// What is unwaivable is having an SBOM. Whether advisories cover it is often not in the team's hands.
+	// Only having an SBOM can be unwaivable. The team often cannot control whether advisories cover it.
 	scanned := Requirement{Name: SBOMType, Rules: findingRules}
 	var faults, awaiting []fault
 	for _, s := range e.sboms {
@@ -126,6 +138,7 @@ func (e *evaluation) checkScopes(required Requirement) {
 			faults = append(faults, fault{required, e.evidenceBlocker(check)})
 		}
 	}
+
 	for _, f := range append(faults, awaiting...) {
 		waiver := e.blockUnlessWaived(f.required, e.policy.Title(SBOMType), f.blocker)
 		if waiver == nil {
@@ -135,26 +148,33 @@ func (e *evaluation) checkScopes(required Requirement) {
 	}
 }
 
-func (e *evaluation) scanBlocker(s SBOMStanding) (_ Blocker, short bool) {
+// scanBlocker returns the blocker for an accepted SBOM whose scan is not enough, and whether there is one.
+func (e *evaluation) scanBlocker(s SBOMStanding) (Blocker, bool) {
 	shortfall, short := e.policy.Findings.Shortfall(e.assessment.ScanOf(s.Item.ID))
 	if !short {
 		return Blocker{}, false
 	}
+
 	b := Blocker{
-		Kind: BlockNotScanned, Text: e.sbomTitle(s.Item) + ": " + shortfall.Problem,
-		WaitingOn: shortfall.WaitingOn, Since: s.Item.Reviewed.At,
+		Kind:      BlockNotScanned,
+		Text:      e.sbomTitle(s.Item) + ": " + shortfall.Problem,
+		WaitingOn: shortfall.WaitingOn,
+		Since:     s.Item.Reviewed.At,
 	}
 	if !e.assessment.Status.Open() {
 		return b, true
 	}
-	for _, newer := range e.assessment.Unreviewed() {
-		if newer.File.ID != "" && newer.supersedes(*s.Item) && !newer.Submitted.At.Before(s.Item.Submitted.At) {
+
+	for _, other := range e.assessment.Unreviewed() {
+		isNewer := !other.Submitted.At.Before(s.Item.Submitted.At)
+		if isNewer && other.File.ID != "" && other.supersedes(*s.Item) {
 			b.Text += "; a newer one awaits review"
-			b.WaitingOn, b.Since = Security, newer.Submitted.At
+			b.WaitingOn = Security
+			b.Since = other.Submitted.At
 			return b, true
 		}
 	}
-	if _, pending, _ := e.waivers(SBOMType); pending == nil {
+	if e.waivers(SBOMType).pending == nil {
 		b.Text += " (" + shortfall.Remedy + ")"
 	}
 	return b, true

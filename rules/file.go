@@ -6,6 +6,7 @@ import (
 	"prodsec/rules/strictyaml"
 )
 
+// The scalars of a policy file, each with its line.
 type (
 	word   = strictyaml.Located[string]
 	number = strictyaml.Located[int]

@@ -51,7 +51,8 @@ type Finding struct {
 	IDs []string `json:"ids"`
 	// Upstream are the vulnerabilities behind a distribution's advisory.
 	Upstream []string `json:"upstream,omitempty"`
-	// Errata are a distribution's other advisories that fix it together with other vulnerabilities. They do not name it.
+	// Errata are a distribution's other advisories, which fix it together with other vulnerabilities.
+	// They are not names for it.
 	Errata   []string `json:"errata,omitempty"`
 	Summary  string   `json:"summary,omitempty"`
 	Severity Severity `json:"severity"`
@@ -74,7 +75,7 @@ type Exemption string
 
 // The exemptions.
 const (
-	// Unimportant is the publisher's own word: unimportant, negligible or informational.
+	// Unimportant means that the publisher rates it unimportant, negligible or informational.
 	Unimportant Exemption = "unimportant"
 	// KernelHeaders is for packages that are built from the kernel's source but hold none of its running code.
 	KernelHeaders Exemption = "kernel_headers"
@@ -101,8 +102,9 @@ func (f Finding) ID() string {
 	return cmp.Or(f.IDs...)
 }
 
-// CVEs lists the CVEs that it is or, for an erratum, that it fixes.
-func (f Finding) CVEs() (cves []string) {
+// CVEs lists the finding's CVE ids. For an erratum, they are the CVEs that it fixes.
+func (f Finding) CVEs() []string {
+	var cves []string
 	for _, id := range slices.Concat(f.IDs, f.Upstream) {
 		if strings.HasPrefix(id, "CVE-") && !slices.Contains(cves, id) {
 			cves = append(cves, id)
@@ -111,7 +113,7 @@ func (f Finding) CVEs() (cves []string) {
 	return cves
 }
 
-// names includes what is upstream only if that is one vulnerability, and so the same thing.
+// names returns the finding's ids. An upstream id is included only if there is just one, which is then an alias.
 func (f Finding) names() []string {
 	if len(f.Upstream) == 1 {
 		return slices.Concat(f.IDs, f.Upstream)
@@ -127,7 +129,9 @@ func (f Finding) IsCalled(id string) bool {
 // Concerns reports whether id, in any letter case, names the finding, one of its vulnerabilities or one of its errata.
 func (f Finding) Concerns(id string) bool {
 	same := func(own string) bool { return strings.EqualFold(own, id) }
-	return slices.ContainsFunc(f.IDs, same) || slices.ContainsFunc(f.Upstream, same) || slices.ContainsFunc(f.Errata, same)
+	return slices.ContainsFunc(f.IDs, same) ||
+		slices.ContainsFunc(f.Upstream, same) ||
+		slices.ContainsFunc(f.Errata, same)
 }
 
 // Is reports whether two findings are the same vulnerability in the same package.
@@ -135,7 +139,7 @@ func (f Finding) Is(other Finding) bool {
 	return f.Package == other.Package && ShareAnID(f.IDs, other.IDs)
 }
 
-// A FindingIndex finds findings again.
+// A FindingIndex holds findings by package, for fast look-up.
 type FindingIndex map[Package][]Finding
 
 // ByPackage indexes findings.
@@ -163,18 +167,33 @@ func ShareAnID(a, b []string) bool {
 
 // Compare puts the more urgent finding first: by known exploitation, then EPSS, then severity.
 func (f Finding) Compare(other Finding) int {
-	urgency := func(f Finding) []float64 {
-		u := []float64{0, -1, float64(f.Severity.Rank()), f.Score}
-		if f.Exploited {
-			u[0] = 1
-		}
-		if f.EPSS != nil {
-			u[1] = *f.EPSS
-		}
-		return u
+	urgency := cmp.Or(
+		cmp.Compare(other.exploitedRank(), f.exploitedRank()),
+		cmp.Compare(other.epssRank(), f.epssRank()),
+		cmp.Compare(other.Severity.Rank(), f.Severity.Rank()),
+		cmp.Compare(other.Score, f.Score),
+	)
+	if urgency != 0 {
+		return urgency
 	}
-	if order := slices.Compare(urgency(other), urgency(f)); order != 0 {
-		return order
+	return cmp.Or(
+		strings.Compare(f.Name, other.Name),
+		strings.Compare(f.Version, other.Version),
+		slices.Compare(f.IDs, other.IDs),
+	)
+}
+
+func (f *Finding) exploitedRank() int {
+	if f.Exploited {
+		return 1
 	}
-	return cmp.Or(strings.Compare(f.Name, other.Name), strings.Compare(f.Version, other.Version), slices.Compare(f.IDs, other.IDs))
+	return 0
+}
+
+// epssRank puts an unknown EPSS below every known one.
+func (f *Finding) epssRank() float64 {
+	if f.EPSS == nil {
+		return -1
+	}
+	return *f.EPSS
 }

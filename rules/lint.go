@@ -1,117 +1,99 @@
 package rules
 
 import (
-	"maps"
 	"slices"
 
 	"prodsec/rules/spell"
 	"prodsec/rules/strictyaml"
 )
 
-// searchBudget bounds the sets of answers that are tried for one rule. Past it, the rule is given the benefit of the doubt.
+// searchBudget limits the sets of answers that are tried for one rule. After that, the rule is assumed to be fine.
 const searchBudget = 20000
 
-// Warnings lists what loads but is probably not meant: a rule that can never
-// fire, a question that nothing uses, a service that is nearly another, a rule that replaces an included one,
-// and the [Policy.OldDefaults].
+// Warnings lists what is valid but probably a mistake: a rule that can never fire, a question that nothing uses,
+// two services with almost the same name, a rule that replaces an included one, and the [Policy.OldDefaults].
 func (p *Policy) Warnings() strictyaml.List {
-	warnings := slices.Concat(p.replaced, p.OldDefaults())
-	warn := func(kind, name, text string) {
-		if place, declared := p.places[keyOf(kind, name)]; declared {
-			warnings = append(warnings, strictyaml.Fault{File: place.file, Line: place.line, Text: text})
-		}
+	return slices.Concat(p.replaced, p.OldDefaults(), p.deadRules(), p.similarServices(), p.unusedQuestions())
+}
+
+// appendWarning adds a warning at the line that declares key. It skips what is built in, which has no line.
+func (p *Policy) appendWarning(warnings strictyaml.List, key, text string) strictyaml.List {
+	place, declared := p.places[key]
+	if !declared {
+		return warnings
 	}
-	used := map[string][]Answer{}
+	return append(warnings, strictyaml.Fault{File: place.file, Line: place.line, Text: text})
+}
+
+func (p *Policy) deadRules() strictyaml.List {
+	var warnings strictyaml.List
 	for _, rule := range p.Rules {
-		tested := map[string][]Answer{}
-		p.collect(rule.When, tested)
-		maps.Copy(used, tested)
-		if budget := searchBudget; !p.canHold(rule.When, Answers{}, tested, &budget) {
-			warn(ruleKind, rule.ID, "the rule "+rule.ID+" can never fire: no answers make its condition true")
-		}
-	}
-	services := p.Services()
-	for i, name := range services[:min(len(services), maxNames)] {
-		if j := slices.IndexFunc(services[:i], func(other string) bool { return len(name) > 8 && spell.IsSlip(Fold(name), Fold(other)) }); j >= 0 {
-			rule := p.Rules[slices.IndexFunc(p.Rules, func(r Rule) bool { return slices.Contains(r.Services, name) })]
-			warn(ruleKind, rule.ID, name+" and "+services[j]+" are two services; is one a slip for the other?")
-		}
-	}
-	for _, q := range p.Questions {
-		if _, ok := used[q.Field]; !ok {
-			warn(questionKind, q.Field, "no rule uses the question "+q.Field)
+		s := solver{policy: p, tested: map[string][]Answer{}, answers: Answers{}, budget: searchBudget}
+		p.collectTested(rule.When, s.tested)
+		if !s.canHold(rule.When) {
+			text := "the rule " + rule.ID + " can never fire: no answers make its condition true"
+			warnings = p.appendWarning(warnings, keyOf(ruleKind, rule.ID), text)
 		}
 	}
 	return warnings
 }
 
-// OldDefaults points out the values under findings that prodsec init once wrote, and that let more through
+func (p *Policy) similarServices() strictyaml.List {
+	const shortName = 8 // names this short, such as SAST and DAST, often differ by one letter on purpose
+	var warnings strictyaml.List
+	services := p.Services()
+	for i, name := range services[:min(len(services), maxNames)] {
+		if len(name) <= shortName {
+			continue
+		}
+		similar := slices.IndexFunc(services[:i], func(other string) bool {
+			return spell.IsSlip(Fold(name), Fold(other))
+		})
+		if similar < 0 {
+			continue
+		}
+
+		first := slices.IndexFunc(p.Rules, func(r Rule) bool { return slices.Contains(r.Services, name) })
+		text := name + " and " + services[similar] + " are two services; is one a typo for the other?"
+		warnings = p.appendWarning(warnings, keyOf(ruleKind, p.Rules[first].ID), text)
+	}
+	return warnings
+}
+
+func (p *Policy) unusedQuestions() strictyaml.List {
+	tested := map[string][]Answer{}
+	for _, rule := range p.Rules {
+		p.collectTested(rule.When, tested)
+	}
+
+	var warnings strictyaml.List
+	for _, q := range p.Questions {
+		if _, used := tested[q.Field]; !used {
+			warnings = p.appendWarning(warnings, keyOf(questionKind, q.Field), "no rule uses the question "+q.Field)
+		}
+	}
+	return warnings
+}
+
+// OldDefaults lists the values under findings that prodsec init once wrote, and that block less
 // than today's defaults do.
 func (p *Policy) OldDefaults() strictyaml.List {
-	var found strictyaml.List
-	note := func(key, text string) {
-		if place, given := p.places[key]; given {
-			found = append(found, strictyaml.Fault{File: place.file, Line: place.line, Text: text})
-		}
-	}
+	const (
+		oldBlock = "block has the old default, so an unrated vulnerability that has a fix does not block sign-off; " +
+			"add unrated_with_fix to it"
+		oldRequireScan = "require_scan has the old default, so a product can be signed off on an SBOM " +
+			"that was not assessed; set it to 1"
+	)
+
+	var warnings strictyaml.List
 	blocks := p.Findings
-	blocks.RequireScan, blocks.RequireCoverage = false, false
+	blocks.RequireScan = false
+	blocks.RequireCoverage = false
 	if blocks == firstEdition.defaultFindings() {
-		note("block", "block has the old default, so an unrated vulnerability that has a fix does not block sign-off; "+
-			"add unrated_with_fix to it")
+		warnings = p.appendWarning(warnings, "block", oldBlock)
 	}
 	if !p.Findings.RequireScan {
-		note("require_scan", "require_scan has the old default, so a product can be signed off on an SBOM "+
-			"that was not assessed; set it to 1")
+		warnings = p.appendWarning(warnings, "require_scan", oldRequireScan)
 	}
-	return found
-}
-
-// collect notes the values that c tests each field against, and those of the conditions on which those fields are asked.
-func (p *Policy) collect(c Condition, tested map[string][]Answer) {
-	c.tests(func(test Condition) {
-		_, seen := tested[test.Field]
-		if tested[test.Field] = append(tested[test.Field], test.Values...); !seen {
-			p.collect(p.AskedWhen[test.Field], tested)
-		}
-	})
-}
-
-// canHold searches for further answers that make c true.
-func (p *Policy) canHold(c Condition, answers Answers, tested map[string][]Answer, budget *int) bool {
-	s := p.situate(answers)
-	if *budget--; *budget < 0 || s.eval(c) != Unknown {
-		return *budget < 0 || s.eval(c) == True
-	}
-	q, _ := p.Question(s.deciding(c, map[string]bool{}, nil)[0])
-	defer delete(answers, q.Field)
-	return slices.ContainsFunc(q.samples(tested[q.Field]), func(a Answer) bool {
-		answers[q.Field] = a
-		return p.canHold(c, answers, tested, budget)
-	})
-}
-
-// samples has one answer of each kind that tests against these values can tell apart.
-func (q Question) samples(values []Answer) (samples []Answer) {
-	if q.Type == YesOrNo {
-		return []Answer{Yes, No}
-	}
-	for _, choice := range q.Choices {
-		samples = append(samples, Answer(choice))
-	}
-	var points []float64
-	for _, value := range values {
-		if n, ok := value.number(); ok && q.Type == Number {
-			points = append(points, n)
-		}
-	}
-	slices.Sort(points)
-	for i, n := range points {
-		below := n - 1
-		if i > 0 {
-			below = (points[i-1] + n) / 2
-		}
-		samples = append(samples, numberAnswer(below), numberAnswer(n), numberAnswer(n+1))
-	}
-	return slices.Compact(slices.Sorted(slices.Values(samples)))
+	return warnings
 }

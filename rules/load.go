@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ type Source struct {
 	Text string `json:"text"`
 }
 
-// A Reader gives the content of an included file or pack. Its error is shown to the policy's author.
+// A Reader returns the content of an included file or pack. Its error is shown to the policy's author.
 type Reader func(name string) ([]byte, error)
 
 // IsPack reports whether an included name is a pack's, not a file's.
@@ -35,9 +36,10 @@ func LoadPolicy(name string, text []byte, read Reader) (*Policy, error) {
 	return loadEdition(currentEdition, name, text, read)
 }
 
-func loadEdition(e dialect, name string, text []byte, read Reader) (*Policy, error) {
+func loadEdition(e edition, name string, text []byte, read Reader) (*Policy, error) {
 	b := newBuilder(e, read)
-	if b.load(name, text, nil); !b.incomplete {
+	b.load(name, text, nil)
+	if !b.incomplete {
 		b.build()
 	}
 	if err := b.Err(); err != nil {
@@ -50,41 +52,43 @@ func loadEdition(e dialect, name string, text []byte, read Reader) (*Policy, err
 type part struct {
 	policyFile
 	name string
-	// under holds the files that it includes, directly or not.
-	under map[string]bool
+	// includes holds the files that it includes, directly or not.
+	includes map[string]bool
 }
 
-// load adds a file after those that it includes. within is the chain of files that has led to it.
-func (b *builder) load(name string, text []byte, within []string) *part {
-	p := &part{name: name, under: map[string]bool{}}
+// load adds a file after those that it includes. chain is the files whose includes led to it.
+func (b *builder) load(name string, text []byte, chain []string) *part {
+	p := &part{name: name, includes: map[string]bool{}}
 	b.File = name
-	b.incomplete = !b.Decode(text, &p.policyFile) || b.incomplete
-	b.policy.Sources = append(b.policy.Sources, Source{name, strictyaml.Text(text)})
-	within = append(within, name)
+	complete := b.Decode(text, &p.policyFile)
+	if !complete {
+		b.incomplete = true
+	}
+	b.policy.Sources = append(b.policy.Sources, Source{Name: name, Text: strictyaml.Text(text)})
+
+	chain = append(chain, name)
 	for _, entry := range p.Include {
-		included, err := b.include(entry.Value, within)
-		if b.File = name; err != nil {
+		included, err := b.include(entry.Value, chain)
+		if err != nil {
 			b.Addf(entry.Line, "cannot include %s: %v", entry.Value, err)
-			b.incomplete = true // and so much else would seem to be at fault
+			b.incomplete = true // building without the file would report many false faults
 			continue
 		}
-		p.under[included.name] = true
-		for deeper := range included.under {
-			p.under[deeper] = true
-		}
+		b.File = name // loading the included file changed it
+		p.includes[included.name] = true
+		maps.Copy(p.includes, included.includes)
 	}
+
 	b.parts = append(b.parts, p)
 	return p
 }
 
-func (b *builder) include(name string, within []string) (*part, error) {
-	if name = strings.ReplaceAll(name, `\`, "/"); !IsPack(name) && !path.IsAbs(name) {
-		if name = path.Join(path.Dir(within[len(within)-1]), name); IsPack(name) {
-			name = "./" + name
-		}
-	}
-	if slices.Contains(within, name) {
-		return nil, errors.New("the includes go round in a circle: " + strings.Join(append(within, name), " includes "))
+// include loads a file or pack that the last file of chain names, unless it is loaded already.
+func (b *builder) include(name string, chain []string) (*part, error) {
+	name = resolveInclude(chain[len(chain)-1], name)
+	if slices.Contains(chain, name) {
+		cycle := strings.Join(append(chain, name), " includes ")
+		return nil, errors.New("the includes go round in a circle: " + cycle)
 	}
 	if i := slices.IndexFunc(b.parts, func(p *part) bool { return p.name == name }); i >= 0 {
 		return b.parts[i], nil
@@ -92,9 +96,23 @@ func (b *builder) include(name string, within []string) (*part, error) {
 	if len(b.policy.Sources) >= maxFiles {
 		return nil, errors.New("a policy may have at most 50 files; do the includes go round in a circle?")
 	}
+
 	text, err := b.read(name)
 	if err != nil {
 		return nil, err
 	}
-	return b.load(name, text, within), nil
+	return b.load(name, text, chain), nil
+}
+
+// resolveInclude returns the [Source] name of something that the file from includes.
+func resolveInclude(from, name string) string {
+	name = strings.ReplaceAll(name, `\`, "/")
+	if IsPack(name) || path.IsAbs(name) {
+		return name
+	}
+	name = path.Join(path.Dir(from), name)
+	if IsPack(name) {
+		return "./" + name // it is a file, so it must not look like a pack
+	}
+	return name
 }

@@ -20,22 +20,24 @@ func NameKey(name string) string {
 	if strings.ContainsFunc(folded, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		folded = cases.Fold().String(norm.NFKC.String(trademarks.Replace(folded)))
 	}
+
 	var (
-		key    strings.Builder
-		last   rune // the last that was kept
-		broken bool // something has been left out since
+		key     strings.Builder
+		last    rune // the last rune that was kept
+		skipped bool // whether any rune was skipped after it
 	)
 	for i, r := range folded {
-		isSharp := r == '#' && !broken && unicode.IsLetter(last) && !startsWithDigit(folded[i+1:])
+		isSharp := r == '#' && !skipped && unicode.IsLetter(last) && !startsWithDigit(folded[i+1:])
 		if !isSharp && !tellsNamesApart(r) {
-			broken = true
+			skipped = true
 			continue
 		}
-		if broken && unicode.IsDigit(last) && unicode.IsDigit(r) {
+		if skipped && unicode.IsDigit(last) && unicode.IsDigit(r) {
 			key.WriteByte('.')
 		}
 		key.WriteRune(r)
-		last, broken = r, false
+		last = r
+		skipped = false
 	}
 	return cmp.Or(key.String(), folded)
 }
@@ -44,8 +46,11 @@ func tellsNamesApart(r rune) bool {
 	if r < utf8.RuneSelf {
 		return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '+' || r == '$'
 	}
-	isDash := r == '−' // the minus sign
-	return unicode.In(r, unicode.L, unicode.N, unicode.M, unicode.S) && !isDash && !unicode.Is(unicode.Variation_Selector, r)
+	const minusSign = '−'
+	if r == minusSign || unicode.Is(unicode.Variation_Selector, r) {
+		return false
+	}
+	return unicode.In(r, unicode.L, unicode.N, unicode.M, unicode.S)
 }
 
 func startsWithDigit(text string) bool {

@@ -3,21 +3,41 @@ package rules
 import "testing"
 
 func TestNameKey(t *testing.T) {
-	// The names of one line are one product's, and those of different lines are not.
+	// The names in one group belong to one product, and those in different groups do not.
 	products := [][]string{
-		{"Tax Engine", "tax-engine", "TAX_ENGINE", "TaxEngine", " tax  engine. ", "Tax–Engine™", "Ｔａｘ　Ｅｎｇｉｎｅ", "tax | engine"},
-		{"C SDK", "c-sdk"}, {"C++ SDK", "c++-sdk"}, {"C# SDK", "c#sdk"},
-		{"Gate 1.10", "gate-1-10"}, {"Gate 11.0"}, {"Gate 110", "Gate #110", "gate#110"},
-		{"Play"}, {"Play+", "play +"},
-		{"Café", "cafe\u0301"}, {"Cafe"},
+		{
+			"Tax Engine",
+			"tax-engine",
+			"TAX_ENGINE",
+			"TaxEngine",
+			" tax  engine. ",
+			"Tax–Engine™",
+			"Ｔａｘ　Ｅｎｇｉｎｅ",
+			"tax | engine",
+		},
+		{"C SDK", "c-sdk"},
+		{"C++ SDK", "c++-sdk"},
+		{"C# SDK", "c#sdk"},
+		{"Gate 1.10", "gate-1-10"},
+		{"Gate 11.0"},
+		{"Gate 110", "Gate #110", "gate#110"},
+		{"Play"},
+		{"Play+", "play +"},
+		{"Café", "cafe\u0301"},
+		{"Cafe"},
 		{"Straße", "STRASSE"},
-		{"Учёт налогов", "учёт-налогов"}, {"Учёт платежей"},
+		{"Учёт налогов", "учёт-налогов"},
+		{"Учёт платежей"},
 		{"İzmir", "izmir"},
 		{"ΟΔΟΣ", "οδος"},
-		{"税务引擎", "税务・引擎"}, {"支付引擎"},
-		{"कर"}, {"कार"},
-		{"Launch 🚀"}, {"Launch ❤️", "launch❤"},
-		{"???"}, {"!!!"},
+		{"税务引擎", "税务・引擎"},
+		{"支付引擎"},
+		{"कर"},
+		{"कार"},
+		{"Launch 🚀"},
+		{"Launch ❤️", "launch❤"},
+		{"???"},
+		{"!!!"},
 	}
 	owner := map[string]string{}
 	for _, names := range products {

@@ -4,105 +4,54 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"prodsec/rules/spell"
 	"prodsec/rules/strictyaml"
 )
 
-const (
-	// These keep the questions within one Slack form.
-	maxQuestions = 80
-	maxChoices   = 50
-	// maxTests bounds the parts of all conditions together, with each name written out.
-	maxTests = 20000
-
-	questionKind = "field"
-)
-
-func (b *builder) addQuestions() {
-	for _, entry := range b.part.Questions[:min(len(b.part.Questions), maxQuestions+1)] {
-		given := entry.Value
-		q := Question{Field: given.Field, Text: given.Text, Type: QuestionType(b.oneOf("type", given.Type, "yes_no", "choice", "number")), Choices: b.choices(given.Choices)}
-		if earlier, _ := b.policy.Question(q.Field); q.Type == "" && len(q.Choices) > 0 {
-			q.Type = Choice
-		} else if q.Type == "" { // it is only being worded anew
-			q.Type, q.Choices = earlier.Type, earlier.Choices
-		}
-		q.Type = cmp.Or(q.Type, YesOrNo)
-		b.checkIdentifier(questionKind, q.Field, entry.Line)
-		switch {
-		case q.Text == "":
-			b.Addf(entry.Line, "question %s needs a text to ask", q.Field)
-		case q.Type == Choice && (len(q.Choices) < 2 || len(q.Choices) > maxChoices), q.Type != Choice && len(q.Choices) > 0:
-			b.Addf(entry.Line, "a choice needs from 2 to %d choices, and no other type of question has any", maxChoices)
-		case q.Type != YesOrNo && slices.ContainsFunc(builtInQuestions, func(own Question) bool { return own.Field == q.Field }):
-			b.Addf(entry.Line, "%s is built in, and takes yes or no", q.Field)
-		}
-		if b.declare(questionKind, q.Field, entry.Line, q) {
-			b.policy.Questions = put(b.policy.Questions, q, func(other Question) bool { return other.Field == q.Field })
-		}
-	}
-}
-
-func (b *builder) choices(entries []word) (choices []string) {
-	for _, entry := range b.bounded(entries) {
-		choice := strings.TrimSpace(entry.Value)
-		_, err := Question{Type: Choice, Choices: append([]string{"", "unknown", "unchanged"}, choices...)}.Parse(choice)
-		if err == nil || len(choice) > maxServiceName {
-			b.Addf(entry.Line, "%q cannot be a choice: each must differ from the others and from unknown, and have at most %d characters", choice, maxServiceName)
-		}
-		choices = append(choices, choice)
-	}
-	return choices
-}
+// maxConditionSize limits the parts of all conditions together, with each name expanded.
+const maxConditionSize = 20000
 
 func (b *builder) addConditions() {
 	for _, entry := range b.part.Conditions {
 		name := entry.Value.Name
 		b.checkIdentifier("condition", name, entry.Line)
 		entry.Value.Condition.Line = cmp.Or(entry.Value.Condition.Line, entry.Line)
-		if c := b.condition(entry.Value.Condition); b.declare("condition", name, entry.Line, c) {
-			b.conditions[name], b.named = c, put(b.named, entry.Value, func(other namedCondition) bool { return other.Name == name })
+
+		c := b.condition(entry.Value.Condition)
+		takesEffect := b.declare("condition", name, entry.Line, c)
+		if takesEffect {
+			b.conditions[name] = c
+			b.named = upsert(b.named, entry.Value, func(other namedCondition) bool { return other.Name == name })
 		}
 	}
 }
 
-// renewConditions makes each named condition again, in case one that it uses has since been replaced.
-func (b *builder) renewConditions() {
-	for i := 0; i < len(b.named) && len(b.parts) > 1 && b.Err() == nil; i++ {
-		b.conditions[b.named[i].Name] = b.condition(b.named[i].Condition)
+// rebuildConditions builds each named condition again, in case a later file replaced one that it uses.
+func (b *builder) rebuildConditions() {
+	if len(b.parts) < 2 {
+		return
 	}
-}
-
-// addRelevance lets a question depend only on those before it, so that none can depend on itself.
-func (b *builder) addRelevance() {
-	fields := b.policy.Fields()
-	for _, entry := range b.part.Questions {
-		field, when := entry.Value.Field, entry.Value.When
-		if when.Line == 0 {
-			continue
+	for _, named := range b.named {
+		if b.Err() != nil {
+			return
 		}
-		b.policy.AskedWhen[field] = b.condition(when)
-		b.policy.AskedWhen[field].tests(func(test Condition) {
-			if slices.Index(fields, test.Field) >= slices.Index(fields, field) {
-				b.Addf(when.Line, "%s can depend only on questions that come before it, and %s does not", field, test.Field)
-			}
-		})
+		b.conditions[named.Name] = b.condition(named.Condition)
 	}
 }
 
-// condition returns the zero Condition for one that is at fault.
+// condition returns the zero Condition if the entry is not valid.
 func (b *builder) condition(located strictyaml.Located[conditionEntry]) Condition {
-	entry, forms := located.Value, 0
+	entry := located.Value
 	tests := b.comparisons(entry)
-	for _, given := range []bool{entry.Field.Line > 0 || len(tests) > 0, entry.All != nil, entry.Any != nil, entry.Not != nil, entry.Is.Line > 0} {
-		if given {
-			forms++
-		}
+	fits := b.addSize(1, located.Line)
+	if !fits {
+		return Condition{}
 	}
+
+	isTest := entry.Field.Line > 0 || len(tests) > 0
+	forms := countTrue(isTest, entry.All != nil, entry.Any != nil, entry.Not != nil, entry.Is.Line > 0)
 	switch {
-	case !b.spend(1, located.Line):
 	case forms > 1:
 		b.Addf(located.Line, "a condition has just one of field, all, any, not and is; put these under all or any")
 	case entry.Is.Line > 0:
@@ -121,28 +70,35 @@ func (b *builder) condition(located strictyaml.Located[conditionEntry]) Conditio
 	return Condition{}
 }
 
-func (b *builder) spend(tests, line int) bool {
-	within := b.tests <= maxTests
-	if b.tests += tests; within && b.tests > maxTests {
-		b.Addf(line, "the conditions have over %d parts, with each name written out", maxTests)
-	}
-	return b.tests <= maxTests
-}
-
-func (c Condition) size() int {
-	n := 1
-	for _, part := range c.Parts {
-		n += part.size()
+func countTrue(values ...bool) int {
+	n := 0
+	for _, value := range values {
+		if value {
+			n++
+		}
 	}
 	return n
+}
+
+// addSize counts more parts of conditions, and reports whether the total is still within the limit.
+func (b *builder) addSize(parts, line int) bool {
+	fitBefore := b.conditionSize <= maxConditionSize
+	b.conditionSize += parts
+	fits := b.conditionSize <= maxConditionSize
+	if fitBefore && !fits {
+		b.Addf(line, "the conditions have over %d parts, with each name written out", maxConditionSize)
+	}
+	return fits
 }
 
 func (b *builder) byName(name word) Condition {
 	c, known := b.conditions[name.Value]
 	if !known && !b.Full() {
-		b.Addf(name.Line, "no condition before this is named %q; %s", name.Value, spell.Hint(name.Value, slices.Sorted(maps.Keys(b.conditions))))
+		hint := spell.Hint(name.Value, slices.Sorted(maps.Keys(b.conditions)))
+		b.Addf(name.Line, "no condition before this is named %q; %s", name.Value, hint)
 	}
-	if !b.spend(c.size(), name.Line) {
+	fits := b.addSize(c.size(), name.Line)
+	if !fits {
 		return Condition{}
 	}
 	return c
@@ -163,15 +119,20 @@ type comparison struct {
 	values []word
 }
 
+// comparisons returns those that the entry has.
 func (b *builder) comparisons(entry conditionEntry) []comparison {
-	return slices.DeleteFunc([]comparison{
-		{"equals", In, []word{entry.Equals}}, {"in", In, b.bounded(entry.In.Value)},
-		{"above", Above, []word{entry.Above}}, {"at_least", AtLeast, []word{entry.AtLeast}},
-		{"below", Below, []word{entry.Below}}, {"at_most", AtMost, []word{entry.AtMost}},
-	}, func(c comparison) bool { return len(c.values) == 0 || c.values[0].Line == 0 })
+	all := []comparison{
+		{"equals", In, []word{entry.Equals}},
+		{"in", In, b.bounded(entry.In.Value)},
+		{"above", Above, []word{entry.Above}},
+		{"at_least", AtLeast, []word{entry.AtLeast}},
+		{"below", Below, []word{entry.Below}},
+		{"at_most", AtMost, []word{entry.AtMost}},
+	}
+	return slices.DeleteFunc(all, func(c comparison) bool { return len(c.values) == 0 || c.values[0].Line == 0 })
 }
 
-// test holds when all the comparisons do.
+// test returns a condition that is true when all the comparisons are.
 func (b *builder) test(field word, comparisons []comparison) Condition {
 	q, known := b.policy.Question(field.Value)
 	if !known {
@@ -180,6 +141,7 @@ func (b *builder) test(field word, comparisons []comparison) Condition {
 		}
 		return Condition{}
 	}
+
 	all := Condition{Op: All}
 	for _, given := range comparisons {
 		c := Condition{Op: given.op, Field: q.Field}

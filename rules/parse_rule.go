@@ -26,8 +26,18 @@ func (b *builder) addBaseEvidence() {
 	if len(b.policy.Rules) == 0 {
 		b.policy.Rules = []Rule{{ID: BaseRule, Description: unconditional}}
 	}
+
 	rule := &b.policy.Rules[0]
-	rule.Evidence = append(rule.Evidence, slices.DeleteFunc(base, func(name string) bool { return slices.Contains(rule.Evidence, name) })...)
+	for _, name := range base {
+		rule.Evidence = appendUnique(rule.Evidence, name)
+	}
+}
+
+func appendUnique(list []string, name string) []string {
+	if slices.Contains(list, name) {
+		return list
+	}
+	return append(list, name)
 }
 
 func (b *builder) addRules() {
@@ -36,26 +46,38 @@ func (b *builder) addRules() {
 			b.Addf(entry.Line, "a policy may have at most %d rules", maxRules)
 			return
 		}
-		rule, line := b.rule(entry.Value, entry.Line), cmp.Or(entry.Value.ID.Line, entry.Line)
+
+		rule := b.rule(entry.Value, entry.Line)
+		line := cmp.Or(entry.Value.ID.Line, entry.Line)
 		if strings.EqualFold(rule.ID, BaseRule) {
 			b.Addf(line, "%s is the id of base_evidence; give this rule another", BaseRule)
-		} else if b.declare(ruleKind, rule.ID, line, rule) {
-			b.policy.Rules = put(b.policy.Rules, rule, func(other Rule) bool { return strings.EqualFold(other.ID, rule.ID) })
+			continue
+		}
+
+		takesEffect := b.declare(ruleKind, rule.ID, line, rule)
+		if takesEffect {
+			sameID := func(other Rule) bool { return strings.EqualFold(other.ID, rule.ID) }
+			b.policy.Rules = upsert(b.policy.Rules, rule, sameID)
 		}
 	}
 }
 
 func (b *builder) rule(entry ruleEntry, line int) Rule {
 	rule := Rule{
-		ID: strings.TrimSpace(entry.ID.Value), Description: strings.TrimSpace(entry.Description), Citation: strings.TrimSpace(entry.Citation),
-		Services: b.services(entry.Services), Evidence: b.evidence(entry.Evidence),
-		Advisory: b.yesOrNo("advisory", entry.Advisory, false), Basis: b.oneOf("basis", entry.Basis, law, "guidance", "house_rule"),
+		ID:          strings.TrimSpace(entry.ID.Value),
+		Description: strings.TrimSpace(entry.Description),
+		Citation:    strings.TrimSpace(entry.Citation),
+		Services:    b.services(entry.Services),
+		Evidence:    b.evidence(entry.Evidence),
+		Advisory:    b.yesOrNo("advisory", entry.Advisory, false),
+		Basis:       b.oneOf("basis", entry.Basis, law, "guidance", "house_rule"),
 	}
 	if entry.Condition.Line > 0 {
 		rule.When = b.condition(entry.Condition)
 	}
 	rule.Unwaivable = !b.yesOrNo("waivable", entry.Waivable, rule.Basis != law)
 	rule.AtSignOff = b.oneOf("due", entry.Due, "ready", "sign_off") == "sign_off"
+
 	switch {
 	case len(rule.Services)+len(rule.Evidence) == 0:
 		b.Addf(line, "this rule requires nothing; give it services or evidence")
@@ -64,10 +86,12 @@ func (b *builder) rule(entry ruleEntry, line int) Rule {
 	case rule.Advisory && rule.Terms != Terms{}:
 		b.Addf(entry.Advisory.Line, "an advisory rule never blocks, so it cannot be law, unwaivable or due at sign-off")
 	}
+
 	if entry.Condition.Line == 0 {
 		rule.Description = cmp.Or(rule.Description, unconditional)
 	}
-	rule.ID, rule.Description = cmp.Or(rule.ID, rule.derivedID()), cmp.Or(rule.Description, rule.When.String())
+	rule.Description = cmp.Or(rule.Description, rule.When.String())
+	rule.ID = cmp.Or(rule.ID, rule.derivedID())
 	return rule
 }
 
@@ -80,6 +104,7 @@ func (r Rule) derivedID() string {
 	return "RULE-" + strings.ToUpper(digest(values...)[:6])
 }
 
+// bounded cuts a list to the limit, and records a fault if it was longer.
 func (b *builder) bounded(entries []word) []word {
 	if len(entries) > maxNames {
 		b.Addf(entries[maxNames].Line, "a list may have at most %d entries", maxNames)
@@ -88,54 +113,60 @@ func (b *builder) bounded(entries []word) []word {
 }
 
 // evidence checks the types that a rule names. A policy with evidence_types must
-// declare its own there; in one without, a name declares itself unless it looks
-// like a slip for a known one.
-func (b *builder) evidence(entries []word) (names []string) {
-	declares := slices.ContainsFunc(b.parts, func(p *part) bool { return len(p.EvidenceTypes) > 0 })
+// declare its own types there. In a policy without that key, a new name declares
+// itself, unless it looks like a typo for a known one.
+func (b *builder) evidence(entries []word) []string {
+	const unknownType = "unknown evidence type %q; %s (a new type is declared under evidence_types)"
+	mustDeclare := slices.ContainsFunc(b.parts, func(p *part) bool { return len(p.EvidenceTypes) > 0 })
+
+	var types []string
 	for _, entry := range b.bounded(entries) {
-		name, known := entry.Value, b.policy.EvidenceNames()
-		switch {
-		case slices.Contains(known, name):
-		case b.Full():
-		case declares || len(known) > maxNames || len(spell.Nearest(name, known)) > 0:
-			b.Addf(entry.Line, "unknown evidence type %q; %s (a new type is declared under evidence_types)", name, spell.Hint(name, known))
-		default:
-			b.checkIdentifier("evidence type", name, entry.Line)
-			b.policy.EvidenceTypes = append(b.policy.EvidenceTypes, b.policy.EvidenceType(name))
+		name := entry.Value
+		types = appendUnique(types, name)
+
+		known := b.policy.EvidenceNames()
+		if slices.Contains(known, name) || b.Full() {
+			continue
 		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
+		if mustDeclare || len(known) > maxNames || len(spell.Nearest(name, known)) > 0 {
+			b.Addf(entry.Line, unknownType, name, spell.Hint(name, known))
+			continue
 		}
+		b.checkIdentifier("evidence type", name, entry.Line)
+		b.policy.EvidenceTypes = append(b.policy.EvidenceTypes, b.policy.EvidenceType(name))
 	}
-	return names
+	return types
 }
 
-func (b *builder) services(entries []word) (names []string) {
+// services returns the services that a rule names, each as the policy first spelled it.
+func (b *builder) services(entries []word) []string {
+	var services []string
 	for _, entry := range b.bounded(entries) {
 		key := Fold(entry.Value)
 		if key == "" || utf8.RuneCountInString(key) > maxServiceName {
 			b.Addf(entry.Line, "a service needs a name of at most %d characters", maxServiceName)
 		}
 		b.spelling[key] = cmp.Or(b.spelling[key], strings.TrimSpace(entry.Value))
-		if !slices.Contains(names, b.spelling[key]) {
-			names = append(names, b.spelling[key])
-		}
+		services = appendUnique(services, b.spelling[key])
 	}
-	return names
+	return services
 }
 
 func (b *builder) addControls() {
 	for _, entry := range b.part.Services {
 		name, known := b.spelling[Fold(entry.Value.Name)]
 		if !known {
-			b.Addf(entry.Line, "no rule asks for the service %q; %s", entry.Value.Name, spell.Hint(entry.Value.Name, b.policy.Services()))
+			hint := spell.Hint(entry.Value.Name, b.policy.Services())
+			b.Addf(entry.Line, "no rule asks for the service %q; %s", entry.Value.Name, hint)
 			continue
 		}
+
 		var ids []string
 		for _, id := range b.bounded(entry.Value.Controls) {
 			ids = append(ids, strings.TrimSpace(id.Value))
 		}
-		if b.declare("service", name, entry.Line, ids) {
+		takesEffect := b.declare("service", name, entry.Line, ids)
+		if takesEffect {
 			b.policy.Controls[name] = ids
 		}
 	}

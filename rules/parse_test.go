@@ -29,12 +29,33 @@ func parse(t testing.TB, text string) *rules.Policy {
 	return p
 }
 
+// hasText reports whether err is an error whose message contains text.
+func hasText(err error, text string) bool { return err != nil && strings.Contains(err.Error(), text) }
+
 func TestShortFormLoads(t *testing.T) {
 	want := []rules.Rule{
-		{ID: "RULE-BASE", Description: "Required of every product", Evidence: []string{"architecture_diagram", "test_credentials"}},
-		{ID: "RULE-API-001", Description: "An API is tested as an API", When: rules.Condition{Field: "has_rest_api", Op: rules.In, Values: []rules.Answer{rules.Yes}}, Services: []string{"API Security Testing"}},
+		{
+			ID:          "RULE-BASE",
+			Description: "Required of every product",
+			Evidence:    []string{"architecture_diagram", "test_credentials"},
+		},
+		{
+			ID:          "RULE-API-001",
+			Description: "An API is tested as an API",
+			When:        rules.Condition{Field: "has_rest_api", Op: rules.In, Values: []rules.Answer{rules.Yes}},
+			Services:    []string{"API Security Testing"},
+		},
 		// Audit trails cite this id, so the way it is derived must never change.
-		{ID: "RULE-114B1A", Description: "has_third_party_components is yes", When: rules.Condition{Field: "has_third_party_components", Op: rules.In, Values: []rules.Answer{rules.Yes}}, Evidence: []string{"sbom"}},
+		{
+			ID:          "RULE-114B1A",
+			Description: "has_third_party_components is yes",
+			When: rules.Condition{
+				Field:  "has_third_party_components",
+				Op:     rules.In,
+				Values: []rules.Answer{rules.Yes},
+			},
+			Evidence: []string{"sbom"},
+		},
 	}
 	if diff := cmp.Diff(want, parse(t, shortForm).Rules); diff != "" {
 		t.Error(diff)
@@ -64,7 +85,11 @@ func TestFaultsNameTheLineAndTheFix(t *testing.T) {
 		{"services:", "servces:", `line 5: unknown key "servces"; did you mean services?`},
 		{"has_rest_api", "has_rest_apu", `line 4: unknown field "has_rest_apu"; did you mean has_rest_api?`},
 		{"[sbom]", "[sbmo]", `line 9: unknown evidence type "sbmo"; did you mean sbom?`},
-		{"[sbom]", "[pentest_report]\nevidence_types: [{name: runbook}]", `line 9: unknown evidence type "pentest_report"; the choices are`},
+		{
+			"[sbom]",
+			"[pentest_report]\nevidence_types: [{name: runbook}]",
+			`line 9: unknown evidence type "pentest_report"; the choices are`,
+		},
 		{"equals: 1", "equals: maybe", `line 4: equals cannot be "maybe"`},
 		{", equals: 1", "", "line 4: this needs a whole condition"},
 		{", equals: 1", ", equals: ", "line 4: this needs a whole condition"},
@@ -82,7 +107,7 @@ func TestFaultsNameTheLineAndTheFix(t *testing.T) {
 		{shortForm, "scoping_rules: []\nbase_evidence:\n", "the policy requires nothing"},
 	} {
 		_, err := rules.ParsePolicy("p.yaml", []byte(strings.Replace(shortForm, c.old, c.new, 1)))
-		if err == nil || !strings.Contains(err.Error(), c.want) {
+		if !hasText(err, c.want) {
 			t.Errorf("with %q: got %v, want %q", c.new, err, c.want)
 		}
 	}
@@ -92,7 +117,8 @@ func TestPolicyMayAddQuestionsAndTypes(t *testing.T) {
 	p := parse(t, `
 questions: [{field: takes_payments, text: "Does it take payments?"}]
 evidence_rules: [{condition: {field: takes_payments, equals: 1}, evidence: [pci_attestation]}]`)
-	if got := p.Scope(rules.Answers{"takes_payments": rules.Yes}).Evidence; len(got) != 1 || p.Title(got[0].Name) != "Pci attestation" {
+	got := p.Scope(rules.Answers{"takes_payments": rules.Yes}).Evidence
+	if len(got) != 1 || p.Title(got[0].Name) != "Pci attestation" {
 		t.Errorf("got %v", got)
 	}
 }
@@ -105,7 +131,9 @@ func TestParsePerson(t *testing.T) {
 		"Alice Chen":                     {},
 		"alice@example":                  {},
 	} {
-		if got, err := rules.ParsePerson(text); got != want || (err != nil) != (want == rules.Person{}) {
+		wantErr := want == rules.Person{}
+		got, err := rules.ParsePerson(text)
+		if got != want || (err != nil) != wantErr {
 			t.Errorf("%q: got %+v, %v", text, got, err)
 		}
 	}

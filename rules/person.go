@@ -32,6 +32,7 @@ func ParsePerson(text string) (Person, error) {
 		p.Name = strings.TrimSpace(id[:open])
 		id = strings.TrimSpace(id[open+1 : len(id)-1])
 	}
+
 	first, second, both := strings.Cut(id, " ")
 	switch {
 	case emailAddress.MatchString(id):
@@ -39,7 +40,8 @@ func ParsePerson(text string) (Person, error) {
 	case slackUserID.MatchString(id):
 		p.SlackID = id
 	case both && bracketed && emailAddress.MatchString(first) && slackUserID.MatchString(second):
-		p.Email, p.SlackID = strings.ToLower(first), second
+		p.Email = strings.ToLower(first)
+		p.SlackID = second
 	default:
 		return Person{}, fmt.Errorf("%q is neither an e-mail address nor a Slack user id", text)
 	}
@@ -59,7 +61,7 @@ func (p Person) ID() string { return cmp.Or(p.Email, p.SlackID, p.Account) }
 // Label is what to call p in a sentence.
 func (p Person) Label() string { return cmp.Or(p.Name, p.ID()) }
 
-// String gives the form that [ParsePerson] reads.
+// String returns the form that [ParsePerson] reads.
 func (p Person) String() string {
 	if p.Name == "" {
 		return p.ID()
@@ -69,5 +71,6 @@ func (p Person) String() string {
 
 // InFull is [Person.String] with both the address and the Slack id.
 func (p Person) InFull() string {
-	return strings.TrimSpace(p.Name + " <" + strings.TrimSpace(p.Email+" "+p.SlackID) + ">")
+	ids := strings.TrimSpace(p.Email + " " + p.SlackID)
+	return strings.TrimSpace(p.Name + " <" + ids + ">")
 }

@@ -35,10 +35,10 @@ type Policy struct {
 
 	// Digest identifies what the policy means; comments and layout do not change it.
 	Digest string
-	// Sources are its files, the first one first.
+	// Sources are its files, starting with the main one.
 	Sources []Source
 
-	edition  dialect
+	edition  edition
 	places   map[string]declaration
 	replaced strictyaml.List
 }
@@ -77,11 +77,13 @@ func (r Rule) Source() string {
 	return r.Citation + " (" + basis + ")"
 }
 
-// Citations gives the sources of the rules with these ids.
-func (p *Policy) Citations(ids []string) (citations []string) {
+// Citations returns the sources of the rules with these ids.
+func (p *Policy) Citations(ids []string) []string {
+	var citations []string
 	for i := range p.Rules {
-		if r := &p.Rules[i]; r.Citation != "" && slices.Contains(ids, r.ID) {
-			citations = append(citations, r.Source())
+		rule := &p.Rules[i]
+		if rule.Citation != "" && slices.Contains(ids, rule.ID) {
+			citations = append(citations, rule.Source())
 		}
 	}
 	return citations
@@ -122,9 +124,7 @@ func (p *Policy) Services() []string {
 	var names []string
 	for _, rule := range p.Rules {
 		for _, name := range rule.Services {
-			if !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+			names = appendUnique(names, name)
 		}
 	}
 	return names
@@ -159,8 +159,11 @@ func (p *Policy) Title(requirement string) string {
 // Expiry is when e stops counting, or the zero time if it never does.
 func (p *Policy) Expiry(e Evidence) time.Time {
 	days := p.EvidenceType(e.Type).ValidDays
+	if days == 0 {
+		return e.ValidUntil
+	}
 	byPolicy := e.DatedAt.Add(time.Duration(days) * Day)
-	if days == 0 || !e.ValidUntil.IsZero() && e.ValidUntil.Before(byPolicy) {
+	if !e.ValidUntil.IsZero() && e.ValidUntil.Before(byPolicy) {
 		return e.ValidUntil
 	}
 	return byPolicy
@@ -173,9 +176,9 @@ func (p *Policy) Expired(e Evidence, now time.Time) bool {
 }
 
 func titleOf(name string) string {
-	words := []rune(strings.ReplaceAll(name, "_", " "))
-	if len(words) == 0 {
+	letters := []rune(strings.ReplaceAll(name, "_", " "))
+	if len(letters) == 0 {
 		return ""
 	}
-	return strings.ToUpper(string(words[:1])) + string(words[1:])
+	return strings.ToUpper(string(letters[:1])) + string(letters[1:])
 }

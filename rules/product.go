@@ -36,10 +36,11 @@ type Version struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// Fold gives the form in which names and ids are compared: letter case,
+// Fold returns the form in which names and ids are compared: letter case,
 // spacing and the way that accents are encoded do not count.
 func Fold(name string) string {
-	return strings.ToLower(strings.Join(strings.Fields(norm.NFC.String(name)), " "))
+	words := strings.Fields(norm.NFC.String(name))
+	return strings.ToLower(strings.Join(words, " "))
 }
 
 // Facts are all that the evaluator needs to know about one version of a product.
@@ -66,5 +67,8 @@ func ParseChannel(text string) (string, error) {
 	if name := strings.TrimPrefix(text, "#"); channelName.MatchString(name) {
 		return "#" + strings.ToLower(name), nil
 	}
-	return "", fmt.Errorf("%q is not a Slack channel; give its id, such as C024BE91L, or its name, such as #gateway-team", text)
+	return "", fmt.Errorf(
+		"%q is not a Slack channel; give its id, such as C024BE91L, or its name, such as #gateway-team",
+		text,
+	)
 }

@@ -21,7 +21,7 @@ const (
 	No  Answer = "no"
 )
 
-// YesNo makes an answer of a truth.
+// YesNo returns Yes for true, and No for false.
 func YesNo(yes bool) Answer {
 	if yes {
 		return Yes
@@ -31,15 +31,25 @@ func YesNo(yes bool) Answer {
 
 func numberAnswer(n float64) Answer { return Answer(strconv.FormatFloat(n, 'f', -1, 64)) }
 
+// number returns the answer as a number, if it is a finite one in the form that numberAnswer writes.
 func (a Answer) number() (float64, bool) {
 	n, err := strconv.ParseFloat(string(a), 64)
-	return n, err == nil && !math.IsInf(n, 0) && !math.IsNaN(n) && numberAnswer(n) == a
+	if err != nil {
+		return 0, false
+	}
+	isFinite := !math.IsInf(n, 0) && !math.IsNaN(n)
+	return n, isFinite && numberAnswer(n) == a
 }
 
 // MarshalJSON implements [json.Marshaler].
 func (a Answer) MarshalJSON() ([]byte, error) {
-	if word := map[Answer]string{Yes: "true", No: "false", "": "null"}[a]; word != "" {
-		return []byte(word), nil
+	switch a {
+	case Yes:
+		return []byte("true"), nil
+	case No:
+		return []byte("false"), nil
+	case "":
+		return []byte("null"), nil
 	}
 	if _, isNumber := a.number(); isNumber {
 		return []byte(a), nil
@@ -58,9 +68,10 @@ func (a *Answer) UnmarshalJSON(value []byte) error {
 		return json.Unmarshal(value, (*string)(a))
 	default:
 		var n float64
-		err := json.Unmarshal(value, &n)
+		if err := json.Unmarshal(value, &n); err != nil {
+			return err
+		}
 		*a = numberAnswer(n)
-		return err
 	}
 	return nil
 }
@@ -99,21 +110,44 @@ var builtInQuestions = []Question{
 // plainNumber has no separators, since 1,500 is two different numbers in two countries.
 var plainNumber = regexp.MustCompile(`^-?\d{1,15}(\.\d{1,15})?$`)
 
-// Parse reads an answer as someone has written it. The error completes "it must be".
+// Parse reads an answer that a person wrote. The error completes the sentence "it must be ...".
 func (q Question) Parse(text string) (Answer, error) {
-	spaced := func(text string) string { return Fold(strings.NewReplacer("_", " ", "-", " ").Replace(text)) }
-	switch text = strings.TrimSpace(text); q.Type {
+	text = strings.TrimSpace(text)
+	switch q.Type {
 	case Choice:
-		if i := slices.IndexFunc(q.Choices, func(choice string) bool { return spaced(choice) == spaced(text) }); i >= 0 {
-			return Answer(q.Choices[i]), nil
-		}
-		return "", fmt.Errorf("one of %s", strings.Join(q.Choices, ", "))
+		return parseChoice(q.Choices, text)
 	case Number:
-		if n, err := strconv.ParseFloat(text, 64); err == nil && plainNumber.MatchString(text) {
-			return numberAnswer(n), nil
-		}
+		return parseNumber(text)
+	default:
+		return parseYesNo(text)
+	}
+}
+
+func parseChoice(choices []string, text string) (Answer, error) {
+	i := indexOfChoice(choices, text)
+	if i < 0 {
+		return "", fmt.Errorf("one of %s", strings.Join(choices, ", "))
+	}
+	return Answer(choices[i]), nil
+}
+
+var choiceSeparators = strings.NewReplacer("_", " ", "-", " ")
+
+// indexOfChoice ignores letter case, and treats underscores and hyphens as spaces.
+func indexOfChoice(choices []string, text string) int {
+	want := Fold(choiceSeparators.Replace(text))
+	return slices.IndexFunc(choices, func(choice string) bool { return Fold(choiceSeparators.Replace(choice)) == want })
+}
+
+func parseNumber(text string) (Answer, error) {
+	n, err := strconv.ParseFloat(text, 64)
+	if err != nil || !plainNumber.MatchString(text) {
 		return "", errors.New("a number, written as in 1500 or 2.5")
 	}
+	return numberAnswer(n), nil
+}
+
+func parseYesNo(text string) (Answer, error) {
 	switch strings.ToLower(text) {
 	case "1", "true", "yes":
 		return Yes, nil

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -12,11 +13,11 @@ type SBOMScope struct {
 	Evidence []Evidence
 }
 
-// SBOMScopes gives the scopes that the assessment must account for, in the order in which they were first submitted.
+// SBOMScopes returns the scopes that the assessment must cover, in the order in which they were first submitted.
 func (a *Assessment) SBOMScopes() []SBOMScope {
 	var scopes []SBOMScope
 	for _, e := range a.Evidence {
-		if e.Type != SBOMType || e.Review == ReviewRetired || a.isOvertakenStandIn(e) {
+		if e.Type != SBOMType || e.Review == ReviewRetired || a.isReplacedPlaceholder(e) {
 			continue
 		}
 		i := slices.IndexFunc(scopes, func(s SBOMScope) bool { return s.Name == e.Scope })
@@ -26,68 +27,74 @@ func (a *Assessment) SBOMScopes() []SBOMScope {
 		}
 		scopes[i].Evidence = append(scopes[i].Evidence, e)
 	}
+
 	var kept []SBOMScope
 	for i, s := range scopes {
-		if !slices.ContainsFunc(scopes[i+1:], s.isAnsweredBy) {
+		if !slices.ContainsFunc(scopes[i+1:], s.isReplacedBy) {
 			kept = append(kept, s)
 		}
 	}
 	return kept
 }
 
-// isStandIn reports whether an SBOM is a link or a text with no scope, which stands for the whole product.
-func (e Evidence) isStandIn() bool { return e.Scope == "" && e.File.ID == "" }
+// isPlaceholder reports whether an SBOM is a link or a text with no scope, which stands for the whole product.
+func (e Evidence) isPlaceholder() bool { return e.Scope == "" && e.File.ID == "" }
 
-// isOvertakenStandIn reports whether e is a stand-in that a named scope has made needless:
-// one was accepted after it, or e was rejected beside one.
-func (a *Assessment) isOvertakenStandIn(e Evidence) bool {
-	if !e.isStandIn() {
+// isReplacedPlaceholder reports whether e is a placeholder that a named scope replaces.
+// That is so if a named scope was accepted after e, or if e was rejected and there is any named scope.
+func (a *Assessment) isReplacedPlaceholder(e Evidence) bool {
+	if !e.isPlaceholder() {
 		return false
 	}
-	later := false
+	isLater := false
 	for _, other := range a.Evidence {
-		later = later || other.ID == e.ID
+		if other.ID == e.ID {
+			isLater = true
+		}
 		if other.Scope == "" || other.Review == ReviewRetired {
 			continue
 		}
-		if e.Review == ReviewRejected || later && other.Review == ReviewAccepted {
+		if e.Review == ReviewRejected || (isLater && other.Review == ReviewAccepted) {
 			return true
 		}
 	}
 	return false
 }
 
-// isAnsweredBy reports whether all of s was rejected before next began. An SBOM that is exported again
-// often has another subject, and is still the team's answer to the rejection. A scope that a person
-// has named does not change in that way, so another one is another part of the product.
-func (s SBOMScope) isAnsweredBy(next SBOMScope) bool {
+// isReplacedBy reports whether all of s was rejected before next began. An SBOM that is exported again
+// often has another subject, but is still the team's answer to the rejection. A name that a person gave
+// to a scope does not change in that way, so there a new name means another part of the product.
+func (s SBOMScope) isReplacedBy(next SBOMScope) bool {
 	began := next.Evidence[0].Submitted.At
-	return !slices.ContainsFunc(s.Evidence, func(e Evidence) bool {
-		return e.ScopeGiven || e.Review != ReviewRejected || e.Reviewed.At.After(began)
-	})
+	for _, e := range s.Evidence {
+		if e.ScopeGiven || e.Review != ReviewRejected || e.Reviewed.At.After(began) {
+			return false
+		}
+	}
+	return true
 }
 
-// supersedes reports whether accepting e makes a review of an older submission needless.
-// A link never does that for an SBOM file, whose findings would go on counting.
+// supersedes reports whether accepting e removes the need to review an older submission.
+// A link never supersedes an SBOM file, because the file's findings would still count.
 func (e Evidence) supersedes(older Evidence) bool {
 	switch {
 	case e.Type != older.Type:
 		return false
-	case e.Type != SBOMType || older.isStandIn():
+	case e.Type != SBOMType || older.isPlaceholder():
 		return true
 	default:
 		return e.Scope == older.Scope && (e.File.ID != "" || older.File.ID == "")
 	}
 }
 
-// CountedSBOMs picks, of the evidence that was read as an SBOM, those whose findings count, oldest first: in each
-// scope the newest accepted one, and all since that await review. So only a review clears a finding.
+// CountedSBOMs returns the SBOMs whose findings count, oldest first, among those that were read. In each scope
+// they are the newest accepted one, and all later ones that await review. So only a review clears a finding.
 func (a *Assessment) CountedSBOMs(wasRead func(Evidence) bool) []Evidence {
 	var counted []Evidence
 	settled := map[string]bool{}
 	for _, e := range slices.Backward(a.Evidence) {
-		stands := e.Review == ReviewPending || e.Review == ReviewAccepted
-		if e.Type != SBOMType || !stands || settled[e.Scope] || !wasRead(e) {
+		isCandidate := e.Type == SBOMType && (e.Review == ReviewPending || e.Review == ReviewAccepted)
+		if !isCandidate || settled[e.Scope] || !wasRead(e) {
 			continue
 		}
 		counted = append(counted, e)
@@ -106,6 +113,7 @@ func (a *Assessment) Supposing(outcome Review, chosen func(Evidence) bool) *Asse
 			after.Evidence[i].Review = outcome
 		}
 	}
+
 	scans := map[string]Scan{}
 	for _, s := range a.Scans {
 		scans[s.EvidenceID] = s
@@ -118,15 +126,15 @@ func (a *Assessment) Supposing(outcome Review, chosen func(Evidence) bool) *Asse
 	return &after
 }
 
-// An SBOMStanding is how one scope stands.
+// An SBOMStanding is the state of one scope.
 type SBOMStanding struct {
 	SBOMScope
 	State EvidenceState
-	// Item is the submission that State speaks of.
+	// Item is the submission that decides State.
 	Item *Evidence
 }
 
-// SBOMStandings says how each of the assessment's scopes stands at now.
+// SBOMStandings returns the state of each of the assessment's scopes at now.
 func (p *Policy) SBOMStandings(a *Assessment, now time.Time) []SBOMStanding {
 	var all []SBOMStanding
 	for _, scope := range a.SBOMScopes() {
@@ -142,34 +150,36 @@ func (s SBOMStanding) hasLapsed() bool {
 	return wasAccepted && s.State != EvidenceAccepted
 }
 
-// sbomStanding speaks for all the scopes. Testing can begin once one is accepted, unless another has lapsed.
-// Those that have never been accepted hold up only the sign-off.
+// priority decides which scope gives its state to the SBOM requirement. The lowest comes first.
+func (s SBOMStanding) priority() int {
+	switch {
+	case s.hasLapsed():
+		return 0
+	case s.State == EvidenceAccepted:
+		return 1
+	case s.State != EvidenceAwaiting:
+		return 2
+	default:
+		return 3
+	}
+}
+
+// sbomStanding returns one state for all the scopes. Testing can begin once one is accepted, unless another
+// has lapsed. A scope that has never been accepted blocks only the sign-off.
 func (e *evaluation) sbomStanding() (EvidenceState, *Evidence) {
 	if len(e.sboms) == 0 {
 		return EvidenceMissing, nil
 	}
-	rank := func(s SBOMStanding) int {
-		switch {
-		case s.hasLapsed():
-			return 0
-		case s.State == EvidenceAccepted:
-			return 1
-		case s.State != EvidenceAwaiting:
-			return 2
-		default:
-			return 3
-		}
-	}
 	first := slices.MinFunc(e.sboms, func(a, b SBOMStanding) int {
-		if rank(a) != rank(b) {
-			return rank(a) - rank(b)
+		if order := cmp.Compare(a.priority(), b.priority()); order != 0 {
+			return order
 		}
 		return compareExpiry(e.policy.Expiry(*a.Item), e.policy.Expiry(*b.Item))
 	})
 	return first.State, first.Item
 }
 
-// compareExpiry puts the sooner first. The zero time is never.
+// compareExpiry puts the earlier time first. The zero time means never, so it comes last.
 func compareExpiry(a, b time.Time) int {
 	if a.IsZero() || b.IsZero() {
 		return b.Compare(a)
@@ -177,7 +187,7 @@ func compareExpiry(a, b time.Time) int {
 	return a.Compare(b)
 }
 
-// sbomTitle tells one of several scopes by its evidence's id, since blockers are public and a scope's name is not.
+// sbomTitle uses the evidence's id to tell several scopes apart, since blockers are public and a scope's name is not.
 func (e *evaluation) sbomTitle(item *Evidence) string {
 	title := e.policy.Title(SBOMType)
 	if len(e.sboms) > 1 {

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A FindingRule is the policy's word on known vulnerabilities. It is part of the policy's
+// A FindingRule is what the policy says about known vulnerabilities. It is part of the policy's
 // digest, so a new field is left out of its JSON while it is false.
 type FindingRule struct {
 	// Exploited, Unrated and From say which findings block a sign-off: those known to
@@ -41,7 +41,7 @@ func (r FindingRule) Blocks(f Finding) bool {
 	}
 }
 
-// A Scan is what came of matching one piece of evidence, an SBOM, with advisories.
+// A Scan is the result of matching one SBOM with advisories.
 type Scan struct {
 	EvidenceID string `json:"evidence_id"`
 	Scope      string `json:"scope,omitempty"`
@@ -50,30 +50,35 @@ type Scan struct {
 	Assessed int `json:"assessed"`
 	// Uncovered names the ecosystems in it that have no advisories at all.
 	Uncovered []string `json:"uncovered,omitempty"`
-	// Findings may leave out those that the policy in force does not block on, and those of a later scan of its scope.
+	// Findings may leave out those that the policy in force does not block on,
+	// and those that a later scan of its scope has.
 	Findings []Finding `json:"findings,omitempty"`
 }
 
-// Findings gives each finding of the scans once, with the scopes that have it. It is exempt only if it is so in all.
+// Findings returns each finding of the scans once, with the scopes that have it.
+// A finding is exempt only if it is exempt in every scan.
 func Findings(scans []Scan) []Finding {
 	named := slices.ContainsFunc(scans, func(s Scan) bool { return s.Scope != "" })
 	if len(scans) == 1 && !named {
 		return scans[0].Findings
 	}
+
 	var all []Finding
-	places := map[Package][]int{}
+	positions := map[Package][]int{} // in all
 	for _, scan := range scans {
 		for _, f := range scan.Findings {
 			if named {
 				f.Scopes = []string{scan.Scope}
 			}
-			n := slices.IndexFunc(places[f.Package], func(i int) bool { return all[i].Is(f) })
+			n := slices.IndexFunc(positions[f.Package], func(i int) bool { return all[i].Is(f) })
 			if n < 0 {
-				places[f.Package] = append(places[f.Package], len(all))
+				positions[f.Package] = append(positions[f.Package], len(all))
 				all = append(all, f)
 				continue
 			}
-			switch known := &all[places[f.Package][n]]; {
+
+			known := &all[positions[f.Package][n]]
+			switch {
 			case known.IsExempt() && !f.IsExempt():
 				*known = f
 			case named && known.IsExempt() == f.IsExempt() && !slices.Contains(known.Scopes, scan.Scope):
@@ -84,11 +89,12 @@ func Findings(scans []Scan) []Finding {
 	return all
 }
 
-// Blocking gives the findings that stand in the way of the sign-off of f's assessment at now.
-func (p *Policy) Blocking(f Facts, now time.Time) (blocking []Finding) {
+// Blocking returns the findings that block the sign-off of f's assessment at now.
+func (p *Policy) Blocking(f Facts, now time.Time) []Finding {
 	if f.Assessment == nil || f.Assessment.Status == StatusCancelled {
 		return nil
 	}
+	var blocking []Finding
 	for _, found := range Findings(f.Assessment.Scans) {
 		if p.Findings.Blocks(found) && !f.Triages.On(found).Clears(now) {
 			blocking = append(blocking, found)
@@ -103,7 +109,15 @@ func (e *evaluation) checkFindings(f Facts) {
 	if len(blocking) == 0 {
 		return
 	}
-	b := Blocker{Kind: BlockFindings, About: "findings", Text: "1 blocking vulnerability", WaitingOn: Team, Since: e.now, Rules: findingRules}
+
+	b := Blocker{
+		Kind:      BlockFindings,
+		About:     "findings",
+		Text:      "1 blocking vulnerability",
+		WaitingOn: Team,
+		Since:     e.now,
+		Rules:     findingRules,
+	}
 	if len(blocking) > 1 {
 		b.Text = fmt.Sprint(len(blocking), " blocking vulnerabilities")
 	}

@@ -13,8 +13,8 @@ type Terms struct {
 	AtSignOff bool `json:"due_at_sign_off,omitempty"`
 }
 
-// and gives the terms of what two rules both require: the stricter of each.
-func (t Terms) and(other Terms) Terms {
+// stricter returns the terms of something that two rules both require.
+func (t Terms) stricter(other Terms) Terms {
 	return Terms{Unwaivable: t.Unwaivable || other.Unwaivable, AtSignOff: t.AtSignOff && other.AtSignOff}
 }
 
@@ -40,42 +40,56 @@ type Scope struct {
 // Scope applies the rules to answers.
 func (p *Policy) Scope(answers Answers) Scope {
 	var (
-		s      Scope
-		unsure []*Rule
+		s         Scope
+		undecided []*Rule
 	)
-	here := p.situate(answers)
+	set := p.newAnswerSet(answers)
 	for i := range p.Rules {
-		switch rule, truth := &p.Rules[i], here.eval(p.Rules[i].When); {
+		rule := &p.Rules[i]
+		switch truth := set.eval(rule.When); {
 		case truth == True && rule.Advisory:
 			s.Advisory = require(s.Advisory, rule, Terms{}, slices.Concat(rule.Services, rule.Evidence))
 		case truth == True:
-			s.Services = require(s.Services, rule, Terms{Unwaivable: rule.Unwaivable}, rule.Services)
+			s.Services = require(s.Services, rule, rule.serviceTerms(), rule.Services)
 			s.Evidence = require(s.Evidence, rule, rule.Terms, rule.Evidence)
 		case truth == Unknown && !rule.Advisory:
-			unsure = append(unsure, rule)
+			undecided = append(undecided, rule)
 		}
 	}
-	for _, rule := range unsure {
-		if !covers(s.Services, Terms{Unwaivable: rule.Unwaivable}, rule.Services...) || !covers(s.Evidence, rule.Terms, rule.Evidence...) {
-			s.Deciding = require(s.Deciding, rule, Terms{}, here.deciding(rule.When, map[string]bool{}, nil))
+
+	for _, rule := range undecided {
+		if !s.coversRule(rule) {
+			s.Deciding = require(s.Deciding, rule, Terms{}, set.deciding(rule.When))
 		}
 	}
-	s.Advisory = slices.DeleteFunc(s.Advisory, func(r Requirement) bool { return indexOf(s.Services, r.Name) >= 0 || indexOf(s.Evidence, r.Name) >= 0 })
+
+	s.Advisory = slices.DeleteFunc(s.Advisory, func(r Requirement) bool {
+		return indexOf(s.Services, r.Name) >= 0 || indexOf(s.Evidence, r.Name) >= 0
+	})
 	slices.SortFunc(s.Evidence, func(a, b Requirement) int { return strings.Compare(a.Name, b.Name) })
 	return s
 }
 
-// Applying gives the rules whose conditions hold.
+// serviceTerms leaves out AtSignOff, which applies only to evidence.
+func (r Rule) serviceTerms() Terms { return Terms{Unwaivable: r.Unwaivable} }
+
+// coversRule reports whether the rule would add nothing to s, and make nothing stricter.
+func (s Scope) coversRule(rule *Rule) bool {
+	return covers(s.Services, rule.serviceTerms(), rule.Services...) && covers(s.Evidence, rule.Terms, rule.Evidence...)
+}
+
+// Applying returns the rules whose conditions are true.
 func (p *Policy) Applying(answers Answers) []Rule {
-	here := p.situate(answers)
-	return slices.DeleteFunc(slices.Clone(p.Rules), func(r Rule) bool { return here.eval(r.When) != True })
+	set := p.newAnswerSet(answers)
+	return slices.DeleteFunc(slices.Clone(p.Rules), func(r Rule) bool { return set.eval(r.When) != True })
 }
 
 // Required lists the services and then the evidence.
 func (s Scope) Required() []Requirement { return slices.Concat(s.Services, s.Evidence) }
 
 // Dropped lists the requirements of s that next does not have, or has on easier terms.
-func (s Scope) Dropped(next Scope) (names []string) {
+func (s Scope) Dropped(next Scope) []string {
+	var names []string
 	kept := next.Required()
 	for _, r := range s.Required() {
 		if !covers(kept, r.Terms, r.Name) {
@@ -89,23 +103,28 @@ func (s Scope) requiresService(name string) bool {
 	return slices.ContainsFunc(s.Services, func(r Requirement) bool { return strings.EqualFold(r.Name, name) })
 }
 
+// require records in list that rule asks for these names, on these terms.
 func require(list []Requirement, rule *Rule, terms Terms, names []string) []Requirement {
 	for _, name := range names {
 		if i := indexOf(list, name); i >= 0 {
-			list[i].Rules, list[i].Terms = append(list[i].Rules, rule.ID), list[i].and(terms)
-		} else {
-			list = append(list, Requirement{Name: name, Reason: rule.Description, Rules: []string{rule.ID}, Terms: terms})
+			list[i].Rules = append(list[i].Rules, rule.ID)
+			list[i].Terms = list[i].stricter(terms)
+			continue
 		}
+		list = append(list, Requirement{Name: name, Reason: rule.Description, Rules: []string{rule.ID}, Terms: terms})
 	}
 	return list
 }
 
 // covers reports whether list requires all the names already, at least as strictly as terms.
 func covers(list []Requirement, terms Terms, names ...string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool {
+	for _, name := range names {
 		i := indexOf(list, name)
-		return i < 0 || list[i].and(terms) != list[i].Terms
-	})
+		if i < 0 || list[i].stricter(terms) != list[i].Terms {
+			return false
+		}
+	}
+	return true
 }
 
 func indexOf(list []Requirement, name string) int {

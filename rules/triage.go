@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Outcome is what a reviewer has made of a finding.
+// Outcome is a reviewer's decision on a finding.
 type Outcome string
 
 // The outcomes of triage. Affected undoes any earlier one.
@@ -26,7 +26,7 @@ type Triage struct {
 	Decided Act       `json:"decided"`
 	// EvidenceID is the VEX file that it came from, if any.
 	EvidenceID string `json:"evidence_id,omitempty"`
-	// Scopes, if set, are the only ones that it holds in, as for a statement about one image.
+	// Scopes, if set, are the only ones that it applies to, as for a statement about one image.
 	Scopes []string `json:"scopes,omitempty"`
 }
 
@@ -38,7 +38,7 @@ func (t *Triage) Clears(now time.Time) bool {
 // Triages are a product's decisions, oldest first.
 type Triages []Triage
 
-// On returns the latest decision on f, or nil. If f is in several scopes, it is the one that settles least.
+// On returns the latest decision on f, or nil. If f is in several scopes, it returns the weakest of their decisions.
 func (all Triages) On(f Finding) *Triage {
 	if len(f.Scopes) == 0 {
 		return all.latest(f, "")

@@ -7,10 +7,10 @@ import (
 	"time"
 )
 
-// A Verdict is what the policy makes of one version's facts at one moment.
+// A Verdict is the result of applying the policy to one version's facts at one moment.
 type Verdict struct {
 	// Ready means that the assessment can begin: no deciding answer is unknown,
-	// and all required evidence is accepted or waived, but for what is due only
+	// and all required evidence is accepted or waived, except what is due only
 	// at sign-off. It is not a sign-off.
 	Ready      bool            `json:"ready"`
 	Unanswered []Question      `json:"unanswered"`
@@ -25,7 +25,8 @@ type Verdict struct {
 	WaivedFailures []Waiver `json:"waived_failures,omitempty"`
 	// Coverage is nil if no SBOM is accepted.
 	Coverage *Coverage `json:"coverage,omitempty"`
-	// ScanWaiver is the waiver for the SBOM, when one is accepted but some scope is not, or was not assessed well enough.
+	// ScanWaiver is the waiver for the SBOM, when one scope is accepted
+	// but some scope is not, or was not assessed well enough.
 	ScanWaiver *Waiver `json:"scan_waiver,omitempty"`
 }
 
@@ -35,7 +36,7 @@ type Advice struct {
 	Followed bool `json:"followed"`
 }
 
-// EvidenceState is how one required evidence type stands.
+// EvidenceState is the state of one required evidence type.
 type EvidenceState string
 
 // The states of required evidence. Only accepted and waived satisfy the requirement.
@@ -56,7 +57,7 @@ type EvidenceCheck struct {
 	Requirement
 	Title string        `json:"title"`
 	State EvidenceState `json:"state"`
-	// Item is the submission that State speaks of, if any.
+	// Item is the submission that decides State, if any.
 	Item *Evidence `json:"item,omitempty"`
 	// Waiver is set when the requirement rests on one.
 	Waiver *Waiver `json:"waiver,omitempty"`
@@ -131,16 +132,20 @@ func (v Verdict) Outstanding() []string {
 		lines = append(lines, b.Text)
 	}
 	for _, s := range v.Services {
-		if !s.Met() && !slices.ContainsFunc(v.Blockers, func(b Blocker) bool { return b.About == s.Name }) {
+		if !s.Met() && !v.hasBlockerAbout(s.Name) {
 			lines = append(lines, s.Name+" is not complete")
 		}
 	}
 	for _, e := range v.Evidence {
-		if !e.State.Met() && !slices.ContainsFunc(v.Blockers, func(b Blocker) bool { return b.About == e.Name }) {
+		if !e.State.Met() && !v.hasBlockerAbout(e.Name) {
 			lines = append(lines, e.Title+" is due at sign-off")
 		}
 	}
 	return lines
+}
+
+func (v *Verdict) hasBlockerAbout(name string) bool {
+	return slices.ContainsFunc(v.Blockers, func(b Blocker) bool { return b.About == name })
 }
 
 // Waivers lists the waivers that the verdict rests on.

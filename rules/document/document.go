@@ -1,7 +1,7 @@
 // Package document reads text that people have written, and finds what in it could do harm.
 //
-// The scan goes by appearance. It finds what is usual, and a document with no
-// finding is not thereby safe.
+// The scan matches patterns. It finds the usual things, so a document with no
+// finding may still be unsafe.
 package document
 
 import (
@@ -20,21 +20,27 @@ import (
 	"prodsec/rules/secret"
 )
 
-// MaxSize is that of the largest file that is read as a document, in bytes.
+// MaxSize is the size of the largest file that is read as a document, in bytes.
 const MaxSize = 1 << 20
 
-// ErrNotText means that a file is in some other form or encoding.
+// ErrNotText is returned for a file in another format or encoding.
 var ErrNotText = errors.New("is not UTF-8 text; save it as Markdown or plain text, in UTF-8")
 
 var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// Decode gives a file's text, with \n for every kind of line ending. Its error follows the file's name in a sentence.
+// Decode returns a file's text, with \n for every kind of line ending.
+// Its error is worded to follow the file's name in a sentence.
 func Decode(content []byte) (string, error) {
 	if len(content) > MaxSize {
 		return "", fmt.Errorf("is over the limit of %d MB for a document", MaxSize>>20)
 	}
-	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), content)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 || bytes.HasPrefix(text, []byte("%PDF-")) {
+
+	toUTF8 := transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)
+	text, _, err := transform.Bytes(toUTF8, content)
+	if err != nil {
+		return "", ErrNotText
+	}
+	if bytes.IndexByte(text, 0) >= 0 || bytes.HasPrefix(text, []byte("%PDF-")) {
 		return "", ErrNotText
 	}
 	return newlines.Replace(string(text)), nil
@@ -51,7 +57,8 @@ type Reading struct {
 // Read scans a document and weighs its words.
 func Read(name, source string) Reading {
 	scanned := Scan(source)
-	return Reading{name, source, scanned, search.Weights(title(name, scanned.Text), scanned.Text)}
+	weights := search.Weights(title(name, scanned.Text), scanned.Text)
+	return Reading{Name: name, Source: source, Scanned: scanned, Weights: weights}
 }
 
 // title is what a document says that it is about: its name, and the heading that it opens with, if any.
@@ -81,7 +88,7 @@ var Kinds = []Kind{Secret, Instruction, Hidden, Command}
 type Finding struct {
 	Line int  `json:"line"`
 	Kind Kind `json:"kind"`
-	// Reason is in our own words, and Excerpt in the document's, with secrets masked.
+	// Reason is in our own words. Excerpt quotes the document, with secrets masked.
 	Reason  string `json:"reason"`
 	Excerpt string `json:"excerpt"`
 }
@@ -105,22 +112,34 @@ func (s Scanned) Counts() Counts {
 	return counts
 }
 
-// Scan examines text. Hidden characters go first, so that they cannot break up what the other checks look for.
+// Scan examines text. It removes hidden characters first, so that they cannot split what the other checks look for.
 func Scan(text string) Scanned {
 	visible, findings := dropHidden(text)
+
 	spans := secret.Find(visible)
-	line, counted := 1, 0
-	for _, s := range spans {
-		line, counted = line+strings.Count(visible[counted:s.Start], "\n"), s.Start
-		findings = append(findings, Finding{Line: line, Kind: Secret, Reason: "looks like a password or a key"})
-	}
+	findings = append(findings, secretFindings(visible, spans)...)
 	safe := secret.Mask(visible, spans)
+
 	lines := strings.Split(safe, "\n")
-	findings = append(findings, findSigns(lines)...)
+	findings = append(findings, findSignatures(lines)...)
+
 	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Line - b.Line })
 	findings = slices.CompactFunc(findings, func(a, b Finding) bool { return a.Line == b.Line && a.Kind == b.Kind })
 	for i, f := range findings {
 		findings[i].Excerpt = fmt.Sprintf("%.160s", strings.TrimSpace(lines[f.Line-1]))
 	}
-	return Scanned{safe, findings}
+	return Scanned{Text: safe, Findings: findings}
+}
+
+// secretFindings returns a finding for the line on which each span starts.
+func secretFindings(text string, spans []secret.Span) []Finding {
+	findings := make([]Finding, 0, len(spans))
+	line := 1
+	offset := 0 // lines are counted up to here
+	for _, s := range spans {
+		line += strings.Count(text[offset:s.Start], "\n")
+		offset = s.Start
+		findings = append(findings, Finding{Line: line, Kind: Secret, Reason: "looks like a password or a key"})
+	}
+	return findings
 }

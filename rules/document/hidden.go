@@ -14,16 +14,18 @@ func dropHidden(text string) (visible string, findings []Finding) {
 		if !strings.ContainsFunc(line, isInvisible) {
 			continue
 		}
+
 		var kept, hidden []rune
 		runes := []rune(line)
 		for i, r := range runes {
-			if isInvisible(r) && !shapesText(runes, i) {
+			if isInvisible(r) && !isLegitimate(runes, i) {
 				hidden = append(hidden, r)
 			} else {
 				kept = append(kept, r)
 			}
 		}
-		if lines[n] = string(kept); len(hidden) > 0 {
+		lines[n] = string(kept)
+		if len(hidden) > 0 {
 			findings = append(findings, Finding{Line: n + 1, Kind: Hidden, Reason: describeHidden(hidden)})
 		}
 	}
@@ -37,17 +39,20 @@ func isInvisible(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-// shapesText reports whether the character at i is doing its honest work, in an emoji or in a script that needs joiners.
-func shapesText(runes []rune, i int) bool {
+// isLegitimate reports whether the invisible character at i is needed, in an emoji or in a script that uses joiners.
+func isLegitimate(runes []rune, i int) bool {
 	if i == 0 {
 		return false
 	}
 	before := runes[i-1]
 	switch runes[i] {
-	case '\ufe0e', '\ufe0f':
+	case '\ufe0e', '\ufe0f': // variation selectors
 		return !isInvisible(before) && !unicode.IsLetter(before)
-	case '\u200c', '\u200d', '\u200e', '\u200f':
-		return before == '\ufe0f' || before > unicode.MaxASCII && !isInvisible(before) && !unicode.Is(unicode.Latin, before)
+	case '\u200c', '\u200d', '\u200e', '\u200f': // joiners and direction marks
+		if before == '\ufe0f' {
+			return true
+		}
+		return before > unicode.MaxASCII && !isInvisible(before) && !unicode.Is(unicode.Latin, before)
 	default:
 		return false
 	}
@@ -59,11 +64,11 @@ func describeHidden(hidden []rune) string {
 	}
 	effect := "cannot be seen"
 	switch {
-	case has(0xe0020, 0xe007e):
+	case has(0xe0020, 0xe007e): // tag characters
 		effect = "spell out text that a model reads and a person cannot"
-	case has(0x202a, 0x202e), has(0x2066, 0x2069):
+	case has(0x202a, 0x202e), has(0x2066, 0x2069): // bidirectional controls
 		effect = "change the order in which text is shown"
-	case has(0x1b, 0x1b):
+	case has(0x1b, 0x1b): // escape
 		effect = "can control a terminal"
 	}
 	return fmt.Sprintf("has characters that %s (%d, the first %U)", effect, len(hidden), hidden[0])

@@ -20,10 +20,14 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Mark is what is left in the text's place.
+// Mark replaces the erased text.
 const Mark = "[redacted]"
 
-const shortest, longest = 4, 10000
+// The limits on a text's length, in characters.
+const (
+	minLength = 4
+	maxLength = 10000
+)
 
 // A Text is what is to be erased. Letter case and the kind and amount of white space do not count.
 type Text struct {
@@ -33,37 +37,56 @@ type Text struct {
 
 var asciiWord = regexp.MustCompile(`[a-zA-Z0-9]+`)
 
-// New refuses a text that is so short that it would be found all over.
+// New refuses a text that is so short that it would match almost anywhere.
 func New(text string) (Text, error) {
 	text = strings.Join(strings.Fields(text), " ")
-	if n := utf8.RuneCountInString(text); n < shortest || n > longest || !utf8.ValidString(text) || strings.Contains(Mark, strings.ToLower(text)) {
+	length := utf8.RuneCountInString(text)
+	isPartOfMark := strings.Contains(Mark, strings.ToLower(text))
+	if length < minLength || length > maxLength || !utf8.ValidString(text) || isPartOfMark {
 		return Text{}, errors.New("it must be text of 4 to 10,000 characters, and not part of " + Mark)
 	}
-	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
-	encoded, _ := json.Marshal(text) // a text always encodes
-	forms := []string{text, inner(string(encoded)), inner(strconv.QuoteToASCII(text)), html.EscapeString(text), url.QueryEscape(text), url.PathEscape(text)}
+	return Text{pattern: compile(text), clue: longestWord(text)}, nil
+}
+
+// compile returns a pattern for text as it is, and as JSON, Go, HTML and URLs escape it.
+func compile(text string) *regexp.Regexp {
+	unquote := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	encoded, _ := json.Marshal(text) // a string always encodes
+	forms := []string{
+		text,
+		unquote(string(encoded)),
+		unquote(strconv.QuoteToASCII(text)),
+		html.EscapeString(text),
+		url.QueryEscape(text),
+		url.PathEscape(text),
+	}
 	for i, form := range forms {
 		forms[i] = strings.ReplaceAll(regexp.QuoteMeta(form), " ", `[\s\x{a0}]+`)
 	}
-	t := Text{pattern: regexp.MustCompile(`(?i)` + strings.Join(slices.Compact(forms), "|"))}
-	for _, word := range asciiWord.FindAllString(text, -1) {
-		if len(word) > len(t.clue) {
-			t.clue = strings.ToLower(word)
-		}
-	}
-	return t, nil
+	return regexp.MustCompile(`(?i)` + strings.Join(slices.Compact(forms), "|"))
 }
 
-// Alone is t only where it is the whole of a value.
+func longestWord(text string) string {
+	longest := ""
+	for _, word := range asciiWord.FindAllString(text, -1) {
+		if len(word) > len(longest) {
+			longest = word
+		}
+	}
+	return strings.ToLower(longest)
+}
+
+// Alone returns a Text that matches only where t is the whole value.
 func (t Text) Alone() Text {
 	t.pattern = regexp.MustCompile(`^\s*(?:` + t.pattern.String() + `)\s*$`)
 	return t
 }
 
-// Clue is letters and digits, in lower case, that are in every form of the text. It may be empty.
+// Clue returns a lower-case word that is in every form of the text, for a quick first search. It may be empty.
 func (t Text) Clue() string { return t.clue }
 
-// In reports whether a file has the text in it, as UTF-8, UTF-16 or Windows-1252. It cannot see into one that is compressed.
+// In reports whether a file contains the text, as UTF-8, UTF-16 or Windows-1252.
+// It cannot see into a compressed file.
 func (t Text) In(content []byte) bool {
 	if t.pattern.Match(content) {
 		return true
@@ -72,48 +95,73 @@ func (t Text) In(content []byte) bool {
 	if isASCII {
 		return false
 	}
-	// It is decoded as it is read, since an SBOM may have 200 MB.
+
+	// The file is decoded as a stream, since an SBOM may have 200 MB.
 	decoder := unicode.BOMOverride(charmap.Windows1252.NewDecoder())
-	return t.pattern.MatchReader(bufio.NewReader(transform.NewReader(bytes.NewReader(content), decoder)))
+	decoded := transform.NewReader(bytes.NewReader(content), decoder)
+	return t.pattern.MatchReader(bufio.NewReader(decoded))
 }
 
-// Erase takes the text out of plain text.
+// Erase removes the text from plain text.
 func (t Text) Erase(value string) string { return t.pattern.ReplaceAllLiteralString(value, Mark) }
 
-// EraseFromArguments takes it out of what a caller gave as JSON, which is only kept to be read, and may be cut short.
+// EraseFromArguments removes the text from the JSON arguments of a call.
+// Those are stored only for people to read, and may be truncated.
 func (t Text) EraseFromArguments(value string) string { return t.Erase(t.EraseFromJSON(value)) }
 
-// EraseFromJSON leaves JSON with the same keys and times.
+// EraseFromJSON removes the text from the strings in JSON. It does not change keys or timestamps.
 func (t Text) EraseFromJSON(value string) string {
 	return t.erase(value, func(string) bool { return false })
 }
 
-// structural are the keys whose values a program acts on. Nobody types them freely.
-var structural = []string{"id", "review", "status", "state", "decision", "outcome", "kind", "sha256", "policy", "severity", "waiting_on", "ecosystem", "carried_from"}
+// structuralKeys are the keys whose values the program acts on. Nobody types free text into them.
+var structuralKeys = []string{
+	"id",
+	"review",
+	"status",
+	"state",
+	"decision",
+	"outcome",
+	"kind",
+	"sha256",
+	"policy",
+	"severity",
+	"waiting_on",
+	"ecosystem",
+	"carried_from",
+}
 
-// EraseFromRecord is [Text.EraseFromJSON] for JSON that must still mean the same: it leaves ids and states alone.
-func (t Text) EraseFromRecord(value string) string {
-	return t.erase(value, func(key string) bool {
-		return slices.Contains(structural, key) || strings.HasSuffix(key, "_id") && key != "slack_id"
+// EraseFromRecord is [Text.EraseFromJSON] for JSON that must keep its meaning. It does not change ids or states.
+func (t Text) EraseFromRecord(value string) string { return t.erase(value, isStructural) }
+
+func isStructural(key string) bool {
+	isID := strings.HasSuffix(key, "_id") && key != "slack_id"
+	return isID || slices.Contains(structuralKeys, key)
+}
+
+// jsonString matches a JSON string, with its colon if it is a key.
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?`)
+
+// erase removes the text from each JSON string, except those under a key that skip accepts.
+func (t Text) erase(value string, skip func(key string) bool) string {
+	key := ""
+	return jsonString.ReplaceAllStringFunc(value, func(quoted string) string {
+		var text string
+		if err := json.Unmarshal([]byte(quoted), &text); err != nil {
+			key = strings.Trim(quoted, `": `) // a key does not decode, because of its colon
+			return quoted
+		}
+
+		erased := t.Erase(text)
+		if erased == text || skip(key) || isTimestamp(text) {
+			return quoted
+		}
+		encoded, _ := json.Marshal(erased) // a string always encodes
+		return string(encoded)
 	})
 }
 
-// literal is a JSON string, with its colon if it is a key.
-var literal = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?`)
-
-func (t Text) erase(value string, spare func(key string) bool) string {
-	key := ""
-	return literal.ReplaceAllStringFunc(value, func(quoted string) string {
-		var text string
-		if json.Unmarshal([]byte(quoted), &text) != nil {
-			key = strings.Trim(quoted, `": `)
-			return quoted
-		}
-		erased := t.Erase(text)
-		if _, err := time.Parse(time.RFC3339, text); erased == text || spare(key) || err == nil {
-			return quoted
-		}
-		encoded, _ := json.Marshal(erased) // a text always encodes
-		return string(encoded)
-	})
+func isTimestamp(text string) bool {
+	_, err := time.Parse(time.RFC3339, text)
+	return err == nil
 }

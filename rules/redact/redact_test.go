@@ -6,10 +6,19 @@ import (
 	"testing"
 )
 
+func mustNew(t *testing.T, text string) Text {
+	t.Helper()
+	compiled, err := New(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return compiled
+}
+
 func TestErase(t *testing.T) {
-	text, err := New(" Open  <Sesame> & \"co\"\n")
-	if err != nil || text.Clue() != "sesame" {
-		t.Fatal(text.Clue(), err)
+	text := mustNew(t, " Open  <Sesame> & \"co\"\n")
+	if text.Clue() != "sesame" {
+		t.Fatalf("the clue is %q", text.Clue())
 	}
 	for value, want := range map[string]string{
 		"say OPEN\n<sesame> & \"co\"!":                            "say [redacted]!",
@@ -22,8 +31,13 @@ func TestErase(t *testing.T) {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
-	name, _ := New("Jürgen Müßig")
-	for _, file := range []string{"jürgen müßig", "J\xfcrgen M\xfc\xdfig", `"J\u00fcrgen M\u00FC\u00dfig"`, "\xff\xfe" + strings.Join(strings.Split("J\xfcrgen M\xfc\xdfig", ""), "\x00") + "\x00"} {
+}
+
+func TestAFileIsSearchedInEachEncoding(t *testing.T) {
+	name := mustNew(t, "Jürgen Müßig")
+	const windows1252 = "J\xfcrgen M\xfc\xdfig"
+	utf16 := "\xff\xfe" + strings.Join(strings.Split(windows1252, ""), "\x00") + "\x00"
+	for _, file := range []string{"jürgen müßig", windows1252, `"J\u00fcrgen M\u00FC\u00dfig"`, utf16} {
 		if !name.In([]byte(file)) {
 			t.Errorf("not found in %q", file)
 		}
@@ -31,7 +45,7 @@ func TestErase(t *testing.T) {
 }
 
 func TestAFileIsSearchedWithoutACopy(t *testing.T) {
-	name, _ := New("Jürgen Müßig")
+	name := mustNew(t, "Jürgen Müßig")
 	filler := strings.Repeat("some words ", 100_000)
 	for ending, want := range map[string]bool{"nobody": false, "Zo\xeb": false, "J\xfcrgen M\xfc\xdfig": true} {
 		file := []byte(filler + ending)
@@ -46,7 +60,7 @@ func TestAFileIsSearchedWithoutACopy(t *testing.T) {
 }
 
 func TestARecordKeepsItsMeaning(t *testing.T) {
-	text, _ := New("2027")
+	text := mustNew(t, "2027")
 	const record = `{"id":"EVD-2027","2027":"2027-01-04T08:00:00Z","reason":"in 2027"}`
 	if got := text.EraseFromRecord(record); got != strings.Replace(record, "in 2027", "in "+Mark, 1) {
 		t.Error(got)

@@ -14,31 +14,34 @@ var (
 	version = regexp.MustCompile(`^[~^]?(?:\d+:)?v?\d+(?:\.\d+)+(?:[a-z]{1,8}\d*)?(?:[-+~._][A-Za-z0-9]{1,14})*$`)
 )
 
-// isPackageVersion reports whether the value at s is a version that follows a name, the last word of which is at label.
-// After the bare word and a colon, as in "password: 1.5rc1", it is taken for what the word says.
-func isPackageVersion(text string, label, s Span) bool {
+// isPackageVersion reports whether value is a version, and label is the last word of a package's name.
+// A version after the bare label and a colon, as in "password: 1.5rc1", still counts as a secret.
+func isPackageVersion(text string, label, value Span) bool {
 	endsLongerName := label.Start > 0 && strings.ContainsRune("-/.", rune(text[label.Start-1]))
-	onlySpaced := strings.TrimSpace(text[label.End:s.Start]) == ""
-	return (endsLongerName || onlySpaced) && version.MatchString(text[s.Start:s.End])
+	onlySpaced := strings.TrimSpace(text[label.End:value.Start]) == ""
+	return (endsLongerName || onlySpaced) && version.MatchString(value.of(text))
 }
 
-// outsidePackageIDs leaves out the spans that begin within what identifies a package.
+// outsidePackageIDs removes the spans that start inside a package's id.
 func outsidePackageIDs(text string, spans []Span) []Span {
 	if len(spans) == 0 {
 		return nil
 	}
 	ids := packageID.FindAllStringIndex(text, -1)
 	return slices.DeleteFunc(spans, func(s Span) bool {
-		_, within := slices.BinarySearchFunc(ids, s.Start, func(id []int, at int) int {
-			switch {
-			case id[1] <= at:
-				return -1
-			case id[0] > at:
-				return 1
-			default:
-				return 0
-			}
-		})
-		return within
+		_, inside := slices.BinarySearchFunc(ids, s.Start, compareToOffset)
+		return inside
 	})
+}
+
+// compareToOffset says whether a regexp's match is before an offset (-1), contains it (0) or is after it (1).
+func compareToOffset(match []int, offset int) int {
+	switch s := group(match, 0); {
+	case s.End <= offset:
+		return -1
+	case s.Start > offset:
+		return 1
+	default:
+		return 0
+	}
 }

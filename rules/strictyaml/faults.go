@@ -1,6 +1,7 @@
 package strictyaml
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ func (f Fault) String() string {
 	return fmt.Sprintf("%s, line %d: %s", f.File, f.Line, f.Text)
 }
 
-// A List is faults as an error, one to a line.
+// A List is an error made of faults. Its message has one on each line.
 type List []Fault
 
 func (l List) Error() string {
@@ -39,33 +40,32 @@ type Faults struct {
 	// File is the one that is being read.
 	File string
 
-	list          List
-	size          int // of the files so far
-	values, depth int // decoded so far, and around the one being decoded
+	list   List
+	size   int // of the files so far, in bytes
+	values int // decoded so far
+	depth  int // of the value that is being decoded
 }
 
 // Addf records a fault in the file that is being read.
 func (f *Faults) Addf(line int, format string, args ...any) {
-	fault := Fault{f.File, line, fmt.Sprintf("%.1000s", fmt.Sprintf(format, args...))}
+	text := fmt.Sprintf(format, args...)
+	fault := Fault{File: f.File, Line: line, Text: fmt.Sprintf("%.1000s", text)}
 	if !f.Full() && !slices.Contains(f.list, fault) {
 		f.list = append(f.list, fault)
 	}
 }
 
-// Full reports whether further faults are dropped, so that no work need go into wording them.
+// Full reports whether further faults are dropped. A caller can then skip the work of wording them.
 func (f *Faults) Full() bool { return len(f.list) >= maxFaults }
 
-// Err is a [List] of every fault so far, by file and line, or nil.
+// Err returns a [List] of every fault so far, sorted by file and line, or nil if there is none.
 func (f *Faults) Err() error {
 	if len(f.list) == 0 {
 		return nil
 	}
 	sorted := slices.Clone(f.list)
 	slices.SortStableFunc(sorted, func(a, b Fault) int {
-		if a.File != b.File {
-			return strings.Compare(a.File, b.File)
-		}
-		return a.Line - b.Line
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	return sorted
 }

@@ -13,9 +13,12 @@ func Schema[T any](title string) *jsonschema.Schema {
 	defs := map[string]*jsonschema.Schema{}
 	root := reflect.TypeFor[T]()
 	schemaOf(root, "", defs)
+
 	schema := defs[root.Name()]
 	delete(defs, root.Name())
-	schema.Schema, schema.Title, schema.Definitions = "http://json-schema.org/draft-07/schema#", title, defs
+	schema.Schema = "http://json-schema.org/draft-07/schema#"
+	schema.Title = title
+	schema.Definitions = defs
 	return schema
 }
 
@@ -33,16 +36,32 @@ func schemaOf(t reflect.Type, enum string, defs map[string]*jsonschema.Schema) *
 	case reflect.Int:
 		return &jsonschema.Schema{Type: "integer"}
 	case reflect.Struct:
-		if defs[t.Name()] == nil {
-			object := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}}
-			defs[t.Name()] = object
-			for field := range t.Fields() {
-				property := schemaOf(field.Type, field.Tag.Get("enum"), defs)
-				property.Description, object.Properties[field.Tag.Get("yaml")] = field.Tag.Get("doc"), property
-			}
-		}
+		define(t, defs)
 		return &jsonschema.Schema{Ref: "#/definitions/" + t.Name()}
+	default:
+		return scalarSchema(enum)
 	}
+}
+
+// define adds a struct's schema to defs, unless it is there already.
+func define(t reflect.Type, defs map[string]*jsonschema.Schema) {
+	if defs[t.Name()] != nil {
+		return
+	}
+	object := &jsonschema.Schema{
+		Type:                 "object",
+		Properties:           map[string]*jsonschema.Schema{},
+		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
+	}
+	defs[t.Name()] = object // before its fields, which may refer to it
+	for field := range t.Fields() {
+		property := schemaOf(field.Type, field.Tag.Get("enum"), defs)
+		property.Description = field.Tag.Get("doc")
+		object.Properties[field.Tag.Get("yaml")] = property
+	}
+}
+
+func scalarSchema(enum string) *jsonschema.Schema {
 	scalar := &jsonschema.Schema{Types: []string{"string", "number", "boolean"}}
 	if enum == "truth" {
 		scalar.Enum = []any{1, 0, true, false, "yes", "no"}
