@@ -14,14 +14,17 @@ func Clean(s string) string {
 	if ascii && !strings.Contains(s, "  ") { // nearly every cell
 		return strings.TrimSpace(s)
 	}
-	s = strings.Map(func(r rune) rune {
-		switch r {
-		case '\u00ad', '\u200b', '\u200e', '\u200f', '\u2060', '\ufeff':
-			return -1
-		}
-		return r
-	}, s)
-	return norm.NFC.String(strings.Join(strings.Fields(s), " "))
+
+	words := strings.Fields(strings.Map(dropInvisible, s))
+	return norm.NFC.String(strings.Join(words, " "))
+}
+
+func dropInvisible(r rune) rune {
+	switch r {
+	case '\u00ad', '\u200b', '\u200e', '\u200f', '\u2060', '\ufeff':
+		return -1
+	}
+	return r
 }
 
 // Fold returns the form in which headers are compared: their letters and

@@ -34,9 +34,11 @@ func checkRead(t *testing.T, path string, opt Options, want ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	var got []string
 	for _, r := range table.Rows {
-		line := fmt.Sprintf("%d %s|%s|%s", r.Line, table.Cell(r, "name"), table.Cell(r, "version"), table.Cell(r, "owner"))
+		cells := []string{table.Cell(r, "name"), table.Cell(r, "version"), table.Cell(r, "owner")}
+		line := fmt.Sprintf("%d %s", r.Line, strings.Join(cells, "|"))
 		switch {
 		case r.Overflow:
 			line = fmt.Sprint(r.Line, " overflow")
@@ -45,7 +47,9 @@ func checkRead(t *testing.T, path string, opt Options, want ...string) {
 		}
 		got = append(got, line)
 	}
-	if diff := cmp.Diff(want, append(got, table.Unused...)); diff != "" {
+	got = append(got, table.Unused...)
+
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("table (-want +got):\n%s", diff)
 	}
 }
@@ -53,7 +57,8 @@ func checkRead(t *testing.T, path string, opt Options, want ...string) {
 func checkRefused(t *testing.T, path string, opt Options, want string) {
 	t.Helper()
 	opt.Fields = testFields
-	if _, err := Read(path, opt); err == nil || !strings.Contains(err.Error(), want) {
+	_, err := Read(path, opt)
+	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got error %v, want one with %q", err, want)
 	}
 }
@@ -70,22 +75,44 @@ func TestReadCSV(t *testing.T) {
 		{name: "carriage returns", text: "name,version\rA,1\r", want: []string{"2 A|1|"}},
 		{name: "header spelling", text: " PRO\u00a0DUCT ,Version?\nA,1\n", want: []string{"2 A|1|"}},
 		{name: "one column", text: "name\nA\nProduct B\n", want: []string{"2 A||", "3 Product B||"}},
-		{name: "titles", text: "Product\nOwner:;me;Version:;3\n\n;;\nname;version;owner\nA;1;\n", want: []string{"6 A|1|"}},
+		{
+			name: "titles",
+			text: "Product\nOwner:;me;Version:;3\n\n;;\nname;version;owner\nA;1;\n",
+			want: []string{"6 A|1|"},
+		},
 		{name: "title like a header", text: "Product\nname,notes\nA,n\n", want: []string{"3 A||", "notes"}},
 		{name: "rows, not lines", text: "name,notes\nA,\"x\ny\"\n\nB,\n", want: []string{"2 A||", "4 B||", "notes"}},
-		{name: "repeated header", text: "name,version\nA,1\n\ufeffName,Version\nB,2\n", want: []string{"2 A|1|", "4 B|2|"}},
-		{name: "wider second table", text: "name,version\nA,1\nname,version,owner\n", want: []string{"2 A|1|", "3 overflow"}},
+		{
+			name: "repeated header",
+			text: "name,version\nA,1\n\ufeffName,Version\nB,2\n",
+			want: []string{"2 A|1|", "4 B|2|"},
+		},
+		{
+			name: "wider second table",
+			text: "name,version\nA,1\nname,version,owner\n",
+			want: []string{"2 A|1|", "3 overflow"},
+		},
 		{name: "inch mark", text: "name,version\n27\" Panel,1\nB,2\n", want: []string{"2 27\" Panel|1|", "3 B|2|"}},
 		{name: "space before quote", text: "version, name\n1, \"A, B\"\n", want: []string{"2 A, B|1|"}},
 		{name: "text formula", text: "name,version\nA,=\"4.10\"\n", want: []string{"2 A|4.10|"}},
-		{name: "shifted cells", text: "name,version\nA,Inc,1\nB,Inc,\nC,1\n", want: []string{"2 overflow", "3 overflow", "4 C|1|"}},
+		{
+			name: "shifted cells",
+			text: "name,version\nA,Inc,1\nB,Inc,\nC,1\n",
+			want: []string{"2 overflow", "3 overflow", "4 C|1|"},
+		},
 		{name: "trailing separators", text: "name,version\nA,1,\nB,2,\n", want: []string{"2 A|1|", "3 B|2|"}},
 		{name: "no header", text: ",name,,version\n,A,x,1\n", want: []string{"2 A|1|", "column C (no header)"}},
 		{name: "UTF-16", text: "\xff\xfen\x00a\x00m\x00e\x00\n\x00\xe9\x00", want: []string{"2 é||"}},
 		{name: "named encoding", text: "name\nCaf\xe9\n", opt: Options{Encoding: "cp1252"}, want: []string{"2 Café||"}},
-		{name: "mark beats name", text: "\ufeffname\nCafé\n", opt: Options{Encoding: "cp1252"}, want: []string{"2 Café||"}},
 		{
-			name: "map", text: "Thing;Name;Owner\nA;B;me\n",
+			name: "mark beats name",
+			text: "\ufeffname\nCafé\n",
+			opt:  Options{Encoding: "cp1252"},
+			want: []string{"2 Café||"},
+		},
+		{
+			name: "map",
+			text: "Thing;Name;Owner\nA;B;me\n",
 			opt:  Options{Map: map[string]string{"thing": "name", "Owner": Ignore}},
 			want: []string{"2 A||", "Name", "Owner"},
 		},
@@ -102,8 +129,16 @@ func TestReadRefuses(t *testing.T) {
 		want       string
 	}{
 		{name: "empty", text: "\n,,\n", want: "empty"},
-		{name: "no key", text: "Thing;Owner;Version\nProduct;me;1\n", want: `no column is name: row 1 has "Thing", "Owner", "Version"`},
-		{name: "two columns", text: "Name,Product\n", want: `columns A ("Name") and B ("Product") both give name; ignore one, as in --map "Product=-"`},
+		{
+			name: "no key",
+			text: "Thing;Owner;Version\nProduct;me;1\n",
+			want: `no column is name: row 1 has "Thing", "Owner", "Version"`,
+		},
+		{
+			name: "two columns",
+			text: "Name,Product\n",
+			want: `columns A ("Name") and B ("Product") both give name; ignore one, as in --map "Product=-"`,
+		},
 		{name: "same header twice", text: "Name,name\n", want: "rename or remove one"},
 		{name: "unclosed quote", text: "name,version\n\"x\ny\",1\n\"A,1\nB,2\n", want: "row 3: a quote"},
 		{name: "unclosed after inch mark", text: "name,version\n5\" A,\"1\nB,2\n", want: "row 2: a quote"},
@@ -113,8 +148,18 @@ func TestReadRefuses(t *testing.T) {
 		{name: "not UTF-8 despite name", text: "name\nCaf\xe9\n", opt: Options{Encoding: "utf-8"}, want: "not UTF-8"},
 		{name: "UTF-16 without mark", text: "n\x00a\x00", want: "--encoding utf-16le"},
 		{name: "unknown encoding", text: "name\n", opt: Options{Encoding: "ansi"}, want: `"ansi" is not known`},
-		{name: "map to no field", text: "name\n", opt: Options{Map: map[string]string{"name": "nme"}}, want: "the fields are name, version, owner"},
-		{name: "map of no column", text: "name,x\n", opt: Options{Map: map[string]string{"y": "owner"}}, want: `no column "y"; the columns in row 1 are "name", "x"`},
+		{
+			name: "map to no field",
+			text: "name\n",
+			opt:  Options{Map: map[string]string{"name": "nme"}},
+			want: "the fields are name, version, owner",
+		},
+		{
+			name: "map of no column",
+			text: "name,x\n",
+			opt:  Options{Map: map[string]string{"y": "owner"}},
+			want: `no column "y"; the columns in row 1 are "name", "x"`,
+		},
 		{name: "sheet of a CSV", text: "name\n", opt: Options{Sheet: "A"}, want: "not a workbook"},
 		{name: "xls", text: "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", want: "old .xls"},
 		{name: "cut workbook", text: "PK\x03\x04 and no more", want: "damaged"},
@@ -142,8 +187,9 @@ func TestWrite(t *testing.T) {
 		if err := Write(&out, [][]string{{"name"}, {cell}}); err != nil {
 			t.Fatal(err)
 		}
-		if want = "\ufeffname\n" + want + "\n"; out.String() != want {
-			t.Errorf("Write(%q) = %q, want %q", cell, out.String(), want)
+		wantFile := "\ufeffname\n" + want + "\n"
+		if out.String() != wantFile {
+			t.Errorf("Write(%q) = %q, want %q", cell, out.String(), wantFile)
 		}
 		checkRead(t, tempFile(t, out.String()), Options{}, "2 "+cell+"||")
 	}

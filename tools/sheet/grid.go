@@ -7,7 +7,7 @@ import (
 	"prodsec/tools/sheet/bounded"
 )
 
-// A small file can describe a vast table, so the table has limits of its own.
+// A small file can describe a huge table, so the table has limits of its own.
 // They keep an import within 512 MB of memory.
 const (
 	maxRows    = 250_000
@@ -43,35 +43,43 @@ type grid struct {
 // add keeps a copy of the row, without the empty cells at its end.
 func (g *grid) add(r Row) error {
 	r.width = len(r.Cells)
-	text, end := 0, 0
+	var textSize, end int
 	for i, cell := range r.Cells {
 		if cell == "" {
 			continue
 		}
-		text += len(cell)
+		textSize += len(cell)
 		r.Cells[i] = unwrap(cell)
 		if r.Cells[i] != "" {
 			end = i + 1
 		}
 	}
-	if err := g.used.add(usage{cells: end, text: text}); err != nil {
+	if err := g.used.add(usage{cells: end, text: textSize}); err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(r.Cells[:end], func(cell string) bool { return Clean(cell) != "" }) {
+	if !slices.ContainsFunc(r.Cells[:end], isVisible) {
 		return nil
 	}
+
 	r.Cells = slices.Clone(r.Cells[:end])
 	g.rows = append(g.rows, r)
 	return g.used.add(usage{rows: 1})
 }
 
-// unwrap takes off what was put around a cell's text to get it through a spreadsheet.
+func isVisible(cell string) bool { return Clean(cell) != "" }
+
+// unwrap removes what an export put around a cell's text to protect it from a spreadsheet.
 func unwrap(cell string) string {
 	cell = strings.TrimSpace(cell)
-	if len(cell) > 2 && strings.HasPrefix(cell, `="`) && strings.Index(cell[2:], `"`) == len(cell)-3 {
-		cell = cell[2 : len(cell)-1] // ="4.10" is how exports keep Excel from making a number
+
+	// Exports write ="4.10" so that Excel does not turn the text into a number.
+	if rest, ok := strings.CutPrefix(cell, `="`); ok {
+		text, after, isClosed := strings.Cut(rest, `"`)
+		if isClosed && after == "" {
+			cell = text
+		}
 	}
-	return restore(cell)
+	return unescapeFormulas(cell)
 }
 
 // set puts text in a cell of one of the grid's rows.

@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,8 +10,8 @@ import (
 // Ignore is the field, in [Options.Map], of a column that is to be left out.
 const Ignore = "-"
 
-// headRows is how many rows, not counting empty ones, are searched for the header.
-const headRows = 50
+// headerSearchRows is how many rows, not counting empty ones, are searched for the header.
+const headerSearchRows = 50
 
 // A schema knows which field a header stands for.
 type schema struct {
@@ -40,27 +39,40 @@ func newSchema(fields []Field, mapping map[string]string) (*schema, error) {
 			s.fallback[Fold(alias)] = true
 		}
 		for _, alias := range slices.Concat(f.Aliases, f.Fallbacks) {
-			s.known[Fold(alias)] = cmp.Or(s.known[Fold(alias)], f.Name)
+			if folded := Fold(alias); s.known[folded] == "" {
+				s.known[folded] = f.Name
+			}
 		}
 	}
-	for _, name := range s.names { // last, so that a name beats another field's alias
+	for _, name := range s.names { // last, so that a name wins over another field's alias
 		s.known[Fold(name)] = name
 	}
+
 	for _, column := range s.columns {
-		field, ok := s.known[Fold(mapping[column])]
-		if mapping[column] == Ignore {
-			field, ok = Ignore, true
+		if err := s.mapColumn(column, mapping[column]); err != nil {
+			return nil, err
 		}
-		if !ok {
-			return nil, fmt.Errorf("--map names no field %q; the fields are %s, and %s ignores a column",
-				mapping[column], strings.Join(s.names, ", "), Ignore)
-		}
-		if other, ok := s.mapped[Fold(column)]; ok && other != field {
-			return nil, fmt.Errorf("--map gives the column %q two fields, %s and %s", column, other, field)
-		}
-		s.mapped[Fold(column)] = field
 	}
 	return s, nil
+}
+
+// mapColumn records one --map COLUMN=TARGET. The target is a field's name or alias, or Ignore.
+func (s *schema) mapColumn(column, target string) error {
+	field := Ignore
+	if target != Ignore {
+		known, ok := s.known[Fold(target)]
+		if !ok {
+			return fmt.Errorf("--map names no field %q; the fields are %s, and %s ignores a column",
+				target, strings.Join(s.names, ", "), Ignore)
+		}
+		field = known
+	}
+
+	if other, ok := s.mapped[Fold(column)]; ok && other != field {
+		return fmt.Errorf("--map gives the column %q two fields, %s and %s", column, other, field)
+	}
+	s.mapped[Fold(column)] = field
+	return nil
 }
 
 // field returns the field for a header, which may be Ignore, or else "".
@@ -75,46 +87,61 @@ func (s *schema) field(header string) string {
 // A header is the row that is most likely to name the columns.
 type header struct {
 	Row
-	index int  // among the rows searched
-	score int  // how many different fields it names
-	keyed bool // one of them is a key
+	index  int  // among the rows searched
+	score  int  // how many different fields it names
+	hasKey bool // one of them is a key
 }
 
-// beats reports whether h is the likelier header. Between equals, a row of
-// several cells beats a lone title.
-func (h header) beats(other header) bool {
+// isBetterThan reports whether h is more likely to be the header. If the scores
+// are equal, a row of several cells wins over a single title.
+func (h header) isBetterThan(other header) bool {
 	if h.score != other.score {
 		return h.score > other.score
 	}
 	return len(h.Filled()) > 1 && len(other.Filled()) <= 1
 }
 
-// findHeader returns the row near the top that names the most fields. It looks
-// no further than the end of a convincing header, or a second table with more
-// columns would turn the first into title rows.
+// isConvincing reports whether h has a key and another field, and most of its cells are fields.
+func (h header) isConvincing() bool {
+	return h.hasKey && h.score > 1 && 2*h.score > len(h.Filled())
+}
+
+// findHeader returns the row near the top that names the most fields. It stops
+// after a convincing header. Otherwise a second table with more columns would
+// turn the first into title rows.
 func (s *schema) findHeader(rows []Row) header {
 	var best header
-	for i, row := range rows[:min(len(rows), headRows)] {
-		h := header{Row: row, index: i}
-		seen := map[string]bool{"": true}
-		for _, cell := range row.Cells {
-			if field := s.field(cell); !seen[field] {
-				seen[field] = true
-				h.score++
-				h.keyed = h.keyed || slices.Contains(s.keys, field)
-			}
-		}
+	for i, row := range rows[:min(len(rows), headerSearchRows)] {
+		h := s.scoreHeader(row, i)
 		switch {
-		case i == 0 || h.beats(best):
+		case i == 0 || h.isBetterThan(best):
 			best = h
-		case best.keyed && best.score > 1 && 2*best.score > len(best.Filled()):
+		case best.isConvincing():
 			return best
 		}
 	}
 	return best
 }
 
-// below returns the rows after the header, given those in which it was found.
+func (s *schema) scoreHeader(row Row, index int) header {
+	h := header{Row: row, index: index}
+	seen := map[string]bool{}
+	for _, cell := range row.Cells {
+		field := s.field(cell)
+		if field == "" || seen[field] {
+			continue
+		}
+
+		seen[field] = true
+		h.score++
+		if slices.Contains(s.keys, field) {
+			h.hasKey = true
+		}
+	}
+	return h
+}
+
+// below returns the rows after the header. It takes the rows that were given to findHeader.
 func (h header) below(rows []Row) []Row {
 	return rows[min(h.index+1, len(rows)):]
 }

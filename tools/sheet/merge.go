@@ -14,10 +14,11 @@ const errMerged = bounded.LimitError("its merged ranges cover over 6 million cel
 func (ws *worksheet) covered(m xlsx.Merge) []Row {
 	from := sort.Search(len(ws.rows), func(i int) bool { return ws.rows[i].Line >= m.Top })
 	rows := ws.rows[from:]
-	return rows[:sort.Search(len(rows), func(i int) bool { return rows[i].Line > m.Bottom })]
+	count := sort.Search(len(rows), func(i int) bool { return rows[i].Line > m.Bottom })
+	return rows[:count]
 }
 
-// fillDown gives a merged value to each row that it covers.
+// fillDown copies a merged value to each row that it covers.
 func (ws *worksheet) fillDown() error {
 	for _, m := range ws.merges {
 		rows := ws.covered(m)
@@ -33,23 +34,25 @@ func (ws *worksheet) fillDown() error {
 	return nil
 }
 
-// fillAcross gives a merged value below the header to each headed column that
-// it covers, unless it is alone in its row and so a banner.
+// fillAcross copies a merged value below the header to each covered column that
+// has a header. A value that is alone in its row makes the row a banner instead.
 func (ws *worksheet) fillAcross() error {
 	h := ws.header
 	visited := 0
 	for _, m := range ws.merges {
-		m.Top, m.Right = max(m.Top, h.Line+1), min(m.Right, len(h.Cells)-1)
+		m.Top = max(m.Top, h.Line+1)
+		m.Right = min(m.Right, len(h.Cells)-1)
 		if m.Right <= m.Left {
 			continue
 		}
+
 		rows := ws.covered(m)
 		visited += len(rows) * (m.Right - m.Left)
 		if visited > maxCells {
 			return errMerged
 		}
 		for i := range rows {
-			if err := ws.spread(&rows[i], m); err != nil {
+			if err := ws.fillRow(&rows[i], m); err != nil {
 				return err
 			}
 		}
@@ -57,21 +60,24 @@ func (ws *worksheet) fillAcross() error {
 	return nil
 }
 
-func (ws *worksheet) spread(r *Row, m xlsx.Merge) error {
+func (ws *worksheet) fillRow(r *Row, m xlsx.Merge) error {
 	text := r.cell(m.Left)
 	if text == "" || r.Banner {
 		return nil
 	}
-	alone := len(r.Cells) == m.Left+1 && !slices.ContainsFunc(r.Cells[:m.Left], func(cell string) bool { return cell != "" })
+
+	isFilled := func(cell string) bool { return cell != "" }
+	isAlone := len(r.Cells) == m.Left+1 && !slices.ContainsFunc(r.Cells[:m.Left], isFilled)
 	for column := m.Left + 1; column <= m.Right; column++ {
-		switch {
-		case ws.header.Cells[column] == "":
-		case alone:
+		if ws.header.Cells[column] == "" {
+			continue
+		}
+		if isAlone {
 			r.Banner = true
-		default:
-			if err := ws.set(r, column, text); err != nil {
-				return err
-			}
+			return nil
+		}
+		if err := ws.set(r, column, text); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -3,10 +3,10 @@
 //
 // The caller describes the [Field] values that it wants. [Read] uses them to
 // find the separator, the sheet and the header, and leaves the meaning of the
-// cells to the caller. Where a file could be read in two ways it is refused.
-// Errors are sentences fit to show to the user: they number rows as a
-// spreadsheet does, and name the flags --encoding, --sheet and --map, which a
-// command built on this package is expected to have.
+// cells to the caller. A file that could be read in two ways is refused.
+// Errors can be shown to the user. They number rows as a spreadsheet does, and
+// name the flags --encoding, --sheet and --map, so a command that uses this
+// package should have those flags.
 package sheet
 
 import (
@@ -20,17 +20,26 @@ import (
 // MaxSize is the size in bytes of the largest file that [Read] accepts.
 const MaxSize = 100e6
 
-// ErrNoKey means that no header has a key column.
+// ErrNoKey is returned when no header has a key column.
 var ErrNoKey = errors.New("no column")
 
 var errTooLarge = errors.New("the file is over 100 MB; split it, or remove what is not part of the table")
 
-// A Field is a column that the caller has a use for. Its name and aliases are
+var errOldWorkbook = errors.New("the file is an old .xls workbook or has a password; " +
+	"save it as .xlsx or CSV, without a password")
+
+// These are the first bytes of a zip archive, and of the container that .xls and encrypted workbooks use.
+const (
+	zipMagic = "PK\x03\x04"
+	oleMagic = "\xd0\xcf\x11\xe0"
+)
+
+// A Field is a column that the caller wants. Its name and aliases are
 // matched against headers by [Fold]. An alias of two fields belongs to the first.
 type Field struct {
 	Name    string
 	Aliases []string
-	// Fallbacks are aliases that give way to a column with the name or an alias.
+	// Fallbacks are aliases that count only if no column has the name or an alias.
 	Fallbacks []string
 	Key       bool // the field identifies a row; a table needs one such column
 }
@@ -52,7 +61,7 @@ type Options struct {
 	Sheet string
 }
 
-// A Table is what stands below the header, without empty rows and repeats of
+// A Table is the rows below the header, without empty rows and repeats of
 // the header.
 type Table struct {
 	Columns map[string]Column // by field name
@@ -120,14 +129,16 @@ func Parse(data string, opt Options) (Table, error) {
 	if err != nil {
 		return Table{}, err
 	}
+
 	switch {
 	case IsWorkbook(data):
 		return readWorkbook(data, opt.Sheet, s)
-	case strings.HasPrefix(data, "\xd0\xcf\x11\xe0"):
-		return Table{}, errors.New("the file is an old .xls workbook or has a password; save it as .xlsx or CSV, without a password")
+	case strings.HasPrefix(data, oleMagic):
+		return Table{}, errOldWorkbook
 	case opt.Sheet != "":
 		return Table{}, fmt.Errorf("the file is not a workbook, so it has no sheet %q; leave out --sheet", opt.Sheet)
 	}
+
 	text, err := Decode(data, opt.Encoding)
 	if err != nil {
 		return Table{}, err
@@ -136,7 +147,7 @@ func Parse(data string, opt Options) (Table, error) {
 }
 
 // IsWorkbook reports whether a file's content starts as an XLSX file's does.
-func IsWorkbook(data string) bool { return strings.HasPrefix(data, "PK\x03\x04") }
+func IsWorkbook(data string) bool { return strings.HasPrefix(data, zipMagic) }
 
 // ReadFile refuses a file of over [MaxSize] bytes. It returns a string so that text needs no second copy.
 func ReadFile(path string) (string, error) {
@@ -145,6 +156,7 @@ func ReadFile(path string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = f.Close() }() // it is only read
+
 	info, err := f.Stat()
 	if err != nil {
 		return "", err
@@ -152,11 +164,15 @@ func ReadFile(path string) (string, error) {
 	if info.Size() > MaxSize {
 		return "", errTooLarge
 	}
+
 	var data strings.Builder
 	data.Grow(int(info.Size()))
 	size, err := io.Copy(&data, io.LimitReader(f, MaxSize+1)) // a pipe has no size
+	if err != nil {
+		return "", err
+	}
 	if size > MaxSize {
 		return "", errTooLarge
 	}
-	return data.String(), err
+	return data.String(), nil
 }

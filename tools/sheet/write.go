@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// A formula can begin a cell, or follow a character at which a spreadsheet set
-// to another separator would begin one. Apostrophes that are already there
-// count as part of it, which makes defusing reversible.
+// A formula can start a cell. It can also follow a character that a spreadsheet
+// with other settings reads as a separator. Apostrophes that are already there
+// count as part of the formula, so that escaping can be undone.
 const (
 	cellStart    = `(^|[;\t\r\n])`
 	formulaSigns = "-=+@－＝＋＠"
@@ -17,23 +17,24 @@ const (
 )
 
 var (
-	live    = regexp.MustCompile(cellStart + formula)
-	defused = regexp.MustCompile(cellStart + `'` + formula)
+	rawFormula     = regexp.MustCompile(cellStart + formula)
+	escapedFormula = regexp.MustCompile(cellStart + `'` + formula)
 )
 
-// Write writes records as CSV in UTF-8, with the byte-order mark by which Excel
-// knows the encoding. Text that a spreadsheet would run as a formula gets an
-// apostrophe before it, which [Read] takes off again.
+// Write writes records as CSV in UTF-8, with the byte-order mark that tells Excel
+// the encoding. Text that a spreadsheet would run as a formula gets an
+// apostrophe before it, which [Read] removes.
 func Write(w io.Writer, records [][]string) error {
 	if _, err := io.WriteString(w, "\ufeff"); err != nil {
 		return err
 	}
+
 	out := csv.NewWriter(w)
 	var safe []string
 	for _, record := range records {
 		safe = safe[:0]
 		for _, cell := range record {
-			safe = append(safe, defuse(cell))
+			safe = append(safe, escapeFormulas(cell))
 		}
 		if err := out.Write(safe); err != nil {
 			return err
@@ -43,17 +44,17 @@ func Write(w io.Writer, records [][]string) error {
 	return out.Error()
 }
 
-func defuse(cell string) string {
+func escapeFormulas(cell string) string {
 	if !strings.ContainsAny(cell, formulaSigns) {
 		return cell
 	}
-	return live.ReplaceAllString(cell, "$1'$2")
+	return rawFormula.ReplaceAllString(cell, "$1'$2")
 }
 
-// restore undoes defuse.
-func restore(cell string) string {
+// unescapeFormulas undoes escapeFormulas.
+func unescapeFormulas(cell string) string {
 	if !strings.Contains(cell, "'") {
 		return cell
 	}
-	return defused.ReplaceAllString(cell, "$1$2")
+	return escapedFormula.ReplaceAllString(cell, "$1$2")
 }

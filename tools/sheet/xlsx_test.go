@@ -10,47 +10,61 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// A book builds a workbook, whose first sheet is Sheet1.
+// A book builds a workbook, whose first sheet is Sheet1. Its methods fail the test on an error.
 type book struct {
-	*excelize.File
-	t *testing.T
+	file *excelize.File
+	t    *testing.T
 }
 
 func newBook(t *testing.T, rows ...[]any) book {
-	b := book{excelize.NewFile(), t}
-	t.Cleanup(func() { b.must(b.Close()) })
+	t.Helper()
+	b := book{file: excelize.NewFile(), t: t}
+	t.Cleanup(func() {
+		if err := b.file.Close(); err != nil {
+			t.Error(err)
+		}
+	})
 	b.fill("Sheet1", rows...)
 	return b
 }
 
-func (b book) must(err error) {
+func (b book) fill(sheet string, rows ...[]any) {
 	b.t.Helper()
+	if _, err := b.file.NewSheet(sheet); err != nil {
+		b.t.Fatal(err)
+	}
+	for i, row := range rows {
+		if err := b.file.SetSheetRow(sheet, fmt.Sprint("A", i+1), &row); err != nil {
+			b.t.Fatal(err)
+		}
+	}
+}
+
+// setFormat gives a range of Sheet1 a number format.
+func (b book) setFormat(from, to, format string) {
+	b.t.Helper()
+	style, err := b.file.NewStyle(&excelize.Style{CustomNumFmt: &format})
 	if err != nil {
+		b.t.Fatal(err)
+	}
+	if err := b.file.SetCellStyle("Sheet1", from, to, style); err != nil {
 		b.t.Fatal(err)
 	}
 }
 
-func (b book) fill(sheet string, rows ...[]any) {
-	_, err := b.NewSheet(sheet)
-	b.must(err)
-	for i, row := range rows {
-		b.must(b.SetSheetRow(sheet, fmt.Sprint("A", i+1), &row))
-	}
-}
-
 func (b book) save() string {
+	b.t.Helper()
 	path := filepath.Join(b.t.TempDir(), "list.xlsx")
-	b.must(b.SaveAs(path))
+	if err := b.file.SaveAs(path); err != nil {
+		b.t.Fatal(err)
+	}
 	return path
 }
 
 func TestCellsAsDisplayed(t *testing.T) {
 	b := newBook(t, []any{"name", "version", "owner"}, []any{"A", 2, true}, nil, []any{"B", 4.1, false, "aside"})
-	for cell, format := range map[string]string{"B2": "0.0", "B4": "0.00"} {
-		style, err := b.NewStyle(&excelize.Style{CustomNumFmt: &format})
-		b.must(err)
-		b.must(b.SetCellStyle("Sheet1", cell, cell, style))
-	}
+	b.setFormat("B2", "B2", "0.0")
+	b.setFormat("B4", "B4", "0.00")
 	checkRead(t, b.save(), Options{}, "2 A|2.0|TRUE", "4 B|4.10|FALSE", "column D (no header)")
 }
 
@@ -64,8 +78,11 @@ func TestMergedCells(t *testing.T) {
 		[]any{"B", 2},
 		[]any{"C", "TBD"},
 	)
-	for from, to := range map[string]string{"A1": "C1", "A2": "A3", "B2": "C2", "A4": "C4", "C5": "C6", "B7": "C7"} {
-		b.must(b.MergeCell("Sheet1", from, to))
+	merges := map[string]string{"A1": "C1", "A2": "A3", "B2": "C2", "A4": "C4", "C5": "C6", "B7": "C7"}
+	for from, to := range merges {
+		if err := b.file.MergeCell("Sheet1", from, to); err != nil {
+			t.Fatal(err)
+		}
 	}
 	checkRead(t, b.save(), Options{}, "4 banner", "5 A|1|me", "6 B|2|me", "7 C|TBD|TBD")
 }
@@ -79,8 +96,13 @@ func TestChoiceOfSheet(t *testing.T) {
 	checkRefused(t, b.save(), Options{Sheet: "New"}, `one of "Sheet1", "Current", "Old"`)
 	checkRefused(t, b.save(), Options{Sheet: "Sheet1"}, `sheet "Sheet1": no column is name`)
 
-	b.must(b.SetSheetVisible("Old", false))
-	b.must(b.AddChartSheet("Chart", &excelize.Chart{Type: excelize.Col, Series: []excelize.ChartSeries{{Values: "Sheet1!$A$2:$A$2"}}}))
+	if err := b.file.SetSheetVisible("Old", false); err != nil {
+		t.Fatal(err)
+	}
+	chart := excelize.Chart{Type: excelize.Col, Series: []excelize.ChartSeries{{Values: "Sheet1!$A$2:$A$2"}}}
+	if err := b.file.AddChartSheet("Chart", &chart); err != nil {
+		t.Fatal(err)
+	}
 	checkRead(t, b.save(), Options{}, "2 A||")
 	checkRead(t, b.save(), Options{Sheet: "old"}, "2 B||")
 }
@@ -118,23 +140,24 @@ func TestEachSectionOfANumberFormat(t *testing.T) {
 		`@`:                          {12: "12", "4.10": "4.10"},
 	} {
 		for value, want := range shown {
-			b := newBook(t, []any{"name", "version"}, []any{"A", value})
-			style, err := b.NewStyle(&excelize.Style{CustomNumFmt: &format})
-			b.must(err)
-			b.must(b.SetCellStyle("Sheet1", "B2", "B2", style))
-			t.Run(fmt.Sprint(value, " as ", format), func(t *testing.T) { checkRead(t, b.save(), Options{}, "2 A|"+want+"|") })
+			t.Run(fmt.Sprint(value, " as ", format), func(t *testing.T) {
+				b := newBook(t, []any{"name", "version"}, []any{"A", value})
+				b.setFormat("B2", "B2", format)
+				checkRead(t, b.save(), Options{}, "2 A|"+want+"|")
+			})
 		}
 	}
 }
 
 func TestFormatsApplyFarBelowTheHeader(t *testing.T) {
-	rows, want := [][]any{{"name", "version"}}, []string(nil)
-	for line := 2; line <= 2*headRows; line++ {
-		rows, want = append(rows, []any{"A", 0}), append(want, fmt.Sprint(line, " A|No|"))
+	rows := [][]any{{"name", "version"}}
+	var want []string
+	for line := 2; line <= 2*headerSearchRows; line++ {
+		rows = append(rows, []any{"A", 0})
+		want = append(want, fmt.Sprint(line, " A|No|"))
 	}
+
 	b := newBook(t, rows...)
-	style, err := b.NewStyle(&excelize.Style{CustomNumFmt: new(`"Yes";"Yes";"No"`)})
-	b.must(err)
-	b.must(b.SetCellStyle("Sheet1", "B2", fmt.Sprint("B", len(rows)), style))
+	b.setFormat("B2", fmt.Sprint("B", len(rows)), `"Yes";"Yes";"No"`)
 	checkRead(t, b.save(), Options{}, want...)
 }

@@ -1,6 +1,6 @@
-// Package bounded keeps a parser from holding more of a file than a sound one
-// needs. The standard parsers of CSV and XML buffer a whole record or token,
-// however long it is.
+// Package bounded limits how much of a file a parser holds in memory. The
+// standard parsers of CSV and XML buffer a whole record or token, however long
+// it is.
 package bounded
 
 import (
@@ -8,11 +8,11 @@ import (
 	"io"
 )
 
-// ErrTooLong is returned by a [Reader] whose allowance is spent.
+// ErrTooLong is returned by a [Reader] that has read all the bytes it was allowed.
 var ErrTooLong = errors.New("it is too long")
 
 // A Reader gives only as many bytes as it was last allowed. Unlike
-// [io.LimitedReader] it then fails, so that a cut is not taken for the end.
+// [io.LimitedReader] it then fails, so that the limit does not look like the end of the file.
 type Reader struct {
 	Source io.Reader
 	left   int

@@ -12,7 +12,7 @@ const (
 	maxDepth = 100
 )
 
-// A LimitError says which limit a file has passed, in words fit for its user.
+// A LimitError says which limit a file has exceeded. It can be shown to the user.
 type LimitError string
 
 func (e LimitError) Error() string { return string(e) }
@@ -21,13 +21,14 @@ func (e LimitError) Error() string { return string(e) }
 // nesting and the number of elements. Like [xml.Decoder.RawToken], it neither
 // resolves namespaces nor compares an end tag's name with its start tag's.
 type XML struct {
-	source                *Reader
-	decoder               *xml.Decoder
-	depth                 int
-	elements, maxElements int
+	source      *Reader
+	decoder     *xml.Decoder
+	depth       int
+	elements    int
+	maxElements int
 }
 
-// NewXML reads text that is UTF-8 by now, whatever its declaration says.
+// NewXML reads text as UTF-8, whatever its declaration says.
 func NewXML(text io.Reader, maxElements int) *XML {
 	source := &Reader{Source: text}
 	decoder := xml.NewDecoder(source)
@@ -47,6 +48,7 @@ func (x *XML) Token() (xml.Token, error) {
 	case err != nil:
 		return nil, err
 	}
+
 	switch token.(type) {
 	case xml.StartElement:
 		x.depth++
@@ -54,6 +56,7 @@ func (x *XML) Token() (xml.Token, error) {
 	case xml.EndElement:
 		x.depth--
 	}
+
 	if x.depth > maxDepth {
 		return nil, LimitError(fmt.Sprintf("its XML is nested over %d levels deep", maxDepth))
 	}
@@ -73,26 +76,34 @@ func (x *XML) Line() int {
 func (x *XML) Elements() int { return x.elements }
 
 // Content reads to the end of the element that has just begun, or of the file.
-// It gives each child to visit, and skips what visit leaves unread of it. It
-// writes the element's own text to text. Either may be nil.
+// It calls visit for each child, and skips the part of the child that visit does
+// not read. It writes the element's own text to text. Either may be nil.
 func (x *XML) Content(text io.Writer, visit func(child xml.StartElement) error) error {
-	for depth := x.depth; x.depth >= depth; {
+	depth := x.depth
+	for x.depth >= depth {
 		token, err := x.Token()
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		switch token := token.(type) {
-		case xml.StartElement:
-			if visit != nil && x.depth == depth+1 {
-				err = visit(token)
-			}
-		case xml.CharData:
-			if text != nil && x.depth == depth {
-				_, err = text.Write(token)
-			}
-		}
 		if err != nil {
 			return err
+		}
+
+		switch token := token.(type) {
+		case xml.StartElement:
+			if visit == nil || x.depth != depth+1 {
+				continue
+			}
+			if err := visit(token); err != nil {
+				return err
+			}
+		case xml.CharData:
+			if text == nil || x.depth != depth {
+				continue
+			}
+			if _, err := text.Write(token); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -29,8 +29,10 @@ type section struct {
 	// before and after are the literal text around the value, which is shown only if hasValue.
 	before, after string
 	hasValue      bool
-	// hasPattern means that it has places for digits or for the parts of a date, and forText that it has an @.
-	hasPattern, forText bool
+	// hasPattern is set if it has places for digits or for the parts of a date.
+	hasPattern bool
+	// forText is set if it has an @.
+	forText bool
 }
 
 var (
@@ -45,7 +47,7 @@ type parsedFormat struct {
 	text    *section // nil if there is none
 }
 
-// parseFormat takes the fourth section for text, or else a last one with an @.
+// parseFormat splits a code into sections. The fourth is for text, and so is a last one that has an @.
 func parseFormat(code string) parsedFormat {
 	sections := []section{{}}
 	for _, token := range codeToken.FindAllString(code, -1) {
@@ -55,6 +57,7 @@ func parseFormat(code string) parsedFormat {
 			sections = append(sections, section{})
 		}
 	}
+
 	last := len(sections) - 1
 	if last == 3 || sections[last].forText {
 		return parsedFormat{numeric: sections[:last], text: &sections[last]}
@@ -68,11 +71,13 @@ func (s *section) add(token string) {
 		s.operand, _ = strconv.ParseFloat(match[2], 64) // a spreadsheet saves no other operand
 		return
 	}
+
 	s.code += token
 	s.hasPattern = s.hasPattern || pattern.MatchString(token)
 	switch {
 	case token == "@" || strings.EqualFold(token, "General"):
-		s.hasValue, s.forText = true, token == "@"
+		s.hasValue = true
+		s.forText = token == "@"
 	case s.hasValue:
 		s.after += literal(token)
 	default:
@@ -80,6 +85,7 @@ func (s *section) add(token string) {
 	}
 }
 
+// literal returns the text that a token displays.
 func literal(token string) string {
 	switch token[0] {
 	case '"':
@@ -92,7 +98,7 @@ func literal(token string) string {
 	return token
 }
 
-// show is for a section that has no pattern.
+// show displays a value in a section that has no pattern.
 func (s section) show(value string) string {
 	if !s.hasValue {
 		return s.before
@@ -100,34 +106,48 @@ func (s section) show(value string) string {
 	return s.before + value + s.after
 }
 
-func (s section) holds(n float64) bool {
-	return n < s.operand && strings.Contains(s.operator, "<") ||
-		n > s.operand && strings.Contains(s.operator, ">") ||
-		n == s.operand && strings.Contains(s.operator, "=")
+// matches reports whether n meets the section's condition.
+func (s section) matches(n float64) bool {
+	switch {
+	case n < s.operand:
+		return strings.Contains(s.operator, "<")
+	case n > s.operand:
+		return strings.Contains(s.operator, ">")
+	}
+	return n == s.operand && strings.Contains(s.operator, "=")
 }
 
-// choose returns the section that shows n, and the number to put in it. Unless they have
-// conditions of their own, the sections are for positive numbers, negative ones and zero.
-func choose(sections []section, n float64) (chosen section, shown float64) {
+// chooseSection returns the section that shows n, and the number to put in it.
+func chooseSection(sections []section, n float64) (chosen section, shown float64) {
 	for i, s := range sections {
-		switch {
-		case s.operator != "":
-		case i == 0 && len(sections) == 2:
-			s.operator = ">="
-		case i == 0 && len(sections) == 3:
-			s.operator = ">"
-		case i == 1 && (len(sections) == 3 || sections[0].operator == ""):
-			s.operator = "<"
-		default:
+		if s.operator == "" {
+			s.operator = defaultOperator(sections, i)
+		}
+		if s.operator == "" {
 			return s, n
 		}
-		if !s.holds(n) {
+		if !s.matches(n) {
 			continue
 		}
+
 		if s.operator == "<" && s.operand <= 0 { // the section writes its own sign
 			return s, math.Abs(n)
 		}
 		return s, n
 	}
 	return section{hasValue: true}, n
+}
+
+// defaultOperator returns the comparison with zero for a section that has no condition, or "" if the section
+// takes every number that is left. The sections are for positive numbers, negative ones and zero.
+func defaultOperator(sections []section, i int) string {
+	switch {
+	case i == 0 && len(sections) == 2:
+		return ">="
+	case i == 0 && len(sections) == 3:
+		return ">"
+	case i == 1 && (len(sections) == 3 || sections[0].operator == ""):
+		return "<"
+	}
+	return ""
 }

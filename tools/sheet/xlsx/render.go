@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// maxRendered bounds the time that goes into rendering, which is slow. It counts each rendering
+	// maxRendered limits the time that goes into rendering, which is slow. It counts each rendering
 	// by the length of its code and its result, and allows for about 300,000 different values.
 	maxRendered = 6_000_000
 	maxRecent   = 10_000
@@ -34,7 +34,11 @@ type rendering struct {
 }
 
 func newRenderer() *renderer {
-	return &renderer{formats: map[string]parsedFormat{}, styles: map[numberFormat]int{}, recent: map[rendering]string{}}
+	return &renderer{
+		formats: map[string]parsedFormat{},
+		styles:  map[numberFormat]int{},
+		recent:  map[rendering]string{},
+	}
 }
 
 func (r *renderer) parse(code string) parsedFormat {
@@ -61,71 +65,91 @@ func (r *renderer) number(format numberFormat, raw string) (string, error) {
 	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
 		return raw, nil
 	}
+
 	if format == (numberFormat{}) {
 		return general(n), nil
 	}
 	if format.code == "" {
-		return r.render(rendering{format, n})
+		return r.render(rendering{format: format, value: n})
 	}
-	s, n := choose(r.parse(format.code).numeric, n)
+
+	s, shown := chooseSection(r.parse(format.code).numeric, n)
 	if !s.hasPattern {
-		return s.show(general(n)), nil
+		return s.show(general(shown)), nil
 	}
-	return r.render(rendering{numberFormat{code: s.code}, n})
+	return r.render(rendering{format: numberFormat{code: s.code}, value: shown})
 }
 
 // general shows a number to the 15 digits that a spreadsheet keeps.
 func general(n float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'g', 15, 64), 64) // it has just been written
+	digits := strconv.FormatFloat(n, 'g', 15, 64)
+	rounded, _ := strconv.ParseFloat(digits, 64) // FormatFloat writes only valid numbers
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
-// render puts a value in the one cell of a scratch workbook, which is the only way to excelize's formatter.
-func (r *renderer) render(job rendering) (string, error) {
-	const sheet, cell = "Sheet1", "A1"
-	if text, ok := r.recent[job]; ok {
+// render formats a number with excelize, and caches the result.
+func (r *renderer) render(key rendering) (string, error) {
+	if text, ok := r.recent[key]; ok {
 		return text, nil
 	}
 	if r.rendered > maxRendered {
 		return "", bounded.LimitError("it has too many different dates and formatted numbers")
 	}
-	style, err := r.style(job.format)
+
+	text, err := r.renderInScratch(key)
 	if err != nil {
 		return "", err
 	}
-	if err := r.scratch.SetCellFloat(sheet, cell, job.value, -1, 64); err != nil {
+
+	r.rendered += 10 + len(key.format.code) + len(text)
+	if len(r.recent) == maxRecent {
+		clear(r.recent)
+	}
+	r.recent[key] = text
+	return text, nil
+}
+
+// renderInScratch puts a value in a cell of a scratch workbook, which is the only way to use excelize's formatter.
+func (r *renderer) renderInScratch(key rendering) (string, error) {
+	const sheet, cell = "Sheet1", "A1"
+
+	style, err := r.style(key.format)
+	if err != nil {
+		return "", err
+	}
+	if err := r.scratch.SetCellFloat(sheet, cell, key.value, -1, 64); err != nil {
 		return "", err
 	}
 	if err := r.scratch.SetCellStyle(sheet, cell, cell, style); err != nil {
 		return "", err
 	}
-	text, err := r.scratch.GetCellValue(sheet, cell)
-	r.rendered += 10 + len(job.format.code) + len(text)
-	if len(r.recent) == maxRecent {
-		clear(r.recent)
-	}
-	r.recent[job] = text
-	return text, err
+	return r.scratch.GetCellValue(sheet, cell)
 }
 
+// style returns the id of a format's style in the scratch workbook. It creates either if needed.
 func (r *renderer) style(format numberFormat) (int, error) {
-	if style, ok := r.styles[format]; ok {
-		return style, nil
+	if id, ok := r.styles[format]; ok {
+		return id, nil
 	}
 	if len(r.styles) == maxFormats {
 		return 0, errFormats
 	}
+
 	if r.scratch == nil {
 		r.scratch = excelize.NewFile()
 		if err := r.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &r.date1904}); err != nil {
 			return 0, err
 		}
 	}
-	look := excelize.Style{NumFmt: format.builtIn}
+
+	style := excelize.Style{NumFmt: format.builtIn}
 	if format.code != "" {
-		look.CustomNumFmt = &format.code
+		style.CustomNumFmt = &format.code
 	}
-	style, err := r.scratch.NewStyle(&look)
-	r.styles[format] = style
-	return style, err
+	id, err := r.scratch.NewStyle(&style)
+	if err != nil {
+		return 0, err
+	}
+	r.styles[format] = id
+	return id, nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Unsaved is the text of a cell whose formula has no saved value. Programs other than
-// spreadsheets write formulas without working them out.
+// spreadsheets write formulas without calculating them.
 const Unsaved = "(a formula with no saved value)"
 
 const maxMerges = 500_000
@@ -31,19 +31,10 @@ type Merge struct{ Top, Bottom, Left, Right int }
 // are slow to apply, so they are applied only in the columns that are wanted at the time.
 func (b *Book) Read(sheet Sheet, wanted func(column int) bool, add func(Row) error) ([]Merge, error) {
 	r := sheetReader{book: b, wanted: wanted, add: add}
-	err := b.read(sheet.part, func(x *bounded.XML) error {
-		r.x = x
-		return x.Content(nil, func(e xml.StartElement) error {
-			switch e.Name.Local {
-			case "sheetData":
-				return x.Each("row", r.readRow)
-			case "mergeCells":
-				return x.Each("mergeCell", r.readMerge)
-			}
-			return nil
-		})
-	})
-	return r.merges, err
+	if err := b.readPart(sheet.part, r.readSheet); err != nil {
+		return nil, err
+	}
+	return r.merges, nil
 }
 
 type sheetReader struct {
@@ -60,13 +51,28 @@ type sheetReader struct {
 	value  cellText
 }
 
+func (r *sheetReader) readSheet(x *bounded.XML) error {
+	r.x = x
+	return x.Content(nil, func(e xml.StartElement) error {
+		switch e.Name.Local {
+		case "sheetData":
+			return x.Each("row", r.readRow)
+		case "mergeCells":
+			return x.Each("mergeCell", r.readMerge)
+		}
+		return nil
+	})
+}
+
 func (r *sheetReader) readRow(e xml.StartElement) error {
 	line := intAttr(e, "r")
 	if line <= 0 {
 		line = r.row.Line + 1
 	}
 	r.row = Row{Line: line, Cells: r.row.Cells[:0], Bold: true}
-	r.column, r.size = 0, 0
+	r.column = 0
+	r.size = 0
+
 	if err := r.x.Each("c", r.readCell); err != nil {
 		return err
 	}
@@ -88,14 +94,19 @@ func (r *sheetReader) readCell(e xml.StartElement) error {
 	if r.column > excelize.MaxColumns {
 		return bounded.LimitError(fmt.Sprintf("row %d has over 16,384 cells", r.row.Line))
 	}
+
 	style := r.book.style(intAttr(e, "s"))
 	if !r.wanted(r.column - 1) {
 		style.format = numberFormat{}
 	}
 	text, err := r.readValue(bounded.Attr(e, "t"), style.format)
-	if err != nil || text == "" {
+	if err != nil {
 		return err
 	}
+	if text == "" {
+		return nil
+	}
+
 	r.size += len(text)
 	if r.size > 2*maxCellText {
 		return bounded.LimitError(fmt.Sprintf("row %d is over 2 MB long", r.row.Line))
@@ -128,27 +139,55 @@ func (r *sheetReader) readValue(kind string, format numberFormat) (string, error
 	if err != nil {
 		return "", err
 	}
+
 	raw := r.value.String()
-	gaveEmptyText := hasValue && kind == "str"
-	standIn := raw == "0" && kind != "s" && kind != "b" && r.book.uncalculated // as XlsxWriter saves every formula
-	if hasFormula && (raw == "" && !gaveEmptyText || standIn) {
+	if hasFormula && r.book.isUnsaved(kind, raw, hasValue) {
 		return Unsaved, nil
 	}
 	return r.book.display(kind, raw, format)
 }
 
+// These are the kinds of cell, as the attribute t gives them. Any other cell is a number.
+const (
+	kindBool        = "b"
+	kindDate        = "d"
+	kindError       = "e"
+	kindFormulaText = "str"
+	kindInlineText  = "inlineStr"
+	kindSharedText  = "s"
+)
+
+// isUnsaved reports whether a formula's cell has no real result.
+func (b *Book) isUnsaved(kind, raw string, hasValue bool) bool {
+	if raw == "" {
+		resultIsEmptyText := hasValue && kind == kindFormulaText
+		return !resultIsEmptyText
+	}
+
+	// XlsxWriter saves 0 for every formula, and asks for them to be calculated when the workbook is opened.
+	return b.uncalculated && raw == "0" && kind != kindSharedText && kind != kindBool
+}
+
 func (b *Book) display(kind, raw string, format numberFormat) (string, error) {
-	switch {
-	case raw == "", kind == "e", kind == "d":
+	if raw == "" {
+		return "", nil
+	}
+
+	switch kind {
+	case kindError, kindDate:
 		return raw, nil
-	case kind == "b" && (raw == "1" || raw == "true"):
-		return "TRUE", nil
-	case kind == "b":
+	case kindBool:
+		if raw == "1" || raw == "true" {
+			return "TRUE", nil
+		}
 		return "FALSE", nil
-	case kind == "s":
+	case kindSharedText:
 		text, err := b.shared.at(raw)
-		return b.renderer.text(format, unescape(text)), err
-	case kind == "str", kind == "inlineStr":
+		if err != nil {
+			return "", err
+		}
+		return b.renderer.text(format, unescape(text)), nil
+	case kindFormulaText, kindInlineText:
 		return b.renderer.text(format, unescape(raw)), nil
 	}
 	return b.renderer.number(format, strings.TrimSpace(raw))
@@ -159,6 +198,7 @@ func (r *sheetReader) readMerge(e xml.StartElement) error {
 	if r.book.merges > maxMerges {
 		return bounded.LimitError("it has over 500,000 merged ranges")
 	}
+
 	first, last, isRange := strings.Cut(bounded.Attr(e, "ref"), ":")
 	if !isRange {
 		return nil
@@ -171,6 +211,7 @@ func (r *sheetReader) readMerge(e xml.StartElement) error {
 	if err != nil {
 		return fmt.Errorf("no cell can be %.20q", last)
 	}
+
 	r.merges = append(r.merges, Merge{Top: top, Bottom: bottom, Left: left - 1, Right: right - 1})
 	return nil
 }

@@ -17,10 +17,10 @@ const (
 	maxCellText   = 1 << 20
 )
 
-// sharedStrings is the table in which a workbook keeps its cells' texts, end to end.
+// sharedStrings is a workbook's table of cell texts. It joins them into one string to save memory.
 type sharedStrings struct {
 	text strings.Builder
-	ends []int32
+	ends []int32 // the offset after each text
 }
 
 func (s *sharedStrings) read(x *bounded.XML) error {
@@ -44,6 +44,7 @@ func (s *sharedStrings) at(index string) (string, error) {
 	if err != nil || i < 0 || i >= len(s.ends) {
 		return "", fmt.Errorf("no shared string %.20q", index)
 	}
+
 	var start int32
 	if i > 0 {
 		start = s.ends[i-1]
