@@ -19,11 +19,15 @@ func (c *cell) UnmarshalJSON(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber() // so that 8.10 is not 8.1
 	var value any
-	err := decoder.Decode(&value)
+	if err := decoder.Decode(&value); err != nil {
+		return err
+	}
+
 	*c = cell(strings.Join(flatten(nil, value), ", "))
-	return err
+	return nil
 }
 
+// flatten appends each scalar in value to texts.
 func flatten(texts []string, value any) []string {
 	switch value := value.(type) {
 	case nil:
@@ -41,32 +45,57 @@ func flatten(texts []string, value any) []string {
 	return texts
 }
 
+var errNotCatalog = errors.New(
+	`the file must be an OSCAL catalog, or a list of controls such as [{"id": "CIS-8.2", "title": "…"}]`)
+
+// A jsonFile is the top level of a file. A bare list is decoded into Controls.
+type jsonFile struct {
+	Catalog  *oscalCatalog     `json:"catalog"`
+	Profile  json.RawMessage   `json:"profile"`
+	Controls []map[string]cell `json:"controls"`
+}
+
 func (f *File) readJSON(text []byte) error {
-	if bytes.Count(text, []byte(","))+bytes.Count(text, []byte("{"))+bytes.Count(text, []byte("[")) > maxValues {
+	if countJSONValues(text) > maxValues {
 		return errTooManyValues
 	}
-	var file struct {
-		Catalog  *oscalCatalog     `json:"catalog"`
-		Profile  json.RawMessage   `json:"profile"`
-		Controls []map[string]cell `json:"controls"`
-	}
-	var into any = &file
+
+	var file jsonFile
+	var target any = &file
 	if bytes.TrimSpace(text)[0] == '[' {
-		into = &file.Controls
+		target = &file.Controls
 	}
-	err := json.Unmarshal(text, into)
-	switch syntax, malformed := errors.AsType[*json.SyntaxError](err); {
-	case malformed:
-		return fmt.Errorf("line %d is not valid JSON: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
-	case file.Profile != nil:
+	err := json.Unmarshal(text, target)
+	if syntaxErr, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := 1 + bytes.Count(text[:syntaxErr.Offset], []byte("\n"))
+		return fmt.Errorf("line %d is not valid JSON: %w", line, err)
+	}
+
+	switch {
+	case file.Profile != nil: // more useful than an error about the type of another value
 		return errProfile
-	case err != nil || file.Catalog == nil && file.Controls == nil:
-		return errors.New(`the file must be an OSCAL catalog, or a list of controls such as [{"id": "CIS-8.2", "title": "…"}]`)
+	case err != nil:
+		return errNotCatalog
 	case file.Catalog != nil:
 		return f.readOSCAL(*file.Catalog)
+	case file.Controls != nil:
+		return f.addObjects(file.Controls)
 	}
+	return errNotCatalog
+}
+
+// countJSONValues counts the characters that can start a value, before the decoder allocates for each.
+func countJSONValues(text []byte) int {
+	count := 0
+	for _, mark := range []string{",", "{", "["} {
+		count += bytes.Count(text, []byte(mark))
+	}
+	return count
+}
+
+func (f *File) addObjects(objects []map[string]cell) error {
 	unused := map[string]bool{}
-	for n, object := range file.Controls {
+	for n, object := range objects {
 		f.addObject(fmt.Sprint("entry ", n+1), object, unused)
 		if err := f.checkSize(); err != nil {
 			return err
@@ -87,26 +116,28 @@ var fieldOf = func() map[string]string {
 	return all
 }()
 
-// addObject takes keys as a spreadsheet's headers are taken, and adds the others to unused.
+// addObject matches keys to fields in the same way as a spreadsheet's headers. It adds the other keys to unused.
 func (f *File) addObject(place string, object map[string]cell, unused map[string]bool) {
 	keys := map[string]string{} // by field
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		switch field := fieldOf[sheet.Fold(key)]; {
+		field := fieldOf[sheet.Fold(key)]
+		switch {
 		case field == "":
 			unused[fmt.Sprintf("%.200s", key)] = true
 		case keys[field] != "":
-			f.Problems = append(f.Problems, fmt.Sprintf("%s: %.60q and %.60q both give its %s; remove one", place, keys[field], key, field))
+			f.addProblem(place, "%.60q and %.60q both give its %s; remove one", keys[field], key, field)
 		default:
 			keys[field] = key
 		}
 	}
-	c, ok := f.control(place, func(field string) string {
+
+	c, ok := f.parseControl(place, func(field string) string {
 		if key, given := keys[field]; given {
 			return string(object[key])
 		}
 		return ""
 	})
 	if ok {
-		f.keep(c, place)
+		f.addEntry(c, place)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
+
 	"strings"
 
 	"prodsec/rules"
@@ -17,7 +17,7 @@ type oscalCatalog struct {
 	oscalNode
 }
 
-// An oscalNode is a group, a control or a part of one. They nest alike.
+// An oscalNode is a group, a control or a part of one. All three nest in the same way.
 type oscalNode struct {
 	ID       string       `json:"id"`
 	Name     string       `json:"name"`
@@ -45,14 +45,27 @@ type oscalParam struct {
 	} `json:"select"`
 }
 
+// text returns the parameter's values, or else its label, or else its choices.
+func (p oscalParam) text() string {
+	var choices []string
+	for _, choice := range p.Select.Choice {
+		choices = append(choices, strings.TrimSpace(choice))
+	}
+	values := strings.Join(p.Values, ", ")
+	return oneLine(cmp.Or(values, p.Label, strings.Join(choices, "; ")))
+}
+
+// prop returns the value of the property that has this name and no class, or "".
 func (n oscalNode) prop(name string) string {
-	if i := slices.IndexFunc(n.Props, func(p oscalProp) bool { return p.Name == name && p.Class == "" }); i >= 0 {
-		return n.Props[i].Value
+	for _, p := range n.Props {
+		if p.Name == name && p.Class == "" {
+			return p.Value
+		}
 	}
 	return ""
 }
 
-// id is the control's label, less the title with which some catalogs begin it, as in "Oversight (GV.OV)".
+// id returns the control's label. Some catalogs put the title first, as in "Oversight (GV.OV)"; id removes it.
 func (n oscalNode) id() string {
 	label := n.prop("label")
 	if inBrackets, ok := strings.CutPrefix(label, n.Title+" ("); ok {
@@ -61,11 +74,17 @@ func (n oscalNode) id() string {
 	return cmp.Or(label, strings.ToUpper(n.ID))
 }
 
+const (
+	maxParamText  = 1000
+	maxParamDepth = 3 // a parameter's choices may have parameters too
+)
+
 type oscalReader struct {
-	file              *File
-	framework, prefix string
-	params            map[string]string // what each stands for, by id
-	// filled counts the bytes that have been put in place of parameters. They can name each other, and so multiply.
+	file      *File
+	framework string
+	prefix    string            // of each id
+	params    map[string]string // the text of each parameter, by id
+	// filled counts the bytes that have replaced parameters. Parameters can name each other, so this can grow fast.
 	filled int
 }
 
@@ -78,16 +97,10 @@ func (f *File) readOSCAL(c oscalCatalog) error {
 	return r.walk(c.oscalNode, "")
 }
 
-// addParams adds those of n and of all that is in it.
+// addParams adds the parameters of n and of everything in it.
 func (r *oscalReader) addParams(n oscalNode) {
-	const longest = 1000
 	for _, p := range n.Params {
-		var choices []string
-		for _, choice := range p.Select.Choice {
-			choices = append(choices, strings.TrimSpace(choice))
-		}
-		text := cmp.Or(strings.Join(p.Values, ", "), p.Label, strings.Join(choices, "; "))
-		if text = oneLine(text); len(text) <= longest {
+		if text := p.text(); len(text) <= maxParamText {
 			r.params[p.ID] = text
 		}
 	}
@@ -106,42 +119,57 @@ func (r *oscalReader) walk(n oscalNode, parentTitle string) error {
 		}
 	}
 	for _, c := range n.Controls {
-		if strings.EqualFold(c.prop("status"), "withdrawn") {
-			r.file.Withdrawn++
-			continue
-		}
-		var statement []string
-		for _, part := range c.Parts {
-			if part.Name == "statement" {
-				statement = r.prose(statement, part)
-			}
-		}
-		control := rules.Control{ID: r.prefix + c.id(), Framework: r.framework, Description: strings.Join(statement, "\n")}
-		title := oneLine(c.Title)
-		if title == control.ID && len(statement) > 0 { // as in the CSF, whose subcategories have no title
-			title = statement[0]
-		}
-		control.Title = parentTitle + title
-		r.file.keep(control, fmt.Sprintf("control %.60s", c.ID))
-		if r.filled > maxText {
-			return errTooMuchText
-		}
-		if err := r.file.checkSize(); err != nil {
-			return err
-		}
-		if err := r.walk(c, title+": "); err != nil {
+		if err := r.addControl(c, parentTitle); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *oscalReader) prose(lines []string, part oscalNode) []string {
-	if line := oneLine(part.prop("label") + " " + r.fill(part.Prose, 3)); line != "" {
+// addControl adds a control and its enhancements, unless it is withdrawn.
+func (r *oscalReader) addControl(c oscalNode, parentTitle string) error {
+	if strings.EqualFold(c.prop("status"), "withdrawn") {
+		r.file.Withdrawn++
+		return nil
+	}
+
+	var statement []string
+	for _, part := range c.Parts {
+		if part.Name == "statement" {
+			statement = r.appendProse(statement, part)
+		}
+	}
+
+	id := r.prefix + c.id()
+	title := oneLine(c.Title)
+	if title == id && len(statement) > 0 { // as in the CSF, whose subcategories have no title
+		title = statement[0]
+	}
+	control := rules.Control{
+		ID:          id,
+		Framework:   r.framework,
+		Title:       parentTitle + title,
+		Description: strings.Join(statement, "\n"),
+	}
+	r.file.addEntry(control, fmt.Sprintf("control %.60s", c.ID))
+
+	if r.filled > maxText {
+		return errTooMuchText
+	}
+	if err := r.file.checkSize(); err != nil {
+		return err
+	}
+	return r.walk(c, title+": ")
+}
+
+// appendProse appends a line for a part, and for each part in it.
+func (r *oscalReader) appendProse(lines []string, part oscalNode) []string {
+	prose := r.fill(part.Prose, maxParamDepth)
+	if line := oneLine(part.prop("label") + " " + prose); line != "" {
 		lines = append(lines, line)
 	}
 	for _, item := range part.Parts {
-		lines = r.prose(lines, item)
+		lines = r.appendProse(lines, item)
 	}
 	return lines
 }
@@ -163,13 +191,16 @@ var (
 	reference = regexp.MustCompile(`\[([^\[\]]+)\]\(#[^)]*\)`)
 )
 
-// fill says in brackets what each parameter stands for. A choice may have parameters of its own, to the given depth.
+// fill replaces each parameter with its text in brackets, to the given depth, and each link with its label.
 func (r *oscalReader) fill(prose string, depth int) string {
-	return insertion.ReplaceAllStringFunc(reference.ReplaceAllString(prose, "$1"), func(match string) string {
+	prose = reference.ReplaceAllString(prose, "$1")
+	return insertion.ReplaceAllStringFunc(prose, func(match string) string {
 		if r.filled > maxText {
 			return ""
 		}
-		text := r.params[insertion.FindStringSubmatch(match)[1]]
+
+		id := insertion.FindStringSubmatch(match)[1]
+		text := r.params[id]
 		if depth == 0 || text == "" {
 			text = "to be defined"
 		}

@@ -21,25 +21,32 @@ func (f *File) readXML(text string) error {
 		if root != "catalog" {
 			return nil
 		}
-		return x.Content(nil, func(e xml.StartElement) error {
-			if e.Name.Local != "metadata" {
-				return catalog.readChild(x, e)
-			}
-			return x.Each("title", func(xml.StartElement) error { return readMarkup(x, &catalog.Metadata.Title) })
-		})
+		return catalog.read(x)
 	})
-	_, tooLarge := errors.AsType[bounded.LimitError](err)
-	switch {
-	case tooLarge:
+	if _, tooLarge := errors.AsType[bounded.LimitError](err); tooLarge {
 		return err
-	case err != nil:
-		return fmt.Errorf("line %d is not valid XML: %.200s", x.Line(), err.Error())
-	case root == "profile":
-		return errProfile
-	case root != "catalog":
-		return fmt.Errorf("the XML must be an OSCAL catalog, and this is a %.60q", root)
 	}
-	return f.readOSCAL(catalog)
+	if err != nil {
+		return fmt.Errorf("line %d is not valid XML: %.200s", x.Line(), err.Error())
+	}
+
+	switch root {
+	case "catalog":
+		return f.readOSCAL(catalog)
+	case "profile":
+		return errProfile
+	}
+	return fmt.Errorf("the XML must be an OSCAL catalog, and this is a %.60q", root)
+}
+
+func (c *oscalCatalog) read(x *bounded.XML) error {
+	readTitle := func(xml.StartElement) error { return readMarkup(x, &c.Metadata.Title) }
+	return x.Content(nil, func(e xml.StartElement) error {
+		if e.Name.Local == "metadata" {
+			return x.Each("title", readTitle)
+		}
+		return c.readChild(x, e)
+	})
 }
 
 // readNode adds the element that has just begun to siblings.
@@ -52,9 +59,13 @@ func readNode(x *bounded.XML, e xml.StartElement, siblings *[]oscalNode) error {
 		}
 		return n.readChild(x, e)
 	})
+	if err != nil {
+		return err
+	}
+
 	n.Prose = prose.String()
 	*siblings = append(*siblings, n)
-	return err
+	return nil
 }
 
 func (n *oscalNode) readChild(x *bounded.XML, e xml.StartElement) error {
@@ -62,10 +73,17 @@ func (n *oscalNode) readChild(x *bounded.XML, e xml.StartElement) error {
 	case "title":
 		return readMarkup(x, &n.Title)
 	case "prop":
-		n.Props = append(n.Props, oscalProp{Name: bounded.Attr(e, "name"), Value: bounded.Attr(e, "value"), Class: bounded.Attr(e, "class")})
+		n.Props = append(n.Props, oscalProp{
+			Name:  bounded.Attr(e, "name"),
+			Value: bounded.Attr(e, "value"),
+			Class: bounded.Attr(e, "class"),
+		})
 	case "param":
-		n.Params = append(n.Params, oscalParam{ID: bounded.Attr(e, "id")})
-		return n.Params[len(n.Params)-1].read(x)
+		param := oscalParam{ID: bounded.Attr(e, "id")}
+		if err := param.read(x); err != nil {
+			return err
+		}
+		n.Params = append(n.Params, param)
 	case "part":
 		return readNode(x, e, &n.Parts)
 	case "group":
@@ -77,54 +95,16 @@ func (n *oscalNode) readChild(x *bounded.XML, e xml.StartElement) error {
 }
 
 func (p *oscalParam) read(x *bounded.XML) error {
-	addTo := func(list *[]string) error {
-		*list = append(*list, "")
-		return readMarkup(x, &(*list)[len(*list)-1])
-	}
+	addChoice := func(xml.StartElement) error { return appendMarkup(x, &p.Select.Choice) }
 	return x.Content(nil, func(e xml.StartElement) error {
 		switch e.Name.Local {
 		case "label":
 			return readMarkup(x, &p.Label)
 		case "value":
-			return addTo(&p.Values)
+			return appendMarkup(x, &p.Values)
 		case "select":
-			return x.Each("choice", func(xml.StartElement) error { return addTo(&p.Select.Choice) })
+			return x.Each("choice", addChoice)
 		}
 		return nil
 	})
-}
-
-// markdown has what OSCAL's JSON writes before and after the content of each element of its markup.
-var markdown = map[string][2]string{
-	"p": {"", "\n"}, "pre": {"", "\n"}, "blockquote": {"", "\n"}, "ul": {}, "ol": {}, "li": {"* ", "\n"},
-	"table": {}, "tr": {"", "|\n"}, "th": {"| ", " "}, "td": {"| ", " "}, "br": {"", "\n"},
-	"h1": {"# ", "\n"}, "h2": {"## ", "\n"}, "h3": {"### ", "\n"}, "h4": {"#### ", "\n"},
-	"em": {"*", "*"}, "i": {"*", "*"}, "strong": {"**", "**"}, "b": {"**", "**"},
-	"q": {`"`, `"`}, "code": {"`", "`"}, "sub": {"~", "~"}, "sup": {"^", "^"},
-}
-
-// readMarkup reads the content of the element that has just begun as Markdown.
-func readMarkup(x *bounded.XML, into *string) error {
-	var text strings.Builder
-	err := writeContent(x, &text)
-	*into = text.String()
-	return err
-}
-
-func writeContent(x *bounded.XML, to *strings.Builder) error {
-	return x.Content(to, func(e xml.StartElement) error { return writeElement(x, e, to) })
-}
-
-func writeElement(x *bounded.XML, e xml.StartElement, to *strings.Builder) error {
-	marks := markdown[e.Name.Local]
-	switch e.Name.Local {
-	case "insert":
-		marks[0] = "{{ insert: param, " + bounded.Attr(e, "id-ref") + " }}"
-	case "a":
-		marks = [2]string{"[", "](" + bounded.Attr(e, "href") + ")"}
-	}
-	to.WriteString(marks[0])
-	err := writeContent(x, to)
-	to.WriteString(marks[1])
-	return err
 }

@@ -16,33 +16,41 @@ const maxYAMLDepth = 100
 
 var errAliases = errors.New("the YAML is too large, with each alias written out")
 
-// readYAML reads the file as the JSON that it stands for. The library's own decoding would take
-// time with the square of a mapping's size, and make 8.1 of the id 8.10.
+// readYAML reads the file by converting it to JSON. The library's own decoding would take
+// quadratic time for a large mapping, and would turn the id 8.10 into 8.1.
 func (f *File) readYAML(text string) error {
 	if countYAMLValues(text) > maxValues {
 		return errTooManyValues
 	}
+
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var w jsonWriter
 	for {
 		var document yaml.Node
 		err := decoder.Decode(&document)
-		switch {
-		case errors.Is(err, io.EOF) && w.Len() == 0:
-			return errNoControls
-		case errors.Is(err, io.EOF):
-			return f.readJSON(w.Bytes())
-		case err != nil:
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
 			return fmt.Errorf("it is not valid YAML: %.200s", strings.TrimPrefix(err.Error(), "yaml: "))
-		case document.Content[0].ShortTag() == "!!null":
+		}
+
+		root := document.Content[0]
+		if root.ShortTag() == "!!null" {
 			continue
-		case w.Len() > 0:
+		}
+		if w.Len() > 0 {
 			return fmt.Errorf("a second document starts on line %d; give each a file of its own", document.Line)
 		}
-		if err := w.write(document.Content[0], 0); err != nil {
+		if err := w.write(root, 0); err != nil {
 			return err
 		}
 	}
+
+	if w.Len() == 0 {
+		return errNoControls
+	}
+	return f.readJSON(w.Bytes())
 }
 
 // countYAMLValues counts the marks that can start a value, before the parser builds a node for each.
@@ -68,6 +76,7 @@ func (w *jsonWriter) write(node *yaml.Node, depth int) error {
 	if depth > maxYAMLDepth {
 		return fmt.Errorf("line %d is nested over %d levels deep", node.Line, maxYAMLDepth)
 	}
+
 	switch {
 	case node.Kind == yaml.AliasNode:
 		return w.write(node.Alias, depth+1)
@@ -106,7 +115,9 @@ func (w *jsonWriter) writeMapping(content []*yaml.Node, depth int) error {
 			return fmt.Errorf("line %d has a key that is no plain text, such as <<; write the keys out", key.Line)
 		case seen[key.Value]:
 			return fmt.Errorf("line %d gives %.60q a second time", key.Line, key.Value)
-		case len(seen) > 0:
+		}
+
+		if len(seen) > 0 {
 			w.WriteString(",")
 		}
 		seen[key.Value] = true
