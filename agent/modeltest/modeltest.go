@@ -32,6 +32,7 @@ type Server struct {
 func New(tb testing.TB, steps ...Step) *Server {
 	tb.Helper()
 	s := &Server{steps: steps}
+
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /api/show", func(w http.ResponseWriter, _ *http.Request) {
 		s.mu.Lock()
@@ -39,7 +40,7 @@ func New(tb testing.TB, steps ...Step) *Server {
 		send(w, s.shown)
 	})
 	mux.HandleFunc("POST /api/chat", func(w http.ResponseWriter, r *http.Request) {
-		step, err := s.take(r)
+		step, err := s.nextStep(r)
 		if err != nil {
 			tb.Errorf("scripted model: %v", err)
 			step = Fails(http.StatusBadRequest, err.Error())
@@ -50,11 +51,13 @@ func New(tb testing.TB, steps ...Step) *Server {
 	return s
 }
 
-func (s *Server) take(r *http.Request) (Step, error) {
+// nextStep records a chat request, and returns the step that answers it.
+func (s *Server) nextStep(r *http.Request) (Step, error) {
 	var request api.ChatRequest
 	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
 		return nil, err
 	}
+
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, request)
@@ -75,17 +78,18 @@ func (s *Server) Then(steps ...Step) {
 func (s *Server) Restart(steps ...Step) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.steps, s.requests = steps, nil
+	s.steps = steps
+	s.requests = nil
 }
 
-// CanCallTools makes the model say that it can.
+// CanCallTools makes the model report the "tools" capability.
 func (s *Server) CanCallTools() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.shown.Capabilities = append(s.shown.Capabilities, "tools")
 }
 
-// PointTo makes the model a pointer to one on a remote host.
+// PointTo makes the model report that it runs on a remote host.
 func (s *Server) PointTo(host string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -99,7 +103,7 @@ func (s *Server) Requests() []api.ChatRequest {
 	return slices.Clone(s.requests)
 }
 
-// send writes one line. A client that has gone is the test's own doing, so errors are dropped.
+// send writes one line. It ignores errors, because some tests disconnect on purpose.
 func send(w http.ResponseWriter, value any) { _ = json.NewEncoder(w).Encode(value) }
 
 // Streams sends each message as a chunk, and then an empty last one with the
@@ -122,8 +126,12 @@ func Says(text string) Step { return Streams("stop", api.Message{Content: text})
 func Calls(pairs ...string) Step {
 	var chunks []api.Message
 	for pair := range slices.Chunk(pairs, 2) {
-		call := api.ToolCall{ID: fmt.Sprintf("call_%d", len(chunks)), Function: api.ToolCallFunction{Name: pair[0]}}
-		if err := json.Unmarshal([]byte(pair[1]), &call.Function.Arguments); err != nil {
+		name, arguments := pair[0], pair[1]
+		call := api.ToolCall{
+			ID:       fmt.Sprintf("call_%d", len(chunks)),
+			Function: api.ToolCallFunction{Name: name},
+		}
+		if err := json.Unmarshal([]byte(arguments), &call.Function.Arguments); err != nil {
 			panic(err)
 		}
 		chunks = append(chunks, api.Message{ToolCalls: []api.ToolCall{call}})
@@ -139,7 +147,7 @@ func Fails(status int, message string) Step {
 	}
 }
 
-// After holds step back until release is closed, or for ever if it is nil.
+// After delays step until release is closed. If release is nil, it waits until the client disconnects.
 func After(release <-chan struct{}, step Step) Step {
 	return func(w http.ResponseWriter, r *http.Request) {
 		select {

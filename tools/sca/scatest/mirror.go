@@ -29,7 +29,12 @@ type Mirror struct {
 // NewMirror serves dir until the test ends.
 func NewMirror(tb testing.TB, dir string) *Mirror {
 	tb.Helper()
-	m := &Mirror{Dir: dir, handlers: map[string]http.HandlerFunc{}, asked: map[string]int{}, sent: map[string]int{}}
+	m := &Mirror{
+		Dir:      dir,
+		handlers: map[string]http.HandlerFunc{},
+		asked:    map[string]int{},
+		sent:     map[string]int{},
+	}
 	m.URL = nettest.NewServer(tb, m).URL
 	return m
 }
@@ -40,6 +45,7 @@ func (m *Mirror) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.asked[name]++
 	handler := m.handlers[name]
 	m.mu.Unlock()
+
 	if handler == nil {
 		handler = m.ServeFile
 	}
@@ -54,19 +60,21 @@ func (m *Mirror) ServeFile(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
+
 	tag := fmt.Sprintf(`"%x"`, sha256.Sum256(content))
 	w.Header().Set("ETag", tag)
 	if r.Header.Get("If-None-Match") == tag {
 		w.WriteHeader(http.StatusNotModified)
 		return
 	}
+
 	m.mu.Lock()
 	m.sent[name]++
 	m.mu.Unlock()
 	_, _ = w.Write(content) // the client sees if that fails
 }
 
-// Handle has handler answer for one file. nil undoes that.
+// Handle sets the handler for one file. A nil handler restores the default.
 func (m *Mirror) Handle(name string, handler http.HandlerFunc) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -97,9 +105,4 @@ func (m *Mirror) Requests() string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return strings.Join(slices.Sorted(maps.Keys(m.asked)), " ")
-}
-
-// In moves an [Advisory] to another ecosystem.
-func In(ecosystem, advisory string) string {
-	return strings.Replace(advisory, `"ecosystem": "npm"`, `"ecosystem": "`+ecosystem+`"`, 1)
 }
