@@ -15,7 +15,11 @@ type access struct {
 }
 
 func newAccess(m manifest) access {
-	return access{granted: m.OAuth.Scopes.Bot, subscribed: m.Settings.Subscriptions.Events, needed: map[string]bool{}}
+	return access{
+		granted:    m.OAuth.Scopes.Bot,
+		subscribed: m.Settings.Subscriptions.Events,
+		needed:     map[string]bool{},
+	}
 }
 
 // SetEvents subscribes the app to only these events; until then it has the manifest's.
@@ -35,7 +39,7 @@ func (s *Server) SetScopes(scopes ...string) {
 }
 
 // ScopesUsed returns, sorted, the bot scopes that calls, events and commands
-// have needed, granted or not. Being told an e-mail address by users.info or
+// have needed, granted or not. Receiving an e-mail address from users.info or
 // users.list counts as needing users:read.email.
 func (s *Server) ScopesUsed() []string {
 	s.mu.Lock()
@@ -43,8 +47,8 @@ func (s *Server) ScopesUsed() []string {
 	return slices.Sorted(maps.Keys(s.needed))
 }
 
-// need records that scope is needed, and fails unless it is granted or empty.
-func (s *Server) need(scope string) error {
+// requireScope records that scope is needed, and fails unless it is granted or empty.
+func (s *Server) requireScope(scope string) error {
 	if scope == "" {
 		return nil
 	}
@@ -67,6 +71,7 @@ func checkToken(method, token string) error {
 	if method == "apps.connections.open" {
 		want = AppToken
 	}
+
 	switch token {
 	case want:
 		return nil
@@ -80,7 +85,11 @@ func checkToken(method, token string) error {
 
 func (s *Server) authTest(object) (object, error) {
 	return object{
-		"url": s.http.URL + "/", "team": "slacktest", "team_id": TeamID,
-		"user": s.users[BotUserID].Name, "user_id": BotUserID, "bot_id": BotID,
+		"url":     s.http.URL + "/",
+		"team":    "slacktest",
+		"team_id": TeamID,
+		"user":    s.users[BotUserID].Name,
+		"user_id": BotUserID,
+		"bot_id":  BotID,
 	}, nil
 }

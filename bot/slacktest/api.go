@@ -1,12 +1,8 @@
 package slacktest
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -62,18 +58,30 @@ func refuse(code string) error { return &apiError{code: code} }
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("method")
 	args, err := readArgs(r)
-	s.handle(w, name, func(w http.ResponseWriter) {
-		w.Header().Set("X-OAuth-Scopes", strings.Join(s.granted, ","))
-		if err != nil {
+	if err != nil {
+		s.handle(w, name, func(w http.ResponseWriter) {
+			s.setScopesHeader(w)
 			s.violate("%s: %v", name, err)
-			writeReply(w, nil, refuse("invalid_arguments"))
+			writeError(w, refuse("invalid_arguments"))
+		})
+		return
+	}
+
+	token := cmp.Or(bearer(r), args.str("token"))
+	delete(args, "token")
+	s.handle(w, name, func(w http.ResponseWriter) {
+		s.setScopesHeader(w)
+		reply, err := s.call(name, token, args)
+		if err != nil {
+			writeError(w, err)
 			return
 		}
-		token := cmp.Or(bearer(r), args.str("token"))
-		delete(args, "token")
-		reply, err := s.call(name, token, args)
-		writeReply(w, reply, err)
+		writeOK(w, reply)
 	})
+}
+
+func (s *Server) setScopesHeader(w http.ResponseWriter) {
+	w.Header().Set("X-OAuth-Scopes", strings.Join(s.granted, ","))
 }
 
 func (s *Server) call(name, token string, args object) (object, error) {
@@ -85,7 +93,7 @@ func (s *Server) call(name, token string, args object) (object, error) {
 	if err := checkToken(name, token); err != nil {
 		return nil, err
 	}
-	if err := s.need(m.scope); err != nil {
+	if err := s.requireScope(m.scope); err != nil {
 		return nil, err
 	}
 	return m.run(s, args)
@@ -96,55 +104,23 @@ func (s *Server) serveUnknown(w http.ResponseWriter, r *http.Request) {
 	http.NotFound(w, r)
 }
 
-// readArgs gives a call's arguments the same shape whether they came as JSON,
-// as a form or in the query.
-func readArgs(r *http.Request) (object, error) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		panic(http.ErrAbortHandler) // its sender has died, so the call was never made
-	}
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	if strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
-		if text := string(body); text == "" || text == "null" {
-			return object{}, nil
-		}
-		return decode(body)
-	}
-	if err := r.ParseForm(); err != nil {
-		return nil, err
-	}
-	args := object{}
-	for key, values := range r.Form {
-		if len(values) > 1 {
-			return nil, fmt.Errorf("argument %s is given %d times", key, len(values))
-		}
-		switch value := values[0]; key {
-		case "blocks", "attachments", "metadata", "view", "files":
-			var nested any
-			if err := json.Unmarshal([]byte(value), &nested); err != nil {
-				return nil, fmt.Errorf("argument %s: %w", key, err)
-			}
-			args[key] = nested
-		case "unfurl_links", "unfurl_media", "inclusive", "include_all_metadata", "include_num_members":
-			args[key] = value == "true" || value == "1"
-		default:
-			args[key] = value
-		}
-	}
-	return args, nil
+func writeOK(w http.ResponseWriter, reply object) {
+	reply["ok"] = true
+	writeJSON(w, reply)
 }
 
-func writeReply(w http.ResponseWriter, reply object, err error) {
-	if err != nil {
-		reply = object{"error": err.Error()}
-	}
+func writeError(w http.ResponseWriter, err error) {
+	reply := object{"ok": false, "error": err.Error()}
 	if e, ok := errors.AsType[*apiError](err); ok {
 		reply.setIf("needed", e.needed)
 		if len(e.details) > 0 {
 			reply["response_metadata"] = object{"messages": e.details}
 		}
 	}
-	reply["ok"] = err == nil
+	writeJSON(w, reply)
+}
+
+func writeJSON(w http.ResponseWriter, reply object) {
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")
 	send(w, encode(reply))
 }
@@ -158,15 +134,18 @@ func page[T, Wire any](args object, key string, items []T, wire func(T) Wire) (o
 	if err != nil || start < 0 || start > len(items) {
 		return nil, refuse("invalid_cursor")
 	}
+
 	limit := int(args.number("limit"))
 	if limit <= 0 {
 		limit = 100
 	}
+
 	end := min(start+min(limit, 1000), len(items))
 	listed := make([]Wire, 0, end-start)
 	for _, item := range items[start:end] {
 		listed = append(listed, wire(item))
 	}
+
 	next := ""
 	if end < len(items) {
 		next = strconv.Itoa(end)

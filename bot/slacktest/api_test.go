@@ -20,16 +20,35 @@ func TestDirectory(t *testing.T) {
 	s.AddChannel(slacktest.Channel{ID: "CSECRET", Private: true, BotAbsent: true})
 
 	users, err := b.GetUsers(slack.GetUsersOptionLimit(1))
-	ok(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+
 	user, err := b.GetUserByEmail("Dana@example.com")
-	ok(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+
 	members, err := b.GetUserGroupMembers("SSEC")
-	ok(t, err)
-	channels, _, err := b.GetConversations(&slack.GetConversationsParameters{Types: []string{"public_channel", "private_channel"}})
-	ok(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	types := []string{"public_channel", "private_channel"}
+	channels, _, err := b.GetConversations(&slack.GetConversationsParameters{Types: types})
+	if err != nil {
+		t.Fatal(err)
+	}
+
 	dm, _, _, err := b.OpenConversation(&slack.OpenConversationParameters{Users: members})
-	ok(t, err)
-	equal(t, []any{len(users), user.IsAdmin, len(channels), dm.ID}, []any{2, true, 2, s.DM(dana)})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	equal(t, len(users), 2)
+	equal(t, user.IsAdmin, true)
+	equal(t, len(channels), 2)
+	equal(t, dm.ID, s.DM(dana))
 
 	_, err = b.GetUserInfo("UNOBODY")
 	refused(t, err, "user_not_found")
@@ -42,11 +61,15 @@ func TestDirectory(t *testing.T) {
 
 	s.SetScopes("commands")
 	auth, err := b.AuthTest()
-	ok(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+
 	equal(t, auth.Header.Get("x-oauth-scopes"), "commands")
 	_, err = b.GetUserInfo(dana)
 	missing, _ := errors.AsType[slack.SlackErrorResponse](err)
-	equal(t, []string{missing.Err, missing.Needed}, []string{"missing_scope", "users:read"})
+	equal(t, missing.Err, "missing_scope")
+	equal(t, missing.Needed, "users:read")
 }
 
 func TestFaultsAndHistory(t *testing.T) {
@@ -59,28 +82,51 @@ func TestFaultsAndHistory(t *testing.T) {
 	s.LoseReply(method, 1)
 	key := slack.MsgOptionMetadata(slack.SlackMetadata{EventType: "reply", EventPayload: map[string]any{"key": "k"}})
 	for _, want := range []string{"retry after 1s", "fatal_error", "503", "EOF"} {
-		if _, err := b.post(general, "draft", key, slack.MsgOptionTS(parent)); !strings.Contains(fmt.Sprint(err), want) {
+		_, err := b.post(general, "draft", key, slack.MsgOptionTS(parent))
+		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("post: %v, want %s", err, want)
 		}
 	}
-	equal(t, []int{s.Calls(method), len(s.Messages())}, []int{4, 1})
+
+	equal(t, s.Calls(method), 4)
+	equal(t, len(s.Messages()), 1)
 	_, _, _, err := b.UpdateMessage(general, s.Next(anything).TS, slack.MsgOptionText("final", false))
-	ok(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 
 	for _, all := range []bool{false, true} {
-		params := &slack.GetConversationRepliesParameters{ChannelID: general, Timestamp: parent, Limit: 1, IncludeAllMetadata: all}
+		params := &slack.GetConversationRepliesParameters{
+			ChannelID:          general,
+			Timestamp:          parent,
+			Limit:              1,
+			IncludeAllMetadata: all,
+		}
 		_, _, params.Cursor, err = b.GetConversationReplies(params)
-		ok(t, err)
+		if err != nil {
+			t.Fatal(err)
+		}
 		replies, more, _, err := b.GetConversationReplies(params)
-		ok(t, err)
-		equal(t, []any{replies[0].Text, replies[0].Metadata.EventPayload != nil, more}, []any{"final", all, false})
+		if err != nil {
+			t.Fatal(err)
+		}
+		equal(t, replies[0].Text, "final")
+		equal(t, replies[0].Metadata.EventPayload != nil, all)
+		equal(t, more, false)
 	}
 
 	_, err = b.UploadFile(slack.UploadFileParameters{Channel: general, Filename: "a.csv", Content: "a,b", FileSize: 3})
-	ok(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+
 	equal(t, string(s.Messages()[1].Files[0].Content), "a,b")
-	history, err := b.GetConversationHistory(&slack.GetConversationHistoryParameters{ChannelID: general, Oldest: parent})
-	ok(t, err)
+
+	sinceParent := &slack.GetConversationHistoryParameters{ChannelID: general, Oldest: parent}
+	history, err := b.GetConversationHistory(sinceParent)
+	if err != nil {
+		t.Fatal(err)
+	}
 	equal(t, len(history.Messages), 1)
 }
 
@@ -113,8 +159,12 @@ func wantViolations(t *testing.T, want ...string) testing.TB {
 func TestViolationsFailTheTest(t *testing.T) {
 	s, b := start(wantViolations(t, "unfurl", "over 150", "unknown method", "no input", "over 24"))
 	_, _, err := b.PostMessage(general, slack.MsgOptionText("may unfurl", false))
-	ok(t, err)
-	_, err = b.post(general, "x", slack.MsgOptionBlocks(slack.NewHeaderBlock(plain(strings.Repeat("x", 151)))))
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	longHeader := slack.NewHeaderBlock(plain(strings.Repeat("x", 151)))
+	_, err = b.post(general, "x", slack.MsgOptionBlocks(longHeader))
 	refused(t, err, "invalid_blocks")
 	_, err = b.GetEmoji()
 	refused(t, err, "unknown_method")
@@ -122,7 +172,10 @@ func TestViolationsFailTheTest(t *testing.T) {
 	s.Command(dana, general, "/new", "")
 	_, cmd := receive[slack.SlashCommand](b)
 	_, err = b.OpenView(cmd.TriggerID, modal("Form"))
-	ok(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+
 	for _, response := range []*slack.ViewSubmissionResponse{
 		slack.NewErrorsViewSubmissionResponse(map[string]string{"absent": "x"}),
 		slack.NewUpdateViewSubmissionResponse(new(modal(strings.Repeat("x", 25)))),
@@ -138,16 +191,32 @@ func TestViolationsFailTheTest(t *testing.T) {
 func TestLargeAck(t *testing.T) {
 	s := slacktest.New(wantViolations(t, "over 20479"))
 	e := s.SendRaw("events_api", `{}`)
-	_, url, err := slack.New("", slack.OptionAPIURL(s.URL()), slack.OptionAppLevelToken(slacktest.AppToken)).StartSocketModeContext(t.Context())
-	ok(t, err)
+	api := slack.New("", slack.OptionAPIURL(s.URL()), slack.OptionAppLevelToken(slacktest.AppToken))
+	_, url, err := api.StartSocketModeContext(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+
 	conn, _, err := websocket.DefaultDialer.Dial(url, nil)
-	ok(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer func() { _ = conn.Close() }()
 	var frame map[string]any
 	for frame["envelope_id"] == nil {
-		ok(t, conn.ReadJSON(&frame))
+		if err := conn.ReadJSON(&frame); err != nil {
+			t.Fatal(err)
+		}
 	}
+
 	equal[any](t, frame["retry_attempt"], 1.0) // it was first sent with no socket open
-	ok(t, conn.WriteJSON(map[string]any{"envelope_id": frame["envelope_id"], "payload": map[string]string{"text": strings.Repeat("<", 3500)}}))
+
+	ack := map[string]any{
+		"envelope_id": frame["envelope_id"],
+		"payload":     map[string]string{"text": strings.Repeat("<", 3500)},
+	}
+	if err := conn.WriteJSON(ack); err != nil {
+		t.Fatal(err)
+	}
 	e.Ack()
 }

@@ -9,19 +9,21 @@ import (
 var entities = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
 
 // document decodes a message or view that the server accepted, and adds the
-// block and action ids that Slack would make up. Messages and views keep only
-// their bytes, so that thousands of them do not burden a benchmark's collector.
+// block and action ids that Slack would generate. Messages and views keep only
+// their bytes, so that thousands of them do not slow a benchmark's garbage collector.
 func document(raw []byte) object {
 	doc, err := decode(raw)
 	if err != nil {
 		return object{} // the zero Message or View
 	}
+
 	for i, block := range doc.list("blocks") {
 		if block.str("block_id") == "" {
 			block["block_id"] = fmt.Sprintf("auto%d", i)
 		}
 		block.walk(func(n node) bool {
-			if (n.key == "element" || clickable(n.object)) && n.str("action_id") == "" {
+			isControl := n.key == "element" || clickable(n.object)
+			if isControl && n.str("action_id") == "" {
 				n.object["action_id"] = "auto" + n.path
 			}
 			return true

@@ -18,7 +18,7 @@ const (
 	general = "CGENERAL"
 )
 
-// A bot is slack-go, connected to a server and worked step by step by a test.
+// A bot is slack-go, connected to a server and driven step by step by a test.
 type bot struct {
 	*slack.Client
 	tb     testing.TB
@@ -31,6 +31,7 @@ func start(tb testing.TB) (*slacktest.Server, *bot) {
 	s.AddChannel(slacktest.Channel{ID: general, Name: "general"})
 	api := slack.New(slacktest.BotToken, slack.OptionAPIURL(s.URL()), slack.OptionAppLevelToken(slacktest.AppToken))
 	b := &bot{Client: api, tb: tb, socket: socketmode.New(api)}
+
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan struct{})
 	go func() {
@@ -65,11 +66,18 @@ func receive[T any](b *bot) (*socketmode.Request, T) {
 
 func (b *bot) ack(r *socketmode.Request, payload any) {
 	b.tb.Helper()
-	ok(b.tb, b.socket.AckCtx(b.tb.Context(), r.EnvelopeID, payload))
+	if err := b.socket.AckCtx(b.tb.Context(), r.EnvelopeID, payload); err != nil {
+		b.tb.Fatal(err)
+	}
 }
 
 func (b *bot) post(channel, text string, opts ...slack.MsgOption) (ts string, err error) {
-	opts = append(opts, slack.MsgOptionText(text, false), slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl())
+	opts = append(
+		opts,
+		slack.MsgOptionText(text, false),
+		slack.MsgOptionDisableLinkUnfurl(),
+		slack.MsgOptionDisableMediaUnfurl(),
+	)
 	_, ts, err = b.PostMessage(channel, opts...)
 	return ts, err
 }
@@ -80,19 +88,14 @@ func plain(text string) *slack.TextBlockObject {
 
 func modal(title string, blocks ...slack.Block) slack.ModalViewRequest {
 	return slack.ModalViewRequest{
-		Type: slack.VTModal, Title: plain(title), Submit: plain("Save"),
+		Type:   slack.VTModal,
+		Title:  plain(title),
+		Submit: plain("Save"),
 		Blocks: slack.Blocks{BlockSet: append(blocks, slack.NewDividerBlock())},
 	}
 }
 
 func anything(slacktest.Message) bool { return true }
-
-func ok(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
 
 func equal[T any](tb testing.TB, got, want T) {
 	tb.Helper()

@@ -2,7 +2,7 @@ package slacktest
 
 import "strings"
 
-// destination finds where a post to a conversation id, user id or #name lands.
+// destination returns the conversation for a conversation id, a user id or a #name.
 func (s *Server) destination(to string) (conversation, error) {
 	if u, ok := s.users[to]; ok && !u.Deleted {
 		return s.dm(to), nil
@@ -10,11 +10,11 @@ func (s *Server) destination(to string) (conversation, error) {
 	if name := strings.TrimPrefix(to, "#"); name != "" && s.conversations[to].ID == "" {
 		for _, c := range s.conversations {
 			if c.Name == name {
-				return s.joined(c.ID)
+				return s.joinedConversation(c.ID)
 			}
 		}
 	}
-	return s.joined(to)
+	return s.joinedConversation(to)
 }
 
 func (s *Server) chatPostMessage(args object) (object, error) {
@@ -26,7 +26,8 @@ func (s *Server) chatPostMessage(args object) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := s.publish(Message{Channel: c.ID, ThreadTS: args.str("thread_ts"), Via: via, Raw: encode(args)}, args)
+	m := Message{Channel: c.ID, ThreadTS: args.str("thread_ts"), Via: via, Raw: encode(args)}
+	p := s.publish(m, args)
 	return object{"channel": c.ID, "ts": p.TS, "message": p.wire()}, nil
 }
 
@@ -35,15 +36,20 @@ func (s *Server) chatPostEphemeral(args object) (object, error) {
 	if err := s.record(via, checkMessage(args)); err != nil {
 		return nil, err
 	}
+
 	c, err := s.destination(args.str("channel"))
 	if err != nil {
 		return nil, err
 	}
+
 	user := args.str("user")
-	if user == "" || s.users[user].Deleted || c.with != "" && c.with != user {
+	isOthersDM := c.isDM() && c.dmUser != user
+	if user == "" || s.users[user].Deleted || isOthersDM {
 		return nil, refuse("user_not_in_channel")
 	}
-	p := s.publish(Message{Channel: c.ID, ThreadTS: args.str("thread_ts"), OnlyFor: user, Via: via, Raw: encode(args)}, args)
+
+	m := Message{Channel: c.ID, ThreadTS: args.str("thread_ts"), OnlyFor: user, Via: via, Raw: encode(args)}
+	p := s.publish(m, args)
 	return object{"message_ts": p.TS}, nil
 }
 
@@ -55,10 +61,12 @@ func (s *Server) chatUpdate(args object) (object, error) {
 	if size(args["text"]) > maxFallback {
 		return nil, refuse("msg_too_long")
 	}
-	c, err := s.joined(args.str("channel"))
+
+	c, err := s.joinedConversation(args.str("channel"))
 	if err != nil {
 		return nil, err
 	}
+
 	p := s.byTS[args.str("ts")]
 	switch {
 	case p == nil || p.deleted || p.Channel != c.ID || p.OnlyFor != "":

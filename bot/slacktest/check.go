@@ -35,7 +35,7 @@ type report struct {
 	refusal  string // Slack's error, or "" if it would accept the problems
 }
 
-// tolerated stands for the error of a problem that Slack lets through.
+// tolerated is the error code for a problem that Slack accepts.
 const tolerated = ""
 
 func (r *report) add(refusal, format string, args ...any) {
@@ -64,13 +64,16 @@ var eventType = regexp.MustCompile(`^[\w-]+$`)
 
 func checkMessage(msg object) *report {
 	r := &report{surface: "message", invalid: "invalid_blocks"}
-	text, blocks, markdown := size(msg["text"]), size(msg["blocks"]), size(msg["markdown_text"])
+	text := size(msg["text"])
+	blocks := size(msg["blocks"])
+	markdown := size(msg["markdown_text"])
 	if text+blocks+markdown+size(msg["attachments"]) == 0 {
 		r.add("no_text", "message has neither text nor blocks")
 	}
 	if markdown > 0 && text+blocks > 0 {
 		r.add("markdown_text_conflict", "markdown_text is not alone")
 	}
+
 	r.limit(tolerated, "/text", text, maxFallback)
 	r.limit(r.invalid, "/blocks", blocks, maxMessageBlocks)
 	r.document(msg)
@@ -88,12 +91,15 @@ func checkMessage(msg object) *report {
 			tables++
 		}
 	}
+
 	r.limit("msg_blocks_too_long", "text of all blocks", total, maxBlockText)
 	r.limit("msg_too_long", "markdown", markdown, maxMarkdown)
 	r.limit(r.invalid, "number of tables", tables, 1)
 
 	meta := msg.child("metadata")
-	if name := meta.str("event_type"); (name != "" || meta["event_payload"] != nil) && !eventType.MatchString(name) {
+	name := meta.str("event_type")
+	hasMetadata := name != "" || meta["event_payload"] != nil
+	if hasMetadata && !eventType.MatchString(name) {
 		r.add(tolerated, "metadata is dropped: event_type %q may have only letters, digits, _ and -", name)
 	}
 	return r
@@ -119,6 +125,7 @@ func checkView(view object) *report {
 	if r.surface == "modal" && view["submit"] == nil && len(view.inputs()) > 0 {
 		r.add(r.invalid, "modal has inputs but no submit")
 	}
+
 	r.limit(r.invalid, "/blocks", size(view["blocks"]), maxViewBlocks)
 	r.limit("view_too_large", "size in bytes", len(encode(view)), maxViewBytes)
 	r.document(view)
@@ -130,12 +137,14 @@ func (r *report) document(doc object) {
 	if _, ok := doc["blocks"].([]any); !ok && doc["blocks"] != nil {
 		r.add(r.invalid, "/blocks is not a list")
 	}
+
 	blocks := doc.list("blocks")
 	for i, block := range blocks {
 		if kind := block.str("type"); !slices.Contains(blockTypes, kind) {
 			r.add(r.invalid, "/blocks/%d has unknown type %q", i, kind)
 		}
 	}
+
 	r.unique("/blocks", blocks, "block_id")
 	doc.walk(func(n node) bool {
 		if n.key == "metadata" {
@@ -144,7 +153,7 @@ func (r *report) document(doc object) {
 		kind := cmp.Or(n.str("type"), n.key)
 		r.apply(everyKind, n)
 		r.apply(rules[kind], n)
-		r.particulars(kind, n)
+		r.checkKind(kind, n)
 		return true
 	})
 }
@@ -155,11 +164,13 @@ func (r *report) apply(rule rule, n node) {
 			r.limit(r.invalid, n.path+"/"+field, got, limit)
 		}
 	}
+
 	for _, field := range rule.required {
 		if size(n.object[field]) == 0 {
 			r.add(r.invalid, "%s/%s is empty", n.path, field)
 		}
 	}
+
 	for _, field := range rule.plain {
 		if n.object[field] != nil && n.child(field).str("type") != "plain_text" {
 			r.add(r.invalid, "%s/%s is not plain_text", n.path, field)
@@ -167,11 +178,12 @@ func (r *report) apply(rule rule, n node) {
 	}
 }
 
-// particulars checks what a rule cannot express.
-func (r *report) particulars(kind string, n node) {
+// checkKind checks what a rule cannot express.
+func (r *report) checkKind(kind string, n node) {
 	if surface, ok := onlyIn[kind]; ok && surface != r.surface {
 		r.add(r.invalid, "%s: %s belongs only in a %s", n.path, kind, surface)
 	}
+
 	switch kind {
 	case "mrkdwn":
 		if !n.flag("verbatim") {
@@ -195,12 +207,23 @@ func (r *report) particulars(kind string, n node) {
 			r.limit(r.invalid, fmt.Sprintf("%s/rows/%d", n.path, i), size(row), maxRowCells)
 		}
 	case "static_select", "multi_static_select", "overflow", "radio_buttons", "checkboxes":
-		if len(n.options()) == 0 {
-			r.add(r.invalid, "%s has no options", n.path)
-		}
-		if initial := n.child("initial_option"); initial != nil && n.option(initial.caption("text")).str("value") != initial.str("value") {
-			r.add(r.invalid, "%s/initial_option is not one of the options", n.path)
-		}
+		r.checkOptions(n)
+	}
+}
+
+func (r *report) checkOptions(menu node) {
+	if len(menu.options()) == 0 {
+		r.add(r.invalid, "%s has no options", menu.path)
+	}
+
+	initial := menu.child("initial_option")
+	if initial == nil {
+		return
+	}
+
+	listed := menu.option(initial.caption("text"))
+	if listed.str("value") != initial.str("value") {
+		r.add(r.invalid, "%s/initial_option is not one of the options", menu.path)
 	}
 }
 

@@ -1,7 +1,6 @@
 package slacktest_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -9,7 +8,7 @@ import (
 )
 
 func TestChecks(t *testing.T) {
-	text := func(n int) string { return fmt.Sprintf(`{"type":"plain_text","text":%q}`, strings.Repeat("é", n)) }
+	text := func(n int) string { return `{"type":"plain_text","text":"` + strings.Repeat("é", n) + `"}` }
 	section := func(n int) string { return `{"type":"section","text":` + text(n) + `}` }
 	times := func(n int, item string) string { return strings.TrimSuffix(strings.Repeat(item+",", n), ",") }
 	message := func(blocks string) string { return `{"blocks":[` + blocks + `]}` }
@@ -18,6 +17,9 @@ func TestChecks(t *testing.T) {
 		return `{"type":"modal","title":` + text(title) + `,"blocks":[` + blocks + `]}`
 	}
 	const divider = `{"type":"divider"}`
+	const mrkdwnHeader = `{"type":"header","text":{"type":"mrkdwn","text":"x","verbatim":true}}`
+	button := `{"type":"button","action_id":"a","text":` + text(1) + `}`
+	input := `{"type":"input","label":` + text(1) + `,"element":{"type":"datepicker"}}`
 	option := `{"value":"v","text":` + text(1) + `}`
 
 	for _, tt := range []struct {
@@ -36,9 +38,9 @@ func TestChecks(t *testing.T) {
 		{slacktest.CheckMessage, message(`null`), "unknown type"},
 		{slacktest.CheckMessage, message(`{"type":"section","fields":[` + text(2001) + `]}`), "over 2000"},
 		{slacktest.CheckMessage, message(`{"type":"context","elements":[{"type":"mrkdwn","text":"x"}]}`), "verbatim"},
-		{slacktest.CheckMessage, message(`{"type":"header","text":{"type":"mrkdwn","text":"x","verbatim":true}}`), "not plain_text"},
+		{slacktest.CheckMessage, message(mrkdwnHeader), "not plain_text"},
 		{slacktest.CheckMessage, message(times(2, `{"type":"divider","block_id":"a"}`)), "repeats block_id"},
-		{slacktest.CheckMessage, actions(times(2, `{"type":"button","action_id":"a","text":`+text(1)+`}`)), "repeats action_id"},
+		{slacktest.CheckMessage, actions(times(2, button)), "repeats action_id"},
 		{slacktest.CheckMessage, actions(`{"type":"button","text":` + text(76) + `}`), "76, over 75"},
 		{slacktest.CheckMessage, actions(`{"type":"overflow","options":[` + times(6, option) + `]}`), "6, over 5"},
 		{slacktest.CheckMessage, `{"text":"x","metadata":{"event_type":"a.b"}}`, "event_type"},
@@ -47,11 +49,14 @@ func TestChecks(t *testing.T) {
 		{slacktest.CheckView, modal(1, times(101, divider)), "101, over 100"},
 		{slacktest.CheckView, modal(1, times(50, section(3000))), "over 250000"},
 		{slacktest.CheckView, modal(1, `{"type":"markdown","text":"x"}`), "only in a message"},
-		{slacktest.CheckView, modal(1, `{"type":"input","label":`+text(1)+`,"element":{"type":"datepicker"}}`), "no submit"},
+		{slacktest.CheckView, modal(1, input), "no submit"},
 		{slacktest.CheckView, `{"type":"home","blocks":null}`, "/blocks is missing"},
 	} {
 		err := tt.check([]byte(tt.doc))
-		if (err == nil) != (tt.want == "") || err != nil && !strings.Contains(err.Error(), tt.want) {
+		if tt.want == "" && err != nil {
+			t.Errorf("check(%.120s) = %v, want no error", tt.doc, err)
+		}
+		if tt.want != "" && (err == nil || !strings.Contains(err.Error(), tt.want)) {
 			t.Errorf("check(%.120s) = %v, want %q", tt.doc, err, tt.want)
 		}
 	}

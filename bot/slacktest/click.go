@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// A Surface is a [Message] or a [View]. A click goes by the copy that the test
+// A Surface is a [Message] or a [View]. A click uses the copy that the test
 // holds, so it can press a button that has since been taken away.
 type Surface interface {
 	Content() string
@@ -31,6 +31,7 @@ func (s *Server) ClickNear(user string, on Surface, near, label string) *Envelop
 	if first < 0 && near != "" {
 		s.tb.Fatalf("slacktest: no block contains %q in:\n%s", near, on.Content())
 	}
+
 	action := findAction(blocks[max(first, 0):], label)
 	if action == nil {
 		s.tb.Fatalf("slacktest: no control labelled %q from %q on in:\n%s", label, near, on.Content())
@@ -57,7 +58,7 @@ func findAction(blocks []object, label string) object {
 		var action object
 		block.walk(func(n node) bool {
 			if action == nil && clickable(n.object) {
-				action = use(n.object, label)
+				action = actionFor(n.object, label)
 			}
 			return action == nil
 		})
@@ -69,7 +70,8 @@ func findAction(blocks []object, label string) object {
 	return nil
 }
 
-func use(control object, label string) object {
+// actionFor returns the action for a control's button or option with this label, or nil.
+func actionFor(control object, label string) object {
 	action := object{"type": control["type"], "action_id": control["action_id"]}
 	if option := control.option(label); option != nil {
 		action["selected_option"] = option
@@ -87,15 +89,23 @@ func use(control object, label string) object {
 func (s *Server) interaction(kind, user string) object {
 	name := s.users[user].Name
 	return object{
-		"type": kind, "api_app_id": appID, "team": object{"id": TeamID}, "trigger_id": s.newTrigger(user),
-		"user": object{"id": user, "username": name, "name": name, "team_id": s.teamOf(user)},
+		"type":       kind,
+		"api_app_id": appID,
+		"team":       object{"id": TeamID},
+		"trigger_id": s.newTrigger(user),
+		"user":       object{"id": user, "username": name, "name": name, "team_id": s.teamOf(user)},
 	}
 }
 
 func (m Message) document() object { return document(m.Raw) }
 
 func (m Message) describe(s *Server, user string, payload object) {
-	container := object{"type": "message", "channel_id": m.Channel, "message_ts": m.TS, "is_ephemeral": m.OnlyFor != ""}
+	container := object{
+		"type":         "message",
+		"channel_id":   m.Channel,
+		"message_ts":   m.TS,
+		"is_ephemeral": m.OnlyFor != "",
+	}
 	container.setIf("thread_ts", m.ThreadTS)
 	clicked := s.byTS[m.TS]
 	payload["container"] = container

@@ -5,7 +5,7 @@ import (
 	"net/http"
 )
 
-// A responder is what stands behind one response_url.
+// A responder is the state of one response_url.
 type responder struct {
 	user    string
 	channel string
@@ -22,20 +22,29 @@ func (s *Server) Command(user, channel, command, text string) *Envelope {
 	defer s.mu.Unlock()
 	to := &responder{user: user, channel: channel}
 	e := s.newEnvelope(slashCommands, encode(object{
-		"api_app_id": appID, "team_id": TeamID, "is_enterprise_install": "false",
-		"channel_id": channel, "channel_name": s.conversations[channel].label(),
-		"user_id": user, "user_name": s.users[user].Name, "command": command, "text": text,
-		"response_url": s.responseURL(to), "trigger_id": s.newTrigger(user),
+		"api_app_id":            appID,
+		"team_id":               TeamID,
+		"is_enterprise_install": "false",
+		"channel_id":            channel,
+		"channel_name":          s.conversations[channel].label(),
+		"user_id":               user,
+		"user_name":             s.users[user].Name,
+		"command":               command,
+		"text":                  text,
+		"response_url":          s.responseURL(to),
+		"trigger_id":            s.newTrigger(user),
 	}))
 	e.scope = "commands"
 	e.apply = func(e *Envelope, body object) {
 		// A response_type alone only decides whether the command is shown.
-		if body["response_type"] != nil && len(body) == 1 || len(body) == 0 {
+		hasOnlyType := len(body) == 1 && body["response_type"] != nil
+		if len(body) == 0 || hasOnlyType {
 			return
 		}
-		if s.record("ack of "+command, checkMessage(body)) == nil {
-			s.publish(to.message("ack", e.ack, body), body)
+		if err := s.record("ack of "+command, checkMessage(body)); err != nil {
+			return // an ack gets no reply
 		}
+		s.publish(to.message("ack", e.ack, body), body)
 	}
 	s.deliver(e)
 	return e
@@ -46,7 +55,8 @@ func (s *Server) Command(user, channel, command, text string) *Envelope {
 func (to *responder) message(via string, raw json.RawMessage, body object) Message {
 	m := Message{Channel: to.channel, OnlyFor: to.user, Via: via, Raw: raw}
 	if body.str("response_type") == "in_channel" {
-		m.OnlyFor, m.ThreadTS = "", body.str("thread_ts")
+		m.OnlyFor = ""
+		m.ThreadTS = body.str("thread_ts")
 	}
 	return m
 }
@@ -61,13 +71,21 @@ const viaResponse = "response_url"
 
 func (s *Server) serveResponse(w http.ResponseWriter, r *http.Request) {
 	body, err := readArgs(r)
-	s.handle(w, viaResponse, func(w http.ResponseWriter) {
-		if err != nil {
+	if err != nil {
+		s.handle(w, viaResponse, func(w http.ResponseWriter) {
 			s.violate("%s: %v", viaResponse, err)
-			writeReply(w, nil, refuse("invalid_payload"))
+			writeError(w, refuse("invalid_payload"))
+		})
+		return
+	}
+
+	s.handle(w, viaResponse, func(w http.ResponseWriter) {
+		to := s.responders[r.PathValue("id")]
+		if err := s.respond(to, body); err != nil {
+			writeError(w, err)
 			return
 		}
-		writeReply(w, object{}, s.respond(s.responders[r.PathValue("id")], body))
+		writeOK(w, object{})
 	})
 }
 
@@ -77,15 +95,19 @@ func (s *Server) respond(to *responder, body object) error {
 	if to == nil {
 		return refuse("expired_url")
 	}
-	if to.uses++; to.uses > maxResponses {
+
+	to.uses++
+	if to.uses > maxResponses {
 		return refuse("used_url")
 	}
+
 	original := to.clicked
 	if body.flag("delete_original") {
 		if original == nil || original.deleted {
 			return refuse("message_not_found")
 		}
-		original.deleted, original.current.outdated = true, true
+		original.deleted = true
+		original.current.outdated = true
 		if size(body["text"])+size(body["blocks"]) == 0 {
 			return nil
 		}
@@ -94,6 +116,7 @@ func (s *Server) respond(to *responder, body object) error {
 	if err := s.record(viaResponse, checkPost(body)); err != nil {
 		return err
 	}
+
 	switch {
 	case original == nil || body["replace_original"] == false:
 		s.publish(to.message(viaResponse, encode(body), body), body)

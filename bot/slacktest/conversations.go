@@ -10,16 +10,26 @@ import (
 // A conversation is a channel, or a DM between the bot and one user.
 type conversation struct {
 	Channel
-	with   string   // the user, in a DM
+	dmUser string   // empty unless it is a DM
 	joined []string // guests and outsiders, who are in no channel until they join it
 }
 
 // scopeFamily is how the scopes for each type of conversation begin.
-var scopeFamily = map[string]string{"public_channel": "channels", "private_channel": "groups", "im": "im", "mpim": "mpim"}
+var scopeFamily = map[string]string{
+	"public_channel":  "channels",
+	"private_channel": "groups",
+	"im":              "im",
+	"mpim":            "mpim",
+}
+
+// scope returns the scope for "read" or "history" in this type of conversation.
+func (c conversation) scope(access string) string { return scopeFamily[c.kind()] + ":" + access }
+
+func (c conversation) isDM() bool { return c.dmUser != "" }
 
 func (c conversation) kind() string {
 	switch {
-	case c.with != "":
+	case c.isDM():
 		return "im"
 	case c.GroupDM:
 		return "mpim"
@@ -34,7 +44,7 @@ func (c conversation) hidden() bool { return (c.Private || c.GroupDM) && c.BotAb
 // label is the name that commands and clicks give the conversation.
 func (c conversation) label() string {
 	switch {
-	case c.with != "":
+	case c.isDM():
 		return "directmessage"
 	case c.Private:
 		return "privategroup"
@@ -43,18 +53,25 @@ func (c conversation) label() string {
 }
 
 func (c conversation) wire() object {
-	if c.with != "" {
-		return object{"id": c.ID, "is_im": true, "user": c.with, "is_ext_shared": c.ExtShared}
+	if c.isDM() {
+		return object{"id": c.ID, "is_im": true, "user": c.dmUser, "is_ext_shared": c.ExtShared}
 	}
 	return object{
-		"id": c.ID, "name": c.Name, "is_channel": true, "is_private": c.Private || c.GroupDM, "is_mpim": c.GroupDM,
-		"is_member": !c.BotAbsent, "is_org_shared": c.OrgShared,
-		"is_shared": c.ExtShared || c.OrgShared, "is_ext_shared": c.ExtShared, "is_pending_ext_shared": c.PendingExtShared,
+		"id":                    c.ID,
+		"name":                  c.Name,
+		"is_channel":            true,
+		"is_private":            c.Private || c.GroupDM,
+		"is_mpim":               c.GroupDM,
+		"is_member":             !c.BotAbsent,
+		"is_org_shared":         c.OrgShared,
+		"is_shared":             c.ExtShared || c.OrgShared,
+		"is_ext_shared":         c.ExtShared,
+		"is_pending_ext_shared": c.PendingExtShared,
 	}
 }
 
-// visible returns a conversation that the bot can know of.
-func (s *Server) visible(id string) (conversation, error) {
+// visibleConversation returns a conversation that the bot can see.
+func (s *Server) visibleConversation(id string) (conversation, error) {
 	c, ok := s.conversations[id]
 	if !ok || c.hidden() {
 		return conversation{}, refuse("channel_not_found")
@@ -62,23 +79,27 @@ func (s *Server) visible(id string) (conversation, error) {
 	return c, nil
 }
 
-// joined returns a conversation that the bot is in.
-func (s *Server) joined(id string) (conversation, error) {
-	c, err := s.visible(id)
-	if err == nil && c.BotAbsent {
+// joinedConversation returns a conversation that the bot is in.
+func (s *Server) joinedConversation(id string) (conversation, error) {
+	c, err := s.visibleConversation(id)
+	if err != nil {
+		return conversation{}, err
+	}
+	if c.BotAbsent {
 		return conversation{}, refuse("not_in_channel")
 	}
-	return c, err
+	return c, nil
 }
 
 func (s *Server) conversationsInfo(args object) (object, error) {
-	c, err := s.visible(args.str("channel"))
+	c, err := s.visibleConversation(args.str("channel"))
 	if err != nil {
 		return nil, err
 	}
-	if err := s.need(scopeFamily[c.kind()] + ":read"); err != nil {
+	if err := s.requireScope(c.scope("read")); err != nil {
 		return nil, err
 	}
+
 	channel := c.wire()
 	if args.flag("include_num_members") {
 		channel["num_members"] = len(s.membersOf(c))
@@ -93,10 +114,11 @@ func (s *Server) conversationsList(args object) (object, error) {
 		if !ok {
 			return nil, refuse("invalid_types")
 		}
-		if err := s.need(family + ":read"); err != nil {
+		if err := s.requireScope(family + ":read"); err != nil {
 			return nil, err
 		}
 	}
+
 	var found []conversation
 	for _, c := range s.conversations {
 		if !c.hidden() && slices.Contains(kinds, c.kind()) {
@@ -108,7 +130,9 @@ func (s *Server) conversationsList(args object) (object, error) {
 }
 
 func (s *Server) conversationsOpen(args object) (object, error) {
-	u, ok := s.users[cmp.Or(args.str("users"), s.conversations[args.str("channel")].with)]
+	dm := s.conversations[args.str("channel")]
+	id := cmp.Or(args.str("users"), dm.dmUser)
+	u, ok := s.users[id]
 	switch {
 	case !ok:
 		return nil, refuse("user_not_found")
@@ -133,25 +157,28 @@ func (s *Server) conversationsHistory(args object) (object, error) {
 // conversationsReplies lists a thread, oldest first. Its parent is always there.
 func (s *Server) conversationsReplies(args object) (object, error) {
 	ts := args.str("ts")
-	posts, err := s.read(args, func(p *post) bool { return p.TS == ts || ts != "" && p.ThreadTS == ts })
+	inThread := func(p *post) bool { return p.TS == ts || (ts != "" && p.ThreadTS == ts) }
+	posts, err := s.read(args, inThread)
 	if err != nil {
 		return nil, err
 	}
 	if len(posts) == 0 {
 		return nil, refuse("thread_not_found")
 	}
-	return pageOfPosts(args, slices.DeleteFunc(posts, func(p *post) bool { return p.TS != ts && !inRange(args, p.TS) }))
+	posts = slices.DeleteFunc(posts, func(p *post) bool { return p.TS != ts && !inRange(args, p.TS) })
+	return pageOfPosts(args, posts)
 }
 
 // read returns the messages to keep from the conversation that args name.
 func (s *Server) read(args object, keep func(*post) bool) ([]*post, error) {
-	c, err := s.joined(args.str("channel"))
+	c, err := s.joinedConversation(args.str("channel"))
 	if err != nil {
 		return nil, err
 	}
-	if err := s.need(scopeFamily[c.kind()] + ":history"); err != nil {
+	if err := s.requireScope(c.scope("history")); err != nil {
 		return nil, err
 	}
+
 	var posts []*post
 	for _, p := range s.history[c.ID] {
 		if !p.deleted && keep(p) {
@@ -166,7 +193,8 @@ func inRange(args object, ts string) bool {
 	if err != nil {
 		return false
 	}
-	oldest, latest := args.number("oldest"), args.number("latest")
+	oldest := args.number("oldest")
+	latest := args.number("latest")
 	if at == oldest || at == latest {
 		return args.flag("inclusive")
 	}

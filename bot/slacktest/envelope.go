@@ -25,8 +25,8 @@ type Envelope struct {
 	server  *Server
 	kind    string
 	payload json.RawMessage
-	scope   string // without which it is not delivered
-	event   string // the subscription without which it is not delivered, if it needs one
+	scope   string // the scope that delivery needs, if any
+	event   string // the subscription that delivery needs, if any
 	attempt int
 	apply   func(e *Envelope, ack object) // acts on the ack, with the lock held
 	sentAt  atomic.Pointer[time.Time]
@@ -53,8 +53,8 @@ func (e *Envelope) Ack() json.RawMessage {
 	e.server.tb.Helper()
 	select {
 	case <-e.acked:
-	case <-time.After(patience):
-		e.server.giveUp(fmt.Sprintf("the ack of %s %s", e.kind, e.payload))
+	case <-time.After(waitTimeout):
+		e.server.failWait(fmt.Sprintf("the ack of %s %s", e.kind, e.payload))
 	}
 	return e.ack
 }
@@ -89,7 +89,10 @@ func (s *Server) SendRaw(kind, payloadJSON string) *Envelope {
 func (s *Server) Redeliver(e *Envelope, attempt int) *Envelope {
 	s.tb.Helper()
 	again := s.newEnvelope(e.kind, e.payload)
-	again.TS, again.scope, again.apply, again.attempt = e.TS, e.scope, e.apply, attempt
+	again.TS = e.TS
+	again.scope = e.scope
+	again.apply = e.apply
+	again.attempt = attempt
 	return s.dispatch(again)
 }
 
@@ -112,7 +115,7 @@ func (s *Server) deliver(e *Envelope) {
 	if e.event != "" && !slices.Contains(s.subscribed, e.event) {
 		return
 	}
-	if s.need(e.scope) != nil {
+	if err := s.requireScope(e.scope); err != nil {
 		return
 	}
 	if len(s.sockets) == 0 {
@@ -121,13 +124,23 @@ func (s *Server) deliver(e *Envelope) {
 		}
 		return
 	}
+
 	s.turn++
 	k := s.sockets[s.turn%len(s.sockets)]
 	id := s.newID("envelope-")
 	s.envelopes[id] = e
-	wire := object{"type": e.kind, "envelope_id": id, "payload": e.payload, "accepts_response_payload": e.apply != nil}
 	if e.kind == eventsAPI {
 		k.events = append(k.events, e)
+	}
+	k.enqueue(frame{data: encode(e.wire(id)), envelope: e})
+}
+
+func (e *Envelope) wire(id string) object {
+	wire := object{
+		"type":                     e.kind,
+		"envelope_id":              id,
+		"payload":                  e.payload,
+		"accepts_response_payload": e.apply != nil,
 	}
 	if e.kind == eventsAPI || e.attempt > 0 {
 		wire["retry_attempt"] = e.attempt
@@ -135,42 +148,5 @@ func (s *Server) deliver(e *Envelope) {
 	if e.attempt > 0 {
 		wire["retry_reason"] = "timeout"
 	}
-	k.enqueue(frame{encode(wire), e})
-}
-
-// receive takes a frame from the bot. Only the first ack of an envelope counts.
-func (s *Server) receive(a arrival) {
-	var ack struct {
-		ID      string          `json:"envelope_id"`
-		Payload json.RawMessage `json:"payload"`
-	}
-	var body object
-	err := json.Unmarshal(a.data, &ack)
-	if err == nil && ack.Payload != nil {
-		err = json.Unmarshal(ack.Payload, &body)
-	}
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	e := s.envelopes[ack.ID]
-	if e == nil {
-		s.violate("frame acks no envelope: %.200s", a.data)
-		return
-	}
-	if e.Acked() {
-		return
-	}
-	defer close(e.acked)
-	e.ackedAt = a.at
-	if body != nil {
-		e.ack = ack.Payload
-	}
-	switch {
-	case err != nil:
-		s.violate("ack of %s: %v", e.kind, err)
-	case len(a.data) > maxAckBytes:
-		s.violate("ack of %s is %d bytes, over %d", e.kind, len(a.data), maxAckBytes)
-	case e.apply != nil:
-		e.apply(e, body)
-	}
+	return wire
 }

@@ -20,7 +20,12 @@ func WithFiles(files ...File) Option { return func(p *post) { p.Files = files } 
 func Edited(ts string) Option { return func(p *post) { p.TS = ts } }
 
 // FromBot makes another app's bot the author of the message.
-func FromBot() Option { return func(p *post) { p.user, p.botID = OtherBotUserID, otherBotID } }
+func FromBot() Option {
+	return func(p *post) {
+		p.user = OtherBotUserID
+		p.botID = otherBotID
+	}
+}
 
 // ThroughApp marks the message as one that another app has sent with the user's own token.
 func ThroughApp() Option { return func(p *post) { p.botID = otherBotID } }
@@ -44,13 +49,16 @@ func (s *Server) DirectMessage(user, text string, opts ...Option) *Envelope {
 func (s *Server) OpenHome(user string) *Envelope {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	event := object{"type": "app_home_opened", "user": user, "channel": s.dm(user).ID, "tab": "home", "event_ts": s.newTS()}
+	event := s.tabOpened(user, "home")
 	if home := s.homes[user]; home != nil {
 		event["view"] = home.wire()
 	}
-	e := s.newEvent(event, false)
-	s.deliver(e)
-	return e
+	return s.sendEvent(noScope, event)
+}
+
+// tabOpened returns the event for a user who opens one of the bot's tabs.
+func (s *Server) tabOpened(user, tab string) object {
+	return object{"type": "app_home_opened", "user": user, "channel": s.dm(user).ID, "tab": tab}
 }
 
 func (s *Server) say(user, channel, text string, opts []Option) *Envelope {
@@ -65,9 +73,11 @@ func (s *Server) say(user, channel, text string, opts []Option) *Envelope {
 		s.store(p)
 		return s.announce(p)
 	}
+
 	p.editedAt = s.newTS()
 	if old := s.byTS[p.TS]; old != nil && old.current == nil {
-		old.Text, old.editedAt = p.Text, p.editedAt
+		old.Text = p.Text
+		old.editedAt = p.editedAt
 		p = old
 	}
 	return s.announce(p)
@@ -78,34 +88,60 @@ func (s *Server) say(user, channel, text string, opts []Option) *Envelope {
 func (s *Server) announce(p *post) *Envelope {
 	c := s.conversations[p.Channel]
 	event := p.wire()
-	event["team"], event["user_team"], event["source_team"] = s.teamOf(p.user), s.teamOf(p.user), s.teamOf(p.user)
+	team := s.teamOf(p.user)
+	event["team"] = team
+	event["user_team"] = team
+	event["source_team"] = team
 	if c.ExtShared && len(p.Files) > 0 {
 		event["files"] = wireEach(p.Files, File.stub)
 	}
-	scope := "im:history"
-	switch {
-	case c.with == "":
-		event["type"], scope = "app_mention", "app_mentions:read"
-	case p.editedAt != "":
-		event = object{"type": "message", "subtype": "message_changed", "hidden": true, "ts": p.editedAt, "message": event}
-	case len(p.Files) > 0:
-		event["subtype"] = "file_share"
+
+	scope := "app_mentions:read"
+	if c.isDM() {
+		scope = "im:history"
+		event = dmEvent(p, event)
+	} else {
+		event["type"] = "app_mention"
 	}
-	if c.with != "" {
-		event["channel_type"] = "im"
-	}
-	event["channel"], event["event_ts"] = p.Channel, cmp.Or(p.editedAt, p.TS)
+
+	event["channel"] = p.Channel
+	event["event_ts"] = cmp.Or(p.editedAt, p.TS)
 
 	e := s.newEvent(event, c.ExtShared)
-	e.TS, e.scope = p.TS, scope
+	e.TS = p.TS
+	e.scope = scope
 	s.deliver(e)
 	return e
 }
 
+// dmEvent turns a post's wire form into the event that Slack sends for it in a DM.
+func dmEvent(p *post, message object) object {
+	if p.editedAt != "" {
+		return object{
+			"type":         "message",
+			"subtype":      "message_changed",
+			"channel_type": "im",
+			"hidden":       true,
+			"ts":           p.editedAt,
+			"message":      message,
+		}
+	}
+
+	message["channel_type"] = "im"
+	if len(p.Files) > 0 {
+		message["subtype"] = "file_share"
+	}
+	return message
+}
+
 func (s *Server) newEvent(event object, extShared bool) *Envelope {
 	e := s.newEnvelope(eventsAPI, encode(object{
-		"type": "event_callback", "team_id": TeamID, "api_app_id": appID,
-		"event_id": s.newID("Ev"), "event_time": time.Now().Unix(), "event": event,
+		"type":                  "event_callback",
+		"team_id":               TeamID,
+		"api_app_id":            appID,
+		"event_id":              s.newID("Ev"),
+		"event_time":            time.Now().Unix(),
+		"event":                 event,
 		"authorizations":        []object{{"team_id": TeamID, "user_id": BotUserID, "is_bot": true}},
 		"is_ext_shared_channel": extShared,
 	}))
@@ -116,8 +152,11 @@ func (s *Server) newEvent(event object, extShared bool) *Envelope {
 	return e
 }
 
-// tell sends an event that needs a scope.
-func (s *Server) tell(scope string, event object) *Envelope {
+// noScope is the scope of an event that needs none.
+const noScope = ""
+
+// sendEvent sends an event, if the bot has the scope that it needs.
+func (s *Server) sendEvent(scope string, event object) *Envelope {
 	event["event_ts"] = s.newTS()
 	e := s.newEvent(event, false)
 	e.scope = scope

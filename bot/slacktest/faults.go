@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// faults is what has been arranged to go wrong, by method.
+// faults holds the failures and delays that the test has set up, by method.
 type faults struct {
 	calls  map[string]int
 	delays map[string]time.Duration
@@ -22,7 +22,7 @@ func newFaults() faults {
 
 type fault struct {
 	times     int
-	instead   func(http.ResponseWriter) // answers a call, which has no effect
+	instead   func(http.ResponseWriter) // answers instead of the method, so the call has no effect
 	loseReply bool
 	holdFor   time.Duration // before the reply is lost
 }
@@ -39,35 +39,35 @@ func (s *Server) Calls(method string) int {
 // RateLimit answers the next calls of a method with status 429 and retryAfter,
 // rounded up to whole seconds. Faults on one method happen in the order given.
 func (s *Server) RateLimit(method string, times int, retryAfter time.Duration) {
-	s.arrange(method, fault{times: times, instead: func(w http.ResponseWriter) {
-		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(retryAfter.Seconds()))))
+	seconds := int(math.Ceil(retryAfter.Seconds()))
+	answer := func(w http.ResponseWriter) {
+		w.Header().Set("Retry-After", strconv.Itoa(seconds))
 		w.WriteHeader(http.StatusTooManyRequests)
-	}})
+	}
+	s.queueFault(method, fault{times: times, instead: answer})
 }
 
 // Fail answers the next calls of a method with status 200 and a Slack error.
 func (s *Server) Fail(method string, times int, code string) {
-	s.arrange(method, fault{times: times, instead: func(w http.ResponseWriter) {
-		writeReply(w, nil, refuse(code))
-	}})
+	answer := func(w http.ResponseWriter) { writeError(w, refuse(code)) }
+	s.queueFault(method, fault{times: times, instead: answer})
 }
 
 // FailStatus answers the next calls of a method with an HTTP status.
 func (s *Server) FailStatus(method string, times, status int) {
-	s.arrange(method, fault{times: times, instead: func(w http.ResponseWriter) {
-		http.Error(w, http.StatusText(status), status)
-	}})
+	answer := func(w http.ResponseWriter) { http.Error(w, http.StatusText(status), status) }
+	s.queueFault(method, fault{times: times, instead: answer})
 }
 
 // LoseReply lets the next calls of a method take effect, then cuts the
 // connection without answering.
 func (s *Server) LoseReply(method string, times int) {
-	s.arrange(method, fault{times: times, loseReply: true})
+	s.queueFault(method, fault{times: times, loseReply: true})
 }
 
 // TimeOut is [Server.LoseReply] with the connection left open for d first, so that the caller gives up by itself.
 func (s *Server) TimeOut(method string, d time.Duration) {
-	s.arrange(method, fault{times: 1, loseReply: true, holdFor: d})
+	s.queueFault(method, fault{times: 1, loseReply: true, holdFor: d})
 }
 
 // Delay holds every later call of a method for d before it takes effect, which
@@ -78,7 +78,7 @@ func (s *Server) Delay(method string, d time.Duration) {
 	s.delays[method] = d
 }
 
-func (s *Server) arrange(method string, f fault) {
+func (s *Server) queueFault(method string, f fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if f.times > 0 {
@@ -86,25 +86,26 @@ func (s *Server) arrange(method string, f fault) {
 	}
 }
 
-// arrive counts a call and returns what is to go wrong with it.
-func (s *Server) arrive(method string) (fault, time.Duration) {
+// countCall counts a call, and returns its fault, if any, and its delay.
+func (s *Server) countCall(method string) (fault, time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.calls[method]++
 	var f fault
 	if queue := s.queued[method]; len(queue) > 0 {
 		f = queue[0]
-		if queue[0].times--; queue[0].times == 0 {
+		queue[0].times--
+		if queue[0].times == 0 {
 			s.queued[method] = queue[1:]
 		}
 	}
 	return f, s.delays[method]
 }
 
-// handle answers a request with serve, unless a fault intervenes. It takes the
-// lock for serve, whose answer is buffered so that a slow client cannot hold it.
+// handle answers a request with serve, unless a fault replaces it. It runs serve with
+// the lock held, and buffers the answer so that a slow client cannot keep the lock.
 func (s *Server) handle(w http.ResponseWriter, method string, serve func(http.ResponseWriter)) {
-	f, delay := s.arrive(method)
+	f, delay := s.countCall(method)
 	if delay > 0 {
 		select {
 		case <-time.After(delay):
@@ -116,6 +117,7 @@ func (s *Server) handle(w http.ResponseWriter, method string, serve func(http.Re
 		f.instead(w)
 		return
 	}
+
 	answer := httptest.NewRecorder()
 	s.locked(func() { serve(answer) })
 	if f.loseReply {
@@ -125,6 +127,7 @@ func (s *Server) handle(w http.ResponseWriter, method string, serve func(http.Re
 		}
 		panic(http.ErrAbortHandler)
 	}
+
 	maps.Copy(w.Header(), answer.Header())
 	w.WriteHeader(answer.Code)
 	send(w, answer.Body.Bytes())

@@ -16,7 +16,7 @@ const (
 	maxResponses     = 5
 )
 
-// A rule is what Block Kit demands of one kind of object.
+// A rule is what Block Kit requires of one kind of object.
 type rule struct {
 	max      map[string]int // by field; see size
 	required []string       // fields that may not be absent or empty

@@ -24,15 +24,16 @@ type manifest struct {
 
 // readManifest reads the manifest that users install, so that a test fails if that lacks a scope or an event.
 var readManifest = sync.OnceValues(func() (manifest, error) {
-	var m manifest
 	_, thisFile, _, _ := runtime.Caller(0)
 	path := filepath.Join(filepath.Dir(thisFile), "..", "..", "deploy", "slack-manifest.yaml")
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return m, err
+		return manifest{}, err
 	}
+
+	var m manifest
 	if err := yaml.Unmarshal(text, &m); err != nil {
-		return m, fmt.Errorf("%s: %w", path, err)
+		return manifest{}, fmt.Errorf("parse %s: %w", path, err)
 	}
 	return m, nil
 })

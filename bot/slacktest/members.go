@@ -2,7 +2,7 @@ package slacktest
 
 import "slices"
 
-// Join puts a user in a channel, and tells the bot if that is there too.
+// Join puts a user in a channel, and tells the bot if the bot is in it too.
 func (s *Server) Join(user, channel string) *Envelope {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -12,8 +12,12 @@ func (s *Server) Join(user, channel string) *Envelope {
 	if c.BotAbsent {
 		return nil
 	}
-	return s.tell(scopeFamily[c.kind()]+":read", object{
-		"type": "member_joined_channel", "user": user, "channel": channel, "channel_type": "C", "team": s.teamOf(user),
+	return s.sendEvent(c.scope("read"), object{
+		"type":         "member_joined_channel",
+		"user":         user,
+		"channel":      channel,
+		"channel_type": "C",
+		"team":         s.teamOf(user),
 	})
 }
 
@@ -26,7 +30,7 @@ func (s *Server) Leave(user, channel string) {
 	s.conversations[channel] = c
 }
 
-// ChangeUser is [Server.AddUser] with the event by which Slack tells of a new or changed account.
+// ChangeUser is [Server.AddUser] with the event that Slack sends for a new or changed account.
 func (s *Server) ChangeUser(u User) *Envelope {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -41,10 +45,11 @@ func (s *Server) ChangeUser(u User) *Envelope {
 			s.conversations[id] = c
 		}
 	}
-	return s.tell("users:read", object{"type": kind, "user": s.wireUser(s.addUser(u))})
+	added := s.addUser(u)
+	return s.sendEvent("users:read", object{"type": kind, "user": s.wireUser(added)})
 }
 
-// SetGroup creates a user group, or replaces its members and returns the event that tells of that.
+// SetGroup creates a user group, or replaces its members and returns the event for that change.
 func (s *Server) SetGroup(id string, members ...string) *Envelope {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -53,9 +58,12 @@ func (s *Server) SetGroup(id string, members ...string) *Envelope {
 	if !known {
 		return nil
 	}
-	return s.tell("usergroups:read", object{
-		"type": "subteam_members_changed", "subteam_id": id, "team_id": TeamID,
-		"added_users": without(members, before), "removed_users": without(before, members),
+	return s.sendEvent("usergroups:read", object{
+		"type":          "subteam_members_changed",
+		"subteam_id":    id,
+		"team_id":       TeamID,
+		"added_users":   without(members, before),
+		"removed_users": without(before, members),
 	})
 }
 
@@ -64,21 +72,32 @@ func (s *Server) DisableGroup(id string) *Envelope {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.groups[id] = []string{}
-	return s.tell("usergroups:read", object{"type": "subteam_updated", "subteam": object{"id": id, "date_delete": 1}})
+	return s.sendEvent("usergroups:read", object{
+		"type":    "subteam_updated",
+		"subteam": object{"id": id, "date_delete": 1},
+	})
 }
 
 func without(all, others []string) []string {
-	return slices.DeleteFunc(append([]string{}, all...), func(id string) bool { return slices.Contains(others, id) })
+	kept := []string{} // not nil, so that it encodes as a list
+	for _, id := range all {
+		if !slices.Contains(others, id) {
+			kept = append(kept, id)
+		}
+	}
+	return kept
 }
 
 // membersOf returns the ids of those in a conversation, in order.
 func (s *Server) membersOf(c conversation) []string {
-	if c.with != "" {
-		return []string{BotUserID, c.with}
+	if c.isDM() {
+		return []string{BotUserID, c.dmUser}
 	}
+
 	ids := slices.Clone(c.joined)
 	for _, u := range s.members() {
-		if !u.Guest && !u.Deleted && (u.ID != BotUserID || !c.BotAbsent) {
+		isAbsentBot := u.ID == BotUserID && c.BotAbsent
+		if !u.Guest && !u.Deleted && !isAbsentBot {
 			ids = append(ids, u.ID)
 		}
 	}
@@ -87,11 +106,11 @@ func (s *Server) membersOf(c conversation) []string {
 }
 
 func (s *Server) conversationsMembers(args object) (object, error) {
-	c, err := s.visible(args.str("channel"))
+	c, err := s.visibleConversation(args.str("channel"))
 	if err != nil {
 		return nil, err
 	}
-	if err := s.need(scopeFamily[c.kind()] + ":read"); err != nil {
+	if err := s.requireScope(c.scope("read")); err != nil {
 		return nil, err
 	}
 	return page(args, "members", s.membersOf(c), func(id string) string { return id })

@@ -50,7 +50,8 @@ func (m Message) Live() []string {
 
 // String describes the message for a test's failure output.
 func (m Message) String() string {
-	return fmt.Sprintf("[message in %s via %s, thread %q, only for %q]\n%s", m.Channel, m.Via, m.ThreadTS, m.OnlyFor, m.Content())
+	return fmt.Sprintf("[message in %s via %s, thread %q, only for %q]\n%s",
+		m.Channel, m.Via, m.ThreadTS, m.OnlyFor, m.Content())
 }
 
 // Messages returns what the bot has posted, in order, as it stands after
@@ -79,36 +80,49 @@ func (s *Server) WaitMessage(match func(Message) bool) Message {
 // it has been replaced, so the result does not depend on when the test looks.
 func (s *Server) Next(match func(Message) bool) Message {
 	s.tb.Helper()
-	return s.scan("a new matching message", s.firstUnread, func(i int, m Message) bool { return match(m) && s.take(i) })
-}
-
-// scan offers versions to accept, each once and without the lock, until it
-// takes one. seek gives the first index worth offering at or after its own.
-func (s *Server) scan(awaited string, seek func(int) int, accept func(int, Message) bool) Message {
-	s.tb.Helper()
-	var m Message
-	i := 0
-	fetch := func() bool {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if i = seek(i); i == len(s.versions) {
+	return s.scan("a new matching message", s.firstUnread, func(i int, m Message) bool {
+		if !match(m) {
 			return false
 		}
-		m = s.versions[i].Message
-		return true
-	}
+		return s.markRead(i)
+	})
+}
+
+// scan passes each version to accept, once and without the lock, until accept returns true.
+// seek returns the first index to look at, at or after the given one.
+func (s *Server) scan(awaited string, seek func(int) int, accept func(int, Message) bool) Message {
+	s.tb.Helper()
+	var accepted Message
+	next := 0
 	found := s.wait(func() bool {
-		for ; fetch(); i++ {
+		for {
+			i, m, ok := s.seekVersion(seek, next)
+			if !ok {
+				next = i
+				return false
+			}
 			if accept(i, m) {
+				accepted = m
 				return true
 			}
+			next = i + 1
 		}
-		return false
 	})
 	if !found {
-		s.giveUp(awaited)
+		s.failWait(awaited)
 	}
-	return m
+	return accepted
+}
+
+// seekVersion returns the index that seek finds, and its version. It reports false if the index is past the last one.
+func (s *Server) seekVersion(seek func(int) int, from int) (int, Message, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := seek(from)
+	if i == len(s.versions) {
+		return i, Message{}, false
+	}
+	return i, s.versions[i].Message, true
 }
 
 func (s *Server) firstCurrent(i int) int {
@@ -118,7 +132,7 @@ func (s *Server) firstCurrent(i int) int {
 	return i
 }
 
-// firstUnread remembers each run that it jumps over, which keeps a loop of
+// firstUnread remembers how many versions it has skipped, which keeps a loop of
 // Next calls linear.
 func (s *Server) firstUnread(from int) int {
 	i := from
@@ -131,8 +145,8 @@ func (s *Server) firstUnread(from int) int {
 	return i
 }
 
-// take marks a version as returned by Next, unless another call got there first.
-func (s *Server) take(i int) bool {
+// markRead marks a version as returned by Next. It reports false if another call has already done so.
+func (s *Server) markRead(i int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.versions[i].skip > 0 {

@@ -101,21 +101,28 @@ func walk(v any, path, key string, visit func(node) bool) {
 			walk(item, path+"/"+strconv.Itoa(i), key, visit)
 		}
 	case map[string]any:
-		if !visit(node{v, path, key}) {
+		if !visit(node{object: v, path: path, key: key}) {
 			return
 		}
-		var keys []string
-		for k, field := range v {
-			switch field.(type) {
-			case []any, map[string]any:
-				keys = append(keys, k)
-			}
-		}
-		slices.SortFunc(keys, func(a, b string) int {
-			return cmp.Or(slices.Index(readingOrder, a)-slices.Index(readingOrder, b), cmp.Compare(a, b))
-		})
-		for _, k := range keys {
+		for _, k := range nestedKeys(v) {
 			walk(v[k], path+"/"+k, k, visit)
 		}
 	}
+}
+
+// nestedKeys returns the keys of the lists and objects in o, in reading order.
+func nestedKeys(o object) []string {
+	var keys []string
+	for key, field := range o {
+		switch field.(type) {
+		case []any, map[string]any:
+			keys = append(keys, key)
+		}
+	}
+
+	slices.SortFunc(keys, func(a, b string) int {
+		byOrder := cmp.Compare(slices.Index(readingOrder, a), slices.Index(readingOrder, b))
+		return cmp.Or(byOrder, cmp.Compare(a, b))
+	})
+	return keys
 }

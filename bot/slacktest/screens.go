@@ -19,7 +19,7 @@ func newScreens() screens {
 	return screens{modals: map[string][]*View{}, homes: map[string]*View{}, triggers: map[string]*trigger{}}
 }
 
-// A trigger is leave to show one user one modal.
+// A trigger is permission to show one user one modal.
 type trigger struct {
 	user   string
 	issued time.Time
@@ -32,11 +32,12 @@ func (s *Server) newTrigger(user string) string {
 	return id
 }
 
-// exchange spends the trigger of a call that shows a modal, and returns its user.
-func (s *Server) exchange(via string, args object) (string, error) {
-	if err := s.admitView(via, "modal", args.child("view")); err != nil {
+// useTrigger uses up the trigger of a call that shows a modal, and returns its user.
+func (s *Server) useTrigger(via string, args object) (string, error) {
+	if err := s.validateView(via, "modal", args.child("view")); err != nil {
 		return "", err
 	}
+
 	t := s.triggers[args.str("trigger_id")]
 	switch {
 	case t == nil:
@@ -50,8 +51,8 @@ func (s *Server) exchange(via string, args object) (string, error) {
 	return t.user, nil
 }
 
-// admitView checks a view that should be of the given type.
-func (s *Server) admitView(via, kind string, body object) error {
+// validateView checks a view that should be of the given type.
+func (s *Server) validateView(via, kind string, body object) error {
 	r := checkView(body)
 	if r.surface != kind {
 		r.add(r.invalid, "view is not of type %s", kind)
@@ -59,15 +60,16 @@ func (s *Server) admitView(via, kind string, body object) error {
 	if err := s.record(via, r); err != nil {
 		return err
 	}
+
 	for _, input := range body.inputs() {
 		if input.child("element").str("type") == "file_input" {
-			return s.need("files:read")
+			return s.requireScope("files:read")
 		}
 	}
 	return nil
 }
 
-func (s *Server) top(user string) *View {
+func (s *Server) topModal(user string) *View {
 	stack := s.modals[user]
 	if len(stack) == 0 {
 		return nil
@@ -90,7 +92,11 @@ func (s *Server) newView(user string) *View {
 
 // draw gives v a new body, which has been checked.
 func (s *Server) draw(v *View, body object) {
-	v.Title, v.Raw, v.hash, v.externalID = body.caption("title"), encode(body), s.newTS(), body.str("external_id")
+	v.Title = body.caption("title")
+	v.Raw = encode(body)
+	v.hash = s.newTS()
+	v.externalID = body.str("external_id")
+
 	s.dump(body.str("type"), v.Raw)
 	s.notify()
 }
@@ -101,17 +107,20 @@ func (s *Server) push(user string, body object) (object, error) {
 		s.violate("a stack holds only %d modals", maxModals)
 		return nil, refuse("push_limit_reached")
 	}
+
 	v := s.newView(user)
-	if below := s.top(user); below != nil {
-		v.rootID, v.previousID = below.rootID, below.ID
+	if below := s.topModal(user); below != nil {
+		v.rootID = below.rootID
+		v.previousID = below.ID
 	}
+
 	s.modals[user] = append(s.modals[user], v)
 	s.draw(v, body)
 	return object{"view": v.wire()}, nil
 }
 
 func (s *Server) viewsOpen(args object) (object, error) {
-	user, err := s.exchange("views.open", args)
+	user, err := s.useTrigger("views.open", args)
 	if err != nil {
 		return nil, err
 	}
@@ -120,11 +129,11 @@ func (s *Server) viewsOpen(args object) (object, error) {
 }
 
 func (s *Server) viewsPush(args object) (object, error) {
-	user, err := s.exchange("views.push", args)
+	user, err := s.useTrigger("views.push", args)
 	if err != nil {
 		return nil, err
 	}
-	if s.top(user) == nil {
+	if s.topModal(user) == nil {
 		return nil, refuse("not_found")
 	}
 	return s.push(user, args.child("view"))
@@ -132,7 +141,8 @@ func (s *Server) viewsPush(args object) (object, error) {
 
 func (s *Server) viewsUpdate(args object) (object, error) {
 	for _, v := range s.visibleViews() {
-		if v.ID == args.str("view_id") || v.externalID != "" && v.externalID == args.str("external_id") {
+		hasExternalID := v.externalID != "" && v.externalID == args.str("external_id")
+		if v.ID == args.str("view_id") || hasExternalID {
 			return s.redraw("views.update", document(v.Raw).str("type"), v, args)
 		}
 	}
@@ -144,19 +154,22 @@ func (s *Server) viewsPublish(args object) (object, error) {
 	if user == "" {
 		return nil, refuse("invalid_arguments")
 	}
+
 	home := s.homes[user]
 	if home == nil {
 		home = s.newView(user)
 	}
+
 	reply, err := s.redraw("views.publish", "home", home, args)
-	if err == nil {
-		s.homes[user] = home
+	if err != nil {
+		return nil, err
 	}
-	return reply, err
+	s.homes[user] = home
+	return reply, nil
 }
 
 func (s *Server) redraw(via, kind string, v *View, args object) (object, error) {
-	if err := s.admitView(via, kind, args.child("view")); err != nil {
+	if err := s.validateView(via, kind, args.child("view")); err != nil {
 		return nil, err
 	}
 	if hash := args.str("hash"); hash != "" && hash != v.hash {

@@ -13,7 +13,7 @@
 //	card := s.Next(func(m slacktest.Message) bool { return m.OnlyFor == "UDANA" })
 //	s.Click("UDANA", card, "Show blockers")
 //
-// Whatever breaks one of Slack's limits is a violation, and so is whatever
+// A request that breaks one of Slack's limits is a violation. So is one that
 // Slack accepts but a careful bot never sends, such as a post that may unfurl.
 // Violations fail the test when it ends, even if the bot swallowed the error.
 //
@@ -54,8 +54,8 @@ const (
 	otherBotID     = "B0OTHER"
 )
 
-// patience is how long a wait lasts before it fails the test.
-const patience = 20 * time.Second
+// waitTimeout is how long a wait lasts before it fails the test.
+const waitTimeout = 20 * time.Second
 
 // A Server is one Slack workspace. It is safe for concurrent use.
 type Server struct {
@@ -65,8 +65,8 @@ type Server struct {
 	done    chan struct{}  // closed when the test ends
 	serving sync.WaitGroup // WebSocket handlers, which http does not wait for
 
-	// mu guards all that follows. Exported methods and the serve methods take
-	// it; the others expect it held, unless they plainly take it themselves.
+	// mu guards the fields below. Exported methods and the serve methods lock
+	// it. The others need it to be locked, unless they lock it themselves.
 	mu         sync.Mutex
 	changed    chan struct{} // see wait; nil while nobody waits
 	violations []string
@@ -76,7 +76,7 @@ type Server struct {
 	access
 	pane agentPane
 	faults
-	link
+	socketMode
 	transcript
 	screens
 }
@@ -89,6 +89,7 @@ func New(tb testing.TB) *Server {
 	if err != nil {
 		tb.Fatalf("slacktest: %v", err)
 	}
+
 	s := &Server{
 		tb:         tb,
 		dumpDir:    os.Getenv("SLACKTEST_DUMP"),
@@ -96,7 +97,7 @@ func New(tb testing.TB) *Server {
 		workspace:  newWorkspace(),
 		access:     newAccess(app),
 		faults:     newFaults(),
-		link:       newLink(),
+		socketMode: newSocketMode(),
 		transcript: newTranscript(),
 		screens:    newScreens(),
 	}
@@ -128,10 +129,10 @@ func (s *Server) close() {
 	}
 }
 
-// wait reports whether ready became true in time. It asks again after each
-// call of notify, and without the lock, so ready may run a test's own code.
+// wait reports whether ready became true in time. It calls ready again after
+// each notify. It does not hold the lock then, so ready may run a test's own code.
 func (s *Server) wait(ready func() bool) bool {
-	timeout := time.After(patience)
+	timeout := time.After(waitTimeout)
 	for {
 		s.mu.Lock()
 		if s.changed == nil {
@@ -150,8 +151,8 @@ func (s *Server) wait(ready func() bool) bool {
 	}
 }
 
-// giveUp fails the test with all that might explain why a wait ran out.
-func (s *Server) giveUp(awaited string) {
+// failWait fails the test after a wait has timed out, and prints the state that may explain why.
+func (s *Server) failWait(awaited string) {
 	s.tb.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -159,11 +160,12 @@ func (s *Server) giveUp(awaited string) {
 	for _, p := range s.posts[max(0, len(s.posts)-30):] {
 		fmt.Fprintf(&seen, "\n%v", p.Message)
 	}
+
 	for _, v := range s.visibleViews() {
 		fmt.Fprintf(&seen, "\n%v", v)
 	}
 	s.tb.Fatalf("slacktest: waited %v for %s\nopen sockets: %d; calls: %v; latest messages and open views:%s",
-		patience, awaited, len(s.sockets), s.calls, seen.String())
+		waitTimeout, awaited, len(s.sockets), s.calls, seen.String())
 }
 
 func (s *Server) locked(f func()) {
@@ -201,13 +203,15 @@ func (s *Server) dump(kind string, raw []byte) {
 	if s.dumpDir == "" {
 		return
 	}
+
 	test, _, _ := strings.Cut(s.tb.Name(), "/")
-	name := fmt.Sprintf("%04d-%s-%s.json", dumped.Add(1), test, kind)
-	err := os.MkdirAll(s.dumpDir, 0o755)
-	if err == nil {
-		err = os.WriteFile(filepath.Join(s.dumpDir, name), raw, 0o644)
+	number := dumped.Add(1)
+	name := fmt.Sprintf("%04d-%s-%s.json", number, test, kind)
+	if err := os.MkdirAll(s.dumpDir, 0o755); err != nil {
+		s.violate("SLACKTEST_DUMP: %v", err)
+		return
 	}
-	if err != nil {
+	if err := os.WriteFile(filepath.Join(s.dumpDir, name), raw, 0o644); err != nil {
 		s.violate("SLACKTEST_DUMP: %v", err)
 	}
 }

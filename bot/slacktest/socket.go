@@ -13,16 +13,16 @@ import (
 
 const pingEvery = time.Second
 
-// link is the state of Socket Mode.
-type link struct {
+// socketMode is the state of the bot's connections.
+type socketMode struct {
 	sockets   []*socket // those that take new envelopes
 	opened    int
-	turn      int
+	turn      int                  // picks the socket for the next envelope
 	envelopes map[string]*Envelope // by every id that each was sent under
 	backlog   []*Envelope          // events waiting for a socket
 }
 
-func newLink() link { return link{envelopes: map[string]*Envelope{}} }
+func newSocketMode() socketMode { return socketMode{envelopes: map[string]*Envelope{}} }
 
 // A socket is one connection. The server's lock guards its slices.
 type socket struct {
@@ -37,6 +37,7 @@ type frame struct {
 	envelope *Envelope // nil for hello and disconnect
 }
 
+// An arrival is a frame from the bot, with the time at which it was read.
 type arrival struct {
 	data []byte
 	at   time.Time
@@ -50,8 +51,8 @@ func (k *socket) enqueue(f frame) {
 	}
 }
 
-// cut ends the connection. It can only fail because that has already happened.
-func (k *socket) cut() { _ = k.conn.Close() }
+// close ends the connection. It can only fail because that has already happened.
+func (k *socket) close() { _ = k.conn.Close() }
 
 // WaitConnected waits until the bot has a socket open.
 func (s *Server) WaitConnected() {
@@ -61,8 +62,11 @@ func (s *Server) WaitConnected() {
 		defer s.mu.Unlock()
 		return len(s.sockets) > 0
 	}
-	if !connected() && !s.wait(connected) {
-		s.giveUp("the bot to connect")
+	if connected() {
+		return
+	}
+	if !s.wait(connected) {
+		s.failWait("the bot to connect")
 	}
 }
 
@@ -78,7 +82,7 @@ func (s *Server) DropSocket() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, k := range s.sockets {
-		k.cut()
+		k.close()
 	}
 	s.sockets = nil
 }
@@ -111,11 +115,12 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Upgrade has answered
 	}
+
 	k := &socket{conn: conn, wake: make(chan struct{}, 1)}
 	s.locked(func() { s.attach(k) })
 
-	// Acks are read apart from being checked, so that the check of one does not
-	// add to the latency of the next.
+	// One goroutine reads acks and another checks them, so that checking one
+	// does not add to the latency of the next.
 	arrivals := make(chan arrival, 4096)
 	ctx, ended := context.WithCancel(context.Background())
 	var wg sync.WaitGroup
@@ -128,7 +133,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		s.write(ctx, k)
 	})
 	wg.Go(func() {
-		defer k.cut()
+		defer k.close()
 		select {
 		case <-ctx.Done():
 		case <-s.done:
@@ -148,7 +153,7 @@ func (k *socket) read(arrivals chan<- arrival) {
 		if err != nil {
 			return
 		}
-		arrivals <- arrival{data, time.Now()}
+		arrivals <- arrival{data: data, at: time.Now()}
 	}
 }
 
@@ -161,30 +166,41 @@ func (s *Server) write(ctx context.Context, k *socket) {
 		case <-ctx.Done():
 			return
 		case <-ping.C:
-			if k.conn.WriteMessage(websocket.PingMessage, nil) != nil {
+			if err := k.conn.WriteMessage(websocket.PingMessage, nil); err != nil {
 				return
 			}
 		case <-k.wake:
-			var frames []frame
-			s.locked(func() { frames, k.outbox = k.outbox, nil })
-			for _, f := range frames {
-				if f.envelope != nil {
-					f.envelope.sentAt.CompareAndSwap(nil, new(time.Now()))
-				}
-				if k.conn.WriteMessage(websocket.TextMessage, f.data) != nil {
-					return
-				}
+			if err := s.flush(k); err != nil {
+				return
 			}
 		}
 	}
 }
 
+// flush writes the frames in the outbox.
+func (s *Server) flush(k *socket) error {
+	s.mu.Lock()
+	frames := k.outbox
+	k.outbox = nil
+	s.mu.Unlock()
+
+	for _, f := range frames {
+		if f.envelope != nil {
+			f.envelope.sentAt.CompareAndSwap(nil, new(time.Now()))
+		}
+		if err := k.conn.WriteMessage(websocket.TextMessage, f.data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s *Server) attach(k *socket) {
 	s.sockets = append(s.sockets, k)
 	s.opened++
-	k.enqueue(frame{data: encode(object{
-		"type": "hello", "num_connections": len(s.sockets), "connection_info": object{"app_id": appID},
-	})})
+
+	hello := object{"type": "hello", "num_connections": len(s.sockets), "connection_info": object{"app_id": appID}}
+	k.enqueue(frame{data: encode(hello)})
 	s.retry()
 	s.notify()
 }

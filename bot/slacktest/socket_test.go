@@ -15,28 +15,38 @@ func TestCommandThenClick(t *testing.T) {
 	s, b := start(t)
 	row := func(text, value string) slack.Block {
 		button := slack.NewButtonBlockElement("open", value, plain("Open"))
-		return slack.NewSectionBlock(slack.NewTextBlockObject(slack.MarkdownType, text, false, true), nil, slack.NewAccessory(button))
+		label := slack.NewTextBlockObject(slack.MarkdownType, text, false, true)
+		return slack.NewSectionBlock(label, nil, slack.NewAccessory(button))
 	}
 	e := s.Command(dana, general, "/list", "all")
 	r, cmd := receive[slack.SlashCommand](b)
-	equal(t, []string{cmd.UserID, cmd.ChannelID, cmd.Command, cmd.Text}, []string{dana, general, "/list", "all"})
+	equal(t, cmd.UserID, dana)
+	equal(t, cmd.ChannelID, general)
+	equal(t, cmd.Command, "/list")
+	equal(t, cmd.Text, "all")
 	equal(t, e.Acked(), false)
 	b.ack(r, map[string]any{"blocks": []slack.Block{row("&lt;!here&gt; <@U1>", "1"), row("second", "2")}})
 	equal(t, e.Latency() > 0, true)
 	card := s.WaitMessage(anything)
-	equal(t, []string{card.OnlyFor, card.Via, card.Content()}, []string{dana, "ack", "<!here> <@U1> Open\nsecond Open"})
+	equal(t, card.OnlyFor, dana)
+	equal(t, card.Via, "ack")
+	equal(t, card.Content(), "<!here> <@U1> Open\nsecond Open")
 	equal(t, card.Live(), []string{"<@U1>"})
 
 	s.ClickNear(dana, card, "second", "Open")
 	_, click := receive[slack.InteractionCallback](b)
 	equal(t, click.ActionCallback.BlockActions[0].Value, "2")
 	respond := func(m slack.WebhookMessage) {
-		m.UnfurlLinks, m.UnfurlMedia = new(false), new(false)
-		ok(t, slack.PostWebhook(click.ResponseURL, &m))
+		m.UnfurlLinks = new(false)
+		m.UnfurlMedia = new(false)
+		if err := slack.PostWebhook(click.ResponseURL, &m); err != nil {
+			t.Fatal(err)
+		}
 	}
 	respond(slack.WebhookMessage{Text: "opened", ReplaceOriginal: true, ResponseType: "in_channel"})
 	equal(t, s.WaitMessage(anything).OnlyFor, dana)
-	equal(t, []string{s.Next(anything).Via, s.Next(anything).Text}, []string{"ack", "opened"})
+	equal(t, s.Next(anything).Via, "ack")
+	equal(t, s.Next(anything).Text, "opened")
 	respond(slack.WebhookMessage{DeleteOriginal: true})
 	for range 4 {
 		respond(slack.WebhookMessage{Text: "more"})
@@ -57,11 +67,17 @@ func TestModal(t *testing.T) {
 	s.Command(dana, general, "/new", "")
 	_, cmd := receive[slack.SlashCommand](b)
 	opened, err := b.OpenView(cmd.TriggerID, modal("Loading"))
-	ok(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+
 	_, err = b.OpenView(cmd.TriggerID, form)
 	refused(t, err, "exchanged_trigger_id")
 	_, err = b.UpdateView(form, "", opened.Hash, opened.ID)
-	ok(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+
 	_, err = b.UpdateView(form, "", opened.Hash, opened.ID)
 	refused(t, err, "hash_conflict")
 
@@ -70,9 +86,10 @@ func TestModal(t *testing.T) {
 	e := s.Submit(dana, view, map[string]string{"Kind": "SBOM", "Owners": "U1, U2", "File": file.ID})
 	r, sent := receive[slack.InteractionCallback](b)
 	got := sent.View.State.Values
-	equal(t,
-		[]any{got["name"]["a"].Value, got["kind"]["a"].SelectedOption.Value, got["owners"]["a"].SelectedUsers, got["file"]["a"].Files[0].Name},
-		[]any{"kept", "sbom", []string{"U1", "U2"}, "bom.json"})
+	equal(t, got["name"]["a"].Value, "kept")
+	equal(t, got["kind"]["a"].SelectedOption.Value, "sbom")
+	equal(t, got["owners"]["a"].SelectedUsers, []string{"U1", "U2"})
+	equal(t, got["file"]["a"].Files[0].Name, "bom.json")
 	b.ack(r, slack.NewErrorsViewSubmissionResponse(map[string]string{"name": "taken"}))
 	equal(t, e.Errors(), map[string]string{"Name": "taken"})
 
@@ -92,15 +109,20 @@ func TestHome(t *testing.T) {
 	s.OpenHome(dana)
 	_, event := receive[slackevents.EventsAPIEvent](b)
 	menu := slack.NewOverflowBlockElement("", slack.NewOptionBlockObject("x", plain("Export"), nil))
+	blocks := slack.Blocks{BlockSet: []slack.Block{slack.NewActionBlock("", menu)}}
 	_, err := b.PublishViewContext(t.Context(), slack.PublishViewContextRequest{
 		UserID: event.InnerEvent.Data.(*slackevents.AppHomeOpenedEvent).User,
-		View:   slack.HomeTabViewRequest{Type: slack.VTHomeTab, Blocks: slack.Blocks{BlockSet: []slack.Block{slack.NewActionBlock("", menu)}}},
+		View:   slack.HomeTabViewRequest{Type: slack.VTHomeTab, Blocks: blocks},
 	})
-	ok(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+
 	home := s.WaitHome(dana, "Export")
 	s.Click(dana, home, "Export")
 	_, click := receive[slack.InteractionCallback](b)
-	equal(t, []string{click.View.ID, click.ActionCallback.BlockActions[0].SelectedOption.Value}, []string{home.ID, "x"})
+	equal(t, click.View.ID, home.ID)
+	equal(t, click.ActionCallback.BlockActions[0].SelectedOption.Value, "x")
 }
 
 func TestEventsOutliveTheSocket(t *testing.T) {
@@ -110,11 +132,14 @@ func TestEventsOutliveTheSocket(t *testing.T) {
 	e := s.Mention("UOUT", "CSHARED", "hi")
 	_, event := receive[slackevents.EventsAPIEvent](b)
 	mention := event.InnerEvent.Data.(*slackevents.AppMentionEvent)
-	equal(t, []any{mention.Text, mention.UserTeam, event.IsExtSharedChannel}, []any{"<@U0BOT> hi", "TOTHER", true})
+	equal(t, mention.Text, "<@U0BOT> hi")
+	equal(t, mention.UserTeam, "TOTHER")
+	equal(t, event.IsExtSharedChannel, true)
 
 	s.DropSocket()
 	r, _ := receive[slackevents.EventsAPIEvent](b)
-	equal(t, []int{r.RetryAttempt, s.Connections()}, []int{1, 2})
+	equal(t, r.RetryAttempt, 1)
+	equal(t, s.Connections(), 2)
 	b.ack(r, nil)
 	e.Ack()
 
@@ -122,7 +147,9 @@ func TestEventsOutliveTheSocket(t *testing.T) {
 	s.Mention("UOUT", "CSHARED", "hello", slacktest.Edited(e.TS))
 	_, event = receive[slackevents.EventsAPIEvent](b)
 	mention = event.InnerEvent.Data.(*slackevents.AppMentionEvent)
-	equal(t, []any{s.Connections(), mention.TimeStamp, mention.Edited != nil}, []any{3, e.TS, true})
+	equal(t, s.Connections(), 3)
+	equal(t, mention.TimeStamp, e.TS)
+	equal(t, mention.Edited != nil, true)
 }
 
 func TestDirectMessages(t *testing.T) {
@@ -131,18 +158,25 @@ func TestDirectMessages(t *testing.T) {
 		_, event := receive[slackevents.EventsAPIEvent](b)
 		return event.InnerEvent.Data.(*slackevents.MessageEvent)
 	}
-	s.DirectMessage(dana, "see", slacktest.WithFiles(
-		s.AddFile(slacktest.File{Name: "a.txt", Content: []byte("notes")}),
-		s.AddFile(slacktest.File{Name: "b.txt", SignInPage: true})))
+	readable := s.AddFile(slacktest.File{Name: "a.txt", Content: []byte("notes")})
+	locked := s.AddFile(slacktest.File{Name: "b.txt", SignInPage: true})
+	s.DirectMessage(dana, "see", slacktest.WithFiles(readable, locked))
 	dm := next()
-	equal(t, []string{dm.SubType, dm.Channel, dm.ChannelType}, []string{"file_share", s.DM(dana), "im"})
+	equal(t, dm.SubType, "file_share")
+	equal(t, dm.Channel, s.DM(dana))
+	equal(t, dm.ChannelType, "im")
 	for i, want := range []string{"notes", "<!DOCTYPE html>"} {
 		var got bytes.Buffer
-		ok(t, b.GetFile(dm.Message.Files[i].URLPrivateDownload, &got))
+		if err := b.GetFile(dm.Message.Files[i].URLPrivateDownload, &got); err != nil {
+			t.Fatal(err)
+		}
 		equal(t, strings.HasPrefix(got.String(), want), true)
 	}
+
 	_, err := b.post(dana, "thanks")
-	ok(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	equal(t, next().BotID, slacktest.BotID)
 	equal(t, s.ScopesUsed(), []string{"chat:write", "files:read", "im:history"})
 }

@@ -39,10 +39,11 @@ func (s *Server) Submit(user string, v View, values map[string]string) *Envelope
 	if err := s.fill(view, values); err != nil {
 		s.tb.Fatalf("slacktest: cannot submit: %v\nin:\n%s", err, v.Content())
 	}
+
 	payload := s.interaction("view_submission", user)
 	payload["view"] = view
 	e := s.newEnvelope(interactive, encode(payload))
-	e.apply = func(e *Envelope, ack object) { e.fieldErrors = s.settle(v, ack) }
+	e.apply = func(e *Envelope, ack object) { e.fieldErrors = s.applySubmitAck(v, ack) }
 	s.deliver(e)
 	return e
 }
@@ -63,7 +64,8 @@ func state(view object, answer func(input object) any) object {
 
 func initialAnswer(input object) any {
 	element := input.child("element")
-	return element[inputFields[element.str("type")].initial]
+	fields := inputFields[element.str("type")]
+	return element[fields.initial]
 }
 
 // fill sets the state of a view from what a person entered.
@@ -72,18 +74,12 @@ func (s *Server) fill(view object, values map[string]string) error {
 	if view["submit"] == nil {
 		errs = append(errs, errors.New("there is no submit button"))
 	}
+
 	labels := map[string]bool{}
 	view["state"] = state(view, func(input object) any {
 		label := input.caption("label")
 		labels[label] = true
-		answer := initialAnswer(input)
-		var err error
-		if value, ok := values[label]; ok {
-			answer, err = s.enter(input.child("element"), value)
-		}
-		if err == nil && answer == nil && !input.flag("optional") {
-			err = errors.New("an answer is required")
-		}
+		answer, err := s.answer(input, values)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%q: %w", label, err))
 		}
@@ -97,17 +93,38 @@ func (s *Server) fill(view object, values map[string]string) error {
 	return errors.Join(errs...)
 }
 
+// answer returns the value that was entered for an input, or else its initial value.
+func (s *Server) answer(input object, values map[string]string) (any, error) {
+	answer := initialAnswer(input)
+	if value, ok := values[input.caption("label")]; ok {
+		entered, err := s.enter(input.child("element"), value)
+		if err != nil {
+			return nil, err
+		}
+		answer = entered
+	}
+
+	if answer == nil && !input.flag("optional") {
+		return nil, errors.New("an answer is required")
+	}
+	return answer, nil
+}
+
 // enter returns the answer that element reports for value, or nil for none.
 func (s *Server) enter(element object, value string) (any, error) {
 	if value == "" {
 		return nil, nil
 	}
+
 	ids := strings.Split(strings.ReplaceAll(value, " ", ""), ",")
 	switch element.str("type") {
 	case "plain_text_input":
-		n, least, most := size(value), size(element["min_length"]), size(element["max_length"])
-		if n < least || most > 0 && n > most {
-			return nil, fmt.Errorf("%d characters do not fit min_length %d and max_length %d", n, least, most)
+		length := size(value)
+		minLength := size(element["min_length"])
+		maxLength := size(element["max_length"])
+		if length < minLength || (maxLength > 0 && length > maxLength) {
+			const format = "%d characters do not fit min_length %d and max_length %d"
+			return nil, fmt.Errorf(format, length, minLength, maxLength)
 		}
 	case "datepicker":
 		if _, err := time.Parse(time.DateOnly, value); err != nil {
@@ -134,13 +151,14 @@ func (s *Server) enter(element object, value string) (any, error) {
 	return value, nil
 }
 
-// settle acts on the ack of a submission of v, and returns its field errors.
-func (s *Server) settle(v View, ack object) map[string]string {
+// applySubmitAck acts on the ack of a submission of v, and returns its field errors.
+func (s *Server) applySubmitAck(v View, ack object) map[string]string {
 	const via = "ack of view_submission"
 	defer s.notify()
 	stack := s.modals[v.user]
 	at := slices.IndexFunc(stack, func(open *View) bool { return open.ID == v.ID })
-	switch action := ack.str("response_action"); action {
+	action := ack.str("response_action")
+	switch action {
 	case "errors":
 		return s.errorsByLabel(v, ack.child("errors"))
 	case "":
@@ -151,11 +169,15 @@ func (s *Server) settle(v View, ack object) map[string]string {
 		delete(s.modals, v.user)
 	case "update", "push":
 		body := ack.child("view")
-		switch {
-		case s.admitView(via, "modal", body) != nil || at < 0:
-		case action == "update":
+		if err := s.validateView(via, "modal", body); err != nil {
+			return nil // an ack gets no reply
+		}
+		if at < 0 {
+			return nil // the modal has been closed
+		}
+		if action == "update" {
 			s.draw(stack[at], body)
-		default:
+		} else {
 			_, _ = s.push(v.user, body) // a full stack is recorded, and an ack gets no reply
 		}
 	default:
@@ -169,10 +191,12 @@ func (s *Server) errorsByLabel(v View, byBlock object) map[string]string {
 		s.violate("ack of view_submission: response_action is errors, but there are none")
 		return nil
 	}
+
 	labels := map[string]string{}
 	for _, input := range v.document().inputs() {
 		labels[input.str("block_id")] = input.caption("label")
 	}
+
 	byLabel := map[string]string{}
 	for id := range byBlock {
 		if label, ok := labels[id]; ok {

@@ -5,7 +5,7 @@ import "encoding/json"
 // transcript is everything that has been said.
 type transcript struct {
 	posts      []*post            // the bot's, in order
-	versions   []*version         // each state that those have been in, in order
+	versions   []*version         // every version of those, in order
 	history    map[string][]*post // by conversation: everyone's, but no ephemeral ones
 	byTS       map[string]*post
 	responders map[string]*responder
@@ -72,7 +72,9 @@ func (s *Server) publish(m Message, body object) *post {
 // rewrite replaces what a post of the bot's says, but not who can see it.
 func (s *Server) rewrite(p *post, via string, raw json.RawMessage, body object) {
 	p.current.outdated = true
-	p.Via, p.Raw, p.editedAt = via, raw, s.newTS()
+	p.Via = via
+	p.Raw = raw
+	p.editedAt = s.newTS()
 	s.show(p, body)
 }
 
@@ -81,12 +83,13 @@ func (s *Server) show(p *post, body object) {
 	if meta := body.child("metadata"); eventType.MatchString(meta.str("event_type")) {
 		p.metadata = meta
 	}
+
 	p.current = &version{Message: p.Message}
 	s.versions = append(s.versions, p.current)
 	s.dump("message", p.Raw)
 	s.notify()
-	// A bot hears itself in a DM, which is how reply loops start.
-	if p.OnlyFor == "" && s.conversations[p.Channel].with != "" {
+	// A bot receives its own messages in a DM, which is how reply loops start.
+	if p.OnlyFor == "" && s.conversations[p.Channel].isDM() {
 		s.announce(p)
 	}
 }

@@ -24,8 +24,10 @@ type View struct {
 // labels of a modal's own buttons. Entities are decoded and markup is kept.
 func (v View) Content() string {
 	doc := document(v.Raw)
-	lines := slices.Concat([]string{v.Title}, blockLines(doc), []string{doc.caption("close"), doc.caption("submit")})
-	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+	buttons := []string{doc.caption("close"), doc.caption("submit")}
+	lines := slices.Concat([]string{v.Title}, blockLines(doc), buttons)
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	return strings.Join(lines, "\n")
 }
 
 // String describes the view for a test's failure output.
@@ -33,8 +35,12 @@ func (v View) String() string { return fmt.Sprintf("[view %s of %s]\n%s", v.ID, 
 
 func (v View) wire() object {
 	view := document(v.Raw)
-	view["id"], view["hash"], view["root_view_id"] = v.ID, v.hash, v.rootID
-	view["team_id"], view["app_id"], view["bot_id"] = TeamID, appID, BotID
+	view["id"] = v.ID
+	view["hash"] = v.hash
+	view["root_view_id"] = v.rootID
+	view["team_id"] = TeamID
+	view["app_id"] = appID
+	view["bot_id"] = BotID
 	view.setIf("previous_view_id", v.previousID)
 	return view
 }
@@ -42,7 +48,7 @@ func (v View) wire() object {
 // WaitModal waits until the modal on top of the user's stack contains the text.
 func (s *Server) WaitModal(user, containing string) View {
 	s.tb.Helper()
-	return s.waitView("a modal", user, containing, func() *View { return s.top(user) })
+	return s.waitView("a modal", user, containing, func() *View { return s.topModal(user) })
 }
 
 // WaitHome waits until the user's Home tab contains the text.
@@ -76,7 +82,7 @@ func (s *Server) waitView(what, user, containing string, shown func() *View) Vie
 		return strings.Contains(view.Content(), containing)
 	})
 	if !found {
-		s.giveUp(fmt.Sprintf("%s of %s containing %q", what, user, containing))
+		s.failWait(fmt.Sprintf("%s of %s containing %q", what, user, containing))
 	}
 	return view
 }

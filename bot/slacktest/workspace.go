@@ -21,7 +21,7 @@ type User struct {
 }
 
 // A Channel is a public or private channel, or a group DM. Every full member of
-// the workspace is taken to be in it, and others once they [Server.Join].
+// the workspace is in it. Others are in it after they [Server.Join].
 type Channel struct {
 	ID               string
 	Name             string // without the #
@@ -60,7 +60,8 @@ func (s *Server) AddUser(u User) {
 }
 
 func (s *Server) addUser(u User) User {
-	u.Name, u.TeamID = cmp.Or(u.Name, u.ID), cmp.Or(u.TeamID, TeamID)
+	u.Name = cmp.Or(u.Name, u.ID)
+	u.TeamID = cmp.Or(u.TeamID, TeamID)
 	s.users[u.ID] = u
 	return u
 }
@@ -81,7 +82,10 @@ func (s *Server) DM(user string) string {
 }
 
 func (s *Server) dm(user string) conversation {
-	c := conversation{Channel: Channel{ID: "D" + user, ExtShared: s.teamOf(user) != TeamID}, with: user}
+	c := conversation{
+		Channel: Channel{ID: "D" + user, ExtShared: s.teamOf(user) != TeamID},
+		dmUser:  user,
+	}
 	s.conversations[c.ID] = c
 	return c
 }
@@ -92,13 +96,22 @@ func (s *Server) teamOf(user string) string { return cmp.Or(s.users[user].TeamID
 // shares a channel with the bot.
 func (s *Server) wireUser(u User) object {
 	profile := object{"real_name": u.Name, "display_name": u.Name}
-	if u.Email != "" && s.need("users:read.email") == nil {
-		profile["email"] = u.Email
+	if u.Email != "" {
+		if err := s.requireScope("users:read.email"); err == nil {
+			profile["email"] = u.Email
+		}
 	}
 	return object{
-		"id": u.ID, "team_id": u.TeamID, "name": u.Name, "real_name": u.Name, "profile": profile,
-		"is_admin": u.Admin, "is_restricted": u.Guest, "is_ultra_restricted": u.SingleChannel,
-		"is_bot": u.Bot, "deleted": u.Deleted,
+		"id":                  u.ID,
+		"team_id":             u.TeamID,
+		"name":                u.Name,
+		"real_name":           u.Name,
+		"profile":             profile,
+		"is_admin":            u.Admin,
+		"is_restricted":       u.Guest,
+		"is_ultra_restricted": u.SingleChannel,
+		"is_bot":              u.Bot,
+		"deleted":             u.Deleted,
 	}
 }
 

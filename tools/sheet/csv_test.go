@@ -47,6 +47,7 @@ func checkRead(t *testing.T, path string, opt Options, want ...string) {
 		}
 		got = append(got, line)
 	}
+
 	got = append(got, table.Unused...)
 
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -180,8 +181,15 @@ func TestReadRefusesLargeFile(t *testing.T) {
 
 func TestWrite(t *testing.T) {
 	for cell, want := range map[string]string{
-		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@A1": "'@A1", "'=1": "''=1", "a;=1": "a;'=1",
-		"a-b": "a-b", "'90s": "'90s", "Café": "Café",
+		"=1+1": "'=1+1",
+		"+1":   "'+1",
+		"-1":   "'-1",
+		"@A1":  "'@A1",
+		"'=1":  "''=1",
+		"a;=1": "a;'=1",
+		"a-b":  "a-b",
+		"'90s": "'90s",
+		"Café": "Café",
 	} {
 		var out strings.Builder
 		if err := Write(&out, [][]string{{"name"}, {cell}}); err != nil {

@@ -99,6 +99,7 @@ func TestChoiceOfSheet(t *testing.T) {
 	if err := b.file.SetSheetVisible("Old", false); err != nil {
 		t.Fatal(err)
 	}
+
 	chart := excelize.Chart{Type: excelize.Col, Series: []excelize.ChartSeries{{Values: "Sheet1!$A$2:$A$2"}}}
 	if err := b.file.AddChartSheet("Chart", &chart); err != nil {
 		t.Fatal(err)

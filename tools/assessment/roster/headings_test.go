@@ -76,6 +76,7 @@ func readBook(t *testing.T, rows [][]any, change func(*excelize.File) error) Fil
 	if err := book.SaveAs(path); err != nil {
 		t.Fatal(err)
 	}
+
 	f, err := Read(path, Options{Questions: yesNoQuestions(questions)})
 	if err != nil {
 		t.Fatal(err)

@@ -58,6 +58,7 @@ func TestWriteThenRead(t *testing.T) {
 		row.Line = seed + 2
 		want = append(want, row)
 	}
+
 	var out strings.Builder
 	if err := Write(&out, questions, want); err != nil {
 		t.Fatal(err)
@@ -68,6 +69,7 @@ func TestWriteThenRead(t *testing.T) {
 	if len(other) > 0 || len(got.Rows) != len(want) {
 		t.Fatalf("read %d of %d rows, and %v", len(got.Rows), len(want), other)
 	}
+
 	for i := range want {
 		if diff := cmp.Diff(want[i], got.Rows[i], cmpopts.EquateEmpty()); diff != "" {
 			t.Fatalf("seed %d (-want +got):\n%s", i, diff)
@@ -78,6 +80,7 @@ func TestWriteThenRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	for _, cell := range slices.Concat(records...) {
 		if strings.IndexAny(cell, "=+-@\t") == 0 {
 			t.Errorf("a spreadsheet would run %q", cell)
@@ -99,6 +102,7 @@ func TestWriteLeavesPlainTextAlone(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	want := "\ufeffproduct_id,product_name,version,product_type,environment," +
 		"owners,slack_channel,repository_url,test_url," +
 		"has_web_interface,has_ai_ml,has_third_party_components\n" +

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
-
 	"strings"
 
 	"prodsec/rules"

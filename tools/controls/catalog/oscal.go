@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-
 	"strings"
 
 	"prodsec/rules"

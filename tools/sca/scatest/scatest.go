@@ -4,7 +4,6 @@ package scatest
 import (
 	"archive/zip"
 	"bytes"
-
 	"fmt"
 	"io"
 	"os"
