@@ -69,9 +69,6 @@ type Agent struct {
 	model    *Model
 	log      *slog.Logger
 	catalogs sync.Map // audience to *catalog
-
-	training sync.Once
-	examples *classifier
 }
 
 // New connects an agent to its tools.

@@ -2,10 +2,13 @@ package agent
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/ollama/ollama/api"
@@ -68,10 +71,15 @@ func (a *Agent) discover(ctx context.Context) (*catalog, error) {
 		c.learn(spec)
 	}
 	// Cues and examples are the same for every caller, and attached tools have none, so one classifier serves all.
-	c.examples = func() *classifier {
-		a.training.Do(func() { a.examples = c.learnExamples(specs) })
-		return a.examples
-	}
+	c.examples = sync.OnceValue(func() *classifier {
+		digest := sha256.New()
+		for _, spec := range specs {
+			if spec.Server == "" {
+				_, _ = fmt.Fprintln(digest, spec.Name, spec.Class, spec.Cues) // a hash takes every write
+			}
+		}
+		return trainOnce(string(digest.Sum(nil)), func() *classifier { return c.learnExamples(specs) })
+	})
 	a.catalogs.Store(key, c)
 	return c, nil
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 )
 
 // A classifier is multinomial logistic regression over named features. It is
@@ -23,6 +24,15 @@ const (
 	epochs       = 8
 	learningRate = 0.2
 )
+
+// trained holds a func() *classifier for each set of examples that this process has seen.
+var trained sync.Map
+
+// trainOnce calls learn at most once for each digest. The classifier is shared, and never changed.
+func trainOnce(digest string, learn func() *classifier) *classifier {
+	once, _ := trained.LoadOrStore(digest, sync.OnceValue(learn))
+	return once.(func() *classifier)()
+}
 
 // train is deterministic, so the same question always gets the same answer.
 func train(examples []example) *classifier {

@@ -13,7 +13,6 @@ import (
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
-	"prodsec/store/storetest"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 )
@@ -63,7 +62,7 @@ func Empty(tb testing.TB) *Fixture {
 	tb.Helper()
 	f := &Fixture{tb: tb}
 	var err error
-	if f.DB, err = store.Open(tb.Context(), storetest.Address(tb), f.Now); err != nil {
+	if f.DB, err = store.Open(tb.Context(), migratedDatabase(tb), f.Now); err != nil {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() {
