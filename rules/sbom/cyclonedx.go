@@ -13,14 +13,14 @@ import (
 
 const cdxNamespace = "cyclonedx.org/schema/bom/"
 
-// cycloneDX is the little that matching needs. The format's own library loses a
-// whole file to one value of the wrong type, and refuses versions that it does not know.
+// cycloneDX has only the fields that matching needs. The format's own library is not used: it rejects a
+// whole file for one value of the wrong type, and rejects versions that it does not know.
 type cycloneDX struct {
-	XMLName         xml.Name               `json:"-"`
-	SpecVersion     string                 `json:"specVersion" xml:"-"`
-	Metadata        each[cdxMetadata]      `json:"metadata" xml:"metadata"`
-	Components      each[cdxComponent]     `json:"components" xml:"components>component"`
-	Vulnerabilities each[cdxVulnerability] `json:"vulnerabilities" xml:"vulnerabilities>vulnerability"`
+	XMLName         xml.Name                 `json:"-"`
+	SpecVersion     string                   `json:"specVersion" xml:"-"`
+	Metadata        stream[cdxMetadata]      `json:"metadata" xml:"metadata"`
+	Components      stream[cdxComponent]     `json:"components" xml:"components>component"`
+	Vulnerabilities stream[cdxVulnerability] `json:"vulnerabilities" xml:"vulnerabilities>vulnerability"`
 }
 
 type cdxMetadata struct {
@@ -48,7 +48,7 @@ type cdxComponent struct {
 
 type cdxComponents []cdxComponent
 
-// unlistedComponents stands for what could not be read, so that it shows as not assessed.
+// unlistedComponents names a placeholder for components that could not be read, so that they show as not assessed.
 const unlistedComponents = "(components that are not written as a list)"
 
 func (c *cdxComponents) setName(string) { *c = cdxComponents{{Name: unlistedComponents}} }
@@ -96,8 +96,9 @@ func (m cdxMetadata) subject() Subject {
 	own := m.Component
 	s := Subject{Names: nonEmpty(own.Name, own.PURL, own.Ref), Version: own.Version}
 	for i, name := range s.Names {
-		s.Names[i] = string(clip([]byte(name)))
+		s.Names[i] = string(truncate([]byte(name)))
 	}
+
 	s.addNotes(own.Properties)
 	s.addNotes(m.Properties)
 	for _, hash := range own.Hashes {
@@ -108,23 +109,29 @@ func (m cdxMetadata) subject() Subject {
 	return s
 }
 
-// cdxRefs gives the package URL behind each reference that is not one itself.
+// cdxRefs maps a bom-ref to its package URL. It leaves out a bom-ref that is itself a package URL.
 type cdxRefs map[string]string
 
 func (refs cdxRefs) add(c cdxComponent, names *budget) error {
-	if c.PURL == "" || c.Ref == "" || strings.HasPrefix(c.Ref, "pkg:") {
+	if c.PURL == "" || c.Ref == "" || isPURL(c.Ref) {
 		return nil
 	}
 	refs[c.Ref] = c.PURL
-	// They are stored as one text, which is copied on its way.
+	// The references are stored as one text, which is copied once while it is stored.
 	return names.spend(2 * (len(c.Ref) + len(c.PURL)))
 }
 
-func (b *builder) readCycloneDX(s *source) error {
+// version returns the version of the format, which XML gives in its namespace.
+func (f *cycloneDX) version() string {
+	_, inNamespace, _ := strings.Cut(f.XMLName.Space, cdxNamespace)
+	return cmp.Or(f.SpecVersion, inNamespace, "1.x")
+}
+
+func (b *builder) readCycloneDX(raw *rawDocument) error {
 	var (
 		metadata  cdxMetadata
 		refs      = cdxRefs{}
-		wrongType string
+		wrongType string // the type of "components", if it is not a list
 		isVEX     bool
 	)
 	add := func(c cdxComponent) error {
@@ -135,37 +142,42 @@ func (b *builder) readCycloneDX(s *source) error {
 		}
 		return refs.add(c, &b.names)
 	}
+	addTree := func(c cdxComponent) error { return c.walk(1, add) }
+	markVEX := func(cdxVulnerability) error {
+		isVEX = true
+		return nil
+	}
+
 	file := cycloneDX{
-		Metadata:   keep(s, &metadata),
-		Components: stream(s, func(c cdxComponent) error { return c.walk(1, add) }),
-		Vulnerabilities: stream(s, func(cdxVulnerability) error {
-			isVEX = true
-			return nil
-		}),
+		Metadata:        streamInto(raw, &metadata),
+		Components:      newStream(raw, addTree),
+		Vulnerabilities: newStream(raw, markVEX),
 	}
 	file.Components.notList = func(kind string) { wrongType = kind }
-	if err := s.decode(&file); err != nil {
+	if err := raw.decode(&file); err != nil {
 		return err
 	}
-	_, inNamespace, _ := strings.Cut(file.XMLName.Space, cdxNamespace)
-	version := cmp.Or(file.SpecVersion, inNamespace, "1.x")
+	version := file.version()
 	if !strings.HasPrefix(version, "1.") {
 		return fmt.Errorf("gives its CycloneDX version as %.20q; only 1.x can be read", version)
 	}
 	for _, nested := range metadata.Component.Components {
-		if err := nested.walk(1, add); err != nil {
+		if err := addTree(nested); err != nil {
 			return err
 		}
 	}
-	b.format = fmt.Sprintf("CycloneDX %.5s %s", version, s.encoding)
+
+	b.format = fmt.Sprintf("CycloneDX %.5s %s", version, raw.encoding)
 	b.subject = metadata.subject()
 	b.subject.Refs = refs
 	for _, tool := range slices.Concat(metadata.Tools.Tools, metadata.Tools.Components) {
 		b.addGenerator(tool.Name)
 	}
+
 	switch {
 	case wrongType != "" && b.entries == 0:
-		return fmt.Errorf("has a value of the wrong type (%s) at components, and no component that can be read", wrongType)
+		const message = "has a value of the wrong type (%s) at components, and no component that can be read"
+		return fmt.Errorf(message, wrongType)
 	case wrongType != "":
 		b.listing.add(entry{Name: unlistedComponents})
 	case isVEX && b.entries == 0:
@@ -179,7 +191,7 @@ func (b *builder) addCycloneDXRoot(own cdxComponent) error {
 		if NewComponent(own.PURL, own.Name, own.Version).Gap != "" {
 			return errNoComponent
 		}
-		// A library may well stand alone. For anything else it is likelier that the generator found nothing.
+		// A library may have no dependencies. For anything else, the generator probably failed to find them.
 		if own.Type != "library" {
 			b.listing.add(entry{Name: "(what it depends on, which the file does not list)"})
 		}
@@ -187,6 +199,7 @@ func (b *builder) addCycloneDXRoot(own cdxComponent) error {
 	if own.PURL == "" {
 		return nil
 	}
+
 	e := own.entry()
 	e.Root = true
 	return b.add(e)

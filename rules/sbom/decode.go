@@ -2,7 +2,7 @@ package sbom
 
 import "math"
 
-// The formats that a document can be in.
+// A format is the standard that a document follows.
 type format int
 
 const (
@@ -13,7 +13,7 @@ const (
 	formatCSAF
 )
 
-// The ways in which a document can be written.
+// The encodings of a document.
 const (
 	asJSON     = "JSON"
 	asXML      = "XML"
@@ -21,54 +21,61 @@ const (
 	asTagValue = "tag-value"
 )
 
-// A source is one document, out of any envelopes. The text of one that came as YAML is JSON.
-type source struct {
+// A rawDocument is one document that is out of its envelopes and not yet decoded.
+type rawDocument struct {
 	format   format
 	encoding string
-	text     []byte
-	// attested is what the in-toto statement around it says that it is about.
+	// text is JSON if the encoding is YAML.
+	text []byte
+	// attested are the subjects of the in-toto statement around the document.
 	attested []attestedSubject
-	// room is the memory that is left for what is being decoded.
-	room budget
+	// memory is what is left for the value that is being decoded.
+	memory budget
 }
 
-// decode fills v from the document. A list that can be long is taken through an [each].
-func (s *source) decode(v any) error {
-	if s.encoding == asXML {
-		// XML is counted before it is known to be wanted, so only what is inside an item counts.
-		s.room = budget{math.MaxInt, errItemTooLarge}
-		return decodeXML(s.text, v, &s.room)
+// decode fills v from the document. Use a [stream] for a list that can be long.
+func (raw *rawDocument) decode(v any) error {
+	if raw.encoding == asXML {
+		// XML tokens are counted even if they are skipped, so only those inside an item have a limit.
+		raw.memory = budget{math.MaxInt, errItemTooLarge}
+		return decodeXML(raw.text, v, &raw.memory)
 	}
-	s.room = budget{maxItem, errItemTooLarge}
-	return decodeJSON(s.text, v, &s.room)
+	raw.memory = budget{maxItem, errItemTooLarge}
+	return decodeJSON(raw.text, v, &raw.memory)
 }
 
-// An each stands for a list in a struct that is decoded. It hands over one item at a time and keeps none.
-// The zero value passes over the list.
-type each[T any] struct {
-	room *budget
-	take func(T) error
-	// notList, if set, is told of a JSON value that is no list. Otherwise that is taken as the only item.
+// A stream replaces a slice in a struct that is decoded. It calls visit with each item and keeps none.
+// The zero value skips the list.
+type stream[T any] struct {
+	memory *budget
+	visit  func(T) error
+	// notList, if set, is called with the type of a JSON value that is not a list.
+	// If it is nil, such a value is read as the only item.
 	notList func(kind string)
 }
 
-func stream[T any](s *source, take func(T) error) each[T] { return each[T]{room: &s.room, take: take} }
+func newStream[T any](raw *rawDocument, visit func(T) error) stream[T] {
+	return stream[T]{memory: &raw.memory, visit: visit}
+}
 
-// keep is for the one value that a format has in place of a list.
-func keep[T any](s *source, into *T) each[T] {
-	return stream(s, func(item T) error {
+// streamInto decodes a single value, not a list, with the memory limit of one item.
+func streamInto[T any](raw *rawDocument, into *T) stream[T] {
+	return newStream(raw, func(item T) error {
 		*into = item
 		return nil
 	})
 }
 
-func (e *each[T]) next(decode func(item any) error) error {
+// next decodes and visits one item. Each item has its own memory limit.
+func (s *stream[T]) next(decode func(item any) error) error {
+	outer := s.memory.left
+	s.memory.left = maxItem
+
 	var item T
-	outer := e.room.left
-	e.room.left = maxItem
 	if err := decode(&item); err != nil {
 		return err
 	}
-	e.room.left = outer
-	return e.take(item)
+
+	s.memory.left = outer
+	return s.visit(item)
 }

@@ -22,13 +22,14 @@ type distro struct {
 	packaging packaging
 	// ids are what os-release files and SBOM generators call it, in lower case.
 	ids []string
-	// release finds, in a version of the distribution, the part that advisories go by. It is nil for a rolling one.
+	// release finds the part of the distribution's version that advisories use. It is nil for a rolling release.
 	release *regexp.Regexp
-	// listsBinaries means that its advisories name each built package. Otherwise they name only the source package.
+	// listsBinaries is set if advisories name each built package. Otherwise they name only the source package.
 	listsBinaries bool
-	// listsLibraries means that they also name its libraries, since the fix for one may come from a newer source, as gcc's do.
+	// listsLibraries is set if they also name libraries. A library's fix may come from a newer source, as with gcc.
 	listsLibraries bool
-	// relatedCVEs means that a record with no CVE upstream gives its own in "related". Elsewhere those are others'.
+	// relatedCVEs is set if a record with no CVE in "upstream" has its own CVEs in "related".
+	// In other feeds, "related" lists the CVEs of other records.
 	relatedCVEs bool
 }
 
@@ -61,38 +62,65 @@ var distros = map[string]distro{
 	ubuntu: {packaging: deb, ids: []string{"ubuntu"}, release: minor},
 	"Echo": {packaging: deb, ids: []string{"echo"}},
 
-	alpine:       {packaging: apk, ids: []string{"alpine", "alpine-linux"}, release: regexp.MustCompile(`\d+\.\d+|edge`)},
 	"Alpaquita":  {packaging: apk, ids: []string{"alpaquita"}, release: majorOrStream},
 	"Chainguard": {packaging: apk, ids: []string{"chainguard"}, listsBinaries: true},
 	"CleanStart": {packaging: apk, ids: []string{"cleanstart", "clnstrt"}},
 	"MinimOS":    {packaging: apk, ids: []string{"minimos"}, listsBinaries: true},
 	"Wolfi":      {packaging: apk, ids: []string{"wolfi"}, listsBinaries: true},
+	alpine: {
+		packaging: apk,
+		ids:       []string{"alpine", "alpine-linux"},
+		release:   regexp.MustCompile(`\d+\.\d+|edge`),
+	},
 	"BellSoft Hardened Containers": {
-		packaging: apk, ids: []string{"bellsoft-hardened-containers"}, release: majorOrStream,
+		packaging: apk,
+		ids:       []string{"bellsoft-hardened-containers"},
+		release:   majorOrStream,
 	},
 
+	"Mageia":  {packaging: rpm, ids: []string{"mageia"}, release: major, relatedCVEs: true},
+	openEuler: {packaging: rpm, ids: []string{"openeuler"}, release: minor},
 	"AlmaLinux": {
-		packaging: rpm, ids: []string{"almalinux", "alma", "alma-linux"},
-		release: major, listsBinaries: true, relatedCVEs: true,
+		packaging:     rpm,
+		ids:           []string{"almalinux", "alma", "alma-linux"},
+		release:       major,
+		listsBinaries: true,
+		relatedCVEs:   true,
+	},
+	azureLinux: {
+		packaging: rpm,
+		ids:       []string{"azurelinux", "azure-linux", "mariner", "cbl-mariner"},
+		release:   major,
 	},
 	redHat: {
-		packaging: rpm, ids: []string{"redhat", "rhel", "red-hat", "redhatlinux", "ubi", "red-hat-enterprise-linux"},
-		release: major, listsBinaries: true, relatedCVEs: true,
+		packaging:     rpm,
+		ids:           []string{"redhat", "rhel", "red-hat", "redhatlinux", "ubi", "red-hat-enterprise-linux"},
+		release:       major,
+		listsBinaries: true,
+		relatedCVEs:   true,
 	},
-	"Rocky Linux": {packaging: rpm, ids: []string{"rocky", "rocky-linux", "rockylinux"}, release: major, relatedCVEs: true},
-	azureLinux:    {packaging: rpm, ids: []string{"azurelinux", "azure-linux", "mariner", "cbl-mariner"}, release: major},
-	"Mageia":      {packaging: rpm, ids: []string{"mageia"}, release: major, relatedCVEs: true},
-	openEuler:     {packaging: rpm, ids: []string{"openeuler"}, release: minor},
+	"Rocky Linux": {
+		packaging:   rpm,
+		ids:         []string{"rocky", "rocky-linux", "rockylinux"},
+		release:     major,
+		relatedCVEs: true,
+	},
 	openSUSE: {
-		packaging: rpm, ids: []string{"opensuse", "opensuse-leap", "opensuse-leap-micro", "opensuse-tumbleweed"},
-		release: minor, listsLibraries: true, relatedCVEs: true,
+		packaging:      rpm,
+		ids:            []string{"opensuse", "opensuse-leap", "opensuse-leap-micro", "opensuse-tumbleweed"},
+		release:        minor,
+		listsLibraries: true,
+		relatedCVEs:    true,
 	},
 	suse: {
-		packaging: rpm, release: majorOrMinor, listsLibraries: true, relatedCVEs: true,
+		packaging: rpm,
 		ids: []string{
 			"suse", "sles", "sled", "sles-sap", "sle-hpc", "suse-linux-enterprise-server",
 			"slem", "sle-micro", "sl-micro", "sle-micro-rancher", "suse-linux-enterprise-micro",
 		},
+		release:        majorOrMinor,
+		listsLibraries: true,
+		relatedCVEs:    true,
 	},
 
 	root:    {listsBinaries: true},
@@ -112,9 +140,7 @@ var feedsByID = func() map[string]string {
 
 // Feeds names the OSV files that components can be matched with.
 func Feeds() []string {
-	feeds := slices.AppendSeq(slices.Collect(maps.Values(languages)), maps.Keys(distros))
-	slices.Sort(feeds)
-	return slices.Compact(feeds)
+	return union(slices.Collect(maps.Values(languages)), slices.Collect(maps.Keys(distros)))
 }
 
 // IsDistro reports whether an ecosystem is a Linux distribution's.
@@ -123,8 +149,8 @@ func IsDistro(ecosystem string) bool {
 	return ok
 }
 
-// HasStalled reports whether a feed's publisher must have stopped exporting, given the age of its newest record.
-// It holds only Azure Linux to that, whose export has stood still for months while its own advisories went on.
+// HasStalled reports whether a feed's publisher has stopped exporting, given the age of its newest record.
+// It checks only Azure Linux, whose export once stopped for months while it still published advisories.
 func HasStalled(feed string, age time.Duration) bool {
 	return feed == azureLinux && age > 30*24*time.Hour
 }
@@ -150,8 +176,8 @@ var (
 	openSUSERelease = regexp.MustCompile(`^openSUSE:(?:Tumbleweed|Leap (?:Micro )?\d+\.\d+)`)
 )
 
-// advisoryEcosystem turns an ecosystem, as a record writes it, into the one that components have. It returns ""
-// for a product with its own line of versions, such as Red Hat's EUS, whose fixes say nothing of ordinary packages.
+// advisoryEcosystem converts a record's ecosystem into the form that components have. It returns "" for a
+// product with its own line of versions, such as Red Hat's EUS, whose fixes do not apply to ordinary packages.
 func advisoryEcosystem(written string) string {
 	switch feed := Feed(written); feed {
 	case ubuntu:

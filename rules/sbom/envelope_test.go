@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -33,8 +34,12 @@ packages:
   versionInfo: 3
 `
 	spdxXML = `<Document><spdxVersion>SPDX-2.3</spdxVersion>
-	<packages><name>outer</name><externalRefs><referenceType>purl</referenceType><referenceLocator>pkg:npm/outer@1.0.0</referenceLocator></externalRefs></packages>
-	<packages><name>inner</name><versionInfo>2.0</versionInfo><externalRefs><referenceType>purl</referenceType><referenceLocator>pkg:npm/inner</referenceLocator></externalRefs></packages>
+	<packages><name>outer</name><externalRefs>
+		<referenceType>purl</referenceType><referenceLocator>pkg:npm/outer@1.0.0</referenceLocator>
+	</externalRefs></packages>
+	<packages><name>inner</name><versionInfo>2.0</versionInfo><externalRefs>
+		<referenceType>purl</referenceType><referenceLocator>pkg:npm/inner</referenceLocator>
+	</externalRefs></packages>
 	<packages><name>blob</name><versionInfo>3</versionInfo></packages></Document>`
 	spdx3 = `{"@context": "https://spdx.org/rdf/3.0.1/spdx-context.jsonld", "@graph": [
 	{"type": "software_Package", "spdxId": "urn:app", "name": "app", "software_primaryPurpose": "container"},
@@ -61,25 +66,32 @@ func quoted(text string) string {
 }
 
 func inToto(kind, predicate string) string {
-	return `{"_type": "https://in-toto.io/Statement/v1", "predicate": ` + predicate + `, "predicateType": "` + kind + `",
+	return `{"_type": "https://in-toto.io/Statement/v1",
+		"predicate": ` + predicate + `,
+		"predicateType": "` + kind + `",
 		"subject": [{"name": "hub.example.com/team/shop", "digest": {"sha256": "` + imageSum + `"}}]}`
 }
 
 func dsse(payload string) string {
-	return `{"payloadType": "application/vnd.in-toto+json", "payload": "` + base64.StdEncoding.EncodeToString([]byte(payload)) +
-		`", "signatures": [{"sig": "AA=="}]}`
+	encoded := base64.StdEncoding.EncodeToString([]byte(payload))
+	return `{"payloadType": "application/vnd.in-toto+json", "payload": "` + encoded + `",` +
+		` "signatures": [{"sig": "AA=="}]}`
 }
 
 var provenance = dsse(inToto("https://slsa.dev/provenance/v1", `{"buildDefinition": {}}`))
 
-// wrappings gives a document in each way that it can come.
+// wrappings returns a document in every supported envelope, by the envelope's name.
 func wrappings(document string) map[string]string {
 	value := quoted(document)
 	if document[0] == '{' {
 		value = document
 	}
 	statement := inToto("https://example.com/doc", value)
-	bundle := `{"mediaType": "application/vnd.dev.sigstore.bundle.v0.3+json", "verificationMaterial": {}, "dsseEnvelope": ` + dsse(statement) + `}`
+	bundle := `{"mediaType": "application/vnd.dev.sigstore.bundle.v0.3+json", "verificationMaterial": {},
+		"dsseEnvelope": ` + dsse(statement) + `}`
+	// Question marks give the characters in which the two base64 alphabets differ.
+	unusual := inToto("??????", value)
+
 	return map[string]string{
 		"plain":            document,
 		"gzip":             gzipped(document),
@@ -88,8 +100,8 @@ func wrappings(document string) map[string]string {
 		"Data as text":     dsse(inToto("custom", `{"Data": `+quoted(document)+`}`)),
 		"DSSE":             dsse(statement),
 		"DSSE, no in-toto": dsse(document),
-		"DSSE for URLs":    `{"payload": "` + base64.RawURLEncoding.EncodeToString([]byte(inToto("??????", value))) + `"}`,
-		"DSSE, escaped":    strings.ReplaceAll(dsse(inToto("??????", value)), "/", `\/`),
+		"DSSE for URLs":    `{"payload": "` + base64.RawURLEncoding.EncodeToString([]byte(unusual)) + `"}`,
+		"DSSE, escaped":    strings.ReplaceAll(dsse(unusual), "/", `\/`),
 		"DSSE in gzip":     gzipped(dsse(statement)),
 		"lines":            provenance + "\r\n" + dsse(statement) + "\r\n" + provenance + "\r\n",
 		"bundle":           bundle,
@@ -99,12 +111,13 @@ func wrappings(document string) map[string]string {
 	}
 }
 
-func listed(t *testing.T, text string) string {
-	t.Helper()
+// listed describes the components of an SBOM, or returns the text of its error.
+func listed(text string) string {
 	d, err := sbom.Read([]byte(text))
 	if err != nil {
 		return err.Error()
 	}
+
 	var all []string
 	for _, c := range d.Components {
 		all = append(all, strings.TrimSpace(describe(c)+" "+string(c.Exemption)))
@@ -120,88 +133,105 @@ func TestEveryFormatIsReadInEveryWrapping(t *testing.T) {
 		strings.Replace(spdxJSON, `"spdxVersion": "SPDX-2.3"`, `"SPDXID": "SPDXRef-DOCUMENT"`, 1),
 	} {
 		for how, text := range wrappings(document) {
-			if got := listed(t, text); got != "blob 3 no package URL, npm inner 2.0, npm outer 1.0.0" {
+			if got := listed(text); got != sampleComponents {
 				t.Errorf("%.30q, %s: got %q", document, how, got)
 			}
 		}
 	}
+}
+
+func TestVEXIsReadInEveryWrapping(t *testing.T) {
+	named := target
+	named.Subjects = []sbom.Subject{{Names: []string{"example.com/app"}, Digests: []string{"sha256:" + imageSum}}}
+
 	for _, document := range []string{openVEX, cdxVEXInXML} {
 		for how, text := range wrappings(document) {
-			statements, err := sbom.ReadVEX([]byte(text))
-			named := target
-			named.Subjects = []sbom.Subject{{Names: []string{"example.com/app"}, Digests: []string{"sha256:" + imageSum}}}
-			if s, found := named.Judge(statements, finding); err != nil || !found || s.Outcome == rules.Affected {
-				t.Errorf("%.30q, %s: got %+v, %v", document, how, s, err)
+			s, found := named.Judge(mustReadVEX(t, text), finding)
+			if !found || s.Outcome == rules.Affected {
+				t.Errorf("%.30q, %s: got %+v", document, how, s)
 			}
 		}
 	}
 }
 
 func cdxOf(metadata string, components ...string) string {
-	return `{"bomFormat": "CycloneDX", "specVersion": "1.6", "metadata": {` + metadata + `}, "components": [` + strings.Join(components, ",") + `]}`
+	const format = `{"bomFormat": "CycloneDX", "specVersion": "1.6", "metadata": {%s}, "components": [%s]}`
+	return fmt.Sprintf(format, metadata, strings.Join(components, ","))
 }
 
 func TestWhatAFileLists(t *testing.T) {
-	const a, b = `{"purl": "pkg:npm/a@1.0.0"}`, `{"purl": "pkg:npm/b@1.0.0"}`
-	const excluded = `{"purl": "pkg:npm/a@1.0.0", "scope": "excluded"}`
-	for text, want := range map[string]string{
-		dsse(cdxOf("", a)) + "\n" + dsse(openVEX) + "\n" + dsse(cdxOf("", b)):                                "npm a 1.0.0, npm b 1.0.0",
-		cdxOf("", excluded) + cdxOf("", a):                                                                   "npm a 1.0.0",
-		cdxOf("", a) + "\nTerms of use":                                                                      "npm a 1.0.0",
-		cdxOf("", `{"components": [`+b+`, {"purl": "pkg:npm/c@1.0.0", "scope": "optional"}], `+excluded[1:]): "npm a 1.0.0 not_shipped, npm b 1.0.0, npm c 1.0.0",
-		cdxOf(`"component": {"type": "library", ` + a[1:]):                                                   "npm a 1.0.0",
-		cdxOf(`"component": {"type": "application", ` + a[1:]):                                               "(what it depends on, which the file does not list) no package URL, npm a 1.0.0",
+	const (
+		a        = `{"purl": "pkg:npm/a@1.0.0"}`
+		b        = `{"purl": "pkg:npm/b@1.0.0"}`
+		excluded = `{"purl": "pkg:npm/a@1.0.0", "scope": "excluded"}`
+		nested   = `{"components": [` + b + `, {"purl": "pkg:npm/c@1.0.0", "scope": "optional"}],
+			"purl": "pkg:npm/a@1.0.0", "scope": "excluded"}`
+	)
+	for _, c := range []struct{ text, want string }{
+		{dsse(cdxOf("", a)) + "\n" + dsse(openVEX) + "\n" + dsse(cdxOf("", b)), "npm a 1.0.0, npm b 1.0.0"},
+		{cdxOf("", excluded) + cdxOf("", a), "npm a 1.0.0"},
+		{cdxOf("", a) + "\nTerms of use", "npm a 1.0.0"},
+		{cdxOf("", nested), "npm a 1.0.0 not_shipped, npm b 1.0.0, npm c 1.0.0"},
+		{cdxOf(`"component": {"type": "library", "purl": "pkg:npm/a@1.0.0"}`), "npm a 1.0.0"},
+		{
+			cdxOf(`"component": {"type": "application", "purl": "pkg:npm/a@1.0.0"}`),
+			"(what it depends on, which the file does not list) no package URL, npm a 1.0.0",
+		},
 	} {
-		if got := listed(t, text); got != want {
-			t.Errorf("%s\ngot %q, want %q", text, got, want)
+		if got := listed(c.text); got != c.want {
+			t.Errorf("%s\ngot %q, want %q", c.text, got, c.want)
 		}
 	}
 }
 
 func TestWrappingThatCannotBeReadIsRefusedWithTheCause(t *testing.T) {
 	whole := dsse(cdxJSON)
-	for text, cause := range map[string]string{
-		provenance:                                                `attestation of the type "https://slsa.dev/provenance/v1"`,
-		whole + "\n" + whole[:100]:                                "cut short: on line 2",
-		whole + dsse(cdxJSON[:200]):                               "cut short",
-		whole + `{"payload": "!!!!"}`:                             "cannot be unpacked",
-		gzipped(cdxJSON)[:150]:                                    "cut short",
-		cdxOf("", "{}") + `, {"a": 1}]}`:                          "damaged",
-		dsse(openVEX):                                             "is a VEX document",
-		"Verified OK\n" + whole:                                   "before its JSON",
-		"\xfd7zXZ\x00":                                            "compressed with xz",
-		"spdxVersion: [":                                          "damaged",
-		`{"messageSignature": {}}`:                                "only a signature",
-		`{"artifacts": []}`:                                       "Syft's",
-		`{"ArtifactType": "filesystem"}`:                          "Trivy's own report",
-		`<rdf:RDF xmlns:rdf="urn:rdf"/>`:                          "RDF/XML",
-		whole + inToto("https://spdx.dev/Document", "{}"):         "no such document",
-		gzipped(strings.Repeat("\x00", 257) + "ustar"):            "tar archive",
-		strings.Repeat("[", 11) + whole + strings.Repeat("]", 11): "envelopes",
-	} {
-		if _, err := sbom.Read([]byte(text)); err == nil || !strings.Contains(err.Error(), cause) {
-			t.Errorf("%.60q: got %v, want %q", text, err, cause)
-		}
-	}
+	checkRefusals(t, []refusal{
+		{provenance, `attestation of the type "https://slsa.dev/provenance/v1"`},
+		{whole + "\n" + whole[:100], "cut short: on line 2"},
+		{whole + dsse(cdxJSON[:200]), "cut short"},
+		{whole + `{"payload": "!!!!"}`, "cannot be unpacked"},
+		{gzipped(cdxJSON)[:150], "cut short"},
+		{cdxOf("", "{}") + `, {"a": 1}]}`, "damaged"},
+		{dsse(openVEX), "is a VEX document"},
+		{"Verified OK\n" + whole, "before its JSON"},
+		{"\xfd7zXZ\x00", "compressed with xz"},
+		{"spdxVersion: [", "damaged"},
+		{`{"messageSignature": {}}`, "only a signature"},
+		{`{"artifacts": []}`, "Syft's"},
+		{`{"ArtifactType": "filesystem"}`, "Trivy's own report"},
+		{`<rdf:RDF xmlns:rdf="urn:rdf"/>`, "RDF/XML"},
+		{whole + inToto("https://spdx.dev/Document", "{}"), "no such document"},
+		{gzipped(strings.Repeat("\x00", 257) + "ustar"), "tar archive"},
+		{strings.Repeat("[", 11) + whole + strings.Repeat("]", 11), "envelopes"},
+	})
 }
 
 func TestEnvelopeNamesTheSubject(t *testing.T) {
-	const a = `{"purl": "pkg:npm/a@1.0.0"}`
-	for own, want := range map[string]string{".": "hub.example.com/team/shop", "/tmp/image.tar": "hub.example.com/team/shop", "cart:1.0": "cart"} {
-		d, err := sbom.Read([]byte(dsse(inToto("x", cdxOf(`"component": {"name": "`+own+`"}`, a)))))
-		if err != nil || d.Subject.Scope() != want || !slices.Contains(d.Subject.Digests, "sha256:"+imageSum) {
-			t.Errorf("%s: got %q from %+v, %v", own, d.Subject.Scope(), d.Subject, err)
+	for own, want := range map[string]string{
+		".":              "hub.example.com/team/shop",
+		"/tmp/image.tar": "hub.example.com/team/shop",
+		"cart:1.0":       "cart",
+	} {
+		document := cdxOf(`"component": {"name": "`+own+`"}`, `{"purl": "pkg:npm/a@1.0.0"}`)
+		subject := mustRead(t, dsse(inToto("x", document))).Subject
+		if subject.Scope() != want || !slices.Contains(subject.Digests, "sha256:"+imageSum) {
+			t.Errorf("%s: got %q from %+v", own, subject.Scope(), subject)
 		}
 	}
 }
 
 func TestPackedTextCanBeSearched(t *testing.T) {
-	for how, text := range wrappings(cdxJSON) {
-		has := func(word string) bool {
-			return strings.Contains(text, word) || sbom.AnyUnpacked([]byte(text), func(text []byte) bool { return bytes.Contains(text, []byte(word)) })
+	contains := func(file, word string) bool {
+		hasWord := func(text []byte) bool { return bytes.Contains(text, []byte(word)) }
+		return strings.Contains(file, word) || sbom.AnyUnpacked([]byte(file), hasWord)
+	}
+	for how, file := range wrappings(cdxJSON) {
+		if !contains(file, "again=1") {
+			t.Errorf("%s: a word in the document is not found", how)
 		}
-		if !has("again=1") || has("kraken") {
-			t.Error(how)
+		if contains(file, "kraken") {
+			t.Errorf("%s: a word that is not in the document is found", how)
 		}
 	}
 }

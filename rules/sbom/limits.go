@@ -13,26 +13,28 @@ const (
 	// MaxStatements is the most that one VEX file may make, counting one for each product named.
 	MaxStatements = 100_000
 
-	// maxVersions bounds those of one package, since each has findings of its own.
+	// maxVersions limits the versions of one package, since each has its own findings.
 	maxVersions = 1000
-	// maxHeld bounds a file together with all that is unpacked or decoded from it.
+	// maxHeld limits the size of a file plus everything that is unpacked or decoded from it.
 	maxHeld = 250 << 20
-	// maxWrappers bounds the envelopes around a document, and maxDocuments all that a file has inside it.
+	// maxWrappers limits the envelopes around a document. maxDocuments limits the documents and envelopes in a file.
 	maxWrappers  = 10
 	maxDocuments = 10_000
-	// maxTokens bounds the time that a file of nothing but empty values takes. A real one of MaxSize has fewer.
+	// maxTokens limits the time spent on a file that has only empty values. A real file of MaxSize has fewer tokens.
 	maxTokens = 20_000_000
 	// maxElements does the same for the graph of SPDX 3.
 	maxElements = 1_500_000
 	// maxNesting is the depth of JSON or XML that allows for MaxDepth components.
 	maxNesting = 2*MaxDepth + 20
-	// maxItem bounds the memory of one component with those nested in it, or of one statement.
+	// maxItem limits the memory for one component with its nested components, or for one statement.
 	maxItem = 48 << 20
-	// maxNames bounds the text that is kept of all components, and maxVEX that of all statements.
+	// maxNames limits the text that is kept of all components. maxVEX does the same for all statements.
 	maxNames = 40 << 20
 	maxVEX   = 24 << 20
 	// maxValue is where a name or a value is cut off.
 	maxValue = 8 << 10
+	// maxGenerators limits the names that are kept of the tools that wrote a file.
+	maxGenerators = 100
 )
 
 // ErrTooLarge is returned for a file of more than [MaxSize] bytes.
@@ -46,8 +48,8 @@ var (
 	errTooManyTokens     = fmt.Errorf("has more than the limit of %d million values and brackets", maxTokens/1_000_000)
 	errTooManyElements   = fmt.Errorf("has more than the limit of %d elements", maxElements)
 	errTooManyDocuments  = fmt.Errorf("holds more than the limit of %d documents", maxDocuments)
-	errTooManyComponents = fmt.Errorf("lists more than the limit of %d components; give one SBOM for each part of the product",
-		MaxComponents)
+	errTooManyComponents = fmt.Errorf("lists more than the limit of %d components; "+
+		"give one SBOM for each part of the product", MaxComponents)
 	errTooManyNames = fmt.Errorf("has more than the limit of %d MB of names and package URLs; "+
 		"give one SBOM for each part of the product", maxNames>>20)
 	errItemTooLarge      = fmt.Errorf("has one entry that takes more than the limit of %d MB to read", maxItem>>20)
@@ -70,5 +72,15 @@ func (b *budget) spend(n int) error {
 	return nil
 }
 
-// clip cuts text off at maxValue.
-func clip(text []byte) []byte { return text[:min(len(text), maxValue)] }
+// truncate cuts text off at maxValue.
+func truncate(text []byte) []byte { return text[:min(len(text), maxValue)] }
+
+// listLimits are shared by the documents of one file.
+type listLimits struct{ components, names budget }
+
+func newListLimits() listLimits {
+	return listLimits{
+		components: budget{MaxComponents, errTooManyComponents},
+		names:      budget{maxNames, errTooManyNames},
+	}
+}

@@ -9,55 +9,15 @@ import (
 	"prodsec/rules"
 )
 
-// An entry is one component as a file writes it, whatever the format.
-type entry struct {
-	PURL, Name, Version string
-	// Kind is CycloneDX's type or SPDX's primary purpose, as written.
-	Kind string
-	// Excluded marks what the file says is not shipped.
-	Excluded bool
-	// Root marks what the file is about.
-	Root bool
-	// SourceInfo is SPDX's field of that name.
-	SourceInfo string
-	// Properties are CycloneDX's, or the "Name: value" notes that Trivy puts in SPDX's attribution texts and annotations.
-	Properties []property
-}
-
-type property struct {
-	Name  string `json:"name" xml:"name,attr"`
-	Value string `json:"value" xml:",chardata"`
-}
-
-func (e entry) property(name string) string {
-	for _, p := range e.Properties {
-		if p.Name == name {
-			return p.Value
-		}
-	}
-	return ""
-}
-
-func (e entry) isKind(kind string) bool {
-	return strings.EqualFold(strings.ReplaceAll(e.Kind, "_", "-"), kind)
-}
-
-// onlyHoldsPackages reports whether an entry that is in no ecosystem is just where the listed packages
-// were found: the image or folder that the file is about, a lock file, or one of the files of a package.
-func (e entry) onlyHoldsPackages() bool {
-	isLockFile := e.property("aquasecurity:trivy:Class") == "lang-pkgs" || e.property("Class") == "lang-pkgs"
-	return e.Root || isLockFile || e.isKind("file") && e.Version == ""
-}
-
 // A listing turns a file's entries into components. It keeps no entry, so a reader can stream them.
 type listing struct {
 	components []Component
-	// packages has those of components that are a distribution's, by their positions.
+	// packages has more about each distribution package, by its position in components.
 	packages map[int]distroPackage
 	// systems are the operating systems that the file lists.
 	systems []Component
-	// holders has the first entry that only holds packages, for a file that lists nothing else.
-	holders []Component
+	// fallback has the first entry that only holds packages. It is used if the file lists nothing else.
+	fallback []Component
 }
 
 func (l *listing) add(e entry) {
@@ -76,34 +36,38 @@ func (l *listing) add(e entry) {
 		l.systems = append(l.systems, c)
 	case !e.onlyHoldsPackages():
 		l.components = append(l.components, c)
-	case len(l.holders) == 0:
-		l.holders = append(l.holders, c)
+	case len(l.fallback) == 0:
+		l.fallback = append(l.fallback, c)
 	}
 }
 
-// finish gives the components, sorted and with repeats folded. generators names the tools that wrote the file.
+// finish returns the components, sorted and without duplicates. generators names the tools that wrote the file.
 func (l *listing) finish(subject Subject, generators []string) []Component {
 	l.fillInReleases()
 	l.fillInSources(generators)
-	if len(l.packages) == 0 { // then nothing is known of what an operating system holds
+	if len(l.packages) == 0 {
+		// Nothing is known about the operating system's packages, so it must show as not assessed.
 		l.components = append(l.components, l.systems...)
 	}
 	if len(l.components) == 0 {
-		return l.holders
+		return l.fallback
 	}
-	l.doubtMainModule(subject)
-	l.foldGoPackages()
+
+	l.markUnversionedMainModule(subject)
+	l.dropGoPackages()
 	l.keepShipped()
 	slices.SortFunc(l.components, Component.compare)
-	return slices.CompactFunc(l.components, func(a, b Component) bool { return a.compare(b) == 0 })
+	return slices.CompactFunc(l.components, Component.isDuplicateOf)
 }
 
-// fillInReleases gives a package whose URL has no release that of the file's operating system, if there is just one.
-// A file of several images lists it once for each.
+// fillInReleases gives the file's operating system to each package whose URL has no release.
+// It does so only if there is one operating system, which a file of several images lists once for each.
 func (l *listing) fillInReleases() {
-	if len(l.systems) == 0 || slices.ContainsFunc(l.systems, func(c Component) bool { return c != l.systems[0] }) {
+	differsFromFirst := func(c Component) bool { return c != l.systems[0] }
+	if len(l.systems) == 0 || slices.ContainsFunc(l.systems, differsFromFirst) {
 		return
 	}
+
 	system := parseRelease(l.systems[0].Name)
 	system.version = cmp.Or(strings.ToLower(l.systems[0].Version), system.version)
 	for i, d := range l.packages {
@@ -115,7 +79,7 @@ func (l *listing) fillInReleases() {
 	}
 }
 
-// keepShipped takes a package for shipped if any entry says that it is.
+// keepShipped drops the "not shipped" entries of a package if another entry says that it is shipped.
 func (l *listing) keepShipped() {
 	excluded := map[rules.Package]bool{}
 	for _, c := range l.components {
@@ -126,6 +90,7 @@ func (l *listing) keepShipped() {
 	if len(excluded) == 0 {
 		return
 	}
+
 	for _, c := range l.components {
 		if c.Exemption != rules.NotShipped {
 			delete(excluded, c.Package)
@@ -136,30 +101,37 @@ func (l *listing) keepShipped() {
 	})
 }
 
-// doubtMainModule sets aside a Go program's own module where its version is only a
-// stand-in for the commit, since that sorts below every fix.
-func (l *listing) doubtMainModule(subject Subject) {
+// markUnversionedMainModule marks a Go program's own module as having no version if its version only names
+// a commit. Such a version sorts below every fix.
+func (l *listing) markUnversionedMainModule(subject Subject) {
 	for i, c := range l.components {
-		if c.Ecosystem == golang && strings.HasPrefix(c.Ordinal, "0.0.0-") && subject.isNamed(c.Name) {
+		isPseudoVersion := c.Ecosystem == golang && strings.HasPrefix(c.Ordinal, "0.0.0-")
+		if isPseudoVersion && subject.isNamed(c.Name) {
 			l.components[i].Gap = NoVersion
 		}
 	}
 }
 
-// foldGoPackages drops each Go package whose module is listed, since advisories go by the module.
-func (l *listing) foldGoPackages() {
+// dropGoPackages drops each Go package whose module is listed, since advisories name the module.
+func (l *listing) dropGoPackages() {
 	modules := map[string]bool{}
 	for _, c := range l.components {
 		if c.Ecosystem == golang && c.Gap != NoPURL {
 			modules[c.Name] = true
 		}
 	}
+
 	l.components = slices.DeleteFunc(l.components, func(c Component) bool {
-		for name := c.Name; c.Ecosystem == golang && c.Gap == NoPURL && len(name) > 1; name = path.Dir(name) {
-			if modules[name] {
-				return true
-			}
-		}
-		return false
+		isGoPackage := c.Ecosystem == golang && c.Gap == NoPURL
+		return isGoPackage && isInModule(c.Name, modules)
 	})
+}
+
+func isInModule(importPath string, modules map[string]bool) bool {
+	for dir := importPath; len(dir) > 1; dir = path.Dir(dir) {
+		if modules[dir] {
+			return true
+		}
+	}
+	return false
 }

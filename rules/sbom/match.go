@@ -2,22 +2,21 @@ package sbom
 
 import (
 	"cmp"
-	"slices"
 
 	"prodsec/rules"
 )
 
 // An Index finds advisories in the feed of one component.
 type Index interface {
-	// ByKey returns those of the package with this [PackageKey].
+	// ByKey returns the advisories of the package with this [PackageKey].
 	ByKey(key string) ([]Advisory, error)
-	// ByArtifact returns those of the Maven packages with this [Advisory.Artifact], in every group.
+	// ByArtifact returns the advisories of the Maven packages with this [Advisory.Artifact], in every group.
 	ByArtifact(artifact string) ([]Advisory, error)
 }
 
 // A Match is what the advisories say of one component.
 type Match struct {
-	// Findings has one for each vulnerability, or for each erratum whose vulnerabilities are not told apart.
+	// Findings has one finding for each vulnerability, or for each erratum that is not split by vulnerability.
 	Findings []rules.Finding
 	// Doubt, if set, says why an advisory for the component might not have been found.
 	Doubt Gap
@@ -25,17 +24,25 @@ type Match struct {
 
 // Match finds the vulnerabilities of a component that has no Gap.
 func (c Component) Match(index Index) (Match, error) {
-	match := c.matchByName
-	if IsDistro(c.Ecosystem) {
-		match = c.matchInDistro
-	} else if c.Ecosystem == maven {
-		match = c.matchInMaven
+	m, err := c.matchInEcosystem(index)
+	if err != nil {
+		return Match{}, err
 	}
-	m, err := match(index)
 	for i := range m.Findings {
 		m.Findings[i].Exemption = cmp.Or(c.Exemption, m.Findings[i].Exemption)
 	}
-	return m, err
+	return m, nil
+}
+
+func (c Component) matchInEcosystem(index Index) (Match, error) {
+	switch {
+	case IsDistro(c.Ecosystem):
+		return c.matchInDistro(index)
+	case c.Ecosystem == maven:
+		return c.matchInMaven(index)
+	default:
+		return c.matchByName(index)
+	}
 }
 
 func (c Component) matchByName(index Index) (Match, error) {
@@ -46,37 +53,47 @@ func (c Component) matchByName(index Index) (Match, error) {
 	return Match{Findings: c.findingsIn(advisories)}, nil
 }
 
-// findingsIn is for a language's package, whose advisories are one vulnerability if they share an id.
-func (c Component) findingsIn(advisories []Advisory) (findings []rules.Finding) {
+// findingsIn matches a language's package. Advisories that share an id are merged into one finding.
+func (c Component) findingsIn(advisories []Advisory) []rules.Finding {
 	if len(advisories) == 0 {
 		return nil
 	}
-	o, ok := newOrder(c.Ecosystem, c.Ordinal)
+	v, ok := newPackageVersion(c.Ecosystem, c.Ordinal)
 	if !ok {
 		return nil
 	}
+
+	var findings []rules.Finding
 	for _, a := range advisories {
-		affected, fixed := o.affectedBy(a)
+		affected, fixed := v.affectedBy(a)
 		if !affected {
 			continue
 		}
-		f := c.finding(a, fixed)
-		findings = slices.DeleteFunc(findings, func(earlier rules.Finding) bool {
-			same := rules.ShareAnID(earlier.IDs, a.IDs)
-			if same {
-				f = o.merge(earlier, f)
+
+		merged := c.finding(a, fixed)
+		others := findings[:0]
+		for _, earlier := range findings {
+			if rules.ShareAnID(earlier.IDs, a.IDs) {
+				merged = mergeFindings(earlier, merged, v)
+			} else {
+				others = append(others, earlier)
 			}
-			return same
-		})
-		findings = append(findings, f)
+		}
+		findings = others
+		findings = append(findings, merged)
 	}
 	return findings
 }
 
 func (c Component) finding(a Advisory, fixed string) rules.Finding {
 	f := rules.Finding{
-		Package: c.Package, IDs: union(a.IDs), Upstream: a.Upstream,
-		Summary: a.Summary, Severity: a.Severity, Score: a.Score, Fixed: fixed,
+		Package:  c.Package,
+		IDs:      union(a.IDs),
+		Upstream: a.Upstream,
+		Summary:  a.Summary,
+		Severity: a.Severity,
+		Score:    a.Score,
+		Fixed:    fixed,
 	}
 	if a.Unimportant {
 		f.Exemption = rules.Unimportant
@@ -84,21 +101,19 @@ func (c Component) finding(a Advisory, fixed string) rules.Finding {
 	return f
 }
 
-// merge keeps the worse rating, and the fix that satisfies both. One record's rating outweighs another's "informational".
-func (o order) merge(a, b rules.Finding) rules.Finding {
-	if cmp.Or(b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(b.Score, a.Score)) > 0 {
+// mergeFindings keeps the worse rating and the later fix. A rating in one record overrides "informational" in another.
+func mergeFindings(a, b rules.Finding, v packageVersion) rules.Finding {
+	bIsWorse := cmp.Or(b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(b.Score, a.Score)) > 0
+	if bIsWorse {
 		a, b = b, a
 	}
 	if a.Severity.Rank() == 0 {
 		a.Exemption = cmp.Or(a.Exemption, b.Exemption)
 	}
+
 	a.IDs = union(a.IDs, b.IDs)
 	a.Upstream = union(a.Upstream, b.Upstream)
 	a.Summary = cmp.Or(a.Summary, b.Summary)
-	a.Fixed = o.later(a.Fixed, b.Fixed)
+	a.Fixed = v.later(a.Fixed, b.Fixed)
 	return a
-}
-
-func union(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }

@@ -16,8 +16,12 @@ func record(head, ecosystem, name, events, more string) string {
 		kind, version, _ := strings.Cut(event, "=")
 		list = append(list, fmt.Sprintf(`{%q: %q}`, kind, version))
 	}
-	return fmt.Sprintf(`{%s, "affected": [{"package": {"ecosystem": %q, "name": %q}, "ranges": [{"type": "ECOSYSTEM", "events": [%s]},
-		{"type": "GIT", "events": [{"introduced": "0"}]}] %s}]}`, head, ecosystem, name, strings.Join(list, ","), more)
+
+	const format = `{%s, "affected": [{
+		"package": {"ecosystem": %q, "name": %q},
+		"ranges": [{"type": "ECOSYSTEM", "events": [%s]}, {"type": "GIT", "events": [{"introduced": "0"}]}]
+		%s}]}`
+	return fmt.Sprintf(format, head, ecosystem, name, strings.Join(list, ","), more)
 }
 
 // An index holds one feed's advisories in memory.
@@ -50,9 +54,11 @@ func match(t *testing.T, purl string, records ...string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	var found []string
 	for _, f := range m.Findings {
-		found = append(found, strings.TrimSpace(fmt.Sprint(strings.Join(f.IDs, "="), " ", f.Severity, " ", f.Fixed)))
+		line := fmt.Sprint(strings.Join(f.IDs, "="), " ", f.Severity, " ", f.Fixed)
+		found = append(found, strings.TrimSpace(line))
 	}
 	return strings.Join(found, "; ")
 }
@@ -61,32 +67,66 @@ func TestVersionsAreInsideOrOutside(t *testing.T) {
 	for _, c := range []struct{ ecosystem, name, events, purl, inside, outside string }{
 		{"PyPI", "Py_YAML", "introduced=0 fixed=5.4", "pypi/py.yaml@%s", "5.3 5.4rc1", "5.4.0 5.10"},
 		{"npm", "client", "introduced=0", "npm/@cloud/client@%s", "", "1.0.0"},
-		{"Maven", "g:a", "introduced=2.0-beta9 fixed=2.17.1", "maven/g/a@%s", "2.0-beta9 2.0 2.17.0.Final-redhat-1", "2.0-beta8 2.17.1 2.17.1.RELEASE 2.17.1.redhat-00002"},
+		{
+			"Maven", "g:a", "introduced=2.0-beta9 fixed=2.17.1", "maven/g/a@%s",
+			"2.0-beta9 2.0 2.17.0.Final-redhat-1",
+			"2.0-beta8 2.17.1 2.17.1.RELEASE 2.17.1.redhat-00002",
+		},
 		{"Maven", "g:a", "introduced=0 fixed=12.10.2.jre11", "maven/g/a@%s", "12.10.1.jre11 12.10.2", "12.10.2.jre11"},
-		{"Go", "example.com/Big", "introduced=0 fixed=29.4.3", "golang/example.com/big@%s", "v0.0.0-20200101000000-abcdef123456 29.4.2 v29.4.2+incompatible", "v29.4.3+incompatible"},
-		{"Go", "stdlib", "introduced=1.21.0-0 fixed=1.21.7", "golang/stdlib@%s", "go1.21.6 1.21.6 go1.21 go1.21rc2 1.21.6%20X:boringcrypto", "go1.21.7 go1.20.1"},
+		{
+			"Go", "example.com/Big", "introduced=0 fixed=29.4.3", "golang/example.com/big@%s",
+			"v0.0.0-20200101000000-abcdef123456 29.4.2 v29.4.2+incompatible",
+			"v29.4.3+incompatible",
+		},
+		{
+			"Go", "stdlib", "introduced=1.21.0-0 fixed=1.21.7", "golang/stdlib@%s",
+			"go1.21.6 1.21.6 go1.21 go1.21rc2 1.21.6%20X:boringcrypto",
+			"go1.21.7 go1.20.1",
+		},
 		{"Go", "go", "introduced=0", "golang/example.com/json/go@%s", "", "v1.0.0"},
-		{"Go", "x.io/a", "fixed=1.5.10 introduced=1.5.0 fixed=1.4.13 introduced=0", "golang/x.io/a@%s", "v1.4.12 v1.5.9", "v1.4.13 v1.5.10"},
+		{
+			"Go", "x.io/a", "fixed=1.5.10 introduced=1.5.0 fixed=1.4.13 introduced=0", "golang/x.io/a@%s",
+			"v1.4.12 v1.5.9",
+			"v1.4.13 v1.5.10",
+		},
 		{"PyPI", "a", "introduced=1 introduced=2 fixed=3", "pypi/a@%s", "1.5 2.5", "0.9 3"},
 		{"PyPI", "a", "introduced=2 fixed=2 introduced=1 fixed=3", "pypi/a@%s", "1 2", "3"},
 		{"npm", "a", "introduced=1.0.0 fixed=1.5.0 introduced=2.0.0 fixed=2.0.0", "npm/a@%s", "1.0.0", "2.0.0 3.0.0"},
-		{"Bitnami", "a", "introduced=1.8.0-20 last_affected=1.8.0-300", "bitnami/a@%s", "1.8.0-100 1.8.0", "1.8.0-301 1.8.1-1"},
+		{
+			"Bitnami", "a", "introduced=1.8.0-20 last_affected=1.8.0-300", "bitnami/a@%s",
+			"1.8.0-100 1.8.0",
+			"1.8.0-301 1.8.1-1",
+		},
 		{"Bitnami", "a", "introduced=1.8.0 last_affected=1.9.0", "bitnami/a@%s", "1.8.0-0 1.9.0-4", "1.7.9-9 1.9.1-0"},
 		{"npm", "a", "last_affected=1.2.0 introduced=1.2.0", "npm/a@%s", "1.2.0", "1.1.9 1.2.1"},
 		{"npm", "a", "introduced=1.0.0 limit=2.0.0", "npm/a@%s", "1.9.0", "2.0.0"},
-		{"Debian:12", "src", "introduced=0 fixed=1:3.0-2", "deb/debian/bin@%s?distro=debian-12&upstream=src", "1:3.0-1 9.0-1", "1:3.0-2"},
+		{
+			"Debian:12", "src", "introduced=0 fixed=1:3.0-2", "deb/debian/bin@%s?distro=debian-12&upstream=src",
+			"1:3.0-1 9.0-1",
+			"1:3.0-2",
+		},
 		{"Debian:11", "src", "introduced=0", "deb/debian/src@%s?distro=debian-12", "", "1.0"},
 		{"Ubuntu:22.04:LTS", "a", "introduced=0 fixed=2", "deb/ubuntu/a@%s?distro=ubuntu-22.04", "1", "2"},
-		{"AlmaLinux:9", "a", "introduced=0 fixed=1:3.0-2.el9", "rpm/almalinux/a@%s?distro=almalinux-9.3&epoch=1", "3.0-1.el9", "3.0-2.el9"},
+		{
+			"AlmaLinux:9", "a", "introduced=0 fixed=1:3.0-2.el9", "rpm/almalinux/a@%s?distro=almalinux-9.3&epoch=1",
+			"3.0-1.el9",
+			"3.0-2.el9",
+		},
 	} {
-		for want, versions := range map[bool]string{true: c.inside, false: c.outside} {
+		advisory := record(`"id": "X-1"`, c.ecosystem, c.name, c.events, "")
+		check := func(versions string, wantAffected bool) {
 			for version := range strings.FieldsSeq(versions) {
 				purl := "pkg:" + fmt.Sprintf(c.purl, version)
-				if got := match(t, purl, record(`"id": "X-1"`, c.ecosystem, c.name, c.events, "")); (got != "") != want || sbom.NewComponent(purl, "", "").Gap != "" {
+				if gap := sbom.NewComponent(purl, "", "").Gap; gap != "" {
+					t.Errorf("%s is not assessed: %s", purl, gap)
+				}
+				if got := match(t, purl, advisory); (got != "") != wantAffected {
 					t.Errorf("%s in %s: got %q", purl, c.events, got)
 				}
 			}
 		}
+		check(c.inside, true)
+		check(c.outside, false)
 	}
 }
 
@@ -97,17 +137,29 @@ func TestRecordsAreMergedAndRated(t *testing.T) {
 	rated := func(kind, vector string) string {
 		return of(`"id": "A", "severity": [{"type": "` + kind + `", "score": "` + vector + `"}]`)
 	}
+	const cvss4 = "CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N"
+
 	for want, records := range map[string][]string{
-		"":                                 {of(`"id": "A", "withdrawn": "2027-01-01T00:00:00Z"`)},
-		"A unrated":                        {record(`"id": "A"`, "npm", "a", "", `, "versions": ["v1.0.0"]`)},
-		"A unrated 2.0.0; B unrated 2.0.0": {of(`"id": "A", "related": ["B"], "upstream": ["U"]`), of(`"id": "B", "upstream": ["U"]`)},
-		"A=B=C=X=Y medium 2.0.0":           {of(`"id": "A", "aliases": ["X"]`), of(`"id": "B", "aliases": ["Y"], "database_specific": {"severity": "MODERATE"}`), of(`"id": "C", "aliases": ["X", "Y"]`)},
-		"A=B unrated 2.1.0":                {record(`"id": "B", "aliases": ["A"]`, "npm", "a", "introduced=0 fixed=2.1.0", ""), of(`"id": "A"`)},
-		"A critical 2.0.0":                 {rated("CVSS_V4", "CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N")},
-		"A low 2.0.0":                      {rated("CVSS_V3", "CVSS:3.0/AV:N/AC:H/PR:N/UI:N/S:U/C:L/I:N/A:N")},
-		"A high 2.0.0":                     {rated("CVSS_V2", "AV:N/AC:L/Au:N/C:C/I:C/A:C")},
-		"A unrated 2.0.0":                  {rated("CVSS_V3", "nonsense")},
-		"MAL-2027-1 critical 2.0.0":        {of(`"id": "MAL-2027-1"`)},
+		"":          {of(`"id": "A", "withdrawn": "2027-01-01T00:00:00Z"`)},
+		"A unrated": {record(`"id": "A"`, "npm", "a", "", `, "versions": ["v1.0.0"]`)},
+		"A unrated 2.0.0; B unrated 2.0.0": {
+			of(`"id": "A", "related": ["B"], "upstream": ["U"]`),
+			of(`"id": "B", "upstream": ["U"]`),
+		},
+		"A=B=C=X=Y medium 2.0.0": {
+			of(`"id": "A", "aliases": ["X"]`),
+			of(`"id": "B", "aliases": ["Y"], "database_specific": {"severity": "MODERATE"}`),
+			of(`"id": "C", "aliases": ["X", "Y"]`),
+		},
+		"A=B unrated 2.1.0": {
+			record(`"id": "B", "aliases": ["A"]`, "npm", "a", "introduced=0 fixed=2.1.0", ""),
+			of(`"id": "A"`),
+		},
+		"A critical 2.0.0":          {rated("CVSS_V4", cvss4)},
+		"A low 2.0.0":               {rated("CVSS_V3", "CVSS:3.0/AV:N/AC:H/PR:N/UI:N/S:U/C:L/I:N/A:N")},
+		"A high 2.0.0":              {rated("CVSS_V2", "AV:N/AC:L/Au:N/C:C/I:C/A:C")},
+		"A unrated 2.0.0":           {rated("CVSS_V3", "nonsense")},
+		"MAL-2027-1 critical 2.0.0": {of(`"id": "MAL-2027-1"`)},
 	} {
 		if got := match(t, "pkg:npm/a@1.0.0", records...); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -123,8 +175,13 @@ func TestSearchNames(t *testing.T) {
 	} {
 		c := sbom.NewComponent(purl, "", "")
 		for name := range strings.FieldsSeq(names) {
-			if !c.IsCalled(name) || sbom.ShortName(name) != sbom.ShortName(c.Name) || c.IsCalled("other/"+name) || c.IsCalled(name[1:]) {
-				t.Errorf("%s as %s", purl, name)
+			if !c.IsCalled(name) || sbom.ShortName(name) != sbom.ShortName(c.Name) {
+				t.Errorf("%s is not found as %s", purl, name)
+			}
+			for _, wrong := range []string{"other/" + name, name[1:]} {
+				if c.IsCalled(wrong) {
+					t.Errorf("%s is found as %s", purl, wrong)
+				}
 			}
 		}
 	}

@@ -39,7 +39,7 @@ type osvRange struct {
 	Events []Event
 }
 
-// osvSpecific has what publishers put in the fields that the schema leaves to them.
+// osvSpecific has the fields that the schema lets each publisher define.
 type osvSpecific struct {
 	Severity scalar `json:"severity"`
 	// Urgency is Debian's, Priority is in Ubuntu's older records, and Informational is RustSec's.
@@ -48,7 +48,7 @@ type osvSpecific struct {
 	Informational scalar `json:"informational"`
 	// Binaries are the packages that are built from it, which each publisher writes in its own way.
 	Binaries json.RawMessage `json:"binaries"`
-	// CVEsMap has those of an Ubuntu notice's CVEs that are in one release.
+	// CVEsMap has the CVEs of an Ubuntu notice that affect one release.
 	CVEsMap struct {
 		CVEs []struct {
 			ID       string
@@ -57,52 +57,65 @@ type osvSpecific struct {
 	} `json:"cves_map"`
 }
 
-// ReadOSV reads one record, and gives an advisory for each package that it names in the
-// feed's ecosystem. A withdrawn record gives none, and nor does an erratum that only fixes bugs.
+// ReadOSV reads one record, and returns an advisory for each package that it names in the feed's ecosystem.
+// It returns none for a withdrawn record, or for an erratum that is not about security.
 func ReadOSV(feed string, content []byte) (all []Advisory, modified time.Time, err error) {
 	var r osvRecord
 	if err := json.Unmarshal(content, &r); err != nil {
-		return nil, modified, err
+		return nil, time.Time{}, err
 	}
 	if r.ID == "" {
-		return nil, modified, errors.New("it has no id")
+		return nil, time.Time{}, errors.New("it has no id")
 	}
-	modified, _ = time.Parse(time.RFC3339, r.Modified) // a record without a date only leaves the feed looking older
-	shared := r.identify(feed)
-	if r.Withdrawn != "" || notSecurityErratum.MatchString(r.ID) && len(shared.Upstream) == 0 {
+	modified, _ = time.Parse(time.RFC3339, r.Modified) // a missing date only makes the feed look older
+
+	shared := r.sharedFields(feed)
+	onlyFixesBugs := notSecurityErratum.MatchString(r.ID) && len(shared.Upstream) == 0
+	if r.Withdrawn != "" || onlyFixesBugs {
 		return nil, modified, nil
 	}
+	return r.advisories(feed, shared), modified, nil
+}
 
+// advisories returns one advisory for each package, even if the record lists a package several times.
+func (r osvRecord) advisories(feed string, shared Advisory) []Advisory {
 	if distros[feed].listsLibraries {
 		r.Affected = append(r.Affected, r.libraries()...)
 	}
-	places := map[string]int{}
+
+	var all []Advisory
+	positions := map[string]int{}
 	for _, p := range r.Affected {
 		ecosystem := advisoryEcosystem(p.Package.Ecosystem)
-		if Feed(ecosystem) != feed || IsDistro(feed) && debugPackage.MatchString(p.Package.Name) {
+		if Feed(ecosystem) != feed {
 			continue
 		}
+		if IsDistro(feed) && debugPackage.MatchString(p.Package.Name) {
+			continue
+		}
+
 		key := PackageKey(ecosystem, p.Package.Name)
-		if _, seen := places[key]; !seen {
-			places[key] = len(all)
+		if _, seen := positions[key]; !seen {
+			positions[key] = len(all)
 			all = append(all, r.advisory(shared, ecosystem, p))
 		}
-		all[places[key]].addVersions(p)
+		all[positions[key]].addVersions(p)
 	}
+
 	if feed == ubuntu {
 		for i := range all {
 			all[i].preferFixes()
 		}
 	}
 	if len(all) > 0 {
-		all[0].Lends = r.lentRating(all[0])
+		all[0].Lends = r.fallbackRatings(all[0])
 	}
-	return all, modified, nil
+	return all
 }
 
 var (
 	notSecurityErratum = regexp.MustCompile(`^(?:(?:AL|RH|RL|RX)[BE]A|(?:open)?SUSE-[RFO]U|MGAA)-`)
-	// debugPackage matches the packages of symbols, which are half of Red Hat's feed and hold no running code.
+	// debugPackage matches packages of debug symbols. They are half of Red Hat's feed and have no running code.
 	debugPackage = regexp.MustCompile(`-debug(?:info|source)(?:-|$)`)
 	cveID        = regexp.MustCompile(`(?:^|-)(CVE-\d{4}-\d+)$`)
 )
@@ -124,18 +137,12 @@ func cvesIn(lists ...[]string) (cves []string) {
 	return union(cves)
 }
 
-func printables(texts []string) []string {
-	for i, text := range texts {
-		texts[i] = printable(text)
-	}
-	return texts
-}
-
-// libraries gives an entry for each library that a record of SUSE's lists among its fixed binaries.
-func (r osvRecord) libraries() (all []osvPackage) {
+// libraries returns an entry for each library among the fixed binaries of a SUSE record.
+func (r osvRecord) libraries() []osvPackage {
+	var all []osvPackage
 	for _, source := range r.Affected {
 		var lists []map[string]string
-		if json.Unmarshal(source.Ecosystem.Binaries, &lists) != nil {
+		if err := json.Unmarshal(source.Ecosystem.Binaries, &lists); err != nil {
 			continue // the source package is still matched
 		}
 		for _, versions := range lists {
@@ -143,9 +150,10 @@ func (r osvRecord) libraries() (all []osvPackage) {
 				if !strings.HasPrefix(name, "lib") || name == source.Package.Name {
 					continue
 				}
+				events := []Event{{Introduced: lowestVersion}, {Fixed: versions[name]}}
 				library := source
 				library.Package.Name = name
-				library.Ranges = []osvRange{{Events: []Event{{Introduced: beginning}, {Fixed: versions[name]}}}}
+				library.Ranges = []osvRange{{Events: events}}
 				all = append(all, library)
 			}
 		}
@@ -153,8 +161,8 @@ func (r osvRecord) libraries() (all []osvPackage) {
 	return all
 }
 
-// identify gives what all of the record's advisories have in common.
-func (r osvRecord) identify(feed string) Advisory {
+// sharedFields returns the fields that all the record's advisories have in common.
+func (r osvRecord) sharedFields(feed string) Advisory {
 	a := Advisory{IDs: []string{printable(r.ID)}, Summary: printable(cmp.Or(r.Summary, r.Details))}
 	d, isDistro := distros[feed]
 	if !isDistro {
@@ -162,7 +170,8 @@ func (r osvRecord) identify(feed string) Advisory {
 		a.Upstream = printables(r.Upstream)
 		return a
 	}
-	// Older errata give what they fix as aliases, though several cannot be one vulnerability.
+
+	// Older errata list what they fix as aliases, although those are different vulnerabilities.
 	named := slices.Concat(r.Aliases, r.Upstream)
 	cves := cvesIn([]string{r.ID}, named)
 	if len(cves) == 0 && d.relatedCVEs {
@@ -177,7 +186,8 @@ func (r osvRecord) identify(feed string) Advisory {
 }
 
 func (r osvRecord) advisory(a Advisory, ecosystem string, p osvPackage) Advisory {
-	a.Ecosystem, a.Name = printable(ecosystem), printable(p.Package.Name)
+	a.Ecosystem = printable(ecosystem)
+	a.Name = printable(p.Package.Name)
 	ratings := slices.Concat(r.Severity, p.Severity)
 	if inRelease := p.Database.CVEsMap.CVEs; len(inRelease) > 0 {
 		a.Upstream = nil
@@ -190,45 +200,15 @@ func (r osvRecord) advisory(a Advisory, ecosystem string, p osvPackage) Advisory
 	return a
 }
 
-func (a *Advisory) addVersions(p osvPackage) {
-	hasRange := false
-	for _, span := range p.Ranges {
-		if span.Type == "GIT" { // its events are commits
-			continue
-		}
-		hasRange = true
-		if events := withoutEmptyIntervals(span.Events); len(events) > 0 {
-			a.Ranges = append(a.Ranges, events)
-		}
-	}
-	// A distribution's list only spells out its range, at great length.
-	if !hasRange || !IsDistro(a.Ecosystem) {
-		a.Versions = append(a.Versions, p.Versions...)
-	}
-}
+// A scalar is a string that a publisher may have written as a number. Any other value is read as "".
+type scalar string
 
-// withoutEmptyIntervals drops each interval that is fixed in the version where it begins.
-// A fix in 0 is how some publishers say that a package was never affected.
-func withoutEmptyIntervals(events []Event) (kept []Event) {
-	if len(events) > 1 && events[0].Fixed == beginning && events[1].Introduced == beginning { // they need not be in order
-		events = events[2:]
+func (s *scalar) UnmarshalJSON(value []byte) error {
+	switch {
+	case value[0] >= '0' && value[0] <= '9':
+		*s = scalar(value)
+	case value[0] == '"':
+		return json.Unmarshal(value, (*string)(s))
 	}
-	for _, e := range events {
-		if last := len(kept) - 1; last >= 0 && e.Fixed != "" && e.Fixed == kept[last].Introduced {
-			kept = kept[:last]
-		} else {
-			kept = append(kept, e)
-		}
-	}
-	return kept
-}
-
-// preferFixes drops a range with no fix beside one that has a fix. Ubuntu lists both where the fix is only in Pro.
-func (a *Advisory) preferFixes() {
-	if len(a.Fixes()) == 0 {
-		return
-	}
-	a.Ranges = slices.DeleteFunc(a.Ranges, func(events []Event) bool {
-		return len(events) == 1 && events[0].Introduced == beginning
-	})
+	return nil
 }

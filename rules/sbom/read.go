@@ -1,8 +1,3 @@
-// Package sbom reads SBOMs, advisories and VEX files, and matches components to
-// advisories. It does no I/O and reads no clock.
-//
-// It fails closed. What is not an SBOM is an error, never an empty one, and a
-// component that cannot be matched is kept with the reason, never dropped.
 package sbom
 
 import (
@@ -13,7 +8,7 @@ import (
 	"strings"
 )
 
-// ErrIsVEX is returned for a VEX file that is given as an SBOM. Every error's text says what the file is, after "the file".
+// ErrIsVEX is returned when a VEX file is given as an SBOM.
 var ErrIsVEX = errors.New("is a VEX document, not an SBOM")
 
 var (
@@ -26,47 +21,50 @@ var (
 type Document struct {
 	Format  string
 	Subject Subject
-	// Components are sorted, with repeats folded.
+	// Components are sorted and have no duplicates.
 	Components []Component
 }
 
-// Read tells an SBOM's format by its content, and reads it.
-// A file of several, such as an image's attestations or its platforms, gives the components of them all.
+// Read detects an SBOM's format from its content, and reads it.
+// If a file holds several, such as an image's attestations or its platforms, Read returns the components of all.
 func Read(content []byte) (Document, error) {
 	var (
-		all    Document
-		none   error // why the first document is no SBOM
-		limits = listLimits{budget{MaxComponents, errTooManyComponents}, budget{maxNames, errTooManyNames}}
+		all     Document
+		skipped error // why the first skipped document is not an SBOM
 	)
-	err := eachDocument(content, func(s *source) error {
-		d, err := readDocument(s, &limits)
+	limits := newListLimits()
+	err := eachDocument(content, func(raw *rawDocument) error {
+		d, err := readDocument(raw, &limits)
 		if errors.Is(err, ErrIsVEX) || errors.Is(err, errNoComponent) {
-			none = cmp.Or(none, err)
+			skipped = cmp.Or(skipped, err)
 			return nil
 		}
-		if err == nil {
-			all.add(d)
+		if err != nil {
+			return err
 		}
-		return err
+		all.add(d)
+		return nil
 	})
 	if err != nil {
 		return Document{}, err
 	}
 	if len(all.Components) == 0 {
-		return Document{}, none
+		return Document{}, skipped
 	}
-	// What one document excludes and another ships is shipped.
+
+	// If one document excludes a component and another ships it, the shipped one sorts first and is kept.
 	slices.SortFunc(all.Components, func(a, b Component) int {
 		return cmp.Or(a.compare(b), cmp.Compare(a.Exemption, b.Exemption))
 	})
-	all.Components = slices.CompactFunc(all.Components, func(a, b Component) bool { return a.compare(b) == 0 })
+	all.Components = slices.CompactFunc(all.Components, Component.isDuplicateOf)
+
 	if err := checkVersions(all.Components); err != nil {
 		return Document{}, err
 	}
 	return all, nil
 }
 
-// checkVersions takes sorted components.
+// checkVersions fails if one package has more than maxVersions versions. The components must be sorted.
 func checkVersions(components []Component) error {
 	for i := maxVersions; i < len(components); i++ {
 		c, earlier := components[i], components[i-maxVersions]
@@ -86,26 +84,16 @@ func (d *Document) add(other Document) {
 	d.Components = append(d.Components, other.Components...)
 }
 
-func readDocument(s *source, limits *listLimits) (Document, error) {
+func readDocument(raw *rawDocument, limits *listLimits) (Document, error) {
 	b := builder{listLimits: limits}
-	var err error
-	switch s.format {
-	case formatCycloneDX:
-		err = b.readCycloneDX(s)
-	case formatSPDX2:
-		err = b.readSPDX2(s)
-	case formatSPDX3:
-		err = b.readSPDX3(s)
-	default:
-		err = ErrIsVEX
-	}
-	if err != nil {
+	if err := b.read(raw); err != nil {
 		return Document{}, err
 	}
-	for _, attested := range s.attested {
+	for _, attested := range raw.attested {
 		b.subject.addAlias(attested.Name)
 		b.subject.addDigest(attested.Digest.SHA256)
 	}
+
 	components := b.listing.finish(b.subject, b.generators)
 	if len(components) == 0 {
 		return Document{}, errNoComponent
@@ -113,10 +101,7 @@ func readDocument(s *source, limits *listLimits) (Document, error) {
 	return Document{Format: printable(b.format), Subject: b.subject, Components: components}, nil
 }
 
-// listLimits are shared by the documents of one file.
-type listLimits struct{ components, names budget }
-
-// A builder takes what a reader finds in one document.
+// A builder collects what a reader finds in one document.
 type builder struct {
 	*listLimits
 	format     string
@@ -126,37 +111,38 @@ type builder struct {
 	entries    int
 }
 
+func (b *builder) read(raw *rawDocument) error {
+	switch raw.format {
+	case formatCycloneDX:
+		return b.readCycloneDX(raw)
+	case formatSPDX2:
+		return b.readSPDX2(raw)
+	case formatSPDX3:
+		return b.readSPDX3(raw)
+	default:
+		return ErrIsVEX
+	}
+}
+
 func (b *builder) add(e entry) error {
-	// A list of every file in an image can be far longer than that of its packages, and is not kept.
-	if isFile := e.PURL == "" && e.Version == "" && strings.EqualFold(e.Kind, "file"); !isFile {
-		longest := 0 // of the notes, at most a source package's name and version are kept
-		for _, p := range e.Properties {
-			longest = max(longest, min(len(p.Value), maxText))
-		}
+	// An image can have far more files than packages. Files are not kept, so they do not count against the limits.
+	isFile := e.PURL == "" && e.Version == "" && strings.EqualFold(e.Kind, "file")
+	if !isFile {
 		if err := b.components.spend(1); err != nil {
 			return err
 		}
-		if err := b.names.spend(len(e.PURL) + len(e.Name) + len(e.Version) + len(e.SourceInfo) + longest); err != nil {
+		if err := b.names.spend(e.keptSize()); err != nil {
 			return err
 		}
 	}
+
 	b.entries++
 	b.listing.add(e)
 	return nil
 }
 
 func (b *builder) addGenerator(name string) {
-	const enough = 100
-	if len(b.generators) < enough && name != "" {
+	if len(b.generators) < maxGenerators && name != "" {
 		b.generators = append(b.generators, printable(name))
 	}
-}
-
-func nonEmpty(texts ...string) (kept []string) {
-	for _, text := range texts {
-		if text != "" {
-			kept = append(kept, text)
-		}
-	}
-	return kept
 }

@@ -7,8 +7,10 @@ import (
 	"prodsec/rules/sbom"
 )
 
-func TestScopeIsTheSubjectLessWhatChangesWithEachBuild(t *testing.T) {
+func TestScopeLeavesOutWhatChangesWithEachBuild(t *testing.T) {
 	hex := strings.Repeat("5e", 32)
+	alpineByDigest := "pkg:oci/alpine@sha256%3A" + hex + "?repository_url=index.docker.io%2Flibrary%2Falpine"
+	apiByDigest := "pkg:oci/api@sha256:" + hex + "?repository_url=hub.example.com:5000/team/api"
 	named := func(version string, names ...string) sbom.Subject {
 		return sbom.Subject{Names: names, Version: version}
 	}
@@ -17,7 +19,7 @@ func TestScopeIsTheSubjectLessWhatChangesWithEachBuild(t *testing.T) {
 			named("3.19", "alpine", "9f0c1b2a3d4e5f60"),
 			named("sha256:"+hex, "alpine:3.19"),
 			named("", "alpine:3.19 (alpine 3.19.1)"),
-			named("", "alpine:edge", "pkg:oci/alpine@sha256%3A"+hex+"?repository_url=index.docker.io%2Flibrary%2Falpine"),
+			named("", "alpine:edge", alpineByDigest),
 			named("3.19", "docker.io/library/alpine"),
 			named("3.19", "pkg:oci/alpine@sha256%3A"+hex+"?tag=3.19", "alpine", "alpine"),
 			named("", "pkg:docker/library/alpine@3.19?platform=linux%2Famd64"),
@@ -30,7 +32,7 @@ func TestScopeIsTheSubjectLessWhatChangesWithEachBuild(t *testing.T) {
 			named("", "hub.example.com:5000/team/api:main@sha256:"+hex),
 			named("7", "api", "pkg:oci/api@sha256:"+hex+"?repository_url=hub.example.com:5000/team"),
 			named("7", "team/api", "pkg:docker/team/api@7?repository_url=hub.example.com:5000"),
-			named("", "pkg:oci/api@sha256:"+hex+"?repository_url=hub.example.com:5000/team/api", "sbom-sha256:"+hex, "sha256:"+hex),
+			named("", apiByDigest, "sbom-sha256:"+hex, "sha256:"+hex),
 		},
 		"billing": {
 			named("1.2.3", "Billing", "billing@1.2.3"),
@@ -55,8 +57,14 @@ func TestScopeIsTheSubjectLessWhatChangesWithEachBuild(t *testing.T) {
 		"services/search": {named("", "services/search")},
 		"web/dist":        {named("", "/builds/4711/web/dist")},
 		"": {
-			{}, named("", "."), named("", "/"), named("", "/tmp/tmp.Xk3Zq81LmP"), named("", "/tmp/scan2894417301"),
-			named("", "sha256:"+hex), named("", "sbom", "sbom"), named("", "SBOM-SPDX-7c9e6679-7425-40de-944b-e07fc1f90ae7"),
+			{},
+			named("", "."),
+			named("", "/"),
+			named("", "/tmp/tmp.Xk3Zq81LmP"),
+			named("", "/tmp/scan2894417301"),
+			named("", "sha256:"+hex),
+			named("", "sbom", "sbom"),
+			named("", "SBOM-SPDX-7c9e6679-7425-40de-944b-e07fc1f90ae7"),
 		},
 	} {
 		for _, subject := range subjects {

@@ -16,60 +16,84 @@ import (
 // An osvRating's score is a CVSS vector or, for Ubuntu, a word.
 type osvRating struct{ Type, Score string }
 
-// rate sets how bad the advisory is. A distribution's own priority outranks a vector, which it copies from elsewhere.
+// rate sets the advisory's severity. A distribution's own priority overrides a vector, which it copies from elsewhere.
 func (a *Advisory) rate(r osvRecord, p osvPackage, ratings []osvRating) {
 	a.Severity, a.Score = r.generalRating(p, ratings)
-	priority := cmp.Or(priorityIn(p.Severity), string(p.Ecosystem.Priority), priorityIn(ratings), string(p.Ecosystem.Urgency))
-	priority = strings.TrimRight(strings.ToLower(priority), "*")
-	a.Unimportant = priority == "unimportant" || priority == "negligible" ||
-		p.Database.Informational != "" && a.Severity == rules.Unrated
+
+	priority := distroPriority(p, ratings)
+	onlyInformational := p.Database.Informational != "" && a.Severity == rules.Unrated
+	a.Unimportant = priority == "unimportant" || priority == "negligible" || onlyInformational
 
 	own := severityOf(priority)
 	if own == rules.High && a.Severity == rules.Critical && p.Ecosystem.Urgency != "" {
 		return // Debian has no urgency above high
 	}
 	if own != rules.Unrated && own != a.Severity {
-		a.Severity, a.Score = own, 0
+		a.Severity = own
+		a.Score = 0
 	}
 }
 
-// generalRating takes the worst of the CVSS 3 and 4 vectors and the word that begins an erratum's summary.
-// With neither it takes the database's own word, and last CVSS 2, which has no critical.
+// distroPriority returns Ubuntu's priority or Debian's urgency in lower case, or "".
+func distroPriority(p osvPackage, ratings []osvRating) string {
+	priority := cmp.Or(
+		priorityIn(p.Severity),
+		string(p.Ecosystem.Priority),
+		priorityIn(ratings),
+		string(p.Ecosystem.Urgency),
+	)
+	return strings.TrimRight(strings.ToLower(priority), "*")
+}
+
+// generalRating returns the worst of the CVSS 3 and 4 vectors and the word that begins an erratum's summary.
+// If there is none of these, it uses the database's own word, and then CVSS 2.
 func (r osvRecord) generalRating(p osvPackage, ratings []osvRating) (rules.Severity, float64) {
 	if strings.HasPrefix(r.ID, "MAL-") { // a malicious package, which nobody scores
 		return rules.Critical, 0
 	}
-	var score, old float64
+	score, scoreV2 := worstScores(ratings)
+
+	if word, _, found := strings.Cut(r.Summary, ":"); found && IsDistro(p.Package.Ecosystem) {
+		if inSummary := severityOf(word); inSummary.Rank() > severityOfScore(score).Rank() {
+			return inSummary, 0
+		}
+	}
+	if score > 0 {
+		return severityOfScore(score), score
+	}
+
+	word := cmp.Or(p.Database.Severity, p.Ecosystem.Severity, r.Database.Severity)
+	if inDatabase := severityOf(string(word)); inDatabase != rules.Unrated {
+		return inDatabase, 0
+	}
+
+	const topOfHigh = 8.9 // CVSS 2 has no critical
+	return severityOfScore(min(scoreV2, topOfHigh)), scoreV2
+}
+
+// worstScores returns the highest score of CVSS 3 or 4, and the highest of CVSS 2.
+func worstScores(ratings []osvRating) (score, scoreV2 float64) {
 	for _, rating := range ratings {
 		if rating.Type != "CVSS_V2" {
 			score = max(score, scoreOf(rating.Score))
 		} else if v, err := cvss20.ParseVector(rating.Score); err == nil {
-			old = max(old, v.BaseScore())
+			scoreV2 = max(scoreV2, v.BaseScore())
 		}
 	}
-	word, _, found := strings.Cut(r.Summary, ":")
-	if named := severityOf(word); found && IsDistro(p.Package.Ecosystem) && named.Rank() > band(score).Rank() {
-		return named, 0
-	}
-	if score > 0 {
-		return band(score), score
-	}
-	word = string(cmp.Or(p.Database.Severity, p.Ecosystem.Severity, r.Database.Severity))
-	if named := severityOf(word); named != rules.Unrated {
-		return named, 0
-	}
-	return band(min(old, 8.9)), old
+	return score, scoreV2
 }
 
-// lentRating is the severity's rank for each CVE of a record that is about one vulnerability.
-// A distribution's priority is about its own build, so it counts only where the record has no other rating.
-func (r osvRecord) lentRating(a Advisory) (lent []Rating) {
+// fallbackRatings returns the severity's rank for each CVE of a record that is about one vulnerability.
+// A distribution's priority is about its own build, so it counts only if the record has no other rating.
+func (r osvRecord) fallbackRatings(a Advisory) []Rating {
 	cves := cvesIn(a.IDs)
 	if IsDistro(a.Ecosystem) {
-		if cves = cvesIn(r.Upstream, a.Upstream); len(cves) > 1 {
+		cves = cvesIn(r.Upstream, a.Upstream)
+		if len(cves) > 1 {
 			return nil
 		}
 	}
+
 	first := r.Affected[0]
 	severity, _ := r.generalRating(first, slices.Concat(r.Severity, first.Severity))
 	if severity == rules.Unrated {
@@ -78,22 +102,26 @@ func (r osvRecord) lentRating(a Advisory) (lent []Rating) {
 	if severity == rules.Unrated {
 		return nil
 	}
+
+	var ratings []Rating
 	for _, cve := range cves {
-		lent = append(lent, Rating{CVE: cve, Value: float64(severity.Rank())})
+		ratings = append(ratings, Rating{CVE: cve, Value: float64(severity.Rank())})
 	}
-	return lent
+	return ratings
 }
 
-// priorityIn gives the worst of Ubuntu's priorities among the ratings, or "".
-func priorityIn(ratings []osvRating) (worst string) {
+// priorityIn returns the worst of Ubuntu's priorities among the ratings, or "".
+func priorityIn(ratings []osvRating) string {
+	worst := ""
 	for _, rating := range ratings {
 		if !strings.EqualFold(rating.Type, ubuntu) {
 			continue
 		}
-		if severityOf(rating.Score) == rules.Unrated { // it has yet to be judged, and may be the worst
+		severity := severityOf(rating.Score)
+		if severity == rules.Unrated { // it is not triaged yet, and may be the worst
 			return ""
 		}
-		if worst == "" || worst == "negligible" || severityOf(rating.Score).Rank() > severityOf(worst).Rank() {
+		if worst == "" || worst == "negligible" || severity.Rank() > severityOf(worst).Rank() {
 			worst = rating.Score
 		}
 	}
@@ -130,7 +158,7 @@ func scoreOf(vector string) float64 {
 	return 0
 }
 
-func band(score float64) rules.Severity {
+func severityOfScore(score float64) rules.Severity {
 	switch {
 	case score >= 9:
 		return rules.Critical

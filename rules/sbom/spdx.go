@@ -7,16 +7,17 @@ import (
 	"strings"
 )
 
-// spdx is the little of SPDX 2 that matching needs. The format's own library loses a whole file to one malformed SPDXID.
+// spdx has only the fields of SPDX 2 that matching needs. The format's own library is not used:
+// it rejects a whole file for one malformed SPDXID.
 type spdx struct {
 	SPDXVersion string `json:"spdxVersion" xml:"spdxVersion"`
 	Name        string `json:"name" xml:"name"`
 	Creation    struct {
-		Creators each[string] `json:"creators" xml:"creators"`
+		Creators stream[string] `json:"creators" xml:"creators"`
 	} `json:"creationInfo" xml:"creationInfo"`
-	Describes     each[string]           `json:"documentDescribes" xml:"documentDescribes"`
-	Packages      each[spdxPackage]      `json:"packages" xml:"packages"`
-	Relationships each[spdxRelationship] `json:"relationships" xml:"relationships"`
+	Describes     stream[string]           `json:"documentDescribes" xml:"documentDescribes"`
+	Packages      stream[spdxPackage]      `json:"packages" xml:"packages"`
+	Relationships stream[spdxRelationship] `json:"relationships" xml:"relationships"`
 }
 
 type spdxPackage struct {
@@ -48,7 +49,7 @@ type spdxRelationship struct {
 	Related string `json:"relatedSpdxElement" xml:"relatedSpdxElement"`
 }
 
-// describedIDs keeps two at most, which is enough to tell whether there is just one.
+// describedIDs are the ids of what a document describes. It keeps two at most, enough to know if there is only one.
 type describedIDs []string
 
 func (d *describedIDs) add(id string) error {
@@ -58,36 +59,45 @@ func (d *describedIDs) add(id string) error {
 	return nil
 }
 
-// readSPDX2 goes through the document twice, since what it describes may be given after its packages.
-func (b *builder) readSPDX2(s *source) error {
-	decode := func(f *spdx) error { return s.decode(f) }
-	if s.encoding == asTagValue {
-		decode = func(f *spdx) error { return decodeTagValue(s.text, f) }
-	}
+// readSPDX2 reads the document twice, since it may say what it describes after its packages.
+func (b *builder) readSPDX2(raw *rawDocument) error {
 	var described describedIDs
-	head := spdx{
-		Describes: stream(s, described.add),
-		Relationships: stream(s, func(r spdxRelationship) error {
-			if r.Type != "DESCRIBES" && r.Type != "DESCRIBE" { // older versions of Trivy wrote the latter
-				return nil
-			}
-			return described.add(r.Related)
-		}),
+	addRelationship := func(r spdxRelationship) error {
+		if r.Type != "DESCRIBES" && r.Type != "DESCRIBE" { // older versions of Trivy wrote DESCRIBE
+			return nil
+		}
+		return described.add(r.Related)
 	}
-	head.Creation.Creators = stream(s, b.addCreator)
-	if err := decode(&head); err != nil {
+	head := spdx{
+		Describes:     newStream(raw, described.add),
+		Relationships: newStream(raw, addRelationship),
+	}
+	head.Creation.Creators = newStream(raw, b.addCreator)
+	if err := decodeSPDX2(raw, &head); err != nil {
 		return err
 	}
+
 	version := cmp.Or(strings.TrimPrefix(head.SPDXVersion, "SPDX-"), "2.x")
 	if !strings.HasPrefix(version, "2.") {
-		return fmt.Errorf("gives its SPDX version as %.20q, but is written as SPDX 2; export SPDX 2.3, or SPDX 3 as JSON-LD", version)
+		const advice = "export SPDX 2.3, or SPDX 3 as JSON-LD"
+		return fmt.Errorf("gives its SPDX version as %.20q, but is written as SPDX 2; %s", version, advice)
 	}
-	b.format = fmt.Sprintf("SPDX %.5s %s", version, s.encoding)
+	b.format = fmt.Sprintf("SPDX %.5s %s", version, raw.encoding)
 	b.subject = Subject{Names: nonEmpty(head.Name)}
-	return decode(&spdx{Packages: stream(s, func(p spdxPackage) error {
-		// Some writers say that the document describes every package, which tells nothing.
-		return b.addPackage(p, head.Name, len(described) == 1 && described[0] == p.ID)
-	})})
+
+	addPackage := func(p spdxPackage) error {
+		// Some generators say that the document describes every package. Then none is the root.
+		isRoot := len(described) == 1 && described[0] == p.ID
+		return b.addPackage(p, head.Name, isRoot)
+	}
+	return decodeSPDX2(raw, &spdx{Packages: newStream(raw, addPackage)})
+}
+
+func decodeSPDX2(raw *rawDocument, file *spdx) error {
+	if raw.encoding == asTagValue {
+		return decodeTagValue(raw.text, file)
+	}
+	return raw.decode(file)
 }
 
 func (b *builder) addCreator(creator string) error {
@@ -97,9 +107,10 @@ func (b *builder) addCreator(creator string) error {
 	return nil
 }
 
-// addPackage takes a package of either version of SPDX. title is the document's name.
+// addPackage adds a package of SPDX 2 or 3, once for each of its package URLs. title is the document's name.
 func (b *builder) addPackage(p spdxPackage, title string, isRoot bool) error {
-	purls, properties := p.purls(), p.properties()
+	purls := p.purls()
+	properties := p.properties()
 	if isRoot {
 		names := slices.Concat(purls[:min(len(purls), maxAliases)], []string{title, p.Name})
 		b.subject = Subject{Names: nonEmpty(names...), Version: p.Version}
@@ -110,12 +121,18 @@ func (b *builder) addPackage(p spdxPackage, title string, isRoot bool) error {
 			}
 		}
 	}
+
 	for _, purl := range purls {
-		err := b.add(entry{
-			PURL: purl, Name: p.Name, Version: p.Version, Kind: p.kind(), Root: isRoot,
-			SourceInfo: p.Source, Properties: properties,
-		})
-		if err != nil {
+		e := entry{
+			PURL:       purl,
+			Name:       p.Name,
+			Version:    p.Version,
+			Kind:       p.kind(),
+			Root:       isRoot,
+			SourceInfo: p.Source,
+			Properties: properties,
+		}
+		if err := b.add(e); err != nil {
 			return err
 		}
 	}
@@ -136,7 +153,7 @@ func (p spdxPackage) kind() string {
 	}
 }
 
-// purls gives one empty text for a package that has none.
+// purls returns one empty string for a package that has no package URL.
 func (p spdxPackage) purls() (purls []string) {
 	for _, ref := range p.Refs {
 		if strings.HasSuffix(strings.ToLower(ref.Type), "purl") {
@@ -149,15 +166,18 @@ func (p spdxPackage) purls() (purls []string) {
 	return purls
 }
 
-// properties gives the first notes of the form "Name: value".
-func (p spdxPackage) properties() (properties []property) {
-	const enough = 500 // each of the package's URLs is looked up in them
+// properties returns the package's notes that have the form "Name: value".
+func (p spdxPackage) properties() []property {
+	const maxNotes = 500 // they are searched once for each of the package's URLs
 	notes := p.Attributions
 	for _, a := range p.Annotations {
 		notes = append(notes, a.Comment)
 	}
-	for _, note := range notes[:min(len(notes), enough)] {
-		if name, value, ok := strings.Cut(note, ": "); ok && !strings.ContainsAny(name, " \n") {
+
+	var properties []property
+	for _, note := range notes[:min(len(notes), maxNotes)] {
+		name, value, ok := strings.Cut(note, ": ")
+		if ok && !strings.ContainsAny(name, " \n") {
 			properties = append(properties, property{Name: name, Value: strings.TrimSpace(value)})
 		}
 	}

@@ -19,11 +19,11 @@ type spdx3Element struct {
 	Name        string `json:"name"`
 	SpecVersion string `json:"specVersion"`
 
-	// A collection's.
+	// Fields of a collection.
 	Roots    spdx3Links    `json:"rootElement"`
 	Elements spdx3Contents `json:"element"`
 
-	// A package's.
+	// Fields of a package.
 	Version      string   `json:"software_packageVersion"`
 	PURL         string   `json:"software_packageUrl"`
 	Purpose      string   `json:"software_primaryPurpose"`
@@ -37,17 +37,17 @@ type spdx3Element struct {
 		Value     string `json:"hashValue"`
 	} `json:"verifiedUsing"`
 
-	// A relationship's, of which a VEX assessment is one kind.
+	// Fields of a relationship. A VEX assessment is a kind of relationship.
 	Relationship string     `json:"relationshipType"`
 	From         spdx3Links `json:"from"`
 	To           spdx3Links `json:"to"`
 	spdx3Assessment
 }
 
-// spdx3Links are other elements, each given by its id or written in place.
+// spdx3Links are other elements, each given by its id or written inline.
 type spdx3Links struct {
-	ids     []string
-	inPlace []spdx3Element
+	ids    []string
+	inline []spdx3Element
 }
 
 func (l *spdx3Links) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
@@ -56,14 +56,18 @@ func (l *spdx3Links) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 			l.ids = append(l.ids, "")
 			return json.UnmarshalDecode(decoder, &l.ids[len(l.ids)-1])
 		}
+
 		var e spdx3Element
-		err := json.UnmarshalDecode(decoder, &e)
-		l.ids, l.inPlace = append(l.ids, e.id()), append(l.inPlace, e)
-		return err
+		if err := json.UnmarshalDecode(decoder, &e); err != nil {
+			return err
+		}
+		l.ids = append(l.ids, e.id())
+		l.inline = append(l.inline, e)
+		return nil
 	})
 }
 
-// spdx3Contents keeps only the elements that are written in place, since the ids may be those of a whole file.
+// spdx3Contents keeps only the inline elements of a collection. It skips ids, since they may list the whole file.
 type spdx3Contents []spdx3Element
 
 func (c *spdx3Contents) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
@@ -90,9 +94,10 @@ func (e *spdx3Element) walk(visit func(*spdx3Element) error) error {
 	if err := visit(e); err != nil {
 		return err
 	}
-	for _, inPlace := range [][]spdx3Element{e.Elements, e.Roots.inPlace, e.From.inPlace, e.To.inPlace, e.Assessed.inPlace} {
-		for i := range inPlace {
-			if err := inPlace[i].walk(visit); err != nil {
+	lists := [][]spdx3Element{e.Elements, e.Roots.inline, e.From.inline, e.To.inline, e.Assessed.inline}
+	for _, inline := range lists {
+		for i := range inline {
+			if err := inline[i].walk(visit); err != nil {
 				return err
 			}
 		}
@@ -101,11 +106,12 @@ func (e *spdx3Element) walk(visit func(*spdx3Element) error) error {
 }
 
 // eachElement visits every element of a document, which is a graph or else one element that holds the rest.
-func eachElement(s *source, visit func(*spdx3Element) error) error {
+func eachElement(raw *rawDocument, visit func(*spdx3Element) error) error {
 	var file struct {
 		spdx3Element
-		Graph each[spdx3Element] `json:"@graph"`
+		Graph stream[spdx3Element] `json:"@graph"`
 	}
+
 	elements := budget{maxElements, errTooManyElements}
 	count := func(e *spdx3Element) error {
 		if err := elements.spend(1); err != nil {
@@ -113,15 +119,21 @@ func eachElement(s *source, visit func(*spdx3Element) error) error {
 		}
 		return visit(e)
 	}
-	file.Graph = stream(s, func(e spdx3Element) error { return e.walk(count) })
-	if err := s.decode(&file); err != nil {
+	file.Graph = newStream(raw, func(e spdx3Element) error { return e.walk(count) })
+	if err := raw.decode(&file); err != nil {
 		return err
 	}
 	return file.walk(visit)
 }
 
 func (e *spdx3Element) asPackage() spdxPackage {
-	p := spdxPackage{Name: e.Name, Version: e.Version, Source: e.Source, Purpose: e.Purpose, Attributions: e.Attributions}
+	p := spdxPackage{
+		Name:         e.Name,
+		Version:      e.Version,
+		Source:       e.Source,
+		Purpose:      e.Purpose,
+		Attributions: e.Attributions,
+	}
 	if p.Purpose == "operatingSystem" {
 		p.Purpose = "OPERATING-SYSTEM"
 	}
@@ -129,7 +141,7 @@ func (e *spdx3Element) asPackage() spdxPackage {
 		p.Refs = append(p.Refs, spdxReference{Type: "purl", Locator: e.PURL})
 	}
 	for _, other := range e.Identifiers {
-		if strings.HasPrefix(other.Identifier, "pkg:") && other.Identifier != e.PURL {
+		if isPURL(other.Identifier) && other.Identifier != e.PURL {
 			p.Refs = append(p.Refs, spdxReference{Type: "purl", Locator: other.Identifier})
 		}
 	}
@@ -139,48 +151,71 @@ func (e *spdx3Element) asPackage() spdxPackage {
 	return p
 }
 
-// readSPDX3 goes through the document twice, since its elements come in any order.
-func (b *builder) readSPDX3(s *source) error {
+// An spdx3Head is what a document says about itself.
+type spdx3Head struct {
+	version, title string
+	// roots are the ids of the elements that the document describes.
+	roots []string
+	isVEX bool
+}
+
+// readSPDX3Head also adds the document's generators to b.
+func (b *builder) readSPDX3Head(raw *rawDocument) (spdx3Head, error) {
 	var (
-		version, title     string
-		roots, collections []string
-		isVEX              bool
+		head        spdx3Head
+		collections []string
 	)
-	err := eachElement(s, func(e *spdx3Element) error {
-		version = cmp.Or(version, e.SpecVersion)
+	err := eachElement(raw, func(e *spdx3Element) error {
+		head.version = cmp.Or(head.version, e.SpecVersion)
 		described := e.Roots.ids
 		switch class := e.class(); {
 		case class == "SpdxDocument", class == "Sbom", class == "Bom":
-			title = cmp.Or(title, e.Name)
+			head.title = cmp.Or(head.title, e.Name)
 			collections = appendNew(collections, e.id())
 		case class == "Tool":
 			b.addGenerator(e.Name)
 		case e.Relationship == "describes":
 			described = e.To.ids
 		case strings.HasPrefix(class, "Vex"):
-			isVEX = true
+			head.isVEX = true
 		}
 		for _, id := range described {
-			roots = appendNew(roots, id)
+			head.roots = appendNew(head.roots, id)
 		}
 		return nil
 	})
 	if err != nil {
+		return spdx3Head{}, err
+	}
+
+	head.roots = slices.DeleteFunc(head.roots, func(id string) bool { return slices.Contains(collections, id) })
+	return head, nil
+}
+
+// readSPDX3 reads the document twice, since its elements come in any order.
+func (b *builder) readSPDX3(raw *rawDocument) error {
+	head, err := b.readSPDX3Head(raw)
+	if err != nil {
 		return err
 	}
-	roots = slices.DeleteFunc(roots, func(id string) bool { return slices.Contains(collections, id) })
-	b.format = fmt.Sprintf("SPDX %.5s JSON-LD", cmp.Or(version, "3"))
-	b.subject = Subject{Names: nonEmpty(title)}
-	err = eachElement(s, func(e *spdx3Element) error {
+	b.format = fmt.Sprintf("SPDX %.5s JSON-LD", cmp.Or(head.version, "3"))
+	b.subject = Subject{Names: nonEmpty(head.title)}
+
+	err = eachElement(raw, func(e *spdx3Element) error {
 		if !e.isPackage() {
 			return nil
 		}
-		return b.addPackage(e.asPackage(), title, len(roots) == 1 && roots[0] == e.id())
+		isRoot := len(head.roots) == 1 && head.roots[0] == e.id()
+		return b.addPackage(e.asPackage(), head.title, isRoot)
 	})
-	switch {
-	case err != nil || b.entries > 0:
+	if err != nil {
 		return err
-	case isVEX:
+	}
+
+	switch {
+	case b.entries > 0:
+		return nil
+	case head.isVEX:
 		return ErrIsVEX
 	default:
 		return fmt.Errorf("is SPDX 3 with no package in it: it %w", errNoComponent)

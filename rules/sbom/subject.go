@@ -5,36 +5,32 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"prodsec/rules"
 )
 
-// A Subject is what an SBOM says of itself, by which a VEX file can name it and its parts.
+// A Subject is what an SBOM says that it is about. A VEX file uses it to name the product and its parts.
 type Subject struct {
-	// Names are those of the product, as plain names, package URLs or references.
+	// Names are the product's plain names, package URLs or references.
 	Names   []string `json:"names,omitempty"`
 	Version string   `json:"version,omitempty"`
 	// Aliases are other names of its image: its tags, and what the file's envelope calls it.
 	Aliases []string `json:"aliases,omitempty"`
-	// Digests are those, as sha256:HEX, that the file gives apart from any name.
+	// Digests are the digests that the file gives outside any name, as sha256:HEX.
 	Digests []string `json:"digests,omitempty"`
-	// Refs gives the package URL behind each reference that is not one itself.
+	// Refs maps a reference to its package URL. It leaves out a reference that is itself a package URL.
 	Refs map[string]string `json:"refs,omitempty"`
 }
 
-// maxAliases bounds each of a subject's lists.
+// maxAliases limits each of a subject's lists.
 const maxAliases = 100
-
-func appendNew(list []string, text string) []string {
-	if text == "" || len(list) >= maxAliases || slices.Contains(list, text) {
-		return list
-	}
-	return append(list, text)
-}
 
 func (s *Subject) addAlias(name string) { s.Aliases = appendNew(s.Aliases, printable(name)) }
 
 // addDigest takes a SHA-256 sum, with or without its prefix.
 func (s *Subject) addDigest(sum string) {
-	for _, digest := range digestsIn("sha256:" + strings.TrimPrefix(strings.TrimSpace(sum), "sha256:")) {
+	sum = strings.TrimPrefix(strings.TrimSpace(sum), "sha256:")
+	for _, digest := range digestsIn("sha256:" + sum) {
 		s.Digests = appendNew(s.Digests, digest)
 	}
 }
@@ -42,7 +38,8 @@ func (s *Subject) addDigest(sum string) {
 // addNotes takes an image's names and digests from the properties in which Trivy and cdxgen give them.
 func (s *Subject) addNotes(properties []property) {
 	for _, p := range properties {
-		switch p.Name[strings.LastIndex(p.Name, ":")+1:] {
+		key := p.Name[strings.LastIndex(p.Name, ":")+1:]
+		switch key {
 		case "RepoTag", "RepoDigest", "Reference":
 			s.addAlias(p.Value)
 		case "ImageID", "Id":
@@ -63,18 +60,25 @@ func digestsIn(texts ...string) (digests []string) {
 	return digests
 }
 
-// digests gives every one that the subject is known by. An image has several: its manifest's, its index's and its id.
+func hasDigest(text string) bool { return digestPattern.MatchString(text) }
+
+// digests returns all the subject's digests. An image has several: its manifest's, its index's and its id.
 func (s Subject) digests() []string {
 	return digestsIn(slices.Concat(s.Names, s.Aliases, s.Digests, []string{s.Version})...)
 }
 
-// sharedWith gives the subject of a file that holds both SBOMs. It keeps only what is true of both,
-// so that a statement about one image decides nothing in another.
+// sharedWith returns the subject of a file that holds both SBOMs. It keeps only what is true of both,
+// so that a statement about one image does not apply to another.
 func (s Subject) sharedWith(other Subject) Subject {
 	own, others := s.digests(), other.digests()
-	sameImage := slices.ContainsFunc(own, func(digest string) bool { return slices.Contains(others, digest) })
-	switch scope := s.Scope(); {
-	case sameImage || len(own)+len(others) == 0 && scope == other.Scope() && s.Version == other.Version:
+	scope := s.Scope()
+	sameScope := scope == other.Scope()
+	sameImage := rules.ShareAnID(own, others)
+	noDigests := len(own) == 0 && len(others) == 0
+	sameBuild := noDigests && sameScope && s.Version == other.Version
+
+	switch {
+	case sameImage || sameBuild:
 		for _, digest := range others {
 			s.addDigest(digest)
 		}
@@ -83,7 +87,7 @@ func (s Subject) sharedWith(other Subject) Subject {
 		}
 		maps.Copy(s.Refs, other.Refs)
 		return s
-	case scope == other.Scope():
+	case sameScope:
 		return Subject{Names: nonEmpty(scope)}
 	default:
 		return Subject{}
@@ -92,12 +96,17 @@ func (s Subject) sharedWith(other Subject) Subject {
 
 // isNamed reports whether name, which may be a package URL, is the subject's.
 func (s Subject) isNamed(name string) bool {
-	plain := func(name string) string {
-		if strings.HasPrefix(name, "pkg:") {
-			name = NewComponent(name, "", "").Name
-		}
-		return strings.ToLower(name)
+	name = strings.ToLower(plainName(name))
+	if name == "" {
+		return false
 	}
-	name = plain(name)
-	return name != "" && slices.ContainsFunc(s.Names, func(own string) bool { return plain(own) == name })
+	return slices.ContainsFunc(s.Names, func(own string) bool { return strings.ToLower(plainName(own)) == name })
+}
+
+// plainName returns the name in a package URL. It returns any other name unchanged.
+func plainName(name string) string {
+	if isPURL(name) {
+		return NewComponent(name, "", "").Name
+	}
+	return name
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/google/osv-scalibr/semantic"
 )
 
-// exactVersion rules out ranges, placeholders and commits, which the ordering would take without complaint, and sort low.
+// These reject ranges, placeholders and commits. The library would accept them and sort them low.
 var (
 	exactVersion = regexp.MustCompile(`^\d[\w.+~:!^-]{0,120}$`)
 	// An RPM's version may begin with a letter, as in s20161105-8.3.
@@ -18,7 +18,11 @@ var (
 
 // plainVersion drops a leading v.
 func plainVersion(version string) string {
-	if len(version) > 1 && (version[0] == 'v' || version[0] == 'V') && version[1] >= '0' && version[1] <= '9' {
+	if len(version) < 2 {
+		return version
+	}
+	hasV := version[0] == 'v' || version[0] == 'V'
+	if hasV && version[1] >= '0' && version[1] <= '9' {
 		return version[1:]
 	}
 	return version
@@ -42,7 +46,7 @@ func isUsable(ecosystem, version string) bool {
 }
 
 func parseVersion(ecosystem, version string) (semantic.Version, bool) {
-	exact := exactVersion.MatchString(version) || packagingOf(ecosystem) == rpm && rpmVersion.MatchString(version)
+	exact := exactVersion.MatchString(version) || (packagingOf(ecosystem) == rpm && rpmVersion.MatchString(version))
 	if !exact || notAVersion.MatchString(version) {
 		return nil, false
 	}
@@ -53,6 +57,7 @@ func parseVersion(ecosystem, version string) (semantic.Version, bool) {
 // packagingOrders names, for each format of package, a distribution whose order of versions the library knows.
 var packagingOrders = map[packaging]string{deb: debian, apk: alpine, rpm: redHat}
 
+// orderOf returns the ecosystem whose rules for comparing versions apply.
 func orderOf(ecosystem string) string {
 	return cmp.Or(packagingOrders[packagingOf(ecosystem)], ecosystem)
 }
@@ -60,26 +65,32 @@ func orderOf(ecosystem string) string {
 // IsVersion reports whether text names one version.
 func IsVersion(text string) bool { return isUsable(maven, plainVersion(text)) }
 
-// Below reports whether the component's version is lower than limit, and whether that can be told.
+// Below reports whether the component's version is lower than limit. known is false if they cannot be compared.
 func (c Component) Below(limit string) (below, known bool) {
+	if c.Gap == NoVersion {
+		return false, false
+	}
 	ecosystem := c.Ecosystem
-	if c.Gap != "" && c.Gap != NoVersion {
-		ecosystem = maven // whose order takes any version, and puts pre-releases first
+	if c.Gap != "" {
+		ecosystem = maven // its rules accept any version, and put pre-releases first
 	}
-	version, limit := plainVersion(c.Ordinal), plainVersion(limit)
-	if version == "" {
-		version = plainVersion(c.Version)
-	}
+
+	limit = plainVersion(limit)
+	version := plainVersion(cmp.Or(c.Ordinal, c.Version))
 	if !strings.Contains(limit, ":") {
 		version = withoutEpoch(version)
 	}
 	if ecosystem == bitnami && withoutRevision(limit) == limit {
 		version = withoutRevision(version)
 	}
+
 	parsed, ok := parseVersion(ecosystem, version)
-	if !ok || c.Gap == NoVersion {
+	if !ok {
 		return false, false
 	}
 	order, err := parsed.CompareStr(limit)
-	return order < 0, err == nil
+	if err != nil {
+		return false, false
+	}
+	return order < 0, true
 }

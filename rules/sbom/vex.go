@@ -3,6 +3,7 @@ package sbom
 import (
 	"cmp"
 	"errors"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -10,16 +11,20 @@ import (
 	"prodsec/rules"
 )
 
-var errNotVEX = errors.New("is not a VEX document with a statement in it; the formats are OpenVEX, CycloneDX, CSAF and SPDX 3")
+var errNotVEX = errors.New("is not a VEX document with a statement in it; " +
+	"the formats are OpenVEX, CycloneDX, CSAF and SPDX 3")
 
-// A Statement is a VEX file's word on one vulnerability in one product.
+// unknownName replaces a name that could not be read. It matches nothing, whereas an empty list would match all.
+const unknownName = "?"
+
+// A Statement is what a VEX file says about one vulnerability in one product.
 type Statement struct {
 	IDs []string `json:"ids"`
 	// Product holds the names under which the product is given. It is empty if the file names none.
 	Product []string `json:"product,omitempty"`
-	// Versions, if there are any, are the only ones of the product that are meant.
+	// Versions, if not empty, limits the statement to these versions of the product.
 	Versions []string `json:"versions,omitempty"`
-	// Parts, if there are any, are the only components that are meant, as package URLs or an SBOM's references.
+	// Parts, if not empty, limits the statement to these components. They are package URLs or an SBOM's references.
 	Parts   []string      `json:"parts,omitempty"`
 	Outcome rules.Outcome `json:"outcome"`
 	Reason  string        `json:"reason"`
@@ -34,33 +39,42 @@ func (s Statement) IsNewerThan(other Statement) bool {
 
 // ReadVEX reads the statements of every OpenVEX, CycloneDX, CSAF and SPDX 3 document in a file.
 func ReadVEX(content []byte) ([]Statement, error) {
-	list := statementList{count: budget{MaxStatements, errTooManyStatements}, size: budget{maxVEX, errTooManyStatements}}
-	err := eachDocument(content, func(s *source) error {
-		switch s.format {
-		case formatOpenVEX:
-			return list.readOpenVEX(s)
-		case formatCycloneDX:
-			return list.readCycloneDX(s)
-		case formatCSAF:
-			return list.readCSAF(s)
-		case formatSPDX3:
-			return list.readSPDX3(s)
-		}
-		return nil
-	})
-	if errors.Is(err, errUnknown) || err == nil && len(list.statements) == 0 {
+	list := statementList{
+		count: budget{MaxStatements, errTooManyStatements},
+		size:  budget{maxVEX, errTooManyStatements},
+	}
+	err := eachDocument(content, list.read)
+	if errors.Is(err, errUnknown) {
 		return nil, errNotVEX
 	}
 	if err != nil {
 		return nil, err
 	}
+	if len(list.statements) == 0 {
+		return nil, errNotVEX
+	}
 	return list.statements, nil
 }
 
-// A statementList takes what the readers find, within the limits.
+// A statementList collects what the readers find, within the limits.
 type statementList struct {
 	statements  []Statement
 	count, size budget
+}
+
+func (l *statementList) read(raw *rawDocument) error {
+	switch raw.format {
+	case formatOpenVEX:
+		return l.readOpenVEX(raw)
+	case formatCycloneDX:
+		return l.readCycloneDX(raw)
+	case formatCSAF:
+		return l.readCSAF(raw)
+	case formatSPDX3:
+		return l.readSPDX3(raw)
+	default:
+		return nil
+	}
 }
 
 func (l *statementList) add(s Statement) error {
@@ -68,7 +82,8 @@ func (l *statementList) add(s Statement) error {
 	if err := l.count.spend(1); err != nil {
 		return err
 	}
-	// Statements share their lists here, but each is stored whole.
+
+	// Statements share their lists in memory, but each is stored with its own copy.
 	for _, texts := range [][]string{s.IDs, s.Product, s.Versions, s.Parts, {s.Reason}} {
 		for _, text := range texts {
 			if err := l.size.spend(storedSize(text)); err != nil {
@@ -76,11 +91,12 @@ func (l *statementList) add(s Statement) error {
 			}
 		}
 	}
+
 	l.statements = append(l.statements, s)
 	return nil
 }
 
-// storedSize is about the memory that one of many texts takes, allowing for JSON's escapes.
+// storedSize estimates the memory that a text in a list takes, including JSON's escapes.
 func storedSize(text string) int {
 	const header, escape = 16, 5
 	size := header + len(text)
@@ -93,8 +109,8 @@ func storedSize(text string) int {
 }
 
 // attestedProducts names what the envelope says that a document is about, for a statement that names no product.
-func (s *source) attestedProducts() (names []string) {
-	for _, subject := range s.attested {
+func (raw *rawDocument) attestedProducts() (names []string) {
+	for _, subject := range raw.attested {
 		name, _, _ := strings.Cut(subject.Name, "@sha256:")
 		if subject.Digest.SHA256 != "" {
 			name += "@sha256:" + subject.Digest.SHA256
@@ -104,18 +120,30 @@ func (s *source) attestedProducts() (names []string) {
 	return names
 }
 
-// firstDate reads the first of the texts that is not empty. One that cannot be read gives the zero time.
+var dateLayouts = []string{
+	time.RFC3339,
+	"2006-01-02T15:04:05Z0700",
+	"2006-01-02T15:04:05",
+	time.DateTime,
+	time.DateOnly,
+}
+
+// firstDate parses the first text that is not empty. It returns the zero time if that text is invalid.
 func firstDate(texts ...string) time.Time {
 	text := strings.ToUpper(strings.TrimSpace(cmp.Or(texts...)))
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
-		if t, err := time.Parse(layout, text); err == nil && t.UTC().Year() > 0 && t.UTC().Year() <= 9999 {
+	for _, layout := range dateLayouts {
+		t, err := time.Parse(layout, text)
+		if err != nil {
+			continue
+		}
+		if year := t.UTC().Year(); year > 0 && year <= 9999 {
 			return t.UTC()
 		}
 	}
 	return time.Time{}
 }
 
-// versionsIn gives a package URL's version and, for an image, its tag.
+// versionsIn returns a package URL's version and, for an image, its tag.
 func versionsIn(name string) []string {
 	p, _ := parsePURL(name) // a plain name has neither
 	return nonEmpty(NewComponent(name, "", "").Version, p.Qualifiers.Map()["tag"])
@@ -126,33 +154,15 @@ func joinReasons(reasons ...string) string {
 	return strings.Join(slices.Compact(nonEmpty(reasons...)), ": ")
 }
 
-// A StatementIndex finds a file's statements by their vulnerability.
-type StatementIndex struct {
-	statements []Statement
-	byID       map[string][]int
-}
-
-// IndexStatements makes an index that shares the statements.
-func IndexStatements(statements []Statement) StatementIndex {
-	index := StatementIndex{statements: statements, byID: map[string][]int{}}
-	for i, s := range statements {
-		for _, id := range s.IDs {
-			id = strings.ToUpper(id)
-			index.byID[id] = append(index.byID[id], i)
-		}
+// atVersions returns a package URL for each version. It does not change a reference, or a URL that has a version.
+func atVersions(part string, versions []string) []string {
+	if len(versions) == 0 || !isPURL(part) || NewComponent(part, "", "").Version != "" {
+		return []string{part}
 	}
-	return index
-}
-
-// About gives, in the file's order, the statements that may be about f.
-func (index StatementIndex) About(f rules.Finding) (statements []Statement) {
-	var places []int
-	for _, id := range slices.Concat(f.IDs, f.Upstream) {
-		places = append(places, index.byID[strings.ToUpper(id)]...)
+	bare, _, _ := strings.Cut(part, "?")
+	parts := make([]string, len(versions))
+	for i, version := range versions {
+		parts[i] = bare + "@" + url.PathEscape(cmp.Or(version, "none"))
 	}
-	slices.Sort(places)
-	for _, i := range slices.Compact(places) {
-		statements = append(statements, index.statements[i])
-	}
-	return statements
+	return parts
 }

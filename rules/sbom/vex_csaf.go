@@ -37,10 +37,20 @@ type csafRemark struct {
 	Groups   []string `json:"group_ids"`
 }
 
-// csafSeverities are what distributions write as a threat's impact. They are no reason to be unaffected.
-var csafSeverities = []string{"none", "low", "moderate", "medium", "important", "high", "critical", "not set", "unknown"}
+// csafSeverities are what distributions write as a threat's impact. They do not explain why a product is not affected.
+var csafSeverities = []string{
+	"none",
+	"low",
+	"moderate",
+	"medium",
+	"important",
+	"high",
+	"critical",
+	"not set",
+	"unknown",
+}
 
-// reason gives what the remark says of why a product is not affected.
+// reason returns what the remark says of why a product is not affected.
 func (r csafRemark) reason() string {
 	details := printable(r.Details)
 	if r.Category != "impact" || slices.Contains(csafSeverities, strings.ToLower(details)) {
@@ -49,19 +59,12 @@ func (r csafRemark) reason() string {
 	return cmp.Or(printable(r.Label), details)
 }
 
-// reasons gives the first reason for each product, and under "" the first for them all.
+// reasons maps each product to its first reason. The key "" has the first reason that is about all products.
 func (t *csafProducts) reasons(remarks []csafRemark) (map[string]string, error) {
 	reasons := map[string]string{}
 	for _, r := range remarks {
 		reason := r.reason()
-		lists := [][]string{r.Products}
-		for _, group := range r.Groups {
-			lists = append(lists, t.groups[group])
-		}
-		if len(r.Products)+len(r.Groups) == 0 {
-			lists = [][]string{{""}}
-		}
-		for _, products := range lists {
+		for _, products := range t.productLists(r) {
 			if err := t.steps.spend(len(products)); err != nil {
 				return nil, err
 			}
@@ -73,8 +76,20 @@ func (t *csafProducts) reasons(remarks []csafRemark) (map[string]string, error) 
 	return reasons, nil
 }
 
-// readCSAF goes through the document twice, since its product tree may come after its vulnerabilities.
-func (l *statementList) readCSAF(s *source) error {
+// productLists returns the products that a remark names directly, and those of each of its groups.
+func (t *csafProducts) productLists(r csafRemark) [][]string {
+	if len(r.Products) == 0 && len(r.Groups) == 0 {
+		return [][]string{{""}}
+	}
+	lists := [][]string{r.Products}
+	for _, group := range r.Groups {
+		lists = append(lists, t.groups[group])
+	}
+	return lists
+}
+
+// readCSAF reads the document twice, since its product tree may come after its vulnerabilities.
+func (l *statementList) readCSAF(raw *rawDocument) error {
 	var head struct {
 		Document struct {
 			Tracking struct {
@@ -83,15 +98,73 @@ func (l *statementList) readCSAF(s *source) error {
 		} `json:"document"`
 		Tree csafTree `json:"product_tree"`
 	}
-	if err := s.decode(&head); err != nil {
+	if err := raw.decode(&head); err != nil {
 		return err
 	}
-	products, date := head.Tree.products(), firstDate(head.Document.Tracking.Released)
+	products := head.Tree.products()
+	date := firstDate(head.Document.Tracking.Released)
+
 	var body struct {
-		Vulnerabilities each[csafVulnerability] `json:"vulnerabilities"`
+		Vulnerabilities stream[csafVulnerability] `json:"vulnerabilities"`
 	}
-	body.Vulnerabilities = stream(s, func(v csafVulnerability) error { return l.addCSAF(v, products, date) })
-	return s.decode(&body)
+	body.Vulnerabilities = newStream(raw, func(v csafVulnerability) error { return l.addCSAF(v, products, date) })
+	return raw.decode(&body)
+}
+
+// A csafStatus is one list of a vulnerability's product_status.
+type csafStatus struct {
+	name     string
+	outcome  rules.Outcome
+	products []string
+}
+
+func (v csafVulnerability) statuses() []csafStatus {
+	fixed := slices.Concat(v.Status.Fixed, v.Status.FirstFixed, v.Status.Recommended)
+	affected := slices.Concat(v.Status.Affected, v.Status.FirstAffected, v.Status.LastAffected)
+	return []csafStatus{
+		{"known_not_affected", rules.NotAffected, v.Status.NotAffected},
+		{"fixed", rules.Fixed, fixed},
+		{"known_affected", rules.Affected, affected},
+		{"under_investigation", rules.Affected, v.Status.Investigated},
+	}
+}
+
+func (v csafVulnerability) ids() []string {
+	ids := nonEmpty(v.CVE)
+	for _, id := range v.IDs {
+		ids = appendNew(ids, id.Text)
+	}
+	return ids
+}
+
+// A csafContext is what all the statements about one vulnerability are made from.
+type csafContext struct {
+	products *csafProducts
+	ids      []string
+	date     time.Time
+	// flags and threats are the results of [csafProducts.reasons].
+	flags, threats map[string]string
+}
+
+func (c *csafContext) statement(productID string, status csafStatus) Statement {
+	s, byDistro := c.products.statementOn(productID, status.outcome)
+	s.IDs = c.ids
+	s.Outcome = status.outcome
+	s.Reason = status.name
+	s.Date = c.date
+	if status.outcome != rules.NotAffected {
+		return s
+	}
+
+	flag := cmp.Or(c.flags[productID], c.flags[""])
+	threat := cmp.Or(c.threats[productID], c.threats[""])
+	reason := joinReasons(flag, threat)
+	s.Reason = cmp.Or(reason, status.name)
+	// The format requires a reason, but SUSE gives none for its own packages.
+	if reason == "" && !byDistro {
+		s.Outcome = rules.Affected
+	}
+	return s
 }
 
 func (l *statementList) addCSAF(v csafVulnerability, products *csafProducts, date time.Time) error {
@@ -103,45 +176,39 @@ func (l *statementList) addCSAF(v csafVulnerability, products *csafProducts, dat
 	if err != nil {
 		return err
 	}
-	ids := nonEmpty(v.CVE)
-	for _, id := range v.IDs {
-		ids = appendNew(ids, id.Text)
+
+	c := csafContext{products: products, ids: v.ids(), date: date, flags: flags, threats: threats}
+	for _, status := range v.statuses() {
+		if err := l.addCSAFStatus(&c, status); err != nil {
+			return err
+		}
 	}
-	statuses := []struct {
-		word     string
-		outcome  rules.Outcome
-		products []string
-	}{
-		{"known_not_affected", rules.NotAffected, v.Status.NotAffected},
-		{"fixed", rules.Fixed, slices.Concat(v.Status.Fixed, v.Status.FirstFixed, v.Status.Recommended)},
-		{"known_affected", rules.Affected, slices.Concat(v.Status.Affected, v.Status.FirstAffected, v.Status.LastAffected)},
-		{"under_investigation", rules.Affected, v.Status.Investigated},
+	return nil
+}
+
+// addCSAFStatus skips duplicates. A distribution lists each package once for every architecture and repository.
+func (l *statementList) addCSAFStatus(c *csafContext, status csafStatus) error {
+	type statementKey struct {
+		names   string
+		outcome rules.Outcome
 	}
-	for _, status := range statuses {
-		// A distribution lists each package once for every architecture and repository.
-		said := map[[2]string]bool{}
-		for _, id := range status.products {
-			s, byDistro := products.statementOn(id, status.outcome)
-			s.IDs, s.Outcome, s.Reason, s.Date = ids, status.outcome, status.word, date
-			if status.outcome == rules.NotAffected {
-				reason := joinReasons(cmp.Or(flags[id], flags[""]), cmp.Or(threats[id], threats[""]))
-				s.Reason = cmp.Or(reason, status.word)
-				// The format demands a reason, but SUSE gives none for its own packages.
-				if reason == "" && !byDistro {
-					s.Outcome = rules.Affected
-				}
-			}
-			key := [2]string{strings.Join(slices.Concat(s.Product, s.Versions, []string{""}, s.Parts), "\x00"), string(s.Outcome)}
-			if err := products.steps.spend(1 + len(key[0])/maxText); err != nil {
-				return err
-			}
-			if said[key] || len(s.Product)+len(s.Parts) == 0 {
-				continue
-			}
-			said[key] = true
-			if err := l.add(s); err != nil {
-				return err
-			}
+	seen := map[statementKey]bool{}
+
+	for _, id := range status.products {
+		s := c.statement(id, status)
+		names := slices.Concat(s.Product, s.Versions, []string{""}, s.Parts)
+		key := statementKey{names: strings.Join(names, "\x00"), outcome: s.Outcome}
+		if err := c.products.steps.spend(1 + len(key.names)/maxText); err != nil {
+			return err
+		}
+
+		namesNothing := len(s.Product) == 0 && len(s.Parts) == 0
+		if namesNothing || seen[key] {
+			continue
+		}
+		seen[key] = true
+		if err := l.add(s); err != nil {
+			return err
 		}
 	}
 	return nil

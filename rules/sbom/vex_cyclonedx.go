@@ -33,7 +33,8 @@ type cdxTarget struct {
 	} `json:"versions" xml:"versions>version"`
 }
 
-// versions leaves empty, so that it matches none, a range or a version that is marked against the outcome.
+// versions returns an empty string, which matches no version, for a range or for a version whose status
+// contradicts the outcome.
 func (t cdxTarget) versions(outcome rules.Outcome) []string {
 	versions := make([]string, len(t.Versions))
 	for i, listed := range t.Versions {
@@ -45,9 +46,12 @@ func (t cdxTarget) versions(outcome rules.Outcome) []string {
 }
 
 var cdxOutcomes = map[string]rules.Outcome{
-	"not_affected": rules.NotAffected, "false_positive": rules.NotAffected,
-	"resolved": rules.Fixed, "resolved_with_pedigree": rules.Fixed,
-	"exploitable": rules.Affected, "in_triage": rules.Affected,
+	"not_affected":           rules.NotAffected,
+	"false_positive":         rules.NotAffected,
+	"resolved":               rules.Fixed,
+	"resolved_with_pedigree": rules.Fixed,
+	"exploitable":            rules.Affected,
+	"in_triage":              rules.Affected,
 }
 
 // cdxVEX is what a CycloneDX file says outside its vulnerabilities.
@@ -57,10 +61,19 @@ type cdxVEX struct {
 	refs     cdxRefs
 }
 
-// readCycloneDX goes through the document twice, since a statement may come before the component that it names.
-func (l *statementList) readCycloneDX(s *source) error {
-	file := cdxVEX{refs: cdxRefs{}}
-	limits := listLimits{budget{MaxComponents, errTooManyComponents}, budget{maxNames, errTooManyNames}}
+// readCycloneDX reads the document twice, since a statement may come before the component that it names.
+func (l *statementList) readCycloneDX(raw *rawDocument) error {
+	file, err := readCycloneDXHead(raw)
+	if err != nil {
+		return err
+	}
+	add := func(v cdxVulnerability) error { return l.addCycloneDX(v, file) }
+	return raw.decode(&cycloneDX{Vulnerabilities: newStream(raw, add)})
+}
+
+func readCycloneDXHead(raw *rawDocument) (*cdxVEX, error) {
+	file := &cdxVEX{refs: cdxRefs{}}
+	limits := newListLimits()
 	addRef := func(c cdxComponent) error {
 		if err := limits.components.spend(1); err != nil {
 			return err
@@ -68,21 +81,27 @@ func (l *statementList) readCycloneDX(s *source) error {
 		return file.refs.add(c, &limits.names)
 	}
 	addRefs := func(c cdxComponent) error { return c.walk(1, addRef) }
-	if err := s.decode(&cycloneDX{Metadata: keep(s, &file.metadata), Components: stream(s, addRefs)}); err != nil {
-		return err
+
+	head := cycloneDX{
+		Metadata:   streamInto(raw, &file.metadata),
+		Components: newStream(raw, addRefs),
+	}
+	if err := raw.decode(&head); err != nil {
+		return nil, err
 	}
 	for _, nested := range file.metadata.Component.Components {
 		if err := addRefs(nested); err != nil {
-			return err
+			return nil, err
 		}
 	}
+
 	subject := file.metadata.subject()
 	if len(subject.Names) == 0 {
-		file.product = s.attestedProducts()
+		file.product = raw.attestedProducts()
 	} else {
 		file.product = slices.Concat(subject.Names, digestsIn(subject.Aliases...), subject.Digests)
 	}
-	return s.decode(&cycloneDX{Vulnerabilities: stream(s, func(v cdxVulnerability) error { return l.addCycloneDX(v, &file) })})
+	return file, nil
 }
 
 func (l *statementList) addCycloneDX(v cdxVulnerability, file *cdxVEX) error {
@@ -90,30 +109,36 @@ func (l *statementList) addCycloneDX(v cdxVulnerability, file *cdxVEX) error {
 	if !analysed {
 		return nil
 	}
+
 	own := file.metadata.Component
+	reason := printable(joinReasons(v.Analysis.Justification, v.Analysis.Detail))
 	shared := Statement{
-		IDs: []string{v.ID}, Product: file.product, Versions: nonEmpty(own.Version), Outcome: outcome,
-		Reason: cmp.Or(printable(joinReasons(v.Analysis.Justification, v.Analysis.Detail)), v.Analysis.State),
-		Date:   firstDate(v.Analysis.LastUpdated, v.Analysis.FirstIssued, v.Updated, file.metadata.Timestamp),
+		IDs:      []string{v.ID},
+		Product:  file.product,
+		Versions: nonEmpty(own.Version),
+		Outcome:  outcome,
+		Reason:   cmp.Or(reason, v.Analysis.State),
+		Date:     firstDate(v.Analysis.LastUpdated, v.Analysis.FirstIssued, v.Updated, file.metadata.Timestamp),
 	}
 	for _, r := range v.References {
 		shared.IDs = append(shared.IDs, r.ID)
 	}
+
 	for _, target := range v.Affects {
-		s, versions := shared, target.versions(outcome)
-		switch ref := localRef(target.Ref); {
-		case ref == "" || ref != own.Ref:
+		s := shared
+		versions := target.versions(outcome)
+		ref := localRef(target.Ref)
+		isProduct := ref != "" && ref == own.Ref
+		switch {
+		case !isProduct:
 			part := cmp.Or(file.refs[ref], ref)
 			if len(part)*len(versions) > maxVEX {
 				return errTooManyStatements
 			}
 			s.Parts = atVersions(part, versions)
-		case len(versions) > 0: // these are meant, and not the one that the file's digest names
+		case len(versions) > 0: // these versions are meant, not the one with the file's digest
 			s.Versions = versions
-			s.Product = slices.DeleteFunc(slices.Clone(s.Product), func(name string) bool { return len(digestsIn(name)) > 0 })
-			if len(s.Product) == 0 {
-				s.Product = []string{"?"}
-			}
+			s.Product = withoutDigests(s.Product)
 		}
 		if err := l.add(s); err != nil {
 			return err
@@ -122,26 +147,24 @@ func (l *statementList) addCycloneDX(v cdxVulnerability, file *cdxVEX) error {
 	return nil
 }
 
-// localRef drops the serial number from a BOM-Link. That changes with every build, so it cannot tell products apart.
-func localRef(ref string) string {
-	if _, fragment, found := strings.Cut(ref, "#"); found && strings.HasPrefix(ref, "urn:cdx:") {
-		if decoded, err := url.PathUnescape(fragment); err == nil {
-			return decoded
-		}
-		return fragment
+// withoutDigests returns the names that have no digest. The result is never empty.
+func withoutDigests(names []string) []string {
+	names = slices.DeleteFunc(slices.Clone(names), hasDigest)
+	if len(names) == 0 {
+		return []string{unknownName}
 	}
-	return ref
+	return names
 }
 
-// atVersions narrows a package URL that has no version to those that are listed beside it.
-func atVersions(part string, versions []string) []string {
-	if len(versions) == 0 || !strings.HasPrefix(part, "pkg:") || NewComponent(part, "", "").Version != "" {
-		return []string{part}
+// localRef drops the serial number from a BOM-Link. It changes with every build, so it does not identify a product.
+func localRef(ref string) string {
+	_, fragment, found := strings.Cut(ref, "#")
+	if !found || !strings.HasPrefix(ref, "urn:cdx:") {
+		return ref
 	}
-	bare, _, _ := strings.Cut(part, "?")
-	parts := make([]string, len(versions))
-	for i, version := range versions {
-		parts[i] = bare + "@" + url.PathEscape(cmp.Or(version, "none"))
+	decoded, err := url.PathUnescape(fragment)
+	if err != nil {
+		return fragment
 	}
-	return parts
+	return decoded
 }

@@ -34,35 +34,37 @@ type openVEXEntity struct {
 func (e *openVEXEntity) setName(name string) { e.Name = name }
 
 // name is never empty, so that an entity which cannot be read matches nothing.
-func (e openVEXEntity) name() string { return cmp.Or(e.Identifiers.PURL, e.Name, e.ID, "?") }
+func (e openVEXEntity) name() string { return cmp.Or(e.Identifiers.PURL, e.Name, e.ID, unknownName) }
 
 // productNames adds a digest that is given beside the name.
 func (e openVEXEntity) productNames() []string {
 	names := []string{e.name()}
-	if len(digestsIn(names...)) > 0 {
+	if hasDigest(names[0]) {
 		return names
 	}
 	return append(names, digestsIn(e.ID, "sha256:"+e.Hashes.SHA256)...)
 }
 
-func (l *statementList) readOpenVEX(s *source) error {
+func (l *statementList) readOpenVEX(raw *rawDocument) error {
 	var file struct {
-		Timestamp  string                 `json:"timestamp"`
-		Statements each[openVEXStatement] `json:"statements"`
+		Timestamp  string                   `json:"timestamp"`
+		Statements stream[openVEXStatement] `json:"statements"`
 	}
-	if err := s.decode(&file); err != nil {
+	if err := raw.decode(&file); err != nil {
 		return err
 	}
-	issued, attested := file.Timestamp, s.attestedProducts()
-	file.Statements = stream(s, func(written openVEXStatement) error {
-		if len(written.Products) == 0 { // the format lets the envelope say
+
+	issued := file.Timestamp
+	attested := raw.attestedProducts()
+	file.Statements = newStream(raw, func(written openVEXStatement) error {
+		if len(written.Products) == 0 { // the format allows the envelope to name the products
 			for _, name := range attested {
 				written.Products = append(written.Products, openVEXEntity{Name: name})
 			}
 		}
 		return l.addOpenVEX(written, issued)
 	})
-	return s.decode(&file)
+	return raw.decode(&file)
 }
 
 func (l *statementList) addOpenVEX(written openVEXStatement, issued string) error {
@@ -74,14 +76,17 @@ func (l *statementList) addOpenVEX(written openVEXStatement, issued string) erro
 		Date:    firstDate(written.LastUpdated, written.Timestamp, issued),
 	}
 	switch {
-	case written.Status == "not_affected" && printable(reason) != "": // the format demands a reason
+	case written.Status == "not_affected" && printable(reason) != "": // the format requires a reason
 		shared.Outcome = rules.NotAffected
 	case written.Status == "fixed":
-		shared.Outcome, shared.Reason = rules.Fixed, cmp.Or(printable(reason), written.Status)
+		shared.Outcome = rules.Fixed
+		shared.Reason = cmp.Or(printable(reason), written.Status)
 	}
+
 	for _, product := range written.Products {
 		s := shared
-		s.Product, s.Versions = product.productNames(), versionsIn(product.name())
+		s.Product = product.productNames()
+		s.Versions = versionsIn(product.name())
 		for _, parts := range [][]openVEXEntity{product.Subcomponents, written.Subcomponents} {
 			for _, part := range parts {
 				s.Parts = append(s.Parts, part.name())

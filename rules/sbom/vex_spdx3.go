@@ -36,8 +36,10 @@ func (e *spdx3Element) asNamed() spdx3Named {
 		if len(purls) == 0 {
 			return spdx3Named{names: nonEmpty(e.Name), version: e.Version}
 		}
-		return spdx3Named{names: purls, version: cmp.Or(NewComponent(purls[0], "", "").Version, e.Version)}
+		version := cmp.Or(NewComponent(purls[0], "", "").Version, e.Version)
+		return spdx3Named{names: purls, version: version}
 	}
+
 	names := nonEmpty(e.Name)
 	for _, other := range e.Identifiers {
 		names = appendNew(names, other.Identifier)
@@ -45,51 +47,62 @@ func (e *spdx3Element) asNamed() spdx3Named {
 	return spdx3Named{names: names}
 }
 
-func (l *statementList) readSPDX3(s *source) error {
+// readSPDX3 reads the document twice, since a statement may come before the elements that it names.
+func (l *statementList) readSPDX3(raw *rawDocument) error {
 	byID := map[string]spdx3Named{}
-	room := budget{maxNames, errTooManyNames}
-	err := eachElement(s, func(e *spdx3Element) error {
+	memory := budget{maxNames, errTooManyNames}
+	err := eachElement(raw, func(e *spdx3Element) error {
 		if !e.isPackage() && e.class() != "Vulnerability" {
 			return nil
 		}
 		element := e.asNamed()
 		byID[e.id()] = element
+
 		size := elementCost + len(e.id()) + len(element.version)
 		for _, name := range element.names {
 			size += storedSize(name)
 		}
-		return room.spend(size)
+		return memory.spend(size)
 	})
 	if err != nil {
 		return err
 	}
-	return eachElement(s, func(e *spdx3Element) error { return l.addSPDX3(e, byID) })
+	return eachElement(raw, func(e *spdx3Element) error { return l.addSPDX3(e, byID) })
 }
 
 func (l *statementList) addSPDX3(e *spdx3Element, byID map[string]spdx3Named) error {
 	outcome, isVEX := spdx3Outcomes[e.class()]
-	if !isVEX || e.Withdrawn != "" || len(e.From.ids) != 1 || len(e.Assessed.ids) > 1 {
+	wellFormed := len(e.From.ids) == 1 && len(e.Assessed.ids) <= 1
+	if !isVEX || !wellFormed || e.Withdrawn != "" {
 		return nil
 	}
+
 	reason := printable(joinReasons(e.Justification, e.Impact))
-	if outcome == rules.NotAffected && reason == "" { // the format demands a reason
+	if outcome == rules.NotAffected && reason == "" { // the format requires a reason
 		outcome = rules.Affected
 	}
 	shared := Statement{
-		IDs: byID[e.From.ids[0]].names, Outcome: outcome,
-		Reason: cmp.Or(reason, e.Relationship, string(outcome)), Date: firstDate(e.Modified, e.Published),
+		IDs:     byID[e.From.ids[0]].names,
+		Outcome: outcome,
+		Reason:  cmp.Or(reason, e.Relationship, string(outcome)),
+		Date:    firstDate(e.Modified, e.Published),
 	}
-	for _, id := range e.Assessed.ids {
-		part := byID[id]
-		shared.Parts = atVersions(cmp.Or(cmp.Or(part.names...), "?"), nonEmpty(part.version))
+	if len(e.Assessed.ids) == 1 {
+		part := byID[e.Assessed.ids[0]]
+		name := cmp.Or(part.names...)
+		shared.Parts = atVersions(cmp.Or(name, unknownName), nonEmpty(part.version))
 	}
+
 	for _, id := range e.To.ids {
-		s, product := shared, byID[id]
+		product := byID[id]
 		if len(product.names) == 0 {
 			continue
 		}
-		s.Product, s.Versions = product.names, nonEmpty(product.version)
-		if slices.Contains(e.Assessed.ids, id) {
+
+		s := shared
+		s.Product = product.names
+		s.Versions = nonEmpty(product.version)
+		if slices.Contains(e.Assessed.ids, id) { // the product itself was assessed, not a part of it
 			s.Parts = nil
 		}
 		if err := l.add(s); err != nil {

@@ -10,65 +10,99 @@ import (
 
 const (
 	vexHead = `{"@context": "https://openvex.dev/ns/v0.2.0", "timestamp": "2027-01-02T00:00:00Z", "statements": [`
-	openVEX = vexHead + `{"vulnerability": {"name": "GHSA-1"}, "status": "not_affected", "justification": "component_not_present",
+	openVEX = vexHead + `{"vulnerability": {"name": "GHSA-1"},
+		"status": "not_affected", "justification": "component_not_present",
 		"products": [{"@id": "pkg:golang/example.com/app", "subcomponents": [{"@id": "pkg:npm/lib"}]}]}]}`
-	cdxVEXInXML = `<bom xmlns="http://cyclonedx.org/schema/bom/1.4"><vulnerabilities><vulnerability><id>CVE-1</id>
-		<analysis><state>resolved</state></analysis><affects><target><ref>pkg:npm/lib@1.0.0</ref></target></affects></vulnerability></vulnerabilities></bom>`
+	cdxVEXInXML = `<bom xmlns="http://cyclonedx.org/schema/bom/1.4"><vulnerabilities><vulnerability>
+		<id>CVE-1</id>
+		<analysis><state>resolved</state></analysis>
+		<affects><target><ref>pkg:npm/lib@1.0.0</ref></target></affects>
+	</vulnerability></vulnerabilities></bom>`
 )
 
 var (
-	target = sbom.Target{Name: "Big App", Version: "4.2", RepositoryURL: "https://git.example.com/team/big.git", Subjects: []sbom.Subject{
-		{Names: []string{"example.com/app", "root-ref"}, Refs: map[string]string{"ref 7": "pkg:npm/lib@1.0.0"}},
-	}}
-	finding = rules.Finding{Package: rules.Package{Ecosystem: "npm", Name: "lib", Version: "1.0.0"}, IDs: []string{"CVE-1", "GHSA-1"}}
+	target = sbom.Target{
+		Name:          "Big App",
+		Version:       "4.2",
+		RepositoryURL: "https://git.example.com/team/big.git",
+		Subjects: []sbom.Subject{{
+			Names: []string{"example.com/app", "root-ref"},
+			Refs:  map[string]string{"ref 7": "pkg:npm/lib@1.0.0"},
+		}},
+	}
+	finding = rules.Finding{
+		Package: rules.Package{Ecosystem: "npm", Name: "lib", Version: "1.0.0"},
+		IDs:     []string{"CVE-1", "GHSA-1"},
+	}
 )
 
+func mustReadVEX(t *testing.T, text string) []sbom.Statement {
+	t.Helper()
+	statements, err := sbom.ReadVEX([]byte(text))
+	if err != nil {
+		t.Fatalf("%s\n%v", text, err)
+	}
+	return statements
+}
+
 func TestStatementsApplyOnlyToWhatTheyName(t *testing.T) {
+	edited := func(from, to string) string { return strings.Replace(openVEX, from, to, 1) }
 	fixed := func(products string) string {
 		return vexHead + `{"vulnerability": "cve-1", "status": "fixed", "products": [` + products + `]}]}`
 	}
 	cdx := func(component, state, affects string) string {
 		return `{"bomFormat": "CycloneDX", "specVersion": "1.4", "metadata": {"component": {` + component + `}},
-			"vulnerabilities": [{"id": "SNYK-1", "references": [{"id": "CVE-1"}], "analysis": {"state": "` + state + `"}, "affects": [` + affects + `]}]}`
+			"vulnerabilities": [{"id": "SNYK-1", "references": [{"id": "CVE-1"}],
+				"analysis": {"state": "` + state + `"}, "affects": [` + affects + `]}]}`
 	}
-	const own = `"name": "big app", "bom-ref": "me"`
-	for text, want := range map[string]rules.Outcome{
-		openVEX:     rules.NotAffected,
-		cdxVEXInXML: rules.Fixed,
-		strings.Replace(openVEX, "GHSA-1", "GHSA-2", 1):                   "",
-		strings.Replace(openVEX, "com/app", "com/other", 1):               "",
-		strings.Replace(openVEX, "npm/lib", "npm/lib@1.0.1", 1):           "",
-		strings.Replace(openVEX, "npm/lib", "pypi/lib", 1):                "",
-		strings.Replace(openVEX, "component_not_present", "", 1):          rules.Affected,
-		strings.Replace(openVEX, `[{"@id": "pkg:npm/lib"}]`, `"lib"`, 1):  "",
-		strings.Replace(openVEX, "golang/example.com/app", "npm/lib2", 1): "",
+	const (
+		own           = `"name": "big app", "bom-ref": "me"`
+		affectedLater = vexHead + `
+			{"vulnerability": "CVE-1", "status": "affected", "products": ["Big App"],
+				"timestamp": "2027-02-01T00:00:00Z"},
+			{"vulnerability": "cve-1", "status": "fixed", "products": ["Big App"]}]}`
+	)
 
-		fixed(`"pkg:oci/big-app@v4.2"`):                rules.Fixed,
-		fixed(`"pkg:oci/big-app@4.1"`):                 "",
-		fixed(`"pkg:golang/git.example.com/team/big"`): rules.Fixed,
-		fixed(`"pkg:npm/lib@1.0.0"`):                   rules.Fixed,
-		fixed(`"pkg:npm/lib@2.0.0"`):                   "",
-		fixed(`"pkg:oci/big-app?tag=1.0"`):             "",
-		fixed(`"pkg:npm/%40another/big-app"`):          "",
-		cdx(own, "resolved", `{"ref": "me", "versions": [{"version": "4.2", "status": "affected"}]}`): "",
-		fixed(`{}`): "",
-		strings.Replace(fixed(`"Big App"`), `[{`, `[{"vulnerability": "CVE-1", "status": "affected", "products": ["Big App"], "timestamp": "2027-02-01T00:00:00Z"}, {`, 1): rules.Affected,
+	for _, c := range []struct {
+		text string
+		want rules.Outcome
+	}{
+		{openVEX, rules.NotAffected},
+		{cdxVEXInXML, rules.Fixed},
+		{edited("GHSA-1", "GHSA-2"), ""},
+		{edited("com/app", "com/other"), ""},
+		{edited("npm/lib", "npm/lib@1.0.1"), ""},
+		{edited("npm/lib", "pypi/lib"), ""},
+		{edited("component_not_present", ""), rules.Affected},
+		{edited(`[{"@id": "pkg:npm/lib"}]`, `"lib"`), ""},
+		{edited("golang/example.com/app", "npm/lib2"), ""},
 
-		cdx(own, "false_positive", `{"ref": "me"}`):                                   rules.NotAffected,
-		cdx(own, "exploitable", `{"ref": "me"}`):                                      rules.Affected,
-		cdx(own+`, "version": "4.1"`, "resolved", `{"ref": "me"}`):                    "",
-		cdx(own, "resolved", `{"ref": "me", "versions": [{"version": "4.2"}]}`):       rules.Fixed,
-		cdx(own, "resolved", `{"ref": "me", "versions": [{"range": "vers:npm/<4"}]}`): "",
-		cdx(`"name": "other", "bom-ref": "me"`, "resolved", `{"ref": "me"}`):          "",
-		cdx(`"name": "other"`, "resolved", `{"ref": "pkg:npm/lib@1.0.0"}`):            "",
-		cdx("", "resolved", `{"ref": "urn:cdx:abc/1#ref%207"}`):                       rules.Fixed,
-		cdx("", "resolved", `{"ref": "urn:cdx:abc/1#root-ref"}`):                      rules.Fixed,
-		cdx("", "resolved", `{"ref": "pkg:npm/lib", "versions": [{"version": "2"}]}`): "",
-		cdx("", "resolved", `{}`):                                                     "",
+		{fixed(`"pkg:oci/big-app@v4.2"`), rules.Fixed},
+		{fixed(`"pkg:oci/big-app@4.1"`), ""},
+		{fixed(`"pkg:golang/git.example.com/team/big"`), rules.Fixed},
+		{fixed(`"pkg:npm/lib@1.0.0"`), rules.Fixed},
+		{fixed(`"pkg:npm/lib@2.0.0"`), ""},
+		{fixed(`"pkg:oci/big-app?tag=1.0"`), ""},
+		{fixed(`"pkg:npm/%40another/big-app"`), ""},
+		{fixed(`{}`), ""},
+		{affectedLater, rules.Affected},
+
+		{cdx(own, "false_positive", `{"ref": "me"}`), rules.NotAffected},
+		{cdx(own, "exploitable", `{"ref": "me"}`), rules.Affected},
+		{cdx(own+`, "version": "4.1"`, "resolved", `{"ref": "me"}`), ""},
+		{cdx(own, "resolved", `{"ref": "me", "versions": [{"version": "4.2"}]}`), rules.Fixed},
+		{cdx(own, "resolved", `{"ref": "me", "versions": [{"version": "4.2", "status": "affected"}]}`), ""},
+		{cdx(own, "resolved", `{"ref": "me", "versions": [{"range": "vers:npm/<4"}]}`), ""},
+		{cdx(`"name": "other", "bom-ref": "me"`, "resolved", `{"ref": "me"}`), ""},
+		{cdx(`"name": "other"`, "resolved", `{"ref": "pkg:npm/lib@1.0.0"}`), ""},
+		{cdx("", "resolved", `{"ref": "urn:cdx:abc/1#ref%207"}`), rules.Fixed},
+		{cdx("", "resolved", `{"ref": "urn:cdx:abc/1#root-ref"}`), rules.Fixed},
+		{cdx("", "resolved", `{"ref": "pkg:npm/lib", "versions": [{"version": "2"}]}`), ""},
+		{cdx("", "resolved", `{}`), ""},
 	} {
-		statements, err := sbom.ReadVEX([]byte("\ufeff" + text))
-		if got, _ := target.Judge(statements, finding); err != nil || got.Outcome != want {
-			t.Errorf("%s\ngot %q, %v; want %q", text, got.Outcome, err, want)
+		statements := mustReadVEX(t, "\ufeff"+c.text)
+		if got, _ := target.Judge(statements, finding); got.Outcome != c.want {
+			t.Errorf("%s\ngot %q, want %q", c.text, got.Outcome, c.want)
 		}
 	}
 }
@@ -81,7 +115,7 @@ func TestWhatIsNotVEXIsRefused(t *testing.T) {
 	}
 }
 
-// FuzzReadVEX holds that no file can decide a finding without naming it and giving a reason.
+// FuzzReadVEX checks that no file can decide a finding without naming it and giving a reason.
 func FuzzReadVEX(f *testing.F) {
 	for _, text := range []string{openVEX, cdxVEXInXML, cdxJSON} {
 		f.Add([]byte(text))

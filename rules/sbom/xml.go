@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// The library holds a whole tag or text at once, and the tags of all open elements.
+	// The XML library keeps a whole tag or text in memory, and also the tags of all open elements.
 	maxXMLText = 4 << 20
 	maxXMLTag  = 64 << 10
 	// elementCost is about the most memory that one decoded element takes.
@@ -24,27 +24,29 @@ const (
 var errLongXML = fmt.Errorf("has one text of more than the limit of %d MB, or one tag of more than %d KB",
 	maxXMLText>>20, maxXMLTag>>10)
 
-// xmlTokens passes on a document's tokens while they are within the limits.
+// xmlTokens is an [xml.TokenReader] that fails when a document exceeds a limit.
 type xmlTokens struct {
 	decoder *xml.Decoder
 	input   *io.LimitedReader
-	room    *budget
+	memory  *budget
 	tokens  budget
 	depth   int
 }
 
-func newXMLTokens(text []byte, room *budget) *xmlTokens {
-	input := &io.LimitedReader{R: unicode.UTF8.NewDecoder().Reader(bytes.NewReader(text))}
+func newXMLTokens(text []byte, memory *budget) *xmlTokens {
+	utf8 := unicode.UTF8.NewDecoder().Reader(bytes.NewReader(text))
+	input := &io.LimitedReader{R: utf8}
 	decoder := xml.NewDecoder(bufio.NewReader(input))
 	// The text is decoded already, whatever its first line says.
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
-	return &xmlTokens{decoder: decoder, input: input, room: room, tokens: budget{maxTokens, errTooManyTokens}}
+	return &xmlTokens{decoder: decoder, input: input, memory: memory, tokens: budget{maxTokens, errTooManyTokens}}
 }
 
 func (x *xmlTokens) Token() (xml.Token, error) {
 	if err := x.tokens.spend(1); err != nil {
 		return nil, err
 	}
+
 	x.input.N = maxXMLText
 	start := x.decoder.InputOffset()
 	token, err := x.decoder.Token()
@@ -54,6 +56,7 @@ func (x *xmlTokens) Token() (xml.Token, error) {
 	if err != nil {
 		return nil, fmt.Errorf("is damaged or cut short: %.200s", err.Error())
 	}
+
 	size := int(x.decoder.InputOffset() - start)
 	switch token.(type) {
 	case xml.StartElement:
@@ -68,26 +71,26 @@ func (x *xmlTokens) Token() (xml.Token, error) {
 	if x.depth > maxNesting {
 		return nil, errTooDeep
 	}
-	if err := x.room.spend(size); err != nil {
+	if err := x.memory.spend(size); err != nil {
 		return nil, err
 	}
 	return token, nil
 }
 
-func decodeXML(text []byte, v any, room *budget) error {
-	return xml.NewTokenDecoder(newXMLTokens(text, room)).Decode(v)
+func decodeXML(text []byte, v any, memory *budget) error {
+	return xml.NewTokenDecoder(newXMLTokens(text, memory)).Decode(v)
 }
 
-func (e *each[T]) UnmarshalXML(decoder *xml.Decoder, start xml.StartElement) error {
-	if e.take == nil {
+func (s *stream[T]) UnmarshalXML(decoder *xml.Decoder, start xml.StartElement) error {
+	if s.visit == nil {
 		return decoder.Skip()
 	}
-	return e.next(func(item any) error { return decoder.DecodeElement(item, &start) })
+	return s.next(func(item any) error { return decoder.DecodeElement(item, &start) })
 }
 
 var errRDF = errors.New("is RDF/XML; export SPDX as JSON or tag-value instead")
 
-// xmlFormat tells a document's format by its first element.
+// xmlFormat detects a document's format from its root element.
 func xmlFormat(text []byte) (format, error) {
 	tokens := newXMLTokens(text, &budget{left: math.MaxInt})
 	for {
@@ -95,9 +98,13 @@ func xmlFormat(text []byte) (format, error) {
 		if err != nil {
 			return 0, err
 		}
-		first, ok := token.(xml.StartElement)
-		switch name := first.Name; {
-		case !ok:
+		element, ok := token.(xml.StartElement)
+		if !ok {
+			continue
+		}
+
+		name := element.Name
+		switch {
 		case name.Local == "bom" && (name.Space == "" || strings.Contains(name.Space, cdxNamespace)):
 			return formatCycloneDX, nil
 		case name.Local == "Document" && bytes.Contains(text, []byte("<spdxVersion>")):

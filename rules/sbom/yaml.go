@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"gopkg.in/yaml.v3"
 )
 
-// The library builds the whole tree, at some hundreds of bytes to a value.
+// The YAML library builds the whole tree in memory, and each value takes some hundreds of bytes.
 const (
 	maxYAML      = 16 << 20
 	maxYAMLWords = 500_000
@@ -23,19 +22,24 @@ var errLargeYAML = fmt.Errorf("is YAML of more than the limit of %d MB or %d wor
 
 // isYAML reports whether some line begins with a key that marks a document.
 func isYAML(text []byte) bool {
-	return slices.ContainsFunc([]string{"spdxVersion:", "bomFormat:"}, func(key string) bool {
-		return bytes.HasPrefix(text, []byte(key)) || bytes.Contains(text, []byte("\n"+key))
-	})
+	for _, key := range []string{"spdxVersion:", "bomFormat:"} {
+		if bytes.HasPrefix(text, []byte(key)) || bytes.Contains(text, []byte("\n"+key)) {
+			return true
+		}
+	}
+	return false
 }
 
-// yamlToJSON gives one JSON value for each document. Every scalar stays text, so the version 1.10 is not 1.1.
+// yamlToJSON returns one JSON value for each document. Every scalar stays text, so the version 1.10 is not 1.1.
 func yamlToJSON(text []byte) ([]byte, error) {
 	if len(text) > maxYAML || countYAMLWords(text) > maxYAMLWords {
 		return nil, errLargeYAML
 	}
+
 	var out bytes.Buffer
 	encoder := jsontext.NewEncoder(&out, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
 		var document yaml.Node
 		err := decoder.Decode(&document)
 		if errors.Is(err, io.EOF) {
@@ -51,11 +55,13 @@ func yamlToJSON(text []byte) ([]byte, error) {
 }
 
 // countYAMLWords counts the places at which a value can begin.
-func countYAMLWords(text []byte) (words int) {
+func countYAMLWords(text []byte) int {
+	words := 0
 	afterSpace := true
 	for _, b := range text {
 		isSpace := b <= ' ' || b >= 0x80 // some line breaks are not ASCII
-		if !isSpace && afterSpace || strings.IndexByte(",[{?", b) >= 0 {
+		startsWord := afterSpace && !isSpace
+		if startsWord || strings.IndexByte(",[{?", b) >= 0 {
 			words++
 		}
 		afterSpace = isSpace
@@ -64,30 +70,30 @@ func countYAMLWords(text []byte) (words int) {
 }
 
 func writeYAML(encoder *jsontext.Encoder, node *yaml.Node) error {
-	switch { // an alias can repeat a part, or hold itself
-	case encoder.OutputOffset() > 2*maxYAML:
+	// An alias can repeat a part many times, or contain itself.
+	if encoder.OutputOffset() > 2*maxYAML {
 		return errLargeYAML
-	case encoder.StackDepth() > maxNesting:
+	}
+	if encoder.StackDepth() > maxNesting {
 		return errTooDeep
 	}
-	write := func(token jsontext.Token) error {
-		if err := encoder.WriteToken(token); err != nil {
-			return fmt.Errorf("has a key that is not plain text, on line %d", node.Line)
-		}
-		return nil
-	}
-	begin, end := jsontext.BeginArray, jsontext.EndArray
+
 	switch {
 	case node.Kind == yaml.AliasNode:
 		return writeYAML(encoder, node.Alias)
 	case node.Tag == "!!null":
-		return write(jsontext.Null)
+		return writeYAMLToken(encoder, node, jsontext.Null)
 	case node.Kind == yaml.ScalarNode:
-		return write(jsontext.String(node.Value))
+		return writeYAMLToken(encoder, node, jsontext.String(node.Value))
 	case node.Kind == yaml.MappingNode:
-		begin, end = jsontext.BeginObject, jsontext.EndObject
+		return writeYAMLChildren(encoder, node, jsontext.BeginObject, jsontext.EndObject)
+	default:
+		return writeYAMLChildren(encoder, node, jsontext.BeginArray, jsontext.EndArray)
 	}
-	if err := write(begin); err != nil {
+}
+
+func writeYAMLChildren(encoder *jsontext.Encoder, node *yaml.Node, begin, end jsontext.Token) error {
+	if err := writeYAMLToken(encoder, node, begin); err != nil {
 		return err
 	}
 	for _, child := range node.Content {
@@ -95,5 +101,12 @@ func writeYAML(encoder *jsontext.Encoder, node *yaml.Node) error {
 			return err
 		}
 	}
-	return write(end)
+	return writeYAMLToken(encoder, node, end)
+}
+
+func writeYAMLToken(encoder *jsontext.Encoder, node *yaml.Node, token jsontext.Token) error {
+	if err := encoder.WriteToken(token); err != nil {
+		return fmt.Errorf("has a key that is not plain text, on line %d", node.Line)
+	}
+	return nil
 }

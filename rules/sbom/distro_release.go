@@ -9,28 +9,63 @@ import (
 // An osRelease is a distribution and its version, as an SBOM gives them. Either may be empty.
 type osRelease struct{ id, version string }
 
-// codenames gives the release behind each of Debian's and Ubuntu's names for one.
+// codenames maps the code names of Debian and Ubuntu to their releases.
 var codenames = map[string]osRelease{
-	"squeeze": {"debian", "6"}, "wheezy": {"debian", "7"}, "jessie": {"debian", "8"}, "stretch": {"debian", "9"},
-	"buster": {"debian", "10"}, "bullseye": {"debian", "11"}, "bookworm": {"debian", "12"}, "trixie": {"debian", "13"},
-	"forky": {"debian", "14"}, "duke": {"debian", "15"}, "sid": {"debian", "sid"}, "unstable": {"debian", "sid"},
+	"squeeze":  {"debian", "6"},
+	"wheezy":   {"debian", "7"},
+	"jessie":   {"debian", "8"},
+	"stretch":  {"debian", "9"},
+	"buster":   {"debian", "10"},
+	"bullseye": {"debian", "11"},
+	"bookworm": {"debian", "12"},
+	"trixie":   {"debian", "13"},
+	"forky":    {"debian", "14"},
+	"duke":     {"debian", "15"},
+	"sid":      {"debian", "sid"},
+	"unstable": {"debian", "sid"},
 
-	"precise": {"ubuntu", "12.04"}, "trusty": {"ubuntu", "14.04"}, "utopic": {"ubuntu", "14.10"},
-	"vivid": {"ubuntu", "15.04"}, "wily": {"ubuntu", "15.10"}, "xenial": {"ubuntu", "16.04"},
-	"yakkety": {"ubuntu", "16.10"}, "zesty": {"ubuntu", "17.04"}, "artful": {"ubuntu", "17.10"},
-	"bionic": {"ubuntu", "18.04"}, "cosmic": {"ubuntu", "18.10"}, "disco": {"ubuntu", "19.04"},
-	"eoan": {"ubuntu", "19.10"}, "focal": {"ubuntu", "20.04"}, "groovy": {"ubuntu", "20.10"},
-	"hirsute": {"ubuntu", "21.04"}, "impish": {"ubuntu", "21.10"}, "jammy": {"ubuntu", "22.04"},
-	"kinetic": {"ubuntu", "22.10"}, "lunar": {"ubuntu", "23.04"}, "mantic": {"ubuntu", "23.10"},
-	"noble": {"ubuntu", "24.04"}, "oracular": {"ubuntu", "24.10"}, "plucky": {"ubuntu", "25.04"},
-	"questing": {"ubuntu", "25.10"}, "resolute": {"ubuntu", "26.04"}, "stonking": {"ubuntu", "26.10"},
+	"precise":  {"ubuntu", "12.04"},
+	"trusty":   {"ubuntu", "14.04"},
+	"utopic":   {"ubuntu", "14.10"},
+	"vivid":    {"ubuntu", "15.04"},
+	"wily":     {"ubuntu", "15.10"},
+	"xenial":   {"ubuntu", "16.04"},
+	"yakkety":  {"ubuntu", "16.10"},
+	"zesty":    {"ubuntu", "17.04"},
+	"artful":   {"ubuntu", "17.10"},
+	"bionic":   {"ubuntu", "18.04"},
+	"cosmic":   {"ubuntu", "18.10"},
+	"disco":    {"ubuntu", "19.04"},
+	"eoan":     {"ubuntu", "19.10"},
+	"focal":    {"ubuntu", "20.04"},
+	"groovy":   {"ubuntu", "20.10"},
+	"hirsute":  {"ubuntu", "21.04"},
+	"impish":   {"ubuntu", "21.10"},
+	"jammy":    {"ubuntu", "22.04"},
+	"kinetic":  {"ubuntu", "22.10"},
+	"lunar":    {"ubuntu", "23.04"},
+	"mantic":   {"ubuntu", "23.10"},
+	"noble":    {"ubuntu", "24.04"},
+	"oracular": {"ubuntu", "24.10"},
+	"plucky":   {"ubuntu", "25.04"},
+	"questing": {"ubuntu", "25.10"},
+	"resolute": {"ubuntu", "26.04"},
+	"stonking": {"ubuntu", "26.10"},
 }
 
-// unpublished names some of the distributions that OSV lacks, by their ids. Any other is shown by its id.
+// unpublished maps ids to names for some distributions that OSV does not cover. Others are shown by their id.
 var unpublished = map[string]string{
-	"amzn": "Amazon Linux", "amazon": "Amazon Linux", "amazonlinux": "Amazon Linux", "amazon-ami-release": "Amazon Linux",
-	"centos": "CentOS", "centos-stream": "CentOS Stream", "fedora": "Fedora", "photon": "Photon OS",
-	"ol": "Oracle Linux", "oracle": "Oracle Linux", "oraclelinux": "Oracle Linux",
+	"amazon":             "Amazon Linux",
+	"amazon-ami-release": "Amazon Linux",
+	"amazonlinux":        "Amazon Linux",
+	"amzn":               "Amazon Linux",
+	"centos":             "CentOS",
+	"centos-stream":      "CentOS Stream",
+	"fedora":             "Fedora",
+	"ol":                 "Oracle Linux",
+	"oracle":             "Oracle Linux",
+	"oraclelinux":        "Oracle Linux",
+	"photon":             "Photon OS",
 }
 
 var (
@@ -46,10 +81,12 @@ func parseRelease(text string) osRelease {
 		return osRelease{}
 	}
 	r := osRelease{id: parts[1], version: parts[2] + parts[3]}
-	if r.id == "el" { // every relative of Red Hat's has this tag
+	if r.id == "el" { // Red Hat and all its clones use this tag
 		r.id = ""
 	}
-	for word := range strings.FieldsFuncSeq(r.id, func(c rune) bool { return c == '-' || c == '/' }) {
+
+	isSeparator := func(c rune) bool { return c == '-' || c == '/' }
+	for word := range strings.FieldsFuncSeq(r.id, isSeparator) {
 		named, ok := codenames[word]
 		if ok && (strings.HasPrefix(r.id, word) || strings.HasPrefix(r.id, named.id)) {
 			return named
@@ -58,8 +95,8 @@ func parseRelease(text string) osRelease {
 	return r
 }
 
-// releaseIn finds a package's distribution in its URL. A qualifier outranks the namespace,
-// which some generators fill with debian or alpine for every relative of those.
+// releaseIn finds a package's distribution in its URL. A qualifier overrides the namespace,
+// because some generators write debian or alpine there for every derived distribution.
 func releaseIn(namespace string, qualifiers map[string]string) osRelease {
 	given := parseRelease(qualifiers["distro"])
 	named := parseRelease(cmp.Or(qualifiers["distro_name"], qualifiers["os_distro"])) // cdxgen's and Docker's
@@ -77,8 +114,8 @@ var (
 	servicePack  = regexp.MustCompile(`sp(\d+)`)
 )
 
-// ecosystem gives the ecosystem of a package of this release. If its advisories cannot be
-// told, known is false and the name is only for people: another release's advisories would be wrong.
+// ecosystem returns the ecosystem of a package of this release. If the release has no advisories or is not known,
+// known is false and the name is only for display: the advisories of another release would be wrong.
 func (r osRelease) ecosystem(kind packaging, name, version string) (ecosystem string, known bool) {
 	if kind == rpm && r.version == "" {
 		if tag := releaseTag.FindStringSubmatch(version); tag != nil {
@@ -88,28 +125,31 @@ func (r osRelease) ecosystem(kind packaging, name, version string) (ecosystem st
 	if rebuilt := r.rebuiltEcosystem(name, version); rebuilt != "" {
 		return rebuilt, true
 	}
+
 	feed, published := feedsByID[r.id]
 	if !published || distros[feed].packaging != kind {
 		return cmp.Or(unpublished[r.id], r.id, string(kind)), false
 	}
-	if ecosystem = r.ecosystemIn(feed, version); ecosystem == "" {
+	ecosystem = r.ecosystemIn(feed, version)
+	if ecosystem == "" {
 		return feed + " of unknown release", false
 	}
 	return ecosystem, true
 }
 
-// ecosystemIn returns "" if the feed goes by a release, and that is not known.
-func (r osRelease) ecosystemIn(feed, packageVersion string) string {
+// ecosystemIn returns "" if the feed is divided by release and the release is not known.
+func (r osRelease) ecosystemIn(feed, version string) string {
 	pattern := distros[feed].release
 	if pattern == nil {
 		return feed
 	}
 	if feed == openEuler {
-		return r.openEulerEcosystem(packageVersion)
+		return r.openEulerEcosystem(version)
 	}
 	if r.id == "opensuse-tumbleweed" {
 		return "openSUSE:Tumbleweed"
 	}
+
 	release := pattern.FindString(r.version)
 	micro := r.id == "slem" || strings.Contains(r.id, "micro")
 	switch {
@@ -118,7 +158,8 @@ func (r osRelease) ecosystemIn(feed, packageVersion string) string {
 	case feed == alpine && release != "edge":
 		return "Alpine:v" + release
 	case feed == ubuntu:
-		return ubuntuEcosystem(release, strings.Contains(strings.ToLower(packageVersion), "fips"))
+		fips := strings.Contains(strings.ToLower(version), "fips")
+		return ubuntuEcosystem(release, fips)
 	case feed == openSUSE && micro:
 		return "openSUSE:Leap Micro " + release
 	case feed == openSUSE:
@@ -139,29 +180,39 @@ func (r osRelease) servicePack() string {
 }
 
 // openEulerEcosystem prefers the package's tag, since the release's own number leaves the service pack out.
-func (r osRelease) openEulerEcosystem(packageVersion string) string {
-	release, pack := minor.FindString(r.version), r.servicePack()
-	if tag := openEulerTag.FindStringSubmatch(packageVersion); tag != nil {
-		release, pack = tag[1]+"."+tag[2], cmp.Or(pack, tag[3])
+func (r osRelease) openEulerEcosystem(version string) string {
+	release := minor.FindString(r.version)
+	pack := r.servicePack()
+	if tag := openEulerTag.FindStringSubmatch(version); tag != nil {
+		release = tag[1] + "." + tag[2]
+		pack = cmp.Or(pack, tag[3])
 	} else if release == "" || !strings.Contains(r.version, "lts") {
 		return ""
 	}
-	return strings.TrimSuffix("openEuler:"+release+"-LTS-SP"+pack, "-SP")
+
+	ecosystem := "openEuler:" + release + "-LTS"
+	if pack != "" {
+		ecosystem += "-SP" + pack
+	}
+	return ecosystem
 }
 
 // tuxCareNames gives TuxCare's names for the distributions that have no feed of their own.
 var tuxCareNames = map[string]string{
-	"CentOS": "CentOS", "CentOS Stream": "CentOS-Stream", "Oracle Linux": "OracleLinux",
+	"CentOS":        "CentOS",
+	"CentOS Stream": "CentOS-Stream",
+	"Oracle Linux":  "OracleLinux",
 }
 
-// rebuiltEcosystem returns "" unless Root or TuxCare has rebuilt the package. They mark those by name and by version.
+// rebuiltEcosystem returns "" unless Root or TuxCare rebuilt the package. Root marks the name, and TuxCare the version.
 func (r osRelease) rebuiltEcosystem(name, version string) string {
 	base := cmp.Or(feedsByID[r.id], tuxCareNames[unpublished[r.id]])
 	release := majorOrMinor.FindString(r.version)
 	if base == "" || release == "" {
 		return ""
 	}
-	// Both go by the major release for these, and by the minor one for the rest.
+
+	// Both use the major release for Debian and for releases 6 and 7, and the minor release for the rest.
 	if whole := major.FindString(release); base == debian || whole == "6" || whole == "7" {
 		release = whole
 	}

@@ -54,7 +54,7 @@ type csafProduct struct {
 type csafNode struct {
 	csafProduct
 	vendor, name string
-	// versions holds one empty text, which matches none, for a range or a patch level.
+	// versions has one empty string, which matches no version, for a range or a patch level.
 	versions []string
 }
 
@@ -66,15 +66,18 @@ type csafProducts struct {
 	nodes  map[string]*csafNode
 	parts  map[string]csafPart
 	groups map[string][]string
-	// steps bounds the work that groups and repeats can multiply.
+	// steps limits the work, which groups and duplicates can multiply.
 	steps budget
 }
 
 func (t csafTree) products() *csafProducts {
 	p := &csafProducts{
-		nodes: map[string]*csafNode{}, parts: map[string]csafPart{}, groups: map[string][]string{},
-		steps: budget{10 * MaxStatements, errTooManyStatements},
+		nodes:  map[string]*csafNode{},
+		parts:  map[string]csafPart{},
+		groups: map[string][]string{},
+		steps:  budget{10 * MaxStatements, errTooManyStatements},
 	}
+
 	p.addBranches(t.Branches, csafNode{})
 	for _, product := range t.Products {
 		p.nodes[product.ID] = &csafNode{csafProduct: product}
@@ -84,7 +87,8 @@ func (t csafTree) products() *csafProducts {
 	}
 	for _, path := range t.Paths {
 		if len(path.Wholes) > 0 {
-			p.parts[path.Product.ID] = csafPart{path.Part, path.Wholes[len(path.Wholes)-1].ID}
+			outermost := path.Wholes[len(path.Wholes)-1]
+			p.parts[path.Product.ID] = csafPart{path.Part, outermost.ID}
 		}
 	}
 	for _, group := range t.Groups {
@@ -122,25 +126,29 @@ func (n *csafNode) purl() string {
 	return n.Helper.PURL
 }
 
-// asProduct gives the names and versions by which a statement is about n.
+// asProduct returns a statement with the names and versions of n.
 func (n *csafNode) asProduct() Statement {
 	purl := n.purl()
 	if versions := versionsIn(purl); len(versions) > 0 {
 		return Statement{Product: []string{purl}, Versions: versions}
 	}
-	if len(n.versions) > 0 && purl+n.name != "" {
+
+	hasName := purl != "" || n.name != ""
+	if len(n.versions) > 0 && hasName {
 		names := nonEmpty(purl, n.name)
 		if n.vendor != "" && n.name != "" {
 			names = append(names, n.vendor+" "+n.name)
 		}
 		return Statement{Product: names, Versions: n.versions}
 	}
-	// With no branch for the version, the full name may hold one, so the shorter name is not taken for it.
-	return Statement{Product: slices.Compact(nonEmpty(purl, n.Name, strings.TrimPrefix(n.Name, n.vendor+" ")))}
+
+	// With no branch for the version, the full name may contain one. So the branch's shorter name is not used.
+	withoutVendor := strings.TrimPrefix(n.Name, n.vendor+" ")
+	return Statement{Product: slices.Compact(nonEmpty(purl, n.Name, withoutVendor))}
 }
 
-// statementOn says what a product's id stands for. Its Product and Parts are both empty if it stands for nothing
-// that can be matched. byDistro is set for a distribution's word on its own package.
+// statementOn returns a statement with the product and parts that an id refers to. Both are empty if the id refers
+// to nothing that can be matched. byDistro is set if a distribution speaks about its own package.
 func (t *csafProducts) statementOn(id string, outcome rules.Outcome) (s Statement, byDistro bool) {
 	related, isPart := t.parts[id]
 	if !isPart {
@@ -149,32 +157,38 @@ func (t *csafProducts) statementOn(id string, outcome rules.Outcome) (s Statemen
 		}
 		return Statement{}, false
 	}
-	// A package of an image of a product is a part of that image.
-	part := t.nodes[cmp.Or(t.parts[related.part].part, related.part)]
-	whole := t.nodes[cmp.Or(t.parts[related.part].whole, t.parts[related.whole].part, related.whole)]
+
+	// A package in an image in a product is a part of that image.
+	inner, outer := t.parts[related.part], t.parts[related.whole]
+	part := t.nodes[cmp.Or(inner.part, related.part)]
+	whole := t.nodes[cmp.Or(inner.whole, outer.part, related.whole)]
 	if part == nil || whole == nil {
 		return Statement{}, false
 	}
+
 	purl := part.purl()
-	if len(digestsIn(purl)) > 0 && isImage(purl) { // it is the same image in any product
+	if isImage(purl) && hasDigest(purl) { // it is the same image in any product
 		return part.asProduct(), false
 	}
-	// A build that holds the fix does so in any product, such as one of extended support.
-	if release := distroOfCPE(whole.Helper.CPE); release != "" || outcome == rules.Fixed && distroCPE.MatchString(whole.Helper.CPE) {
+
+	// A fixed build is fixed in all the distribution's products, such as those with extended support.
+	release := distroOfCPE(whole.Helper.CPE)
+	if release != "" || (outcome == rules.Fixed && distroCPE.MatchString(whole.Helper.CPE)) {
 		if inRelease, ok := part.inRelease(release, outcome); ok {
 			return Statement{Parts: nonEmpty(inRelease)}, true
 		}
 	}
+
 	s = whole.asProduct()
-	s.Parts = atVersions(cmp.Or(purl, "?"), part.versionsApart())
 	if len(s.Product) == 0 {
 		return Statement{}, false
 	}
+	s.Parts = atVersions(cmp.Or(purl, unknownName), part.branchVersions())
 	return s, false
 }
 
-// versionsApart gives the version of n's branch. Distributions name that branch after the package instead.
-func (n *csafNode) versionsApart() []string {
+// branchVersions returns the version of n's branch, unless the branch is named after the package, as in distributions.
+func (n *csafNode) branchVersions() []string {
 	if len(n.versions) == 1 && n.versions[0] == n.Name {
 		return nil
 	}
@@ -182,14 +196,15 @@ func (n *csafNode) versionsApart() []string {
 }
 
 var (
-	distroCPE   = regexp.MustCompile(`^cpe:(?:/|2\.3:)[ao]:(?:redhat|suse|opensuse):`)
-	redHatCPE   = regexp.MustCompile(`^cpe:(?:/|2\.3:)[ao]:redhat:enterprise_linux:(\d+)`)
-	suseCPE     = regexp.MustCompile(`^cpe:(?:/|2\.3:)o:suse:(?:sles|sled|sle-module-[\w-]+):(\d+)(?::sp(\d+))?`)
-	otherCPE    = regexp.MustCompile(`^cpe:(?:/|2\.3:)o:(?:suse:(sle?-micro)|(opensuse:(?:leap|leap-micro|tumbleweed))):?([\d.]*)`)
+	distroCPE = regexp.MustCompile(`^cpe:(?:/|2\.3:)[ao]:(?:redhat|suse|opensuse):`)
+	redHatCPE = regexp.MustCompile(`^cpe:(?:/|2\.3:)[ao]:redhat:enterprise_linux:(\d+)`)
+	suseCPE   = regexp.MustCompile(`^cpe:(?:/|2\.3:)o:suse:(?:sles|sled|sle-module-[\w-]+):(\d+)(?::sp(\d+))?`)
+	otherCPE  = regexp.MustCompile(`^cpe:(?:/|2\.3:)o:` +
+		`(?:suse:(sle?-micro)|(opensuse:(?:leap|leap-micro|tumbleweed))):?([\d.]*)`)
 	packageName = regexp.MustCompile(`^[\w+.-]+$`)
 )
 
-// distroOfCPE gives the main line of a release as a package URL's distro, or "" for any other product.
+// distroOfCPE returns the main line of a release as a package URL's distro, or "" for any other product.
 func distroOfCPE(cpe string) string {
 	if found := redHatCPE.FindStringSubmatch(cpe); found != nil {
 		return "rhel-" + found[1]
@@ -198,12 +213,13 @@ func distroOfCPE(cpe string) string {
 		return "sles-" + found[1] + "." + cmp.Or(found[2], "0")
 	}
 	if found := otherCPE.FindStringSubmatch(cpe); found != nil {
-		return strings.TrimSuffix(found[1]+strings.ReplaceAll(found[2], ":", "-")+"-"+found[3], "-")
+		id := cmp.Or(found[1], strings.ReplaceAll(found[2], ":", "-"))
+		return strings.TrimSuffix(id+"-"+found[3], "-")
 	}
 	return ""
 }
 
-// inRelease gives the URL of an RPM in one release of a distribution, and false if n is no RPM.
+// inRelease returns the URL of an RPM in one release of a distribution, and false if n is no RPM.
 // The URL is empty where it would clear more than the publisher meant.
 func (n *csafNode) inRelease(release string, outcome rules.Outcome) (purl string, isRPM bool) {
 	written := n.purl()
@@ -214,11 +230,14 @@ func (n *csafNode) inRelease(release string, outcome rules.Outcome) (purl string
 	if err != nil || p.Type != "rpm" {
 		return "", false
 	}
-	// With no version, it would be said of every build, or of every stream of a module.
+
+	// With no version, the statement would apply to every build, or to every stream of a module.
 	inModule := p.Qualifiers.Map()["rpmmod"] != "" || strings.Contains(p.Namespace, "/")
-	if p.Version == "" && (outcome == rules.Fixed || outcome == rules.NotAffected && inModule) {
+	needsVersion := outcome == rules.Fixed || (outcome == rules.NotAffected && inModule)
+	if needsVersion && p.Version == "" {
 		return "", true
 	}
+
 	p.Qualifiers = nil
 	if release != "" {
 		p.Qualifiers = packageurl.Qualifiers{{Key: "distro", Value: release}}

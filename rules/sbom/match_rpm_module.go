@@ -30,8 +30,8 @@ func streamsIn(summary string) []string {
 	return slices.DeleteFunc(streamInWords.FindAllString(summary, -1), erratumID.MatchString)
 }
 
-// isOfStream reports whether a fix of an advisory may be for the stream that c is from. version is the one of
-// c's that the fix would be compared with. Where the stream cannot be told, it may.
+// isOfStream reports whether an advisory's fix may be for c's module stream. It is true if the stream is not known.
+// version is c's own version or its source's, whichever is compared with the fix.
 func (c Component) isOfStream(a Advisory, version, fixed string) bool {
 	modular := c.Module != "" || modularBuild.MatchString(c.Ordinal)
 	if modular != modularBuild.MatchString(fixed) {
@@ -40,31 +40,40 @@ func (c Component) isOfStream(a Advisory, version, fixed string) bool {
 	if !modular {
 		return true
 	}
-	if c.Module != "" {
-		own := streamOf(c.Module)
-		if len(a.Streams) > 0 {
-			return slices.ContainsFunc(a.Streams, func(named string) bool { return streamOf(named) == own })
-		}
-		return !isNumberedBy(version, own) || isNumberedBy(fixed, own)
+	if c.Module == "" {
+		return c.isOfStreamByVersion(a, version, fixed)
 	}
 
-	// With no label, a stream that is a number shows in the package's version, or in that of the module's main package.
-	told := false
+	own := streamOf(c.Module)
+	if len(a.Streams) > 0 {
+		return slices.ContainsFunc(a.Streams, func(named string) bool { return streamOf(named) == own })
+	}
+	return !isNumberedBy(version, own) || isNumberedBy(fixed, own)
+}
+
+// isOfStreamByVersion is for a package without a module label. A stream that is a number shows in the
+// package's version, or in the version of the module's main package.
+func (c Component) isOfStreamByVersion(a Advisory, version, fixed string) bool {
+	isOtherStream := false
 	for _, named := range a.Streams {
 		module, stream, _ := strings.Cut(named, ":")
-		numbered := version
-		if !isNumberedBy(fixed, stream) {
-			if module != c.Source || !IsVersion(stream) {
-				continue
-			}
+
+		var numbered string // the version in which the stream's number would show
+		switch {
+		case isNumberedBy(fixed, stream):
+			numbered = version
+		case module == c.Source && IsVersion(stream):
 			numbered = cmp.Or(c.SourceVersion, c.Ordinal)
+		default:
+			continue
 		}
+
 		if isNumberedBy(numbered, stream) {
 			return true
 		}
-		told = true
+		isOtherStream = true
 	}
-	return !told
+	return !isOtherStream
 }
 
 func streamOf(moduleAndStream string) string {

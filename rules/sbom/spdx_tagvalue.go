@@ -11,13 +11,17 @@ var errOpenText = errors.New("is damaged or cut short: a <text> is never closed"
 // isTagValue reports whether some line begins with the tag that gives SPDX's version.
 func isTagValue(text []byte) bool {
 	before, _, found := bytes.Cut(text, []byte("SPDXVersion:"))
+	if !found {
+		return false
+	}
 	before = bytes.TrimRight(before, " \t")
-	return found && (len(before) == 0 || bytes.HasSuffix(before, []byte("\n")) || bytes.HasSuffix(before, []byte("\r")))
+	return len(before) == 0 || bytes.HasSuffix(before, []byte("\n")) || bytes.HasSuffix(before, []byte("\r"))
 }
 
-// eachTag calls take with each tag of an SPDX tag-value document, and the start of its value.
-func eachTag(text []byte, take func(tag, value []byte) error) error {
-	for lines := (budget{maxTokens, errTooManyTokens}); ; {
+// eachTag calls visit with each tag of an SPDX tag-value document, and the start of its value.
+func eachTag(text []byte, visit func(tag, value []byte) error) error {
+	lines := budget{maxTokens, errTooManyTokens}
+	for {
 		if err := lines.spend(1); err != nil {
 			return err
 		}
@@ -25,6 +29,7 @@ func eachTag(text []byte, take func(tag, value []byte) error) error {
 		if len(text) == 0 {
 			return nil
 		}
+
 		end := bytes.IndexAny(text, "\r\n")
 		if end < 0 {
 			end = len(text)
@@ -32,6 +37,8 @@ func eachTag(text []byte, take func(tag, value []byte) error) error {
 		line, rest := text[:end], text[end:]
 		tag, value, _ := bytes.Cut(line, []byte(":"))
 		value = bytes.TrimSpace(value)
+
+		// A <text> value may span lines, unless it is in a comment.
 		if bytes.HasPrefix(value, []byte("<text>")) && line[0] != '#' {
 			_, opened, _ := bytes.Cut(text, []byte("<text>"))
 			var closed bool
@@ -40,17 +47,18 @@ func eachTag(text []byte, take func(tag, value []byte) error) error {
 				return errOpenText
 			}
 		}
-		if err := take(tag, clip(value)); err != nil {
+
+		if err := visit(tag, truncate(value)); err != nil {
 			return err
 		}
 		text = rest
 	}
 }
 
-// decodeTagValue fills f as its JSON would. It reads the packages if f asks for them, and otherwise the rest.
+// decodeTagValue fills f as decoding JSON would. It reads only the packages if f asks for them, and otherwise the rest.
 func decodeTagValue(text []byte, f *spdx) error {
-	if f.Packages.take != nil {
-		return eachTaggedPackage(text, f.Packages.take)
+	if f.Packages.visit != nil {
+		return eachTaggedPackage(text, f.Packages.visit)
 	}
 	return eachTag(text, func(tag, value []byte) error {
 		switch string(tag) {
@@ -59,35 +67,44 @@ func decodeTagValue(text []byte, f *spdx) error {
 		case "DocumentName":
 			f.Name = string(value)
 		case "Creator":
-			return f.Creation.Creators.take(string(value))
+			return f.Creation.Creators.visit(string(value))
 		case "Relationship":
 			if parts := strings.Fields(string(value)); len(parts) == 3 {
-				return f.Relationships.take(spdxRelationship{Type: parts[1], Related: parts[2]})
+				return f.Relationships.visit(spdxRelationship{Type: parts[1], Related: parts[2]})
 			}
 		}
 		return nil
 	})
 }
 
-func eachTaggedPackage(text []byte, take func(spdxPackage) error) error {
+func eachTaggedPackage(text []byte, visit func(spdxPackage) error) error {
 	var (
 		current *spdxPackage
-		room    budget
+		memory  budget
 	)
 	finish := func() error {
 		if current == nil {
 			return nil
 		}
-		return take(*current)
+		return visit(*current)
 	}
+
 	err := eachTag(text, func(tag, value []byte) error {
 		if string(tag) == "PackageName" {
-			err := finish()
-			current, room = &spdxPackage{Name: string(value)}, budget{maxItem, errItemTooLarge}
-			return err
+			if err := finish(); err != nil {
+				return err
+			}
+			current = &spdxPackage{Name: string(value)}
+			memory = budget{maxItem, errItemTooLarge}
+			return nil
 		}
-		if current != nil && current.setTag(tag, value) {
-			return room.spend(len(value) + elementCost)
+		if current == nil {
+			return nil
+		}
+
+		appended := current.setTag(tag, value)
+		if appended {
+			return memory.spend(len(value) + elementCost)
 		}
 		return nil
 	})
@@ -97,11 +114,11 @@ func eachTaggedPackage(text []byte, take func(spdxPackage) error) error {
 	return finish()
 }
 
-// setTag reports whether it added to one of the package's lists.
-func (p *spdxPackage) setTag(tag, value []byte) (added bool) {
+// setTag stores a tag's value, and reports whether it was appended to one of the package's lists.
+func (p *spdxPackage) setTag(tag, value []byte) bool {
 	switch string(tag) {
 	case "SPDXID":
-		if p.ID == "" { // a later one is a file's
+		if p.ID == "" { // a later id belongs to a file
 			p.ID = string(value)
 		}
 	case "PackageVersion":
@@ -119,7 +136,8 @@ func (p *spdxPackage) setTag(tag, value []byte) (added bool) {
 		return true
 	case "ExternalRef":
 		if parts := strings.Fields(string(value)); len(parts) >= 3 {
-			p.Refs = append(p.Refs, spdxReference{Type: strings.Clone(parts[1]), Locator: strings.Join(parts[2:], " ")})
+			ref := spdxReference{Type: strings.Clone(parts[1]), Locator: strings.Join(parts[2:], " ")}
+			p.Refs = append(p.Refs, ref)
 			return true
 		}
 	}
