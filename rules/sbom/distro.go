@@ -127,7 +127,7 @@ var distros = map[string]distro{
 	tuxCare: {},
 }
 
-// feedsByID gives the feed for each of a distribution's ids.
+// feedsByID maps a distribution's id to its feed.
 var feedsByID = func() map[string]string {
 	feeds := map[string]string{}
 	for feed, d := range distros {

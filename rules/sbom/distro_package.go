@@ -10,7 +10,7 @@ import (
 	"github.com/package-url/packageurl-go"
 )
 
-// packagings gives the format behind each type of package URL that a distribution's package may have.
+// packagings maps a package URL's type to a distribution's package format.
 var packagings = map[string]packaging{"deb": deb, "dpkg": deb, "apk": apk, "alpine": apk, "rpm": rpm}
 
 // A distroPackage is what an entry says of a distribution's package beyond its component.

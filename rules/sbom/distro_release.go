@@ -197,7 +197,7 @@ func (r osRelease) openEulerEcosystem(version string) string {
 	return ecosystem
 }
 
-// tuxCareNames gives TuxCare's names for the distributions that have no feed of their own.
+// tuxCareNames has TuxCare's names for the distributions that have no feed of their own.
 var tuxCareNames = map[string]string{
 	"CentOS":        "CentOS",
 	"CentOS Stream": "CentOS-Stream",

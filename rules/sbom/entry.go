@@ -51,7 +51,7 @@ func (e entry) onlyHoldsPackages() bool {
 
 // keptSize estimates how many bytes of the entry's text are kept.
 func (e entry) keptSize() int {
-	// Of the properties, only a source package's name and version are kept. The longest one stands in for them.
+	// Of the properties, only a source package's name and version are kept. The longest value is counted for them.
 	longest := 0
 	for _, p := range e.Properties {
 		longest = max(longest, min(len(p.Value), maxText))

@@ -27,7 +27,7 @@ const maxAliases = 100
 
 func (s *Subject) addAlias(name string) { s.Aliases = appendNew(s.Aliases, printable(name)) }
 
-// addDigest takes a SHA-256 sum, with or without its prefix.
+// addDigest adds a SHA-256 sum, with or without its prefix.
 func (s *Subject) addDigest(sum string) {
 	sum = strings.TrimPrefix(strings.TrimSpace(sum), "sha256:")
 	for _, digest := range digestsIn("sha256:" + sum) {
@@ -35,7 +35,7 @@ func (s *Subject) addDigest(sum string) {
 	}
 }
 
-// addNotes takes an image's names and digests from the properties in which Trivy and cdxgen give them.
+// addNotes adds an image's names and digests from the properties in which Trivy and cdxgen give them.
 func (s *Subject) addNotes(properties []property) {
 	for _, p := range properties {
 		key := p.Name[strings.LastIndex(p.Name, ":")+1:]
@@ -50,7 +50,7 @@ func (s *Subject) addNotes(properties []property) {
 
 var digestPattern = regexp.MustCompile(`(?i)\bsha256(?::|%3a|%253a)([0-9a-f]{6,64})\b`)
 
-// digestsIn finds the digests in names, package URLs and versions, and gives each as sha256:HEX.
+// digestsIn finds the digests in names, package URLs and versions, and returns each as sha256:HEX.
 func digestsIn(texts ...string) (digests []string) {
 	for _, text := range texts {
 		if found := digestPattern.FindStringSubmatch(text); found != nil {
