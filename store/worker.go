@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	leaseLength  = 15 * time.Second
 	pollInterval = time.Second // how soon another process's job is seen
 	drainTime    = 5 * time.Second
+	flushTime    = time.Second
 	maxBackoff   = 10 * time.Minute
 )
 
@@ -33,7 +33,7 @@ type Later time.Duration
 
 func (l Later) Error() string { return "put off for " + time.Duration(l).String() }
 
-// ErrPermanent marks a failure that trying again cannot mend.
+// ErrPermanent marks a failure that another try cannot fix.
 var ErrPermanent = errors.New("not worth another try")
 
 // A Worker runs the jobs of one queue. Delivery is at least once: a job whose
@@ -45,125 +45,121 @@ type Worker[T any] struct {
 	// before it is set aside.
 	MaxTries int
 	Handle   func(context.Context, Job[T]) error
-	// GaveUp, if set, hears of each job that is set aside.
+	// GaveUp, if set, is called for each job that is set aside.
 	GaveUp func(context.Context, Job[T])
-	// Flush has it go on taking the jobs that are due for a second after it is told to stop.
+	// Flush makes the worker go on taking due jobs for a second after it is told to stop.
 	Flush bool
 }
 
-// Run works until ctx ends. Jobs under way then get five seconds to finish, and
-// any that do not are left for the next start.
-func (w Worker[T]) Run(ctx context.Context, db *DB, log *slog.Logger) {
-	working, abandon := context.WithCancel(context.WithoutCancel(ctx))
-	defer abandon()
-	var running sync.WaitGroup
-	slots := make(chan struct{}, w.Concurrency)
-	take := func(ctx context.Context, waitForWork bool) {
-		for {
-			l, ok := w.next(ctx, db, log, slots, waitForWork)
-			if !ok {
-				return
-			}
-			running.Go(func() {
-				defer func() { <-slots }()
-				if err := w.run(working, db, log, l); err != nil {
-					log.Error("cannot settle job", "job", l.id, "error", err)
-				}
-			})
-		}
-	}
-	take(ctx, true)
-	defer time.AfterFunc(drainTime, abandon).Stop()
-	if w.Flush {
-		flushing, cancel := context.WithTimeout(working, time.Second)
-		defer cancel()
-		take(flushing, false)
-	}
-	running.Wait()
+// A runner is a [Worker] that has been started.
+type runner[T any] struct {
+	Worker[T]
+	db      *DB
+	log     *slog.Logger
+	slots   chan struct{} // holds one token for each running job
+	running sync.WaitGroup
 }
 
-// next takes a free slot and a due job. It reports false when ctx ends, or if there is no job and it is not to wait.
-func (w Worker[T]) next(ctx context.Context, db *DB, log *slog.Logger, slots chan struct{}, waitForWork bool) (lease, bool) {
-	select {
-	case slots <- struct{}{}:
-	case <-ctx.Done():
-		return lease{}, false
-	}
+// Run works until ctx ends. Running jobs then get five seconds to finish, and
+// any that do not are left for the next start.
+func (w Worker[T]) Run(ctx context.Context, db *DB, log *slog.Logger) {
+	r := &runner[T]{Worker: w, db: db, log: log, slots: make(chan struct{}, w.Concurrency)}
+	jobCtx, cancelJobs := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancelJobs()
+
 	for ctx.Err() == nil {
-		l, err := db.claim(ctx, string(w.Queue))
-		if err == nil {
-			return l, true
-		}
-		if !errors.Is(err, ErrNotFound) && ctx.Err() == nil {
-			log.Error("cannot claim a job", "queue", w.Queue, "error", err)
-		}
-		if !waitForWork {
-			break
-		}
+		r.startDue(ctx, jobCtx)
 		select {
 		case <-db.wakeup(string(w.Queue)):
 		case <-time.After(pollInterval):
 		case <-ctx.Done():
 		}
 	}
-	<-slots
-	return lease{}, false
+
+	drainLimit := time.AfterFunc(drainTime, cancelJobs)
+	defer drainLimit.Stop()
+	if w.Flush {
+		flushCtx, cancel := context.WithTimeout(jobCtx, flushTime)
+		defer cancel()
+		r.startDue(flushCtx, jobCtx)
+	}
+	r.running.Wait()
 }
 
-func (w Worker[T]) run(ctx context.Context, db *DB, log *slog.Logger, l lease) error {
-	job := Job[T]{ID: strings.TrimPrefix(l.id, string(w.Queue)+":"), Try: l.attempt - l.deferrals}
-	err := json.Unmarshal(l.payload, &job.Payload)
-	switch {
-	case err != nil:
-	case job.Try > w.MaxTries:
-		err = errors.New("its process stopped on every try")
-	default:
-		err = db.renewing(ctx, l, func(ctx context.Context) error { return w.Handle(ctx, job) })
-	}
-
-	settling := context.WithoutCancel(ctx)
-	var later Later
-	switch {
-	case err == nil:
-		return db.finish(settling, l, nil)
-	case errors.As(err, &later):
-		l.deferrals++
-		return db.reschedule(settling, l, time.Duration(later))
-	case ctx.Err() != nil:
-		return db.reschedule(settling, l, 0)
-	case job.Try < w.MaxTries && !errors.Is(err, ErrPermanent):
-		log.Warn("job failed and will be tried again", "job", l.id, "try", job.Try, "error", err)
-		return db.reschedule(settling, l, min(time.Second<<min(job.Try-1, 20), maxBackoff))
-	}
-	log.Error("job set aside", "job", l.id, "error", err)
-	if w.GaveUp != nil {
-		w.GaveUp(settling, job)
-	}
-	return db.finish(settling, l, err)
-}
-
-// renewing runs fn while it keeps the lease, and cancels fn if the lease is lost.
-func (db *DB) renewing(ctx context.Context, l lease, fn func(context.Context) error) (err error) {
-	ctx, cancel := context.WithCancel(ctx)
-	var renewer sync.WaitGroup
-	renewer.Go(func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(leaseLength / 3):
-				if errors.Is(db.reschedule(ctx, l, leaseLength), errLeaseLost) {
-					cancel()
-				}
-			}
+// startDue starts jobs as slots come free, until none is due or ctx ends. The jobs run under jobCtx.
+func (r *runner[T]) startDue(ctx, jobCtx context.Context) {
+	for ctx.Err() == nil {
+		select {
+		case r.slots <- struct{}{}:
+		case <-ctx.Done():
+			return
 		}
-	})
+		l, err := r.db.claim(ctx, string(r.Queue))
+		if err != nil {
+			<-r.slots
+			if !errors.Is(err, ErrNotFound) && ctx.Err() == nil {
+				r.log.Error("cannot claim a job", "queue", r.Queue, "error", err)
+			}
+			return
+		}
+		r.running.Go(func() {
+			defer func() { <-r.slots }()
+			if err := r.run(jobCtx, r.db, r.log, l); err != nil {
+				r.log.Error("cannot settle job", "job", l.id, "error", err)
+			}
+		})
+	}
+}
+
+// run tries a job once, and records what is to become of it. It fails only if that cannot be recorded.
+func (w Worker[T]) run(ctx context.Context, db *DB, log *slog.Logger, l lease) error {
+	job := Job[T]{ID: strings.TrimPrefix(l.id, w.Queue.rowID("")), Try: l.attempt - l.deferrals}
+	failure := w.try(ctx, db, l, &job)
+
+	stopping := ctx.Err() != nil
+	ctx = context.WithoutCancel(ctx)
+	later, isLater := errors.AsType[Later](failure)
+	switch {
+	case failure == nil:
+		return db.finish(ctx, l, nil)
+	case isLater:
+		l.deferrals++
+		return db.reschedule(ctx, l, time.Duration(later))
+	case stopping:
+		return db.reschedule(ctx, l, 0)
+	case job.Try < w.MaxTries && !errors.Is(failure, ErrPermanent):
+		log.Warn("job failed and will be tried again", "job", l.id, "try", job.Try, "error", failure)
+		return db.reschedule(ctx, l, jobBackoff(job.Try))
+	}
+
+	log.Error("job set aside", "job", l.id, "error", failure)
+	if w.GaveUp != nil {
+		w.GaveUp(ctx, job)
+	}
+	return db.finish(ctx, l, failure)
+}
+
+// try fills in the job's payload and calls the handler, whose panic becomes an error.
+func (w Worker[T]) try(ctx context.Context, db *DB, l lease, job *Job[T]) (err error) {
+	if err := json.Unmarshal(l.payload, &job.Payload); err != nil {
+		return err
+	}
+	if job.Try > w.MaxTries {
+		return errors.New("its process stopped on every try")
+	}
+
+	ctx, stop := db.keepLease(ctx, l)
+	defer stop()
 	defer func() {
-		cancel()
-		renewer.Wait()
 		if p := recover(); p != nil {
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 		}
 	}()
-	return fn(ctx)
+	return w.Handle(ctx, *job)
+}
+
+// jobBackoff is the wait after a try has failed.
+func jobBackoff(try int) time.Duration {
+	const maxDoublings = 20 // more could overflow
+	return min(time.Second<<min(try-1, maxDoublings), maxBackoff)
 }

@@ -14,12 +14,12 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// OnPostgres reports whether [Address] gives PostgreSQL's.
+// OnPostgres reports whether [Address] returns addresses in PostgreSQL.
 func OnPostgres() bool { return server() != "" }
 
 func server() string { return os.Getenv("PRODSEC_TEST_POSTGRES") }
 
-// Address is that of a new, empty database, which lasts until the test ends.
+// Address returns the address of a new, empty database, which lasts until the test ends.
 func Address(tb testing.TB) string {
 	tb.Helper()
 	if !OnPostgres() {
@@ -29,9 +29,11 @@ func Address(tb testing.TB) string {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	schema, query := "test_"+strings.ToLower(rand.Text()), address.Query()
+	schema := "test_" + strings.ToLower(rand.Text())
 	run(tb, "CREATE SCHEMA "+schema)
 	tb.Cleanup(func() { run(tb, "DROP SCHEMA "+schema+" CASCADE") })
+
+	query := address.Query()
 	query.Set("search_path", schema)
 	address.RawQuery = query.Encode()
 	return address.String()
@@ -41,11 +43,11 @@ func run(tb testing.TB, statement string) {
 	tb.Helper()
 	ctx := context.WithoutCancel(tb.Context())
 	conn, err := pgx.Connect(ctx, server())
-	if err == nil {
-		defer func() { _ = conn.Close(ctx) }()
-		_, err = conn.Exec(ctx, statement)
-	}
 	if err != nil {
+		tb.Fatal(err)
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	if _, err := conn.Exec(ctx, statement); err != nil {
 		tb.Fatal(err)
 	}
 }
