@@ -1,7 +1,7 @@
 package store
 
 import (
-	"database/sql"
+	"fmt"
 
 	"prodsec/rules"
 )
@@ -13,14 +13,24 @@ func (tx *Tx) AddAssessment(f rules.Facts, a *rules.Assessment) error {
 		return err
 	}
 	a.ID = id
-	return wrap("add assessment", tx.exec(`INSERT INTO assessments (id, number, product_id, version, status, target_date, opened_at, ready_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, id, number, f.Product.ID, f.Version.Name, a.Status, a.TargetDate, at(a.OpenedAt), at(a.ReadyAt)))
+
+	const insert = `
+		INSERT INTO assessments (id, number, product_id, version, status, target_date, opened_at, ready_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`
+	args := list(id, number, f.Product.ID, f.Version.Name, a.Status, a.TargetDate, at(a.OpenedAt), at(a.ReadyAt))
+	if err := tx.exec(insert, args...); err != nil {
+		return fmt.Errorf("add assessment: %w", err)
+	}
+	return nil
 }
 
 // UpdateAssessment stores a's status and dates.
 func (tx *Tx) UpdateAssessment(a *rules.Assessment) error {
-	return wrap("update "+a.ID, tx.exec(`UPDATE assessments SET status = $2, target_date = $3, ready_at = $4 WHERE id = $1`,
-		a.ID, a.Status, a.TargetDate, at(a.ReadyAt)))
+	const update = `UPDATE assessments SET status = $2, target_date = $3, ready_at = $4 WHERE id = $1`
+	if err := tx.exec(update, a.ID, a.Status, a.TargetDate, at(a.ReadyAt)); err != nil {
+		return fmt.Errorf("update %s: %w", a.ID, err)
+	}
+	return nil
 }
 
 // AddEvidence stores e and gives it its id. If it is text, it also becomes a [Document].
@@ -30,30 +40,57 @@ func (tx *Tx) AddEvidence(assessmentID string, e *rules.Evidence) error {
 		return err
 	}
 	e.ID = id
-	err = tx.exec(`INSERT INTO evidence (id, number, assessment_id, type, url, text, file_id, submitted_by, submitted_at,
-			review, reviewed_by, reviewed_at, reason, dated_at, valid_until, carried_from, scope, scope_given)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
-		id, number, assessmentID, e.Type, e.URL, e.Text, sql.NullString{String: e.File.ID, Valid: e.File.ID != ""},
-		asJSON(&e.Submitted.By), at(e.Submitted.At), e.Review, asJSON(&e.Reviewed.By), at(e.Reviewed.At), e.Reviewed.Reason,
+
+	const insert = `
+		INSERT INTO evidence (
+			id, number, assessment_id, type, url, text, file_id,
+			submitted_by, submitted_at,
+			review, reviewed_by, reviewed_at, reason,
+			dated_at, valid_until, carried_from, scope, scope_given)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`
+	err = tx.exec(insert,
+		id, number, assessmentID, e.Type, e.URL, e.Text, nullIfEmpty(e.File.ID),
+		asJSON(&e.Submitted.By), at(e.Submitted.At),
+		e.Review, asJSON(&e.Reviewed.By), at(e.Reviewed.At), e.Reviewed.Reason,
 		at(e.DatedAt), at(e.ValidUntil), e.CarriedFrom, e.Scope, e.ScopeGiven)
-	if err == nil && e.URL == "" {
-		err = tx.shelveEvidence(id)
+	if err != nil {
+		return fmt.Errorf("add evidence: %w", err)
 	}
-	return wrap("add evidence", err)
+
+	if e.URL != "" {
+		return nil
+	}
+	if err := tx.addEvidenceDocument(id); err != nil {
+		return fmt.Errorf("add evidence: %w", err)
+	}
+	return nil
 }
 
 // SaveReview stores the outcome of e's review.
 func (tx *Tx) SaveReview(e rules.Evidence) error {
-	return wrap("review "+e.ID, tx.exec(`UPDATE evidence SET review = $2, reviewed_by = $3, reviewed_at = $4, reason = $5 WHERE id = $1`,
-		e.ID, e.Review, asJSON(&e.Reviewed.By), at(e.Reviewed.At), e.Reviewed.Reason))
+	const update = `UPDATE evidence SET review = $2, reviewed_by = $3, reviewed_at = $4, reason = $5 WHERE id = $1`
+	err := tx.exec(update, e.ID, e.Review, asJSON(&e.Reviewed.By), at(e.Reviewed.At), e.Reviewed.Reason)
+	if err != nil {
+		return fmt.Errorf("review %s: %w", e.ID, err)
+	}
+	return nil
 }
 
 // SaveService inserts or updates the record of a service.
 func (tx *Tx) SaveService(assessmentID string, s rules.Service) error {
-	return wrap("save service", tx.exec(`INSERT INTO services (assessment_id, name, status, changed_by, changed_at, reason, waiting_on, failed_at)
+	const upsert = `
+		INSERT INTO services (assessment_id, name, status, changed_by, changed_at, reason, waiting_on, failed_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (assessment_id, name) DO UPDATE SET status = $3, changed_by = $4, changed_at = $5, reason = $6, waiting_on = $7, failed_at = $8`,
-		assessmentID, s.Name, s.Status, asJSON(&s.Changed.By), at(s.Changed.At), s.Changed.Reason, s.WaitingOn, at(s.FailedAt)))
+		ON CONFLICT (assessment_id, name) DO UPDATE
+		SET status = $3, changed_by = $4, changed_at = $5, reason = $6, waiting_on = $7, failed_at = $8`
+	err := tx.exec(upsert,
+		assessmentID, s.Name, s.Status,
+		asJSON(&s.Changed.By), at(s.Changed.At), s.Changed.Reason,
+		s.WaitingOn, at(s.FailedAt))
+	if err != nil {
+		return fmt.Errorf("save service: %w", err)
+	}
+	return nil
 }
 
 // AddWaiver stores w and gives it its id.
@@ -63,15 +100,28 @@ func (tx *Tx) AddWaiver(assessmentID string, w *rules.Waiver) error {
 		return err
 	}
 	w.ID = id
-	return wrap("add waiver", tx.exec(`INSERT INTO waivers (id, number, assessment_id, requirement, requested_by, requested_at, reason,
-			expires_at, state, decided_by, decided_at, decision_reason)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
-		id, number, assessmentID, w.Requirement, asJSON(&w.Requested.By), at(w.Requested.At), w.Requested.Reason,
-		at(w.ExpiresAt), w.State, asJSON(&w.Decided.By), at(w.Decided.At), w.Decided.Reason))
+
+	const insert = `
+		INSERT INTO waivers (
+			id, number, assessment_id, requirement,
+			requested_by, requested_at, reason, expires_at,
+			state, decided_by, decided_at, decision_reason)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`
+	err = tx.exec(insert,
+		id, number, assessmentID, w.Requirement,
+		asJSON(&w.Requested.By), at(w.Requested.At), w.Requested.Reason, at(w.ExpiresAt),
+		w.State, asJSON(&w.Decided.By), at(w.Decided.At), w.Decided.Reason)
+	if err != nil {
+		return fmt.Errorf("add waiver: %w", err)
+	}
+	return nil
 }
 
 // SaveDecision stores what has been decided about w.
 func (tx *Tx) SaveDecision(w rules.Waiver) error {
-	return wrap("decide "+w.ID, tx.exec(`UPDATE waivers SET state = $2, decided_by = $3, decided_at = $4, decision_reason = $5 WHERE id = $1`,
-		w.ID, w.State, asJSON(&w.Decided.By), at(w.Decided.At), w.Decided.Reason))
+	const update = `UPDATE waivers SET state = $2, decided_by = $3, decided_at = $4, decision_reason = $5 WHERE id = $1`
+	if err := tx.exec(update, w.ID, w.State, asJSON(&w.Decided.By), at(w.Decided.At), w.Decided.Reason); err != nil {
+		return fmt.Errorf("decide %s: %w", w.ID, err)
+	}
+	return nil
 }

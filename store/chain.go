@@ -1,7 +1,6 @@
 package store
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -12,20 +11,28 @@ import (
 	"strings"
 )
 
-// hashOf is the SHA-256 of the texts, each written as its length in bytes, a colon, itself and a comma.
+// hashOf is the SHA-256 of the texts, each written as a netstring: "abc" is "3:abc,".
 // Auditors repeat it from the manual, so it must never change.
 func hashOf(texts ...string) string {
 	encoded := make([]byte, 0, 512)
 	for _, text := range texts {
-		encoded = append(append(append(strconv.AppendInt(encoded, int64(len(text)), 10), ':'), text...), ',')
+		encoded = strconv.AppendInt(encoded, int64(len(text)), 10)
+		encoded = append(encoded, ':')
+		encoded = append(encoded, text...)
+		encoded = append(encoded, ',')
 	}
-	sum := sha256.Sum256(encoded)
+	return sha256Hex(encoded)
+}
+
+func sha256Hex(content []byte) string {
+	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:])
 }
 
 // BodyHash covers what a redaction may change. It is salted, so that what was erased cannot be guessed from it.
 func (r AuditRecord) BodyHash() string {
-	return hashOf(r.Salt, r.Actor.Name, r.Actor.Email, r.Actor.SlackID, r.Actor.Account, r.Operator, r.Tool, r.Arguments, r.Detail)
+	by := r.Actor
+	return hashOf(r.Salt, by.Name, by.Email, by.SlackID, by.Account, r.Operator, r.Tool, r.Arguments, r.Detail)
 }
 
 // HashAfter is the hash that r must have if it follows the record whose hash is given.
@@ -34,10 +41,12 @@ func (r AuditRecord) HashAfter(previous string) string {
 	if body == "" {
 		body = r.BodyHash()
 	}
-	return hashOf(previous, strconv.Itoa(r.Seq), strconv.FormatInt(r.At.UnixMilli(), 10), r.Door, r.ProductID, string(r.Outcome), r.Policy, r.Seals, body)
+	seq := strconv.Itoa(r.Seq)
+	unixMilli := strconv.FormatInt(r.At.UnixMilli(), 10)
+	return hashOf(previous, seq, unixMilli, r.Door, r.ProductID, string(r.Outcome), r.Policy, r.Seals, body)
 }
 
-// A Head names the last record of the log, and so vouches for all before it.
+// A Head identifies the last record of the log. Its hash depends on every record before it.
 type Head struct {
 	Seq  int
 	Hash string
@@ -45,36 +54,38 @@ type Head struct {
 
 func (h Head) String() string { return fmt.Sprint(h.Seq, "-", h.Hash) }
 
-// Head is the zero Head if the log is empty.
-func (tx *Tx) Head() (h Head, err error) {
-	if err = tx.one(`SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1`, nil, &h.Seq, &h.Hash); errors.Is(err, ErrNotFound) {
-		return h, nil
+// Head returns the head of the log, which is zero if the log is empty.
+func (tx *Tx) Head() (Head, error) {
+	var h Head
+	err := tx.one(`SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1`, nil, &h.Seq, &h.Hash)
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return Head{}, fmt.Errorf("find the last audit record: %w", err)
 	}
-	return h, wrap("find the last audit record", err)
+	return h, nil
 }
 
-// A Seal is the name under which an audit record vouches for something that is stored elsewhere.
+// A Seal is the name under which an audit record holds the hash of something that is stored elsewhere.
 type Seal string
 
-// FileSeal is a stored file's. Its value is the content's SHA-256, or [Erased].
+// FileSeal names a stored file. Its value is the content's SHA-256, or [Erased].
 func FileSeal(id string) Seal { return Seal("file:" + id) }
 
-// SignOffSeal is a sign-off's. Its value is [FrozenSignOff.Hash].
+// SignOffSeal names a sign-off. Its value is [FrozenSignOff.Hash].
 func SignOffSeal(id string) Seal { return Seal("sign-off:" + id) }
 
-// RevocationSeal is that of a sign-off's revocation. Its value is [FrozenSignOff.RevocationHash].
+// RevocationSeal names a sign-off's revocation. Its value is [FrozenSignOff.RevocationHash].
 func RevocationSeal(id string) Seal { return Seal("revocation:" + id) }
 
-// PolicySeal is a kept policy's. Its value is the SHA-256 of its text.
+// PolicySeal names a stored policy. Its value is the SHA-256 of its text.
 func PolicySeal(digest string) Seal { return Seal("policy:" + digest) }
 
-// RecordSeal is that of an audit record that has been redacted. Its value is its new [AuditRecord.BodyHash].
+// RecordSeal names an audit record that has been redacted. Its value is its new [AuditRecord.BodyHash].
 func RecordSeal(seq int) Seal { return Seal("record:" + strconv.Itoa(seq)) }
 
 // Erased is the value of the seal of a file whose content has been redacted.
 const Erased = "erased"
 
-// seal has the transaction's next audit record vouch for a value.
+// seal adds a seal to the transaction's next audit record.
 func (tx *Tx) seal(name Seal, value string) {
 	if tx.seals == nil {
 		tx.seals = map[Seal]string{}
@@ -82,6 +93,7 @@ func (tx *Tx) seal(name Seal, value string) {
 	tx.seals[name] = value
 }
 
+// takeSeals encodes the transaction's seals, and clears them.
 func (tx *Tx) takeSeals() string {
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(tx.seals)) {
@@ -91,56 +103,23 @@ func (tx *Tx) takeSeals() string {
 	return strings.Join(pairs, " ")
 }
 
-// Sealed gives each seal of the record, with its value.
+// Sealed iterates over the record's seals and their values.
 func (r AuditRecord) Sealed(yield func(Seal, string) bool) {
 	for pair := range strings.FieldsSeq(r.Seals) {
-		if name, value, _ := strings.Cut(pair, "="); !yield(Seal(name), value) {
+		name, value, _ := strings.Cut(pair, "=")
+		if !yield(Seal(name), value) {
 			return
 		}
 	}
 }
 
-// Seals returns the latest value of every seal. They can be trusted only if the chain is whole.
+// Seals returns the latest value of every seal. They can be trusted only if the chain is unbroken.
 func (tx *Tx) Seals() (map[Seal]string, error) {
+	const query = `SELECT seals FROM audit WHERE seals <> '' ORDER BY seq`
 	var r AuditRecord
 	all := map[Seal]string{}
-	err := tx.each(`SELECT seals FROM audit WHERE seals <> '' ORDER BY seq`, nil, list(&r.Seals), func() { maps.Insert(all, r.Sealed) })
-	return all, wrap("load seals", err)
-}
-
-// chainEarlierRecords hashes what was stored before the log had a chain, and seals everything as they now are.
-func (tx *Tx) chainEarlierRecords() error {
-	var head Head
-	for {
-		page, err := tx.AuditPage(AuditQuery{After: head.Seq, Limit: 1000})
-		if err != nil {
-			return err
-		}
-		if len(page) == 0 {
-			break
-		}
-		for _, r := range page {
-			r.Salt, r.Seals = rand.Text(), ""
-			head = Head{r.Seq, r.HashAfter(head.Hash)}
-			if err := tx.exec(`UPDATE audit SET salt = $2, seals = '', hash = $3 WHERE seq = $1`, r.Seq, r.Salt, head.Hash); err != nil {
-				return err
-			}
-		}
+	if err := tx.each(query, nil, list(&r.Seals), func() { maps.Insert(all, r.Sealed) }); err != nil {
+		return nil, fmt.Errorf("load seals: %w", err)
 	}
-	files, err := tx.Files()
-	for _, f := range files {
-		tx.seal(FileSeal(f.ID), f.SHA256)
-	}
-	policies, policiesErr := tx.PolicySeals()
-	for name, value := range policies {
-		tx.seal(name, value)
-	}
-	ids, idsErr := tx.SignOffIDs("")
-	for err = errors.Join(err, policiesErr, idsErr); len(ids) > 0 && err == nil; ids = ids[1:] {
-		err = tx.sealSignOff(ids[0])
-	}
-	if err != nil {
-		return err
-	}
-	return tx.Audit(AuditRecord{Door: "migration", Tool: "chain_audit_log", Outcome: OutcomeOK})
+	return all, nil
 }

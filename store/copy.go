@@ -2,40 +2,59 @@ package store
 
 import (
 	"database/sql"
-	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 )
 
-// A table is its columns' names and their declared types.
+// A table has its columns' names and their declared types.
 type table struct {
 	name           string
 	columns, types []string
 }
 
-// tables lists them, of a SQLite database, each after those that it refers to.
-func (tx *Tx) tables() (all []table, err error) {
-	var name, column, declared string
-	err = tx.each(`SELECT m.name, c.name, c.type FROM sqlite_master m, pragma_table_info(m.name, 'main') c
-		WHERE m.type = 'table' AND m.name NOT IN ('goose_db_version', 'sqlite_sequence') ORDER BY m.rowid, c.cid`, nil, list(&name, &column, &declared), func() {
+// tables lists the tables of a SQLite database, each after those that it refers to.
+func (tx *Tx) tables() ([]table, error) {
+	const query = `
+		SELECT m.name, c.name, c.type
+		FROM sqlite_master m, pragma_table_info(m.name, 'main') c
+		WHERE m.type = 'table' AND m.name NOT IN ('goose_db_version', 'sqlite_sequence')
+		ORDER BY m.rowid, c.cid`
+	var (
+		all                      []table
+		name, column, columnType string
+	)
+	err := tx.each(query, nil, list(&name, &column, &columnType), func() {
 		if len(all) == 0 || all[len(all)-1].name != name {
 			all = append(all, table{name: name})
 		}
 		t := &all[len(all)-1]
-		t.columns, t.types = append(t.columns, column), append(t.types, declared)
+		t.columns = append(t.columns, column)
+		t.types = append(t.types, columnType)
 	})
-	return all, wrap("list tables", err)
+	if err != nil {
+		return nil, fmt.Errorf("list tables: %w", err)
+	}
+	return all, nil
 }
 
-// replaceRows gives target the rows of source, in place of its own. Both have these tables.
+// createTables gives an empty SQLite database a schema, and lists its tables.
+func (tx *Tx) createTables(schema int64) ([]table, error) {
+	if err := tx.migrateTo(schema); err != nil {
+		return nil, err
+	}
+	return tx.tables()
+}
+
+// replaceRows replaces the rows of target with those of source. Both must have these tables.
 func replaceRows(source, target *Tx, tables []table) error {
 	if err := target.deleteAll(tables); err != nil {
 		return err
 	}
 	for _, t := range tables {
-		if err := t.copy(source, target); err != nil {
-			return wrap("copy "+t.name, err)
+		if err := t.copyRows(source, target); err != nil {
+			return fmt.Errorf("copy %s: %w", t.name, err)
 		}
 	}
 	return nil
@@ -50,68 +69,82 @@ func (tx *Tx) deleteAll(tables []table) error {
 	return nil
 }
 
-// holder is what a value of a declared type is read into. Only text may be NULL.
-func holder(declared string) any {
-	switch declared {
-	case "BIGINT", "INTEGER":
-		return new(int64)
-	case "BOOLEAN":
-		return new(bool)
-	case "DOUBLE PRECISION":
-		return new(float64)
-	case "BYTEA":
-		return new([]byte)
-	default:
-		return new(sql.NullString)
-	}
-}
-
-func (t table) copy(source, target *Tx) error {
-	rowsAtOnce := 32
+func (t table) copyRows(source, target *Tx) error {
+	rowsPerInsert := 32
 	if slices.Contains(t.types, "BYTEA") {
-		rowsAtOnce = 1
+		rowsPerInsert = 1 // a row may hold megabytes
 	}
-	var (
-		row, pending = make([]any, len(t.types)), []any(nil)
-		failed       error
-	)
-	for i, declared := range t.types {
-		row[i] = holder(declared)
-	}
-	flush := func() {
-		if failed == nil && len(pending) > 0 {
-			failed = target.exec(t.insert(len(pending)), pending...)
+
+	var pending []any
+	flush := func() error {
+		if len(pending) == 0 {
+			return nil
+		}
+		if err := target.exec(t.insertSQL(len(pending)), pending...); err != nil {
+			return err
 		}
 		pending = pending[:0]
+		return nil
 	}
-	err := source.each(`SELECT `+strings.Join(t.columns, ", ")+` FROM `+t.name, nil, row, func() {
-		for _, held := range row {
-			pending = append(pending, valueOf(held))
+
+	row := t.newRow()
+	err := source.tryEach(t.selectSQL(), nil, row, func() error {
+		for _, column := range row {
+			pending = append(pending, scannedValue(column))
 		}
-		if len(pending) == rowsAtOnce*len(row) {
-			flush()
+		if len(pending) < rowsPerInsert*len(row) {
+			return nil
 		}
+		return flush()
 	})
-	flush()
-	return errors.Join(err, failed)
+	if err != nil {
+		return err
+	}
+	return flush()
 }
 
-func valueOf(held any) any {
-	switch held := held.(type) {
+// newRow returns a scan destination for each column. Only text may be NULL.
+func (t table) newRow() []any {
+	row := make([]any, len(t.types))
+	for i, columnType := range t.types {
+		switch columnType {
+		case "BIGINT", "INTEGER":
+			row[i] = new(int64)
+		case "BOOLEAN":
+			row[i] = new(bool)
+		case "DOUBLE PRECISION":
+			row[i] = new(float64)
+		case "BYTEA":
+			row[i] = new([]byte)
+		default:
+			row[i] = new(sql.NullString)
+		}
+	}
+	return row
+}
+
+// scannedValue returns a copy of what a destination from [table.newRow] holds.
+func scannedValue(column any) any {
+	switch column := column.(type) {
 	case *[]byte:
-		return append([]byte{}, *held...) // nil would be NULL
+		return append([]byte{}, *column...) // nil would be NULL
 	case *sql.NullString:
-		value, _ := held.Value() // it never fails
+		value, _ := column.Value() // it never fails
 		return value
 	default:
-		return reflect.ValueOf(held).Elem().Interface()
+		return reflect.ValueOf(column).Elem().Interface()
 	}
 }
 
-func (t table) insert(values int) string {
+func (t table) selectSQL() string {
+	return `SELECT ` + strings.Join(t.columns, ", ") + ` FROM ` + t.name
+}
+
+// insertSQL returns an INSERT with this many placeholders, which must make whole rows.
+func (t table) insertSQL(values int) string {
 	var rows []string
 	for first := 0; first < values; first += len(t.columns) {
 		rows = append(rows, placeholders(first, len(t.columns)))
 	}
-	return `INSERT INTO ` + t.name + ` (` + strings.Join(t.columns, ", ") + `) VALUES ` + strings.Join(rows, ", ")
+	return fmt.Sprintf(`INSERT INTO %s (%s) VALUES %s`, t.name, strings.Join(t.columns, ", "), strings.Join(rows, ", "))
 }

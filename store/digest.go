@@ -2,23 +2,11 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"prodsec/rules"
 )
-
-// LastSlot returns the latest slot of a schedule that has been dealt with, or [ErrNotFound].
-func (tx *Tx) LastSlot(schedule string) (time.Time, error) {
-	var slot time.Time
-	err := tx.one(`SELECT last_slot FROM schedules WHERE name = $1`, list(schedule), millis{&slot})
-	return slot, wrap("load schedule", err)
-}
-
-// SetLastSlot notes that a schedule has been dealt with up to slot.
-func (tx *Tx) SetLastSlot(schedule string, slot time.Time) error {
-	return wrap("save schedule", tx.exec(`INSERT INTO schedules (name, last_slot) VALUES ($1, $2)
-		ON CONFLICT (name) DO UPDATE SET last_slot = $2`, schedule, at(slot)))
-}
 
 // Listed holds what a digest listed, by assessment id.
 type Listed map[string]ListedAssessment
@@ -26,11 +14,11 @@ type Listed map[string]ListedAssessment
 // A ListedAssessment is one assessment's part in a digest.
 type ListedAssessment struct {
 	Title string `json:"title"`
-	// Blockers holds each one's text by its key.
+	// Blockers holds each blocker's text by its key.
 	Blockers map[string]string `json:"blockers"`
 }
 
-// A Baseline is what a channel's digest listed, and under which policy, for the next to be compared with.
+// A Baseline is what a channel's digest listed, and under which policy. The next digest is compared with it.
 type Baseline struct {
 	Channel string `json:"channel"`
 	Listed  Listed `json:"listed"`
@@ -41,16 +29,21 @@ type Baseline struct {
 func (tx *Tx) LastDigest(channel string) (Baseline, error) {
 	b := Baseline{Channel: channel}
 	err := tx.one(`SELECT listed, policy FROM digests WHERE channel = $1`, list(channel), asJSON(&b.Listed), &b.Policy)
-	if errors.Is(err, ErrNotFound) {
-		return b, nil
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return Baseline{}, fmt.Errorf("load last digest: %w", err)
 	}
-	return b, wrap("load last digest", err)
+	return b, nil
 }
 
 // SetBaseline replaces the channel's baseline.
 func (tx *Tx) SetBaseline(b Baseline) error {
-	return wrap("save digest", tx.exec(`INSERT INTO digests (channel, listed, policy, at) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (channel) DO UPDATE SET listed = $2, policy = $3, at = $4`, b.Channel, asJSON(&b.Listed), b.Policy, at(tx.Now)))
+	const upsert = `
+		INSERT INTO digests (channel, listed, policy, at) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (channel) DO UPDATE SET listed = $2, policy = $3, at = $4`
+	if err := tx.exec(upsert, b.Channel, asJSON(&b.Listed), b.Policy, at(tx.Now)); err != nil {
+		return fmt.Errorf("save digest: %w", err)
+	}
+	return nil
 }
 
 // A Snooze keeps one blocker out of digests for a while.
@@ -61,20 +54,28 @@ type Snooze struct {
 
 // SetSnooze replaces any snooze of the same requirement or question.
 func (tx *Tx) SetSnooze(s Snooze, until time.Time) error {
-	return wrap("save snooze", tx.exec(`INSERT INTO snoozes (assessment_id, about, kind, until) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (assessment_id, about) DO UPDATE SET kind = $3, until = $4`, s.AssessmentID, s.About, s.Kind, at(until)))
+	const upsert = `
+		INSERT INTO snoozes (assessment_id, about, kind, until) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (assessment_id, about) DO UPDATE SET kind = $3, until = $4`
+	if err := tx.exec(upsert, s.AssessmentID, s.About, s.Kind, at(until)); err != nil {
+		return fmt.Errorf("save snooze: %w", err)
+	}
+	return nil
 }
 
-// Snoozes returns when each snooze that is in force ends.
+// Snoozes returns the snoozes that have not ended, and when each ends.
 func (tx *Tx) Snoozes() (map[Snooze]time.Time, error) {
+	const query = `SELECT assessment_id, about, kind, until FROM snoozes WHERE until > $1`
 	var (
 		s     Snooze
 		until time.Time
 	)
 	all := map[Snooze]time.Time{}
-	err := tx.each(`SELECT assessment_id, about, kind, until FROM snoozes WHERE until > $1`, list(at(tx.Now)),
-		list(&s.AssessmentID, &s.About, &s.Kind, millis{&until}), func() { all[s] = until })
-	return all, wrap("load snoozes", err)
+	columns := list(&s.AssessmentID, &s.About, &s.Kind, millis{&until})
+	if err := tx.each(query, list(at(tx.Now)), columns, func() { all[s] = until }); err != nil {
+		return nil, fmt.Errorf("load snoozes: %w", err)
+	}
+	return all, nil
 }
 
 // A Subscription is the digest that a channel has asked for.
@@ -95,11 +96,16 @@ func (s Subscription) ByReviewer() bool {
 
 // Subscribe sets a channel's subscription.
 func (tx *Tx) Subscribe(channelID string, s Subscription) error {
-	return wrap("save subscription", tx.exec(`INSERT INTO subscriptions (channel, digest) VALUES ($1, $2)
-		ON CONFLICT (channel) DO UPDATE SET digest = $2`, channelID, s))
+	const upsert = `
+		INSERT INTO subscriptions (channel, digest) VALUES ($1, $2)
+		ON CONFLICT (channel) DO UPDATE SET digest = $2`
+	if err := tx.exec(upsert, channelID, s); err != nil {
+		return fmt.Errorf("save subscription: %w", err)
+	}
+	return nil
 }
 
-// Subscriptions returns them all, by channel id.
+// Subscriptions returns every subscription, by channel id.
 func (tx *Tx) Subscriptions() (map[string]Subscription, error) {
 	var (
 		channel string
@@ -107,5 +113,8 @@ func (tx *Tx) Subscriptions() (map[string]Subscription, error) {
 	)
 	all := map[string]Subscription{}
 	err := tx.each(`SELECT channel, digest FROM subscriptions`, nil, list(&channel, &s), func() { all[channel] = s })
-	return all, wrap("load subscriptions", err)
+	if err != nil {
+		return nil, fmt.Errorf("load subscriptions: %w", err)
+	}
+	return all, nil
 }

@@ -2,90 +2,129 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"prodsec/rules"
 )
 
-// ErrErased means that a file's content has been redacted. No empty file is ever stored, so that is how one is told.
+// ErrErased is returned when a file's content has been redacted.
+// An erased file is stored with empty content. No other stored file is empty.
 var ErrErased = errors.New("its content has been erased")
 
-// filePart is the most of a file that one row holds. The first part is in files, and any others in file_parts.
-const filePart = 4 << 20
+// filePartSize is the most that one row holds of a file. The first part is in files, and the others in file_parts.
+const filePartSize = 4 << 20
 
-// AddFile stores content, unless a file with that id is stored already. It will not bring back one that was erased.
+// AddFile stores content, unless a file with that id is stored already.
+// It returns [ErrErased] if that file has been erased.
 func (tx *Tx) AddFile(f rules.File, content []byte, by rules.Person) error {
-	first := content[:min(len(content), filePart)]
-	added, err := tx.change(`INSERT INTO files (id, name, size, sha256, uploaded_by, uploaded_at, content)
-		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`, f.ID, f.Name, f.Size, f.SHA256, asJSON(&by), at(tx.Now), first)
+	const insert = `
+		INSERT INTO files (id, name, size, sha256, uploaded_by, uploaded_at, content)
+		VALUES ($1, $2, $3, $4, $5, $6, $7)
+		ON CONFLICT DO NOTHING`
+	first := content[:min(len(content), filePartSize)]
+	added, err := tx.change(insert, f.ID, f.Name, f.Size, f.SHA256, asJSON(&by), at(tx.Now), first)
 	if err != nil {
-		return wrap("add file", err)
+		return fmt.Errorf("add file: %w", err)
 	}
 	if !added {
-		var size int
-		if err = tx.one(`SELECT length(content) FROM files WHERE id = $1`, list(f.ID), &size); err == nil && size == 0 {
-			err = ErrErased
+		if err := tx.checkNotErased(f.ID); err != nil {
+			return fmt.Errorf("add file: %w", err)
 		}
-		return wrap("add file", err)
+		return nil
 	}
-	for position := len(first); position < len(content); position += filePart {
-		part := content[position:min(len(content), position+filePart)]
-		err := tx.exec(`INSERT INTO file_parts (file_id, position, content) VALUES ($1, $2, $3)`, f.ID, position, part)
-		if err != nil {
-			return wrap("add file", err)
+
+	const insertPart = `INSERT INTO file_parts (file_id, position, content) VALUES ($1, $2, $3)`
+	for position := len(first); position < len(content); position += filePartSize {
+		part := content[position:min(len(content), position+filePartSize)]
+		if err := tx.exec(insertPart, f.ID, position, part); err != nil {
+			return fmt.Errorf("add file: %w", err)
 		}
 	}
 	tx.seal(FileSeal(f.ID), f.SHA256)
 	return nil
 }
 
+func (tx *Tx) checkNotErased(fileID string) error {
+	size, err := queryValue[int](tx, `SELECT length(content) FROM files WHERE id = $1`, fileID)
+	if err != nil {
+		return err
+	}
+	if size == 0 {
+		return ErrErased
+	}
+	return nil
+}
+
 // FileContent returns a file's bytes, or [ErrErased].
-func (tx *Tx) FileContent(id string) (content []byte, err error) {
-	if err := tx.one(`SELECT content FROM files WHERE id = $1`, list(id), &content); err != nil {
-		return nil, wrap("load file", err)
+func (tx *Tx) FileContent(id string) ([]byte, error) {
+	content, err := queryValue[[]byte](tx, `SELECT content FROM files WHERE id = $1`, id)
+	if err != nil {
+		return nil, fmt.Errorf("load file: %w", err)
 	}
 	if len(content) == 0 {
-		return nil, wrap("load file", ErrErased)
+		return nil, fmt.Errorf("load file: %w", ErrErased)
 	}
-	// Only a full first part has others.
-	if len(content) != filePart {
+	if len(content) != filePartSize { // only a full first part is followed by others
 		return content, nil
 	}
-	var rest int
-	err = tx.one(`SELECT coalesce(sum(length(content)), 0) FROM file_parts WHERE file_id = $1`, list(id), &rest)
+
+	rest, err := queryValue[int](tx, `SELECT coalesce(sum(length(content)), 0) FROM file_parts WHERE file_id = $1`, id)
 	if err != nil {
-		return nil, wrap("load file", err)
+		return nil, fmt.Errorf("load file: %w", err)
 	}
 	content = slices.Grow(content, rest)
+
+	const selectParts = `SELECT content FROM file_parts WHERE file_id = $1 ORDER BY position`
 	var part []byte
-	err = tx.each(`SELECT content FROM file_parts WHERE file_id = $1 ORDER BY position`, list(id), list(&part),
-		func() { content = append(content, part...) })
-	return content, wrap("load file", err)
+	if err := tx.each(selectParts, list(id), list(&part), func() { content = append(content, part...) }); err != nil {
+		return nil, fmt.Errorf("load file: %w", err)
+	}
+	return content, nil
 }
 
 // Files describes every stored file, oldest first.
-func (tx *Tx) Files() (all []rules.File, err error) {
-	var f rules.File
-	err = tx.each(`SELECT id, name, size, sha256 FROM files ORDER BY uploaded_at, id`, nil, list(&f.ID, &f.Name, &f.Size, &f.SHA256), func() { all = append(all, f) })
-	return all, wrap("list files", err)
+func (tx *Tx) Files() ([]rules.File, error) {
+	columns := func(f *rules.File) []any { return list(&f.ID, &f.Name, &f.Size, &f.SHA256) }
+	all, err := queryRows(tx, columns, `SELECT id, name, size, sha256 FROM files ORDER BY uploaded_at, id`)
+	if err != nil {
+		return nil, fmt.Errorf("list files: %w", err)
+	}
+	return all, nil
 }
 
-// UsesOfFile lists the ids of the evidence that a file was submitted as, and the names of the guides that it is a revision of.
-func (tx *Tx) UsesOfFile(fileID string) (uses []string, err error) {
-	var use string
-	err = tx.each(`SELECT id FROM evidence WHERE file_id = $1 UNION SELECT name FROM documents WHERE file_id = $1 AND product_id = '' ORDER BY 1`,
-		list(fileID), list(&use), func() { uses = append(uses, use) })
-	return uses, wrap("find a file's uses", err)
+// UsesOfFile lists the ids of the evidence, and the names of the guides, that use a file.
+func (tx *Tx) UsesOfFile(fileID string) ([]string, error) {
+	const query = `
+		SELECT id FROM evidence WHERE file_id = $1
+		UNION
+		SELECT name FROM documents WHERE file_id = $1 AND product_id = ''
+		ORDER BY 1`
+	uses, err := queryColumn[string](tx, query, fileID)
+	if err != nil {
+		return nil, fmt.Errorf("find a file's uses: %w", err)
+	}
+	return uses, nil
 }
 
-// EraseFile drops a file's content, and what was read from it but an SBOM's components. Its name and its hash stay.
+// EraseFile deletes a file's content and what was read from it. It keeps the name, the hash and an SBOM's components.
 func (tx *Tx) EraseFile(id string) error {
 	tx.seal(FileSeal(id), Erased)
-	return wrap("erase file", errors.Join(
-		tx.exec(`UPDATE files SET content = $2 WHERE id = $1`, id, []byte{}),
-		tx.exec(`DELETE FROM file_parts WHERE file_id = $1`, id),
-		tx.exec(`UPDATE sbom_files SET subject = 'null' WHERE file_id = $1`, id),
-		tx.exec(`DELETE FROM vex_files WHERE file_id = $1`, id),
-		tx.deriveAgain(`d.file_id = $1`, id),
-	))
+	if err := tx.exec(`UPDATE files SET content = $2 WHERE id = $1`, id, []byte{}); err != nil {
+		return fmt.Errorf("erase file: %w", err)
+	}
+	statements := []string{
+		`DELETE FROM file_parts WHERE file_id = $1`,
+		`UPDATE sbom_files SET subject = 'null' WHERE file_id = $1`,
+		`DELETE FROM vex_files WHERE file_id = $1`,
+	}
+	for _, statement := range statements {
+		if err := tx.exec(statement, id); err != nil {
+			return fmt.Errorf("erase file: %w", err)
+		}
+	}
+	if err := tx.rescanDocuments(`d.file_id = $1`, id); err != nil {
+		return fmt.Errorf("erase file: %w", err)
+	}
+	return nil
 }

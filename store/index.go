@@ -1,50 +1,64 @@
 package store
 
 import (
+	"fmt"
+
 	"prodsec/rules/search"
 )
 
-// A Shelf is a part of the search index that has the same readers.
+// A Shelf is a part of the search index that the same people may read. It is a range of partition names.
 type Shelf struct{ first, last string }
 
-// The shelves that are no one product's. Their names sort as they do so that each is a range.
+// The shelves that do not belong to one product. A product's partition is "p" and its id,
+// so the range from "p" to "q" covers every product.
 var (
 	controlShelf = Shelf{"c", "c"}
 	// Guides are for every member.
 	Guides = Shelf{"g", "g"}
-	// AllEvidence is that of every product.
+	// AllEvidence is the evidence of every product.
 	AllEvidence = Shelf{"p", "q"}
 )
 
 // EvidenceOf is the shelf of one product's evidence.
 func EvidenceOf(productID string) Shelf { return Shelf{"p" + productID, "p" + productID} }
 
-func (tx *Tx) nextItem() (int, error) {
-	_, number, err := tx.nextID("item")
-	return number, err
+// productIDRange returns the least and the greatest product id of the shelf's documents. A guide's is empty.
+func (s Shelf) productIDRange() []any {
+	if s == AllEvidence {
+		return list("\x01", "\U0010ffff")
+	}
+	return list(s.first[1:], s.last[1:])
 }
 
-// index replaces what the index holds of an item.
+// nextItem numbers a new control or document. They share one series, since they share the index.
+func (tx *Tx) nextItem() (int, error) { return tx.nextNumber("item") }
+
+// index replaces an item's terms in the index.
 func (tx *Tx) index(item int, shelf Shelf, weights map[string]float64) error {
-	err := tx.exec(`DELETE FROM postings WHERE item = $1`, item)
+	if err := tx.exec(`DELETE FROM postings WHERE item = $1`, item); err != nil {
+		return fmt.Errorf("index: %w", err)
+	}
+	const insert = `INSERT INTO postings (term, shelf, item, weight) VALUES ($1, $2, $3, $4)`
 	for term, weight := range weights {
-		if err == nil {
-			err = tx.exec(`INSERT INTO postings (term, shelf, item, weight) VALUES ($1, $2, $3, $4)`, term, shelf.first, item, weight)
+		if err := tx.exec(insert, term, shelf.first, item, weight); err != nil {
+			return fmt.Errorf("index: %w", err)
 		}
 	}
-	return wrap("index", err)
+	return nil
 }
 
-// rank looks only at the given shelves, so that not even a score tells of what is on another.
+// rank reads only the given shelves, so that not even a score reveals what is on another.
 func (tx *Tx) rank(terms []string, shelves []Shelf, items int) ([]search.Hit, error) {
+	const query = `SELECT item, weight FROM postings WHERE term = $1 AND shelf BETWEEN $2 AND $3`
 	var hit search.Hit
 	postings := make([][]search.Hit, len(terms))
 	for i, term := range terms {
 		for _, shelf := range shelves {
-			err := tx.each(`SELECT item, weight FROM postings WHERE term = $1 AND shelf BETWEEN $2 AND $3`, list(term, shelf.first, shelf.last),
-				list(&hit.Item, &hit.Score), func() { postings[i] = append(postings[i], hit) })
+			err := tx.each(query, list(term, shelf.first, shelf.last), list(&hit.Item, &hit.Score), func() {
+				postings[i] = append(postings[i], hit)
+			})
 			if err != nil {
-				return nil, wrap("search", err)
+				return nil, fmt.Errorf("search: %w", err)
 			}
 		}
 	}

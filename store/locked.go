@@ -6,39 +6,42 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/sethvargo/go-retry"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// retryWhileLocked calls try again for as long as it fails because another process holds a lock, up to limit.
+// retryWhileLocked calls try again, for up to limit, while it fails because another process holds a lock.
 func retryWhileLocked(ctx context.Context, limit time.Duration, try func() error) error {
-	const pause = 10 * time.Millisecond
-	deadline := time.Now().Add(limit)
-	for {
+	return retry.Do(ctx, backoffFor(limit, 10*time.Millisecond), func(context.Context) error {
 		err := try()
-		if !isLocked(err) || time.Now().After(deadline) {
-			return err
+		if isLocked(err) {
+			return retry.RetryableError(err)
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+		return err
+	})
+}
+
+// backoffFor waits interval between tries, and gives up after limit.
+// Unlike a context's deadline, the limit does not cancel a try that has begun.
+func backoffFor(limit, interval time.Duration) retry.Backoff {
+	deadline := time.Now().Add(limit)
+	return func(uint64) (wait time.Duration, stop bool) { return interval, time.Now().After(deadline) }
 }
 
 func isLocked(err error) bool {
 	const lockNotAvailable = "55P03"
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return refusal.Code == lockNotAvailable
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return pgErr.Code == lockNotAvailable
 	}
-	const primaryCode = 0xff
-	fault, ok := errors.AsType[*sqlite.Error](err)
-	return ok && fault.Code()&primaryCode == sqlite3.SQLITE_BUSY
+	const primaryCodeMask = 0xff
+	sqliteErr, ok := errors.AsType[*sqlite.Error](err)
+	return ok && sqliteErr.Code()&primaryCodeMask == sqlite3.SQLITE_BUSY
 }
 
-// needsRollback reports whether a SQLite reader has found the journal of a killed process, which only a writer can undo.
+// needsRollback reports whether a SQLite reader has found the journal of a killed
+// process. Only a writer can roll that back.
 func needsRollback(err error) bool {
-	fault, ok := errors.AsType[*sqlite.Error](err)
-	return ok && fault.Code() == sqlite3.SQLITE_READONLY_ROLLBACK
+	sqliteErr, ok := errors.AsType[*sqlite.Error](err)
+	return ok && sqliteErr.Code() == sqlite3.SQLITE_READONLY_ROLLBACK
 }

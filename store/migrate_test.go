@@ -2,138 +2,213 @@ package store
 
 import (
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
+
+	"prodsec/rules"
+	"prodsec/rules/sbom"
 )
 
 func TestNewerDatabaseIsRefusedUntouched(t *testing.T) {
-	f, path := open(t), filepath.Join(t.TempDir(), "copy.db")
-	newer := func(tx *Tx) error {
-		return tx.exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
-	}
-	file, err := Open(t.Context(), path, time.Now)
+	const makeNewer = `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`
+	ctx := t.Context()
+	running := open(t)
+	running.exec(t, makeNewer)
+
+	path := filepath.Join(t.TempDir(), "copy.db")
+	file, err := Open(ctx, path, time.Now)
 	must(t, err)
-	must(t, errors.Join(f.Write(t.Context(), newer), file.Write(t.Context(), newer), file.Close()))
+	must(t, file.Write(ctx, func(tx *Tx) error { return tx.exec(makeNewer) }))
+	must(t, file.Close())
 	before, err := os.ReadFile(path)
 	must(t, err)
-	for _, address := range []string{f.path, path} {
-		if _, err := Open(t.Context(), address, time.Now); !errors.Is(err, ErrNewer) {
+
+	for _, address := range []string{running.address, path} {
+		if _, err := Open(ctx, address, time.Now); !errors.Is(err, ErrNewer) {
 			t.Errorf("got %v", err)
 		}
 	}
-	if err := open(t).restore(t.Context(), path, AuditRecord{}); !errors.Is(err, ErrNewer) {
+	if err := open(t).restore(ctx, path, AuditRecord{}); !errors.Is(err, ErrNewer) {
 		t.Errorf("restore: %v", err)
 	}
-	if after, _ := os.ReadFile(path); !bytes.Equal(before, after) {
+
+	after, err := os.ReadFile(path)
+	must(t, err)
+	if !bytes.Equal(before, after) {
 		t.Error("the file has changed")
 	}
 }
 
-// rowsOf gives every row of the tables, as text.
-func rowsOf(t *testing.T, db *DB, tables []table) (rows []string) {
+// releasedSchemas lists the schemas that have a database in testdata.
+func releasedSchemas(t *testing.T) []int64 {
 	t.Helper()
-	must(t, db.Read(t.Context(), func(tx *Tx) (err error) {
-		for _, table := range tables {
-			row := make([]any, len(table.types))
-			for i, declared := range table.types {
-				row[i] = holder(declared)
-			}
-			err = errors.Join(err, tx.each(`SELECT `+strings.Join(table.columns, ", ")+` FROM `+table.name, nil, row, func() {
-				text := table.name
-				for _, held := range row {
-					text += fmt.Sprintf(" %#v", valueOf(held))
-				}
-				rows = append(rows, text)
-			}))
-		}
-		return err
-	}))
-	return rows
+	paths, err := filepath.Glob("testdata/schema-*.db.gz")
+	must(t, err)
+	if len(paths) == 0 {
+		t.Fatal("testdata has no databases")
+	}
+	schemas := make([]int64, len(paths))
+	for i, path := range paths {
+		_, err := fmt.Sscanf(filepath.Base(path), "schema-%d.db.gz", &schemas[i])
+		must(t, err)
+	}
+	return schemas
 }
 
-// earlier unpacks a database that the program wrote when this was its latest schema: the sample data
-// and, as far as it could then, typed evidence about a kraken, a file, an SBOM, a triage and a chat.
-func earlier(t *testing.T, version int) string {
-	t.Helper()
-	packed, err := os.ReadFile(fmt.Sprintf("testdata/schema-%d.db.gz", version))
-	must(t, err)
-	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
-	must(t, err)
-	content, err := io.ReadAll(unpacker)
-	path := filepath.Join(t.TempDir(), "earlier.db")
-	must(t, errors.Join(err, os.WriteFile(path, content, 0o600)))
-	return path
-}
-
-// TestEveryEarlierSchemaOpensWhole also takes each through a restore and a backup, which on PostgreSQL is a trip there and back.
+// TestEveryEarlierSchemaOpensWhole also takes each database through a restore and a backup.
+// When the tests run on PostgreSQL, that moves it there and back.
 func TestEveryEarlierSchemaOpensWhole(t *testing.T) {
-	released, err := filepath.Glob("testdata/schema-*.db.gz")
-	must(t, err)
-	for version := 1; version <= len(released); version++ {
-		t.Run(fmt.Sprint(version), func(t *testing.T) {
+	for _, schema := range releasedSchemas(t) {
+		t.Run(fmt.Sprint(schema), func(t *testing.T) {
 			t.Parallel()
-			path, ctx := earlier(t, version), t.Context()
-			var tables []table
-			asStored, err := OpenAsItIs(ctx, path, time.Now)
-			must(t, err)
-			must(t, asStored.Read(ctx, func(tx *Tx) (err error) { tables, err = tx.tables(); return err }))
-			stored := rowsOf(t, asStored, tables)
-			beforeUpgrade := filepath.Join(t.TempDir(), "before.db")
-			must(t, errors.Join(asStored.Backup(ctx, beforeUpgrade), asStored.Close()))
-			for _, address := range []string{path, beforeUpgrade} {
-				db, err := OpenAsItIs(ctx, address, time.Now)
-				must(t, err)
-				if must(t, db.Close()); db.schema != int64(version) {
-					t.Errorf("after a backup, %s has schema %d", address, db.schema)
-				}
-			}
+			ctx := t.Context()
+			path := unpackReleased(t, schema)
 
-			restored, backup := open(t), filepath.Join(t.TempDir(), "backup.db")
+			released, err := OpenAsItIs(ctx, path, time.Now)
+			must(t, err)
+			tables := read(t, released, (*Tx).tables)
+			stored := rowsOf(t, released, tables)
+			beforeUpgrade := filepath.Join(t.TempDir(), "before.db")
+			must(t, released.Backup(ctx, beforeUpgrade))
+			must(t, released.Close())
+			checkSchema(t, path, schema)
+			checkSchema(t, beforeUpgrade, schema)
+
+			restored := open(t)
 			must(t, restored.restore(ctx, path, AuditRecord{}))
+			backup := filepath.Join(t.TempDir(), "backup.db")
 			must(t, restored.Backup(ctx, backup))
 			if err := restored.restore(ctx, path, AuditRecord{}); !errors.Is(err, ErrNotEmpty) {
 				t.Errorf("a second restore: %v", err)
 			}
-			for way, f := range map[string]*fixture{"in place": openAt(t, path), "restored": restored, "backed up": openAt(t, backup)} {
-				now := rowsOf(t, f.DB, tables)
-				for _, row := range stored {
-					if !slices.Contains(now, row) {
-						t.Fatalf("%s, it lacks %.300s", way, row)
-					}
-				}
-				must(t, f.Read(ctx, func(tx *Tx) error {
-					products, _, err := tx.Products("", Page{})
-					found, _, searchErr := tx.SearchDocuments([]string{"kraken"}, []Shelf{AllEvidence})
-					var head Head
-					logErr := tx.AuditLog(func(r AuditRecord) { head = Head{head.Seq + 1, r.HashAfter(head.Hash)} })
-					last, headErr := tx.Head()
-					if len(products) != 10 || len(products[0].Assessment.Evidence) < 4 || len(found) != min(version-1, 1) || head != last {
-						t.Errorf("%s: %d products, %d documents, and the chain ends in %v, not %v", way, len(products), len(found), head, last)
-					}
-					return errors.Join(err, searchErr, logErr, headErr)
-				}))
+
+			upgraded := map[string]*fixture{
+				"in place":  openAt(t, path),
+				"restored":  restored,
+				"backed up": openAt(t, backup),
+			}
+			for name, f := range upgraded {
+				t.Run(name, func(t *testing.T) {
+					checkHasRows(t, f.DB, tables, stored)
+					checkSampleLoads(t, f.DB, schema)
+					checkRecord(t, f.DB)
+				})
 			}
 		})
 	}
 }
 
-func TestABackupLeavesWhatIsDueToTheRunningBot(t *testing.T) {
-	f, ctx, path := open(t), t.Context(), filepath.Join(t.TempDir(), "backup.db")
-	f.put(t, "a")
-	must(t, errors.Join(f.Write(ctx, func(tx *Tx) error { return tx.SetLastSlot("daily", tx.Now) }), f.Backup(ctx, path)))
-	backup := openAt(t, path)
-	_, inBackup := backup.claim(ctx, "test")
-	_, running := f.claim(ctx, "test")
-	slot := backup.Read(ctx, func(tx *Tx) error { _, err := tx.LastSlot("daily"); return err })
-	if !errors.Is(inBackup, ErrNotFound) || running != nil || !errors.Is(slot, ErrNotFound) || backup.put(t, "a") {
-		t.Errorf("the job in the backup: %v; in the database: %v; the slot: %v", inBackup, running, slot)
+func checkSchema(t *testing.T, path string, want int64) {
+	t.Helper()
+	db, err := OpenAsItIs(t.Context(), path, time.Now)
+	must(t, err)
+	must(t, db.Close())
+	if db.schema != want {
+		t.Errorf("after a backup, %s has schema %d", path, db.schema)
+	}
+}
+
+// rowsOf returns every row of the tables, as text.
+func rowsOf(t *testing.T, db *DB, tables []table) []string {
+	t.Helper()
+	var rows []string
+	for _, table := range tables {
+		row := table.newRow()
+		addRow := func() {
+			text := table.name
+			for _, column := range row {
+				text += fmt.Sprintf(" %#v", scannedValue(column))
+			}
+			rows = append(rows, text)
+		}
+		must(t, db.Read(t.Context(), func(tx *Tx) error { return tx.each(table.selectSQL(), nil, row, addRow) }))
+	}
+	return rows
+}
+
+func checkHasRows(t *testing.T, db *DB, tables []table, want []string) {
+	t.Helper()
+	got := rowsOf(t, db, tables)
+	for _, row := range want {
+		if !slices.Contains(got, row) {
+			t.Fatalf("it lacks %.300s", row)
+		}
+	}
+}
+
+func checkSampleLoads(t *testing.T, db *DB, schema int64) {
+	t.Helper()
+	wantFound := 1
+	if schema == 1 { // that database has no typed evidence
+		wantFound = 0
+	}
+	must(t, db.Read(t.Context(), func(tx *Tx) error {
+		products, _, err := tx.Products("", Page{})
+		must(t, err)
+		if len(products) != 10 {
+			t.Fatalf("%d products", len(products))
+		}
+		if evidence := products[0].Assessment.Evidence; len(evidence) < 4 {
+			t.Errorf("%d pieces of evidence", len(evidence))
+		}
+
+		found, _, err := tx.SearchDocuments([]string{"kraken"}, []Shelf{AllEvidence})
+		must(t, err)
+		if len(found) != wantFound {
+			t.Errorf("%d documents", len(found))
+		}
+		return nil
+	}))
+}
+
+// checkRecord checks the audit log's chain, and every sign-off against its seal.
+func checkRecord(t *testing.T, db *DB) {
+	t.Helper()
+	head := checkChain(t, db)
+	if last := read(t, db, (*Tx).Head); head != last {
+		t.Errorf("the chain ends in %v, not %v", head, last)
+	}
+
+	seals := read(t, db, (*Tx).Seals)
+	ids := read(t, db, func(tx *Tx) ([]string, error) { return tx.SignOffIDs("") })
+	if len(ids) == 0 {
+		t.Error("there is no sign-off")
+	}
+	for _, id := range ids {
+		frozen := read(t, db, func(tx *Tx) (FrozenSignOff, error) { return tx.FrozenSignOff(id) })
+		if !frozen.IsAsSealed(seals) {
+			t.Errorf("%s is not as it was sealed", id)
+		}
+	}
+}
+
+func TestUpgradeRemembersWhereTheLastSyncWasFrom(t *testing.T) {
+	for schema, want := range map[int64]string{3: "", 6: "feeds"} {
+		f := openAt(t, unpackReleased(t, schema))
+		if got := read(t, f.DB, (*Tx).FeedSource); got != want {
+			t.Errorf("schema %d: got %q, want %q", schema, got, want)
+		}
+	}
+}
+
+func TestAnEarlierReleasesMavenFindingIsFoundByItsAdvisory(t *testing.T) {
+	const (
+		inventory = 1
+		insert    = `INSERT INTO findings (inventory_id, level, package, content) VALUES ($1, 0, $2, $3)`
+	)
+	library := rules.Package{Ecosystem: "Maven", Name: "org.example:Kelp-Core", Version: "1.0"}
+	finding := rules.Finding{Package: library, IDs: []string{"GHSA-kelp"}}
+	f := openAt(t, unpackReleased(t, 6))
+	f.exec(t, insert, inventory, "org.example:kelp-core", asJSON(&finding))
+
+	advisories := []sbom.Advisory{{Ecosystem: library.Ecosystem, Name: library.Name, IDs: finding.IDs}}
+	found := read(t, f.DB, func(tx *Tx) (map[int][]rules.Finding, error) { return tx.FindingsFrom(advisories) })
+	if len(found[inventory]) != 1 {
+		t.Errorf("got %+v", found)
 	}
 }

@@ -62,3 +62,10 @@ func (tx *Tx) Batch(batch string) (map[string][]Notice, error) {
 		list(&n.ProductID, &n.Revision, &n.WaiverID), func() { notices[n.ProductID] = append(notices[n.ProductID], n) })
 	return notices, wrap("load notices", err)
 }
+
+func wrap(step string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", step, err)
+}

@@ -5,36 +5,16 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"time"
 )
 
 // A pool hands out connections that keep their prepared statements. Parsing the
 // loader's queries costs more than running them, and [sql.Tx] forgets its
 // statements when it ends.
 type pool struct {
-	db    *sql.DB
-	begin string
-	// remote means that a statement can hang, and so needs a context. One would slow SQLite's down.
-	remote bool
+	db     *sql.DB
+	begin  string // the SQL that begins a transaction
+	remote bool   // whether statements go over a network
 	idle   chan *connection
-}
-
-// patience is how long a remote statement that returns at most one row may take. It outlasts the wait for the write lock.
-const patience = 2 * time.Minute
-
-// A connection is opened on first use. Its statements are the finite set that this package contains.
-type connection struct {
-	conn       *sql.Conn
-	remote     bool
-	statements map[string]*sql.Stmt
-}
-
-// within is the context for one statement.
-func (c *connection) within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	if !c.remote {
-		return context.Background(), func() {}
-	}
-	return context.WithTimeout(ctx, limit)
 }
 
 func newPool(db *sql.DB, size int, begin string) *pool {
@@ -46,8 +26,8 @@ func newPool(db *sql.DB, size int, begin string) *pool {
 	return p
 }
 
-// use runs fn on a connection of its own.
-func (p *pool) use(ctx context.Context, fn func(*connection) error) (err error) {
+// use runs fn on a connection that nothing else is using.
+func (p *pool) use(ctx context.Context, fn func(*connection) error) error {
 	var c *connection
 	select {
 	case c = <-p.idle:
@@ -55,25 +35,30 @@ func (p *pool) use(ctx context.Context, fn func(*connection) error) (err error) 
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+
 	if err := p.connect(ctx, c); err != nil {
 		return err
 	}
 	return fn(c)
 }
 
+// connect opens c, unless it is open already.
 func (p *pool) connect(ctx context.Context, c *connection) error {
 	if c.conn != nil {
 		return nil
 	}
 	// SQLite's first writer switches the file to WAL. If two do so at once, one fails without waiting for the other.
-	err := retryWhileLocked(ctx, busyTimeout, func() (err error) {
-		c.conn, err = p.db.Conn(ctx)
-		return err
+	err := retryWhileLocked(ctx, busyTimeout, func() error {
+		conn, err := p.db.Conn(ctx)
+		if err != nil {
+			return err
+		}
+		*c = connection{conn: conn, remote: p.remote, statements: map[string]*sql.Stmt{}}
+		return nil
 	})
 	if err != nil {
 		return fmt.Errorf("connect: %w", err)
 	}
-	c.remote, c.statements = p.remote, map[string]*sql.Stmt{}
 	return nil
 }
 
@@ -82,10 +67,11 @@ func (p *pool) transact(ctx context.Context, fn func(*connection) error) error {
 	return p.use(ctx, func(c *connection) error {
 		committed := false
 		defer func() {
-			if !committed && c.conn != nil && c.run(context.WithoutCancel(ctx), "ROLLBACK") != nil {
-				_ = c.close() // its state is unknown, and the first error says more
+			if !committed {
+				c.rollback(ctx)
 			}
 		}()
+
 		if err := p.start(ctx, c); err != nil {
 			return fmt.Errorf("begin transaction: %w", err)
 		}
@@ -100,58 +86,32 @@ func (p *pool) transact(ctx context.Context, fn func(*connection) error) error {
 	})
 }
 
-// start gives a connection that has died while idle, as all do when a server restarts, one more try.
+// start begins a transaction. If the connection has died while idle, as all do
+// when the server restarts, it reconnects once.
 func (p *pool) start(ctx context.Context, c *connection) error {
-	err := c.run(ctx, p.begin)
-	if err == nil || c.conn.PingContext(ctx) == nil {
-		return err
+	beginErr := c.run(ctx, p.begin)
+	if beginErr == nil {
+		return nil
 	}
-	_ = c.close() // it is dead
+	if err := c.conn.PingContext(ctx); err == nil {
+		return beginErr // the connection is alive, so a new one would not help
+	}
+
+	_ = c.close() // it is dead already
 	if err := p.connect(ctx, c); err != nil {
 		return err
 	}
 	return c.run(ctx, p.begin)
 }
 
-// close waits for the transactions under way.
+// close waits for the transactions that are running, and closes every connection.
 func (p *pool) close() error {
 	var errs []error
 	for range cap(p.idle) {
 		c := <-p.idle
 		errs = append(errs, c.close())
-		defer func() { p.idle <- c }() // a later transaction then fails rather than hangs
+		defer func() { p.idle <- c }() // so that a later transaction fails and does not hang
 	}
-	return errors.Join(append(errs, p.db.Close())...)
-}
-
-func (c *connection) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
-	if stmt := c.statements[query]; stmt != nil {
-		return stmt, nil
-	}
-	stmt, err := c.conn.PrepareContext(ctx, query)
-	if err == nil {
-		c.statements[query] = stmt
-	}
-	return stmt, err
-}
-
-// run is for statements that take no arguments and cost nothing to parse. There may be several.
-func (c *connection) run(ctx context.Context, query string) error {
-	ctx, cancel := c.within(ctx, patience)
-	defer cancel()
-	_, err := c.conn.ExecContext(ctx, query)
-	return err
-}
-
-func (c *connection) close() error {
-	if c.conn == nil {
-		return nil
-	}
-	var errs []error
-	for _, stmt := range c.statements {
-		errs = append(errs, stmt.Close())
-	}
-	errs = append(errs, c.conn.Close())
-	*c = connection{}
+	errs = append(errs, p.db.Close())
 	return errors.Join(errs...)
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -10,69 +11,95 @@ import (
 
 // ProductID returns the id of the product that has this id or name.
 func (tx *Tx) ProductID(idOrName string) (string, error) {
-	var id string
-	err := tx.one(`SELECT id FROM products WHERE id_key = $1 OR name_key = $1`, list(nameKey(idOrName)), &id)
-	return id, wrap("find product", err)
+	id, err := queryValue[string](tx, `SELECT id FROM products WHERE id_key = $1 OR name_key = $1`, nameKey(idOrName))
+	if err != nil {
+		return "", fmt.Errorf("find product: %w", err)
+	}
+	return id, nil
 }
 
-// NewProductID returns an id that is no product's id or name, and not reserved.
+// NewProductID returns an id that is not reserved, and that no product has as its id or name.
 func (tx *Tx) NewProductID(reserved func(id string) bool) (string, error) {
 	for {
 		id, _, err := tx.nextID("PROD")
 		if err != nil {
 			return "", err
 		}
-		switch _, err := tx.ProductID(id); {
-		case errors.Is(err, ErrNotFound) && !reserved(id):
-			return id, nil
-		case err != nil && !errors.Is(err, ErrNotFound):
+		_, err = tx.ProductID(id)
+		unused := errors.Is(err, ErrNotFound)
+		if err != nil && !unused {
 			return "", err
+		}
+		if unused && !reserved(id) {
+			return id, nil
 		}
 	}
 }
 
-// SaveProduct inserts or updates a product and one of its versions. had is the
-// list of owners that was stored before.
-func (tx *Tx) SaveProduct(p rules.Product, v rules.Version, had []rules.Person) error {
-	err := tx.exec(`INSERT INTO products (id, id_key, name, name_key, version, type, environment, channel, repository_url, test_url, created_at)
+// SaveProduct inserts or updates a product and one of its versions. storedOwners are the owners that it had before.
+func (tx *Tx) SaveProduct(p rules.Product, v rules.Version, storedOwners []rules.Person) error {
+	const upsert = `
+		INSERT INTO products (
+			id, id_key, name, name_key, version, type, environment,
+			channel, repository_url, test_url, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-		ON CONFLICT (id) DO UPDATE SET name = $3, name_key = $4, version = $5, type = $6, environment = $7,
-			channel = $8, repository_url = $9, test_url = $10`,
-		p.ID, rules.Fold(p.ID), p.Name, nameKey(p.Name), p.Version, p.Type, p.Environment, p.Channel, p.RepositoryURL, p.TestURL, at(p.CreatedAt))
-	if err == nil {
-		err = tx.saveVersion(p.ID, v)
+		ON CONFLICT (id) DO UPDATE SET
+			name = $3, name_key = $4, version = $5, type = $6, environment = $7,
+			channel = $8, repository_url = $9, test_url = $10`
+	err := tx.exec(upsert,
+		p.ID, rules.Fold(p.ID), p.Name, nameKey(p.Name), p.Version, p.Type, p.Environment,
+		p.Channel, p.RepositoryURL, p.TestURL, at(p.CreatedAt))
+	if err != nil {
+		return fmt.Errorf("save product %s: %w", p.ID, err)
 	}
-	if err == nil && !slices.Equal(had, p.Owners) {
-		err = tx.replaceOwners(p, len(had) > 0)
+	if err := tx.saveVersion(p.ID, v); err != nil {
+		return fmt.Errorf("save product %s: %w", p.ID, err)
 	}
-	return wrap("save product "+p.ID, err)
+	if err := tx.saveOwners(p, storedOwners); err != nil {
+		return fmt.Errorf("save product %s: %w", p.ID, err)
+	}
+	return nil
 }
 
 // NameVersion moves the assessments of the product's unnamed version to v.
 func (tx *Tx) NameVersion(productID string, v rules.Version) error {
-	return wrap("name version", errors.Join(
-		tx.saveVersion(productID, v),
-		tx.exec(`UPDATE assessments SET version = $2 WHERE product_id = $1 AND version = ''`, productID, v.Name),
-		tx.exec(`DELETE FROM versions WHERE product_id = $1 AND name = ''`, productID),
-	))
+	if err := tx.saveVersion(productID, v); err != nil {
+		return fmt.Errorf("name version: %w", err)
+	}
+	const move = `UPDATE assessments SET version = $2 WHERE product_id = $1 AND version = ''`
+	if err := tx.exec(move, productID, v.Name); err != nil {
+		return fmt.Errorf("name version: %w", err)
+	}
+	if err := tx.exec(`DELETE FROM versions WHERE product_id = $1 AND name = ''`, productID); err != nil {
+		return fmt.Errorf("name version: %w", err)
+	}
+	return nil
 }
 
 func (tx *Tx) saveVersion(productID string, v rules.Version) error {
-	return tx.exec(`INSERT INTO versions (product_id, name, answers, created_at) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (product_id, name) DO UPDATE SET answers = $3`, productID, v.Name, asJSON(&v.Answers), at(v.CreatedAt))
+	const upsert = `
+		INSERT INTO versions (product_id, name, answers, created_at) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (product_id, name) DO UPDATE SET answers = $3`
+	return tx.exec(upsert, productID, v.Name, asJSON(&v.Answers), at(v.CreatedAt))
 }
 
-func (tx *Tx) replaceOwners(p rules.Product, hadAny bool) error {
-	if hadAny {
-		if err := tx.exec(`UPDATE owners SET until = $2 WHERE product_id = $1 AND until = 0`, p.ID, at(tx.Now)); err != nil {
+// saveOwners replaces the stored owners if they differ from p's. A past owner's row is kept, with an end time.
+func (tx *Tx) saveOwners(p rules.Product, stored []rules.Person) error {
+	if slices.Equal(stored, p.Owners) {
+		return nil
+	}
+	if len(stored) > 0 {
+		const end = `UPDATE owners SET until = $2 WHERE product_id = $1 AND until = 0`
+		if err := tx.exec(end, p.ID, at(tx.Now)); err != nil {
 			return err
 		}
 	}
+
+	const insert = `
+		INSERT INTO owners (product_id, position, name, email, slack_id, since, until)
+		VALUES ($1, (SELECT count(*) FROM owners WHERE product_id = $1), $2, $3, $4, $5, 0)`
 	for _, o := range p.Owners {
-		err := tx.exec(`INSERT INTO owners (product_id, position, name, email, slack_id, since, until)
-			VALUES ($1, (SELECT count(*) FROM owners WHERE product_id = $1), $2, $3, $4, $5, 0)`,
-			p.ID, o.Name, o.Email, o.SlackID, at(tx.Now))
-		if err != nil {
+		if err := tx.exec(insert, p.ID, o.Name, o.Email, o.SlackID, at(tx.Now)); err != nil {
 			return err
 		}
 	}
@@ -81,18 +108,26 @@ func (tx *Tx) replaceOwners(p rules.Product, hadAny bool) error {
 
 // Version loads a version that the product has or once had.
 func (tx *Tx) Version(productID, name string) (rules.Version, error) {
+	const query = `SELECT answers, created_at FROM versions WHERE product_id = $1 AND name = $2`
 	v := rules.Version{Name: name}
-	err := tx.one(`SELECT answers, created_at FROM versions WHERE product_id = $1 AND name = $2`,
-		list(productID, name), asJSON(&v.Answers), millis{&v.CreatedAt})
-	return v, wrap("load version", err)
+	if err := tx.one(query, list(productID, name), asJSON(&v.Answers), millis{&v.CreatedAt}); err != nil {
+		return rules.Version{}, fmt.Errorf("load version: %w", err)
+	}
+	return v, nil
 }
+
+// ownerIs matches the owner w with an address in $1 or a Slack id in $2.
+const ownerIs = `(w.email = $1 AND w.email <> '' OR w.slack_id = $2 AND w.slack_id <> '')`
 
 // OwnedSince reports whether who has owned the product at any time from since on.
 func (tx *Tx) OwnedSince(productID string, who rules.Person, since time.Time) (bool, error) {
-	var owned bool
-	err := tx.one(`SELECT EXISTS (SELECT 1 FROM owners w WHERE `+ownerIs+` AND w.product_id = $3 AND (w.until = 0 OR w.until >= $4))`,
-		list(who.Email, who.SlackID, productID, at(since)), &owned)
-	return owned, wrap("load past owners", err)
+	const query = `
+		SELECT EXISTS (
+			SELECT 1 FROM owners w
+			WHERE ` + ownerIs + ` AND w.product_id = $3 AND (w.until = 0 OR w.until >= $4))`
+	owned, err := queryValue[bool](tx, query, who.Email, who.SlackID, productID, at(since))
+	if err != nil {
+		return false, fmt.Errorf("load past owners: %w", err)
+	}
+	return owned, nil
 }
-
-const ownerIs = `(w.email = $1 AND w.email <> '' OR w.slack_id = $2 AND w.slack_id <> '')`

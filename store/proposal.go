@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"prodsec/rules"
@@ -20,20 +21,32 @@ type Proposal struct {
 
 // AddProposal stores p.
 func (tx *Tx) AddProposal(p Proposal) error {
-	return wrap("add proposal", tx.exec(`INSERT INTO proposals (id, asker, tool, arguments, preview, expires_at, used_at)
-		VALUES ($1, $2, $3, $4, $5, $6, 0)`, p.ID, asJSON(&p.Asker), p.Tool, asJSON(&p.Arguments), asJSON(&p.Preview), at(p.ExpiresAt)))
+	const insert = `
+		INSERT INTO proposals (id, asker, tool, arguments, preview, expires_at, used_at)
+		VALUES ($1, $2, $3, $4, $5, $6, 0)`
+	err := tx.exec(insert, p.ID, asJSON(&p.Asker), p.Tool, asJSON(&p.Arguments), asJSON(&p.Preview), at(p.ExpiresAt))
+	if err != nil {
+		return fmt.Errorf("add proposal: %w", err)
+	}
+	return nil
 }
 
 // Proposal loads a proposal, used or not.
 func (tx *Tx) Proposal(id string) (Proposal, error) {
+	const query = `SELECT asker, tool, arguments, preview, expires_at FROM proposals WHERE id = $1`
 	p := Proposal{ID: id}
-	err := tx.one(`SELECT asker, tool, arguments, preview, expires_at FROM proposals WHERE id = $1`, list(id),
-		asJSON(&p.Asker), &p.Tool, asJSON(&p.Arguments), asJSON(&p.Preview), millis{&p.ExpiresAt})
-	return p, wrap("load proposal", err)
+	columns := list(asJSON(&p.Asker), &p.Tool, asJSON(&p.Arguments), asJSON(&p.Preview), millis{&p.ExpiresAt})
+	if err := tx.one(query, list(id), columns...); err != nil {
+		return Proposal{}, fmt.Errorf("load proposal: %w", err)
+	}
+	return p, nil
 }
 
 // UseProposal marks a proposal as used, and reports false if it already was.
 func (tx *Tx) UseProposal(id string) (bool, error) {
 	first, err := tx.change(`UPDATE proposals SET used_at = $2 WHERE id = $1 AND used_at = 0`, id, at(tx.Now))
-	return first, wrap("use proposal", err)
+	if err != nil {
+		return false, fmt.Errorf("use proposal: %w", err)
+	}
+	return first, nil
 }

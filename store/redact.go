@@ -1,226 +1,206 @@
 package store
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"prodsec/rules"
 	"prodsec/rules/redact"
 )
 
-// ErrTampered means that a redacted audit record has been edited since.
+// ErrTampered is returned when an audit record has been edited since it was redacted.
 var ErrTampered = errors.New("has been tampered with")
 
-// A place is the columns of one table that can hold what people have typed.
-type place struct {
-	table string
-	// keys are the one or two columns that tell a row.
-	keys string
-	// The columns are of plain text, of JSON, and of JSON whose ids and states the program relies on.
-	text, json, records string
-}
-
-// erasable has every such place. A test holds it to the schema.
-var erasable = []place{
-	{table: "products", keys: "id", text: "type environment channel repository_url test_url"},
-	{table: "owners", keys: "product_id position", text: "name email slack_id"},
-	{table: "files", keys: "id", text: "name", json: "uploaded_by"},
-	{table: "evidence", keys: "id", text: "url text reason scope", json: "submitted_by reviewed_by"},
-	{table: "services", keys: "assessment_id name", text: "reason", json: "changed_by"},
-	{table: "waivers", keys: "id", text: "reason decision_reason", json: "requested_by decided_by"},
-	{table: "sign_offs", keys: "id", text: "revoked_reason", json: "signed_by revoked_by", records: "facts verdict scan timeline"},
-	{table: "history", keys: "product_id revision", text: "summary reason", json: "actor"},
-	{table: "triages", keys: "product_id number", records: "content"},
-	{table: "sbom_files", keys: "file_id", json: "subject"},
-	{table: "vex_files", keys: "file_id", records: "statements"},
-	{table: "documents", keys: "number", text: "name name_key text"},
-	{table: "controls", keys: "number", text: "framework title description owner", json: "mappings"},
-	{table: "tokens", keys: "id", json: "person"},
-	{table: "audit", keys: "seq", text: "operator tool detail", json: "actor arguments"},
-	{table: "receipts", keys: "id", json: "result"},
-	{table: "jobs", keys: "id", text: "error", json: "payload"},
-	{table: "proposals", keys: "id", json: "asker arguments preview"},
-	{table: "turns", keys: "id", json: "content"},
-	{table: "digests", keys: "channel", json: "listed"},
-}
-
-// identifying has the places where people's text is also what things are known by, and so cannot be erased.
-var identifying = []place{
-	{table: "products", keys: "id", text: "id name"},
-	{table: "versions", keys: "product_id", text: "name"},
-	{table: "components", keys: "name", text: "name version"},
-	{table: "policies", keys: "digest", text: "text"},
-}
-
-// key gives the same column twice for a table that has one.
-func (p place) key() (first, second string) {
-	keys := strings.Fields(p.keys)
-	return keys[0], keys[len(keys)-1]
-}
-
-// erasers gives the way to erase the text from each column.
-func (p place) erasers(text redact.Text) map[string]func(string) string {
-	all := map[string]func(string) string{}
-	for i, erase := range []func(string) string{text.Erase, text.EraseFromJSON, text.EraseFromRecord} {
-		for column := range strings.FieldsSeq([]string{p.text, p.json, p.records}[i]) {
-			all[column] = erase
-		}
-	}
-	if p.table == "audit" {
-		all["arguments"] = text.EraseFromArguments
-	}
-	return all
-}
-
-// Identifiers names the places that hold the text and from which [Tx.Redact] cannot erase it.
-func (tx *Tx) Identifiers(text redact.Text) (tables []string, err error) {
-	for _, p := range identifying {
-		if rows, err := tx.erasures(p, text); err != nil {
+// Identifiers names the tables that hold the text where [Tx.Redact] cannot erase it.
+func (tx *Tx) Identifiers(text redact.Text) ([]string, error) {
+	var tables []string
+	for _, u := range identifying {
+		edits, err := tx.findEdits(u, text)
+		if err != nil {
 			return nil, err
-		} else if len(rows) > 0 {
-			tables = append(tables, p.table)
+		}
+		if len(edits) > 0 {
+			tables = append(tables, u.table)
 		}
 	}
 	return tables, nil
 }
 
-// IsAtStake reports whether the text is in what someone is known by whose rights depend on that: a present
-// owner, or someone who has owned a product during an assessment that is open, or requested a waiver in one.
-func (tx *Tx) IsAtStake(text redact.Text) (found bool, err error) {
-	var p rules.Person
-	check := func() {
-		found = found || slices.ContainsFunc([]string{p.Email, p.SlackID, p.Account}, func(id string) bool { return text.Erase(id) != id })
-	}
-	err = errors.Join(
-		tx.each(`SELECT DISTINCT w.email, w.slack_id FROM owners w WHERE w.until = 0
-			OR EXISTS (SELECT 1 FROM assessments a WHERE a.product_id = w.product_id AND `+isOpen+` AND a.opened_at <= w.until)`, nil, list(&p.Email, &p.SlackID), check),
-		tx.each(`SELECT w.requested_by FROM waivers w JOIN assessments a ON a.id = w.assessment_id WHERE `+isOpen, nil, list(asJSON(&p)), check),
+// IsAtStake reports whether the text is in the address or id of someone whose rights depend on it. That is
+// a current owner, or someone who owned a product during an open assessment or requested a waiver in one.
+func (tx *Tx) IsAtStake(text redact.Text) (bool, error) {
+	const (
+		selectOwners = `
+			SELECT DISTINCT w.email, w.slack_id
+			FROM owners w
+			WHERE w.until = 0 OR EXISTS (
+				SELECT 1 FROM assessments a
+				WHERE a.product_id = w.product_id AND ` + isOpen + ` AND a.opened_at <= w.until)`
+		selectRequesters = `
+			SELECT w.requested_by
+			FROM waivers w JOIN assessments a ON a.id = w.assessment_id
+			WHERE ` + isOpen
 	)
-	return found, wrap("search owners", err)
+	columns := func(p *rules.Person) []any { return list(&p.Email, &p.SlackID) }
+	owners, err := queryRows(tx, columns, selectOwners)
+	if err != nil {
+		return false, fmt.Errorf("search owners: %w", err)
+	}
+	requesters, err := queryJSONColumn[rules.Person](tx, selectRequesters)
+	if err != nil {
+		return false, fmt.Errorf("search owners: %w", err)
+	}
+
+	hasText := func(id string) bool { return text.Erase(id) != id }
+	for _, p := range slices.Concat(owners, requesters) {
+		if hasText(p.Email) || hasText(p.SlackID) || hasText(p.Account) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
-// Redact erases the text wherever people's text is kept, but in files' content, and seals the
-// audit records and sign-offs that it changes. It counts the changed rows, by table.
+// Redact erases the text wherever people's text is stored, except in the content of files. It seals
+// the audit records and sign-offs that it changes. It counts the changed rows, by table.
 func (tx *Tx) Redact(text redact.Text) (map[string]int, error) {
-	sealed, err := tx.Seals()
+	seals, err := tx.Seals()
 	if err != nil {
 		return nil, err
 	}
 	changed := map[string]int{}
-	for _, p := range erasable {
-		rows, err := tx.erasures(p, text)
+	for _, u := range erasable {
+		edits, err := tx.findEdits(u, text)
 		if err != nil {
 			return nil, err
 		}
-		for key, values := range rows {
-			if err := tx.rewrite(p, key, values, sealed); err != nil {
-				return nil, fmt.Errorf("redact %s: %w", p.table, err)
+		for key, values := range edits {
+			if err := tx.redactRow(u, key, values, seals); err != nil {
+				return nil, fmt.Errorf("redact %s: %w", u.table, err)
 			}
-			changed[p.table]++
+			changed[u.table]++
 		}
 	}
 	return changed, nil
 }
 
-// erasures gives the new values, by key and column. The database rules out most rows.
-func (tx *Tx) erasures(p place, text redact.Text) (map[[2]string]map[string]string, error) {
-	rows, key, value := map[[2]string]map[string]string{}, [2]string{}, ""
-	first, second := p.key()
-	for column, erase := range p.erasers(text) {
-		where, args := ` WHERE lower(`+column+`) LIKE $1`, list("%"+text.Clue()+"%")
-		if p.table == "policies" { // they are few, and are bytes
-			where, args = "", nil
+// A rowKey holds the values of a row's [userText.keyColumns].
+type rowKey struct{ first, second string }
+
+// newValues holds a row's redacted values, by column.
+type newValues map[string]string
+
+// findEdits returns the rows of a table that hold the text, and their values without it.
+func (tx *Tx) findEdits(u userText, text redact.Text) (map[rowKey]newValues, error) {
+	var (
+		key   rowKey
+		value string
+	)
+	edits := map[rowKey]newValues{}
+	first, second := u.keyColumns()
+	for column, erase := range u.erasers(text) {
+		query := fmt.Sprintf(`SELECT %s, %s, %s FROM %s`, first, second, column, u.table)
+		var args []any
+		// The database can rule out most rows. Policies are few, and are stored as bytes, which lower does not take.
+		if u.table != "policies" {
+			query += ` WHERE lower(` + column + `) LIKE $1`
+			args = list("%" + text.Clue() + "%")
 		}
-		err := tx.each(`SELECT `+first+`, `+second+`, `+column+` FROM `+p.table+where, args,
-			list(&key[0], &key[1], &value), func() {
-				if erased := erase(value); erased != value {
-					if rows[key] == nil {
-						rows[key] = map[string]string{}
-					}
-					rows[key][column] = erased
-				}
-			})
+
+		err := tx.each(query, args, list(&key.first, &key.second, &value), func() {
+			erased := erase(value)
+			if erased == value {
+				return
+			}
+			if edits[key] == nil {
+				edits[key] = newValues{}
+			}
+			edits[key][column] = erased
+		})
 		if err != nil {
-			return nil, wrap("search "+p.table, err)
+			return nil, fmt.Errorf("search %s: %w", u.table, err)
 		}
 	}
-	return rows, nil
+	return edits, nil
 }
 
-func (tx *Tx) rewrite(p place, key [2]string, values map[string]string, sealed map[Seal]string) error {
-	first, second := p.key()
-	update := func() (err error) {
-		for column, value := range values {
-			err = errors.Join(err, tx.exec(`UPDATE `+p.table+` SET `+column+` = $1 WHERE `+first+` = $2 AND `+second+` = $3`, value, key[0], key[1]))
-		}
+// redactRow stores a row's new values, and renews whatever is derived from them.
+func (tx *Tx) redactRow(u userText, key rowKey, values newValues, seals map[Seal]string) error {
+	if u.table == "audit" {
+		return tx.redactAuditRecord(u, key, values, seals)
+	}
+	if err := tx.updateRow(u, key, values); err != nil {
 		return err
 	}
-	switch p.table {
-	case "audit":
-		return tx.rewriteRecord(key[0], sealed, update)
+
+	switch u.table {
 	case "sign_offs":
-		return errors.Join(update(), tx.sealSignOff(key[0]))
+		return tx.sealSignOff(key.first)
 	case "evidence":
-		return errors.Join(update(), tx.deriveAgain(`d.evidence_id = $1`, key[0]))
+		return tx.rescanDocuments(`d.evidence_id = $1`, key.first)
 	case "documents", "controls": // the search index has their words
-		number, err := strconv.Atoi(key[0])
-		if err = errors.Join(err, update()); p.table == "controls" {
-			return errors.Join(err, tx.indexControl(number))
-		}
-		return errors.Join(err, tx.deriveAgain(`d.number = $1`, number))
-	default:
-		return update()
-	}
-}
-
-// rewriteRecord keeps the hash that chains an audit record, and forgets the salt with which that could be guessed at.
-func (tx *Tx) rewriteRecord(seq string, sealed map[Seal]string, update func() error) error {
-	var r AuditRecord
-	load := func() error {
-		return tx.one(`SELECT `+auditColumns+` FROM audit WHERE seq = $1`, list(seq), r.fields()...)
-	}
-	if err := load(); err != nil {
-		return err
-	}
-	if r.RedactedFrom == "" { // any edit so far then stays in the chain's sight
-		r.RedactedFrom = r.BodyHash()
-	} else if sealed[RecordSeal(r.Seq)] != r.BodyHash() {
-		return fmt.Errorf("record %s %w", seq, ErrTampered)
-	}
-	err := errors.Join(update(), tx.exec(`UPDATE audit SET salt = $2, redacted_from = $3 WHERE seq = $1`, seq, rand.Text(), r.RedactedFrom), load())
-	tx.seal(RecordSeal(r.Seq), r.BodyHash())
-	return err
-}
-
-var errStillRead = errors.New("another process is still reading the old data")
-
-func scrubbed() []string {
-	tables := []string{"postings"}
-	for _, p := range erasable {
-		tables = append(tables, p.table)
-	}
-	return tables
-}
-
-// Scrub writes the database's files anew and empties SQLite's journal, since both keep copies of what has been changed or deleted.
-func (db *DB) Scrub(ctx context.Context) error {
-	return wrap("rewrite the database", db.writer.use(ctx, func(c *connection) error {
-		if db.postgres {
-			return rewriteTables(ctx, c.conn, scrubbed())
-		}
-		if err := c.run(ctx, "VACUUM"); err != nil {
+		number, err := strconv.Atoi(key.first)
+		if err != nil {
 			return err
 		}
-		var busy, frames, moved int
-		err := c.conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
-		if err == nil && busy != 0 {
-			err = errStillRead
+		if u.table == "controls" {
+			return tx.indexControl(number)
 		}
+		return tx.rescanDocuments(`d.number = $1`, number)
+	default:
+		return nil
+	}
+}
+
+func (tx *Tx) updateRow(u userText, key rowKey, values newValues) error {
+	first, second := u.keyColumns()
+	for column, value := range values {
+		update := fmt.Sprintf(`UPDATE %s SET %s = $1 WHERE %s = $2 AND %s = $3`, u.table, column, first, second)
+		if err := tx.exec(update, value, key.first, key.second); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// redactAuditRecord keeps the body hash that chains the record. It replaces the salt,
+// so that the erased text cannot be guessed from that hash.
+func (tx *Tx) redactAuditRecord(u userText, key rowKey, values newValues, seals map[Seal]string) error {
+	seq := key.first
+	before, err := tx.auditRecord(seq)
+	if err != nil {
 		return err
-	}))
+	}
+	chainedHash := before.RedactedFrom
+	if chainedHash == "" {
+		// This is the first redaction. If the record was edited earlier, the chain will still show that.
+		chainedHash = before.BodyHash()
+	} else if seals[RecordSeal(before.Seq)] != before.BodyHash() {
+		return fmt.Errorf("record %s %w", seq, ErrTampered)
+	}
+
+	if err := tx.updateRow(u, key, values); err != nil {
+		return err
+	}
+	const update = `UPDATE audit SET salt = $2, redacted_from = $3 WHERE seq = $1`
+	if err := tx.exec(update, seq, rand.Text(), chainedHash); err != nil {
+		return err
+	}
+
+	after, err := tx.auditRecord(seq)
+	if err != nil {
+		return err
+	}
+	tx.seal(RecordSeal(after.Seq), after.BodyHash())
+	return nil
+}
+
+func (tx *Tx) auditRecord(seq string) (AuditRecord, error) {
+	var r AuditRecord
+	if err := tx.one(selectAudit+` WHERE seq = $1`, list(seq), r.columns()...); err != nil {
+		return AuditRecord{}, err
+	}
+	return r, nil
 }

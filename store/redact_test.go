@@ -9,67 +9,98 @@ import (
 	"time"
 
 	"prodsec/rules/redact"
-	"prodsec/store/storetest"
 )
 
-// TestEveryTextColumnIsErasableOrKnownNotToBe makes whoever adds a column decide whether people's text can get into it.
+// These hold only text that the program makes, or that comes from a feed.
+var (
+	// programColumns do so in every table that has them.
+	programColumns = strings.Fields(`
+		id id_key name_key product_id assessment_id evidence_id file_id waiver_id carried_from
+		version status review state kind type subject requirement target_date waiting_on party batch
+		about channel digest policy door outcome salt hash seals redacted_from sha256 conversation`)
+	programTables = strings.Fields(`
+		counters schedules feeds loads feed_holds feed_attempts feed_source advisories advisory_aliases
+		ratings inventories components findings alerts postings goose_db_version`)
+	programTableColumns = strings.Fields(`
+		jobs.asker documents.findings tokens.scope services.name proposals.tool versions.answers
+		sbom_files.format`)
+)
+
+func isProgramText(table, column string) bool {
+	return slices.Contains(programColumns, column) ||
+		slices.Contains(programTables, table) ||
+		slices.Contains(programTableColumns, table+"."+column)
+}
+
+func isSearchedByRedaction(table, column string) bool {
+	for _, u := range slices.Concat(erasable, identifying) {
+		columns := strings.Fields(u.text + " " + u.json + " " + u.records)
+		if u.table == table && slices.Contains(columns, column) {
+			return true
+		}
+	}
+	return false
+}
+
+// This test makes whoever adds a column decide whether people's text can get into it.
 func TestEveryTextColumnIsErasableOrKnownNotToBe(t *testing.T) {
-	const madeByProgram = `id id_key name_key product_id assessment_id evidence_id file_id waiver_id carried_from version status review state kind type
-		subject requirement target_date waiting_on party batch about channel digest policy door outcome salt hash seals redacted_from sha256 conversation`
-	notPeoples := strings.Fields(`counters schedules feeds loads feed_holds feed_attempts feed_source advisories advisory_aliases ratings inventories components findings alerts postings goose_db_version
-		jobs.asker documents.findings tokens.scope services.name proposals.tool versions.answers sbom_files.format`)
-	var table, column string
-	err := openSQLite(t).Read(t.Context(), func(tx *Tx) error {
-		return tx.each(`SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'table' AND c.type = 'TEXT'`, nil, list(&table, &column), func() {
-			searched := slices.ContainsFunc(slices.Concat(erasable, identifying), func(p place) bool {
-				return p.table == table && slices.Contains(strings.Fields(p.text+" "+p.json+" "+p.records), column)
-			})
-			if !searched && !slices.Contains(strings.Fields(madeByProgram), column) && !slices.Contains(notPeoples, table) && !slices.Contains(notPeoples, table+"."+column) {
-				t.Errorf("a redaction would miss %s.%s", table, column)
+	tables := read(t, openSQLite(t).DB, (*Tx).tables)
+	checked := 0
+	for _, table := range tables {
+		for i, column := range table.columns {
+			if table.types[i] != "TEXT" {
+				continue
 			}
-		})
-	})
-	if err != nil || table == "" {
-		t.Fatal(err)
+			checked++
+			if !isSearchedByRedaction(table.name, column) && !isProgramText(table.name, column) {
+				t.Errorf("a redaction would miss %s.%s", table.name, column)
+			}
+		}
+	}
+	if checked == 0 {
+		t.Error("found no text column")
 	}
 }
 
 func TestScrubOnPostgresOutwaitsReadersAndRenewsStatistics(t *testing.T) {
-	if !storetest.OnPostgres() {
-		t.Skip("PRODSEC_TEST_POSTGRES is not set")
-	}
-	f, ctx := open(t), t.Context()
+	needPostgres(t)
+	f := open(t)
+	ctx := t.Context()
 	for range 3 {
 		must(t, f.Audit(ctx, AuditRecord{Detail: "a kraken"}))
 	}
+	f.exec(t, `ANALYZE audit`)
 	text, err := redact.New("kraken")
-	must(t, errors.Join(err, f.Write(ctx, func(tx *Tx) error { return tx.exec(`ANALYZE audit`) })))
-	var (
-		scrubbed  = make(chan error, 1)
-		readerWas atomic.Bool
-	)
-	must(t, f.Read(ctx, func(reader *Tx) error {
-		if err := reader.one(`SELECT 1`, nil, new(int)); err != nil { // which takes the snapshot, and no lock
+	must(t, err)
+
+	var readerDone atomic.Bool
+	scrub := func() error {
+		if err := f.Scrub(ctx); err != nil {
 			return err
 		}
-		err := f.Write(ctx, func(tx *Tx) error { _, err := tx.Redact(text); return err })
-		go func() {
-			err := f.Scrub(ctx)
-			if !readerWas.Load() {
-				err = errors.New("it did not wait for the reader")
-			}
-			scrubbed <- err
-		}()
+		if !readerDone.Load() {
+			return errors.New("it did not wait for the reader")
+		}
+		return nil
+	}
+	scrubbed := make(chan error, 1)
+	must(t, f.Read(ctx, func(reader *Tx) error {
+		must(t, reader.exec(`SELECT 1`)) // this takes the snapshot, and no lock
+		must(t, f.Write(ctx, func(tx *Tx) error {
+			_, err := tx.Redact(text)
+			return err
+		}))
+		go func() { scrubbed <- scrub() }()
 		time.Sleep(time.Second)
-		readerWas.Store(true)
-		return err
+		readerDone.Store(true)
+		return nil
 	}))
 	must(t, <-scrubbed)
-	var kept bool
-	must(t, f.Read(ctx, func(tx *Tx) error {
-		return tx.one(`SELECT EXISTS (SELECT 1 FROM pg_stats WHERE schemaname = current_schema() AND CAST(most_common_vals AS TEXT) LIKE '%kraken%')`, nil, &kept)
-	}))
-	if kept {
-		t.Error("the statistics still have the text")
+
+	const sampled = `
+		SELECT CAST(attname AS TEXT) FROM pg_stats
+		WHERE schemaname = current_schema() AND CAST(most_common_vals AS TEXT) LIKE '%kraken%'`
+	if columns := readColumn[string](t, f.DB, sampled); len(columns) > 0 {
+		t.Errorf("the statistics of %v still have the text", columns)
 	}
 }

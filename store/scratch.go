@@ -5,33 +5,33 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 )
 
-const scratchOptions = commonOptions + "&mode=rw&_journal_mode=MEMORY&_synchronous=OFF&_pragma=cache_size(-16000)"
+const scratchOptions = commonOptions + "&mode=rw&_journal_mode=MEMORY&_synchronous=OFF" + largeCache
 
-// A scratch is a SQLite database in which a backup or a restore is put together. Its file has
-// no name, so it goes with the process however that ends. Windows keeps the name until it is closed.
+// A scratch is a temporary SQLite database in which a backup or a restore is built. Its file is
+// unlinked at once, so it disappears however the process ends. Windows cannot unlink an open file.
 type scratch struct {
 	*DB
 	file  *os.File
-	named bool
+	named bool // the file could not be unlinked, so close must remove it
 }
 
-// newScratch makes an empty one on dir's disk.
+// newScratch makes an empty scratch database on dir's disk.
 func newScratch(ctx context.Context, dir string, clock func() time.Time) (*scratch, error) {
 	file, err := os.CreateTemp(dir, "prodsec-*.partial")
 	if err != nil {
 		return nil, err
 	}
-	s := &scratch{file: file}
+	s := &scratch{file: file, named: true}
 	s.DB, err = openSingle(ctx, file.Name(), scratchOptions, clock)
-	s.named = os.Remove(file.Name()) != nil
 	if err != nil {
 		return nil, errors.Join(err, s.close())
+	}
+	if err := os.Remove(file.Name()); err == nil {
+		s.named = false
 	}
 	return s, nil
 }
@@ -43,6 +43,7 @@ func openSingle(ctx context.Context, path, options string, clock func() time.Tim
 		return nil, err
 	}
 	single := newPool(handle, 1, "BEGIN")
+	// Connect now, while the file still has its name.
 	if err := single.use(ctx, func(*connection) error { return nil }); err != nil {
 		return nil, errors.Join(err, single.close())
 	}
@@ -61,8 +62,8 @@ func (s *scratch) close() error {
 	return errors.Join(errs...)
 }
 
-// load copies one moment of another SQLite file, in that file's schema, and then runs then in the same transaction.
-func (s *scratch) load(ctx context.Context, uri string, then func(*Tx) error) error {
+// load copies a snapshot of another SQLite file, in that file's schema. It then runs finish in the same transaction.
+func (s *scratch) load(ctx context.Context, uri string, finish func(*Tx) error) error {
 	err := s.writer.use(ctx, func(c *connection) error {
 		_, err := c.conn.ExecContext(ctx, `ATTACH $1 AS source`, uri)
 		return err
@@ -74,13 +75,13 @@ func (s *scratch) load(ctx context.Context, uri string, then func(*Tx) error) er
 		if err := tx.copyAttached(); err != nil {
 			return err
 		}
-		return then(tx)
+		return finish(tx)
 	})
 }
 
 func (tx *Tx) copyAttached() error {
-	var schema int64
-	if err := tx.one(`SELECT max(version_id) FROM source.goose_db_version`, nil, &schema); err != nil {
+	schema, err := queryValue[int64](tx, `SELECT max(version_id) FROM source.goose_db_version`)
+	if err != nil {
 		return err
 	}
 	if err := checkKnown(schema); err != nil {
@@ -89,10 +90,8 @@ func (tx *Tx) copyAttached() error {
 	if schema == 0 {
 		return ErrNotSetUp
 	}
-	if err := tx.migrateTo(schema); err != nil {
-		return err
-	}
-	tables, err := tx.tables()
+
+	tables, err := tx.createTables(schema)
 	if err != nil {
 		return err
 	}
@@ -107,19 +106,19 @@ func (tx *Tx) copyAttached() error {
 	return nil
 }
 
-// publish moves the database to a new file, which appears only once it is whole and on disk.
+// publish moves the database to a new file, which appears only once it is complete and on disk.
 func (s *scratch) publish(ctx context.Context, path string) error {
 	if err := s.Close(); err != nil {
 		return err
 	}
 	s.DB = nil
-	return createWhole(path, func(to *os.File) error { return moveBackwards(ctx, s.file, to) })
+	return createAtomically(path, func(to *os.File) error { return moveBackwards(ctx, s.file, to) })
 }
 
-// moveBackwards moves a file's content from the end to the start. So the two files together are never much
-// larger than one, and the copy has no header, without which SQLite will not open it, until it is whole.
+// moveBackwards moves a file's content in chunks, from the end to the start. So the two files together
+// are never much larger than one. Also, SQLite cannot open a partial copy, since the header is written last.
 func moveBackwards(ctx context.Context, from, to *os.File) error {
-	const piece = 4 << 20
+	const chunkSize = 4 << 20
 	end, err := from.Seek(0, io.SeekEnd)
 	if err != nil {
 		return err
@@ -128,8 +127,9 @@ func moveBackwards(ctx context.Context, from, to *os.File) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		start := (end - 1) / piece * piece
-		if _, err := io.Copy(io.NewOffsetWriter(to, start), io.NewSectionReader(from, start, end-start)); err != nil {
+		start := (end - 1) / chunkSize * chunkSize
+		chunk := io.NewSectionReader(from, start, end-start)
+		if _, err := io.Copy(io.NewOffsetWriter(to, start), chunk); err != nil {
 			return err
 		}
 		if err := from.Truncate(start); err != nil {
@@ -138,28 +138,4 @@ func moveBackwards(ctx context.Context, from, to *os.File) error {
 		end = start
 	}
 	return to.Sync()
-}
-
-// checkFree fails with [fs.ErrExist] if something has the path.
-func checkFree(path string) error {
-	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s: %w", path, fs.ErrExist)
-	}
-	return nil
-}
-
-// createByRenaming is createWhole for where a file must have a name while it is written.
-func createByRenaming(path string, write func(*os.File) error) error {
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-")
-	if err != nil {
-		return err
-	}
-	err = errors.Join(write(file), file.Close(), checkFree(path))
-	if err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return nil
 }

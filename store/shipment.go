@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"slices"
 
 	"prodsec/rules"
@@ -20,20 +21,22 @@ type ShippedSBOM struct {
 	EvidenceID, Scope string
 	Review            rules.Review
 	Inventory         int
-	// Replaced marks one whose findings stand only until a newer one of its scope is accepted.
+	// Replaced marks an SBOM whose findings count only until a newer one of its scope is accepted.
 	Replaced bool
 }
 
-// Shipments returns, for all products in their order or for the one with the given id, the SBOMs of the latest
-// version that has any, and then those of the last signed-off version. A rejected one is used only if there is no other.
+// Shipments returns the SBOMs of each product, in order, or of one if productID is not empty. For each
+// product it returns those of the latest version that has any, and then those of the last signed-off
+// version. A rejected SBOM is used only if there is no other.
 func (tx *Tx) Shipments(productID string) ([]Shipment, error) {
 	submitted, err := tx.submittedSBOMs(productID)
 	if err != nil {
-		return nil, wrap("find SBOMs", err)
+		return nil, fmt.Errorf("find SBOMs: %w", err)
 	}
 	var all []Shipment
 	for len(submitted) > 0 {
-		end := slices.IndexFunc(submitted, func(s Shipment) bool { return s.ProductID != submitted[0].ProductID })
+		product := submitted[0].ProductID
+		end := slices.IndexFunc(submitted, func(s Shipment) bool { return s.ProductID != product })
 		if end < 0 {
 			end = len(submitted)
 		}
@@ -43,30 +46,43 @@ func (tx *Tx) Shipments(productID string) ([]Shipment, error) {
 	return all, nil
 }
 
-// submittedSBOMs gives every SBOM file that is not retired, by assessment: the current version's first, then the newest.
+// submittedSBOMs returns every SBOM file that is not retired, in a Shipment for each assessment.
+// Within a product, the current version comes first, and then the newest assessment.
 func (tx *Tx) submittedSBOMs(productID string) ([]Shipment, error) {
-	from, args := `sbom_files s CROSS JOIN evidence e CROSS JOIN assessments a CROSS JOIN products p WHERE`, list()
+	// CROSS JOIN makes SQLite join the tables in this order.
+	from := `sbom_files s CROSS JOIN evidence e CROSS JOIN assessments a CROSS JOIN products p`
+	where := `e.file_id = s.file_id AND e.type = 'sbom' AND e.review <> 'retired'
+		AND a.id = e.assessment_id AND p.id = a.product_id`
+	var args []any
 	if productID != "" {
-		from = `products p CROSS JOIN assessments a CROSS JOIN evidence e CROSS JOIN sbom_files s WHERE p.id = $1 AND`
+		from = `products p CROSS JOIN assessments a CROSS JOIN evidence e CROSS JOIN sbom_files s`
+		where = `p.id = $1 AND ` + where
 		args = list(productID)
 	}
-	query := `SELECT p.id, a.id, a.version, ` + isLastSignOff + `, e.id, e.scope, e.review, s.inventory_id
-		FROM ` + from + ` e.file_id = s.file_id AND e.type = 'sbom' AND e.review <> 'retired'
-			AND a.id = e.assessment_id AND p.id = a.product_id` + byProduct + `, a.version <> p.version, a.number DESC, e.number`
+	query := `
+		SELECT p.id, a.id, a.version, ` + isLastSignOff + `, e.id, e.scope, e.review, s.inventory_id
+		FROM ` + from + `
+		WHERE ` + where + byProduct + `, a.version <> p.version, a.number DESC, e.number`
+
 	var (
-		all []Shipment
-		s   Shipment
-		one ShippedSBOM
+		all  []Shipment
+		s    Shipment
+		file ShippedSBOM
 	)
-	columns := list(&s.ProductID, &s.AssessmentID, &s.Version, &s.SignedOff, &one.EvidenceID, &one.Scope, &one.Review, &one.Inventory)
+	columns := list(
+		&s.ProductID, &s.AssessmentID, &s.Version, &s.SignedOff,
+		&file.EvidenceID, &file.Scope, &file.Review, &file.Inventory)
 	err := tx.each(query, args, columns, func() {
 		if len(all) == 0 || all[len(all)-1].AssessmentID != s.AssessmentID {
 			all = append(all, s)
 		}
 		last := &all[len(all)-1]
-		last.SBOMs = append(last.SBOMs, one)
+		last.SBOMs = append(last.SBOMs, file)
 	})
-	return all, err
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
 }
 
 // pickShipments chooses among the assessments of one product.
@@ -76,7 +92,7 @@ func pickShipments(assessments []Shipment) []Shipment {
 		if len(picked) > 0 && !s.SignedOff {
 			continue
 		}
-		s.SBOMs = countedOf(s.SBOMs)
+		s.SBOMs = countedSBOMs(s.SBOMs)
 		if len(s.SBOMs) > 0 {
 			picked = append(picked, s)
 		}
@@ -89,17 +105,20 @@ func pickShipments(assessments []Shipment) []Shipment {
 	return []Shipment{rejected}
 }
 
-// countedOf keeps those that the evaluator counts, and marks the replaced ones.
-func countedOf(submitted []ShippedSBOM) []ShippedSBOM {
+// countedSBOMs keeps the SBOMs that the evaluator counts, and marks the replaced ones.
+func countedSBOMs(submitted []ShippedSBOM) []ShippedSBOM {
 	var a rules.Assessment
 	byID := map[string]ShippedSBOM{}
 	for _, s := range submitted {
 		byID[s.EvidenceID] = s
-		a.Evidence = append(a.Evidence, rules.Evidence{ID: s.EvidenceID, Type: rules.SBOMType, Scope: s.Scope, Review: s.Review})
+		e := rules.Evidence{ID: s.EvidenceID, Type: rules.SBOMType, Scope: s.Scope, Review: s.Review}
+		a.Evidence = append(a.Evidence, e)
 	}
+	evidence := a.CountedSBOMs(func(rules.Evidence) bool { return true })
+
 	var counted []ShippedSBOM
 	hasNewer := map[string]bool{}
-	for _, e := range slices.Backward(a.CountedSBOMs(func(rules.Evidence) bool { return true })) {
+	for _, e := range slices.Backward(evidence) {
 		s := byID[e.ID]
 		s.Replaced = hasNewer[s.Scope]
 		hasNewer[s.Scope] = true
@@ -107,30 +126,4 @@ func countedOf(submitted []ShippedSBOM) []ShippedSBOM {
 	}
 	slices.Reverse(counted)
 	return counted
-}
-
-// isEarlierSignOff is the last sign-off, once the product has moved on to another version or assessment.
-const isEarlierSignOff = isLastSignOff + ` AND NOT (` + isStandingSignOff + `)`
-
-// EarlierSignOff loads a product's last signed-off assessment. It returns [ErrNotFound] if there
-// is none, or if that is still the one that [Tx.Product] loads.
-func (tx *Tx) EarlierSignOff(productID string) (rules.Facts, error) {
-	return tx.loadOne(selection{from: allAssessments, where: `a.product_id = $1 AND ` + isEarlierSignOff, args: list(productID)})
-}
-
-// EarlierSignOffs is [Tx.EarlierSignOff] for a page of all products.
-func (tx *Tx) EarlierSignOffs(page Page) ([]rules.Facts, int, error) {
-	return tx.page(selection{from: allAssessments, where: isEarlierSignOff, order: byAssessment}, allAssessments, page)
-}
-
-// AssessmentsWithInventory loads the assessments that can call for action and have an SBOM with this inventory.
-func (tx *Tx) AssessmentsWithInventory(inventory int) ([]rules.Facts, error) {
-	return tx.load(selection{from: allAssessments, order: byAssessment, args: list(inventory), where: `(` + isOpen + ` OR ` + isLive + `)
-		AND a.id IN (SELECT e.assessment_id FROM sbom_files s JOIN evidence e ON e.file_id = s.file_id WHERE s.inventory_id = $1)`})
-}
-
-// CountProducts counts all products.
-func (tx *Tx) CountProducts() (n int, err error) {
-	err = tx.one(`SELECT count(*) FROM products`, nil, &n)
-	return n, wrap("count products", err)
 }

@@ -13,24 +13,32 @@ import (
 )
 
 const (
-	// busyTimeout, which commonOptions has in milliseconds, outlasts a large import by another process.
-	busyTimeout   = 30 * time.Second
+	// busyTimeout is longer than a large import by another process. commonOptions repeats it in milliseconds.
+	busyTimeout = 30 * time.Second
+
 	commonOptions = "_busy_timeout=30000&_dqs=0&_defensive=1"
-	writerOptions = commonOptions + "&_journal_mode=WAL&_synchronous=FULL&_foreign_keys=1&_txlock=immediate&_pragma=cache_size(-16000)"
+	largeCache    = "&_pragma=cache_size(-16000)" // in KiB
 	readerOptions = commonOptions + "&mode=ro"
+	writerOptions = commonOptions + "&_journal_mode=WAL&_synchronous=FULL&_foreign_keys=1&_txlock=immediate" +
+		largeCache
 )
 
 func (db *DB) openSQLite(path string) error {
 	if err := createPrivate(path); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	writer, writerErr := connectSQLite(path, writerOptions)
-	reader, readerErr := connectSQLite(path, readerOptions)
-	if err := errors.Join(writerErr, readerErr); err != nil {
+	writer, err := connectSQLite(path, writerOptions)
+	if err != nil {
 		return err
 	}
+	reader, err := connectSQLite(path, readerOptions)
+	if err != nil {
+		return errors.Join(err, writer.Close())
+	}
+
 	db.path = path
-	db.writer, db.reader = newPool(writer, 1, "BEGIN IMMEDIATE"), newPool(reader, readers, "BEGIN")
+	db.writer = newPool(writer, 1, "BEGIN IMMEDIATE")
+	db.reader = newPool(reader, readers, "BEGIN")
 	return nil
 }
 
@@ -39,10 +47,12 @@ func connectSQLite(path, options string) (*sql.DB, error) {
 }
 
 func sqliteURI(path, options string) string {
-	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + options
+	file := url.URL{Path: filepath.ToSlash(path)}
+	return "file:" + file.EscapedPath() + "?" + options
 }
 
-// createPrivate makes an empty file. SQLite would make it world-readable; its journals copy the mode set here.
+// createPrivate makes an empty file that only its owner can read. SQLite would make it
+// world-readable. SQLite gives its journals the same mode as this file.
 func createPrivate(path string) error {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {

@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // An Exposure is why nothing may be posted for a whole channel to read.
 type Exposure string
@@ -18,27 +21,40 @@ type StoppedDigest struct {
 	Cause   Exposure `json:"cause"`
 }
 
-// StopDigest notes that a digest was held back. Admins are to hear of that once, until one arrives again.
+// StopDigest records that a digest was not posted. Admins are told once, until a digest is posted there again.
 func (tx *Tx) StopDigest(d StoppedDigest) error {
-	err := tx.exec(`INSERT INTO stopped_digests (channel, kind, at, told) VALUES ($1, $2, $3, FALSE)
-		ON CONFLICT DO NOTHING`, d.Channel, d.Cause, at(tx.Now))
-	return wrap("note a stopped digest", err)
+	const insert = `
+		INSERT INTO stopped_digests (channel, kind, at, told) VALUES ($1, $2, $3, FALSE)
+		ON CONFLICT DO NOTHING`
+	if err := tx.exec(insert, d.Channel, d.Cause, at(tx.Now)); err != nil {
+		return fmt.Errorf("note a stopped digest: %w", err)
+	}
+	return nil
 }
 
-// ResumeDigest notes that a digest has arrived in the channel.
+// ResumeDigest records that a digest has been posted in the channel.
 func (tx *Tx) ResumeDigest(channel string) error {
-	return wrap("note a digest", tx.exec(`DELETE FROM stopped_digests WHERE channel = $1`, channel))
+	if err := tx.exec(`DELETE FROM stopped_digests WHERE channel = $1`, channel); err != nil {
+		return fmt.Errorf("note a digest: %w", err)
+	}
+	return nil
 }
 
-// UntoldStops returns the stopped digests that admins have yet to hear of, and when the last of them stopped.
+// UntoldStops returns the stopped digests that admins have not been told of, and when the last of them stopped.
 func (tx *Tx) UntoldStops() (stops []StoppedDigest, last time.Time, err error) {
+	const query = `SELECT channel, kind, at FROM stopped_digests WHERE NOT told ORDER BY at, channel`
 	var d StoppedDigest
-	err = tx.each(`SELECT channel, kind, at FROM stopped_digests WHERE NOT told ORDER BY at, channel`, nil,
-		list(&d.Channel, &d.Cause, millis{&last}), func() { stops = append(stops, d) })
-	return stops, last, wrap("load stopped digests", err)
+	err = tx.each(query, nil, list(&d.Channel, &d.Cause, millis{&last}), func() { stops = append(stops, d) })
+	if err != nil {
+		return nil, time.Time{}, fmt.Errorf("load stopped digests: %w", err)
+	}
+	return stops, last, nil
 }
 
 // MarkStopsTold empties [Tx.UntoldStops].
 func (tx *Tx) MarkStopsTold() error {
-	return wrap("save stopped digests", tx.exec(`UPDATE stopped_digests SET told = TRUE WHERE NOT told`))
+	if err := tx.exec(`UPDATE stopped_digests SET told = TRUE WHERE NOT told`); err != nil {
+		return fmt.Errorf("save stopped digests: %w", err)
+	}
+	return nil
 }

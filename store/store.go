@@ -2,7 +2,7 @@
 // its history, the audit log and the job queue. The same SQL runs on both.
 //
 // All access is through a [Tx]. There is one writer at a time, across all processes,
-// so a write transaction must never wait for the network, nor start another.
+// so a write transaction must never wait for the network or start another one.
 package store
 
 import (
@@ -16,64 +16,68 @@ import (
 	"prodsec/config"
 )
 
-// ErrNotFound means that nothing has the id asked for.
+// ErrNotFound is returned when no row has the given id.
 var ErrNotFound = errors.New("not found")
 
+// readers is the number of read transactions that can run at once.
 const readers = 4
 
 // A DB is an open database. It is safe for concurrent use, also beside other processes.
 type DB struct {
 	writer, reader *pool
 	postgres       bool
-	path           string // of SQLite's file
-	schema         int64  // the number of its last migration
+	path           string // the SQLite file
+	schema         int64  // the number of the last migration that has run
 	clock          func() time.Time
 	wakeups        sync.Map // job kind to chan struct{}
 
-	mu        sync.Mutex
-	gathering *auditBatch
+	auditMu      sync.Mutex
+	pendingAudit *auditBatch // the batch that new audit records join, if any
 }
 
 // Open opens the database at a path or a postgres:// URL, and brings its schema up to date. A new
 // file is readable by its owner alone. clock is read once in each transaction.
 func Open(ctx context.Context, address string, clock func() time.Time) (*DB, error) {
-	return connect(address, clock, func(db *DB) error { return db.migrate(ctx) })
+	db, err := connect(address, clock)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.migrate(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("open database %s: %w", config.Printable(address), err), db.Close())
+	}
+	return db, nil
 }
 
-// OpenAsItIs opens a database that has been set up, and leaves an earlier schema as it is. If
+// OpenAsItIs opens a database that has been set up, and does not migrate it. If
 // [DB.IsCurrent] is false, only [DB.Backup] and [DB.Examine] work.
 func OpenAsItIs(ctx context.Context, address string, clock func() time.Time) (*DB, error) {
 	if _, err := os.Stat(address); err != nil && !config.IsPostgres(address) {
 		return nil, fmt.Errorf("open database %s: %w", address, ErrNotSetUp)
 	}
-	return connect(address, clock, func(db *DB) error {
-		err := db.readSchema(ctx)
-		if err == nil && db.schema == 0 {
-			return ErrNotSetUp
-		}
-		return err
-	})
+	db, err := connect(address, clock)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.checkSetUp(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("open database %s: %w", config.Printable(address), err), db.Close())
+	}
+	return db, nil
 }
 
-func connect(address string, clock func() time.Time, prepare func(*DB) error) (*DB, error) {
+// connect creates the connection pools. It does not read the database.
+func connect(address string, clock func() time.Time) (*DB, error) {
 	db := &DB{postgres: config.IsPostgres(address), clock: clock}
 	open := db.openSQLite
 	if db.postgres {
 		open = db.openPostgres
 	}
-	err := open(address)
-	if err == nil {
-		if err = prepare(db); err != nil {
-			err = errors.Join(err, db.Close())
-		}
-	}
-	if err != nil {
+	if err := open(address); err != nil {
 		return nil, fmt.Errorf("open database %s: %w", config.Printable(address), err)
 	}
 	return db, nil
 }
 
-// Close closes the database. The writer goes last, so that it can fold the journal in.
+// Close closes the database. It closes the writer last, so that the writer can checkpoint SQLite's journal.
 func (db *DB) Close() error { return errors.Join(db.reader.close(), db.writer.close()) }
 
 // Now reads the clock, to the precision that is stored.
@@ -91,12 +95,25 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 
 func (db *DB) transact(ctx context.Context, p *pool, fn func(*Tx) error) error {
 	tx := &Tx{db: db, ctx: ctx}
-	err := p.transact(ctx, func(c *connection) error {
-		tx.Now, tx.connection = db.Now(), c
+	defer tx.wakeWorkers()
+	return p.transact(ctx, func(c *connection) error {
+		tx.Now = db.Now()
+		tx.connection = c
 		return fn(tx)
 	})
-	for _, kind := range tx.enqueued {
-		db.wake(kind)
+}
+
+// readValue runs fn in a read transaction, and returns its result.
+func readValue[T any](ctx context.Context, db *DB, fn func(*Tx) (T, error)) (T, error) {
+	var value T
+	err := db.Read(ctx, func(tx *Tx) error {
+		var err error
+		value, err = fn(tx)
+		return err
+	})
+	if err != nil {
+		var zero T
+		return zero, err
 	}
-	return err
+	return value, nil
 }

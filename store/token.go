@@ -2,7 +2,6 @@ package store
 
 import (
 	"crypto/rand"
-	"crypto/sha256"
 	"fmt"
 	"time"
 
@@ -31,42 +30,62 @@ const (
 // IsLive reports whether the token is neither revoked nor expired.
 func (t Token) IsLive(now time.Time) bool { return t.RevokedAt.IsZero() && now.Before(t.ExpiresAt) }
 
-// A secret has 130 random bits, so a quick hash with no salt is enough.
-func hashOfSecret(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
+// hashOfSecret needs no salt and no slow hash, because a secret has 130 random bits.
+func hashOfSecret(secret string) string { return sha256Hex([]byte(secret)) }
 
 // AddToken stores t, gives it its id, and returns its secret.
-func (tx *Tx) AddToken(t *Token) (secret string, err error) {
-	if t.ID, _, err = tx.nextID("TOK"); err != nil {
+func (tx *Tx) AddToken(t *Token) (string, error) {
+	id, _, err := tx.nextID("TOK")
+	if err != nil {
 		return "", err
 	}
-	secret = "prodsec_" + rand.Text()
-	return secret, wrap("add token", tx.exec(`INSERT INTO tokens (id, hash, person, scope, created_at, expires_at, revoked_at) VALUES ($1, $2, $3, $4, $5, $6, 0)`,
-		t.ID, hashOfSecret(secret), asJSON(&t.Person), t.Scope, at(t.CreatedAt), at(t.ExpiresAt)))
+	t.ID = id
+
+	const insert = `
+		INSERT INTO tokens (id, hash, person, scope, created_at, expires_at, revoked_at)
+		VALUES ($1, $2, $3, $4, $5, $6, 0)`
+	secret := "prodsec_" + rand.Text()
+	err = tx.exec(insert, id, hashOfSecret(secret), asJSON(&t.Person), t.Scope, at(t.CreatedAt), at(t.ExpiresAt))
+	if err != nil {
+		return "", fmt.Errorf("add token: %w", err)
+	}
+	return secret, nil
 }
 
 const selectTokens = `SELECT id, person, scope, created_at, expires_at, revoked_at FROM tokens`
 
-func (t *Token) fields() []any {
+func (t *Token) columns() []any {
 	return list(&t.ID, asJSON(&t.Person), &t.Scope, millis{&t.CreatedAt}, millis{&t.ExpiresAt}, millis{&t.RevokedAt})
 }
 
 // TokenWith finds the token that has this secret, live or not.
-func (tx *Tx) TokenWith(secret string) (t Token, err error) {
-	err = tx.one(selectTokens+` WHERE hash = $1`, list(hashOfSecret(secret)), t.fields()...)
-	return t, wrap("find token", err)
+func (tx *Tx) TokenWith(secret string) (Token, error) {
+	var t Token
+	if err := tx.one(selectTokens+` WHERE hash = $1`, list(hashOfSecret(secret)), t.columns()...); err != nil {
+		return Token{}, fmt.Errorf("find token: %w", err)
+	}
+	return t, nil
 }
 
-// Tokens lists them all, oldest first.
-func (tx *Tx) Tokens() (all []Token, err error) {
-	var t Token
-	err = tx.each(selectTokens+` ORDER BY length(id), id`, nil, t.fields(), func() { all = append(all, t) })
-	return all, wrap("list tokens", err)
+// Tokens lists every token, oldest first.
+func (tx *Tx) Tokens() ([]Token, error) {
+	all, err := queryRows(tx, (*Token).columns, selectTokens+` ORDER BY length(id), id`)
+	if err != nil {
+		return nil, fmt.Errorf("list tokens: %w", err)
+	}
+	return all, nil
 }
 
 // RevokeToken ends a token, unless it has been revoked already, and returns it.
-func (tx *Tx) RevokeToken(id string) (t Token, err error) {
-	if err = tx.exec(`UPDATE tokens SET revoked_at = $2 WHERE id = $1 AND revoked_at = 0`, canonicalID(id), at(tx.Now)); err == nil {
-		err = tx.one(selectTokens+` WHERE id = $1`, list(canonicalID(id)), t.fields()...)
+func (tx *Tx) RevokeToken(id string) (Token, error) {
+	const update = `UPDATE tokens SET revoked_at = $2 WHERE id = $1 AND revoked_at = 0`
+	id = canonicalID(id)
+	if err := tx.exec(update, id, at(tx.Now)); err != nil {
+		return Token{}, fmt.Errorf("revoke token: %w", err)
 	}
-	return t, wrap("revoke token", err)
+	var t Token
+	if err := tx.one(selectTokens+` WHERE id = $1`, list(id), t.columns()...); err != nil {
+		return Token{}, fmt.Errorf("revoke token: %w", err)
+	}
+	return t, nil
 }

@@ -1,87 +1,121 @@
 package store
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
 	"prodsec/rules"
 )
 
-// ownerKey keeps names out of unknown_owners, so that a redaction has nothing to erase there.
+// ownerKey is a hash. It keeps names out of unknown_owners, so that a redaction has nothing to erase there.
 func ownerKey(p rules.Person) string { return hashOf(p.Email, p.SlackID)[:16] }
 
-// Owners returns everyone who owns a product now.
-func (tx *Tx) Owners() (owners []rules.Person, err error) {
-	var p rules.Person
-	err = tx.each(`SELECT max(name), email, slack_id FROM owners WHERE until = 0 AND (email <> '' OR slack_id <> '')
-		GROUP BY email, slack_id ORDER BY email, slack_id`, nil, list(&p.Name, &p.Email, &p.SlackID), func() {
-		owners = append(owners, p)
-	})
-	return owners, wrap("load owners", err)
+// ownerKeys returns a key for each way in which a product may name p.
+func ownerKeys(p rules.Person) []any {
+	return list(ownerKey(p), ownerKey(rules.Person{Email: p.Email}), ownerKey(rules.Person{SlackID: p.SlackID}))
 }
 
-// UnknownOwners returns the present owners whom Slack does not know. Those who have most lately begun to miss news come first.
+// Owners returns everyone who owns a product now.
+func (tx *Tx) Owners() ([]rules.Person, error) {
+	const query = `
+		SELECT max(name), email, slack_id
+		FROM owners
+		WHERE until = 0 AND (email <> '' OR slack_id <> '')
+		GROUP BY email, slack_id
+		ORDER BY email, slack_id`
+	columns := func(p *rules.Person) []any { return list(&p.Name, &p.Email, &p.SlackID) }
+	owners, err := queryRows(tx, columns, query)
+	if err != nil {
+		return nil, fmt.Errorf("load owners: %w", err)
+	}
+	return owners, nil
+}
+
+// UnknownOwners returns the current owners whom Slack does not know.
+// Those who began to miss news most recently come first.
 func (tx *Tx) UnknownOwners() ([]rules.Person, error) {
 	var (
 		key  string
 		when time.Time
 	)
-	missed := map[string]time.Time{}
-	err := tx.each(`SELECT id, missed_at FROM unknown_owners`, nil, list(&key, millis{&when}), func() { missed[key] = when })
-	if err != nil || len(missed) == 0 {
-		return nil, wrap("load unknown owners", err)
+	missedAt := map[string]time.Time{}
+	err := tx.each(`SELECT id, missed_at FROM unknown_owners`, nil, list(&key, millis{&when}), func() {
+		missedAt[key] = when
+	})
+	if err != nil {
+		return nil, fmt.Errorf("load unknown owners: %w", err)
 	}
+	if len(missedAt) == 0 {
+		return nil, nil
+	}
+
 	owners, err := tx.Owners()
 	if err != nil {
 		return nil, err
 	}
 	owners = slices.DeleteFunc(owners, func(p rules.Person) bool {
-		_, unknown := missed[ownerKey(p)]
+		_, unknown := missedAt[ownerKey(p)]
 		return !unknown
 	})
-	slices.SortStableFunc(owners, func(a, b rules.Person) int { return missed[ownerKey(b)].Compare(missed[ownerKey(a)]) })
+	slices.SortStableFunc(owners, func(a, b rules.Person) int {
+		return missedAt[ownerKey(b)].Compare(missedAt[ownerKey(a)])
+	})
 	return owners, nil
 }
 
-// AddUnknownOwner notes that Slack does not know an owner.
+// AddUnknownOwner records that Slack does not know an owner.
 func (tx *Tx) AddUnknownOwner(p rules.Person) error {
-	err := tx.exec(`INSERT INTO unknown_owners (id, missed_at, told) VALUES ($1, 0, FALSE) ON CONFLICT DO NOTHING`, ownerKey(p))
-	return wrap("add unknown owner", err)
+	const insert = `INSERT INTO unknown_owners (id, missed_at, told) VALUES ($1, 0, FALSE) ON CONFLICT DO NOTHING`
+	if err := tx.exec(insert, ownerKey(p)); err != nil {
+		return fmt.Errorf("add unknown owner: %w", err)
+	}
+	return nil
 }
 
-// NoteMissedNews is [Tx.AddUnknownOwner] for one who had news. Reviewers are to hear of that once.
+// NoteMissedNews is [Tx.AddUnknownOwner] for an owner who could not be sent news. Reviewers are told of that once.
 func (tx *Tx) NoteMissedNews(p rules.Person) error {
-	err := tx.exec(`INSERT INTO unknown_owners (id, missed_at, told) VALUES ($1, $2, FALSE)
-		ON CONFLICT (id) DO UPDATE SET missed_at = $2 WHERE unknown_owners.missed_at = 0`, ownerKey(p), at(tx.Now))
-	return wrap("add unknown owner", err)
-}
-
-const unknownOwnerIs = ` FROM unknown_owners WHERE id IN ($1, $2, $3)`
-
-// ownerKeys covers each way in which a product may name p.
-func ownerKeys(p rules.Person) []any {
-	return list(ownerKey(p), ownerKey(rules.Person{Email: p.Email}), ownerKey(rules.Person{SlackID: p.SlackID}))
+	const upsert = `
+		INSERT INTO unknown_owners (id, missed_at, told) VALUES ($1, $2, FALSE)
+		ON CONFLICT (id) DO UPDATE SET missed_at = $2 WHERE unknown_owners.missed_at = 0`
+	if err := tx.exec(upsert, ownerKey(p), at(tx.Now)); err != nil {
+		return fmt.Errorf("add unknown owner: %w", err)
+	}
+	return nil
 }
 
 // IsUnknownOwner reports whether [Tx.RemoveUnknownOwner] has anything to do.
-func (tx *Tx) IsUnknownOwner(p rules.Person) (unknown bool, err error) {
-	err = tx.one(`SELECT EXISTS (SELECT 1`+unknownOwnerIs+`)`, ownerKeys(p), &unknown)
-	return unknown, wrap("load unknown owners", err)
+func (tx *Tx) IsUnknownOwner(p rules.Person) (bool, error) {
+	const query = `SELECT EXISTS (SELECT 1 FROM unknown_owners WHERE id IN ($1, $2, $3))`
+	unknown, err := queryValue[bool](tx, query, ownerKeys(p)...)
+	if err != nil {
+		return false, fmt.Errorf("load unknown owners: %w", err)
+	}
+	return unknown, nil
 }
 
-// RemoveUnknownOwner notes that Slack knows p now.
+// RemoveUnknownOwner records that Slack knows p now.
 func (tx *Tx) RemoveUnknownOwner(p rules.Person) error {
-	return wrap("remove unknown owner", tx.exec(`DELETE`+unknownOwnerIs, ownerKeys(p)...))
+	if err := tx.exec(`DELETE FROM unknown_owners WHERE id IN ($1, $2, $3)`, ownerKeys(p)...); err != nil {
+		return fmt.Errorf("remove unknown owner: %w", err)
+	}
+	return nil
 }
 
-// HasUntoldMissedNews reports whether an owner has missed news, and reviewers have yet to hear of it.
-func (tx *Tx) HasUntoldMissedNews() (untold bool, err error) {
-	err = tx.one(`SELECT EXISTS (SELECT 1 FROM unknown_owners WHERE missed_at > 0 AND NOT told)`, nil, &untold)
-	return untold, wrap("load unknown owners", err)
+// HasUntoldMissedNews reports whether an owner has missed news, and reviewers have not been told.
+func (tx *Tx) HasUntoldMissedNews() (bool, error) {
+	untold, err := queryValue[bool](tx, `SELECT EXISTS (SELECT 1 FROM unknown_owners WHERE missed_at > 0 AND NOT told)`)
+	if err != nil {
+		return false, fmt.Errorf("load unknown owners: %w", err)
+	}
+	return untold, nil
 }
 
-// MarkMissedNewsTold reports whether there was any to mark.
+// MarkMissedNewsTold records that reviewers have been told. It reports whether there was anything to tell.
 func (tx *Tx) MarkMissedNewsTold() (bool, error) {
 	marked, err := tx.change(`UPDATE unknown_owners SET told = TRUE WHERE missed_at > 0 AND NOT told`)
-	return marked, wrap("save unknown owners", err)
+	if err != nil {
+		return false, fmt.Errorf("save unknown owners: %w", err)
+	}
+	return marked, nil
 }

@@ -1,0 +1,73 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// A connection is opened on first use. It keeps every statement that it prepares,
+// which is safe because this package has a fixed set of them.
+type connection struct {
+	conn       *sql.Conn
+	remote     bool
+	statements map[string]*sql.Stmt
+}
+
+// withTimeout returns the context for one statement. Only a remote statement can
+// hang, and a context that can end would slow SQLite down.
+func (c *connection) withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if !c.remote {
+		return context.Background(), func() {}
+	}
+	return context.WithTimeout(ctx, timeout)
+}
+
+func (c *connection) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
+	if stmt, ok := c.statements[query]; ok {
+		return stmt, nil
+	}
+	stmt, err := c.conn.PrepareContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	c.statements[query] = stmt
+	return stmt, nil
+}
+
+// run runs one or more statements that have no arguments. It does not keep them prepared.
+func (c *connection) run(ctx context.Context, script string) error {
+	return c.runWithin(ctx, statementTimeout, script)
+}
+
+func (c *connection) runWithin(ctx context.Context, timeout time.Duration, script string) error {
+	ctx, cancel := c.withTimeout(ctx, timeout)
+	defer cancel()
+	_, err := c.conn.ExecContext(ctx, script)
+	return err
+}
+
+// rollback ends the transaction. If that fails, the connection's state is unknown, so it is closed.
+// It returns no error, because the caller has one that says more.
+func (c *connection) rollback(ctx context.Context) {
+	if c.conn == nil {
+		return
+	}
+	if err := c.run(context.WithoutCancel(ctx), "ROLLBACK"); err != nil {
+		_ = c.close()
+	}
+}
+
+func (c *connection) close() error {
+	if c.conn == nil {
+		return nil
+	}
+	var errs []error
+	for _, stmt := range c.statements {
+		errs = append(errs, stmt.Close())
+	}
+	errs = append(errs, c.conn.Close())
+	*c = connection{}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,59 @@
+package store
+
+import "fmt"
+
+// A Listing names a product without loading it.
+type Listing struct {
+	ID      string `json:"product_id"`
+	Name    string `json:"product_name"`
+	Channel string `json:"-"`
+}
+
+func (l *Listing) columns() []any { return list(&l.ID, &l.Name, &l.Channel) }
+
+// Listings names every product, ordered by id.
+func (tx *Tx) Listings() ([]Listing, error) { return tx.listings("TRUE" + byProduct) }
+
+// CountProducts counts all products.
+func (tx *Tx) CountProducts() (int, error) {
+	n, err := queryValue[int](tx, `SELECT count(*) FROM products`)
+	if err != nil {
+		return 0, fmt.Errorf("count products: %w", err)
+	}
+	return n, nil
+}
+
+const isUnassessed = `NOT EXISTS (SELECT 1 FROM assessments a WHERE a.product_id = p.id AND a.version = p.version)`
+
+// Unassessed counts the products whose current version has never had an assessment, and names the first five.
+func (tx *Tx) Unassessed() (first []Listing, total int, err error) {
+	const count = `
+		SELECT (SELECT count(*) FROM products) - count(DISTINCT a.product_id)
+		FROM assessments a JOIN products p ON p.id = a.product_id AND p.version = a.version`
+	total, err = queryValue[int](tx, count)
+	if err != nil {
+		return nil, 0, fmt.Errorf("count products: %w", err)
+	}
+	if total == 0 {
+		return nil, 0, nil
+	}
+
+	first, err = tx.listings(isUnassessed + byProduct + ` LIMIT 5`)
+	if err != nil {
+		return nil, 0, err
+	}
+	return first, total, nil
+}
+
+// UnassessedWithChannel names every product that [Tx.Unassessed] counts and that has a channel.
+func (tx *Tx) UnassessedWithChannel() ([]Listing, error) {
+	return tx.listings(`p.channel <> '' AND ` + isUnassessed + byProduct)
+}
+
+func (tx *Tx) listings(where string) ([]Listing, error) {
+	all, err := queryRows(tx, (*Listing).columns, `SELECT p.id, p.name, p.channel FROM products p WHERE `+where)
+	if err != nil {
+		return nil, fmt.Errorf("list products: %w", err)
+	}
+	return all, nil
+}
