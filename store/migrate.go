@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 )
 
@@ -110,13 +109,13 @@ func (tx *Tx) runMigration(number int64) error {
 	if err != nil {
 		return err
 	}
-	text := string(script)
-	if tx.db.postgres {
-		// Text must sort by its bytes, as in SQLite, whatever the server's locale.
-		text = strings.ReplaceAll(text, " TEXT", ` TEXT COLLATE "C"`)
-	}
-	if err := tx.connection.runWithin(tx.ctx, migrationTimeout, text); err != nil {
+	if err := tx.connection.runWithin(tx.ctx, migrationTimeout, string(script)); err != nil {
 		return err
+	}
+	if tx.db.postgres {
+		if err := tx.collateByBytes(); err != nil {
+			return fmt.Errorf("set collations: %w", err)
+		}
 	}
 	return tx.exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES ($1, TRUE)`, number)
 }

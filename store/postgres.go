@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -66,4 +67,38 @@ func (tx *Tx) storable(args []any) []any {
 		}
 	}
 	return args
+}
+
+// collateByBytes makes the TEXT columns that this transaction has added sort by their bytes, as they do
+// in SQLite, whatever the server's locale. A migration cannot say so itself, since SQLite has no
+// collation named "C". PostgreSQL rebuilds the indexes on those columns, and keeps the rows as they are.
+func (tx *Tx) collateByBytes() error {
+	// A catalog row's xmin is the transaction that wrote it. So other programs' tables are not selected.
+	const newTextColumns = `
+		SELECT
+			CAST(CAST(t.oid AS regclass) AS TEXT),
+			string_agg(format('ALTER COLUMN %I TYPE TEXT COLLATE "C"', c.attname), ', ' ORDER BY c.attnum)
+		FROM pg_class t
+		JOIN pg_attribute c ON c.attrelid = t.oid
+		WHERE t.relkind = 'r'
+			AND pg_table_is_visible(t.oid)
+			AND c.xmin = CAST(pg_current_xact_id() AS xid)
+			AND c.atttypid = CAST('text' AS regtype)
+			AND c.attcollation = (SELECT typcollation FROM pg_type WHERE oid = c.atttypid)
+		GROUP BY t.oid
+		ORDER BY t.oid`
+	var (
+		script         strings.Builder
+		table, changes string
+	)
+	err := tx.each(newTextColumns, nil, list(&table, &changes), func() {
+		fmt.Fprintf(&script, "ALTER TABLE %s %s;\n", table, changes)
+	})
+	if err != nil {
+		return err
+	}
+	if script.Len() == 0 {
+		return nil
+	}
+	return tx.connection.runWithin(tx.ctx, migrationTimeout, script.String())
 }
