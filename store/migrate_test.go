@@ -187,6 +187,23 @@ func checkRecord(t *testing.T, db *DB) {
 	}
 }
 
+func TestUpgradeKeepsWorkInProgress(t *testing.T) {
+	db := openAt(t, unpackReleased(t, 13)).DB
+
+	if unsent := readColumn[string](t, db, `SELECT id FROM notices WHERE batch = ''`); len(unsent) == 0 {
+		t.Error("there is no unsent notice")
+	}
+
+	pending := readColumn[string](t, db, `SELECT id FROM proposals WHERE used_at = 0`)
+	if len(pending) != 1 {
+		t.Fatalf("pending proposals: %v", pending)
+	}
+	proposal := read(t, db, func(tx *Tx) (Proposal, error) { return tx.Proposal(pending[0]) })
+	if proposal.Tool != "save_product" || proposal.Asker.Email != "dev@example.com" || len(proposal.Preview) < 2 {
+		t.Errorf("got %+v", proposal)
+	}
+}
+
 func TestUpgradeRemembersWhereTheLastSyncWasFrom(t *testing.T) {
 	for schema, want := range map[int64]string{3: "", 6: "feeds"} {
 		f := openAt(t, unpackReleased(t, schema))
