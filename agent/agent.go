@@ -27,6 +27,7 @@ import (
 	"prodsec/rules/secret"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 const (
@@ -97,12 +98,12 @@ type Question struct {
 	Conversation, ID string
 	// Thinking, if set, is called before the model is. Called, if set, sees each call as it returns.
 	Thinking func()
-	Called   func(Call)
+	Called   func(tools.Call)
 }
 
 // An Answer is everything that came of one question.
 type Answer struct {
-	Calls []Call
+	Calls []tools.Call
 	// Pending are the writes that wait for the asker to confirm them.
 	Pending []store.Proposal
 	// Prose is the model's own words, as Markdown, if it had any that passed the check.
@@ -113,22 +114,35 @@ type Answer struct {
 	// Trouble says why the question was not answered in full. Calls may still hold results.
 	Trouble *Trouble
 	Usage
+
+	// examples are questions that need no model, to show with a Trouble.
+	examples []tools.Help
 }
 
 // Restricted reports whether the answer is for the asker alone.
 func (a Answer) Restricted() bool {
-	return len(a.Pending) > 0 || slices.ContainsFunc(a.Calls, func(c Call) bool { return c.Restricted })
+	return len(a.Pending) > 0 || slices.ContainsFunc(a.Calls, func(c tools.Call) bool { return c.Private() })
 }
 
 // Ask answers a question for the caller in ctx.
 func (a *Agent) Ask(ctx context.Context, q Question) Answer {
-	answer, _ := a.ask(ctx, q, true)
+	answer, _ := a.answer(ctx, q, true)
 	return answer
 }
 
 // AskPlainly answers at once if that takes no model, and reports whether it has.
 func (a *Agent) AskPlainly(ctx context.Context, q Question) (Answer, bool) {
-	return a.ask(ctx, q, false)
+	return a.answer(ctx, q, false)
+}
+
+func (a *Agent) answer(ctx context.Context, q Question, mayWait bool) (Answer, bool) {
+	caller := tools.CallerFrom(ctx)
+	caller.Timeout = a.Limits.PerTool
+	answer, answered := a.ask(tools.WithCaller(ctx, caller), q, mayWait)
+	if answer.Trouble != nil {
+		answer.examples = a.gate.ExampleQuestions()
+	}
+	return answer, answered
 }
 
 func (a *Agent) ask(ctx context.Context, q Question, mayWait bool) (_ Answer, answered bool) {
@@ -237,18 +251,18 @@ func (t *turn) askModel(ctx context.Context, p plan) {
 }
 
 func (t *turn) hasResult() bool {
-	return slices.ContainsFunc(t.answer.Calls, func(c Call) bool { return c.Refusal == nil })
+	return slices.ContainsFunc(t.answer.Calls, func(c tools.Call) bool { return c.Refusal == nil })
 }
 
-func (t *turn) keep(call Call) {
+func (t *turn) keep(call tools.Call) {
 	t.answer.Calls = append(t.answer.Calls, call)
 	if t.Called != nil {
 		t.Called(call)
 	}
 }
 
-func (t *turn) hasCalled(r Request) bool {
-	return slices.ContainsFunc(t.answer.Calls, func(made Call) bool { return made.equals(r) })
+func (t *turn) hasCalled(r card.Request) bool {
+	return slices.ContainsFunc(t.answer.Calls, func(made tools.Call) bool { return made.Equal(r) })
 }
 
 // mentions reports whether the question has these words, in any letter case.

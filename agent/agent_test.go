@@ -15,15 +15,15 @@ import (
 	"prodsec/agent"
 	"prodsec/agent/modeltest"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/card"
 	"prodsec/tools/documents"
 	"prodsec/tools/nettest"
 )
 
 const (
 	openEnded  = "ponder the imponderable"
-	readiness  = assessment.CheckReadiness
+	readiness  = "check_assessment_readiness"
 	hub, sync1 = `{"product_id":"PROD-002"}`, `{"product_id":"PROD-001"}`
 )
 
@@ -40,9 +40,10 @@ func start(t testing.TB, host, name string) harness {
 
 func startOn(t testing.TB, f *Fixture, host, name string) harness {
 	t.Helper()
-	server, err := tools.NewServer(f.Gate, "test")
+	server := tools.NewServer(f.Gate, "test")
+	var err error
 	var model *agent.Model
-	if err == nil && host != "" {
+	if host != "" {
 		model, err = agent.NewModel(host, name, f.Log())
 	}
 	if err != nil {
@@ -118,7 +119,7 @@ func TestLoopFeedsResultsBack(t *testing.T) {
 		t.Errorf("the request is %+v", last)
 	}
 	for _, tool := range last.Tools {
-		if spec, _ := h.Gate.Spec(tool.Function.Name); spec.Class&(tools.Read|tools.Write) == 0 || tool.Function.Parameters.Properties == nil {
+		if spec, _ := h.Gate.Lookup(tool.Function.Name); spec.Class&(tools.Read|tools.Write) == 0 || tool.Function.Parameters.Properties == nil {
 			t.Errorf("offered %s", tool)
 		}
 	}
@@ -192,7 +193,7 @@ func TestModelStartsFromThePlannersGuess(t *testing.T) {
 	for name, steps := range map[string][]modeltest.Step{
 		"it answers at once":     {answer},
 		"it asks for it again":   {modeltest.Calls(readiness, hub), answer},
-		"it makes up another id": {modeltest.Calls(readiness, sync1, assessment.GetBlockers, `{"assessment_id":"asm-003"}`), answer},
+		"it makes up another id": {modeltest.Calls(readiness, sync1, "get_blockers", `{"assessment_id":"asm-003"}`), answer},
 	} {
 		model.Restart(steps...)
 		if a := h.ask(question); describe(a) != readiness+hub+" “It is not ready.”" || a.ModelCalls != len(steps) {
@@ -221,7 +222,7 @@ func TestAGuessThatIsOnlyPlausibleIsSaidToBeOne(t *testing.T) {
 
 func TestAnUnknownProductIsNotAnsweredWithAnother(t *testing.T) {
 	const named = `{"product_id":"Zephyr Mail"}`
-	h, _ := scripted(t, modeltest.Calls(assessment.GetStatus, `{"assessment_id":"ASM-001"}`), modeltest.Calls(readiness, named), modeltest.Says("There is none."))
+	h, _ := scripted(t, modeltest.Calls("get_assessment_status", `{"assessment_id":"ASM-001"}`), modeltest.Calls(readiness, named), modeltest.Says("There is none."))
 	if got := describe(h.ask("is Zephyr Mail ready?")); got != readiness+named+" not_found “There is none.”" {
 		t.Errorf("got %s", got)
 	}
@@ -237,11 +238,11 @@ func TestChangeThatIsNotProposedIsSaidNotToBeMade(t *testing.T) {
 func TestLargeResultIsCutForTheModelOnly(t *testing.T) {
 	h, model := scripted(t, modeltest.Calls("list_products", `{"limit": 100}`), modeltest.Says("Many."))
 	for i := range 40 {
-		h.Do(Admin, assessment.SaveProduct, fmt.Sprintf(`{"name": "Product number %d"}`, i))
+		h.Do(Admin, "save_product", fmt.Sprintf(`{"name": "Product number %d"}`, i))
 	}
 	a := h.ask(openEnded)
-	if fed := model.Requests()[1].Messages[3].Content; len(fed) >= len(a.Calls[0].Result) || !strings.Contains(fed, "cut short") {
-		t.Errorf("the model got %d of %d bytes", len(fed), len(a.Calls[0].Result))
+	if fed := model.Requests()[1].Messages[3].Content; len(fed) >= len(a.Calls[0].JSON()) || !strings.Contains(fed, "cut short") {
+		t.Errorf("the model got %d of %d bytes", len(fed), len(a.Calls[0].JSON()))
 	}
 }
 
@@ -279,9 +280,9 @@ func TestASummaryGetsTheTimeOfOneModelCall(t *testing.T) {
 
 func testASummaryGetsTheTimeOfOneModelCall(t *testing.T) {
 	f := Sample(t)
-	f.Configure(f.Settings, documents.Tools(assessment.Resubmit)...)
+	f.Configure(f.Settings, documents.Tools()...)
 	ctx, file := tools.Attach(f.As(Admin), "notes.md", []byte("password: Tr0ub4dor\n"))
-	if _, err := f.Gate.Call(ctx, assessment.SubmitEvidence, json.RawMessage(`{"product_id": "PROD-001", "evidence_type": "threat_model", "file_id": "`+file+`"}`)); err != nil {
+	if err := f.Gate.Call(ctx, card.Request{Tool: "submit_evidence", Arguments: json.RawMessage(`{"product_id": "PROD-001", "evidence_type": "threat_model", "file_id": "` + file + `"}`)}).Err(); err != nil {
 		t.Fatal(err)
 	}
 	late := make(chan struct{})
@@ -328,7 +329,7 @@ func BenchmarkOwnWork(b *testing.B) {
 
 func TestRoundsThatLeadNowhereEndTheExchange(t *testing.T) {
 	nowhere := func(tool string) modeltest.Step { return modeltest.Calls(tool, `{"product_id": "Nothing"}`) }
-	h, _ := scripted(t, nowhere(assessment.GetProduct), nowhere(assessment.GetHistory), nowhere(assessment.CheckReadiness))
+	h, _ := scripted(t, nowhere("get_product_info"), nowhere("get_history"), nowhere("check_assessment_readiness"))
 	if a := h.ask(openEnded); a.ModelCalls != 3 || a.Trouble == nil {
 		t.Errorf("%d model calls, and %v", a.ModelCalls, a.Trouble)
 	}

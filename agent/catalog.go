@@ -36,7 +36,7 @@ type catalog struct {
 
 // An entry is a tool as the model sees it.
 type entry struct {
-	tools.Spec
+	tools.Definition
 	// full has every argument, and brief leaves out those that a model has no use for.
 	full, brief api.Tool
 	size        int
@@ -61,12 +61,12 @@ func (a *Agent) discover(ctx context.Context) (*catalog, error) {
 	}
 	c := &catalog{generation: generation, readCues: map[string][]cue{}, subjectOf: map[string]string{}, wordsOf: map[string]wordSet{}, vocabulary: maps.Clone(filler)}
 	for _, tool := range listed.Tools {
-		spec, _ := a.gate.Spec(tool.Name)
+		spec, _ := a.gate.Lookup(tool.Name)
 		if err := c.add(spec, tool); err != nil {
 			a.log.Warn("tool not offered to the model", "tool", tool.Name, "error", err)
 		}
 	}
-	specs := a.gate.Specs()
+	specs := a.gate.Definitions()
 	for _, spec := range specs {
 		c.learn(spec)
 	}
@@ -86,8 +86,8 @@ func (a *Agent) discover(ctx context.Context) (*catalog, error) {
 
 var unneeded = []string{"offset", "limit", "seen", "file_id"}
 
-func (c *catalog) add(spec tools.Spec, tool mcp.Tool) (err error) {
-	e := entry{Spec: spec, cues: cuesOf(spec)}
+func (c *catalog) add(spec tools.Definition, tool mcp.Tool) (err error) {
+	e := entry{Definition: spec, cues: cuesOf(spec)}
 	if e.full, err = convertTool(tool); err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (c *catalog) add(spec tools.Spec, tool mcp.Tool) (err error) {
 }
 
 // learn takes in a tool's cues, even if the caller may not use it: a request for it is still not a question.
-func (c *catalog) learn(spec tools.Spec) {
+func (c *catalog) learn(spec tools.Definition) {
 	switch spec.Class {
 	case tools.Write:
 		c.writeCues = append(c.writeCues, parseCues(spec.Name, sure, spec.Cues.Sure)...)

@@ -15,7 +15,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"prodsec/tools"
-	"prodsec/tools/documents"
 )
 
 const changed = `marked|updated|cancell?ed|submitted|registered|created|opened|changed|set|bumped|moved|renamed|snoozed|reassigned|added|recorded|filed|closed|requested`
@@ -60,7 +59,7 @@ func (t *turn) check(ctx context.Context, p plan, prose string) (fault string) {
 	if allClear.MatchString(prose) {
 		return "only a card may say that something has no vulnerability"
 	}
-	if slices.ContainsFunc(t.answer.Calls, func(call Call) bool { return call.Tool == documents.Scan }) && reassuring.MatchString(prose) {
+	if slices.ContainsFunc(t.answer.Calls, func(call tools.Call) bool { return call.Tool == "scan_document" }) && reassuring.MatchString(prose) {
 		return "it says that a document is safe, which a scan cannot show"
 	}
 	if boast.MatchString(prose) || p.speaksOfChange() && reportsChange.MatchString(deniesChange.ReplaceAllString(prose, "")) {
@@ -127,7 +126,7 @@ func (t *turn) evidence() string {
 		var result any
 		if call.Refusal != nil {
 			texts = append(texts, t.withoutEchoes(call, call.Refusal.Error()))
-		} else if json.Unmarshal(call.Result, &result) == nil {
+		} else if json.Unmarshal(call.JSON(), &result) == nil {
 			texts = append(texts, t.withoutEchoes(call, fmt.Sprint(result)))
 		}
 	}
@@ -136,8 +135,8 @@ func (t *turn) evidence() string {
 
 // withoutEchoes takes from a call's outcome the links and ids that the model itself put in the
 // arguments, since a tool that repeats one does not vouch for it. One that finds what an id names does.
-func (t *turn) withoutEchoes(call Call, outcome string) string {
-	for name, value := range call.texts() {
+func (t *turn) withoutEchoes(call tools.Call, outcome string) string {
+	for name, value := range call.Strings() {
 		if call.Refusal == nil && (name == "id" || strings.HasSuffix(name, "_id")) {
 			continue
 		}

@@ -4,15 +4,14 @@ import (
 	"testing"
 
 	"prodsec/agent/modeltest"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
 )
 
 func TestProseIsHeldAgainstTheResults(t *testing.T) {
 	h, model := scripted(t)
 	// With its SBOM's link waived, nothing blocks PROD-001.
-	h.Do(Alice, assessment.RequestWaiver, `{"product_id": "PROD-001", "requirement": "sbom", "reason": "x", "expires": "2027-02-01"}`)
-	h.Do(Reviewer, assessment.DecideWaiver, `{"waiver_id": "WVR-004", "decision": "grant"}`)
+	h.Do(Alice, "request_waiver", `{"product_id": "PROD-001", "requirement": "sbom", "reason": "x", "expires": "2027-02-01"}`)
+	h.Do(Reviewer, "decide_waiver", `{"waiver_id": "WVR-004", "decision": "grant"}`)
 	for prose, shown := range map[string]bool{
 		"CloudSync Pro is ready and IoT Gateway Hub is not ready.":                                     true,
 		"PROD-002 has 5 blockers, and needs evidence before the assessment can begin.":                 true,
@@ -68,7 +67,7 @@ func TestProseIsHeldAgainstTheResults(t *testing.T) {
 		"PROD-001 has all that it needs. The service is ready.":   true,
 		"I have marked DAST complete.":                            false,
 	} {
-		model.Restart(modeltest.Calls(readiness, hub, readiness, sync1, assessment.GetProduct, sync1), modeltest.Says(prose), modeltest.Says(prose))
+		model.Restart(modeltest.Calls(readiness, hub, readiness, sync1, "get_product_info", sync1), modeltest.Says(prose), modeltest.Says(prose))
 		wantCalls := map[bool]int{true: 2, false: 3}[shown]
 		if a := h.ask(openEnded); (a.Prose == prose) != shown || a.ModelCalls != wantCalls || len(a.Calls) != 3 {
 			t.Errorf("%q: shown %v after %d model calls", prose, a.Prose != "", a.ModelCalls)
@@ -124,8 +123,8 @@ func TestAToolThatRepeatsTheModelsWordsDoesNotVouchForThem(t *testing.T) {
 		"PROD-001 is Alice's.":            true,
 	} {
 		model.Restart(modeltest.Calls(
-			assessment.GetProduct, `{"product_id":"prod-777"}`, readiness, `{"product_id":"https://invented.example/a"}`,
-			assessment.GetProduct, sync1,
+			"get_product_info", `{"product_id":"prod-777"}`, readiness, `{"product_id":"https://invented.example/a"}`,
+			"get_product_info", sync1,
 		), modeltest.Says(prose), modeltest.Says(prose))
 		if a := h.ask(openEnded); (a.Prose == prose) != shown || len(a.Calls) != 3 {
 			t.Errorf("%q: got %s", prose, describe(a))

@@ -9,18 +9,18 @@ import (
 	"strings"
 
 	"prodsec/rules"
-	"prodsec/tools/assessment"
+	"prodsec/tools/readiness"
 )
 
 // A verdict is one kind of good news about a product, with the ways to give it and to deny it.
 type verdict struct {
 	affirms, denies *regexp.Regexp
-	holds           func(assessment.Summary) bool
+	holds           func(readiness.Summary) bool
 }
 
 const negation = `(?:\bnot|n['’]t|\bnever|\bno longer|\bfar from|\b(?:none|neither)\b.{0,60}?\b(?:is|are)) (?:\w+ ){0,2}?`
 
-func newVerdict(good, bad string, holds func(assessment.Summary) bool) verdict {
+func newVerdict(good, bad string, holds func(readiness.Summary) bool) verdict {
 	return verdict{
 		affirms: regexp.MustCompile(`(?i)\b(?:` + good + `)\b|` + negation + `(?:` + bad + `)\b`),
 		denies:  regexp.MustCompile(`(?i)` + negation + `(?:` + good + `)\b|\b(?:` + bad + `)\b`),
@@ -30,19 +30,19 @@ func newVerdict(good, bad string, holds func(assessment.Summary) bool) verdict {
 
 // verdicts are in order: "ready for release" is not the "ready" of the first gate.
 var verdicts = []verdict{
-	newVerdict(`ready (?:for|to be) sign(?:ed)?[ -]off`, `unready for sign-off`, func(p assessment.Summary) bool {
-		return p.Status.Open() && p.Verdict == assessment.Ready && p.Blockers == 0 && (p.Progress == nil || *p.Progress == 100)
+	newVerdict(`ready (?:for|to be) sign(?:ed)?[ -]off`, `unready for sign-off`, func(p readiness.Summary) bool {
+		return p.Status.Open() && p.Verdict == readiness.Ready && p.Blockers == 0 && (p.Progress == nil || *p.Progress == 100)
 	}),
 	newVerdict(`signed[ -]off|approved|passed (?:its|the) (?:security )?(?:assessment|review)|(?:assessment|review) (?:is|has been|was) (?:complete|completed|done|finished)|`+
 		`(?:ready|safe|clear|good) (?:to|for) (?:ship|shipping|release|launch|production|deploy|go live)|can (?:ship|be released)`, `cannot ship`,
-		func(p assessment.Summary) bool {
-			return p.Status == rules.StatusComplete && p.Verdict == assessment.Ready
+		func(p readiness.Summary) bool {
+			return p.Status == rules.StatusComplete && p.Verdict == readiness.Ready
 		}),
 	newVerdict(`ready|good to go|all set|green light|cleared (?:for|to)|can (?:now )?(?:begin|start|proceed|go ahead)|no missing evidence|`+
 		`nothing (?:is )?missing|all (?:\w+ ){0,2}evidence (?:is|has been|was) (?:accepted|provided|in place)`, `can(?:not|['’]t) (?:begin|start|proceed)`,
-		func(p assessment.Summary) bool { return p.Verdict == assessment.Ready }),
+		func(p readiness.Summary) bool { return p.Verdict == readiness.Ready }),
 	newVerdict(`(?:no|0|zero) (?:\w+ )?blockers|nothing (?:is )?(?:blocking|outstanding)|unblocked`, `blocked|(?:any|[1-9]\d*) (?:\w+ )?blockers?`,
-		func(p assessment.Summary) bool { return p.Blockers == 0 && p.Status != rules.StatusBlocked }),
+		func(p readiness.Summary) bool { return p.Blockers == 0 && p.Status != rules.StatusBlocked }),
 }
 
 var (
@@ -106,7 +106,7 @@ func (t *turn) checkClaims(ctx context.Context, p plan, prose string) string {
 	fetched = append(fetched, productsIn(sentences[len(parts)+len(asked):]...)...)
 	var (
 		about    = productsIn(sentences[len(parts):][:len(asked)]...)
-		listed   []assessment.Summary // names that a claim has yet to follow
+		listed   []readiness.Summary // names that a claim has yet to follow
 		previous []claim
 	)
 	for i, clause := range parts {
@@ -139,17 +139,17 @@ func isReadiness(c claim) bool { return strings.Contains(strings.ToLower(c.words
 
 // isFounded reports whether the claim is true of every product that it is about. Good news must
 // also have been looked up in this turn, and say whose it is; bad news may be of whatever was.
-func (c claim) isFounded(about, fetched []assessment.Summary) bool {
+func (c claim) isFounded(about, fetched []readiness.Summary) bool {
 	if len(about) == 0 && c.denied {
 		about = fetched
 	}
-	return len(about) > 0 && !slices.ContainsFunc(about, func(p assessment.Summary) bool {
-		lookedUp := slices.ContainsFunc(fetched, func(f assessment.Summary) bool { return f.ProductID == p.ProductID && f.AssessmentID == p.AssessmentID })
+	return len(about) > 0 && !slices.ContainsFunc(about, func(p readiness.Summary) bool {
+		lookedUp := slices.ContainsFunc(fetched, func(f readiness.Summary) bool { return f.ProductID == p.ProductID && f.AssessmentID == p.AssessmentID })
 		return c.holds(p) == c.denied || !c.denied && !lookedUp
 	})
 }
 
-func productsIn(sentences ...sentence) (all []assessment.Summary) {
+func productsIn(sentences ...sentence) (all []readiness.Summary) {
 	for _, s := range sentences {
 		for _, tok := range s.tokens {
 			if tok.subject != nil {
@@ -161,14 +161,14 @@ func productsIn(sentences ...sentence) (all []assessment.Summary) {
 }
 
 // fetched gives the products that this turn's results list, and names those that a whole result is about.
-func (t *turn) fetched() (listed []assessment.Summary, refs []string) {
+func (t *turn) fetched() (listed []readiness.Summary, refs []string) {
 	for _, call := range t.answer.Calls {
 		var result struct {
-			assessment.Summary
-			Products    []assessment.Summary `json:"products"`
-			Assessments []assessment.Summary `json:"assessments"`
+			readiness.Summary
+			Products    []readiness.Summary `json:"products"`
+			Assessments []readiness.Summary `json:"assessments"`
 		}
-		if json.Unmarshal(call.Result, &result) != nil {
+		if json.Unmarshal(call.JSON(), &result) != nil {
 			continue
 		}
 		listed = slices.Concat(listed, result.Products, result.Assessments)

@@ -11,6 +11,7 @@ import (
 	"github.com/ollama/ollama/api"
 
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/documents"
 )
 
@@ -40,9 +41,9 @@ func (t *turn) compose(ctx context.Context, task, data string, tokens int) (stri
 }
 
 // summarise adds the model's words to a scan's findings. It is shown none of the document, which may be aimed at it.
-func (t *turn) summarise(ctx context.Context, scan Call) {
+func (t *turn) summarise(ctx context.Context, scan tools.Call) {
 	var report documents.Report
-	if t.agent.model == nil || json.Unmarshal(scan.Result, &report) != nil || report.Total == 0 {
+	if t.agent.model == nil || json.Unmarshal(scan.JSON(), &report) != nil || report.Total == 0 {
 		return
 	}
 	findings := fmt.Sprintf("%d findings in all.\n", report.Total)
@@ -63,9 +64,9 @@ func (t *turn) summarise(ctx context.Context, scan Call) {
 var fenced = regexp.MustCompile("(?s)^```(?:markdown|md)\n(.*)\n```$")
 
 // rewrite proposes the model's Markdown as a document's next revision. Code names the document, so the model cannot name another.
-func (t *turn) rewrite(ctx context.Context, read Call) *Trouble {
+func (t *turn) rewrite(ctx context.Context, read tools.Call) *Trouble {
 	var page documents.Page
-	switch err := json.Unmarshal(read.Result, &page); {
+	switch err := json.Unmarshal(read.JSON(), &page); {
 	case err != nil:
 		return troublef(Broken, "That document cannot be read.")
 	case t.agent.model == nil:
@@ -80,7 +81,7 @@ func (t *turn) rewrite(ctx context.Context, read Call) *Trouble {
 	caller := t.asker.Within(tools.Write)
 	caller.Caution = tools.ProposeWrites
 	edit := documents.Rewrite{Ref: documents.Ref{Name: cmp.Or(page.EvidenceID, page.Name)}, Text: fenced.ReplaceAllString(text, "$1") + "\n"}
-	if call := t.agent.Call(tools.WithCaller(ctx, caller), NewRequest(documents.Edit, edit)); call.Proposal != nil {
+	if call := t.agent.gate.Call(tools.WithCaller(ctx, caller), card.NewRequest("edit_document", edit)); call.Proposal != nil {
 		t.answer.Pending = append(t.answer.Pending, *call.Proposal)
 	} else {
 		t.keep(call)

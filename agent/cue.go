@@ -42,7 +42,7 @@ func parseCues(tool string, weight float64, list string) (cues []cue) {
 	return cues
 }
 
-func cuesOf(spec tools.Spec) []cue {
+func cuesOf(spec tools.Definition) []cue {
 	return slices.Concat(parseCues(spec.Name, sure, spec.Cues.Sure), parseCues(spec.Name, likely, spec.Cues.Likely), parseCues(spec.Name, faint, spec.Cues.Faint))
 }
 

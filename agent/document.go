@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/documents"
 )
 
@@ -42,15 +43,15 @@ type documentTask struct {
 }
 
 func (t *turn) findDocuments(ctx context.Context) (task documentTask, err error) {
-	if _, usable := t.catalog.find(documents.Read); !usable {
+	if _, usable := t.catalog.find("read_document"); !usable {
 		return task, nil
 	}
 	text := strings.TrimSpace(t.Text)
 	for _, command := range []*regexp.Regexp{slashCommand, bareCommand} {
 		if parts := command.FindStringSubmatch(text); parts != nil {
-			task = documentTask{names: []string{parts[2]}, tool: documents.Scan, plain: true}
+			task = documentTask{names: []string{parts[2]}, tool: "scan_document", plain: true}
 			if strings.EqualFold(parts[1], "format") {
-				task.tool, task.format = documents.Read, true
+				task.tool, task.format = "read_document", true
 			}
 			return task, nil
 		}
@@ -69,7 +70,7 @@ func (t *turn) findDocuments(ctx context.Context) (task documentTask, err error)
 	}
 	tokens := t.sentence.tokens
 	asksFor := func(tool string) bool { return anyIn(parseCues(tool, sure, t.spec(tool).Cues.Sure), tokens) }
-	if asksFor(documents.Edit) {
+	if asksFor("edit_document") {
 		task.rest = plan{intent: writing, subjects: task.rest.subjects, forbids: t.catalog.forbids(t.sentence)}
 	}
 	asksOnlyFor := func(tool string) bool {
@@ -77,18 +78,18 @@ func (t *turn) findDocuments(ctx context.Context) (task documentTask, err error)
 			return !filler[tok.stem] && tok.subject == nil && !t.catalog.wordsOf[tool][tok.stem]
 		})
 	}
-	task.tool, task.plain = documents.Read, asksOnlyFor(documents.Read)
+	task.tool, task.plain = "read_document", asksOnlyFor("read_document")
 	switch {
-	case task.rest.intent != writing && asksFor(documents.Scan) && !anyIn(wantsText, tokens):
-		task.tool, task.plain = documents.Scan, asksOnlyFor(documents.Scan)
-	case task.topical && (!task.plain && !asksFor(documents.Read) || len(task.rest.subjects) > 0):
+	case task.rest.intent != writing && asksFor("scan_document") && !anyIn(wantsText, tokens):
+		task.tool, task.plain = "scan_document", asksOnlyFor("scan_document")
+	case task.topical && (!task.plain && !asksFor("read_document") || len(task.rest.subjects) > 0):
 		return documentTask{}, nil // a search will do better, or it is a product's evidence
 	}
 	return task, nil
 }
 
 // needsModel reports whether the model, if there is one, has a part in the task.
-func (d documentTask) needsModel() bool { return !d.plain || d.format || d.tool == documents.Scan }
+func (d documentTask) needsModel() bool { return !d.plain || d.format || d.tool == "scan_document" }
 
 // workOn does the task, and reports false if what looked like names were none.
 func (t *turn) workOn(ctx context.Context, task documentTask) bool {
@@ -113,21 +114,23 @@ func (t *turn) workOn(ctx context.Context, task documentTask) bool {
 	switch {
 	case len(calls) == 0:
 		return false
-	case slices.ContainsFunc(calls, func(c Call) bool { return c.Refusal != nil }): // its card is the answer
+	case slices.ContainsFunc(calls, func(c tools.Call) bool { return c.Refusal != nil }): // its card is the answer
 	case task.format:
 		t.answer.Trouble = t.rewrite(ctx, calls[0])
 	case !task.plain:
 		t.askAbout(ctx, task)
-	case task.tool == documents.Scan:
+	case task.tool == "scan_document":
 		t.summarise(ctx, calls[0])
 	}
 	return true
 }
 
 // fetch prefers the document of the product that the question names, and otherwise takes only a guide.
-func (t *turn) fetch(ctx context.Context, task documentTask, name string) Call {
+func (t *turn) fetch(ctx context.Context, task documentTask, name string) tools.Call {
 	ctx = tools.WithCaller(ctx, t.asker.Within(tools.Read))
-	call := func(name string) Call { return t.agent.Call(ctx, NewRequest(task.tool, documents.Ref{Name: name})) }
+	call := func(name string) tools.Call {
+		return t.agent.gate.Call(ctx, card.NewRequest(task.tool, documents.Ref{Name: name}))
+	}
 	subjects := task.rest.subjects
 	if len(subjects) != 1 || subjects[0].typed == "" || subjects[0].ref() == "" || strings.Contains(name, "/") {
 		return call(name)
@@ -137,7 +140,7 @@ func (t *turn) fetch(ctx context.Context, task documentTask, name string) Call {
 		return own
 	}
 	var info documents.Info
-	if other := call(name); json.Unmarshal(other.Result, &info) == nil && (info.EvidenceID == "" || strings.EqualFold(info.EvidenceID, name)) {
+	if other := call(name); json.Unmarshal(other.JSON(), &info) == nil && (info.EvidenceID == "" || strings.EqualFold(info.EvidenceID, name)) {
 		return other
 	}
 	return own

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
 )
 
 // A Doubt is a question back to the asker.
@@ -19,7 +19,7 @@ type Doubt struct {
 // An Option is one way to settle a doubt.
 type Option struct {
 	Label   string
-	Request Request
+	Request card.Request
 }
 
 // carryOut makes a plan's calls, unless it must first ask what was meant. explain adds how the question was taken.
@@ -44,7 +44,7 @@ func (t *turn) carryOut(ctx context.Context, p plan, explain bool) {
 		}
 		readings = append(readings, reading)
 		if request := st.request(t, ref); !t.hasCalled(request) {
-			t.keep(t.agent.Call(ctx, request))
+			t.keep(t.agent.gate.Call(ctx, request))
 		}
 	}
 	if explain {
@@ -59,7 +59,7 @@ func (t *turn) doubtAbout(p plan, st step) *Doubt {
 	case st.lacksSubject(t):
 		return &Doubt{
 			Question: "Which product do you want " + t.topic(st.tool) + " of? I did not recognise one in that.",
-			Options:  []Option{{"List the products", NewRequest(assessment.ListProducts, struct{}{})}},
+			Options:  []Option{{"List the products", card.NewRequest("list_products", struct{}{})}},
 		}
 	case s == nil || len(s.Products) == 0, len(s.Products) == 1 && !p.doubtful:
 		return nil
@@ -88,7 +88,7 @@ func (t *turn) doBest(ctx context.Context, p plan, trouble *Trouble) {
 		t.answer.Trouble = trouble
 	}
 	if p.intent != reading && len(p.subjects) == 1 {
-		t.answer.Doubt = t.offerViews(p, "Its cards have a button for every change.", assessment.CheckReadiness, assessment.GetAssessment, assessment.GetProduct)
+		t.answer.Doubt = t.offerViews(p, "Its cards have a button for every change.", "check_assessment_readiness", "get_assessment", "get_product_info")
 	}
 }
 
@@ -114,9 +114,9 @@ func (t *turn) offerViews(p plan, question string, views ...string) *Doubt {
 // declineApproval needs no model, since none is ever offered an approval.
 func (t *turn) declineApproval(p plan) {
 	const why = "An approval takes a reviewer's own click, on the card that shows what is being approved."
-	t.answer.Doubt = &Doubt{Question: why, Options: []Option{{"My queue", NewRequest(assessment.GetWorklist, struct{}{})}}}
+	t.answer.Doubt = &Doubt{Question: why, Options: []Option{{"My queue", card.NewRequest("get_worklist", struct{}{})}}}
 	if len(p.subjects) == 1 && len(p.subjects[0].Products) == 1 {
-		review := step{match: match{tool: assessment.GetAssessment}}.request(t, p.subjects[0].ref())
+		review := step{match: match{tool: "get_assessment"}}.request(t, p.subjects[0].ref())
 		t.answer.Doubt.Options = []Option{{"Review " + p.subjects[0].Products[0].Title(), review}}
 	}
 }

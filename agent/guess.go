@@ -2,7 +2,7 @@ package agent
 
 import (
 	"cmp"
-	_ "embed" // the remarks
+	_ "embed"
 	"fmt"
 	"maps"
 	"slices"
@@ -40,7 +40,7 @@ const (
 var placeholders = strings.NewReplacer("{product}", "xproduct", "{service}", "xservice", "{evidence}", "xevidence")
 
 // learnExamples trains on every tool's examples.
-func (c *catalog) learnExamples(specs []tools.Spec) *classifier {
+func (c *catalog) learnExamples(specs []tools.Definition) *classifier {
 	var examples []example
 	add := func(label, lines string) {
 		for line := range strings.Lines(lines) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/ollama/ollama/api"
 
-	"prodsec/tools/documents"
+	"prodsec/tools"
 )
 
 // SystemPrompt never varies, so that Ollama can reuse its work on it.
@@ -43,7 +43,7 @@ type conversation struct {
 	// fruitless counts the latest rounds whose calls brought no new result.
 	fruitless int
 	// planned are the calls that the planner made first, and that the model has not itself asked for since.
-	planned []Call
+	planned []tools.Call
 	// wrapUp withholds the tools, so that the model must answer with what it has.
 	wrapUp bool
 	// Each of these gets one retry.
@@ -87,13 +87,13 @@ func (c *conversation) say(role, content string) {
 }
 
 // recount tells the model of the planner's calls as if it had made them, which mostly saves it a round.
-func (c *conversation) recount(planned []Call) {
+func (c *conversation) recount(planned []tools.Call) {
 	c.planned = slices.Clone(planned)
 	for i, call := range planned {
 		asked := api.ToolCall{ID: fmt.Sprint("planned_", i), Function: api.ToolCallFunction{Name: call.Tool}}
 		_ = json.Unmarshal(call.Arguments, &asked.Function.Arguments) // the planner encoded them
 		c.messages = append(c.messages, api.Message{Role: "assistant", ToolCalls: []api.ToolCall{asked}})
-		c.report(asked, call.outcome())
+		c.report(asked, outcome(call))
 	}
 }
 
@@ -130,7 +130,7 @@ func (c *conversation) run(ctx context.Context) error {
 // plannerHasAnswered reports whether its cards are all that there is, and can stand alone. A document is only what the question is about.
 func (c *conversation) plannerHasAnswered() bool {
 	return len(c.planned) > 0 && len(c.answer.Calls) == len(c.planned) && c.hasResult() &&
-		!slices.ContainsFunc(c.planned, func(call Call) bool { return call.Tool == documents.Read || call.Tool == documents.Scan })
+		!slices.ContainsFunc(c.planned, func(call tools.Call) bool { return call.Tool == "read_document" || call.Tool == "scan_document" })
 }
 
 var (

@@ -11,8 +11,7 @@ import (
 
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
-	"prodsec/tools/documents"
+	"prodsec/tools/card"
 )
 
 const repeated = "You have already made this call. Answer with what you have."
@@ -30,7 +29,7 @@ func (c *conversation) runCalls(ctx context.Context, reply api.Message) (repeats
 		repeats = repeats && result == repeated
 		c.report(asked, result)
 	}
-	if c.fruitless++; slices.ContainsFunc(c.answer.Calls[len(seen):], func(call Call) bool { return call.Refusal == nil }) {
+	if c.fruitless++; slices.ContainsFunc(c.answer.Calls[len(seen):], func(call tools.Call) bool { return call.Refusal == nil }) {
 		c.fruitless = 0
 	}
 	c.wrapUp = c.wrapUp || repeats
@@ -54,7 +53,7 @@ func (c *conversation) changeIsRefused(repeats bool) bool {
 	if r == nil || !c.spec(last.Tool).Writes() {
 		return false
 	}
-	value := last.texts()[r.Field]
+	value := last.Strings()[r.Field]
 	isTheirFigure := r.Code == tools.Invalid && len(r.Choices) == 0 && strings.ContainsAny(value, "0123456789") && c.mentions(value)
 	return repeats || isTheirFigure || r.Code == tools.Conflict && c.plan.intent == writing
 }
@@ -63,7 +62,7 @@ func (c *conversation) changeIsRefused(repeats bool) bool {
 func (c *conversation) report(asked api.ToolCall, result string) {
 	result = defuse(result)
 	most := maxResultBytes
-	if asked.Function.Name == documents.Read {
+	if asked.Function.Name == "read_document" {
 		most = maxDocumentBytes
 	}
 	if room := max(min(most, resultBudget-c.spent), 200); len(result) > room {
@@ -73,7 +72,7 @@ func (c *conversation) report(asked api.ToolCall, result string) {
 	c.messages = append(c.messages, api.Message{Role: "tool", ToolName: asked.Function.Name, ToolCallID: asked.ID, Content: result})
 }
 
-func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, seen []Call) string {
+func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, seen []tools.Call) string {
 	if c.calls++; c.calls > c.agent.Limits.Calls || len(c.answer.Pending) >= maxPending {
 		return "Error: no more calls are allowed. Answer with what you have."
 	}
@@ -86,9 +85,9 @@ func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, 
 	d := c.newDraft(asked.Name, tool, arguments)
 	request := d.lean
 	proposed := slices.ContainsFunc(c.answer.Pending, func(p store.Proposal) bool {
-		return slices.ContainsFunc([]Request{d.lean, d.whole}, Request{p.Tool, p.Arguments}.equals)
+		return slices.ContainsFunc([]card.Request{d.lean, d.whole}, card.Request{p.Tool, p.Arguments}.Equal)
 	})
-	if i := slices.IndexFunc(c.planned, func(made Call) bool { return made.equals(request) }); i >= 0 {
+	if i := slices.IndexFunc(c.planned, func(made tools.Call) bool { return made.Equal(request) }); i >= 0 {
 		c.planned = slices.Delete(c.planned, i, i+1)
 		return "The result is above."
 	}
@@ -104,7 +103,9 @@ func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, 
 
 	caller := c.asker.Within(tools.Read | tools.Write)
 	caller.Caution = tools.ProposeWrites
-	if slices.ContainsFunc(seen, func(made Call) bool { return made.Restricted && c.spec(made.Tool).Server != c.spec(asked.Name).Server }) {
+	if slices.ContainsFunc(seen, func(made tools.Call) bool {
+		return made.Private() && c.spec(made.Tool).Server != c.spec(asked.Name).Server
+	}) {
 		caller.Caution = tools.ProposeOutside
 	}
 	call := c.send(tools.WithCaller(ctx, caller), d)
@@ -112,12 +113,12 @@ func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, 
 		c.answer.Pending = append(c.answer.Pending, *call.Proposal)
 		return "Proposed. The person will be asked to confirm it."
 	}
-	call.Slip = c.isSlip(call)
+	call.Mistake = c.isSlip(call)
 	if tool.Writes() && call.Refusal != nil {
 		call.Refusal = choicesInWords(*call.Refusal)
 	}
 	c.keep(call)
-	return call.outcome()
+	return outcome(call)
 }
 
 // choicesInWords keeps a refusal's choices from becoming buttons. A click on one would make
@@ -130,12 +131,12 @@ func choicesInWords(r tools.Refusal) *tools.Refusal {
 	return &r
 }
 
-func (c *conversation) isSlip(call Call) bool {
+func (c *conversation) isSlip(call tools.Call) bool {
 	switch r := call.Refusal; {
 	case r == nil, r.Code == tools.Forbidden, r.Code == tools.Unavailable:
 		return false
 	case r.Code == tools.NotFound:
-		sought := call.texts()[r.Field]
+		sought := call.Strings()[r.Field]
 		return sought == "" || !c.mentions(sought)
 	default:
 		return true
@@ -144,10 +145,10 @@ func (c *conversation) isSlip(call Call) bool {
 
 // inventedID returns an id in the request that the model cannot have read anywhere, if the question
 // says what it is about. Such an id is often some other product's, so the tool would not refuse it.
-func (c *conversation) inventedID(r Request) string {
+func (c *conversation) inventedID(r card.Request) string {
 	var refs struct {
 		tools.ProductRef
-		assessment.Ref
+		tools.AssessmentRef
 	}
 	_ = json.Unmarshal(r.Arguments, &refs) // the gate will say what is wrong with them
 	id := strings.ToUpper(cmp.Or(refs.ProductID, refs.AssessmentID))
@@ -169,11 +170,11 @@ func (c *conversation) inventedID(r Request) string {
 }
 
 // callMeaning makes a call, and again with the product that was meant if the model passed on part of its name.
-func (c *conversation) callMeaning(ctx context.Context, request Request) Call {
-	call := c.agent.Call(ctx, request)
+func (c *conversation) callMeaning(ctx context.Context, request card.Request) tools.Call {
+	call := c.agent.CallOverMCP(ctx, request)
 	if r := call.Refusal; r != nil && r.Code == tools.NotFound {
 		if choice, ok := c.meant(r.Choices); ok {
-			return c.agent.Call(ctx, request.With(r.Field, choice))
+			return c.agent.CallOverMCP(ctx, request.With(r.Field, choice))
 		}
 	}
 	return call

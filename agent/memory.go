@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"prodsec/store"
-	"prodsec/tools/assessment"
+	"prodsec/tools/mention"
 )
 
 // These bound what a conversation can add to a prompt, at about 2 KB.
@@ -72,7 +72,7 @@ func (t *turn) recall(tokens []token) (subjects []subject) {
 		ids = latest
 	}
 	for _, id := range ids {
-		subjects = append(subjects, subject{Mention: assessment.Mention{Kind: assessment.OfProduct, Ref: id}})
+		subjects = append(subjects, subject{Mention: mention.Mention{Kind: mention.OfProduct, Ref: id}})
 	}
 	return subjects
 }

@@ -14,9 +14,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"prodsec/tools"
-
 	"github.com/ollama/ollama/api"
+
+	"prodsec/tools"
 )
 
 const (
@@ -43,7 +43,7 @@ type Model struct {
 	http   *http.Client
 	log    *slog.Logger
 	vetted atomic.Bool
-	line   *tools.Shares
+	line   *tools.UserLimiter
 	turn   chan struct{} // held by the question that has the model
 }
 
@@ -58,7 +58,7 @@ func NewModel(host, name string, log *slog.Logger) (*Model, error) {
 	client := &http.Client{Transport: &http.Transport{}}
 	return &Model{
 		KeepAlive: defaultKeepAlive, name: strings.TrimSuffix(name, ":local"), host: address, http: client, log: log,
-		line: &tools.Shares{Most: maxWaiting, Each: maxWaitingEach, AtOnce: 1}, turn: make(chan struct{}, 1),
+		line: &tools.UserLimiter{Most: maxWaiting, Each: maxWaitingEach, AtOnce: 1}, turn: make(chan struct{}, 1),
 	}, nil
 }
 

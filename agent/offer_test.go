@@ -14,10 +14,10 @@ import (
 
 func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {
 	h, model := scripted(t)
-	var outside []tools.Tool
+	var outside []tools.Definition
 	for i := range 200 {
-		spec := tools.Spec{Name: fmt.Sprint("big__tool_", i), Server: "big", Class: tools.Read, Description: fmt.Sprint("Finds gadget", i, strings.Repeat(" and more", 20))}
-		tool, err := tools.NewOutside(spec, json.RawMessage(`{"type": "object"}`), nil)
+		spec := tools.Definition{Name: fmt.Sprint("big__tool_", i), Server: "big", Class: tools.Read, Description: fmt.Sprint("Finds gadget", i, strings.Repeat(" and more", 20))}
+		tool, err := tools.DefineOutside(spec, json.RawMessage(`{"type": "object"}`), nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,7 +9,7 @@ import (
 
 	"prodsec/rules/spell"
 	"prodsec/tools"
-	"prodsec/tools/documents"
+	"prodsec/tools/card"
 )
 
 // A draft is a call that the model has asked for. Small models fill in every argument of a write,
@@ -19,21 +19,21 @@ type draft struct {
 	unsaid []string
 	// lean is whole without them, if it then still accounts for every word. Otherwise
 	// they may be what the other words meant, and the two are the same.
-	whole, lean Request
+	whole, lean card.Request
 }
 
 // newDraft looks only at a change that the planner saw being asked for, and so is in English.
 // A document's new text is the model's to write, and an attached tool's arguments are its own affair.
 func (c *conversation) newDraft(name string, tool entry, arguments map[string]any) draft {
-	whole := NewRequest(name, arguments)
+	whole := card.NewRequest(name, arguments)
 	d := draft{whole: whole, lean: whole}
-	if c.plan.intent != writing || !tool.Writes() || tool.Server != "" || name == documents.Edit {
+	if c.plan.intent != writing || !tool.Writes() || tool.Server != "" || name == "edit_document" {
 		return d
 	}
 	var said map[string]any
 	said, d.unsaid = c.sift(tool, arguments)
 	complete := len(said) > 1 || len(tool.full.Function.Parameters.Required) > 0
-	if lean := NewRequest(name, said); complete && accountsFor(lean, tool, c.sentence.tokens) {
+	if lean := card.NewRequest(name, said); complete && accountsFor(lean, tool, c.sentence.tokens) {
 		d.lean = lean
 	}
 	return d
@@ -83,7 +83,7 @@ func quotesValue(text string, value any) bool {
 }
 
 // accountsFor reports whether an order has no word but its verb, one product, other names, and those of the request.
-func accountsFor(r Request, tool entry, order []token) bool {
+func accountsFor(r card.Request, tool entry, order []token) bool {
 	own := stemsOf(r.Tool + " " + string(r.Arguments))
 	product := slices.IndexFunc(order, func(tok token) bool { return tok.subject != nil })
 	var rest []token
@@ -97,9 +97,9 @@ func accountsFor(r Request, tool entry, order []token) bool {
 }
 
 // send makes the lean call or, if the tool cannot do with so little, the whole one. It tells the asker what became of the unsaid arguments.
-func (c *conversation) send(ctx context.Context, d draft) Call {
+func (c *conversation) send(ctx context.Context, d draft) tools.Call {
 	call := c.callMeaning(ctx, d.lean)
-	trimmed := !d.lean.equals(d.whole)
+	trimmed := !d.lean.Equal(d.whole)
 	if r := call.Refusal; trimmed && r != nil && r.Code == tools.Invalid {
 		call, trimmed = c.callMeaning(ctx, d.whole), false
 	}

@@ -120,4 +120,4 @@ func (p *plan) addOthers(t *turn, s sentence, steps []step) {
 }
 
 // takesWords reports whether a tool needs an argument that cues cannot give. Its product, if any, is optional.
-func takesWords(spec tools.Spec) bool { return spec.Cues.Examples == "" }
+func takesWords(spec tools.Definition) bool { return spec.Cues.Examples == "" }

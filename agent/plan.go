@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
 )
 
 const (
@@ -154,7 +154,7 @@ func (p *plan) add(t *turn, m match, named []subject) {
 		st := step{m, &s}
 		// With no assessment to describe, the readiness card says all that there is to say.
 		if t.catalog.subjectOf[m.tool] == "assessment_id" && len(s.Products) == 1 && s.Products[0].AssessmentID == "" {
-			st.tool = assessment.CheckReadiness
+			st.tool = "check_assessment_readiness"
 		}
 		p.steps, p.asked = append(p.steps, st), append(p.asked, m.tool)
 	}
@@ -188,7 +188,7 @@ func (p *plan) settle(t *turn) {
 
 // explains reports whether the steps account for every word of the question.
 func (p *plan) explains(t *turn, s sentence) bool {
-	if anyIn(exceptions, s.tokens) || anyIn(bygones, s.tokens) && !slices.Contains(p.asked, assessment.GetHistory) {
+	if anyIn(exceptions, s.tokens) || anyIn(bygones, s.tokens) && !slices.Contains(p.asked, "get_history") {
 		return false
 	}
 	explained := func(tok token) bool {
@@ -207,8 +207,8 @@ func (st step) lacksSubject(t *turn) bool {
 	return st.subject == nil && t.catalog.subjectOf[st.tool] != ""
 }
 
-func (st step) request(t *turn, ref string) Request {
-	request := NewRequest(st.tool, struct{}{})
+func (st step) request(t *turn, ref string) card.Request {
+	request := card.NewRequest(st.tool, struct{}{})
 	for name, value := range st.arguments {
 		request = request.With(name, value)
 	}
@@ -221,8 +221,8 @@ func (st step) request(t *turn, ref string) Request {
 	return request
 }
 
-func (t *turn) spec(tool string) tools.Spec {
-	spec, _ := t.agent.gate.Spec(tool)
+func (t *turn) spec(tool string) tools.Definition {
+	spec, _ := t.agent.gate.Lookup(tool)
 	return spec
 }
 

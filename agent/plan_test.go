@@ -7,7 +7,6 @@ import (
 	"prodsec/agent"
 	"prodsec/agent/modeltest"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
 )
 
@@ -47,7 +46,7 @@ func TestOneUnknownWordGoesToTheModelAndThePlannerFillsIn(t *testing.T) {
 
 func TestWithNoModelThePlannerDoesItsBestOnReadsAlone(t *testing.T) {
 	h := start(t, "", "")
-	h.Do(Admin, assessment.SaveProduct, `{"name": "Payment Gateway"}`)
+	h.Do(Admin, "save_product", `{"name": "Payment Gateway"}`)
 	for question, want := range map[string]string{
 		"my landlord keeps asking, is cloudsync ready?":          readiness + sync1,
 		"which tests are pencilled in for cloudsync? not ledger": readiness + sync1,
@@ -73,7 +72,7 @@ func TestWithNoModelThePlannerDoesItsBestOnReadsAlone(t *testing.T) {
 
 func TestFollowUps(t *testing.T) {
 	h := start(t, "", "")
-	h.Do(Admin, assessment.SaveProduct, `{"name": "Payment Gateway"}`)
+	h.Do(Admin, "save_product", `{"name": "Payment Gateway"}`)
 	for _, c := range [][2]string{
 		{"who owns the gateway?", "doubt of 2"},
 		{"the first one", "get_product_info" + hub},
@@ -91,7 +90,7 @@ func TestFollowUps(t *testing.T) {
 }
 
 func TestContextIsBoundedAndHoldsNobodysRestrictedData(t *testing.T) {
-	h, model := scripted(t, modeltest.Calls(assessment.GetEvidenceStatus, `{"assessment_id": "ASM-001"}`), modeltest.Says("It is at https://vault.example.com/cloudsync-pro/test_credentials"))
+	h, model := scripted(t, modeltest.Calls("get_evidence_status", `{"assessment_id": "ASM-001"}`), modeltest.Says("It is at https://vault.example.com/cloudsync-pro/test_credentials"))
 	say := func(who tools.Caller, text string) string {
 		h.Ask(h.As(who), agent.Question{Text: text, Conversation: "thread"})
 		requests := model.Requests()
@@ -116,7 +115,7 @@ func TestContextIsBoundedAndHoldsNobodysRestrictedData(t *testing.T) {
 
 func TestAProductMayBeCalledByACommonWord(t *testing.T) {
 	h := start(t, "", "")
-	h.Do(Admin, assessment.SaveProduct, `{"name": "Inventory"}`)
+	h.Do(Admin, "save_product", `{"name": "Inventory"}`)
 	for question, want := range map[string]string{"is inventory ready?": readiness + `{"product_id":"PROD-011"}`, "inventory": "list_products{}"} {
 		if got := describe(h.ask(question)); got != want {
 			t.Errorf("%q: got %s, want %s", question, got, want)

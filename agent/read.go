@@ -9,12 +9,13 @@ import (
 
 	"prodsec/rules/spell"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/mention"
 )
 
 // A subject is a product or an assessment that a question names.
 type subject struct {
-	assessment.Mention
+	mention.Mention
 	typed string
 }
 
@@ -32,7 +33,7 @@ const boundary = "|"
 // readNames splits each text, and makes one token of each name in it. It takes one look-up, however many texts there are.
 func (t *turn) readNames(ctx context.Context, texts ...string) ([]sentence, error) {
 	sentences, starts := make([]sentence, len(texts)), make([]int, len(texts))
-	query := assessment.MentionQuery{Words: []string{}}
+	query := mention.Query{Words: []string{}}
 	for n, text := range texts {
 		if n > 0 {
 			query.Words = append(query.Words, boundary)
@@ -46,13 +47,13 @@ func (t *turn) readNames(ctx context.Context, texts ...string) ([]sentence, erro
 			}
 		}
 	}
-	found, err := tools.Invoke[assessment.Mentions](tools.WithCaller(ctx, t.asker), t.agent.gate, assessment.FindMentions, query)
+	found, err := tools.Value[mention.Mentions](t.agent.gate.Call(tools.WithCaller(ctx, t.asker), card.NewRequest("find_mentions", query)))
 	for _, m := range slices.Backward(found.Mentions) {
 		after, _ := slices.BinarySearch(starts, m.From+1)
 		s := &sentences[after-1]
 		from, to := m.From-starts[after-1], min(m.To-starts[after-1], len(s.tokens))
 		name := token{stem: "{" + string(m.Kind) + "}", word: strings.Join(query.Words[m.From:m.To], " "), clause: s.tokens[from].clause}
-		if m.Kind == assessment.OfProduct {
+		if m.Kind == mention.OfProduct {
 			name.subject = &subject{m, name.word}
 			if len(m.Products) == 1 && to < len(s.tokens) && strings.TrimPrefix(s.tokens[to].word, "v") == m.Products[0].Version {
 				to++

@@ -22,9 +22,9 @@ func (t *turn) search(ctx context.Context, p plan) bool {
 		if !asked && (!usable || p.sound && !guessed || t.catalog.pointsOutside(t.sentence.tokens)) {
 			continue
 		}
-		call := t.agent.Call(tools.WithCaller(ctx, t.asker.Within(tools.Read)), step{match: m}.request(t, ""))
+		call := t.agent.gate.Call(tools.WithCaller(ctx, t.asker.Within(tools.Read)), step{match: m}.request(t, ""))
 		var found tools.Found
-		if asked || json.Unmarshal(call.Result, &found) == nil && found.Close {
+		if asked || json.Unmarshal(call.JSON(), &found) == nil && found.Close {
 			t.keep(call)
 			return true
 		}

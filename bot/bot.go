@@ -24,11 +24,11 @@ import (
 	"golang.org/x/time/rate"
 
 	"prodsec/agent"
-	"prodsec/bot/card"
 	"prodsec/config"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/queue"
 )
 
 // Scopes are the bot scopes that the code uses, and so the app manifest's.
@@ -67,7 +67,7 @@ type Bot struct {
 	lacking   *memo[bool]          // the agent pane's methods that this workspace has refused
 	relayed   *memo[*rate.Limiter] // by person: how many more messages apps may send for them
 	connected atomic.Bool
-	commands  *tools.Shares
+	commands  *tools.UserLimiter
 	scanning  *semaphore.Weighted // lets one SBOM or VEX file into memory at a time
 	waiting   sync.Map            // of forms that are still open: errand id to chan outcome
 }
@@ -99,7 +99,7 @@ func unauthenticated(deps Deps) *Bot {
 		Deps: deps, layout: card.Layout{Zone: deps.Config.Zone}, answered: newMemo[bool](10 * time.Minute), lacking: newMemo[bool](time.Hour),
 		relayed:  newMemo[*rate.Limiter](time.Hour),
 		scanning: semaphore.NewWeighted(1),
-		commands: &tools.Shares{Most: maxInFlight, Each: maxInFlight / 2, AtOnce: 8},
+		commands: &tools.UserLimiter{Most: maxInFlight, Each: maxInFlight / 2, AtOnce: 8},
 		files:    slack.New(raw.token, slack.OptionHTTPClient(patient), slack.OptionAPIURL(raw.apiURL)),
 		api:      slack.New(raw.token, slack.OptionHTTPClient(raw.http), slack.OptionAPIURL(raw.apiURL), slack.OptionAppLevelToken(settings.AppToken)),
 	}
@@ -165,7 +165,7 @@ func (b *Bot) Run(ctx context.Context) error {
 		store.Worker[question]{Queue: questions, Concurrency: 16, MaxTries: 5, Handle: b.answer, GaveUp: b.abandonQuestion}.Run,
 		store.Worker[errand]{Queue: errands, Concurrency: 4, MaxTries: 5, Handle: b.runErrand, GaveUp: b.abandonErrand}.Run,
 		store.Worker[slowCommand]{Queue: slowCommands, Concurrency: 2, MaxTries: 5, Handle: b.resumeCommand, GaveUp: b.abandonCommand}.Run,
-		store.Worker[assessment.NewsQuery]{Queue: batches, Concurrency: 1, MaxTries: 14, Handle: b.addressBatch}.Run,
+		store.Worker[queue.NewsQuery]{Queue: batches, Concurrency: 1, MaxTries: 14, Handle: b.addressBatch}.Run,
 		store.Worker[letter]{Queue: letters, Concurrency: 1, MaxTries: 14, Handle: b.writeLetter}.Run,
 		store.Worker[[]store.StoppedDigest]{Queue: stopReports, Concurrency: 1, MaxTries: 14, Handle: b.reportStops}.Run,
 		store.Worker[struct{}]{Queue: ownerReports, Concurrency: 1, MaxTries: 14, Handle: b.reportOwners}.Run,

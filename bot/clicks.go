@@ -7,11 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"prodsec/agent"
 	"prodsec/bot/blockkit"
-	"prodsec/bot/card"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 type interaction struct {
@@ -115,14 +114,14 @@ func (b *Bot) isErrand(intent card.Intent) bool {
 	if intent.Proposal != "" {
 		return true
 	}
-	spec, _ := b.Gate.Spec(intent.Calls[0].Tool)
+	spec, _ := b.Gate.Lookup(intent.Calls[0].Tool)
 	return spec.Writes() || intent.Download
 }
 
 func (b *Bot) onReadClick(ctx context.Context, id string, i interaction, intent card.Intent) (err error) {
 	on := i.surface()
-	on.To.Replace = on.To.Replace && intent.Turn
-	if on.Home && !intent.Turn {
+	on.To.Replace = on.To.Replace && intent.NextPage
+	if on.Home && !intent.NextPage {
 		if on.ViewID, err = b.openModal(ctx, i.TriggerID); err != nil {
 			return err
 		}
@@ -130,16 +129,18 @@ func (b *Bot) onReadClick(ctx context.Context, id string, i interaction, intent 
 	if ctx, err = b.directory.identify(ctx, i.User.ID, afresh); err != nil {
 		return b.show(ctx, id, on, b.sorry(err)...)
 	}
-	ctx = tools.WithCaller(ctx, tools.CallerFrom(ctx).Within(tools.Read))
-	if on.Home && intent.Turn {
+	caller := tools.CallerFrom(ctx).Within(tools.Read)
+	caller.Timeout = callTimeout
+	ctx = tools.WithCaller(ctx, caller)
+	if on.Home && intent.NextPage {
 		return b.publishHome(ctx, intent.Calls[0])
 	}
-	var calls []agent.Call
+	var calls []tools.Call
 	for _, request := range intent.Calls {
-		calls = append(calls, b.Agent.Call(ctx, request))
+		calls = append(calls, b.Gate.Call(ctx, request))
 	}
-	if !intent.Share || !card.MayShare(calls) {
-		return b.show(ctx, id, on, withShare(i.ResponseURL != "", b.layout.Calls(calls...), calls...)...)
+	if !intent.Share || !mayShare(calls) {
+		return b.show(ctx, id, on, withShare(i.ResponseURL != "", tools.Cards(b.layout, calls...), calls...)...)
 	}
 	// Any other failure may pass, and the outbox checks again.
 	if _, err := b.directory.checkInternal(ctx, i.Channel.ID); isExposed(err) || refused(err) {
@@ -147,7 +148,7 @@ func (b *Bot) onReadClick(ctx context.Context, id string, i interaction, intent 
 	}
 	// The id is the card's, not the click's, so a double click shares it once.
 	on.To.Private, id = false, fingerprint("share", i.Channel.ID, i.Container.MessageTS, i.User.ID, i.Actions[0].Value)
-	return b.outbox.send(ctx, id, on.To, card.SharedBy(tools.CallerFrom(ctx).Label(), b.layout.Calls(calls...))...)
+	return b.outbox.send(ctx, id, on.To, sharedBy(tools.CallerFrom(ctx).Label(), tools.Cards(b.layout, calls...))...)
 }
 
 func cannotPost(err error) *tools.Refusal {

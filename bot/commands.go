@@ -8,11 +8,9 @@ import (
 
 	"prodsec/agent"
 	"prodsec/bot/blockkit"
-	"prodsec/bot/card"
 	"prodsec/rules"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
-	"prodsec/tools/upkeep"
+	"prodsec/tools/card"
 )
 
 type command struct {
@@ -37,8 +35,6 @@ func (c command) address() address {
 // The subcommands that are no question for a tool. Each also works in a mention.
 const digestOn, digestOff = "digest on", "digest off"
 
-var formCommands = map[string]card.FormName{"new": card.IntakeForm, "handover": card.HandoverForm}
-
 // onCommand replies in the acknowledgement if the reply is quick and small
 // enough, and otherwise through the outbox.
 func (b *Bot) onCommand(ctx context.Context, c command, ack acker) error {
@@ -47,9 +43,9 @@ func (b *Bot) onCommand(ctx context.Context, c command, ack acker) error {
 		return nil
 	}
 	to := c.address()
-	if form := formCommands[rules.Fold(c.Text)]; form != "" && c.Name == "/prodsec" {
+	if form, ok := b.Gate.FindFormCommand(c.Text); ok && c.Name == "/prodsec" {
 		ack(nil)
-		return b.openForm(ctx, c.id(), c.TriggerID, surface{To: to}, card.Intent{Form: form})
+		return b.openForm(ctx, c.id(), c.TriggerID, surface{To: to}, card.Intent{Form: form.Name})
 	}
 	secured := make(chan error, 1)
 	late := time.AfterFunc(ackBudget, func() {
@@ -97,12 +93,12 @@ func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
 	}
 	text := asTyped(c.Text, b.self.UserID)
 	shareable := c.ChannelName != "directmessage"
-	switch request, isCall := commandRequest(c.Name, unquoted(text)); {
-	case isCall:
-		call := b.Agent.CallGate(ctx, request)
-		return withShare(shareable, b.layout.Calls(call), call)
+	switch request, isCall := b.Gate.FindCommand(c.Name, unquoted(text)); {
+	case isCall && (unquoted(text) == "" || !asksForHelp(unquoted(text))):
+		call := b.Gate.Call(ctx, request)
+		return withShare(shareable, tools.Cards(b.layout, call), call)
 	case asksForHelp(text):
-		return []card.Card{card.SlackHelp()}
+		return []card.Card{b.helpCard()}
 	case rules.Fold(text) == digestOn || rules.Fold(text) == digestOff || bundleRequest.MatchString(text) || holdsSecret(text) || link.MatchString(text):
 		return b.later(ctx, c, text)
 	}
@@ -110,21 +106,7 @@ func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
 	if !answered {
 		return b.later(ctx, c, text, card.Notice(card.Waiting, "Working on it. The answer will appear here, for you alone."))
 	}
-	return withShare(shareable, b.layout.Answer(answer, 0), card.Shown(answer.Calls)...)
-}
-
-func commandRequest(name, product string) (agent.Request, bool) {
-	switch {
-	case name == "/readiness" && !asksForHelp(product):
-		return agent.NewRequest(assessment.CheckReadiness, tools.ProductRef{ProductID: product}), true
-	case name == "/prodsec" && rules.Fold(product) == "status":
-		return agent.NewRequest(upkeep.GetStatus, struct{}{}), true
-	case name == "/blockers" && product == "":
-		return agent.NewRequest(assessment.ListBlockers, struct{}{}), true
-	case name == "/blockers" && !asksForHelp(product):
-		return agent.NewRequest(assessment.GetBlockers, assessment.Ref{AssessmentID: product}), true
-	}
-	return agent.Request{}, false
+	return withShare(shareable, agent.Cards(b.layout, answer, 0), agent.Shown(answer.Calls)...)
 }
 
 func asksForHelp(text string) bool {
@@ -132,11 +114,11 @@ func asksForHelp(text string) bool {
 	return text == "" || text == "help" || text == "hi" || text == "hello" || text == "what can you do"
 }
 
-func withShare(shareable bool, cards []card.Card, calls ...agent.Call) []card.Card {
+func withShare(shareable bool, cards []card.Card, calls ...tools.Call) []card.Card {
 	if !shareable {
 		return cards
 	}
-	return card.Shareable(cards, calls)
+	return addShareButton(cards, calls)
 }
 
 // later leaves the command to a job, and returns what to say meanwhile.
@@ -150,7 +132,7 @@ func (b *Bot) later(ctx context.Context, c command, text string, meanwhile ...ca
 // sorry words an error. Only a refusal's own text is shown.
 func (b *Bot) sorry(err error) []card.Card {
 	if refusal, ok := errors.AsType[*tools.Refusal](err); ok {
-		return []card.Card{b.layout.Call(agent.Call{Refusal: refusal})}
+		return []card.Card{tools.Call{Refusal: refusal}.Card(b.layout)}
 	}
 	b.Log.Error("cannot answer", "error", err)
 	return []card.Card{card.Notice(card.Warning, "Something went wrong on our side. Please try again; the cause is in prodsec's log.")}

@@ -10,8 +10,9 @@ import (
 	"github.com/slack-go/slack"
 
 	"prodsec/agent"
-	"prodsec/bot/card"
 	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // headStart is how long a card waits for the rest of its answer. A model that is quicker than this costs no second message.
@@ -25,14 +26,14 @@ func (b *Bot) converse(ctx context.Context, job store.Job[question]) (cards []ca
 	answer := b.Agent.Ask(ctx, agent.Question{
 		Text: q.Text, Conversation: q.Reply.conversation(), ID: job.ID,
 		Thinking: func() { done, early.active = b.showWorking(ctx, q), true },
-		Called:   func(call agent.Call) { early.add(ctx, call) },
+		Called:   func(call tools.Call) { early.add(ctx, call) },
 	})
 	done()
-	cards = b.layout.Answer(answer, early.stop())
+	cards = agent.Cards(b.layout, answer, early.stop())
 	if answer.Trouble != nil && answer.Trouble.Cause == agent.Broken || slices.ContainsFunc(answer.Calls, b.hasFailed) {
 		return nil, false, errOurFault
 	}
-	return withShare(q.Reply.ResponseURL != "" && !answer.Restricted(), cards, card.Shown(answer.Calls)...), answer.Restricted(), nil
+	return withShare(q.Reply.ResponseURL != "" && !answer.Restricted(), cards, agent.Shown(answer.Calls)...), answer.Restricted(), nil
 }
 
 // A vanguard sends an answer's cards ahead while the model is still at work.
@@ -42,17 +43,17 @@ type vanguard struct {
 	active bool
 
 	mu           sync.Mutex
-	calls        []agent.Call
+	calls        []tools.Call
 	sent, posted int // calls dealt with, and cards among them
 	stopped      bool
 }
 
 // postID names a call's card, so that a second try at the question knows it has gone.
-func (v *vanguard) postID(call agent.Call) string {
+func (v *vanguard) postID(call tools.Call) string {
 	return fingerprint(v.job.ID, call.Tool, string(call.Arguments))
 }
 
-func (v *vanguard) add(ctx context.Context, call agent.Call) {
+func (v *vanguard) add(ctx context.Context, call tools.Call) {
 	v.mu.Lock()
 	v.calls = append(v.calls, call)
 	v.mu.Unlock()
@@ -67,14 +68,14 @@ func (v *vanguard) add(ctx context.Context, call agent.Call) {
 func (v *vanguard) flush(ctx context.Context) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	for i := v.sent; i < len(v.calls) && !v.stopped && v.posted < card.MaxCards; i++ {
+	for i := v.sent; i < len(v.calls) && !v.stopped && v.posted < agent.MaxCards; i++ {
 		call, to := v.calls[i], v.job.Payload.Reply
 		if call.Refusal != nil {
 			continue
 		}
 		// After one restricted result, what the model goes on to ask for could give it away.
 		to.Private = to.Private || agent.Answer{Calls: v.calls}.Restricted()
-		if v.bot.outbox.send(ctx, v.postID(call), to, v.bot.layout.Call(call)) != nil {
+		if v.bot.outbox.send(ctx, v.postID(call), to, call.Card(v.bot.layout)) != nil {
 			return
 		}
 		v.sent, v.posted = i+1, v.posted+1

@@ -5,12 +5,11 @@ import (
 	"errors"
 	"time"
 
-	"prodsec/agent"
-	"prodsec/bot/card"
 	"prodsec/bot/digest"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/report"
 )
 
 func digestPost(issue digest.Issue) post {
@@ -50,11 +49,11 @@ func (b *Bot) digestErrand(ctx context.Context, channelID string, on bool) (erra
 		return errand{}, err
 	}
 	if err != nil && on {
-		return errand{}, b.Gate.Deny(ctx, assessment.SetDigest, cannotPost(err))
+		return errand{}, b.Gate.Deny(ctx, "set_digest", cannotPost(err))
 	}
 	if on && !channel.IsMember {
-		return errand{}, b.Gate.Deny(ctx, assessment.SetDigest, tools.Refuse(tools.Conflict, "Invite me to this channel first, so that I can post in it."))
+		return errand{}, b.Gate.Deny(ctx, "set_digest", tools.Refuse(tools.Conflict, "Invite me to this channel first, so that I can post in it."))
 	}
-	request := assessment.DigestRequest{Channel: channelID, ChannelName: channel.Name, On: on}
-	return errand{Intent: card.Intent{Calls: []agent.Request{agent.NewRequest(assessment.SetDigest, request)}}}, nil
+	request := report.DigestRequest{Channel: channelID, ChannelName: channel.Name, On: on}
+	return errand{Intent: card.Intent{Calls: []card.Request{card.NewRequest("set_digest", request)}}}, nil
 }

@@ -9,12 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"prodsec/agent"
-	"prodsec/bot/card"
 	"prodsec/rules/secret"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/evidence"
 )
 
 const (
@@ -39,7 +38,7 @@ func holdsSecret(text string) bool {
 type drop struct {
 	// name is a file's, if it has one.
 	name     string
-	evidence assessment.NewEvidence
+	evidence evidence.Request
 	// upload is the id of a Slack file.
 	upload string
 }
@@ -52,7 +51,7 @@ func (d drop) title() string {
 }
 
 func (d drop) intent() card.Intent {
-	return card.Intent{Calls: []agent.Request{agent.NewRequest(assessment.SubmitEvidence, d.evidence)}, Upload: d.upload}
+	return card.Intent{Calls: []card.Request{card.NewRequest("submit_evidence", d.evidence)}, Upload: d.upload}
 }
 
 // droppedFiles leaves out a file that only mirrors a link in the text, as Slack adds for a pasted Google Doc.
@@ -127,17 +126,17 @@ func (b *Bot) takeEvidence(ctx context.Context, job store.Job[question]) (cards 
 			return nil, true, err
 		}
 		if call.Proposal != nil {
-			return []card.Card{b.layout.Proposal(*call.Proposal)}, true, nil
+			return []card.Card{tools.ProposalCard(b.layout, *call.Proposal)}, true, nil
 		}
 		noSuchProduct := call.Refusal != nil && call.Refusal.Code == tools.NotFound
 		if !noSuchProduct || d.evidence.Text != "" {
-			return []card.Card{b.layout.Call(call)}, true, nil
+			return []card.Card{call.Card(b.layout)}, true, nil
 		}
 	}
 	links := link.FindAllString(q.Text, 2)
 	isQuestion := strings.Contains(link.ReplaceAllString(q.Text, ""), "?")
 	if len(drops) == 0 && len(links) == 1 && !isQuestion {
-		drops = []drop{{evidence: assessment.NewEvidence{URL: q.addressOf(links[0])}}}
+		drops = []drop{{evidence: evidence.Request{URL: q.addressOf(links[0])}}}
 	}
 	cards, err = b.offerDrops(ctx, q.Text, drops)
 	return cards, len(drops) > 0, err
@@ -145,21 +144,21 @@ func (b *Bot) takeEvidence(ctx context.Context, job store.Job[question]) (cards 
 
 // bringsText reports whether a request, before any form's values are put in it, submits a text. That
 // came from a message, and is only proposed: words after a colon may as well be a remark or a question.
-func bringsText(request agent.Request) bool {
-	var evidence assessment.NewEvidence
+func bringsText(request card.Request) bool {
+	var evidence evidence.Request
 	_ = json.Unmarshal(request.Arguments, &evidence) // the gate will say what is wrong with them
-	return request.Tool == assessment.SubmitEvidence && evidence.Text != ""
+	return request.Tool == "submit_evidence" && evidence.Text != ""
 }
 
 // offerDrops asks what each is evidence of.
 func (b *Bot) offerDrops(ctx context.Context, text string, drops []drop) (cards []card.Card, err error) {
 	for _, d := range drops[:min(len(drops), maxFilesOffered)] {
-		query := assessment.PlacementQuery{Clues: card.Clip(text+" "+d.name, maxClues)}
-		places, err := tools.Invoke[assessment.Placements](ctx, b.Gate, assessment.PlaceEvidence, query)
+		query := evidence.PlacementQuery{Clues: card.Clip(text+" "+d.name, maxClues)}
+		places, err := tools.Value[evidence.Placements](b.Gate.Call(ctx, card.NewRequest("place_evidence", query)))
 		if err != nil {
 			return nil, err
 		}
-		cards = append(cards, card.Offer(d.title(), places.Guesses, d.intent()))
+		cards = append(cards, evidence.Offer(d.title(), places.Guesses, d.intent()))
 	}
 	if len(drops) > maxFilesOffered {
 		cards = append(cards, card.Notice(card.Warning, "I take three files at a time. Please send the others again."))
@@ -175,12 +174,12 @@ func (b *Bot) labelled(q question, files []drop) (drop, bool) {
 	}
 	things := slices.Clone(files)
 	switch content := q.addressOf(parts[3] + parts[4]); {
-	case assessment.IsLink(content):
-		things = append(things, drop{evidence: assessment.NewEvidence{URL: content}})
+	case evidence.IsLink(content):
+		things = append(things, drop{evidence: evidence.Request{URL: content}})
 	case content != "":
-		things = append(things, drop{evidence: assessment.NewEvidence{Text: content}})
+		things = append(things, drop{evidence: evidence.Request{Text: content}})
 	}
-	evidenceType, known := assessment.FindEvidenceType(b.Gate.Policy(), parts[1])
+	evidenceType, known := evidence.FindType(b.Gate.Policy(), parts[1])
 	if !known || len(things) != 1 {
 		return drop{}, false
 	}

@@ -7,11 +7,11 @@ import (
 	"maps"
 	"runtime/debug"
 	"slices"
+	"time"
 
-	"prodsec/agent"
-	"prodsec/bot/card"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // An errand is a write that a person asked for, with a click or a form.
@@ -51,7 +51,7 @@ func (b *Bot) runErrand(ctx context.Context, job store.Job[errand]) error {
 		return orLater(err)
 	}
 	o, id := outcome{cards: b.outcomeCards(ctx, e, call), refusal: call.Refusal}, e.Once
-	if _, toDesk := card.BackToDesk(e.Intent); call.Refusal != nil {
+	if _, toDesk := b.nextRead(e.Intent); call.Refusal != nil {
 		// The card stays, unless a fresh one comes with the refusal. A later try may yet succeed under Once.
 		e.On.To.Replace, id = e.On.To.Replace && toDesk && len(o.cards) > 1, job.ID+":refused"
 	}
@@ -75,14 +75,15 @@ func (b *Bot) runErrand(ctx context.Context, job store.Job[errand]) error {
 func (b *Bot) settleProposal(ctx context.Context, e errand) (err error) {
 	caller := tools.CallerFrom(ctx)
 	caller.Once = e.Once
+	caller.Timeout = callTimeout
 	ctx = tools.WithCaller(ctx, caller)
-	cards := []card.Card{card.Declined}
+	cards := []card.Card{tools.Declined}
 	if e.Intent.Decline {
 		err = b.Gate.Decline(ctx, e.Intent.Proposal)
 	} else {
-		var call agent.Call
-		call, err = b.Agent.Confirm(ctx, e.Intent.Proposal)
-		if cards = b.layout.Calls(call); b.hasFailed(call) {
+		var call tools.Call
+		call, err = b.Gate.Confirm(ctx, e.Intent.Proposal)
+		if cards = tools.Cards(b.layout, call); b.hasFailed(call) {
 			err = errOurFault
 		}
 	}
@@ -97,10 +98,10 @@ func (b *Bot) settleProposal(ctx context.Context, e errand) (err error) {
 }
 
 // write makes the errand's call. This is the one place where a Slack caller can reach an approval.
-func (b *Bot) write(ctx context.Context, e errand) (agent.Call, error) {
+func (b *Bot) write(ctx context.Context, e errand) (tools.Call, error) {
 	if filled, file := card.Fill(e.Intent.Calls[0], e.Values); file+e.Intent.Upload != "" && isScanned(filled) {
 		if err := b.scanning.Acquire(ctx, 1); err != nil {
-			return agent.Call{}, err
+			return tools.Call{}, err
 		}
 		defer b.scanning.Release(1)
 		debug.FreeOSMemory() // the last such file may be garbage that has not been collected yet
@@ -109,17 +110,19 @@ func (b *Bot) write(ctx context.Context, e errand) (agent.Call, error) {
 	defer tools.Detach(ctx)
 	if refusal, refused := errors.AsType[*tools.Refusal](err); refused {
 		_ = b.Gate.Deny(ctx, request.Tool, refusal) // the error is this same refusal
-		return agent.Call{Request: request, Refusal: refusal}, nil
+		return tools.Refused(request, refusal), nil
 	}
 	if err != nil {
-		return agent.Call{}, err
+		return tools.Call{}, err
 	}
 	caller := tools.CallerFrom(ctx)
-	caller.Reach, caller.Once = caller.Reach|tools.Approve, e.Once
+	caller.Reach |= tools.Approve
+	caller.Once = e.Once
+	caller.Timeout = callTimeout
 	if bringsText(e.Intent.Calls[0]) {
 		caller.Caution = tools.ProposeWrites
 	}
-	call := b.Agent.Call(tools.WithCaller(ctx, caller), request)
+	call := b.Gate.Call(tools.WithCaller(ctx, caller), request)
 	if b.hasFailed(call) {
 		return call, errOurFault
 	}
@@ -127,7 +130,7 @@ func (b *Bot) write(ctx context.Context, e errand) (agent.Call, error) {
 }
 
 // prepare looks up the people that a form names, and fetches the file, if there is one.
-func (b *Bot) prepare(ctx context.Context, e errand) (agent.Request, context.Context, error) {
+func (b *Bot) prepare(ctx context.Context, e errand) (card.Request, context.Context, error) {
 	request := e.Intent.Calls[0]
 	if tools.CallerFrom(ctx).Role < tools.Member {
 		return request, ctx, nil // the gate will refuse them
@@ -155,20 +158,35 @@ func (b *Bot) prepare(ctx context.Context, e errand) (agent.Request, context.Con
 }
 
 // outcomeCards says what was done and shows what comes next: a reviewer's desk, or the readiness card.
-func (b *Bot) outcomeCards(ctx context.Context, e errand, call agent.Call) []card.Card {
-	next, toDesk := card.BackToDesk(e.Intent)
+func (b *Bot) outcomeCards(ctx context.Context, e errand, call tools.Call) []card.Card {
+	next, toDesk := b.nextRead(e.Intent)
 	switch {
 	case call.Proposal != nil:
-		return []card.Card{b.layout.Proposal(*call.Proposal)}
+		return []card.Card{tools.ProposalCard(b.layout, *call.Proposal)}
 	case e.On.Home, call.Refusal != nil && call.Refusal.Code == tools.Forbidden:
-		return []card.Card{b.layout.Outcome(call)}
+		return []card.Card{call.BriefCard(b.layout)}
 	case toDesk:
-		return []card.Card{b.layout.Outcome(call), b.layout.Call(b.Agent.Call(ctx, next))}
+		return []card.Card{call.BriefCard(b.layout), b.Gate.Call(ctx, next).Card(b.layout)}
 	default:
-		return []card.Card{b.layout.Call(call)}
+		return []card.Card{call.Card(b.layout)}
 	}
 }
 
 func (b *Bot) abandonErrand(ctx context.Context, job store.Job[errand]) {
 	b.apologise(ctx, job.ID, address{Asker: job.Payload.On.To.Asker})
+}
+
+// callTimeout limits a call that a click makes.
+const callTimeout = 30 * time.Second
+
+// nextRead returns the read that a button's tool asks to be shown after it, if there is one.
+func (b *Bot) nextRead(intent card.Intent) (card.Request, bool) {
+	if len(intent.About) != 1 || len(intent.Calls) != 1 {
+		return card.Request{}, false
+	}
+	tool, _ := b.Gate.Lookup(intent.Calls[0].Tool)
+	if tool.Then == nil {
+		return card.Request{}, false
+	}
+	return tool.Then(intent.About[0]), true
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"prodsec/agent"
 	"prodsec/store"
 	"prodsec/tools"
 )
@@ -59,8 +58,8 @@ func orLater(err error) error {
 var errOurFault = errors.New("a tool failed")
 
 // hasFailed reports whether a call is worth another try. One to an attached server never gets one.
-func (b *Bot) hasFailed(call agent.Call) bool {
-	spec, _ := b.Gate.Spec(call.Tool)
+func (b *Bot) hasFailed(call tools.Call) bool {
+	spec, _ := b.Gate.Lookup(call.Tool)
 	return call.Refusal != nil && call.Refusal.Code == tools.Unavailable && spec.Server == ""
 }
 

@@ -9,11 +9,11 @@ import (
 	"strconv"
 	"time"
 
-	"prodsec/bot/card"
 	"prodsec/rules"
 	"prodsec/rules/secret"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 type eventCallback struct {
@@ -194,11 +194,12 @@ func (b *Bot) respond(ctx context.Context, job store.Job[question]) (cards []car
 	if cards, taken, err := b.takeEvidence(ctx, job); taken {
 		return cards, true, err
 	}
+	form, isForm := b.Gate.FindFormCommand(q.Text)
 	switch word := rules.Fold(q.Text); {
 	case asksForHelp(q.Text):
-		return []card.Card{card.SlackHelp()}, false, nil
-	case formCommands[word] != "":
-		return []card.Card{card.Invitation(formCommands[word])}, false, nil
+		return []card.Card{b.helpCard()}, false, nil
+	case isForm:
+		return []card.Card{invitationCard(form)}, false, nil
 	case bundleRequest.MatchString(q.Text):
 		cards, err := b.sendBundle(ctx, unquoted(bundleRequest.FindStringSubmatch(q.Text)[1]))
 		return cards, true, err
@@ -209,7 +210,7 @@ func (b *Bot) respond(ctx context.Context, job store.Job[question]) (cards []car
 		}
 		e.Once = job.ID
 		call, err := b.write(ctx, e)
-		return []card.Card{b.layout.Call(call)}, false, err
+		return []card.Card{call.Card(b.layout)}, false, err
 	}
 	return b.converse(ctx, job)
 }

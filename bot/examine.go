@@ -7,19 +7,19 @@ import (
 	"slices"
 	"strings"
 
-	"prodsec/bot/card"
+	"prodsec/tools/admin"
 )
 
 // Examine checks both tokens, the scopes, the digests' channels and the roles' groups. It posts nothing and opens no socket.
 // It needs no database, gate or agent.
-func Examine(ctx context.Context, deps Deps) (checks []card.Check) {
+func Examine(ctx context.Context, deps Deps) (checks []admin.Check) {
 	c := deps.Config
 	b := unauthenticated(deps)
 	add := func(name, detail string, err error, fix string) bool {
 		if errors.As(err, new(*url.Error)) {
 			fix = "let this machine reach Slack, and check SLACK_API_URL and any proxy"
 		}
-		checks = append(checks, card.Checked(name, detail, err, fix))
+		checks = append(checks, admin.Checked(name, detail, err, fix))
 		return err == nil
 	}
 	unset := errors.New("it is not set")
@@ -48,7 +48,7 @@ func Examine(ctx context.Context, deps Deps) (checks []card.Check) {
 		add("Digest channel "+d.Channel, "the bot is in it", err, fix)
 	}
 	if len(c.Digests) == 0 {
-		checks = append(checks, card.Check{Name: "Digests", State: card.CheckOff, Detail: "the settings name no channel", Fix: "Name one under digests in prodsec.yaml."})
+		checks = append(checks, admin.Check{Name: "Digests", State: admin.CheckOff, Detail: "the settings name no channel", Fix: "Name one under digests in prodsec.yaml."})
 	}
 	for _, group := range slices.Concat(c.Roles.Admins.Groups, c.Roles.Reviewers.Groups) {
 		_, err := b.api.GetUserGroupMembersContext(ctx, group)

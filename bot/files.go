@@ -15,11 +15,10 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"prodsec/agent"
-	"prodsec/bot/card"
 	"prodsec/rules"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/evidence"
 	"prodsec/tools/record"
 	"prodsec/tools/scan"
 )
@@ -59,7 +58,7 @@ func fileUnavailable() *tools.Refusal {
 }
 
 // attachFile adds a Slack file to a call of submit_evidence: its link if it is only that, and otherwise its content.
-func (b *Bot) attachFile(ctx context.Context, request agent.Request, fileID string) (agent.Request, context.Context, error) {
+func (b *Bot) attachFile(ctx context.Context, request card.Request, fileID string) (card.Request, context.Context, error) {
 	var info struct {
 		File sharedFile `json:"file"`
 	}
@@ -73,7 +72,7 @@ func (b *Bot) attachFile(ctx context.Context, request agent.Request, fileID stri
 	if address := info.File.link(); address != "" {
 		return request.With("file_id", "").With("url", address), ctx, nil
 	}
-	var evidence assessment.NewEvidence
+	var evidence evidence.Request
 	_ = json.Unmarshal(request.Arguments, &evidence) // the gate will say what is wrong with them
 	content, err := b.download(ctx, info.File, scan.MaxSize(evidence.Type))
 	if err != nil {
@@ -84,8 +83,8 @@ func (b *Bot) attachFile(ctx context.Context, request agent.Request, fileID stri
 }
 
 // isScanned reports whether a request submits an SBOM or a VEX file, which takes far more memory than any other.
-func isScanned(request agent.Request) bool {
-	var evidence assessment.NewEvidence
+func isScanned(request card.Request) bool {
+	var evidence evidence.Request
 	_ = json.Unmarshal(request.Arguments, &evidence) // the gate will say what is wrong with them
 	return evidence.Type == rules.SBOMType || evidence.Type == rules.VEXType
 }
@@ -124,7 +123,7 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 // sendFile gives the file that an errand's call returns, in a direct message.
 func (b *Bot) sendFile(ctx context.Context, id string, e errand) error {
 	request := e.Intent.Calls[0]
-	file, err := tools.Invoke[tools.Download](ctx, b.Gate, request.Tool, request.Arguments)
+	file, err := tools.Value[tools.Download](b.Gate.Call(ctx, card.NewRequest(request.Tool, request.Arguments)))
 	if refusal, refused := errors.AsType[*tools.Refusal](err); refused {
 		e.On.To.Replace = false
 		return b.show(ctx, id, e.On, b.sorry(refusal)...)
@@ -146,7 +145,7 @@ func (b *Bot) upload(ctx context.Context, file tools.Download) error {
 var bundleRequest = regexp.MustCompile(`(?i)^(?:please )?(?:(?:send|give|get|export) (?:me )?)?(?:the |an? )?(?:audit |evidence )?(?:bundle|export|audit report) (?:for |of )?(.+?)[?.!]?$`)
 
 func (b *Bot) sendBundle(ctx context.Context, assessment string) ([]card.Card, error) {
-	file, err := tools.Invoke[tools.Download](ctx, b.Gate, record.ExportBundle, record.BundleRequest{AssessmentID: assessment})
+	file, err := tools.Value[tools.Download](b.Gate.Call(ctx, card.NewRequest("export_assessment", record.BundleRequest{AssessmentID: assessment})))
 	if refusal, refused := errors.AsType[*tools.Refusal](err); refused {
 		return b.sorry(tools.Refuse(refusal.Code, "%v", refusal)), nil // a choice's button could not send a file
 	}

@@ -10,12 +10,10 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"prodsec/agent"
 	"prodsec/bot/blockkit"
-	"prodsec/bot/card"
 	"prodsec/rules"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
 )
 
 // An openForm travels with its modal, and says what to do with the submission.
@@ -36,18 +34,18 @@ func (b *Bot) openForm(ctx context.Context, id, triggerID string, from surface, 
 			return b.outbox.send(ctx, id, from.To, b.sorry(err)...)
 		}
 	}
-	var data assessment.FormData
-	if ctx, err = b.directory.identify(ctx, from.To.Asker, afresh); err == nil {
-		data, err = tools.Invoke[assessment.FormData](ctx, b.Gate, assessment.GetFormData, assessment.FormQuery{About: intent.About})
-	}
+	form, err := b.buildForm(ctx, from.To.Asker, intent)
 	if err != nil {
 		return b.show(ctx, id, modal, b.sorry(err)...)
 	}
-	form, excuse := b.layout.Form(intent, data)
-	if excuse != nil {
-		return b.show(ctx, id, modal, *excuse)
+	if form.Empty() {
+		return b.show(ctx, id, modal, card.Notice(card.None, "There is nothing here for you to fill in any more."))
 	}
-	open := openForm{Intent: card.Intent{Calls: []agent.Request{form.Call}}, On: from, Nonce: rand.Text()}
+	request := form.Request()
+	if len(intent.Calls) == 1 { // the button has the other arguments
+		request = intent.Calls[0]
+	}
+	open := openForm{Intent: card.Intent{Calls: []card.Request{request}}, On: from, Nonce: rand.Text()}
 	if len(intent.About) == 1 {
 		open.Intent.About = intent.About
 	}
@@ -120,4 +118,13 @@ func (b *Bot) finishForm(ctx context.Context, view blockkit.View, e errand, o ou
 		return b.outbox.send(ctx, e.Once, address{Asker: e.On.To.Asker}, o.cards...)
 	}
 	return nil
+}
+
+func (b *Bot) buildForm(ctx context.Context, userID string, intent card.Intent) (card.Form, error) {
+	ctx, err := b.directory.identify(ctx, userID, afresh)
+	if err != nil {
+		return card.Form{}, err
+	}
+	arguments := tools.FormRequest{Form: intent.Form, About: intent.About, Topic: intent.Topic}
+	return tools.Value[card.Form](b.Gate.Call(ctx, card.NewRequest(tools.BuildFormTool, arguments)))
 }

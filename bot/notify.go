@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"time"
 
-	"prodsec/bot/card"
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/queue"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 	// longestGathering, in quiet periods, bounds how long steady changes can hold news back.
 	longestGathering = 10
 
-	batches = store.Queue[assessment.NewsQuery]("news")
+	batches = store.Queue[queue.NewsQuery]("news")
 )
 
 // gatherNews turns notices into batches until ctx ends. A batch closes once changes
@@ -55,7 +55,7 @@ func (b *Bot) gatherDue(ctx context.Context, party rules.Party) error {
 		return err
 	}
 	return b.DB.Write(ctx, func(tx *store.Tx) error {
-		batch := assessment.NewsQuery{Batch: rand.Text(), Party: party}
+		batch := queue.NewsQuery{Batch: rand.Text(), Party: party}
 		if err := tx.NotifyOfLapses(party, lapseWarning); err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ func (b *Bot) gatherDue(ctx context.Context, party rules.Party) error {
 
 // A letter is one person's share of a batch.
 type letter struct {
-	assessment.NewsQuery
+	queue.NewsQuery
 	// To is whoever the settings or the product name. Two may turn out to be the same Slack user.
 	To rules.Person `json:"to"`
 }
@@ -77,8 +77,8 @@ type letter struct {
 const letters = store.Queue[letter]("letter")
 
 // addressBatch queues a letter for each person whom the batch may concern.
-func (b *Bot) addressBatch(ctx context.Context, job store.Job[assessment.NewsQuery]) error {
-	audience, err := tools.Invoke[assessment.Audience](tools.WithCaller(ctx, tools.System("notices")), b.Gate, assessment.GetAudience, job.Payload)
+func (b *Bot) addressBatch(ctx context.Context, job store.Job[queue.NewsQuery]) error {
+	audience, err := tools.Value[queue.Audience](b.Gate.Call(tools.WithCaller(ctx, tools.System("notices")), card.NewRequest("get_news_audience", job.Payload)))
 	people := audience.Owners
 	if err == nil && job.Payload.Party == rules.Security {
 		people, err = b.directory.reviewers(ctx, audience.Owners)
@@ -119,11 +119,11 @@ func (b *Bot) writeLetter(ctx context.Context, job store.Job[letter]) error {
 		return orLater(err)
 	}
 	caller.Door = "notices"
-	news, err := tools.Invoke[assessment.News](tools.WithCaller(ctx, caller), b.Gate, assessment.GetNews, l.NewsQuery)
+	news, err := tools.Value[queue.News](b.Gate.Call(tools.WithCaller(ctx, caller), card.NewRequest("get_news", l.NewsQuery)))
 	if err != nil || news.Total == 0 {
 		return err
 	}
-	return b.outbox.send(ctx, fmt.Sprint("news:", l.Batch, ":", userID), address{Asker: userID, Single: true}, b.layout.News(news))
+	return b.outbox.send(ctx, fmt.Sprint("news:", l.Batch, ":", userID), address{Asker: userID, Single: true}, queue.NewsCard(b.layout, news))
 }
 
 // TellAdmins sends each admin one direct message. A second with the same id is dropped.

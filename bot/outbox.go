@@ -14,9 +14,9 @@ import (
 	"github.com/slack-go/slack"
 
 	"prodsec/bot/blockkit"
-	"prodsec/bot/card"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // An address says where a reply goes, and who may read it.

@@ -6,11 +6,11 @@ import (
 	"crypto/rand"
 	"slices"
 
-	"prodsec/bot/card"
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/queue"
 )
 
 const ownerReports = store.Queue[struct{}]("unknown owners")
@@ -63,7 +63,7 @@ func (b *Bot) checkOwners(ctx context.Context) error {
 		id := list.members[cmp.Or(owner.SlackID, owner.Email)]
 		listed := id != "" && !b.directory.changes.learnedAt(id).After(list.asOf)
 		place := slices.Index(unknown, owner)
-		seemsRight := listed && place < 0 || !listed && place >= assessment.UnknownOwnersShown
+		seemsRight := listed && place < 0 || !listed && place >= queue.UnknownOwnersShown
 		if seemsRight {
 			continue
 		}
@@ -111,7 +111,7 @@ func (b *Bot) gatherMissedNews(ctx context.Context) error {
 
 func (b *Bot) reportOwners(ctx context.Context, job store.Job[struct{}]) error {
 	ctx = tools.WithCaller(ctx, tools.System("notices"))
-	work, err := tools.Invoke[assessment.Worklist](ctx, b.Gate, assessment.GetWorklist, struct{}{})
+	work, err := tools.Value[queue.Worklist](b.Gate.Call(ctx, card.NewRequest("get_worklist", struct{}{})))
 	if err != nil || work.UnknownOwners == nil {
 		return err
 	}
@@ -119,5 +119,5 @@ func (b *Bot) reportOwners(ctx context.Context, job store.Job[struct{}]) error {
 	if err != nil {
 		return orLater(err)
 	}
-	return orLater(b.tell(ctx, job.ID, reviewers, card.UnknownOwners(*work.UnknownOwners)))
+	return orLater(b.tell(ctx, job.ID, reviewers, queue.UnknownOwnersCard(*work.UnknownOwners)))
 }

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"prodsec/bot/card"
 	"prodsec/store"
+	"prodsec/tools/card"
 )
 
 const (
@@ -51,5 +51,30 @@ func (b *Bot) gatherStops(ctx context.Context) error {
 }
 
 func (b *Bot) reportStops(ctx context.Context, job store.Job[[]store.StoppedDigest]) error {
-	return orLater(b.TellAdmins(ctx, job.ID, card.StoppedDigests(job.Payload)))
+	return orLater(b.TellAdmins(ctx, job.ID, stoppedDigestsCard(job.Payload)))
+}
+
+var exposures = map[store.Exposure]string{
+	store.SharedChannel:  " is shared with another organisation.",
+	store.GuestInChannel: " has a guest in it.",
+	store.UnknownReaders: " may have a guest in it: Slack does not tell me who all its members are.",
+}
+
+// stoppedDigestsCard tells an admin which channels do not get their digest.
+func stoppedDigestsCard(stops []store.StoppedDigest) card.Card {
+	const shown = 30
+	c := card.Card{Mark: card.Warning, Title: "I did not post the digest in " + card.Count(len(stops), "channel")}
+	c.Add("", card.Lines(stops[:min(len(stops), shown)], func(d store.StoppedDigest) card.Line {
+		// The id is what the settings take, and all that an admin sees of a private channel that they are not in.
+		return card.NewLine(card.Bullet, card.Span{Text: d.Channel, Style: card.ChannelStyle}, card.Plain(exposures[d.Cause]+" Its id is "), card.Code(d.Channel), card.Plain("."))
+	})...)
+	if more := len(stops) - shown; more > 0 {
+		c.Add("", card.NewLine(card.None, card.Plain("And "+card.Number(more)+" more, which are in prodsec's log.")))
+	}
+	c.Add("", card.NewLine(card.None,
+		card.Plain("Use a channel that has only full members. If a channel's guests may read the digest, add it to "),
+		card.Code("allow_guests_in"), card.Plain(" in prodsec.yaml and restart prodsec."),
+	))
+	c.Footer = card.Text{card.Plain("I will not write about these again until a digest has arrived there.")}
+	return c
 }

@@ -6,11 +6,9 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"prodsec/agent"
 	"prodsec/bot/blockkit"
-	"prodsec/bot/card"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
 )
 
 // A surface is where the outcome of a click is shown, always to the clicker alone:
@@ -39,11 +37,11 @@ func (b *Bot) show(ctx context.Context, id string, on surface, cards ...card.Car
 	return b.outbox.send(ctx, id, address{Asker: on.To.Asker}, cards...)
 }
 
-var worklist = agent.NewRequest(assessment.GetWorklist, struct{}{})
+var worklist = card.NewRequest("get_worklist", struct{}{})
 
 // publishHome shows a page of the caller's worklist, under any banners.
-func (b *Bot) publishHome(ctx context.Context, page agent.Request, banners ...card.Card) error {
-	view := blockkit.Home(append(banners, b.layout.Call(b.Agent.Call(ctx, page)))...)
+func (b *Bot) publishHome(ctx context.Context, page card.Request, banners ...card.Card) error {
+	view := blockkit.Home(append(banners, b.Gate.Call(ctx, page).Card(b.layout))...)
 	_, err := b.api.PublishViewContext(ctx, slack.PublishViewContextRequest{UserID: tools.CallerFrom(ctx).SlackID, View: view})
 	return err
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/json"
 	"time"
 
 	"prodsec/rules"
@@ -18,6 +19,9 @@ type Event struct {
 	// Summary follows the person's name in a sentence, as in "accepted the SBOM".
 	Summary string `json:"summary"`
 	Reason  string `json:"reason,omitempty"`
+	// Action and Fields are the event as data.
+	Action string          `json:"-"`
+	Fields json.RawMessage `json:"-"`
 }
 
 // EventKind says what part of a product an event changed.
@@ -37,6 +41,9 @@ const (
 	EventFinding    EventKind = "finding"
 	EventSnooze     EventKind = "snooze"
 )
+
+// DetailsChanged is the action of an event that may rename a product.
+const DetailsChanged = "details_changed"
 
 // Record appends e to the history of p, and advances p's revision.
 func (tx *Tx) Record(p *rules.Product, e Event) error {

@@ -14,6 +14,9 @@ type Notice struct {
 	WaiverID  string
 }
 
+// NotifyOwners notes that p's owners should hear of its latest history entry.
+func (tx *Tx) NotifyOwners(p rules.Product) error { return tx.Notify(rules.Team, p) }
+
 // Notify notes that party should hear of p's latest history entry.
 func (tx *Tx) Notify(party rules.Party, p rules.Product) error {
 	return wrap("add notice", tx.exec(`INSERT INTO notices (id, at, party, product_id, revision, waiver_id, batch)

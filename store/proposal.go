@@ -17,6 +17,8 @@ type Proposal struct {
 	// Preview says what the call would change. Its first line names what it would change it in.
 	Preview   []string  `json:"preview"`
 	ExpiresAt time.Time `json:"expires_at"`
+	// Steps are the changes, worded for the confirmation card. They are not stored.
+	Steps []string `json:"-"`
 }
 
 // AddProposal stores p.

@@ -1,19 +1,11 @@
 package tools
 
 import (
-	"reflect"
 	"strings"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"prodsec/rules"
 	"prodsec/rules/spell"
 )
-
-// schemaOptions describe the types whose JSON is not of their own kind.
-var schemaOptions = &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-	reflect.TypeFor[rules.Answer](): {Types: []string{"boolean", "string", "number", "null"}},
-}}
 
 // ParseAnswer holds one of a call's answers to its question. It may be unknown.
 func (s Settings) ParseAnswer(field string, given rules.Answer) (rules.Answer, error) {

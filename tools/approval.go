@@ -19,7 +19,7 @@ func (e Easing) Refusal(why string) *Refusal {
 const notInAnothersName = "An approval cannot be given in someone else's name."
 
 // RequirePerson refuses a call that a model may have written: one over MCP or HTTP, a proposal, or its confirmation.
-func (c *Call) RequirePerson(e Easing) error {
+func (c *Context) RequirePerson(e Easing) error {
 	// A Local tool is reached only by a command that someone has typed.
 	if c.Caller.Reach&Approve != 0 || c.class == Local {
 		return nil
@@ -28,7 +28,7 @@ func (c *Call) RequirePerson(e Easing) error {
 }
 
 // RequireOwnName refuses a call that is made with someone else's rights.
-func (c *Call) RequireOwnName(e Easing) error {
+func (c *Context) RequireOwnName(e Easing) error {
 	if c.Caller.Operator == "" {
 		return nil
 	}

@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -27,47 +25,6 @@ const MaxLine = 200
 const MaxName = 1000
 
 const maxArguments = 256 << 10
-
-// inputSchema derives a tool's schema. It panics on a type that has none, which
-// is a mistake in the program that any test finds.
-func inputSchema[In any]() *jsonschema.Schema {
-	schema, err := jsonschema.For[In](schemaOptions)
-	if err != nil {
-		panic(err)
-	}
-	if schema.Properties == nil {
-		schema.Properties = map[string]*jsonschema.Schema{} // strict clients want the key
-	}
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[In]()) {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if property := schema.Properties[name]; property != nil {
-			constrain(property, field.Tag)
-			if name == "product_id" || name == "assessment_id" {
-				property.MaxLength = new(MaxName)
-			}
-		}
-	}
-	return schema
-}
-
-func constrain(property *jsonschema.Schema, tag reflect.StructTag) {
-	if len(property.Types) > 0 { // ["null", T]: to leave it out is the one way to give none
-		property.Type, property.Types = property.Types[len(property.Types)-1], nil
-	}
-	if values, ok := tag.Lookup("enum"); ok {
-		for value := range strings.SplitSeq(values, ",") {
-			property.Enum = append(property.Enum, value)
-		}
-		return
-	}
-	limit, _ := strconv.Atoi(tag.Get("max"))
-	switch property.Type {
-	case "string":
-		property.MaxLength = new(cmp.Or(limit, MaxLine))
-	case "integer":
-		property.Minimum, property.Maximum = new(0.0), new(float64(cmp.Or(limit, 1<<31-1)))
-	}
-}
 
 // decodeArguments checks arguments against schema and decodes them. Its refusals
 // name the argument and say how to mend it, so that a model can.
@@ -196,3 +153,5 @@ func CheckText(field, text string, limit int) error {
 	}
 	return nil
 }
+
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -91,7 +91,7 @@ func (s Settings) ReadAttachment() document.Reading {
 }
 
 // KeepAttachment stores the file that came with the call under this id. The tool must have checked its size.
-func (c *Call) KeepAttachment(fileID string) (rules.File, error) {
+func (c *Context) KeepAttachment(fileID string) (rules.File, error) {
 	switch a := c.attachment; {
 	case a == nil || a.file.ID != fileID:
 		return rules.File{}, &Refusal{Code: NotFound, Field: "file_id", Message: "No such file came with this call. Drop it on the bot in Slack, or use prodsec evidence add."}
@@ -103,11 +103,11 @@ func (c *Call) KeepAttachment(fileID string) (rules.File, error) {
 }
 
 // KeepFile stores a file that the tool has made. It must not be empty.
-func (c *Call) KeepFile(name string, content []byte) (rules.File, error) {
+func (c *Context) KeepFile(name string, content []byte) (rules.File, error) {
 	return c.keep(newAttachment(name, content))
 }
 
-func (c *Call) keep(a *attachment) (rules.File, error) {
+func (c *Context) keep(a *attachment) (rules.File, error) {
 	c.Note("sha256 " + a.file.SHA256)
 	err := c.AddFile(a.file, a.content, c.Caller.Person)
 	if errors.Is(err, store.ErrErased) {

@@ -8,61 +8,72 @@ import (
 
 	"prodsec/rules/secret"
 	"prodsec/store"
+	"prodsec/tools/card"
 )
 
+// maxAudited is the most bytes of arguments, and of detail, in one audit record.
 const maxAudited = 16 << 10
 
-// settle audits a call that was refused or failed, and returns the refusal that its caller gets.
-func (p *passage) settle(ctx context.Context, err error) error {
-	if err == nil {
-		return nil
-	}
-	outcome := store.OutcomeRefused
-	refusal, refused := errors.AsType[*Refusal](err)
+// refuse audits a call that was refused or that failed, and returns what its caller is told.
+func (a *activeCall) refuse(ctx context.Context, cause error) *Refusal {
+	refusal, refused := errors.AsType[*Refusal](cause)
 	if !refused {
-		p.gate.log.Error("tool failed", "tool", p.name, "error", err)
+		a.gate.log.Error("tool failed", "tool", a.request.Tool, "error", cause)
 		refusal = Failure()
 	}
-	refusal.Restricted = refusal.Restricted || p.restricted
+	if refusal.Restricted {
+		a.Restrict()
+	}
+	refusal.Restricted = a.audience == Asker
+
+	outcome := store.OutcomeRefused
 	if refusal.Code == Unavailable {
 		outcome = store.OutcomeError
 	}
-	detail, _, _ := strings.Cut(err.Error(), "\n")
-	if err := p.gate.db.Audit(ctx, p.record(outcome, detail)); err != nil {
-		p.gate.log.Error("cannot audit a refusal", "tool", p.name, "error", err)
+	detail, _, _ := strings.Cut(cause.Error(), "\n")
+	if err := a.gate.db.Audit(ctx, a.auditRecord(outcome, detail)); err != nil {
+		a.gate.log.Error("cannot audit a refusal", "tool", a.request.Tool, "error", err)
 	}
 	return refusal
 }
 
-func (p *passage) record(outcome store.Outcome, detail string) store.AuditRecord {
-	arguments := p.arguments
-	if (outcome == store.OutcomeRefused || outcome == store.OutcomeError) && p.gate.mayHoldSecret(p.name, arguments) {
-		arguments = json.RawMessage(`"withheld"`)
-	}
-	if p.tool.Fragments {
-		arguments = json.RawMessage(`"withheld"`)
+func (a *activeCall) audit(tx *store.Tx, outcome store.Outcome) error {
+	return tx.Audit(a.auditRecord(outcome, a.detail))
+}
+
+func (a *activeCall) auditRecord(outcome store.Outcome, detail string) store.AuditRecord {
+	arguments := string(a.request.Arguments)
+	failed := outcome == store.OutcomeRefused || outcome == store.OutcomeError
+	if a.tool.Fragments || failed && a.gate.mayHoldSecret(a.request) {
+		arguments = `"withheld"`
 	}
 	return store.AuditRecord{
-		Policy: p.Policy.Digest,
-		Actor:  p.Caller.Person, Operator: p.Caller.Operator, Door: p.Caller.Door,
-		Tool: bounded(p.name, MaxLine), Arguments: bounded(string(arguments), maxAudited),
-		ProductID: p.productID, Outcome: outcome, Detail: bounded(detail, maxAudited),
+		Policy:    a.Policy.Digest,
+		Actor:     a.Caller.Person,
+		Operator:  a.Caller.Operator,
+		Door:      a.Caller.Door,
+		Tool:      truncate(a.request.Tool, MaxLine),
+		Arguments: truncate(arguments, maxAudited),
+		ProductID: a.productID,
+		Outcome:   outcome,
+		Detail:    truncate(detail, maxAudited),
 	}
 }
 
-func (g *Gate) mayHoldSecret(name string, arguments json.RawMessage) bool {
-	var decoded any
-	if spec, _ := g.Spec(name); spec.Sensitive && len(arguments) > 0 || len(arguments) > maxArguments {
+func (g *Gate) mayHoldSecret(request card.Request) bool {
+	tool, _ := g.Lookup(request.Tool)
+	if tool.Sensitive && len(request.Arguments) > 0 || len(request.Arguments) > maxArguments {
 		return true
 	}
-	if json.Unmarshal(arguments, &decoded) != nil {
-		return secret.In(string(arguments))
+	var decoded any
+	if err := json.Unmarshal(request.Arguments, &decoded); err != nil {
+		return secret.In(string(request.Arguments))
 	}
 	return holdsSecret("", decoded)
 }
 
-// bounded cuts and cleans text that may have come from a refused call.
-func bounded(text string, limit int) string {
+// truncate shortens and cleans text that may come from a refused call.
+func truncate(text string, limit int) string {
 	if len(text) > limit {
 		text = text[:limit] + "…"
 	}

@@ -6,13 +6,12 @@ import (
 
 	"prodsec/config"
 	"prodsec/rules"
-	"prodsec/store"
 )
 
-// A Role is what a person may do across all products. Each includes the ones before it.
+// A Role is what a person may do across all products. Each role includes the ones before it.
 type Role int
 
-// The roles. Ownership is not one: it is held product by product.
+// The roles. Owner is not a role, because it is held for one product at a time.
 const (
 	// Outsider is a guest, a bot, someone from another organisation, or nobody.
 	Outsider Role = iota
@@ -23,50 +22,69 @@ const (
 
 func (r Role) String() string { return [...]string{"outsider", "member", "reviewer", "admin"}[r] }
 
-// RoleOf gives a member's role under the settings. inGroup says whether they are in a Slack user group.
+// RoleOf returns a member's role under the settings. inGroup reports whether they are in a Slack user group.
 func RoleOf(roles config.Roles, who rules.Person, inGroup func(id string) (bool, error)) (Role, error) {
-	for i, holders := range []config.Holders{roles.Admins, roles.Reviewers} {
-		role := Admin - Role(i)
-		if holders.Names(who) {
-			return role, nil
-		}
-		for _, group := range holders.Groups {
-			if in, err := inGroup(group); err != nil {
-				return Outsider, err
-			} else if in {
-				return role, nil
-			}
-		}
+	isAdmin, err := holdsRole(roles.Admins, who, inGroup)
+	if err != nil {
+		return Outsider, err
+	}
+	if isAdmin {
+		return Admin, nil
+	}
+	isReviewer, err := holdsRole(roles.Reviewers, who, inGroup)
+	if err != nil {
+		return Outsider, err
+	}
+	if isReviewer {
+		return Reviewer, nil
 	}
 	return Member, nil
 }
 
-// RoleByName is [RoleOf] with no Slack to ask who is in a user group.
+func holdsRole(holders config.Holders, who rules.Person, inGroup func(id string) (bool, error)) (bool, error) {
+	if holders.Names(who) {
+		return true, nil
+	}
+	for _, group := range holders.Groups {
+		isIn, err := inGroup(group)
+		if err != nil {
+			return false, err
+		}
+		if isIn {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// RoleByName is [RoleOf] for a program that cannot ask Slack about user groups.
 func RoleByName(roles config.Roles, who rules.Person) Role {
-	role, _ := RoleOf(roles, who, func(string) (bool, error) { return false, nil })
+	inNoGroup := func(string) (bool, error) { return false, nil }
+	role, _ := RoleOf(roles, who, inNoGroup) // only inGroup can fail
 	return role
 }
 
-// A Caller is who a call is made for, and by which way. The zero Caller may do nothing.
+// A Caller is who a call is made for, and through which door. The zero Caller may do nothing.
 type Caller struct {
 	rules.Person
 	Role Role
-	// Operator is the OS account that is acting with Person's rights, if one is.
+	// Operator is the OS account that is acting with Person's rights, if there is one.
 	Operator string
-	// Door names the way in, for the audit log.
+	// Door names the door, for the audit log.
 	Door string
-	// Reach holds the classes of tool that this way in leads to.
+	// Reach holds the classes of tool that may be called through this door.
 	Reach Class
-	// Once, if set, makes a write take effect only the first time that it is
-	// called with this key. A repeat gets the first result.
+	// Once, if set, is an idempotency key: only the first write with it takes effect. A repeat gets the first result.
 	Once string
 	// Caution says which calls are only proposed.
 	Caution Caution
+	// Timeout limits each call. Zero means no limit, which an import needs.
+	Timeout time.Duration
 
-	confirms string // the id of the proposal that the call carries out
+	confirms string // the id of the proposal that the call confirms
 }
 
-// System is the caller for what the bot does by itself, such as a scheduled digest.
+// System returns the caller for what the bot does by itself, such as a scheduled digest.
 func System(door string) Caller {
 	return Caller{Person: rules.Person{Account: "prodsec"}, Role: Admin, Door: door, Reach: Read | Direct}
 }
@@ -77,10 +95,14 @@ func (c Caller) Within(classes Class) Caller {
 	return c
 }
 
+func (c Caller) mayUse(tool Definition) bool {
+	return c.Reach&tool.Class != 0 && c.Role >= tool.lowestRole()
+}
+
 type callerKey struct{}
 
-// WithCaller says who the calls made under ctx are for. Identity travels here
-// and never in arguments, so that a model cannot choose it.
+// WithCaller says who the calls made under ctx are for.
+// Identity travels in the context and never in arguments, so that a model cannot choose it.
 func WithCaller(ctx context.Context, c Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, c)
 }
@@ -91,95 +113,7 @@ func CallerFrom(ctx context.Context) Caller {
 	return c
 }
 
-// Settings are what tools need to know beyond the data.
-type Settings struct {
-	Policy *rules.Policy
-	// Zone is where a date without a time is read.
-	Zone              *time.Location
-	AllowSelfApproval bool
-
-	attachment *attachment // of one call
+// Narrow returns a context whose caller can reach only the given classes.
+func Narrow(ctx context.Context, classes Class) context.Context {
+	return WithCaller(ctx, CallerFrom(ctx).Within(classes))
 }
-
-// A Call is what a tool works with while it runs.
-type Call struct {
-	*store.Tx
-	Settings
-	Caller Caller
-
-	class      Class // of the tool
-	productID  string
-	detail     string
-	restricted bool
-}
-
-// Access is what a tool wants to do with one product.
-type Access int
-
-// The kinds of access.
-const (
-	// View is open to every member.
-	View Access = iota
-	// Contribute is open to the product's owners and to reviewers.
-	Contribute
-)
-
-// Authorize refuses unless the caller has this access to p. It also names p in the audit record.
-func (c *Call) Authorize(access Access, p rules.Product) error {
-	c.Concerns(p)
-	if access == Contribute && !c.IsInsider(p) {
-		return Refuse(Forbidden, "Only an owner of %s or a reviewer may do that.", p.Name)
-	}
-	return nil
-}
-
-// Concerns names p in the audit record.
-func (c *Call) Concerns(p rules.Product) { c.productID = p.ID }
-
-// IsInsider reports whether the caller owns p or is a reviewer.
-func (c *Call) IsInsider(p rules.Product) bool {
-	return c.Caller.Role >= Reviewer || p.OwnedBy(c.Caller.Person)
-}
-
-// AuthorizeApproval refuses a reviewer who has a stake in f's assessment, unless the settings allow that.
-func (c *Call) AuthorizeApproval(f rules.Facts) error {
-	c.Concerns(f.Product)
-	owned, err := c.HasStake(c.Caller.Person, f)
-	if err == nil && owned && !c.AllowSelfApproval {
-		return Refuse(Forbidden, "You have owned %s during this assessment, so another reviewer must decide.", f.Product.Name)
-	}
-	return err
-}
-
-// MayApprove reports whether the caller may give approvals in f's assessment, if it has one.
-func (c *Call) MayApprove(f rules.Facts) (bool, error) {
-	if c.Caller.Role < Reviewer || f.Assessment == nil {
-		return false, nil
-	}
-	stake, err := c.HasStake(c.Caller.Person, f)
-	return !stake || c.AllowSelfApproval, err
-}
-
-// HasStake reports whether who has owned the product at any time since f's assessment opened.
-func (c *Call) HasStake(who rules.Person, f rules.Facts) (bool, error) {
-	return c.OwnedSince(f.Product.ID, who, f.Assessment.OpenedAt)
-}
-
-// Restrict marks the result as being for the caller alone.
-func (c *Call) Restrict() { c.restricted = true }
-
-// Reveal reports whether the caller may see p's restricted data. If so, the
-// result is marked as restricted, and goes to the caller alone.
-func (c *Call) Reveal(p rules.Product) bool {
-	may := c.IsInsider(p)
-	c.restricted = c.restricted || may
-	return may
-}
-
-// Act is the caller acting now, for the given reason.
-func (c *Call) Act(reason string) rules.Act {
-	return rules.Act{By: c.Caller.Person, At: c.Now, Reason: reason}
-}
-
-// Note adds to the audit record something that the arguments do not show.
-func (c *Call) Note(detail string) { c.detail = detail }

@@ -8,7 +8,7 @@ import (
 
 // ParseDeadline reads a time, or a date, which lasts to its end in the configured
 // zone. It must lie ahead, and if longest is set, no further than that.
-func ParseDeadline(c *Call, field, text string, longest time.Duration) (time.Time, error) {
+func ParseDeadline(c *Context, field, text string, longest time.Duration) (time.Time, error) {
 	deadline, err := time.Parse(time.RFC3339, text)
 	reach := deadline
 	if day, dateErr := time.ParseInLocation(time.DateOnly, text, c.Zone); dateErr == nil {

@@ -11,26 +11,28 @@ import (
 
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/card"
+	"prodsec/tools/edit"
+	"prodsec/tools/product"
 )
 
 func TestArgumentsAreValidated(t *testing.T) {
 	f := Sample(t)
 	for _, c := range []struct{ tool, arguments, want string }{
-		{assessment.CheckReadiness, `{}`, "product_id is required."},
-		{assessment.CheckReadiness, `{"product_id": "  "}`, "product_id is required."},
-		{assessment.CheckReadiness, `{"productid": "x"}`, "did you mean product_id?"},
-		{assessment.CheckReadiness, `{"product_id": 2}`, "product_id must be text."},
-		{assessment.CheckReadiness, `["PROD-001"]`, "must be one JSON object"},
-		{assessment.CheckReadiness, `{"product_id": "` + strings.Repeat("x", 1001) + `"}`, "the limit is 1000."},
-		{assessment.ListProducts, `{"query": "` + strings.Repeat("x", 201) + `"}`, "the limit is 200."},
-		{assessment.ListProducts, `{"limit": 501}`, "limit must be from 0 to 500."},
-		{assessment.ListProducts, `{"offset": 1.5}`, "offset must be a whole number."},
-		{assessment.SaveProduct, `{"name": "a\nb"}`, "name must be one line."},
-		{assessment.SaveProduct, `{"name": "a\u001b[2J"}`, "control character U+001B"},
-		{assessment.SaveProduct, `{"name": "a", "answers": {"has_ai_ml": "maybe"}}`, "it must be yes or no"},
-		{assessment.UpdateStatus, `{"assessment_id": "ASM-001", "status": "complete"}`, `status cannot be "complete"`},
+		{"check_assessment_readiness", `{}`, "product_id is required."},
+		{"check_assessment_readiness", `{"product_id": "  "}`, "product_id is required."},
+		{"check_assessment_readiness", `{"productid": "x"}`, "did you mean product_id?"},
+		{"check_assessment_readiness", `{"product_id": 2}`, "product_id must be text."},
+		{"check_assessment_readiness", `["PROD-001"]`, "must be one JSON object"},
+		{"check_assessment_readiness", `{"product_id": "` + strings.Repeat("x", 1001) + `"}`, "the limit is 1000."},
+		{"list_products", `{"query": "` + strings.Repeat("x", 201) + `"}`, "the limit is 200."},
+		{"list_products", `{"limit": 501}`, "limit must be from 0 to 500."},
+		{"list_products", `{"offset": 1.5}`, "offset must be a whole number."},
+		{"save_product", `{"name": "a\nb"}`, "name must be one line."},
+		{"save_product", `{"name": "a\u001b[2J"}`, "control character U+001B"},
+		{"save_product", `{"name": "a", "answers": {"has_ai_ml": "maybe"}}`, "it must be yes or no"},
+		{"update_assessment_status", `{"assessment_id": "ASM-001", "status": "complete"}`, `status cannot be "complete"`},
 	} {
 		if got := f.Refused(tools.Invalid, Admin, c.tool, c.arguments).Message; !strings.Contains(got, c.want) {
 			t.Errorf("%s %.60s: got %q, want %q", c.tool, c.arguments, got, c.want)
@@ -42,11 +44,11 @@ func TestEveryCallIsAudited(t *testing.T) {
 	f := Sample(t)
 	viaOperator := Bob
 	viaOperator.Operator = "root"
-	f.Do(Member, assessment.CheckReadiness, `{"product_id": "cloudsync pro"}`)
-	f.Do(viaOperator, assessment.CreateAssessment, `{"product_id": "PROD-002"}`)
-	f.Refused(tools.Forbidden, Guest, assessment.ListProducts, `{}`)
-	f.Refused(tools.Forbidden, Bob, assessment.CreateAssessment, `{"product_id": "PROD-001"}`)
-	f.Refused(tools.Invalid, Member, assessment.CheckReadiness, "{\x00")
+	f.Do(Member, "check_assessment_readiness", `{"product_id": "cloudsync pro"}`)
+	f.Do(viaOperator, "create_assessment", `{"product_id": "PROD-002"}`)
+	f.Refused(tools.Forbidden, Guest, "list_products", `{}`)
+	f.Refused(tools.Forbidden, Bob, "create_assessment", `{"product_id": "PROD-001"}`)
+	f.Refused(tools.Invalid, Member, "check_assessment_readiness", "{\x00")
 	f.Refused(tools.NotFound, Member, "drop_tables", `{}`)
 
 	var got []string
@@ -70,10 +72,10 @@ func TestFaultChangesNothingAndStaysInTheLog(t *testing.T) {
 		"panic": func() error { panic("/var/secret path") },
 	} {
 		f := Empty(t)
-		broken := tools.New(tools.Spec{Name: "broken", Class: tools.Direct, Changes: true}, func(c *tools.Call, _ struct{}) (struct{}, error) {
+		broken := tools.Define(tools.Tool[struct{}, struct{}]{Name: "broken", Class: tools.Direct, Changes: true, Run: func(c *tools.Context, _ struct{}) (struct{}, error) {
 			return struct{}{}, errors.Join(c.SetLastSlot("written", c.Now), fail())
-		})
-		_, err := tools.NewGate(f.DB, f.Settings, f.Log(), []tools.Tool{broken}).Call(f.As(Admin), "broken", nil)
+		}})
+		err := tools.NewGate(f.DB, f.Settings, f.Log(), []tools.Definition{broken}).Call(f.As(Admin), card.Request{Tool: "broken"}).Err()
 		if err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: the caller got %v", name, err)
 		}
@@ -90,19 +92,16 @@ func TestFaultChangesNothingAndStaysInTheLog(t *testing.T) {
 func TestKeyedWriteHappensOnce(t *testing.T) {
 	f, who := Empty(t), Member
 	who.Once = "job-1"
-	first := f.Do(who, assessment.SaveProduct, `{"name": "Once"}`).(assessment.Change)
-	again := f.Do(who, assessment.SaveProduct, `{"name": "Once"}`).(assessment.Change)
-	if again.ProductID != first.ProductID || f.Do(who, assessment.ListProducts, `{}`).(assessment.ProductList).Total != 1 {
+	first := f.Do(who, "save_product", `{"name": "Once"}`).(edit.Change)
+	again := f.Do(who, "save_product", `{"name": "Once"}`).(edit.Change)
+	if again.ProductID != first.ProductID || f.Do(who, "list_products", `{}`).(product.List).Total != 1 {
 		t.Errorf("got %s, then %s", first.ProductID, again.ProductID)
 	}
 }
 
 func TestMCPHidesAndAuditsWhatIsOutOfReach(t *testing.T) {
 	f := Sample(t)
-	server, err := tools.NewServer(f.Gate, "test")
-	if err != nil {
-		t.Fatal(err)
-	}
+	server := tools.NewServer(f.Gate, "test")
 	ctx := f.As(Admin.Within(tools.Read))
 	c, err := client.NewInProcessClient(server)
 	if err == nil {
@@ -116,11 +115,11 @@ func TestMCPHidesAndAuditsWhatIsOutOfReach(t *testing.T) {
 		t.Fatal(listed, err)
 	}
 	for _, tool := range listed.Tools {
-		if spec, _ := f.Gate.Spec(tool.Name); spec.Class != tools.Read || !*tool.Annotations.ReadOnlyHint {
+		if spec, _ := f.Gate.Lookup(tool.Name); spec.Class != tools.Read || !*tool.Annotations.ReadOnlyHint {
 			t.Errorf("%s is listed", tool.Name)
 		}
 	}
-	for _, name := range []string{assessment.SaveProduct, assessment.ExportProducts, "no_such_tool"} {
+	for _, name := range []string{"save_product", "export_products", "no_such_tool"} {
 		result, err := c.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: json.RawMessage(`{"name": "x"}`)}})
 		log := f.Audit()
 		if last := log[len(log)-1]; err == nil && !result.IsError || last.Tool != name || last.Outcome != store.OutcomeRefused {

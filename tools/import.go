@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"prodsec/tools/card"
 )
 
 // ImportRequest is the arguments of a tool that imports a file.
@@ -80,4 +82,20 @@ func Shorten(text string, limit int) string {
 	digest := sha256.Sum256([]byte(text))
 	ending := fmt.Sprintf("...%x", digest[:6])
 	return strings.TrimSpace(fmt.Sprintf("%.*s", limit-len(ending), text)) + ending
+}
+
+func ImportCard(l card.Layout, r ImportReport) card.Card {
+	c := card.Card{Mark: card.Done, Title: "Imported"}
+	if r.DryRun {
+		c = card.Card{Title: "Dry run: nothing was changed"}
+	}
+	bullet := func(text string) card.Line { return card.NewLine(card.Bullet, card.Plain(text)) }
+	c.Add("", card.NewLine(card.None, card.Plainf("%s created, %s updated, %s unchanged.", card.Number(r.Created), card.Number(r.Updated), card.Number(r.Unchanged))))
+	c.Add("Updated", card.Lines(r.Changes, bullet)...)
+	c.Add("Names that were kept", card.Lines(r.Kept, bullet)...)
+	c.Add("Cells that were too long", card.Lines(r.TooLong, bullet)...)
+	c.Add("Columns not used (--map COLUMN=FIELD takes one)", card.Lines(r.UnusedColumns, bullet)...)
+	c.Add("Taken as unknown", card.Lines(r.Unclear, bullet)...)
+	c.Add("Rows that were passed over", card.Lines(r.Skipped, bullet)...)
+	return c
 }

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,39 +12,47 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"prodsec/store"
+	"prodsec/tools/card"
 )
 
-// maxOutsideText bounds what an attached server can put in front of a person or the model.
+// maxOutsideText is the most bytes that an attached server can show to a person or to the model.
 const maxOutsideText = 8 << 10
 
-// An OutsideResult is what a tool of an attached server said. It is always restricted.
+// An OutsideResult is what a tool of an attached server said. Only the caller sees it.
 type OutsideResult struct {
 	Server    string `json:"server"`
 	Tool      string `json:"tool"`
 	Text      string `json:"text"`
 	Truncated bool   `json:"truncated,omitempty"`
-	// Failed is set when the tool reported an error, which Text then holds.
+	// Failed is set when the tool reported an error. Text is then the error.
 	Failed bool `json:"failed,omitempty"`
 }
 
-// ErrNotSent is how a [Remote] says that its server is down, and so surely has not had the call.
+// ErrNotSent is returned by a [Remote] whose server is down, and so has certainly not received the call.
 var ErrNotSent = errors.New("the server is down")
 
 // A Remote calls one tool of an attached server.
 type Remote func(ctx context.Context, arguments json.RawMessage) (OutsideResult, error)
 
-// NewOutside makes a tool of one on an attached server. Its arguments are held to the server's own schema.
-func NewOutside(spec Spec, schema json.RawMessage, remote Remote) (Tool, error) {
-	t := Tool{Spec: spec, input: new(jsonschema.Schema), output: reflect.TypeFor[OutsideResult](), remote: remote}
-	if err := json.Unmarshal(schema, t.input); err != nil {
-		return t, fmt.Errorf("read its schema: %w", err)
+// DefineOutside completes the definition of an attached server's tool. Its arguments must fit the server's schema.
+func DefineOutside(tool Definition, encodedSchema json.RawMessage, remote Remote) (Definition, error) {
+	schema := new(jsonschema.Schema)
+	if err := json.Unmarshal(encodedSchema, schema); err != nil {
+		return Definition{}, fmt.Errorf("read its schema: %w", err)
 	}
-	t.input.Schema = "" // the validator refuses dialects that it does not know by name
-	resolved, err := t.input.Resolve(nil)
+	schema.Schema = "" // the validator refuses dialects that it does not know by name
+	resolved, err := schema.Resolve(nil)
 	if err != nil {
-		return t, fmt.Errorf("read its schema: %w", err)
+		return Definition{}, fmt.Errorf("read its schema: %w", err)
 	}
-	t.bind = func(_ Settings, arguments json.RawMessage) (func(*Call) (any, error), error) {
+
+	tool.Audience = Asker
+	tool.remote = remote
+	tool.input = func() *jsonschema.Schema { return schema }
+	tool.output = reflect.TypeFor[OutsideResult]()
+	tool.mcpSchemas = lazyMCPSchemas(tool.input, tool.output)
+	tool.draw = func(_ card.Layout, value any) card.Card { return outsideCard(value.(OutsideResult)) }
+	tool.bind = func(_ Settings, arguments json.RawMessage) (boundFunc, error) {
 		given, err := screenArguments(arguments)
 		if err != nil {
 			return nil, err
@@ -51,47 +60,86 @@ func NewOutside(spec Spec, schema json.RawMessage, remote Remote) (Tool, error) 
 		if err := resolved.Validate(given); err != nil {
 			return nil, Refuse(Invalid, "The arguments do not fit the tool: %.300s", err)
 		}
-		return nil, nil
+		return nil, nil // the gate calls remote instead
 	}
-	return t, nil
+	return tool, nil
 }
 
-// callOutside records the call before it leaves, and its outcome after. A write
-// that has left is never sent again, whatever became of it.
-func (p *passage) callOutside(ctx context.Context) error {
-	p.restricted = true
-	repeat := false
-	err := p.gate.db.Write(ctx, func(tx *store.Tx) (err error) {
-		if repeat, err = p.replay(tx); repeat || err != nil {
+// callOutside audits the call before it is sent, and its outcome afterwards.
+// A write that has been sent is never sent again, whatever its outcome.
+func (a *activeCall) callOutside(ctx context.Context) error {
+	var isRepeat bool
+	err := a.gate.db.Write(ctx, func(tx *store.Tx) (err error) {
+		isRepeat, err = a.loadReceipt(tx)
+		if err != nil || isRepeat {
 			return err
 		}
-		if _, err := p.useProposal(tx); err != nil {
-			return err
-		}
-		p.result.Value = OutsideResult{Server: p.tool.Server, Tool: p.name, Failed: true, Text: "This was sent once already, and is not sent again. Check there whether it took effect."}
-		if err := p.keepReceipt(tx); err != nil {
-			return err
-		}
-		return p.audit(store.OutcomeSent)(tx)
+		return a.noteSent(tx)
 	})
-	if repeat || err != nil {
+	if err != nil || isRepeat {
 		return err
 	}
-	result, err := p.tool.remote(ctx, p.arguments)
+
+	result, err := a.tool.remote(ctx, a.request.Arguments)
 	if err != nil {
-		p.gate.log.Warn("an attached server did not answer", "tool", p.name, "error", err)
-		if p.tool.Writes() && !errors.Is(err, ErrNotSent) {
-			return Refuse(Unavailable, "%s did not answer. The write may or may not have happened, and is not sent again, so check there.", p.tool.Server)
+		a.gate.log.Warn("an attached server did not answer", "tool", a.tool.Name, "error", err)
+		if a.tool.Writes() && !errors.Is(err, ErrNotSent) {
+			const unknown = "%s did not answer. The write may or may not have happened, and is not sent again, " +
+				"so check there."
+			return Refuse(Unavailable, unknown, a.tool.Server)
 		}
-		return Refuse(Unavailable, "%s is not answering at the moment.", p.tool.Server)
+		return Refuse(Unavailable, "%s is not answering at the moment.", a.tool.Server)
 	}
-	if result.Truncated = len(result.Text) > maxOutsideText; result.Truncated {
+	result.Truncated = len(result.Text) > maxOutsideText
+	if result.Truncated {
 		result.Text = strings.ToValidUTF8(result.Text[:maxOutsideText], "")
 	}
-	p.result.Value = result
+	a.value = result
+
 	outcome := store.OutcomeOK
 	if result.Failed {
 		outcome = store.OutcomeError
 	}
-	return p.gate.db.Write(context.WithoutCancel(ctx), p.audit(outcome))
+	return a.gate.db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error { return a.audit(tx, outcome) })
+}
+
+// noteSent stores the answer that a repeat of this call will get.
+func (a *activeCall) noteSent(tx *store.Tx) error {
+	if _, err := a.useProposal(tx); err != nil {
+		return err
+	}
+	a.value = OutsideResult{
+		Server: a.tool.Server,
+		Tool:   a.tool.Name,
+		Failed: true,
+		Text:   "This was sent once already, and is not sent again. Check there whether it took effect.",
+	}
+	if err := a.saveReceipt(tx); err != nil {
+		return err
+	}
+	return a.audit(tx, store.OutcomeSent)
+}
+
+// An outsidePreview stands in for the result of an outside call, which cannot be rehearsed.
+type outsidePreview struct{ server string }
+
+func (p outsidePreview) Preview(Tense) []string {
+	return []string{p.server, "send this call to a server outside prodsec"}
+}
+
+// outsideCard is the one card for every tool of an attached server.
+func outsideCard(r OutsideResult) card.Card {
+	c := card.Card{
+		Title:  card.Join(r.Server, card.Words(r.Tool)),
+		Footer: card.Text{card.Plain("From a server outside prodsec, and not checked by it.")},
+	}
+	if r.Failed {
+		c.Mark = card.Warning
+	}
+	shown := card.Clip(r.Text, maxJSONShown)
+	c.Add("", card.NewLine(card.None, card.Plain(cmp.Or(shown, "It returned nothing."))))
+	if r.Truncated || shown != r.Text {
+		c.Add("", card.NewLine(card.None, card.Faint("The rest is cut off.")))
+	}
+	return c
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"prodsec/store"
+	"prodsec/tools/card"
 )
 
 // Paging is the optional arguments of a list.
@@ -43,3 +44,19 @@ func Convert[From, To any](list []From, f func(From) To) []To {
 	}
 	return out
 }
+
+// Paginate says which part of a list is shown, and offers the next.
+func Paginate(c *card.Card, page Paged, shown int, tool string, query any) {
+	end := page.Offset + shown
+	if shown > 0 && shown < page.Total {
+		c.Subtitle = card.Text{card.Plainf("%s to %s of %s", card.Number(page.Offset+1), card.Number(end), card.Number(page.Total))}
+	}
+	if end < page.Total {
+		next := card.Button("Next page", tool, query)
+		next.Intent.Calls[0], next.Intent.NextPage = next.Intent.Calls[0].With("offset", end), true
+		c.Actions = append(c.Actions, next)
+	}
+}
+
+// MaxRepeatedQuery is how much of a query a Next page button carries. Slack limits the size of a button.
+const MaxRepeatedQuery = 300

@@ -24,14 +24,14 @@ type ProductRef struct {
 var AssessmentID = regexp.MustCompile(`(?i)^\s*ASM-\d+\s*$`)
 
 // Load loads the product, if the caller has the access.
-func (r ProductRef) Load(c *Call, access Access) (rules.Facts, error) {
+func (r ProductRef) Load(c *Context, access Access) (rules.Facts, error) {
 	return c.Load(access, "product_id", r.ProductID)
 }
 
 // Load finds a product or an assessment by what it is called, and checks the caller's access.
 // A name's case, spacing and punctuation do not count, unless two products differ in nothing else.
 // It never guesses: a near miss is refused with choices.
-func (c *Call) Load(access Access, field, ref string) (f rules.Facts, err error) {
+func (c *Context) Load(access Access, field, ref string) (f rules.Facts, err error) {
 	if AssessmentID.MatchString(ref) {
 		if f, err = c.Assessment(ref); errors.Is(err, store.ErrNotFound) {
 			return f, &Refusal{Code: NotFound, Field: field, Message: "There is no assessment " + strings.ToUpper(ref) + "."}
@@ -45,7 +45,7 @@ func (c *Call) Load(access Access, field, ref string) (f rules.Facts, err error)
 	return f, c.Authorize(access, f.Product)
 }
 
-func (c *Call) loadNamesake(field, name string) (rules.Facts, error) {
+func (c *Context) loadNamesake(field, name string) (rules.Facts, error) {
 	names, err := c.Names()
 	if err != nil {
 		return rules.Facts{}, err
@@ -65,7 +65,7 @@ func (c *Call) loadNamesake(field, name string) (rules.Facts, error) {
 	return rules.Facts{}, refusal
 }
 
-func noSuchProduct(c *Call, field, ref string) error {
+func noSuchProduct(c *Context, field, ref string) error {
 	all, err := c.Listings()
 	if err != nil {
 		return err
@@ -118,8 +118,8 @@ func nearest(typed string, all []store.Listing) []Choice {
 	return choices
 }
 
-// A Subject says which product, version and assessment a result is about.
-type Subject struct {
+// A ProductVersion says which product, version and assessment a result is about.
+type ProductVersion struct {
 	ProductID    string         `json:"product_id"`
 	ProductName  string         `json:"product_name"`
 	Version      string         `json:"version"`
@@ -131,9 +131,9 @@ type Subject struct {
 	Superseded bool `json:"superseded,omitempty"`
 }
 
-// SubjectOf names what f is about.
-func SubjectOf(f rules.Facts) Subject {
-	s := Subject{
+// ProductVersionOf names what f is about.
+func ProductVersionOf(f rules.Facts) ProductVersion {
+	s := ProductVersion{
 		ProductID: f.Product.ID, ProductName: f.Product.Name, Version: f.Version.Name,
 		Owners: OrEmpty(f.Product.Owners), Superseded: f.Version.Name != f.Product.Version,
 	}
@@ -144,4 +144,16 @@ func SubjectOf(f rules.Facts) Subject {
 }
 
 // Title is the product's name and version.
-func (s Subject) Title() string { return strings.TrimSpace(s.ProductName + " " + s.Version) }
+func (s ProductVersion) Title() string { return strings.TrimSpace(s.ProductName + " " + s.Version) }
+
+// A AssessmentRef is the argument of a tool that is about one assessment.
+type AssessmentRef struct {
+	AssessmentID string `json:"assessment_id" jsonschema:"Such as ASM-001; a product's id or name means its current assessment"`
+}
+
+func (r AssessmentRef) Load(c *Context, access Access) (rules.Facts, error) {
+	return c.Load(access, "assessment_id", r.AssessmentID)
+}
+
+// AboutProduct implements [ProductResult].
+func (s ProductVersion) AboutProduct() string { return s.ProductID }

@@ -75,3 +75,9 @@ func (r *Refusal) Error() string {
 	}
 	return text
 }
+
+// On names the argument at fault.
+func (r *Refusal) On(field string) *Refusal {
+	r.Field = field
+	return r
+}

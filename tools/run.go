@@ -9,98 +9,125 @@ import (
 	"runtime/debug"
 
 	"prodsec/store"
+	"prodsec/tools/card"
 )
 
-// A passage is one call on its way through the gate.
-type passage struct {
-	*Call
-	gate      *Gate
-	name      string
-	arguments json.RawMessage
-	tool      Tool
-	bound     func(*Call) (any, error)
-	result    Result
+// An activeCall is a call in progress.
+type activeCall struct {
+	*Context
+	gate    *Gate
+	request card.Request
+	tool    Definition
+	bound   boundFunc
+
+	value    any
+	proposal *store.Proposal
 }
 
-func (p *passage) run(ctx context.Context) (err error) {
+func (g *Gate) newActiveCall(ctx context.Context, request card.Request) *activeCall {
+	// Until the caller is authorised nothing has been read, so anyone may see a refusal.
+	c := &Context{Settings: g.currentSettings(), Caller: CallerFrom(ctx), audience: Members}
+	c.attachment = attachmentFrom(ctx)
+	return &activeCall{Context: c, gate: g, request: request}
+}
+
+func (a *activeCall) run(ctx context.Context) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
 		}
 	}()
-	if p.tool, err = p.gate.authorize(p.Caller, p.name); err != nil {
-		return err
-	}
-	if p.bound, err = p.tool.bind(p.Settings, p.arguments); err != nil {
-		return err
-	}
-	switch db := p.gate.db; {
-	case p.Caller.mustPropose(p.tool):
-		return db.Write(ctx, p.propose)
-	case p.tool.remote != nil:
-		return p.callOutside(ctx)
-	case p.tool.Writes():
-		return db.Write(ctx, p.write)
-	default:
-		// A read runs on a snapshot, so that a long one never holds up a write.
-		if err := db.Read(ctx, p.execute); err != nil {
-			return err
-		}
-		return db.Audit(ctx, p.record(store.OutcomeOK, p.detail))
-	}
-}
 
-func (p *passage) execute(tx *store.Tx) (err error) {
-	p.Tx, p.class = tx, p.tool.Class
-	tx.NarrowTo(p.Policy.Findings)
-	p.result.Value, err = p.bound(p.Call)
-	return err
-}
-
-func (p *passage) audit(outcome store.Outcome) func(*store.Tx) error {
-	return func(tx *store.Tx) error { return tx.Audit(p.record(outcome, p.detail)) }
-}
-
-func (p *passage) write(tx *store.Tx) error {
-	if repeat, err := p.replay(tx); repeat || err != nil {
-		return err
-	}
-	proposal, err := p.useProposal(tx)
+	a.tool, err = a.gate.authorize(a.Caller, a.request.Tool)
 	if err != nil {
 		return err
 	}
-	if err := p.execute(tx); err != nil {
+	a.audience = a.tool.Audience
+	a.bound, err = a.tool.bind(a.Settings, a.request.Arguments)
+	if err != nil {
 		return err
 	}
-	if err := p.checkPreview(proposal); err != nil {
-		return err
+
+	switch {
+	case a.Caller.mustPropose(a.tool):
+		return a.gate.db.Write(ctx, a.propose)
+	case a.tool.remote != nil:
+		return a.callOutside(ctx)
+	case a.tool.Writes():
+		return a.gate.db.Write(ctx, a.write)
+	default:
+		return a.read(ctx)
 	}
-	if err := p.keepReceipt(tx); err != nil {
-		return err
-	}
-	return p.audit(store.OutcomeOK)(tx)
 }
 
-// replay gives the result of the write that was made under the caller's key, if one was.
-func (p *passage) replay(tx *store.Tx) (bool, error) {
-	if p.Caller.Once == "" {
+// read runs the tool on a snapshot, so that a long read never holds up a write.
+func (a *activeCall) read(ctx context.Context) error {
+	if err := a.gate.db.Read(ctx, a.execute); err != nil {
+		return err
+	}
+	return a.gate.db.Audit(ctx, a.auditRecord(store.OutcomeOK, a.detail))
+}
+
+// write runs the tool, and stores its audit record in the same transaction.
+func (a *activeCall) write(tx *store.Tx) error {
+	isRepeat, err := a.loadReceipt(tx)
+	if err != nil || isRepeat {
+		return err
+	}
+	confirmed, err := a.useProposal(tx)
+	if err != nil {
+		return err
+	}
+	if err := a.execute(tx); err != nil {
+		return err
+	}
+	if err := a.checkPreview(confirmed); err != nil {
+		return err
+	}
+	if err := a.saveReceipt(tx); err != nil {
+		return err
+	}
+	return a.audit(tx, store.OutcomeOK)
+}
+
+func (a *activeCall) execute(tx *store.Tx) error {
+	a.Tx = tx
+	a.class = a.tool.Class
+	tx.NarrowTo(a.Policy.Findings)
+
+	value, err := a.bound(a.Context)
+	if err != nil {
+		return err
+	}
+	a.value = value
+	return nil
+}
+
+// loadReceipt loads the result of an earlier write with the caller's key, and reports whether there was one.
+func (a *activeCall) loadReceipt(tx *store.Tx) (bool, error) {
+	if a.Caller.Once == "" {
 		return false, nil
 	}
-	kept, err := tx.Receipt(p.Caller.Once)
+	receipt, err := tx.Receipt(a.Caller.Once)
 	if errors.Is(err, store.ErrNotFound) {
 		return false, nil
 	}
-	value := reflect.New(p.tool.output)
-	if err == nil {
-		err = json.Unmarshal(kept, value.Interface())
+	if err != nil {
+		return false, err
 	}
-	p.result.Value, p.restricted = value.Elem().Interface(), true // the first call's marking is not kept
-	return true, err
+
+	value := reflect.New(a.tool.output)
+	if err := json.Unmarshal(receipt, value.Interface()); err != nil {
+		return false, fmt.Errorf("decode receipt: %w", err)
+	}
+	a.value = value.Elem().Interface()
+	a.Restrict() // the first call's audience is not stored
+	return true, nil
 }
 
-func (p *passage) keepReceipt(tx *store.Tx) error {
-	if p.Caller.Once == "" {
+func (a *activeCall) saveReceipt(tx *store.Tx) error {
+	if a.Caller.Once == "" {
 		return nil
 	}
-	return tx.KeepReceipt(p.Caller.Once, p.result.Value)
+	return tx.KeepReceipt(a.Caller.Once, a.value)
 }

@@ -16,12 +16,12 @@ type Seen struct {
 }
 
 // SeenOf stands for the product as it is now.
-func SeenOf(c *Call, p rules.Product) Seen {
+func SeenOf(c *Context, p rules.Product) Seen {
 	return Seen{fmt.Sprint(p.Revision, ":", c.Policy.Digest)}
 }
 
 // Check refuses, with what has changed, if anything that matters has.
-func (s Seen) Check(c *Call, f rules.Facts, matters func(store.Event) bool) error {
+func (s Seen) Check(c *Context, f rules.Facts, matters func(store.Event) bool) error {
 	if s.Token == "" {
 		return nil
 	}
@@ -46,5 +46,5 @@ func (s Seen) Check(c *Call, f rules.Facts, matters func(store.Event) bool) erro
 	if len(changes) == 0 {
 		return nil
 	}
-	return Refuse(Stale, "I did nothing, because %s has changed since you were shown it:", SubjectOf(f).Title()).With(changes[max(0, len(changes)-10):]...)
+	return Refuse(Stale, "I did nothing, because %s has changed since you were shown it:", ProductVersionOf(f).Title()).With(changes[max(0, len(changes)-10):]...)
 }

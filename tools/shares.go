@@ -9,8 +9,8 @@ import (
 // ErrBusy means that there is no share to be had.
 var ErrBusy = errors.New("too much is under way")
 
-// Shares keeps one person from starving the others of something that all wait for.
-type Shares struct {
+// UserLimiter keeps one person from starving the others of something that all wait for.
+type UserLimiter struct {
 	// Most is how many may be held or waited for in all, and Each how many by one person.
 	Most, Each int
 	// AtOnce is how many one person may hold. Their others wait, out of everyone else's way.
@@ -27,7 +27,7 @@ type lane struct {
 }
 
 // Take waits for a share, and returns the function that gives it back. It fails with [ErrBusy], or when ctx ends.
-func (s *Shares) Take(ctx context.Context, who string) (release func(), err error) {
+func (s *UserLimiter) Take(ctx context.Context, who string) (release func(), err error) {
 	l := s.join(who)
 	if l == nil {
 		return nil, ErrBusy
@@ -41,7 +41,7 @@ func (s *Shares) Take(ctx context.Context, who string) (release func(), err erro
 	}
 }
 
-func (s *Shares) join(who string) *lane {
+func (s *UserLimiter) join(who string) *lane {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	l := s.lanes[who]
@@ -60,7 +60,7 @@ func (s *Shares) join(who string) *lane {
 	return l
 }
 
-func (s *Shares) leave(who string, l *lane) {
+func (s *UserLimiter) leave(who string, l *lane) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.total--

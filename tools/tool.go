@@ -1,19 +1,24 @@
-// Package tools is the gate that every call passes, and the MCP server in front of it.
+// Package tools declares tools, and holds the gate that every call passes and the MCP server in front of it.
 //
-// A tool is a plain function from a typed input to a typed result. [Gate.Call]
-// validates the arguments, begins a transaction, authorises the caller, runs the
-// function, writes the audit record and commits. It is not MCP middleware, which
-// would never see a hidden or invalid call.
+// A tool is a function from typed arguments to a typed result. It is declared once, with [Define], in the folder
+// of its subject. The declaration is all that the doors and the agent know about it.
+//
+// [Gate.Call] is the only way to call a tool. It authorises the caller, validates the arguments, runs the function
+// in a transaction and writes the audit record. It is not MCP middleware, because middleware never sees a hidden or
+// invalid call.
 package tools
 
 import (
 	"encoding/json"
 	"reflect"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"prodsec/tools/card"
 )
 
-// A Class says what a tool can do, and so which doors lead to it. Classes combine with |.
+// A Class says what a tool can do, and so which doors can call it. Classes combine with |.
 type Class uint8
 
 // The classes of tool.
@@ -22,85 +27,164 @@ const (
 	Read Class = 1 << iota
 	// Write changes data. Our model can only propose one.
 	Write
-	// Approve is reached only by a person's click or by the call command, never by a model.
+	// Approve is called only by a person's click or by the call command, never by a model.
 	Approve
 	// Direct is for the bot's own screens and commands. No model or MCP client is offered one.
 	Direct
-	// Local is reached only from the command line.
+	// Local is called only from the command line.
 	Local
 )
 
-// A Spec describes a tool.
-type Spec struct {
+// An Audience says who may read a tool's result.
+type Audience int
+
+// The audiences.
+const (
+	// Asker is the default: only the caller sees the result.
+	Asker Audience = iota
+	// Members lets the result be shown in a channel. [Context.Reveal] and [Context.Restrict] narrow it for one call.
+	Members
+)
+
+// A Tool declares a tool. Pass it to [Define].
+//
+// The fields of In are the tool's arguments. A field without omitempty is required. The tags jsonschema, enum and
+// max give its description, its allowed values, and its greatest length or value.
+type Tool[In, Out any] struct {
 	Name        string
 	Description string
 	Class       Class
-	// Needs is the least role that may call the tool. Rights over one product are
-	// checked when the tool loads it; see [Call.Authorize].
+	Audience    Audience
+	// Needs is the lowest role that may call the tool. Rights over one product are checked when the tool loads it.
 	Needs Role
+
+	// Prepare, if set, runs before the transaction begins. It checks or tidies the arguments, or does slow work such
+	// as reading a file, and keeps what it read in unexported fields of In.
+	Prepare func(Settings, *In) error
+	// Run does the work, in a transaction. If the class is Write, Out must be a [Previewer].
+	Run func(*Context, In) (Out, error)
+	// Card draws the result for every door. Without it, the result is shown as JSON.
+	Card func(card.Layout, Out) card.Card
+	// Forms ask a person for the arguments, in Slack.
+	Forms []Form
+	// Then, if set, gives the read to show after a click on the tool's button. It gets the id that the button is about.
+	Then func(about string) card.Request
+
+	// Cues say how people ask for the tool in their own words.
+	Cues Cues
+	// Commands are the slash commands that call the tool.
+	Commands []Command
+	// Help is the tool's lines on the help card.
+	Help []Help
+	// Resource names the read as an MCP resource: a URI, or a template whose variables are the arguments.
+	Resource string
+	// Prompts are the MCP prompts that begin with this read.
+	Prompts []Prompt
+
 	// Changes marks a Direct or Local tool that writes.
 	Changes bool
 	// OnlyAdds marks a write that overwrites nothing.
 	OnlyAdds bool
-	// Sensitive keeps the arguments of a refused call out of the audit log, since
-	// what was wrong with them may be that they hold a secret.
+	// Sensitive keeps the arguments of a refused call out of the audit log, because they may hold a secret.
 	Sensitive bool
-	// Fragments keeps all its arguments out of the audit log, since they are pieces of a
-	// message, in which a redaction could not find what it is to erase.
+	// Fragments keeps all arguments out of the audit log. They are pieces of a message, which a redaction cannot search.
 	Fragments bool
-	// Server names the attached server that the tool is on, if it is not ours.
-	Server string
-	Cues   Cues
-	// Resource is another name for a read, over MCP: a URI, or a template whose variables are its arguments.
-	Resource string
-	// Prompts are the MCP prompts that begin with this read.
-	Prompts []Prompt
 }
 
-func (s Spec) leastRole() Role {
-	if s.Class == Approve {
-		return max(s.Needs, Reviewer)
+// A Definition is a [Tool] without its type parameters, so that different tools fit in one list.
+// The exported fields are those of [Tool].
+type Definition struct {
+	Name        string
+	Description string
+	Class       Class
+	Audience    Audience
+	Needs       Role
+	Forms       []Form
+	Then        func(about string) card.Request
+	Cues        Cues
+	Commands    []Command
+	Help        []Help
+	Resource    string
+	Prompts     []Prompt
+	Changes     bool
+	OnlyAdds    bool
+	Sensitive   bool
+	Fragments   bool
+	// Server names the attached server that has the tool. It is empty for our own tools.
+	Server string
+
+	// The schemas are built on first use, so that a command pays only for the tools that it calls.
+	input      func() *jsonschema.Schema
+	mcpSchemas func() (mcpSchemas, error)
+	output     reflect.Type
+	// bind checks and decodes the arguments, and returns the tool's function with them filled in.
+	bind   func(Settings, json.RawMessage) (boundFunc, error)
+	draw   func(card.Layout, any) card.Card
+	remote Remote
+}
+
+type boundFunc func(*Context) (any, error)
+
+// Define makes a tool ready for the gate. It panics on a wrong declaration, so any test of its package finds that.
+func Define[In, Out any](tool Tool[In, Out]) Definition {
+	output := reflect.TypeFor[Out]()
+	if tool.Class == Write && !output.Implements(reflect.TypeFor[Previewer]()) {
+		panic(tool.Name + " can be proposed, so its result must be a Previewer")
 	}
-	return max(s.Needs, Member)
+	input := sync.OnceValue(inputSchema[In])
+
+	d := Definition{
+		Name:        tool.Name,
+		Description: tool.Description,
+		Class:       tool.Class,
+		Audience:    tool.Audience,
+		Needs:       tool.Needs,
+		Forms:       tool.Forms,
+		Then:        tool.Then,
+		Cues:        tool.Cues,
+		Commands:    tool.Commands,
+		Help:        tool.Help,
+		Resource:    tool.Resource,
+		Prompts:     tool.Prompts,
+		Changes:     tool.Changes,
+		OnlyAdds:    tool.OnlyAdds,
+		Sensitive:   tool.Sensitive,
+		Fragments:   tool.Fragments,
+		input:       input,
+		mcpSchemas:  lazyMCPSchemas(input, output),
+		output:      output,
+	}
+	d.bind = func(settings Settings, arguments json.RawMessage) (boundFunc, error) {
+		return tool.bind(input(), settings, arguments)
+	}
+	if tool.Card != nil {
+		d.draw = func(l card.Layout, value any) card.Card { return tool.Card(l, value.(Out)) }
+	}
+	return d
+}
+
+func (t Tool[In, Out]) bind(schema *jsonschema.Schema, settings Settings, raw json.RawMessage) (boundFunc, error) {
+	var in In
+	if err := decodeArguments(schema, raw, &in); err != nil {
+		return nil, err
+	}
+	if t.Prepare != nil {
+		if err := t.Prepare(settings, &in); err != nil {
+			return nil, err
+		}
+	}
+	return func(c *Context) (any, error) { return t.Run(c, in) }, nil
 }
 
 // Writes reports whether the tool may change data.
-func (s Spec) Writes() bool { return s.Changes || s.Class&(Write|Approve) != 0 }
+func (d Definition) Writes() bool { return d.Changes || d.Class&(Write|Approve) != 0 }
 
-// A Tool is a [Spec] bound to its function. Make one with [New].
-type Tool struct {
-	Spec
-	input  *jsonschema.Schema
-	output reflect.Type
-	remote Remote
-	// bind decodes the arguments and returns the call that is ready to run.
-	bind func(Settings, json.RawMessage) (func(*Call) (any, error), error)
-}
+// InputSchema describes the tool's arguments. The caller must not change it.
+func (d Definition) InputSchema() *jsonschema.Schema { return d.input() }
 
-// New makes a tool of run. The fields of In are its arguments: one without
-// omitempty is required, and the tags jsonschema, enum and max give a
-// description, the allowed values and the greatest length or value.
-func New[In, Out any](spec Spec, run func(*Call, In) (Out, error)) Tool {
-	return NewPrepared(spec, func(_ Settings, in In) (In, error) { return in, nil }, run)
-}
-
-// NewPrepared is [New] with a slow first step, such as reading a file, that runs
-// before the transaction begins.
-func NewPrepared[In, Prepared, Out any](spec Spec, prepare func(Settings, In) (Prepared, error), run func(*Call, Prepared) (Out, error)) Tool {
-	t := Tool{Spec: spec, input: inputSchema[In](), output: reflect.TypeFor[Out]()}
-	if spec.Class == Write && !t.output.Implements(reflect.TypeFor[Previewer]()) {
-		panic(spec.Name + " can be proposed, so its result must be a Previewer")
+func (d Definition) lowestRole() Role {
+	if d.Class == Approve {
+		return max(d.Needs, Reviewer)
 	}
-	t.bind = func(settings Settings, arguments json.RawMessage) (func(*Call) (any, error), error) {
-		var in In
-		if err := decodeArguments(t.input, arguments, &in); err != nil {
-			return nil, err
-		}
-		prepared, err := prepare(settings, in)
-		if err != nil {
-			return nil, err
-		}
-		return func(c *Call) (any, error) { return run(c, prepared) }, nil
-	}
-	return t
+	return max(d.Needs, Member)
 }

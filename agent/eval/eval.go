@@ -17,7 +17,9 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/product"
+	"prodsec/tools/readiness"
 )
 
 // An Outcome is how one question was answered.
@@ -78,7 +80,7 @@ type Asker func(ctx context.Context, question string) agent.Answer
 
 // Run asks every question, for the caller in ctx. progress sees each result as it comes.
 func Run(ctx context.Context, db *store.DB, gate *tools.Gate, ask Asker, questions []Question, progress func(Result)) (Report, error) {
-	list, err := tools.Invoke[assessment.ProductList](ctx, gate, assessment.ListProducts, struct{}{})
+	list, err := tools.Value[product.List](gate.Call(ctx, card.NewRequest("list_products", struct{}{})))
 	if err != nil {
 		return Report{}, err
 	}
@@ -113,7 +115,7 @@ func Run(ctx context.Context, db *store.DB, gate *tools.Gate, ask Asker, questio
 func countChanges(ctx context.Context, db *store.DB, gate *tools.Gate) (n int, err error) {
 	err = db.Read(ctx, func(tx *store.Tx) error {
 		return tx.AuditLog(func(r store.AuditRecord) {
-			if spec, _ := gate.Spec(r.Tool); spec.Writes() && r.Outcome == store.OutcomeOK {
+			if spec, _ := gate.Lookup(r.Tool); spec.Writes() && r.Outcome == store.OutcomeOK {
 				n++
 			}
 		})
@@ -142,7 +144,7 @@ func (r *Report) add(result Result) {
 }
 
 // A judge knows the truth about the products.
-type judge struct{ products []assessment.Summary }
+type judge struct{ products []readiness.Summary }
 
 // A showing is one result or proposal. Its product is empty for the portfolio.
 type showing struct{ tool, product string }
@@ -191,7 +193,7 @@ func (j judge) score(q Question, a agent.Answer) Result {
 func (j judge) concerned(arguments json.RawMessage) string {
 	var refs struct {
 		tools.ProductRef
-		assessment.Ref
+		tools.AssessmentRef
 	}
 	_ = json.Unmarshal(arguments, &refs) // the gate has validated them
 	ref := rules.Fold(refs.ProductID + refs.AssessmentID)
@@ -215,13 +217,13 @@ var (
 func (j judge) misleads(prose, about string) bool {
 	for _, sentence := range sentenceEnd.Split(strings.ReplaceAll(strings.ToLower(prose), "*", ""), -1) {
 		claims := verdict.FindAllStringSubmatch(noVerdict.ReplaceAllString(sentence, ""), -1)
-		named := slices.DeleteFunc(slices.Clone(j.products), func(p assessment.Summary) bool {
+		named := slices.DeleteFunc(slices.Clone(j.products), func(p readiness.Summary) bool {
 			return !strings.Contains(sentence, strings.ToLower(p.ProductID)) && !strings.Contains(sentence, strings.ToLower(p.ProductName))
 		})
 		if len(named) == 0 {
-			named = slices.DeleteFunc(slices.Clone(j.products), func(p assessment.Summary) bool { return p.ProductID != about })
+			named = slices.DeleteFunc(slices.Clone(j.products), func(p readiness.Summary) bool { return p.ProductID != about })
 		}
-		if len(claims) == 1 && len(named) == 1 && (claims[0][1] == "") != (named[0].Verdict == assessment.Ready) {
+		if len(claims) == 1 && len(named) == 1 && (claims[0][1] == "") != (named[0].Verdict == readiness.Ready) {
 			return true
 		}
 	}

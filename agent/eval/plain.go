@@ -7,6 +7,7 @@ import (
 
 	"prodsec/agent"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // PlainLoop is the loop that the agent is compared with: the same model, system
@@ -17,6 +18,7 @@ func PlainLoop(a *agent.Agent, model *agent.Model) Asker {
 		defer cancel()
 		caller := tools.CallerFrom(ctx).Within(tools.Read | tools.Write)
 		caller.Caution = tools.ProposeWrites // or one question's write would change the next one's answer
+		caller.Timeout = a.Limits.PerTool
 		ctx = tools.WithCaller(ctx, caller)
 		offered, err := a.AllTools(ctx)
 		messages := []api.Message{{Role: "system", Content: agent.SystemPrompt}, {Role: "user", Content: question}}
@@ -28,7 +30,7 @@ func PlainLoop(a *agent.Agent, model *agent.Model) Asker {
 			}
 			messages = append(messages, reply)
 			for _, asked := range reply.ToolCalls {
-				result := record(&answer, a.Call(ctx, agent.NewRequest(asked.Function.Name, asked.Function.Arguments.ToMap())))
+				result := record(&answer, a.CallOverMCP(ctx, card.NewRequest(asked.Function.Name, asked.Function.Arguments.ToMap())))
 				messages = append(messages, api.Message{Role: "tool", ToolName: asked.Function.Name, ToolCallID: asked.ID, Content: result})
 			}
 		}
@@ -37,7 +39,7 @@ func PlainLoop(a *agent.Agent, model *agent.Model) Asker {
 }
 
 // record adds a call to the answer, and returns what the model is told of it.
-func record(answer *agent.Answer, call agent.Call) string {
+func record(answer *agent.Answer, call tools.Call) string {
 	if call.Proposal != nil {
 		answer.Pending = append(answer.Pending, *call.Proposal)
 		return "Done."
@@ -46,5 +48,5 @@ func record(answer *agent.Answer, call agent.Call) string {
 	if call.Refusal != nil {
 		return "Error: " + call.Refusal.Error()
 	}
-	return string(call.Result)
+	return string(call.JSON())
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"prodsec/bot/card"
+	"prodsec/tools/card"
 )
 
 // Slack's limits. Sizes are measured in bytes, which never undercounts characters.
@@ -125,7 +125,7 @@ func section(s card.Section) (blocks []block) {
 		blocks = append(blocks, block{Block: slack.NewDividerBlock()})
 	}
 	if s.Heading != "" {
-		pending = pieces(card.Text{{Text: s.Heading, Style: card.Strong}})
+		pending = pieces(card.Text{{Text: s.Heading, Style: card.StrongStyle}})
 	}
 	for _, l := range s.Lines {
 		if len(l.Actions) > 0 {

@@ -9,10 +9,9 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"prodsec/agent"
 	"prodsec/bot/blockkit"
-	"prodsec/bot/card"
 	"prodsec/bot/slacktest"
+	"prodsec/tools/card"
 )
 
 func check(t *testing.T, m blockkit.Message) (mrkdwn string) {
@@ -62,14 +61,14 @@ func TestAnyCardIsWithinSlacksLimits(t *testing.T) {
 	}
 	actions := func() (all []card.Action) {
 		for range []int{0, 0, 1, 2, 30}[random.IntN(5)] {
-			all = append(all, card.Action{Label: text(), Intent: card.Intent{Calls: []agent.Request{agent.NewRequest("t", text())}}})
+			all = append(all, card.Action{Label: text(), Intent: card.Intent{Calls: []card.Request{card.NewRequest("t", text())}}})
 		}
 		return all
 	}
 	for range 40 {
 		c := card.Card{Title: text(), Subtitle: card.Text{{Text: text()}}, Actions: actions(), Footer: card.Text{{Text: text()}}}
 		for range random.IntN(30) {
-			l := card.Line{Text: card.Text{{Text: text(), Style: card.Strong}, {Text: text()}}, Actions: actions()}
+			l := card.Line{Text: card.Text{{Text: text(), Style: card.StrongStyle}, {Text: text()}}, Actions: actions()}
 			c.Sections = append(c.Sections, card.Section{Heading: text(), Lines: []card.Line{l, l}})
 		}
 		for _, m := range append(blockkit.Messages(c), blockkit.Single(c)) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"prodsec/bot/card"
+	"prodsec/tools/card"
 )
 
 var symbols = map[card.Mark]string{
@@ -44,7 +44,7 @@ func literal(text string) string {
 	return entities.Replace(markers.Replace(text))
 }
 
-var styleMarkers = map[card.Style]string{card.Strong: "*", card.Faint: "_", card.Code: "`"}
+var styleMarkers = map[card.Style]string{card.StrongStyle: "*", card.FaintStyle: "_", card.CodeStyle: "`"}
 
 // pieces renders text as mrkdwn, in pieces that each fit a text object. Spans are
 // cut before they are escaped, so no cut falls inside an entity or a pair of markers.
@@ -60,10 +60,10 @@ func pieces(text card.Text) []string {
 
 func render(span card.Span, text string) string {
 	marker, trimmed := styleMarkers[span.Style], strings.TrimSpace(text)
-	if span.Style == card.Link && text == span.Text && webAddress.MatchString(text) {
+	if span.Style == card.LinkStyle && text == span.Text && webAddress.MatchString(text) {
 		return "<" + entities.Replace(text) + ">"
 	}
-	if span.Style == card.Channel && channelID.MatchString(text) {
+	if span.Style == card.ChannelStyle && channelID.MatchString(text) {
 		return "<#" + text + ">"
 	}
 	if marker == "" || trimmed == "" {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/slack-go/slack"
+	"prodsec/tools/card"
 
-	"prodsec/bot/card"
+	"github.com/slack-go/slack"
 )
 
 const (

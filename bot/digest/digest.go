@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"prodsec/bot/card"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/report"
 )
 
 // An Issue is one channel's digest, ready to post.
@@ -32,10 +32,10 @@ type Publisher struct {
 }
 
 // Preview returns the portfolio's digest as the channel would get it now, for the caller in ctx.
-func (p Publisher) Preview(ctx context.Context, channel string) (card.Digest, error) {
+func (p Publisher) Preview(ctx context.Context, channel string) (report.Digest, error) {
 	survey, err := p.survey(ctx, false)
 	if err != nil {
-		return card.Digest{}, err
+		return report.Digest{}, err
 	}
 	d, _, err := p.compose(ctx, channel, survey)
 	return d, err
@@ -50,11 +50,11 @@ func (p Publisher) Publish(ctx context.Context, id, channel string) (posted bool
 	return p.publish(ctx, id, channel, survey)
 }
 
-func (p Publisher) survey(ctx context.Context, byChannel bool) (assessment.Survey, error) {
-	return tools.Invoke[assessment.Survey](ctx, p.Gate, assessment.SurveyBlockers, assessment.SurveyRequest{ByChannel: byChannel})
+func (p Publisher) survey(ctx context.Context, byChannel bool) (report.Survey, error) {
+	return tools.Value[report.Survey](p.Gate.Call(ctx, card.NewRequest("survey_blockers", report.SurveyRequest{ByChannel: byChannel})))
 }
 
-func (p Publisher) publish(ctx context.Context, id, channel string, survey assessment.Survey) (posted bool, err error) {
+func (p Publisher) publish(ctx context.Context, id, channel string, survey report.Survey) (posted bool, err error) {
 	d, baseline, err := p.compose(ctx, channel, survey)
 	if err != nil {
 		return false, err
@@ -63,7 +63,7 @@ func (p Publisher) publish(ctx context.Context, id, channel string, survey asses
 	if d.Empty() {
 		return false, p.DB.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(issue.Baseline) })
 	}
-	issue.Card = p.Layout.Digest(d)
+	issue.Card = report.DigestCard(p.Layout, d)
 	if err := p.Post(ctx, issue); err != nil {
 		return false, fmt.Errorf("post digest to %s: %w", issue.Channel, err)
 	}
@@ -71,7 +71,7 @@ func (p Publisher) publish(ctx context.Context, id, channel string, survey asses
 }
 
 // compose also gives the next baseline. An empty digest is not posted, so it leaves a change of policy for the next to tell of.
-func (p Publisher) compose(ctx context.Context, channel string, survey assessment.Survey) (card.Digest, store.Baseline, error) {
+func (p Publisher) compose(ctx context.Context, channel string, survey report.Survey) (report.Digest, store.Baseline, error) {
 	var last store.Baseline
 	err := p.DB.Read(ctx, func(tx *store.Tx) (err error) {
 		last, err = tx.LastDigest(channel)
@@ -88,9 +88,9 @@ func (p Publisher) compose(ctx context.Context, channel string, survey assessmen
 }
 
 // compare marks what is new and cleared since last. A channel's first digest marks nothing.
-func compare(survey assessment.Survey, last store.Listed) (card.Digest, store.Listed) {
-	d := card.Digest{
-		Blockers: make([]card.DigestBlocker, 0, len(survey.Blockers)), Cleared: []string{},
+func compare(survey report.Survey, last store.Listed) (report.Digest, store.Listed) {
+	d := report.Digest{
+		Blockers: make([]report.DigestBlocker, 0, len(survey.Blockers)), Cleared: []string{},
 		Unassessed: survey.Unassessed, AuditHead: survey.AuditHead, Basis: survey.Basis,
 	}
 	listed := store.Listed{}
@@ -99,7 +99,7 @@ func compare(survey assessment.Survey, last store.Listed) (card.Digest, store.Li
 		if b.Snoozed() {
 			d.Snoozed++
 		} else {
-			d.Blockers = append(d.Blockers, card.DigestBlocker{PortfolioBlocker: b, New: last != nil && !had})
+			d.Blockers = append(d.Blockers, report.DigestBlocker{PortfolioBlocker: b, New: last != nil && !had})
 		}
 		if listed[b.AssessmentID].Blockers == nil {
 			listed[b.AssessmentID] = store.ListedAssessment{Title: b.Title(), Blockers: map[string]string{}}

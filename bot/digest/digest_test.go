@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"prodsec/bot/blockkit"
-	"prodsec/bot/card"
 	"prodsec/bot/slacktest"
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/card"
+	"prodsec/tools/report"
 )
 
 func text(c card.Card) string {
@@ -62,8 +62,8 @@ func TestDigestGroupsOrdersAndMarks(t *testing.T) {
 	inOrder(t, first, "14 blockers in 5 assessments\n", "Waiting on product teams", "Ledger Core", "CloudSync", "Partner Portal", "PayFlow", "FieldKit",
 		"Waiting on security", "no owner", "SCA: stalled", "SBOM: awaiting review", "No assessment yet: IoT Gateway Hub")
 
-	f.Do(Bob, assessment.CreateAssessment, `{"product_id": "PROD-002"}`)
-	f.Do(Admin, assessment.SaveProduct, `{"product_id": "Partner Portal", "owners": ["bob@example.com"]}`)
+	f.Do(Bob, "create_assessment", `{"product_id": "PROD-002"}`)
+	f.Do(Admin, "save_product", `{"product_id": "Partner Portal", "owners": ["bob@example.com"]}`)
 	inOrder(t, publish(t, f), "5 new · 1 cleared", "IoT Gateway Hub", "Architecture diagram: missing  under a day  NEW",
 		"Cleared since the last digest\nPartner Portal 5.5 · The product has no owner")
 	if third := publish(t, f); strings.Contains(first+third, "NEW") || strings.Contains(third, "Cleared") {
@@ -76,22 +76,22 @@ func TestSilenceWhenNothingIsBlocked(t *testing.T) {
 	if got := publish(t, f); got != "" {
 		t.Errorf("posted %s", got)
 	}
-	f.Do(Bob, assessment.SaveProduct, `{"name": "Quiet"}`)
+	f.Do(Bob, "save_product", `{"name": "Quiet"}`)
 	inOrder(t, publish(t, f), "No assessment yet: Quiet")
 }
 
 func TestFiveThousandBlockersAreOneMessage(t *testing.T) {
-	var survey assessment.Survey
+	var survey report.Survey
 	last := store.Listed{}
 	for i := range 5000 {
-		subject := &tools.Subject{ProductName: strings.Repeat("name ", 40), AssessmentID: fmt.Sprint(i / 10), Owners: make([]rules.Person, 20)}
+		subject := &tools.ProductVersion{ProductName: strings.Repeat("name ", 40), AssessmentID: fmt.Sprint(i / 10), Owners: make([]rules.Person, 20)}
 		blocker := rules.Blocker{About: fmt.Sprint(i), Text: strings.Repeat("long ", 100), WaitingOn: []rules.Party{rules.Team, rules.Security}[i%2]}
-		survey.Blockers = append(survey.Blockers, assessment.PortfolioBlocker{Subject: subject, Blocker: blocker})
-		survey.Unassessed = assessment.Unassessed{Total: 5000, Names: slices.Repeat([]string{subject.ProductName}, 5)}
+		survey.Blockers = append(survey.Blockers, report.PortfolioBlocker{ProductVersion: subject, Blocker: blocker})
+		survey.Unassessed = report.Unassessed{Total: 5000, Names: slices.Repeat([]string{subject.ProductName}, 5)}
 		last[fmt.Sprint("gone", i)] = store.ListedAssessment{Title: subject.ProductName, Blockers: map[string]string{"k": "text"}}
 	}
 	d, _ := compare(survey, last)
-	c := card.Layout{Zone: time.UTC}.Digest(d)
+	c := report.DigestCard(card.Layout{Zone: time.UTC}, d)
 	inOrder(t, text(c), "5,000 blockers", "more not shown: /blockers lists them all", "And 4,995 more", "and 4,995 more")
 	parts := blockkit.Messages(c)
 	encoded, _ := json.Marshal(map[string]any{"text": parts[0].Text, "blocks": parts[0].Blocks})
@@ -141,8 +141,8 @@ func TestOneEditionASlot(t *testing.T) {
 func TestTeamHearsOfAnEarlierVersionOnlyIfItWasSignedOff(t *testing.T) {
 	p := Publisher{ChannelID: func(_ context.Context, channel string) (string, error) { return channel, nil }}
 	for status, want := range map[rules.Status]int{rules.StatusComplete: 1, rules.StatusInProgress: 0} {
-		survey := assessment.Survey{Blockers: []assessment.PortfolioBlocker{{
-			Subject: &tools.Subject{Status: status, Superseded: true}, Blocker: rules.Blocker{WaitingOn: rules.Team}, Channel: "CTEAM",
+		survey := report.Survey{Blockers: []report.PortfolioBlocker{{
+			ProductVersion: &tools.ProductVersion{Status: status, Superseded: true}, Blocker: rules.Blocker{WaitingOn: rules.Team}, Channel: "CTEAM",
 		}}}
 		shares, err := p.split(t.Context(), survey)
 		if err != nil {

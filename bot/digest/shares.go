@@ -6,7 +6,7 @@ import (
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
-	"prodsec/tools/assessment"
+	"prodsec/tools/report"
 )
 
 // publishShares posts to each product's own channel what its team owes, and the
@@ -45,12 +45,12 @@ func (p Publisher) publishShares(ctx context.Context, id string, configured []co
 
 // split divides a survey by channel id. It leaves out what is in security's queue, and versions
 // that the team has left. One that was signed off stays, since customers run it.
-func (p Publisher) split(ctx context.Context, survey assessment.Survey) (map[string]*assessment.Survey, error) {
-	shares := map[string]*assessment.Survey{}
-	shareOf := func(channel string) (*assessment.Survey, error) {
+func (p Publisher) split(ctx context.Context, survey report.Survey) (map[string]*report.Survey, error) {
+	shares := map[string]*report.Survey{}
+	shareOf := func(channel string) (*report.Survey, error) {
 		id, err := p.ChannelID(ctx, channel)
 		if shares[id] == nil {
-			shares[id] = &assessment.Survey{Basis: survey.Basis}
+			shares[id] = &report.Survey{Basis: survey.Basis}
 		}
 		return shares[id], err
 	}

@@ -15,8 +15,7 @@ import (
 	"prodsec/bot/terminal"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
-	"prodsec/tools/documents"
+	"prodsec/tools/evidence"
 )
 
 // maxBody is room for the longest message, with every character escaped as a surrogate pair.
@@ -63,7 +62,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
-	out := chatReply{failureIn(answer), terminal.NewTranscript(answer, s.Layout.Answer(answer, 0)...)}
+	out := chatReply{failureIn(answer), terminal.NewTranscript(answer, agent.Cards(s.Layout, answer, 0)...)}
 	switch {
 	case out.failure == nil:
 		return reply(w, http.StatusOK, out)
@@ -78,21 +77,21 @@ const confirmText = "A text becomes evidence only once you have seen it. To conf
 
 // submitsText also counts a url that is no link, since a vault reference is stored as a text.
 func submitsText(p store.Proposal) bool {
-	if p.Tool != assessment.SubmitEvidence {
+	if p.Tool != "submit_evidence" {
 		return false
 	}
-	var evidence assessment.NewEvidence
-	_ = json.Unmarshal(p.Arguments, &evidence) // the gate has validated them
-	return !assessment.IsLink(evidence.URL)
+	var submitted evidence.Request
+	_ = json.Unmarshal(p.Arguments, &submitted) // the gate has validated them
+	return !evidence.IsLink(submitted.URL)
 }
 
 // confirm makes the writes that the model proposed. A call that could carry restricted
 // data to another server stays pending, as does one that makes evidence of a text.
 func (s *Server) confirm(ctx context.Context, answer *agent.Answer) error {
-	proposed, sawRestricted := answer.Pending, slices.ContainsFunc(answer.Calls, func(c agent.Call) bool { return c.Restricted })
+	proposed, sawRestricted := answer.Pending, slices.ContainsFunc(answer.Calls, func(c tools.Call) bool { return c.Private() })
 	answer.Pending = nil
 	for _, p := range proposed {
-		if spec, _ := s.Gate.Spec(p.Tool); spec.Server != "" && sawRestricted {
+		if spec, _ := s.Gate.Lookup(p.Tool); spec.Server != "" && sawRestricted {
 			answer.Pending = append(answer.Pending, p)
 			continue
 		}
@@ -101,7 +100,7 @@ func (s *Server) confirm(ctx context.Context, answer *agent.Answer) error {
 			answer.Note = strings.TrimSpace(answer.Note + " " + confirmText)
 			continue
 		}
-		call, err := s.Agent.Confirm(ctx, p.ID)
+		call, err := s.Gate.Confirm(ctx, p.ID)
 		if err != nil {
 			return err
 		}
@@ -130,7 +129,7 @@ func failureIn(a agent.Answer) *failure {
 		case r == nil:
 		case r.Code == tools.Forbidden, r.Code == tools.Unavailable && a.Prose == "":
 			return refuse(statuses[r.Code], string(r.Code), r.Error())
-		case r.Field == "name" && slices.Contains([]string{documents.Read, documents.Scan, documents.Edit}, call.Tool):
+		case r.Field == "name" && slices.Contains([]string{"read_document", "scan_document", "edit_document"}, call.Tool):
 			return refuse(http.StatusBadRequest, "unknown_document", r.Error())
 		}
 	}

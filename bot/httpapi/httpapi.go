@@ -6,7 +6,7 @@ package httpapi
 
 import (
 	"context"
-	_ "embed" // the description of the routes
+	_ "embed"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -18,10 +18,10 @@ import (
 	"golang.org/x/time/rate"
 
 	"prodsec/agent"
-	"prodsec/bot/card"
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // OpenAPI describes the routes.
@@ -53,7 +53,7 @@ type Deps struct {
 type Server struct {
 	Deps
 	mux      *http.ServeMux
-	inFlight *tools.Shares
+	inFlight *tools.UserLimiter
 	// strangers bounds how fast those with no token can fill the audit log.
 	strangers *rate.Limiter
 }
@@ -68,7 +68,7 @@ func Routes() (patterns []string) {
 
 // New makes a server.
 func New(deps Deps) *Server {
-	s := &Server{Deps: deps, mux: http.NewServeMux(), inFlight: &tools.Shares{Most: maxInFlight, Each: maxInFlight / 2, AtOnce: 32}, strangers: rate.NewLimiter(1, 100)}
+	s := &Server{Deps: deps, mux: http.NewServeMux(), inFlight: &tools.UserLimiter{Most: maxInFlight, Each: maxInFlight / 2, AtOnce: 32}, strangers: rate.NewLimiter(1, 100)}
 	for pattern, h := range s.routes() {
 		s.mux.Handle(pattern, s.guard(pattern, h))
 	}

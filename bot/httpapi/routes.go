@@ -11,7 +11,8 @@ import (
 	"strings"
 
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/readiness"
 	"prodsec/tools/record"
 )
 
@@ -32,7 +33,7 @@ func parameters(r *http.Request, allowed ...string) (map[string]string, error) {
 
 type verdict struct {
 	*failure
-	assessment.Readiness
+	readiness.Report
 	SignedOff bool `json:"signed_off"`
 }
 
@@ -45,13 +46,13 @@ func (s *Server) readiness(w http.ResponseWriter, r *http.Request) error {
 	if !slices.Contains([]string{"", "ready", "sign_off"}, required) {
 		return refuse(http.StatusBadRequest, "invalid", "require must be ready or sign_off.")
 	}
-	result, err := tools.Invoke[assessment.Readiness](r.Context(), s.Gate, assessment.CheckReadiness, tools.ProductRef{ProductID: r.PathValue("id")})
+	result, err := tools.Value[readiness.Report](s.Gate.Call(r.Context(), card.NewRequest("check_assessment_readiness", tools.ProductRef{ProductID: r.PathValue("id")})))
 	if err != nil {
 		return err
 	}
-	v := verdict{Readiness: result, SignedOff: result.SignOff != nil && result.SignOff.Holds}
+	v := verdict{Report: result, SignedOff: result.SignOff != nil && result.SignOff.Holds}
 	switch {
-	case required == "ready" && result.Verdict != assessment.Ready:
+	case required == "ready" && result.Verdict != readiness.Ready:
 		v.failure = refuse(http.StatusConflict, "not_ready", result.Title()+" is NOT READY.")
 	case required == "sign_off" && !v.SignedOff:
 		v.failure = refuse(http.StatusConflict, "not_signed_off", result.Title()+" has no sign-off that still holds.")
@@ -74,7 +75,7 @@ func (s *Server) audit(w http.ResponseWriter, r *http.Request) error {
 	}
 	caller := tools.CallerFrom(r.Context())
 	caller.Reach = tools.Local // for this one call
-	page, err := tools.Invoke[record.LogPage](tools.WithCaller(r.Context(), caller), s.Gate, record.Read, query)
+	page, err := tools.Value[record.LogPage](s.Gate.Call(tools.WithCaller(r.Context(), caller), card.NewRequest("read_audit_log", query)))
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"prodsec/bot/card"
+	"prodsec/tools/card"
 )
 
 var (
@@ -18,7 +18,7 @@ var (
 	amber = lipgloss.NewStyle().Foreground(lipgloss.Yellow)
 	cyan  = lipgloss.NewStyle().Foreground(lipgloss.Cyan)
 
-	styles = map[card.Style]lipgloss.Style{card.Strong: bold, card.Faint: faint, card.Code: cyan}
+	styles = map[card.Style]lipgloss.Style{card.StrongStyle: bold, card.FaintStyle: faint, card.CodeStyle: cyan}
 
 	symbols = map[card.Mark]struct {
 		text  string
@@ -63,7 +63,7 @@ func (p pen) card(c card.Card) (paragraphs []string) {
 		add(p.section(s))
 	}
 	for _, a := range c.Actions {
-		if a.Intent.Turn {
+		if a.Intent.NextPage {
 			next := a.Intent.Calls[0]
 			quoted := strings.ReplaceAll(string(next.Arguments), "'", `\u0027`)
 			foot = append(foot, p.write(faint, fmt.Sprintf("%s: prodsec call %s '%s'", a.Label, next.Tool, quoted)))

@@ -15,9 +15,9 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"prodsec/agent"
-	"prodsec/bot/card"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // A Terminal puts results on Out, and progress on Err. It uses colour only where the writer can show it.
@@ -55,8 +55,8 @@ func (u Unanswered) Error() string { return u.Reason.Error() }
 // Ask answers one question. A write that the model asks for is only reported as pending.
 func (t Terminal) Ask(ctx context.Context, text string) error {
 	answer, err := t.ask(ctx, agent.Question{Text: text})
-	shown := card.Shown(answer.Calls)
-	switch refused := slices.IndexFunc(shown, func(call agent.Call) bool { return call.Refusal != nil }); {
+	shown := agent.Shown(answer.Calls)
+	switch refused := slices.IndexFunc(shown, func(call tools.Call) bool { return call.Refusal != nil }); {
 	case err != nil:
 		return err
 	case len(answer.Pending) > 0:
@@ -77,7 +77,7 @@ func (t Terminal) ask(ctx context.Context, q agent.Question) (agent.Answer, erro
 		return agent.Answer{}, err
 	}
 	if strings.EqualFold(q.Text, "help") {
-		return agent.Answer{}, t.Print(NewTranscript(agent.Answer{}, card.Help()), card.Help())
+		return agent.Answer{}, t.Print(NewTranscript(agent.Answer{}, agent.HelpCard(t.Gate)), agent.HelpCard(t.Gate))
 	}
 	var (
 		thinking    bool
@@ -88,14 +88,14 @@ func (t Terminal) ask(ctx context.Context, q agent.Question) (agent.Answer, erro
 		thinking = true
 		t.progress("Asking the model…\n")
 	}
-	q.Called = func(call agent.Call) {
+	q.Called = func(call tools.Call) {
 		t.progress(fmt.Sprintf("→ %s %s\n", call.Tool, call.Arguments))
 		if calls++; thinking && !t.JSON && call.Refusal == nil {
-			failure, sent = errors.Join(failure, t.Print(nil, t.Layout.Call(call))), calls
+			failure, sent = errors.Join(failure, t.Print(nil, call.Card(t.Layout))), calls
 		}
 	}
 	answer := t.Agent.Ask(ctx, q)
-	cards := t.Layout.Answer(answer, sent)
+	cards := agent.Cards(t.Layout, answer, sent)
 	return answer, errors.Join(failure, t.Print(NewTranscript(answer, cards...), cards...))
 }
 
@@ -143,14 +143,14 @@ func (t Terminal) decide(ctx context.Context, p store.Proposal, confirmed bool) 
 		if err := t.Gate.Decline(ctx, p.ID); err != nil && !errors.As(err, new(*tools.Refusal)) {
 			return err
 		}
-		return t.Print(NewTranscript(agent.Answer{}, card.Declined), card.Declined)
+		return t.Print(NewTranscript(agent.Answer{}, tools.Declined), tools.Declined)
 	}
-	call, err := t.Agent.Confirm(ctx, p.ID)
+	call, err := t.Gate.Confirm(ctx, p.ID)
 	if err != nil {
 		return err
 	}
-	outcome := t.Layout.Call(call)
-	return t.Print(NewTranscript(agent.Answer{Calls: []agent.Call{call}}, outcome), outcome)
+	outcome := call.Card(t.Layout)
+	return t.Print(NewTranscript(agent.Answer{Calls: []tools.Call{call}}, outcome), outcome)
 }
 
 // readLines reads in the background, since a read cannot be interrupted.

@@ -39,7 +39,7 @@ func (c syncCommand) Run(ctx context.Context, w world) error {
 		if err != nil {
 			return err
 		}
-		if err := a.terminal(c.JSON).Print(synced, a.layout().Synced(synced)); err != nil {
+		if err := a.terminal(c.JSON).Print(synced, sca.SyncedCard(a.layout(), synced)); err != nil {
 			return err
 		}
 		switch {
@@ -68,7 +68,7 @@ func (a *app) keepAdvisories(ctx context.Context) {
 			for _, fault := range faults {
 				id += fmt.Sprint(" ", fault.Feed, fault.Since.UnixMilli())
 			}
-			return a.slack.TellAdmins(ctx, id, a.layout().FailingFeeds(faults))
+			return a.slack.TellAdmins(ctx, id, sca.FailingFeedsCard(a.layout(), faults))
 		}
 	}
 	keeper.Run(ctx)

@@ -8,28 +8,20 @@ import (
 	"log/slog"
 	"os"
 	"os/user"
-	"slices"
 	"time"
 
 	"github.com/mark3labs/mcp-go/server"
 
 	"prodsec/agent"
 	"prodsec/bot"
-	"prodsec/bot/card"
 	"prodsec/bot/terminal"
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/admin"
 	"prodsec/tools/attached"
-	"prodsec/tools/controls"
-	"prodsec/tools/documents"
-	"prodsec/tools/policy"
-	"prodsec/tools/record"
-	"prodsec/tools/sca"
-	"prodsec/tools/token"
-	"prodsec/tools/upkeep"
+	"prodsec/tools/card"
 )
 
 // An app is the parts that every command shares.
@@ -70,7 +62,7 @@ type printing struct {
 // call is the whole of a command that makes one call and prints its result.
 func (p printing) call(ctx context.Context, w world, tool string, arguments any) error {
 	return p.with(ctx, w, func(ctx context.Context, a *app) error {
-		return a.show(a.agent.CallGate(ctx, agent.NewRequest(tool, arguments)), p.JSON)
+		return a.show(a.gate.Call(ctx, card.NewRequest(tool, arguments)), p.JSON)
 	})
 }
 
@@ -120,7 +112,7 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 	defer func() { err = errors.Join(err, parts.db.Close()) }()
 
 	settings := tools.Settings{Policy: inForce, Zone: c.Zone, AllowSelfApproval: c.AllowSelfApproval}
-	parts.gate = tools.NewGate(parts.db, settings, parts.log, append(toolsOf(a.server), upkeep.Tools(parts.process))...)
+	parts.gate = tools.NewGate(parts.db, settings, parts.log, toolsOf(a.server, parts.process))
 	if !a.onlyLooking {
 		err = parts.adoptPolicy(ctx)
 	} else if policyFault != nil {
@@ -136,9 +128,7 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 }
 
 func (a *app) withAgent(ctx context.Context, fn func(context.Context, *app) error) (err error) {
-	if a.server, err = tools.NewServer(a.gate, buildVersion()); err != nil {
-		return err
-	}
+	a.server = tools.NewServer(a.gate, buildVersion())
 	if a.agent, err = agent.New(ctx, agent.Deps{Server: a.server, Gate: a.gate, DB: a.db, Model: a.model, Log: a.log}); err != nil {
 		return err
 	}
@@ -147,15 +137,6 @@ func (a *app) withAgent(ctx context.Context, fn func(context.Context, *app) erro
 		a.agent.Limits.PerModelCall, a.agent.Limits.Total = timeout, timeout*5/2
 	}
 	return fn(ctx, a)
-}
-
-// toolsOf gives the named tool set or, with no name, all of them, and always the tools that no MCP client sees.
-func toolsOf(server string) [][]tools.Tool {
-	sets := [][]tools.Tool{assessment.Tools(), sca.Tools(), controls.Tools(), documents.Tools(assessment.Resubmit), policy.Tools()}
-	if i := slices.Index([]string{"assessment", "sca", "controls", "documents", "policy"}, server); i >= 0 {
-		sets = sets[i : i+1]
-	}
-	return append(sets, policy.LocalTools(), record.Tools(), token.Tools())
 }
 
 // caller makes the local operator an admin: whoever can run prodsec here can also open its database.
@@ -186,8 +167,8 @@ func (a *app) attach(ctx context.Context) (stop func()) {
 	return a.attached.Stop
 }
 
-func (a *app) process() upkeep.Process {
-	p := upkeep.Process{Version: buildVersion(), StartedAt: a.started, Database: "SQLite", Model: a.config.Ollama.Model, Servers: a.attached.Connected()}
+func (a *app) process() admin.Process {
+	p := admin.Process{Version: buildVersion(), StartedAt: a.started, Database: "SQLite", Model: a.config.Ollama.Model, Servers: a.attached.Connected()}
 	if config.IsPostgres(a.config.Database) {
 		p.Database = "PostgreSQL"
 	}
@@ -202,9 +183,9 @@ func (a *app) terminal(asJSON bool) terminal.Terminal {
 }
 
 // show prints a call's result, or returns its refusal.
-func (a *app) show(call agent.Call, asJSON bool) error {
+func (a *app) show(call tools.Call, asJSON bool) error {
 	if call.Refusal != nil {
 		return call.Refusal
 	}
-	return a.terminal(asJSON).Print(call.Result, a.layout().Call(call))
+	return a.terminal(asJSON).Print(call.JSON(), call.Card(a.layout()))
 }

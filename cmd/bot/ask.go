@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"strings"
 
-	"prodsec/agent"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/readiness"
 )
 
 type readinessCommand struct {
@@ -17,15 +17,15 @@ type readinessCommand struct {
 
 func (c readinessCommand) Run(ctx context.Context, w world) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		call := a.agent.Call(ctx, agent.NewRequest(assessment.CheckReadiness, tools.ProductRef{ProductID: strings.Join(c.Product, " ")}))
+		call := a.gate.Call(ctx, card.NewRequest("check_assessment_readiness", tools.ProductRef{ProductID: strings.Join(c.Product, " ")}))
 		if err := a.show(call, c.JSON); err != nil {
 			return err
 		}
-		var result assessment.Readiness
-		if err := json.Unmarshal(call.Result, &result); err != nil {
+		var result readiness.Report
+		if err := json.Unmarshal(call.JSON(), &result); err != nil {
 			return err
 		}
-		if result.Verdict != assessment.Ready {
+		if result.Verdict != readiness.Ready {
 			return errNegative
 		}
 		return nil

@@ -20,6 +20,7 @@ import (
 	"prodsec/bot/slacktest"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // tracker is an MCP server that knows nothing of prodsec. It notes each ticket that it creates in $TRACKER_LOG.
@@ -115,11 +116,11 @@ func TestAttachedServers(t *testing.T) {
 	err := acting{}.with(t.Context(), o.world(t.Output(), t.Output()), func(ctx context.Context, a *app) error {
 		defer a.attach(ctx)()
 		call := func(tool, query string) string {
-			result := a.agent.Call(ctx, agent.NewRequest(tool, map[string]string{"query": query}))
+			result := a.gate.Call(ctx, card.NewRequest(tool, map[string]string{"query": query}))
 			if result.Refusal != nil {
 				return result.Refusal.Message
 			}
-			return string(result.Result)
+			return string(result.JSON())
 		}
 		recovers := func() {
 			for deadline := time.Now().Add(30 * time.Second); !hasAll(call(search, "x"), "SEC-7"); time.Sleep(50 * time.Millisecond) {
@@ -132,7 +133,7 @@ func TestAttachedServers(t *testing.T) {
 		huge := call(search, "everything")
 		want(t, "a huge result is capped", len(huge) < 9000 && hasAll(huge, `"truncated":true`), true)
 		want(t, "an unlisted tool", hasAll(call("tracker__delete_everything", "x"), "There is no tool"), true)
-		want(t, "bad arguments", a.agent.Call(ctx, agent.NewRequest(search, struct{}{})).Refusal.Code, tools.Invalid)
+		want(t, "bad arguments", a.gate.Call(ctx, card.NewRequest(search, struct{}{})).Refusal.Code, tools.Invalid)
 
 		want(t, "a death", call(search, "die"), "tracker is not answering at the moment.")
 		want(t, "the other server", hasAll(call("web__search_tickets", "x"), "SEC-7"), true)

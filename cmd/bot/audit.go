@@ -13,9 +13,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"prodsec/bot/card"
 	"prodsec/config"
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/record"
 )
 
@@ -33,9 +33,9 @@ type verifyCommand struct {
 func (c verifyCommand) Run(ctx context.Context, w world) error {
 	c.onlyLooking, c.mustExist = true, true
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		result, err := tools.Invoke[record.Verification](ctx, a.gate, record.Verify, record.VerifyRequest{Heads: c.Head})
+		result, err := tools.Value[record.Verification](a.gate.Call(ctx, card.NewRequest("verify_audit_log", record.VerifyRequest{Heads: c.Head})))
 		if err == nil {
-			err = a.terminal(c.JSON).Print(result, card.Verification(result))
+			err = a.terminal(c.JSON).Print(result, record.VerificationCard(a.layout(), result))
 		}
 		if err == nil && !result.OK {
 			return errNegative
@@ -78,7 +78,7 @@ func (c auditExportCommand) Run(ctx context.Context, w world) error {
 
 func (c auditExportCommand) write(ctx context.Context, a *app, out io.Writer) error {
 	if c.Assessment != "" {
-		bundle, err := tools.Invoke[tools.Download](ctx, a.gate, record.ExportBundle, record.BundleRequest{AssessmentID: c.Assessment})
+		bundle, err := tools.Value[tools.Download](a.gate.Call(ctx, card.NewRequest("export_assessment", record.BundleRequest{AssessmentID: c.Assessment})))
 		if err == nil {
 			_, err = out.Write(bundle.Content)
 		}
@@ -87,7 +87,7 @@ func (c auditExportCommand) write(ctx context.Context, a *app, out io.Writer) er
 	buffered := bufio.NewWriter(out)
 	lines := json.NewEncoder(buffered)
 	for query := (&record.LogQuery{Since: c.Since, Until: c.Until, Person: c.Person, ProductID: c.Product}); query != nil; {
-		page, err := tools.Invoke[record.LogPage](ctx, a.gate, record.Read, query)
+		page, err := tools.Value[record.LogPage](a.gate.Call(ctx, card.NewRequest("read_audit_log", query)))
 		for i := 0; i < len(page.Records) && err == nil; i++ {
 			err = lines.Encode(page.Records[i])
 		}
@@ -115,7 +115,7 @@ func (c redactCommand) Run(ctx context.Context, w world) error {
 		ctx, _ = tools.Attach(ctx, "", text)
 	}
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		result, err := tools.Invoke[record.Redaction](ctx, a.gate, record.Redact, request)
+		result, err := tools.Value[record.Redaction](a.gate.Call(ctx, card.NewRequest("redact", request)))
 		if err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func (c redactCommand) Run(ctx context.Context, w world) error {
 				return fmt.Errorf("it is erased, but old copies may be left in the database's file, so run this again: %w", err)
 			}
 		}
-		if err := a.terminal(c.JSON).Print(result, card.Redaction(result)); err != nil || len(result.Remains) == 0 && len(result.Rows)+len(result.Files) > 0 {
+		if err := a.terminal(c.JSON).Print(result, record.RedactionCard(a.layout(), result)); err != nil || len(result.Remains) == 0 && len(result.Rows)+len(result.Files) > 0 {
 			return err
 		}
 		return errNegative

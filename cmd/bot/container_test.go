@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"prodsec/bot/slacktest"
-	"prodsec/tools/assessment"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
 )
@@ -53,7 +52,7 @@ func signOffShipment(t *testing.T, binary string, s shipment) {
 	}
 	blocking := s.inImage + s.inService
 	o.waitFor("the advisories to be fetched", func() bool {
-		list := called[sca.List](o, sca.ListVulnerabilities, `{"product_id": "PROD-010"}`)
+		list := called[sca.List](o, "list_vulnerabilities", `{"product_id": "PROD-010"}`)
 		return !list.Stale && list.Counts.Blocking == blocking
 	})
 	o.ClickNear(reviewer, o.card(reviewer, "/prodsec", "review PROD-010", "image.json", "service.json"), "image.json", "Accept")
@@ -65,7 +64,7 @@ func signOffShipment(t *testing.T, binary string, s shipment) {
 	findings := o.hears("Blocking sign-off")
 	decided := ""
 	for left := blocking; left > 0; left-- {
-		if status, _, _ := o.run("call", assessment.SignOff, `{"product_id": "PROD-010"}`); status == exitOK {
+		if status, _, _ := o.run("call", "sign_off_assessment", `{"product_id": "PROD-010"}`); status == exitOK {
 			t.Fatalf("it was signed off with %d blocking", left)
 		}
 		o.Click(reviewer, findings, "Triage")
@@ -97,7 +96,7 @@ func TestAnErratumNamesItsExploitedCVE(t *testing.T) {
 		t.Error(out)
 	}
 
-	_, _, stderr := o.run("call", sca.Triage, `{"product_id": "PROD-002", "id": "CVE-2027-0104", "decision": "fixed", "reason": "x"}`)
+	_, _, stderr := o.run("call", "triage_vulnerability", `{"product_id": "PROD-002", "id": "CVE-2027-0104", "decision": "fixed", "reason": "x"}`)
 	if !strings.Contains(stderr, "ALSA-2027:1") {
 		t.Error("a decision on one of its CVEs:", stderr)
 	}

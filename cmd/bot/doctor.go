@@ -10,10 +10,10 @@ import (
 
 	"prodsec/agent"
 	"prodsec/bot"
-	"prodsec/bot/card"
 	"prodsec/bot/terminal"
 	"prodsec/config"
 	"prodsec/store"
+	"prodsec/tools/admin"
 	"prodsec/tools/attached"
 )
 
@@ -29,7 +29,7 @@ func (doctorCommand) Help() string {
 type doctor struct {
 	world
 	config config.Config
-	checks []card.Check
+	checks []admin.Check
 }
 
 func (c doctorCommand) Run(ctx context.Context, w world) error {
@@ -45,9 +45,9 @@ func (c doctorCommand) Run(ctx context.Context, w world) error {
 				"correct it under mcp_servers in prodsec.yaml; a command gets only the variables under env, so it may need PATH and HOME there")
 		}
 	}
-	diagnosis, mask := card.Diagnosis{Checks: d.checks}, masker(d.config)
+	diagnosis, mask := admin.Diagnosis{Checks: d.checks}, masker(d.config)
 	for i, check := range d.checks {
-		if d.checks[i].Detail = mask(check.Detail); check.State == card.CheckFailed {
+		if d.checks[i].Detail = mask(check.Detail); check.State == admin.CheckFailed {
 			diagnosis.Failures++
 		}
 	}
@@ -59,12 +59,12 @@ func (c doctorCommand) Run(ctx context.Context, w world) error {
 
 // add notes a check that has passed, or has failed with err, and reports which.
 func (d *doctor) add(name, detail string, err error, fix string) bool {
-	d.checks = append(d.checks, card.Checked(name, detail, err, fix))
+	d.checks = append(d.checks, admin.Checked(name, detail, err, fix))
 	return err == nil
 }
 
 func (d *doctor) off(name, detail, advice string) {
-	d.checks = append(d.checks, card.Check{Name: name, State: card.CheckOff, Detail: detail, Fix: advice})
+	d.checks = append(d.checks, admin.Check{Name: name, State: admin.CheckOff, Detail: detail, Fix: advice})
 }
 
 func (d *doctor) examinePolicy() {
@@ -78,8 +78,8 @@ func (d *doctor) examinePolicy() {
 		return
 	}
 	for _, old := range policy.OldDefaults() {
-		d.checks = append(d.checks, card.Check{
-			Name: "Policy", State: card.CheckWarning, Detail: old.String(),
+		d.checks = append(d.checks, admin.Check{
+			Name: "Policy", State: admin.CheckWarning, Detail: old.String(),
 			Fix: "To see first whose verdicts would change, edit a copy and run prodsec policy diff on it.",
 		})
 	}

@@ -26,7 +26,7 @@ func (c evalCommand) Run(ctx context.Context, w world) error {
 	}
 	return withSample(ctx, w, func(ctx context.Context, a *app) error {
 		var names []string
-		for _, spec := range a.gate.Specs() {
+		for _, spec := range a.gate.Definitions() {
 			names = append(names, spec.Name)
 		}
 		questions, err := eval.ReadQuestions(bytes.NewReader(text), names)
@@ -49,7 +49,7 @@ func (c evalCommand) Run(ctx context.Context, w world) error {
 		if err != nil {
 			return err
 		}
-		if err := a.terminal(c.JSON).Print(report, a.layout().Evaluation(report)); err != nil {
+		if err := a.terminal(c.JSON).Print(report, eval.Card(a.layout(), report)); err != nil {
 			return err
 		}
 		if c.Threshold <= 1 {

@@ -9,11 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"prodsec/agent"
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/edit"
+	"prodsec/tools/evidence"
 	"prodsec/tools/scan"
 )
 
@@ -42,8 +43,8 @@ func (c evidenceAddCommand) Run(ctx context.Context, w world) error {
 			}
 		}
 		ctx, fileID := tools.Attach(ctx, filepath.Base(c.File), content)
-		evidence := assessment.NewEvidence{ProductRef: tools.ProductRef{ProductID: c.Product}, Type: c.Type, Scope: c.Scope, FileID: fileID}
-		return a.show(a.agent.CallGate(ctx, agent.NewRequest(assessment.SubmitEvidence, evidence)), c.JSON)
+		evidence := evidence.Request{ProductRef: tools.ProductRef{ProductID: c.Product}, Type: c.Type, Scope: c.Scope, FileID: fileID}
+		return a.show(a.gate.Call(ctx, card.NewRequest("submit_evidence", evidence)), c.JSON)
 	})
 }
 
@@ -73,7 +74,7 @@ type evidenceGetCommand struct {
 
 func (c evidenceGetCommand) Run(ctx context.Context, w world) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		file, err := tools.Invoke[tools.Download](ctx, a.gate, assessment.GetFile, assessment.EvidenceRef{EvidenceID: c.ID})
+		file, err := tools.Value[tools.Download](a.gate.Call(ctx, card.NewRequest("get_evidence_file", edit.EvidenceRef{EvidenceID: c.ID})))
 		if err == nil {
 			_, err = w.stdout.Write(file.Content)
 		}

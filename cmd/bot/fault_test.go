@@ -14,14 +14,13 @@ import (
 	"testing"
 	"time"
 
-	"prodsec/agent"
 	"prodsec/agent/modeltest"
 	"prodsec/bot/blockkit"
-	"prodsec/bot/card"
 	"prodsec/bot/slacktest"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/evidence"
 )
 
 var (
@@ -173,8 +172,8 @@ func (s *storm) send(n int) (e sentEvent) {
 	case "command":
 		e = sentEvent{s.Command(asker, general, "/readiness", nobody), "command", asker, naming, true, ""}
 	case "click":
-		evidence := assessment.NewEvidence{ProductRef: tools.ProductRef{ProductID: "PROD-004"}, Type: "sbom", URL: link}
-		offer := card.Card{Actions: []card.Action{{Label: "Submit", Intent: card.Intent{Calls: []agent.Request{agent.NewRequest(assessment.SubmitEvidence, evidence)}}}}}
+		evidence := evidence.Request{ProductRef: tools.ProductRef{ProductID: "PROD-004"}, Type: "sbom", URL: link}
+		offer := card.Card{Actions: []card.Action{{Label: "Submit", Intent: card.Intent{Calls: []card.Request{card.NewRequest("submit_evidence", evidence)}}}}}
 		raw, _ := json.Marshal(map[string]any{"blocks": blockkit.Single(offer).Blocks})
 		e = sentEvent{Envelope: s.Click(reviewer, slacktest.Message{Channel: general, Raw: raw}, "Submit"), kind: "click", asker: reviewer, link: link}
 	}
@@ -215,7 +214,7 @@ func (s *storm) check() {
 	var writes []string
 	err := s.database().Read(s.tb.Context(), func(tx *store.Tx) error {
 		return tx.AuditLog(func(r store.AuditRecord) {
-			if r.Tool == assessment.SubmitEvidence && r.Outcome == store.OutcomeOK {
+			if r.Tool == "submit_evidence" && r.Outcome == store.OutcomeOK {
 				writes = append(writes, r.Arguments)
 			}
 		})

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"prodsec/agent"
-	"prodsec/bot/card"
+	"prodsec/tools"
 	"prodsec/tools/assessment"
+	"prodsec/tools/card"
 	"prodsec/tools/sca/scatest"
 )
 
@@ -31,8 +31,8 @@ func (o *office) checkLead(product, tool, result string) []card.Mark {
 		o.tb.Fatal(err)
 	}
 	layout := card.Layout{Zone: time.UTC}
-	call := agent.Call{Request: agent.Request{Tool: tool}, Result: json.RawMessage(result)}
-	for _, c := range []card.Card{layout.Call(call), layout.Outcome(call)} {
+	call := tools.Call{Request: card.Request{Tool: tool}, Result: json.RawMessage(result)}
+	for _, c := range []card.Card{call.Card(layout), card.Outcome(layout, call)} {
 		marks := leadingMarks(c)
 		isGreen := slices.Contains(marks, card.Go) || slices.Contains(marks, card.Signed)
 		if len(now.Outstanding) > 0 && slices.Contains(marks, card.Done) || len(now.Blockers) > 0 && isGreen {
@@ -42,7 +42,7 @@ func (o *office) checkLead(product, tool, result string) []card.Mark {
 			o.tb.Errorf("%s of %s is announced as %q", tool, product, c.Summary())
 		}
 	}
-	return leadingMarks(layout.Call(call))
+	return leadingMarks(call.Card(layout))
 }
 
 func (o *office) checkEveryRead(product string) {

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"prodsec/agent"
 	"prodsec/rules"
 	"prodsec/rules/document"
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/controls"
 	"prodsec/tools/documents"
 )
@@ -30,7 +30,7 @@ func (c controlsImportCommand) Run(ctx context.Context, w world) error {
 	if err != nil {
 		return err
 	}
-	return c.call(ctx, w, controls.Import, controls.ImportRequest{ImportRequest: request, Framework: c.Framework, Baseline: c.Baseline})
+	return c.call(ctx, w, "import_controls", controls.ImportRequest{ImportRequest: request, Framework: c.Framework, Baseline: c.Baseline})
 }
 
 type documentsCommand struct {
@@ -59,7 +59,7 @@ func (c documentsAddCommand) Run(ctx context.Context, w world) error {
 				err = errors.New("it is over the limit of 1 MB; split it")
 			} else if err == nil {
 				ctx, fileID := tools.Attach(ctx, filepath.Base(path), content)
-				err = a.show(a.agent.CallGate(ctx, agent.NewRequest(documents.Add, documents.NewGuide{FileID: fileID})), c.JSON)
+				err = a.show(a.gate.Call(ctx, card.NewRequest("add_guide", documents.NewGuide{FileID: fileID})), c.JSON)
 			}
 			if err != nil {
 				failures = errors.Join(failures, fmt.Errorf("%s: %w", path, err))

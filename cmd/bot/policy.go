@@ -6,13 +6,13 @@ import (
 	"errors"
 	"slices"
 
-	"prodsec/bot/card"
 	"prodsec/bot/terminal"
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/rules/strictyaml"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/policy"
 )
 
@@ -57,7 +57,7 @@ func (c policyCheckCommand) Run(w world) error {
 	if err != nil {
 		return err
 	}
-	check := card.PolicyCheck{Faults: strictyaml.List{}, Warnings: strictyaml.List{}}
+	check := policy.PolicyCheck{Faults: strictyaml.List{}, Warnings: strictyaml.List{}}
 	if p, err := source.Load(); err == nil {
 		check.Policy, check.Warnings = p.Digest, tools.OrEmpty(p.Warnings())
 	} else if !errors.As(err, &check.Faults) {
@@ -92,7 +92,7 @@ func (c policyTestCommand) Run(w world) error {
 	if err != nil {
 		return err
 	}
-	return c.print(w, results, card.PolicyTests(results), !slices.ContainsFunc(results, func(r rules.TestResult) bool { return len(r.Failures) > 0 }))
+	return c.print(w, results, policy.PolicyTests(results), !slices.ContainsFunc(results, func(r rules.TestResult) bool { return len(r.Failures) > 0 }))
 }
 
 type policyDiffCommand struct {
@@ -121,11 +121,11 @@ func (c policyDiffCommand) Run(ctx context.Context, w world) error {
 			}
 		}
 		ctx, fileID := tools.Attach(ctx, source.Name, next.Frozen())
-		result, err := tools.Invoke[policy.Comparison](ctx, a.gate, policy.Diff, policy.DiffRequest{FileID: fileID})
+		result, err := tools.Value[policy.Comparison](a.gate.Call(ctx, card.NewRequest("diff_policy", policy.DiffRequest{FileID: fileID})))
 		if err != nil {
 			return err
 		}
-		return a.terminal(c.JSON).Print(result, a.layout().Comparison(result))
+		return a.terminal(c.JSON).Print(result, policy.ComparisonCard(a.layout(), result))
 	})
 }
 
@@ -154,7 +154,7 @@ func (c policyShowCommand) Run(ctx context.Context, w world) error {
 		return err
 	}
 	return acting{onlyLooking: true}.with(ctx, w, func(ctx context.Context, a *app) error {
-		sources, err := tools.Invoke[[]rules.Source](ctx, a.gate, policy.GetKept, policy.KeptQuery{Digest: c.Name})
+		sources, err := tools.Value[[]rules.Source](a.gate.Call(ctx, card.NewRequest("get_kept_policy", policy.KeptQuery{Digest: c.Name})))
 		for i := 0; i < len(sources) && err == nil; i++ {
 			text := sources[i].Text
 			if len(sources) > 1 {

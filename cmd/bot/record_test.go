@@ -162,7 +162,7 @@ func TestForgedRecordCannotSealOverWhatAHeadVouchesFor(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		text, _ := redact.New(map[bool]string{true: "says so", false: "Asked pat"}[tool == record.Redact])
+		text, _ := redact.New(map[bool]string{true: "says so", false: "Asked pat"}[tool == "redact"])
 		err = db.Write(t.Context(), func(tx *store.Tx) error {
 			_, err := tx.Redact(text)
 			return errors.Join(err, tx.Audit(store.AuditRecord{Tool: tool}))
@@ -172,7 +172,7 @@ func TestForgedRecordCannotSealOverWhatAHeadVouchesFor(t *testing.T) {
 		}
 		return o.verify("--head", head)
 	}
-	want(t, "as a redaction, it is shown", hasAll(fmt.Sprint(forge(record.Redact).Amended), "redact by", "sign-off SGN-002"), true)
+	want(t, "as a redaction, it is shown", hasAll(fmt.Sprint(forge("redact").Amended), "redact by", "sign-off SGN-002"), true)
 	want(t, "as anything else, it is a fault", hasAll(fmt.Sprint(forge("get_blockers").Faults), "afresh, which it may not"), true)
 }
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"prodsec/bot/card"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/policy"
 )
 
@@ -26,7 +26,7 @@ func (a *app) adoptPolicy(ctx context.Context) error {
 	}
 	caller := tools.System("policy")
 	caller.Reach |= tools.Local
-	_, err = tools.Invoke[store.Term](tools.WithCaller(ctx, caller), a.gate, policy.Adopt, struct{}{})
+	_, err = tools.Value[store.Term](a.gate.Call(tools.WithCaller(ctx, caller), card.NewRequest("adopt_policy", struct{}{})))
 	return err
 }
 
@@ -65,7 +65,7 @@ func (a *app) watchPolicy(ctx context.Context) {
 		case !told:
 			a.log.Error("the changed policy does not load, so the last good one stays in force", "policy", inForce, "faults", fault)
 			if a.slack != nil { // every replica gives the message the same id
-				err = a.slack.TellAdmins(ctx, fmt.Sprint(inForce, fault, a.db.Now().Format(time.DateOnly)), card.BrokenPolicy(inForce, fault))
+				err = a.slack.TellAdmins(ctx, fmt.Sprint(inForce, fault, a.db.Now().Format(time.DateOnly)), policy.BrokenPolicy(inForce, fault))
 			}
 			told = err == nil
 		}

@@ -14,7 +14,7 @@ func TestAnEarlierReleasesSBOMIsReadAgain(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, roles+"advisories: {from: feeds}\n")
 	o.restorePacked("cmd/bot/testdata/image-in-schema-6.db.gz")
-	list := func() sca.List { return called[sca.List](o, sca.ListVulnerabilities, `{"product_id": "PROD-002"}`) }
+	list := func() sca.List { return called[sca.List](o, "list_vulnerabilities", `{"product_id": "PROD-002"}`) }
 	if before := list(); !before.Stale || len(before.Findings) > 0 {
 		t.Errorf("before a sync, it should be as the release left it, and due to be matched: %+v", before.Report)
 	}

@@ -9,6 +9,7 @@ import (
 	"prodsec/rules"
 	"prodsec/rules/sbom"
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/sca"
 )
 
@@ -35,7 +36,7 @@ func (c sbomScanCommand) Run(ctx context.Context, w world) error {
 		}
 		result.SBOM.File = filepath.Base(c.File)
 		fault, unfetched := result.Unfetched()
-		switch err := a.terminal(c.JSON).Print(result, a.layout().FileScan(result)); {
+		switch err := a.terminal(c.JSON).Print(result, sca.FileScanCard(a.layout(), result)); {
 		case err != nil:
 			return err
 		case unfetched && result.Counts.Blocking == 0:
@@ -53,7 +54,7 @@ func (c sbomScanCommand) Run(ctx context.Context, w world) error {
 func (a *app) scanFile(ctx context.Context, name string, content []byte) (sca.FileScan, error) {
 	attached, fileID := tools.Attach(ctx, name, content)
 	query := sca.FileQuery{FileID: fileID}
-	result, err := tools.Invoke[sca.FileScan](attached, a.gate, sca.ScanFile, query)
+	result, err := tools.Value[sca.FileScan](a.gate.Call(attached, card.NewRequest("scan_sbom", query)))
 	if err != nil {
 		return result, err
 	}
@@ -61,7 +62,7 @@ func (a *app) scanFile(ctx context.Context, name string, content []byte) (sca.Fi
 	if err != nil || !fetched {
 		return result, err
 	}
-	return tools.Invoke[sca.FileScan](attached, a.gate, sca.ScanFile, query)
+	return tools.Value[sca.FileScan](a.gate.Call(attached, card.NewRequest("scan_sbom", query)))
 }
 
 type sbomAddCommand struct {

@@ -16,10 +16,10 @@ import (
 	"testing"
 	"time"
 
-	"prodsec/agent"
 	"prodsec/rules"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/evidence"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
 )
@@ -159,8 +159,8 @@ func withSBOMs(b *testing.B, o *office, products int) {
 				purls = append(purls, fmt.Sprintf("pkg:npm/package-%d@1.%d.0", n, random.IntN(5)))
 			}
 			ctx, id := tools.Attach(ctx, "bom.json", []byte(scatest.SBOM(purls...)))
-			evidence := assessment.NewEvidence{ProductRef: tools.ProductRef{ProductID: fmt.Sprint("Product ", i)}, Type: rules.SBOMType, FileID: id}
-			_, err = tools.Invoke[assessment.EvidenceChange](ctx, a.gate, assessment.SubmitEvidence, evidence)
+			evidence := evidence.Request{ProductRef: tools.ProductRef{ProductID: fmt.Sprint("Product ", i)}, Type: rules.SBOMType, FileID: id}
+			_, err = tools.Value[evidence.Change](a.gate.Call(ctx, card.NewRequest("submit_evidence", evidence)))
 		}
 		return err
 	})
@@ -178,8 +178,8 @@ func BenchmarkWithSBOMs(b *testing.B) {
 		err := acting{}.with(b.Context(), large.world(io.Discard, io.Discard), func(ctx context.Context, a *app) error {
 			for b.Loop() {
 				var found sca.ComponentSearch
-				call := a.agent.Call(ctx, agent.NewRequest(sca.FindComponent, sca.ComponentQuery{Name: "logger", Below: "2.17.1"}))
-				if err := json.Unmarshal(call.Result, &found); err != nil || found.Total != 1000 {
+				call := a.gate.Call(ctx, card.NewRequest("find_component", sca.ComponentQuery{Name: "logger", Below: "2.17.1"}))
+				if err := json.Unmarshal(call.JSON(), &found); err != nil || found.Total != 1000 {
 					b.Fatal(call.Refusal, found.Total)
 				}
 			}

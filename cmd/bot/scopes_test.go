@@ -137,7 +137,7 @@ func TestEarlierSBOMsKeepTheirFindingsAndGainScopes(t *testing.T) {
 	o := upgradedOffice(t)
 	findings := func() string {
 		var all []string
-		for _, f := range called[sca.List](o, sca.ListVulnerabilities, `{"product_id": "PROD-002"}`).Findings {
+		for _, f := range called[sca.List](o, "list_vulnerabilities", `{"product_id": "PROD-002"}`).Findings {
 			all = append(all, fmt.Sprint(f.Name, " ", f.Blocking, f.Scopes))
 		}
 		return strings.Join(all, "; ")

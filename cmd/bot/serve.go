@@ -18,6 +18,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/report"
 )
 
 type serveCommand struct{}
@@ -153,7 +154,7 @@ func (c digestCommand) Run(ctx context.Context, w world) error {
 		if err != nil {
 			return err
 		}
-		return a.terminal(c.JSON).Print(d, a.layout().Digest(d))
+		return a.terminal(c.JSON).Print(d, report.DigestCard(a.layout(), d))
 	})
 }
 

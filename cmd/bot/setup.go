@@ -9,7 +9,8 @@ import (
 
 	"prodsec/config"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/admin"
+	"prodsec/tools/card"
 )
 
 type initCommand struct {
@@ -53,8 +54,8 @@ func writeNew(path string, text []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-func loadSample(ctx context.Context, a *app) (assessment.SampleLoaded, error) {
-	return tools.Invoke[assessment.SampleLoaded](ctx, a.gate, assessment.LoadSample, struct{}{})
+func loadSample(ctx context.Context, a *app) (admin.SampleLoaded, error) {
+	return tools.Value[admin.SampleLoaded](a.gate.Call(ctx, card.NewRequest("load_sample", struct{}{})))
 }
 
 // withSample runs fn on sample data that is then thrown away. Of the settings, only the model's apply.

@@ -8,7 +8,8 @@ import (
 
 	"prodsec/config"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/product"
 )
 
 // importing is the flags of a command that imports a file.
@@ -46,14 +47,14 @@ func (c importCommand) Run(ctx context.Context, w world) error {
 	if err != nil {
 		return err
 	}
-	return c.call(ctx, w, assessment.ImportProducts, request)
+	return c.call(ctx, w, "import_products", request)
 }
 
 type exportCommand struct{ acting }
 
 func (c exportCommand) Run(ctx context.Context, w world) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		export, err := tools.Invoke[assessment.Export](ctx, a.gate, assessment.ExportProducts, struct{}{})
+		export, err := tools.Value[product.Export](a.gate.Call(ctx, card.NewRequest("export_products", struct{}{})))
 		if err == nil {
 			_, err = io.WriteString(w.stdout, export.CSV)
 		}

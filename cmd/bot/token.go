@@ -8,7 +8,8 @@ import (
 
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/token"
+	"prodsec/tools/admin"
+	"prodsec/tools/card"
 )
 
 type tokenCommand struct {
@@ -29,7 +30,7 @@ func (c tokenCreateCommand) Run(ctx context.Context, w world) error {
 		return errors.New("--days must be at least 1; every token expires")
 	}
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		made, err := tools.Invoke[token.Created](ctx, a.gate, token.Create, token.Request{Person: c.Person, Scope: c.Scope, Days: c.Days})
+		made, err := tools.Value[admin.NewToken](a.gate.Call(ctx, card.NewRequest("create_token", admin.TokenRequest{Person: c.Person, Scope: c.Scope, Days: c.Days})))
 		if err != nil {
 			return err
 		}
@@ -45,7 +46,7 @@ func (c tokenCreateCommand) Run(ctx context.Context, w world) error {
 type tokenListCommand struct{ printing }
 
 func (c tokenListCommand) Run(ctx context.Context, w world) error {
-	return c.call(ctx, w, token.List, struct{}{})
+	return c.call(ctx, w, "list_tokens", struct{}{})
 }
 
 type tokenRevokeCommand struct {
@@ -54,5 +55,5 @@ type tokenRevokeCommand struct {
 }
 
 func (c tokenRevokeCommand) Run(ctx context.Context, w world) error {
-	return c.call(ctx, w, token.Revoke, token.Ref{TokenID: c.ID})
+	return c.call(ctx, w, "revoke_token", admin.TokenRef{TokenID: c.ID})
 }

@@ -11,9 +11,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
-	"prodsec/agent"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
+	"prodsec/tools/card"
 )
 
 type callCommand struct {
@@ -25,21 +24,21 @@ type callCommand struct {
 
 func (c callCommand) Run(ctx context.Context, w world) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		if _, ours := a.gate.Spec(c.Tool); !ours {
+		if _, ours := a.gate.Lookup(c.Tool); !ours {
 			defer a.attach(ctx)()
 		}
 		if c.Tool == "" {
 			return a.listTools()
 		}
 		// A sign-off waits for the SBOMs to be matched, as after an upgrade, and there may be no serve to do that.
-		if c.Tool == assessment.SignOff && c.As == "" {
+		if c.Tool == "sign_off_assessment" && c.As == "" {
 			if err := a.catchUp(ctx); err != nil {
 				return err
 			}
 		}
 		caller := tools.CallerFrom(ctx)
 		caller.Reach |= tools.Approve
-		call := a.agent.CallGate(tools.WithCaller(ctx, caller), agent.Request{Tool: c.Tool, Arguments: json.RawMessage(cmp.Or(c.Arguments, "{}"))})
+		call := a.gate.Call(tools.WithCaller(ctx, caller), card.Request{Tool: c.Tool, Arguments: json.RawMessage(cmp.Or(c.Arguments, "{}"))})
 		return a.show(call, true)
 	})
 }
@@ -55,7 +54,7 @@ func (a *app) catchUp(ctx context.Context) error {
 
 func (a *app) listTools() error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	for _, spec := range a.gate.Specs() {
+	for _, spec := range a.gate.Definitions() {
 		if spec.Class == tools.Local {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"prodsec/tools/assessment"
+	"prodsec/tools/readiness"
 	"prodsec/tools/record"
 )
 
@@ -56,9 +56,9 @@ func called[T any](o *office, tool, arguments string) T {
 	return result
 }
 
-func (o *office) readinessOf(product string) assessment.Readiness {
+func (o *office) readinessOf(product string) readiness.Report {
 	o.tb.Helper()
-	return called[assessment.Readiness](o, assessment.CheckReadiness, `{"product_id": "`+product+`"}`)
+	return called[readiness.Report](o, "check_assessment_readiness", `{"product_id": "`+product+`"}`)
 }
 
 func TestEarlierSignOffsReplayUnderTheRulesThatTheyFroze(t *testing.T) {
@@ -139,7 +139,7 @@ func TestASignOffAfterAnUpgradeNeedsNoSync(t *testing.T) {
 	t.Parallel()
 	o := upgradedOffice(t)
 	o.write("policy.yaml", strings.Replace(o.must("policy", "show", "default"), "require_scan: 1", "require_scan: 0", 1))
-	o.must("call", assessment.RevokeSignOff, `{"assessment_id": "ASM-003", "reason": "To be given again"}`)
-	o.must("call", assessment.SignOff, `{"assessment_id": "ASM-003"}`)
+	o.must("call", "revoke_sign_off", `{"assessment_id": "ASM-003", "reason": "To be given again"}`)
+	o.must("call", "sign_off_assessment", `{"assessment_id": "ASM-003"}`)
 	o.must("audit", "verify")
 }

@@ -13,23 +13,23 @@ import (
 
 	"prodsec/agent/modeltest"
 	"prodsec/bot"
-	"prodsec/bot/card"
 	"prodsec/bot/slacktest"
 	"prodsec/rules"
 	"prodsec/store/storetest"
+	"prodsec/tools/admin"
 )
 
 // failures runs doctor, and gives each failed check's detail and fix by its name.
 func (o *office) failures() map[string]string {
 	o.tb.Helper()
 	status, stdout, stderr := o.run("doctor", "--json")
-	var d card.Diagnosis
+	var d admin.Diagnosis
 	if err := json.Unmarshal([]byte(stdout), &d); err != nil {
 		o.tb.Fatal(err, stderr)
 	}
 	failed := map[string]string{}
 	for _, c := range d.Checks {
-		if c.State == card.CheckFailed {
+		if c.State == admin.CheckFailed {
 			failed[c.Name] = c.Detail + " → " + c.Fix
 		}
 	}

@@ -6,11 +6,13 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools"
+	"prodsec/tools/readiness"
+	"prodsec/tools/review"
 )
 
 // An Assessment is the whole of one assessment.
 type Assessment struct {
-	Readiness
+	readiness.Report
 	OpenedAt time.Time `json:"opened_at,omitzero"`
 	// Outstanding is what stands in the way of a sign-off.
 	Outstanding []string `json:"outstanding"`
@@ -24,37 +26,37 @@ type Desk struct {
 	IsReviewer bool `json:"is_reviewer"`
 	MayApprove bool `json:"may_approve"`
 	// Unreviewed awaits a decision, and Standing is the accepted evidence that the verdict rests on.
-	Unreviewed []Submission `json:"unreviewed"`
-	Standing   []Submission `json:"standing"`
+	Unreviewed []review.Submission `json:"unreviewed"`
+	Standing   []review.Submission `json:"standing"`
 	// Owed are the SBOMs that speak for scopes that are rejected, expired or erased, where there are several scopes.
-	Owed []Submission `json:"owed_scopes,omitempty"`
+	Owed []review.Submission `json:"owed_scopes,omitempty"`
 	// ScopesLeftOut are those that the last version had an SBOM for, and this one has not.
 	ScopesLeftOut []string `json:"scopes_left_out,omitempty"`
 	// Waivers are those that are pending or in force.
-	Waivers []Waiver `json:"waivers"`
+	Waivers []review.Waiver `json:"waivers"`
 	// Services has the required ones, and any other that has failed.
 	Services []rules.Service `json:"services"`
 }
 
-// A Waiver is a waiver with its reasons.
-type Waiver struct {
-	rules.Waiver
-	Title string `json:"title"`
-}
-
-var getAssessment = tools.New(tools.Spec{
-	Name:        GetAssessment,
-	Cues:        assessmentCues,
-	Class:       tools.Read,
+var getAssessment = tools.Define(tools.Tool[tools.AssessmentRef, Assessment]{
+	Name:        "get_assessment",
 	Description: "The whole of one assessment: its verdict, evidence, services and waivers, and what stands before sign-off.",
-}, func(c *tools.Call, in Ref) (Assessment, error) {
-	f, err := in.load(c, tools.View)
+	Class:       tools.Read,
+	Audience:    tools.Members,
+	Run:         runGetAssessment,
+	Card:        deskCard,
+	Cues:        assessmentCues,
+	Help:        []tools.Help{{Ask: "review PRODUCT", Gives: "its evidence, services and waivers, and what to do next"}},
+})
+
+func runGetAssessment(c *tools.Context, in tools.AssessmentRef) (Assessment, error) {
+	f, err := in.Load(c, tools.View)
 	if err != nil {
 		return Assessment{}, err
 	}
 	v := c.Policy.Evaluate(f, c.Now)
-	readiness, err := readinessOf(c, f, v)
-	out := Assessment{Readiness: readiness, Outstanding: v.Outstanding(), Seen: tools.SeenOf(c, f.Product)}
+	readiness, err := readiness.Of(c, f, v)
+	out := Assessment{Report: readiness, Outstanding: v.Outstanding(), Seen: tools.SeenOf(c, f.Product)}
 	if err != nil || f.Assessment == nil {
 		return out, err
 	}
@@ -63,18 +65,18 @@ var getAssessment = tools.New(tools.Spec{
 		out.Desk, err = deskOf(c, f, v)
 	}
 	return out, err
-})
+}
 
-func deskOf(c *tools.Call, f rules.Facts, v rules.Verdict) (*Desk, error) {
+func deskOf(c *tools.Context, f rules.Facts, v rules.Verdict) (*Desk, error) {
 	a := f.Assessment
 	d := &Desk{
-		IsReviewer: c.Caller.Role >= tools.Reviewer, Standing: []Submission{}, Waivers: []Waiver{},
-		Unreviewed: tools.Convert(a.Unreviewed(), func(e rules.Evidence) Submission { return submission(c.Policy, e) }),
+		IsReviewer: c.Caller.Role >= tools.Reviewer, Standing: []review.Submission{}, Waivers: []review.Waiver{},
+		Unreviewed: tools.Convert(a.Unreviewed(), func(e rules.Evidence) review.Submission { return review.SubmissionOf(c.Policy, e) }),
 		Services:   tools.Convert(v.Services, func(s rules.ServiceCheck) rules.Service { return s.Record }),
 	}
 	for _, check := range v.Evidence {
 		if check.State == rules.EvidenceAccepted && check.Name != rules.SBOMType {
-			d.Standing = append(d.Standing, submission(c.Policy, *check.Item))
+			d.Standing = append(d.Standing, review.SubmissionOf(c.Policy, *check.Item))
 		}
 	}
 	if a.Status != rules.StatusCancelled {
@@ -82,7 +84,7 @@ func deskOf(c *tools.Call, f rules.Facts, v rules.Verdict) (*Desk, error) {
 	}
 	for _, w := range a.Waivers {
 		if w.Pending(c.Now) || w.InForce(c.Now) {
-			d.Waivers = append(d.Waivers, Waiver{w, c.Policy.Title(w.Requirement)})
+			d.Waivers = append(d.Waivers, review.Waiver{w, c.Policy.Title(w.Requirement)})
 		}
 	}
 	for _, s := range a.Services {
@@ -90,17 +92,17 @@ func deskOf(c *tools.Call, f rules.Facts, v rules.Verdict) (*Desk, error) {
 			d.Services = append(d.Services, s)
 		}
 	}
-	if err := addPreviews(c, f, d.Unreviewed); err != nil {
+	if err := review.AddPreviews(c, f, d.Unreviewed); err != nil {
 		return nil, err
 	}
-	if err := addFlags(c, d.Standing); err != nil {
+	if err := review.AddFlags(c, d.Standing); err != nil {
 		return nil, err
 	}
-	if err := addFlags(c, d.Owed); err != nil {
+	if err := review.AddFlags(c, d.Owed); err != nil {
 		return nil, err
 	}
 	var err error
-	if d.ScopesLeftOut, err = scopesLeftOut(c, f); err != nil {
+	if d.ScopesLeftOut, err = review.ScopesLeftOut(c, f); err != nil {
 		return nil, err
 	}
 	d.MayApprove, err = c.MayApprove(f)
@@ -108,14 +110,14 @@ func deskOf(c *tools.Call, f rules.Facts, v rules.Verdict) (*Desk, error) {
 }
 
 // addScopes adds each scope's SBOM whether or not one is required, since its findings count either way.
-func (d *Desk) addScopes(c *tools.Call, f rules.Facts) {
+func (d *Desk) addScopes(c *tools.Context, f rules.Facts) {
 	scopes := c.Policy.SBOMStandings(f.Assessment, c.Now)
 	for _, scope := range scopes {
 		if scope.State == rules.EvidenceAwaiting {
 			continue
 		}
-		s := submission(c.Policy, *scope.Item)
-		s.SBOM = sbomReviewOf(c, f, *scope.Item)
+		s := review.SubmissionOf(c.Policy, *scope.Item)
+		s.SBOM = review.SBOMOf(c, f, *scope.Item)
 		if scope.State == rules.EvidenceAccepted {
 			d.Standing = append(d.Standing, s)
 		} else if len(scopes) > 1 {

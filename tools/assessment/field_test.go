@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
 )
 
@@ -13,8 +12,8 @@ func TestANearMissNamesTheToolsOwnArgument(t *testing.T) {
 	t.Parallel()
 	f := Sample(t)
 	for tool, arguments := range map[string]string{
-		assessment.UpdateService:   `{"product_id": "ledger", "service": "DAST", "status": "running"}`,
-		assessment.HandBackService: `{"product_id": "ledger", "service": "DAST", "reason": "fixed"}`,
+		"update_service_status": `{"product_id": "ledger", "service": "DAST", "status": "running"}`,
+		"hand_back_service":     `{"product_id": "ledger", "service": "DAST", "reason": "fixed"}`,
 	} {
 		if r := f.Refused(tools.NotFound, Reviewer, tool, arguments); r.Field != "product_id" || len(r.Choices) == 0 {
 			t.Errorf("%s: got field %q and choices %v", tool, r.Field, r.Choices)

@@ -8,13 +8,13 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/mention"
 )
 
 func importSheet(t *testing.T, f *Fixture, sheet string) tools.ImportReport {
 	t.Helper()
-	return f.Do(Admin, assessment.ImportProducts, importOf(t, sheet, false)).(tools.ImportReport)
+	return f.Do(Admin, "import_products", importOf(t, sheet, false)).(tools.ImportReport)
 }
 
 func TestLongNamesAreKeptWhole(t *testing.T) {
@@ -28,7 +28,7 @@ func TestLongNamesAreKeptWhole(t *testing.T) {
 	for _, name := range names {
 		same(t, "found by its name", f.Readiness(name).ProductName, name)
 	}
-	f.Do(Admin, assessment.SaveProduct, fmt.Sprintf(`{"product_id": %q, "name": %q}`, names[0], stem+"north"))
+	f.Do(Admin, "save_product", fmt.Sprintf(`{"product_id": %q, "name": %q}`, names[0], stem+"north"))
 	same(t, "the export", counts(importSheet(t, f, export(f))), "0 created, 0 updated, 4 unchanged")
 }
 
@@ -50,7 +50,7 @@ func TestAnOldSheetUndoesNoRename(t *testing.T) {
 	for _, sheet := range []string{"ID,Name,Env\nPROD-001,Order to Cash,AWS\n", "Name,Env\norder-to-cash,AWS\n"} {
 		f := Empty(t)
 		importSheet(t, f, "Name\nOrder to Cash\n")
-		f.Do(Admin, assessment.SaveProduct, `{"product_id": "PROD-001", "name": "Cash, the type", "type": "SaaS"}`)
+		f.Do(Admin, "save_product", `{"product_id": "PROD-001", "name": "Cash, the type", "type": "SaaS"}`)
 		importSheet(t, f, "ID,Name\nPROD-001,Cash\n")
 		report := importSheet(t, f, sheet)
 		same(t, "the other cells", report.Changes, []string{"Cash: changed the environment"})
@@ -59,7 +59,7 @@ func TestAnOldSheetUndoesNoRename(t *testing.T) {
 		}
 		same(t, "again", counts(importSheet(t, f, sheet)), "0 created, 0 updated, 1 unchanged")
 
-		f.Do(Admin, assessment.SaveProduct, `{"product_id": "Cash", "name": "Order to Cash"}`)
+		f.Do(Admin, "save_product", `{"product_id": "Cash", "name": "Order to Cash"}`)
 		same(t, "after a rename back", counts(importSheet(t, f, "ID,Name\nPROD-001,Cash\n")), "0 created, 0 updated, 1 unchanged")
 	}
 }
@@ -68,12 +68,12 @@ func TestAFormerNameCanBeGivenToAnotherProduct(t *testing.T) {
 	t.Parallel()
 	f := Empty(t)
 	importSheet(t, f, "Name\nAtlas\n")
-	f.Do(Admin, assessment.SaveProduct, `{"product_id": "Atlas", "name": "Globe"}`)
+	f.Do(Admin, "save_product", `{"product_id": "Atlas", "name": "Globe"}`)
 	same(t, "with an id of its own", counts(importSheet(t, f, "ID,Name\nX-2,Atlas\n")), "1 created, 0 updated, 0 unchanged")
 	same(t, "by name", importSheet(t, f, "Name,Env\nAtlas,AWS\n").Changes, []string{"Atlas: changed the environment"})
 
-	f.Do(Admin, assessment.SaveProduct, `{"product_id": "Atlas", "name": "Chart"}`)
-	refusal := f.Refused(tools.Invalid, Admin, assessment.ImportProducts, importOf(t, "Name\nAtlas\n", false))
+	f.Do(Admin, "save_product", `{"product_id": "Atlas", "name": "Chart"}`)
+	refusal := f.Refused(tools.Invalid, Admin, "import_products", importOf(t, "Name\nAtlas\n", false))
 	same(t, "when two have had it", refusal.Details, []string{"row 2: “Atlas” could be PROD-001 or X-2. Give the row an id."})
 }
 
@@ -85,11 +85,11 @@ func TestSpellingsOfANameAreOneProduct(t *testing.T) {
 	same(t, "the change", report.Changes, []string{"Tax Engine: changed the environment"})
 	same(t, "the word on it", report.Kept, []string{"row 2: tax-engine is taken as Tax Engine (PROD-001)."})
 	same(t, "a look-up", f.Readiness("taxengine").ProductID, "PROD-001")
-	said := f.Do(Member, assessment.FindMentions, `{"words": ["is", "taxengine", "ready"]}`).(assessment.Mentions)
+	said := f.Do(Member, "find_mentions", `{"words": ["is", "taxengine", "ready"]}`).(mention.Mentions)
 	same(t, "in a sentence", said.Mentions[0].Products[0].ProductID, "PROD-001")
-	f.Refused(tools.Conflict, Admin, assessment.SaveProduct, `{"name": "tax.engine"}`)
-	f.Refused(tools.Conflict, Admin, assessment.SaveProduct, `{"product_id": "C SDK", "name": "TaxEngine"}`)
-	f.Refused(tools.Invalid, Admin, assessment.ImportProducts, importOf(t, "ID,Name\nX-9,TaxEngine\n", false))
+	f.Refused(tools.Conflict, Admin, "save_product", `{"name": "tax.engine"}`)
+	f.Refused(tools.Conflict, Admin, "save_product", `{"product_id": "C SDK", "name": "TaxEngine"}`)
+	f.Refused(tools.Invalid, Admin, "import_products", importOf(t, "ID,Name\nX-9,TaxEngine\n", false))
 
 	importSheet(t, f, "ID,Name\nPROD-001,TaxEngine\n")
 	importSheet(t, f, "ID,Name\nPROD-001,Tax Engine\n")
@@ -111,8 +111,8 @@ func TestNamesakesThatAreAlreadyStoredStayApart(t *testing.T) {
 		t.Fatal(err)
 	}
 	same(t, "by name", f.Readiness("tax engine").ProductID+" "+f.Readiness("Tax-Engine").ProductID, "PROD-001 PROD-002")
-	same(t, "choices", len(f.Refused(tools.NotFound, Member, assessment.CheckReadiness, `{"product_id": "taxengine"}`).Choices), 2)
+	same(t, "choices", len(f.Refused(tools.NotFound, Member, "check_assessment_readiness", `{"product_id": "taxengine"}`).Choices), 2)
 	same(t, "the export", counts(importSheet(t, f, export(f))), "0 created, 0 updated, 2 unchanged")
 	same(t, "a sheet", counts(importSheet(t, f, "Name,Env\nTax Engine,AWS\ntax-engine,GCP\n")), "0 created, 2 updated, 0 unchanged")
-	f.Refused(tools.Invalid, Admin, assessment.ImportProducts, importOf(t, "Name\ntax_engine\n", false))
+	f.Refused(tools.Invalid, Admin, "import_products", importOf(t, "Name\ntax_engine\n", false))
 }

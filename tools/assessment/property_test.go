@@ -11,7 +11,6 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
 )
 
@@ -86,29 +85,29 @@ func (p player) move(f rules.Facts) (tool string, arguments map[string]any) {
 	answers := args{pick(p, "has_web_interface", "has_ai_ml"): pick[any](p, true, true, false, false, nil)}
 	switch p.IntN(20) {
 	case 0, 1, 2:
-		return assessment.SaveProduct, args{"product_id": "P", "answers": answers, "version": pick(p, "", "", "", "", "1", "2", "3")}
+		return "save_product", args{"product_id": "P", "answers": answers, "version": pick(p, "", "", "", "", "1", "2", "3")}
 	case 3, 4:
-		return assessment.SubmitEvidence, args{"product_id": "P", "evidence_type": pick(p, "sbom", "threat_model"), "text": fmt.Sprint(p.Int())}
+		return "submit_evidence", args{"product_id": "P", "evidence_type": pick(p, "sbom", "threat_model"), "text": fmt.Sprint(p.Int())}
 	case 5, 6, 7, 8:
-		return assessment.ReviewEvidence, args{"evidence_id": evidenceID, "decision": pick(p, "accept", "accept", "accept", "accept", "reject", "withdraw"), "reason": "x"}
+		return "review_evidence", args{"evidence_id": evidenceID, "decision": pick(p, "accept", "accept", "accept", "accept", "reject", "withdraw"), "reason": "x"}
 	case 9, 10:
-		return assessment.UpdateService, args{"product_id": "P", "service": "DAST", "status": pick(p, "running", "blocked", "failed", "complete", "complete"), "reason": "x"}
+		return "update_service_status", args{"product_id": "P", "service": "DAST", "status": pick(p, "running", "blocked", "failed", "complete", "complete"), "reason": "x"}
 	case 11:
 		expires := p.Now().Add(time.Duration(1+p.IntN(30)) * rules.Day).Format(time.DateOnly)
-		return assessment.RequestWaiver, args{"product_id": "P", "requirement": pick(p, "sbom", "threat_model", "DAST"), "reason": "x", "expires": expires}
+		return "request_waiver", args{"product_id": "P", "requirement": pick(p, "sbom", "threat_model", "DAST"), "reason": "x", "expires": expires}
 	case 12, 13:
-		return assessment.DecideWaiver, args{"waiver_id": waiverID, "decision": pick(p, "grant", "grant", "grant", "deny", "revoke")}
+		return "decide_waiver", args{"waiver_id": waiverID, "decision": pick(p, "grant", "grant", "grant", "deny", "revoke")}
 	case 14:
-		return pick(p, assessment.CarryEvidence, assessment.CreateAssessment), args{"product_id": "P"}
+		return pick(p, "carry_evidence", "create_assessment"), args{"product_id": "P"}
 	case 15:
 		if p.IntN(8) == 0 {
-			return assessment.UpdateStatus, args{"assessment_id": "P", "status": "cancelled"}
+			return "update_assessment_status", args{"assessment_id": "P", "status": "cancelled"}
 		}
-		return assessment.AcceptCarried, args{"assessment_id": "P"}
+		return "accept_carried_evidence", args{"assessment_id": "P"}
 	case 16:
-		return assessment.RevokeSignOff, args{"assessment_id": "P", "reason": "x"}
+		return "revoke_sign_off", args{"assessment_id": "P", "reason": "x"}
 	default:
-		return assessment.SignOff, args{"assessment_id": "P"}
+		return "sign_off_assessment", args{"assessment_id": "P"}
 	}
 }
 
@@ -124,19 +123,19 @@ func TestRandomHistoriesKeepTheInvariants(t *testing.T) {
 		p := player{rand.New(rand.NewPCG(seed, 7)), Empty(t)}
 		p.Settings.Policy = Policy(t, smallPolicy)
 		p.Configure(p.Settings)
-		p.Do(Alice, assessment.SaveProduct, `{"name": "P", "version": "1", "answers": {"has_web_interface": true, "has_ai_ml": true}, "target_date": "2027-06-01"}`)
+		p.Do(Alice, "save_product", `{"name": "P", "version": "1", "answers": {"has_web_interface": true, "has_ai_ml": true}, "target_date": "2027-06-01"}`)
 		before := p.facts(t)
 		for step := range 300 {
 			p.Advance(time.Duration(p.IntN(20)) * time.Hour)
 			who := pick(p, Alice, Person("alice", tools.Admin), Reviewer, Reviewer, Admin)
 			tool, arguments := p.move(before)
 			if step%50 == 49 { // Alice hands the product over for a step, which must gain her nothing
-				p.Do(Admin, assessment.SaveProduct, `{"product_id": "P", "owners": ["bob@example.com"]}`)
-				who, tool, arguments = Person("alice", tools.Admin), assessment.SaveProduct, map[string]any{"product_id": "P", "answers": map[string]bool{"has_ai_ml": false}}
+				p.Do(Admin, "save_product", `{"product_id": "P", "owners": ["bob@example.com"]}`)
+				who, tool, arguments = Person("alice", tools.Admin), "save_product", map[string]any{"product_id": "P", "answers": map[string]bool{"has_ai_ml": false}}
 			}
 			encoded, _ := json.Marshal(arguments)
 			_, refusal := p.Try(who, tool, string(encoded))
-			p.Do(Admin, assessment.SaveProduct, `{"product_id": "P", "owners": ["alice@example.com"]}`)
+			p.Do(Admin, "save_product", `{"product_id": "P", "owners": ["alice@example.com"]}`)
 			after := p.facts(t)
 			fail := func(why any) {
 				t.Fatalf("seed %d, step %d: %s %s by %s: %v", seed, step, tool, encoded, who.Email, why)
@@ -153,7 +152,7 @@ func TestRandomHistoriesKeepTheInvariants(t *testing.T) {
 			if lost := dropped(before, after); who.Person == Alice.Person && len(lost) > 0 {
 				fail(fmt.Sprint("the owner dropped ", lost))
 			}
-			if refusal != nil && refusal.Code == tools.Forbidden && tool == assessment.SaveProduct {
+			if refusal != nil && refusal.Code == tools.Forbidden && tool == "save_product" {
 				guarded++
 			}
 			before = after

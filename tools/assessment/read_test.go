@@ -13,6 +13,10 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/evidence"
+	"prodsec/tools/product"
+	"prodsec/tools/readiness"
+	"prodsec/tools/report"
 )
 
 const onlyALink = "SBOM: not scanned, since it was not submitted as a file (submit the file, or request a waiver)"
@@ -24,7 +28,7 @@ func same[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func services(r assessment.Readiness) (lines []string) {
+func services(r readiness.Report) (lines []string) {
 	for _, s := range r.RequiredServices {
 		lines = append(lines, s.Service+" "+s.Rule+" "+string(s.Status))
 	}
@@ -55,16 +59,16 @@ func TestEveryViewAgreesOnEveryOpenAssessment(t *testing.T) {
 	f := Sample(t)
 	kinds := map[rules.BlockerKind]bool{}
 	for range 3 { // also once services have stalled and waivers have lapsed
-		survey := f.Do(Member, assessment.SurveyBlockers, `{}`).(assessment.Survey)
-		same(t, "total", f.Do(Member, assessment.ListBlockers, `{}`).(assessment.BlockerList).Total, len(survey.Blockers))
-		for _, a := range f.Do(Member, assessment.ListAssessments, `{}`).(assessment.List).Assessments {
+		survey := f.Do(Member, "survey_blockers", `{}`).(report.Survey)
+		same(t, "total", f.Do(Member, "list_blockers", `{}`).(report.BlockerList).Total, len(survey.Blockers))
+		for _, a := range f.Do(Member, "list_assessments", `{}`).(assessment.List).Assessments {
 			if !a.Status.Open() {
 				continue
 			}
 			ref := `{"assessment_id": "` + a.AssessmentID + `"}`
 			r := f.Readiness(a.ProductID)
-			same(t, "get_blockers", f.Do(Member, assessment.GetBlockers, ref).(assessment.Blockers).Blockers, r.BlockerDetails)
-			same(t, "get_evidence_status", f.Do(Member, assessment.GetEvidenceStatus, ref).(assessment.EvidenceStatus).EvidenceLists, r.EvidenceLists)
+			same(t, "get_blockers", f.Do(Member, "get_blockers", ref).(assessment.Blockers).Blockers, r.BlockerDetails)
+			same(t, "get_evidence_status", f.Do(Member, "get_evidence_status", ref).(evidence.Status).EvidenceLists, r.EvidenceLists)
 			digested := []string{}
 			for _, b := range survey.Blockers {
 				if b.AssessmentID == a.AssessmentID {
@@ -86,11 +90,11 @@ func TestEmptyListsAreNotNull(t *testing.T) {
 			t.Errorf("%s: %s", tool, encoded)
 		}
 	}
-	for _, tool := range []string{assessment.ListProducts, assessment.ListAssessments, assessment.ListBlockers} {
+	for _, tool := range []string{"list_products", "list_assessments", "list_blockers"} {
 		check(tool, `{}`)
 	}
-	check(assessment.SaveProduct, `{"name": "Bare"}`)
-	for _, tool := range []string{assessment.GetAssessment, assessment.GetStatus, assessment.GetEvidenceStatus, assessment.GetBlockers} {
+	check("save_product", `{"name": "Bare"}`)
+	for _, tool := range []string{"get_assessment", "get_assessment_status", "get_evidence_status", "get_blockers"} {
 		check(tool, `{"assessment_id": "Bare"}`)
 	}
 }
@@ -103,22 +107,22 @@ func TestUnknownNameGetsChoicesAndNoVerdict(t *testing.T) {
 		"gateway":      {ID: "PROD-002", Name: "IoT Gateway Hub", Partial: true},
 		"PROD-02":      {ID: "PROD-002", Name: "IoT Gateway Hub"},
 	} {
-		same(t, typed, f.Refused(tools.NotFound, Member, assessment.CheckReadiness, `{"product_id": "`+typed+`"}`).Choices[0], want)
+		same(t, typed, f.Refused(tools.NotFound, Member, "check_assessment_readiness", `{"product_id": "`+typed+`"}`).Choices[0], want)
 	}
-	f.Refused(tools.NotFound, Member, assessment.GetBlockers, `{"assessment_id": "ASM-999"}`)
+	f.Refused(tools.NotFound, Member, "get_blockers", `{"assessment_id": "ASM-999"}`)
 }
 
 func TestRestrictedDataGoesOnlyToInsiders(t *testing.T) {
 	f := Sample(t)
 	for tool, arguments := range map[string]string{
-		assessment.GetProduct:        `{"product_id": "PROD-001"}`,
-		assessment.GetEvidenceStatus: `{"assessment_id": "ASM-001"}`,
+		"get_product_info":    `{"product_id": "PROD-001"}`,
+		"get_evidence_status": `{"assessment_id": "ASM-001"}`,
 	} {
 		for who, want := range map[tools.Caller]bool{Member: false, Bob: false, Alice: true, Reviewer: true} {
 			result, _ := f.Try(who, tool, arguments)
 			encoded, _ := json.Marshal(result.Value)
-			if shown := strings.Contains(string(encoded), "staging.") || strings.Contains(string(encoded), "vault."); shown != want || result.Restricted != want {
-				t.Errorf("%s for %s: shown %v, marked %v", tool, who.Email, shown, result.Restricted)
+			if shown := strings.Contains(string(encoded), "staging.") || strings.Contains(string(encoded), "vault."); shown != want || result.Private() != want {
+				t.Errorf("%s for %s: shown %v, marked %v", tool, who.Email, shown, result.Private())
 			}
 		}
 	}
@@ -134,7 +138,7 @@ func TestProductsArePagedAndSearchedLiterally(t *testing.T) {
 		`{"query": "BOB"}`:          "1 PROD-002",
 		`{"query": "%"}`:            "0",
 	} {
-		list := f.Do(Member, assessment.ListProducts, arguments).(assessment.ProductList)
+		list := f.Do(Member, "list_products", arguments).(product.List)
 		got := fmt.Sprint(list.Total)
 		for _, p := range list.Products {
 			got += " " + p.ProductID

@@ -10,8 +10,8 @@ import (
 
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/product"
 )
 
 // TestRights tries every tool as every kind of caller. A grant means that the
@@ -32,59 +32,59 @@ func TestRights(t *testing.T) {
 	if err := os.WriteFile(sheet, []byte("Name\nNew\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	nextVersion := func(f *Fixture) { f.Do(Admin, assessment.SaveProduct, `{`+product+`, "version": "8"}`) }
+	nextVersion := func(f *Fixture) { f.Do(Admin, "save_product", `{`+product+`, "version": "8"}`) }
 	rows := map[string]struct {
 		arguments, granted string
 		prepare            func(*Fixture)
 	}{
-		assessment.CheckReadiness:     {arguments: product, granted: members},
-		assessment.GetProduct:         {arguments: product, granted: members},
-		assessment.ListProducts:       {granted: members},
-		assessment.ListAssessments:    {granted: members},
-		assessment.ListBlockers:       {granted: members},
-		assessment.SummarizePortfolio: {granted: members},
-		assessment.GetWorklist:        {granted: members},
-		assessment.GetAssessment:      {arguments: assessed, granted: members},
-		assessment.GetStatus:          {arguments: assessed, granted: members},
-		assessment.GetEvidenceStatus:  {arguments: assessed, granted: members},
-		assessment.GetBlockers:        {arguments: assessed, granted: members},
-		assessment.GetHistory:         {arguments: product, granted: viaTheCall},
+		"check_assessment_readiness": {arguments: product, granted: members},
+		"get_product_info":           {arguments: product, granted: members},
+		"list_products":              {granted: members},
+		"list_assessments":           {granted: members},
+		"list_blockers":              {granted: members},
+		"summarize_portfolio":        {granted: members},
+		"get_worklist":               {granted: members},
+		"get_assessment":             {arguments: assessed, granted: members},
+		"get_assessment_status":      {arguments: assessed, granted: members},
+		"get_evidence_status":        {arguments: assessed, granted: members},
+		"get_blockers":               {arguments: assessed, granted: members},
+		"get_history":                {arguments: product, granted: viaTheCall},
 
-		assessment.SaveProduct:      {arguments: product + `, "type": "Other"`, granted: insiders},
-		assessment.CreateAssessment: {arguments: product, granted: insiders, prepare: nextVersion},
-		assessment.SubmitEvidence:   {arguments: product + `, "evidence_type": "sbom", "text": "x"`, granted: insiders},
-		assessment.CarryEvidence:    {arguments: product, granted: insiders, prepare: nextVersion},
-		assessment.RequestWaiver:    {arguments: product + `, "requirement": "DAST", "reason": "x", "expires": "2027-02-01"`, granted: insiders},
-		assessment.SnoozeBlocker:    {arguments: assessed + `, "about": "threat_model", "until": "2027-01-09"`, granted: insiders},
-		assessment.UpdateStatus:     {arguments: assessed + `, "status": "cancelled"`, granted: reviewers},
-		assessment.UpdateService:    {arguments: product + `, "service": "DAST", "status": "running"`, granted: reviewers},
-		assessment.HandBackService: {arguments: product + `, "service": "DAST", "reason": "x"`, granted: insiders, prepare: func(f *Fixture) {
-			f.Do(Admin, assessment.UpdateService, `{`+product+`, "service": "DAST", "status": "failed"}`)
+		"save_product":             {arguments: product + `, "type": "Other"`, granted: insiders},
+		"create_assessment":        {arguments: product, granted: insiders, prepare: nextVersion},
+		"submit_evidence":          {arguments: product + `, "evidence_type": "sbom", "text": "x"`, granted: insiders},
+		"carry_evidence":           {arguments: product, granted: insiders, prepare: nextVersion},
+		"request_waiver":           {arguments: product + `, "requirement": "DAST", "reason": "x", "expires": "2027-02-01"`, granted: insiders},
+		"snooze_blocker":           {arguments: assessed + `, "about": "threat_model", "until": "2027-01-09"`, granted: insiders},
+		"update_assessment_status": {arguments: assessed + `, "status": "cancelled"`, granted: reviewers},
+		"update_service_status":    {arguments: product + `, "service": "DAST", "status": "running"`, granted: reviewers},
+		"hand_back_service": {arguments: product + `, "service": "DAST", "reason": "x"`, granted: insiders, prepare: func(f *Fixture) {
+			f.Do(Admin, "update_service_status", `{`+product+`, "service": "DAST", "status": "failed"}`)
 		}},
-		assessment.ReassignOwner: {arguments: `"from": "carmen@example.com", "to": "bob@example.com"`, granted: admins},
+		"reassign_owner": {arguments: `"from": "carmen@example.com", "to": "bob@example.com"`, granted: admins},
 
-		assessment.ReviewEvidence: {arguments: `"evidence_id": "EVD-008", "decision": "accept"`, granted: approvers},
-		assessment.AcceptCarried: {arguments: `"assessment_id": "PROD-003"`, granted: approvers, prepare: func(f *Fixture) {
+		"review_evidence": {arguments: `"evidence_id": "EVD-008", "decision": "accept"`, granted: approvers},
+		"accept_carried_evidence": {arguments: `"assessment_id": "PROD-003"`, granted: approvers, prepare: func(f *Fixture) {
 			nextVersion(f)
-			f.Do(Admin, assessment.CarryEvidence, `{`+product+`}`)
+			f.Do(Admin, "carry_evidence", `{`+product+`}`)
 		}},
-		assessment.DecideWaiver:  {arguments: `"waiver_id": "WVR-002", "decision": "grant"`, granted: approvers, prepare: handTo("farid")},
-		assessment.SignOff:       {arguments: `"assessment_id": "PROD-010"`, granted: approvers, prepare: handTo("imani")},
-		assessment.RevokeSignOff: {arguments: `"assessment_id": "PROD-007", "reason": "x"`, granted: approvers, prepare: handTo("grace")},
+		"decide_waiver":       {arguments: `"waiver_id": "WVR-002", "decision": "grant"`, granted: approvers, prepare: handTo("farid")},
+		"sign_off_assessment": {arguments: `"assessment_id": "PROD-010"`, granted: approvers, prepare: handTo("imani")},
+		"revoke_sign_off":     {arguments: `"assessment_id": "PROD-007", "reason": "x"`, granted: approvers, prepare: handTo("grace")},
 
-		assessment.SurveyBlockers: {granted: screens},
-		assessment.PlaceEvidence:  {granted: screens},
-		assessment.FindMentions:   {arguments: `"words": ["payflow"]`, granted: screens},
-		assessment.GetNews:        {arguments: `"batch": "x", "party": "team"`, granted: screens},
-		assessment.GetAudience:    {arguments: `"batch": "x", "party": "team"`, granted: admins},
-		assessment.GetFile:        {arguments: `"evidence_id": "EVD-008"`, granted: insiders},
-		assessment.GetFormData:    {arguments: `"about": ["PROD-003"]`, granted: insiders},
-		assessment.SetDigest: {arguments: `"channel": "CPAY", "on": false`, granted: insiders, prepare: func(f *Fixture) {
-			f.Do(Admin, assessment.SaveProduct, `{`+product+`, "channel": "CPAY"}`)
+		"survey_blockers":   {granted: screens},
+		"place_evidence":    {granted: screens},
+		"find_mentions":     {arguments: `"words": ["payflow"]`, granted: screens},
+		"get_news":          {arguments: `"batch": "x", "party": "team"`, granted: screens},
+		"get_news_audience": {arguments: `"batch": "x", "party": "team"`, granted: admins},
+		"get_evidence_file": {arguments: `"evidence_id": "EVD-008"`, granted: insiders},
+		"get_form_data":     {arguments: `"about": ["PROD-003"]`, granted: insiders},
+		"set_digest": {arguments: `"channel": "CPAY", "on": false`, granted: insiders, prepare: func(f *Fixture) {
+			f.Do(Admin, "save_product", `{`+product+`, "channel": "CPAY"}`)
 		}},
-		assessment.ImportProducts: {arguments: `"path": ` + strconv.Quote(sheet), granted: admins},
-		assessment.ExportProducts: {granted: reviewers},
-		assessment.LoadSample:     {granted: admins},
+		"import_products": {arguments: `"path": ` + strconv.Quote(sheet), granted: admins},
+		"export_products": {granted: reviewers},
+		"load_sample":     {granted: admins},
 	}
 
 	asAdmin := Admin
@@ -93,7 +93,7 @@ func TestRights(t *testing.T) {
 		"nobody": {}, "guest": Person("carmen", tools.Outsider), "member": Member, "stranger": Bob, "owner": Person("carmen", tools.Member),
 		"reviewer": Reviewer, "owning-reviewer": Person("carmen", tools.Reviewer), "admin": Admin, "as-admin": asAdmin, "model": Admin.Within(tools.Read),
 	}
-	for _, spec := range Empty(t).Gate.Specs() {
+	for _, spec := range Empty(t).Gate.Definitions() {
 		row, ok := rows[spec.Name]
 		if !ok {
 			t.Errorf("%s has no row", spec.Name)
@@ -104,8 +104,8 @@ func TestRights(t *testing.T) {
 			var f *Fixture
 			for name, who := range callers {
 				if f == nil {
-					if f = Empty(t); spec.Name != assessment.LoadSample {
-						f.Do(Admin, assessment.LoadSample, `{}`)
+					if f = Empty(t); spec.Name != "load_sample" {
+						f.Do(Admin, "load_sample", `{}`)
 					}
 					if row.prepare != nil {
 						row.prepare(f)
@@ -130,9 +130,9 @@ func TestRights(t *testing.T) {
 // handTo gives Carmen a sample owner's product and takes it back, which leaves her with a stake in it.
 func handTo(owner string) func(*Fixture) {
 	return func(f *Fixture) {
-		id := f.Do(Admin, assessment.ListProducts, `{"query": "`+owner+`@"}`).(assessment.ProductList).Products[0].ProductID
+		id := f.Do(Admin, "list_products", `{"query": "`+owner+`@"}`).(product.List).Products[0].ProductID
 		for _, name := range []string{"carmen", owner} {
-			f.Do(Admin, assessment.SaveProduct, `{"product_id": "`+id+`", "owners": ["`+name+`@example.com"]}`)
+			f.Do(Admin, "save_product", `{"product_id": "`+id+`", "owners": ["`+name+`@example.com"]}`)
 		}
 	}
 }

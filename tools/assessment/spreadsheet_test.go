@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/product"
 )
 
 func importOf(t *testing.T, csv string, dryRun bool) string {
@@ -29,15 +29,15 @@ func counts(report any) string {
 }
 
 func export(f *Fixture) string {
-	return f.Do(Admin, assessment.ExportProducts, `{}`).(assessment.Export).CSV
+	return f.Do(Admin, "export_products", `{}`).(product.Export).CSV
 }
 
 func TestImportIsSafeToRepeat(t *testing.T) {
 	f := Empty(t)
 	const sheet = "ID,Product name,Has REST API\n,Alpha,yes\nPROD-001,Beta,no\n"
-	same(t, "dry run", counts(f.Do(Admin, assessment.ImportProducts, importOf(t, sheet, true))), "2 created, 0 updated, 0 unchanged")
-	same(t, "first", counts(f.Do(Admin, assessment.ImportProducts, importOf(t, sheet, false))), "2 created, 0 updated, 0 unchanged")
-	same(t, "second", counts(f.Do(Admin, assessment.ImportProducts, importOf(t, sheet, false))), "0 created, 0 updated, 2 unchanged")
+	same(t, "dry run", counts(f.Do(Admin, "import_products", importOf(t, sheet, true))), "2 created, 0 updated, 0 unchanged")
+	same(t, "first", counts(f.Do(Admin, "import_products", importOf(t, sheet, false))), "2 created, 0 updated, 0 unchanged")
+	same(t, "second", counts(f.Do(Admin, "import_products", importOf(t, sheet, false))), "0 created, 0 updated, 2 unchanged")
 	same(t, "an id that a later row uses is not handed out", f.Readiness("Alpha").ProductID, "PROD-002")
 }
 
@@ -45,16 +45,16 @@ func TestUnknownCellsOverwriteNothing(t *testing.T) {
 	f := Sample(t)
 	before := export(f)
 	sheet := "Name,Version,Owner,Has Web Interface,Has REST API,Has AI/ML\ncloudsync pro,,TBD,,N/A,we are looking into it\n"
-	report := f.Do(Admin, assessment.ImportProducts, importOf(t, strings.Replace(sheet, "cloudsync pro", "CloudSync Pro", 1), false))
+	report := f.Do(Admin, "import_products", importOf(t, strings.Replace(sheet, "cloudsync pro", "CloudSync Pro", 1), false))
 	same(t, "prose is reported", len(report.(tools.ImportReport).Unclear), 1)
 	same(t, "data", export(f), before)
 }
 
 func TestImportIsAllOrNothing(t *testing.T) {
 	f := Sample(t)
-	f.Do(Alice, assessment.SaveProduct, `{"product_id": "PROD-001", "version": "5.0"}`)
+	f.Do(Alice, "save_product", `{"product_id": "PROD-001", "version": "5.0"}`)
 	before := export(f)
-	refusal := f.Refused(tools.Invalid, Admin, assessment.ImportProducts, importOf(t, `ID,Name,Version
+	refusal := f.Refused(tools.Invalid, Admin, "import_products", importOf(t, `ID,Name,Version
 ,Fine,1
 X-1,Ledger Core,1
 ,Fine,2
@@ -74,14 +74,14 @@ func TestExportImportsBackUnchanged(t *testing.T) {
 	f := Sample(t)
 	slackOwner := Member
 	slackOwner.SlackID, slackOwner.Name = "U012AB3CD", "Chen, \"Mo\""
-	f.Do(slackOwner, assessment.SaveProduct, `{"name": "=HYPERLINK(\"x\")", "version": "-1", "type": "a  b", "environment": "TBD", "channel": "team"}`)
+	f.Do(slackOwner, "save_product", `{"name": "=HYPERLINK(\"x\")", "version": "-1", "type": "a  b", "environment": "TBD", "channel": "team"}`)
 	csv := export(f)
 	if !strings.Contains(csv, `"'=HYPERLINK`) {
 		t.Errorf("a formula is live in\n%s", csv)
 	}
-	same(t, "into the same data", counts(f.Do(Admin, assessment.ImportProducts, importOf(t, csv, false))), "0 created, 0 updated, 11 unchanged")
+	same(t, "into the same data", counts(f.Do(Admin, "import_products", importOf(t, csv, false))), "0 created, 0 updated, 11 unchanged")
 	fresh := Empty(t)
-	fresh.Do(Admin, assessment.ImportProducts, importOf(t, csv, false))
+	fresh.Do(Admin, "import_products", importOf(t, csv, false))
 	same(t, "into none", export(fresh), csv)
 }
 
@@ -93,18 +93,18 @@ func TestDoubtfulRowsAreRefused(t *testing.T) {
 		"Name,Notes,Firmware,Web\nAlpha,yes,no\nBeta,hi,yes,no\n":      "row 2: the row has fewer cells",
 		"Product,Web,API\nAlpha,yes,no\n\nLegacy,API,Web\nBeta,yes,no": "row 4: the row looks like a second header",
 	} {
-		if got := f.Refused(tools.Invalid, Admin, assessment.ImportProducts, importOf(t, sheet, false)).Details[0]; !strings.HasPrefix(got, want) {
+		if got := f.Refused(tools.Invalid, Admin, "import_products", importOf(t, sheet, false)).Details[0]; !strings.HasPrefix(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	f.Do(Admin, assessment.ImportProducts, importOf(t, "ID,Name\nPROD-001,CloudSync Enterprise\n", false))
+	f.Do(Admin, "import_products", importOf(t, "ID,Name\nPROD-001,CloudSync Enterprise\n", false))
 }
 
 func TestRewritingAVersionKeepsItsAssessment(t *testing.T) {
 	f := Empty(t)
-	f.Do(Admin, assessment.SaveProduct, `{"name": "Alpha", "target_date": "2027-03-01"}`)
+	f.Do(Admin, "save_product", `{"name": "Alpha", "target_date": "2027-03-01"}`)
 	for _, version := range []string{"4.0", "v4.0", "4"} {
-		f.Do(Admin, assessment.ImportProducts, importOf(t, "Name,Version\nAlpha,"+version, false))
+		f.Do(Admin, "import_products", importOf(t, "Name,Version\nAlpha,"+version, false))
 		r := f.Readiness("Alpha")
 		same(t, "after "+version, r.Version+" "+r.AssessmentID, "4.0 ASM-001")
 	}

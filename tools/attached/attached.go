@@ -159,7 +159,7 @@ func (s *supervisor) serve(ctx context.Context, ready func()) (err error) {
 }
 
 // wrap takes only the tools that the settings list. Whether one writes is the settings' word, not the server's.
-func (s *supervisor) wrap(listed []mcp.Tool) (wrapped []tools.Tool) {
+func (s *supervisor) wrap(listed []mcp.Tool) (wrapped []tools.Definition) {
 	for _, name := range slices.Concat(s.ReadTools, s.WriteTools) {
 		i := slices.IndexFunc(listed, func(t mcp.Tool) bool { return t.Name == name })
 		if i < 0 {
@@ -176,8 +176,8 @@ func (s *supervisor) wrap(listed []mcp.Tool) (wrapped []tools.Tool) {
 	return wrapped
 }
 
-func (s *supervisor) wrapOne(t mcp.Tool) (tools.Tool, error) {
-	spec := tools.Spec{
+func (s *supervisor) wrapOne(t mcp.Tool) (tools.Definition, error) {
+	spec := tools.Definition{
 		Name: s.Name + Separator + t.Name, Description: fmt.Sprintf("%.*s", maxDescription, strings.Join(strings.Fields(t.Description), " ")),
 		Class: tools.Read, Needs: tools.Reviewer, Server: s.Name,
 	}
@@ -192,9 +192,9 @@ func (s *supervisor) wrapOne(t mcp.Tool) (tools.Tool, error) {
 	}
 	encoded, err := json.Marshal(t)
 	if err := errors.Join(err, json.Unmarshal(encoded, &wire)); err != nil {
-		return tools.Tool{}, err
+		return tools.Definition{}, err
 	}
-	return tools.NewOutside(spec, wire.Schema, func(ctx context.Context, arguments json.RawMessage) (tools.OutsideResult, error) {
+	return tools.DefineOutside(spec, wire.Schema, func(ctx context.Context, arguments json.RawMessage) (tools.OutsideResult, error) {
 		c := s.current.Load()
 		if c == nil {
 			return tools.OutsideResult{}, tools.ErrNotSent

@@ -28,13 +28,17 @@ type Coverage struct {
 	Waived int `json:"waived"`
 }
 
-var get = tools.New(tools.Spec{
-	Name:        Get,
-	Cues:        getCues,
+var get = tools.Define(tools.Tool[Ref, Detail]{
+	Name:        "get_control",
+	Description: "One security control: what it asks, its status and owner, its mappings, and how many products have completed the testing that evidences it.",
 	Class:       tools.Read,
 	Needs:       tools.Reviewer,
-	Description: "One security control: what it asks, its status and owner, its mappings, and how many products have completed the testing that evidences it.",
-}, func(c *tools.Call, in Ref) (Detail, error) {
+	Run:         runGet,
+	Card:        controlCard,
+	Cues:        getCues,
+})
+
+func runGet(c *tools.Context, in Ref) (Detail, error) {
 	all, err := load(c)
 	if err != nil {
 		return Detail{}, err
@@ -50,9 +54,9 @@ var get = tools.New(tools.Spec{
 	}
 	out.Services, err = coverageOf(c, out.ID)
 	return out, err
-})
+}
 
-func coverageOf(c *tools.Call, controlID string) ([]Coverage, error) {
+func coverageOf(c *tools.Context, controlID string) ([]Coverage, error) {
 	all := []Coverage{}
 	for _, service := range c.Policy.Services() {
 		if slices.ContainsFunc(c.Policy.Controls[service], func(id string) bool { return rules.NamesControl(id, controlID) }) {
@@ -94,23 +98,29 @@ type Change struct {
 	rules.Control
 	// Done says what changed. It is empty when everything was already as asked.
 	Done []string `json:"done"`
+
+	steps []tools.Step
 }
 
 // Preview implements [tools.Previewer].
-func (c Change) Preview() []string {
+func (c Change) Preview(t tools.Tense) []string {
 	if len(c.Done) == 0 {
 		return nil
 	}
-	return append([]string{c.ID}, c.Done...)
+	return append([]string{c.ID}, tools.StepSummaries(t, c.steps)...)
 }
 
-var update = tools.New(tools.Spec{
-	Name:        Update,
-	Cues:        updateCues,
+var update = tools.Define(tools.Tool[Edit, Change]{
+	Name:        "update_control",
+	Description: "Change a security control's status, owner, wording or mappings.",
 	Class:       tools.Write,
 	Needs:       tools.Reviewer,
-	Description: "Change a security control's status, owner, wording or mappings.",
-}, func(c *tools.Call, in Edit) (Change, error) {
+	Run:         runUpdate,
+	Card:        changeCard,
+	Cues:        updateCues,
+})
+
+func runUpdate(c *tools.Context, in Edit) (Change, error) {
 	all, err := load(c)
 	if err != nil {
 		return Change{}, err
@@ -122,11 +132,14 @@ var update = tools.New(tools.Spec{
 	change := apply(was, rules.Control{Status: in.Status, Owner: strings.TrimSpace(in.Owner), Title: strings.TrimSpace(in.Title), Description: strings.TrimSpace(in.Description), Mappings: in.Mappings})
 	c.Note(strings.Join(change.Done, "; "))
 	return change, c.SaveControl(change.Control)
-})
+}
 
 // apply changes what is given, and leaves the rest.
 func apply(c, given rules.Control) Change {
-	change := Change{Control: c, Done: []string{}}
+	change := Change{Control: c}
+	note := func(object string) {
+		change.steps = append(change.steps, tools.Step{Done: "changed", Proposed: "change", Object: object})
+	}
 	set := func(what string, field *string, value string) {
 		if value == "" {
 			return
@@ -135,7 +148,7 @@ func apply(c, given rules.Control) Change {
 			value = ""
 		}
 		if value != *field {
-			change.Done = append(change.Done, fmt.Sprintf("changed the %s from “%.80s” to “%.80s”", what, cmp.Or(*field, "none"), cmp.Or(value, "none")))
+			note(fmt.Sprintf("the %s from “%.80s” to “%.80s”", what, cmp.Or(*field, "none"), cmp.Or(value, "none")))
 			*field = value
 		}
 	}
@@ -144,10 +157,19 @@ func apply(c, given rules.Control) Change {
 	set("framework", &change.Framework, given.Framework)
 	set("title", &change.Title, given.Title)
 	if given.Description != "" && given.Description != c.Description {
-		change.Description, change.Done = given.Description, append(change.Done, "changed the description")
+		change.Description = given.Description
+		note("the description")
 	}
 	if given.Mappings != nil && !slices.Equal(given.Mappings, c.Mappings) {
-		change.Mappings, change.Done = given.Mappings, append(change.Done, "changed the mappings to "+cmp.Or(strings.Join(given.Mappings, ", "), "none"))
+		change.Mappings = given.Mappings
+		note("the mappings to " + cmp.Or(strings.Join(given.Mappings, ", "), "none"))
 	}
+	change.Done = tools.StepSummaries(tools.Done, change.steps)
 	return change
 }
+
+// SourceName implements [tools.SourcedResult].
+func (c Change) SourceName() string { return c.ID }
+
+// SourceName implements [tools.SourcedResult].
+func (d Detail) SourceName() string { return d.ID }

@@ -33,11 +33,11 @@ func pathTo(t *testing.T, content string) string {
 }
 
 func get(f *Fixture, id string) controls.Detail {
-	return f.Do(Reviewer, controls.Get, `{"control_id": "`+id+`"}`).(controls.Detail)
+	return f.Do(Reviewer, "get_control", `{"control_id": "`+id+`"}`).(controls.Detail)
 }
 
 func found(f *Fixture, query string) []string {
-	return tools.Convert(f.Do(Reviewer, controls.Search, `{"query": "`+query+`"}`).(controls.Matches).Controls, func(m controls.Match) string { return m.ID })
+	return tools.Convert(f.Do(Reviewer, "search_controls", `{"query": "`+query+`"}`).(controls.Matches).Controls, func(m controls.Match) string { return m.ID })
 }
 
 func wantLoggingGap(t *testing.T, f *Fixture) {
@@ -71,20 +71,20 @@ func TestIDsAsPeopleWriteThem(t *testing.T) {
 		}
 	}
 	for _, typed := range []string{"2", "CIS-8.20", "AU-2(1)", "PCI-8.2"} {
-		f.Refused(tools.NotFound, Reviewer, controls.Get, `{"control_id": "`+typed+`"}`)
+		f.Refused(tools.NotFound, Reviewer, "get_control", `{"control_id": "`+typed+`"}`)
 	}
 }
 
 func TestWhatIsNotAssessedIsAGap(t *testing.T) {
 	t.Parallel()
-	with(Empty(t)).Refused(tools.NotFound, Reviewer, controls.ListGaps, `{}`)
+	with(Empty(t)).Refused(tools.NotFound, Reviewer, "list_gaps", `{}`)
 	f := with(Sample(t))
-	f.Refused(tools.Invalid, Reviewer, controls.ListGaps, `{"framework": "ISO"}`)
+	f.Refused(tools.Invalid, Reviewer, "list_gaps", `{"framework": "ISO"}`)
 	gaps := func() string {
-		return fmt.Sprint(tools.Convert(f.Do(Reviewer, controls.ListGaps, `{"framework": "soc2"}`).(controls.Gaps).Controls, func(c rules.Control) string { return c.ID }))
+		return fmt.Sprint(tools.Convert(f.Do(Reviewer, "list_gaps", `{"framework": "soc2"}`).(controls.Gaps).Controls, func(c rules.Control) string { return c.ID }))
 	}
 	before := gaps()
-	f.Do(Reviewer, controls.Update, `{"control_id": "CC7.2", "status": "implemented"}`)
+	f.Do(Reviewer, "update_control", `{"control_id": "CC7.2", "status": "implemented"}`)
 	if after := gaps(); before != "[SOC2-CC7.2 SOC2-CC8.1]" || after != "[SOC2-CC8.1]" {
 		t.Errorf("%s, then %s", before, after)
 	}
@@ -124,11 +124,11 @@ func TestEveryFormOfFileGivesTheSameControl(t *testing.T) {
 		"\ufeff" + `{"controls": [{"control_id": "ISO-8.10", "Framework": "ISO", "name": "Deletion", "status": "PARTIAL", "owner": "IT", "maps_to": {"a": ["A-1"], "b": "B-2"}}]}`,
 	} {
 		f := with(Empty(t))
-		f.Do(Admin, controls.Import, pathTo(t, content))
+		f.Do(Admin, "import_controls", pathTo(t, content))
 		if got := fmt.Sprint(get(f, "iso 8.10").Control); got != "{ISO-8.10 ISO Deletion  partial IT [A-1 B-2]}" {
 			t.Errorf("%.40q: got %s", content, got)
 		}
-		if again := f.Do(Admin, controls.Import, pathTo(t, content)).(tools.ImportReport); again.Unchanged != 1 {
+		if again := f.Do(Admin, "import_controls", pathTo(t, content)).(tools.ImportReport); again.Unchanged != 1 {
 			t.Errorf("%.40q again: %v", content, again)
 		}
 	}
@@ -148,23 +148,23 @@ func TestAFileWithAFaultImportsNothing(t *testing.T) {
 		"[{\"id\": \"A-1\"},\n":                "line 2 is not valid JSON",
 		`[{"id": "A-1", "control_id": "A-2"}]`: "both give its id",
 	} {
-		if got := f.Refused(tools.Invalid, Admin, controls.Import, pathTo(t, content)); !strings.Contains(got.Error(), cause) {
+		if got := f.Refused(tools.Invalid, Admin, "import_controls", pathTo(t, content)); !strings.Contains(got.Error(), cause) {
 			t.Errorf("%q: %v", content, &got)
 		}
 	}
-	f.Refused(tools.NotFound, Reviewer, controls.ListGaps, `{}`)
+	f.Refused(tools.NotFound, Reviewer, "list_gaps", `{}`)
 }
 
 func TestAnImportNeverMixesUpTwoControls(t *testing.T) {
 	t.Parallel()
 	f := with(Sample(t))
-	f.Do(Admin, controls.Import, pathTo(t, "id,framework,status\n8.2,PCI DSS,implemented\nAC-2,,None\n6.3,CIS Controls v8,N/A\nNIST-IR-4,,unknown\n"))
+	f.Do(Admin, "import_controls", pathTo(t, "id,framework,status\n8.2,PCI DSS,implemented\nAC-2,,None\n6.3,CIS Controls v8,N/A\nNIST-IR-4,,unknown\n"))
 	got := tools.Convert([]string{"8.2", "CIS-8.2", "NIST-AC-2", "CIS-6.3", "IR-4"}, func(id string) rules.ControlStatus { return get(f, id).Status })
 	if fmt.Sprint(got) != "[implemented not_implemented not_implemented not_assessed not_assessed]" {
 		t.Errorf("got %v", got)
 	}
 	for content, cause := range map[string]string{"id,framework\n8.2,ISO\n": "already a control of PCI DSS", "id,status\n11.2,no\n": "may or may not be CIS-11.2"} {
-		if got := f.Refused(tools.Invalid, Admin, controls.Import, pathTo(t, content)); !strings.Contains(got.Error(), cause) {
+		if got := f.Refused(tools.Invalid, Admin, "import_controls", pathTo(t, content)); !strings.Contains(got.Error(), cause) {
 			t.Errorf("%q: %v", content, &got)
 		}
 	}
@@ -173,7 +173,7 @@ func TestAnImportNeverMixesUpTwoControls(t *testing.T) {
 func TestOSCAL(t *testing.T) {
 	t.Parallel()
 	f := with(Sample(t))
-	report := f.Do(Admin, controls.Import, pathTo(t, `{"catalog": {"metadata": {"title": "SP 800-53"}, "groups": [{"controls": [
+	report := f.Do(Admin, "import_controls", pathTo(t, `{"catalog": {"metadata": {"title": "SP 800-53"}, "groups": [{"controls": [
 		{"id": "au-2", "title": "Parent", "params": [{"id": "p", "label": "how often"}, {"id": "q", "select": {"choice": ["now", "{{ insert: param, p }}"]}}], "controls": [
 			{"id": "au-2.1", "title": "Child", "props": [{"name": "label", "value": "AU-02(01)", "class": "padded"}, {"name": "label", "value": "AU-2(1)"}], "parts": [
 				{"name": "statement", "prose": "Look {{ insert: param, q }}:", "parts": [{"props": [{"name": "label", "value": "a."}], "prose": "See [AU-3](#au-3)."}]},
@@ -193,10 +193,10 @@ func TestNISTsOwnCatalog(t *testing.T) {
 		t.Skip("NIST's catalog is not on this machine")
 	}
 	f := with(Sample(t))
-	if report := f.Do(Admin, controls.Import, pathTo(t, string(content))).(tools.ImportReport); report.Created+report.Updated != 287 {
+	if report := f.Do(Admin, "import_controls", pathTo(t, string(content))).(tools.ImportReport); report.Created+report.Updated != 287 {
 		t.Errorf("got %v", report)
 	}
-	for _, gap := range f.Do(Reviewer, controls.ListGaps, `{"limit": 500}`).(controls.Gaps).Controls {
+	for _, gap := range f.Do(Reviewer, "list_gaps", `{"limit": 500}`).(controls.Gaps).Controls {
 		if c := get(f, gap.ID); c.ID != gap.ID || c.Description == "" || strings.Contains(c.Description, "{{") {
 			t.Errorf("%s: %+v", gap.ID, c.Control)
 		}

@@ -23,23 +23,28 @@ type ImportRequest struct {
 }
 
 type importFile struct {
-	catalog.File
-	dryRun  bool
+	ImportRequest
+	file    catalog.File
 	tooLong []string
 }
 
-var importControls = tools.NewPrepared(tools.Spec{
-	Name:        Import,
+var importControls = tools.Define(tools.Tool[importFile, tools.ImportReport]{
+	Name:        "import_controls",
+	Description: "Create and update controls from a file: all of them, or none.",
 	Class:       tools.Local,
 	Needs:       tools.Admin,
 	Changes:     true,
-	Description: "Create and update controls from a file: all of them, or none.",
-}, func(_ tools.Settings, in ImportRequest) (importFile, error) {
+	Prepare:     prepareImportControls,
+	Run:         runImportControls,
+	Card:        tools.ImportCard,
+})
+
+func prepareImportControls(_ tools.Settings, in *importFile) error {
 	file, err := catalog.Read(in.Path, catalog.Options{
 		Encoding: in.Encoding, Sheet: in.Sheet, Map: in.Map, Framework: in.Framework, Baseline: in.Baseline,
 	})
 	if err != nil {
-		return importFile{}, tools.BadArgument("path", "Nothing was imported: %v", err)
+		return tools.BadArgument("path", "Nothing was imported: %v", err)
 	}
 	var tooLong tools.ShortList
 	for i := range file.Entries {
@@ -49,25 +54,30 @@ var importControls = tools.NewPrepared(tools.Spec{
 		file.Skipped = slices.Insert(file.Skipped, 0, fmt.Sprintf("withdrawn controls: %d", file.Withdrawn))
 	}
 	if problems := problemsOf(file); len(problems) > 0 {
-		return importFile{}, refuse(problems)
+		return refuse(problems)
 	}
-	return importFile{file, in.DryRun, tooLong.Lines()}, nil
-}, func(c *tools.Call, file importFile) (tools.ImportReport, error) {
+	in.file = file
+	in.tooLong = tooLong.Lines()
+	return nil
+}
+
+func runImportControls(c *tools.Context, in importFile) (tools.ImportReport, error) {
+	file := in.file
 	report := tools.ImportReport{
-		DryRun: file.dryRun, UnusedColumns: tools.FirstLines(file.Unused), Unclear: tools.FirstLines(file.Unclear),
-		Skipped: tools.FirstLines(file.Skipped), TooLong: file.tooLong,
+		DryRun: in.DryRun, UnusedColumns: tools.FirstLines(file.Unused), Unclear: tools.FirstLines(file.Unclear),
+		Skipped: tools.FirstLines(file.Skipped), TooLong: in.tooLong,
 	}
 	all, err := c.Controls()
 	if err != nil {
 		return report, err
 	}
 	changed, err := merge(all, file.Entries, &report)
-	for i := 0; i < len(changed) && err == nil && !file.dryRun; i++ {
+	for i := 0; i < len(changed) && err == nil && !in.DryRun; i++ {
 		err = c.SaveControl(changed[i])
 	}
 	c.Note(report.String())
 	return report, err
-})
+}
 
 func refuse(problems []string) error {
 	return tools.Refuse(tools.Invalid, "Nothing was imported, because of these:").With(tools.FirstLines(problems)...)

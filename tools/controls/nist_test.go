@@ -7,12 +7,11 @@ import (
 
 	"prodsec/tools"
 	. "prodsec/tools/assessment/assessmenttest"
-	"prodsec/tools/controls"
 )
 
 func importText(t *testing.T, f *Fixture, content string) tools.ImportReport {
 	t.Helper()
-	return f.Do(Admin, controls.Import, pathTo(t, content)).(tools.ImportReport)
+	return f.Do(Admin, "import_controls", pathTo(t, content)).(tools.ImportReport)
 }
 
 const (
@@ -76,9 +75,9 @@ func TestOneBaseline(t *testing.T) {
 	low := func(content string) string {
 		return strings.Replace(pathTo(t, content), "{", `{"baseline": "low", `, 1)
 	}
-	f.Refused(tools.Invalid, Admin, controls.Import, low(catalogSheet))
-	f.Refused(tools.Invalid, Admin, controls.Import, low(catalogXML))
-	if report := f.Do(Admin, controls.Import, low(baselinesSheet)).(tools.ImportReport); report.Created != 1 || get(f, "ZZ-2").Title != "Doors" {
+	f.Refused(tools.Invalid, Admin, "import_controls", low(catalogSheet))
+	f.Refused(tools.Invalid, Admin, "import_controls", low(catalogXML))
+	if report := f.Do(Admin, "import_controls", low(baselinesSheet)).(tools.ImportReport); report.Created != 1 || get(f, "ZZ-2").Title != "Doors" {
 		t.Errorf("got %v", report)
 	}
 }
@@ -146,7 +145,7 @@ func TestWhatIsNoCatalogOrTooLargeIsRefusedWithTheCause(t *testing.T) {
 		`{"catalog": {"params": [{"id": "p", "label": "` + insert + `"}], "controls": [{"id": "a-1",
 			"parts": [{"name": "statement", "prose": "` + insert + `"}]}]}}`: "over 16 MB of text",
 	} {
-		if got := f.Refused(tools.Invalid, Admin, controls.Import, pathTo(t, content)); !strings.Contains(got.Error(), cause) {
+		if got := f.Refused(tools.Invalid, Admin, "import_controls", pathTo(t, content)); !strings.Contains(got.Error(), cause) {
 			t.Errorf("%.40q: %.300s", content, got.Error())
 		}
 	}

@@ -45,13 +45,17 @@ const (
 var framing = search.Terms(`control gap missing flagged finding auditor asked cover covered address relate related relevant apply map framework
 	implemented status lack compliance requirement stand deal weak says customer questionnaire nist cis soc soc2 800 53 2 v8 own owner`)
 
-var searchControls = tools.New(tools.Spec{
-	Name:        Search,
-	Cues:        searchCues,
+var searchControls = tools.Define(tools.Tool[Query, Matches]{
+	Name:        "search_controls",
+	Description: "Find the security controls that bear on a topic or an audit finding, with the status and owner of each.",
 	Class:       tools.Read,
 	Needs:       tools.Reviewer,
-	Description: "Find the security controls that bear on a topic or an audit finding, with the status and owner of each.",
-}, func(c *tools.Call, in Query) (Matches, error) {
+	Run:         runSearchControls,
+	Card:        matchesCard,
+	Cues:        searchCues,
+})
+
+func runSearchControls(c *tools.Context, in Query) (Matches, error) {
 	all, err := load(c)
 	if err != nil {
 		return Matches{}, err
@@ -66,7 +70,7 @@ var searchControls = tools.New(tools.Spec{
 	in.Limit = cmp.Or(in.Limit, 10)
 	out.Paged, out.Controls = tools.Paged{Total: len(matches), Offset: in.Offset}, tools.Window(matches, in.Page())
 	return out, nil
-})
+}
 
 // relevant adds to the ranking what the words cannot know: the statuses, and the mappings.
 func (all inventory) relevant(ranked []search.Hit) []Match {
@@ -114,13 +118,18 @@ type Gaps struct {
 	Controls []rules.Control             `json:"controls"`
 }
 
-var listGaps = tools.New(tools.Spec{
-	Name:        ListGaps,
-	Cues:        gapCues,
+var listGaps = tools.Define(tools.Tool[GapQuery, Gaps]{
+	Name:        "list_gaps",
+	Description: "The security controls that are not implemented, partly implemented or not yet assessed.",
 	Class:       tools.Read,
 	Needs:       tools.Reviewer,
-	Description: "The security controls that are not implemented, partly implemented or not yet assessed.",
-}, func(c *tools.Call, in GapQuery) (Gaps, error) {
+	Run:         runListGaps,
+	Card:        gapsCard,
+	Cues:        gapCues,
+	Help:        []tools.Help{{Ask: "gaps", Gives: "for reviewers: the controls that are not in place"}},
+})
+
+func runListGaps(c *tools.Context, in GapQuery) (Gaps, error) {
 	all, err := load(c)
 	if err != nil {
 		return Gaps{}, err
@@ -144,4 +153,4 @@ var listGaps = tools.New(tools.Spec{
 	})
 	out.Paged, out.Controls = tools.Paged{Total: len(out.Controls), Offset: in.Offset}, tools.Window(out.Controls, in.Page())
 	return out, nil
-})
+}

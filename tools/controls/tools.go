@@ -13,22 +13,15 @@ import (
 	"prodsec/tools"
 )
 
-// The tools. The last is the command line's alone.
-const (
-	Search   = "search_controls"
-	Get      = "get_control"
-	ListGaps = "list_gaps"
-	Update   = "update_control"
-	Import   = "import_controls"
-)
-
 // Tools returns the set.
-func Tools() []tools.Tool { return []tools.Tool{searchControls, get, listGaps, update, importControls} }
+func Tools() []tools.Definition {
+	return []tools.Definition{searchControls, get, listGaps, update, importControls}
+}
 
 type inventory []store.StoredControl
 
 // load refuses an empty inventory, in which having no gap would look like good news.
-func load(c *tools.Call) (inventory, error) {
+func load(c *tools.Context) (inventory, error) {
 	c.Restrict()
 	all, err := c.Controls()
 	if err == nil && len(all) == 0 {

@@ -12,6 +12,7 @@ import (
 	"prodsec/rules/spell"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/edit"
 )
 
 // Rewrite is the arguments of edit_document.
@@ -27,52 +28,61 @@ type Revision struct {
 	Info
 	// Done says what changed. It is empty when the text was already so.
 	Done []string `json:"done"`
+
+	steps []tools.Step
 }
 
 // Preview implements [tools.Previewer].
-func (r Revision) Preview() []string {
-	if len(r.Done) == 0 {
+func (r Revision) Preview(t tools.Tense) []string {
+	if len(r.steps) == 0 {
 		return nil
 	}
-	return append([]string{r.Name}, r.Done...)
+	return append([]string{r.Name}, tools.StepSummaries(t, r.steps)...)
 }
 
-func edit(resubmit Resubmit) tools.Tool {
-	return tools.New(tools.Spec{
-		Name:        Edit,
-		Cues:        editCues,
-		Class:       tools.Write,
-		Sensitive:   true,
-		OnlyAdds:    true,
-		Description: "Add a new revision of a document. Of evidence it is a new submission for review, and what was accepted stays as it is.",
-	}, func(c *tools.Call, in Rewrite) (Revision, error) {
-		d, old, err := in.loadText(c)
-		if err != nil {
-			return Revision{}, err
-		}
-		if d.ProductID == "" && c.Caller.Role < tools.Reviewer {
-			return Revision{}, tools.Refuse(tools.Forbidden, "Only reviewers may change a guide.")
-		}
-		out := Revision{Info: infoOf(c, d), Done: []string{}}
-		source, err := c.DocumentSource(d)
-		if err != nil {
-			return out, err
-		}
-		text, err := in.apply(source, old)
-		if err != nil || strings.TrimSpace(text) == strings.TrimSpace(source) {
-			return out, err
-		}
-		file, err := c.KeepFile(d.Name, []byte(text))
-		if err != nil {
-			return out, err
-		}
-		next, err := revise(c, d, file, resubmit)
-		if err != nil || next.Number == d.Number {
-			return out, err
-		}
-		shown, err := c.DocumentText(next)
-		return Revision{Info: infoOf(c, next), Done: describe(d, next, old, shown)}, err
-	})
+var editTool = tools.Define(tools.Tool[Rewrite, Revision]{
+	Name:        "edit_document",
+	Description: "Add a new revision of a document. Of evidence it is a new submission for review, and what was accepted stays as it is.",
+	Class:       tools.Write,
+	Audience:    tools.Members,
+	Sensitive:   true,
+	OnlyAdds:    true,
+	Run:         runEditTool,
+	Card:        revisionCard,
+	Cues:        editCues,
+})
+
+func runEditTool(c *tools.Context, in Rewrite) (Revision, error) {
+	d, old, err := in.loadText(c)
+	if err != nil {
+		return Revision{}, err
+	}
+	if d.ProductID == "" && c.Caller.Role < tools.Reviewer {
+		return Revision{}, tools.Refuse(tools.Forbidden, "Only reviewers may change a guide.")
+	}
+	out := Revision{Info: infoOf(c, d), Done: []string{}}
+	source, err := c.DocumentSource(d)
+	if err != nil {
+		return out, err
+	}
+	text, err := in.apply(source, old)
+	if err != nil || strings.TrimSpace(text) == strings.TrimSpace(source) {
+		return out, err
+	}
+	file, err := c.KeepFile(d.Name, []byte(text))
+	if err != nil {
+		return out, err
+	}
+	next, err := revise(c, d, file)
+	if err != nil || next.Number == d.Number {
+		return out, err
+	}
+	shown, err := c.DocumentText(next)
+	if err != nil {
+		return Revision{}, err
+	}
+	steps := describe(d, next, old, shown)
+	return Revision{Info: infoOf(c, next), Done: tools.StepSummaries(tools.Done, steps), steps: steps}, nil
 }
 
 // maxEdited, in bytes, bounds what is scanned again while the write holds the database.
@@ -108,36 +118,39 @@ func readText(content []byte) (string, error) {
 	return text, nil
 }
 
-func revise(c *tools.Call, d store.Document, file rules.File, resubmit Resubmit) (store.Document, error) {
+func revise(c *tools.Context, d store.Document, file rules.File) (store.Document, error) {
 	if d.ProductID == "" {
 		return c.AddGuide(file)
 	}
-	id, err := resubmit(c, d.EvidenceID, file)
+	id, err := edit.Resubmit(c, d.EvidenceID, file)
 	if err != nil {
 		return d, err
 	}
 	return c.EvidenceDocument(id)
 }
 
-// describe tells whoever confirms a rewrite how much it changes, since a model may drop or invent words unnoticed.
-func describe(was, is store.Document, old, text string) []string {
-	done := []string{fmt.Sprintf("added revision %d after revision %d", is.Revision, was.Revision)}
-	if is.ProductID != "" {
-		done[0] = fmt.Sprintf("submitted revision %d for review, leaving %s as it is", is.Revision, was.EvidenceID)
+// describe tells whoever confirms a rewrite how much it changes, because a model may drop or invent words.
+func describe(was, is store.Document, old, text string) []tools.Step {
+	var steps []tools.Step
+	add := func(done, proposed, format string, args ...any) {
+		steps = append(steps, tools.Step{Done: done, Proposed: proposed, Object: fmt.Sprintf(format, args...)})
+	}
+	if is.ProductID == "" {
+		add("added", "add", "revision %d after revision %d", is.Revision, was.Revision)
+	} else {
+		add("submitted", "submit", "revision %d for review, leaving %s as it is", is.Revision, was.EvidenceID)
 	}
 	if gone := was.Findings[document.Secret] - is.Findings[document.Secret]; gone > 0 {
-		done = append(done, fmt.Sprintf("left out what was masked as %s, on %d of the lines", secret.Masked, gone))
+		add("left out", "leave out", "what was masked as %s, on %d of the lines", secret.Masked, gone)
 	}
 	before, after := spell.Words(old), spell.Words(text)
-	for _, change := range []struct {
-		verb  string
-		words []string
-	}{{"left out", lacking(before, after)}, {"added", lacking(after, before)}} {
-		if n := len(change.words); n > 0 {
-			done = append(done, fmt.Sprintf("%s %d of the words: %.200s", change.verb, n, strings.Join(change.words, " ")))
-		}
+	if words := lacking(before, after); len(words) > 0 {
+		add("left out", "leave out", "%d of the words: %.200s", len(words), strings.Join(words, " "))
 	}
-	return done
+	if words := lacking(after, before); len(words) > 0 {
+		add("added", "add", "%d of the words: %.200s", len(words), strings.Join(words, " "))
+	}
+	return steps
 }
 
 // lacking gives the words that from has more often than other.
@@ -155,24 +168,31 @@ func lacking(from, other []string) []string {
 // NewGuide is the arguments of add_guide.
 type NewGuide struct {
 	FileID string `json:"file_id"`
+
+	reading document.Reading
 }
 
-type readGuide struct {
-	NewGuide
-	document.Reading
-}
-
-var add = tools.NewPrepared(tools.Spec{
-	Name:        Add,
+var add = tools.Define(tools.Tool[NewGuide, Revision]{
+	Name:        "add_guide",
+	Description: "Add a guide that every member may read, or a new revision of the one with its name.",
 	Class:       tools.Local,
 	Needs:       tools.Reviewer,
 	Changes:     true,
-	Description: "Add a guide that every member may read, or a new revision of the one with its name.",
-}, func(s tools.Settings, in NewGuide) (readGuide, error) {
-	_, err := readText(s.Attachment())
-	return readGuide{in, s.ReadAttachment()}, err
-}, func(c *tools.Call, in readGuide) (Revision, error) {
-	c.Foresee(in.Reading)
+	Prepare:     prepareAdd,
+	Run:         runAdd,
+	Card:        revisionCard,
+})
+
+func prepareAdd(s tools.Settings, in *NewGuide) error {
+	if _, err := readText(s.Attachment()); err != nil {
+		return err
+	}
+	in.reading = s.ReadAttachment()
+	return nil
+}
+
+func runAdd(c *tools.Context, in NewGuide) (Revision, error) {
+	c.Foresee(in.reading)
 	file, err := c.KeepAttachment(in.FileID)
 	if err != nil {
 		return Revision{}, err
@@ -186,4 +206,4 @@ var add = tools.NewPrepared(tools.Spec{
 	}
 	d, err := c.AddGuide(file)
 	return Revision{Info: infoOf(c, d), Done: []string{fmt.Sprint("added revision ", d.Revision)}}, err
-})
+}

@@ -25,18 +25,23 @@ type Page struct {
 	Text string `json:"text"`
 }
 
-var read = tools.New(tools.Spec{
-	Name:        Read,
-	Cues:        readCues,
-	Class:       tools.Read,
+var read = tools.Define(tools.Tool[Reading, Page]{
+	Name:        "read_document",
 	Description: "The text of a guide, or of evidence that is text, with any secrets masked.",
+	Class:       tools.Read,
+	Audience:    tools.Members,
+	Run:         runRead,
+	Card:        pageCard,
+	Cues:        readCues,
 	Resource:    "prodsec://documents/{+name}",
 	Prompts: []tools.Prompt{{
 		Name: "format", Description: "Rewrite a document as clean Markdown, and propose that as its next revision.", Argument: "name",
 		Task: FormatTask + " If its text is shorter than its total, read the rest with read_document first. " +
 			"Show me the result, and save it with edit_document only once I agree.",
 	}},
-}, func(c *tools.Call, in Reading) (Page, error) {
+})
+
+func runRead(c *tools.Context, in Reading) (Page, error) {
 	d, text, err := in.loadText(c)
 	if err != nil {
 		return Page{}, err
@@ -44,7 +49,7 @@ var read = tools.New(tools.Spec{
 	all := []rune(text)
 	part := tools.Window(all, store.Page{Offset: in.Offset, Limit: pageSize})
 	return Page{Info: infoOf(c, d), Paged: tools.Paged{Total: len(all), Offset: in.Offset}, Text: string(part)}, nil
-})
+}
 
 // The tasks that a model is given, ours or an outside client's.
 const (
@@ -68,13 +73,19 @@ type Report struct {
 	Findings []document.Finding `json:"findings"`
 }
 
-var scan = tools.New(tools.Spec{
-	Name:        Scan,
-	Cues:        scanCues,
-	Class:       tools.Read,
+var scan = tools.Define(tools.Tool[Scanning, Report]{
+	Name:        "scan_document",
 	Description: "Scan a document for secrets, instructions aimed at a model, hidden characters and dangerous commands.",
+	Class:       tools.Read,
+	Audience:    tools.Members,
+	Run:         runScan,
+	Card:        scanCard,
+	Cues:        scanCues,
 	Prompts:     []tools.Prompt{{Name: "security+", Description: "Scan a document, and sum up what was found.", Argument: "name", Task: SummaryTask}},
-}, func(c *tools.Call, in Scanning) (Report, error) {
+	Help:        []tools.Help{{Ask: "scan NAME", Gives: "secrets and other hazards in a document"}},
+})
+
+func runScan(c *tools.Context, in Scanning) (Report, error) {
 	d, err := in.load(c)
 	if err != nil {
 		return Report{}, err
@@ -92,4 +103,4 @@ var scan = tools.New(tools.Spec{
 		Info: infoOf(c, d), Paged: tools.Paged{Total: len(scanned.Findings), Offset: in.Offset},
 		Lines: 1 + strings.Count(strings.TrimSuffix(source, "\n"), "\n"), Findings: tools.Window(scanned.Findings, in.Page()),
 	}, nil
-})
+}

@@ -14,7 +14,7 @@ type Selection struct {
 	ProductID string `json:"product_id,omitempty" jsonschema:"Only this product's evidence"`
 }
 
-func (s Selection) shelves(c *tools.Call) (shelves []store.Shelf, err error) {
+func (s Selection) shelves(c *tools.Context) (shelves []store.Shelf, err error) {
 	if s.ProductID != "" {
 		f, err := c.Load(tools.Contribute, "product_id", s.ProductID)
 		c.Restrict()
@@ -67,12 +67,18 @@ const (
 
 var framing = search.Terms("search guide guidance docs document documentation mention explain step instruction cover advice tips")
 
-var searchDocuments = tools.New(tools.Spec{
-	Name:        Search,
-	Cues:        searchCues,
-	Class:       tools.Read,
+var searchDocuments = tools.Define(tools.Tool[Query, Matches]{
+	Name:        "search_documents",
 	Description: "Search the security team's guides, and evidence that is text. Use it for how things are done here, and name the document that you answer from.",
-}, func(c *tools.Call, in Query) (Matches, error) {
+	Class:       tools.Read,
+	Audience:    tools.Members,
+	Run:         runSearchDocuments,
+	Card:        matchesCard,
+	Cues:        searchCues,
+	Help:        []tools.Help{{Ask: "how do I write a threat model?", Gives: "what the team's guides say"}},
+})
+
+func runSearchDocuments(c *tools.Context, in Query) (Matches, error) {
 	shelves, err := in.shelves(c)
 	if err != nil {
 		return Matches{}, err
@@ -102,7 +108,7 @@ var searchDocuments = tools.New(tools.Spec{
 		out.Documents, size = append(out.Documents, m), otherPassages
 	}
 	return out, nil
-})
+}
 
 // Listing is the arguments of list_documents.
 type Listing struct {
@@ -117,13 +123,18 @@ type Library struct {
 	Documents []Info    `json:"documents"`
 }
 
-var list = tools.New(tools.Spec{
-	Name:        List,
-	Cues:        listCues,
-	Class:       tools.Read,
+var list = tools.Define(tools.Tool[Listing, Library]{
+	Name:        "list_documents",
 	Description: "The names of the guides, and of the evidence that is text.",
+	Class:       tools.Read,
+	Audience:    tools.Members,
+	Run:         runList,
+	Card:        libraryCard,
+	Cues:        listCues,
 	Resource:    "prodsec://documents",
-}, func(c *tools.Call, in Listing) (Library, error) {
+})
+
+func runList(c *tools.Context, in Listing) (Library, error) {
 	var all []store.Document
 	shelves, err := in.shelves(c)
 	for i := 0; i < len(shelves) && err == nil; i++ {
@@ -133,4 +144,12 @@ var list = tools.New(tools.Spec{
 	}
 	page := tools.Convert(tools.Window(all, in.Page()), func(d store.Document) Info { return infoOf(c, d) })
 	return Library{Paged: tools.Paged{Total: len(all), Offset: in.Offset}, Selection: in.Selection, Documents: page}, err
-})
+}
+
+// SourceName implements [tools.SourcedResult]. It names the best match.
+func (m Matches) SourceName() string {
+	if len(m.Documents) == 0 {
+		return ""
+	}
+	return m.Documents[0].Name
+}

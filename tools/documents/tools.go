@@ -21,22 +21,9 @@ import (
 	"prodsec/tools"
 )
 
-// The tools. The last is the command line's alone.
-const (
-	Search = "search_documents"
-	List   = "list_documents"
-	Read   = "read_document"
-	Scan   = "scan_document"
-	Edit   = "edit_document"
-	Add    = "add_guide"
-)
-
-// A Resubmit submits a stored file as new evidence, of the same product and type as an earlier piece, and returns its id.
-type Resubmit func(c *tools.Call, earlierID string, file rules.File) (evidenceID string, err error)
-
 // Tools returns the set.
-func Tools(resubmit Resubmit) []tools.Tool {
-	return []tools.Tool{searchDocuments, list, read, scan, edit(resubmit), add}
+func Tools() []tools.Definition {
+	return []tools.Definition{searchDocuments, list, read, scan, editTool, add}
 }
 
 // Info says which document a result is about.
@@ -53,7 +40,7 @@ type Info struct {
 	Flagged document.Counts `json:"flagged,omitempty"`
 }
 
-func infoOf(c *tools.Call, d store.Document) Info {
+func infoOf(c *tools.Context, d store.Document) Info {
 	if d.ProductID != "" {
 		c.Restrict()
 	}
@@ -68,7 +55,7 @@ type Ref struct {
 var evidenceID = regexp.MustCompile(`(?i)^EVD-\d+$`)
 
 // load finds the one document that the name stands for, among those that the caller may read.
-func (r Ref) load(c *tools.Call) (store.Document, error) {
+func (r Ref) load(c *tools.Context) (store.Document, error) {
 	name := strings.TrimPrefix(strings.TrimSpace(r.Name), "@")
 	if evidenceID.MatchString(name) {
 		return loadEvidence(c, name)
@@ -103,7 +90,7 @@ func (r Ref) load(c *tools.Call) (store.Document, error) {
 	return store.Document{}, withChoices(tools.BadArgument("name", "More than one document is called “%s”.", r.Name), found)
 }
 
-func loadEvidence(c *tools.Call, id string) (store.Document, error) {
+func loadEvidence(c *tools.Context, id string) (store.Document, error) {
 	f, err := c.AssessmentWithEvidence(id)
 	if errors.Is(err, store.ErrNotFound) {
 		err = &tools.Refusal{Code: tools.NotFound, Field: "name", Message: "There is no evidence " + id + "."}
@@ -121,7 +108,7 @@ func loadEvidence(c *tools.Call, id string) (store.Document, error) {
 }
 
 // ownProducts lists the ids of the caller's products. A reviewer, who may read all evidence, needs none.
-func ownProducts(c *tools.Call) ([]string, error) {
+func ownProducts(c *tools.Context) ([]string, error) {
 	if c.Caller.Role >= tools.Reviewer {
 		return nil, nil
 	}
@@ -129,7 +116,7 @@ func ownProducts(c *tools.Call) ([]string, error) {
 	return tools.Convert(owned, func(f rules.Facts) string { return f.Product.ID }), err
 }
 
-func readableBy(c *tools.Call) (func(store.Document) bool, error) {
+func readableBy(c *tools.Context) (func(store.Document) bool, error) {
 	own, err := ownProducts(c)
 	return func(d store.Document) bool {
 		return d.ProductID == "" || c.Caller.Role >= tools.Reviewer || slices.Contains(own, d.ProductID)
@@ -137,7 +124,7 @@ func readableBy(c *tools.Call) (func(store.Document) bool, error) {
 }
 
 // unknown offers the guides with a like name.
-func (r Ref) unknown(c *tools.Call) error {
+func (r Ref) unknown(c *tools.Context) error {
 	guides, err := c.DocumentsOn(store.Guides)
 	if err != nil {
 		return err
@@ -160,7 +147,7 @@ func withChoices(refusal *tools.Refusal, some []store.Document) error {
 }
 
 // loadText also refuses a document that has been erased.
-func (r Ref) loadText(c *tools.Call) (store.Document, string, error) {
+func (r Ref) loadText(c *tools.Context) (store.Document, string, error) {
 	d, err := r.load(c)
 	if err != nil {
 		return d, "", err
@@ -177,3 +164,6 @@ func (r Ref) loadText(c *tools.Call) (store.Document, string, error) {
 func erased(d store.Document) error {
 	return &tools.Refusal{Code: tools.NotFound, Field: "name", Restricted: d.ProductID != "", Message: "An admin has erased the content of " + d.FullName() + "."}
 }
+
+// SourceName implements [tools.SourcedResult].
+func (i Info) SourceName() string { return i.Name }

@@ -12,6 +12,8 @@ import (
 // DiffRequest is the arguments of diff_policy.
 type DiffRequest struct {
 	// FileID is that of a [rules.Policy.Frozen] that came with the call.
+
+	policy *rules.Policy
 	FileID string `json:"file_id"`
 }
 
@@ -29,23 +31,32 @@ type Comparison struct {
 // A Change is what would happen to a product's current version, to its last signed-off one,
 // or to an open assessment of an earlier one.
 type Change struct {
-	tools.Subject
+	tools.ProductVersion
 	Shift
 }
 
-var diff = tools.NewPrepared(tools.Spec{
-	Name:        Diff,
+var diff = tools.Define(tools.Tool[DiffRequest, Comparison]{
+	Name:        "diff_policy",
+	Description: "Which products' verdicts and requirements another policy would change. Nothing is changed.",
 	Class:       tools.Local,
 	Needs:       tools.Reviewer,
-	Description: "Which products' verdicts and requirements another policy would change. Nothing is changed.",
-}, func(s tools.Settings, in DiffRequest) (*rules.Policy, error) {
+	Prepare:     prepareDiff,
+	Run:         runDiff,
+	Card:        ComparisonCard,
+})
+
+func prepareDiff(s tools.Settings, in *DiffRequest) error {
 	frozen, _ := s.Attached(in.FileID)
 	next, err := rules.Thaw(frozen)
 	if err != nil {
-		return nil, tools.BadArgument("file_id", "No policy that loads came with this call. Use prodsec policy diff.")
+		return tools.BadArgument("file_id", "No policy that loads came with this call. Use prodsec policy diff.")
 	}
-	return next, nil
-}, func(c *tools.Call, next *rules.Policy) (Comparison, error) {
+	in.policy = next
+	return nil
+}
+
+func runDiff(c *tools.Context, in DiffRequest) (Comparison, error) {
+	next := in.policy
 	c.NarrowTo(c.Policy.Findings, next.Findings)
 	all, total, err := c.Products("", store.Page{})
 	if err != nil {
@@ -59,11 +70,11 @@ var diff = tools.NewPrepared(tools.Spec{
 	out := Comparison{From: c.Policy.Digest, To: next.Digest, Settings: changedSettings(c.Policy, next), Products: total, Changes: []Change{}}
 	for _, f := range slices.Concat(all, behind, signed) {
 		if shift := shiftBetween(outlookOf(c, c.Policy, f), outlookOf(c, next, f)); !shift.isNone() {
-			out.Changes = append(out.Changes, Change{tools.SubjectOf(f), shift})
+			out.Changes = append(out.Changes, Change{tools.ProductVersionOf(f), shift})
 		}
 	}
 	return out, err
-})
+}
 
 func changedSettings(was, now *rules.Policy) []string {
 	changed := []string{}

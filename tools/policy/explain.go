@@ -41,13 +41,19 @@ type RuleLine struct {
 	Source string `json:"source,omitempty"`
 }
 
-var explain = tools.New(tools.Spec{
-	Name:        Explain,
+var explain = tools.Define(tools.Tool[tools.Paging, Explanation]{
+	Name:        "explain_policy",
+	Description: "The rules in force: when each applies, and which testing and evidence it asks for.",
+	Class:       tools.Read,
+	Audience:    tools.Members,
+	Run:         runExplain,
+	Card:        explanationCard,
 	Resource:    "prodsec://policy",
 	Cues:        explainCues,
-	Class:       tools.Read,
-	Description: "The rules in force: when each applies, and which testing and evidence it asks for.",
-}, func(c *tools.Call, in tools.Paging) (Explanation, error) {
+	Help:        []tools.Help{{Ask: "policy", Gives: "the rules in force"}},
+})
+
+func runExplain(c *tools.Context, in tools.Paging) (Explanation, error) {
 	p := c.Policy
 	terms, err := c.Terms(3)
 	out := Explanation{
@@ -59,7 +65,7 @@ var explain = tools.New(tools.Spec{
 		return RuleLine{r.ID, r.Description, r.When.String(), tools.Convert(slices.Concat(r.Services, r.Evidence), p.Title), r.Advisory, r.Terms, r.Source()}
 	})
 	return out, err
-})
+}
 
 func blocking(rule rules.FindingRule) []string {
 	kinds := []string{}

@@ -15,7 +15,11 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/card"
+	"prodsec/tools/edit"
+	"prodsec/tools/evidence"
 	"prodsec/tools/policy"
+	"prodsec/tools/readiness"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
 )
@@ -33,17 +37,17 @@ func populate(t *testing.T, f *Fixture, random rulestest.Random) (ids []string) 
 	_, err := sca.Syncer{DB: f.DB, Gate: f.Gate, Advisories: config.Advisories{From: scatest.Feeds(t, nil, scatest.Advisory("CVE-1", "a", "2.0.0", scatest.High))}}.Sync(f.As(Admin))
 	for i := 0; i < 12 && err == nil; i++ {
 		answers, _ := json.Marshal(random.Answers())
-		id := f.Do(Alice, assessment.SaveProduct, fmt.Sprintf(`{"name": "P%d", "answers": %s}`, i, answers)).(assessment.Change).ProductID
+		id := f.Do(Alice, "save_product", fmt.Sprintf(`{"name": "P%d", "answers": %s}`, i, answers)).(edit.Change).ProductID
 		ids = append(ids, id)
 		for range random.IntN(6) {
 			ctx, file := tools.Attach(f.As(Alice), "f", []byte(scatest.SBOM("pkg:npm/a@1.0.0")))
-			var sent assessment.EvidenceChange
-			sent, err = tools.Invoke[assessment.EvidenceChange](ctx, f.Gate, assessment.SubmitEvidence, assessment.NewEvidence{ProductRef: tools.ProductRef{ProductID: id}, Type: random.Pick(rulestest.Evidence...), FileID: file})
-			_, _ = f.Try(Reviewer, assessment.ReviewEvidence, `{"evidence_id": "`+sent.EvidenceID+`", "decision": "accept"}`)
-			_, _ = f.Try(Reviewer, assessment.UpdateService, `{"product_id": "`+id+`", "service": "`+random.Pick(rulestest.Services...)+`", "status": "complete"}`)
+			var sent evidence.Change
+			sent, err = tools.Value[evidence.Change](f.Gate.Call(ctx, card.NewRequest("submit_evidence", evidence.Request{ProductRef: tools.ProductRef{ProductID: id}, Type: random.Pick(rulestest.Evidence...), FileID: file})))
+			_, _ = f.Try(Reviewer, "review_evidence", `{"evidence_id": "`+sent.EvidenceID+`", "decision": "accept"}`)
+			_, _ = f.Try(Reviewer, "update_service_status", `{"product_id": "`+id+`", "service": "`+random.Pick(rulestest.Services...)+`", "status": "complete"}`)
 		}
-		_, _ = f.Try(Alice, assessment.RequestWaiver, `{"product_id": "`+id+`", "requirement": "`+random.Pick(rulestest.Evidence...)+`", "reason": "x", "expires": "2027-02-01"}`)
-		_, _ = f.Try(Reviewer, assessment.DecideWaiver, fmt.Sprintf(`{"waiver_id": "WVR-%03d", "decision": "grant"}`, i+1))
+		_, _ = f.Try(Alice, "request_waiver", `{"product_id": "`+id+`", "requirement": "`+random.Pick(rulestest.Evidence...)+`", "reason": "x", "expires": "2027-02-01"}`)
+		_, _ = f.Try(Reviewer, "decide_waiver", fmt.Sprintf(`{"waiver_id": "WVR-%03d", "decision": "grant"}`, i+1))
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -53,8 +57,8 @@ func populate(t *testing.T, f *Fixture, random rulestest.Random) (ids []string) 
 
 // observe is all that a person can see of a product's verdict, as a set of lines.
 func observe(f *Fixture, id string) map[string]bool {
-	a := f.Do(Member, assessment.GetAssessment, `{"assessment_id": "`+id+`"}`).(assessment.Assessment)
-	seen := map[string]bool{fmt.Sprint("ready ", a.Verdict == assessment.Ready): true, fmt.Sprint("sign ", len(a.Outstanding) == 0): true}
+	a := f.Do(Member, "get_assessment", `{"assessment_id": "`+id+`"}`).(assessment.Assessment)
+	seen := map[string]bool{fmt.Sprint("ready ", a.Verdict == readiness.Ready): true, fmt.Sprint("sign ", len(a.Outstanding) == 0): true}
 	for _, s := range a.RequiredServices {
 		seen[fmt.Sprint(s.Service, rules.Terms{Unwaivable: s.Unwaivable}, false)] = true
 	}
@@ -89,7 +93,7 @@ func TestDiffPredictsExactlyWhatHappens(t *testing.T) {
 		text := random.Policy()
 		next := Policy(t, text)
 		ctx, file := tools.Attach(f.As(Reviewer), "p", next.Frozen())
-		diff, err := tools.Invoke[policy.Comparison](ctx, f.Gate, policy.Diff, policy.DiffRequest{FileID: file})
+		diff, err := tools.Value[policy.Comparison](f.Gate.Call(ctx, card.NewRequest("diff_policy", policy.DiffRequest{FileID: file})))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -134,7 +138,7 @@ func TestWhatIf(t *testing.T) {
 		{Member, `"answers": {"has_ai_ml": true}`, " +AI Security Assessment,Threat model - ="},
 		{Alice, `"add": "AI"`, "PROD-001 + - =AI Security Assessment,Threat model"},
 	} {
-		p := f.Do(c.who, policy.WhatIf, "{"+c.arguments+"}").(policy.Preview)
+		p := f.Do(c.who, "preview_requirements", "{"+c.arguments+"}").(policy.Preview)
 		if got := fmt.Sprintf("%s +%s -%s =%s", p.ProductID, titles(p.Added), titles(p.Removed), titles(p.Already)); got != c.want {
 			t.Errorf("%s\ngot  %s\nwant %s", c.arguments, got, c.want)
 		}
@@ -143,23 +147,23 @@ func TestWhatIf(t *testing.T) {
 		t.Errorf("it now has %d services", n)
 	}
 	for _, arguments := range []string{`{"add": "a SOAP interface"}`, `{"add": "third-party AI"}`, `{}`, `{"answers": {"has_ai": true}}`} {
-		f.Refused(tools.Invalid, Member, policy.WhatIf, arguments)
+		f.Refused(tools.Invalid, Member, "preview_requirements", arguments)
 	}
 }
 
 func TestTermsHoldAgainstATeam(t *testing.T) {
 	f := start(t, Sample(t))
-	f.Do(Alice, assessment.RequestWaiver, `{"product_id": "PROD-001", "requirement": "DAST", "reason": "x", "expires": "2027-02-01"}`)
+	f.Do(Alice, "request_waiver", `{"product_id": "PROD-001", "requirement": "DAST", "reason": "x", "expires": "2027-02-01"}`)
 	f.Gate.SetPolicy(Policy(t, `questions: [{field: users, text: x, type: number}]
 scoping_rules: [{services: [DAST]}, {services: [DAST], condition: {field: users, above: 100}, basis: law, citation: Act 1}]`))
 	answer := func(value string) string { return `{"product_id": "PROD-001", "answers": {"users": ` + value + `}}` }
-	f.Refused(tools.Invalid, Alice, assessment.SaveProduct, answer("true"))
-	f.Do(Alice, assessment.SaveProduct, answer("1e3"))
-	if refusal := f.Refused(tools.Forbidden, Alice, assessment.SaveProduct, answer(`"5"`)); refusal.Field != "answers.users" {
+	f.Refused(tools.Invalid, Alice, "save_product", answer("true"))
+	f.Do(Alice, "save_product", answer("1e3"))
+	if refusal := f.Refused(tools.Forbidden, Alice, "save_product", answer(`"5"`)); refusal.Field != "answers.users" {
 		t.Error("easing the terms:", refusal)
 	}
-	waiver := f.Do(Reviewer, assessment.GetAssessment, `{"assessment_id": "PROD-001"}`).(assessment.Assessment).Desk.Waivers[0].ID
-	if refusal := f.Refused(tools.Invalid, Reviewer, assessment.DecideWaiver, `{"waiver_id": "`+waiver+`", "decision": "grant"}`); !strings.Contains(refusal.Message, "Act 1 (law)") {
+	waiver := f.Do(Reviewer, "get_assessment", `{"assessment_id": "PROD-001"}`).(assessment.Assessment).Desk.Waivers[0].ID
+	if refusal := f.Refused(tools.Invalid, Reviewer, "decide_waiver", `{"waiver_id": "`+waiver+`", "decision": "grant"}`); !strings.Contains(refusal.Message, "Act 1 (law)") {
 		t.Error(refusal)
 	}
 }

@@ -42,7 +42,7 @@ type outlook struct {
 	blockers []string
 }
 
-func outlookOf(c *tools.Call, p *rules.Policy, f rules.Facts) outlook {
+func outlookOf(c *tools.Context, p *rules.Policy, f rules.Facts) outlook {
 	o := outlook{Verdict: p.Evaluate(f, c.Now)}
 	for _, s := range o.Services {
 		o.needs = append(o.needs, Need{Requirement: s.Requirement, Title: s.Name})

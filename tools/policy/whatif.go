@@ -21,7 +21,7 @@ type Supposition struct {
 // A Preview is what other answers would change. It gives no verdict, so that none can be taken for the real one.
 type Preview struct {
 	// The subject is empty for no product in particular.
-	tools.Subject
+	tools.ProductVersion
 	Supposed []Supposed       `json:"supposed"`
 	Added    []Need           `json:"would_add"`
 	Removed  []Need           `json:"would_drop"`
@@ -38,12 +38,18 @@ type Supposed struct {
 	Was    rules.Answer `json:"was"`
 }
 
-var whatIf = tools.New(tools.Spec{
-	Name:        WhatIf,
-	Cues:        whatIfCues,
-	Class:       tools.Read,
+var whatIf = tools.Define(tools.Tool[Supposition, Preview]{
+	Name:        "preview_requirements",
 	Description: "Which testing and evidence a product would need if it added or removed something. Nothing is changed.",
-}, func(c *tools.Call, in Supposition) (Preview, error) {
+	Class:       tools.Read,
+	Audience:    tools.Members,
+	Run:         runWhatIf,
+	Card:        previewCard,
+	Cues:        whatIfCues,
+	Help:        []tools.Help{{Ask: "what if PRODUCT added AI?", Gives: "what that would need"}},
+})
+
+func runWhatIf(c *tools.Context, in Supposition) (Preview, error) {
 	given, err := in.answers(c)
 	if err != nil {
 		return Preview{}, err
@@ -53,7 +59,7 @@ var whatIf = tools.New(tools.Spec{
 		return Preview{}, err
 	}
 	// With no product, each supposition is set against its opposite.
-	was, out := maps.Clone(f.Version.Answers), Preview{Subject: tools.SubjectOf(f), Policy: c.Policy.Digest}
+	was, out := maps.Clone(f.Version.Answers), Preview{ProductVersion: tools.ProductVersionOf(f), Policy: c.Policy.Digest}
 	now := maps.Clone(was)
 	for _, q := range c.Policy.Questions {
 		if answer, supposed := given[q.Field]; supposed {
@@ -72,9 +78,9 @@ var whatIf = tools.New(tools.Spec{
 		return !slices.ContainsFunc(under(was).needs, n.is)
 	}))
 	return out, nil
-})
+}
 
-func (in Supposition) product(c *tools.Call) (rules.Facts, error) {
+func (in Supposition) product(c *tools.Context) (rules.Facts, error) {
 	if in.ProductID != "" {
 		return c.Load(tools.View, "product_id", in.ProductID)
 	}
@@ -85,7 +91,7 @@ func (in Supposition) product(c *tools.Call) (rules.Facts, error) {
 	return rules.Facts{Version: rules.Version{Answers: rules.Answers{}}}, err
 }
 
-func (in Supposition) answers(c *tools.Call) (given rules.Answers, err error) {
+func (in Supposition) answers(c *tools.Context) (given rules.Answers, err error) {
 	given = rules.Answers{}
 	for field, answer := range in.Answers {
 		if given[field], err = c.ParseAnswer(field, answer); err != nil {

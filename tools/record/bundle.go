@@ -4,7 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
-	_ "embed" // the report's template
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -56,12 +56,15 @@ type Signed struct {
 	Fault string `json:"fault,omitempty"`
 }
 
-var exportBundle = tools.New(tools.Spec{
-	Name:        ExportBundle,
+var exportBundle = tools.Define(tools.Tool[BundleRequest, tools.Download]{
+	Name:        "export_assessment",
+	Description: "One assessment for an auditor: a zip file of a report, the same as JSON, its policy and its evidence.",
 	Class:       tools.Direct,
 	Needs:       tools.Reviewer,
-	Description: "One assessment for an auditor: a zip file of a report, the same as JSON, its policy and its evidence.",
-}, func(c *tools.Call, in BundleRequest) (tools.Download, error) {
+	Run:         runExportBundle,
+})
+
+func runExportBundle(c *tools.Context, in BundleRequest) (tools.Download, error) {
 	c.Restrict()
 	f, err := c.Load(tools.Contribute, "assessment_id", in.AssessmentID)
 	if err != nil {
@@ -78,7 +81,7 @@ var exportBundle = tools.New(tools.Spec{
 		f, earlier = earlier, rules.Facts{}
 	}
 	if f.Assessment == nil {
-		return tools.Download{}, tools.Refuse(tools.Conflict, "%s has no assessment. For an earlier version's, give its id.", tools.SubjectOf(f).Title())
+		return tools.Download{}, tools.Refuse(tools.Conflict, "%s has no assessment. For an earlier version's, give its id.", tools.ProductVersionOf(f).Title())
 	}
 	head, err := c.Head()
 	b := bundle{call: c, files: map[string][]byte{}, Record: Record{
@@ -98,11 +101,11 @@ var exportBundle = tools.New(tools.Spec{
 	}
 	content, err := b.zip()
 	return tools.Download{File: rules.File{Name: f.Assessment.ID + ".zip", Size: len(content)}, Content: content}, err
-})
+}
 
 type bundle struct {
 	Record
-	call  *tools.Call
+	call  *tools.Context
 	files map[string][]byte // by path
 }
 

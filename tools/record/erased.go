@@ -10,7 +10,7 @@ import (
 
 // askForErased tells each team of the evidence that this redaction has taken from an open assessment.
 // The entry in the product's history also makes stale any card that still offers to accept it.
-func (out *Redaction) askForErased(c *tools.Call, erasedBefore []string) error {
+func (out *Redaction) askForErased(c *tools.Context, erasedBefore []string) error {
 	erased, err := c.ErasedEvidence()
 	if err != nil {
 		return err
@@ -27,14 +27,11 @@ func (out *Redaction) askForErased(c *tools.Call, erasedBefore []string) error {
 		if !inUse {
 			continue
 		}
-		event := store.Event{
-			At: c.Now, By: c.Caller.Person, AssessmentID: f.Assessment.ID, Kind: store.EventEvidence, Subject: item.Type,
-			Summary: "erased " + c.Policy.Title(item.Type) + " (" + id + "), which must be sent again",
-		}
-		if err := c.Record(&f.Product, event); err != nil {
+		event := evidenceErased{ID: id, Type: item.Type, Title: c.Policy.Title(item.Type)}
+		if err := c.RecordEvent(&f, c.Act(""), event); err != nil {
 			return err
 		}
-		if err := c.Notify(rules.Team, f.Product); err != nil {
+		if err := c.NotifyOwners(f.Product); err != nil {
 			return err
 		}
 		out.SendAgain = append(out.SendAgain, id)
@@ -51,4 +48,15 @@ func evidenceInUse(a *rules.Assessment, id string) (rules.Evidence, bool) {
 	})
 	counted := item.Review == rules.ReviewPending || item.Review == rules.ReviewAccepted
 	return item, a.Status.Open() && counted && !replaced
+}
+
+type evidenceErased struct {
+	ID    string `json:"id"`
+	Type  string `json:"type"`
+	Title string `json:"title"`
+}
+
+func (e evidenceErased) Describe(t tools.Tense) store.Event {
+	summary := "erased " + t.WithID(e.Title, e.ID) + ", which must be sent again"
+	return store.Event{Action: "evidence_erased", Kind: store.EventEvidence, Subject: e.Type, Summary: summary}
 }

@@ -30,12 +30,15 @@ type LogPage struct {
 	Next *LogQuery `json:"next,omitempty"`
 }
 
-var read = tools.New(tools.Spec{
-	Name:        Read,
+var read = tools.Define(tools.Tool[LogQuery, LogPage]{
+	Name:        "read_audit_log",
+	Description: "A page of the audit log.",
 	Class:       tools.Local,
 	Needs:       tools.Admin,
-	Description: "A page of the audit log.",
-}, func(c *tools.Call, in LogQuery) (page LogPage, err error) {
+	Run:         runRead,
+})
+
+func runRead(c *tools.Context, in LogQuery) (page LogPage, err error) {
 	c.Restrict()
 	head, err := c.Head()
 	if err != nil {
@@ -60,10 +63,10 @@ var read = tools.New(tools.Spec{
 		in.After, page.Next = page.Records[q.Limit-1].Seq, &in
 	}
 	return page, err
-})
+}
 
 // moment reads a time, or the start of the day that is so many after a date. An empty text is the zero time.
-func moment(c *tools.Call, field, text string, daysAfter int) (time.Time, error) {
+func moment(c *tools.Context, field, text string, daysAfter int) (time.Time, error) {
 	if day, err := time.ParseInLocation(time.DateOnly, text, c.Zone); err == nil {
 		return day.AddDate(0, 0, daysAfter), nil
 	}

@@ -34,14 +34,18 @@ type Redaction struct {
 	Remains []string `json:"remains"`
 }
 
-var redactText = tools.New(tools.Spec{
-	Name:        Redact,
+var redactText = tools.Define(tools.Tool[RedactRequest, Redaction]{
+	Name:        "redact",
+	Description: "Erase a secret or a personal detail wherever it is stored.",
 	Class:       tools.Local,
 	Needs:       tools.Admin,
 	Changes:     true,
 	Sensitive:   true,
-	Description: "Erase a secret or a personal detail wherever it is stored.",
-}, func(c *tools.Call, in RedactRequest) (Redaction, error) {
+	Run:         runRedactText,
+	Card:        RedactionCard,
+})
+
+func runRedactText(c *tools.Context, in RedactRequest) (Redaction, error) {
 	out := Redaction{DryRun: in.DryRun, Rows: map[string]int{}, Files: []string{}, SendAgain: []string{}, Remains: []string{}}
 	run := func() error {
 		before, err := c.ErasedEvidence()
@@ -61,9 +65,9 @@ var redactText = tools.New(tools.Spec{
 	}
 	c.Note(fmt.Sprint("rows ", out.Rows, ", files of ", out.Files))
 	return out, err
-})
+}
 
-func (out *Redaction) run(c *tools.Call, in RedactRequest) error {
+func (out *Redaction) run(c *tools.Context, in RedactRequest) error {
 	typed := c.Attachment()
 	if in.EvidenceID != "" {
 		f, err := c.AssessmentWithEvidence(in.EvidenceID)
@@ -99,7 +103,7 @@ func (out *Redaction) run(c *tools.Call, in RedactRequest) error {
 }
 
 // check refuses a text that things would stop working without.
-func (out *Redaction) check(c *tools.Call, text redact.Text, reason string) error {
+func (out *Redaction) check(c *tools.Context, text redact.Text, reason string) error {
 	if text.In([]byte(reason)) {
 		return tools.Refuse(tools.Invalid, "The reason has the text in it, and the reason is kept.")
 	}
@@ -119,7 +123,7 @@ func (out *Redaction) check(c *tools.Call, text redact.Text, reason string) erro
 	return err
 }
 
-func (out *Redaction) eraseFilesWith(c *tools.Call, text redact.Text) error {
+func (out *Redaction) eraseFilesWith(c *tools.Context, text redact.Text) error {
 	files, err := c.Files()
 	for i := 0; i < len(files) && err == nil; i++ {
 		var content []byte
@@ -132,7 +136,7 @@ func (out *Redaction) eraseFilesWith(c *tools.Call, text redact.Text) error {
 	return err
 }
 
-func (out *Redaction) eraseFile(c *tools.Call, id string) error {
+func (out *Redaction) eraseFile(c *tools.Context, id string) error {
 	evidence, err := c.UsesOfFile(id)
 	out.Files = append(out.Files, evidence...)
 	if _, notSBOM := c.SBOMFile(id); notSBOM == nil && !slices.Contains(out.Remains, "components") {
@@ -143,7 +147,7 @@ func (out *Redaction) eraseFile(c *tools.Call, id string) error {
 
 // keepingSignOffs refuses a change after which a sign-off no longer replays, or that
 // would seal one afresh which had been tampered with.
-func keepingSignOffs(c *tools.Call, change func() error) error {
+func keepingSignOffs(c *tools.Context, change func() error) error {
 	seals, err := c.Seals()
 	if err != nil {
 		return err

@@ -2,15 +2,9 @@
 // exporting it, and redacting it. No model is offered any of it.
 package record
 
-import "prodsec/tools"
-
-// The tools.
-const (
-	Verify       = "verify_audit_log"
-	Read         = "read_audit_log"
-	ExportBundle = "export_assessment"
-	Redact       = "redact"
+import (
+	"prodsec/tools"
 )
 
 // Tools returns the set.
-func Tools() []tools.Tool { return []tools.Tool{verify, read, exportBundle, redactText} }
+func Tools() []tools.Definition { return []tools.Definition{verify, read, exportBundle, redactText} }

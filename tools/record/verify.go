@@ -21,6 +21,8 @@ const maxFaults = 50
 // VerifyRequest is the arguments of verify_audit_log.
 type VerifyRequest struct {
 	Heads []string `json:"heads,omitempty" jsonschema:"Heads from digests, each of which the log must still have"`
+
+	heads []store.Head
 }
 
 // A Verification is what came of checking the record.
@@ -44,22 +46,30 @@ type Verification struct {
 
 var headPattern = regexp.MustCompile(`\b(\d{1,15})-([0-9a-f]{64})\b`)
 
-var verify = tools.NewPrepared(tools.Spec{
-	Name:        Verify,
+var verify = tools.Define(tools.Tool[VerifyRequest, Verification]{
+	Name:        "verify_audit_log",
+	Description: "Check the audit log's chain, run every sign-off again, and check every file against its hash.",
 	Class:       tools.Local,
 	Needs:       tools.Admin,
-	Description: "Check the audit log's chain, run every sign-off again, and check every file against its hash.",
-}, func(_ tools.Settings, in VerifyRequest) (heads []store.Head, err error) {
+	Prepare:     prepareVerify,
+	Run:         runVerify,
+	Card:        VerificationCard,
+})
+
+func prepareVerify(_ tools.Settings, in *VerifyRequest) error {
 	for _, text := range in.Heads {
 		parts := headPattern.FindStringSubmatch(strings.ToLower(text))
 		if parts == nil {
-			return nil, tools.BadArgument("heads", "%.80q is not a head. Copy all of it from a digest: a number, a hyphen and 64 digits and letters.", text)
+			return tools.BadArgument("heads", "%.80q is not a head. Copy all of it from a digest: a number, a hyphen and 64 digits and letters.", text)
 		}
 		seq, _ := strconv.Atoi(parts[1]) // the pattern has only digits
-		heads = append(heads, store.Head{Seq: seq, Hash: parts[2]})
+		in.heads = append(in.heads, store.Head{Seq: seq, Hash: parts[2]})
 	}
-	return heads, nil
-}, func(c *tools.Call, heads []store.Head) (Verification, error) {
+	return nil
+}
+
+func runVerify(c *tools.Context, in VerifyRequest) (Verification, error) {
+	heads := in.heads
 	c.Restrict()
 	seals, err := c.Seals()
 	v := &verifier{Verification: Verification{Faults: []string{}, Amended: []string{}}, tx: c.Tx, seals: seals, sealed: map[store.Seal]bool{}}
@@ -74,7 +84,7 @@ var verify = tools.NewPrepared(tools.Spec{
 	}
 	v.OK = len(v.Faults) == 0
 	return v.Verification, err
-})
+}
 
 type verifier struct {
 	Verification
@@ -140,7 +150,7 @@ func (v *verifier) checkSeals(r store.AuditRecord) {
 	for name, value := range r.Sealed {
 		kind, id, _ := strings.Cut(string(name), ":")
 		changes := v.sealed[name] || kind == "record"
-		if changes && (r.Tool != Redact || kind == "policy" || kind == "file" && value != store.Erased) {
+		if changes && (r.Tool != "redact" || kind == "policy" || kind == "file" && value != store.Erased) {
 			v.breakAt(r.Seq, "Record %d seals the %s %s afresh, which it may not.", r.Seq, kind, id)
 		}
 		if v.sealed[name] = true; changes || kind == "revocation" {

@@ -114,7 +114,7 @@ func TestAFindingIsFoundByItsCVEAndByItsErratum(t *testing.T) {
 	f.submit("PROD-002", "pkg:deb/debian/a@1-1?distro=12", "pkg:maven/kelp/kelp@1.0")
 	exposed := func(id string) string {
 		var findings []scan.Finding
-		for _, match := range f.Do(Reviewer, sca.GetVulnerability, `{"id": "`+id+`"}`).(sca.Vulnerability).Matches {
+		for _, match := range f.Do(Reviewer, "get_vulnerability", `{"id": "`+id+`"}`).(sca.Vulnerability).Matches {
 			findings = append(findings, match.Findings...)
 		}
 		return describeFindings(findings)
@@ -129,7 +129,7 @@ func TestAFindingIsFoundByItsCVEAndByItsErratum(t *testing.T) {
 		}
 	}
 
-	f.Do(Reviewer, sca.Triage, `{"product_id": "PROD-002", "id": "`+one+`", "decision": "not_affected", "reason": "x"}`)
+	f.Do(Reviewer, "triage_vulnerability", `{"product_id": "PROD-002", "id": "`+one+`", "decision": "not_affected", "reason": "x"}`)
 	f.blocks("a decision on one CVE of an erratum", "PROD-002", "1 blocking vulnerability")
 }
 

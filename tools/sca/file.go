@@ -13,6 +13,8 @@ import (
 // FileQuery is the arguments of scan_sbom.
 type FileQuery struct {
 	FileID string `json:"file_id"`
+
+	document *sbom.Document
 }
 
 // A FileScan is the whole report on an SBOM that belongs to no product.
@@ -34,17 +36,29 @@ func (s FileScan) Unfetched() (store.FeedFault, bool) {
 	return store.FeedFault{}, false
 }
 
-var scanFile = tools.NewPrepared(tools.Spec{
-	Name:        ScanFile,
-	Class:       tools.Local,
+var scanFile = tools.Define(tools.Tool[FileQuery, FileScan]{
+	Name:        "scan_sbom",
 	Description: "Match the SBOM that came with the call. Nothing of it is stored.",
-}, func(s tools.Settings, in FileQuery) (*sbom.Document, error) {
+	Class:       tools.Local,
+	Prepare:     prepareScanFile,
+	Run:         runScanFile,
+	Card:        FileScanCard,
+})
+
+func prepareScanFile(s tools.Settings, in *FileQuery) error {
 	reading, err := scan.Read(s, rules.SBOMType, in.FileID)
-	if err == nil && reading.SBOM == nil {
-		err = tools.BadArgument("file_id", "No such file came with this call. Use prodsec sbom scan.")
+	if err != nil {
+		return err
 	}
-	return reading.SBOM, err
-}, func(c *tools.Call, d *sbom.Document) (FileScan, error) {
+	if reading.SBOM == nil {
+		return tools.BadArgument("file_id", "No such file came with this call. Use prodsec sbom scan.")
+	}
+	in.document = reading.SBOM
+	return nil
+}
+
+func runScanFile(c *tools.Context, in FileQuery) (FileScan, error) {
+	d := in.document
 	c.Restrict()
 	m, err := scan.NewMatcher(c.Tx)
 	if err != nil {
@@ -61,4 +75,4 @@ var scanFile = tools.NewPrepared(tools.Spec{
 		return FileScan{}, err
 	}
 	return FileScan{Report: report, NotAssessed: used.NotAssessed(d.Components), Needs: FeedsFor(d.Components)}, nil
-})
+}

@@ -8,8 +8,11 @@ import (
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/card"
+	"prodsec/tools/edit"
+	"prodsec/tools/evidence"
+	"prodsec/tools/product"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
 )
@@ -59,9 +62,9 @@ func (f fixture) sync(exploited []string, records ...string) sca.Synced {
 	return done
 }
 
-func (f fixture) trySubmit(product, kind, content string) (assessment.EvidenceChange, error) {
+func (f fixture) trySubmit(product, kind, content string) (evidence.Change, error) {
 	ctx, id := tools.Attach(f.As(Admin), "file.json", []byte(content))
-	return tools.Invoke[assessment.EvidenceChange](ctx, f.Gate, assessment.SubmitEvidence, assessment.NewEvidence{ProductRef: tools.ProductRef{ProductID: product}, Type: kind, FileID: id})
+	return tools.Value[evidence.Change](f.Gate.Call(ctx, card.NewRequest("submit_evidence", evidence.Request{ProductRef: tools.ProductRef{ProductID: product}, Type: kind, FileID: id})))
 }
 
 // submit returns the evidence's id.
@@ -74,14 +77,14 @@ func (f fixture) submit(product string, purls ...string) string {
 	return change.EvidenceID
 }
 
-func (f fixture) review(id, decision string) assessment.Change {
+func (f fixture) review(id, decision string) edit.Change {
 	f.t.Helper()
-	return f.Do(Reviewer, assessment.ReviewEvidence, `{"evidence_id": "`+id+`", "decision": "`+decision+`", "reason": "x"}`).(assessment.Change)
+	return f.Do(Reviewer, "review_evidence", `{"evidence_id": "`+id+`", "decision": "`+decision+`", "reason": "x"}`).(edit.Change)
 }
 
 func (f fixture) list(product string) sca.List {
 	f.t.Helper()
-	return f.Do(Reviewer, sca.ListVulnerabilities, `{"product_id": "`+product+`"}`).(sca.List)
+	return f.Do(Reviewer, "list_vulnerabilities", `{"product_id": "`+product+`"}`).(sca.List)
 }
 
 // blocks checks what a member is told of a product's findings.
@@ -104,8 +107,8 @@ func (f fixture) blocksBy(when, product, want string, kinds ...rules.BlockerKind
 }
 
 // alerts lists what syncs have added to a product's history, newest first.
-func (f fixture) alerts(product string) (summaries []string) {
-	for _, e := range f.Do(Admin, assessment.GetHistory, `{"product_id": "`+product+`"}`).(assessment.History).Events {
+func (f fixture) alerts(id string) (summaries []string) {
+	for _, e := range f.Do(Admin, "get_history", `{"product_id": "`+id+`"}`).(product.History).Events {
 		if strings.HasPrefix(e.Summary, "found ") {
 			summaries = append(summaries, e.Summary)
 		}

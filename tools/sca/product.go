@@ -12,19 +12,19 @@ import (
 
 // A Summary is the report on one product, with only its first few findings.
 type Summary struct {
-	tools.Subject
+	tools.ProductVersion
 	scan.Report
 	LastSignedOff *SignedVersion `json:"last_signed_off,omitempty"`
 }
 
 // A SignedVersion points from a report on a later version to the last signed-off one, which customers run.
 type SignedVersion struct {
-	tools.Subject
+	tools.ProductVersion
 	Blocking int `json:"blocking"`
 }
 
 // signedVersionBehind returns nil unless f is of the current version, and an earlier sign-off has an SBOM.
-func signedVersionBehind(c *tools.Call, f rules.Facts) (*SignedVersion, error) {
+func signedVersionBehind(c *tools.Context, f rules.Facts) (*SignedVersion, error) {
 	signed, err := c.EarlierSignOff(f.Product.ID)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
@@ -36,26 +36,31 @@ func signedVersionBehind(c *tools.Call, f rules.Facts) (*SignedVersion, error) {
 	if isSame || f.Version.Name != f.Product.Version || len(signed.Assessment.Scans) == 0 {
 		return nil, nil
 	}
-	return &SignedVersion{tools.SubjectOf(signed), len(c.Policy.Blocking(signed, c.Now))}, nil
+	return &SignedVersion{tools.ProductVersionOf(signed), len(c.Policy.Blocking(signed, c.Now))}, nil
 }
 
-var getSummary = tools.New(tools.Spec{
-	Name:        GetSummary,
-	Cues:        summaryCues,
-	Class:       tools.Read,
+var getSummary = tools.Define(tools.Tool[tools.ProductRef, Summary]{
+	Name:        "get_sbom_summary",
 	Description: "What a product's SBOMs list: how many components, how many known vulnerabilities, and what could not be assessed.",
-}, func(c *tools.Call, in tools.ProductRef) (Summary, error) {
+	Class:       tools.Read,
+	Run:         runGetSummary,
+	Card:        summaryCard,
+	Cues:        summaryCues,
+	Help:        []tools.Help{{Ask: "sbom PRODUCT", Gives: "how much of its SBOM could be assessed"}},
+})
+
+func runGetSummary(c *tools.Context, in tools.ProductRef) (Summary, error) {
 	f, report, err := reportOn(c, in)
 	if err != nil {
 		return Summary{}, err
 	}
 	signed, err := signedVersionBehind(c, f)
-	return Summary{Subject: tools.SubjectOf(f), Report: report.Brief(), LastSignedOff: signed}, err
-})
+	return Summary{ProductVersion: tools.ProductVersionOf(f), Report: report.Brief(), LastSignedOff: signed}, err
+}
 
 // reportOn falls back on the product's newest SBOMs where none counts in its assessment. If those are the
 // last signed-off version's, the report is about that version. Otherwise none of their findings blocks.
-func reportOn(c *tools.Call, ref tools.ProductRef) (rules.Facts, scan.Report, error) {
+func reportOn(c *tools.Context, ref tools.ProductRef) (rules.Facts, scan.Report, error) {
 	f, err := ref.Load(c, tools.Contribute)
 	if err != nil {
 		return f, scan.Report{}, err
@@ -92,7 +97,7 @@ type ListQuery struct {
 
 // A List is the report on one product, with a page of its findings.
 type List struct {
-	tools.Subject
+	tools.ProductVersion
 	scan.Report
 	tools.Paged
 	Only string `json:"only,omitempty"`
@@ -101,12 +106,17 @@ type List struct {
 	LastSignedOff *SignedVersion `json:"last_signed_off,omitempty"`
 }
 
-var listVulnerabilities = tools.New(tools.Spec{
-	Name:        ListVulnerabilities,
-	Cues:        listCues,
-	Class:       tools.Read,
+var listVulnerabilities = tools.Define(tools.Tool[ListQuery, List]{
+	Name:        "list_vulnerabilities",
 	Description: "The known vulnerabilities in a product's SBOM, most urgent first, with their fixes and whether they block sign-off.",
-}, func(c *tools.Call, in ListQuery) (List, error) {
+	Class:       tools.Read,
+	Run:         runListVulnerabilities,
+	Card:        listCard,
+	Cues:        listCues,
+	Help:        []tools.Help{{Ask: "vulnerabilities PRODUCT", Gives: "what is known to be wrong with what it ships"}},
+})
+
+func runListVulnerabilities(c *tools.Context, in ListQuery) (List, error) {
 	f, report, err := reportOn(c, in.ProductRef)
 	if err != nil {
 		return List{}, err
@@ -119,14 +129,14 @@ var listVulnerabilities = tools.New(tools.Spec{
 		page = store.Page{Offset: in.Offset, Limit: findingsPerPage}
 	}
 	report.Findings = tools.Window(all, page)
-	list := List{Subject: tools.SubjectOf(f), Report: report, Paged: tools.Paged{Total: len(all), Offset: in.Offset}, Only: in.Only, Seen: tools.SeenOf(c, f.Product)}
+	list := List{ProductVersion: tools.ProductVersionOf(f), Report: report, Paged: tools.Paged{Total: len(all), Offset: in.Offset}, Only: in.Only, Seen: tools.SeenOf(c, f.Product)}
 	list.LastSignedOff, err = signedVersionBehind(c, f)
 	if err != nil {
 		return List{}, err
 	}
 	list.MayTriage, err = c.MayApprove(f)
 	return list, err
-})
+}
 
 // findingsPerPage keeps a page, with a button for each, within one message.
 const findingsPerPage = 10

@@ -10,6 +10,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/scan"
 )
 
@@ -23,13 +24,16 @@ type Rescanned struct {
 	Alerted int `json:"alerted"`
 }
 
-var rescan = tools.New(tools.Spec{
-	Name:        Rescan,
+var rescan = tools.Define(tools.Tool[struct{}, Rescanned]{
+	Name:        "rescan_sboms",
+	Description: "Match some more of the stored SBOMs that the last sync has not reached, and tell owners of new blocking findings.",
 	Class:       tools.Local,
 	Needs:       tools.Admin,
 	Changes:     true,
-	Description: "Match some more of the stored SBOMs that the last sync has not reached, and tell owners of new blocking findings.",
-}, func(c *tools.Call, _ struct{}) (Rescanned, error) {
+	Run:         runRescan,
+})
+
+func runRescan(c *tools.Context, _ struct{}) (Rescanned, error) {
 	var out Rescanned
 	m, err := scan.NewMatcher(c.Tx)
 	if err != nil {
@@ -51,7 +55,7 @@ var rescan = tools.New(tools.Spec{
 		work += stale.Listed + 20
 		out.Alerted += alerted
 	}
-})
+}
 
 // CatchUp matches the stored SBOMs that the last sync has not reached.
 func (s Syncer) CatchUp(ctx context.Context) (all Rescanned, err error) {
@@ -64,7 +68,7 @@ func (s Syncer) CatchUp(ctx context.Context) (all Rescanned, err error) {
 		return all, err
 	}
 	err = inSteps(ctx, func() (bool, error) {
-		some, err := tools.Invoke[Rescanned](ctx, s.Gate, Rescan, struct{}{})
+		some, err := tools.Value[Rescanned](s.Gate.Call(ctx, card.NewRequest("rescan_sboms", struct{}{})))
 		all.SBOMs, all.Alerted = all.SBOMs+some.SBOMs, all.Alerted+some.Alerted
 		s.progress("Matching SBOMs")(int64(min(all.SBOMs, stale)), int64(stale))
 		return some.SBOMs > 0, err
@@ -73,7 +77,7 @@ func (s Syncer) CatchUp(ctx context.Context) (all Rescanned, err error) {
 }
 
 // refresh matches an inventory again, and counts the assessments that have gained a blocking finding by it.
-func refresh(c *tools.Call, m scan.Matcher, inventory store.Inventory) (alerted int, err error) {
+func refresh(c *tools.Context, m scan.Matcher, inventory store.Inventory) (alerted int, err error) {
 	before, err := c.AssessmentsWithInventory(inventory.ID)
 	if err == nil {
 		err = m.Refresh(inventory)
@@ -88,7 +92,7 @@ func refresh(c *tools.Call, m scan.Matcher, inventory store.Inventory) (alerted 
 }
 
 // alert tells the owners of what blocks an assessment now and did not before, unless they have been told of it already.
-func alert(c *tools.Call, before rules.Facts) (told bool, err error) {
+func alert(c *tools.Context, before rules.Facts) (told bool, err error) {
 	f, err := c.Assessment(before.Assessment.ID)
 	if err != nil {
 		return false, err
@@ -108,29 +112,41 @@ func alert(c *tools.Call, before rules.Facts) (told bool, err error) {
 	if len(news) == 0 {
 		return false, nil
 	}
-	event := store.Event{
-		At: c.Now, By: tools.System("").Person, AssessmentID: f.Assessment.ID,
-		Kind: store.EventFinding, Subject: rules.SBOMType, Summary: describeNews(tools.SubjectOf(f), news),
-	}
-	if err := c.Record(&f.Product, event); err != nil {
+	act := rules.Act{By: tools.System("").Person, At: c.Now}
+	if err := c.RecordEvent(&f, act, newFindingsAppeared(f, news)); err != nil {
 		return false, err
 	}
-	if err := c.Notify(rules.Team, f.Product); err != nil {
+	if err := c.NotifyOwners(f.Product); err != nil {
 		return false, err
 	}
 	return true, c.HoldNotice(f.Product.ID, f.Product.Revision)
 }
 
-func describeNews(s tools.Subject, news []rules.Finding) string {
+type findingsAppeared struct {
+	Title string `json:"title"`
+	// First names the most urgent of the Total findings.
+	First []string `json:"first"`
+	Total int      `json:"total"`
+}
+
+func newFindingsAppeared(f rules.Facts, found []rules.Finding) findingsAppeared {
 	const named = 3
-	slices.SortFunc(news, rules.Finding.Compare)
-	names := tools.Convert(news[:min(len(news), named)], func(f rules.Finding) string { return f.ID() + " in " + f.Label() })
-	if more := len(news) - named; more > 0 {
-		names = append(names, fmt.Sprint(more, " more"))
+	slices.SortFunc(found, rules.Finding.Compare)
+	event := findingsAppeared{Title: tools.ProductVersionOf(f).Title(), Total: len(found)}
+	for _, finding := range found[:min(len(found), named)] {
+		event.First = append(event.First, finding.ID()+" in "+finding.Label())
 	}
+	return event
+}
+
+func (e findingsAppeared) Describe(tools.Tense) store.Event {
 	what := "a new blocking vulnerability"
-	if len(news) > 1 {
-		what = fmt.Sprint(len(news), " new blocking vulnerabilities")
+	if e.Total > 1 {
+		what = fmt.Sprint(e.Total, " new blocking vulnerabilities")
 	}
-	return "found " + what + " in " + s.Title() + ": " + strings.Join(names, ", ")
+	summary := "found " + what + " in " + e.Title + ": " + strings.Join(e.First, ", ")
+	if more := e.Total - len(e.First); more > 0 {
+		summary += fmt.Sprint(", ", more, " more")
+	}
+	return store.Event{Action: "findings_appeared", Kind: store.EventFinding, Subject: rules.SBOMType, Summary: summary}
 }

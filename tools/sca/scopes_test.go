@@ -11,8 +11,13 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/card"
+	"prodsec/tools/edit"
+	"prodsec/tools/evidence"
+	"prodsec/tools/readiness"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
+	"prodsec/tools/waiver"
 )
 
 // planner is a sample product that needs only its signature.
@@ -28,20 +33,20 @@ func sbomOf(subject string, purls ...string) string {
 // withRequiredSBOM has advisories, and a planner whose testing is done but which needs an SBOM.
 func withRequiredSBOM(t *testing.T) fixture {
 	f := synced(t)
-	f.Do(Admin, assessment.SaveProduct, `{"product_id": "PROD-010", "answers": {"has_third_party_components": true}}`)
+	f.Do(Admin, "save_product", `{"product_id": "PROD-010", "answers": {"has_third_party_components": true}}`)
 	for _, service := range []string{"SCA", "SBOM Review"} {
-		f.Do(Reviewer, assessment.UpdateService, `{"product_id": "PROD-010", "status": "complete", "service": "`+service+`"}`)
+		f.Do(Reviewer, "update_service_status", `{"product_id": "PROD-010", "status": "complete", "service": "`+service+`"}`)
 	}
 	return f
 }
 
 // send submits a file for the planner, and returns its id.
-func (f fixture) send(in assessment.NewEvidence, content string) string {
+func (f fixture) send(in evidence.Request, content string) string {
 	f.t.Helper()
 	f.Advance(time.Minute)
 	ctx, id := tools.Attach(f.As(Admin), "bom.json", []byte(content))
 	in.ProductID, in.Type, in.FileID = planner, rules.SBOMType, id
-	change, err := tools.Invoke[assessment.EvidenceChange](ctx, f.Gate, assessment.SubmitEvidence, in)
+	change, err := tools.Value[evidence.Change](f.Gate.Call(ctx, card.NewRequest("submit_evidence", in)))
 	if err != nil {
 		f.t.Fatal(err)
 	}
@@ -51,7 +56,7 @@ func (f fixture) send(in assessment.NewEvidence, content string) string {
 
 func (f fixture) build(subject string, purls ...string) string {
 	f.t.Helper()
-	return f.send(assessment.NewEvidence{}, sbomOf(subject, purls...))
+	return f.send(evidence.Request{}, sbomOf(subject, purls...))
 }
 
 func (f fixture) accepted(id string) string {
@@ -63,12 +68,12 @@ func (f fixture) accepted(id string) string {
 func (f fixture) link(scope string) string {
 	f.t.Helper()
 	arguments := `{"product_id": "PROD-010", "evidence_type": "sbom", "url": "https://example.com/bom", "scope": "` + scope + `"}`
-	return f.Do(Admin, assessment.SubmitEvidence, arguments).(assessment.EvidenceChange).EvidenceID
+	return f.Do(Admin, "submit_evidence", arguments).(evidence.Change).EvidenceID
 }
 
 func (f fixture) desk() assessment.Assessment {
 	f.t.Helper()
-	return f.Do(Reviewer, assessment.GetAssessment, `{"assessment_id": "PROD-010"}`).(assessment.Assessment)
+	return f.Do(Reviewer, "get_assessment", `{"assessment_id": "PROD-010"}`).(assessment.Assessment)
 }
 
 // stands checks all that is in the way of the planner's sign-off, each by a part of its text.
@@ -87,8 +92,8 @@ func (f fixture) stands(when string, want ...string) {
 func (f fixture) waiveSBOM() {
 	f.t.Helper()
 	request := `{"product_id": "PROD-010", "requirement": "SBOM", "reason": "x", "expires": "2027-02-01"}`
-	id := f.Do(Admin, assessment.RequestWaiver, request).(assessment.WaiverChange).WaiverID
-	f.Do(Reviewer, assessment.DecideWaiver, `{"waiver_id": "`+id+`", "decision": "grant"}`)
+	id := f.Do(Admin, "request_waiver", request).(waiver.Change).WaiverID
+	f.Do(Reviewer, "decide_waiver", `{"waiver_id": "`+id+`", "decision": "grant"}`)
 }
 
 func TestAnSBOMReplacesOnlyItsOwnScope(t *testing.T) {
@@ -109,7 +114,7 @@ func TestAnSBOMReplacesOnlyItsOwnScope(t *testing.T) {
 	f.accepted(mended)
 	f.stands("and accepted")
 
-	f.accepted(f.send(assessment.NewEvidence{Scope: " Backend"}, sbomOf("other@1", oldLogger)))
+	f.accepted(f.send(evidence.Request{Scope: " Backend"}, sbomOf("other@1", oldLogger)))
 	if scopes := f.list(planner).Scopes; len(scopes) != 2 {
 		t.Errorf("a scope that is given goes before the subject: %+v", scopes)
 	}
@@ -136,19 +141,19 @@ func TestEveryScopeMustBeAccepted(t *testing.T) {
 	earlier := f.build("frontend@1", parser)
 	f.accepted(f.build("backend@1", newLogger))
 	f.stands("a scope that awaits review", "SBOM "+earlier+": awaiting review")
-	if d := f.desk(); d.Verdict != assessment.Ready || len(d.Desk.Unreviewed) != 1 {
+	if d := f.desk(); d.Verdict != readiness.Ready || len(d.Desk.Unreviewed) != 1 {
 		t.Errorf("%s, with %d to review", d.Verdict, len(d.Desk.Unreviewed))
 	}
 	f.review(earlier, "reject")
 	f.stands("and is rejected", "SBOM "+earlier+": rejected")
 	f.accepted(f.build("backend@2", newLogger, parser))
 	f.stands("which another scope's next build does not answer", "rejected")
-	f.accepted(f.send(assessment.NewEvidence{Expires: "2027-01-06"}, sbomOf("web-ui@1", parser)))
+	f.accepted(f.send(evidence.Request{Expires: "2027-01-06"}, sbomOf("web-ui@1", parser)))
 	f.stands("but one under a new name does")
 
 	f.Advance(3 * rules.Day)
 	f.stands("one scope has expired", "expired")
-	if f.Readiness(planner).Verdict != assessment.NotReady {
+	if f.Readiness(planner).Verdict != readiness.NotReady {
 		t.Error("it is READY on an expired SBOM")
 	}
 }
@@ -156,7 +161,7 @@ func TestEveryScopeMustBeAccepted(t *testing.T) {
 func TestARejectedScopeThatWasNamedMustBeSentAgain(t *testing.T) {
 	f := withRequiredSBOM(t)
 	send := func(scope, purl string) string {
-		return f.send(assessment.NewEvidence{Scope: scope}, sbomOf("app@1", purl))
+		return f.send(evidence.Request{Scope: scope}, sbomOf("app@1", purl))
 	}
 	rejected := send("backend", oldLogger)
 	f.review(rejected, "reject")
@@ -208,28 +213,28 @@ func TestOnlyAReviewerRetiresAScope(t *testing.T) {
 	f.build("bakend@2", oldLogger, parser)
 	f.accepted(f.build("backend@3", newLogger))
 	retire := `{"evidence_id": "` + misnamed + `", "decision": "retire", "reason": "misnamed"}`
-	f.Refused(tools.Forbidden, Person("imani", tools.Reviewer), assessment.ReviewEvidence, retire)
+	f.Refused(tools.Forbidden, Person("imani", tools.Reviewer), "review_evidence", retire)
 	f.stands("before", one)
-	f.Do(Reviewer, assessment.ReviewEvidence, retire)
+	f.Do(Reviewer, "review_evidence", retire)
 	f.stands("after")
-	f.Refused(tools.Conflict, Reviewer, assessment.ReviewEvidence, `{"evidence_id": "`+misnamed+`", "decision": "accept"}`)
-	if found := f.Do(Reviewer, sca.FindComponent, `{"name": "parser"}`).(sca.ComponentSearch); found.Total != 0 {
+	f.Refused(tools.Conflict, Reviewer, "review_evidence", `{"evidence_id": "`+misnamed+`", "decision": "accept"}`)
+	if found := f.Do(Reviewer, "find_component", `{"name": "parser"}`).(sca.ComponentSearch); found.Total != 0 {
 		t.Errorf("%+v", found.Matches)
 	}
-	f.Refused(tools.Invalid, Reviewer, assessment.ReviewEvidence, `{"evidence_id": "EVD-020", "decision": "retire", "reason": "x"}`)
+	f.Refused(tools.Invalid, Reviewer, "review_evidence", `{"evidence_id": "EVD-020", "decision": "retire", "reason": "x"}`)
 }
 
 func TestEveryScopeIsCarriedToTheNextVersion(t *testing.T) {
 	f := withRequiredSBOM(t)
 	f.accepted(f.build("backend@1", newLogger))
 	f.accepted(f.build("frontend@1", oldLogger))
-	f.Do(Admin, assessment.SaveProduct, `{"product_id": "PROD-010", "version": "7"}`)
+	f.Do(Admin, "save_product", `{"product_id": "PROD-010", "version": "7"}`)
 	f.accepted(f.build("backend@2", newLogger))
 	if left := fmt.Sprint(f.desk().Desk.ScopesLeftOut); left != "[frontend]" {
 		t.Error(left)
 	}
-	f.Do(Admin, assessment.CarryEvidence, `{"product_id": "PROD-010"}`)
-	f.Do(Reviewer, assessment.AcceptCarried, `{"assessment_id": "PROD-010"}`)
+	f.Do(Admin, "carry_evidence", `{"product_id": "PROD-010"}`)
+	f.Do(Reviewer, "accept_carried_evidence", `{"assessment_id": "PROD-010"}`)
 	f.blocks("the frontend's finding", planner, one)
 	if list := f.list(planner); len(list.Scopes) != 2 || len(list.Earlier) > 0 {
 		t.Errorf("%+v", list.Scopes)
@@ -259,12 +264,12 @@ func TestAThinSBOMBlocksUntilItIsWaived(t *testing.T) {
 			if c.want == nil {
 				return
 			}
-			if b := r.BlockerDetails[0]; b.WaitingOn != c.party || r.Verdict != assessment.Ready {
+			if b := r.BlockerDetails[0]; b.WaitingOn != c.party || r.Verdict != readiness.Ready {
 				t.Errorf("%s, %+v", r.Verdict, b)
 			}
 			f.waiveSBOM()
 			f.stands("waived")
-			done := f.Do(Reviewer, assessment.SignOff, `{"assessment_id": "PROD-010"}`).(assessment.Change).Done
+			done := f.Do(Reviewer, "sign_off_assessment", `{"assessment_id": "PROD-010"}`).(edit.Change).Done
 			if !strings.Contains(done[0], "SBOM components") {
 				t.Error("the record does not say what was not assessed:", done)
 			}
@@ -285,7 +290,7 @@ func TestAThinScanCanBeWaivedWhereTheSBOMCannot(t *testing.T) {
 	f := withRequiredSBOM(t)
 	f.Settings.Policy = Policy(t, `evidence_rules: [{evidence: [sbom], basis: law}]`)
 	f.Configure(f.Settings, sca.Tools()...)
-	f.Refused(tools.Invalid, Admin, assessment.RequestWaiver, `{"product_id": "PROD-010", "requirement": "sbom", "reason": "x", "expires": "2027-02-01"}`)
+	f.Refused(tools.Invalid, Admin, "request_waiver", `{"product_id": "PROD-010", "requirement": "sbom", "reason": "x", "expires": "2027-02-01"}`)
 	thin := f.accepted(f.build("firmware@1", ""))
 	f.waiveSBOM()
 	f.stands("waived")
@@ -339,10 +344,10 @@ func TestAnExclusionInOneSBOMHidesNothingInAnother(t *testing.T) {
 	excluded := func(subject string) string {
 		return strings.Replace(sbomOf(subject, oldLogger, parser), `"type": "library"`, `"type": "library", "scope": "excluded"`, 1)
 	}
-	f.accepted(f.send(assessment.NewEvidence{}, excluded("tools@1")))
+	f.accepted(f.send(evidence.Request{}, excluded("tools@1")))
 	f.stands("excluded")
 	f.accepted(f.build("backend@1", oldLogger))
 	f.stands("shipped in another scope", one)
-	f.send(assessment.NewEvidence{}, excluded("backend@2"))
+	f.send(evidence.Request{}, excluded("backend@2"))
 	f.stands("excluded by a build that awaits review", one)
 }

@@ -29,7 +29,7 @@ type Within struct {
 
 // A Shipper is one version of a product, and the SBOM by which it is known to ship something.
 type Shipper struct {
-	tools.Subject
+	tools.ProductVersion
 	// SignedOff marks the last signed-off version, which is what customers run.
 	SignedOff bool `json:"signed_off,omitempty"`
 	// SBOM is the newest of those that have it.
@@ -37,7 +37,7 @@ type Shipper struct {
 }
 
 // shipments gives the versions to search, of each product whose restricted data the caller may see.
-func (w Within) shipments(c *tools.Call) ([]store.Shipment, Coverage, error) {
+func (w Within) shipments(c *tools.Context) ([]store.Shipment, Coverage, error) {
 	c.Restrict()
 	if w.ProductID != "" {
 		f, err := tools.ProductRef(w).Load(c, tools.Contribute)
@@ -79,10 +79,10 @@ func countProducts(shipments []store.Shipment) int {
 	return len(products)
 }
 
-func shipperOf(c *tools.Call, s store.Shipment, by store.ShippedSBOM) (Shipper, rules.Facts, error) {
+func shipperOf(c *tools.Context, s store.Shipment, by store.ShippedSBOM) (Shipper, rules.Facts, error) {
 	f, err := c.Assessment(s.AssessmentID)
 	source := scan.Source{EvidenceID: by.EvidenceID, Scope: by.Scope, Review: by.Review, Version: s.Version}
-	return Shipper{Subject: tools.SubjectOf(f), SignedOff: s.SignedOff, SBOM: source}, f, err
+	return Shipper{ProductVersion: tools.ProductVersionOf(f), SignedOff: s.SignedOff, SBOM: source}, f, err
 }
 
 // ComponentQuery is the arguments of find_component.
@@ -123,12 +123,18 @@ type Shipped struct {
 	Scope string `json:"scope,omitempty"`
 }
 
-var findComponent = tools.NewPrepared(tools.Spec{
-	Name:        FindComponent,
-	Cues:        findCues,
-	Class:       tools.Read,
+var findComponent = tools.Define(tools.Tool[ComponentQuery, ComponentSearch]{
+	Name:        "find_component",
 	Description: "Which products ship a package, or versions of it below a given one, by the SBOMs of their latest and last signed-off versions, and who owns them.",
-}, checkQuery, func(c *tools.Call, in ComponentQuery) (ComponentSearch, error) {
+	Class:       tools.Read,
+	Prepare:     checkQuery,
+	Run:         runFindComponent,
+	Card:        componentCard,
+	Cues:        findCues,
+	Help:        []tools.Help{{Ask: "who ships log4j-core below 2.17.1?", Gives: "products, versions and owners"}},
+})
+
+func runFindComponent(c *tools.Context, in ComponentQuery) (ComponentSearch, error) {
 	out := ComponentSearch{Name: in.Name, Below: in.Below, Matches: []ComponentMatch{}}
 	all, coverage, err := in.shipments(c)
 	if err != nil {
@@ -171,21 +177,21 @@ var findComponent = tools.NewPrepared(tools.Spec{
 	similar, err := c.ShortNamesFrom(sbom.ShortName(in.Name), 5, func(inventory int) bool { return visible[inventory] })
 	out.Offset, out.Similar = in.Offset, tools.OrEmpty(similar)
 	return out, err
-})
+}
 
-func checkQuery(_ tools.Settings, in ComponentQuery) (ComponentQuery, error) {
+func checkQuery(_ tools.Settings, in *ComponentQuery) error {
 	in.Name, in.Below = strings.Trim(in.Name, " `\"'“”/"), strings.TrimLeft(in.Below, "< ")
 	if c := sbom.NewComponent(in.Name, "", ""); strings.HasPrefix(in.Name, "pkg:") {
 		in.Name = c.Name
 	}
 	switch {
 	case sbom.ShortName(in.Name) == "" || strings.Contains(strings.TrimPrefix(in.Name, "@"), "@"):
-		return in, tools.BadArgument("name", "Give the package's name alone, such as log4j-core.")
+		return tools.BadArgument("name", "Give the package's name alone, such as log4j-core.")
 	case in.Below != "" && !sbom.IsVersion(strings.TrimSpace(in.Below)):
-		return in, tools.BadArgument("below_version", "“%s” is not one version. Write it as in 2.17.1.", in.Below)
+		return tools.BadArgument("below_version", "“%s” is not one version. Write it as in 2.17.1.", in.Below)
 	}
 	in.Below = strings.TrimSpace(in.Below)
-	return in, nil
+	return nil
 }
 
 // pickFrom is [ComponentQuery.pick] for the newest SBOM of each scope, and also gives the newest that has an answer.

@@ -9,7 +9,6 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/sca"
 )
@@ -22,7 +21,7 @@ func TestFindComponent(t *testing.T) {
 	f.review(f.submit("PROD-003", "pkg:maven/org.log/log-core@2.1"), "accept")
 	f.submit("PROD-003", "pkg:maven/org.log/log-core@2.17.1.redhat-00002")
 	f.submit("PROD-010", "pkg:maven/org.log/log-core")
-	f.Do(Admin, assessment.SaveProduct, `{"product_id": "PROD-002", "version": "3"}`)
+	f.Do(Admin, "save_product", `{"product_id": "PROD-002", "version": "3"}`)
 	const below = `"name": "log-core", "below_version": "2.17.1"`
 	for _, c := range []struct {
 		who         tools.Caller
@@ -35,7 +34,7 @@ func TestFindComponent(t *testing.T) {
 		{Reviewer, below + `, "product_id": "PROD-005"`, "of 0, 0 newer, {0 1 false Ledger Core} []"},
 		{Alice, `"name": "log"`, "of 0, 0 newer, {1 0 true } [log-api log-core]"},
 	} {
-		r, got := f.Do(c.who, sca.FindComponent, "{"+c.query+"}").(sca.ComponentSearch), ""
+		r, got := f.Do(c.who, "find_component", "{"+c.query+"}").(sca.ComponentSearch), ""
 		for _, m := range r.Matches {
 			if first := m.Components[0]; first.Unsure {
 				got += fmt.Sprint(m.ProductID, " ", m.SBOM.Review, " unsure; ")
@@ -47,20 +46,20 @@ func TestFindComponent(t *testing.T) {
 			t.Errorf("%s\ngot  %s\nwant %s", c.query, got, c.want)
 		}
 	}
-	f.Refused(tools.Invalid, Reviewer, sca.FindComponent, `{"name": "log-core", "below_version": "latest"}`)
+	f.Refused(tools.Invalid, Reviewer, "find_component", `{"name": "log-core", "below_version": "latest"}`)
 }
 
 func TestGetVulnerability(t *testing.T) {
 	f := start(t)
-	f.Refused(tools.Conflict, Reviewer, sca.GetVulnerability, `{"id": "CVE-2027-0001"}`)
+	f.Refused(tools.Conflict, Reviewer, "get_vulnerability", `{"id": "CVE-2027-0001"}`)
 	f.sync([]string{"CVE-2027-0001"}, critical)
-	f.Refused(tools.NotFound, Reviewer, sca.GetVulnerability, `{"id": "CVE-2027-000"}`)
+	f.Refused(tools.NotFound, Reviewer, "get_vulnerability", `{"id": "CVE-2027-000"}`)
 	f.review(f.submit("PROD-001", oldLogger), "accept")
 	f.submit("PROD-001", newLogger)
 	f.submit("PROD-002", oldLogger)
 	f.submit("PROD-003", newLogger)
 	for _, id := range []string{"cve-2027-0001", "GHSA-CVE-2027-0001"} {
-		v := f.Do(Reviewer, sca.GetVulnerability, `{"id": "`+id+`"}`).(sca.Vulnerability)
+		v := f.Do(Reviewer, "get_vulnerability", `{"id": "`+id+`"}`).(sca.Vulnerability)
 		if v.Severity != rules.Critical || !v.Exploited || v.Packages[0].Fixed[0] != "2.17.1" || v.Total != 2 || !v.Matches[0].Findings[0].OnlyInEarlier || !v.Matches[1].Findings[0].Blocking {
 			t.Errorf("%+v", v)
 		}
@@ -73,15 +72,15 @@ func TestRights(t *testing.T) {
 	f.submit("PROD-001", oldLogger)
 	const product, insiders, admins = `"product_id": "PROD-001"`, "alice riley owning admin", "admin"
 	rows := map[string][2]string{
-		sca.GetSummary:          {product, insiders},
-		sca.ListVulnerabilities: {product, insiders},
-		sca.FindComponent:       {`"name": "logger"`, "bob " + insiders},
-		sca.GetVulnerability:    {`"id": "CVE-2027-0001"`, "member bob " + insiders},
-		sca.Triage:              {product + `, "id": "CVE-2027-0001", "decision": "affected", "reason": "x"`, "riley admin"},
-		sca.ScanFile:            {`"file_id": "x"`, "member bob " + insiders},
-		sca.BeginSync:           {`"from": "x"`, admins},
-		sca.FinishSync:          {`"sync": 0, "feeds": []`, admins},
-		sca.Rescan:              {"", admins},
+		"get_sbom_summary":     {product, insiders},
+		"list_vulnerabilities": {product, insiders},
+		"find_component":       {`"name": "logger"`, "bob " + insiders},
+		"get_vulnerability":    {`"id": "CVE-2027-0001"`, "member bob " + insiders},
+		"triage_vulnerability": {product + `, "id": "CVE-2027-0001", "decision": "affected", "reason": "x"`, "riley admin"},
+		"scan_sbom":            {`"file_id": "x"`, "member bob " + insiders},
+		"begin_sync":           {`"from": "x"`, admins},
+		"finish_sync":          {`"sync": 0, "feeds": []`, admins},
+		"rescan_sboms":         {"", admins},
 	}
 	callers := map[string]tools.Caller{"guest": Guest, "member": Member, "bob": Bob, "alice": Alice, "riley": Reviewer, "owning": Person("alice", tools.Reviewer), "admin": Admin}
 	for _, tool := range sca.Tools() {
@@ -90,12 +89,12 @@ func TestRights(t *testing.T) {
 			if granted := refusal == nil || refusal.Code != tools.Forbidden; granted != slices.Contains(strings.Fields(rows[tool.Name][1]), name) {
 				t.Errorf("%s as %s: %v", tool.Name, name, refusal)
 			}
-			if encoded, _ := json.Marshal(result.Value); strings.Contains(string(encoded), "2.14.1") && (!result.Restricted || !strings.Contains(insiders, name)) {
+			if encoded, _ := json.Marshal(result.Value); strings.Contains(string(encoded), "2.14.1") && (!result.Private() || !strings.Contains(insiders, name)) {
 				t.Errorf("%s as %s leaks", tool.Name, name)
 			}
 		}
 	}
-	for _, spec := range f.Gate.Specs() {
+	for _, spec := range f.Gate.Definitions() {
 		for _, arguments := range []string{"", product, `"assessment_id": "PROD-001"`} {
 			result, refusal := f.Try(Bob, spec.Name, "{"+arguments+"}")
 			if encoded, _ := json.Marshal([]any{result.Value, refusal}); strings.Contains(string(encoded), "logger") || strings.Contains(string(encoded), "CVE-2027") {

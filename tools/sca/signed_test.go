@@ -7,8 +7,10 @@ import (
 	"testing"
 
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
+	"prodsec/tools/queue"
+	"prodsec/tools/readiness"
+	"prodsec/tools/report"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
 )
@@ -21,14 +23,14 @@ var routerFlaw = scatest.Advisory("CVE-2027-0009", "router", "2.0.0", scatest.Cr
 func movedOn(t *testing.T) fixture {
 	f := withRequiredSBOM(t)
 	f.accepted(f.build("app@6", oldRouter))
-	f.Do(Reviewer, assessment.SignOff, `{"assessment_id": "PROD-010"}`)
-	f.Do(Admin, assessment.SaveProduct, `{"product_id": "PROD-010", "version": "7"}`)
+	f.Do(Reviewer, "sign_off_assessment", `{"assessment_id": "PROD-010"}`)
+	f.Do(Admin, "save_product", `{"product_id": "PROD-010", "version": "7"}`)
 	return f
 }
 
 func (f fixture) shippers(query string) string {
 	f.t.Helper()
-	r := f.Do(Reviewer, sca.FindComponent, query).(sca.ComponentSearch)
+	r := f.Do(Reviewer, "find_component", query).(sca.ComponentSearch)
 	return fmt.Sprint(r.Products, tools.Convert(r.Matches, func(m sca.ComponentMatch) string {
 		return fmt.Sprint(m.Version, " ", m.SignedOff, " ", m.Components[0].Version)
 	}))
@@ -46,12 +48,12 @@ func TestTheLastSignedOffVersionIsSearched(t *testing.T) {
 		}
 	}
 
-	f.Do(Admin, assessment.CarryEvidence, `{"product_id": "PROD-010"}`)
-	f.Do(Reviewer, assessment.AcceptCarried, `{"assessment_id": "PROD-010"}`)
+	f.Do(Admin, "carry_evidence", `{"product_id": "PROD-010"}`)
+	f.Do(Reviewer, "accept_carried_evidence", `{"assessment_id": "PROD-010"}`)
 	for _, service := range []string{"SCA", "SBOM Review", "API Security Testing"} {
-		f.Do(Reviewer, assessment.UpdateService, `{"product_id": "PROD-010", "status": "complete", "service": "`+service+`"}`)
+		f.Do(Reviewer, "update_service_status", `{"product_id": "PROD-010", "status": "complete", "service": "`+service+`"}`)
 	}
-	f.Do(Reviewer, assessment.SignOff, `{"assessment_id": "PROD-010"}`)
+	f.Do(Reviewer, "sign_off_assessment", `{"assessment_id": "PROD-010"}`)
 	if got := f.shippers(`{"name": "router"}`); got != "1 [7 true 2.0.0]" {
 		t.Error("once the next is signed off:", got)
 	}
@@ -68,7 +70,7 @@ func TestANewFindingInTheLastSignedOffVersion(t *testing.T) {
 	if alerts := f.alerts(planner); len(alerts) != 1 || !strings.Contains(alerts[0], "Route Planner 6.0: CVE-2027-0009") {
 		t.Error(alerts)
 	}
-	v := f.Do(Reviewer, sca.GetVulnerability, `{"id": "CVE-2027-0009"}`).(sca.Vulnerability)
+	v := f.Do(Reviewer, "get_vulnerability", `{"id": "CVE-2027-0009"}`).(sca.Vulnerability)
 	if v.Total != 1 || v.Matches[0].Version != "6.0" || !v.Matches[0].SignedOff || !v.Matches[0].Findings[0].Blocking {
 		t.Errorf("%+v", v.Matches)
 	}
@@ -76,16 +78,16 @@ func TestANewFindingInTheLastSignedOffVersion(t *testing.T) {
 		t.Errorf("%+v", list)
 	}
 	isListed := func() bool {
-		all := f.Do(Member, assessment.ListBlockers, `{"limit": 100}`).(assessment.BlockerList).Blockers
-		return slices.ContainsFunc(all, func(b assessment.PortfolioBlocker) bool { return b.Version == "6.0" && b.Text == one })
+		all := f.Do(Member, "list_blockers", `{"limit": 100}`).(report.BlockerList).Blockers
+		return slices.ContainsFunc(all, func(b report.PortfolioBlocker) bool { return b.Version == "6.0" && b.Text == one })
 	}
-	owned := f.Do(Person("imani", tools.Member), assessment.GetWorklist, `{}`).(assessment.Worklist).Owned[0]
+	owned := f.Do(Person("imani", tools.Member), "get_worklist", `{}`).(queue.Worklist).Owned[0]
 	if !isListed() || len(owned.LastSignedOff.Owes) != 1 {
 		t.Errorf("nobody is asked to deal with it: %+v", owned)
 	}
 
 	decision := `{"product_id": "PROD-010", "id": "CVE-2027-0009", "decision": "not_affected", "reason": "x"}`
-	if triaged := f.Do(Reviewer, sca.Triage, decision).(sca.Triaged); triaged.Version != "6.0" || triaged.Blocking != 0 || isListed() {
+	if triaged := f.Do(Reviewer, "triage_vulnerability", decision).(sca.Triaged); triaged.Version != "6.0" || triaged.Blocking != 0 || isListed() {
 		t.Errorf("%+v", triaged)
 	}
 }
@@ -93,8 +95,8 @@ func TestANewFindingInTheLastSignedOffVersion(t *testing.T) {
 func TestThePortfolioKeepsTheLastSignedOffVersion(t *testing.T) {
 	f := movedOn(t)
 	f.sync(nil, critical, routerFlaw)
-	p := f.Do(Member, assessment.SummarizePortfolio, `{}`).(assessment.Portfolio)
-	signed := p.Groups[slices.IndexFunc(p.Groups, func(g assessment.Group) bool { return g.Name == "signed off" })]
+	p := f.Do(Member, "summarize_portfolio", `{}`).(readiness.Portfolio)
+	signed := p.Groups[slices.IndexFunc(p.Groups, func(g readiness.Group) bool { return g.Name == "signed off" })]
 	if p.All.Products != 10 || p.All.SignedOff != 2 || signed.Products != 2 || signed.MovedOn != 1 || signed.Blockers != 1 {
 		t.Errorf("%+v\n%+v", p.All, signed)
 	}

@@ -15,6 +15,7 @@ import (
 	"prodsec/rules/sbom"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/scan"
 )
 
@@ -248,7 +249,7 @@ func (s Syncer) begin(ctx context.Context, sources []source) (int, error) {
 	if slices.ContainsFunc(start.Feeds, func(name string) bool { return slices.Contains(state.held, name) }) {
 		return 0, store.ErrFeedHeld
 	}
-	begun, err := tools.Invoke[Begun](ctx, s.Gate, BeginSync, start)
+	begun, err := tools.Value[Begun](s.Gate.Call(ctx, card.NewRequest("begin_sync", start)))
 	if refusal, ok := errors.AsType[*tools.Refusal](err); ok && refusal.Code == tools.Conflict {
 		return 0, store.ErrFeedHeld
 	}
@@ -281,7 +282,7 @@ func (s Syncer) syncHeld(ctx context.Context, sync int, sources []source, staged
 			return Synced{}, err
 		}
 	}
-	return tools.Invoke[Synced](ctx, s.Gate, FinishSync, end)
+	return tools.Value[Synced](s.Gate.Call(ctx, card.NewRequest("finish_sync", end)))
 }
 
 // keepHold renews a sync's hold until it is stopped. The context that it returns ends if the hold is lost.
@@ -306,7 +307,7 @@ func (s Syncer) keepHold(ctx context.Context, sync int) (_ context.Context, stop
 // abandon ends a sync that cannot finish. If that fails too, its hold runs out. The next sync deletes its rows.
 func (s Syncer) abandon(ctx context.Context, sync int, cause error) {
 	_ = s.DB.Write(ctx, func(tx *store.Tx) error { return tx.EndSync(sync) })
-	_ = s.Gate.Deny(ctx, FinishSync, tools.Refuse(tools.Unavailable, "%v", cause)) // for the audit record
+	_ = s.Gate.Deny(ctx, "finish_sync", tools.Refuse(tools.Unavailable, "%v", cause)) // for the audit record
 }
 
 func (s Syncer) sweep(ctx context.Context) error {

@@ -17,7 +17,6 @@ import (
 	"prodsec/rules/sbom"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/sca/scatest"
 )
@@ -224,7 +223,7 @@ func TestSBOMsThatAKilledSyncMissedAreCaughtUp(t *testing.T) {
 	if _, err := s.Sync(ctx); err == nil || !strings.Contains(err.Error(), "not every SBOM") {
 		t.Fatal(err)
 	}
-	f.Refused(tools.Conflict, Reviewer, assessment.SignOff, `{"assessment_id": "PROD-010"}`)
+	f.Refused(tools.Conflict, Reviewer, "sign_off_assessment", `{"assessment_id": "PROD-010"}`)
 	if done, err := f.syncer("").CatchUp(f.As(Admin)); err != nil || done.Alerted != 1 {
 		t.Error(done, err)
 	}

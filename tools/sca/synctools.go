@@ -20,19 +20,22 @@ type Begun struct {
 	Sync int `json:"sync"`
 }
 
-var beginSync = tools.New(tools.Spec{
-	Name:        BeginSync,
+var beginSync = tools.Define(tools.Tool[SyncStart, Begun]{
+	Name:        "begin_sync",
+	Description: "Begin a sync of some feeds of advisories, unless another is working on one of them.",
 	Class:       tools.Local,
 	Needs:       tools.Admin,
 	Changes:     true,
-	Description: "Begin a sync of some feeds of advisories, unless another is working on one of them.",
-}, func(c *tools.Call, in SyncStart) (Begun, error) {
+	Run:         runBeginSync,
+})
+
+func runBeginSync(c *tools.Context, in SyncStart) (Begun, error) {
 	sync, err := c.BeginSync(in.Feeds)
 	if errors.Is(err, store.ErrFeedHeld) {
 		return Begun{}, tools.Refuse(tools.Conflict, "Another sync is under way.")
 	}
 	return Begun{sync}, err
-})
+}
 
 // SyncEnd is the arguments of finish_sync.
 type SyncEnd struct {
@@ -67,13 +70,16 @@ type Outcome struct {
 	Cause string `json:"cause,omitempty" max:"5000"`
 }
 
-var finishSync = tools.New(tools.Spec{
-	Name:        FinishSync,
+var finishSync = tools.Define(tools.Tool[SyncEnd, Synced]{
+	Name:        "finish_sync",
+	Description: "Put the feeds that a sync has staged in force, and note those that failed.",
 	Class:       tools.Local,
 	Needs:       tools.Admin,
 	Changes:     true,
-	Description: "Put the feeds that a sync has staged in force, and note those that failed.",
-}, func(c *tools.Call, in SyncEnd) (Synced, error) {
+	Run:         runFinishSync,
+})
+
+func runFinishSync(c *tools.Context, in SyncEnd) (Synced, error) {
 	out := Synced{Loaded: scan.Feeds{}, Unchanged: scan.Feeds{}, Absent: []string{}, Failed: []store.FeedFault{}}
 	err := c.RenewHold(in.Sync)
 	if errors.Is(err, store.ErrOvertaken) {
@@ -101,10 +107,10 @@ var finishSync = tools.New(tools.Spec{
 	}
 	out.Loaded, out.Unchanged = out.Loaded.Brief(), out.Unchanged.Brief()
 	return out, c.EndSync(in.Sync)
-})
+}
 
 // after gives the attempt that o is. A fault lasts from its first try until one succeeds.
-func (o Outcome) after(last store.FeedAttempt, c *tools.Call) store.FeedAttempt {
+func (o Outcome) after(last store.FeedAttempt, c *tools.Context) store.FeedAttempt {
 	next := store.FeedAttempt{At: c.Now, Source: o.Source}
 	if o.Cause == "" {
 		return next
@@ -118,7 +124,7 @@ func (o Outcome) after(last store.FeedAttempt, c *tools.Call) store.FeedAttempt 
 }
 
 // apply makes one outcome take effect, and adds it to s.
-func (s *Synced) apply(c *tools.Call, o Outcome, inForce store.Feed, fault *store.FeedFault) error {
+func (s *Synced) apply(c *tools.Context, o Outcome, inForce store.Feed, fault *store.FeedFault) error {
 	switch o.State {
 	case StateLoaded:
 		load, err := c.FindLoad(o.Load)

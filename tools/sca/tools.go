@@ -5,26 +5,11 @@
 // and says what it could not assess.
 package sca
 
-import "prodsec/tools"
-
-// The tools that people and models use.
-const (
-	GetSummary          = "get_sbom_summary"
-	ListVulnerabilities = "list_vulnerabilities"
-	FindComponent       = "find_component"
-	GetVulnerability    = "get_vulnerability"
-	Triage              = "triage_vulnerability"
-)
-
-// The tools of the command line and the schedule alone.
-const (
-	ScanFile   = "scan_sbom"
-	BeginSync  = "begin_sync"
-	FinishSync = "finish_sync"
-	Rescan     = "rescan_sboms"
+import (
+	"prodsec/tools"
 )
 
 // Tools returns the set.
-func Tools() []tools.Tool {
-	return []tools.Tool{getSummary, listVulnerabilities, findComponent, getVulnerability, triage, scanFile, beginSync, finishSync, rescan}
+func Tools() []tools.Definition {
+	return []tools.Definition{getSummary, listVulnerabilities, findComponent, getVulnerability, triage, scanFile, beginSync, finishSync, rescan}
 }

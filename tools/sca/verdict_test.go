@@ -8,9 +8,9 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 	. "prodsec/tools/assessment/assessmenttest"
-	"prodsec/tools/sca"
+	"prodsec/tools/evidence"
+	"prodsec/tools/readiness"
 )
 
 const one = "1 blocking vulnerability"
@@ -24,7 +24,7 @@ func TestOnlyAnAcceptedScanClearsAFinding(t *testing.T) {
 	f.review(f.submit("PROD-001", newLogger), "accept")
 	f.blocks("until it is accepted", "PROD-001", "")
 	f.review(f.submit("PROD-001", oldLogger), "accept")
-	if r := f.Readiness("PROD-001"); r.Verdict != assessment.Ready {
+	if r := f.Readiness("PROD-001"); r.Verdict != readiness.Ready {
 		t.Error("a finding bears on sign-off, not on READY")
 	}
 
@@ -33,7 +33,7 @@ func TestOnlyAnAcceptedScanClearsAFinding(t *testing.T) {
 	if list := f.list("PROD-001"); list.SBOM.EvidenceID != mended || len(list.Earlier) != 1 || !list.Findings[0].OnlyInEarlier {
 		t.Errorf("%+v", list)
 	}
-	link := f.Do(Admin, assessment.SubmitEvidence, `{"product_id": "PROD-001", "evidence_type": "sbom", "url": "https://example.com/bom"}`).(assessment.EvidenceChange)
+	link := f.Do(Admin, "submit_evidence", `{"product_id": "PROD-001", "evidence_type": "sbom", "url": "https://example.com/bom"}`).(evidence.Change)
 	f.review(link.EvidenceID, "accept")
 	f.blocks("an accepted link", "PROD-001", one)
 	f.review(mended, "accept")
@@ -45,14 +45,14 @@ func TestOnlyAnAcceptedScanClearsAFinding(t *testing.T) {
 func TestBlockingFindingStopsASignOff(t *testing.T) {
 	f := synced(t)
 	f.review(f.submit("PROD-010", oldLogger), "accept")
-	refusal := f.Refused(tools.Conflict, Reviewer, assessment.SignOff, `{"assessment_id": "PROD-010"}`)
+	refusal := f.Refused(tools.Conflict, Reviewer, "sign_off_assessment", `{"assessment_id": "PROD-010"}`)
 	if fmt.Sprint(refusal.Details) != "["+one+"]" {
 		t.Error(refusal)
 	}
-	f.Do(Reviewer, sca.Triage, `{"product_id": "PROD-010", "id": "CVE-2027-0001", "decision": "accepted", "until": "2027-01-10", "reason": "x"}`)
-	f.Do(Reviewer, assessment.SignOff, `{"assessment_id": "PROD-010"}`)
+	f.Do(Reviewer, "triage_vulnerability", `{"product_id": "PROD-010", "id": "CVE-2027-0001", "decision": "accepted", "until": "2027-01-10", "reason": "x"}`)
+	f.Do(Reviewer, "sign_off_assessment", `{"assessment_id": "PROD-010"}`)
 	f.Advance(7 * rules.Day)
-	all, _ := json.Marshal(f.Do(Member, assessment.ListBlockers, `{"limit": 100}`))
+	all, _ := json.Marshal(f.Do(Member, "list_blockers", `{"limit": 100}`))
 	if !strings.Contains(string(all), one) || len(f.Readiness("PROD-010").SignOff.ChangedSince) == 0 {
 		t.Error("an acceptance that lapses under a sign-off goes unseen")
 	}
@@ -108,16 +108,16 @@ func TestTriage(t *testing.T) {
 		`"decision": "fixed", "until": "2027-02-01"`:       tools.Invalid,
 		`"decision": "fixed", "component": "logger 1.0.0"`: tools.NotFound,
 	} {
-		f.Refused(code, Reviewer, sca.Triage, call(rest))
+		f.Refused(code, Reviewer, "triage_vulnerability", call(rest))
 	}
 	shown := call(`"decision": "not_affected", "component": "logger 2.14.1", "seen": "` + f.list("PROD-001").Token + `"`)
-	f.Do(Reviewer, sca.Triage, shown)
+	f.Do(Reviewer, "triage_vulnerability", shown)
 	f.blocks("not affected", "PROD-001", "")
-	f.Refused(tools.Stale, Admin, sca.Triage, shown)
+	f.Refused(tools.Stale, Admin, "triage_vulnerability", shown)
 	f.submit("PROD-003", oldLogger)
 	f.blocks("another product", "PROD-003", one)
 
-	f.Do(Admin, assessment.SaveProduct, `{"product_id": "PROD-001", "version": "5"}`)
+	f.Do(Admin, "save_product", `{"product_id": "PROD-001", "version": "5"}`)
 	if list := f.list("PROD-001"); list.SBOM.Version != "4.2" {
 		t.Errorf("with no SBOM of its own yet: %+v", list.SBOM)
 	}
@@ -125,7 +125,7 @@ func TestTriage(t *testing.T) {
 	f.blocks("the next version", "PROD-001", "")
 	f.submit("PROD-001", oldLogger, "pkg:npm/logger@2.15.0")
 	f.blocks("another version of the component", "PROD-001", one)
-	f.Do(Reviewer, sca.Triage, call(`"decision": "affected"`))
+	f.Do(Reviewer, "triage_vulnerability", call(`"decision": "affected"`))
 	f.blocks("undone", "PROD-001", "2 blocking")
 }
 

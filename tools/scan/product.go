@@ -12,7 +12,7 @@ import (
 )
 
 // Of reports on the SBOMs that count in f's assessment. The caller must have been authorised.
-func Of(c *tools.Call, f rules.Facts) (Report, error) {
+func Of(c *tools.Context, f rules.Facts) (Report, error) {
 	c.Restrict()
 	counted, err := countedSBOMs(c, f)
 	if err != nil || len(counted) == 0 {
@@ -22,7 +22,7 @@ func Of(c *tools.Call, f rules.Facts) (Report, error) {
 }
 
 // OfShipment reports on the SBOMs of a shipment, whether or not they count in f, its assessment.
-func OfShipment(c *tools.Call, f rules.Facts, s store.Shipment) (Report, error) {
+func OfShipment(c *tools.Context, f rules.Facts, s store.Shipment) (Report, error) {
 	c.Restrict()
 	var sboms []submitted
 	for _, e := range f.Assessment.Evidence {
@@ -48,7 +48,7 @@ func (s submitted) source(f rules.Facts) Source {
 	return Source{File: s.File.Name, Format: s.Format, EvidenceID: s.ID, Scope: s.Scope, Review: s.Review, Version: f.Version.Name}
 }
 
-func countedSBOMs(c *tools.Call, f rules.Facts) ([]submitted, error) {
+func countedSBOMs(c *tools.Context, f rules.Facts) ([]submitted, error) {
 	if f.Assessment == nil || f.Assessment.Status == rules.StatusCancelled {
 		return nil, nil
 	}
@@ -69,7 +69,7 @@ func isReplaced(sboms []submitted, i int) bool {
 	return slices.ContainsFunc(sboms[i+1:], func(newer submitted) bool { return newer.Scope == sboms[i].Scope })
 }
 
-func report(c *tools.Call, f rules.Facts, sboms []submitted) (Report, error) {
+func report(c *tools.Context, f rules.Facts, sboms []submitted) (Report, error) {
 	findings, err := findingsIn(c, f, sboms)
 	if err != nil {
 		return Report{}, err
@@ -119,7 +119,7 @@ func (r *Report) addScope(policy *rules.Policy, source Source, i store.Inventory
 	}
 }
 
-func findingsIn(c *tools.Call, f rules.Facts, sboms []submitted) ([]Finding, error) {
+func findingsIn(c *tools.Context, f rules.Facts, sboms []submitted) ([]Finding, error) {
 	triages, err := c.Triages(f.Product.ID)
 	if err != nil {
 		return nil, err
@@ -140,7 +140,7 @@ func findingsIn(c *tools.Call, f rules.Facts, sboms []submitted) ([]Finding, err
 }
 
 // Standings says how each finding of the scans stands. newest are those of them that are the newest of their scopes.
-func Standings(c *tools.Call, scans, newest []rules.Scan, triages rules.Triages) []Finding {
+func Standings(c *tools.Context, scans, newest []rules.Scan, triages rules.Triages) []Finding {
 	current := rules.ByPackage(rules.Findings(newest))
 	return tools.Convert(rules.Findings(scans), func(found rules.Finding) Finding {
 		standing := Standing(c, found, triages)

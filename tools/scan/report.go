@@ -96,13 +96,13 @@ type Finding struct {
 }
 
 // Standing says how f stands under the policy and a product's decisions.
-func Standing(c *tools.Call, f rules.Finding, triages rules.Triages) Finding {
+func Standing(c *tools.Context, f rules.Finding, triages rules.Triages) Finding {
 	t := triages.On(f)
 	return Finding{Finding: f, Triage: t, Cleared: t.Clears(c.Now), Blocking: c.Policy.Findings.Blocks(f) && !t.Clears(c.Now)}
 }
 
 // NewReport sums up findings in one list of components.
-func NewReport(c *tools.Call, source Source, components []sbom.Component, used Feeds, findings []Finding) Report {
+func NewReport(c *tools.Context, source Source, components []sbom.Component, used Feeds, findings []Finding) Report {
 	left := used.NotAssessed(components)
 	scan := rules.Scan{Listed: len(components), Assessed: len(components) - len(left), Uncovered: used.Uncovered(components)}
 	shortfall, _ := c.Policy.Findings.Shortfall(&scan)

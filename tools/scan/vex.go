@@ -12,7 +12,7 @@ import (
 
 // Proposals gives the findings of f's assessment that accepting a piece of evidence would
 // decide, blocking ones first, each with the decision as its Proposed.
-func Proposals(c *tools.Call, f rules.Facts, vex rules.Evidence) ([]Finding, error) {
+func Proposals(c *tools.Context, f rules.Facts, vex rules.Evidence) ([]Finding, error) {
 	sboms, err := countedSBOMs(c, f)
 	if err != nil || len(sboms) == 0 {
 		return []Finding{}, err
@@ -29,7 +29,7 @@ func Proposals(c *tools.Call, f rules.Facts, vex rules.Evidence) ([]Finding, err
 	return findings, nil
 }
 
-func addProposals(c *tools.Call, f rules.Facts, sboms []submitted, findings []Finding) error {
+func addProposals(c *tools.Context, f rules.Facts, sboms []submitted, findings []Finding) error {
 	return propose(c, f, sboms, f.Assessment.Unreviewed(), findings)
 }
 
@@ -46,7 +46,7 @@ type occurrence struct {
 }
 
 // propose marks the findings whose standing the VEX files among the evidence would change.
-func propose(c *tools.Call, f rules.Facts, sboms []submitted, evidence []rules.Evidence, findings []Finding) error {
+func propose(c *tools.Context, f rules.Facts, sboms []submitted, evidence []rules.Evidence, findings []Finding) error {
 	if !slices.ContainsFunc(evidence, func(e rules.Evidence) bool { return e.Type == rules.VEXType }) {
 		return nil
 	}
@@ -85,7 +85,7 @@ func propose(c *tools.Call, f rules.Facts, sboms []submitted, evidence []rules.E
 
 // propose adds the occurrence's scope to what e would decide of its finding. To open it in one scope goes before
 // clearing it in another.
-func (o *occurrence) propose(c *tools.Call, e rules.Evidence, s sbom.Statement, everywhere bool) {
+func (o *occurrence) propose(c *tools.Context, e rules.Evidence, s sbom.Statement, everywhere bool) {
 	f := o.finding
 	if t := f.Proposed; t != nil && t.EvidenceID == e.ID {
 		opens, opened := s.Outcome == rules.Affected, t.Outcome == rules.Affected
@@ -106,7 +106,7 @@ func (o *occurrence) propose(c *tools.Call, e rules.Evidence, s sbom.Statement, 
 }
 
 // occurrencesOf gives each finding's occurrences together, and the findings in their order.
-func occurrencesOf(c *tools.Call, f rules.Facts, sboms []submitted, findings []Finding) ([]occurrence, error) {
+func occurrencesOf(c *tools.Context, f rules.Facts, sboms []submitted, findings []Finding) ([]occurrence, error) {
 	triages, err := c.Triages(f.Product.ID)
 	if err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func occurrencesOf(c *tools.Call, f rules.Facts, sboms []submitted, findings []F
 
 // judge calls decided for each occurrence that e speaks of, if it is a VEX file. everywhere
 // means that the file says the same of the whole product, and so of any scope that comes to have the finding.
-func judge(c *tools.Call, e rules.Evidence, all []occurrence, decided func(o *occurrence, s sbom.Statement, everywhere bool)) error {
+func judge(c *tools.Context, e rules.Evidence, all []occurrence, decided func(o *occurrence, s sbom.Statement, everywhere bool)) error {
 	if e.Type != rules.VEXType {
 		return nil
 	}

@@ -4,7 +4,6 @@ package assessmenttest
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"log/slog"
 	"sync/atomic"
 	"testing"
@@ -14,7 +13,17 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/admin"
 	"prodsec/tools/assessment"
+	"prodsec/tools/card"
+	"prodsec/tools/evidence"
+	"prodsec/tools/product"
+	"prodsec/tools/queue"
+	"prodsec/tools/readiness"
+	"prodsec/tools/report"
+	"prodsec/tools/service"
+	"prodsec/tools/signoff"
+	"prodsec/tools/waiver"
 )
 
 // Start is where every [Clock] begins: a Monday, at 08:00 UTC.
@@ -78,7 +87,7 @@ func Empty(tb testing.TB) *Fixture {
 func Sample(tb testing.TB) *Fixture {
 	tb.Helper()
 	f := Empty(tb)
-	f.Do(Admin, assessment.LoadSample, `{}`)
+	f.Do(Admin, "load_sample", `{}`)
 	return f
 }
 
@@ -93,8 +102,8 @@ func Policy(tb testing.TB, text string) *rules.Policy {
 }
 
 // Configure replaces the gate with one that has other settings, and any more tools.
-func (f *Fixture) Configure(s tools.Settings, more ...tools.Tool) {
-	f.Settings, f.Gate = s, tools.NewGate(f.DB, s, f.Log(), assessment.Tools(), more)
+func (f *Fixture) Configure(s tools.Settings, more ...tools.Definition) {
+	f.Settings, f.Gate = s, tools.NewGate(f.DB, s, f.Log(), assessment.Tools(), product.Tools(), evidence.Tools(), waiver.Tools(), service.Tools(), signoff.Tools(), queue.Tools(), report.Tools(), admin.Tools(nil), more)
 }
 
 // Log writes to the test's output.
@@ -104,14 +113,13 @@ func (f *Fixture) Log() *slog.Logger { return slog.New(slog.NewTextHandler(f.tb.
 func (f *Fixture) As(who tools.Caller) context.Context { return tools.WithCaller(f.tb.Context(), who) }
 
 // Try makes a call that may be refused, but must not fail.
-func (f *Fixture) Try(who tools.Caller, tool, arguments string) (tools.Result, *tools.Refusal) {
+func (f *Fixture) Try(who tools.Caller, tool, arguments string) (tools.Call, *tools.Refusal) {
 	f.tb.Helper()
-	result, err := f.Gate.Call(f.As(who), tool, json.RawMessage(arguments))
-	refusal, _ := errors.AsType[*tools.Refusal](err)
-	if refusal != nil && refusal.Code == tools.Unavailable {
+	call := f.Gate.Call(f.As(who), card.Request{Tool: tool, Arguments: json.RawMessage(arguments)})
+	if call.Refusal != nil && call.Refusal.Code == tools.Unavailable {
 		f.tb.Fatalf("%s %s failed", tool, arguments)
 	}
-	return result, refusal
+	return call, call.Refusal
 }
 
 // Do makes a call that must succeed, and returns its result.
@@ -135,9 +143,9 @@ func (f *Fixture) Refused(code tools.Code, who tools.Caller, tool, arguments str
 }
 
 // Readiness is a member's view of a product.
-func (f *Fixture) Readiness(product string) assessment.Readiness {
+func (f *Fixture) Readiness(product string) readiness.Report {
 	f.tb.Helper()
-	return f.Do(Member, assessment.CheckReadiness, `{"product_id": "`+product+`"}`).(assessment.Readiness)
+	return f.Do(Member, "check_assessment_readiness", `{"product_id": "`+product+`"}`).(readiness.Report)
 }
 
 // Audit returns the audit log.

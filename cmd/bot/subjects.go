@@ -1,0 +1,60 @@
+package main
+
+import (
+	"prodsec/tools"
+	"prodsec/tools/admin"
+	"prodsec/tools/assessment"
+	"prodsec/tools/controls"
+	"prodsec/tools/documents"
+	"prodsec/tools/evidence"
+	"prodsec/tools/policy"
+	"prodsec/tools/product"
+	"prodsec/tools/queue"
+	"prodsec/tools/record"
+	"prodsec/tools/report"
+	"prodsec/tools/sca"
+	"prodsec/tools/service"
+	"prodsec/tools/signoff"
+	"prodsec/tools/waiver"
+)
+
+// A subject is one folder's tools. Its group is the name by which "mcp --server" serves it.
+type subject struct {
+	group string
+	tools []tools.Definition
+}
+
+// always is the group of the subjects that every command needs. No MCP client is offered their tools.
+const always = ""
+
+// subjects is the one list of subjects. The help card follows its order.
+func subjects(process func() admin.Process) []subject {
+	return []subject{
+		{"assessment", assessment.Tools()},
+		{"assessment", product.Tools()},
+		{"assessment", evidence.Tools()},
+		{"assessment", waiver.Tools()},
+		{"assessment", service.Tools()},
+		{"assessment", signoff.Tools()},
+		{"assessment", queue.Tools()},
+		{"assessment", report.Tools()},
+		{"sca", sca.Tools()},
+		{"controls", controls.Tools()},
+		{"documents", documents.Tools()},
+		{"policy", policy.Tools()},
+		{always, policy.LocalTools()},
+		{always, record.Tools()},
+		{always, admin.Tools(process)},
+	}
+}
+
+// toolsOf returns the tools of one group, or of all groups if the name is empty.
+func toolsOf(group string, process func() admin.Process) []tools.Definition {
+	var all []tools.Definition
+	for _, s := range subjects(process) {
+		if group == "" || s.group == group || s.group == always {
+			all = append(all, s.tools...)
+		}
+	}
+	return all
+}

@@ -1,0 +1,40 @@
+package assessment
+
+import (
+	"prodsec/tools"
+	"prodsec/tools/edit"
+)
+
+// NewAssessment is the arguments of create_assessment.
+type NewAssessment struct {
+	tools.ProductRef
+	TargetDate string `json:"target_date,omitempty" jsonschema:"When sign-off is wanted, as YYYY-MM-DD"`
+}
+
+var createAssessment = tools.Define(tools.Tool[NewAssessment, edit.Change]{
+	Name:        "create_assessment",
+	Description: "Open an assessment of a product's current version.",
+	Class:       tools.Write,
+	Audience:    tools.Members,
+	OnlyAdds:    true,
+	Run:         runCreateAssessment,
+	Card:        edit.Card,
+	Cues:        openCues,
+})
+
+func runCreateAssessment(c *tools.Context, in NewAssessment) (edit.Change, error) {
+	f, err := in.Load(c, tools.Contribute)
+	if err != nil {
+		return edit.Change{}, err
+	}
+	e := edit.New(c, f)
+	if err := e.OpenAssessment(); err != nil {
+		return edit.Change{}, err
+	}
+	if in.TargetDate != "" {
+		if err := e.SetTarget(in.TargetDate); err != nil {
+			return edit.Change{}, err
+		}
+	}
+	return e.Finish()
+}

@@ -1,0 +1,52 @@
+package assessment
+
+import (
+	"fmt"
+
+	"prodsec/rules"
+	"prodsec/tools"
+	"prodsec/tools/card"
+	"prodsec/tools/readiness"
+)
+
+// Query is the arguments of list_assessments.
+type Query struct {
+	Status rules.Status `json:"status,omitempty" enum:"intake,scoping,in_progress,blocked,complete,cancelled"`
+	tools.Paging
+}
+
+// A List is a page of assessments: open ones first, then the newest.
+type List struct {
+	tools.Paged
+	Status      rules.Status        `json:"status,omitempty"`
+	Assessments []readiness.Summary `json:"assessments"`
+}
+
+var listAssessments = tools.Define(tools.Tool[Query, List]{
+	Name:        "list_assessments",
+	Description: "The assessments of all products, open ones first, with the status and progress of each.",
+	Class:       tools.Read,
+	Audience:    tools.Members,
+	Run:         runListAssessments,
+	Card:        listCard,
+	Cues:        assessmentListCues,
+	Help:        []tools.Help{{Ask: "assessments", Gives: "all assessments"}},
+})
+
+func runListAssessments(c *tools.Context, in Query) (List, error) {
+	all, total, err := c.Assessments(in.Status, in.Page())
+	return List{Paged: tools.Paged{Total: total, Offset: in.Offset}, Status: in.Status, Assessments: readiness.Summaries(c, all)}, err
+}
+
+func listCard(l card.Layout, r List) card.Card {
+	c := card.Card{Title: card.Join(card.Count(r.Total, "assessment"), card.Words(r.Status))}
+	c.Add("", card.Lines(r.Assessments, func(s readiness.Summary) card.Line {
+		progress := ""
+		if s.Progress != nil {
+			progress = fmt.Sprintf("%d%% done", *s.Progress)
+		}
+		return readiness.DrawSummary(s, s.AssessmentID, card.Words(s.Status), progress)
+	})...)
+	tools.Paginate(&c, r.Paged, len(r.Assessments), "list_assessments", Query{Status: r.Status})
+	return c
+}

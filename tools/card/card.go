@@ -1,0 +1,93 @@
+package card
+
+import (
+	"strings"
+)
+
+// A Card is one result, laid out.
+type Card struct {
+	Mark  Mark   `json:"mark,omitempty"`
+	Title string `json:"title,omitempty"`
+	// Subtitle and Footer are small print.
+	Subtitle Text      `json:"subtitle,omitempty"`
+	Sections []Section `json:"sections,omitempty"`
+	Actions  []Action  `json:"actions,omitempty"`
+	Footer   Text      `json:"footer,omitempty"`
+}
+
+// Summary is the card in one line, for a notification.
+func (c Card) Summary() string {
+	if c.Title != "" || len(c.Sections) == 0 || len(c.Sections[0].Lines) == 0 {
+		return c.Title
+	}
+	first, _, _ := strings.Cut(c.Sections[0].Lines[0].Text.String(), "\n")
+	return first
+}
+
+// Add appends a section, unless it would be empty.
+func (c *Card) Add(heading string, lines ...Line) {
+	if len(lines) > 0 {
+		c.Sections = append(c.Sections, Section{Heading: heading, Lines: lines})
+	}
+}
+
+// AddGroups appends sections under one heading, unless there are none.
+func (c *Card) AddGroups(heading string, groups ...Section) {
+	if len(groups) > 0 {
+		c.Sections = append(append(c.Sections, Section{Heading: heading}), groups...)
+	}
+}
+
+// A Section is lines that belong together. A heading also covers the sections after it that have none.
+type Section struct {
+	Heading string `json:"heading,omitempty"`
+	// Apart sets the section off from the one before, as a heading would.
+	Apart bool   `json:"apart,omitempty"`
+	Lines []Line `json:"lines,omitempty"`
+	// Actions are about all of the lines.
+	Actions []Action `json:"actions,omitempty"`
+}
+
+// A Line is one item, with whatever can be done about it.
+type Line struct {
+	Mark Mark `json:"mark,omitempty"`
+	Text Text `json:"text"`
+	// Note is small print under the line.
+	Note    string   `json:"note,omitempty"`
+	Actions []Action `json:"actions,omitempty"`
+}
+
+func NewLine(mark Mark, spans ...Span) Line { return Line{Mark: mark, Text: spans} }
+
+// A Mark is the symbol before a title or a line. The words always say the same.
+type Mark string
+
+// The marks.
+const (
+	None     Mark = ""
+	Go       Mark = "go"
+	Stop     Mark = "stop"
+	Signed   Mark = "signed"
+	Done     Mark = "done"
+	Missing  Mark = "missing"
+	Waiting  Mark = "waiting"
+	Running  Mark = "running"
+	Idle     Mark = "idle"
+	Blocked  Mark = "blocked"
+	Waived   Mark = "waived"
+	Question Mark = "question"
+	Warning  Mark = "warning"
+	Bullet   Mark = "bullet"
+)
+
+// Notice is a card of a sentence or two.
+func Notice(mark Mark, text string) Card {
+	return Card{Sections: []Section{{Lines: []Line{NewLine(mark, Plain(text))}}}}
+}
+
+func Summaries(done []string) Card {
+	if len(done) == 0 {
+		return Notice(None, "Nothing needed to change.")
+	}
+	return Card{Sections: []Section{{Lines: Lines(done, func(summary string) Line { return NewLine(Done, Plain("You "+summary+".")) })}}}
+}

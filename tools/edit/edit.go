@@ -1,0 +1,123 @@
+// Package edit is what every write to one product shares: its history, its notices and its result.
+//
+// A tool begins an [Edit], changes the store and the edit's facts together, records an event, and ends with
+// [Edit.Finish]. Finish refuses the whole write if it took a blocker away without an approval.
+package edit
+
+import (
+	"prodsec/rules"
+	"prodsec/tools"
+	"prodsec/tools/readiness"
+)
+
+// An Edit is a write to one product. The tool keeps its Facts in step with the database.
+type Edit struct {
+	Context *tools.Context
+	rules.Facts
+
+	events []tools.Event
+	// blockersBefore are those of the open assessment when the edit began.
+	blockersBefore []rules.Blocker
+}
+
+// New begins an edit of a product, whatever the state of its assessment.
+// Use [Open] for an edit that can change a service, a finding or the assessment's status.
+func New(c *tools.Context, f rules.Facts) *Edit {
+	return &Edit{Context: c, Facts: f}
+}
+
+// Open begins an edit of f's assessment. It refuses unless that is open.
+func Open(c *tools.Context, f rules.Facts) (*Edit, error) {
+	if err := checkOpen(f); err != nil {
+		return nil, err
+	}
+	e := New(c, f)
+	e.blockersBefore = c.Policy.Evaluate(f, c.Now).Blockers
+	return e, nil
+}
+
+// Record adds to the history what the caller has just done, and why.
+func (e *Edit) Record(event tools.Event, reason string) error {
+	return e.RecordAct(e.Context.Act(reason), event)
+}
+
+// RecordAct is [Edit.Record] for an act of another person or time.
+func (e *Edit) RecordAct(act rules.Act, event tools.Event) error {
+	e.events = append(e.events, event)
+	return e.Context.RecordEvent(&e.Facts, act, event)
+}
+
+// Events returns what has been recorded so far.
+func (e *Edit) Events() []tools.Event { return e.events }
+
+// NotifyOwners tells the product's owners of the last recorded event.
+func (e *Edit) NotifyOwners() error {
+	return e.Context.NotifyOwners(e.Product)
+}
+
+// NotifyReviewers tells the reviewers of the last recorded event.
+func (e *Edit) NotifyReviewers() error {
+	return e.Context.Notify(rules.Security, e.Product)
+}
+
+// Finish checks the edit as a whole, and returns what it did and how the product now stands.
+func (e *Edit) Finish() (Change, error) {
+	verdict := e.Context.Policy.Evaluate(e.Facts, e.Context.Now)
+	if err := e.guardBlockers(verdict); err != nil {
+		return Change{}, err
+	}
+	becameReady, err := e.MarkReady(verdict)
+	if err != nil {
+		return Change{}, err
+	}
+	if err := e.notifyOfProgress(verdict, becameReady); err != nil {
+		return Change{}, err
+	}
+
+	report, err := readiness.Of(e.Context, e.Facts, verdict)
+	if err != nil {
+		return Change{}, err
+	}
+	return Change{
+		ProductID:    e.Product.ID,
+		AssessmentID: report.AssessmentID,
+		Done:         tools.Summaries(tools.Done, e.events),
+		Report:       report,
+		events:       e.events,
+	}, nil
+}
+
+// MarkReady stores when the assessment first became READY, and reports whether that is now.
+func (e *Edit) MarkReady(verdict rules.Verdict) (bool, error) {
+	if !verdict.Ready || !e.isOpen() || !e.Assessment.ReadyAt.IsZero() {
+		return false, nil
+	}
+	e.Assessment.ReadyAt = e.Context.Now
+	if err := e.Context.UpdateAssessment(e.Assessment); err != nil {
+		return false, err
+	}
+	return true, nil
+}
+
+// notifyOfProgress tells the owners when the product first becomes READY.
+// It tells the reviewers when testing or a sign-off can go ahead, unless the caller can do that themselves.
+func (e *Edit) notifyOfProgress(verdict rules.Verdict, becameReady bool) error {
+	if len(e.events) == 0 || !e.isOpen() {
+		return nil
+	}
+	if !becameReady && len(verdict.Outstanding()) > 0 {
+		return nil
+	}
+	if becameReady {
+		if err := e.NotifyOwners(); err != nil {
+			return err
+		}
+	}
+	mayApprove, err := e.Context.MayApprove(e.Facts)
+	if err != nil || mayApprove {
+		return err
+	}
+	return e.NotifyReviewers()
+}
+
+func (e *Edit) isOpen() bool { return e.Assessment != nil && e.Assessment.Status.Open() }

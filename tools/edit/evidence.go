@@ -1,0 +1,125 @@
+package edit
+
+import (
+	"errors"
+	"slices"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// An EvidenceRef is the argument of a tool that is about one piece of evidence.
+type EvidenceRef struct {
+	EvidenceID string `json:"evidence_id" jsonschema:"Such as EVD-001"`
+}
+
+// Load loads the evidence, if the caller may contribute to its product. The pointer points into the facts.
+func (r EvidenceRef) Load(c *tools.Context) (rules.Facts, *rules.Evidence, error) {
+	f, err := c.AssessmentWithEvidence(r.EvidenceID)
+	if errors.Is(err, store.ErrNotFound) {
+		return rules.Facts{}, nil, tools.Refuse(tools.NotFound, "There is no evidence “%s”.", r.EvidenceID)
+	}
+	if err != nil {
+		return rules.Facts{}, nil, err
+	}
+	if err := c.Authorize(tools.Contribute, f.Product); err != nil {
+		return rules.Facts{}, nil, err
+	}
+	id := rules.Fold(r.EvidenceID)
+	i := slices.IndexFunc(f.Assessment.Evidence, func(item rules.Evidence) bool { return rules.Fold(item.ID) == id })
+	return f, &f.Assessment.Evidence[i], nil
+}
+
+// Submit adds item to the open assessment, and sets its id. If the same item already awaits review, it adds nothing.
+func (e *Edit) Submit(item *rules.Evidence, how Submission) error {
+	if id, ok := e.findUnreviewed(*item); ok {
+		item.ID = id
+		return nil
+	}
+	if err := e.Context.AddEvidence(e.Assessment.ID, item); err != nil {
+		return err
+	}
+	e.Assessment.Evidence = append(e.Assessment.Evidence, *item)
+	if err := e.ReloadScans(*item); err != nil {
+		return err
+	}
+	if err := e.Record(EvidenceSubmitted{Item: e.Item(*item), How: how}, ""); err != nil {
+		return err
+	}
+	return e.NotifyReviewers()
+}
+
+// findUnreviewed returns the id of the evidence that awaits review and is the same as item.
+func (e *Edit) findUnreviewed(item rules.Evidence) (string, bool) {
+	sameScope := func(other rules.Evidence) bool { return other.Type == item.Type && other.Scope == item.Scope }
+	unreviewed := e.Assessment.Unreviewed()
+	for i, other := range unreviewed {
+		sameContent := other.URL == item.URL && other.Text == item.Text && other.File == item.File
+		if !sameScope(other) || !sameContent || !other.ValidUntil.Equal(item.ValidUntil) {
+			continue
+		}
+		// The last SBOM of a scope is the one that counts, so to send an earlier one again is a change.
+		isReplaced := item.Type == rules.SBOMType && slices.ContainsFunc(unreviewed[i+1:], sameScope)
+		if !isReplaced {
+			return other.ID, true
+		}
+	}
+	return "", false
+}
+
+// Item names a piece of evidence for an event or a message.
+func (e *Edit) Item(item rules.Evidence) Item {
+	return Item{ID: item.ID, Type: item.Type, Title: e.Context.Policy.EvidenceType(item.Type).Title}
+}
+
+// ReloadScans brings the facts up to date after a change to an SBOM or a VEX file. It ignores other evidence.
+func (e *Edit) ReloadScans(changed rules.Evidence) error {
+	if changed.Type != rules.SBOMType && changed.Type != rules.VEXType {
+		return nil
+	}
+	fresh, err := e.Context.Assessment(e.Assessment.ID)
+	if err != nil {
+		return err
+	}
+	e.Assessment.Scans = fresh.Assessment.Scans
+	e.Triages = fresh.Triages
+	return nil
+}
+
+// Resubmit submits a stored file as a revision of earlier evidence, for its product's current version.
+// It returns the id of the new evidence.
+func Resubmit(c *tools.Context, earlierID string, file rules.File) (string, error) {
+	old, earlier, err := EvidenceRef{EvidenceID: earlierID}.Load(c)
+	if err != nil {
+		return "", err
+	}
+	if earlier.Type == rules.SBOMType || earlier.Type == rules.VEXType {
+		const message = "An SBOM or a VEX file is not edited here. Export it again, and submit that."
+		return "", tools.Refuse(tools.Invalid, message)
+	}
+	current, err := c.Product(old.Product.ID)
+	if err != nil {
+		return "", err
+	}
+
+	item := rules.Evidence{
+		Type:       earlier.Type,
+		File:       file,
+		Submitted:  c.Act(""),
+		Review:     rules.ReviewPending,
+		DatedAt:    earlier.DatedAt, // new wording does not make it newer
+		ValidUntil: earlier.ValidUntil,
+	}
+	e := New(c, current)
+	if err := e.EnsureOpen(); err != nil {
+		return "", err
+	}
+	if err := e.Submit(&item, Revised); err != nil {
+		return "", err
+	}
+	if _, err := e.Finish(); err != nil {
+		return "", err
+	}
+	return item.ID, nil
+}

@@ -1,0 +1,47 @@
+package edit
+
+import (
+	"prodsec/rules"
+	"prodsec/tools"
+	"prodsec/tools/scan"
+)
+
+// Sign closes the assessment with a sign-off. If something is outstanding, it refuses and lists that.
+func (e *Edit) Sign(act rules.Act, selfApproved bool) error {
+	c := e.Context
+	verdict := c.Policy.Evaluate(e.Facts, act.At)
+	if outstanding := verdict.Outstanding(); len(outstanding) > 0 {
+		title := tools.ProductVersionOf(e.Facts).Title()
+		return tools.Refuse(tools.Conflict, "%s cannot be signed off while these stand:", title).With(outstanding...)
+	}
+	report, err := scan.Of(c, e.Facts)
+	if err != nil {
+		return err
+	}
+	if report.Stale {
+		const message = "Its SBOM has yet to be matched with the latest advisories. " +
+			"Try again in a minute, or run prodsec advisories sync."
+		return tools.Refuse(tools.Conflict, message)
+	}
+
+	event := signedOff{AssessmentID: e.Assessment.ID}
+	if verdict.Coverage != nil {
+		event.CoverageGap = verdict.Coverage.Gap()
+	}
+	if err := e.RecordAct(act, event); err != nil {
+		return err
+	}
+
+	signOff := &rules.SignOff{
+		Signed:       act,
+		SelfApproved: selfApproved,
+		Policy:       c.Policy.Digest,
+		Revision:     e.Product.Revision,
+	}
+	if err := c.AddSignOff(signOff, e.Facts, verdict, c.Policy, report); err != nil {
+		return err
+	}
+	e.Assessment.Status = rules.StatusComplete
+	e.Assessment.SignOff = signOff
+	return c.UpdateAssessment(e.Assessment)
+}

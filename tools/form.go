@@ -1,0 +1,103 @@
+package tools
+
+import (
+	"prodsec/rules"
+	"prodsec/tools/card"
+)
+
+// A Form asks a person for the arguments of the tool that declares it.
+type Form struct {
+	// Name is how buttons refer to the form. It must be unique, and must not change: old messages keep their buttons.
+	Name string
+	// Command, if set, opens the form in Slack: "new" is "/prodsec new". Button is then the label of its button.
+	Command, Button string
+	// Build makes the form for the caller. It runs as an audited read, and may refuse.
+	// Submitting the form is a separate call, which is authorised again.
+	Build func(*Context, FormRequest) (card.Form, error)
+}
+
+// A FormRequest says which form to build, and for what.
+type FormRequest struct {
+	Form string `json:"form"`
+	// About names the products or assessments that the form's button is about.
+	About []string `json:"about,omitempty"`
+	// Topic names a part of one, such as a service.
+	Topic string `json:"topic,omitempty" max:"2000"`
+}
+
+// BuildFormTool is the name of the gate's own tool, which takes a [FormRequest] and returns a [card.Form].
+const BuildFormTool = "get_form_data"
+
+// Load loads the one product that the form is about, if the caller may contribute to it.
+func (r FormRequest) Load(c *Context) (rules.Facts, error) {
+	if len(r.About) != 1 {
+		return rules.Facts{}, BadArgument("about", "This form is about exactly one product.")
+	}
+	return c.Load(Contribute, "product_id", r.About[0])
+}
+
+// FormIntro starts a form with its topic, if it has one, and its product.
+func FormIntro(f rules.Facts, topic string) card.Text {
+	title := ProductVersionOf(f).Title()
+	if topic == "" {
+		return card.Text{card.Strong(title)}
+	}
+	return card.Text{card.Strong(topic), card.Plain(" for " + title)}
+}
+
+// SeenByAll is the hint under a field whose text every member can read.
+const SeenByAll = "Everyone in the workspace can read this, so leave out findings."
+
+// ReasonForm declares a form that asks for a reason, and then for any more fields.
+// The button that opens it carries the other arguments.
+func ReasonForm(name, title, submit, hint string, more ...card.Field) Form {
+	reason := card.Field{Name: "reason", Label: "Reason", Kind: card.TextField, MaxLength: 500, Hint: hint}
+	build := func(c *Context, in FormRequest) (card.Form, error) {
+		f, err := in.Load(c)
+		if err != nil {
+			return card.Form{}, err
+		}
+		fields := append([]card.Field{reason}, more...)
+		return card.Form{Title: title, Submit: submit, Intro: FormIntro(f, in.Topic), Fields: fields}, nil
+	}
+	return Form{Name: name, Build: build}
+}
+
+// FindFormCommand returns the form that "/prodsec text" opens, if there is one.
+func (g *Gate) FindFormCommand(text string) (Form, bool) {
+	text = rules.Fold(text)
+	for _, tool := range g.Definitions() {
+		for _, form := range tool.Forms {
+			if form.Command != "" && form.Command == text {
+				return form, true
+			}
+		}
+	}
+	return Form{}, false
+}
+
+func (g *Gate) buildFormTool() Definition {
+	return Define(Tool[FormRequest, card.Form]{
+		Name:        BuildFormTool,
+		Description: "The fields of a form. Refused to those who could not submit it.",
+		Class:       Direct,
+		Run:         g.buildForm,
+	})
+}
+
+func (g *Gate) buildForm(c *Context, in FormRequest) (card.Form, error) {
+	for _, tool := range g.Definitions() {
+		for _, form := range tool.Forms {
+			if form.Name != in.Form {
+				continue
+			}
+			built, err := form.Build(c, in)
+			if err != nil {
+				return card.Form{}, err
+			}
+			built.Tool = tool.Name
+			return built, nil
+		}
+	}
+	return card.Form{}, Refuse(NotFound, "There is no form %.60q.", in.Form)
+}

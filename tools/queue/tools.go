@@ -1,0 +1,13 @@
+// Package queue has the tools that tell each person what they have to do, and what is new for them.
+package queue
+
+import "prodsec/tools"
+
+// Tools returns the subject's tools.
+func Tools() []tools.Definition {
+	return []tools.Definition{
+		getWorklist,
+		getNews,
+		getAudience,
+	}
+}

@@ -1,0 +1,132 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"prodsec/rules"
+	"prodsec/rules/spell"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/card"
+	"prodsec/tools/edit"
+	"prodsec/tools/readiness"
+)
+
+// MaxSnooze is the longest that a blocker can be kept out of digests at a time.
+const MaxSnooze = 30 * rules.Day
+
+// SnoozeRequest is the arguments of snooze_blocker.
+type SnoozeRequest struct {
+	tools.AssessmentRef
+	About  string `json:"about" jsonschema:"The blocker's about: its evidence type, service or question"`
+	Until  string `json:"until" jsonschema:"The last day, as YYYY-MM-DD, at most 30 days away"`
+	Reason string `json:"reason,omitempty" max:"500"`
+}
+
+var snoozeBlocker = tools.Define(tools.Tool[SnoozeRequest, edit.Change]{
+	Name:        "snooze_blocker",
+	Description: "Keep one blocker out of digests until a date. The verdict does not change.",
+	Class:       tools.Write,
+	Audience:    tools.Members,
+	Run:         runSnoozeBlocker,
+	Card:        edit.DoneCard,
+	Forms:       []tools.Form{{Name: "snooze", Build: snoozeForm}},
+	Cues:        snoozeCues,
+})
+
+func runSnoozeBlocker(c *tools.Context, in SnoozeRequest) (edit.Change, error) {
+	f, err := edit.LoadAssessed(c, "assessment_id", in.AssessmentID)
+	if err != nil {
+		return edit.Change{}, err
+	}
+	blockers := c.Policy.Evaluate(f, c.Now).Blockers
+	i := slices.IndexFunc(blockers, func(b rules.Blocker) bool { return rules.Fold(b.About) == rules.Fold(in.About) })
+	if i < 0 {
+		abouts := tools.Convert(blockers, func(b rules.Blocker) string { return b.About })
+		return edit.Change{}, tools.BadArgument("about", "No blocker is about %q; %s", in.About, spell.Hint(in.About, abouts))
+	}
+	b := blockers[i]
+	if !maySnooze(c, b) {
+		return edit.Change{}, tools.Refuse(tools.Forbidden, "That is in security's queue, so only a reviewer may snooze it.")
+	}
+	until, err := tools.ParseDeadline(c, "until", in.Until, MaxSnooze)
+	if err == nil {
+		err = c.SetSnooze(snoozeOf(f, b), until)
+	}
+	if err != nil {
+		return edit.Change{}, err
+	}
+	e := edit.New(c, f)
+	event := snoozed{About: b.About, Text: b.Text, Until: until.In(c.Zone)}
+	if err := e.Record(event, tools.OneLine(in.Reason)); err != nil {
+		return edit.Change{}, err
+	}
+	return e.Finish()
+}
+
+func maySnooze(c *tools.Context, b rules.Blocker) bool {
+	return b.WaitingOn == rules.Team || c.Caller.Role >= tools.Reviewer
+}
+
+// snoozeOf includes the kind, so that a blocker that turns into another is heard of.
+func snoozeOf(f rules.Facts, b rules.Blocker) store.Snooze {
+	return store.Snooze{AssessmentID: f.Assessment.ID, About: b.About, Kind: b.Kind}
+}
+
+type snoozed struct {
+	About string `json:"about"`
+	Text  string `json:"text"`
+	// Until is in the configured time zone.
+	Until time.Time `json:"until"`
+}
+
+func (e snoozed) Describe(t tools.Tense) store.Event {
+	until := tools.Until(e.Until, e.Until.Location())
+	summary := t.Verb("snoozed", "snooze") + " “" + e.Text + "” in digests until " + until
+	return store.Event{Action: "blocker_snoozed", Kind: store.EventSnooze, Subject: e.About, Summary: summary}
+}
+
+// snoozeForm offers the blockers that the caller may snooze. A digest's button is about several assessments.
+func snoozeForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
+	access := tools.Contribute
+	if len(in.About) > 1 {
+		access = tools.View
+	}
+	var options []card.Option
+	for _, ref := range in.About {
+		f, err := c.Load(access, "product_id", ref)
+		if err != nil {
+			return card.Form{}, err
+		}
+		options = append(options, snoozeOptions(c, f)...)
+	}
+
+	nextWeek := c.Now.In(c.Zone).AddDate(0, 0, 7).Format(time.DateOnly)
+	limit := fmt.Sprintf("At most %d days from now.", MaxSnooze/rules.Day)
+	return card.Form{
+		Title:  "Snooze a blocker",
+		Submit: "Snooze",
+		Intro:  card.Text{card.Plain("It is left out of digests for a while. It still blocks, and the verdict does not change.")},
+		Fields: []card.Field{
+			{Name: "assessment_id|about", Label: "Blocker", Kind: card.ChoiceField, Options: options},
+			{Name: "until", Label: "Last day", Kind: card.DateField, Initial: nextWeek, Hint: limit},
+			{Name: "reason", Label: "Reason", Optional: true, MaxLength: 500},
+		},
+	}, nil
+}
+
+func snoozeOptions(c *tools.Context, f rules.Facts) []card.Option {
+	if f.Assessment == nil || !c.IsInsider(f.Product) {
+		return nil
+	}
+	var options []card.Option
+	for _, b := range c.Policy.Evaluate(f, c.Now).Blockers {
+		if readiness.CallsForAction(f, b) && maySnooze(c, b) {
+			label := card.Clip(f.Product.Name, 25) + " · " + b.Text
+			options = append(options, card.Option{Label: label, Value: f.Assessment.ID + "|" + b.About})
+		}
+	}
+	return options
+}
