@@ -85,7 +85,7 @@ func (c *conversation) runCall(ctx context.Context, asked api.ToolCallFunction, 
 	d := c.newDraft(asked.Name, tool, arguments)
 	request := d.lean
 	proposed := slices.ContainsFunc(c.answer.Pending, func(p store.Proposal) bool {
-		return slices.ContainsFunc([]card.Request{d.lean, d.whole}, card.Request{p.Tool, p.Arguments}.Equal)
+		return slices.ContainsFunc([]card.Request{d.lean, d.whole}, card.Request{Tool: p.Tool, Arguments: p.Arguments}.Equal)
 	})
 	if i := slices.IndexFunc(c.planned, func(made tools.Call) bool { return made.Equal(request) }); i >= 0 {
 		c.planned = slices.Delete(c.planned, i, i+1)

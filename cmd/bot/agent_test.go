@@ -101,7 +101,7 @@ func TestProposalInSlack(t *testing.T) {
 	o.hears("Nothing was changed")
 	proposal := propose()
 	want(t, "audience", proposal.OnlyFor, reviewer)
-	o.Click(admin, proposal, "Confirm")
+	o.Click(ada, proposal, "Confirm")
 	o.hears("Only the person who asked")
 	want(t, "before the click", strings.Contains(o.history("PROD-001"), "DAST failed"), false)
 	o.Click(reviewer, proposal, "Confirm")

@@ -202,7 +202,7 @@ func TestAFormDropsARequirementOnlyFromTheAnswersThatItShowed(t *testing.T) {
 	errs := o.fill(reviewer, "Leave this empty", fields{question: "No"})
 	want(t, "stale", strings.Contains(fmt.Sprint(errs), "moved to version 5"), true)
 
-	o.Click(admin, o.card(admin, "/prodsec", "info PROD-001", "Answers"), "Edit")
-	o.submit(admin, "Leave this empty", fields{question: "No"})
+	o.Click(ada, o.card(ada, "/prodsec", "info PROD-001", "Answers"), "Edit")
+	o.submit(ada, "Leave this empty", fields{question: "No"})
 	o.hears("drops or eases AI Security Assessment")
 }

@@ -137,7 +137,7 @@ func testServeSyncsDailyAndTellsAdminsOfAFaultOnce(t *testing.T) {
 	o.Advance(40 * rules.Day)
 	o.waitLog("advisories synced", 2)
 	o.Advance(time.Minute)
-	o.Command(admin, general, "/prodsec", "status")
+	o.Command(ada, general, "/prodsec", "status")
 	o.hears("KEV could not be synced", "KEV was last synced")
 	want(t, "messages to the admin", o.posted("cannot be synced"), 1)
 }

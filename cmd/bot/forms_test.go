@@ -43,11 +43,11 @@ func TestClicksAreAuthorisedAfresh(t *testing.T) {
 func TestRacingClicksHaveOneEffect(t *testing.T) {
 	t.Parallel()
 	o := sampleOffice(t, roles)
-	first, second := o.card(reviewer, "/prodsec", "review PayFlow", "Awaiting review"), o.card(admin, "/prodsec", "review PayFlow", "Awaiting review")
+	first, second := o.card(reviewer, "/prodsec", "review PayFlow", "Awaiting review"), o.card(ada, "/prodsec", "review PayFlow", "Awaiting review")
 	click := o.Click(reviewer, first, "Accept")
 	o.Click(reviewer, first, "Accept")
 	o.Redeliver(click, 0)
-	o.Click(admin, second, "Accept")
+	o.Click(ada, second, "Accept")
 	o.hears("You accepted SBOM")
 	o.hears("I did nothing", "accepted SBOM")
 	want(t, "acceptances", strings.Count(o.history("PROD-003"), "accepted SBOM"), 1)
@@ -217,15 +217,15 @@ func TestHomeAndPortfolio(t *testing.T) {
 	o.WaitModal(bob, "You submitted Firmware image")
 	o.WaitHome(bob, "Test credentials: missing")
 
-	o.OpenHome(admin)
-	home := o.WaitHome(admin, "Security's queue")
+	o.OpenHome(ada)
+	home := o.WaitHome(ada, "Security's queue")
 	order := func(text string) int { return strings.Index(home.Content(), text) }
 	if !slices.IsSorted([]int{0, order("Partner Portal"), order("Route Planner"), order("CloudSync Pro"), order("Insight Assistant")}) {
 		t.Errorf("near target dates must come first, and then the oldest:\n%s", home.Content())
 	}
-	o.Click(admin, home, "Portfolio")
-	o.Click(admin, o.WaitModal(admin, "awaiting sign-off"), "By missing evidence")
-	o.WaitModal(admin, "Evidence not yet accepted")
+	o.Click(ada, home, "Portfolio")
+	o.Click(ada, o.WaitModal(ada, "awaiting sign-off"), "By missing evidence")
+	o.WaitModal(ada, "Evidence not yet accepted")
 }
 
 func TestEveryReasonFormReachesItsTool(t *testing.T) {
@@ -273,5 +273,5 @@ func testSecurityHearsOfEverythingThatTurnsToIt(t *testing.T) {
 	o.DirectMessage(reviewer, "sbom for PROD-002: none")
 	o.Click(reviewer, o.hears("Please confirm"), "Confirm")
 	o.hears("You submitted SBOM")
-	o.tells(admin, "IoT Gateway Hub", "Accept")
+	o.tells(ada, "IoT Gateway Hub", "Accept")
 }

@@ -180,7 +180,7 @@ func testAdminsHearOnceOfDigestsThatAGuestStops(t *testing.T) {
 	stop := o.serve()
 	o.settle()
 	heldBack(1)
-	o.tells(admin, stopped+" in 2 channels", "<#CGENERAL> has a guest", "<#CHUB> has a guest", "allow_guests_in")
+	o.tells(ada, stopped+" in 2 channels", "<#CGENERAL> has a guest", "<#CHUB> has a guest", "allow_guests_in")
 
 	stop()
 	o.serve()
@@ -198,6 +198,6 @@ func testAdminsHearOnceOfDigestsThatAGuestStops(t *testing.T) {
 	o.settle()
 	o.Join(guest, general).Ack()
 	heldBack(1)
-	o.tells(admin, stopped+" in 1 channel", "<#CGENERAL>")
+	o.tells(ada, stopped+" in 1 channel", "<#CGENERAL>")
 	want(t, "reports", o.posted(stopped), 2)
 }

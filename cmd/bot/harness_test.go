@@ -24,9 +24,9 @@ import (
 
 // The people and channels of every test's workspace.
 const (
-	admin, reviewer, alice, bob, member = "UADMIN", "URILEY", "UALICE", "UBOB", "UMEMBER"
-	guest, outsider                     = "UGUEST", "UOUTSIDER"
-	general, security, partners         = "CGENERAL", "CSECURITY", "CPARTNERS"
+	ada, reviewer, alice, bob, member = "UADMIN", "URILEY", "UALICE", "UBOB", "UMEMBER"
+	guest, outsider                   = "UGUEST", "UOUTSIDER"
+	general, security, partners       = "CGENERAL", "CSECURITY", "CPARTNERS"
 
 	roles = "roles: {admins: [UADMIN], reviewers: [SREVIEWERS]}\n"
 )
@@ -58,7 +58,7 @@ func newOffice(tb testing.TB, settings string) *office {
 	if storetest.OnPostgres() {
 		o.env["PRODSEC_DB"] = storetest.Address(tb)
 	}
-	for id, name := range map[string]string{admin: "Ada Admin", reviewer: "Riley Okafor", alice: "Alice Chen", bob: "Bob Martinez", member: "Mo Member"} {
+	for id, name := range map[string]string{ada: "Ada Admin", reviewer: "Riley Okafor", alice: "Alice Chen", bob: "Bob Martinez", member: "Mo Member"} {
 		first, _, _ := strings.Cut(strings.ToLower(name), " ")
 		o.AddUser(slacktest.User{ID: id, Name: name, Email: first + "@example.com"})
 	}
@@ -161,7 +161,7 @@ func hasAll(content string, texts ...string) bool {
 // more question, and that answer is left out of the messages returned.
 func (o *office) settle() []slacktest.Message {
 	o.tb.Helper()
-	marker := o.Mention(admin, security, "help").TS
+	marker := o.Mention(ada, security, "help").TS
 	o.Next(func(m slacktest.Message) bool { return m.ThreadTS == marker })
 	nettest.Wait()
 	return slices.DeleteFunc(o.Messages(), func(m slacktest.Message) bool { return m.ThreadTS == marker })

@@ -269,7 +269,7 @@ func TestRightsAtEveryDoor(t *testing.T) {
 		}
 	}
 	for _, name := range offered(s, tokens["ada"]) {
-		hasOwnTable := slices.ContainsFunc(assessment.Tools(), func(tool tools.Tool) bool { return tool.Name == name })
+		hasOwnTable := slices.ContainsFunc(assessment.Tools(), func(tool tools.Definition) bool { return tool.Name == name })
 		if !hasOwnTable && !slices.ContainsFunc(rows, func(r row) bool { return r.name == name }) {
 			t.Errorf("%s has no row", name)
 		}

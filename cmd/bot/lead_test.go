@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -24,15 +26,15 @@ func leadingMarks(c card.Card) []card.Mark {
 }
 
 // checkLead holds the cards of a result to how the product now stands, and gives the marks that lead its main card.
-func (o *office) checkLead(product, tool, result string) []card.Mark {
+func (o *office) checkLead(product string, call tools.Call) []card.Mark {
 	o.tb.Helper()
 	var now assessment.Assessment
 	if err := json.Unmarshal([]byte(o.must("call", "get_assessment", `{"assessment_id": "`+product+`"}`)), &now); err != nil {
 		o.tb.Fatal(err)
 	}
 	layout := card.Layout{Zone: time.UTC}
-	call := tools.Call{Request: card.Request{Tool: tool}, Result: json.RawMessage(result)}
-	for _, c := range []card.Card{call.Card(layout), card.Outcome(layout, call)} {
+	tool := call.Tool
+	for _, c := range []card.Card{call.Card(layout), call.BriefCard(layout)} {
 		marks := leadingMarks(c)
 		isGreen := slices.Contains(marks, card.Go) || slices.Contains(marks, card.Signed)
 		if len(now.Outstanding) > 0 && slices.Contains(marks, card.Done) || len(now.Blockers) > 0 && isGreen {
@@ -48,10 +50,10 @@ func (o *office) checkLead(product, tool, result string) []card.Mark {
 func (o *office) checkEveryRead(product string) {
 	o.tb.Helper()
 	for _, tool := range []string{"check_assessment_readiness", "get_sbom_summary", "list_vulnerabilities"} {
-		o.checkLead(product, tool, o.must("call", tool, `{"product_id": "`+product+`"}`))
+		o.checkLead(product, o.call(tool, `{"product_id": "`+product+`"}`))
 	}
 	for _, tool := range []string{"get_assessment", "get_assessment_status", "get_evidence_status"} {
-		o.checkLead(product, tool, o.must("call", tool, `{"assessment_id": "`+product+`"}`))
+		o.checkLead(product, o.call(tool, `{"assessment_id": "`+product+`"}`))
 	}
 }
 
@@ -59,7 +61,7 @@ func TestNoCardLeadsWithGreenWhileSomethingBlocksSignOff(t *testing.T) {
 	t.Parallel()
 	o := scaOffice(t, "")
 	write := func(product, tool, arguments string) []card.Mark {
-		return o.checkLead(product, tool, o.must("call", tool, `{"product_id": "`+product+`", `+arguments+`}`))
+		return o.checkLead(product, o.call(tool, `{"product_id": "`+product+`", `+arguments+`}`))
 	}
 	for n := 1; n <= 10; n++ {
 		product := fmt.Sprintf("PROD-%03d", n)
@@ -67,13 +69,10 @@ func TestNoCardLeadsWithGreenWhileSomethingBlocksSignOff(t *testing.T) {
 		write(product, "save_product", `"environment": "Lab"`)
 	}
 
-	o.write("clean.json", scatest.SBOM("pkg:npm/logger@2.17.1"))
-	o.checkLead("PROD-005", "submit_evidence", o.must("sbom", "add", "--json", "PROD-005", "clean.json"))
+	o.checkLead("PROD-005", o.submitSBOM("PROD-005", scatest.SBOM("pkg:npm/logger@2.17.1")))
 	o.checkEveryRead("PROD-005")
 
-	o.write("two.json", scatest.SBOM("pkg:npm/logger@2.14.1", "pkg:npm/logger@2.15.0"))
-	_, added, _ := o.run("sbom", "add", "--json", "PROD-010", "two.json")
-	o.checkLead("PROD-010", "submit_evidence", added)
+	o.checkLead("PROD-010", o.submitSBOM("PROD-010", scatest.SBOM("pkg:npm/logger@2.14.1", "pkg:npm/logger@2.15.0")))
 	o.checkEveryRead("PROD-010")
 	want(t, "the terminal", strings.Contains(o.routePlanner(), "! READY · Route Planner 6.0 · sign-off is blocked"), true)
 	want(t, "a list", strings.Contains(o.must("ask", "products"), "! Route Planner"), true)
@@ -95,4 +94,32 @@ func TestSlackAnnouncesABlockedREADYAsBlocked(t *testing.T) {
 	o.Mention(member, general, "is PROD-005 ready?")
 	message := o.hears("⚠️ READY · Ledger Core")
 	want(t, "the notification", message.Text, "READY · Ledger Core 11.4 · sign-off is blocked")
+}
+
+// call makes a call as the local operator, which must succeed, and returns it with its typed result.
+func (o *office) call(tool, arguments string) tools.Call {
+	o.tb.Helper()
+	return o.callIn(o.tb.Context(), card.Request{Tool: tool, Arguments: json.RawMessage(arguments)})
+}
+
+func (o *office) callIn(ctx context.Context, request card.Request) tools.Call {
+	o.tb.Helper()
+	var call tools.Call
+	err := acting{}.with(ctx, o.world(io.Discard, o.tb.Output()), func(ctx context.Context, a *app) error {
+		caller := tools.CallerFrom(ctx)
+		caller.Reach |= tools.Approve
+		call = a.gate.Call(tools.WithCaller(ctx, caller), request)
+		return call.Err()
+	})
+	if err != nil {
+		o.tb.Fatal(err)
+	}
+	return call
+}
+
+func (o *office) submitSBOM(product, content string) tools.Call {
+	o.tb.Helper()
+	ctx, fileID := tools.Attach(o.tb.Context(), "bom.json", []byte(content))
+	arguments := card.Args{"product_id": product, "evidence_type": "sbom", "file_id": fileID}
+	return o.callIn(ctx, card.NewRequest("submit_evidence", arguments))
 }

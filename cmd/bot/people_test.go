@@ -102,9 +102,9 @@ func TestHomeShowsUnknownOwnersBeforeAnyNewsIsLost(t *testing.T) {
 	t.Parallel()
 	o := soleProduct(t, `"pat@example.com"`)
 	o.withTheLastManifest()
-	o.OpenHome(admin)
-	o.ClickNear(admin, o.WaitHome(admin, "1 owner "+unreachable), "pat@example.com", "Change owners")
-	o.WaitModal(admin, "Owners")
+	o.OpenHome(ada)
+	o.ClickNear(ada, o.WaitHome(ada, "1 owner "+unreachable), "pat@example.com", "Change owners")
+	o.WaitModal(ada, "Owners")
 
 	o.AddUser(slacktest.User{ID: "UPAT", Email: "pat@example.com"})
 	o.OpenHome(reviewer)

@@ -121,8 +121,8 @@ func testAQuarter(t *testing.T) {
 
 	// The owner leaves.
 	o.AddUser(slacktest.User{ID: alice, Email: "alice@example.com", Deleted: true})
-	o.Command(admin, general, "/prodsec", "handover")
-	o.submit(admin, "Who takes over", fields{"Or their e-mail address": "alice@example.com", "Who takes over": bob})
+	o.Command(ada, general, "/prodsec", "handover")
+	o.submit(ada, "Who takes over", fields{"Or their e-mail address": "alice@example.com", "Who takes over": bob})
 	o.hears("Bob Martinez now owns the 1 product")
 	o.tells(bob, "Ada Admin", "set the owners to Bob Martinez")
 	o.OpenHome(bob)

@@ -159,8 +159,8 @@ func withSBOMs(b *testing.B, o *office, products int) {
 				purls = append(purls, fmt.Sprintf("pkg:npm/package-%d@1.%d.0", n, random.IntN(5)))
 			}
 			ctx, id := tools.Attach(ctx, "bom.json", []byte(scatest.SBOM(purls...)))
-			evidence := evidence.Request{ProductRef: tools.ProductRef{ProductID: fmt.Sprint("Product ", i)}, Type: rules.SBOMType, FileID: id}
-			_, err = tools.Value[evidence.Change](a.gate.Call(ctx, card.NewRequest("submit_evidence", evidence)))
+			request := evidence.Request{ProductRef: tools.ProductRef{ProductID: fmt.Sprint("Product ", i)}, Type: rules.SBOMType, FileID: id}
+			_, err = tools.Value[evidence.Change](a.gate.Call(ctx, card.NewRequest("submit_evidence", request)))
 		}
 		return err
 	})

@@ -230,7 +230,7 @@ func TestQuestionsAboutPackages(t *testing.T) {
 		}
 		got := ""
 		for _, call := range answer.Calls {
-			if slices.ContainsFunc(sca.Tools(), func(tool tools.Tool) bool { return tool.Name == call.Tool }) {
+			if slices.ContainsFunc(sca.Tools(), func(tool tools.Definition) bool { return tool.Name == call.Tool }) {
 				got += call.Tool + " " + strings.Join(strings.Fields(string(call.Arguments)), "")
 			}
 		}

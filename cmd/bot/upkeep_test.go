@@ -133,7 +133,7 @@ func testHealthMetricsAndStatus(t *testing.T) {
 	s.wants(s.request("", "GET /metrics", ""), 200, "", `prodsec_tool_calls_total{outcome="forbidden",tool="get_status"} 1`, `prodsec_model_calls_total{outcome="ok"} 1`,
 		`prodsec_model_calls_total{outcome="failed"} 2`, "prodsec_model_tokens_total", `prodsec_queue_depth{queue="post"} 0`, `prodsec_queue_oldest_seconds{queue="question"}`,
 		"prodsec_last_digest_timestamp_seconds 1.799", "prodsec_slack_connected 1")
-	s.Command(admin, general, "/prodsec", "status")
+	s.Command(ada, general, "/prodsec", "status")
 	s.hears("Status of prodsec", "connected", "4 Jan 2027 09:00", "Nothing is waiting")
 
 	s.FailStatus("apps.connections.open", 3, http.StatusInternalServerError)
@@ -160,7 +160,7 @@ func testAJobThatKeepsFailingIsSetAsideAndItsAskerTold(t *testing.T) {
 	o.waitCalls("users.info", lookUps+5)
 	want(t, "audience", o.hears("Something went wrong").OnlyFor, member)
 	o.drain()
-	o.Command(admin, general, "/prodsec", "status")
+	o.Command(ada, general, "/prodsec", "status")
 	o.hears("question", "1 set aside")
 }
 

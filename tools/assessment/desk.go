@@ -84,7 +84,7 @@ func deskOf(c *tools.Context, f rules.Facts, v rules.Verdict) (*Desk, error) {
 	}
 	for _, w := range a.Waivers {
 		if w.Pending(c.Now) || w.InForce(c.Now) {
-			d.Waivers = append(d.Waivers, review.Waiver{w, c.Policy.Title(w.Requirement)})
+			d.Waivers = append(d.Waivers, review.Waiver{Waiver: w, Title: c.Policy.Title(w.Requirement)})
 		}
 	}
 	for _, s := range a.Services {

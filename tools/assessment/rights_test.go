@@ -78,13 +78,17 @@ func TestRights(t *testing.T) {
 		"get_news":          {arguments: `"batch": "x", "party": "team"`, granted: screens},
 		"get_news_audience": {arguments: `"batch": "x", "party": "team"`, granted: admins},
 		"get_evidence_file": {arguments: `"evidence_id": "EVD-008"`, granted: insiders},
-		"get_form_data":     {arguments: `"about": ["PROD-003"]`, granted: insiders},
+		"get_form_data":     {arguments: `"form": "edit", "about": ["PROD-003"]`, granted: insiders},
 		"set_digest": {arguments: `"channel": "CPAY", "on": false`, granted: insiders, prepare: func(f *Fixture) {
 			f.Do(Admin, "save_product", `{`+product+`, "channel": "CPAY"}`)
 		}},
 		"import_products": {arguments: `"path": ` + strconv.Quote(sheet), granted: admins},
 		"export_products": {granted: reviewers},
 		"load_sample":     {granted: admins},
+		"get_status":      {granted: admins},
+		"list_tokens":     {granted: admins},
+		"create_token":    {arguments: `"person": "bob@example.com"`, granted: admins},
+		"revoke_token":    {arguments: `"token_id": "TOK-001"`, granted: admins, before: func(f *Fixture) { f.Do(Admin, "create_token", `{"person": "bob@example.com"}`) }},
 	}
 
 	asAdmin := Admin

@@ -22,5 +22,5 @@ func runFindMentions(c *tools.Context, in mention.Query) (mention.Mentions, erro
 	if f.Lenient = true; err == nil && !slices.ContainsFunc(found, func(m mention.Mention) bool { return m.Kind == mention.OfProduct }) {
 		found, err = f.All()
 	}
-	return mention.Mentions{found}, err
+	return mention.Mentions{Mentions: found}, err
 }

@@ -135,7 +135,7 @@ func decisionTasks(c *tools.Context, a *rules.Assessment) (tasks []Task, require
 	for _, w := range a.Waivers {
 		if w.Pending(c.Now) {
 			requirements = append(requirements, w.Requirement)
-			tasks = append(tasks, Task{Kind: TaskWaiver, Since: w.Requested.At, Waiver: &review.Waiver{w, c.Policy.Title(w.Requirement)}})
+			tasks = append(tasks, Task{Kind: TaskWaiver, Since: w.Requested.At, Waiver: &review.Waiver{Waiver: w, Title: c.Policy.Title(w.Requirement)}})
 		}
 	}
 	return tasks, requirements

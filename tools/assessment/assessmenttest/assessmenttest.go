@@ -103,7 +103,7 @@ func Policy(tb testing.TB, text string) *rules.Policy {
 
 // Configure replaces the gate with one that has other settings, and any more tools.
 func (f *Fixture) Configure(s tools.Settings, more ...tools.Definition) {
-	f.Settings, f.Gate = s, tools.NewGate(f.DB, s, f.Log(), assessment.Tools(), product.Tools(), evidence.Tools(), waiver.Tools(), service.Tools(), signoff.Tools(), queue.Tools(), report.Tools(), admin.Tools(nil), more)
+	f.Settings, f.Gate = s, tools.NewGate(f.DB, s, f.Log(), assessment.Tools(), product.Tools(), evidence.Tools(), waiver.Tools(), service.Tools(), signoff.Tools(), queue.Tools(), report.Tools(), admin.Tools(func() admin.Process { return admin.Process{} }), more)
 }
 
 // Log writes to the test's output.
