@@ -57,7 +57,7 @@ func testAQuarter(t *testing.T) {
 	o.ClickNear(reviewer, news, "architecture.pdf", "Accept")
 	o.ClickNear(reviewer, o.hears("You accepted Architecture diagram"), "op://Security", "Accept")
 	o.ClickNear(reviewer, o.hears("You accepted Test credentials"), "steal cards", "Reject")
-	o.submit(reviewer, "Say what to mend", fields{"Reason": "It leaves out refunds"})
+	o.submit(reviewer, "Say what to fix", fields{"Reason": "It leaves out refunds"})
 	o.hears("You rejected Threat model")
 
 	// The team's channel is told what the team owes. The team sends it again, and it is accepted from the Home tab.

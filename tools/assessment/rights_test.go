@@ -88,7 +88,7 @@ func TestRights(t *testing.T) {
 		"get_status":      {granted: admins},
 		"list_tokens":     {granted: admins},
 		"create_token":    {arguments: `"person": "bob@example.com"`, granted: admins},
-		"revoke_token":    {arguments: `"token_id": "TOK-001"`, granted: admins, before: func(f *Fixture) { f.Do(Admin, "create_token", `{"person": "bob@example.com"}`) }},
+		"revoke_token":    {arguments: `"token_id": "TOK-001"`, granted: admins, prepare: func(f *Fixture) { f.Do(Admin, "create_token", `{"person": "bob@example.com"}`) }},
 	}
 
 	asAdmin := Admin

@@ -33,7 +33,7 @@ var reviewEvidence = tools.Define(tools.Tool[Decision, edit.Change]{
 
 func prepareReviewEvidence(_ tools.Settings, in *Decision) error {
 	if in.Reason = tools.OneLine(in.Reason); in.Decision != "accept" && in.Reason == "" {
-		return tools.BadArgument("reason", "Give a reason, so that the team knows what to mend.")
+		return tools.BadArgument("reason", "Give a reason, so that the team knows what to fix.")
 	}
 	return nil
 }
