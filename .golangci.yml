@@ -37,9 +37,9 @@ linters:
       enable-default-rules: true
       rules:
         - name: dot-imports
-          arguments: [{allowedPackages: [prodsec/tools/assessment/assessmenttest]}]
+          arguments: [{allowedPackages: [prodsec/tools/toolstest]}]
     staticcheck:
-      dot-import-whitelist: [prodsec/tools/assessment/assessmenttest]
+      dot-import-whitelist: [prodsec/tools/toolstest]
   exclusions:
     rules:
       # A struct tag cannot be broken.

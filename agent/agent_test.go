@@ -15,7 +15,7 @@ import (
 	"prodsec/agent"
 	"prodsec/agent/modeltest"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/card"
 	"prodsec/tools/documents"
 	"prodsec/tools/nettest"
@@ -35,7 +35,10 @@ type harness struct {
 // start makes an agent on the sample data. With no host, the model is off.
 func start(t testing.TB, host, name string) harness {
 	t.Helper()
-	return startOn(t, Sample(t), host, name)
+	f := Sample(t)
+	f.Group = "assessment"
+	f.Configure(f.Settings)
+	return startOn(t, f, host, name)
 }
 
 func startOn(t testing.TB, f *Fixture, host, name string) harness {

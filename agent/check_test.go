@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"prodsec/agent/modeltest"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 )
 
 func TestProseIsHeldAgainstTheResults(t *testing.T) {

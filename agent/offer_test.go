@@ -9,7 +9,7 @@ import (
 	"prodsec/agent"
 	"prodsec/agent/modeltest"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 )
 
 func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {

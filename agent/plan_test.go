@@ -7,7 +7,7 @@ import (
 	"prodsec/agent"
 	"prodsec/agent/modeltest"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 )
 
 func TestWhatIsWhollyUnderstoodNeedsNoModel(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"prodsec/agent"
 	"prodsec/agent/modeltest"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/product"
 )
 

@@ -72,7 +72,7 @@ func (t *turn) read(ctx context.Context, text string) (sentence, error) {
 		if t.catalog.knows(tok) {
 			continue
 		}
-		if j := slices.IndexFunc(t.catalog.spellings, func(word string) bool { return len(word) > 5 && spell.IsSlip(tok.word, word) }); j >= 0 {
+		if j := slices.IndexFunc(t.catalog.spellings, func(word string) bool { return len(word) > 5 && spell.IsTypo(tok.word, word) }); j >= 0 {
 			s.tokens[i].stem = stem(t.catalog.spellings[j])
 		}
 	}

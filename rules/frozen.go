@@ -36,8 +36,8 @@ func (p *Policy) Frozen() []byte {
 	return text
 }
 
-// Thaw loads a policy from [Policy.Frozen], with the packs and defaults that it had then.
-func Thaw(frozen []byte) (*Policy, error) {
+// LoadFrozen loads a policy from [Policy.Frozen], with the packs and defaults that it had then.
+func LoadFrozen(frozen []byte) (*Policy, error) {
 	f := decodeFrozen(frozen)
 	if f.Edition > currentEdition {
 		return nil, fmt.Errorf("a newer release of prodsec froze it, in edition %d of the policy language", f.Edition)

@@ -166,7 +166,7 @@ func TestIncludes(t *testing.T) {
 // checkThaws checks that the frozen policy loads with the same meaning.
 func checkThaws(t *testing.T, p *rules.Policy) {
 	t.Helper()
-	thawed, err := rules.Thaw(p.Frozen())
+	thawed, err := rules.LoadFrozen(p.Frozen())
 	if err != nil {
 		t.Fatal("thaw:", err)
 	}

@@ -47,7 +47,7 @@ func (p *Policy) similarServices() strictyaml.List {
 			continue
 		}
 		similar := slices.IndexFunc(services[:i], func(other string) bool {
-			return spell.IsSlip(Fold(name), Fold(other))
+			return spell.IsTypo(Fold(name), Fold(other))
 		})
 		if similar < 0 {
 			continue

@@ -104,8 +104,8 @@ func (a *Assessment) CountedSBOMs(wasRead func(Evidence) bool) []Evidence {
 	return counted
 }
 
-// Supposing returns a copy of the assessment as it would be once the chosen SBOMs were accepted or retired.
-func (a *Assessment) Supposing(outcome Review, chosen func(Evidence) bool) *Assessment {
+// WithReview returns a copy of the assessment as it would be once the chosen SBOMs were accepted or retired.
+func (a *Assessment) WithReview(outcome Review, chosen func(Evidence) bool) *Assessment {
 	after := *a
 	after.Evidence = slices.Clone(a.Evidence)
 	for i, e := range after.Evidence {

@@ -78,8 +78,8 @@ func (s Scope) coversRule(rule *Rule) bool {
 	return covers(s.Services, rule.serviceTerms(), rule.Services...) && covers(s.Evidence, rule.Terms, rule.Evidence...)
 }
 
-// Applying returns the rules whose conditions are true.
-func (p *Policy) Applying(answers Answers) []Rule {
+// ApplicableRules returns the rules whose conditions are true.
+func (p *Policy) ApplicableRules(answers Answers) []Rule {
 	set := p.newAnswerSet(answers)
 	return slices.DeleteFunc(slices.Clone(p.Rules), func(r Rule) bool { return set.eval(r.When) != True })
 }

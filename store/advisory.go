@@ -31,7 +31,7 @@ func (tx *Tx) AddAdvisory(load int, a sbom.Advisory) error {
 			return fmt.Errorf("add %s: %w", id, err)
 		}
 	}
-	for _, r := range a.Lends {
+	for _, r := range a.FallbackRatings {
 		if err := tx.exec(raiseRating, load, r.CVE, r.Value); err != nil {
 			return fmt.Errorf("add %s: %w", id, err)
 		}

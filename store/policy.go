@@ -83,5 +83,5 @@ func (tx *Tx) KeptPolicy(digest string) (*rules.Policy, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load policy: %w", err)
 	}
-	return rules.Thaw(text)
+	return rules.LoadFrozen(text)
 }

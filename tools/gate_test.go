@@ -11,7 +11,7 @@ import (
 
 	"prodsec/store"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
 	"prodsec/tools/product"

@@ -15,7 +15,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/card"
 	"prodsec/tools/report"
 )

@@ -15,6 +15,7 @@ import (
 	"prodsec/agent"
 	"prodsec/bot"
 	"prodsec/bot/terminal"
+	"prodsec/cmd/bot/subjects"
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
@@ -112,7 +113,7 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 	defer func() { err = errors.Join(err, parts.db.Close()) }()
 
 	settings := tools.Settings{Policy: inForce, Zone: c.Zone, AllowSelfApproval: c.AllowSelfApproval}
-	parts.gate = tools.NewGate(parts.db, settings, parts.log, toolsOf(a.server, parts.process))
+	parts.gate = tools.NewGate(parts.db, settings, parts.log, subjects.Tools(a.server, parts.process))
 	if !a.onlyLooking {
 		err = parts.adoptPolicy(ctx)
 	} else if policyFault != nil {

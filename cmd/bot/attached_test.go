@@ -15,7 +15,6 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"prodsec/agent"
 	"prodsec/agent/modeltest"
 	"prodsec/bot/slacktest"
 	"prodsec/store"
@@ -138,9 +137,12 @@ func TestAttachedServers(t *testing.T) {
 		want(t, "a death", call(search, "die"), "tracker is not answering at the moment.")
 		want(t, "the other server", hasAll(call("web__search_tickets", "x"), "SEC-7"), true)
 		recovers()
-		a.agent.Limits.PerTool = 500 * time.Millisecond
+		patient := ctx
+		hurried := tools.CallerFrom(ctx)
+		hurried.Timeout = 500 * time.Millisecond
+		ctx = tools.WithCaller(ctx, hurried)
 		want(t, "a hang", call(search, "hang"), "tracker is not answering at the moment.")
-		a.agent.Limits = agent.DefaultLimits
+		ctx = patient
 		recovers()
 
 		caller := tools.CallerFrom(ctx)

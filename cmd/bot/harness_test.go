@@ -18,8 +18,8 @@ import (
 	"prodsec/bot/slacktest"
 	"prodsec/store"
 	"prodsec/store/storetest"
-	"prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/nettest"
+	"prodsec/tools/toolstest"
 )
 
 // The people and channels of every test's workspace.
@@ -36,7 +36,7 @@ const (
 // A test that needs a poll, a backoff or a deadline to pass makes its office inside [synctest.Test].
 type office struct {
 	*slacktest.Server
-	assessmenttest.Clock
+	toolstest.Clock
 	opened time.Time
 	tb     testing.TB
 	dir    string

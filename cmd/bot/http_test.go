@@ -21,9 +21,9 @@ import (
 	"prodsec/agent/modeltest"
 	"prodsec/bot/httpapi"
 	"prodsec/bot/slacktest"
+	"prodsec/cmd/bot/subjects"
 	"prodsec/rules"
 	"prodsec/tools"
-	"prodsec/tools/assessment"
 )
 
 const readinessOf2 = "GET /v1/products/PROD-002/readiness"
@@ -269,7 +269,7 @@ func TestRightsAtEveryDoor(t *testing.T) {
 		}
 	}
 	for _, name := range offered(s, tokens["ada"]) {
-		hasOwnTable := slices.ContainsFunc(assessment.Tools(), func(tool tools.Definition) bool { return tool.Name == name })
+		hasOwnTable := slices.ContainsFunc(subjects.Tools("assessment", nil), func(tool tools.Definition) bool { return tool.Name == name })
 		if !hasOwnTable && !slices.ContainsFunc(rows, func(r row) bool { return r.name == name }) {
 			t.Errorf("%s has no row", name)
 		}

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"prodsec/store"
-	"prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/sca"
+	"prodsec/tools/toolstest"
 )
 
 // clockAhead names the variable that tells [offlineMain] how far the office's clock is ahead of the real one.
@@ -59,7 +59,7 @@ func (p process) terminate() error {
 
 // onRealClock sets the office's clock to the real one.
 func (o *office) onRealClock() *office {
-	o.Advance(o.opened.Sub(assessmenttest.Start))
+	o.Advance(o.opened.Sub(toolstest.Start))
 	return o
 }
 

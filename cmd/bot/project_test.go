@@ -24,6 +24,7 @@ const root = "../.."
 
 // layers orders the packages. One may import those of later layers, and what is in its own folder.
 var layers = [][]string{
+	{"tools/toolstest"},
 	{"cmd/bot"},
 	{"bot"},
 	{"bot/httpapi"},

@@ -28,7 +28,7 @@ type Advisory struct {
 	// Streams are the module streams that it is for, such as nodejs:18, if it names any.
 	Streams []string `json:"streams,omitempty"`
 	// Lends has the ratings that unrated findings of the same CVEs may use. Only a record's first advisory has them.
-	Lends []Rating `json:"-"`
+	FallbackRatings []Rating `json:"-"`
 }
 
 // An Event is a point in a range of versions. One of its fields is set.

@@ -177,7 +177,7 @@ func TestAPriorityIsLentOnlyWhereThereIsNoVector(t *testing.T) {
 		priority + "," + critical: rules.Critical,
 	} {
 		record := osv("UBUNTU-CVE-2027-1", `"severity": [`+ratings+`]`, fix("Ubuntu:24.04:LTS", "a", ""))
-		lent := indexOf(t, "Ubuntu", record)[0].Lends
+		lent := indexOf(t, "Ubuntu", record)[0].FallbackRatings
 		if len(lent) != 1 || lent[0] != (sbom.Rating{CVE: "CVE-2027-1", Value: float64(want.Rank())}) {
 			t.Errorf("%s lends %v, want %s", ratings, lent, want)
 		}

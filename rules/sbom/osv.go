@@ -108,7 +108,7 @@ func (r osvRecord) advisories(feed string, shared Advisory) []Advisory {
 		}
 	}
 	if len(all) > 0 {
-		all[0].Lends = r.fallbackRatings(all[0])
+		all[0].FallbackRatings = r.fallbackRatings(all[0])
 	}
 	return all
 }

@@ -54,9 +54,9 @@ func Hint(typed string, candidates []string) string {
 	return "the choices are " + strings.Join(candidates, ", ")
 }
 
-// IsSlip reports whether typed is surely a typo for word. Both must have at least five letters, the same first
+// IsTypo reports whether typed is surely a typo for word. Both must have at least five letters, the same first
 // letter and no digit. They must be one edit apart, or differ by a swap of two neighbouring letters.
-func IsSlip(typed, word string) bool {
+func IsTypo(typed, word string) bool {
 	const minLength = 5
 	if len(typed) < minLength || len(word) < minLength || typed[0] != word[0] {
 		return false

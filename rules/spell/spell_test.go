@@ -39,7 +39,7 @@ func TestIsSlip(t *testing.T) {
 		"gatewa1":  false,
 		"getawayz": false,
 	} {
-		if got := spell.IsSlip(typed, "gateway"); got != want {
+		if got := spell.IsTypo(typed, "gateway"); got != want {
 			t.Errorf("%s: got %v, want %v", typed, got, want)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 )
 
 // A choice's button sets the refusal's field, so it must be one that the tool takes.

@@ -8,7 +8,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/mention"
 )
 

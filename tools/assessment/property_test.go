@@ -11,7 +11,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 )
 
 const smallPolicy = `

@@ -12,7 +12,7 @@ import (
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/evidence"
 	"prodsec/tools/product"
 	"prodsec/tools/readiness"

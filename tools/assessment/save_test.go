@@ -5,7 +5,7 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/edit"
 )
 

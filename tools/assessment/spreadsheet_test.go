@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/product"
 )
 

@@ -9,7 +9,7 @@ import (
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
 	"prodsec/tools/product"

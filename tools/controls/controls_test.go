@@ -14,7 +14,7 @@ import (
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/controls"
 )
 

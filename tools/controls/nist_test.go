@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 )
 
 func importText(t *testing.T, f *Fixture, content string) tools.ImportReport {

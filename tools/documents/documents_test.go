@@ -12,7 +12,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
-	. "prodsec/tools/assessment/assessmenttest"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/card"
 	"prodsec/tools/documents"
 	"prodsec/tools/evidence"

@@ -283,7 +283,7 @@ func (f *Finder) match(word string, at int) (used int, same bool) {
 		return 2, true
 	case typed[:len(typed)-1] == word[:len(word)-1]: // "planned" is a word of its own, not a slip for "planner"
 		return 0, false
-	case f.isTelling(typed) && spell.IsSlip(typed, word):
+	case f.isTelling(typed) && spell.IsTypo(typed, word):
 		return 1, false
 	default:
 		return 0, false

@@ -47,7 +47,7 @@ var diff = tools.Define(tools.Tool[DiffRequest, Comparison]{
 
 func prepareDiff(s tools.Settings, in *DiffRequest) error {
 	frozen, _ := s.Attached(in.FileID)
-	next, err := rules.Thaw(frozen)
+	next, err := rules.LoadFrozen(frozen)
 	if err != nil {
 		return tools.BadArgument("file_id", "No policy that loads came with this call. Use prodsec policy diff.")
 	}

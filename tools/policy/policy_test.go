@@ -14,7 +14,6 @@ import (
 	"prodsec/rules/rulestest"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
-	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
 	"prodsec/tools/evidence"
@@ -22,11 +21,12 @@ import (
 	"prodsec/tools/readiness"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
+	. "prodsec/tools/toolstest"
 )
 
 func start(t *testing.T, f *Fixture) *Fixture {
 	t.Helper()
-	f.Configure(f.Settings, slices.Concat(policy.Tools(), policy.LocalTools(), sca.Tools())...)
+	f.Configure(f.Settings)
 	return f
 }
 

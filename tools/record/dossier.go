@@ -77,7 +77,7 @@ func (a account) dossier(signOff *rules.SignOff, at time.Time) Dossier {
 		SignOff: signOff, At: at, AssessmentID: assessment.ID, Product: a.facts.Product, Version: a.facts.Version.Name,
 		Ready: a.verdict.Ready, Outstanding: a.verdict.Outstanding(), Policy: a.policy.Digest, Notices: tools.OrEmpty(a.policy.Notices),
 		Answers: tools.Convert(asked, func(q rules.Question) Answered { return Answered{q.Field, q.Text, known[q.Field]} }),
-		Rules: tools.Convert(a.policy.Applying(answers), func(r rules.Rule) Applied {
+		Rules: tools.Convert(a.policy.ApplicableRules(answers), func(r rules.Rule) Applied {
 			return Applied{r.ID, r.Description, r.When.String(), tools.Convert(slices.Concat(r.Services, r.Evidence), a.policy.Title), r.Advisory, r.Source()}
 		}),
 		Evidence: tools.Convert(assessment.Evidence, func(e rules.Evidence) Exhibit { return Exhibit{e, a.policy.EvidenceType(e.Type).Title, pathOf(e)} }),

@@ -27,7 +27,7 @@ type thawed map[string]*rules.Policy
 // open decodes what a sign-off froze.
 func (policies thawed) open(s store.FrozenSignOff) (a account, err error) {
 	if a.policy = policies[string(s.PolicyText)]; a.policy == nil {
-		if a.policy, err = rules.Thaw(s.PolicyText); err != nil {
+		if a.policy, err = rules.LoadFrozen(s.PolicyText); err != nil {
 			return a, fmt.Errorf("its policy does not load: %w", err)
 		}
 		policies[string(s.PolicyText)] = a.policy

@@ -49,11 +49,11 @@ func SBOMOf(c *tools.Context, f rules.Facts, item rules.Evidence) *SBOM {
 	}
 	switch {
 	case item.Review == rules.ReviewPending:
-		after := a.Supposing(rules.ReviewAccepted, func(e rules.Evidence) bool { return e.ID == item.ID })
+		after := a.WithReview(rules.ReviewAccepted, func(e rules.Evidence) bool { return e.ID == item.ID })
 		review.Accepting = effectOf(c, f, after, item.Scope)
 		review.Accepting.Replaces = append(rejectionsAnsweredBy(a, item.Scope), review.Accepting.Replaces...)
 	case len(a.SBOMScopes()) > 1:
-		after := a.Supposing(rules.ReviewRetired, func(e rules.Evidence) bool { return e.Scope == item.Scope })
+		after := a.WithReview(rules.ReviewRetired, func(e rules.Evidence) bool { return e.Scope == item.Scope })
 		review.Retiring = effectOf(c, f, after, item.Scope)
 	}
 	return review
@@ -99,7 +99,7 @@ func rejectionsAnsweredBy(a *rules.Assessment, scope string) []scan.Source {
 		return answered
 	}
 	asked := a.SBOMScopes()
-	for _, other := range a.Supposing(rules.ReviewRetired, inScope).SBOMScopes() {
+	for _, other := range a.WithReview(rules.ReviewRetired, inScope).SBOMScopes() {
 		if !slices.ContainsFunc(asked, func(s rules.SBOMScope) bool { return s.Name == other.Name }) {
 			last := other.Evidence[len(other.Evidence)-1]
 			answered = append(answered, sourceOf(last))

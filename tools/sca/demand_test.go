@@ -14,10 +14,10 @@ import (
 	"prodsec/rules/sbom"
 	"prodsec/store"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
 	"prodsec/tools/scan"
+	. "prodsec/tools/toolstest"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 
 	"prodsec/rules/sbom"
 	"prodsec/store"
-	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
 	"prodsec/tools/scan"
+	. "prodsec/tools/toolstest"
 )
 
 // syncFeeds loads npm's usual advisories, a KEV list, and the records of the other feeds.

@@ -8,13 +8,13 @@ import (
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
 	"prodsec/tools/evidence"
 	"prodsec/tools/product"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
+	. "prodsec/tools/toolstest"
 )
 
 // The advisories of most tests: one is critical, and two are high, of which one has an EPSS score.
@@ -33,7 +33,7 @@ type fixture struct {
 
 func start(t testing.TB) fixture {
 	f := fixture{Sample(t), t}
-	f.Configure(f.Settings, sca.Tools()...)
+	f.Configure(f.Settings)
 	return f
 }
 
@@ -46,7 +46,7 @@ func synced(t testing.TB) fixture {
 func (f fixture) withPolicy(findings string) {
 	text, _, _ := strings.Cut(string(config.DefaultPolicy), "\nfindings:")
 	f.Settings.Policy = Policy(f.t, text+"\nfindings: "+findings)
-	f.Configure(f.Settings, sca.Tools()...)
+	f.Configure(f.Settings)
 }
 
 func (f fixture) syncer(from string) sca.Syncer {

@@ -10,13 +10,13 @@ import (
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
-	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
 	"prodsec/tools/evidence"
 	"prodsec/tools/readiness"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/waiver"
 )
 
@@ -289,7 +289,7 @@ func TestAWaiverExcusesNoFinding(t *testing.T) {
 func TestAThinScanCanBeWaivedWhereTheSBOMCannot(t *testing.T) {
 	f := withRequiredSBOM(t)
 	f.Settings.Policy = Policy(t, `evidence_rules: [{evidence: [sbom], basis: law}]`)
-	f.Configure(f.Settings, sca.Tools()...)
+	f.Configure(f.Settings)
 	f.Refused(tools.Invalid, Admin, "request_waiver", `{"product_id": "PROD-010", "requirement": "sbom", "reason": "x", "expires": "2027-02-01"}`)
 	thin := f.accepted(f.build("firmware@1", ""))
 	f.waiveSBOM()

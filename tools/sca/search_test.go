@@ -9,8 +9,8 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/sca"
+	. "prodsec/tools/toolstest"
 )
 
 func TestFindComponent(t *testing.T) {

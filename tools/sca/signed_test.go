@@ -7,12 +7,12 @@ import (
 	"testing"
 
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/queue"
 	"prodsec/tools/readiness"
 	"prodsec/tools/report"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
+	. "prodsec/tools/toolstest"
 )
 
 const oldRouter = "pkg:npm/router@1.0.0"

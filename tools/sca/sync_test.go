@@ -17,8 +17,8 @@ import (
 	"prodsec/rules/sbom"
 	"prodsec/store"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/sca/scatest"
+	. "prodsec/tools/toolstest"
 )
 
 func filler(n int) (records []string) {

@@ -8,9 +8,9 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools"
-	. "prodsec/tools/assessment/assessmenttest"
 	"prodsec/tools/evidence"
 	"prodsec/tools/readiness"
+	. "prodsec/tools/toolstest"
 )
 
 const one = "1 blocking vulnerability"

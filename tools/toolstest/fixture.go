@@ -1,5 +1,5 @@
-// Package assessmenttest gives tests the real gate, on a real database, with a clock that they move.
-package assessmenttest
+// Package toolstest gives tests the real gate, on a real database, with a clock that they move.
+package toolstest
 
 import (
 	"context"
@@ -9,21 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"prodsec/cmd/bot/subjects"
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/admin"
-	"prodsec/tools/assessment"
 	"prodsec/tools/card"
-	"prodsec/tools/evidence"
-	"prodsec/tools/product"
-	"prodsec/tools/queue"
 	"prodsec/tools/readiness"
-	"prodsec/tools/report"
-	"prodsec/tools/service"
-	"prodsec/tools/signoff"
-	"prodsec/tools/waiver"
 )
 
 // Start is where every [Clock] begins: a Monday, at 08:00 UTC.
@@ -62,6 +55,8 @@ type Fixture struct {
 	DB       *store.DB
 	Gate     *tools.Gate
 	Settings tools.Settings
+	// Group, if set before [Fixture.Configure], leaves out the subjects of other groups.
+	Group string
 
 	tb testing.TB
 }
@@ -103,7 +98,9 @@ func Policy(tb testing.TB, text string) *rules.Policy {
 
 // Configure replaces the gate with one that has other settings, and any more tools.
 func (f *Fixture) Configure(s tools.Settings, more ...tools.Definition) {
-	f.Settings, f.Gate = s, tools.NewGate(f.DB, s, f.Log(), assessment.Tools(), product.Tools(), evidence.Tools(), waiver.Tools(), service.Tools(), signoff.Tools(), queue.Tools(), report.Tools(), admin.Tools(func() admin.Process { return admin.Process{} }), more)
+	process := func() admin.Process { return admin.Process{Version: "test", StartedAt: Start, Database: "SQLite"} }
+	f.Settings = s
+	f.Gate = tools.NewGate(f.DB, s, f.Log(), subjects.Tools(f.Group, process), more)
 }
 
 // Log writes to the test's output.

@@ -1,4 +1,5 @@
-package main
+// Package subjects is the one list of the subjects. A new subject needs a line here, and nothing else outside its folder.
+package subjects
 
 import (
 	"prodsec/tools"
@@ -27,8 +28,8 @@ type subject struct {
 // always is the group of the subjects that every command needs. No MCP client is offered their tools.
 const always = ""
 
-// subjects is the one list of subjects. The help card follows its order.
-func subjects(process func() admin.Process) []subject {
+// list returns the subjects. The help card follows its order.
+func list(process func() admin.Process) []subject {
 	return []subject{
 		{"assessment", assessment.Tools()},
 		{"assessment", product.Tools()},
@@ -48,10 +49,10 @@ func subjects(process func() admin.Process) []subject {
 	}
 }
 
-// toolsOf returns the tools of one group, or of all groups if the name is empty.
-func toolsOf(group string, process func() admin.Process) []tools.Definition {
+// Tools returns the tools of one group, or of all groups if the name is empty.
+func Tools(group string, process func() admin.Process) []tools.Definition {
 	var all []tools.Definition
-	for _, s := range subjects(process) {
+	for _, s := range list(process) {
 		if group == "" || s.group == group || s.group == always {
 			all = append(all, s.tools...)
 		}

@@ -1,4 +1,4 @@
-package assessmenttest
+package toolstest
 
 import (
 	"context"
