@@ -7,26 +7,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
-	. "prodsec/tools/toolstest"
 	"prodsec/tools/evidence"
 	"prodsec/tools/product"
 	"prodsec/tools/readiness"
 	"prodsec/tools/report"
+	. "prodsec/tools/toolstest"
 )
 
 const onlyALink = "SBOM: not scanned, since it was not submitted as a file (submit the file, or request a waiver)"
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
 
 func services(r readiness.Report) (lines []string) {
 	for _, s := range r.RequiredServices {
@@ -38,21 +29,21 @@ func services(r readiness.Report) (lines []string) {
 func TestTheTwoFixedSamples(t *testing.T) {
 	f := Sample(t)
 	sync := f.Readiness("PROD-001")
-	same(t, "heading", []string{sync.Title(), sync.AssessmentID, string(sync.Status), sync.Verdict}, []string{"CloudSync Pro 4.2", "ASM-001", "in_progress", "READY"})
-	same(t, "blockers", sync.Blockers, []string{onlyALink})
-	same(t, "provided", sync.ProvidedEvidence, []string{"architecture_diagram", "sbom", "test_credentials", "threat_model"})
-	same(t, "progress", *sync.Progress, 43)
-	same(t, "services", services(sync), []string{
+	Same(t, "heading", []string{sync.Title(), sync.AssessmentID, string(sync.Status), sync.Verdict}, []string{"CloudSync Pro 4.2", "ASM-001", "in_progress", "READY"})
+	Same(t, "blockers", sync.Blockers, []string{onlyALink})
+	Same(t, "provided", sync.ProvidedEvidence, []string{"architecture_diagram", "sbom", "test_credentials", "threat_model"})
+	Same(t, "progress", *sync.Progress, 43)
+	Same(t, "services", services(sync), []string{
 		"SAST RULE-WEB-001 complete", "DAST RULE-WEB-001 running", "Penetration Testing RULE-WEB-001 not_started",
 		"API Security Testing RULE-API-001 complete", "SCA RULE-SCA-001 complete", "SBOM Review RULE-SCA-001 not_started",
 		"AI Security Assessment RULE-AI-001 running",
 	})
 
 	hub := f.Readiness("iot  GATEWAY hub")
-	same(t, "heading", []string{hub.ProductID, hub.Version, hub.AssessmentID, hub.Verdict}, []string{"PROD-002", "2.0", "", "NOT READY"})
-	same(t, "missing", hub.MissingEvidence, []string{"architecture_diagram", "firmware_image", "sbom", "test_credentials", "threat_model"})
-	same(t, "last of seven services", services(hub)[6:], []string{"Firmware Security Testing RULE-FW-001 not_started"})
-	same(t, "rules for the threat model", hub.Evidence[4].Rules, []string{"RULE-WEB-001", "RULE-FW-001"})
+	Same(t, "heading", []string{hub.ProductID, hub.Version, hub.AssessmentID, hub.Verdict}, []string{"PROD-002", "2.0", "", "NOT READY"})
+	Same(t, "missing", hub.MissingEvidence, []string{"architecture_diagram", "firmware_image", "sbom", "test_credentials", "threat_model"})
+	Same(t, "last of seven services", services(hub)[6:], []string{"Firmware Security Testing RULE-FW-001 not_started"})
+	Same(t, "rules for the threat model", hub.Evidence[4].Rules, []string{"RULE-WEB-001", "RULE-FW-001"})
 }
 
 func TestEveryViewAgreesOnEveryOpenAssessment(t *testing.T) {
@@ -60,26 +51,26 @@ func TestEveryViewAgreesOnEveryOpenAssessment(t *testing.T) {
 	kinds := map[rules.BlockerKind]bool{}
 	for range 3 { // also once services have stalled and waivers have lapsed
 		survey := f.Do(Member, "survey_blockers", `{}`).(report.Survey)
-		same(t, "total", f.Do(Member, "list_blockers", `{}`).(report.BlockerList).Total, len(survey.Blockers))
+		Same(t, "total", f.Do(Member, "list_blockers", `{}`).(report.BlockerList).Total, len(survey.Blockers))
 		for _, a := range f.Do(Member, "list_assessments", `{}`).(assessment.List).Assessments {
 			if !a.Status.Open() {
 				continue
 			}
 			ref := `{"assessment_id": "` + a.AssessmentID + `"}`
 			r := f.Readiness(a.ProductID)
-			same(t, "get_blockers", f.Do(Member, "get_blockers", ref).(assessment.Blockers).Blockers, r.BlockerDetails)
-			same(t, "get_evidence_status", f.Do(Member, "get_evidence_status", ref).(evidence.Status).EvidenceLists, r.EvidenceLists)
+			Same(t, "get_blockers", f.Do(Member, "get_blockers", ref).(assessment.Blockers).Blockers, r.BlockerDetails)
+			Same(t, "get_evidence_status", f.Do(Member, "get_evidence_status", ref).(evidence.Status).EvidenceLists, r.EvidenceLists)
 			digested := []string{}
 			for _, b := range survey.Blockers {
 				if b.AssessmentID == a.AssessmentID {
 					digested, kinds[b.Kind] = append(digested, b.Text), true
 				}
 			}
-			same(t, "digest of "+a.AssessmentID, slices.Sorted(slices.Values(digested)), slices.Sorted(slices.Values(r.Blockers)))
+			Same(t, "digest of "+a.AssessmentID, slices.Sorted(slices.Values(digested)), slices.Sorted(slices.Values(r.Blockers)))
 		}
 		f.Advance(20 * rules.Day)
 	}
-	same(t, "kinds of blocker in the sample", len(kinds), 10)
+	Same(t, "kinds of blocker in the sample", len(kinds), 10)
 }
 
 func TestEmptyListsAreNotNull(t *testing.T) {
@@ -107,7 +98,7 @@ func TestUnknownNameGetsChoicesAndNoVerdict(t *testing.T) {
 		"gateway":      {ID: "PROD-002", Name: "IoT Gateway Hub", Partial: true},
 		"PROD-02":      {ID: "PROD-002", Name: "IoT Gateway Hub"},
 	} {
-		same(t, typed, f.Refused(tools.NotFound, Member, "check_assessment_readiness", `{"product_id": "`+typed+`"}`).Choices[0], want)
+		Same(t, typed, f.Refused(tools.NotFound, Member, "check_assessment_readiness", `{"product_id": "`+typed+`"}`).Choices[0], want)
 	}
 	f.Refused(tools.NotFound, Member, "get_blockers", `{"assessment_id": "ASM-999"}`)
 }
@@ -143,6 +134,6 @@ func TestProductsArePagedAndSearchedLiterally(t *testing.T) {
 		for _, p := range list.Products {
 			got += " " + p.ProductID
 		}
-		same(t, arguments, got, want)
+		Same(t, arguments, got, want)
 	}
 }

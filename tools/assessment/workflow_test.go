@@ -9,12 +9,12 @@ import (
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/assessment"
-	. "prodsec/tools/toolstest"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
 	"prodsec/tools/product"
 	"prodsec/tools/readiness"
 	"prodsec/tools/report"
+	. "prodsec/tools/toolstest"
 	"prodsec/tools/waiver"
 )
 
@@ -38,15 +38,15 @@ func TestWaiverDeadlines(t *testing.T) {
 	f.Configure(f.Settings)
 	for _, expires := range []string{"2027-01-03", "2027-07-04", "2027-07-03T08:00:01Z", "soon"} {
 		arguments := `{"product_id": "PROD-001", "requirement": "DAST", "reason": "x", "expires": "` + expires + `"}`
-		same(t, expires, f.Refused(tools.Invalid, Alice, "request_waiver", arguments).Field, "expires")
+		Same(t, expires, f.Refused(tools.Invalid, Alice, "request_waiver", arguments).Field, "expires")
 	}
 	f.Do(Reviewer, "decide_waiver", waive(f, Alice, "PROD-001", "SBOM Review", "2027-07-03"))
 
 	f.Do(Reviewer, "decide_waiver", waive(f, Alice, "PROD-001", "dast", "2027-01-04"))
 	f.Advance(15*time.Hour - time.Millisecond)
-	same(t, "progress at the end of the last day, in the zone", *f.Readiness("PROD-001").Progress, 71)
+	Same(t, "progress at the end of the last day, in the zone", *f.Readiness("PROD-001").Progress, 71)
 	f.Advance(time.Millisecond)
-	same(t, "progress a moment later", *f.Readiness("PROD-001").Progress, 57)
+	Same(t, "progress a moment later", *f.Readiness("PROD-001").Progress, 57)
 }
 
 func TestSelfApprovalNeedsTheSettingAndIsShown(t *testing.T) {
@@ -58,13 +58,13 @@ func TestSelfApprovalNeedsTheSettingAndIsShown(t *testing.T) {
 	f.Configure(f.Settings)
 	f.Do(Reviewer, "decide_waiver", grant)
 	f.Do(Admin, "sign_off_assessment", `{"assessment_id": "PROD-010"}`)
-	same(t, "self-approved", f.Readiness("PROD-010").SignOff.SelfApproved, true)
+	Same(t, "self-approved", f.Readiness("PROD-010").SignOff.SelfApproved, true)
 }
 
 func TestSignOffClosesAndReturnsOnlyForALapse(t *testing.T) {
 	f := Sample(t)
 	const ref = `{"assessment_id": "ASM-001"}`
-	same(t, "what stands", f.Refused(tools.Conflict, Reviewer, "sign_off_assessment", ref).Details, []string{
+	Same(t, "what stands", f.Refused(tools.Conflict, Reviewer, "sign_off_assessment", ref).Details, []string{
 		onlyALink, "DAST is not complete", "Penetration Testing is not complete", "SBOM Review is not complete", "AI Security Assessment is not complete",
 	})
 	for _, service := range []string{"DAST", "SBOM Review", "AI Security Assessment"} {
@@ -79,13 +79,13 @@ func TestSignOffClosesAndReturnsOnlyForALapse(t *testing.T) {
 
 	f.Do(Alice, "save_product", `{"product_id": "PROD-001", "answers": {"has_embedded_firmware": true}}`)
 	r := f.Readiness("PROD-001")
-	same(t, "changed", append(r.SignOff.ChangedSince, r.Verdict), []string{"the answers", "a requirement is no longer met", "NOT READY"})
-	same(t, "in the digest", surveyed(f, "PROD-001"), nil)
+	Same(t, "changed", append(r.SignOff.ChangedSince, r.Verdict), []string{"the answers", "a requirement is no longer met", "NOT READY"})
+	Same(t, "in the digest", surveyed(f, "PROD-001"), nil)
 	f.Advance(7 * rules.Day)
-	same(t, "in the digest", surveyed(f, "PROD-001"), []string{"Penetration Testing: the waiver behind the sign-off has lapsed"})
+	Same(t, "in the digest", surveyed(f, "PROD-001"), []string{"Penetration Testing: the waiver behind the sign-off has lapsed"})
 
 	reopened := f.Do(Reviewer, "revoke_sign_off", `{"assessment_id": "ASM-001", "reason": "lapsed"}`).(edit.Change).Report
-	same(t, "reopened", reopened.Status == rules.StatusInProgress && reopened.SignOff == nil, true)
+	Same(t, "reopened", reopened.Status == rules.StatusInProgress && reopened.SignOff == nil, true)
 }
 
 func TestDecisionIsStaleOnlyIfWhatItDecidesChanged(t *testing.T) {
@@ -97,12 +97,12 @@ func TestDecisionIsStaleOnlyIfWhatItDecidesChanged(t *testing.T) {
 	}
 	shown := accept()
 	f.Do(carmen, "submit_evidence", `{"product_id": "PROD-003", "evidence_type": "SBOM", "text": "newer"}`)
-	same(t, "what changed", f.Refused(tools.Stale, Reviewer, "review_evidence", shown).Details, []string{"carmen@example.com submitted SBOM (EVD-022)"})
+	Same(t, "what changed", f.Refused(tools.Stale, Reviewer, "review_evidence", shown).Details, []string{"carmen@example.com submitted SBOM (EVD-022)"})
 
 	shown = accept()
 	f.Settings.Policy = Policy(t, "base_evidence: [sbom]")
 	f.Configure(f.Settings)
-	same(t, "what changed", f.Refused(tools.Stale, Reviewer, "review_evidence", shown).Details, []string{"The policy changed"})
+	Same(t, "what changed", f.Refused(tools.Stale, Reviewer, "review_evidence", shown).Details, []string{"The policy changed"})
 
 	shown = accept()
 	f.Do(carmen, "submit_evidence", `{"product_id": "PROD-003", "evidence_type": "threat model", "text": "unrelated"}`)
@@ -114,13 +114,13 @@ func TestCarriedEvidenceKeepsItsAge(t *testing.T) {
 	f.Advance(340 * rules.Day) // the diagram and the threat model are now 359 days old
 	f.Do(Alice, "save_product", `{"product_id": "PROD-001", "version": "5"}`)
 	f.Do(Alice, "carry_evidence", `{"product_id": "PROD-001"}`)
-	same(t, "offered", f.Readiness("PROD-001").Verdict, "NOT READY")
+	Same(t, "offered", f.Readiness("PROD-001").Verdict, "NOT READY")
 	f.Do(Reviewer, "accept_carried_evidence", `{"assessment_id": "PROD-001"}`)
-	same(t, "accepted", f.Readiness("PROD-001").Verdict, "READY")
+	Same(t, "accepted", f.Readiness("PROD-001").Verdict, "READY")
 	f.Advance(6 * rules.Day)
-	same(t, "expired", f.Readiness("PROD-001").MissingEvidence, []string{"architecture_diagram", "threat_model"})
+	Same(t, "expired", f.Readiness("PROD-001").MissingEvidence, []string{"architecture_diagram", "threat_model"})
 	next := f.Do(Alice, "save_product", `{"product_id": "PROD-001", "version": "6"}`).(edit.Change)
-	same(t, "still on offer", next.Report.Carriable, 2)
+	Same(t, "still on offer", next.Report.Carriable, 2)
 }
 
 func TestNobodyCanNameAnothersFile(t *testing.T) {
@@ -131,7 +131,7 @@ func TestNobodyCanNameAnothersFile(t *testing.T) {
 	}
 	f.Refused(tools.NotFound, Bob, "submit_evidence", `{"product_id": "PROD-002", "evidence_type": "threat_model", "file_id": "`+id+`"}`)
 	file := f.Do(Reviewer, "get_evidence_file", `{"evidence_id": "EVD-022"}`).(tools.Download)
-	same(t, "the file", file.Name+" "+string(file.Content), ".._design.pdf confidential")
+	Same(t, "the file", file.Name+" "+string(file.Content), ".._design.pdf confidential")
 }
 
 func TestPortfolioFigures(t *testing.T) {
@@ -145,16 +145,16 @@ func TestPortfolioFigures(t *testing.T) {
 		for _, g := range p.Groups {
 			got = append(got, fmt.Sprint(g.Name, " ", g.Products))
 		}
-		same(t, by, strings.Join(got, ", "), want)
+		Same(t, by, strings.Join(got, ", "), want)
 		// The open assessments are 5, 12, 16, 21, 28, 45 and 70 days old.
-		same(t, "ages", []float64{*p.All.MedianAgeDays, *p.All.OldestDays}, []float64{21, 70})
+		Same(t, "ages", []float64{*p.All.MedianAgeDays, *p.All.OldestDays}, []float64{21, 70})
 	}
 }
 
 func TestHistoryIsPagedNewestFirst(t *testing.T) {
 	f := Sample(t)
 	h := f.Do(Reviewer, "get_history", `{"product_id": "PROD-003", "offset": 1, "limit": 1}`).(product.History)
-	same(t, "the page", fmt.Sprint(h.Total, len(h.Events), " ", h.Events[0].Summary, ": ", h.Events[0].Reason), "9 1 rejected Threat model: it leaves out the refund flow")
+	Same(t, "the page", fmt.Sprint(h.Total, len(h.Events), " ", h.Events[0].Summary, ": ", h.Events[0].Reason), "9 1 rejected Threat model: it leaves out the refund flow")
 }
 
 func TestAStakeOutlastsOwnership(t *testing.T) {
@@ -167,13 +167,13 @@ func TestAStakeOutlastsOwnership(t *testing.T) {
 func TestNamingAnAssessedVersionStartsAnother(t *testing.T) {
 	f := Empty(t)
 	f.Do(Bob, "save_product", `{"name": "Nameless", "target_date": "2027-03-01"}`)
-	same(t, "assessment", f.Do(Bob, "save_product", `{"product_id": "Nameless", "version": "2.0"}`).(edit.Change).AssessmentID, "")
+	Same(t, "assessment", f.Do(Bob, "save_product", `{"product_id": "Nameless", "version": "2.0"}`).(edit.Change).AssessmentID, "")
 }
 
 func TestHandingBackMovesTheBlockerAndKeepsIt(t *testing.T) {
 	f := Sample(t)
 	r := f.Do(Person("elena", tools.Member), "hand_back_service", `{"product_id": "PROD-005", "service": "dast", "reason": "patched"}`).(edit.Change).Report
-	same(t, "blocker", r.BlockerDetails[1].Text+" "+string(r.BlockerDetails[1].WaitingOn), "DAST: blocked (handed back: patched) security")
+	Same(t, "blocker", r.BlockerDetails[1].Text+" "+string(r.BlockerDetails[1].WaitingOn), "DAST: blocked (handed back: patched) security")
 	f.Do(Reviewer, "update_service_status", `{"product_id": "PROD-005", "service": "DAST", "status": "running"}`)
-	same(t, "blocker", f.Readiness("PROD-005").Blockers[1], "DAST: failed, and not yet passed again")
+	Same(t, "blocker", f.Readiness("PROD-005").Blockers[1], "DAST: failed, and not yet passed again")
 }

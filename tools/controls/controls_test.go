@@ -14,8 +14,8 @@ import (
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/tools"
-	. "prodsec/tools/toolstest"
 	"prodsec/tools/controls"
+	. "prodsec/tools/toolstest"
 )
 
 func with(f *Fixture) *Fixture {

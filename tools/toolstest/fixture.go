@@ -5,11 +5,15 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"prodsec/cmd/bot/subjects"
+
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
@@ -112,11 +116,24 @@ func (f *Fixture) As(who tools.Caller) context.Context { return tools.WithCaller
 // Try makes a call that may be refused, but must not fail.
 func (f *Fixture) Try(who tools.Caller, tool, arguments string) (tools.Call, *tools.Refusal) {
 	f.tb.Helper()
-	call := f.Gate.Call(f.As(who), card.Request{Tool: tool, Arguments: json.RawMessage(arguments)})
+	call := f.call(f.As(who), tool, arguments)
+	return call, call.Refusal
+}
+
+// TryFile is [Fixture.Try] for a call that comes with a file. The file's id takes the place of FILE_ID in arguments.
+func (f *Fixture) TryFile(who tools.Caller, tool, arguments, name, content string) tools.Call {
+	f.tb.Helper()
+	ctx, id := tools.Attach(f.As(who), name, []byte(content))
+	return f.call(ctx, tool, strings.ReplaceAll(arguments, "FILE_ID", id))
+}
+
+func (f *Fixture) call(ctx context.Context, tool, arguments string) tools.Call {
+	f.tb.Helper()
+	call := f.Gate.Call(ctx, card.Request{Tool: tool, Arguments: json.RawMessage(arguments)})
 	if call.Refusal != nil && call.Refusal.Code == tools.Unavailable {
 		f.tb.Fatalf("%s %s failed", tool, arguments)
 	}
-	return call, call.Refusal
+	return call
 }
 
 // Do makes a call that must succeed, and returns its result.
@@ -155,4 +172,12 @@ func (f *Fixture) Audit() (records []store.AuditRecord) {
 		f.tb.Fatal(err)
 	}
 	return records
+}
+
+// Same fails the test unless got equals want.
+func Same[T any](tb testing.TB, what string, got, want T) {
+	tb.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		tb.Errorf("%s (-want +got):\n%s", what, diff)
+	}
 }

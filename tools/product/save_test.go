@@ -1,20 +1,20 @@
-package assessment_test
+package product_test
 
 import (
 	"testing"
 
 	"prodsec/rules"
 	"prodsec/tools"
-	. "prodsec/tools/toolstest"
 	"prodsec/tools/edit"
+	. "prodsec/tools/toolstest"
 )
 
 func TestRegisteringMakesAMemberAnOwner(t *testing.T) {
 	f := Sample(t)
 	change := f.Do(Member, "save_product", `{"name": " New  One ", "owners": ["Bob@Example.com"]}`).(edit.Change)
-	same(t, "id and name", change.ProductID+" "+change.Report.ProductName, "PROD-011 New One")
-	same(t, "owners", change.Report.Owners, []rules.Person{Member.Person, Bob.Person})
-	same(t, "unanswered", len(change.Report.Unanswered), 5)
+	Same(t, "id and name", change.ProductID+" "+change.Report.ProductName, "PROD-011 New One")
+	Same(t, "owners", change.Report.Owners, []rules.Person{Member.Person, Bob.Person})
+	Same(t, "unanswered", len(change.Report.Unanswered), 5)
 
 	f.Refused(tools.Conflict, Member, "save_product", `{"name": "new one"}`)
 	f.Refused(tools.Conflict, Member, "save_product", `{"name": "prod-001"}`)
@@ -43,22 +43,22 @@ func TestOnlyAnIndependentReviewerShrinksAssessedScope(t *testing.T) {
 func TestNewVersionStartsNotReadyWithTheAnswers(t *testing.T) {
 	f := Sample(t)
 	next := f.Do(Alice, "save_product", `{"product_id": "PROD-001", "version": "5.0"}`).(edit.Change).Report
-	same(t, "verdict", next.Verdict+next.AssessmentID, "NOT READY")
-	same(t, "services", len(next.RequiredServices), 7)
-	same(t, "stored", f.Readiness("PROD-001"), next)
-	same(t, "the old version is marked", f.Readiness("ASM-001").Superseded, true)
+	Same(t, "verdict", next.Verdict+next.AssessmentID, "NOT READY")
+	Same(t, "services", len(next.RequiredServices), 7)
+	Same(t, "stored", f.Readiness("PROD-001"), next)
+	Same(t, "the old version is marked", f.Readiness("ASM-001").Superseded, true)
 
 	f.Refused(tools.Forbidden, Alice, "save_product", `{"product_id": "PROD-001", "version": "4.2"}`)
 	f.Do(Reviewer, "save_product", `{"product_id": "PROD-001", "version": "4.2"}`)
-	same(t, "gone back", f.Readiness("PROD-001").AssessmentID, "ASM-001")
+	Same(t, "gone back", f.Readiness("PROD-001").AssessmentID, "ASM-001")
 }
 
 func TestCancellingDropsTheEvidence(t *testing.T) {
 	f := Sample(t)
 	f.Refused(tools.Conflict, Alice, "create_assessment", `{"product_id": "PROD-001"}`)
 	f.Do(Reviewer, "update_assessment_status", `{"assessment_id": "asm-001", "status": "cancelled"}`)
-	same(t, "provided", f.Readiness("PROD-001").ProvidedEvidence, []string{})
+	Same(t, "provided", f.Readiness("PROD-001").ProvidedEvidence, []string{})
 	f.Refused(tools.Conflict, Reviewer, "update_assessment_status", `{"assessment_id": "ASM-001", "status": "in_progress"}`)
 	fresh := f.Do(Alice, "create_assessment", `{"product_id": "PROD-001"}`).(edit.Change)
-	same(t, "the new assessment", fresh.AssessmentID+" "+fresh.Report.Verdict, "ASM-010 NOT READY")
+	Same(t, "the new assessment", fresh.AssessmentID+" "+fresh.Report.Verdict, "ASM-010 NOT READY")
 }

@@ -1,4 +1,4 @@
-package assessment_test
+package product_test
 
 import (
 	"encoding/json"
@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"prodsec/tools"
-	. "prodsec/tools/toolstest"
 	"prodsec/tools/product"
+	. "prodsec/tools/toolstest"
 )
 
 func importOf(t *testing.T, csv string, dryRun bool) string {
@@ -35,10 +35,10 @@ func export(f *Fixture) string {
 func TestImportIsSafeToRepeat(t *testing.T) {
 	f := Empty(t)
 	const sheet = "ID,Product name,Has REST API\n,Alpha,yes\nPROD-001,Beta,no\n"
-	same(t, "dry run", counts(f.Do(Admin, "import_products", importOf(t, sheet, true))), "2 created, 0 updated, 0 unchanged")
-	same(t, "first", counts(f.Do(Admin, "import_products", importOf(t, sheet, false))), "2 created, 0 updated, 0 unchanged")
-	same(t, "second", counts(f.Do(Admin, "import_products", importOf(t, sheet, false))), "0 created, 0 updated, 2 unchanged")
-	same(t, "an id that a later row uses is not handed out", f.Readiness("Alpha").ProductID, "PROD-002")
+	Same(t, "dry run", counts(f.Do(Admin, "import_products", importOf(t, sheet, true))), "2 created, 0 updated, 0 unchanged")
+	Same(t, "first", counts(f.Do(Admin, "import_products", importOf(t, sheet, false))), "2 created, 0 updated, 0 unchanged")
+	Same(t, "second", counts(f.Do(Admin, "import_products", importOf(t, sheet, false))), "0 created, 0 updated, 2 unchanged")
+	Same(t, "an id that a later row uses is not handed out", f.Readiness("Alpha").ProductID, "PROD-002")
 }
 
 func TestUnknownCellsOverwriteNothing(t *testing.T) {
@@ -46,8 +46,8 @@ func TestUnknownCellsOverwriteNothing(t *testing.T) {
 	before := export(f)
 	sheet := "Name,Version,Owner,Has Web Interface,Has REST API,Has AI/ML\ncloudsync pro,,TBD,,N/A,we are looking into it\n"
 	report := f.Do(Admin, "import_products", importOf(t, strings.Replace(sheet, "cloudsync pro", "CloudSync Pro", 1), false))
-	same(t, "prose is reported", len(report.(tools.ImportReport).Unclear), 1)
-	same(t, "data", export(f), before)
+	Same(t, "prose is reported", len(report.(tools.ImportReport).Unclear), 1)
+	Same(t, "data", export(f), before)
 }
 
 func TestImportIsAllOrNothing(t *testing.T) {
@@ -61,13 +61,13 @@ X-1,Ledger Core,1
 PROD-001,,4.2
 X-2,,1
 `, false))
-	same(t, "causes", refusal.Details, []string{
+	Same(t, "causes", refusal.Details, []string{
 		"row 3: “Ledger Core” is already registered, as PROD-005.",
 		"row 4: Fine is also on row 2, with other values. Keep one of the two.",
 		"row 5: CloudSync Pro has moved on from version 4.2 to 5.0. Update the cell, or empty it.",
 		"row 6: A new product needs a name.",
 	})
-	same(t, "data", export(f), before)
+	Same(t, "data", export(f), before)
 }
 
 func TestExportImportsBackUnchanged(t *testing.T) {
@@ -79,10 +79,10 @@ func TestExportImportsBackUnchanged(t *testing.T) {
 	if !strings.Contains(csv, `"'=HYPERLINK`) {
 		t.Errorf("a formula is live in\n%s", csv)
 	}
-	same(t, "into the same data", counts(f.Do(Admin, "import_products", importOf(t, csv, false))), "0 created, 0 updated, 11 unchanged")
+	Same(t, "into the same data", counts(f.Do(Admin, "import_products", importOf(t, csv, false))), "0 created, 0 updated, 11 unchanged")
 	fresh := Empty(t)
 	fresh.Do(Admin, "import_products", importOf(t, csv, false))
-	same(t, "into none", export(fresh), csv)
+	Same(t, "into none", export(fresh), csv)
 }
 
 func TestDoubtfulRowsAreRefused(t *testing.T) {
@@ -106,6 +106,6 @@ func TestRewritingAVersionKeepsItsAssessment(t *testing.T) {
 	for _, version := range []string{"4.0", "v4.0", "4"} {
 		f.Do(Admin, "import_products", importOf(t, "Name,Version\nAlpha,"+version, false))
 		r := f.Readiness("Alpha")
-		same(t, "after "+version, r.Version+" "+r.AssessmentID, "4.0 ASM-001")
+		Same(t, "after "+version, r.Version+" "+r.AssessmentID, "4.0 ASM-001")
 	}
 }
