@@ -34,7 +34,7 @@ var layers = [][]string{
 	{"agent/eval"},
 	{"agent"},
 	{"tools/product", "tools/evidence", "tools/waiver", "tools/service", "tools/signoff", "tools/queue", "tools/report", "tools/admin", "tools/assessment", "tools/sca", "tools/controls", "tools/documents", "tools/policy", "tools/record", "tools/attached"},
-	{"tools/edit", "tools/review", "tools/mention"},
+	{"tools/edit", "tools/review", "tools/mention", "tools/portfolio"},
 	{"tools/readiness"},
 	{"tools/sheet", "tools/scan"},
 	{"tools"},

@@ -18,11 +18,11 @@ type Assessment struct {
 	Outstanding []string `json:"outstanding"`
 	tools.Seen
 	// Desk is given only to owners and reviewers.
-	Desk *Desk `json:"desk,omitempty"`
+	Records *Records `json:"desk,omitempty"`
 }
 
-// A Desk is the restricted records of an assessment, and what the caller may do with them.
-type Desk struct {
+// A Records is the restricted records of an assessment, and what the caller may do with them.
+type Records struct {
 	IsReviewer bool `json:"is_reviewer"`
 	MayApprove bool `json:"may_approve"`
 	// Unreviewed awaits a decision, and Standing is the accepted evidence that the verdict rests on.
@@ -62,14 +62,14 @@ func runGetAssessment(c *tools.Context, in tools.AssessmentRef) (Assessment, err
 	}
 	out.OpenedAt = f.Assessment.OpenedAt
 	if c.Reveal(f.Product) {
-		out.Desk, err = deskOf(c, f, v)
+		out.Records, err = deskOf(c, f, v)
 	}
 	return out, err
 }
 
-func deskOf(c *tools.Context, f rules.Facts, v rules.Verdict) (*Desk, error) {
+func deskOf(c *tools.Context, f rules.Facts, v rules.Verdict) (*Records, error) {
 	a := f.Assessment
-	d := &Desk{
+	d := &Records{
 		IsReviewer: c.Caller.Role >= tools.Reviewer, Standing: []review.Submission{}, Waivers: []review.Waiver{},
 		Unreviewed: tools.Convert(a.Unreviewed(), func(e rules.Evidence) review.Submission { return review.SubmissionOf(c.Policy, e) }),
 		Services:   tools.Convert(v.Services, func(s rules.ServiceCheck) rules.Service { return s.Record }),
@@ -110,7 +110,7 @@ func deskOf(c *tools.Context, f rules.Facts, v rules.Verdict) (*Desk, error) {
 }
 
 // addScopes adds each scope's SBOM whether or not one is required, since its findings count either way.
-func (d *Desk) addScopes(c *tools.Context, f rules.Facts) {
+func (d *Records) addScopes(c *tools.Context, f rules.Facts) {
 	scopes := c.Policy.SBOMStandings(f.Assessment, c.Now)
 	for _, scope := range scopes {
 		if scope.State == rules.EvidenceAwaiting {

@@ -37,7 +37,7 @@ func runGetStatus(c *tools.Context, in tools.AssessmentRef) (Status, error) {
 	}
 	v := c.Policy.Evaluate(f, c.Now)
 	return Status{
-		ProductVersion: tools.ProductVersionOf(f), Verdict: readiness.VerdictWord(v), Progress: readiness.ProgressOf(v),
+		ProductVersion: tools.ProductVersionOf(f), Verdict: readiness.VerdictText(v), Progress: readiness.ProgressOf(v),
 		Services: readiness.ServiceLines(c.Policy, v), Undecided: len(v.Unanswered) > 0, Blockers: tools.OrEmpty(v.Blockers), Basis: tools.BasisOf(c),
 	}, nil
 }

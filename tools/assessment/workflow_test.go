@@ -11,8 +11,8 @@ import (
 	"prodsec/tools/assessment"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
+	"prodsec/tools/portfolio"
 	"prodsec/tools/product"
-	"prodsec/tools/readiness"
 	"prodsec/tools/report"
 	. "prodsec/tools/toolstest"
 	"prodsec/tools/waiver"
@@ -140,7 +140,7 @@ func TestPortfolioFigures(t *testing.T) {
 		"state":            "no assessment 1, not ready 3, ready for testing 3, awaiting sign-off 1, signed off 1, cancelled 1",
 		"missing_evidence": "Test credentials 4, Threat model 4, Architecture diagram 3, Firmware image 2, SBOM 2",
 	} {
-		p := f.Do(Member, "summarize_portfolio", `{"group_by": "`+by+`"}`).(readiness.Portfolio)
+		p := f.Do(Member, "summarize_portfolio", `{"group_by": "`+by+`"}`).(portfolio.Summary)
 		var got []string
 		for _, g := range p.Groups {
 			got = append(got, fmt.Sprint(g.Name, " ", g.Products))

@@ -92,7 +92,7 @@ func TestNoResultHasTheSecret(t *testing.T) {
 	shown := fmt.Sprint(report, f.text("notes.md"), f.Do(Alice, "search_documents", `{"query": "password"}`))
 	want(t, "shows it", strings.Contains(shown, "Tr0ub"), false)
 	want(t, "a search for it", f.found(Alice, "Tr0ub4dor"), "[]")
-	desk := f.Do(Reviewer, "get_assessment", `{"assessment_id": "PROD-001"}`).(assessment.Assessment).Desk
+	desk := f.Do(Reviewer, "get_assessment", `{"assessment_id": "PROD-001"}`).(assessment.Assessment).Records
 	want(t, "what the reviewer sees", fmt.Sprint(desk.Unreviewed[0].Flagged), "map[model_instruction:1 secret:1]")
 }
 

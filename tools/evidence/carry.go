@@ -25,7 +25,7 @@ func runCarryEvidence(c *tools.Context, in tools.ProductRef) (edit.Change, error
 	if err != nil {
 		return edit.Change{}, err
 	}
-	items, err := readiness.Carriable(c, f)
+	items, err := readiness.CarriableEvidence(c, f)
 	if err != nil {
 		return edit.Change{}, err
 	}

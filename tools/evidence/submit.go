@@ -186,13 +186,13 @@ func submittedCard(l card.Layout, r Change) card.Card {
 	switch {
 	case r.Scan != nil:
 		if r.SBOM != nil && r.SBOM.Accepting != nil {
-			c.Add("", card.NewLine(card.Waiting, review.SbomText(r.Scope, review.SBOM{Accepting: r.SBOM.Accepting})...))
+			c.Add("", card.NewLine(card.Waiting, review.SBOMText(r.Scope, review.SBOM{Accepting: r.SBOM.Accepting})...))
 		}
 		done := c.Sections
 		c = scan.SummaryCard(l, r.Report.ProductVersion, *r.Scan)
 		c.Sections = append(done, c.Sections...)
 	case r.Decides != nil:
-		c.Add("", card.NewLine(card.Waiting, card.Plain(review.Decides(*r.Decides))))
+		c.Add("", card.NewLine(card.Waiting, card.Plain(review.VEXText(*r.Decides))))
 		c.Add("", card.Lines(r.Decides.Findings, func(item scan.Finding) card.Line { return scan.DrawFinding(l, item) })...)
 	default:
 		done := c.Sections

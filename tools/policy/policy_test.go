@@ -162,7 +162,7 @@ scoping_rules: [{services: [DAST]}, {services: [DAST], condition: {field: users,
 	if refusal := f.Refused(tools.Forbidden, Alice, "save_product", answer(`"5"`)); refusal.Field != "answers.users" {
 		t.Error("easing the terms:", refusal)
 	}
-	waiver := f.Do(Reviewer, "get_assessment", `{"assessment_id": "PROD-001"}`).(assessment.Assessment).Desk.Waivers[0].ID
+	waiver := f.Do(Reviewer, "get_assessment", `{"assessment_id": "PROD-001"}`).(assessment.Assessment).Records.Waivers[0].ID
 	if refusal := f.Refused(tools.Invalid, Reviewer, "decide_waiver", `{"waiver_id": "`+waiver+`", "decision": "grant"}`); !strings.Contains(refusal.Message, "Act 1 (law)") {
 		t.Error(refusal)
 	}

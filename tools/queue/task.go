@@ -106,7 +106,7 @@ func tasksOf(c *tools.Context, f rules.Facts) (tasks []Task) {
 	}
 	for _, b := range v.Blockers {
 		mayAct := b.Kind != rules.BlockNoOwner || c.Caller.Role == tools.Admin
-		if mayAct && b.WaitingOn == rules.Security && readiness.CallsForAction(f, b) && !slices.Contains(decisions, b.About) {
+		if mayAct && b.WaitingOn == rules.Security && readiness.NeedsAction(f, b) && !slices.Contains(decisions, b.About) {
 			tasks = append(tasks, Task{Kind: TaskBlocker, Since: b.Since, Blocker: &b})
 		}
 	}

@@ -30,9 +30,9 @@ func taskSections(l card.Layout, all []Task, now time.Time) (sections []card.Sec
 func taskLine(d review.Buttons, t Task) card.Line {
 	switch t.Kind {
 	case TaskEvidence:
-		return d.Unreviewed(t.Submissions[0])
+		return d.SubmissionLine(t.Submissions[0])
 	case TaskWaiver:
-		return d.Undecided(*t.Waiver)
+		return d.WaiverLine(*t.Waiver)
 	case TaskCarried:
 		l := card.Line{Mark: card.Waiting, Text: card.Text{card.Plain("Offered again from the last version:")}, Actions: []card.Action{d.AcceptCarried()}}
 		for _, s := range t.Submissions {
@@ -50,7 +50,7 @@ func taskLine(d review.Buttons, t Task) card.Line {
 		if len(t.Waived) > 0 {
 			l.Note = "It would rest on a waiver for " + strings.Join(t.Waived, ", ") + "."
 		}
-		l.Note = card.Sentences(l.Note, readiness.CoverageGap(t.Coverage), review.LeftOut(t.ScopesLeftOut))
+		l.Note = card.Sentences(l.Note, readiness.CoverageGap(t.Coverage), review.LeftOutWarning(t.ScopesLeftOut))
 		return l
 	default:
 		return blockerLine(d, *t.Blocker)
@@ -60,7 +60,7 @@ func taskLine(d review.Buttons, t Task) card.Line {
 func batchLine(d review.Buttons, mark card.Mark, text, verb string, services []string, to rules.ServiceStatus) card.Line {
 	l := card.NewLine(mark, card.Plain(text+strings.Join(services, ", ")))
 	for _, service := range services[:min(len(services), 5)] {
-		l.Actions = append(l.Actions, d.Move(verb+service, service, to))
+		l.Actions = append(l.Actions, d.SetService(verb+service, service, to))
 	}
 	return l
 }
@@ -69,15 +69,15 @@ func blockerLine(d review.Buttons, b rules.Blocker) card.Line {
 	l := card.NewLine(readiness.BlockerMark(b.Kind), card.Plain(b.Text))
 	switch b.Kind {
 	case rules.BlockServiceBlocked:
-		l.Actions = d.Moves(b.About, rules.ServiceBlocked, false)
+		l.Actions = d.ServiceActions(b.About, rules.ServiceBlocked, false)
 	case rules.BlockServiceStalled, rules.BlockServiceFailed:
-		l.Actions = d.Moves(b.About, rules.ServiceRunning, b.Kind == rules.BlockServiceStalled)
+		l.Actions = d.ServiceActions(b.About, rules.ServiceRunning, b.Kind == rules.BlockServiceStalled)
 	case rules.BlockNoOwner:
 		l.Actions = []card.Action{tools.FormButton("Name an owner", "edit", tools.ProductVersion{ProductID: d.ProductID})}
 	case rules.BlockNotScanned:
 		l.Actions = []card.Action{card.Button("What was not assessed", "get_sbom_summary", tools.ProductRef{ProductID: d.AssessmentID})}
 	case rules.BlockWaiverLapsed:
-		l.Actions = []card.Action{d.Revoke()}
+		l.Actions = []card.Action{d.RevokeSignOff()}
 	}
 	return l
 }

@@ -7,6 +7,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/portfolio"
 	"prodsec/tools/readiness"
 )
 
@@ -24,10 +25,10 @@ type Worklist struct {
 	Queue []Task `json:"queue"`
 	tools.Paged
 	// UnknownOwners is for a reviewer too.
-	UnknownOwners *UnknownOwners       `json:"unknown_owners,omitempty"`
-	Portfolio     *readiness.Portfolio `json:"portfolio,omitempty"`
-	Person        rules.Person         `json:"person"`
-	IsAdmin       bool                 `json:"is_admin"`
+	UnknownOwners *UnknownOwners     `json:"unknown_owners,omitempty"`
+	Portfolio     *portfolio.Summary `json:"portfolio,omitempty"`
+	Person        rules.Person       `json:"person"`
+	IsAdmin       bool               `json:"is_admin"`
 	tools.Basis
 }
 
@@ -61,7 +62,7 @@ func ownedOf(c *tools.Context, f rules.Facts) (Owned, error) {
 func owedByTeam(f rules.Facts, v rules.Verdict) []rules.Blocker {
 	owed := []rules.Blocker{}
 	for _, b := range v.Blockers {
-		if b.WaitingOn == rules.Team && (f.Assessment == nil || readiness.CallsForAction(f, b)) {
+		if b.WaitingOn == rules.Team && (f.Assessment == nil || readiness.NeedsAction(f, b)) {
 			owed = append(owed, b)
 		}
 	}
@@ -117,7 +118,7 @@ func runGetWorklist(c *tools.Context, in WorklistQuery) (Worklist, error) {
 		return w, err
 	}
 	w.Queue, w.Paged = tools.Window(queue, store.Page{Offset: in.Offset, Limit: tasksPerPage}), tools.Paged{Total: len(queue), Offset: in.Offset}
-	portfolio, err := readiness.Summarize(c, readiness.PortfolioQuery{})
-	w.Portfolio = &portfolio
+	figures, err := portfolio.Summarize(c, portfolio.Query{})
+	w.Portfolio = &figures
 	return w, err
 }

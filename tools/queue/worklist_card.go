@@ -6,6 +6,7 @@ import (
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/portfolio"
 	"prodsec/tools/readiness"
 	"prodsec/tools/scan"
 )
@@ -23,7 +24,7 @@ func worklistCard(l card.Layout, w Worklist) card.Card {
 		for _, g := range w.Portfolio.Groups {
 			states = append(states, card.Number(g.Products)+" "+g.Name)
 		}
-		glance := readiness.DrawGroup(w.Portfolio.All, "Portfolio")
+		glance := portfolio.DrawGroup(w.Portfolio.All, "Portfolio")
 		glance.Text = append(glance.Text, card.Plain("\n"+card.Join(states...)))
 		glance.Actions = []card.Action{card.Button("Portfolio", "summarize_portfolio", struct{}{})}
 		c.Add("", glance)

@@ -9,8 +9,8 @@ import (
 	"prodsec/tools"
 )
 
-// Carriable finds the evidence that stands in the last version, of the types and scopes that f has no submission of.
-func Carriable(c *tools.Context, f rules.Facts) (items []rules.Evidence, err error) {
+// CarriableEvidence finds the evidence that stands in the last version, of the types and scopes that f has no submission of.
+func CarriableEvidence(c *tools.Context, f rules.Facts) (items []rules.Evidence, err error) {
 	last, err := c.LastVersionAssessed(f)
 	if errors.Is(err, store.ErrNotFound) || f.Version.Name != f.Product.Version {
 		return nil, nil

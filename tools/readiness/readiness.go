@@ -102,11 +102,11 @@ func Of(c *tools.Context, f rules.Facts, v rules.Verdict) (Report, error) {
 	// One scope's SBOM is enough for READY, so the others may be still to carry.
 	hasScans := f.Assessment != nil && len(f.Assessment.Scans) > 0
 	if err == nil && (!v.Ready || hasScans) && signed == nil {
-		carry, err = Carriable(c, f)
+		carry, err = CarriableEvidence(c, f)
 	}
 	return Report{
 		ProductVersion:   tools.ProductVersionOf(f),
-		Verdict:          VerdictWord(v),
+		Verdict:          VerdictText(v),
 		RequiredServices: ServiceLines(c.Policy, v),
 		Advisory:         tools.Convert(v.Advice, func(a rules.Advice) AdviceLine { return AdviceLine{a, c.Policy.Title(a.Name)} }),
 		Progress:         ProgressOf(v),
@@ -122,7 +122,7 @@ func Of(c *tools.Context, f rules.Facts, v rules.Verdict) (Report, error) {
 	}, err
 }
 
-func VerdictWord(v rules.Verdict) string {
+func VerdictText(v rules.Verdict) string {
 	if v.Ready {
 		return Ready
 	}

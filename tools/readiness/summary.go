@@ -21,7 +21,7 @@ func Summaries(c *tools.Context, all []rules.Facts) []Summary {
 }
 
 func SummaryOf(f rules.Facts, v rules.Verdict) Summary {
-	return Summary{ProductVersion: tools.ProductVersionOf(f), Verdict: VerdictWord(v), Waivers: len(v.Waivers()), Blockers: len(v.Blockers), Progress: ProgressOf(v)}
+	return Summary{ProductVersion: tools.ProductVersionOf(f), Verdict: VerdictText(v), Waivers: len(v.Waivers()), Blockers: len(v.Blockers), Progress: ProgressOf(v)}
 }
 
 func DrawSummary(s Summary, details ...string) card.Line {

@@ -5,15 +5,15 @@ import (
 
 	"prodsec/tools"
 	"prodsec/tools/card"
-	"prodsec/tools/readiness"
+	"prodsec/tools/portfolio"
 )
 
-var summarizePortfolio = tools.Define(tools.Tool[readiness.PortfolioQuery, readiness.Portfolio]{
+var summarizePortfolio = tools.Define(tools.Tool[portfolio.Query, portfolio.Summary]{
 	Name:        "summarize_portfolio",
 	Description: "Counts, ages and time to ready across all products, by state, owner, service or missing evidence.",
 	Class:       tools.Read,
 	Audience:    tools.Members,
-	Run:         readiness.Summarize,
+	Run:         portfolio.Summarize,
 	Card:        portfolioCard,
 	Prompts:     []tools.Prompt{weeklyReview},
 	Cues:        portfolioCues,
@@ -26,15 +26,15 @@ var weeklyReview = tools.Prompt{
 		"If a list is shorter than its total, say so." + tools.PromptRules,
 }
 
-func portfolioCard(l card.Layout, r readiness.Portfolio) card.Card {
+func portfolioCard(l card.Layout, r portfolio.Summary) card.Card {
 	c := card.Card{Title: "Portfolio by " + card.Words(r.GroupBy), Footer: tools.Footer(l, r.Basis)}
-	c.Add("", readiness.DrawGroup(r.All, "All products"))
+	c.Add("", portfolio.DrawGroup(r.All, "All products"))
 	heading := map[string]string{"service": "Testing still to do", "missing_evidence": "Evidence not yet accepted"}[r.GroupBy]
-	c.Add(cmp.Or(heading, "By "+r.GroupBy), card.Lines(r.Groups, func(g readiness.Group) card.Line { return readiness.DrawGroup(g, g.Name) })...)
-	tools.Paginate(&c, r.Paged, len(r.Groups), "summarize_portfolio", readiness.PortfolioQuery{GroupBy: r.GroupBy})
+	c.Add(cmp.Or(heading, "By "+r.GroupBy), card.Lines(r.Groups, func(g portfolio.Group) card.Line { return portfolio.DrawGroup(g, g.Name) })...)
+	tools.Paginate(&c, r.Paged, len(r.Groups), "summarize_portfolio", portfolio.Query{GroupBy: r.GroupBy})
 	for _, by := range []string{"state", "owner", "service", "missing_evidence"} {
 		if by != r.GroupBy {
-			c.Actions = append(c.Actions, card.Button("By "+card.Words(by), "summarize_portfolio", readiness.PortfolioQuery{GroupBy: by}))
+			c.Actions = append(c.Actions, card.Button("By "+card.Words(by), "summarize_portfolio", portfolio.Query{GroupBy: by}))
 		}
 	}
 	return c

@@ -123,7 +123,7 @@ func snoozeOptions(c *tools.Context, f rules.Facts) []card.Option {
 	}
 	var options []card.Option
 	for _, b := range c.Policy.Evaluate(f, c.Now).Blockers {
-		if readiness.CallsForAction(f, b) && maySnooze(c, b) {
+		if readiness.NeedsAction(f, b) && maySnooze(c, b) {
 			label := card.Clip(f.Product.Name, 25) + " · " + b.Text
 			options = append(options, card.Option{Label: label, Value: f.Assessment.ID + "|" + b.About})
 		}

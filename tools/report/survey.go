@@ -62,7 +62,7 @@ func survey(c *tools.Context) (Survey, error) {
 	for _, f := range active {
 		subject := tools.ProductVersionOf(f)
 		for _, b := range c.Policy.Evaluate(f, c.Now).Blockers {
-			if readiness.CallsForAction(f, b) {
+			if readiness.NeedsAction(f, b) {
 				s.Blockers = append(s.Blockers, PortfolioBlocker{ProductVersion: &subject, Blocker: b, SnoozedUntil: snoozes[snoozeOf(f, b)], Channel: f.Product.Channel})
 			}
 		}

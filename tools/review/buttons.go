@@ -24,13 +24,13 @@ func (d Buttons) button(label, tool string, arguments card.Args) card.Action {
 
 func (d Buttons) approval() card.Args { return card.Args{"assessment_id": d.AssessmentID} }
 
-func (d Buttons) Decide(label, decision string, s Submission) card.Action {
+func (d Buttons) ReviewEvidence(label, decision string, s Submission) card.Action {
 	return d.button(label, "review_evidence", card.Args{"evidence_id": s.ID, "decision": decision})
 }
 
-func (d Buttons) Unreviewed(s Submission) card.Line {
+func (d Buttons) SubmissionLine(s Submission) card.Line {
 	l := DrawSubmission(d.Layout, s)
-	l.Actions = append([]card.Action{d.Decide("Accept", "accept", s).AsPrimary(), d.Decide("Reject", "reject", s).WithForm("reject", s.Title)}, l.Actions...)
+	l.Actions = append([]card.Action{d.ReviewEvidence("Accept", "accept", s).AsPrimary(), d.ReviewEvidence("Reject", "reject", s).WithForm("reject", s.Title)}, l.Actions...)
 	switch {
 	case s.Decides != nil:
 		l.Actions = append(l.Actions, scan.FindingsButton("What it would decide", d.AssessmentID, "proposed"))
@@ -44,7 +44,7 @@ func (d Buttons) AcceptCarried() card.Action {
 	return d.button("Accept all from the last version", "accept_carried_evidence", d.approval()).AsPrimary()
 }
 
-func (d Buttons) Undecided(w Waiver) card.Line {
+func (d Buttons) WaiverLine(w Waiver) card.Line {
 	decide := func(label, decision string) card.Action {
 		return d.button(label, "decide_waiver", card.Args{"waiver_id": w.ID, "decision": decision})
 	}
@@ -56,16 +56,16 @@ func (d Buttons) Undecided(w Waiver) card.Line {
 	return l
 }
 
-func (d Buttons) Move(label, service string, to rules.ServiceStatus) card.Action {
+func (d Buttons) SetService(label, service string, to rules.ServiceStatus) card.Action {
 	return d.button(label, "update_service_status", card.Args{"product_id": d.AssessmentID, "service": service, "status": string(to)})
 }
 
-// Moves are the steps that make sense from a service's status.
-func (d Buttons) Moves(service string, from rules.ServiceStatus, stalled bool) []card.Action {
-	run := func(label string) card.Action { return d.Move(label, service, rules.ServiceRunning) }
-	complete := d.Move("Complete", service, rules.ServiceComplete)
-	block := d.Move("Block", service, rules.ServiceBlocked).WithForm("block", service)
-	fail := d.Move("Fail", service, rules.ServiceFailed).WithForm("fail", service)
+// ServiceActions are the steps that make sense from a service's status.
+func (d Buttons) ServiceActions(service string, from rules.ServiceStatus, stalled bool) []card.Action {
+	run := func(label string) card.Action { return d.SetService(label, service, rules.ServiceRunning) }
+	complete := d.SetService("Complete", service, rules.ServiceComplete)
+	block := d.SetService("Block", service, rules.ServiceBlocked).WithForm("block", service)
+	fail := d.SetService("Fail", service, rules.ServiceFailed).WithForm("fail", service)
 	switch {
 	case stalled:
 		return []card.Action{run("Still running"), complete, block, fail}
@@ -88,7 +88,7 @@ func (d Buttons) SignOff(coverage *rules.Coverage) card.Action {
 	return a
 }
 
-func (d Buttons) Revoke() card.Action {
+func (d Buttons) RevokeSignOff() card.Action {
 	return d.button("Revoke the sign-off", "revoke_sign_off", d.approval()).WithForm("revoke", "")
 }
 

@@ -13,8 +13,8 @@ import (
 // An Effect is what a decision on an SBOM would do. It is restricted.
 type Effect struct {
 	// Replaces are the SBOMs that would no longer stand, and Stays names the other scopes, which would.
-	Replaces []scan.Source `json:"replaces"`
-	Stays    []string      `json:"other_scopes"`
+	Replaces    []scan.Source `json:"replaces"`
+	OtherScopes []string      `json:"other_scopes"`
 	// Going are the first of GoingTotal blocking findings that would go with them. Remaining counts the others.
 	Going      []rules.Finding `json:"going"`
 	GoingTotal int             `json:"going_total"`
@@ -61,7 +61,7 @@ func SBOMOf(c *tools.Context, f rules.Facts, item rules.Evidence) *SBOM {
 
 func effectOf(c *tools.Context, f rules.Facts, after *rules.Assessment, scope string) *Effect {
 	const shown = 5
-	effect := &Effect{Replaces: []scan.Source{}, Stays: []string{}}
+	effect := &Effect{Replaces: []scan.Source{}, OtherScopes: []string{}}
 	stood, stands := sbomsInPlay(c, f.Assessment), sbomsInPlay(c, after)
 	for _, e := range f.Assessment.Evidence {
 		if stood[e.ID] && !stands[e.ID] {
@@ -70,7 +70,7 @@ func effectOf(c *tools.Context, f rules.Facts, after *rules.Assessment, scope st
 	}
 	for _, other := range after.SBOMScopes() {
 		if other.Name != scope {
-			effect.Stays = append(effect.Stays, other.Name)
+			effect.OtherScopes = append(effect.OtherScopes, other.Name)
 		}
 	}
 	blocking := c.Policy.Blocking(f, c.Now)

@@ -10,8 +10,8 @@ import (
 	"prodsec/tools/scan"
 )
 
-// SbomText says what a reviewer should know of an SBOM: its scope, how much was assessed, and what accepting it would do.
-func SbomText(scope string, r SBOM) card.Text {
+// SBOMText says what a reviewer should know of an SBOM: its scope, how much was assessed, and what accepting it would do.
+func SBOMText(scope string, r SBOM) card.Text {
 	var text card.Text
 	if scope != "" {
 		text = append(text, card.Plain("Scope "), card.Code(scan.ScopeName(scope)), card.Plain(". "))
@@ -29,8 +29,8 @@ func SbomText(scope string, r SBOM) card.Text {
 }
 
 func acceptingText(e Effect) card.Text {
-	if len(e.Replaces) == 0 && len(e.Stays) > 0 {
-		return card.Text{card.Plain("Accepting it replaces no SBOM, and adds to " + scan.ScopeNames(e.Stays) + "." + stillBlocking(e))}
+	if len(e.Replaces) == 0 && len(e.OtherScopes) > 0 {
+		return card.Text{card.Plain("Accepting it replaces no SBOM, and adds to " + scan.ScopeNames(e.OtherScopes) + "." + stillBlocking(e))}
 	}
 	if len(e.Replaces) == 0 {
 		return card.Text{card.Plain("Accepting it replaces no SBOM." + stillBlocking(e))}
@@ -62,8 +62,8 @@ func stillBlocking(e Effect) string {
 	return " " + card.Count(e.Remaining, "finding") + " would still block sign-off."
 }
 
-// Retire gives the button that takes an SBOM's scope out of the verdict, where the product has others.
-func (d Buttons) Retire(s Submission) []card.Action {
+// RetireScope gives the button that takes an SBOM's scope out of the verdict, where the product has others.
+func (d Buttons) RetireScope(s Submission) []card.Action {
 	if s.SBOM == nil || s.SBOM.Retiring == nil {
 		return nil
 	}
@@ -71,11 +71,11 @@ func (d Buttons) Retire(s Submission) []card.Action {
 	if e := *s.SBOM.Retiring; e.GoingTotal > 0 {
 		topic += " (" + card.Clip(strings.TrimSuffix(going(e), "."), 200) + ")"
 	}
-	return []card.Action{d.Decide("Retire the scope", "retire", s).WithForm("retire", topic)}
+	return []card.Action{d.ReviewEvidence("Retire the scope", "retire", s).WithForm("retire", topic)}
 }
 
-// LeftOut warns of the scopes that this version lacks, as a sentence, or is empty.
-func LeftOut(scopes []string) string {
+// LeftOutWarning warns of the scopes that this version lacks, as a sentence, or is empty.
+func LeftOutWarning(scopes []string) string {
 	if len(scopes) == 0 {
 		return ""
 	}

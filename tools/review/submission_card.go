@@ -37,11 +37,11 @@ func DrawSubmission(l card.Layout, s Submission) card.Line {
 	}
 	if s.SBOM == nil {
 		out.Note = card.Join(scan.InScope(s.Scope), out.Note)
-	} else if text := SbomText(s.Scope, *s.SBOM); len(text) > 0 {
+	} else if text := SBOMText(s.Scope, *s.SBOM); len(text) > 0 {
 		out.Text = append(append(out.Text, card.Plain("\n")), text...)
 	}
 	if s.Decides != nil {
-		out.Text = append(out.Text, card.Plain("\n"+Decides(*s.Decides)))
+		out.Text = append(out.Text, card.Plain("\n"+VEXText(*s.Decides)))
 	}
 	switch {
 	case len(s.Flagged) > 0:
@@ -59,7 +59,7 @@ func DrawSubmission(l card.Layout, s Submission) card.Line {
 	return out
 }
 
-func Decides(p VEXPreview) string {
+func VEXText(p VEXPreview) string {
 	if p.Total == 0 {
 		return "Accepting it would decide nothing: no statement in it is about an open finding of this product and version."
 	}

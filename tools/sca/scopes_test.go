@@ -107,7 +107,7 @@ func TestAnSBOMReplacesOnlyItsOwnScope(t *testing.T) {
 
 	mended := f.build("backend@2", newLogger)
 	f.stands("the next build, unreviewed", one)
-	effect := f.desk().Desk.Unreviewed[0].SBOM.Accepting
+	effect := f.desk().Records.Unreviewed[0].SBOM.Accepting
 	if len(effect.Replaces) != 1 || effect.Replaces[0].EvidenceID != first || effect.GoingTotal != 1 || effect.Going[0].Name != "logger" {
 		t.Errorf("%+v", effect)
 	}
@@ -126,7 +126,7 @@ func TestAFindingStaysWhileAnyScopeHasIt(t *testing.T) {
 	f.accepted(f.build("worker@1", oldLogger))
 	f.stands("one finding in two scopes", one)
 	mended := f.build("backend@2", newLogger)
-	if effect := f.desk().Desk.Unreviewed[0].SBOM.Accepting; effect.GoingTotal != 0 || effect.Remaining != 1 {
+	if effect := f.desk().Records.Unreviewed[0].SBOM.Accepting; effect.GoingTotal != 0 || effect.Remaining != 1 {
 		t.Errorf("%+v", effect)
 	}
 	f.accepted(mended)
@@ -141,8 +141,8 @@ func TestEveryScopeMustBeAccepted(t *testing.T) {
 	earlier := f.build("frontend@1", parser)
 	f.accepted(f.build("backend@1", newLogger))
 	f.stands("a scope that awaits review", "SBOM "+earlier+": awaiting review")
-	if d := f.desk(); d.Verdict != readiness.Ready || len(d.Desk.Unreviewed) != 1 {
-		t.Errorf("%s, with %d to review", d.Verdict, len(d.Desk.Unreviewed))
+	if d := f.desk(); d.Verdict != readiness.Ready || len(d.Records.Unreviewed) != 1 {
+		t.Errorf("%s, with %d to review", d.Verdict, len(d.Records.Unreviewed))
 	}
 	f.review(earlier, "reject")
 	f.stands("and is rejected", "SBOM "+earlier+": rejected")
@@ -168,7 +168,7 @@ func TestARejectedScopeThatWasNamedMustBeSentAgain(t *testing.T) {
 	f.accepted(send("frontend", parser))
 	f.accepted(f.build("worker@1", parser))
 	f.stands("after other parts", "SBOM "+rejected+": rejected")
-	if owed := f.desk().Desk.Owed; len(owed) != 1 || owed[0].ID != rejected || !owed[0].Scanned {
+	if owed := f.desk().Records.Owed; len(owed) != 1 || owed[0].ID != rejected || !owed[0].Scanned {
 		t.Errorf("the desk should show it, with its scan for secrets: %+v", owed)
 	}
 	f.accepted(send("backend", newLogger))
@@ -180,12 +180,12 @@ func TestTheReviewSaysWhichRejectedSBOMANewSubjectReplaces(t *testing.T) {
 	rejected := f.build("checkout@1", oldLogger)
 	f.review(rejected, "reject")
 	answer := f.build("backend@1", newLogger)
-	if got := f.desk().Desk.Unreviewed[0].SBOM.Accepting.Replaces; len(got) != 1 || got[0].EvidenceID != rejected {
+	if got := f.desk().Records.Unreviewed[0].SBOM.Accepting.Replaces; len(got) != 1 || got[0].EvidenceID != rejected {
 		t.Errorf("the first SBOM after the rejection: %+v", got)
 	}
 	f.accepted(answer)
 	f.build("backend@2", newLogger, parser)
-	if got := f.desk().Desk.Unreviewed[0].SBOM.Accepting.Replaces; len(got) != 1 || got[0].EvidenceID != answer {
+	if got := f.desk().Records.Unreviewed[0].SBOM.Accepting.Replaces; len(got) != 1 || got[0].EvidenceID != answer {
 		t.Errorf("its next build: %+v", got)
 	}
 }
@@ -202,7 +202,7 @@ func TestALinkDisplacesNoFile(t *testing.T) {
 	f.build("backend@2", oldLogger, parser)
 	f.accepted(f.link("backend"))
 	f.stands("a link in the file's scope", "not submitted as a file", one)
-	if len(f.desk().Desk.Unreviewed) != 1 {
+	if len(f.desk().Records.Unreviewed) != 1 {
 		t.Error("the link has taken a file out of the queue")
 	}
 }
@@ -230,7 +230,7 @@ func TestEveryScopeIsCarriedToTheNextVersion(t *testing.T) {
 	f.accepted(f.build("frontend@1", oldLogger))
 	f.Do(Admin, "save_product", `{"product_id": "PROD-010", "version": "7"}`)
 	f.accepted(f.build("backend@2", newLogger))
-	if left := fmt.Sprint(f.desk().Desk.ScopesLeftOut); left != "[frontend]" {
+	if left := fmt.Sprint(f.desk().Records.ScopesLeftOut); left != "[frontend]" {
 		t.Error(left)
 	}
 	f.Do(Admin, "carry_evidence", `{"product_id": "PROD-010"}`)

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"prodsec/tools"
+	"prodsec/tools/portfolio"
 	"prodsec/tools/queue"
-	"prodsec/tools/readiness"
 	"prodsec/tools/report"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
@@ -95,8 +95,8 @@ func TestANewFindingInTheLastSignedOffVersion(t *testing.T) {
 func TestThePortfolioKeepsTheLastSignedOffVersion(t *testing.T) {
 	f := movedOn(t)
 	f.sync(nil, critical, routerFlaw)
-	p := f.Do(Member, "summarize_portfolio", `{}`).(readiness.Portfolio)
-	signed := p.Groups[slices.IndexFunc(p.Groups, func(g readiness.Group) bool { return g.Name == "signed off" })]
+	p := f.Do(Member, "summarize_portfolio", `{}`).(portfolio.Summary)
+	signed := p.Groups[slices.IndexFunc(p.Groups, func(g portfolio.Group) bool { return g.Name == "signed off" })]
 	if p.All.Products != 10 || p.All.SignedOff != 2 || signed.Products != 2 || signed.MovedOn != 1 || signed.Blockers != 1 {
 		t.Errorf("%+v\n%+v", p.All, signed)
 	}

@@ -1,4 +1,5 @@
-package readiness
+// Package portfolio computes counts and ages across all products. The portfolio report and the queue both show them.
+package portfolio
 
 import (
 	"cmp"
@@ -11,17 +12,18 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/readiness"
 )
 
-// PortfolioQuery is the arguments of summarize_portfolio.
-type PortfolioQuery struct {
+// Query is the arguments of summarize_portfolio.
+type Query struct {
 	GroupBy string `json:"group_by,omitempty" enum:"state,owner,service,missing_evidence" jsonschema:"state by default; service counts testing still to do"`
 	tools.Paging
 }
 
-// A Portfolio is figures on the current version of every product, and on its last signed-off one, which customers run.
+// A Summary is figures on the current version of every product, and on its last signed-off one, which customers run.
 // So by state, a product that has moved on since its sign-off is in two groups.
-type Portfolio struct {
+type Summary struct {
 	GroupBy string `json:"group_by"`
 	All     Group  `json:"all"`
 	// Groups are in the order of the process for state, and otherwise largest first.
@@ -60,9 +62,9 @@ const (
 
 var states = []string{stateUnassessed, stateNotReady, stateTesting, stateToSign, stateSigned, stateCancelled}
 
-func Summarize(c *tools.Context, in PortfolioQuery) (Portfolio, error) {
+func Summarize(c *tools.Context, in Query) (Summary, error) {
 	in.Limit = cmp.Or(in.Limit, 15)
-	p := Portfolio{GroupBy: cmp.Or(in.GroupBy, "state"), All: *newGroup("all"), Basis: tools.BasisOf(c)}
+	p := Summary{GroupBy: cmp.Or(in.GroupBy, "state"), All: *newGroup("all"), Basis: tools.BasisOf(c)}
 	groups := map[string]*Group{}
 	groupsFor := func(f rules.Facts, v rules.Verdict) (found []*Group) {
 		for key, name := range groupsOf(c.Policy, p.GroupBy, f, v) {
@@ -190,7 +192,7 @@ func (g *Group) countProduct(v rules.Verdict) {
 
 func (g *Group) countAssessment(f rules.Facts, v rules.Verdict) {
 	for _, b := range v.Blockers {
-		if CallsForAction(f, b) {
+		if readiness.NeedsAction(f, b) {
 			g.Blockers++
 		}
 	}
