@@ -40,7 +40,7 @@ func listCard(l card.Layout, r List) card.Card {
 	c := scan.ReportCard(l, r.Report, r.Title(), heading, card.Lines(r.Findings, func(f scan.Finding) card.Line {
 		out := scan.DrawFinding(l, f)
 		if r.MayTriage {
-			triage := card.Button("Triage", "triage_vulnerability", TriageRequest{ProductRef: ref, ID: f.ID(), Component: f.Label(), Seen: r.Seen})
+			triage := card.Button("Triage", "triage_vulnerability", card.Args{"product_id": ref.ProductID, "id": f.ID(), "component": f.Label(), "seen": r.Token})
 			triage.Intent.About = []string{ref.ProductID}
 			out.Actions = []card.Action{triage.WithForm("triage", card.Clip(f.ID()+" in "+f.Label(), 200))}
 		}

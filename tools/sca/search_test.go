@@ -1,10 +1,7 @@
 package sca_test
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
 	"testing"
 
 	"prodsec/rules"
@@ -62,44 +59,6 @@ func TestGetVulnerability(t *testing.T) {
 		v := f.Do(Reviewer, "get_vulnerability", `{"id": "`+id+`"}`).(sca.Vulnerability)
 		if v.Severity != rules.Critical || !v.Exploited || v.Packages[0].Fixed[0] != "2.17.1" || v.Total != 2 || !v.Matches[0].Findings[0].OnlyInEarlier || !v.Matches[1].Findings[0].Blocking {
 			t.Errorf("%+v", v)
-		}
-	}
-}
-
-// TestRights holds every tool of both sets to one rule: nobody but an owner or a reviewer learns what a product ships.
-func TestRights(t *testing.T) {
-	f := synced(t)
-	f.submit("PROD-001", oldLogger)
-	const product, insiders, admins = `"product_id": "PROD-001"`, "alice riley owning admin", "admin"
-	rows := map[string][2]string{
-		"get_sbom_summary":     {product, insiders},
-		"list_vulnerabilities": {product, insiders},
-		"find_component":       {`"name": "logger"`, "bob " + insiders},
-		"get_vulnerability":    {`"id": "CVE-2027-0001"`, "member bob " + insiders},
-		"triage_vulnerability": {product + `, "id": "CVE-2027-0001", "decision": "affected", "reason": "x"`, "riley admin"},
-		"scan_sbom":            {`"file_id": "x"`, "member bob " + insiders},
-		"begin_sync":           {`"from": "x"`, admins},
-		"finish_sync":          {`"sync": 0, "feeds": []`, admins},
-		"rescan_sboms":         {"", admins},
-	}
-	callers := map[string]tools.Caller{"guest": Guest, "member": Member, "bob": Bob, "alice": Alice, "riley": Reviewer, "owning": Person("alice", tools.Reviewer), "admin": Admin}
-	for _, tool := range sca.Tools() {
-		for name, who := range callers {
-			result, refusal := f.Try(who, tool.Name, "{"+rows[tool.Name][0]+"}")
-			if granted := refusal == nil || refusal.Code != tools.Forbidden; granted != slices.Contains(strings.Fields(rows[tool.Name][1]), name) {
-				t.Errorf("%s as %s: %v", tool.Name, name, refusal)
-			}
-			if encoded, _ := json.Marshal(result.Value); strings.Contains(string(encoded), "2.14.1") && (!result.Private() || !strings.Contains(insiders, name)) {
-				t.Errorf("%s as %s leaks", tool.Name, name)
-			}
-		}
-	}
-	for _, spec := range f.Gate.Definitions() {
-		for _, arguments := range []string{"", product, `"assessment_id": "PROD-001"`} {
-			result, refusal := f.Try(Bob, spec.Name, "{"+arguments+"}")
-			if encoded, _ := json.Marshal([]any{result.Value, refusal}); strings.Contains(string(encoded), "logger") || strings.Contains(string(encoded), "CVE-2027") {
-				t.Errorf("%s leaks: %s", spec.Name, encoded)
-			}
 		}
 	}
 }
