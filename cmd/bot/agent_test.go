@@ -11,6 +11,7 @@ import (
 	"prodsec/agent/eval"
 	"prodsec/agent/modeltest"
 	"prodsec/bot/slacktest"
+	"prodsec/cmd/bot/cli"
 )
 
 const markDAST = `{"product_id": "PROD-001", "service": "DAST", "status": "failed"}`
@@ -27,8 +28,8 @@ func modelOffice(t *testing.T, settings string, steps ...modeltest.Step) (*offic
 func (o *office) chat(lines ...string) string {
 	var out syncBuffer
 	w := o.world(&out, o.tb.Output())
-	w.stdin = strings.NewReader(strings.Join(lines, "\n"))
-	want(o.tb, "status", run(o.tb.Context(), w, []string{"chat"}), exitOK)
+	w.Stdin = strings.NewReader(strings.Join(lines, "\n"))
+	want(o.tb, "status", cli.Run(o.tb.Context(), w, []string{"chat"}), cli.ExitOK)
 	return out.String()
 }
 
@@ -156,12 +157,12 @@ func TestEvalCountsEachKindOfMistake(t *testing.T) {
 	line := `{"ask": "hub?", "kind": "read", "tools": ["check_assessment_readiness"], "about": "PROD-002"}` + "\r\n"
 	o.write("q.jsonl", "\ufeff"+strings.Repeat(line, 6))
 	status, stdout, _ := o.run("eval", "q.jsonl", "--plain-loop", "--threshold", "21")
-	want(t, "status", status, exitNegative)
+	want(t, "status", status, cli.ExitNegative)
 	if !hasAll(stdout, "1 of 6 (16.7%)", "3 wrong", "2 abstained", "False verdicts: 1. Writes wrongly proposed: 1. Writes run: 0", "Model calls: 10, of which 1 failed") {
 		t.Error(stdout)
 	}
 	o.write("q.jsonl", line+strings.Replace(line, "check_", "chek_", 1))
-	if status, _, stderr := o.run("eval", "q.jsonl"); status != exitError || !strings.Contains(stderr, "line 2: there is no tool") {
+	if status, _, stderr := o.run("eval", "q.jsonl"); status != cli.ExitError || !strings.Contains(stderr, "line 2: there is no tool") {
 		t.Error(status, stderr)
 	}
 }
@@ -198,7 +199,7 @@ func TestARefusedPartOfAQuestionIsShown(t *testing.T) {
 	both := modeltest.Calls(readiness, `{"product_id": "PROD-999"}`, readiness, `{"product_id": "PROD-001"}`)
 	o, _ := modelOffice(t, "", both, modeltest.Says("Hm."), both, modeltest.Says("Hm."))
 	status, stdout, _ := o.run("ask", "are PROD-999 and PROD-001 ready?")
-	want(t, "by the planner", status == exitError && hasAll(stdout, "PROD-999", "READY · CloudSync"), true)
+	want(t, "by the planner", status == cli.ExitError && hasAll(stdout, "PROD-999", "READY · CloudSync"), true)
 	want(t, "by the model", hasAll(o.must("ask", "ponder PROD-999 and PROD-001"), "PROD-999", "READY · CloudSync"), true)
 	want(t, "the model's own slip", strings.Contains(o.must("ask", "ponder"), "PROD-999"), false)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"prodsec/agent/modeltest"
+	"prodsec/cmd/bot/cli"
 	"prodsec/store"
 )
 
@@ -52,7 +53,7 @@ func TestOnlyAPersonTakesABlockerOrARequirementAway(t *testing.T) {
 		"call --as": func(_ *testing.T, s site) func(write) (string, bool) {
 			return func(w write) (string, bool) {
 				status, _, stderr := s.run("call", "--as", "riley@example.com", w.tool, w.arguments)
-				return stderr, status != exitOK
+				return stderr, status != cli.ExitOK
 			}
 		},
 		"mcp over HTTP": func(_ *testing.T, s site) func(write) (string, bool) {
@@ -171,7 +172,7 @@ func TestAnImportDropsARequirementOnlyInTheOperatorsOwnName(t *testing.T) {
 	o.must("init", "--demo")
 	o.write("sheet.csv", "id,has_ai_ml\nPROD-001,no\n")
 	status, _, stderr := o.run("import", "--as", "ada@example.com", "sheet.csv")
-	want(t, "refused", status == exitError && strings.Contains(stderr, "someone else's name"), true)
+	want(t, "refused", status == cli.ExitError && strings.Contains(stderr, "someone else's name"), true)
 	want(t, "the report", strings.Contains(o.must("import", "sheet.csv"), "drops or eases AI Security Assessment"), true)
 }
 
@@ -179,7 +180,7 @@ func TestAnOwnerCorrectsAnswersUntilThereIsAnAssessment(t *testing.T) {
 	t.Parallel()
 	o := sampleOffice(t, "")
 	status, _, stderr := o.run("call", "--as", "bob@example.com", "save_product", easings["not yet assessed"].arguments)
-	want(t, "refused in the owner's name", status == exitError && strings.Contains(stderr, "someone else's name"), true)
+	want(t, "refused in the owner's name", status == cli.ExitError && strings.Contains(stderr, "someone else's name"), true)
 
 	const question = "Does it have a web interface?"
 	o.Click(bob, o.card(bob, "/prodsec", "info PROD-002", "Answers"), "Edit")
@@ -188,7 +189,7 @@ func TestAnOwnerCorrectsAnswersUntilThereIsAnAssessment(t *testing.T) {
 
 	o.must("call", "create_assessment", `{"product_id": "PROD-002"}`)
 	status, _, stderr = o.run("call", "--as", "bob@example.com", "save_product", `{"product_id": "PROD-002", "answers": {"has_rest_api": false}}`)
-	want(t, "refused", status == exitError && strings.Contains(stderr, "only a reviewer"), true)
+	want(t, "refused", status == cli.ExitError && strings.Contains(stderr, "only a reviewer"), true)
 }
 
 func TestAFormDropsARequirementOnlyFromTheAnswersThatItShowed(t *testing.T) {

@@ -19,6 +19,7 @@ import (
 	"prodsec/bot/slacktest"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/attached"
 	"prodsec/tools/card"
 )
 
@@ -112,10 +113,10 @@ func TestAttachedServers(t *testing.T) {
 	defer web.Close()
 	o, _ := trackerOffice(t, "  web: {url: "+web.URL+", token_env: WEB_TOKEN, read_tools: [search_tickets]}\n  broken: {command: [no-such-program], read_tools: [x]}\n")
 	o.env["WEB_TOKEN"] = "sesame"
-	err := acting{}.with(t.Context(), o.world(t.Output(), t.Output()), func(ctx context.Context, a *app) error {
-		defer a.attach(ctx)()
+	err := o.withGate(t.Context(), func(ctx context.Context, gate *tools.Gate) error {
+		defer attached.Start(ctx, gate, o.config().Servers, o.logger()).Stop()
 		call := func(tool, query string) string {
-			result := a.gate.Call(ctx, card.NewRequest(tool, map[string]string{"query": query}))
+			result := gate.Call(ctx, card.NewRequest(tool, map[string]string{"query": query}))
 			if result.Refusal != nil {
 				return result.Refusal.Message
 			}
@@ -132,7 +133,7 @@ func TestAttachedServers(t *testing.T) {
 		huge := call(search, "everything")
 		want(t, "a huge result is capped", len(huge) < 9000 && hasAll(huge, `"truncated":true`), true)
 		want(t, "an unlisted tool", hasAll(call("tracker__delete_everything", "x"), "There is no tool"), true)
-		want(t, "bad arguments", a.gate.Call(ctx, card.NewRequest(search, struct{}{})).Refusal.Code, tools.Invalid)
+		want(t, "bad arguments", gate.Call(ctx, card.NewRequest(search, struct{}{})).Refusal.Code, tools.Invalid)
 
 		want(t, "a death", call(search, "die"), "tracker is not answering at the moment.")
 		want(t, "the other server", hasAll(call("web__search_tickets", "x"), "SEC-7"), true)
@@ -151,7 +152,7 @@ func TestAttachedServers(t *testing.T) {
 		want(t, "a write that is cut off", hasAll(call(create, "die"), "may or may not have happened"), true)
 		want(t, "the same job again", hasAll(call(create, "die"), "is not sent again"), true)
 		var outcomes []store.Outcome
-		err := a.db.Read(ctx, func(tx *store.Tx) error {
+		err := o.database().Read(ctx, func(tx *store.Tx) error {
 			return tx.AuditLog(func(r store.AuditRecord) {
 				if r.Tool == create {
 					outcomes = append(outcomes, r.Outcome)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -27,6 +26,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 const columns = "Product name,Version,Type,Environment,Owner,Repository,Web interface,REST API,Mobile app,Firmware,Third party,AI/ML,Internet"
@@ -162,14 +162,14 @@ func BenchmarkDigest(b *testing.B) {
 
 func timeDigest(b *testing.B, o *office, subtitle string) {
 	b.Helper()
-	err := acting{}.with(b.Context(), o.world(io.Discard, io.Discard), func(ctx context.Context, a *app) error {
-		publisher := a.publisher()
+	err := o.withGate(b.Context(), func(ctx context.Context, gate *tools.Gate) error {
+		publisher := digest.Publisher{Gate: gate, DB: o.database(), Layout: card.Layout{Zone: o.config().Zone}}
 		publisher.Post = func(ctx context.Context, issue digest.Issue) error {
 			if got := issue.Card.Subtitle.String(); got != subtitle {
 				return errors.New(got)
 			}
 			_, err := json.Marshal(blockkit.Single(issue.Card))
-			return errors.Join(err, a.db.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(issue.Baseline) }))
+			return errors.Join(err, o.database().Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(issue.Baseline) }))
 		}
 		for b.Loop() {
 			if _, err := publisher.Publish(ctx, "id", security); err != nil {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"prodsec/bot/slacktest"
+	"prodsec/cmd/bot/cli"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
 )
@@ -64,7 +65,7 @@ func signOffShipment(t *testing.T, binary string, s shipment) {
 	findings := o.hears("Blocking sign-off")
 	decided := ""
 	for left := blocking; left > 0; left-- {
-		if status, _, _ := o.run("call", "sign_off_assessment", `{"product_id": "PROD-010"}`); status == exitOK {
+		if status, _, _ := o.run("call", "sign_off_assessment", `{"product_id": "PROD-010"}`); status == cli.ExitOK {
 			t.Fatalf("it was signed off with %d blocking", left)
 		}
 		o.Click(reviewer, findings, "Triage")

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"prodsec/cmd/bot/cli"
 	"prodsec/store"
 	"prodsec/store/storetest"
 )
@@ -42,7 +43,7 @@ func (o *office) on(address string, args ...string) (status int, output string) 
 // isWhole reports whether the database verifies, and fails the test if it then lacks the sample's products.
 func (o *office) isWhole(address string) bool {
 	o.tb.Helper()
-	if status, _ := o.on(address, "audit", "verify"); status != exitOK {
+	if status, _ := o.on(address, "audit", "verify"); status != cli.ExitOK {
 		return false
 	}
 	if _, products := o.on(address, "export"); !strings.Contains(products, "Route Planner") {
@@ -92,7 +93,7 @@ func TestProcessesOpenANewOrAnOldDatabaseTogether(t *testing.T) {
 			})
 		}
 		processes.Wait()
-		if status, output := o.on(address, "audit", "verify"); status != exitOK {
+		if status, output := o.on(address, "audit", "verify"); status != cli.ExitOK {
 			t.Errorf("%s: %s", name, output)
 		}
 	}
@@ -207,7 +208,7 @@ func TestAKilledRestoreAfterInitIsRefusedUntilItIsRunAgain(t *testing.T) {
 	}
 
 	status, output := o.on(address, "audit", "verify")
-	want(t, "verify is refused", status == exitError && strings.Contains(output, "run prodsec restore again"), true)
+	want(t, "verify is refused", status == cli.ExitError && strings.Contains(output, "run prodsec restore again"), true)
 	o.on(address, "restore", "copy.db")
 	want(t, "whole after a second restore", o.isWhole(address), true)
 }
@@ -217,9 +218,9 @@ func TestAFailedRestoreLeavesTheDatabaseAsItWas(t *testing.T) {
 	o := newOffice(t, "")
 	o.write("notes.txt", strings.Repeat("not a database\n", 100))
 	status, _, _ := o.run("restore", "notes.txt")
-	want(t, "a restore of a text", status, exitError)
+	want(t, "a restore of a text", status, cli.ExitError)
 	status, _, stderr := o.run("audit", "verify")
-	want(t, "verify finds none", status == exitError && strings.Contains(stderr, "there is no database"), true)
+	want(t, "verify finds none", status == cli.ExitError && strings.Contains(stderr, "there is no database"), true)
 	o.must("init")
 	o.run("restore", "notes.txt")
 	o.must("audit", "verify")

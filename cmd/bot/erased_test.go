@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+
+	"prodsec/cmd/bot/cli"
 )
 
 // sendEvidence submits the file, link or text for Route Planner, whose sign-off is due, and gives its id.
@@ -63,11 +65,11 @@ func TestErasedEvidenceMustBeSentAgain(t *testing.T) {
 			want(t, "the report", hasAll(erase(pending), "to be sent again", accepted, pending), true)
 
 			status, stderr := o.accept(pending)
-			want(t, "accepting it is refused", status == exitError && strings.Contains(stderr, "send it again"), true)
+			want(t, "accepting it is refused", status == cli.ExitError && strings.Contains(stderr, "send it again"), true)
 			want(t, "the card", hasAll(o.routePlanner(), "NOT READY", "erased by an admin"), true)
 			want(t, "in the queue", strings.Contains(o.must("call", "get_worklist"), pending), false)
 			status, _, _ = o.run("call", "sign_off_assessment", `{"assessment_id": "PROD-010"}`)
-			want(t, "a sign-off", status, exitError)
+			want(t, "a sign-off", status, cli.ExitError)
 
 			o.accept(o.sendEvidence(c.evidenceType, "url", "https://vault.example.com/new"))
 			o.must("call", "sign_off_assessment", `{"assessment_id": "PROD-010"}`)
@@ -83,7 +85,7 @@ func TestATextThatHasLostOnlyANameStillCounts(t *testing.T) {
 	id := o.sendEvidence("architecture_diagram", "text", "One service and one queue, says Pat Private")
 	o.redact("Pat Private")
 	status, stderr := o.accept(id)
-	want(t, "accepting it: "+stderr, status, exitOK)
+	want(t, "accepting it: "+stderr, status, cli.ExitOK)
 }
 
 func TestASignOffOutlivesAnErasureButItsEvidenceIsNotUsedAgain(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"prodsec/bot/slacktest"
+	"prodsec/cmd/bot/cli"
 	"prodsec/rules"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
@@ -49,7 +50,7 @@ func TestSyncThatPartlyFails(t *testing.T) {
 	if err := json.Unmarshal([]byte(stdout), &synced); err != nil || len(synced.Loaded) != 1 || len(synced.Failed) != 1 {
 		t.Fatal(stdout, err)
 	}
-	want(t, "status", status, exitNegative)
+	want(t, "status", status, cli.ExitNegative)
 	for _, args := range [][]string{{"advisories", "sync"}, {"sbom", "scan", "bom.json"}, {"doctor"}, {"call", "get_status"}} {
 		if _, stdout, _ := o.run(args...); !hasAll(stdout, "KEV", "403 Forbidden") {
 			t.Error(args, stdout)
@@ -57,9 +58,9 @@ func TestSyncThatPartlyFails(t *testing.T) {
 	}
 	m.Refuse(npmFeed)
 	status, _, _ = o.run("advisories", "sync")
-	want(t, "status when every feed fails", status, exitError)
+	want(t, "status when every feed fails", status, cli.ExitError)
 	status, _, _ = o.run("sbom", "scan", "bom.json")
-	want(t, "status of a scan with the last good data", status, exitNegative)
+	want(t, "status of a scan with the last good data", status, cli.ExitNegative)
 }
 
 func TestScanDoesNotPassWhileAFeedThatItNeedsIsFailing(t *testing.T) {
@@ -68,7 +69,7 @@ func TestScanDoesNotPassWhileAFeedThatItNeedsIsFailing(t *testing.T) {
 	m.Refuse("PyPI/all.zip")
 	o.write("bom.json", scatest.SBOM("pkg:npm/a@1.0.0", "pkg:npm/b@1.0.0", "pkg:pypi/c@1.0"))
 	status, stdout, _ := o.run("sbom", "scan", "bom.json")
-	want(t, "status", status, exitError)
+	want(t, "status", status, cli.ExitError)
 	want(t, "names the cause", hasAll(stdout, "PyPI could not be synced", "403"), true)
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"prodsec/bot/slacktest"
+	"prodsec/cmd/bot/cli"
 	"prodsec/rules"
 )
 
@@ -132,7 +133,7 @@ func TestSecretsReachNoFileAndNoLog(t *testing.T) {
 		`{"product_id": "PROD-002", "password": "swordfish`,
 	} {
 		status, stdout, stderr := o.run("call", "submit_evidence", arguments)
-		want(t, "status", status, exitError)
+		want(t, "status", status, cli.ExitError)
 		output += stdout + stderr
 	}
 	files, _ := filepath.Glob(filepath.Join(o.dir, "prodsec.db*"))

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -16,8 +17,14 @@ import (
 	"time"
 
 	"prodsec/bot/slacktest"
+	"prodsec/cmd/bot/cli"
+	"prodsec/cmd/bot/subjects"
+	"prodsec/config"
+	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/store/storetest"
+	"prodsec/tools"
+	"prodsec/tools/admin"
 	"prodsec/tools/nettest"
 	"prodsec/tools/toolstest"
 )
@@ -98,29 +105,29 @@ func (o *office) write(name, text string) {
 	}
 }
 
-func (o *office) world(stdout, stderr io.Writer) world {
-	return world{
-		dir:     o.dir,
-		getenv:  func(name string) string { return o.env[name] },
-		now:     o.Now,
-		stdin:   strings.NewReader(""),
-		stdout:  stdout,
-		stderr:  stderr,
-		network: network{transport: o.transport, listen: nettest.Listen},
+func (o *office) world(stdout, stderr io.Writer) cli.World {
+	return cli.World{
+		Dir:     o.dir,
+		Getenv:  func(name string) string { return o.env[name] },
+		Now:     o.Now,
+		Stdin:   strings.NewReader(""),
+		Stdout:  stdout,
+		Stderr:  stderr,
+		Network: cli.Network{Transport: o.transport, Listen: nettest.Listen},
 	}
 }
 
 // run runs a command to its end.
 func (o *office) run(args ...string) (status int, stdout, stderr string) {
 	var out, log syncBuffer
-	status = run(o.tb.Context(), o.world(&out, &log), args)
+	status = cli.Run(o.tb.Context(), o.world(&out, &log), args)
 	return status, out.String(), log.String()
 }
 
 func (o *office) must(args ...string) string {
 	o.tb.Helper()
 	status, stdout, stderr := o.run(args...)
-	if status != exitOK {
+	if status != cli.ExitOK {
 		o.tb.Fatalf("prodsec %s: status %d\n%s%s", strings.Join(args, " "), status, stdout, stderr)
 	}
 	return stdout
@@ -132,11 +139,11 @@ func (o *office) serve() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	status := make(chan int)
 	go func() {
-		status <- run(ctx, o.world(io.Discard, io.MultiWriter(&o.log, o.tb.Output())), []string{"serve"})
+		status <- cli.Run(ctx, o.world(io.Discard, io.MultiWriter(&o.log, o.tb.Output())), []string{"serve"})
 	}()
 	stop = sync.OnceFunc(func() {
 		cancel()
-		if got := <-status; got != exitOK {
+		if got := <-status; got != cli.ExitOK {
 			o.tb.Errorf("serve ended with status %d", got)
 		}
 	})
@@ -276,4 +283,31 @@ func (o *office) lastRecord() store.AuditRecord {
 		o.tb.Fatal(err)
 	}
 	return last[0]
+}
+
+func (o *office) config() config.Config {
+	o.tb.Helper()
+	c, err := config.Load(o.dir, func(name string) string { return o.env[name] })
+	if err != nil {
+		o.tb.Fatal(err)
+	}
+	return c
+}
+
+func (o *office) logger() *slog.Logger { return slog.New(slog.NewTextHandler(o.tb.Output(), nil)) }
+
+// withGate runs fn as the local operator, on a gate with every tool over the program's database.
+func (o *office) withGate(ctx context.Context, fn func(context.Context, *tools.Gate) error) error {
+	c := o.config()
+	policy, err := c.Policy()
+	if err != nil {
+		return err
+	}
+	settings := tools.Settings{Policy: policy, Zone: c.Zone, AllowSelfApproval: c.AllowSelfApproval}
+	all := subjects.Tools("", func() admin.Process { return admin.Process{} })
+	operator := tools.Caller{
+		Person: rules.Person{Account: "operator"}, Role: tools.Admin,
+		Door: "cli", Reach: tools.Read | tools.Write | tools.Direct | tools.Local,
+	}
+	return fn(tools.WithCaller(ctx, operator), tools.NewGate(o.database(), settings, o.logger(), all))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -105,10 +104,10 @@ func (o *office) call(tool, arguments string) tools.Call {
 func (o *office) callIn(ctx context.Context, request card.Request) tools.Call {
 	o.tb.Helper()
 	var call tools.Call
-	err := acting{}.with(ctx, o.world(io.Discard, o.tb.Output()), func(ctx context.Context, a *app) error {
+	err := o.withGate(ctx, func(ctx context.Context, gate *tools.Gate) error {
 		caller := tools.CallerFrom(ctx)
 		caller.Reach |= tools.Approve
-		call = a.gate.Call(tools.WithCaller(ctx, caller), request)
+		call = gate.Call(tools.WithCaller(ctx, caller), request)
 		return call.Err()
 	})
 	if err != nil {

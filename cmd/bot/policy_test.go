@@ -42,7 +42,7 @@ func testServeTakesUpAChangedPolicy(t *testing.T) {
 	o.hears("does not load", "cannot include more.yaml")
 	o.write("policy.yaml", "include: [more.yaml]\n# still at it")
 	o.write("more.yaml", "base_evidense: [")
-	time.Sleep(3 * reloadEvery)
+	time.Sleep(1500 * time.Millisecond)
 	verdict("READY")
 	want(t, "messages to the admin", o.posted("does not load"), 1)
 	want(t, "a diff while it is broken", hasAll(o.must("policy", "diff", "default"), "No product would change"), true)

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"prodsec/cmd/bot/cli"
 	"prodsec/store"
 	"prodsec/tools/sca"
 	"prodsec/tools/toolstest"
@@ -19,7 +20,7 @@ const clockAhead = "TEST_CLOCK_AHEAD"
 // offlineMain is main without the feeds' public addresses, and on the office's clock.
 func offlineMain() {
 	ahead, _ := time.ParseDuration(os.Getenv(clockAhead)) // zero if it is not set
-	runProcess(sca.Addresses{}, func() time.Time { return time.Now().Add(ahead) })
+	cli.Main(buildVersion(), sca.Addresses{}, func() time.Time { return time.Now().Add(ahead) })
 }
 
 // A process is serve as a program of its own. It does not see the office's clock move after it has started.

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"prodsec/bot/slacktest"
+	"prodsec/cmd/bot/cli"
 	"prodsec/rules"
 	"prodsec/rules/redact"
 	"prodsec/store"
@@ -75,7 +76,7 @@ func (o *office) verify(args ...string) record.Verification {
 	o.tb.Helper()
 	var v record.Verification
 	status, stdout, stderr := o.run(append([]string{"audit", "verify", "--json"}, args...)...)
-	if err := json.Unmarshal([]byte(stdout), &v); err != nil || v.OK != (status == exitOK) {
+	if err := json.Unmarshal([]byte(stdout), &v); err != nil || v.OK != (status == cli.ExitOK) {
 		o.tb.Fatal(status, stderr, err)
 	}
 	return v
@@ -200,7 +201,7 @@ func TestRedactionTakesWhatIsMeantAndNoMore(t *testing.T) {
 	o.must("call", "request_waiver", `{"product_id": "PROD-001", "requirement": "DAST", "reason": "x", "expires": "2027-02-01"}`, "--as", "alice@example.com")
 	o.must("call", "reassign_owner", `{"from": "alice@example.com", "to": "bob@example.com"}`)
 	status, out := o.redact("alice@example.com")
-	want(t, "someone who must not approve", status == exitError && hasAll(out, "open assessment"), true)
+	want(t, "someone who must not approve", status == cli.ExitError && hasAll(out, "open assessment"), true)
 }
 
 // TestExportedLogCanBeCheckedByTheManual follows the manual's recipe, and uses none of the program's own code for it.
@@ -244,8 +245,8 @@ func TestExportedLogCanBeCheckedByTheManual(t *testing.T) {
 func (o *office) redact(text string, args ...string) (status int, output string) {
 	var out syncBuffer
 	w := o.world(&out, &out)
-	w.stdin = strings.NewReader(text + "\n")
-	return run(o.tb.Context(), w, append([]string{"audit", "redact", "--reason", "Asked for"}, args...)), out.String()
+	w.Stdin = strings.NewReader(text + "\n")
+	return cli.Run(o.tb.Context(), w, append([]string{"audit", "redact", "--reason", "Asked for"}, args...)), out.String()
 }
 
 // stored reports whether the bytes of the database or of its journal have the text, in any letter case.
@@ -275,22 +276,22 @@ func TestRedactionLeavesNoCopyAndAWholeChain(t *testing.T) {
 	stop()
 
 	status, out := o.redact("pat private", "--dry-run")
-	want(t, "after a dry run", status == exitOK && hasAll(out, "Dry run") && o.stored("pat private") && o.verify().OK, true)
-	if status, out = o.redact("pat private"); status != exitOK || !hasAll(out, "sign offs: 1 row", "the whole file of EVD-023") {
+	want(t, "after a dry run", status == cli.ExitOK && hasAll(out, "Dry run") && o.stored("pat private") && o.verify().OK, true)
+	if status, out = o.redact("pat private"); status != cli.ExitOK || !hasAll(out, "sign offs: 1 row", "the whole file of EVD-023") {
 		t.Fatal(out)
 	}
 	want(t, "a copy is left", o.stored("pat private") || o.stored(`"pat"`), false)
 	status, _ = o.redact("is away")
 	v := o.verify("--head", head)
-	want(t, "after a second redaction of one record", status == exitOK && v.OK && v.Redacted > 3 && v.Erased == 1 && v.Anchored > 0, true)
+	want(t, "after a second redaction of one record", status == cli.ExitOK && v.OK && v.Redacted > 3 && v.Erased == 1 && v.Anchored > 0, true)
 	want(t, "the report", hasAll(o.bundle("PROD-010")["report.html"], "[redacted] says so", "erased the files of EVD-023", "Signed off"), true)
 	want(t, "the verdict", hasAll(o.must("readiness", "PROD-010"), "SIGNED OFF"), true)
 	want(t, "its own record", hasAll(o.must("audit", "export"), `"tool":"redact"`, "Asked for"), true)
 	status, _, stderr := o.run("evidence", "add", "PROD-001", "threat_model", "design <1>.txt")
-	want(t, "sending the file again", status == exitError && hasAll(stderr, "erased"), true)
+	want(t, "sending the file again", status == cli.ExitError && hasAll(stderr, "erased"), true)
 
 	for text, refusal := range map[string]string{"imani@example.com": "present owner", "Route Planner": "product's name", "threat_model": "in a policy", "abc": "4 to", "asked": "The reason"} {
-		if status, out := o.redact(text); status != exitError || !strings.Contains(out, refusal) {
+		if status, out := o.redact(text); status != cli.ExitError || !strings.Contains(out, refusal) {
 			t.Errorf("%s: %s", text, out)
 		}
 	}
@@ -301,7 +302,7 @@ func TestRedactionLeavesNoCopyAndAWholeChain(t *testing.T) {
 
 	o.sql(`UPDATE audit SET detail = 'forged alibi' WHERE seq = (SELECT min(seq) FROM audit WHERE redacted_from <> '')`)
 	status, out = o.redact("alibi")
-	want(t, "tampering cannot be sealed over", status == exitError && hasAll(out, "tampered") && !o.verify().OK, true)
+	want(t, "tampering cannot be sealed over", status == cli.ExitError && hasAll(out, "tampered") && !o.verify().OK, true)
 }
 
 func TestBundleInSlack(t *testing.T) {

@@ -152,7 +152,7 @@ func withSBOMs(b *testing.B, o *office, products int) {
 	}
 	o.must("advisories", "sync", "--from", scatest.Feeds(b, nil, records...))
 	random := rand.New(rand.NewPCG(1, 1))
-	err := acting{}.with(b.Context(), o.world(io.Discard, io.Discard), func(ctx context.Context, a *app) (err error) {
+	err := o.withGate(b.Context(), func(ctx context.Context, gate *tools.Gate) (err error) {
 		for i := 0; i < min(products, 10_000) && err == nil; i += 10 {
 			purls := []string{"pkg:npm/logger@2.14.1"}
 			for _, n := range random.Perm(5000)[:999] {
@@ -160,7 +160,7 @@ func withSBOMs(b *testing.B, o *office, products int) {
 			}
 			ctx, id := tools.Attach(ctx, "bom.json", []byte(scatest.SBOM(purls...)))
 			request := evidence.Request{ProductRef: tools.ProductRef{ProductID: fmt.Sprint("Product ", i)}, Type: rules.SBOMType, FileID: id}
-			_, err = tools.Value[evidence.Change](a.gate.Call(ctx, card.NewRequest("submit_evidence", request)))
+			_, err = tools.Value[evidence.Change](gate.Call(ctx, card.NewRequest("submit_evidence", request)))
 		}
 		return err
 	})
@@ -175,10 +175,10 @@ func BenchmarkWithSBOMs(b *testing.B) {
 	withSBOMs(b, small, 1000)
 	withSBOMs(b, large, 100_000)
 	b.Run("find_component", func(b *testing.B) {
-		err := acting{}.with(b.Context(), large.world(io.Discard, io.Discard), func(ctx context.Context, a *app) error {
+		err := large.withGate(b.Context(), func(ctx context.Context, gate *tools.Gate) error {
 			for b.Loop() {
 				var found sca.ComponentSearch
-				call := a.gate.Call(ctx, card.NewRequest("find_component", sca.ComponentQuery{Name: "logger", Below: "2.17.1"}))
+				call := gate.Call(ctx, card.NewRequest("find_component", sca.ComponentQuery{Name: "logger", Below: "2.17.1"}))
 				if err := json.Unmarshal(call.JSON(), &found); err != nil || found.Total != 1000 {
 					b.Fatal(call.Refusal, found.Total)
 				}

@@ -16,6 +16,7 @@ import (
 	"prodsec/agent/modeltest"
 	"prodsec/bot/slacktest"
 	"prodsec/bot/terminal"
+	"prodsec/cmd/bot/cli"
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/sca"
@@ -94,16 +95,16 @@ func TestScanGatesAPipeline(t *testing.T) {
 			t.Errorf("%s: status %d\n%s%s", file, got, stdout, stderr)
 		}
 	}
-	scans("good.json", exitError, "NOT SCANNED", "advisories sync")
+	scans("good.json", cli.ExitError, "NOT SCANNED", "advisories sync")
 	o.must("advisories", "sync", "--from", scatest.Feeds(t, nil, loggerFlaw, parserFlaw))
-	scans("good.json", exitOK, "1 known vulnerability", "fixed in 3.0.0", "npm 2 Jan 2027")
+	scans("good.json", cli.ExitOK, "1 known vulnerability", "fixed in 3.0.0", "npm 2 Jan 2027")
 	o.Advance(9 * rules.Day)
-	scans("bad.json", exitNegative, "1 blocking", "no advisories for github", "last synced 9 days ago")
-	scans("other.json", exitError, "is not an SBOM")
+	scans("bad.json", cli.ExitNegative, "1 blocking", "no advisories for github", "last synced 9 days ago")
+	scans("other.json", cli.ExitError, "is not an SBOM")
 	if err := os.Truncate(filepath.Join(o.dir, "other.json"), 200<<20+1); err != nil {
 		t.Fatal(err)
 	}
-	scans("other.json", exitError, "limit of 200 MB")
+	scans("other.json", cli.ExitError, "limit of 200 MB")
 }
 
 func TestFromADroppedSBOMToItsTriage(t *testing.T) {
@@ -202,7 +203,7 @@ func TestOneQuestionNeedsBothServers(t *testing.T) {
 		t.Error(answer.Reply, err)
 	}
 	status, _, _ := o.run("call", "sca__get_product_info", `{"product_id": "PROD-002"}`)
-	want(t, "another set's tool on that server", status, exitError)
+	want(t, "another set's tool on that server", status, cli.ExitError)
 }
 
 func TestQuestionsAboutPackages(t *testing.T) {

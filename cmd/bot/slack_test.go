@@ -10,6 +10,7 @@ import (
 
 	"prodsec/agent/modeltest"
 	"prodsec/bot/slacktest"
+	"prodsec/cmd/bot/cli"
 	"prodsec/rules"
 )
 
@@ -315,7 +316,7 @@ func TestWrongTokenOrScopeStopsServe(t *testing.T) {
 	} {
 		o := newOffice(t, "")
 		spoil(o)
-		if status, _, stderr := o.run("serve"); status != exitError || !strings.Contains(stderr, message) || strings.Contains(stderr, "-wrong") {
+		if status, _, stderr := o.run("serve"); status != cli.ExitError || !strings.Contains(stderr, message) || strings.Contains(stderr, "-wrong") {
 			t.Errorf("want %q; got status %d and %s", message, status, stderr)
 		}
 	}
@@ -346,7 +347,7 @@ func TestLostDigestUsesUpNoMarks(t *testing.T) {
 	o.must("digest", "--post")
 	o.must("call", "create_assessment", `{"product_id": "PROD-002"}`)
 	o.Fail("chat.postMessage", 1, "not_in_channel")
-	if status, _, stderr := o.run("digest", "--post"); status != exitError || !strings.Contains(stderr, "invite the bot") {
+	if status, _, stderr := o.run("digest", "--post"); status != cli.ExitError || !strings.Contains(stderr, "invite the bot") {
 		t.Errorf("got status %d and %s", status, stderr)
 	}
 	o.must("digest", "--post")

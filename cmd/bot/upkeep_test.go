@@ -14,6 +14,7 @@ import (
 	"prodsec/agent/modeltest"
 	"prodsec/bot"
 	"prodsec/bot/slacktest"
+	"prodsec/cmd/bot/cli"
 	"prodsec/rules"
 	"prodsec/store/storetest"
 	"prodsec/tools/admin"
@@ -33,7 +34,7 @@ func (o *office) failures() map[string]string {
 			failed[c.Name] = c.Detail + " → " + c.Fix
 		}
 	}
-	want(o.tb, "status", status, min(len(failed), exitNegative))
+	want(o.tb, "status", status, min(len(failed), cli.ExitNegative))
 	return failed
 }
 
@@ -89,7 +90,7 @@ func TestABackupOfARunningBotRestores(t *testing.T) {
 	before := o.must("export") + o.must("evidence", "get", "EVD-022")
 	for _, refused := range [][]string{{"backup", "copy.db"}, {"restore", "copy.db"}} {
 		status, _, _ := o.run(refused...)
-		want(t, fmt.Sprint(refused), status, exitError)
+		want(t, fmt.Sprint(refused), status, cli.ExitError)
 	}
 	if info, err := os.Stat(filepath.Join(o.dir, "copy.db")); err != nil || info.Mode().Perm()&0o077 != 0 && filepath.Separator == '/' {
 		t.Errorf("the backup: %v, %v", info, err)
@@ -97,7 +98,7 @@ func TestABackupOfARunningBotRestores(t *testing.T) {
 
 	o.env["PRODSEC_DB"] = storetest.Address(t)
 	status, _, stderr := o.run("restore", "bom.json")
-	want(t, "what is no database: "+stderr, status, exitError)
+	want(t, "what is no database: "+stderr, status, cli.ExitError)
 	o.must("init")
 	o.must("restore", "copy.db")
 	want(t, "products and files", o.must("export")+o.must("evidence", "get", "EVD-022"), before)

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -22,7 +22,7 @@ type callCommand struct {
 	JSON bool `name:"json" hidden:""`
 }
 
-func (c callCommand) Run(ctx context.Context, w world) error {
+func (c callCommand) Run(ctx context.Context, w World) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		if _, ours := a.gate.Lookup(c.Tool); !ours {
 			defer a.attach(ctx)()
@@ -45,7 +45,7 @@ func (c callCommand) Run(ctx context.Context, w world) error {
 
 // catchUp matches the stored SBOMs that are due to be, with the advisories that are loaded.
 func (a *app) catchUp(ctx context.Context) error {
-	syncer, bars := a.syncer(), &progress{world: a.world}
+	syncer, bars := a.syncer(), &progress{World: a.World}
 	defer bars.end()
 	syncer.Progress = bars.show
 	_, err := syncer.CatchUp(ctx)
@@ -53,7 +53,7 @@ func (a *app) catchUp(ctx context.Context) error {
 }
 
 func (a *app) listTools() error {
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
 	for _, spec := range a.gate.Definitions() {
 		if spec.Class == tools.Local {
 			continue
@@ -71,7 +71,7 @@ type mcpCommand struct {
 	acting
 }
 
-func (c mcpCommand) Run(ctx context.Context, w world) error {
+func (c mcpCommand) Run(ctx context.Context, w World) error {
 	c.server = c.Server
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		caller := tools.CallerFrom(ctx)
@@ -81,7 +81,7 @@ func (c mcpCommand) Run(ctx context.Context, w world) error {
 		}
 		stdio := server.NewStdioServer(a.server)
 		stdio.SetErrorLogger(slog.NewLogLogger(a.log.Handler(), slog.LevelError))
-		if err := stdio.Listen(tools.WithCaller(ctx, caller), w.stdin, w.stdout); !errors.Is(err, context.Canceled) {
+		if err := stdio.Listen(tools.WithCaller(ctx, caller), w.Stdin, w.Stdout); !errors.Is(err, context.Canceled) {
 			return err
 		}
 		return nil

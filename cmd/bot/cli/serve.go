@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -28,7 +28,7 @@ func (serveCommand) Help() string {
 }
 
 // Run waits up to a minute for a database that is away when it starts.
-func (serveCommand) Run(ctx context.Context, w world) error {
+func (serveCommand) Run(ctx context.Context, w World) error {
 	for tries := 1; ; tries++ {
 		err := acting{}.with(ctx, w, func(ctx context.Context, a *app) error {
 			// Nothing that comes from outside may ever run as the operator.
@@ -95,7 +95,7 @@ func (a *app) web(ctx context.Context) (*httpapi.Server, net.Listener, error) {
 	if a.config.HTTP == "" {
 		return nil, nil, nil
 	}
-	listener, err := a.network.listen(ctx, "tcp", a.config.HTTP)
+	listener, err := a.Network.Listen(ctx, "tcp", a.config.HTTP)
 	if err != nil {
 		return nil, nil, fmt.Errorf("PRODSEC_HTTP: %w", err)
 	}
@@ -125,7 +125,7 @@ func (a *app) bot(ctx context.Context) (*bot.Bot, error) {
 		Gate:      a.gate,
 		Agent:     a.agent,
 		Log:       a.log,
-		Transport: a.network.transport,
+		Transport: a.Network.Transport,
 	})
 }
 
@@ -138,7 +138,7 @@ type digestCommand struct {
 	printing
 }
 
-func (c digestCommand) Run(ctx context.Context, w world) error {
+func (c digestCommand) Run(ctx context.Context, w World) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		var channels []string
 		for _, d := range a.config.Digests {

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -25,7 +25,7 @@ type controlsImportCommand struct {
 	importing
 }
 
-func (c controlsImportCommand) Run(ctx context.Context, w world) error {
+func (c controlsImportCommand) Run(ctx context.Context, w World) error {
 	request, err := c.request(w, c.File)
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ type documentsAddCommand struct {
 }
 
 // Run adds each file that it can, and names those that it cannot.
-func (c documentsAddCommand) Run(ctx context.Context, w world) error {
+func (c documentsAddCommand) Run(ctx context.Context, w World) error {
 	from := map[string]string{}
 	for _, path := range c.Files {
 		name := rules.Fold(filepath.Base(path))

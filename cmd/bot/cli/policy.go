@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -30,11 +30,11 @@ type policyFile struct {
 	JSON bool   `name:"json" help:"Print the result as JSON."`
 }
 
-func (f policyFile) open(w world) (config.PolicySource, error) {
+func (f policyFile) open(w World) (config.PolicySource, error) {
 	if f.File != "" {
-		return config.OpenPolicy(w.dir, f.File)
+		return config.OpenPolicy(w.Dir, f.File)
 	}
-	c, err := config.Load(w.dir, w.getenv)
+	c, err := config.Load(w.Dir, w.Getenv)
 	if err != nil {
 		return config.PolicySource{}, err
 	}
@@ -42,8 +42,8 @@ func (f policyFile) open(w world) (config.PolicySource, error) {
 }
 
 // print ends the command with a negative verdict unless it has passed.
-func (f policyFile) print(w world, result any, c card.Card, passed bool) error {
-	err := terminal.Terminal{Out: w.stdout, Err: w.stderr, JSON: f.JSON}.Print(result, c)
+func (f policyFile) print(w World, result any, c card.Card, passed bool) error {
+	err := terminal.Terminal{Out: w.Stdout, Err: w.Stderr, JSON: f.JSON}.Print(result, c)
 	if err == nil && !passed {
 		return errNegative
 	}
@@ -52,7 +52,7 @@ func (f policyFile) print(w world, result any, c card.Card, passed bool) error {
 
 type policyCheckCommand struct{ policyFile }
 
-func (c policyCheckCommand) Run(w world) error {
+func (c policyCheckCommand) Run(w World) error {
 	source, err := c.open(w)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (policyTestCommand) Help() string {
 	return "The cases are run under the file itself, with what it includes. If it has nothing but tests, they are run under the configured policy."
 }
 
-func (c policyTestCommand) Run(w world) error {
+func (c policyTestCommand) Run(w World) error {
 	source, err := c.open(w)
 	if err != nil {
 		return err
@@ -104,8 +104,8 @@ func (policyDiffCommand) Help() string {
 	return "The file is compared with the configured policy. If it is that very file, it is compared with the policy that was last in force."
 }
 
-func (c policyDiffCommand) Run(ctx context.Context, w world) error {
-	source, err := config.OpenPolicy(w.dir, c.File)
+func (c policyDiffCommand) Run(ctx context.Context, w World) error {
+	source, err := config.OpenPolicy(w.Dir, c.File)
 	if err != nil {
 		return err
 	}
@@ -148,9 +148,9 @@ type policyShowCommand struct {
 	Name string `arg:"" help:"A pack's name, or a policy's digest."`
 }
 
-func (c policyShowCommand) Run(ctx context.Context, w world) error {
+func (c policyShowCommand) Run(ctx context.Context, w World) error {
 	if text, err := config.ReadPack(c.Name); err == nil {
-		_, err = w.stdout.Write(text)
+		_, err = w.Stdout.Write(text)
 		return err
 	}
 	return acting{onlyLooking: true}.with(ctx, w, func(ctx context.Context, a *app) error {
@@ -160,7 +160,7 @@ func (c policyShowCommand) Run(ctx context.Context, w world) error {
 			if len(sources) > 1 {
 				text = "--- # " + sources[i].Name + "\n" + text + "\n"
 			}
-			_, err = w.stdout.Write([]byte(text))
+			_, err = w.Stdout.Write([]byte(text))
 		}
 		return err
 	})
@@ -168,8 +168,8 @@ func (c policyShowCommand) Run(ctx context.Context, w world) error {
 
 type policySchemaCommand struct{}
 
-func (policySchemaCommand) Run(w world) error {
-	_, err := w.stdout.Write(policySchema())
+func (policySchemaCommand) Run(w World) error {
+	_, err := w.Stdout.Write(policySchema())
 	return err
 }
 

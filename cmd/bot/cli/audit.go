@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bufio"
@@ -30,7 +30,7 @@ type verifyCommand struct {
 	printing
 }
 
-func (c verifyCommand) Run(ctx context.Context, w world) error {
+func (c verifyCommand) Run(ctx context.Context, w World) error {
 	c.onlyLooking, c.mustExist = true, true
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		result, err := tools.Value[record.Verification](a.gate.Call(ctx, card.NewRequest("verify_audit_log", record.VerifyRequest{Heads: c.Head})))
@@ -55,15 +55,15 @@ type auditExportCommand struct {
 	JSON bool `name:"json" hidden:""`
 }
 
-func (c auditExportCommand) Run(ctx context.Context, w world) error {
-	if c.Assessment != "" && c.Output == "" && isTerminal(w.stdout) {
+func (c auditExportCommand) Run(ctx context.Context, w World) error {
+	if c.Assessment != "" && c.Output == "" && isTerminal(w.Stdout) {
 		return errors.New("a bundle is a zip file; name one with --output")
 	}
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		if c.Output == "" {
-			return c.write(ctx, a, w.stdout)
+			return c.write(ctx, a, w.Stdout)
 		}
-		path := config.Resolve(w.dir, c.Output)
+		path := config.Resolve(w.Dir, c.Output)
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if err != nil {
 			return err
@@ -105,7 +105,7 @@ type redactCommand struct {
 	printing
 }
 
-func (c redactCommand) Run(ctx context.Context, w world) error {
+func (c redactCommand) Run(ctx context.Context, w World) error {
 	request := record.RedactRequest{EvidenceID: c.Evidence, Reason: c.Reason, DryRun: c.DryRun}
 	if c.Evidence == "" {
 		text, err := w.readSecret()
@@ -132,10 +132,10 @@ func (c redactCommand) Run(ctx context.Context, w world) error {
 }
 
 // readSecret takes standard input, and does not show what is typed. An argument would be left in the shell's history.
-func (w world) readSecret() ([]byte, error) {
-	if file, ok := w.stdin.(*os.File); ok && isTerminal(file) {
+func (w World) readSecret() ([]byte, error) {
+	if file, ok := w.Stdin.(*os.File); ok && isTerminal(file) {
 		w.sayf("Type or paste the text to erase, and press Enter. It is not shown.")
 		return term.ReadPassword(int(file.Fd()))
 	}
-	return io.ReadAll(transform.NewReader(io.LimitReader(w.stdin, 1<<20), unicode.BOMOverride(transform.Nop)))
+	return io.ReadAll(transform.NewReader(io.LimitReader(w.Stdin, 1<<20), unicode.BOMOverride(transform.Nop)))
 }

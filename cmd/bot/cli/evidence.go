@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bytes"
@@ -31,7 +31,7 @@ type evidenceAddCommand struct {
 	printing
 }
 
-func (c evidenceAddCommand) Run(ctx context.Context, w world) error {
+func (c evidenceAddCommand) Run(ctx context.Context, w World) error {
 	content, err := w.readFile(c.File, scan.MaxSize(strings.ToLower(c.Type)))
 	if err != nil {
 		return err
@@ -49,8 +49,8 @@ func (c evidenceAddCommand) Run(ctx context.Context, w world) error {
 }
 
 // readFile refuses a file of over limit bytes without reading it. It may be a pipe.
-func (w world) readFile(name string, limit int) (content []byte, err error) {
-	file, err := os.Open(config.Resolve(w.dir, name))
+func (w World) readFile(name string, limit int) (content []byte, err error) {
+	file, err := os.Open(config.Resolve(w.Dir, name))
 	if err != nil {
 		return nil, err
 	}
@@ -72,11 +72,11 @@ type evidenceGetCommand struct {
 	acting
 }
 
-func (c evidenceGetCommand) Run(ctx context.Context, w world) error {
+func (c evidenceGetCommand) Run(ctx context.Context, w World) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		file, err := tools.Value[tools.Download](a.gate.Call(ctx, card.NewRequest("get_evidence_file", edit.EvidenceRef{EvidenceID: c.ID})))
 		if err == nil {
-			_, err = w.stdout.Write(file.Content)
+			_, err = w.Stdout.Write(file.Content)
 		}
 		return err
 	})

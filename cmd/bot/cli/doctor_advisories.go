@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"errors"
@@ -47,7 +47,7 @@ func (d *doctor) feedFaults(vitals store.Vitals, used []string) (faults []string
 	}
 	for _, feed := range vitals.Feeds {
 		named[feed.Name] = true
-		switch age := d.now().Sub(feed.SyncedAt); {
+		switch age := d.Now().Sub(feed.SyncedAt); {
 		case age > staleAfter:
 			faults = append(faults, fmt.Sprintf("%s was synced %d days ago", feed.Name, age/rules.Day))
 		case !feed.IsCurrent():

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -23,7 +23,7 @@ type sbomScanCommand struct {
 	printing
 }
 
-func (c sbomScanCommand) Run(ctx context.Context, w world) error {
+func (c sbomScanCommand) Run(ctx context.Context, w World) error {
 	content, err := w.readFile(c.File, sbom.MaxSize)
 	if err != nil {
 		return err
@@ -72,6 +72,6 @@ type sbomAddCommand struct {
 	printing
 }
 
-func (c sbomAddCommand) Run(ctx context.Context, w world) error {
+func (c sbomAddCommand) Run(ctx context.Context, w World) error {
 	return evidenceAddCommand{Product: c.Product, Type: rules.SBOMType, File: c.File, Scope: c.Scope, printing: c.printing}.Run(ctx, w)
 }

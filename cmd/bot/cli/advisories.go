@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -30,10 +30,10 @@ func (syncCommand) Help() string {
 	return "A feed that fails keeps the data that it had. Exits 1 if some feeds fail, and 2 if none could be synced."
 }
 
-func (c syncCommand) Run(ctx context.Context, w world) error {
+func (c syncCommand) Run(ctx context.Context, w World) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		syncer, bars := a.syncer(), &progress{world: w}
-		syncer.Given, syncer.Force, syncer.Progress = config.ResolveSource(w.dir, c.From), c.Force, bars.show
+		syncer, bars := a.syncer(), &progress{World: w}
+		syncer.Given, syncer.Force, syncer.Progress = config.ResolveSource(w.Dir, c.From), c.Force, bars.show
 		synced, err := syncer.Sync(ctx)
 		bars.end()
 		if err != nil {
@@ -55,8 +55,8 @@ func (c syncCommand) Run(ctx context.Context, w world) error {
 }
 
 func (a *app) syncer() sca.Syncer {
-	client := &http.Client{Transport: a.network.transport}
-	return sca.Syncer{DB: a.db, Gate: a.gate, Advisories: a.config.Advisories, Public: a.publicFeeds, Client: client}
+	client := &http.Client{Transport: a.Network.Transport}
+	return sca.Syncer{DB: a.db, Gate: a.gate, Advisories: a.config.Advisories, Public: a.PublicFeeds, Client: client}
 }
 
 // keepAdvisories runs until ctx ends.
@@ -76,7 +76,7 @@ func (a *app) keepAdvisories(ctx context.Context) {
 
 // fetchFeeds fetches those of an SBOM's feeds that are missing or old, and reports whether any may have changed.
 func (a *app) fetchFeeds(ctx context.Context, names []string) (bool, error) {
-	syncer, bars := a.syncer(), &progress{world: a.world}
+	syncer, bars := a.syncer(), &progress{World: a.World}
 	defer bars.end()
 	syncer.Progress = bars.show
 	return syncer.Fetch(ctx, names)
@@ -96,7 +96,7 @@ func (a *app) fetchFeedsFor(ctx context.Context, content []byte) error {
 // progress draws a bar for each stage on a terminal, and elsewhere writes a line.
 // Like [world.sayf], it passes over a failure to write.
 type progress struct {
-	world
+	World
 	stage string
 	bar   *progressbar.ProgressBar
 }
@@ -105,8 +105,8 @@ func (p *progress) show(stage string, done, total int64) {
 	if stage != p.stage {
 		p.end()
 		p.stage = stage
-		if isTerminal(p.stderr) {
-			p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.stderr), progressbar.OptionSetDescription(stage),
+		if isTerminal(p.Stderr) {
+			p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.Stderr), progressbar.OptionSetDescription(stage),
 				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 		} else {
 			p.sayf("%s…", stage)

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -27,15 +27,15 @@ func (doctorCommand) Help() string {
 
 // A doctor goes on after a failure, so that one run shows all that is wrong.
 type doctor struct {
-	world
+	World
 	config config.Config
 	checks []admin.Check
 }
 
-func (c doctorCommand) Run(ctx context.Context, w world) error {
-	d := doctor{world: w}
+func (c doctorCommand) Run(ctx context.Context, w World) error {
+	d := doctor{World: w}
 	var err error
-	if d.config, err = config.Load(w.dir, w.getenv); d.add("Settings", "they load", err, "correct that in prodsec.yaml, .env or the environment") {
+	if d.config, err = config.Load(w.Dir, w.Getenv); d.add("Settings", "they load", err, "correct that in prodsec.yaml, .env or the environment") {
 		d.examinePolicy()
 		d.examineDatabase(ctx)
 		d.examineSlack(ctx)
@@ -51,7 +51,7 @@ func (c doctorCommand) Run(ctx context.Context, w world) error {
 			diagnosis.Failures++
 		}
 	}
-	if err := (terminal.Terminal{Out: w.stdout, JSON: c.JSON}).Print(diagnosis, diagnosis.Card()); err != nil || diagnosis.Failures == 0 {
+	if err := (terminal.Terminal{Out: w.Stdout, JSON: c.JSON}).Print(diagnosis, diagnosis.Card()); err != nil || diagnosis.Failures == 0 {
 		return err
 	}
 	return errNegative
@@ -92,7 +92,7 @@ func (d *doctor) examineDatabase(ctx context.Context) {
 		vitals    store.Vitals
 		feedsUsed []string
 	)
-	db, err := store.OpenAsItIs(ctx, address, d.now)
+	db, err := store.OpenAsItIs(ctx, address, d.Now)
 	if err == nil {
 		if err, current = db.Examine(ctx), db.IsCurrent(); err == nil && current {
 			err = db.Read(ctx, func(tx *store.Tx) (err error) {
@@ -127,7 +127,7 @@ func (d *doctor) examineSlack(ctx context.Context) {
 		d.off("Slack", "no token is set, so only HTTP is served", "")
 		return
 	}
-	deps := bot.Deps{Config: d.config, Log: newLog(d.stderr, d.config), Transport: d.network.transport}
+	deps := bot.Deps{Config: d.config, Log: newLog(d.Stderr, d.config), Transport: d.Network.Transport}
 	d.checks = append(d.checks, bot.Examine(ctx, deps)...)
 }
 
@@ -138,10 +138,10 @@ func (d *doctor) examineModel(ctx context.Context) {
 		d.off(name, "turned off, so only plain questions are answered", "")
 		return
 	}
-	model, err := agent.NewModel(settings.Host, settings.Model, newLog(d.stderr, d.config))
+	model, err := agent.NewModel(settings.Host, settings.Model, newLog(d.Stderr, d.config))
 	fix := "correct OLLAMA_HOST. " + orOff
 	if err == nil {
-		model.SetDial(d.network.transport.DialContext)
+		model.SetDial(d.Network.Transport.DialContext)
 		ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 		defer cancel()
 		if trouble := model.Examine(ctx); trouble != nil {

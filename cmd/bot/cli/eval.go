@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bytes"
@@ -19,8 +19,8 @@ type evalCommand struct {
 	JSON      bool    `name:"json" help:"Print the result as JSON."`
 }
 
-func (c evalCommand) Run(ctx context.Context, w world) error {
-	text, err := os.ReadFile(config.Resolve(w.dir, c.File))
+func (c evalCommand) Run(ctx context.Context, w World) error {
+	text, err := os.ReadFile(config.Resolve(w.Dir, c.File))
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -27,7 +27,7 @@ import (
 
 // An app is the parts that every command shares.
 type app struct {
-	world
+	World
 	config config.Config
 	log    *slog.Logger
 	db     *store.DB
@@ -61,22 +61,22 @@ type printing struct {
 }
 
 // call is the whole of a command that makes one call and prints its result.
-func (p printing) call(ctx context.Context, w world, tool string, arguments any) error {
+func (p printing) call(ctx context.Context, w World, tool string, arguments any) error {
 	return p.with(ctx, w, func(ctx context.Context, a *app) error {
 		return a.show(a.gate.Call(ctx, card.NewRequest(tool, arguments)), p.JSON)
 	})
 }
 
 // with runs fn on the configured database, for the local operator or the person that they name.
-func (a acting) with(ctx context.Context, w world, fn func(context.Context, *app) error) error {
-	c, err := config.Load(w.dir, w.getenv)
+func (a acting) with(ctx context.Context, w World, fn func(context.Context, *app) error) error {
+	c, err := config.Load(w.Dir, w.Getenv)
 	if err != nil {
 		return err
 	}
 	return a.withConfig(ctx, w, c, fn)
 }
 
-func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn func(context.Context, *app) error) (err error) {
+func (a acting) withConfig(ctx context.Context, w World, c config.Config, fn func(context.Context, *app) error) (err error) {
 	caller, err := a.caller(c.Roles)
 	if err != nil {
 		return err
@@ -89,12 +89,12 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 			return err
 		}
 	}
-	parts := &app{world: w, config: c, log: newLog(w.stderr, c), started: w.now()}
+	parts := &app{World: w, config: c, log: newLog(w.Stderr, c), started: w.Now()}
 	if c.Ollama.Model != "" {
 		if parts.model, err = agent.NewModel(c.Ollama.Host, c.Ollama.Model, parts.log); err != nil {
 			return err
 		}
-		parts.model.SetDial(w.network.transport.DialContext)
+		parts.model.SetDial(w.Network.Transport.DialContext)
 		if c.Ollama.KeepAlive != nil {
 			parts.model.KeepAlive = *c.Ollama.KeepAlive
 		}
@@ -107,7 +107,7 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 	if isAbsent(c.Database) && !a.fresh {
 		w.sayf("There is no database at %s, so a new, empty one is being made.", c.Database)
 	}
-	if parts.db, err = store.Open(ctx, c.Database, w.now); err != nil {
+	if parts.db, err = store.Open(ctx, c.Database, w.Now); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, parts.db.Close()) }()
@@ -129,7 +129,7 @@ func (a acting) withConfig(ctx context.Context, w world, c config.Config, fn fun
 }
 
 func (a *app) withAgent(ctx context.Context, fn func(context.Context, *app) error) (err error) {
-	a.server = tools.NewServer(a.gate, buildVersion())
+	a.server = tools.NewServer(a.gate, a.Version)
 	if a.agent, err = agent.New(ctx, agent.Deps{Server: a.server, Gate: a.gate, DB: a.db, Model: a.model, Log: a.log}); err != nil {
 		return err
 	}
@@ -169,7 +169,7 @@ func (a *app) attach(ctx context.Context) (stop func()) {
 }
 
 func (a *app) process() admin.Process {
-	p := admin.Process{Version: buildVersion(), StartedAt: a.started, Database: "SQLite", Model: a.config.Ollama.Model, Servers: a.attached.Connected()}
+	p := admin.Process{Version: a.Version, StartedAt: a.started, Database: "SQLite", Model: a.config.Ollama.Model, Servers: a.attached.Connected()}
 	if config.IsPostgres(a.config.Database) {
 		p.Database = "PostgreSQL"
 	}
@@ -180,7 +180,7 @@ func (a *app) process() admin.Process {
 func (a *app) layout() card.Layout { return card.Layout{Zone: a.config.Zone} }
 
 func (a *app) terminal(asJSON bool) terminal.Terminal {
-	return terminal.Terminal{Agent: a.agent, Gate: a.gate, Layout: a.layout(), Out: a.stdout, Err: a.stderr, JSON: asJSON}
+	return terminal.Terminal{Agent: a.agent, Gate: a.gate, Layout: a.layout(), Out: a.Stdout, Err: a.Stderr, JSON: asJSON}
 }
 
 // show prints a call's result, or returns its refusal.

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -17,12 +17,12 @@ type initCommand struct {
 	Demo bool `help:"Also load ten fictional products."`
 }
 
-func (c initCommand) Run(ctx context.Context, w world) error {
+func (c initCommand) Run(ctx context.Context, w World) error {
 	for _, file := range []struct {
 		name string
 		text []byte
 	}{{config.SettingsFile, config.SettingsTemplate}, {config.PolicyFile, config.DefaultPolicy}, {config.SchemaFile, policySchema()}} {
-		switch err := writeNew(filepath.Join(w.dir, file.name), file.text); {
+		switch err := writeNew(filepath.Join(w.Dir, file.name), file.text); {
 		case errors.Is(err, fs.ErrExist):
 			w.sayf("Kept %s, which is already there.", file.name)
 		case err != nil:
@@ -59,8 +59,8 @@ func loadSample(ctx context.Context, a *app) (admin.SampleLoaded, error) {
 }
 
 // withSample runs fn on sample data that is then thrown away. Of the settings, only the model's apply.
-func withSample(ctx context.Context, w world, fn func(context.Context, *app) error) (err error) {
-	configured, err := config.Load(w.dir, w.getenv)
+func withSample(ctx context.Context, w World, fn func(context.Context, *app) error) (err error) {
+	configured, err := config.Load(w.Dir, w.Getenv)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ const demoIntroduction = `This is prodsec on ten fictional products. Nothing is 
 Type help for more, and quit to leave.
 `
 
-func (demoCommand) Run(ctx context.Context, w world) error {
+func (demoCommand) Run(ctx context.Context, w World) error {
 	return withSample(ctx, w, func(ctx context.Context, a *app) error {
 		w.sayf("%s", demoIntroduction)
 		return a.chat(ctx, false)

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -21,8 +21,8 @@ type importing struct {
 	printing
 }
 
-func (c importing) request(w world, file string) (tools.ImportRequest, error) {
-	request := tools.ImportRequest{Path: config.Resolve(w.dir, file), DryRun: c.DryRun, Encoding: c.Encoding, Sheet: c.Sheet, Map: map[string]string{}}
+func (c importing) request(w World, file string) (tools.ImportRequest, error) {
+	request := tools.ImportRequest{Path: config.Resolve(w.Dir, file), DryRun: c.DryRun, Encoding: c.Encoding, Sheet: c.Sheet, Map: map[string]string{}}
 	for _, pair := range c.Map {
 		at := strings.LastIndex(pair, "=")
 		if at < 0 {
@@ -42,7 +42,7 @@ func (c importCommand) Help() string {
 	return `Every row is taken, or none is, and the same file can be imported again. Blank, N/A and TBD cells leave what is known as it is. No message is sent.`
 }
 
-func (c importCommand) Run(ctx context.Context, w world) error {
+func (c importCommand) Run(ctx context.Context, w World) error {
 	request, err := c.request(w, c.File)
 	if err != nil {
 		return err
@@ -52,11 +52,11 @@ func (c importCommand) Run(ctx context.Context, w world) error {
 
 type exportCommand struct{ acting }
 
-func (c exportCommand) Run(ctx context.Context, w world) error {
+func (c exportCommand) Run(ctx context.Context, w World) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		export, err := tools.Value[product.Export](a.gate.Call(ctx, card.NewRequest("export_products", struct{}{})))
 		if err == nil {
-			_, err = io.WriteString(w.stdout, export.CSV)
+			_, err = io.WriteString(w.Stdout, export.CSV)
 		}
 		return err
 	})

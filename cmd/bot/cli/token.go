@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -25,7 +25,7 @@ type tokenCreateCommand struct {
 	printing
 }
 
-func (c tokenCreateCommand) Run(ctx context.Context, w world) error {
+func (c tokenCreateCommand) Run(ctx context.Context, w World) error {
 	if c.Days < 1 {
 		return errors.New("--days must be at least 1; every token expires")
 	}
@@ -38,14 +38,14 @@ func (c tokenCreateCommand) Run(ctx context.Context, w world) error {
 		if c.JSON {
 			return a.terminal(true).Print(made)
 		}
-		_, err = fmt.Fprintln(w.stdout, made.Secret)
+		_, err = fmt.Fprintln(w.Stdout, made.Secret)
 		return err
 	})
 }
 
 type tokenListCommand struct{ printing }
 
-func (c tokenListCommand) Run(ctx context.Context, w world) error {
+func (c tokenListCommand) Run(ctx context.Context, w World) error {
 	return c.call(ctx, w, "list_tokens", struct{}{})
 }
 
@@ -54,6 +54,6 @@ type tokenRevokeCommand struct {
 	printing
 }
 
-func (c tokenRevokeCommand) Run(ctx context.Context, w world) error {
+func (c tokenRevokeCommand) Run(ctx context.Context, w World) error {
 	return c.call(ctx, w, "revoke_token", admin.TokenRef{TokenID: c.ID})
 }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -15,7 +15,7 @@ type readinessCommand struct {
 	printing
 }
 
-func (c readinessCommand) Run(ctx context.Context, w world) error {
+func (c readinessCommand) Run(ctx context.Context, w World) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		call := a.gate.Call(ctx, card.NewRequest("check_assessment_readiness", tools.ProductRef{ProductID: strings.Join(c.Product, " ")}))
 		if err := a.show(call, c.JSON); err != nil {
@@ -37,7 +37,7 @@ type askCommand struct {
 	printing
 }
 
-func (c askCommand) Run(ctx context.Context, w world) error {
+func (c askCommand) Run(ctx context.Context, w World) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error {
 		defer a.attach(ctx)()
 		return a.terminal(c.JSON).Ask(ctx, strings.Join(c.Text, " "))
@@ -46,15 +46,15 @@ func (c askCommand) Run(ctx context.Context, w world) error {
 
 type chatCommand struct{ printing }
 
-func (c chatCommand) Run(ctx context.Context, w world) error {
+func (c chatCommand) Run(ctx context.Context, w World) error {
 	return c.with(ctx, w, func(ctx context.Context, a *app) error { return a.chat(ctx, c.JSON) })
 }
 
 func (a *app) chat(ctx context.Context, asJSON bool) error {
 	defer a.attach(ctx)()
 	prompt := ""
-	if isTerminal(a.stdin) {
+	if isTerminal(a.Stdin) {
 		prompt = "> "
 	}
-	return a.terminal(asJSON).Chat(ctx, a.stdin, prompt)
+	return a.terminal(asJSON).Chat(ctx, a.Stdin, prompt)
 }

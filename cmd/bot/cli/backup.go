@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -13,8 +13,8 @@ import (
 
 // wholeDatabase is for the commands that work on a database whole, and so not through the gate.
 // It gives the database's address, and the record that the command adds itself.
-func wholeDatabase(w world, command, file string) (address string, record store.AuditRecord, err error) {
-	settings, err := config.Load(w.dir, w.getenv)
+func wholeDatabase(w World, command, file string) (address string, record store.AuditRecord, err error) {
+	settings, err := config.Load(w.Dir, w.Getenv)
 	if err != nil {
 		return "", record, err
 	}
@@ -28,17 +28,17 @@ type backupCommand struct {
 }
 
 // Run does not migrate, so that a new release can take the backup that is the way back from it.
-func (c backupCommand) Run(ctx context.Context, w world) (err error) {
+func (c backupCommand) Run(ctx context.Context, w World) (err error) {
 	address, record, err := wholeDatabase(w, "backup", c.File)
 	if err != nil {
 		return err
 	}
-	db, err := store.OpenAsItIs(ctx, address, w.now)
+	db, err := store.OpenAsItIs(ctx, address, w.Now)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	if err := db.Backup(ctx, config.Resolve(w.dir, c.File)); err != nil {
+	if err := db.Backup(ctx, config.Resolve(w.Dir, c.File)); err != nil {
 		return err
 	}
 	w.sayf("Wrote %s. It holds restricted data; keep it as safe as the database.", c.File)
@@ -56,8 +56,8 @@ func (restoreCommand) Help() string {
 	return "It fills the database that PRODSEC_DB names, which must be empty, as in: PRODSEC_DB=postgres://… prodsec restore prodsec.db"
 }
 
-func (c restoreCommand) Run(ctx context.Context, w world) error {
-	path := config.Resolve(w.dir, c.File)
+func (c restoreCommand) Run(ctx context.Context, w World) error {
+	path := config.Resolve(w.Dir, c.File)
 	if _, err := os.Stat(path); err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (c restoreCommand) Run(ctx context.Context, w world) error {
 	if err != nil {
 		return err
 	}
-	err = store.Restore(ctx, address, path, w.now, record)
+	err = store.Restore(ctx, address, path, w.Now, record)
 	if errors.Is(err, store.ErrNotEmpty) {
 		return errors.New("the database holds data, and that is never overwritten; set PRODSEC_DB to a new one")
 	}
@@ -77,8 +77,8 @@ func (c restoreCommand) Run(ctx context.Context, w world) error {
 }
 
 // checkExists fails unless the database has been set up. A file with nothing in it, or a server with no tables, has not.
-func checkExists(ctx context.Context, w world, address string) error {
-	db, err := store.OpenAsItIs(ctx, address, w.now)
+func checkExists(ctx context.Context, w World, address string) error {
+	db, err := store.OpenAsItIs(ctx, address, w.Now)
 	if errors.Is(err, store.ErrNotSetUp) {
 		return fmt.Errorf("there is no database at %s", config.Printable(address))
 	}

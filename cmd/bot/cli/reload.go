@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -45,7 +45,7 @@ func (a *app) watchPolicy(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		settings.FindPolicy(a.dir)
+		settings.FindPolicy(a.Dir)
 		next, fault := settings.Policy()
 		reading := fmt.Sprint(fault)
 		if fault == nil {
