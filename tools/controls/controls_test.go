@@ -23,7 +23,7 @@ func with(f *Fixture) *Fixture {
 	return f
 }
 
-func pathTo(t *testing.T, content string) string {
+func importArguments(t *testing.T, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "controls")
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
@@ -124,11 +124,11 @@ func TestEveryFormOfFileGivesTheSameControl(t *testing.T) {
 		"\ufeff" + `{"controls": [{"control_id": "ISO-8.10", "Framework": "ISO", "name": "Deletion", "status": "PARTIAL", "owner": "IT", "maps_to": {"a": ["A-1"], "b": "B-2"}}]}`,
 	} {
 		f := with(Empty(t))
-		f.Do(Admin, "import_controls", pathTo(t, content))
+		f.Do(Admin, "import_controls", importArguments(t, content))
 		if got := fmt.Sprint(get(f, "iso 8.10").Control); got != "{ISO-8.10 ISO Deletion  partial IT [A-1 B-2]}" {
 			t.Errorf("%.40q: got %s", content, got)
 		}
-		if again := f.Do(Admin, "import_controls", pathTo(t, content)).(tools.ImportReport); again.Unchanged != 1 {
+		if again := f.Do(Admin, "import_controls", importArguments(t, content)).(tools.ImportReport); again.Unchanged != 1 {
 			t.Errorf("%.40q again: %v", content, again)
 		}
 	}
@@ -148,7 +148,7 @@ func TestAFileWithAFaultImportsNothing(t *testing.T) {
 		"[{\"id\": \"A-1\"},\n":                "line 2 is not valid JSON",
 		`[{"id": "A-1", "control_id": "A-2"}]`: "both give its id",
 	} {
-		if got := f.Refused(tools.Invalid, Admin, "import_controls", pathTo(t, content)); !strings.Contains(got.Error(), cause) {
+		if got := f.Refused(tools.Invalid, Admin, "import_controls", importArguments(t, content)); !strings.Contains(got.Error(), cause) {
 			t.Errorf("%q: %v", content, &got)
 		}
 	}
@@ -158,13 +158,13 @@ func TestAFileWithAFaultImportsNothing(t *testing.T) {
 func TestAnImportNeverMixesUpTwoControls(t *testing.T) {
 	t.Parallel()
 	f := with(Sample(t))
-	f.Do(Admin, "import_controls", pathTo(t, "id,framework,status\n8.2,PCI DSS,implemented\nAC-2,,None\n6.3,CIS Controls v8,N/A\nNIST-IR-4,,unknown\n"))
+	f.Do(Admin, "import_controls", importArguments(t, "id,framework,status\n8.2,PCI DSS,implemented\nAC-2,,None\n6.3,CIS Controls v8,N/A\nNIST-IR-4,,unknown\n"))
 	got := tools.Convert([]string{"8.2", "CIS-8.2", "NIST-AC-2", "CIS-6.3", "IR-4"}, func(id string) rules.ControlStatus { return get(f, id).Status })
 	if fmt.Sprint(got) != "[implemented not_implemented not_implemented not_assessed not_assessed]" {
 		t.Errorf("got %v", got)
 	}
 	for content, cause := range map[string]string{"id,framework\n8.2,ISO\n": "already a control of PCI DSS", "id,status\n11.2,no\n": "may or may not be CIS-11.2"} {
-		if got := f.Refused(tools.Invalid, Admin, "import_controls", pathTo(t, content)); !strings.Contains(got.Error(), cause) {
+		if got := f.Refused(tools.Invalid, Admin, "import_controls", importArguments(t, content)); !strings.Contains(got.Error(), cause) {
 			t.Errorf("%q: %v", content, &got)
 		}
 	}
@@ -173,7 +173,7 @@ func TestAnImportNeverMixesUpTwoControls(t *testing.T) {
 func TestOSCAL(t *testing.T) {
 	t.Parallel()
 	f := with(Sample(t))
-	report := f.Do(Admin, "import_controls", pathTo(t, `{"catalog": {"metadata": {"title": "SP 800-53"}, "groups": [{"controls": [
+	report := f.Do(Admin, "import_controls", importArguments(t, `{"catalog": {"metadata": {"title": "SP 800-53"}, "groups": [{"controls": [
 		{"id": "au-2", "title": "Parent", "params": [{"id": "p", "label": "how often"}, {"id": "q", "select": {"choice": ["now", "{{ insert: param, p }}"]}}], "controls": [
 			{"id": "au-2.1", "title": "Child", "props": [{"name": "label", "value": "AU-02(01)", "class": "padded"}, {"name": "label", "value": "AU-2(1)"}], "parts": [
 				{"name": "statement", "prose": "Look {{ insert: param, q }}:", "parts": [{"props": [{"name": "label", "value": "a."}], "prose": "See [AU-3](#au-3)."}]},
@@ -193,7 +193,7 @@ func TestNISTsOwnCatalog(t *testing.T) {
 		t.Skip("NIST's catalog is not on this machine")
 	}
 	f := with(Sample(t))
-	if report := f.Do(Admin, "import_controls", pathTo(t, string(content))).(tools.ImportReport); report.Created+report.Updated != 287 {
+	if report := f.Do(Admin, "import_controls", importArguments(t, string(content))).(tools.ImportReport); report.Created+report.Updated != 287 {
 		t.Errorf("got %v", report)
 	}
 	for _, gap := range f.Do(Reviewer, "list_gaps", `{"limit": 500}`).(controls.Gaps).Controls {

@@ -11,7 +11,7 @@ import (
 
 func importText(t *testing.T, f *Fixture, content string) tools.ImportReport {
 	t.Helper()
-	return f.Do(Admin, "import_controls", pathTo(t, content)).(tools.ImportReport)
+	return f.Do(Admin, "import_controls", importArguments(t, content)).(tools.ImportReport)
 }
 
 const (
@@ -73,7 +73,7 @@ func TestOneBaseline(t *testing.T) {
 	t.Parallel()
 	f := with(Empty(t))
 	low := func(content string) string {
-		return strings.Replace(pathTo(t, content), "{", `{"baseline": "low", `, 1)
+		return strings.Replace(importArguments(t, content), "{", `{"baseline": "low", `, 1)
 	}
 	f.Refused(tools.Invalid, Admin, "import_controls", low(catalogSheet))
 	f.Refused(tools.Invalid, Admin, "import_controls", low(catalogXML))
@@ -145,7 +145,7 @@ func TestWhatIsNoCatalogOrTooLargeIsRefusedWithTheCause(t *testing.T) {
 		`{"catalog": {"params": [{"id": "p", "label": "` + insert + `"}], "controls": [{"id": "a-1",
 			"parts": [{"name": "statement", "prose": "` + insert + `"}]}]}}`: "over 16 MB of text",
 	} {
-		if got := f.Refused(tools.Invalid, Admin, "import_controls", pathTo(t, content)); !strings.Contains(got.Error(), cause) {
+		if got := f.Refused(tools.Invalid, Admin, "import_controls", importArguments(t, content)); !strings.Contains(got.Error(), cause) {
 			t.Errorf("%.40q: %.300s", content, got.Error())
 		}
 	}
