@@ -134,8 +134,8 @@ func describeShift(s Shift) (lines []string) {
 	return lines
 }
 
-// A PolicyCheck is what came of loading a policy.
-type PolicyCheck struct {
+// A Check is what came of loading a policy.
+type Check struct {
 	// Policy is its digest, or empty if it does not load.
 	Policy   string          `json:"policy"`
 	Faults   strictyaml.List `json:"faults"`
@@ -143,7 +143,7 @@ type PolicyCheck struct {
 }
 
 // Card lays the check out.
-func (r PolicyCheck) Card() card.Card {
+func (r Check) Card() card.Card {
 	c := card.Card{Mark: card.Done, Title: "The policy loads", Footer: card.Text{card.Plain("Policy " + r.Policy)}}
 	if len(r.Faults) > 0 {
 		c = card.Card{Mark: card.Missing, Title: "The policy does not load"}
@@ -155,8 +155,8 @@ func (r PolicyCheck) Card() card.Card {
 	return c
 }
 
-// PolicyTests lays out how each case came out.
-func PolicyTests(results []rules.TestResult) card.Card {
+// TestsCard lays out how each case came out.
+func TestsCard(results []rules.TestResult) card.Card {
 	c, failed := card.Card{Mark: card.Done, Title: card.Count(len(results), "case") + " passed"}, 0
 	c.Add("", card.Lines(results, func(r rules.TestResult) card.Line {
 		if len(r.Failures) == 0 {
@@ -171,8 +171,8 @@ func PolicyTests(results []rules.TestResult) card.Card {
 	return c
 }
 
-// BrokenPolicy tells an admin that a changed policy has not been taken up.
-func BrokenPolicy(inForce string, fault error) card.Card {
+// BrokenCard tells an admin that a changed policy has not been taken up.
+func BrokenCard(inForce string, fault error) card.Card {
 	c := card.Card{Mark: card.Warning, Title: "The changed policy does not load"}
 	faults := strings.Split(fault.Error(), "\n")
 	c.Add("", card.NewLine(card.None, card.Plain("The last good one, "+inForce+", stays in force. Mend the file before prodsec is next started, since it will not start with this one.")))

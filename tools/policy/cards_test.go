@@ -83,14 +83,14 @@ func TestCommandCards(t *testing.T) {
 	t.Parallel()
 	f := Empty(t)
 	faults := strictyaml.List{{File: "policy.yaml", Line: 3, Text: "no rule asks for sbom"}}
-	f.Golden("command.check", policy.PolicyCheck{Policy: "0123abcd", Warnings: faults}.Card())
-	f.Golden("command.check.faults", policy.PolicyCheck{Faults: faults}.Card())
+	f.Golden("command.check", policy.Check{Policy: "0123abcd", Warnings: faults}.Card())
+	f.Golden("command.check.faults", policy.Check{Faults: faults}.Card())
 
 	passed := rules.TestResult{Name: "A web app needs DAST", Line: 2}
 	failed := rules.TestResult{Name: "A library needs no DAST", Line: 9, Failures: []string{"one", "two"}}
-	f.Golden("command.test", policy.PolicyTests([]rules.TestResult{passed}))
-	f.Golden("command.test.failed", policy.PolicyTests([]rules.TestResult{passed, failed}))
+	f.Golden("command.test", policy.TestsCard([]rules.TestResult{passed}))
+	f.Golden("command.test.failed", policy.TestsCard([]rules.TestResult{passed, failed}))
 
 	sixFaults := errors.New(strings.Repeat("policy.yaml:3: unknown key\n", 6))
-	f.Golden("notice.broken", policy.BrokenPolicy("0123abcd", sixFaults))
+	f.Golden("notice.broken", policy.BrokenCard("0123abcd", sixFaults))
 }

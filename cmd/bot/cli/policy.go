@@ -57,7 +57,7 @@ func (c policyCheckCommand) Run(w World) error {
 	if err != nil {
 		return err
 	}
-	check := policy.PolicyCheck{Faults: strictyaml.List{}, Warnings: strictyaml.List{}}
+	check := policy.Check{Faults: strictyaml.List{}, Warnings: strictyaml.List{}}
 	if p, err := source.Load(); err == nil {
 		check.Policy, check.Warnings = p.Digest, tools.OrEmpty(p.Warnings())
 	} else if !errors.As(err, &check.Faults) {
@@ -92,7 +92,7 @@ func (c policyTestCommand) Run(w World) error {
 	if err != nil {
 		return err
 	}
-	return c.print(w, results, policy.PolicyTests(results), !slices.ContainsFunc(results, func(r rules.TestResult) bool { return len(r.Failures) > 0 }))
+	return c.print(w, results, policy.TestsCard(results), !slices.ContainsFunc(results, func(r rules.TestResult) bool { return len(r.Failures) > 0 }))
 }
 
 type policyDiffCommand struct {

@@ -65,7 +65,7 @@ func (a *app) watchPolicy(ctx context.Context) {
 		case !told:
 			a.log.Error("the changed policy does not load, so the last good one stays in force", "policy", inForce, "faults", fault)
 			if a.slack != nil { // every replica gives the message the same id
-				err = a.slack.TellAdmins(ctx, fmt.Sprint(inForce, fault, a.db.Now().Format(time.DateOnly)), policy.BrokenPolicy(inForce, fault))
+				err = a.slack.TellAdmins(ctx, fmt.Sprint(inForce, fault, a.db.Now().Format(time.DateOnly)), policy.BrokenCard(inForce, fault))
 			}
 			told = err == nil
 		}
