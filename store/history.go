@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"prodsec/rules"
@@ -19,7 +20,8 @@ type Event struct {
 	// Summary follows the person's name in a sentence, as in "accepted the SBOM".
 	Summary string `json:"summary"`
 	Reason  string `json:"reason,omitempty"`
-	// Action and Fields are the event as data.
+	// Action and Fields are the event as data. They are empty for what was stored before schema 14, except renames.
+	// They stay out of the JSON, which sign-offs freeze and bundles export.
 	Action string          `json:"-"`
 	Fields json.RawMessage `json:"-"`
 }
@@ -42,23 +44,41 @@ const (
 	EventSnooze     EventKind = "snooze"
 )
 
-// DetailsChanged is the action of an event that may rename a product.
-const DetailsChanged = "details_changed"
-
 // Record appends e to the history of p, and advances p's revision.
 func (tx *Tx) Record(p *rules.Product, e Event) error {
+	const insert = `
+		INSERT INTO history (
+			product_id, revision, at, actor, assessment_id, kind, subject, summary, reason, action, fields)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`
 	p.Revision++
-	return wrap("record history", tx.exec(`INSERT INTO history (product_id, revision, at, actor, assessment_id, kind, subject, summary, reason)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, p.ID, p.Revision, at(e.At), asJSON(&e.By), e.AssessmentID, e.Kind, e.Subject, e.Summary, e.Reason))
+	err := tx.exec(insert,
+		p.ID, p.Revision, at(e.At), asJSON(&e.By), e.AssessmentID, e.Kind, e.Subject, e.Summary, e.Reason,
+		e.Action, string(e.Fields))
+	if err != nil {
+		return fmt.Errorf("record history: %w", err)
+	}
+	return nil
 }
 
-// History returns the product's events with a revision above after and up to upTo, newest first.
+// History returns the product's events with a revision above after and up to upTo, newest first. It never returns nil.
 func (tx *Tx) History(productID string, after, upTo int) ([]Event, error) {
-	var e Event
-	events := []Event{}
-	err := tx.each(`SELECT revision, at, actor, assessment_id, kind, subject, summary, reason FROM history
-		WHERE product_id = $1 AND revision > $2 AND revision <= $3 ORDER BY revision DESC`, list(productID, after, upTo),
-		list(&e.Revision, millis{&e.At}, asJSON(&e.By), &e.AssessmentID, &e.Kind, &e.Subject, &e.Summary, &e.Reason),
-		func() { events = append(events, e) })
-	return events, wrap("load history", err)
+	const query = `
+		SELECT revision, at, actor, assessment_id, kind, subject, summary, reason, action, fields
+		FROM history
+		WHERE product_id = $1 AND revision > $2 AND revision <= $3
+		ORDER BY revision DESC`
+	events, err := queryRows(tx, (*Event).columns, query, productID, after, upTo)
+	if err != nil {
+		return nil, fmt.Errorf("load history: %w", err)
+	}
+	if events == nil {
+		return []Event{}, nil
+	}
+	return events, nil
+}
+
+func (e *Event) columns() []any {
+	return list(
+		&e.Revision, millis{&e.At}, asJSON(&e.By), &e.AssessmentID, &e.Kind, &e.Subject, &e.Summary, &e.Reason,
+		&e.Action, (*[]byte)(&e.Fields))
 }

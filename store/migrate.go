@@ -24,6 +24,7 @@ var migrationSteps = []migrationStep{
 	{"unshelved", (*Tx).indexEarlierEvidence},
 	{"unscoped", (*Tx).scopeEarlierSBOMs},
 	{"misflagged", (*Tx).rescanFlaggedSBOMs},
+	{"renamed", (*Tx).parseEarlierRenames},
 }
 
 // migrate brings the database up to date in one write transaction. If several processes start

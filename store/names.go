@@ -26,11 +26,17 @@ type Names struct {
 // Names reads every product's name.
 func (tx *Tx) Names() (*Names, error) {
 	all, err := tx.Listings()
-	names := &Names{byKey: make(map[string][]Listing, len(all)), ids: make(map[string]string, len(all))}
+	if err != nil {
+		return nil, err
+	}
+	names := &Names{
+		byKey: make(map[string][]Listing, len(all)),
+		ids:   make(map[string]string, len(all)),
+	}
 	for _, l := range all {
 		names.Put(l, "")
 	}
-	return names, err
+	return names, nil
 }
 
 // ProductID is [Tx.ProductID] without a query. It returns "" if there is no such product.
@@ -60,24 +66,4 @@ func (n *Names) Put(l Listing, former string) {
 	n.ids[rules.Fold(l.ID)] = l.ID
 	key := rules.NameKey(l.Name)
 	n.byKey[key] = append(n.byKey[key], l)
-}
-
-// A DetailsChange is an entry of a product's history.
-type DetailsChange struct {
-	// Product has its present name.
-	Product Listing
-	Summary string
-}
-
-// DetailsChanges returns the changes of details whose summary starts with prefix, by product and newest first.
-func (tx *Tx) DetailsChanges(prefix string) ([]DetailsChange, error) {
-	var (
-		all    []DetailsChange
-		change DetailsChange
-	)
-	err := tx.each(`SELECT p.id, p.name, h.summary FROM history h JOIN products p ON p.id = h.product_id
-		WHERE h.kind = $1 AND h.summary LIKE $2 ESCAPE '\' ORDER BY p.id, h.revision DESC`,
-		list(EventDetails, likeEscaper.Replace(prefix)+"%"),
-		list(&change.Product.ID, &change.Product.Name, &change.Summary), func() { all = append(all, change) })
-	return all, wrap("load changes of details", err)
 }

@@ -32,7 +32,7 @@ var erasable = []userText{
 		json:    "signed_by revoked_by",
 		records: "facts verdict scan timeline",
 	},
-	{table: "history", keys: "product_id revision", text: "summary reason", json: "actor"},
+	{table: "history", keys: "product_id revision", text: "summary reason", json: "actor fields"},
 	{table: "triages", keys: "product_id number", records: "content"},
 	{table: "sbom_files", keys: "file_id", json: "subject"},
 	{table: "vex_files", keys: "file_id", records: "statements"},

@@ -9,13 +9,8 @@ import (
 	"prodsec/tools"
 )
 
-// detailsChanged has the labels of the changed fields, and not their values: the history must not hold the test URL.
-type detailsChanged struct {
-	// OldName and NewName are set if the product was renamed. The history is the only record of a former name.
-	OldName string   `json:"old_name,omitempty"`
-	NewName string   `json:"new_name,omitempty"`
-	Fields  []string `json:"fields,omitempty"`
-}
+// The store declares this event's fields, because it reads former names from them.
+type detailsChanged store.DetailsChange
 
 func (e detailsChanged) isEmpty() bool { return e.NewName == "" && len(e.Fields) == 0 }
 

@@ -2,17 +2,10 @@ package product
 
 import (
 	"slices"
-	"strings"
 
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-)
-
-// The history is the only record of a former name, so [loadFormerNames] relies on these words.
-const (
-	renamedFrom = "the name from "
-	renamedTo   = " to "
 )
 
 func (e *productEdit) rename(name string) error {
@@ -53,28 +46,15 @@ func (e *productEdit) holderOf(name string) (string, error) {
 // formerNames has, by [rules.NameKey], the names that products have been renamed from.
 type formerNames map[string][]store.Listing
 
-// loadFormerNames follows each product's renames back from its present name. Knowing
-// the new name tells where the old one ends, even if it has a "to" of its own.
 func loadFormerNames(c *tools.Context) (formerNames, error) {
-	const prefix = "changed " + renamedFrom
-	changes, err := c.DetailsChanges(prefix)
+	all, err := c.FormerNames()
 	if err != nil {
 		return nil, err
 	}
 	former := formerNames{}
-	var later store.Listing // the product, named as the change left it
-	for _, change := range changes {
-		if later.ID != change.Product.ID {
-			later = change.Product
-		}
-		phrases := strings.TrimPrefix(change.Summary, prefix) + ", the "
-		end := strings.LastIndex(phrases, renamedTo+later.Name+", the ")
-		if end < 0 { // a redaction has erased part of the phrase
-			continue
-		}
-		later.Name = phrases[:end]
-		key := rules.NameKey(later.Name)
-		former[key] = append(former[key], later)
+	for _, listing := range all {
+		key := rules.NameKey(listing.Name)
+		former[key] = append(former[key], listing)
 	}
 	return former, nil
 }
