@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"prodsec/rules"
@@ -270,6 +271,10 @@ func TestSourceThatFailsIsAskedLessAndLess(t *testing.T) {
 }
 
 func TestFetchAndSyncDoNotOvertakeEachOther(t *testing.T) {
+	synctest.Test(t, testFetchAndSyncDoNotOvertakeEachOther)
+}
+
+func testFetchAndSyncDoNotOvertakeEachOther(t *testing.T) {
 	f, m := synced(t), newMirror(t)
 	f.submit("PROD-001", oldPython)
 	second := make(chan error, 1)

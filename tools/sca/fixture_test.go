@@ -1,6 +1,7 @@
 package sca_test
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
 	"prodsec/tools/evidence"
+	"prodsec/tools/nettest"
 	"prodsec/tools/product"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
@@ -50,7 +52,8 @@ func (f fixture) withPolicy(findings string) {
 }
 
 func (f fixture) syncer(from string) sca.Syncer {
-	return sca.Syncer{DB: f.DB, Gate: f.Gate, Advisories: config.Advisories{From: from}}
+	client := &http.Client{Transport: nettest.NewTransport(f.t)}
+	return sca.Syncer{DB: f.DB, Gate: f.Gate, Advisories: config.Advisories{From: from}, Client: client}
 }
 
 func (f fixture) sync(exploited []string, records ...string) sca.Synced {
