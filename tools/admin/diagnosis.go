@@ -25,12 +25,24 @@ const (
 	CheckFailed  CheckState = "failed"
 )
 
+// Passed returns a check that found nothing wrong.
+func Passed(name, detail string) Check {
+	return Check{Name: name, State: CheckOK, Detail: detail}
+}
+
+// Failed returns a check that reports a problem, and says how to fix it.
+func Failed(name string, problem error, fix string) Check {
+	return Check{Name: name, State: CheckFailed, Detail: problem.Error(), Fix: fix}
+}
+
 // Checked is a check that has passed with detail, or else has failed with err.
+//
+// Deprecated: Check the error, and use [Passed] or [Failed].
 func Checked(name, detail string, err error, fix string) Check {
 	if err != nil {
-		return Check{name, CheckFailed, err.Error(), fix}
+		return Failed(name, err, fix)
 	}
-	return Check{name, CheckOK, detail, ""}
+	return Passed(name, detail)
 }
 
 // A Diagnosis is all of doctor's checks.
