@@ -1,7 +1,7 @@
 package tools
 
-// An Easing is a write's taking away of a blocker or a requirement on the caller's word. That is an
-// approval, whatever the class of the tool.
+// An Easing is a write that takes away a blocker or a requirement because the caller says so.
+// That is an approval, whatever the class of the tool.
 type Easing struct {
 	// What says what would go, in a sentence.
 	What string
@@ -18,13 +18,15 @@ func (e Easing) Refusal(why string) *Refusal {
 
 const notInAnothersName = "An approval cannot be given in someone else's name."
 
-// RequirePerson refuses a call that a model may have written: one over MCP or HTTP, a proposal, or its confirmation.
+// RequirePerson refuses a call that a model may have written.
+// That is a call over MCP or HTTP, a proposal, or the confirmation of a proposal.
 func (c *Context) RequirePerson(e Easing) error {
 	// A Local tool is reached only by a command that someone has typed.
 	if c.Caller.Reach&Approve != 0 || c.class == Local {
 		return nil
 	}
-	return e.Refusal("That is an approval, which a person gives: in Slack with " + e.Where + ", or with prodsec call.")
+	how := "in Slack with " + e.Where + ", or with prodsec call."
+return e.Refusal("That is an approval, which a person gives: " + how)
 }
 
 // RequireOwnName refuses a call that is made with someone else's rights.

@@ -26,8 +26,8 @@ const MaxName = 1000
 
 const maxArguments = 256 << 10
 
-// decodeArguments checks arguments against schema and decodes them. Its refusals
-// name the argument and say how to mend it, so that a model can.
+// decodeArguments checks arguments against schema and decodes them.
+// A refusal names the argument and says how to fix it, so that a model can try again.
 func decodeArguments(schema *jsonschema.Schema, arguments json.RawMessage, into any) error {
 	given, err := screenArguments(arguments)
 	if err != nil {
@@ -36,23 +36,26 @@ func decodeArguments(schema *jsonschema.Schema, arguments json.RawMessage, into 
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		property := schema.Properties[name]
 		if property == nil {
-			return BadArgument(name, "There is no argument %.60q; %s", name, spell.Hint(name, schema.PropertyOrder))
+			hint := spell.Hint(name, schema.PropertyOrder)
+return BadArgument(name, "There is no argument %.60q; %s", name, hint)
 		}
 		if err := checkValue(name, property, given[name]); err != nil {
 			return err
 		}
 	}
 	for _, name := range schema.Required {
-		if text, isText := given[name].(string); given[name] == nil || isText && strings.TrimSpace(text) == "" {
+		if isBlank(given[name]) {
 			return BadArgument(name, "%s is required.", name)
 		}
 	}
-	if len(given) > 0 {
-		err = json.Unmarshal(arguments, into)
+	if len(given) == 0 {
+		return nil
 	}
+
+	err = json.Unmarshal(arguments, into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		name := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
-		return BadArgument(name, "%s must be %s.", name, describe(schema.Properties[name]))
+		return BadArgument(name, "%s must be %s.", name, describeType(schema.Properties[name]))
 	}
 	return err
 }
@@ -63,7 +66,10 @@ func screenArguments(arguments json.RawMessage) (map[string]any, error) {
 	if len(arguments) > maxArguments {
 		return nil, Refuse(Invalid, "The arguments are over the limit of %d KB.", maxArguments>>10)
 	}
-	if len(bytes.TrimSpace(arguments)) > 0 && json.Unmarshal(arguments, &given) != nil {
+	if len(bytes.TrimSpace(arguments)) == 0 {
+		return given, nil
+	}
+	if err := json.Unmarshal(arguments, &given); err != nil {
 		return nil, Refuse(Invalid, `The arguments must be one JSON object, such as {"product_id": "PROD-002"}.`)
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
@@ -74,13 +80,13 @@ func screenArguments(arguments json.RawMessage) (map[string]any, error) {
 	return given, nil
 }
 
-// SecretRefused is the refusal of what looks like a secret. It never quotes it.
+// SecretRefused is the refusal of a text that looks like a secret. It never quotes the text.
 func SecretRefused(field string) *Refusal {
 	return BadArgument(field, "That looks like a password or a key, so I have not kept it. "+
 		"Put secrets in your vault and give me only a reference to the entry. If it was real, change it.")
 }
 
-// holdsSecret looks at every text in a decoded JSON value, each also with the key that it is under.
+// holdsSecret checks every text in a decoded JSON value. A text is checked together with its key.
 func holdsSecret(key string, value any) bool {
 	switch value := value.(type) {
 	case string:
@@ -97,29 +103,33 @@ func holdsSecret(key string, value any) bool {
 	return false
 }
 
-func describe(property *jsonschema.Schema) string {
+func isBlank(value any) bool {
+	text, isText := value.(string)
+	return value == nil || isText && strings.TrimSpace(text) == ""
+}
+
+func describeType(property *jsonschema.Schema) string {
 	if property == nil {
 		return "of the type that the tool's schema gives"
 	}
-	return map[string]string{
-		"string": "text", "integer": "a whole number", "boolean": "true or false",
-		"array": "a list of texts", "object": "an object (" + property.Description + ")",
-	}[property.Type]
+	switch property.Type {
+	case "string":
+		return "text"
+	case "integer":
+		return "a whole number"
+	case "boolean":
+		return "true or false"
+	case "array":
+		return "a list of texts"
+	default:
+		return "an object (" + property.Description + ")"
+	}
 }
 
 func checkValue(name string, property *jsonschema.Schema, value any) error {
 	switch value := value.(type) {
 	case string:
-		if property.Enum == nil {
-			return CheckText(name, value, *cmp.Or(property.MaxLength, new(MaxLine)))
-		}
-		if value != "" && !slices.Contains(property.Enum, any(value)) {
-			choices := make([]string, len(property.Enum))
-			for i, choice := range property.Enum {
-				choices[i] = choice.(string)
-			}
-			return BadArgument(name, "%s cannot be %.60q; the choices are %s.", name, value, strings.Join(choices, ", "))
-		}
+		return checkString(name, property, value)
 	case float64:
 		if property.Maximum != nil && (value < 0 || value > *property.Maximum) {
 			return BadArgument(name, "%s must be from 0 to %.0f.", name, *property.Maximum)
@@ -132,6 +142,21 @@ func checkValue(name string, property *jsonschema.Schema, value any) error {
 		}
 	}
 	return nil
+}
+
+func checkString(name string, property *jsonschema.Schema, value string) error {
+	if property.Enum == nil {
+		limit := MaxLine
+		if property.MaxLength != nil {
+			limit = *property.MaxLength
+		}
+		return CheckText(name, value, limit)
+	}
+	if value == "" || slices.Contains(property.Enum, any(value)) {
+		return nil
+	}
+	choices := Convert(property.Enum, func(choice any) string { return choice.(string) })
+	return BadArgument(name, "%s cannot be %.60q; the choices are %s.", name, value, strings.Join(choices, ", "))
 }
 
 // CheckText refuses text that is longer than limit, or that could move a
@@ -154,4 +179,5 @@ func CheckText(field, text string, limit int) error {
 	return nil
 }
 
+// OneLine turns every run of spaces and line breaks into one space.
 func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -14,12 +14,13 @@ import (
 	"prodsec/store"
 )
 
-// MaxFileSize is the largest file that is stored, but for an SBOM. Anything larger is given as a link.
+// MaxFileSize is the size of the largest file that is stored, except for an SBOM. A larger file is given as a link.
 const MaxFileSize = 25 << 20
 
 // FileTooLarge is the refusal of a file over limit bytes.
 func FileTooLarge(limit int) *Refusal {
-	return BadArgument("file_id", "That file is over the limit of %d MB. Put it somewhere that security can read, and submit the link.", limit>>20)
+	const advice = "Put it somewhere that security can read, and submit the link."
+return BadArgument("file_id", "That file is over the limit of %d MB. %s", limit>>20, advice)
 }
 
 type attachment struct {
@@ -29,9 +30,9 @@ type attachment struct {
 
 type attachmentKey struct{}
 
-// Attach makes a file available to the calls made under the returned context, and
-// gives the id to pass to them. It is stored only by a call that succeeds, so a
-// refused upload leaves nothing behind and nobody can name another's file.
+// Attach makes a file available to the calls made under the returned context, and returns the id to pass to them.
+// Only a call that succeeds stores the file. So a refused upload leaves nothing behind, and nobody can name the file
+// of another person.
 func Attach(ctx context.Context, name string, content []byte) (_ context.Context, fileID string) {
 	a := newAttachment(name, content)
 	held := new(atomic.Pointer[attachment])
@@ -39,7 +40,7 @@ func Attach(ctx context.Context, name string, content []byte) (_ context.Context
 	return context.WithValue(ctx, attachmentKey{}, held), a.file.ID
 }
 
-// Detach lets go of the file in ctx, if it has one. A stopped timer can keep a context in memory long after its call.
+// Detach releases the file in ctx, if it has one. A stopped timer can keep a context in memory long after its call.
 func Detach(ctx context.Context) {
 	if held, ok := ctx.Value(attachmentKey{}).(*atomic.Pointer[attachment]); ok {
 		held.Store(nil)
@@ -55,7 +56,13 @@ func newAttachment(name string, content []byte) *attachment {
 	}, name)
 	sum := sha256.Sum256(content)
 	id := sha256.Sum256(append(sum[:], name...))
-	return &attachment{rules.File{ID: "FILE-" + hex.EncodeToString(id[:12]), Name: name, Size: len(content), SHA256: hex.EncodeToString(sum[:])}, content}
+	file := rules.File{
+		ID: "FILE-" + hex.EncodeToString(id[:12]),
+		Name: name,
+		Size: len(content),
+		SHA256: hex.EncodeToString(sum[:]),
+	}
+	return &attachment{file: file, content: content}
 }
 
 func attachmentFrom(ctx context.Context) *attachment {
@@ -81,7 +88,8 @@ func (s Settings) Attachment() []byte {
 	return s.attachment.content
 }
 
-// ReadAttachment reads the file that came with the call as a document, for [store.Tx.Foresee]. It is empty if that is not text.
+// ReadAttachment reads the file that came with the call as a document, for [store.Tx.Foresee].
+// The result is empty if the file is not text.
 func (s Settings) ReadAttachment() document.Reading {
 	text, err := document.Decode(s.Attachment())
 	if err != nil || s.attachment == nil {
@@ -92,14 +100,15 @@ func (s Settings) ReadAttachment() document.Reading {
 
 // KeepAttachment stores the file that came with the call under this id. The tool must have checked its size.
 func (c *Context) KeepAttachment(fileID string) (rules.File, error) {
-	switch a := c.attachment; {
-	case a == nil || a.file.ID != fileID:
-		return rules.File{}, &Refusal{Code: NotFound, Field: "file_id", Message: "No such file came with this call. Drop it on the bot in Slack, or use prodsec evidence add."}
-	case a.file.Size == 0:
-		return rules.File{}, BadArgument("file_id", "That file is empty.")
-	default:
-		return c.keep(a)
+	a := c.attachment
+	if a == nil || a.file.ID != fileID {
+		const message = "No such file came with this call. Drop it on the bot in Slack, or use prodsec evidence add."
+		return rules.File{}, Refuse(NotFound, message).On("file_id")
 	}
+	if a.file.Size == 0 {
+		return rules.File{}, BadArgument("file_id", "That file is empty.")
+	}
+	return c.keep(a)
 }
 
 // KeepFile stores a file that the tool has made. It must not be empty.
@@ -111,9 +120,14 @@ func (c *Context) keep(a *attachment) (rules.File, error) {
 	c.Note("sha256 " + a.file.SHA256)
 	err := c.AddFile(a.file, a.content, c.Caller.Person)
 	if errors.Is(err, store.ErrErased) {
-		err = BadArgument("file_id", "An admin has erased that very file, so it is not stored again. Take out what had to be erased, and send the new file.")
+		const message = "An admin has erased that very file, so it is not stored again. " +
+			"Take out what had to be erased, and send the new file."
+		return rules.File{}, BadArgument("file_id", message)
 	}
-	return a.file, err
+	if err != nil {
+		return rules.File{}, err
+	}
+	return a.file, nil
 }
 
 // A Download is a file for the caller.

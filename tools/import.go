@@ -73,8 +73,8 @@ func FirstLines(lines []string) []string {
 	return list.Lines()
 }
 
-// Shorten cuts text to limit characters. What it cuts ends in a digest of the
-// whole, so that two texts that begin alike stay two, on every import.
+// Shorten cuts text to limit characters. A text that was cut ends in a hash of the whole text,
+// so two texts that begin the same stay different, and every import gives the same result.
 func Shorten(text string, limit int) string {
 	if utf8.RuneCountInString(text) <= limit {
 		return text
@@ -84,18 +84,19 @@ func Shorten(text string, limit int) string {
 	return strings.TrimSpace(fmt.Sprintf("%.*s", limit-len(ending), text)) + ending
 }
 
-func ImportCard(l card.Layout, r ImportReport) card.Card {
+// ImportCard draws an import's report.
+func ImportCard(_ card.Layout, r ImportReport) card.Card {
 	c := card.Card{Mark: card.Done, Title: "Imported"}
 	if r.DryRun {
 		c = card.Card{Title: "Dry run: nothing was changed"}
 	}
-	bullet := func(text string) card.Line { return card.NewLine(card.Bullet, card.Plain(text)) }
-	c.Add("", card.NewLine(card.None, card.Plainf("%s created, %s updated, %s unchanged.", card.Number(r.Created), card.Number(r.Updated), card.Number(r.Unchanged))))
-	c.Add("Updated", card.Lines(r.Changes, bullet)...)
-	c.Add("Names that were kept", card.Lines(r.Kept, bullet)...)
-	c.Add("Cells that were too long", card.Lines(r.TooLong, bullet)...)
-	c.Add("Columns not used (--map COLUMN=FIELD takes one)", card.Lines(r.UnusedColumns, bullet)...)
-	c.Add("Taken as unknown", card.Lines(r.Unclear, bullet)...)
-	c.Add("Rows that were passed over", card.Lines(r.Skipped, bullet)...)
+	created, updated, unchanged := card.Number(r.Created), card.Number(r.Updated), card.Number(r.Unchanged)
+	c.Add("", card.NewLine(card.None, card.Plainf("%s created, %s updated, %s unchanged.", created, updated, unchanged)))
+	c.Add("Updated", card.Bullets(r.Changes)...)
+	c.Add("Names that were kept", card.Bullets(r.Kept)...)
+	c.Add("Cells that were too long", card.Bullets(r.TooLong)...)
+	c.Add("Columns not used (--map COLUMN=FIELD takes one)", card.Bullets(r.UnusedColumns)...)
+	c.Add("Taken as unknown", card.Bullets(r.Unclear)...)
+	c.Add("Rows that were passed over", card.Bullets(r.Skipped)...)
 	return c
 }

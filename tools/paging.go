@@ -13,10 +13,10 @@ type Paging struct {
 	Limit  int `json:"limit,omitempty" max:"500" jsonschema:"How many to return; 25 by default"`
 }
 
-// Page is the window that is asked for.
+// Page returns the part of the list that is asked for.
 func (p Paging) Page() store.Page { return store.Page{Offset: p.Offset, Limit: cmp.Or(p.Limit, 25)} }
 
-// Window cuts a page from a whole list.
+// Window returns one page of a whole list.
 func Window[T any](all []T, page store.Page) []T {
 	start := min(page.Offset, len(all))
 	return OrEmpty(all[start:min(start+page.Limit, len(all))])
@@ -45,15 +45,17 @@ func Convert[From, To any](list []From, f func(From) To) []To {
 	return out
 }
 
-// Paginate says which part of a list is shown, and offers the next.
+// Paginate says on a card which part of a list is shown, and adds a button for the next page.
+// query is the tool's arguments, without the offset.
 func Paginate(c *card.Card, page Paged, shown int, tool string, query any) {
 	end := page.Offset + shown
 	if shown > 0 && shown < page.Total {
-		c.Subtitle = card.Text{card.Plainf("%s to %s of %s", card.Number(page.Offset+1), card.Number(end), card.Number(page.Total))}
+		first, last, total := card.Number(page.Offset+1), card.Number(end), card.Number(page.Total)
+		c.Subtitle = card.Text{card.Plainf("%s to %s of %s", first, last, total)}
 	}
 	if end < page.Total {
-		next := card.Button("Next page", tool, query)
-		next.Intent.Calls[0], next.Intent.NextPage = next.Intent.Calls[0].With("offset", end), true
+		next := card.RequestButton("Next page", card.NewRequest(tool, query).With("offset", end))
+		next.Intent.NextPage = true
 		c.Actions = append(c.Actions, next)
 	}
 }

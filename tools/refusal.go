@@ -18,8 +18,8 @@ const (
 	Unavailable Code = "unavailable"
 )
 
-// A Refusal is an error whose words are fit for the caller, whether person or
-// model. The gate lets no other error's text out.
+// A Refusal is an error whose text may be shown to the caller, whether a person or a model.
+// The gate shows the text of no other error.
 type Refusal struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
@@ -29,7 +29,7 @@ type Refusal struct {
 	Details []string `json:"details,omitempty"`
 	// Choices are values of Field that the caller may have meant.
 	Choices []Choice `json:"choices,omitempty"`
-	// Restricted means that these words are for the caller alone.
+	// Restricted is set when only the caller may see the refusal.
 	Restricted bool `json:"restricted,omitempty"`
 }
 
@@ -37,7 +37,7 @@ type Refusal struct {
 type Choice struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
-	// Partial is true when the caller's words are whole words of Name, and false for a near miss.
+	// Partial is true when the caller's words are whole words of Name, and false for a typo.
 	Partial bool `json:"partial,omitempty"`
 }
 
@@ -46,7 +46,7 @@ func Refuse(code Code, format string, args ...any) *Refusal {
 	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// Failure is what a caller is told of a fault of ours.
+// Failure returns what a caller is told when the fault is ours.
 func Failure() *Refusal {
 	return Refuse(Unavailable, "Something went wrong on our side. The cause is in prodsec's log.")
 }

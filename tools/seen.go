@@ -10,17 +10,17 @@ import (
 	"prodsec/store"
 )
 
-// Seen is the optional argument that ties a decision to the state that its maker was shown.
+// Seen is the optional argument that ties a decision to the state that the person was shown.
 type Seen struct {
 	Token string `json:"seen,omitempty" jsonschema:"The seen of get_assessment; the call is refused if what it decides has changed since"`
 }
 
-// SeenOf stands for the product as it is now.
+// SeenOf returns the token of the product as it is now.
 func SeenOf(c *Context, p rules.Product) Seen {
 	return Seen{fmt.Sprint(p.Revision, ":", c.Policy.Digest)}
 }
 
-// Check refuses, with what has changed, if anything that matters has.
+// Check refuses, and lists the changes, if the policy has changed or an event that matters has happened since.
 func (s Seen) Check(c *Context, f rules.Facts, matters func(store.Event) bool) error {
 	if s.Token == "" {
 		return nil
@@ -46,5 +46,8 @@ func (s Seen) Check(c *Context, f rules.Facts, matters func(store.Event) bool) e
 	if len(changes) == 0 {
 		return nil
 	}
-	return Refuse(Stale, "I did nothing, because %s has changed since you were shown it:", ProductVersionOf(f).Title()).With(changes[max(0, len(changes)-10):]...)
+	const shown = 10
+	title := ProductVersionOf(f).Title()
+	refusal := Refuse(Stale, "I did nothing, because %s has changed since you were shown it:", title)
+	return refusal.With(changes[max(0, len(changes)-shown):]...)
 }

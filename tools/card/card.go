@@ -1,10 +1,14 @@
+// Package card has the parts that cards and forms are made of. It knows no tool and no medium.
+// Package blockkit draws a card for Slack, and package terminal draws it for a terminal.
+//
+// A card holds no markup. Its text is a list of spans, so what people typed stays text in every medium.
 package card
 
 import (
 	"strings"
 )
 
-// A Card is one result, laid out.
+// A Card is one result, ready to be drawn.
 type Card struct {
 	Mark  Mark   `json:"mark,omitempty"`
 	Title string `json:"title,omitempty"`
@@ -15,7 +19,7 @@ type Card struct {
 	Footer   Text      `json:"footer,omitempty"`
 }
 
-// Summary is the card in one line, for a notification.
+// Summary returns the card in one line, for a notification.
 func (c Card) Summary() string {
 	if c.Title != "" || len(c.Sections) == 0 || len(c.Sections[0].Lines) == 0 {
 		return c.Title
@@ -34,21 +38,22 @@ func (c *Card) Add(heading string, lines ...Line) {
 // AddGroups appends sections under one heading, unless there are none.
 func (c *Card) AddGroups(heading string, groups ...Section) {
 	if len(groups) > 0 {
-		c.Sections = append(append(c.Sections, Section{Heading: heading}), groups...)
+		c.Sections = append(c.Sections, Section{Heading: heading})
+c.Sections = append(c.Sections, groups...)
 	}
 }
 
-// A Section is lines that belong together. A heading also covers the sections after it that have none.
+// A Section is a group of lines. Its heading also covers the following sections that have none.
 type Section struct {
 	Heading string `json:"heading,omitempty"`
-	// Apart sets the section off from the one before, as a heading would.
+	// Apart separates the section from the one before, as a heading would.
 	Apart bool   `json:"apart,omitempty"`
 	Lines []Line `json:"lines,omitempty"`
 	// Actions are about all of the lines.
 	Actions []Action `json:"actions,omitempty"`
 }
 
-// A Line is one item, with whatever can be done about it.
+// A Line is one item, with its buttons.
 type Line struct {
 	Mark Mark `json:"mark,omitempty"`
 	Text Text `json:"text"`
@@ -57,9 +62,10 @@ type Line struct {
 	Actions []Action `json:"actions,omitempty"`
 }
 
+// NewLine returns a line of text after a mark.
 func NewLine(mark Mark, spans ...Span) Line { return Line{Mark: mark, Text: spans} }
 
-// A Mark is the symbol before a title or a line. The words always say the same.
+// A Mark is the symbol before a title or a line. The words must say the same without it.
 type Mark string
 
 // The marks.
@@ -80,14 +86,31 @@ const (
 	Bullet   Mark = "bullet"
 )
 
-// Notice is a card of a sentence or two.
+// Notice returns a card of a sentence or two.
 func Notice(mark Mark, text string) Card {
 	return Card{Sections: []Section{{Lines: []Line{NewLine(mark, Plain(text))}}}}
 }
 
+// Summaries returns a card that tells the caller what they have done, from phrases such as "submitted the SBOM".
 func Summaries(done []string) Card {
 	if len(done) == 0 {
 		return Notice(None, "Nothing needed to change.")
 	}
-	return Card{Sections: []Section{{Lines: Lines(done, func(summary string) Line { return NewLine(Done, Plain("You "+summary+".")) })}}}
+	var c Card
+	c.Add("", Lines(done, func(summary string) Line { return NewLine(Done, Plain("You "+summary+".")) })...)
+	return c
+}
+
+// Lines draws a line for each item.
+func Lines[T any](items []T, draw func(T) Line) []Line {
+	lines := make([]Line, len(items))
+	for i, item := range items {
+		lines[i] = draw(item)
+	}
+	return lines
+}
+
+// Bullets makes a list of plain texts.
+func Bullets(texts []string) []Line {
+	return Lines(texts, func(text string) Line { return NewLine(Bullet, Plain(text)) })
 }

@@ -24,75 +24,89 @@ type markdownReader struct {
 	lines  []Line
 }
 
-// blocks adds parent's children. lead goes before the first, as a list item's number does.
-func (m *markdownReader) blocks(parent ast.Node, lead string) {
+// blocks adds parent's children. prefix goes before the first, as a list item's number does.
+func (m *markdownReader) blocks(parent ast.Node, prefix string) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.List:
-			m.list(node, strings.Repeat(" ", len([]rune(lead))))
+			m.list(node, strings.Repeat(" ", len([]rune(prefix))))
 		case *ast.Heading:
 			m.lines = append(m.lines, Line{Text: m.spans(node, StrongStyle)})
 		case *ast.Paragraph, *ast.TextBlock:
-			m.lines = append(m.lines, Line{Text: append(Text{Plain(lead)}, m.spans(node, PlainStyle)...)})
+			m.lines = append(m.lines, Line{Text: append(Text{Plain(prefix)}, m.spans(node, PlainStyle)...)})
 		case *ast.FencedCodeBlock, *ast.CodeBlock, *ast.HTMLBlock:
 			for raw := range strings.Lines(string(node.Lines().Value(m.source))) {
 				m.lines = append(m.lines, NewLine(None, Code(strings.TrimRight(raw, "\n"))))
 			}
 		default:
-			m.blocks(node, lead)
+			m.blocks(node, prefix)
 		}
-		lead = strings.Repeat(" ", len([]rune(lead)))
+		prefix = strings.Repeat(" ", len([]rune(prefix)))
 	}
 }
 
 func (m *markdownReader) list(list *ast.List, indent string) {
 	n := list.Start
-	for item := list.FirstChild(); item != nil; item, n = item.NextSibling(), n+1 {
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		marker := "• "
 		if list.IsOrdered() {
 			marker = fmt.Sprint(n, ". ")
 		}
 		m.blocks(item, indent+marker)
+		n++
 	}
 }
 
-func (m *markdownReader) spans(parent ast.Node, style Style) (t Text) {
-	add := func(spans ...Span) {
-		for _, s := range spans {
-			if last := len(t) - 1; last >= 0 && t[last].Style == s.Style {
-				t[last].Text += s.Text
-			} else {
-				t = append(t, s)
-			}
-		}
-	}
+// spans returns the text of parent's children. Neighbours that have the same style become one span.
+func (m *markdownReader) spans(parent ast.Node, style Style) Text {
+	var merged Text
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		switch node := node.(type) {
-		case *ast.Text:
-			words := string(node.Value(m.source))
-			if !node.IsRaw() {
-				words = html.UnescapeString(string(util.UnescapePunctuations([]byte(words))))
-			}
-			if add(Span{Text: words, Style: style}); node.SoftLineBreak() || node.HardLineBreak() {
-				add(Plain("\n"))
-			}
-		case *ast.CodeSpan:
-			add(m.spans(node, CodeStyle)...)
-		case *ast.Emphasis:
-			add(m.spans(node, map[int]Style{1: FaintStyle, 2: StrongStyle}[node.Level])...)
-		case *ast.Link:
-			if label := m.spans(node, style); label.String() != string(node.Destination) {
-				add(append(label, Plain(" ("+string(node.Destination)+")"))...)
+		for _, span := range m.inline(node, style) {
+			last := len(merged) - 1
+			if last >= 0 && merged[last].Style == span.Style {
+				merged[last].Text += span.Text
 			} else {
-				add(label...)
+				merged = append(merged, span)
 			}
-		case *ast.AutoLink:
-			add(Plain(string(node.Label(m.source))))
-		case *ast.RawHTML:
-			add(Plain(string(node.Segments.Value(m.source))))
-		default:
-			add(m.spans(node, style)...)
 		}
 	}
-	return t
+	return merged
+}
+
+func (m *markdownReader) inline(node ast.Node, style Style) Text {
+	switch node := node.(type) {
+	case *ast.Text:
+		return m.text(node, style)
+	case *ast.CodeSpan:
+		return m.spans(node, CodeStyle)
+	case *ast.Emphasis:
+		if node.Level == 1 {
+			return m.spans(node, FaintStyle)
+		}
+		return m.spans(node, StrongStyle)
+	case *ast.Link:
+		label, address := m.spans(node, style), string(node.Destination)
+		if label.String() == address {
+			return label
+		}
+		return append(label, Plain(" ("+address+")"))
+	case *ast.AutoLink:
+		return Text{Plain(string(node.Label(m.source)))}
+	case *ast.RawHTML:
+		return Text{Plain(string(node.Segments.Value(m.source)))}
+	default:
+		return m.spans(node, style)
+	}
+}
+
+func (m *markdownReader) text(node *ast.Text, style Style) Text {
+	words := string(node.Value(m.source))
+	if !node.IsRaw() {
+		words = html.UnescapeString(string(util.UnescapePunctuations([]byte(words))))
+	}
+	spans := Text{{Text: words, Style: style}}
+	if node.SoftLineBreak() || node.HardLineBreak() {
+		spans = append(spans, Plain("\n"))
+	}
+	return spans
 }

@@ -1,0 +1,159 @@
+package tools
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"prodsec/rules"
+	"prodsec/rules/spell"
+	"prodsec/store"
+)
+
+// MaxChoices is how many products are offered for a name that fits several.
+const MaxChoices = 5
+
+// AssessmentID matches an assessment's id. No product may have such a name, so one argument can name either.
+var AssessmentID = regexp.MustCompile(`(?i)^\s*ASM-\d+\s*$`)
+
+// A ProductRef is the argument of a tool that is about one product.
+type ProductRef struct {
+	ProductID string `json:"product_id" jsonschema:"The product's id, such as PROD-002, or its exact name"`
+}
+
+// Load loads the product, if the caller has the access.
+func (r ProductRef) Load(c *Context, access Access) (rules.Facts, error) {
+	return c.Load(access, "product_id", r.ProductID)
+}
+
+// An AssessmentRef is the argument of a tool that is about one assessment.
+type AssessmentRef struct {
+	AssessmentID string `json:"assessment_id" jsonschema:"Such as ASM-001; a product's id or name means its current assessment"`
+}
+
+// Load loads the assessment, if the caller has the access. For a product that has none, the facts have none.
+func (r AssessmentRef) Load(c *Context, access Access) (rules.Facts, error) {
+	return c.Load(access, "assessment_id", r.AssessmentID)
+}
+
+// Load finds a product or an assessment by id or name, and checks the caller's access. field is ref's argument.
+//
+// A name's case, spacing and punctuation are ignored, unless two products differ in nothing else.
+// Load never guesses: it refuses a misspelt name, and offers choices.
+func (c *Context) Load(access Access, field, ref string) (rules.Facts, error) {
+	f, err := c.find(field, ref)
+	if err != nil {
+		return rules.Facts{}, err
+	}
+	if err := c.Authorize(access, f.Product); err != nil {
+		return rules.Facts{}, err
+	}
+	return f, nil
+}
+
+func (c *Context) find(field, ref string) (rules.Facts, error) {
+	if AssessmentID.MatchString(ref) {
+		f, err := c.Assessment(ref)
+		if errors.Is(err, store.ErrNotFound) {
+			return rules.Facts{}, Refuse(NotFound, "There is no assessment %s.", strings.ToUpper(ref)).On(field)
+		}
+		return f, err
+	}
+	f, err := c.Product(ref)
+	if errors.Is(err, store.ErrNotFound) {
+		return c.findOtherSpelling(field, ref)
+	}
+	return f, err
+}
+
+func (c *Context) findOtherSpelling(field, name string) (rules.Facts, error) {
+	names, err := c.Names()
+	if err != nil {
+		return rules.Facts{}, err
+	}
+	alike := names.Like(name)
+	switch len(alike) {
+	case 0:
+		return rules.Facts{}, c.noSuchProduct(field, name)
+	case 1:
+		return c.Product(alike[0].ID)
+	}
+	refusal := Refuse(NotFound, "“%s” could be more than one product.", name).On(field)
+	for _, product := range alike[:min(len(alike), MaxChoices)] {
+		refusal.Choices = append(refusal.Choices, Choice{ID: product.ID, Name: product.Name})
+	}
+	return rules.Facts{}, refusal
+}
+
+func (c *Context) noSuchProduct(field, ref string) error {
+	all, err := c.Listings()
+	if err != nil {
+		return err
+	}
+	refusal := Refuse(NotFound, "There is no product “%s”.", ref).On(field)
+	refusal.Choices = nearest(rules.Fold(ref), all)
+	if len(all) == 0 {
+		refusal.Message += " None is registered yet; an admin can add them with prodsec import."
+	}
+	return refusal
+}
+
+// A candidate is a product that a typed name may stand for. A lower distance is a better match.
+type candidate struct {
+	Choice
+	distance int
+}
+
+// nearest returns the products that typed may stand for, best first.
+func nearest(typed string, all []store.Listing) []Choice {
+	var candidates []candidate
+	for _, product := range all {
+		if found, ok := compareName(typed, product); ok {
+			candidates = append(candidates, found)
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.distance, b.distance) })
+
+	var choices []Choice
+	for _, found := range candidates[:min(len(candidates), MaxChoices)] {
+		choices = append(choices, found.Choice)
+	}
+	return choices
+}
+
+// compareName ranks whole words of the name first, then a typo, and then any other part of the name.
+func compareName(typed string, product store.Listing) (candidate, bool) {
+	name := rules.Fold(product.Name)
+	found := candidate{Choice: Choice{ID: product.ID, Name: product.Name}, distance: len(typed) + 1}
+	if strings.Contains(" "+name+" ", " "+typed+" ") {
+		found.Partial = true
+		found.distance = -1
+		return found, true
+	}
+
+	isTypo := false
+	for _, spelling := range spellings(product.ID, name, typed) {
+		if edits, near := spell.Distance(typed, spelling); near && edits < found.distance {
+			found.distance = edits
+			isTypo = true
+		}
+	}
+	overlaps := len(typed) > 2 && (strings.Contains(name, typed) || strings.HasPrefix(typed, name+" "))
+	return found, isTypo || overlaps
+}
+
+// spellings lists what typed may be a typo of: the id, the name, and each run of as many words of the name.
+func spellings(id, name, typed string) []string {
+	all := []string{strings.ToLower(id), name}
+	if len(typed) <= 3 {
+		return all
+	}
+	length := len(strings.Fields(typed))
+	words := strings.Fields(name)
+	for start := 0; start+length <= len(words); start++ {
+		all = append(all, strings.Join(words[start:start+length], " "))
+	}
+	return all
+}
