@@ -12,7 +12,7 @@ func (s Settings) ParseAnswer(field string, given rules.Answer) (rules.Answer, e
 	q, asked := s.Policy.Question(field)
 	if !asked {
 		hint := spell.Hint(field, s.Policy.Fields())
-return "", BadArgument("answers", "There is no question %.60q; %s", field, hint)
+		return "", BadArgument("answers", "There is no question %.60q; %s", field, hint)
 	}
 	if given == "" || strings.EqualFold(string(given), "unknown") {
 		return "", nil
@@ -20,7 +20,7 @@ return "", BadArgument("answers", "There is no question %.60q; %s", field, hint)
 	answer, err := q.Parse(string(given))
 	if err != nil {
 		const format = "The answer to %s cannot be %.60q; it must be %v."
-return "", BadArgument("answers."+field, format, field, given, err)
+		return "", BadArgument("answers."+field, format, field, given, err)
 	}
 	return answer, nil
 }

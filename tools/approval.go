@@ -26,7 +26,7 @@ func (c *Context) RequirePerson(e Easing) error {
 		return nil
 	}
 	how := "in Slack with " + e.Where + ", or with prodsec call."
-return e.Refusal("That is an approval, which a person gives: " + how)
+	return e.Refusal("That is an approval, which a person gives: " + how)
 }
 
 // RequireOwnName refuses a call that is made with someone else's rights.

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -37,7 +36,7 @@ func decodeArguments(schema *jsonschema.Schema, arguments json.RawMessage, into 
 		property := schema.Properties[name]
 		if property == nil {
 			hint := spell.Hint(name, schema.PropertyOrder)
-return BadArgument(name, "There is no argument %.60q; %s", name, hint)
+			return BadArgument(name, "There is no argument %.60q; %s", name, hint)
 		}
 		if err := checkValue(name, property, given[name]); err != nil {
 			return err

@@ -20,7 +20,7 @@ const MaxFileSize = 25 << 20
 // FileTooLarge is the refusal of a file over limit bytes.
 func FileTooLarge(limit int) *Refusal {
 	const advice = "Put it somewhere that security can read, and submit the link."
-return BadArgument("file_id", "That file is over the limit of %d MB. %s", limit>>20, advice)
+	return BadArgument("file_id", "That file is over the limit of %d MB. %s", limit>>20, advice)
 }
 
 type attachment struct {
@@ -57,9 +57,9 @@ func newAttachment(name string, content []byte) *attachment {
 	sum := sha256.Sum256(content)
 	id := sha256.Sum256(append(sum[:], name...))
 	file := rules.File{
-		ID: "FILE-" + hex.EncodeToString(id[:12]),
-		Name: name,
-		Size: len(content),
+		ID:     "FILE-" + hex.EncodeToString(id[:12]),
+		Name:   name,
+		Size:   len(content),
 		SHA256: hex.EncodeToString(sum[:]),
 	}
 	return &attachment{file: file, content: content}

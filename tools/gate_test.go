@@ -11,30 +11,36 @@ import (
 
 	"prodsec/store"
 	"prodsec/tools"
-	. "prodsec/tools/toolstest"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
 	"prodsec/tools/product"
+	. "prodsec/tools/toolstest"
 )
 
 func TestArgumentsAreValidated(t *testing.T) {
 	f := Sample(t)
+	const readiness = "check_assessment_readiness"
 	for _, c := range []struct{ tool, arguments, want string }{
-		{"check_assessment_readiness", `{}`, "product_id is required."},
-		{"check_assessment_readiness", `{"product_id": "  "}`, "product_id is required."},
-		{"check_assessment_readiness", `{"productid": "x"}`, "did you mean product_id?"},
-		{"check_assessment_readiness", `{"product_id": 2}`, "product_id must be text."},
-		{"check_assessment_readiness", `["PROD-001"]`, "must be one JSON object"},
-		{"check_assessment_readiness", `{"product_id": "` + strings.Repeat("x", 1001) + `"}`, "the limit is 1000."},
+		{readiness, `{}`, "product_id is required."},
+		{readiness, `{"product_id": "  "}`, "product_id is required."},
+		{readiness, `{"productid": "x"}`, "did you mean product_id?"},
+		{readiness, `{"product_id": 2}`, "product_id must be text."},
+		{readiness, `["PROD-001"]`, "must be one JSON object"},
+		{readiness, `{"product_id": "` + strings.Repeat("x", 1001) + `"}`, "the limit is 1000."},
 		{"list_products", `{"query": "` + strings.Repeat("x", 201) + `"}`, "the limit is 200."},
 		{"list_products", `{"limit": 501}`, "limit must be from 0 to 500."},
 		{"list_products", `{"offset": 1.5}`, "offset must be a whole number."},
 		{"save_product", `{"name": "a\nb"}`, "name must be one line."},
 		{"save_product", `{"name": "a\u001b[2J"}`, "control character U+001B"},
 		{"save_product", `{"name": "a", "answers": {"has_ai_ml": "maybe"}}`, "it must be yes or no"},
-		{"update_assessment_status", `{"assessment_id": "ASM-001", "status": "complete"}`, `status cannot be "complete"`},
+		{
+			"update_assessment_status",
+			`{"assessment_id": "ASM-001", "status": "complete"}`,
+			`status cannot be "complete"`,
+		},
 	} {
-		if got := f.Refused(tools.Invalid, Admin, c.tool, c.arguments).Message; !strings.Contains(got, c.want) {
+		got := f.Refused(tools.Invalid, Admin, c.tool, c.arguments).Message
+		if !strings.Contains(got, c.want) {
 			t.Errorf("%s %.60s: got %q, want %q", c.tool, c.arguments, got, c.want)
 		}
 	}
@@ -53,7 +59,7 @@ func TestEveryCallIsAudited(t *testing.T) {
 
 	var got []string
 	for _, r := range f.Audit()[1:] {
-		got = append(got, strings.Join(strings.Fields(r.Actor.ID()+" "+r.Operator+" "+r.Tool+" "+r.ProductID+" "+string(r.Outcome)), " "))
+		got = append(got, card.Sentences(r.Actor.ID(), r.Operator, r.Tool, r.ProductID, string(r.Outcome)))
 	}
 	want := `member@example.com check_assessment_readiness PROD-001 ok
 bob@example.com root create_assessment PROD-002 ok
@@ -71,11 +77,21 @@ func TestFaultChangesNothingAndStaysInTheLog(t *testing.T) {
 		"error": func() error { return errors.New("/var/secret path") },
 		"panic": func() error { panic("/var/secret path") },
 	} {
+		writeAndFail := func(c *tools.Context, _ struct{}) (struct{}, error) {
+			if err := c.SetLastSlot("written", c.Now); err != nil {
+				t.Fatal(err)
+			}
+			return struct{}{}, fail()
+		}
 		f := Empty(t)
-		broken := tools.Define(tools.Tool[struct{}, struct{}]{Name: "broken", Class: tools.Direct, Changes: true, Run: func(c *tools.Context, _ struct{}) (struct{}, error) {
-			return struct{}{}, errors.Join(c.SetLastSlot("written", c.Now), fail())
-		}})
-		err := tools.NewGate(f.DB, f.Settings, f.Log(), []tools.Definition{broken}).Call(f.As(Admin), card.Request{Tool: "broken"}).Err()
+		f.Configure(f.Settings, tools.Define(tools.Tool[struct{}, struct{}]{
+			Name:    "broken",
+			Class:   tools.Direct,
+			Changes: true,
+			Run:     writeAndFail,
+		}))
+
+		err := f.Gate.Call(f.As(Admin), card.Request{Tool: "broken"}).Err()
 		if err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: the caller got %v", name, err)
 		}
@@ -83,20 +99,23 @@ func TestFaultChangesNothingAndStaysInTheLog(t *testing.T) {
 			_, err := tx.LastSlot("written")
 			return err
 		})
-		if log := f.Audit(); !errors.Is(err, store.ErrNotFound) || len(log) != 1 || log[0].Outcome != store.OutcomeError {
-			t.Errorf("%s: the write gave %v, and the log is %+v", name, err, log)
+		if !errors.Is(err, store.ErrNotFound) {
+			t.Errorf("%s: reading the write back gave %v", name, err)
+		}
+		if log := f.Audit(); len(log) != 1 || log[0].Outcome != store.OutcomeError {
+			t.Errorf("%s: the log is %+v", name, log)
 		}
 	}
 }
 
 func TestKeyedWriteHappensOnce(t *testing.T) {
-	f, who := Empty(t), Member
+	f := Empty(t)
+	who := Member
 	who.Once = "job-1"
 	first := f.Do(who, "save_product", `{"name": "Once"}`).(edit.Change)
 	again := f.Do(who, "save_product", `{"name": "Once"}`).(edit.Change)
-	if again.ProductID != first.ProductID || f.Do(who, "list_products", `{}`).(product.List).Total != 1 {
-		t.Errorf("got %s, then %s", first.ProductID, again.ProductID)
-	}
+	Same(t, "the repeat's product", again.ProductID, first.ProductID)
+	Same(t, "products", f.Do(who, "list_products", `{}`).(product.List).Total, 1)
 }
 
 func TestMCPHidesAndAuditsWhatIsOutOfReach(t *testing.T) {
@@ -104,10 +123,10 @@ func TestMCPHidesAndAuditsWhatIsOutOfReach(t *testing.T) {
 	server := tools.NewServer(f.Gate, "test")
 	ctx := f.As(Admin.Within(tools.Read))
 	c, err := client.NewInProcessClient(server)
-	if err == nil {
-		_, err = c.Initialize(ctx, mcp.InitializeRequest{})
-	}
 	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := c.Initialize(ctx, mcp.InitializeRequest{}); err != nil {
 		t.Fatal(err)
 	}
 	listed, err := c.ListTools(ctx, mcp.ListToolsRequest{})
@@ -120,9 +139,12 @@ func TestMCPHidesAndAuditsWhatIsOutOfReach(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"save_product", "export_products", "no_such_tool"} {
-		result, err := c.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: json.RawMessage(`{"name": "x"}`)}})
+		params := mcp.CallToolParams{Name: name, Arguments: json.RawMessage(`{"name": "x"}`)}
+		result, err := c.CallTool(ctx, mcp.CallToolRequest{Params: params})
 		log := f.Audit()
-		if last := log[len(log)-1]; err == nil && !result.IsError || last.Tool != name || last.Outcome != store.OutcomeRefused {
+		last := log[len(log)-1]
+		succeeded := err == nil && !result.IsError
+		if succeeded || last.Tool != name || last.Outcome != store.OutcomeRefused {
 			t.Errorf("%s: got %+v, audited as %+v", name, result, last)
 		}
 	}

@@ -54,7 +54,11 @@ func (g *Gate) serveResource(s *server.MCPServer, tool Definition) {
 	}
 }
 
-func (g *Gate) readResource(ctx context.Context, tool string, r mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
+func (g *Gate) readResource(
+	ctx context.Context,
+	tool string,
+	r mcp.ReadResourceRequest,
+) ([]mcp.ResourceContents, error) {
 	arguments := card.Args{}
 	for name, value := range r.Params.Arguments {
 		values, _ := value.([]string) // a template's variables arrive as lists
@@ -78,7 +82,9 @@ func (g *Gate) servePrompts(s *server.MCPServer, tool Definition) {
 		definition := mcp.Prompt{Name: prompt.Name, Description: prompt.Description}
 		if prompt.Argument != "" {
 			description := tool.input().Properties[prompt.Argument].Description
-			definition.Arguments = []mcp.PromptArgument{{Name: prompt.Argument, Description: description, Required: true}}
+			definition.Arguments = []mcp.PromptArgument{
+				{Name: prompt.Argument, Description: description, Required: true},
+			}
 		}
 		s.AddPrompt(definition, func(ctx context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 			return g.fillPrompt(ctx, tool.Name, prompt, request.Params.Arguments)

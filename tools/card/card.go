@@ -39,7 +39,7 @@ func (c *Card) Add(heading string, lines ...Line) {
 func (c *Card) AddGroups(heading string, groups ...Section) {
 	if len(groups) > 0 {
 		c.Sections = append(c.Sections, Section{Heading: heading})
-c.Sections = append(c.Sections, groups...)
+		c.Sections = append(c.Sections, groups...)
 	}
 }
 

@@ -7,7 +7,12 @@ import (
 )
 
 func TestMarkdown(t *testing.T) {
-	got := Markdown("## Next\n\nSend the **SBOM** &amp; `a*b`\\!\n\n2. [docs](https://example.com/a)\n   - ![map](https://example.com/m.png) <b>\n\n```\nx < y\n```")
+	const source = "## Next\n\n" +
+		"Send the **SBOM** &amp; `a*b`\\!\n\n" +
+		"2. [docs](https://example.com/a)\n" +
+		"   - ![map](https://example.com/m.png) <b>\n\n" +
+		"```\nx < y\n```"
+	got := Markdown(source)
 	want := []Line{
 		{Text: Text{Strong("Next")}},
 		{Text: Text{Plain(""), Plain("Send the "), Strong("SBOM"), Plain(" & "), Code("a*b"), Plain("!")}},

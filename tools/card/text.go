@@ -2,12 +2,7 @@ package card
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"time"
-	"unicode/utf8"
-
-	"prodsec/rules"
 )
 
 // Text is a list of spans.
@@ -56,25 +51,3 @@ func Code(text string) Span { return Span{Text: text, Style: CodeStyle} }
 
 // Plainf is [Plain] with a format.
 func Plainf(format string, args ...any) Span { return Plain(fmt.Sprintf(format, args...)) }
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-

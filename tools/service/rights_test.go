@@ -17,7 +17,11 @@ func TestRights(t *testing.T) {
 			Arguments: `{"product_id": "PROD-003", "service": "DAST", "reason": "x"}`,
 			Granted:   Insiders,
 			Prepare: func(f *Fixture) {
-				f.Do(Admin, "update_service_status", `{"product_id": "PROD-003", "service": "DAST", "status": "failed"}`)
+				f.Do(
+					Admin,
+					"update_service_status",
+					`{"product_id": "PROD-003", "service": "DAST", "status": "failed"}`,
+				)
 			},
 		},
 	})

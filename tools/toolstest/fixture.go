@@ -21,6 +21,7 @@ import (
 	"prodsec/tools/admin"
 	"prodsec/tools/card"
 	"prodsec/tools/readiness"
+	"prodsec/tools/waiver"
 )
 
 // Start is where every [Clock] begins: a Monday, at 08:00 UTC.
@@ -180,4 +181,17 @@ func Same[T any](tb testing.TB, what string, got, want T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		tb.Errorf("%s (-want +got):\n%s", what, diff)
 	}
+}
+
+// RequestWaiver requests a waiver, and returns the arguments with which decide_waiver grants it.
+func (f *Fixture) RequestWaiver(who tools.Caller, product, requirement, expires string) (grant string) {
+	f.tb.Helper()
+	request := card.NewRequest("request_waiver", card.Args{
+		"product_id":  product,
+		"requirement": requirement,
+		"reason":      "later",
+		"expires":     expires,
+	})
+	change := f.Do(who, request.Tool, string(request.Arguments)).(waiver.Change)
+	return `{"decision": "grant", "waiver_id": "` + change.WaiverID + `"}`
 }

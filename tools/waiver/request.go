@@ -102,7 +102,8 @@ func add(e *edit.Edit, w rules.Waiver) (string, error) {
 }
 
 func isSameRequest(a, b rules.Waiver) bool {
-	return a.Requested.By.Is(b.Requested.By) && a.Requested.Reason == b.Requested.Reason && a.ExpiresAt.Equal(b.ExpiresAt)
+	return a.Requested.By.Is(b.Requested.By) && a.Requested.Reason == b.Requested.Reason &&
+		a.ExpiresAt.Equal(b.ExpiresAt)
 }
 
 func changeCard(l card.Layout, change Change) card.Card { return edit.Card(l, change.Change) }
