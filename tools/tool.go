@@ -89,6 +89,9 @@ type Tool[In, Out any] struct {
 	Sensitive bool
 	// Fragments keeps all arguments out of the audit log. They are pieces of a message, which a redaction cannot search.
 	Fragments bool
+	// NeedsMatchedSBOMs marks a tool that is refused while a stored SBOM waits to be matched with the advisories.
+	// The call command matches them first, because serve may not be running.
+	NeedsMatchedSBOMs bool
 }
 
 // A Definition is a [Tool] without its type parameters, so that different tools fit in one list.
@@ -110,6 +113,9 @@ type Definition struct {
 	OnlyAdds    bool
 	Sensitive   bool
 	Fragments   bool
+
+	NeedsMatchedSBOMs bool
+
 	// Server names the attached server that has the tool. It is empty for our own tools.
 	Server string
 
@@ -150,9 +156,12 @@ func Define[In, Out any](tool Tool[In, Out]) Definition {
 		OnlyAdds:    tool.OnlyAdds,
 		Sensitive:   tool.Sensitive,
 		Fragments:   tool.Fragments,
-		input:       input,
-		mcpSchemas:  lazyMCPSchemas(input, output),
-		output:      output,
+
+		NeedsMatchedSBOMs: tool.NeedsMatchedSBOMs,
+
+		input:      input,
+		mcpSchemas: lazyMCPSchemas(input, output),
+		output:     output,
 	}
 	d.bind = func(settings Settings, arguments json.RawMessage) (boundFunc, error) {
 		return tool.bind(input(), settings, arguments)

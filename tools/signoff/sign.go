@@ -15,6 +15,8 @@ var signOff = tools.Define(tools.Tool[edit.Approval, edit.Change]{
 	Card:        edit.Card,
 	Then:        edit.ShowAssessment,
 	Cues:        tools.Cues{Sure: "sign, revoke, rubber stamp, give ... sign off"},
+
+	NeedsMatchedSBOMs: true,
 })
 
 func sign(c *tools.Context, in edit.Approval) (edit.Change, error) {
