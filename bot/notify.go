@@ -119,11 +119,12 @@ func (b *Bot) writeLetter(ctx context.Context, job store.Job[letter]) error {
 		return orLater(err)
 	}
 	caller.Door = "notices"
-	news, err := tools.Value[queue.News](b.Gate.Call(tools.WithCaller(ctx, caller), card.NewRequest("get_news", l.NewsQuery)))
+	call := b.Gate.Call(tools.WithCaller(ctx, caller), card.NewRequest("get_news", l.NewsQuery))
+	news, err := tools.Value[queue.News](call)
 	if err != nil || news.Total == 0 {
 		return err
 	}
-	return b.outbox.send(ctx, fmt.Sprint("news:", l.Batch, ":", userID), address{Asker: userID, Single: true}, queue.NewsCard(b.layout, news))
+	return b.outbox.send(ctx, fmt.Sprint("news:", l.Batch, ":", userID), address{Asker: userID, Single: true}, call.Card(b.layout))
 }
 
 // TellAdmins sends each admin one direct message. A second with the same id is dropped.

@@ -193,6 +193,11 @@ func TestUpgradeKeepsWorkInProgress(t *testing.T) {
 	if unsent := readColumn[string](t, db, `SELECT id FROM notices WHERE batch = ''`); len(unsent) == 0 {
 		t.Error("there is no unsent notice")
 	}
+	const forReviewers = `SELECT assessment_id FROM notices WHERE party = 'security'`
+	assessments := readColumn[string](t, db, forReviewers)
+	if len(assessments) == 0 || slices.Contains(assessments, "") {
+		t.Errorf("the reviewers' notices are about %q", assessments)
+	}
 
 	pending := readColumn[string](t, db, `SELECT id FROM proposals WHERE used_at = 0`)
 	if len(pending) != 1 {

@@ -7,68 +7,114 @@ import (
 	"prodsec/rules"
 )
 
-// A Notice is news of one product: a history entry, or else a waiver about to lapse.
+// A Notice is news of one product: a history entry, or a waiver that lapses.
+//
+// It names its recipients when it is written. They are either the product's owners, or the reviewers who may take
+// one task. Only Slack knows who is in the reviewers' group, so the Slack door turns these into people.
 type Notice struct {
 	ProductID string
-	Revision  int
-	WaiverID  string
+	// Revision is that of the history entry. It is zero if WaiverID is set.
+	Revision int
+	WaiverID string
+	// Task is set if the notice is for reviewers.
+	Task TaskID
 }
 
-// NotifyOwners notes that p's owners should hear of its latest history entry.
-func (tx *Tx) NotifyOwners(p rules.Product) error { return tx.Notify(rules.Team, p) }
-
-// Notify notes that party should hear of p's latest history entry.
-func (tx *Tx) Notify(party rules.Party, p rules.Product) error {
-	return wrap("add notice", tx.exec(`INSERT INTO notices (id, at, party, product_id, revision, waiver_id, batch)
-		VALUES ($1, $2, $3, $4, $5, '', '') ON CONFLICT DO NOTHING`, fmt.Sprint(party, ":", p.ID, ":", p.Revision), at(tx.Now), party, p.ID, p.Revision))
+// NotifyOwners adds a notice of p's latest history entry, for p's owners.
+func (tx *Tx) NotifyOwners(p rules.Product) error {
+	id := fmt.Sprint(rules.Team, ":", p.ID, ":", p.Revision)
+	return tx.addNotice(id, rules.Team, p, TaskID{})
 }
 
-// A team is warned before a waiver lapses, and security is told when one has lapsed under a sign-off.
-var lapses = map[rules.Party]string{
-	rules.Team:     `w.expires_at > $1 AND w.expires_at - $2 <= $1`,
-	rules.Security: `w.expires_at <= $1 AND w.expires_at + $2 > $1 AND a.status = 'complete'`,
+// NotifyReviewers adds a notice of p's latest history entry, for the reviewers who may take the task.
+func (tx *Tx) NotifyReviewers(p rules.Product, task TaskID) error {
+	id := fmt.Sprint(rules.Security, ":", p.ID, ":", p.Revision, ":", task.Kind)
+	return tx.addNotice(id, rules.Security, p, task)
 }
 
-func lapsesFor(party rules.Party) string {
-	return `waivers w JOIN assessments a ON a.id = w.assessment_id WHERE w.state = 'granted' AND ` + lapses[party] +
-		` AND NOT EXISTS (SELECT 1 FROM notices n WHERE n.id = $3 || w.id)`
+func (tx *Tx) addNotice(id string, party rules.Party, p rules.Product, task TaskID) error {
+	const insert = `
+		INSERT INTO notices (id, at, party, product_id, revision, waiver_id, batch, assessment_id, task_kind, task_about)
+		VALUES ($1, $2, $3, $4, $5, '', '', $6, $7, $8)
+		ON CONFLICT DO NOTHING`
+	err := tx.exec(insert, id, at(tx.Now), party, p.ID, p.Revision, task.AssessmentID, task.Kind, task.About)
+	if err != nil {
+		return fmt.Errorf("add notice: %w", err)
+	}
+	return nil
+}
+
+// lapsingWaivers is the FROM clause of the granted waivers that a party should hear of, and has not.
+// $1 is now, $2 is the length of the warning, and $3 is the party.
+func lapsingWaivers(party rules.Party) string {
+	// The owners are warned before a waiver lapses. Security is told after one has lapsed under a sign-off.
+	isDue := `w.expires_at > $1 AND w.expires_at - $2 <= $1`
+	if party == rules.Security {
+		isDue = `w.expires_at <= $1 AND w.expires_at + $2 > $1 AND a.status = 'complete'`
+	}
+	return `
+		FROM waivers w JOIN assessments a ON a.id = w.assessment_id
+		WHERE w.state = 'granted' AND ` + isDue + ` AND NOT EXISTS (SELECT 1 FROM notices n WHERE n.id = $3 || w.id)`
 }
 
 // WaiversLapse reports whether [Tx.NotifyOfLapses] has anything to do.
-func (tx *Tx) WaiversLapse(party rules.Party, within time.Duration) (some bool, err error) {
-	err = tx.one(`SELECT EXISTS (SELECT 1 FROM `+lapsesFor(party)+`)`, list(at(tx.Now), within.Milliseconds(), party), &some)
-	return some, wrap("find lapsing waivers", err)
+func (tx *Tx) WaiversLapse(party rules.Party, within time.Duration) (bool, error) {
+	query := `SELECT EXISTS (SELECT 1 ` + lapsingWaivers(party) + `)`
+	some, err := queryValue[bool](tx, query, at(tx.Now), within.Milliseconds(), party)
+	if err != nil {
+		return false, fmt.Errorf("find lapsing waivers: %w", err)
+	}
+	return some, nil
 }
 
-// NotifyOfLapses notes, once for each, that party should hear of the waivers whose expiry is within the given time of now.
+// NotifyOfLapses adds one notice for each waiver whose expiry is within the given time of now.
 func (tx *Tx) NotifyOfLapses(party rules.Party, within time.Duration) error {
-	return wrap("add notices", tx.exec(`INSERT INTO notices (id, at, party, product_id, revision, waiver_id, batch)
-		SELECT CAST($3 AS TEXT) || w.id, CAST($1 AS BIGINT), $3, a.product_id, 0, w.id, '' FROM `+lapsesFor(party), at(tx.Now), within.Milliseconds(), party))
+	task := `'', '', ''`
+	if party == rules.Security {
+		task = `a.id, '` + string(TaskBlocker) + `', w.requirement`
+	}
+	insert := `
+		INSERT INTO notices (id, at, party, product_id, revision, waiver_id, batch, assessment_id, task_kind, task_about)
+		SELECT CAST($3 AS TEXT) || w.id, CAST($1 AS BIGINT), $3, a.product_id, 0, w.id, '', ` + task
+	if err := tx.exec(insert+lapsingWaivers(party), at(tx.Now), within.Milliseconds(), party); err != nil {
+		return fmt.Errorf("add notices: %w", err)
+	}
+	return nil
 }
 
-// Unsent returns when the party's oldest and newest unsent notices arose, or zero times if there is none.
+// Unsent returns the times of the party's oldest and newest unsent notices. Both are zero if there is none.
 func (tx *Tx) Unsent(party rules.Party) (oldest, newest time.Time, err error) {
-	err = tx.one(`SELECT min(at), max(at) FROM notices WHERE batch = '' AND party = $1`, list(party), millis{&oldest}, millis{&newest})
-	return oldest, newest, wrap("find notices", err)
+	const query = `SELECT min(at), max(at) FROM notices WHERE batch = '' AND party = $1`
+	if err := tx.one(query, list(party), millis{&oldest}, millis{&newest}); err != nil {
+		return time.Time{}, time.Time{}, fmt.Errorf("find notices: %w", err)
+	}
+	return oldest, newest, nil
 }
 
 // Gather puts all of the party's unsent notices in a batch.
 func (tx *Tx) Gather(party rules.Party, batch string) error {
-	return wrap("gather notices", tx.exec(`UPDATE notices SET batch = $2 WHERE batch = '' AND party = $1`, party, batch))
-}
-
-// Batch returns a batch's notices by product, oldest first.
-func (tx *Tx) Batch(batch string) (map[string][]Notice, error) {
-	var n Notice
-	notices := map[string][]Notice{}
-	err := tx.each(`SELECT product_id, revision, waiver_id FROM notices WHERE batch = $1 AND batch <> '' ORDER BY at, revision`, list(batch),
-		list(&n.ProductID, &n.Revision, &n.WaiverID), func() { notices[n.ProductID] = append(notices[n.ProductID], n) })
-	return notices, wrap("load notices", err)
-}
-
-func wrap(step string, err error) error {
-	if err == nil {
-		return nil
+	if err := tx.exec(`UPDATE notices SET batch = $2 WHERE batch = '' AND party = $1`, party, batch); err != nil {
+		return fmt.Errorf("gather notices: %w", err)
 	}
-	return fmt.Errorf("%s: %w", step, err)
+	return nil
+}
+
+// Batch returns a batch's notices by product id, oldest first.
+func (tx *Tx) Batch(batch string) (map[string][]Notice, error) {
+	const query = `
+		SELECT product_id, revision, waiver_id, assessment_id, task_kind, task_about FROM notices
+		WHERE batch = $1 AND batch <> ''
+		ORDER BY at, revision`
+	columns := func(n *Notice) []any {
+		return list(&n.ProductID, &n.Revision, &n.WaiverID, &n.Task.AssessmentID, &n.Task.Kind, &n.Task.About)
+	}
+	notices, err := queryRows(tx, columns, query, batch)
+	if err != nil {
+		return nil, fmt.Errorf("load notices: %w", err)
+	}
+	byProduct := map[string][]Notice{}
+	for _, n := range notices {
+		byProduct[n.ProductID] = append(byProduct[n.ProductID], n)
+	}
+	return byProduct, nil
 }

@@ -23,7 +23,7 @@ var (
 		ratings inventories components findings alerts postings goose_db_version`)
 	programTableColumns = strings.Fields(`
 		jobs.asker documents.findings tokens.scope services.name proposals.tool versions.answers
-		sbom_files.format history.action`)
+		sbom_files.format history.action notices.task_kind notices.task_about`)
 )
 
 func isProgramText(table, column string) bool {

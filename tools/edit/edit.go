@@ -6,6 +6,7 @@ package edit
 
 import (
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/readiness"
 )
@@ -55,9 +56,10 @@ func (e *Edit) NotifyOwners() error {
 	return e.Context.NotifyOwners(e.Product)
 }
 
-// NotifyReviewers tells the reviewers of the last recorded event.
-func (e *Edit) NotifyReviewers() error {
-	return e.Context.Notify(rules.Security, e.Product)
+// NotifyReviewers tells the reviewers that the last recorded event has given them a task. See [store.TaskID].
+func (e *Edit) NotifyReviewers(kind store.TaskKind, about string) error {
+	task := store.TaskID{AssessmentID: e.Assessment.ID, Kind: kind, About: about}
+	return e.Context.NotifyReviewers(e.Product, task)
 }
 
 // Finish checks the edit as a whole, and returns what it did and how the product now stands.
@@ -70,8 +72,10 @@ func (e *Edit) Finish() (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	if err := e.notifyOfProgress(verdict, becameReady); err != nil {
-		return Change{}, err
+	if becameReady && len(e.events) > 0 {
+		if err := e.notifyOfReady(verdict); err != nil {
+			return Change{}, err
+		}
 	}
 
 	report, err := readiness.Of(e.Context, e.Facts, verdict)
@@ -99,25 +103,20 @@ func (e *Edit) MarkReady(verdict rules.Verdict) (bool, error) {
 	return true, nil
 }
 
-// notifyOfProgress tells the owners when the product first becomes READY.
-// It tells the reviewers when testing or a sign-off can go ahead, unless the caller can do that themselves.
-func (e *Edit) notifyOfProgress(verdict rules.Verdict, becameReady bool) error {
-	if len(e.events) == 0 || !e.isOpen() {
-		return nil
-	}
-	if !becameReady && len(verdict.Outstanding()) > 0 {
-		return nil
-	}
-	if becameReady {
-		if err := e.NotifyOwners(); err != nil {
-			return err
-		}
+// notifyOfReady tells the owners that the product has become READY.
+// It tells the reviewers of their next step, unless the caller can take that step themselves.
+func (e *Edit) notifyOfReady(verdict rules.Verdict) error {
+	if err := e.NotifyOwners(); err != nil {
+		return err
 	}
 	mayApprove, err := e.Context.MayApprove(e.Facts)
 	if err != nil || mayApprove {
 		return err
 	}
-	return e.NotifyReviewers()
+	if len(verdict.Outstanding()) == 0 {
+		return e.NotifyReviewers(store.TaskSignOff, "")
+	}
+	return e.NotifyReviewers(store.TaskStart, "")
 }
 
 func (e *Edit) isOpen() bool { return e.Assessment != nil && e.Assessment.Status.Open() }

@@ -47,7 +47,10 @@ func (e *Edit) Submit(item *rules.Evidence, how Submission) error {
 	if err := e.Record(EvidenceSubmitted{Item: e.Item(*item), How: how}, ""); err != nil {
 		return err
 	}
-	return e.NotifyReviewers()
+	if item.CarriedFrom != "" {
+		return e.NotifyReviewers(store.TaskCarried, "")
+	}
+	return e.NotifyReviewers(store.TaskEvidence, item.ID)
 }
 
 // findUnreviewed returns the id of the evidence that awaits review and is the same as item.

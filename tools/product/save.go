@@ -1,6 +1,7 @@
 package product
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -51,7 +52,7 @@ func runSaveProduct(c *tools.Context, in ProductChange) (edit.Change, error) {
 		return edit.Change{}, err
 	}
 	if e.asksMoreOfTheTeam(before) {
-		if err := e.notifyOfMoreWork(); err != nil {
+		if err := e.notifyOfMoreWork(before); err != nil {
 			return edit.Change{}, err
 		}
 	}
@@ -74,15 +75,15 @@ type productEdit struct {
 
 func newEdit(c *tools.Context, f rules.Facts) *productEdit { return &productEdit{Edit: edit.New(c, f)} }
 
-func (e *productEdit) notifyOfMoreWork() error {
+func (e *productEdit) notifyOfMoreWork(before rules.Facts) error {
 	if err := e.NotifyOwners(); err != nil {
 		return err
 	}
 	a := e.Assessment
-	if a == nil || !a.Status.Open() || a.ReadyAt.IsZero() {
+	if a == nil || !a.Status.Open() || a.ReadyAt.IsZero() || maps.Equal(before.Version.Answers, e.Version.Answers) {
 		return nil
 	}
-	return e.NotifyReviewers() // there may be more testing to start
+	return e.NotifyReviewers(store.TaskStart, "") // there may be more testing to start
 }
 
 // asksMoreOfTheTeam reports whether there is a new owner or version, or a requirement that there was not.

@@ -1,6 +1,7 @@
 package queue_test
 
 import (
+	"crypto/rand"
 	"testing"
 
 	"prodsec/rules"
@@ -15,7 +16,7 @@ var carmen = Person("carmen", tools.Member)
 // gather closes a batch of the party's notices, as the Slack door does, and returns the arguments of get_news.
 func gather(t *testing.T, f *Fixture, party rules.Party) string {
 	t.Helper()
-	batch := string(party) + f.Now().String()
+	batch := rand.Text()
 	err := f.DB.Write(t.Context(), func(tx *store.Tx) error {
 		if err := tx.NotifyOfLapses(party, 7*rules.Day); err != nil {
 			return err

@@ -7,19 +7,22 @@ import (
 	"prodsec/tools/readiness"
 )
 
-// NewsCard is one person's notification.
-func NewsCard(l card.Layout, n News) card.Card {
-	c := card.Card{Title: card.Count(n.Total, "thing") + " for you to review", Sections: taskSections(l, n.Tasks, n.AsOf)}
-	if len(n.Products) > 0 {
-		c.Title = "News of " + n.Products[0].Title()
-	}
-	if len(n.Products) > 1 {
-		c.Title = "News of " + card.Count(n.Total, "product")
-	}
-	for i, p := range n.Products {
-		recent := p.Events[max(0, len(p.Events)-5):]
-		c.Sections = append(c.Sections, ownedSections(p.Owned, card.Lines(recent, readiness.DrawEvent), n.AsOf, i > 0)...)
-		c.Add("", card.Lines(p.Lapsing, func(w readiness.WaiverLine) card.Line { return lapsingLine(l, p.ProductVersion, w) })...)
+// maxNewsEvents is how many of a product's latest events a notification shows.
+const maxNewsEvents = 5
+
+// newsCard is one person's notification.
+func newsCard(l card.Layout, n News) card.Card {
+	c := card.Card{Title: newsTitle(n), Sections: taskSections(l, n.Tasks, n.AsOf)}
+	for i, product := range n.Products {
+		recent := product.Events[max(0, len(product.Events)-maxNewsEvents):]
+		events := card.Lines(recent, readiness.DrawEvent)
+		c.Sections = append(c.Sections, ownedSections(product.Owned, events, n.AsOf, i > 0)...)
+
+		var lapsing []card.Line
+		for _, waiver := range product.Lapsing {
+			lapsing = append(lapsing, lapsingLine(l, product.ProductVersion, waiver))
+		}
+		c.Add("", lapsing...)
 	}
 	if more := n.Total - len(n.Products) - len(n.Tasks); more > 0 {
 		c.Footer = card.Text{card.Plain("And " + card.Number(more) + " more, in my Home tab.")}
@@ -27,14 +30,26 @@ func NewsCard(l card.Layout, n News) card.Card {
 	return c
 }
 
-func lapsingLine(l card.Layout, s tools.ProductVersion, w readiness.WaiverLine) card.Line {
-	warning := card.NewLine(card.Waived, card.Plain("The waiver for "+w.Title+" lapses at "+tools.Until(w.ExpiresAt, l.Zone)+"."))
-	if s.Status == rules.StatusComplete {
-		warning.Note = "The sign-off rests on it. Ask a reviewer to reopen the assessment, or start the next version."
-		return warning
+func newsTitle(n News) string {
+	switch len(n.Products) {
+	case 0:
+		return card.Count(n.Total, "thing") + " for you to review"
+	case 1:
+		return "News of " + n.Products[0].Title()
+	default:
+		return "News of " + card.Count(n.Total, "product")
 	}
-	renew := tools.FormButton("Request a new waiver", "waiver", s)
+}
+
+func lapsingLine(l card.Layout, v tools.ProductVersion, w readiness.WaiverLine) card.Line {
+	until := tools.Until(w.ExpiresAt, l.Zone)
+	line := card.NewLine(card.Waived, card.Plainf("The waiver for %s lapses at %s.", w.Title, until))
+	if v.Status == rules.StatusComplete {
+		line.Note = "The sign-off rests on it. Ask a reviewer to reopen the assessment, or start the next version."
+		return line
+	}
+	renew := tools.FormButton("Request a new waiver", "waiver", v)
 	renew.Intent.Topic = w.Requirement
-	warning.Actions = []card.Action{renew}
-	return warning
+	line.Actions = []card.Action{renew}
+	return line
 }

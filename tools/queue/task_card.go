@@ -5,79 +5,111 @@ import (
 	"time"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/readiness"
 	"prodsec/tools/review"
 )
 
-// taskSections names the product once for each run of its tasks.
-func taskSections(l card.Layout, all []Task, now time.Time) (sections []card.Section) {
-	for i, t := range all {
-		d := review.Buttons{Layout: l, ProductVersion: t.ProductVersion, Seen: t.Seen}
-		if i == 0 || all[i-1].AssessmentID != t.AssessmentID {
-			head := card.NewLine(card.None, card.Strong(card.Clip(t.Title(), 80)), card.Plain(" · "+card.Join(card.People(t.Owners), readiness.TargetDate(t.TargetDate))))
-			head.Actions = []card.Action{card.Button("Review", "get_assessment", tools.AssessmentRef{AssessmentID: t.AssessmentID})}
-			sections = append(sections, card.Section{Apart: i > 0, Lines: []card.Line{head}})
+// maxServiceButtons is how many services of one task get a button.
+const maxServiceButtons = 5
+
+// taskSections draws tasks. It names a product once, above its tasks.
+func taskSections(l card.Layout, tasks []Task, now time.Time) []card.Section {
+	var sections []card.Section
+	for i, task := range tasks {
+		if i == 0 || tasks[i-1].AssessmentID != task.AssessmentID {
+			sections = append(sections, card.Section{Apart: i > 0, Lines: []card.Line{productLine(task)}})
 		}
-		task := taskLine(d, t)
-		task.Text = append(task.Text, card.Plain("  "), card.Faint(card.Age(t.Since, now)))
-		sections = append(sections, card.Section{Lines: []card.Line{task}})
+		buttons := review.Buttons{Layout: l, ProductVersion: task.ProductVersion, Seen: task.Seen}
+		line := taskLine(buttons, task)
+		line.Text = append(line.Text, card.Plain("  "), card.Faint(card.Age(task.Since, now)))
+		sections = append(sections, card.Section{Lines: []card.Line{line}})
 	}
 	return sections
 }
 
-func taskLine(d review.Buttons, t Task) card.Line {
-	switch t.Kind {
-	case TaskEvidence:
-		return d.SubmissionLine(t.Submissions[0])
-	case TaskWaiver:
-		return d.WaiverLine(*t.Waiver)
-	case TaskCarried:
-		l := card.Line{Mark: card.Waiting, Text: card.Text{card.Plain("Offered again from the last version:")}, Actions: []card.Action{d.AcceptCarried()}}
-		for _, s := range t.Submissions {
-			l.Text = append(append(l.Text, card.Plain("\n")), review.DrawSubmission(d.Layout, s).Text...)
-		}
-		return l
-	case TaskStart:
-		return batchLine(d, card.Idle, "READY, and not started: ", "Start ", t.Services, rules.ServiceRunning)
-	case TaskFinish:
-		return batchLine(d, card.Running, "Running: ", "Complete ", t.Services, rules.ServiceComplete)
-	case TaskLeftBehind:
-		return card.Line{Mark: card.Warning, Text: card.Text{card.Plain("The team has moved on to another version.")}, Actions: []card.Action{d.Cancel()}}
-	case TaskSignOff:
-		l := card.Line{Mark: card.Done, Text: card.Text{card.Plain("Nothing stands in the way of a sign-off.")}, Actions: []card.Action{d.SignOff(t.Coverage)}}
-		if len(t.Waived) > 0 {
-			l.Note = "It would rest on a waiver for " + strings.Join(t.Waived, ", ") + "."
-		}
-		l.Note = card.Sentences(l.Note, readiness.CoverageGap(t.Coverage), review.LeftOutWarning(t.ScopesLeftOut))
-		return l
+func productLine(task Task) card.Line {
+	details := card.Join(card.People(task.Owners), readiness.TargetDate(task.TargetDate))
+	line := card.NewLine(card.None, card.Strong(card.Clip(task.Title(), 80)), card.Plain(" · "+details))
+	ref := tools.AssessmentRef{AssessmentID: task.AssessmentID}
+	line.Actions = []card.Action{card.Button("Review", "get_assessment", ref)}
+	return line
+}
+
+func taskLine(buttons review.Buttons, task Task) card.Line {
+	services := strings.Join(task.Services, ", ")
+	switch task.Kind {
+	case store.TaskEvidence:
+		return buttons.SubmissionLine(task.Submissions[0])
+	case store.TaskWaiver:
+		return buttons.WaiverLine(*task.Waiver)
+	case store.TaskCarried:
+		return carriedLine(buttons, task.Submissions)
+	case store.TaskStart:
+		line := card.NewLine(card.Idle, card.Plain("READY, and not started: "+services))
+		line.Actions = serviceButtons(buttons, "Start", task.Services, rules.ServiceRunning)
+		return line
+	case store.TaskFinish:
+		line := card.NewLine(card.Running, card.Plain("Running: "+services))
+		line.Actions = serviceButtons(buttons, "Complete", task.Services, rules.ServiceComplete)
+		return line
+	case store.TaskLeftBehind:
+		line := card.NewLine(card.Warning, card.Plain("The team has moved on to another version."))
+		line.Actions = []card.Action{buttons.Cancel()}
+		return line
+	case store.TaskSignOff:
+		return signOffLine(buttons, task)
 	default:
-		return blockerLine(d, *t.Blocker)
+		return blockerLine(buttons, *task.Blocker)
 	}
 }
 
-func batchLine(d review.Buttons, mark card.Mark, text, verb string, services []string, to rules.ServiceStatus) card.Line {
-	l := card.NewLine(mark, card.Plain(text+strings.Join(services, ", ")))
-	for _, service := range services[:min(len(services), 5)] {
-		l.Actions = append(l.Actions, d.SetService(verb+service, service, to))
+func carriedLine(buttons review.Buttons, submissions []review.Submission) card.Line {
+	line := card.NewLine(card.Waiting, card.Plain("Offered again from the last version:"))
+	for _, s := range submissions {
+		line.Text = append(line.Text, card.Plain("\n"))
+		line.Text = append(line.Text, review.DrawSubmission(buttons.Layout, s).Text...)
 	}
-	return l
+	line.Actions = []card.Action{buttons.AcceptCarried()}
+	return line
 }
 
-func blockerLine(d review.Buttons, b rules.Blocker) card.Line {
-	l := card.NewLine(readiness.BlockerMark(b.Kind), card.Plain(b.Text))
+func serviceButtons(buttons review.Buttons, verb string, services []string, to rules.ServiceStatus) []card.Action {
+	var actions []card.Action
+	for _, service := range services[:min(len(services), maxServiceButtons)] {
+		actions = append(actions, buttons.SetService(verb+" "+service, service, to))
+	}
+	return actions
+}
+
+func signOffLine(buttons review.Buttons, task Task) card.Line {
+	waived := ""
+	if len(task.Waived) > 0 {
+		waived = "It would rest on a waiver for " + strings.Join(task.Waived, ", ") + "."
+	}
+	line := card.NewLine(card.Done, card.Plain("Nothing stands in the way of a sign-off."))
+	line.Note = card.Sentences(waived, readiness.CoverageGap(task.Coverage), review.LeftOutWarning(task.ScopesLeftOut))
+	line.Actions = []card.Action{buttons.SignOff(task.Coverage)}
+	return line
+}
+
+func blockerLine(buttons review.Buttons, b rules.Blocker) card.Line {
+	line := card.NewLine(readiness.BlockerMark(b.Kind), card.Plain(b.Text))
 	switch b.Kind {
 	case rules.BlockServiceBlocked:
-		l.Actions = d.ServiceActions(b.About, rules.ServiceBlocked, false)
+		line.Actions = buttons.ServiceActions(b.About, rules.ServiceBlocked, false)
 	case rules.BlockServiceStalled, rules.BlockServiceFailed:
-		l.Actions = d.ServiceActions(b.About, rules.ServiceRunning, b.Kind == rules.BlockServiceStalled)
+		isStalled := b.Kind == rules.BlockServiceStalled
+		line.Actions = buttons.ServiceActions(b.About, rules.ServiceRunning, isStalled)
 	case rules.BlockNoOwner:
-		l.Actions = []card.Action{tools.FormButton("Name an owner", "edit", tools.ProductVersion{ProductID: d.ProductID})}
+		line.Actions = []card.Action{card.FormButton("Name an owner", "edit", buttons.ProductID)}
 	case rules.BlockNotScanned:
-		l.Actions = []card.Action{card.Button("What was not assessed", "get_sbom_summary", tools.ProductRef{ProductID: d.AssessmentID})}
+		ref := tools.ProductRef{ProductID: buttons.AssessmentID}
+		line.Actions = []card.Action{card.Button("What was not assessed", "get_sbom_summary", ref)}
 	case rules.BlockWaiverLapsed:
-		l.Actions = []card.Action{d.RevokeSignOff()}
+		line.Actions = []card.Action{buttons.RevokeSignOff()}
 	}
-	return l
+	return line
 }

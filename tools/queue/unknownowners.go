@@ -7,7 +7,7 @@ import (
 	"prodsec/tools/card"
 )
 
-// UnknownOwnersShown is how many of them a worklist names.
+// UnknownOwnersShown is how many unknown owners a worklist names.
 const UnknownOwnersShown = 5
 
 // UnknownOwners are the owners who are not full members of the Slack workspace, and so are told nothing.
@@ -37,32 +37,38 @@ func unknownOwnersOf(c *tools.Context) (*UnknownOwners, error) {
 			return nil, err
 		}
 		products := tools.Convert(tools.Window(owned, store.Page{Limit: 3}), tools.ProductVersionOf)
-		unknown.Owners = append(unknown.Owners, UnknownOwner{Person: person, Products: products, ProductsTotal: len(owned)})
+		owner := UnknownOwner{Person: person, Products: products, ProductsTotal: len(owned)}
+		unknown.Owners = append(unknown.Owners, owner)
 	}
 	return unknown, nil
 }
 
 // UnknownOwnersCard tells a reviewer that owners have missed news.
 func UnknownOwnersCard(u UnknownOwners) card.Card {
-	c := card.Card{Mark: card.Warning, Title: unknownOwnersTitle(u)}
-	c.Add("", unknownOwnerLines(u, false)...)
-	c.Footer = card.Text{card.Plain("I will not write about them again. They stay in my Home tab until this is fixed.")}
+	const footer = "I will not write about them again. They stay in my Home tab until this is fixed."
+	c := card.Card{Mark: card.Warning, Title: u.title(), Footer: card.Text{card.Plain(footer)}}
+	c.Add("", u.lines(false)...)
 	return c
 }
 
-func unknownOwnersTitle(u UnknownOwners) string {
+func (u UnknownOwners) title() string {
 	return card.Count(u.Total, "owner") + " whom I cannot reach in Slack"
 }
 
-func unknownOwnerLines(u UnknownOwners, mayChangeOwners bool) []card.Line {
-	lines := card.Lines(u.Owners, func(o UnknownOwner) card.Line {
-		names := tools.Convert(o.Products, func(s tools.ProductVersion) string { return card.Clip(s.ProductName, 80) })
-		l := card.NewLine(card.Bullet, card.Strong(card.Clip(o.Person.String(), 160)), card.Plain(" owns "+card.AndMore(names, o.ProductsTotal)))
-		if mayChangeOwners && len(o.Products) > 0 {
-			l.Actions = []card.Action{tools.FormButton("Change owners", "edit", tools.ProductVersion{ProductID: o.Products[0].ProductID})}
+func (u UnknownOwners) lines(mayChangeOwners bool) []card.Line {
+	var lines []card.Line
+	for _, owner := range u.Owners {
+		var names []string
+		for _, product := range owner.Products {
+			names = append(names, card.Clip(product.ProductName, 80))
 		}
-		return l
-	})
+		who := card.Strong(card.Clip(owner.Person.String(), 160))
+		line := card.NewLine(card.Bullet, who, card.Plain(" owns "+card.AndMore(names, owner.ProductsTotal)))
+		if mayChangeOwners && len(owner.Products) > 0 {
+			line.Actions = []card.Action{card.FormButton("Change owners", "edit", owner.Products[0].ProductID)}
+		}
+		lines = append(lines, line)
+	}
 	if more := u.Total - len(u.Owners); more > 0 {
 		lines = append(lines, card.NewLine(card.None, card.Plain("And "+card.Number(more)+" more.")))
 	}

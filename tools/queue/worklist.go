@@ -1,14 +1,12 @@
 package queue
 
 import (
-	"errors"
-	"slices"
+	_ "embed"
 
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/portfolio"
-	"prodsec/tools/readiness"
 )
 
 const (
@@ -16,15 +14,20 @@ const (
 	tasksPerPage = 10
 )
 
+// WorklistQuery is the arguments of get_worklist.
+type WorklistQuery struct {
+	Offset int `json:"offset,omitempty" jsonschema:"How many tasks of the queue to skip"`
+}
+
 // A Worklist is what one person has to do.
 type Worklist struct {
-	// Owned is the first of their products, those on which they owe most first.
+	// Owned has the first of their products. Those on which they owe the most come first.
 	Owned      []Owned `json:"owned"`
 	OwnedTotal int     `json:"owned_total"`
-	// Queue is a page of security's tasks, for a reviewer. Paged is about it.
+	// Queue is a page of security's tasks, and Paged is about it. It is empty unless the person is a reviewer.
 	Queue []Task `json:"queue"`
 	tools.Paged
-	// UnknownOwners is for a reviewer too.
+	// UnknownOwners and Portfolio are for reviewers too.
 	UnknownOwners *UnknownOwners     `json:"unknown_owners,omitempty"`
 	Portfolio     *portfolio.Summary `json:"portfolio,omitempty"`
 	Person        rules.Person       `json:"person"`
@@ -32,93 +35,68 @@ type Worklist struct {
 	tools.Basis
 }
 
-// Owned is a product with what its team owes.
-type Owned struct {
-	readiness.Summary
-	Owes          []rules.Blocker `json:"owes"`
-	LastSignedOff SignedVersion   `json:"last_signed_off,omitzero"`
-}
-
-// A SignedVersion is the last signed-off version of a product that has moved on, with what its team owes.
-type SignedVersion struct {
-	tools.ProductVersion
-	Owes []rules.Blocker `json:"owes"`
-}
-
-func ownedOf(c *tools.Context, f rules.Facts) (Owned, error) {
-	v := c.Policy.Evaluate(f, c.Now)
-	o := Owned{Summary: readiness.SummaryOf(f, v), Owes: owedByTeam(f, v)}
-	signed, err := c.EarlierSignOff(f.Product.ID)
-	if errors.Is(err, store.ErrNotFound) {
-		return o, nil
-	}
-	if err != nil {
-		return o, err
-	}
-	o.LastSignedOff = SignedVersion{tools.ProductVersionOf(signed), owedByTeam(signed, c.Policy.Evaluate(signed, c.Now))}
-	return o, nil
-}
-
-func owedByTeam(f rules.Facts, v rules.Verdict) []rules.Blocker {
-	owed := []rules.Blocker{}
-	for _, b := range v.Blockers {
-		if b.WaitingOn == rules.Team && (f.Assessment == nil || readiness.NeedsAction(f, b)) {
-			owed = append(owed, b)
-		}
-	}
-	return owed
-}
-
-func (o Owned) owesInAll() int { return len(o.Owes) + len(o.LastSignedOff.Owes) }
-
-// WorklistQuery is the arguments of get_worklist.
-type WorklistQuery struct {
-	Offset int `json:"offset,omitempty" jsonschema:"How many tasks of the queue to skip"`
-}
+//go:embed examples/get_worklist.txt
+var worklistExamples string
 
 var getWorklist = tools.Define(tools.Tool[WorklistQuery, Worklist]{
 	Name:        "get_worklist",
 	Description: "What the asker has to do: their own products and what they owe and, for a reviewer, security's queue.",
 	Class:       tools.Read,
-	Run:         runGetWorklist,
+	Run:         worklist,
 	Card:        worklistCard,
-	Cues:        worklistCues,
 	Help:        []tools.Help{{Ask: "queue", Gives: "what you have to do"}},
+	Cues: tools.Cues{
+		Topic:    "your own work",
+		Examples: worklistExamples,
+		Sure: "queue, my own queue, my plate, my products, my tasks, my work, worklist, to do list, to dos, need me, " +
+			"products are mine, waiting for me, waiting on me, waiting on us, for me to, i owe, i own, " +
+			"should i ... do, should i ... work, i need to, assigned to me, my attention, my review",
+		Likely: "mine, pick up",
+	},
 })
 
-func runGetWorklist(c *tools.Context, in WorklistQuery) (Worklist, error) {
-	c.Restrict()
-	mine, err := c.OwnedBy(c.Caller.Person)
+func worklist(c *tools.Context, in WorklistQuery) (Worklist, error) {
+	owned, err := allOwned(c)
 	if err != nil {
 		return Worklist{}, err
 	}
-	owned := make([]Owned, len(mine))
-	for i, f := range mine {
-		if owned[i], err = ownedOf(c, f); err != nil {
+	w := Worklist{
+		Owned:      tools.Window(owned, store.Page{Limit: ownedPerPage}),
+		OwnedTotal: len(owned),
+		Queue:      []Task{},
+		Person:     c.Caller.Person,
+		IsAdmin:    c.Caller.Role == tools.Admin,
+		Basis:      tools.BasisOf(c),
+	}
+	if c.Caller.Role >= tools.Reviewer {
+		if err := w.addReviewerWork(c, in.Offset); err != nil {
 			return Worklist{}, err
 		}
 	}
-	slices.SortStableFunc(owned, func(a, b Owned) int { return b.owesInAll() - a.owesInAll() })
-	w := Worklist{
-		Owned: tools.Window(owned, store.Page{Limit: ownedPerPage}), OwnedTotal: len(owned), Queue: []Task{},
-		Person: c.Caller.Person, IsAdmin: c.Caller.Role == tools.Admin, Basis: tools.BasisOf(c),
-	}
-	if c.Caller.Role < tools.Reviewer {
-		return w, nil
-	}
-	if w.UnknownOwners, err = unknownOwnersOf(c); err != nil {
-		return w, err
+	return w, nil
+}
+
+func (w *Worklist) addReviewerWork(c *tools.Context, offset int) error {
+	unknown, err := unknownOwnersOf(c)
+	if err != nil {
+		return err
 	}
 	active, err := c.Active()
 	if err != nil {
-		return w, err
+		return err
 	}
 	queue, err := queueOf(c, active)
 	if err != nil {
-		return w, err
+		return err
 	}
-	w.Queue, w.Paged = tools.Window(queue, store.Page{Offset: in.Offset, Limit: tasksPerPage}), tools.Paged{Total: len(queue), Offset: in.Offset}
 	figures, err := portfolio.Summarize(c, portfolio.Query{})
+	if err != nil {
+		return err
+	}
+
+	w.UnknownOwners = unknown
+	w.Queue = tools.Window(queue, store.Page{Offset: offset, Limit: tasksPerPage})
+	w.Paged = tools.Paged{Total: len(queue), Offset: offset}
 	w.Portfolio = &figures
-	return w, err
+	return nil
 }

@@ -50,7 +50,7 @@ func handBack(c *tools.Context, in Handback) (edit.Change, error) {
 	if err := e.Record(handedBack{Service: s.Name}, reason); err != nil {
 		return edit.Change{}, err
 	}
-	if err := e.NotifyReviewers(); err != nil {
+	if err := e.NotifyReviewers(store.TaskBlocker, s.Name); err != nil {
 		return edit.Change{}, err
 	}
 	return e.Finish()

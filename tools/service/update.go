@@ -5,6 +5,7 @@ import (
 
 	"prodsec/rules"
 	"prodsec/rules/spell"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
@@ -138,7 +139,7 @@ func apply(e *edit.Edit, s rules.Service) error {
 
 	switch {
 	case s.Status == rules.ServiceBlocked && s.WaitingOn == rules.Security:
-		return e.NotifyReviewers()
+		return e.NotifyReviewers(store.TaskBlocker, s.Name)
 	case s.Status == rules.ServiceBlocked, s.Status == rules.ServiceFailed:
 		return e.NotifyOwners()
 	}

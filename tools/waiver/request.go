@@ -2,6 +2,7 @@ package waiver
 
 import (
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
@@ -95,7 +96,7 @@ func add(e *edit.Edit, w rules.Waiver) (string, error) {
 	if err := e.Record(changed(c, w), w.Requested.Reason); err != nil {
 		return "", err
 	}
-	if err := e.NotifyReviewers(); err != nil {
+	if err := e.NotifyReviewers(store.TaskWaiver, w.ID); err != nil {
 		return "", err
 	}
 	return w.ID, nil

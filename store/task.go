@@ -1,0 +1,33 @@
+package store
+
+// A TaskKind says what a reviewer has to do.
+type TaskKind string
+
+// The kinds of task.
+const (
+	// TaskEvidence is about the id of a piece of evidence.
+	TaskEvidence TaskKind = "review_evidence"
+	TaskCarried  TaskKind = "review_carried_evidence"
+	// TaskWaiver is about the id of a waiver.
+	TaskWaiver  TaskKind = "decide_waiver"
+	TaskStart   TaskKind = "start_testing"
+	TaskFinish  TaskKind = "finish_testing"
+	TaskSignOff TaskKind = "sign_off"
+	// TaskLeftBehind is for an assessment that never began, of a version that is no longer current.
+	TaskLeftBehind TaskKind = "left_behind"
+	// TaskBlocker is for any other blocker that waits on security. It is about what the blocker is about.
+	TaskBlocker TaskKind = "blocker"
+)
+
+// A TaskID names one task in security's queue. Tasks are not stored: they are computed from an assessment's facts.
+type TaskID struct {
+	AssessmentID string
+	Kind         TaskKind
+	// About is empty for a kind of which an assessment has only one.
+	About string
+}
+
+// Covers reports whether id names task. An id with no kind names every task of its assessment.
+func (id TaskID) Covers(task TaskID) bool {
+	return id == task || id.Kind == "" && id.AssessmentID == task.AssessmentID
+}
