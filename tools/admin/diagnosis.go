@@ -6,7 +6,7 @@ import (
 	"prodsec/tools/card"
 )
 
-// A Check is one thing that doctor has looked at.
+// A Check is one thing that the doctor command has looked at.
 type Check struct {
 	Name   string     `json:"name"`
 	State  CheckState `json:"state"`
@@ -14,10 +14,10 @@ type Check struct {
 	Fix    string     `json:"fix,omitempty"`
 }
 
-// CheckState is how a check came out.
+// CheckState is the outcome of a check.
 type CheckState string
 
-// The states. What is not set up, and need not be, is off. A warning is no failure.
+// The states. An optional feature that is not set up is off. A warning does not count as a failure.
 const (
 	CheckOK      CheckState = "ok"
 	CheckOff     CheckState = "off"
@@ -51,21 +51,34 @@ type Diagnosis struct {
 	Checks   []Check `json:"checks"`
 }
 
-// Card lays the checks out, each with its fix.
+// Card lists the checks, each with its fix.
 func (d Diagnosis) Card() card.Card {
-	c := card.Card{Mark: card.Done, Title: "All is well"}
-	if slices.ContainsFunc(d.Checks, func(check Check) bool { return check.State == CheckWarning }) {
-		c.Mark, c.Title = card.Warning, "It works, but see the warnings"
+	isWarning := func(check Check) bool { return check.State == CheckWarning }
+	var c card.Card
+	switch {
+	case d.Failures > 0:
+		c = card.Card{Mark: card.Missing, Title: card.Count(d.Failures, "thing") + " to fix"}
+	case slices.ContainsFunc(d.Checks, isWarning):
+		c = card.Card{Mark: card.Warning, Title: "It works, but see the warnings"}
+	default:
+		c = card.Card{Mark: card.Done, Title: "All is well"}
 	}
-	if d.Failures > 0 {
-		c.Mark, c.Title = card.Missing, card.Count(d.Failures, "thing")+" to mend"
-	}
-	c.Add("", card.Lines(d.Checks, func(check Check) card.Line {
-		l := card.NewLine(map[CheckState]card.Mark{CheckOK: card.Done, CheckOff: card.Idle, CheckWarning: card.Warning, CheckFailed: card.Missing}[check.State], card.Strong(check.Name), card.Plain("  "+check.Detail))
-		if l.Note = check.Fix; check.State == CheckFailed {
-			l.Note = "Fix: " + check.Fix
-		}
-		return l
-	})...)
+	c.Add("", card.Lines(d.Checks, checkLine)...)
 	return c
+}
+
+var checkMarks = map[CheckState]card.Mark{
+	CheckOK:      card.Done,
+	CheckOff:     card.Idle,
+	CheckWarning: card.Warning,
+	CheckFailed:  card.Missing,
+}
+
+func checkLine(check Check) card.Line {
+	line := labeledLine(checkMarks[check.State], check.Name, check.Detail)
+	line.Note = check.Fix
+	if check.State == CheckFailed {
+		line.Note = "Fix: " + check.Fix
+	}
+	return line
 }

@@ -12,7 +12,7 @@ import (
 	"prodsec/tools/scan"
 )
 
-// A Process is what only the running program knows of itself.
+// A Process describes the running program.
 type Process struct {
 	Version   string    `json:"version"`
 	StartedAt time.Time `json:"started_at"`
@@ -20,7 +20,7 @@ type Process struct {
 	// Model is empty when it is off.
 	Model          string `json:"model"`
 	SlackConnected bool   `json:"slack_connected"`
-	// Servers says which of the attached ones are connected.
+	// Servers says which of the attached MCP servers are connected.
 	Servers map[string]bool `json:"servers"`
 }
 
@@ -32,20 +32,21 @@ type Status struct {
 	AsOf   time.Time `json:"as_of"`
 }
 
-func statusTool(process func() Process) tools.Definition {
+// getStatus declares get_status. It is a function because the tool needs to ask the running program.
+func getStatus(process func() Process) tools.Definition {
 	return tools.Define(tools.Tool[struct{}, Status]{
 		Name:        "get_status",
 		Description: "How the bot itself is doing: its connections, its queues, the last digest and the last sync.",
 		Class:       tools.Direct,
 		Needs:       tools.Admin,
-		Run:         func(c *tools.Context, _ struct{}) (Status, error) { return getStatus(c, process()) },
+		Run:         func(c *tools.Context, _ struct{}) (Status, error) { return status(c, process()) },
 		Card:        statusCard,
 		Commands:    []tools.Command{{Name: "/prodsec", Text: "status"}},
 		Help:        []tools.Help{{Ask: "/prodsec status", Gives: "for admins: how the bot itself is doing"}},
 	})
 }
 
-func getStatus(c *tools.Context, process Process) (Status, error) {
+func status(c *tools.Context, process Process) (Status, error) {
 	vitals, err := c.Vitals()
 	if err != nil {
 		return Status{}, err
@@ -53,51 +54,73 @@ func getStatus(c *tools.Context, process Process) (Status, error) {
 	return Status{Process: process, Vitals: vitals, Policy: c.Policy.Digest, AsOf: c.Now}, nil
 }
 
-// lateAfter is how long a job may have waited before that is worth a warning.
-const lateAfter = 5 * time.Minute
-
-func statusCard(l card.Layout, r Status) card.Card {
+func statusCard(l card.Layout, s Status) card.Card {
+	subtitle := card.Join(s.Version, s.Database, "running since "+l.DateTime(s.StartedAt))
+	footer := card.Join("Policy "+s.Policy, l.DateTime(s.AsOf), "prodsec doctor checks the rest")
 	c := card.Card{
-		Title: "Status of prodsec", Subtitle: card.Text{card.Plain(card.Join(r.Version, r.Database, "running since "+l.DateTime(r.StartedAt)))},
-		Footer: card.Text{card.Plain(card.Join("Policy "+r.Policy, l.DateTime(r.AsOf), "prodsec doctor checks the rest"))},
+		Title:    "Status of prodsec",
+		Subtitle: card.Text{card.Plain(subtitle)},
+		Footer:   card.Text{card.Plain(footer)},
 	}
-	connection := func(name string, up bool) card.Line {
-		if up {
-			return card.NewLine(card.Done, card.Strong(name), card.Plain("  connected"))
-		}
-		return card.NewLine(card.Missing, card.Strong(name), card.Plain("  not connected"))
+
+	lines := []card.Line{connectionLine("Slack", s.SlackConnected)}
+	for _, name := range slices.Sorted(maps.Keys(s.Servers)) {
+		lines = append(lines, connectionLine(name, s.Servers[name]))
 	}
-	last := func(what string, t time.Time) card.Line {
-		if t.IsZero() {
-			return card.NewLine(card.Idle, card.Strong(what), card.Plain("  never"))
-		}
-		return card.NewLine(card.Bullet, card.Strong(what), card.Plain("  "+l.DateTime(t)))
-	}
-	lines := []card.Line{connection("Slack", r.SlackConnected)}
-	for _, name := range slices.Sorted(maps.Keys(r.Servers)) {
-		lines = append(lines, connection(name, r.Servers[name]))
-	}
-	c.Add("", append(lines, card.NewLine(card.Bullet, card.Strong("Model"), card.Plain("  "+cmp.Or(r.Model, "off"))), last("Last digest", r.LastDigest), last("Advisories synced", r.LastSync))...)
-	c.Add("", scan.FeedWarnings(r.Feeds, r.FeedFaults, r.AsOf)...)
-	busy := card.Lines(slices.DeleteFunc(r.Queues, func(q store.QueueVitals) bool { return q.Waiting+q.SetAside == 0 }), queueLine)
-	if len(busy) == 0 {
-		busy = []card.Line{card.NewLine(card.Done, card.Plain("Nothing is waiting, and nothing has been set aside."))}
-	}
-	c.Add("Queues", busy...)
+	lines = append(lines,
+		labeledLine(card.Bullet, "Model", cmp.Or(s.Model, "off")),
+		lastTimeLine(l, "Last digest", s.LastDigest),
+		lastTimeLine(l, "Advisories synced", s.LastSync),
+	)
+	c.Add("", lines...)
+	c.Add("", scan.FeedWarnings(s.Feeds, s.FeedFaults, s.AsOf)...)
+	c.Add("Queues", queueLines(s.Queues)...)
 	return c
 }
 
+func connectionLine(name string, connected bool) card.Line {
+	if connected {
+		return labeledLine(card.Done, name, "connected")
+	}
+	return labeledLine(card.Missing, name, "not connected")
+}
+
+func lastTimeLine(l card.Layout, label string, t time.Time) card.Line {
+	if t.IsZero() {
+		return labeledLine(card.Idle, label, "never")
+	}
+	return labeledLine(card.Bullet, label, l.DateTime(t))
+}
+
+// queueLines leaves out the queues that are empty.
+func queueLines(queues []store.QueueVitals) []card.Line {
+	var lines []card.Line
+	for _, q := range queues {
+		if q.Waiting > 0 || q.SetAside > 0 {
+			lines = append(lines, queueLine(q))
+		}
+	}
+	if len(lines) == 0 {
+		return []card.Line{card.NewLine(card.Done, card.Plain("Nothing is waiting, and nothing has been set aside."))}
+	}
+	return lines
+}
+
+// lateAfter is how long a job may wait before its queue gets a warning.
+const lateAfter = 5 * time.Minute
+
 func queueLine(q store.QueueVitals) card.Line {
 	oldest := time.Duration(q.OldestSeconds) * time.Second
-	l := card.NewLine(card.Running, card.Strong(q.Name), card.Plain("  "+card.Number(q.Waiting)+" waiting"))
+	line := labeledLine(card.Running, q.Name, card.Number(q.Waiting)+" waiting")
 	if q.Waiting > 0 {
-		l.Text = append(l.Text, card.Plain(", the oldest for "+oldest.String()))
+		line.Text = append(line.Text, card.Plainf(", the oldest for %s", oldest))
 	}
 	if q.SetAside > 0 {
-		l.Text = append(l.Text, card.Plain(" · "+card.Number(q.SetAside)+" set aside, with their causes in the log"))
+		setAside := card.Plainf(" · %s set aside, with their causes in the log", card.Number(q.SetAside))
+		line.Text = append(line.Text, setAside)
 	}
 	if q.SetAside > 0 || oldest > lateAfter {
-		l.Mark = card.Warning
+		line.Mark = card.Warning
 	}
-	return l
+	return line
 }

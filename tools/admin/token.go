@@ -18,7 +18,7 @@ type TokenRequest struct {
 	Days   int         `json:"days,omitempty" max:"730" jsonschema:"How long it lasts; 90 by default"`
 }
 
-// NewToken is a new token. Its secret is never shown again.
+// NewToken is the result of create_token. Its secret is never shown again.
 type NewToken struct {
 	store.Token
 	Secret string `json:"token"`
@@ -30,20 +30,33 @@ var createToken = tools.Define(tools.Tool[TokenRequest, NewToken]{
 	Class:       tools.Local,
 	Needs:       tools.Admin,
 	Changes:     true,
-	Run:         runCreateToken,
+	Run:         create,
 })
 
-func runCreateToken(c *tools.Context, in TokenRequest) (out NewToken, err error) {
-	out.Token = store.Token{Scope: cmp.Or(in.Scope, store.ReadScope), CreatedAt: c.Now, ExpiresAt: c.Now.Add(time.Duration(cmp.Or(in.Days, 90)) * rules.Day)}
-	if out.Person, err = rules.ParsePerson(in.Person); err != nil {
-		return out, tools.BadArgument("person", "%v.", err)
+const defaultTokenDays = 90
+
+func create(c *tools.Context, in TokenRequest) (NewToken, error) {
+	person, err := rules.ParsePerson(in.Person)
+	if err != nil {
+		return NewToken{}, tools.BadArgument("person", "%v.", err)
 	}
-	out.Secret, err = c.AddToken(&out.Token)
-	c.Note(out.ID)
-	return out, err
+	lifetime := time.Duration(cmp.Or(in.Days, defaultTokenDays)) * rules.Day
+	token := store.Token{
+		Person:    person,
+		Scope:     cmp.Or(in.Scope, store.ReadScope),
+		CreatedAt: c.Now,
+		ExpiresAt: c.Now.Add(lifetime),
+	}
+
+	secret, err := c.AddToken(&token)
+	if err != nil {
+		return NewToken{}, err
+	}
+	c.Note(token.ID)
+	return NewToken{Token: token, Secret: secret}, nil
 }
 
-// Tokens are all that have been made.
+// Tokens is the result of list_tokens and revoke_token.
 type Tokens struct {
 	Tokens []store.Token `json:"tokens"`
 	AsOf   time.Time     `json:"as_of"`
@@ -54,13 +67,16 @@ var listTokens = tools.Define(tools.Tool[struct{}, Tokens]{
 	Description: "Every token, without its secret.",
 	Class:       tools.Local,
 	Needs:       tools.Admin,
-	Run:         runListTokens,
+	Run:         list,
 	Card:        tokensCard,
 })
 
-func runListTokens(c *tools.Context, _ struct{}) (Tokens, error) {
+func list(c *tools.Context, _ struct{}) (Tokens, error) {
 	all, err := c.Tokens()
-	return Tokens{tools.OrEmpty(all), c.Now}, err
+	if err != nil {
+		return Tokens{}, err
+	}
+	return Tokens{Tokens: tools.OrEmpty(all), AsOf: c.Now}, nil
 }
 
 // A TokenRef is the argument of revoke_token.
@@ -74,29 +90,40 @@ var revokeToken = tools.Define(tools.Tool[TokenRef, Tokens]{
 	Class:       tools.Local,
 	Needs:       tools.Admin,
 	Changes:     true,
-	Run:         runRevokeToken,
+	Run:         revoke,
 	Card:        tokensCard,
 })
 
-func runRevokeToken(c *tools.Context, in TokenRef) (Tokens, error) {
-	t, err := c.RevokeToken(in.TokenID)
+func revoke(c *tools.Context, in TokenRef) (Tokens, error) {
+	token, err := c.RevokeToken(in.TokenID)
 	if errors.Is(err, store.ErrNotFound) {
-		err = tools.Refuse(tools.NotFound, "There is no token “%s”; prodsec token list gives the ids.", in.TokenID)
+		const message = "There is no token “%s”; prodsec token list gives the ids."
+		return Tokens{}, tools.Refuse(tools.NotFound, message, in.TokenID)
 	}
-	return Tokens{[]store.Token{t}, c.Now}, err
+	if err != nil {
+		return Tokens{}, err
+	}
+	return Tokens{Tokens: []store.Token{token}, AsOf: c.Now}, nil
 }
 
 func tokensCard(l card.Layout, r Tokens) card.Card {
+	var lines []card.Line
+	for _, token := range r.Tokens {
+		mark, state := tokenState(l, token, r.AsOf)
+		lines = append(lines, labeledLine(mark, token.ID, card.Join(token.Person.String(), string(token.Scope), state)))
+	}
 	c := card.Card{Title: card.Count(len(r.Tokens), "token")}
-	c.Add("", card.Lines(r.Tokens, func(t store.Token) card.Line {
-		mark, state := card.Done, "expires on "+l.Date(t.ExpiresAt)
-		switch {
-		case !t.RevokedAt.IsZero():
-			mark, state = card.Missing, "revoked on "+l.Date(t.RevokedAt)
-		case !t.IsLive(r.AsOf):
-			mark, state = card.Missing, "expired on "+l.Date(t.ExpiresAt)
-		}
-		return card.NewLine(mark, card.Strong(t.ID), card.Plain("  "+card.Join(t.Person.String(), string(t.Scope), state)))
-	})...)
+	c.Add("", lines...)
 	return c
+}
+
+func tokenState(l card.Layout, token store.Token, now time.Time) (card.Mark, string) {
+	switch {
+	case !token.RevokedAt.IsZero():
+		return card.Missing, "revoked on " + l.Date(token.RevokedAt)
+	case !token.IsLive(now):
+		return card.Missing, "expired on " + l.Date(token.ExpiresAt)
+	default:
+		return card.Done, "expires on " + l.Date(token.ExpiresAt)
+	}
 }

@@ -3,21 +3,30 @@ package mention
 import (
 	"slices"
 	"strings"
-	"unicode"
 
-	"prodsec/rules"
+	"prodsec/rules/spell"
 )
 
-func WordsIn(text string) []string {
-	return strings.FieldsFunc(rules.Fold(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
-}
+// separators are the marks that [spell.Words] reads as part of a word, but that only part the words of a file's name.
+var separators = strings.NewReplacer(".", " ", "+", " ", "#", " ", "'", " ", "’", " ")
 
-// Overlap counts the words of name that a clue spells or begins, as "arch" does "architecture".
-func Overlap(clues []string, name string) (n int) {
+// WordsIn is [spell.Words] for text that may hold a file's name or a URL: "gateway.2.json" has the word "gateway".
+func WordsIn(text string) []string { return spell.Words(separators.Replace(text)) }
+
+// minPrefix is the length of the shortest clue that can match the start of a word.
+const minPrefix = 4
+
+// Overlap counts the words of name that equal a clue, or start with one: the clue "arch" matches "architecture".
+// The clues come from [WordsIn].
+func Overlap(clues []string, name string) int {
+	count := 0
 	for _, word := range WordsIn(name) {
-		if slices.ContainsFunc(clues, func(clue string) bool { return clue == word || len(clue) > 3 && strings.HasPrefix(word, clue) }) {
-			n++
+		matches := func(clue string) bool {
+			return clue == word || (len(clue) >= minPrefix && strings.HasPrefix(word, clue))
+		}
+		if slices.ContainsFunc(clues, matches) {
+			count++
 		}
 	}
-	return n
+	return count
 }
