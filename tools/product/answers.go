@@ -11,75 +11,87 @@ import (
 	"prodsec/tools/edit"
 )
 
-// setAnswers returns the answers that it changes.
-func (e *productEdit) setAnswers(given rules.Answers) (changed []changedAnswer, err error) {
-	next := maps.Clone(e.Version.Answers)
+// setAnswers returns the answers that it has changed.
+func (e *productEdit) setAnswers(given rules.Answers) ([]changedAnswer, error) {
+	var changed []changedAnswer
+	answers := maps.Clone(e.Version.Answers)
 	for _, field := range slices.Sorted(maps.Keys(given)) {
 		answer, err := e.Context.ParseAnswer(field, given[field])
 		if err != nil {
 			return nil, err
 		}
-		old := next[field]
-		if next[field] = answer; answer == "" {
-			delete(next, field)
-		}
-		if answer != old {
+		if old := answers[field]; answer != old {
 			changed = append(changed, changedAnswer{Field: field, Old: old, New: answer})
 		}
+		if answer == "" {
+			delete(answers, field)
+		} else {
+			answers[field] = answer
+		}
 	}
-	e.Version.Answers = next
+	e.Version.Answers = answers
 	return changed, nil
 }
 
-// guardScope makes an approval of answers that drop a requirement, and returns the titles of those that they drop.
-// Making an answer unknown counts, since an unknown one may afterwards be set to anything.
-func (e *productEdit) guardScope(before rules.Facts) (dropped []string, err error) {
-	if before.Product.Revision == 0 {
-		return nil, nil
-	}
+// approveDropped requires an approval if the new answers drop requirements, and returns the titles of those.
+// Making an answer unknown counts too, since an unknown answer can later be set to anything.
+func (e *productEdit) approveDropped(before rules.Answers) ([]string, error) {
 	policy := e.Context.Policy
-	scope := policy.Scope(before.Version.Answers)
-	dropped = tools.Convert(scope.Dropped(policy.Scope(e.Version.Answers)), policy.Title)
+	dropped := policy.Scope(before).Dropped(policy.Scope(e.Version.Answers))
 	if len(dropped) == 0 {
 		return nil, nil
 	}
-	atFault := ""
-	for _, field := range policy.Fields() {
-		alone := maps.Clone(before.Version.Answers)
-		alone[field] = e.Version.Answers[field]
-		if len(scope.Dropped(policy.Scope(alone))) > 0 {
-			atFault = "answers." + field
-			break
-		}
+
+	titles := tools.Convert(dropped, policy.Title)
+	what := "That would drop or ease " + strings.Join(titles, ", ") + "."
+	if err := e.approveRescoping(what, droppingArgument(policy, before, e.Version.Answers)); err != nil {
+		return nil, err
 	}
-	return dropped, e.approveRescoping("That would drop or ease "+strings.Join(dropped, ", ")+".", atFault)
+	return titles, nil
 }
 
-// approveRescoping is approveEasing for a change to what the product needs. Until it has had an
-// assessment its owners may correct that themselves, in person.
+// droppingArgument names the first answer whose change alone drops a requirement, or returns "".
+func droppingArgument(policy *rules.Policy, before, after rules.Answers) string {
+	scope := policy.Scope(before)
+	for _, field := range policy.Fields() {
+		oneChanged := maps.Clone(before)
+		oneChanged[field] = after[field]
+		if len(scope.Dropped(policy.Scope(oneChanged))) > 0 {
+			return "answers." + field
+		}
+	}
+	return ""
+}
+
+// approveRescoping refuses unless the caller may reduce what the product needs, and has seen its present answers.
 func (e *productEdit) approveRescoping(what, field string) error {
 	easing := tools.Easing{What: what, Where: "Edit, on the product's Details", Field: field}
-	past, err := e.Context.AssessmentsOf(e.Product.ID)
-	if err != nil {
+	if err := e.checkApprover(easing); err != nil {
 		return err
 	}
-	switch {
-	case len(past) > 0:
-		err = e.ApproveEasing(easing, past[len(past)-1])
-	case e.Product.OwnedBy(e.Context.Caller.Person):
-		err = edit.RequireInPerson(e.Context, easing)
-	default:
-		err = e.ApproveEasing(easing, rules.Facts{})
-	}
-	if err != nil {
-		return err
-	}
-	// The stored product is used, since the edit has already changed e's.
+	// The edit has already changed its own copy of the product.
 	stored, err := e.Context.Product(e.Product.ID)
 	if err != nil {
 		return err
 	}
-	return e.seen.Check(e.Context, stored, func(event store.Event) bool {
-		return event.Kind == store.EventAnswers || event.Kind == store.EventVersion
-	})
+	return e.seen.Check(e.Context, stored, changesScope)
+}
+
+// checkApprover requires a reviewer. Before the product's first assessment, an owner may correct it in person.
+func (e *productEdit) checkApprover(easing tools.Easing) error {
+	past, err := e.Context.AssessmentsOf(e.Product.ID)
+	if err != nil {
+		return err
+	}
+	if len(past) > 0 {
+		return e.ApproveEasing(easing, past[len(past)-1])
+	}
+	if e.Product.OwnedBy(e.Context.Caller.Person) {
+		return edit.RequireInPerson(e.Context, easing)
+	}
+	return e.ApproveEasing(easing, rules.Facts{})
+}
+
+func changesScope(event store.Event) bool {
+	return event.Kind == store.EventAnswers || event.Kind == store.EventVersion
 }

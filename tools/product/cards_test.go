@@ -12,7 +12,11 @@ import (
 func TestProductCards(t *testing.T) {
 	t.Parallel()
 	f := Sample(t)
-	f.Do(Alice, "save_product", `{"product_id": "PROD-001", "test_url": "https://test.example.com", "channel": "#sync"}`)
+	f.Do(
+		Alice,
+		"save_product",
+		`{"product_id": "PROD-001", "test_url": "https://test.example.com", "channel": "#sync"}`,
+	)
 	f.GoldenCall(Member, "get_product_info", `{"product_id": "PROD-001"}`)
 	f.GoldenCall(Alice, "get_product_info", `{"product_id": "PROD-001"}`, "owner")
 

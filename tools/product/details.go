@@ -21,43 +21,40 @@ type Details struct {
 	TestURL       string `json:"test_url,omitempty" max:"2000"`
 }
 
-// setDetails returns a phrase for each field that it changes. The phrases reach
-// the history and notifications, so they leave out the test URL itself.
-func (e *productEdit) setDetails(d Details) (changed detailsChanged, err error) {
-	if _, err := parseLine("name", d.Name); err != nil {
+// A detail is one of the [Details] that can be cleared.
+type detail struct {
+	argument string
+	// label names it in the history.
+	label  string
+	given  string
+	stored *string
+	parse  func(argument, text string) (string, error)
+}
+
+// setDetails returns what it has changed.
+func (e *productEdit) setDetails(d Details) (detailsChanged, error) {
+	var changed detailsChanged
+	p := &e.Product
+	oldName := p.Name
+	if err := e.setName(d.Name); err != nil {
 		return detailsChanged{}, err
 	}
-	if name := tools.OneLine(d.Name); name != "" && name != e.Product.Name {
-		changed.OldName = e.Product.Name
-		changed.NewName = name
-		if err := e.rename(name); err != nil {
+	if p.Name != oldName {
+		changed.OldName = oldName
+		changed.NewName = p.Name
+	}
+
+	details := []detail{
+		{"type", "type", d.Type, &p.Type, parseLine},
+		{"environment", "environment", d.Environment, &p.Environment, parseLine},
+		{"channel", "channel", d.Channel, &p.Channel, parseChannel},
+		{"repository_url", "repository", d.RepositoryURL, &p.RepositoryURL, parseAddress},
+		{"test_url", "test URL", d.TestURL, &p.TestURL, parseAddress},
+	}
+	for _, field := range details {
+		value, err := field.newValue()
+		if err != nil {
 			return detailsChanged{}, err
-		}
-	}
-	if e.Product.Name == "" {
-		return detailsChanged{}, tools.BadArgument("name", "A new product needs a name.")
-	}
-	for _, field := range []struct {
-		argument, label, given string
-		stored                 *string
-		parse                  func(argument, text string) (string, error)
-	}{
-		{"type", "type", d.Type, &e.Product.Type, parseLine},
-		{"environment", "environment", d.Environment, &e.Product.Environment, parseLine},
-		{"channel", "channel", d.Channel, &e.Product.Channel, parseChannel},
-		{"repository_url", "repository", d.RepositoryURL, &e.Product.RepositoryURL, parseAddress},
-		{"test_url", "test URL", d.TestURL, &e.Product.TestURL, parseAddress},
-	} {
-		value := strings.TrimSpace(field.given)
-		switch value {
-		case "":
-			continue
-		case "none":
-			value = ""
-		default:
-			if value, err = field.parse(field.argument, value); err != nil {
-				return detailsChanged{}, err
-			}
 		}
 		if value != *field.stored {
 			*field.stored = value
@@ -67,11 +64,25 @@ func (e *productEdit) setDetails(d Details) (changed detailsChanged, err error) 
 	return changed, nil
 }
 
+func (d detail) newValue() (string, error) {
+	switch text := strings.TrimSpace(d.given); text {
+	case "":
+		return *d.stored, nil
+	case "none":
+		return "", nil
+	default:
+		return d.parse(d.argument, text)
+	}
+}
+
 func parseLine(argument, text string) (string, error) {
 	if strings.ContainsAny(text, "\r\n\t") {
 		return "", tools.BadArgument(argument, "%s must be one line.", argument)
 	}
-	return text, tools.CheckText(argument, text, tools.MaxName)
+	if err := tools.CheckText(argument, text, tools.MaxName); err != nil {
+		return "", err
+	}
+	return text, nil
 }
 
 func parseChannel(argument, text string) (string, error) {
@@ -82,16 +93,26 @@ func parseChannel(argument, text string) (string, error) {
 	return channel, nil
 }
 
-// parseAddress takes any one line, since teams keep host names and git remotes
-// as well as URLs, but not one that carries a password.
+// parseAddress accepts any one line, since teams keep host names and git remotes as well as URLs.
+// It refuses a URL that has a password.
 func parseAddress(argument, text string) (string, error) {
 	if strings.ContainsAny(text, "\r\n") {
 		return "", tools.BadArgument(argument, "%s must be one line.", argument)
 	}
-	if u, err := url.Parse(text); err == nil {
-		if _, hasPassword := u.User.Password(); hasPassword {
-			return "", tools.BadArgument(argument, "%s holds a password. Take it out, and change it.", argument)
-		}
+	if hasPassword(text) {
+		return "", tools.BadArgument(argument, "%s holds a password. Take it out, and change it.", argument)
 	}
-	return text, tools.CheckText(argument, text, maxURL)
+	if err := tools.CheckText(argument, text, maxURL); err != nil {
+		return "", err
+	}
+	return text, nil
+}
+
+func hasPassword(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	_, ok := u.User.Password()
+	return ok
 }

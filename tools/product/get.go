@@ -2,6 +2,7 @@ package product
 
 import (
 	"cmp"
+	_ "embed"
 	"strings"
 
 	"prodsec/rules"
@@ -10,7 +11,7 @@ import (
 	"prodsec/tools/readiness"
 )
 
-// A Product is what is on file about one product.
+// Product is the result of get_product_info.
 type Product struct {
 	tools.ProductVersion
 	Type          string `json:"type"`
@@ -19,7 +20,7 @@ type Product struct {
 	RepositoryURL string `json:"repository_url"`
 	// TestURL is given only to owners and reviewers.
 	TestURL string `json:"test_url,omitempty"`
-	// Answers has each of Questions, which are those that are asked of it, with null for unknown.
+	// Questions are those that apply to the product. Answers has an entry for each, with null for unknown.
 	Answers   rules.Answers    `json:"answers"`
 	Questions []rules.Question `json:"questions"`
 }
@@ -29,65 +30,104 @@ var getProduct = tools.Define(tools.Tool[tools.ProductRef, Product]{
 	Description: "A product's version, type, environment, owners, channel and answers to the intake questions.",
 	Class:       tools.Read,
 	Audience:    tools.Members,
-	Run:         runGetProduct,
+	Run:         get,
 	Card:        productCard,
-	Cues:        productCues,
+	Cues:        getCues,
 	Help:        []tools.Help{{Ask: "who owns PRODUCT?", Gives: "owners, details and answers"}},
 })
 
-func runGetProduct(c *tools.Context, in tools.ProductRef) (Product, error) {
+var getCues = tools.Cues{
+	Topic:    "the details",
+	Examples: getExamples,
+	Core:     true,
+	Sure: "own, owner, whose, contact, who ... ping, who ... talk, who ... ask, responsible, in charge, " +
+		"who runs, repo, repository, git, clone, saas, filed as, url, staging, environment, env, hosted, " +
+		"deployed, which cloud, what cloud, aws, gcp, azure, on prem, version, details, info, information, " +
+		"answers, questionnaire, form, type of, kind of, channel, product id, id for, id of, source code, " +
+		"tell ... about",
+	Likely: "mobile app, web interface, web ui, rest api, internet, third party, embedded, firmware, ai, ml, " +
+		"machine learning, run in, run on, intake, email, link, site, release",
+	Faint: "who, where, type",
+}
+
+//go:embed examples/get_product_info.txt
+var getExamples string
+
+func get(c *tools.Context, in tools.ProductRef) (Product, error) {
 	f, err := in.Load(c, tools.View)
 	if err != nil {
 		return Product{}, err
 	}
-	return productOf(c, f), nil
-}
+	questions, answers := c.Policy.Asked(f.Version.Answers)
+	for _, q := range questions {
+		if _, known := answers[q.Field]; !known {
+			answers[q.Field] = ""
+		}
+	}
 
-func productOf(c *tools.Context, f rules.Facts) Product {
 	p := f.Product
 	out := Product{
-		ProductVersion: tools.ProductVersionOf(f), Type: p.Type, Environment: p.Environment, Channel: p.Channel, RepositoryURL: p.RepositoryURL,
+		ProductVersion: tools.ProductVersionOf(f),
+		Type:           p.Type,
+		Environment:    p.Environment,
+		Channel:        p.Channel,
+		RepositoryURL:  p.RepositoryURL,
+		Answers:        answers,
+		Questions:      questions,
 	}
-	if p.TestURL != "" && c.Reveal(p) {
+	if p.TestURL == "" {
+		return out, nil
+	}
+	if c.Reveal(p) {
 		out.TestURL = p.TestURL
 	}
-	out.Questions, out.Answers = c.Policy.Asked(f.Version.Answers)
-	for _, q := range out.Questions {
-		if _, known := out.Answers[q.Field]; !known {
-			out.Answers[q.Field] = ""
-		}
-	}
-	return out
+	return out, nil
 }
 
-func productCard(l card.Layout, r Product) card.Card {
-	c := card.Card{Title: r.Title(), Subtitle: readiness.Subtitle(r.ProductVersion)}
-	var details []card.Line
-	detail := func(label, value string) {
-		if value != "" {
-			details = append(details, card.NewLine(card.None, card.Strong(label), card.Plain("  "+value)))
-		}
-	}
-	for _, owner := range r.Owners {
-		detail("Owner", card.Join(owner.Name, owner.ID()))
-	}
-	detail("Type", r.Type)
-	detail("Environment", r.Environment)
-	if strings.HasPrefix(r.Channel, "#") {
-		detail("Channel", r.Channel)
-	} else if r.Channel != "" {
-		details = append(details, card.NewLine(card.None, card.Strong("Channel"), card.Plain("  "), card.Span{Text: r.Channel, Style: card.ChannelStyle}))
-	}
-	detail("Repository", r.RepositoryURL)
-	detail("Test URL", r.TestURL)
-	c.Add("", details...)
-	c.Add("Answers", card.Lines(r.Questions, func(q rules.Question) card.Line {
-		return card.NewLine(card.Bullet, card.Plain(q.Text+" "), card.Strong(card.Words(cmp.Or(r.Answers[q.Field], "unknown"))))
-	})...)
-	ref, product := tools.ProductRef{ProductID: r.ProductID}, tools.ProductVersion{ProductID: r.ProductID}
+func productCard(_ card.Layout, p Product) card.Card {
+	c := card.Card{Title: p.Title(), Subtitle: readiness.Subtitle(p.ProductVersion)}
+	c.Add("", detailLines(p)...)
+	c.Add("Answers", answerLines(p)...)
+
+	ref := tools.ProductRef{ProductID: p.ProductID}
 	c.Actions = []card.Action{
-		card.Button("Readiness", "check_assessment_readiness", ref), tools.FormButton("Edit", "edit", product),
-		tools.FormButton("Start the next version", "version", product), card.Button("History", "get_history", ref),
+		card.Button("Readiness", "check_assessment_readiness", ref),
+		card.FormButton("Edit", "edit", p.ProductID),
+		card.FormButton("Start the next version", "version", p.ProductID),
+		card.Button("History", "get_history", ref),
 	}
 	return c
+}
+
+// detailLines has a line for each detail that is set.
+func detailLines(p Product) []card.Line {
+	var lines []card.Line
+	add := func(label, value string) {
+		if value != "" {
+			lines = append(lines, card.NewLine(card.None, card.Strong(label), card.Plain("  "+value)))
+		}
+	}
+
+	for _, owner := range p.Owners {
+		add("Owner", card.Join(owner.Name, owner.ID()))
+	}
+	add("Type", p.Type)
+	add("Environment", p.Environment)
+	isChannelID := p.Channel != "" && !strings.HasPrefix(p.Channel, "#")
+	if isChannelID {
+		link := card.Span{Text: p.Channel, Style: card.ChannelStyle}
+		lines = append(lines, card.NewLine(card.None, card.Strong("Channel"), card.Plain("  "), link))
+	} else {
+		add("Channel", p.Channel)
+	}
+	add("Repository", p.RepositoryURL)
+	add("Test URL", p.TestURL)
+	return lines
+}
+
+func answerLines(p Product) []card.Line {
+	return card.Lines(p.Questions, func(q rules.Question) card.Line {
+		answer := cmp.Or(p.Answers[q.Field], "unknown")
+		return card.NewLine(card.Bullet, card.Plain(q.Text+" "), card.Strong(card.Words(answer)))
+	})
 }

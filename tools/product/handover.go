@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -28,7 +27,10 @@ type HandedOver struct {
 
 // Preview implements [tools.Previewer].
 func (h HandedOver) Preview(t tools.Tense) []string {
-	return []string{fmt.Sprintf("%d of %s's products", h.Total, h.From.Label()), t.Verb("made", "make") + " " + h.To.String() + " the owner of " + strings.Join(h.Products, ", ")}
+	return []string{
+		fmt.Sprintf("%d of %s's products", h.Total, h.From.Label()),
+		fmt.Sprintf("%s %s the owner of %s", t.Verb("made", "make"), h.To, strings.Join(h.Products, ", ")),
+	}
 }
 
 var reassignOwner = tools.Define(tools.Tool[Handover, HandedOver]{
@@ -37,47 +39,63 @@ var reassignOwner = tools.Define(tools.Tool[Handover, HandedOver]{
 	Class:       tools.Write,
 	Audience:    tools.Members,
 	Needs:       tools.Admin,
-	Run:         runReassignOwner,
+	Run:         reassign,
 	Card:        handoverCard,
-	Forms:       []tools.Form{{Name: "handover", Command: "handover", Button: "Hand over a leaver's products", Build: handoverForm}},
-	Cues:        handoverCues,
-	Help:        []tools.Help{{Ask: "/prodsec handover", Gives: "give a leaver's products to someone else"}},
+	Forms: []tools.Form{
+		{Name: "handover", Command: "handover", Button: "Hand over a leaver's products", Build: handoverForm},
+	},
+	Cues: tools.Cues{Sure: "hand, reassign, transfer, assign", Likely: "leaving, left the"},
+	Help: []tools.Help{{Ask: "/prodsec handover", Gives: "give a leaver's products to someone else"}},
 })
 
-func runReassignOwner(c *tools.Context, in Handover) (out HandedOver, err error) {
-	if out.From, err = rules.ParsePerson(in.From); err != nil {
-		return out, tools.BadArgument("from", "%v.", err)
+// maxHandedOver limits the names in a [HandedOver].
+const maxHandedOver = 20
+
+func reassign(c *tools.Context, in Handover) (HandedOver, error) {
+	from, err := rules.ParsePerson(in.From)
+	if err != nil {
+		return HandedOver{}, tools.BadArgument("from", "%v.", err)
 	}
-	if out.To, err = rules.ParsePerson(in.To); err != nil {
-		return out, tools.BadArgument("to", "%v.", err)
+	to, err := rules.ParsePerson(in.To)
+	if err != nil {
+		return HandedOver{}, tools.BadArgument("to", "%v.", err)
 	}
-	owned, err := c.OwnedBy(out.From)
-	switch {
-	case err != nil:
-		return out, err
-	case out.To.Is(out.From):
-		return out, tools.BadArgument("to", "That is the same person.")
-	case len(owned) == 0:
-		return out, &tools.Refusal{Code: tools.NotFound, Field: "from", Message: out.From.Label() + " owns no product."}
+	if to.Is(from) {
+		return HandedOver{}, tools.BadArgument("to", "That is the same person.")
 	}
+
+	owned, err := c.OwnedBy(from)
+	if err != nil {
+		return HandedOver{}, err
+	}
+	if len(owned) == 0 {
+		return HandedOver{}, tools.Refuse(tools.NotFound, "%s owns no product.", from.Label()).On("from")
+	}
+
+	out := HandedOver{From: from, To: to, Total: len(owned)}
 	for _, f := range owned {
-		e := newEdit(c, f)
-		owners := append(slices.DeleteFunc(slices.Clone(f.Product.Owners), out.From.Is), out.To)
-		if err := e.revise(revision{owners: owners}); err != nil {
-			return out, err
+		if err := replaceOwner(newEdit(c, f), from, to); err != nil {
+			return HandedOver{}, err
 		}
-		if err := e.NotifyOwners(); err != nil {
-			return out, err
+		if len(out.Products) < maxHandedOver {
+			out.Products = append(out.Products, f.Product.Name)
 		}
 	}
-	out.Total = len(owned)
-	out.Products = tools.Convert(tools.Window(owned, store.Page{Limit: 20}), func(f rules.Facts) string { return f.Product.Name })
 	return out, nil
 }
 
-func handoverCard(l card.Layout, r HandedOver) card.Card {
-	c := card.Notice(card.Done, r.To.Label()+" now owns the "+card.Count(r.Total, "product")+" that "+r.From.Label()+" did.")
-	c.Footer = card.Text{card.Plain(card.AndMore(r.Products, r.Total))}
+func replaceOwner(e *productEdit, from, to rules.Person) error {
+	others := slices.DeleteFunc(slices.Clone(e.Product.Owners), from.Is)
+	if err := e.apply(update{owners: append(others, to)}); err != nil {
+		return err
+	}
+	return e.NotifyOwners()
+}
+
+func handoverCard(_ card.Layout, h HandedOver) card.Card {
+	text := fmt.Sprintf("%s now owns the %s that %s did.", h.To.Label(), card.Count(h.Total, "product"), h.From.Label())
+	c := card.Notice(card.Done, text)
+	c.Footer = card.Text{card.Plain(card.AndMore(h.Products, h.Total))}
 	return c
 }
 
@@ -90,7 +108,12 @@ func handoverForm(c *tools.Context, _ tools.FormRequest) (card.Form, error) {
 		Submit: "Hand over",
 		Fields: []card.Field{
 			{Name: "from", Label: "Who is leaving", Kind: card.PersonField, Optional: true},
-			{Name: "from~address", Label: "Or their e-mail address", Optional: true, Hint: "For someone whose account is already deactivated."},
+			{
+				Name:     "from~address",
+				Label:    "Or their e-mail address",
+				Optional: true,
+				Hint:     "For someone whose account is already deactivated.",
+			},
 			{Name: "to", Label: "Who takes over", Kind: card.PersonField},
 		},
 	}, nil

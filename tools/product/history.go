@@ -2,6 +2,7 @@ package product
 
 import (
 	"cmp"
+	_ "embed"
 
 	"prodsec/store"
 	"prodsec/tools"
@@ -26,33 +27,68 @@ var getHistory = tools.Define(tools.Tool[HistoryQuery, History]{
 	Name:        "get_history",
 	Description: "Who did what to a product, when and why, newest first. For its owners and for reviewers.",
 	Class:       tools.Read,
-	Run:         runGetHistory,
+	Run:         history,
 	Card:        historyCard,
 	Cues:        historyCues,
 	Help:        []tools.Help{{Ask: "history of PRODUCT", Gives: "who did what, when and why"}},
 })
 
-func runGetHistory(c *tools.Context, in HistoryQuery) (History, error) {
+var historyCues = tools.Cues{
+	Topic:    "the history",
+	Examples: historyExamples,
+	Sure: "history, timeline, audit trail, audit log, activity, change log, changelog, log, what happened, " +
+		"what ... changed, who changed, who moved, who moved ... to, who set ... to, who cancelled, " +
+		"who marked, who granted, who opened, who updated, who set, who registered, touched, edited, " +
+		"modified, anyone ... changed, anybody ... changed, recent changes, last change, last updated, " +
+		"when ... change, when ... registered, chronology, who did what, event log, done anything",
+	Likely: "lately, recently, changed, happened, events, edits",
+}
+
+//go:embed examples/get_history.txt
+var historyExamples string
+
+const eventsPerPage = 20
+
+func history(c *tools.Context, in HistoryQuery) (History, error) {
 	f, err := in.Load(c, tools.Contribute)
 	if err != nil {
 		return History{}, err
 	}
-	c.Restrict()
-	in.Limit = cmp.Or(in.Limit, 20)
+
+	// Each event advances the revision by one, so a page is a range of revisions.
 	newest := f.Product.Revision - in.Offset
-	events, err := c.History(f.Product.ID, newest-in.Page().Limit, newest)
-	return History{ProductVersion: tools.ProductVersionOf(f), Paged: tools.Paged{Total: f.Product.Revision, Offset: in.Offset}, Events: events}, err
+	events, err := c.History(f.Product.ID, newest-cmp.Or(in.Limit, eventsPerPage), newest)
+	if err != nil {
+		return History{}, err
+	}
+	return History{
+		ProductVersion: tools.ProductVersionOf(f),
+		Paged:          tools.Paged{Total: f.Product.Revision, Offset: in.Offset},
+		Events:         events,
+	}, nil
 }
 
-func historyCard(l card.Layout, r History) card.Card {
-	c := card.Card{Title: card.Join("History", r.ProductName), Footer: card.Text{card.Plain("Times are in " + l.Zone.String())}}
-	for i, e := range r.Events {
-		if day := l.Date(e.At); i == 0 || day != l.Date(r.Events[i-1].At) {
-			c.Sections = append(c.Sections, card.Section{Heading: day})
-		}
-		entry, today := readiness.DrawEvent(e), &c.Sections[len(c.Sections)-1]
-		today.Lines = append(today.Lines, card.NewLine(card.None, append(card.Text{card.Code(e.At.In(l.Zone).Format("15:04")), card.Plain("  ")}, entry.Text...)...))
+// historyCard has a section for each day.
+func historyCard(l card.Layout, h History) card.Card {
+	c := card.Card{
+		Title:  card.Join("History", h.ProductName),
+		Footer: card.Text{card.Plain("Times are in " + l.Zone.String())},
 	}
-	tools.Paginate(&c, r.Paged, len(r.Events), "get_history", tools.ProductRef{ProductID: r.ProductID})
+	lastDay := ""
+	for _, e := range h.Events {
+		if day := l.Date(e.At); day != lastDay {
+			c.Sections = append(c.Sections, card.Section{Heading: day})
+			lastDay = day
+		}
+		section := &c.Sections[len(c.Sections)-1]
+		section.Lines = append(section.Lines, eventLine(l, e))
+	}
+	tools.Paginate(&c, h.Paged, len(h.Events), "get_history", tools.ProductRef{ProductID: h.ProductID})
 	return c
+}
+
+func eventLine(l card.Layout, e store.Event) card.Line {
+	line := card.NewLine(card.None, card.Code(e.At.In(l.Zone).Format("15:04")), card.Plain("  "))
+	line.Text = append(line.Text, readiness.DrawEvent(e).Text...)
+	return line
 }

@@ -12,24 +12,20 @@ import (
 	. "prodsec/tools/toolstest"
 )
 
-func importSheet(t *testing.T, f *Fixture, sheet string) tools.ImportReport {
-	t.Helper()
-	return f.Do(Admin, "import_products", importOf(t, sheet, false)).(tools.ImportReport)
-}
-
 func TestLongNamesAreKeptWhole(t *testing.T) {
 	t.Parallel()
 	f := Empty(t)
-	stem, wide := strings.Repeat("Claims intake ", 25), strings.Repeat("税", tools.MaxName-1)
+	stem := strings.Repeat("Claims intake ", 25)
+	wide := strings.Repeat("税", tools.MaxName-1)
 	names := []string{stem + "east", stem + "west", wide + "甲", wide + "乙"}
 	sheet := "Name,Type\n" + strings.Join(names, ","+stem+"\n") + ",\n"
-	Same(t, "first", counts(importSheet(t, f, sheet)), "4 created, 0 updated, 0 unchanged")
-	Same(t, "second", counts(importSheet(t, f, sheet)), "0 created, 0 updated, 4 unchanged")
+	checkImport(t, f, sheet, "4 created, 0 updated, 0 unchanged")
+	checkImport(t, f, sheet, "0 created, 0 updated, 4 unchanged")
 	for _, name := range names {
 		Same(t, "found by its name", f.Readiness(name).ProductName, name)
 	}
 	f.Do(Admin, "save_product", fmt.Sprintf(`{"product_id": %q, "name": %q}`, names[0], stem+"north"))
-	Same(t, "the export", counts(importSheet(t, f, export(f))), "0 created, 0 updated, 4 unchanged")
+	checkImport(t, f, export(f), "0 created, 0 updated, 4 unchanged")
 }
 
 func TestCellsOverTheLimitsRefuseNothing(t *testing.T) {
@@ -38,11 +34,10 @@ func TestCellsOverTheLimitsRefuseNothing(t *testing.T) {
 	long := strings.Repeat("x", 3000)
 	sheet := "ID,Name,Version,Type,Env,Channel,Repo,Test URL,Owner\n" +
 		strings.Repeat(long+"1,", 8) + long + " <a@example.com>\n" + long + "2," + long + "2,,,,,,,\n"
-	report := importSheet(t, f, sheet)
-	Same(t, "first", counts(report), "2 created, 0 updated, 0 unchanged")
+	report := checkImport(t, f, sheet, "2 created, 0 updated, 0 unchanged")
 	Same(t, "cells reported", len(report.TooLong), 11)
 	Same(t, "a report", report.TooLong[1], "row 2: the name has 3001 characters, so it is cut to 1000")
-	Same(t, "second", counts(importSheet(t, f, sheet)), "0 created, 0 updated, 2 unchanged")
+	checkImport(t, f, sheet, "0 created, 0 updated, 2 unchanged")
 }
 
 func TestAnOldSheetUndoesNoRename(t *testing.T) {
@@ -57,10 +52,10 @@ func TestAnOldSheetUndoesNoRename(t *testing.T) {
 		if len(report.Kept) != 1 || !strings.Contains(report.Kept[0], "to Cash, and keeps the newer name") {
 			t.Errorf("got %q", report.Kept)
 		}
-		Same(t, "again", counts(importSheet(t, f, sheet)), "0 created, 0 updated, 1 unchanged")
+		checkImport(t, f, sheet, "0 created, 0 updated, 1 unchanged")
 
 		f.Do(Admin, "save_product", `{"product_id": "Cash", "name": "Order to Cash"}`)
-		Same(t, "after a rename back", counts(importSheet(t, f, "ID,Name\nPROD-001,Cash\n")), "0 created, 0 updated, 1 unchanged")
+		checkImport(t, f, "ID,Name\nPROD-001,Cash\n", "0 created, 0 updated, 1 unchanged")
 	}
 }
 
@@ -69,18 +64,18 @@ func TestAFormerNameCanBeGivenToAnotherProduct(t *testing.T) {
 	f := Empty(t)
 	importSheet(t, f, "Name\nAtlas\n")
 	f.Do(Admin, "save_product", `{"product_id": "Atlas", "name": "Globe"}`)
-	Same(t, "with an id of its own", counts(importSheet(t, f, "ID,Name\nX-2,Atlas\n")), "1 created, 0 updated, 0 unchanged")
+	checkImport(t, f, "ID,Name\nX-2,Atlas\n", "1 created, 0 updated, 0 unchanged")
 	Same(t, "by name", importSheet(t, f, "Name,Env\nAtlas,AWS\n").Changes, []string{"Atlas: changed the environment"})
 
 	f.Do(Admin, "save_product", `{"product_id": "Atlas", "name": "Chart"}`)
-	refusal := f.Refused(tools.Invalid, Admin, "import_products", importOf(t, "Name\nAtlas\n", false))
-	Same(t, "when two have had it", refusal.Details, []string{"row 2: “Atlas” could be PROD-001 or X-2. Give the row an id."})
+	want := []string{"row 2: “Atlas” could be PROD-001 or X-2. Give the row an id."}
+	Same(t, "when two have had it", refuseSheet(t, f, "Name\nAtlas\n"), want)
 }
 
 func TestSpellingsOfANameAreOneProduct(t *testing.T) {
 	t.Parallel()
 	f := Empty(t)
-	Same(t, "in one file", counts(importSheet(t, f, "Name\nTax Engine\ntax_engine\nC SDK\nC# SDK\n")), "3 created, 0 updated, 0 unchanged")
+	checkImport(t, f, "Name\nTax Engine\ntax_engine\nC SDK\nC# SDK\n", "3 created, 0 updated, 0 unchanged")
 	report := importSheet(t, f, "Name,Env\ntax-engine,AWS\n")
 	Same(t, "the change", report.Changes, []string{"Tax Engine: changed the environment"})
 	Same(t, "the word on it", report.Kept, []string{"row 2: tax-engine is taken as Tax Engine (PROD-001)."})
@@ -89,7 +84,7 @@ func TestSpellingsOfANameAreOneProduct(t *testing.T) {
 	Same(t, "in a sentence", said.Mentions[0].Products[0].ProductID, "PROD-001")
 	f.Refused(tools.Conflict, Admin, "save_product", `{"name": "tax.engine"}`)
 	f.Refused(tools.Conflict, Admin, "save_product", `{"product_id": "C SDK", "name": "TaxEngine"}`)
-	f.Refused(tools.Invalid, Admin, "import_products", importOf(t, "ID,Name\nX-9,TaxEngine\n", false))
+	refuseSheet(t, f, "ID,Name\nX-9,TaxEngine\n")
 
 	importSheet(t, f, "ID,Name\nPROD-001,TaxEngine\n")
 	importSheet(t, f, "ID,Name\nPROD-001,Tax Engine\n")
@@ -107,12 +102,13 @@ func TestNamesakesThatAreAlreadyStoredStayApart(t *testing.T) {
 		}
 		return tx.Record(&twin, store.Event{Kind: store.EventDetails, Summary: "registered tax-engine"})
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	Same(t, "by name", f.Readiness("tax engine").ProductID+" "+f.Readiness("Tax-Engine").ProductID, "PROD-001 PROD-002")
-	Same(t, "choices", len(f.Refused(tools.NotFound, Member, "check_assessment_readiness", `{"product_id": "taxengine"}`).Choices), 2)
-	Same(t, "the export", counts(importSheet(t, f, export(f))), "0 created, 0 updated, 2 unchanged")
-	Same(t, "a sheet", counts(importSheet(t, f, "Name,Env\nTax Engine,AWS\ntax-engine,GCP\n")), "0 created, 2 updated, 0 unchanged")
-	f.Refused(tools.Invalid, Admin, "import_products", importOf(t, "Name\ntax_engine\n", false))
+	noError(t, err)
+
+	Same(t, "the first by name", f.Readiness("tax engine").ProductID, "PROD-001")
+	Same(t, "the second by name", f.Readiness("Tax-Engine").ProductID, "PROD-002")
+	refusal := f.Refused(tools.NotFound, Member, "check_assessment_readiness", `{"product_id": "taxengine"}`)
+	Same(t, "choices", len(refusal.Choices), 2)
+	checkImport(t, f, export(f), "0 created, 0 updated, 2 unchanged")
+	checkImport(t, f, "Name,Env\nTax Engine,AWS\ntax-engine,GCP\n", "0 created, 2 updated, 0 unchanged")
+	refuseSheet(t, f, "Name\ntax_engine\n")
 }

@@ -10,32 +10,57 @@ import (
 
 const maxOwners = 20
 
-// setOwners keeps what is known of an owner who stays, such as their Slack id.
-func (e *productEdit) setOwners(owners []rules.Person, isNew bool) error {
-	if len(owners) == 0 {
+func parseOwners(texts []string) ([]rules.Person, error) {
+	var owners []rules.Person
+	for _, text := range texts {
+		owner, err := rules.ParsePerson(text)
+		if err != nil {
+			return nil, tools.BadArgument("owners", "%v.", err)
+		}
+		owners = append(owners, owner)
+	}
+	return owners, nil
+}
+
+// setOwners replaces the list, unless given is empty. Only an admin may change who owns a registered product.
+func (e *productEdit) setOwners(given []rules.Person) error {
+	if len(given) == 0 {
 		return nil
 	}
-	var next []rules.Person
-	for _, owner := range owners {
+	var owners []rules.Person
+	for _, owner := range given {
 		if err := tools.CheckText("owners", owner.String(), tools.MaxLine); err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(e.Product.Owners, owner.Is); i >= 0 {
-			known := e.Product.Owners[i]
-			known.Name = cmp.Or(owner.Name, known.Name)
-			owner = known
-		}
-		if !slices.ContainsFunc(next, owner.Is) {
-			next = append(next, owner)
+		owner = e.withKnownDetails(owner)
+		if !slices.ContainsFunc(owners, owner.Is) {
+			owners = append(owners, owner)
 		}
 	}
-	same := len(next) == len(e.Product.Owners) && !slices.ContainsFunc(next, func(p rules.Person) bool { return !e.Product.OwnedBy(p) })
-	switch {
-	case len(next) > maxOwners:
+	if len(owners) > maxOwners {
 		return tools.BadArgument("owners", "A product can have at most %d owners.", maxOwners)
-	case !isNew && !same && e.Context.Caller.Role < tools.Admin:
-		return &tools.Refusal{Code: tools.Forbidden, Field: "owners", Message: "Only admins may reassign owners."}
 	}
-	e.Product.Owners = next
+
+	isChanged := len(owners) != len(e.Product.Owners) || hasNewOwner(e.Product, owners)
+	if isChanged && !e.isNew() && e.Context.Caller.Role < tools.Admin {
+		return tools.Refuse(tools.Forbidden, "Only admins may reassign owners.").On("owners")
+	}
+	e.Product.Owners = owners
 	return nil
+}
+
+// withKnownDetails keeps what is stored about a present owner, such as their Slack id.
+func (e *productEdit) withKnownDetails(owner rules.Person) rules.Person {
+	i := slices.IndexFunc(e.Product.Owners, owner.Is)
+	if i < 0 {
+		return owner
+	}
+	known := e.Product.Owners[i]
+	known.Name = cmp.Or(owner.Name, known.Name)
+	return known
+}
+
+// hasNewOwner reports whether one of the people does not own p.
+func hasNewOwner(p rules.Product, people []rules.Person) bool {
+	return slices.ContainsFunc(people, func(person rules.Person) bool { return !p.OwnedBy(person) })
 }

@@ -1,9 +1,9 @@
 package product
 
 import (
+	_ "embed"
 	"maps"
 	"slices"
-	"strings"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -11,8 +11,8 @@ import (
 	"prodsec/tools/edit"
 )
 
-// ProductChange is the arguments of save_product. Whatever is left out stays as it is.
-type ProductChange struct {
+// Request is the arguments of save_product. Whatever is left out stays as it is.
+type Request struct {
 	ProductID string `json:"product_id,omitempty" jsonschema:"The id or name of the product to change; leave it out to register a new one"`
 	Details
 	Version    string        `json:"version,omitempty" jsonschema:"A new version starts NOT READY, with the answers copied"`
@@ -22,36 +22,47 @@ type ProductChange struct {
 	tools.Seen
 }
 
-var saveProduct = tools.Define(tools.Tool[ProductChange, edit.Change]{
-	Name:        "save_product",
-	Description: "Register a product, or change its details, version, owners or answers. An answer that drops a requirement is refused: only a person can approve that.",
-	Class:       tools.Write,
-	Audience:    tools.Members,
-	Run:         runSaveProduct,
-	Card:        edit.Card,
-	Forms:       saveForms,
-	Cues:        saveCues,
-	Help:        []tools.Help{{Ask: "/prodsec new", Gives: "register a product"}},
+var saveProduct = tools.Define(tools.Tool[Request, edit.Change]{
+	Name: "save_product",
+	Description: "Register a product, or change its details, version, owners or answers. " +
+		"An answer that drops a requirement is refused: only a person can approve that.",
+	Class:    tools.Write,
+	Audience: tools.Members,
+	Run:      save,
+	Card:     edit.Card,
+	Forms:    saveForms,
+	Cues:     saveCues,
+	Help:     []tools.Help{{Ask: "/prodsec new", Gives: "register a product"}},
 })
 
-func runSaveProduct(c *tools.Context, in ProductChange) (edit.Change, error) {
-	change := revision{Details: in.Details, version: in.Version, answers: in.Answers}
-	for _, text := range in.Owners {
-		owner, err := rules.ParsePerson(text)
-		if err != nil {
-			return edit.Change{}, tools.BadArgument("owners", "%v.", err)
-		}
-		change.owners = append(change.owners, owner)
-	}
-	e, err := in.begin(c, &change)
+var saveCues = tools.Cues{
+	Examples: saveExamples,
+	Sure:     "register, onboard, rename, change, update, set, record, bump, make, add, edit, fix, switch, move",
+	Likely:   "new product, answer, owner, version",
+}
+
+//go:embed examples/change.txt
+var saveExamples string
+
+func save(c *tools.Context, in Request) (edit.Change, error) {
+	owners, err := parseOwners(in.Owners)
 	if err != nil {
 		return edit.Change{}, err
 	}
-	before := e.Facts
-	if err := e.revise(change); err != nil {
+	if in.ProductID == "" && registersForSelf(c.Caller, owners) {
+		owners = slices.Insert(owners, 0, c.Caller.Person)
+	}
+	e, err := beginSave(c, in)
+	if err != nil {
 		return edit.Change{}, err
 	}
-	if e.asksMoreOfTheTeam(before) {
+
+	before := e.Facts
+	err = e.apply(update{Details: in.Details, version: in.Version, owners: owners, answers: in.Answers})
+	if err != nil {
+		return edit.Change{}, err
+	}
+	if e.addsWork(before) {
 		if err := e.notifyOfMoreWork(before); err != nil {
 			return edit.Change{}, err
 		}
@@ -64,40 +75,18 @@ func runSaveProduct(c *tools.Context, in ProductChange) (edit.Change, error) {
 	return e.Finish()
 }
 
-// A productEdit is an edit of a product's details, owners, version or answers.
-type productEdit struct {
-	*edit.Edit
-	// names is loaded when it is first needed, unless an import shares its own.
-	names *store.Names
-	// seen is the state that the caller was shown.
-	seen tools.Seen
+// registersForSelf reports whether the caller becomes an owner of the product that they register.
+// A reviewer may register one for other owners, and the local operator owns nothing.
+func registersForSelf(caller tools.Caller, owners []rules.Person) bool {
+	isOperator := caller.Account != ""
+	isForOthers := caller.Role >= tools.Reviewer && len(owners) > 0
+	return !isOperator && !isForOthers
 }
 
-func newEdit(c *tools.Context, f rules.Facts) *productEdit { return &productEdit{Edit: edit.New(c, f)} }
-
-func (e *productEdit) notifyOfMoreWork(before rules.Facts) error {
-	if err := e.NotifyOwners(); err != nil {
-		return err
-	}
-	a := e.Assessment
-	if a == nil || !a.Status.Open() || a.ReadyAt.IsZero() || maps.Equal(before.Version.Answers, e.Version.Answers) {
-		return nil
-	}
-	return e.NotifyReviewers(store.TaskStart, "") // there may be more testing to start
-}
-
-// asksMoreOfTheTeam reports whether there is a new owner or version, or a requirement that there was not.
-func (e *productEdit) asksMoreOfTheTeam(before rules.Facts) bool {
-	policy := e.Context.Policy
-	return slices.ContainsFunc(e.Product.Owners, func(p rules.Person) bool { return !before.Product.OwnedBy(p) }) ||
-		e.Version.Name != before.Version.Name || len(policy.Scope(e.Version.Answers).Dropped(policy.Scope(before.Version.Answers))) > 0
-}
-
-// begin loads the product to change, or starts one that its registrant owns. A
-// reviewer may register a product for others, and the local operator owns nothing.
-func (in ProductChange) begin(c *tools.Context, change *revision) (*productEdit, error) {
+// beginSave loads the product to change, or starts a new one.
+func beginSave(c *tools.Context, in Request) (*productEdit, error) {
 	if in.ProductID != "" {
-		f, err := tools.ProductRef{ProductID: in.ProductID}.Load(c, tools.Contribute)
+		f, err := c.Load(tools.Contribute, "product_id", in.ProductID)
 		if err != nil {
 			return nil, err
 		}
@@ -105,90 +94,35 @@ func (in ProductChange) begin(c *tools.Context, change *revision) (*productEdit,
 		e.seen = in.Seen
 		return e, nil
 	}
-	if c.Caller.Account == "" && (c.Caller.Role < tools.Reviewer || len(change.owners) == 0) {
-		change.owners = slices.Insert(change.owners, 0, c.Caller.Person)
+
+	isOwnName := func(id string) bool { return rules.Fold(id) == rules.Fold(in.Name) }
+	id, err := c.NewProductID(isOwnName)
+	if err != nil {
+		return nil, err
 	}
-	id, err := c.NewProductID(func(id string) bool { return rules.Fold(id) == rules.Fold(in.Name) })
-	e := register(c, id)
+	e := newProduct(c, id)
 	c.Concerns(e.Product)
-	return e, err
+	return e, nil
 }
 
-// register starts the edit that creates a product.
-func register(c *tools.Context, id string) *productEdit {
-	return newEdit(c, rules.Facts{
-		Product: rules.Product{ID: id, CreatedAt: c.Now},
-		Version: rules.Version{Answers: rules.Answers{}, CreatedAt: c.Now},
-	})
+// addsWork reports whether the edit has added an owner, a version or a requirement.
+func (e *productEdit) addsWork(before rules.Facts) bool {
+	if e.Version.Name != before.Version.Name || hasNewOwner(before.Product, e.Product.Owners) {
+		return true
+	}
+	policy := e.Context.Policy
+	added := policy.Scope(e.Version.Answers).Dropped(policy.Scope(before.Version.Answers))
+	return len(added) > 0
 }
 
-// A revision is a change to a product, from save_product or from a spreadsheet's row.
-type revision struct {
-	Details
-	version  string
-	owners   []rules.Person
-	answers  rules.Answers
-	imported bool
-}
-
-// revise applies r and stores what it changes, if anything.
-func (e *productEdit) revise(r revision) error {
-	before, isNew := e.Facts, e.Product.Revision == 0
-	details, err := e.setDetails(r.Details)
-	if err != nil {
+func (e *productEdit) notifyOfMoreWork(before rules.Facts) error {
+	if err := e.NotifyOwners(); err != nil {
 		return err
 	}
-	if err := e.setOwners(r.owners, isNew); err != nil {
-		return err
-	}
-	if err := e.setVersion(strings.TrimSpace(r.version), isNew, r.imported); err != nil {
-		return err
-	}
-	answers, err := e.setAnswers(r.answers)
-	if err != nil {
-		return err
-	}
-	dropped, err := e.guardScope(before)
-	if err != nil {
-		return err
-	}
-
-	events := []tools.Event{edit.Registered{Title: tools.ProductVersionOf(e.Facts).Title()}}
-	if !isNew {
-		events = e.describe(before, details, answered{Answers: answers, Dropped: dropped})
-	}
-	if len(events) == 0 {
+	a := e.Assessment
+	hasBeenReady := a != nil && a.Status.Open() && !a.ReadyAt.IsZero()
+	if !hasBeenReady || maps.Equal(before.Version.Answers, e.Version.Answers) {
 		return nil
 	}
-	if err := e.Context.SaveProduct(e.Product, e.Version, before.Product.Owners); err != nil {
-		return err
-	}
-	for _, event := range events {
-		if err := e.Record(event, ""); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// describe returns an event for each part of the product that differs from before.
-func (e *productEdit) describe(before rules.Facts, details detailsChanged, answers answered) []tools.Event {
-	var events []tools.Event
-	if !details.isEmpty() {
-		events = append(events, details)
-	}
-	if !slices.Equal(before.Product.Owners, e.Product.Owners) {
-		events = append(events, ownersSet{Owners: tools.Convert(e.Product.Owners, rules.Person.Label)})
-	}
-	if before.Product.Version != e.Product.Version {
-		moved := versionChanged{From: before.Version.Name, To: e.Product.Version}
-		if old := before.Assessment; old != nil && old != e.Assessment && old.Status.Open() {
-			moved.LeftOpen = old.ID
-		}
-		events = append(events, moved)
-	}
-	if len(answers.Answers) > 0 {
-		events = append(events, answers)
-	}
-	return events
+	return e.NotifyReviewers(store.TaskStart, "") // there may be more testing to start
 }

@@ -10,6 +10,7 @@ import (
 )
 
 func TestRegisteringMakesAMemberAnOwner(t *testing.T) {
+	t.Parallel()
 	f := Sample(t)
 	change := f.Do(Member, "save_product", `{"name": " New  One ", "owners": ["Bob@Example.com"]}`).(edit.Change)
 	Same(t, "id and name", change.ProductID+" "+change.Report.ProductName, "PROD-011 New One")
@@ -24,6 +25,7 @@ func TestRegisteringMakesAMemberAnOwner(t *testing.T) {
 }
 
 func TestOnlyAnIndependentReviewerShrinksAssessedScope(t *testing.T) {
+	t.Parallel()
 	f := Sample(t)
 	owningReviewer := Person("alice", tools.Admin)
 	for _, change := range []string{
@@ -35,12 +37,14 @@ func TestOnlyAnIndependentReviewerShrinksAssessedScope(t *testing.T) {
 		f.Refused(tools.Forbidden, Alice, "save_product", `{"product_id": "PROD-001", `+change+`}`)
 		f.Refused(tools.Forbidden, owningReviewer, "save_product", `{"product_id": "PROD-001", `+change+`}`)
 	}
-	f.Do(Alice, "save_product", `{"product_id": "PROD-001", "answers": {"has_mobile_app": false, "has_embedded_firmware": true}}`)
+	const dropsNothing = `{"has_mobile_app": false, "has_embedded_firmware": true}`
+	f.Do(Alice, "save_product", `{"product_id": "PROD-001", "answers": `+dropsNothing+`}`)
 	f.Do(Reviewer, "save_product", `{"product_id": "PROD-001", "answers": {"has_ai_ml": false}}`)
 	f.Do(Bob, "save_product", `{"product_id": "PROD-002", "answers": {"has_rest_api": false}}`) // never assessed
 }
 
 func TestNewVersionStartsNotReadyWithTheAnswers(t *testing.T) {
+	t.Parallel()
 	f := Sample(t)
 	next := f.Do(Alice, "save_product", `{"product_id": "PROD-001", "version": "5.0"}`).(edit.Change).Report
 	Same(t, "verdict", next.Verdict+next.AssessmentID, "NOT READY")
@@ -54,11 +58,21 @@ func TestNewVersionStartsNotReadyWithTheAnswers(t *testing.T) {
 }
 
 func TestCancellingDropsTheEvidence(t *testing.T) {
+	t.Parallel()
 	f := Sample(t)
 	f.Refused(tools.Conflict, Alice, "create_assessment", `{"product_id": "PROD-001"}`)
 	f.Do(Reviewer, "update_assessment_status", `{"assessment_id": "asm-001", "status": "cancelled"}`)
 	Same(t, "provided", f.Readiness("PROD-001").ProvidedEvidence, []string{})
-	f.Refused(tools.Conflict, Reviewer, "update_assessment_status", `{"assessment_id": "ASM-001", "status": "in_progress"}`)
+	const reopen = `{"assessment_id": "ASM-001", "status": "in_progress"}`
+	f.Refused(tools.Conflict, Reviewer, "update_assessment_status", reopen)
 	fresh := f.Do(Alice, "create_assessment", `{"product_id": "PROD-001"}`).(edit.Change)
 	Same(t, "the new assessment", fresh.AssessmentID+" "+fresh.Report.Verdict, "ASM-010 NOT READY")
+}
+
+func TestNamingAnAssessedVersionStartsAnother(t *testing.T) {
+	t.Parallel()
+	f := Empty(t)
+	f.Do(Bob, "save_product", `{"name": "Nameless", "target_date": "2027-03-01"}`)
+	change := f.Do(Bob, "save_product", `{"product_id": "Nameless", "version": "2.0"}`).(edit.Change)
+	Same(t, "the assessment", change.AssessmentID, "")
 }

@@ -50,8 +50,7 @@ func TestAnOldSheetUndoesNoRenameOfAnEarlierRelease(t *testing.T) {
 	const kept = "row 2: PROD-003 has been renamed from PayFlow Checkout to PayFlow Express, " +
 		"and keeps the newer name. Update the cell, or rename it with save_product."
 	for _, sheet := range []string{"ID,Name\nPROD-003,PayFlow Checkout\n", "Name\nPayFlow Checkout\n"} {
-		report := importSheet(t, f, sheet)
-		Same(t, "counts", counts(report), "0 created, 0 updated, 1 unchanged")
+		report := checkImport(t, f, sheet, "0 created, 0 updated, 1 unchanged")
 		Same(t, "the note", report.Kept, []string{kept})
 		Same(t, "the name", f.Readiness("PROD-003").ProductName, "PayFlow Express")
 	}

@@ -9,31 +9,27 @@ import (
 	"prodsec/tools"
 )
 
-// setVersion moves to a new version with the answers copied, or back to an earlier one. With
-// fillsBlank, as for a spreadsheet's cell, it names a version that had no name instead.
-func (e *productEdit) setVersion(name string, isNew, fillsBlank bool) error {
+// setVersion moves to a new version with the answers copied, or back to an earlier one.
+// If the current version has no name, it may get this name instead.
+func (e *productEdit) setVersion(name string, imported bool) error {
 	if name == "" || sameVersion(name, e.Version.Name) {
 		return nil
 	}
 	if err := tools.CheckText("version", name, tools.MaxLine); err != nil {
 		return err
 	}
-	if isNew {
-		e.Product.Version, e.Version.Name = name, name
+	if e.isNew() {
+		e.nameVersion(name)
 		return nil
 	}
 	if e.Version.Name != e.Product.Version {
-		return tools.BadArgument("version", "An earlier version cannot be renamed. Give the product's id, not the assessment's.")
+		return tools.BadArgument("version",
+			"An earlier version cannot be renamed. Give the product's id, not the assessment's.")
 	}
+
 	earlier, err := e.Context.Version(e.Product.ID, name)
-	if errors.Is(err, store.ErrNotFound) && e.Version.Name == "" && (e.Assessment == nil || fillsBlank && e.Assessment.SignOff == nil) {
-		e.Product.Version, e.Version.Name = name, name // it had no name, and is not a new one
-		return e.Context.NameVersion(e.Product.ID, e.Version)
-	}
 	if errors.Is(err, store.ErrNotFound) {
-		e.Product.Version, e.Assessment = name, nil
-		e.Version = rules.Version{Name: name, Answers: e.Version.Answers, CreatedAt: e.Context.Now}
-		return nil
+		return e.startVersion(name, imported)
 	}
 	if err != nil {
 		return err
@@ -41,19 +37,49 @@ func (e *productEdit) setVersion(name string, isNew, fillsBlank bool) error {
 	return e.returnTo(earlier)
 }
 
-// returnTo makes an earlier version current. Its verdict would then stand in for
-// the newer one's, so once there has been an assessment that is an approval.
+func (e *productEdit) nameVersion(name string) {
+	e.Product.Version = name
+	e.Version.Name = name
+}
+
+// startVersion is given a name that none of the product's versions has.
+func (e *productEdit) startVersion(name string, imported bool) error {
+	if e.canNameVersion(imported) {
+		e.nameVersion(name)
+		return e.Context.NameVersion(e.Product.ID, e.Version)
+	}
+	e.Product.Version = name
+	e.Version = rules.Version{Name: name, Answers: e.Version.Answers, CreatedAt: e.Context.Now}
+	e.Assessment = nil
+	return nil
+}
+
+// canNameVersion reports whether the current version has no name, and can still be given one.
+// That is so until it has an assessment or, for an import, until it is signed off.
+func (e *productEdit) canNameVersion(imported bool) bool {
+	if e.Version.Name != "" {
+		return false
+	}
+	return e.Assessment == nil || (imported && e.Assessment.SignOff == nil)
+}
+
+// returnTo makes an earlier version current. Its verdict then replaces the newer
+// one's, so this needs an approval if the product has ever had an assessment.
 func (e *productEdit) returnTo(earlier rules.Version) error {
 	past, err := e.Context.AssessmentsOf(e.Product.ID)
 	if err != nil {
 		return err
 	}
 	if len(past) > 0 {
-		if err := e.approveRescoping(earlier.Name+" is an earlier version, whose verdict would stand in for this one's.", "version"); err != nil {
+		what := earlier.Name + " is an earlier version, whose verdict would stand in for this one's."
+		if err := e.approveRescoping(what, "version"); err != nil {
 			return err
 		}
 	}
-	e.Product.Version, e.Version, e.Assessment = earlier.Name, earlier, nil
+
+	e.Product.Version = earlier.Name
+	e.Version = earlier
+	e.Assessment = nil
 	for _, f := range past {
 		if f.Version.Name == earlier.Name {
 			e.Assessment = f.Assessment
@@ -62,9 +88,14 @@ func (e *productEdit) returnTo(earlier rules.Version) error {
 	return nil
 }
 
-var versionDress = regexp.MustCompile(`^v(?:ersion)? ?(\d)|(\.0)+$`)
-
-// sameVersion takes v4.0, 4.0 and 4 for one version, since spreadsheets and people write all three.
+// sameVersion treats v4.0, 4.0 and 4 as one version, since spreadsheets and people write all three.
 func sameVersion(a, b string) bool {
-	return versionDress.ReplaceAllString(rules.Fold(a), "$1") == versionDress.ReplaceAllString(rules.Fold(b), "$1")
+	return a == b || normalizeVersion(a) == normalizeVersion(b)
+}
+
+// versionAffix matches a leading "v" or "version" with the digit after it, and trailing zeros.
+var versionAffix = regexp.MustCompile(`^v(?:ersion)? ?(\d)|(\.0)+$`)
+
+func normalizeVersion(name string) string {
+	return versionAffix.ReplaceAllString(rules.Fold(name), "$1")
 }

@@ -124,6 +124,7 @@ func saveArguments(c *tools.Context, f rules.Facts, ref string) card.Args {
 	return card.Args{"product_id": ref, "seen": tools.SeenOf(c, f.Product).Token}
 }
 
+// detailField makes a field optional, and shows the present value as its hint.
 func detailField(field card.Field, present string) card.Field {
 	field.Optional = true
 	field.Hint = "Not set."
@@ -139,7 +140,7 @@ func answerFields(c *tools.Context, given rules.Answers) []card.Field {
 	return tools.Convert(questions, func(q rules.Question) card.Field { return answerField(q, answers[q.Field]) })
 }
 
-// answerField sends nothing unless the person changes the answer.
+// answerField makes a field that sends nothing unless the person changes the answer.
 func answerField(q rules.Question, present rules.Answer) card.Field {
 	field := card.Field{Name: "answers." + q.Field, Label: q.Text}
 	if q.Type == rules.Number {
@@ -160,8 +161,10 @@ func answerField(q rules.Question, present rules.Answer) card.Field {
 		field.Options = append(field.Options, card.Option{Label: card.Words(choice), Value: choice})
 	}
 	field.Options = append(field.Options, card.Option{Label: "Don't know", Value: "unknown"})
+
+	selected := cmp.Or(string(present), "unknown")
 	for i, option := range field.Options {
-		if option.Value == cmp.Or(string(present), "unknown") {
+		if option.Value == selected {
 			field.Options[i].Value = card.Unchanged
 		}
 	}

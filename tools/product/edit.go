@@ -1,0 +1,111 @@
+package product
+
+import (
+	"slices"
+	"strings"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/edit"
+)
+
+// A productEdit is an edit of a product's details, owners, version or answers.
+type productEdit struct {
+	*edit.Edit
+	// names is loaded when it is first needed, unless an import shares its own.
+	names *store.Names
+	// seen is the state that the caller was shown.
+	seen tools.Seen
+}
+
+func newEdit(c *tools.Context, f rules.Facts) *productEdit {
+	return &productEdit{Edit: edit.New(c, f)}
+}
+
+// newProduct starts the edit that registers a product.
+func newProduct(c *tools.Context, id string) *productEdit {
+	return newEdit(c, rules.Facts{
+		Product: rules.Product{ID: id, CreatedAt: c.Now},
+		Version: rules.Version{Answers: rules.Answers{}, CreatedAt: c.Now},
+	})
+}
+
+// isNew reports whether the product has yet to be stored.
+func (e *productEdit) isNew() bool { return e.Product.Revision == 0 }
+
+// An update is a change to a product, from a tool's arguments or a spreadsheet's row. Empty fields change nothing.
+type update struct {
+	Details
+	version  string
+	owners   []rules.Person
+	answers  rules.Answers
+	imported bool
+}
+
+// apply makes the update. If that changes anything, it stores the product and records the events.
+func (e *productEdit) apply(u update) error {
+	before := e.Facts
+	details, err := e.setDetails(u.Details)
+	if err != nil {
+		return err
+	}
+	if err := e.setOwners(u.owners); err != nil {
+		return err
+	}
+	if err := e.setVersion(strings.TrimSpace(u.version), u.imported); err != nil {
+		return err
+	}
+	answers, err := e.setAnswers(u.answers)
+	if err != nil {
+		return err
+	}
+	if e.isNew() {
+		return e.saveWith(before, edit.Registered{Title: tools.ProductVersionOf(e.Facts).Title()})
+	}
+
+	dropped, err := e.approveDropped(before.Version.Answers)
+	if err != nil {
+		return err
+	}
+	events := e.changesSince(before, details, answered{Answers: answers, Dropped: dropped})
+	if len(events) == 0 {
+		return nil
+	}
+	return e.saveWith(before, events...)
+}
+
+// changesSince returns an event for each part of the product that differs from before.
+func (e *productEdit) changesSince(before rules.Facts, details detailsChanged, answers answered) []tools.Event {
+	var events []tools.Event
+	if !details.isEmpty() {
+		events = append(events, details)
+	}
+	if !slices.Equal(before.Product.Owners, e.Product.Owners) {
+		events = append(events, ownersSet{Owners: tools.Convert(e.Product.Owners, rules.Person.Label)})
+	}
+	if before.Product.Version != e.Product.Version {
+		moved := versionChanged{From: before.Version.Name, To: e.Product.Version}
+		if old := before.Assessment; old != nil && old != e.Assessment && old.Status.Open() {
+			moved.LeftOpen = old.ID
+		}
+		events = append(events, moved)
+	}
+	if len(answers.Answers) > 0 {
+		events = append(events, answers)
+	}
+	return events
+}
+
+// saveWith stores the product and records the events.
+func (e *productEdit) saveWith(before rules.Facts, events ...tools.Event) error {
+	if err := e.Context.SaveProduct(e.Product, e.Version, before.Product.Owners); err != nil {
+		return err
+	}
+	for _, event := range events {
+		if err := e.Record(event, ""); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package product
+
+import (
+	"cmp"
+	"slices"
+
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// setName refuses a name that could be taken for another product, or for an assessment.
+func (e *productEdit) setName(given string) error {
+	if _, err := parseLine("name", given); err != nil {
+		return err
+	}
+	name := cmp.Or(tools.OneLine(given), e.Product.Name)
+	if name == "" {
+		return tools.BadArgument("name", "A new product needs a name.")
+	}
+	if name == e.Product.Name {
+		return nil
+	}
+
+	if tools.AssessmentID.MatchString(name) {
+		return tools.BadArgument("name", "“%s” has the form of an assessment's id.", name)
+	}
+	holder, err := e.holderOf(name)
+	if err != nil {
+		return err
+	}
+	if holder != "" {
+		return tools.Refuse(tools.Conflict, "“%s” is already registered, as %s.", name, holder).On("name")
+	}
+	e.Product.Name = name
+	return nil
+}
+
+// holderOf returns the id of another product that has this id or name, or "".
+func (e *productEdit) holderOf(name string) (string, error) {
+	if e.names == nil {
+		names, err := e.Context.Names()
+		if err != nil {
+			return "", err
+		}
+		e.names = names
+	}
+	if id := e.names.ProductID(name); id != "" && id != e.Product.ID {
+		return id, nil
+	}
+	similar := e.names.Like(name)
+	isOwn := slices.ContainsFunc(similar, func(l store.Listing) bool { return l.ID == e.Product.ID })
+	if isOwn || len(similar) == 0 {
+		return "", nil
+	}
+	return similar[0].ID, nil
+}
