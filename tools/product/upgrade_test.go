@@ -1,6 +1,7 @@
 package product_test
 
 import (
+	"bytes"
 	"compress/gzip"
 	"io"
 	"os"
@@ -15,10 +16,9 @@ import (
 // restoreSchema13 returns a fixture with the data of an earlier release, which renamed PROD-003.
 func restoreSchema13(t *testing.T) *Fixture {
 	t.Helper()
-	packed, err := os.Open("../../store/testdata/schema-13.db.gz")
+	packed, err := os.ReadFile("../../store/testdata/schema-13.db.gz")
 	noError(t, err)
-	defer packed.Close()
-	unpacker, err := gzip.NewReader(packed)
+	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
 	noError(t, err)
 	content, err := io.ReadAll(unpacker)
 	noError(t, err)
