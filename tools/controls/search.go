@@ -2,13 +2,12 @@ package controls
 
 import (
 	"cmp"
-	"slices"
-	"strings"
+	_ "embed" // for the examples
 
 	"prodsec/rules"
 	"prodsec/rules/search"
-	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // Query is the arguments of search_controls.
@@ -17,140 +16,147 @@ type Query struct {
 	tools.Paging
 }
 
-// Matches are the controls that bear on a query, the most relevant first.
+// Matches are the controls that are relevant to a query, the most relevant first.
 type Matches struct {
 	tools.Paged
 	tools.Found
 	Controls []Match `json:"controls"`
 }
 
-// A Match is one of them.
+// A Match is a control that a search has found.
 type Match struct {
 	rules.Control
-	// Via is the better match that this one maps to, if that is why it is here.
+	// Via is set when the control is listed because it maps to a better match. It is the id of that match.
 	Via string `json:"via,omitempty"`
 }
 
+var searchControls = tools.Define(tools.Tool[Query, Matches]{
+	Name: "search_controls",
+	Description: "Find the security controls that bear on a topic or an audit finding, " +
+		"with the status and owner of each.",
+	Class: tools.Read,
+	Needs: tools.Reviewer,
+	Run:   findMatches,
+	Card:  matchesCard,
+	Cues: tools.Cues{
+		Topic:    "the controls on that",
+		Examples: searchExamples,
+		Searches: true,
+		Sure: "which control, what control, any control, a control, control for, control ... cover, control on, " +
+			"control about, control around, control ... relate, control ... deal, search controls, find controls, " +
+			"where ... gap, gap for, flagged for, flagged us, auditor ... flagged, audit finding, maps to",
+		Likely: "control, auditor, nist, cis, soc 2, soc2, framework",
+	},
+})
+
+// A model wrote the examples.
+//
+//go:embed examples/search_controls.txt
+var searchExamples string
+
 const (
-	// mappedShare is how much of a match's score goes to the controls that ask for the same.
-	mappedShare = 0.85
-	// spreading is how many of the best matches pass it on.
-	spreading = 3
-	// knownGapBoost favours what is known to be lacking, since that is what people search for.
+	matchesPerPage = 10
+	// knownGapBoost favours a control that is known to be a gap, because people search for gaps.
 	knownGapBoost = 1.25
+	// The best few matches pass a share of their score on to the controls that they map to.
+	mappedMatches = 3
+	mappedShare   = 0.85
+	// relevantShare is the share of the best score that a match needs.
 	relevantShare = 0.5
 )
 
-// framing is how people ask about controls. It is in too many of them, or in none, to tell them apart.
-var framing = search.Terms(`control gap missing flagged finding auditor asked cover covered address relate related relevant apply map framework
-	implemented status lack compliance requirement stand deal weak says customer questionnaire nist cis soc soc2 800 53 2 v8 own owner`)
+// stopTerms are the words that people use to ask about any control, so they do not tell controls apart.
+var stopTerms = search.Terms(`
+	control gap missing flagged finding auditor asked cover covered address relate related relevant apply map
+	framework implemented status lack compliance requirement stand deal weak says customer questionnaire
+	nist cis soc soc2 800 53 2 v8 own owner`)
 
-var searchControls = tools.Define(tools.Tool[Query, Matches]{
-	Name:        "search_controls",
-	Description: "Find the security controls that bear on a topic or an audit finding, with the status and owner of each.",
-	Class:       tools.Read,
-	Needs:       tools.Reviewer,
-	Run:         runSearchControls,
-	Card:        matchesCard,
-	Cues:        searchCues,
-})
-
-func runSearchControls(c *tools.Context, in Query) (Matches, error) {
-	all, err := load(c)
+func findMatches(c *tools.Context, in Query) (Matches, error) {
+	all, err := loadInventory(c)
 	if err != nil {
 		return Matches{}, err
 	}
-	query := search.NewQuery(in.Query, framing)
+	query := search.NewQuery(in.Query, stopTerms)
 	ranked, err := c.SearchControls(query.Terms, len(all))
 	if err != nil {
 		return Matches{}, err
 	}
-	out := Matches{Found: tools.Found{Query: in.Query, Close: query.IsClose(ranked)}}
-	matches := all.relevant(ranked)
-	in.Limit = cmp.Or(in.Limit, 10)
-	out.Paged, out.Controls = tools.Paged{Total: len(matches), Offset: in.Offset}, tools.Window(matches, in.Page())
-	return out, nil
+	isClose := query.IsClose(ranked) // by the words alone, before any boost
+
+	all.boostKnownGaps(ranked)
+	matches := all.withMapped(ranked)
+	in.Limit = cmp.Or(in.Limit, matchesPerPage)
+	return Matches{
+		Paged:    tools.Paged{Total: len(matches), Offset: in.Offset},
+		Found:    tools.Found{Query: in.Query, Close: isClose},
+		Controls: tools.Window(matches, in.Page()),
+	}, nil
 }
 
-// relevant adds to the ranking what the words cannot know: the statuses, and the mappings.
-func (all inventory) relevant(ranked []search.Hit) []Match {
-	scores, via := map[int]float64{}, map[int]string{}
+// boostKnownGaps changes the scores and the order of ranked.
+func (all inventory) boostKnownGaps(ranked []search.Hit) {
 	for i, hit := range ranked {
-		if status := all.numbered(hit.Item).Status; status == rules.NotImplemented || status == rules.Partial {
+		status := all.byNumber(hit.Item).Status
+		if status == rules.NotImplemented || status == rules.Partial {
 			ranked[i].Score *= knownGapBoost
 		}
-		scores[hit.Item] = ranked[i].Score
 	}
 	search.Sort(ranked)
-	for _, hit := range ranked[:min(len(ranked), spreading)] {
-		best := all.numbered(hit.Item)
+}
+
+// withMapped adds the controls that the best hits map to, and returns the relevant ones in order.
+func (all inventory) withMapped(ranked []search.Hit) []Match {
+	scores := map[int]float64{}
+	for _, hit := range ranked {
+		scores[hit.Item] = hit.Score
+	}
+
+	via := map[int]string{}
+	for _, hit := range ranked[:min(len(ranked), mappedMatches)] {
+		best := all.byNumber(hit.Item)
+		passedOn := mappedShare * hit.Score
 		for _, other := range all {
-			if scores[other.Number] < mappedShare*hit.Score && best.MapsTo(other.Control) {
-				scores[other.Number], via[other.Number] = mappedShare*hit.Score, best.ID
+			if scores[other.Number] < passedOn && best.MapsTo(other.Control) {
+				scores[other.Number] = passedOn
+				via[other.Number] = best.ID
 			}
 		}
 	}
-	ranked = nil
+
+	hits := make([]search.Hit, 0, len(scores))
 	for item, score := range scores {
-		ranked = append(ranked, search.Hit{Item: item, Score: score})
+		hits = append(hits, search.Hit{Item: item, Score: score})
 	}
-	search.Sort(ranked)
-	return tools.Convert(search.Relevant(ranked, relevantShare), func(hit search.Hit) Match { return Match{brief(all.numbered(hit.Item)), via[hit.Item]} })
-}
-
-func (all inventory) numbered(number int) store.StoredControl {
-	i, _ := slices.BinarySearchFunc(all, number, func(c store.StoredControl, number int) int { return c.Number - number })
-	return all[i]
-}
-
-// GapQuery is the arguments of list_gaps.
-type GapQuery struct {
-	Framework string `json:"framework,omitempty" jsonschema:"Part of its name, such as NIST"`
-	tools.Paging
-}
-
-// Gaps are the controls that are not known to be in place, the widest gap first.
-type Gaps struct {
-	tools.Paged
-	Framework string `json:"framework,omitempty"`
-	// ByStatus counts all of the framework's controls.
-	ByStatus map[rules.ControlStatus]int `json:"by_status"`
-	Controls []rules.Control             `json:"controls"`
-}
-
-var listGaps = tools.Define(tools.Tool[GapQuery, Gaps]{
-	Name:        "list_gaps",
-	Description: "The security controls that are not implemented, partly implemented or not yet assessed.",
-	Class:       tools.Read,
-	Needs:       tools.Reviewer,
-	Run:         runListGaps,
-	Card:        gapsCard,
-	Cues:        gapCues,
-	Help:        []tools.Help{{Ask: "gaps", Gives: "for reviewers: the controls that are not in place"}},
-})
-
-func runListGaps(c *tools.Context, in GapQuery) (Gaps, error) {
-	all, err := load(c)
-	if err != nil {
-		return Gaps{}, err
-	}
-	squeezed := func(name string) string { return strings.NewReplacer(" ", "", "-", "").Replace(rules.Fold(name)) }
-	out := Gaps{Framework: in.Framework, ByStatus: map[rules.ControlStatus]int{}}
-	var frameworks []string
-	for _, control := range all {
-		if frameworks = append(frameworks, control.Framework); !strings.Contains(squeezed(control.Framework), squeezed(in.Framework)) {
-			continue
-		}
-		if out.ByStatus[control.Status]++; control.IsGap() {
-			out.Controls = append(out.Controls, brief(control))
-		}
-	}
-	if len(out.ByStatus) == 0 {
-		return out, tools.BadArgument("framework", "No control is of a framework “%s”; there are %s.", in.Framework, strings.Join(slices.Compact(slices.Sorted(slices.Values(frameworks))), ", "))
-	}
-	slices.SortStableFunc(out.Controls, func(a, b rules.Control) int {
-		return slices.Index(rules.ControlStatuses, a.Status) - slices.Index(rules.ControlStatuses, b.Status)
+	search.Sort(hits)
+	return tools.Convert(search.Relevant(hits, relevantShare), func(hit search.Hit) Match {
+		return Match{Control: brief(all.byNumber(hit.Item)), Via: via[hit.Item]}
 	})
-	out.Paged, out.Controls = tools.Paged{Total: len(out.Controls), Offset: in.Offset}, tools.Window(out.Controls, in.Page())
-	return out, nil
+}
+
+func matchesCard(_ card.Layout, r Matches) card.Card {
+	if r.Total == 0 {
+		const text = "No control has those words. That does not mean that there is no gap; " +
+			"try others, or ask for the gaps."
+		return card.Notice(card.Question, text)
+	}
+
+	var gaps, inPlace []card.Line
+	for _, match := range r.Controls {
+		line := controlLine(match.Control)
+		if match.Via != "" {
+			line.Note = card.Join(line.Note, "maps to "+match.Via)
+		}
+		if match.IsGap() {
+			gaps = append(gaps, line)
+		} else {
+			inPlace = append(inPlace, line)
+		}
+	}
+
+	c := card.Card{Title: card.Count(r.Total, "control") + " on that"}
+	c.Add("Gaps", gaps...)
+	c.Add("In place", inPlace...)
+	next := Query{Query: card.Clip(r.Query, tools.MaxRepeatedQuery)}
+	tools.Paginate(&c, r.Paged, len(r.Controls), "search_controls", next)
+	return c
 }

@@ -1,0 +1,170 @@
+package controls
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/card"
+)
+
+// Detail is one control in full.
+type Detail struct {
+	rules.Control
+	// Mapped are the inventory's controls that it maps to, or that map to it.
+	Mapped   []rules.Control `json:"mapped"`
+	Services []Coverage      `json:"services"`
+}
+
+// SourceName implements [tools.SourcedResult].
+func (d Detail) SourceName() string { return d.ID }
+
+// Coverage counts the products whose current version needs a service that is evidence of the control.
+type Coverage struct {
+	Service  string `json:"service"`
+	Required int    `json:"required"`
+	Complete int    `json:"complete"`
+	// Waived counts the products that are excused from the service. They are not evidence.
+	Waived int `json:"waived"`
+}
+
+var getControl = tools.Define(tools.Tool[Ref, Detail]{
+	Name: "get_control",
+	Description: "One security control: what it asks, its status and owner, its mappings, " +
+		"and how many products have completed the testing that evidences it.",
+	Class: tools.Read,
+	Needs: tools.Reviewer,
+	Run:   get,
+	Card:  detailCard,
+	Cues: tools.Cues{
+		Topic: "the control",
+		Sure:  "control",
+		Faint: "status, state, own, owner, responsible, implemented, partial, map, mapping, mapped, details, about, " +
+			"require, cover, mean, stand, explain, done, place, equivalent, info, lookup",
+		Patterns: []*regexp.Regexp{
+			regexp.MustCompile(`(?i)\b` + controlID + `(?:,? (?:and|or|vs) ` + controlID + `)?`),
+			regexp.MustCompile(`(?i)^control (?P<control_id>\S*\d\S*?)\??$`),
+		},
+	},
+})
+
+// The forms of a control's id in a question. Only ids of SOC 2 and NIST 800-53 can come without their framework.
+const (
+	numberedID   = `(?:cis|pci|iso)[ -](?:v\d |control |safeguard )*(?:a\.)?\d{1,2}(?:\.\d+)+`
+	soc2ID       = `(?:soc ?2[ -])?cc ?\d\.\d`
+	nistFamilies = `ac|at|au|ca|cm|cp|ia|ir|ma|mp|pe|pl|pm|ps|pt|ra|sa|sc|si|sr`
+	nistID       = `(?:nist[ -](?:800-53 )?[a-z]{2}[ -]?|(?:` + nistFamilies + `)-)\d{1,2}\b(?: ?\(\d+\)|\.\d+)?`
+	controlID    = `(?P<control_id>` + numberedID + `|` + soc2ID + `|` + nistID + `)`
+)
+
+func get(c *tools.Context, in Ref) (Detail, error) {
+	all, err := loadInventory(c)
+	if err != nil {
+		return Detail{}, err
+	}
+	control, err := all.find(in.ControlID)
+	if err != nil {
+		return Detail{}, err
+	}
+	services, err := coverageOf(c, control.ID)
+	if err != nil {
+		return Detail{}, err
+	}
+
+	mapped := []rules.Control{}
+	for _, other := range all {
+		if control.MapsTo(other.Control) {
+			mapped = append(mapped, brief(other))
+		}
+	}
+	return Detail{Control: control, Mapped: mapped, Services: services}, nil
+}
+
+// coverageOf returns a count for each service that the policy names as evidence of the control.
+func coverageOf(c *tools.Context, id string) ([]Coverage, error) {
+	isThisControl := func(named string) bool { return rules.NamesControl(named, id) }
+	all := []Coverage{}
+	for _, service := range c.Policy.Services() {
+		if slices.ContainsFunc(c.Policy.Controls[service], isThisControl) {
+			all = append(all, Coverage{Service: service})
+		}
+	}
+	if len(all) == 0 {
+		return all, nil
+	}
+
+	products, _, err := c.Products("", store.Page{})
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range products {
+		verdict := c.Policy.Evaluate(f, c.Now)
+		for i := range all {
+			all[i].count(verdict)
+		}
+	}
+	return all, nil
+}
+
+// count adds one product, if its verdict requires the service.
+func (c *Coverage) count(verdict rules.Verdict) {
+	for _, s := range verdict.Services {
+		if s.Name != c.Service {
+			continue
+		}
+		c.Required++
+		if s.Record.Status == rules.ServiceComplete {
+			c.Complete++
+		} else if s.Met() {
+			c.Waived++
+		}
+	}
+}
+
+func detailCard(_ card.Layout, r Detail) card.Card {
+	c := card.Card{
+		Mark:     statusMarks[r.Status],
+		Title:    card.Join(r.ID, r.Title),
+		Subtitle: card.Text{card.Plain(controlNote(r.Control))},
+	}
+	if r.Description != "" {
+		c.Add("", card.NewLine(card.None, card.Plain(card.Clip(r.Description, 2500))))
+	}
+	c.Add("Evidenced by", card.Lines(r.Services, coverageLine)...)
+	c.Add("Maps to", mappingLines(r)...)
+	return c
+}
+
+func coverageLine(c Coverage) card.Line {
+	const format = "  complete in %s of %s that it is required of"
+	counts := card.Plainf(format, card.Number(c.Complete), card.Count(c.Required, "product"))
+	line := card.NewLine(card.Bullet, card.Strong(c.Service), counts)
+	if c.Waived > 0 {
+		line.Note = "Waived in " + card.Number(c.Waived) + "."
+	}
+	return line
+}
+
+func mappingLines(r Detail) []card.Line {
+	const shown = 12
+	lines := card.Lines(r.Mapped[:min(len(r.Mapped), shown)], controlLine)
+	if more := len(r.Mapped) - shown; more > 0 {
+		lines = append(lines, card.NewLine(card.None, card.Faint("And "+card.Number(more)+" more.")))
+	}
+
+	var unknown []string
+	for _, id := range r.Mappings {
+		isNamed := func(c rules.Control) bool { return rules.NamesControl(id, c.ID) }
+		if !slices.ContainsFunc(r.Mapped, isNamed) {
+			unknown = append(unknown, id)
+		}
+	}
+	if len(unknown) > 0 {
+		ids := card.Clip(strings.Join(unknown, ", "), 500)
+		lines = append(lines, card.NewLine(card.None, card.Faint("Not in the inventory: "+ids)))
+	}
+	return lines
+}
