@@ -2,39 +2,12 @@ package documents
 
 import (
 	"cmp"
+	_ "embed" // for the examples
 
 	"prodsec/rules/search"
-	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
-
-// A Selection narrows the documents that the caller may read.
-type Selection struct {
-	Only      string `json:"only,omitempty" enum:"guides,evidence"`
-	ProductID string `json:"product_id,omitempty" jsonschema:"Only this product's evidence"`
-}
-
-func (s Selection) shelves(c *tools.Context) (shelves []store.Shelf, err error) {
-	if s.ProductID != "" {
-		f, err := c.Load(tools.Contribute, "product_id", s.ProductID)
-		c.Restrict()
-		return []store.Shelf{store.EvidenceOf(f.Product.ID)}, err
-	}
-	if s.Only != "evidence" {
-		shelves = []store.Shelf{store.Guides}
-	}
-	if s.Only == "guides" {
-		return shelves, nil
-	}
-	own, err := ownProducts(c)
-	if shelves = append(shelves, tools.Convert(own, store.EvidenceOf)...); c.Caller.Role >= tools.Reviewer {
-		shelves = append(shelves, store.AllEvidence)
-	}
-	if len(own) > 0 || c.Caller.Role >= tools.Reviewer {
-		c.Restrict() // that no evidence has some word says something of it too
-	}
-	return shelves, err
-}
 
 // Query is the arguments of search_documents.
 type Query struct {
@@ -43,13 +16,21 @@ type Query struct {
 	tools.Paging
 }
 
-// Matches are the documents that bear on a query, the most relevant first.
+// Matches are the documents that are relevant to a query, the most relevant first.
 type Matches struct {
 	tools.Paged
 	tools.Found
 	Selection Selection `json:"selection"`
 	Searched  int       `json:"searched"`
 	Documents []Match   `json:"documents"`
+}
+
+// SourceName implements [tools.SourcedResult]. It names the best match.
+func (m Matches) SourceName() string {
+	if len(m.Documents) == 0 {
+		return ""
+	}
+	return m.Documents[0].Name
 }
 
 // A Match is a document's most relevant passage, which begins on Line.
@@ -59,97 +40,117 @@ type Match struct {
 	Passage string `json:"passage"`
 }
 
-const (
-	relevantShare = 0.5
-	// The best match gets room to be an answer, and the others to be recognised.
-	firstPassage, otherPassages = 1500, 300
-)
-
-var framing = search.Terms("search guide guidance docs document documentation mention explain step instruction cover advice tips")
-
 var searchDocuments = tools.Define(tools.Tool[Query, Matches]{
-	Name:        "search_documents",
-	Description: "Search the security team's guides, and evidence that is text. Use it for how things are done here, and name the document that you answer from.",
-	Class:       tools.Read,
-	Audience:    tools.Members,
-	Run:         runSearchDocuments,
-	Card:        matchesCard,
-	Cues:        searchCues,
-	Help:        []tools.Help{{Ask: "how do I write a threat model?", Gives: "what the team's guides say"}},
+	Name: "search_documents",
+	Description: "Search the security team's guides, and evidence that is text. " +
+		"Use it for how things are done here, and name the document that you answer from.",
+	Class:    tools.Read,
+	Audience: tools.Members,
+	Run:      findMatches,
+	Card:     matchesCard,
+	Help:     []tools.Help{{Ask: "how do I write a threat model?", Gives: "what the team's guides say"}},
+	Cues:     searchCues,
 })
 
-func runSearchDocuments(c *tools.Context, in Query) (Matches, error) {
+var searchCues = tools.Cues{
+	Topic:    "what the documents say",
+	Examples: searchExamples,
+	Searches: true,
+	Sure: "look ... documents, look ... docs, search ... docs, search ... documents, " +
+		"search ... guides => only=guides, guide on => only=guides, guide for => only=guides, " +
+		"guide about => only=guides, guide to => only=guides, guide ... say => only=guides, " +
+		"docs ... say, docs on, docs about, doc on, doc about, in ... guides => only=guides, in the docs, " +
+		"guide ... mention, docs ... mention, documents ... mention",
+	Likely: "how do i => only=guides, how do we => only=guides, how do you => only=guides, how to => only=guides, " +
+		"how should => only=guides, how can i => only=guides, how can we => only=guides, how am i => only=guides, " +
+		"how are we supposed => only=guides, way to => only=guides, what should => only=guides, " +
+		"what goes => only=guides, where do i => only=guides, where should => only=guides, " +
+		"process for => only=guides, steps => only=guides, guide => only=guides, guidance => only=guides, " +
+		"template => only=guides",
+}
+
+// A model wrote the examples.
+//
+//go:embed examples/search_documents.txt
+var searchExamples string
+
+const (
+	matchesPerPage = 5
+	// relevantShare is the share of the best score that a match needs.
+	relevantShare = 0.5
+	// The first passage is long enough to be an answer. The others are long enough to be recognised.
+	firstPassageSize = 1500
+	otherPassageSize = 300
+)
+
+// stopTerms are the words that people use to ask about any document, so they do not tell documents apart.
+var stopTerms = search.Terms(
+	"search guide guidance docs document documentation mention explain step instruction cover advice tips",
+)
+
+func findMatches(c *tools.Context, in Query) (Matches, error) {
 	shelves, err := in.shelves(c)
 	if err != nil {
 		return Matches{}, err
 	}
-	query := search.NewQuery(in.Query, framing)
+	query := search.NewQuery(in.Query, stopTerms)
 	ranked, searched, err := c.SearchDocuments(query.Terms, shelves)
 	if err != nil {
 		return Matches{}, err
 	}
-	ranked, in.Limit = search.Relevant(ranked, relevantShare), cmp.Or(in.Limit, 5)
-	out := Matches{
-		Paged: tools.Paged{Total: len(ranked), Offset: in.Offset}, Found: tools.Found{Query: in.Query, Close: query.IsClose(ranked)},
-		Selection: in.Selection, Searched: searched, Documents: []Match{},
-	}
-	size := firstPassage
+	ranked = search.Relevant(ranked, relevantShare)
+
+	in.Limit = cmp.Or(in.Limit, matchesPerPage)
+	matches := []Match{}
+	size := firstPassageSize
 	for _, hit := range tools.Window(ranked, in.Page()) {
-		d, err := c.Document(hit.Item)
+		match, err := loadMatch(c, hit, query.Terms, size)
 		if err != nil {
-			return out, err
+			return Matches{}, err
 		}
-		text, err := c.DocumentText(d)
-		if err != nil {
-			return out, err
-		}
-		m := Match{Info: infoOf(c, d)}
-		m.Passage, m.Line = search.Passage(text, query.Terms, size)
-		out.Documents, size = append(out.Documents, m), otherPassages
+		matches = append(matches, match)
+		size = otherPassageSize
 	}
-	return out, nil
+	return Matches{
+		Paged:     tools.Paged{Total: len(ranked), Offset: in.Offset},
+		Found:     tools.Found{Query: in.Query, Close: query.IsClose(ranked)},
+		Selection: in.Selection,
+		Searched:  searched,
+		Documents: matches,
+	}, nil
 }
 
-// Listing is the arguments of list_documents.
-type Listing struct {
-	Selection
-	tools.Paging
-}
-
-// A Library is a page of the latest revisions, guides first.
-type Library struct {
-	tools.Paged
-	Selection Selection `json:"selection"`
-	Documents []Info    `json:"documents"`
-}
-
-var list = tools.Define(tools.Tool[Listing, Library]{
-	Name:        "list_documents",
-	Description: "The names of the guides, and of the evidence that is text.",
-	Class:       tools.Read,
-	Audience:    tools.Members,
-	Run:         runList,
-	Card:        libraryCard,
-	Cues:        listCues,
-	Resource:    "prodsec://documents",
-})
-
-func runList(c *tools.Context, in Listing) (Library, error) {
-	var all []store.Document
-	shelves, err := in.shelves(c)
-	for i := 0; i < len(shelves) && err == nil; i++ {
-		var some []store.Document
-		some, err = c.DocumentsOn(shelves[i])
-		all = append(all, some...)
+func loadMatch(c *tools.Context, hit search.Hit, terms []string, size int) (Match, error) {
+	d, err := c.Document(hit.Item)
+	if err != nil {
+		return Match{}, err
 	}
-	page := tools.Convert(tools.Window(all, in.Page()), func(d store.Document) Info { return infoOf(c, d) })
-	return Library{Paged: tools.Paged{Total: len(all), Offset: in.Offset}, Selection: in.Selection, Documents: page}, err
+	text, err := c.DocumentText(d)
+	if err != nil {
+		return Match{}, err
+	}
+	passage, line := search.Passage(text, terms, size)
+	return Match{Info: infoOf(c, d), Line: line, Passage: passage}, nil
 }
 
-// SourceName implements [tools.SourcedResult]. It names the best match.
-func (m Matches) SourceName() string {
-	if len(m.Documents) == 0 {
-		return ""
+func matchesCard(l card.Layout, r Matches) card.Card {
+	if r.Total == 0 {
+		searched := card.Count(r.Searched, "document")
+		return card.Notice(card.Question, "Those words are in none of the "+searched+" that I searched for you.")
 	}
-	return m.Documents[0].Name
+
+	c := card.Card{Title: "From " + card.Count(r.Total, "document")}
+	if len(r.Documents) == 1 {
+		c.Title = "From " + r.Documents[0].Name
+	}
+	for i, match := range r.Documents {
+		source := match.line(l)
+		source.Note = card.Join("From line "+card.Number(match.Line), source.Note)
+		heading := card.Section{Apart: i > 0, Lines: []card.Line{source}}
+		passage := card.Section{Lines: card.Markdown(match.Passage)}
+		c.Sections = append(c.Sections, heading, passage)
+	}
+	next := Query{Query: card.Clip(r.Query, tools.MaxRepeatedQuery), Selection: r.Selection}
+	tools.Paginate(&c, r.Paged, len(r.Documents), "search_documents", next)
+	return c
 }

@@ -1,0 +1,57 @@
+package documents
+
+import (
+	"prodsec/rules/document"
+	"prodsec/tools"
+)
+
+// NewGuide is the arguments of add_guide.
+type NewGuide struct {
+	FileID string `json:"file_id"`
+
+	reading document.Reading
+}
+
+var addGuide = tools.Define(tools.Tool[NewGuide, Revision]{
+	Name:        "add_guide",
+	Description: "Add a guide that every member may read, or a new revision of the one with its name.",
+	Class:       tools.Local,
+	Needs:       tools.Reviewer,
+	Changes:     true,
+	Prepare:     readGuide,
+	Run:         add,
+	Card:        revisionCard,
+})
+
+// readGuide scans the file before the write holds the database.
+func readGuide(s tools.Settings, in *NewGuide) error {
+	if _, err := decodeText(s.Attachment()); err != nil {
+		return err
+	}
+	in.reading = s.ReadAttachment()
+	return nil
+}
+
+func add(c *tools.Context, in NewGuide) (Revision, error) {
+	c.Foresee(in.reading)
+	file, err := c.KeepAttachment(in.FileID)
+	if err != nil {
+		return Revision{}, err
+	}
+
+	sameName, err := c.DocumentsCalled(file.Name)
+	if err != nil {
+		return Revision{}, err
+	}
+	for _, d := range sameName {
+		if isGuide(d) && d.FileID == file.ID {
+			return newRevision(c, d), nil
+		}
+	}
+
+	guide, err := c.AddGuide(file)
+	if err != nil {
+		return Revision{}, err
+	}
+	return newRevision(c, guide, added("revision %d", guide.Revision)), nil
+}
