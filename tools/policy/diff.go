@@ -11,19 +11,19 @@ import (
 
 // DiffRequest is the arguments of diff_policy.
 type DiffRequest struct {
-	// FileID is that of a [rules.Policy.Frozen] that came with the call.
+	// FileID names the file that came with the call. Its content is from [rules.Policy.Frozen].
+	FileID string `json:"file_id"`
 
 	policy *rules.Policy
-	FileID string `json:"file_id"`
 }
 
 // A Comparison is what another policy would change.
 type Comparison struct {
 	From string `json:"from"`
 	To   string `json:"to"`
-	// Settings says what differs besides the rules, since that may change no product until later.
+	// Settings lists what differs besides the rules, because that may change a product only later.
 	Settings []string `json:"settings"`
-	// Products counts them all.
+	// Products counts all products, changed or not.
 	Products int      `json:"products"`
 	Changes  []Change `json:"changes"`
 }
@@ -35,64 +35,81 @@ type Change struct {
 	Shift
 }
 
-var diff = tools.Define(tools.Tool[DiffRequest, Comparison]{
+var diffPolicy = tools.Define(tools.Tool[DiffRequest, Comparison]{
 	Name:        "diff_policy",
 	Description: "Which products' verdicts and requirements another policy would change. Nothing is changed.",
 	Class:       tools.Local,
 	Needs:       tools.Reviewer,
-	Prepare:     prepareDiff,
-	Run:         runDiff,
+	Prepare:     loadOtherPolicy,
+	Run:         diff,
 	Card:        ComparisonCard,
 })
 
-func prepareDiff(s tools.Settings, in *DiffRequest) error {
-	frozen, _ := s.Attached(in.FileID)
-	next, err := rules.LoadFrozen(frozen)
+func loadOtherPolicy(s tools.Settings, in *DiffRequest) error {
+	frozen, _ := s.Attached(in.FileID) // with no file, nothing loads
+	other, err := rules.LoadFrozen(frozen)
 	if err != nil {
 		return tools.BadArgument("file_id", "No policy that loads came with this call. Use prodsec policy diff.")
 	}
-	in.policy = next
+	in.policy = other
 	return nil
 }
 
-func runDiff(c *tools.Context, in DiffRequest) (Comparison, error) {
-	next := in.policy
-	c.NarrowTo(c.Policy.Findings, next.Findings)
-	all, total, err := c.Products("", store.Page{})
+func diff(c *tools.Context, in DiffRequest) (Comparison, error) {
+	c.NarrowTo(c.Policy.Findings, in.policy.Findings)
+	current, total, err := c.Products("", store.Page{})
 	if err != nil {
 		return Comparison{}, err
 	}
-	behind, err := c.LeftBehind()
+	leftOpen, err := c.LeftBehind()
 	if err != nil {
 		return Comparison{}, err
 	}
-	signed, _, err := c.EarlierSignOffs(store.Page{})
-	out := Comparison{From: c.Policy.Digest, To: next.Digest, Settings: changedSettings(c.Policy, next), Products: total, Changes: []Change{}}
-	for _, f := range slices.Concat(all, behind, signed) {
-		if shift := shiftBetween(outlookOf(c, c.Policy, f), outlookOf(c, next, f)); !shift.isNone() {
-			out.Changes = append(out.Changes, Change{tools.ProductVersionOf(f), shift})
+	signedOff, _, err := c.EarlierSignOffs(store.Page{})
+	if err != nil {
+		return Comparison{}, err
+	}
+
+	changes := []Change{}
+	for _, f := range slices.Concat(current, leftOpen, signedOff) {
+		shift := shiftBetween(evaluate(c.Policy, f, c.Now), evaluate(in.policy, f, c.Now))
+		if !shift.isEmpty() {
+			changes = append(changes, Change{ProductVersion: tools.ProductVersionOf(f), Shift: shift})
 		}
 	}
-	return out, err
+	return Comparison{
+		From:     c.Policy.Digest,
+		To:       in.policy.Digest,
+		Settings: changedSettings(c.Policy, in.policy),
+		Products: total,
+		Changes:  changes,
+	}, nil
 }
 
-func changedSettings(was, now *rules.Policy) []string {
+func changedSettings(from, to *rules.Policy) []string {
 	changed := []string{}
-	note := func(key string, a, b any) {
-		if a, b := fmt.Sprint(a), fmt.Sprint(b); a != b {
-			changed = append(changed, key+": "+a+" → "+b)
+	compare := func(name string, before, after any) {
+		if fmt.Sprint(before) != fmt.Sprint(after) {
+			changed = append(changed, fmt.Sprintf("%s: %v → %v", name, before, after))
 		}
 	}
-	note("stalled_after_days", int(was.StalledAfter/rules.Day), int(now.StalledAfter/rules.Day))
-	note("max_waiver_days", int(was.MaxWaiver/rules.Day), int(now.MaxWaiver/rules.Day))
-	note("findings that block", blocking(was.Findings), blocking(now.Findings))
-	note("require_scan", was.Findings.RequireScan, now.Findings.RequireScan)
-	if was.Findings.RequireScan && now.Findings.RequireScan {
-		note("most of an SBOM must be assessed", was.Findings.RequireCoverage, now.Findings.RequireCoverage)
+
+	compare("stalled_after_days", days(from.StalledAfter), days(to.StalledAfter))
+	compare("max_waiver_days", days(from.MaxWaiver), days(to.MaxWaiver))
+	compare("findings that block", blockingFindings(from.Findings), blockingFindings(to.Findings))
+	compare("require_scan", from.Findings.RequireScan, to.Findings.RequireScan)
+	if from.Findings.RequireScan && to.Findings.RequireScan {
+		compare("most of an SBOM must be assessed", from.Findings.RequireCoverage, to.Findings.RequireCoverage)
 	}
-	for _, t := range was.EvidenceTypes {
-		days := func(n int) string { return map[bool]string{true: "for ever", false: fmt.Sprint(n, " days")}[n == 0] }
-		note(t.Name+" counts", days(t.ValidDays), days(now.EvidenceType(t.Name).ValidDays))
+	for _, t := range from.EvidenceTypes {
+		compare(t.Name+" counts", describeValidity(t.ValidDays), describeValidity(to.EvidenceType(t.Name).ValidDays))
 	}
 	return changed
+}
+
+func describeValidity(validDays int) string {
+	if validDays == 0 {
+		return "for ever"
+	}
+	return fmt.Sprintf("%d days", validDays)
 }

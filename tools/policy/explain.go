@@ -2,16 +2,16 @@ package policy
 
 import (
 	"cmp"
+	_ "embed" // for the examples
 	"slices"
+	"strings"
 	"time"
 
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
-
-// rulesPerPage keeps a page within one message.
-const rulesPerPage = 15
 
 // An Explanation is the policy in force, with a page of its rules.
 type Explanation struct {
@@ -19,18 +19,18 @@ type Explanation struct {
 	// Terms are the last few times that a policy came into force, newest first.
 	Terms   []store.Term `json:"terms"`
 	Notices []string     `json:"notices"`
-	Rules   []RuleLine   `json:"rules"`
+	Rules   []Rule       `json:"rules"`
 	tools.Paged
 	StalledAfterDays int `json:"stalled_after_days"`
 	MaxWaiverDays    int `json:"max_waiver_days"`
-	// BlockingFindings are as the policy's findings key names them.
+	// BlockingFindings has the names that the policy's findings key uses.
 	BlockingFindings []string  `json:"blocking_findings"`
 	RequireScan      bool      `json:"require_scan"`
 	AsOf             time.Time `json:"as_of"`
 }
 
-// A RuleLine is one rule, in words.
-type RuleLine struct {
+// A Rule is one of the policy's rules, in words.
+type Rule struct {
 	ID          string `json:"id"`
 	Description string `json:"description"`
 	Condition   string `json:"condition"`
@@ -41,33 +41,73 @@ type RuleLine struct {
 	Source string `json:"source,omitempty"`
 }
 
-var explain = tools.Define(tools.Tool[tools.Paging, Explanation]{
+var explainPolicy = tools.Define(tools.Tool[tools.Paging, Explanation]{
 	Name:        "explain_policy",
 	Description: "The rules in force: when each applies, and which testing and evidence it asks for.",
 	Class:       tools.Read,
 	Audience:    tools.Members,
-	Run:         runExplain,
+	Run:         explain,
 	Card:        explanationCard,
 	Resource:    "prodsec://policy",
-	Cues:        explainCues,
 	Help:        []tools.Help{{Ask: "policy", Gives: "the rules in force"}},
+	Cues: tools.Cues{
+		Topic:    "the policy",
+		Examples: explainExamples,
+		Sure:     "policy, the rules, our rules, rules in force, scoping rules, rulebook",
+		Likely:   "explain",
+		Faint:    "say, current, force",
+	},
 })
 
-func runExplain(c *tools.Context, in tools.Paging) (Explanation, error) {
-	p := c.Policy
-	terms, err := c.Terms(3)
-	out := Explanation{
-		Policy: p.Digest, Terms: tools.OrEmpty(terms), Notices: tools.OrEmpty(p.Notices), Paged: tools.Paged{Total: len(p.Rules), Offset: in.Offset},
-		StalledAfterDays: int(p.StalledAfter / rules.Day), MaxWaiverDays: int(p.MaxWaiver / rules.Day), RequireScan: p.Findings.RequireScan, AsOf: c.Now,
+// A model wrote the examples.
+//
+//go:embed examples/explain_policy.txt
+var explainExamples string
+
+const (
+	// rulesPerPage keeps a page within one message.
+	rulesPerPage = 15
+	termsListed  = 3
+)
+
+func explain(c *tools.Context, in tools.Paging) (Explanation, error) {
+	terms, err := c.Terms(termsListed)
+	if err != nil {
+		return Explanation{}, err
 	}
-	out.BlockingFindings = blocking(p.Findings)
-	out.Rules = tools.Convert(tools.Window(p.Rules, store.Page{Offset: in.Offset, Limit: cmp.Or(in.Limit, rulesPerPage)}), func(r rules.Rule) RuleLine {
-		return RuleLine{r.ID, r.Description, r.When.String(), tools.Convert(slices.Concat(r.Services, r.Evidence), p.Title), r.Advisory, r.Terms, r.Source()}
-	})
-	return out, err
+
+	p := c.Policy
+	in.Limit = cmp.Or(in.Limit, rulesPerPage)
+	page := []Rule{}
+	for _, r := range tools.Window(p.Rules, in.Page()) {
+		page = append(page, Rule{
+			ID:          r.ID,
+			Description: r.Description,
+			Condition:   r.When.String(),
+			Asks:        tools.Convert(slices.Concat(r.Services, r.Evidence), p.Title),
+			Advisory:    r.Advisory,
+			Terms:       r.Terms,
+			Source:      r.Source(),
+		})
+	}
+	return Explanation{
+		Policy:           p.Digest,
+		Terms:            tools.OrEmpty(terms),
+		Notices:          tools.OrEmpty(p.Notices),
+		Rules:            page,
+		Paged:            tools.Paged{Total: len(p.Rules), Offset: in.Offset},
+		StalledAfterDays: days(p.StalledAfter),
+		MaxWaiverDays:    days(p.MaxWaiver),
+		BlockingFindings: blockingFindings(p.Findings),
+		RequireScan:      p.Findings.RequireScan,
+		AsOf:             c.Now,
+	}, nil
 }
 
-func blocking(rule rules.FindingRule) []string {
+func days(d time.Duration) int { return int(d / rules.Day) }
+
+// blockingFindings names the kinds of vulnerability that block a sign-off.
+func blockingFindings(rule rules.FindingRule) []string {
 	kinds := []string{}
 	if rule.Exploited {
 		kinds = append(kinds, "known_exploited")
@@ -82,4 +122,55 @@ func blocking(rule rules.FindingRule) []string {
 		kinds = append(kinds, "unrated_with_fix")
 	}
 	return kinds
+}
+
+func explanationCard(l card.Layout, r Explanation) card.Card {
+	c := card.Card{Title: "The rules in force", Footer: card.Text{card.Plain("Policy " + r.Policy)}}
+	if len(r.Terms) > 0 && r.Terms[0].Digest == r.Policy {
+		c.Footer = append(c.Footer, card.Plain(", in force since "+l.DateTime(r.Terms[0].Since)))
+	}
+
+	c.Add("", card.Lines(r.Rules, ruleLine)...)
+	c.Add("Also", card.Bullets(describeSettings(r))...)
+	c.Add("", card.Lines(r.Notices, noticeLine)...)
+	tools.Paginate(&c, r.Paged, len(r.Rules), "explain_policy", tools.Paging{})
+	return c
+}
+
+func ruleLine(r Rule) card.Line {
+	var when string
+	if always := (rules.Condition{}).String(); r.Condition != always {
+		when = "When " + card.Clip(r.Condition, 300)
+	}
+	asks := card.Clip(strings.Join(r.Asks, ", "), 400)
+	return card.Line{
+		Mark: card.Bullet,
+		Text: card.Text{card.Strong(card.Clip(r.Description, 150)), card.Plain("\n" + asks)},
+		Note: card.Join(r.ID, when, describeTerms(r.Terms, r.Advisory), card.Clip(r.Source, 200)),
+	}
+}
+
+func noticeLine(notice string) card.Line {
+	return card.NewLine(card.Warning, card.Plain(card.Clip(notice, 600)))
+}
+
+// describeSettings words what the policy says besides its rules.
+func describeSettings(r Explanation) []string {
+	findings := "No vulnerability blocks a sign-off."
+	if len(r.BlockingFindings) > 0 {
+		kinds := card.Words(strings.Join(r.BlockingFindings, " or "))
+		findings = "A vulnerability blocks sign-off if it is " + kinds + ". A severity includes the worse ones."
+	}
+	if r.RequireScan {
+		findings += " A required SBOM must be a file of which most was assessed, " +
+			"with advisories for each of its ecosystems."
+	}
+
+	waivers := "A waiver lasts at most " + card.Count(r.MaxWaiverDays, "day") + "."
+	stalls := "A service with no update for " + card.Count(r.StalledAfterDays, "day") + " has stalled."
+	return []string{
+		"An unanswered question blocks if its answer could add a requirement.",
+		findings,
+		card.Sentences(waivers, stalls),
+	}
 }

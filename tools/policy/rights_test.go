@@ -10,7 +10,7 @@ import (
 
 func TestRights(t *testing.T) {
 	inForce := Policy(t, string(config.DefaultPolicy))
-	CheckRights(t, append(policy.Tools(), policy.LocalTools()...), map[string]Rights{
+	CheckRights(t, policy.Tools(), map[string]Rights{
 		"explain_policy":       {Granted: Members + AndModel},
 		"preview_requirements": {Arguments: `{"product_id": "PROD-003", "add": "AI"}`, Granted: Members + AndModel},
 		"diff_policy": {

@@ -43,18 +43,21 @@ func list(process func() admin.Process) []subject {
 		{"controls", controls.Tools()},
 		{"documents", documents.Tools()},
 		{"policy", policy.Tools()},
-		{always, policy.LocalTools()},
 		{always, record.Tools()},
 		{always, admin.Tools(process)},
 	}
 }
 
 // Tools returns the tools of one group, or of all groups if the name is empty.
+// It always includes the local tools, because every command adopts the policy. No MCP client can call those.
 func Tools(group string, process func() admin.Process) []tools.Definition {
 	var all []tools.Definition
 	for _, s := range list(process) {
-		if group == "" || s.group == group || s.group == always {
-			all = append(all, s.tools...)
+		isWanted := group == "" || s.group == group || s.group == always
+		for _, tool := range s.tools {
+			if isWanted || tool.Class == tools.Local {
+				all = append(all, tool)
+			}
 		}
 	}
 	return all
