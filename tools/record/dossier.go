@@ -10,10 +10,10 @@ import (
 	"prodsec/tools/scan"
 )
 
-// A Dossier is everything about one assessment at one moment. That of a sign-off is made
-// from what it froze alone, so it is the same whenever it is made, unless it is redacted.
+// A Dossier is everything about one assessment at one moment. A sign-off's dossier is made only from what the
+// sign-off froze, so it is the same whenever it is made, unless it has been redacted.
 type Dossier struct {
-	// SignOff is nil in the dossier of an assessment as it now stands.
+	// SignOff is nil in the dossier of an assessment as it is now.
 	SignOff      *rules.SignOff `json:"sign_off"`
 	At           time.Time      `json:"at"`
 	AssessmentID string         `json:"assessment_id"`
@@ -24,27 +24,27 @@ type Dossier struct {
 
 	Policy       string          `json:"policy"`
 	Notices      []string        `json:"notices"`
-	Answers      []Answered      `json:"answers"`
-	Rules        []Applied       `json:"rules"`
-	Requirements []Met           `json:"requirements"`
-	Evidence     []Exhibit       `json:"evidence"`
+	Answers      []Answer        `json:"answers"`
+	Rules        []Rule          `json:"rules"`
+	Requirements []Requirement   `json:"requirements"`
+	Evidence     []Evidence      `json:"evidence"`
 	Services     []rules.Service `json:"services"`
 	Waivers      []rules.Waiver  `json:"waivers"`
-	// Coverage is nil with no accepted SBOM, and in a sign-off that was given before it was recorded.
+	// Coverage is nil if there is no accepted SBOM, and in a sign-off from a release that did not record it.
 	Coverage *rules.Coverage `json:"sbom_coverage,omitempty"`
 	Findings *scan.Report    `json:"findings"`
 	Timeline []store.Event   `json:"timeline"`
 }
 
-// Answered is a question that was asked, with its answer.
-type Answered struct {
+// An Answer is a question that was asked, with its answer.
+type Answer struct {
 	Field  string       `json:"field"`
 	Text   string       `json:"text"`
 	Answer rules.Answer `json:"answer"`
 }
 
-// Applied is a rule that applied.
-type Applied struct {
+// A Rule is a rule of the policy that applied to the product.
+type Rule struct {
 	ID          string   `json:"id"`
 	Description string   `json:"description"`
 	Condition   string   `json:"condition"`
@@ -53,8 +53,8 @@ type Applied struct {
 	Source      string   `json:"source,omitempty"`
 }
 
-// Met is a requirement, and what stood for it.
-type Met struct {
+// A Requirement is something that was required, with what met it.
+type Requirement struct {
 	Title string   `json:"title"`
 	Rules []string `json:"rules"`
 	State string   `json:"state"`
@@ -62,54 +62,98 @@ type Met struct {
 	By string `json:"by,omitempty"`
 }
 
-// An Exhibit is a piece of evidence.
-type Exhibit struct {
+// Evidence is one submission.
+type Evidence struct {
 	rules.Evidence
 	Title string `json:"title"`
 	// Path is where its file is in the bundle.
 	Path string `json:"path,omitempty"`
 }
 
-func (a account) dossier(signOff *rules.SignOff, at time.Time) Dossier {
-	assessment, answers := a.facts.Assessment, a.facts.Version.Answers
-	asked, known := a.policy.Asked(answers)
-	d := Dossier{
-		SignOff: signOff, At: at, AssessmentID: assessment.ID, Product: a.facts.Product, Version: a.facts.Version.Name,
-		Ready: a.verdict.Ready, Outstanding: a.verdict.Outstanding(), Policy: a.policy.Digest, Notices: tools.OrEmpty(a.policy.Notices),
-		Answers: tools.Convert(asked, func(q rules.Question) Answered { return Answered{q.Field, q.Text, known[q.Field]} }),
-		Rules: tools.Convert(a.policy.ApplicableRules(answers), func(r rules.Rule) Applied {
-			return Applied{r.ID, r.Description, r.When.String(), tools.Convert(slices.Concat(r.Services, r.Evidence), a.policy.Title), r.Advisory, r.Source()}
-		}),
-		Evidence: tools.Convert(assessment.Evidence, func(e rules.Evidence) Exhibit { return Exhibit{e, a.policy.EvidenceType(e.Type).Title, pathOf(e)} }),
-		Services: tools.OrEmpty(assessment.Services), Waivers: tools.OrEmpty(assessment.Waivers), Findings: a.scan,
-		Requirements: a.requirements(), Coverage: a.verdict.Coverage, Timeline: tools.OrEmpty(a.timeline),
-	}
+// dossier describes the snapshot as of a time. signOff is nil for an assessment as it is now.
+func (s snapshot) dossier(signOff *rules.SignOff, at time.Time) Dossier {
+	digest := s.policy.Digest
 	if signOff != nil {
-		d.Policy = signOff.Policy
+		digest = signOff.Policy
 	}
-	return d
+	assessment := s.facts.Assessment
+	return Dossier{
+		SignOff:      signOff,
+		At:           at,
+		AssessmentID: assessment.ID,
+		Product:      s.facts.Product,
+		Version:      s.facts.Version.Name,
+		Ready:        s.verdict.Ready,
+		Outstanding:  s.verdict.Outstanding(),
+		Policy:       digest,
+		Notices:      tools.OrEmpty(s.policy.Notices),
+		Answers:      s.answers(),
+		Rules:        s.appliedRules(),
+		Requirements: s.requirements(),
+		Evidence:     s.evidence(),
+		Services:     tools.OrEmpty(assessment.Services),
+		Waivers:      tools.OrEmpty(assessment.Waivers),
+		Coverage:     s.verdict.Coverage,
+		Findings:     s.scan,
+		Timeline:     tools.OrEmpty(s.timeline),
+	}
 }
 
-func (a account) requirements() []Met {
-	all := []Met{}
-	add := func(r rules.Requirement, state, by string, waiver *rules.Waiver) {
-		if waiver != nil {
-			state, by = "waived", waiver.ID
+func (s snapshot) answers() []Answer {
+	asked, known := s.policy.Asked(s.facts.Version.Answers)
+	return tools.Convert(asked, func(q rules.Question) Answer {
+		return Answer{Field: q.Field, Text: q.Text, Answer: known[q.Field]}
+	})
+}
+
+func (s snapshot) appliedRules() []Rule {
+	return tools.Convert(s.policy.ApplicableRules(s.facts.Version.Answers), func(r rules.Rule) Rule {
+		return Rule{
+			ID:          r.ID,
+			Description: r.Description,
+			Condition:   r.When.String(),
+			Asks:        tools.Convert(slices.Concat(r.Services, r.Evidence), s.policy.Title),
+			Advisory:    r.Advisory,
+			Source:      r.Source(),
 		}
-		all = append(all, Met{a.policy.Title(r.Name), r.Rules, state, by})
-	}
-	for _, e := range a.verdict.Evidence {
-		by := ""
+	})
+}
+
+func (s snapshot) evidence() []Evidence {
+	return tools.Convert(s.facts.Assessment.Evidence, func(e rules.Evidence) Evidence {
+		return Evidence{Evidence: e, Title: s.policy.EvidenceType(e.Type).Title, Path: evidencePath(e)}
+	})
+}
+
+func (s snapshot) requirements() []Requirement {
+	all := []Requirement{}
+	for _, e := range s.verdict.Evidence {
+		r := Requirement{Title: s.policy.Title(e.Name), Rules: e.Rules, State: string(e.State)}
 		if e.Item != nil {
-			by = e.Item.ID
+			r.By = e.Item.ID
 		}
-		add(e.Requirement, string(e.State), by, e.Waiver)
+		all = append(all, r.waivedBy(e.Waiver))
 	}
-	if w := a.verdict.ScanWaiver; w != nil {
-		all = append(all, Met{"A sufficient scan of every SBOM", []string{rules.FindingsRule}, "waived", w.ID})
+	if waiver := s.verdict.ScanWaiver; waiver != nil {
+		r := Requirement{Title: "A sufficient scan of every SBOM", Rules: []string{rules.FindingsRule}}
+		all = append(all, r.waivedBy(waiver))
 	}
-	for _, s := range a.verdict.Services {
-		add(s.Requirement, string(s.Record.Status), "", s.Waiver)
+	for _, service := range s.verdict.Services {
+		r := Requirement{
+			Title: s.policy.Title(service.Name),
+			Rules: service.Rules,
+			State: string(service.Record.Status),
+		}
+		all = append(all, r.waivedBy(service.Waiver))
 	}
 	return all
+}
+
+// waivedBy marks the requirement as waived, unless waiver is nil.
+func (r Requirement) waivedBy(waiver *rules.Waiver) Requirement {
+	if waiver != nil {
+		r.State = "waived"
+		r.By = waiver.ID
+	}
+	return r
 }

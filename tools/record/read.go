@@ -9,8 +9,6 @@ import (
 	"prodsec/tools"
 )
 
-const pageSize = 5000
-
 // LogQuery is the arguments of read_audit_log.
 type LogQuery struct {
 	Since     string `json:"since,omitempty" jsonschema:"A date, as YYYY-MM-DD, or a time"`
@@ -26,53 +24,84 @@ type LogQuery struct {
 // A LogPage is some records, oldest first.
 type LogPage struct {
 	Records []store.AuditRecord `json:"records"`
-	// Next asks for the rest of the log as it was at the first page, or is nil.
+	// Next asks for the next page, or is nil. It leaves out the records that were added after the first page.
 	Next *LogQuery `json:"next,omitempty"`
 }
 
-var read = tools.Define(tools.Tool[LogQuery, LogPage]{
+var readAuditLog = tools.Define(tools.Tool[LogQuery, LogPage]{
 	Name:        "read_audit_log",
 	Description: "A page of the audit log.",
 	Class:       tools.Local,
 	Needs:       tools.Admin,
-	Run:         runRead,
+	Run:         read,
 })
 
-func runRead(c *tools.Context, in LogQuery) (page LogPage, err error) {
-	c.Restrict()
+const recordsPerPage = 5000
+
+func read(c *tools.Context, in LogQuery) (LogPage, error) {
 	head, err := c.Head()
 	if err != nil {
-		return page, err
+		return LogPage{}, err
 	}
 	in.Through = cmp.Or(in.Through, head.Seq)
-	q := store.AuditQuery{After: in.After, Through: in.Through, Person: strings.ToLower(strings.TrimSpace(in.Person)), Limit: cmp.Or(in.Limit, pageSize)}
-	if q.Since, err = moment(c, "since", in.Since, 0); err != nil {
-		return page, err
+	query, err := in.resolve(c)
+	if err != nil {
+		return LogPage{}, err
 	}
-	if q.Until, err = moment(c, "until", in.Until, 1); err != nil {
-		return page, err
+	records, err := c.AuditPage(query)
+	if err != nil {
+		return LogPage{}, err
+	}
+
+	if len(records) < query.Limit {
+		return LogPage{Records: records}, nil
+	}
+	next := in
+	next.After = records[len(records)-1].Seq
+	return LogPage{Records: records, Next: &next}, nil
+}
+
+// resolve parses the times and finds the product.
+func (in LogQuery) resolve(c *tools.Context) (store.AuditQuery, error) {
+	since, err := parseTime(c.Zone, "since", in.Since, 0)
+	if err != nil {
+		return store.AuditQuery{}, err
+	}
+	until, err := parseTime(c.Zone, "until", in.Until, 1) // it includes that day
+	if err != nil {
+		return store.AuditQuery{}, err
+	}
+
+	query := store.AuditQuery{
+		After:   in.After,
+		Through: in.Through,
+		Since:   since,
+		Until:   until,
+		Person:  strings.ToLower(strings.TrimSpace(in.Person)),
+		Limit:   cmp.Or(in.Limit, recordsPerPage),
 	}
 	if in.ProductID != "" {
 		f, err := c.Load(tools.Contribute, "product_id", in.ProductID)
 		if err != nil {
-			return page, err
+			return store.AuditQuery{}, err
 		}
-		q.ProductID = f.Product.ID
+		query.ProductID = f.Product.ID
 	}
-	if page.Records, err = c.AuditPage(q); len(page.Records) == q.Limit {
-		in.After, page.Next = page.Records[q.Limit-1].Seq, &in
-	}
-	return page, err
+	return query, nil
 }
 
-// moment reads a time, or the start of the day that is so many after a date. An empty text is the zero time.
-func moment(c *tools.Context, field, text string, daysAfter int) (time.Time, error) {
-	if day, err := time.ParseInLocation(time.DateOnly, text, c.Zone); err == nil {
-		return day.AddDate(0, 0, daysAfter), nil
+// parseTime reads a time or a date. A date means the start of the day that is addDays after it.
+// An empty text gives the zero time.
+func parseTime(zone *time.Location, field, text string, addDays int) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if day, err := time.ParseInLocation(time.DateOnly, text, zone); err == nil {
+		return day.AddDate(0, 0, addDays), nil
 	}
 	t, err := time.Parse(time.RFC3339, text)
-	if err != nil && text != "" {
-		return t, tools.BadArgument(field, "Write %s as YYYY-MM-DD, or as in 2027-03-01T17:00:00Z.", field)
+	if err != nil {
+		return time.Time{}, tools.BadArgument(field, "Write %s as YYYY-MM-DD, or as in 2027-03-01T17:00:00Z.", field)
 	}
 	return t, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"prodsec/rules"
@@ -12,8 +13,8 @@ import (
 	"prodsec/tools/scan"
 )
 
-// An account is an assessment at one moment, with the policy and the verdict of that moment.
-type account struct {
+// A snapshot is an assessment at one moment, with the policy and the verdict of that moment.
+type snapshot struct {
 	policy   *rules.Policy
 	facts    rules.Facts
 	verdict  rules.Verdict
@@ -21,45 +22,67 @@ type account struct {
 	timeline []store.Event
 }
 
-// thawed holds the policies that have been loaded, by their text.
-type thawed map[string]*rules.Policy
+// A policyCache holds the frozen policies that have been loaded, by their text.
+type policyCache map[string]*rules.Policy
 
-// open decodes what a sign-off froze.
-func (policies thawed) open(s store.FrozenSignOff) (a account, err error) {
-	if a.policy = policies[string(s.PolicyText)]; a.policy == nil {
-		if a.policy, err = rules.LoadFrozen(s.PolicyText); err != nil {
-			return a, fmt.Errorf("its policy does not load: %w", err)
-		}
-		policies[string(s.PolicyText)] = a.policy
+func (cache policyCache) load(frozen []byte) (*rules.Policy, error) {
+	if policy, ok := cache[string(frozen)]; ok {
+		return policy, nil
 	}
-	err = errors.Join(json.Unmarshal(s.Facts, &a.facts), json.Unmarshal(s.Verdict, &a.verdict), json.Unmarshal(s.Scan, &a.scan), json.Unmarshal(s.Timeline, &a.timeline))
-	if err != nil || a.facts.Assessment == nil {
-		return a, errors.New("its inputs cannot be read")
+	policy, err := rules.LoadFrozen(frozen)
+	if err != nil {
+		return nil, err
 	}
-	return a, nil
+	cache[string(frozen)] = policy
+	return policy, nil
 }
 
-// replay evaluates a sign-off's frozen inputs under its frozen policy, at the moment that it was given.
-func (policies thawed) replay(s store.FrozenSignOff) error {
-	a, err := policies.open(s)
+// decodeSignOff decodes what a sign-off froze. Its error is fit for the caller to read.
+func decodeSignOff(frozen store.FrozenSignOff, policies policyCache) (snapshot, error) {
+	policy, err := policies.load(frozen.PolicyText)
+	if err != nil {
+		return snapshot{}, fmt.Errorf("its policy does not load: %w", err)
+	}
+
+	s := snapshot{policy: policy}
+	err = errors.Join(
+		json.Unmarshal(frozen.Facts, &s.facts),
+		json.Unmarshal(frozen.Verdict, &s.verdict),
+		json.Unmarshal(frozen.Scan, &s.scan),
+		json.Unmarshal(frozen.Timeline, &s.timeline),
+	)
+	if err != nil || s.facts.Assessment == nil {
+		return snapshot{}, errors.New("its inputs cannot be read")
+	}
+	return s, nil
+}
+
+// replay evaluates a sign-off's frozen inputs under its frozen policy, at the moment when it was given.
+// It returns an error unless that gives the frozen verdict again.
+func replay(frozen store.FrozenSignOff, policies policyCache) error {
+	s, err := decodeSignOff(frozen, policies)
 	if err != nil {
 		return err
 	}
-	again := a.policy.Evaluate(a.facts, s.Signed.At)
+
+	again := s.policy.Evaluate(s.facts, frozen.Signed.At)
 	if outstanding := again.Outstanding(); len(outstanding) > 0 {
 		return errors.New(strings.Join(outstanding, "; "))
 	}
-	if !slices.Equal(grounds(again), grounds(a.verdict)) {
-		return errors.New("its inputs give other requirements, or meet them in another way, than the verdict that was frozen")
+	if !slices.Equal(fingerprint(again), fingerprint(s.verdict)) {
+		return errors.New(
+			"its inputs give other requirements, or meet them in another way, than the verdict that was frozen",
+		)
 	}
 	return nil
 }
 
-// grounds is what a verdict rests on, without the wording, which may differ between releases.
-func grounds(v rules.Verdict) []string {
-	all := []string{fmt.Sprint(v.Ready)}
+// fingerprint lists what a verdict rests on. It leaves out the wording, which may differ between releases.
+func fingerprint(v rules.Verdict) []string {
+	all := []string{strconv.FormatBool(v.Ready)}
 	for _, e := range v.Evidence {
-		if all = append(all, e.Name, string(e.State)); e.Item != nil {
+		all = append(all, e.Name, string(e.State))
+		if e.Item != nil {
 			all = append(all, e.Item.ID)
 		}
 	}

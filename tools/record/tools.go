@@ -1,10 +1,10 @@
-// Package record is the tool set for the audit log and what it vouches for: checking it,
-// exporting it, and redacting it. No model is offered any of it.
+// Package record has the tools that check, export and redact the audit log, and the sign-offs and files that it seals.
+// No model is offered any of them, and each result is for the caller alone.
 package record
 
-import (
-	"prodsec/tools"
-)
+import "prodsec/tools"
 
-// Tools returns the set.
-func Tools() []tools.Definition { return []tools.Definition{verify, read, exportBundle, redactText} }
+// Tools returns the subject's tools.
+func Tools() []tools.Definition {
+	return []tools.Definition{verifyAuditLog, readAuditLog, exportAssessment, redactEverywhere}
+}

@@ -8,9 +8,10 @@ import (
 	"prodsec/tools"
 )
 
-// askForErased tells each team of the evidence that this redaction has taken from an open assessment.
-// The entry in the product's history also makes stale any card that still offers to accept it.
-func (out *Redaction) askForErased(c *tools.Context, erasedBefore []string) error {
+// askToSendAgain tells each team which evidence this redaction has taken from its open assessment.
+// The entry in the product's history also makes any card stale that still offers to accept that evidence.
+func (e *eraser) askToSendAgain(erasedBefore []string) error {
+	c := e.call
 	erased, err := c.ErasedEvidence()
 	if err != nil {
 		return err
@@ -27,6 +28,7 @@ func (out *Redaction) askForErased(c *tools.Context, erasedBefore []string) erro
 		if !inUse {
 			continue
 		}
+
 		event := evidenceErased{ID: id, Type: item.Type, Title: c.Policy.Title(item.Type)}
 		if err := c.RecordEvent(&f, c.Act(""), event); err != nil {
 			return err
@@ -34,14 +36,15 @@ func (out *Redaction) askForErased(c *tools.Context, erasedBefore []string) erro
 		if err := c.NotifyOwners(f.Product); err != nil {
 			return err
 		}
-		out.SendAgain = append(out.SendAgain, id)
+		e.result.SendAgain = append(e.result.SendAgain, id)
 	}
 	return nil
 }
 
-// evidenceInUse finds the evidence, and reports whether it awaited review or stood as accepted in an open assessment.
+// evidenceInUse finds the evidence, and reports whether an open assessment counted it: as pending, or as accepted
+// and not replaced.
 func evidenceInUse(a *rules.Assessment, id string) (rules.Evidence, bool) {
-	i := slices.IndexFunc(a.Evidence, func(e rules.Evidence) bool { return e.ID == id })
+	i := indexOfEvidence(a, id)
 	item := a.Evidence[i]
 	replaced := slices.ContainsFunc(a.Evidence[i+1:], func(later rules.Evidence) bool {
 		return later.Type == item.Type && later.Scope == item.Scope && later.Review == rules.ReviewAccepted

@@ -1,0 +1,151 @@
+package record
+
+import (
+	"errors"
+	"slices"
+
+	"prodsec/rules"
+	"prodsec/rules/redact"
+	"prodsec/rules/sbom"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// An eraser carries out one redaction, and fills in its result.
+type eraser struct {
+	call    *tools.Context
+	request RedactRequest
+	result  Redaction
+}
+
+func newEraser(c *tools.Context, in RedactRequest) *eraser {
+	result := Redaction{
+		DryRun:    in.DryRun,
+		Rows:      map[string]int{},
+		Files:     []string{},
+		SendAgain: []string{},
+		Remains:   []string{},
+	}
+	return &eraser{call: c, request: in, result: result}
+}
+
+func (e *eraser) run() error {
+	erasedBefore, err := e.call.ErasedEvidence()
+	if err != nil {
+		return err
+	}
+	if err := e.eraseRequested(); err != nil {
+		return err
+	}
+	return e.askToSendAgain(erasedBefore)
+}
+
+func (e *eraser) eraseRequested() error {
+	if e.request.EvidenceID != "" {
+		return e.eraseEvidence(e.request.EvidenceID)
+	}
+	text, err := parseText(string(e.call.Attachment()))
+	if err != nil {
+		return err
+	}
+	return e.eraseText(text)
+}
+
+func (e *eraser) eraseEvidence(id string) error {
+	f, err := e.call.AssessmentWithEvidence(id)
+	if errors.Is(err, store.ErrNotFound) {
+		return tools.Refuse(tools.NotFound, "There is no evidence “%s”.", id)
+	}
+	if err != nil {
+		return err
+	}
+	e.call.Concerns(f.Product)
+
+	item := f.Assessment.Evidence[indexOfEvidence(f.Assessment, id)]
+	if item.File.ID != "" {
+		return e.eraseFile(item.File.ID)
+	}
+	text, err := parseText(item.URL + item.Text)
+	if err != nil {
+		return err
+	}
+	return e.eraseText(text.Alone()) // another link may begin with this one
+}
+
+func indexOfEvidence(a *rules.Assessment, id string) int {
+	return slices.IndexFunc(a.Evidence, func(e rules.Evidence) bool { return rules.Fold(e.ID) == rules.Fold(id) })
+}
+
+func parseText(typed string) (redact.Text, error) {
+	text, err := redact.New(typed)
+	if err != nil {
+		return redact.Text{}, tools.Refuse(tools.Invalid, "That cannot be redacted: %v.", err)
+	}
+	return text, nil
+}
+
+func (e *eraser) eraseText(text redact.Text) error {
+	if text.In([]byte(e.request.Reason)) {
+		return tools.Refuse(tools.Invalid, "The reason has the text in it, and the reason is kept.")
+	}
+	if err := checkNoStake(e.call, text); err != nil {
+		return err
+	}
+	remains, err := checkIdentifiers(e.call, text)
+	if err != nil {
+		return err
+	}
+	e.result.Remains = tools.OrEmpty(remains)
+
+	if err := e.eraseFilesWith(text); err != nil {
+		return err
+	}
+	rows, err := redactRows(e.call, text)
+	if err != nil {
+		return err
+	}
+	e.result.Rows = rows
+	return nil
+}
+
+func (e *eraser) eraseFilesWith(text redact.Text) error {
+	files, err := e.call.Files()
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		content, err := e.call.FileContent(file.ID)
+		if errors.Is(err, store.ErrErased) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+
+		if text.In(content) || sbom.AnyUnpacked(content, text.In) {
+			if err := e.eraseFile(file.ID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e *eraser) eraseFile(id string) error {
+	uses, err := e.call.UsesOfFile(id)
+	if err != nil {
+		return err
+	}
+	e.result.Files = append(e.result.Files, uses...)
+
+	// An SBOM's components are kept. If they were not, erasing its file would clear its findings.
+	_, err = e.call.SBOMFile(id)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	isSBOM := err == nil
+	if isSBOM && !slices.Contains(e.result.Remains, "components") {
+		e.result.Remains = append(e.result.Remains, "components")
+	}
+	return e.call.EraseFile(id)
+}

@@ -1,0 +1,116 @@
+package record
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"prodsec/rules"
+	"prodsec/store"
+)
+
+// checkSignOffs checks each sign-off against its seals, and replays it.
+func (v *verifier) checkSignOffs() error {
+	ids, err := v.tx.SignOffIDs("")
+	if err != nil {
+		return err
+	}
+	policies := policyCache{}
+	for _, id := range ids {
+		frozen, err := v.tx.FrozenSignOff(id)
+		if err != nil {
+			return err
+		}
+		v.SignOffs++
+
+		if !frozen.IsAsSealed(v.unchecked) {
+			const format = "The sign-off %s of %s, or its policy's text, is not as the log sealed it."
+			v.faultf(format, id, frozen.AssessmentID)
+		}
+		delete(v.unchecked, store.SignOffSeal(id))
+		delete(v.unchecked, store.RevocationSeal(id))
+
+		if err := replay(frozen, policies); err != nil {
+			v.faultf("The sign-off %s of %s does not replay: %v.", id, frozen.AssessmentID, err)
+		}
+	}
+
+	unsigned, err := v.tx.CompleteWithoutSignOff()
+	if err != nil {
+		return err
+	}
+	for _, id := range unsigned {
+		v.faultf("%s is marked as complete, and has no sign-off.", id)
+	}
+	return nil
+}
+
+func (v *verifier) checkFiles() error {
+	files, err := v.tx.Files()
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		isIntact, err := v.checkFile(file)
+		if err != nil {
+			return err
+		}
+		if isIntact {
+			continue
+		}
+
+		evidence, err := v.tx.UsesOfFile(file.ID)
+		if err != nil {
+			return err
+		}
+		v.faultf("The file of %s (%s) is not the one that was submitted.", strings.Join(evidence, ", "), file.ID)
+	}
+	return nil
+}
+
+// checkFile counts a file, and reports whether its content matches both its seal and its stored hash.
+func (v *verifier) checkFile(file rules.File) (bool, error) {
+	v.Files++
+	sealed := v.takeSeal(store.FileSeal(file.ID))
+
+	content, err := v.tx.FileContent(file.ID)
+	if errors.Is(err, store.ErrErased) {
+		v.Erased++
+		return sealed == store.Erased, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	sum := sha256.Sum256(content)
+	hash := hex.EncodeToString(sum[:])
+	return hash == sealed && hash == file.SHA256, nil
+}
+
+// checkPolicies must come after checkSignOffs, which needs the policies' seals.
+func (v *verifier) checkPolicies() error {
+	stored, err := v.tx.PolicySeals()
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(stored)) {
+		sealed := v.takeSeal(name)
+		if sealed != stored[name] {
+			kind, id := splitSeal(name)
+			v.faultf("The text of %s %s is not as the log sealed it.", kind, id)
+		}
+	}
+	return nil
+}
+
+// checkNothingRemoved comes last. A seal that is still unchecked is of something that is no longer stored.
+func (v *verifier) checkNothingRemoved() {
+	for _, name := range slices.Sorted(maps.Keys(v.unchecked)) {
+		kind, id := splitSeal(name)
+		if kind != "record" { // checkChain reports those
+			v.faultf("The %s %s has been removed.", kind, id)
+		}
+	}
+}
