@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -16,36 +17,60 @@ import (
 	"prodsec/tools"
 )
 
-// A connection is one life of a server.
+// connectTimeout limits the handshake, and each listing of tools.
+const connectTimeout = 30 * time.Second
+
+// A connection lasts from one start of a server until it fails or is closed.
 type connection struct {
 	client *client.Client
-	// broken ends, with the cause, when the connection must be replaced.
+	// broken ends when the connection must be replaced. The function fail ends it, and gives the cause.
 	broken context.Context
 	fail   context.CancelCauseFunc
+	// child is nil for a server that is reached over HTTP.
 	child  *exec.Cmd
-	stderr tail
+	stderr tailBuffer
 }
 
-func dial(ctx context.Context, s config.Server) (c *connection, err error) {
-	c = &connection{}
-	c.broken, c.fail = context.WithCancelCause(ctx)
+// newConnection sends nothing and starts nothing. See [connection.open].
+func newConnection(ctx context.Context, s config.Server) (*connection, error) {
+	c := &connection{}
 	if s.URL != "" {
-		headers := map[string]string{}
-		if s.Token != "" {
-			headers["Authorization"] = "Bearer " + s.Token
+		overHTTP, err := newHTTPClient(s)
+		if err != nil {
+			return nil, err
 		}
-		c.client, err = client.NewStreamableHttpClient(s.URL, transport.WithHTTPHeaders(headers))
-		return c, err
+		c.client = overHTTP
+	} else {
+		c.client = c.newStdioClient(s)
 	}
-	// Left to itself, the library would hand the child our whole environment, tokens included.
-	command := transport.WithCommandFunc(func(_ context.Context, name string, _, args []string) (*exec.Cmd, error) {
+	c.broken, c.fail = context.WithCancelCause(ctx)
+	return c, nil
+}
+
+func newHTTPClient(s config.Server) (*client.Client, error) {
+	headers := map[string]string{}
+	if s.Token != "" {
+		headers["Authorization"] = "Bearer " + s.Token
+	}
+	return client.NewStreamableHttpClient(s.URL, transport.WithHTTPHeaders(headers))
+}
+
+func (c *connection) newStdioClient(s config.Server) *client.Client {
+	// By default the library gives the child our whole environment, which has our tokens.
+	newCommand := func(_ context.Context, name string, _, args []string) (*exec.Cmd, error) {
 		c.child = exec.Command(name, args...)
-		c.child.Env = append([]string{}, s.Env...)
+		c.child.Env = append([]string{}, s.Env...) // never nil, which would also mean our environment
 		isolate(c.child)
 		return c.child, nil
-	})
-	c.client = client.NewClient(transport.NewStdioWithOptions(s.Command[0], nil, s.Command[1:], command, transport.WithCommandStderrWriter(&c.stderr)))
-	return c, nil
+	}
+	stdio := transport.NewStdioWithOptions(
+		s.Command[0],
+		nil,
+		s.Command[1:],
+		transport.WithCommandFunc(newCommand),
+		transport.WithCommandStderrWriter(&c.stderr),
+	)
+	return client.NewClient(stdio)
 }
 
 // open starts the server and lists its tools.
@@ -53,36 +78,53 @@ func (c *connection) open(ctx context.Context) ([]mcp.Tool, error) {
 	if err := c.client.Start(c.broken); err != nil {
 		return nil, err
 	}
-	limited, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	hello := mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "prodsec", Version: "1"}}}
-	if _, err := within(limited, func() (*mcp.InitializeResult, error) { return c.client.Initialize(limited, hello) }); err != nil {
+	if err := c.initialize(ctx); err != nil {
 		return nil, err
 	}
-	return c.list(ctx)
+	return c.listTools(ctx)
 }
 
-func (c *connection) list(ctx context.Context) ([]mcp.Tool, error) {
+func (c *connection) initialize(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	listed, err := within(ctx, func() (*mcp.ListToolsResult, error) { return c.client.ListTools(ctx, mcp.ListToolsRequest{}) })
+
+	var request mcp.InitializeRequest
+	request.Params.ClientInfo = mcp.Implementation{Name: "prodsec", Version: "1"}
+	_, err := send(ctx, c.client.Initialize, request)
+	return err
+}
+
+func (c *connection) listTools(ctx context.Context) ([]mcp.Tool, error) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+
+	listed, err := send(ctx, c.client.ListTools, mcp.ListToolsRequest{})
 	if err != nil {
 		return nil, err
 	}
 	return listed.Tools, nil
 }
 
-// call gives up the connection if the server does not answer. An answer that is an error leaves it as it is.
+// call fails the connection if the server does not answer. An answer that is an error does not fail it.
 func (c *connection) call(ctx context.Context, name string, arguments json.RawMessage) (tools.OutsideResult, error) {
 	request := mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: arguments}}
-	reply, err := within(ctx, func() (*mcp.CallToolResult, error) { return c.client.CallTool(ctx, request) })
-	if errors.As(err, new(*transport.Error)) || errors.Is(err, context.DeadlineExceeded) {
+	reply, err := send(ctx, c.client.CallTool, request)
+	_, isTransportError := errors.AsType[*transport.Error](err)
+	switch {
+	case err == nil:
+		return tools.OutsideResult{Text: textOf(reply), Failed: reply.IsError}, nil
+	case isTransportError || errors.Is(err, context.DeadlineExceeded):
 		c.fail(err)
 		return tools.OutsideResult{}, err
+	case ctx.Err() != nil:
+		return tools.OutsideResult{}, ctx.Err()
+	default:
+		return tools.OutsideResult{Text: err.Error(), Failed: true}, nil
 	}
-	if err != nil {
-		return tools.OutsideResult{Text: err.Error(), Failed: true}, ctx.Err()
-	}
+}
+
+// textOf returns a reply's text, or else its structured content.
+func textOf(reply *mcp.CallToolResult) string {
 	var parts []string
 	for _, content := range reply.Content {
 		if text, ok := mcp.AsTextContent(content); ok {
@@ -90,47 +132,49 @@ func (c *connection) call(ctx context.Context, name string, arguments json.RawMe
 		}
 	}
 	if len(parts) == 0 {
-		parts = []string{string(reply.RawStructuredContent)}
+		return string(reply.RawStructuredContent)
 	}
-	return tools.OutsideResult{Text: strings.Join(parts, "\n"), Failed: reply.IsError}, nil
+	return strings.Join(parts, "\n")
 }
 
-// within ends with ctx even if fn does not, as when it writes to a child that has stopped reading.
-func within[T any](ctx context.Context, fn func() (T, error)) (T, error) {
-	var (
-		value T
-		done  = make(chan error, 1)
-	)
+// send calls a method of the client, and returns when ctx ends even if the method does not.
+// A method can block while it writes to a child that has stopped reading.
+func send[In, Out any](ctx context.Context, method func(context.Context, In) (*Out, error), request In) (*Out, error) {
+	type outcome struct {
+		reply *Out
+		err   error
+	}
+	done := make(chan outcome, 1)
 	go func() {
-		var err error
-		value, err = fn()
-		done <- err
+		reply, err := method(ctx, request)
+		done <- outcome{reply: reply, err: err}
 	}()
+
 	select {
-	case err := <-done:
-		return value, err
+	case o := <-done:
+		return o.reply, o.err
 	case <-ctx.Done():
-		return *new(T), ctx.Err()
+		return nil, ctx.Err()
 	}
 }
 
-// close ends the server and whatever it started, and returns the end of its standard error.
+// close ends the server and whatever it has started. It returns the end of the server's standard error.
 func (c *connection) close() string {
 	c.fail(nil)
 	if c.child != nil && c.child.Process != nil {
 		killGroup(c.child.Process)
 	}
-	_ = c.client.Close() // it reports how the child ended, which we have just decided
+	_ = c.client.Close() // it would only report that the child was killed
 	return c.stderr.String()
 }
 
-// A tail keeps the last of what is written to it.
-type tail struct {
+// A tailBuffer keeps the last bytes that were written to it. It is safe for concurrent use.
+type tailBuffer struct {
 	mu   sync.Mutex
 	last []byte
 }
 
-func (t *tail) Write(p []byte) (int, error) {
+func (t *tailBuffer) Write(p []byte) (int, error) {
 	const kept = 500
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -139,7 +183,7 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (t *tail) String() string {
+func (t *tailBuffer) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return strings.TrimSpace(string(t.last))

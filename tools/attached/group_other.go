@@ -9,4 +9,4 @@ import (
 
 func isolate(*exec.Cmd) {}
 
-func killGroup(child *os.Process) { _ = child.Kill() } // it may have gone already
+func killGroup(child *os.Process) { _ = child.Kill() } // it may have ended already

@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// isolate gives the child a process group, since launchers such as npx leave the real server as a grandchild.
+// isolate gives the child its own process group, because a launcher such as npx runs the real server as its child.
 func isolate(child *exec.Cmd) { child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
 
-func killGroup(child *os.Process) { _ = syscall.Kill(-child.Pid, syscall.SIGKILL) } // it may have gone already
+func killGroup(child *os.Process) { _ = syscall.Kill(-child.Pid, syscall.SIGKILL) } // it may have ended already
