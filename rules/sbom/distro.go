@@ -140,7 +140,7 @@ var feedsByID = func() map[string]string {
 
 // Feeds names the OSV files that components can be matched with.
 func Feeds() []string {
-	return union(slices.Collect(maps.Values(languages)), slices.Collect(maps.Keys(distros)))
+	return Union(slices.Collect(maps.Values(languages)), slices.Collect(maps.Keys(distros)))
 }
 
 // IsDistro reports whether an ecosystem is a Linux distribution's.

@@ -88,7 +88,7 @@ func (c Component) findingsIn(advisories []Advisory) []rules.Finding {
 func (c Component) finding(a Advisory, fixed string) rules.Finding {
 	f := rules.Finding{
 		Package:  c.Package,
-		IDs:      union(a.IDs),
+		IDs:      Union(a.IDs),
 		Upstream: a.Upstream,
 		Summary:  a.Summary,
 		Severity: a.Severity,
@@ -111,8 +111,8 @@ func mergeFindings(a, b rules.Finding, v packageVersion) rules.Finding {
 		a.Exemption = cmp.Or(a.Exemption, b.Exemption)
 	}
 
-	a.IDs = union(a.IDs, b.IDs)
-	a.Upstream = union(a.Upstream, b.Upstream)
+	a.IDs = Union(a.IDs, b.IDs)
+	a.Upstream = Union(a.Upstream, b.Upstream)
 	a.Summary = cmp.Or(a.Summary, b.Summary)
 	a.Fixed = v.later(a.Fixed, b.Fixed)
 	return a

@@ -167,7 +167,7 @@ func (s *distroSearch) findings(v packageVersion) []rules.Finding {
 			f.Upstream = fresh
 		}
 		if len(fresh) == 1 {
-			f.IDs = union(f.IDs, fresh)
+			f.IDs = Union(f.IDs, fresh)
 		}
 		for _, id := range fresh {
 			positions[id] = len(findings)
@@ -203,11 +203,11 @@ func (a Advisory) vulnerabilities() []string {
 func (h hit) addTo(f *rules.Finding, v packageVersion, aboutOne bool) {
 	f.Fixed = v.later(f.Fixed, h.fixed)
 	if !aboutOne || !rules.ShareAnID(f.IDs, h.vulnerabilities()) {
-		f.Errata = union(f.Errata, h.IDs[:1])
+		f.Errata = Union(f.Errata, h.IDs[:1])
 		return
 	}
 
-	f.IDs = union(f.IDs, h.IDs)
+	f.IDs = Union(f.IDs, h.IDs)
 	f.Summary = cmp.Or(f.Summary, h.Summary)
 	if f.Severity.Rank() == 0 {
 		f.Severity = h.Severity

@@ -134,7 +134,7 @@ func cvesIn(lists ...[]string) (cves []string) {
 			cves = append(cves, cve)
 		}
 	}
-	return union(cves)
+	return Union(cves)
 }
 
 // libraries returns an entry for each library among the fixed binaries of a SUSE record.
@@ -178,7 +178,7 @@ func (r osvRecord) sharedFields(feed string) Advisory {
 		cves = cvesIn(r.Related)
 	}
 	others := slices.DeleteFunc(named, func(id string) bool { return cveIn(id) != "" })
-	a.Upstream = printables(union(cves, others))
+	a.Upstream = printables(Union(cves, others))
 	if d.packaging == rpm {
 		a.Streams = printables(streamsIn(r.Summary))
 	}

@@ -46,8 +46,8 @@ func appendNew(list []string, text string) []string {
 	return append(list, text)
 }
 
-// union returns the texts of all the lists, sorted and without duplicates.
-func union(lists ...[]string) []string {
+// Union returns the texts of all the lists, sorted and without duplicates.
+func Union(lists ...[]string) []string {
 	all := slices.Concat(lists...)
 	if len(all) == 0 {
 		return nil

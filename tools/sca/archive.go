@@ -3,7 +3,6 @@ package sca
 import (
 	"archive/zip"
 	"bytes"
-	"errors"
 	"fmt"
 	"path"
 	"runtime"
@@ -11,30 +10,34 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"prodsec/rules/sbom"
 )
 
 const (
-	maxRecord = 64 << 20
-	// A batch of records is in memory at once.
+	maxRecordSize = 64 * humanize.MiByte
+	// batchRecords and batchBytes limit a batch, all of whose records are in memory at once.
 	batchRecords = 256
-	batchBytes   = 4 << 20
+	batchBytes   = 4 * humanize.MiByte
 	maxReaders   = 4
 )
 
-// nextBatch gives the first of the entries, and as many more as fit in a batch.
+var errRecordTooLarge = fmt.Errorf("it is over the limit of %d MB", maxRecordSize/humanize.MiByte)
+
+// nextBatch returns the first of the entries, and as many more as fit in a batch.
 func nextBatch(entries []*zip.File) []*zip.File {
 	var size uint64
 	for i, entry := range entries {
-		size += min(entry.UncompressedSize64, maxRecord)
-		if i == batchRecords || i > 0 && size > batchBytes {
+		size += min(entry.UncompressedSize64, maxRecordSize)
+		if i == batchRecords || (i > 0 && size > batchBytes) {
 			return entries[:i]
 		}
 	}
 	return entries
 }
 
-// readRecords reads entries on several cores, and gives a record for each, in order.
+// readRecords reads entries on several cores, and returns a record for each, in order.
 func readRecords(feed string, entries []*zip.File) []record {
 	records := make([]record, len(entries))
 	step := min(runtime.GOMAXPROCS(0), maxReaders)
@@ -50,29 +53,32 @@ func readRecords(feed string, entries []*zip.File) []record {
 	return records
 }
 
-// A record is what came of reading one file of an archive.
+// A record is the result of reading one file of an archive.
 type record struct {
 	name       string
 	advisories []sbom.Advisory
 	modified   time.Time
-	// malformed is a fault of this record alone, and damage one of the archive.
-	malformed, damage error
+	// recordErr is set if only this record is malformed, and archiveErr if the archive is damaged.
+	recordErr  error
+	archiveErr error
 }
 
 func readRecord(feed string, entry *zip.File) record {
+	// An archive that was packed again on a Mac has a hidden file beside each real one.
+	isHidden := strings.HasPrefix(path.Base(entry.Name), ".")
+	if isHidden || !strings.HasSuffix(entry.Name, ".json") {
+		return record{name: entry.Name}
+	}
+	if entry.UncompressedSize64 > maxRecordSize {
+		return record{name: entry.Name, recordErr: errRecordTooLarge}
+	}
+
+	content, err := unpack(entry)
+	if err != nil {
+		return record{name: entry.Name, archiveErr: err}
+	}
 	r := record{name: entry.Name}
-	// An archive that was packed again on a Mac has a hidden twin of each file.
-	if !strings.HasSuffix(entry.Name, ".json") || strings.HasPrefix(path.Base(entry.Name), ".") {
-		return r
-	}
-	if entry.UncompressedSize64 > maxRecord {
-		r.malformed = fmt.Errorf("it is over the limit of %d MB", maxRecord>>20)
-		return r
-	}
-	var content []byte
-	if content, r.damage = unpack(entry); r.damage == nil {
-		r.advisories, r.modified, r.malformed = sbom.ReadOSV(feed, content)
-	}
+	r.advisories, r.modified, r.recordErr = sbom.ReadOSV(feed, content)
 	return r
 }
 
@@ -81,7 +87,11 @@ func unpack(entry *zip.File) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer reader.Close()
+
 	content := bytes.NewBuffer(make([]byte, 0, entry.UncompressedSize64+bytes.MinRead))
-	_, err = content.ReadFrom(reader)
-	return content.Bytes(), errors.Join(err, reader.Close())
+	if _, err := content.ReadFrom(reader); err != nil {
+		return nil, err
+	}
+	return content.Bytes(), nil
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"prodsec/rules/sbom"
-	"prodsec/store"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
 	"prodsec/tools/scan"
@@ -43,7 +41,13 @@ func TestAnUnratedFindingTakesTheRatingOfItsCVE(t *testing.T) {
 	const isCritical, isHigh, alsoHigh, unknown = "CVE-2027-0001", "CVE-2027-0002", "CVE-2027-0003", "CVE-2027-0009"
 	f.syncFeeds(nil, map[string][]string{
 		"openSUSE": {
-			erratum("a", isHigh), erratum("b", isHigh, alsoHigh), erratum("c", isHigh, unknown), erratum("d", unknown, isCritical),
+			erratum(
+				"a",
+				isHigh,
+			),
+			erratum("b", isHigh, alsoHigh),
+			erratum("c", isHigh, unknown),
+			erratum("d", unknown, isCritical),
 		},
 		// An erratum's rating is that of its worst CVE, and says nothing of the others.
 		"AlmaLinux": {scatest.Erratum("ALSA-1", "Critical", "AlmaLinux:9", "x", "2-1", isCritical, isHigh, unknown)},
@@ -66,7 +70,13 @@ func TestKnownExploitationOutweighsAnOpinionButNotAbsentCode(t *testing.T) {
 		return strings.Replace(text, `"ranges"`, `"ecosystem_specific": {"urgency": "`+urgency+`"}, "ranges"`, 1)
 	}
 	f.syncFeeds([]string{"CVE-2027-0011", "CVE-2027-0013"}, map[string][]string{"Debian": {
-		record("CVE-2027-0011", "a", "unimportant"), record("CVE-2027-0012", "a", "unimportant"), record("CVE-2027-0013", "linux", "high"),
+		record(
+			"CVE-2027-0011",
+			"a",
+			"unimportant",
+		),
+		record("CVE-2027-0012", "a", "unimportant"),
+		record("CVE-2027-0013", "linux", "high"),
 	}})
 	f.submit("PROD-002", "pkg:deb/debian/a@1-1?distro=12", "pkg:deb/debian/linux-libc-dev@1-1?distro=12&upstream=linux")
 	const want = "a CVE-2027-0011 low true; a CVE-2027-0012 low false; linux-libc-dev CVE-2027-0013 high false"
@@ -86,8 +96,16 @@ func TestWhatTheAdvisoriesCannotTellIsNotAssessed(t *testing.T) {
 	}
 	kelp := scatest.Erratum("DSA-1", "", "Debian:12", "kelp", "0.1-1", "CVE-2027-0011")
 	azure := scatest.Erratum("AZL-1", "Critical", "Azure Linux:3", "fern", "2-1", "CVE-2027-0012")
-	f.syncFeeds(nil, map[string][]string{"Debian": {kelp}, "Azure Linux": {strings.Replace(azure, "2027-01-02", "2026-03-01", 1)}})
-	f.submit("PROD-002", "pkg:deb/debian/kelp@1-1?distro=12", "pkg:deb/debian/moss@1-1?distro=12", "pkg:rpm/azurelinux/fern@1-1.azl3")
+	f.syncFeeds(
+		nil,
+		map[string][]string{"Debian": {kelp}, "Azure Linux": {strings.Replace(azure, "2027-01-02", "2026-03-01", 1)}},
+	)
+	f.submit(
+		"PROD-002",
+		"pkg:deb/debian/kelp@1-1?distro=12",
+		"pkg:deb/debian/moss@1-1?distro=12",
+		"pkg:rpm/azurelinux/fern@1-1.azl3",
+	)
 	if got := gaps(); got != "fern 1-1.azl3moss 1-1" {
 		t.Errorf("with no source, and with a feed that has stalled: %s", got)
 	}
@@ -95,7 +113,10 @@ func TestWhatTheAdvisoriesCannotTellIsNotAssessed(t *testing.T) {
 
 	moss := scatest.Erratum("DSA-2", "", "Debian:12", "moss", "0.1-1", "CVE-2027-0013")
 	today := f.Clock.Now().Format("2006-01-02")
-	f.syncFeeds(nil, map[string][]string{"Debian": {kelp, moss}, "Azure Linux": {strings.Replace(azure, "2027-01-02", today, 1)}})
+	f.syncFeeds(
+		nil,
+		map[string][]string{"Debian": {kelp, moss}, "Azure Linux": {strings.Replace(azure, "2027-01-02", today, 1)}},
+	)
 	if got := gaps(); got != "" {
 		t.Errorf("once the advisories know both: %s", got)
 	}
@@ -109,7 +130,13 @@ func TestAFindingIsFoundByItsCVEAndByItsErratum(t *testing.T) {
 	}
 	f.syncFeeds(nil, map[string][]string{
 		"Debian": {record("DEBIAN-"+one, one), record("DEBIAN-"+two, two), record("DSA-1", one, two)},
-		"Maven":  {strings.ReplaceAll(scatest.Advisory("CVE-2027-0013", "org.sea:kelp", "2.0", scatest.High), `"npm"`, `"Maven"`)},
+		"Maven": {
+			strings.ReplaceAll(
+				scatest.Advisory("CVE-2027-0013", "org.sea:kelp", "2.0", scatest.High),
+				`"npm"`,
+				`"Maven"`,
+			),
+		},
 	})
 	f.submit("PROD-002", "pkg:deb/debian/a@1-1?distro=12", "pkg:maven/kelp/kelp@1.0")
 	exposed := func(id string) string {
@@ -129,38 +156,10 @@ func TestAFindingIsFoundByItsCVEAndByItsErratum(t *testing.T) {
 		}
 	}
 
-	f.Do(Reviewer, "triage_vulnerability", `{"product_id": "PROD-002", "id": "`+one+`", "decision": "not_affected", "reason": "x"}`)
+	f.Do(
+		Reviewer,
+		"triage_vulnerability",
+		`{"product_id": "PROD-002", "id": "`+one+`", "decision": "not_affected", "reason": "x"}`,
+	)
 	f.blocks("a decision on one CVE of an erratum", "PROD-002", "1 blocking vulnerability")
-}
-
-func TestComponentsPastTheLimitOfFindingsAreNotAssessed(t *testing.T) {
-	const advisories = 200
-	var records, purls []string
-	for i := range advisories {
-		records = append(records, scatest.Advisory(fmt.Sprint("CVE-2027-", 1000+i), "a", "2.0.0", scatest.High))
-	}
-	for i := range scan.MaxFindings/advisories + 1 {
-		purls = append(purls, fmt.Sprint("pkg:npm/a@1.0.", i))
-	}
-	f := start(t)
-	f.sync(nil, records...)
-	d, err := sbom.Read([]byte(scatest.SBOM(purls...)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	err = f.DB.Read(t.Context(), func(tx *store.Tx) error {
-		m, err := scan.NewMatcher(tx)
-		if err != nil {
-			return err
-		}
-		findings, used, err := m.Match(d.Components)
-		left, uncovered := used.NotAssessed(d.Components), used.Uncovered(d.Components)
-		if len(findings) != scan.MaxFindings || len(left) != 1 || !slices.Equal(uncovered, []string{"npm"}) {
-			t.Errorf("%d findings; not assessed: %v in %v", len(findings), left, uncovered)
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
 }

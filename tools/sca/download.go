@@ -14,11 +14,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"prodsec/store"
 )
 
 const (
-	maxDownload  = 8 << 30
+	maxDownload  = 8 * humanize.GiByte
 	downloadTime = time.Hour
 	// stallTime is how long a server may send nothing.
 	stallTime = 30 * time.Second
@@ -26,60 +28,64 @@ const (
 
 var errStalled = fmt.Errorf("the server sent nothing for %s", stallTime)
 
-// fetched is a feed's files, open. There are none if a server has said that the feed is unchanged.
-type fetched struct {
+// A feedContent is a feed's open files. There are none if a server has said that the feed is unchanged.
+type feedContent struct {
 	files  []*os.File
 	origin store.Origin
-	// temporary is the path of a download that is still to be removed.
+	// temporary is the path of a download that must still be removed.
 	temporary string
 }
 
-func (f fetched) close() {
-	for _, file := range f.files {
-		_ = file.Close() // all that was wanted of it has been read
+func (c feedContent) close() {
+	for _, file := range c.files {
+		_ = file.Close() // nothing more is needed from it
 	}
-	if f.temporary != "" {
-		_ = os.Remove(f.temporary)
+	if c.temporary != "" {
+		_ = os.Remove(c.temporary)
 	}
 }
 
-// fetch opens or downloads a feed. loaded is where the rows in force came from. The caller closes the result.
-func (from source) fetch(
-	ctx context.Context, client *http.Client, loaded store.Origin, progress func(done, total int64),
-) (fetched, error) {
+// open opens or downloads a feed. loaded says where the rows in force came from. The caller must close the result.
+func (from source) open(
+	ctx context.Context, client *http.Client, loaded store.Origin, progress progressFunc,
+) (feedContent, error) {
 	if from.err != nil {
-		return fetched{}, from.err
+		return feedContent{}, from.err
 	}
 	if from.address == "" {
-		return open(from.files)
+		return openFiles(from.files)
 	}
-	got, err := from.download(ctx, client, loaded, progress)
-	if err == nil {
-		return got, nil
+	content, err := from.download(ctx, client, loaded, progress)
+	if err != nil {
+		return feedContent{}, fmt.Errorf("%s: %w", from.label, err)
 	}
-	return got, fmt.Errorf("%s: %w", from.label, err)
+	return content, nil
 }
 
-func open(paths []string) (got fetched, err error) {
+func openFiles(paths []string) (feedContent, error) {
+	var content feedContent
 	hash := sha256.New()
 	for _, path := range paths {
 		file, err := os.Open(path)
 		if err != nil {
-			return got, err
+			content.close()
+			return feedContent{}, err
 		}
-		got.files = append(got.files, file)
+		content.files = append(content.files, file)
 		if _, err := io.Copy(hash, file); err != nil {
-			return got, err
+			content.close()
+			return feedContent{}, err
 		}
 	}
-	got.origin.Digest = hex.EncodeToString(hash.Sum(nil))
-	return got, nil
+	content.origin.Digest = hex.EncodeToString(hash.Sum(nil))
+	return content, nil
 }
 
-// download puts a file on disk, since a zip file's index is at its end. No error quotes the address or the server.
+// download puts a file on disk, because a zip file's index is at its end.
+// No error quotes the address or the server's answer.
 func (from source) download(
-	ctx context.Context, client *http.Client, loaded store.Origin, progress func(done, total int64),
-) (fetched, error) {
+	ctx context.Context, client *http.Client, loaded store.Origin, progress progressFunc,
+) (feedContent, error) {
 	ctx, stop := context.WithTimeoutCause(ctx, downloadTime, errors.New("it took over an hour"))
 	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -89,51 +95,63 @@ func (from source) download(
 
 	response, err := from.request(ctx, client, loaded)
 	if err != nil {
-		return fetched{}, networkFault(ctx, err)
+		return feedContent{}, networkFault(ctx, err)
 	}
 	defer response.Body.Close()
 	switch code := response.StatusCode; {
 	case code == http.StatusNotModified && loaded.Address == shortDigest(from.address):
-		return fetched{origin: loaded}, nil
+		return feedContent{origin: loaded}, nil
 	case code == http.StatusNotFound && from.mirror:
-		return fetched{}, absence("the server does not have it")
+		return feedContent{}, absentError("the server does not have it")
 	case code != http.StatusOK:
-		return fetched{}, fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
+		return feedContent{}, fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
 	}
 
-	file, err := os.CreateTemp("", "prodsec-feed-")
-	if err != nil {
-		return fetched{}, err
+	body := &countingReader{
+		Reader: http.MaxBytesReader(nil, response.Body, maxDownload),
+		total:  response.ContentLength,
+		progress: func(done, total int64) {
+			stall.Reset(stallTime)
+			progress(done, total)
+		},
 	}
-	got := fetched{files: []*os.File{file}, origin: originOf(from.address, response.Header)}
-	// Where an open file can be removed, a process that is killed leaves nothing behind.
-	if err := os.Remove(file.Name()); err != nil {
-		got.temporary = file.Name()
-	}
-	body := &countingReader{Reader: http.MaxBytesReader(nil, response.Body, maxDownload), total: response.ContentLength}
-	body.progress = func(done, total int64) {
-		stall.Reset(stallTime)
-		progress(done, total)
-	}
-	hash := sha256.New()
-	if _, err := io.Copy(io.MultiWriter(file, hash), body); err != nil {
-		return got, fmt.Errorf("it was cut short: %w", networkFault(ctx, err))
-	}
-	got.origin.Digest = hex.EncodeToString(hash.Sum(nil))
-	return got, nil
+	return saveBody(ctx, body, originOf(from.address, response.Header))
 }
 
+// saveBody copies a response's body to a temporary file.
+func saveBody(ctx context.Context, body io.Reader, origin store.Origin) (feedContent, error) {
+	file, err := os.CreateTemp("", "prodsec-feed-")
+	if err != nil {
+		return feedContent{}, err
+	}
+	content := feedContent{files: []*os.File{file}, origin: origin}
+	// Where an open file can be removed, a process that is killed leaves nothing behind.
+	if err := os.Remove(file.Name()); err != nil {
+		content.temporary = file.Name()
+	}
+
+	hash := sha256.New()
+	if _, err := io.Copy(io.MultiWriter(file, hash), body); err != nil {
+		content.close()
+		return feedContent{}, fmt.Errorf("it was cut short: %w", networkFault(ctx, err))
+	}
+	content.origin.Digest = hex.EncodeToString(hash.Sum(nil))
+	return content, nil
+}
+
+// request asks for the feed. If the rows in force came from the same address, it asks only for a newer file.
 func (from source) request(ctx context.Context, client *http.Client, loaded store.Origin) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, from.address, nil)
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("User-Agent", "prodsec")
+
+	isSameAddress := loaded.Address == shortDigest(from.address)
 	switch {
-	case loaded.Address != shortDigest(from.address):
-	case loaded.ETag != "":
+	case isSameAddress && loaded.ETag != "":
 		request.Header.Set("If-None-Match", loaded.ETag)
-	case loaded.LastModified != "":
+	case isSameAddress && loaded.LastModified != "":
 		request.Header.Set("If-Modified-Since", loaded.LastModified)
 	}
 	return client.Do(request)
@@ -150,7 +168,7 @@ func originOf(address string, header http.Header) store.Origin {
 	return origin
 }
 
-// networkFault gives the cause of a failed request, less any address or answer that it quotes.
+// networkFault returns the cause of a failed request, without any address or answer that it quotes.
 func networkFault(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -165,10 +183,11 @@ func networkFault(ctx context.Context, err error) error {
 	return errors.New(unquoted)
 }
 
+// A countingReader reports its progress after each read.
 type countingReader struct {
 	io.Reader
 	done, total int64
-	progress    func(done, total int64)
+	progress    progressFunc
 }
 
 func (r *countingReader) Read(p []byte) (int, error) {

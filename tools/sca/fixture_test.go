@@ -8,6 +8,7 @@ import (
 
 	"prodsec/config"
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
@@ -67,7 +68,15 @@ func (f fixture) sync(exploited []string, records ...string) sca.Synced {
 
 func (f fixture) trySubmit(product, kind, content string) (evidence.Change, error) {
 	ctx, id := tools.Attach(f.As(Admin), "file.json", []byte(content))
-	return tools.Value[evidence.Change](f.Gate.Call(ctx, card.NewRequest("submit_evidence", evidence.Request{ProductRef: tools.ProductRef{ProductID: product}, Type: kind, FileID: id})))
+	return tools.Value[evidence.Change](
+		f.Gate.Call(
+			ctx,
+			card.NewRequest(
+				"submit_evidence",
+				evidence.Request{ProductRef: tools.ProductRef{ProductID: product}, Type: kind, FileID: id},
+			),
+		),
+	)
 }
 
 // submit returns the evidence's id.
@@ -117,4 +126,12 @@ func (f fixture) alerts(id string) (summaries []string) {
 		}
 	}
 	return summaries
+}
+
+// read runs fn in a transaction that must succeed.
+func (f fixture) read(fn func(*store.Tx) error) {
+	f.t.Helper()
+	if err := f.DB.Read(f.t.Context(), fn); err != nil {
+		f.t.Fatal(err)
+	}
 }

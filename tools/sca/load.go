@@ -15,25 +15,33 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"prodsec/rules/sbom"
 	"prodsec/store"
 )
 
 const (
-	// rowsPerWrite keeps each transaction to a few hundredths of a second, since every answer needs the writer for its audit record.
+	// rowsPerWrite keeps each transaction to a few hundredths of a second.
+	// Every answer to a user needs the write lock, for its audit record.
 	rowsPerWrite = 500
-	maxRatings   = 256 << 20
+	// maxRatingsSize limits the unpacked size of a KEV or EPSS file.
+	maxRatingsSize = 256 * humanize.MiByte
+
+	gzipMagic = "\x1f\x8b"
 )
 
 // A loader stages the rows of one feed.
 type loader struct {
 	db       *store.DB
-	sync     int
-	progress func(done, total int64)
+	syncID   int
+	progress progressFunc
 	// earlier is the feed in force, if there is one.
 	earlier store.Feed
 
-	feed       store.Feed
+	// feed describes what has been read so far.
+	feed store.Feed
+	// advisories and ratings are the rows that are not written yet.
 	advisories []sbom.Advisory
 	ratings    []sbom.Rating
 }
@@ -41,18 +49,33 @@ type loader struct {
 // load stages the files under a new load, which l.feed then describes.
 func (l *loader) load(ctx context.Context, files []*os.File) error {
 	err := l.db.Write(ctx, func(tx *store.Tx) (err error) {
-		l.feed.Load, err = tx.BeginLoad(l.sync)
+		l.feed.Load, err = tx.BeginLoad(l.syncID)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	for _, file := range files {
-		if err := l.read(ctx, file); err != nil {
+		if err := l.loadFile(ctx, file); err != nil {
 			return err
 		}
 	}
 	return l.flush(ctx)
+}
+
+func (l *loader) loadFile(ctx context.Context, file *os.File) error {
+	before := l.feed.Records
+	if err := l.read(ctx, file); err != nil {
+		return err
+	}
+	switch {
+	case l.feed.Records > before:
+		return nil
+	case l.feed.Unreadable > 0:
+		return fmt.Errorf("it has no record that can be read: %s", l.feed.FirstUnreadable)
+	default:
+		return errors.New("it has no record for " + l.feed.Name)
+	}
 }
 
 func (l *loader) read(ctx context.Context, file *os.File) error {
@@ -60,20 +83,11 @@ func (l *loader) read(ctx context.Context, file *os.File) error {
 	if err != nil {
 		return err
 	}
-	before := l.feed.Records
-	whole := io.NewSectionReader(file, 0, info.Size())
+	content := io.NewSectionReader(file, 0, info.Size())
 	if l.feed.IsOSV() {
-		err = l.readZip(ctx, whole)
-	} else {
-		err = l.readRatings(ctx, &countingReader{Reader: whole, total: info.Size(), progress: l.progress})
+		return l.readZip(ctx, content)
 	}
-	switch {
-	case err != nil || l.feed.Records > before:
-		return err
-	case l.feed.Unreadable > 0:
-		return fmt.Errorf("it has no record that can be read: %s", l.feed.FirstUnreadable)
-	}
-	return errors.New("it has no record for " + l.feed.Name)
+	return l.readRatings(ctx, &countingReader{Reader: content, total: info.Size(), progress: l.progress})
 }
 
 func (l *loader) flushIfFull(ctx context.Context) error {
@@ -84,36 +98,41 @@ func (l *loader) flushIfFull(ctx context.Context) error {
 }
 
 func (l *loader) flush(ctx context.Context) error {
-	advisories, ratings := l.advisories, l.ratings
-	l.advisories, l.ratings = nil, nil
-	return l.db.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.RenewHold(l.sync); err != nil {
-			return err
-		}
-		for _, a := range advisories {
-			if err := tx.AddAdvisory(l.feed.Load, a); err != nil {
-				return err
-			}
-		}
-		for _, r := range ratings {
-			if err := tx.AddRating(l.feed.Load, r); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	if err := l.db.Write(ctx, l.writeRows); err != nil {
+		return err
+	}
+	l.advisories = nil
+	l.ratings = nil
+	return nil
 }
 
-func (l *loader) dated(t time.Time) {
+func (l *loader) writeRows(tx *store.Tx) error {
+	if err := tx.RenewHold(l.syncID); err != nil {
+		return err
+	}
+	for _, a := range l.advisories {
+		if err := tx.AddAdvisory(l.feed.Load, a); err != nil {
+			return err
+		}
+	}
+	for _, r := range l.ratings {
+		if err := tx.AddRating(l.feed.Load, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) noteDate(t time.Time) {
 	if t.After(l.feed.Newest) {
 		l.feed.Newest = t
 	}
 }
 
-func (l *loader) skip(cause error) {
+func (l *loader) noteUnreadable(cause error) {
 	l.feed.Unreadable++
 	if l.feed.Unreadable == 1 {
-		l.feed.FirstUnreadable = causeOf(cause)
+		l.feed.FirstUnreadable = describeFault(cause)
 	}
 }
 
@@ -122,34 +141,45 @@ func (l *loader) readZip(ctx context.Context, file *io.SectionReader) error {
 	if err != nil {
 		return fmt.Errorf("it is damaged or cut short: %w", err)
 	}
-	for done, total := 0, len(archive.File); done < total; {
+
+	total := len(archive.File)
+	for done := 0; done < total; {
 		batch := nextBatch(archive.File[done:])
 		for _, r := range readRecords(l.feed.Name, batch) {
-			if err := l.take(ctx, r); err != nil {
+			if err := l.addRecord(ctx, r); err != nil {
 				return err
 			}
 			done++
 			l.progress(int64(done), int64(total))
 		}
-		clear(batch)
+		clear(batch) // frees the entries that have been read
 	}
 	return nil
 }
 
-func (l *loader) take(ctx context.Context, r record) (err error) {
-	if r.damage != nil {
-		return fmt.Errorf("it is damaged at %.100q: %w", r.name, r.damage)
+func (l *loader) addRecord(ctx context.Context, r record) error {
+	if r.archiveErr != nil {
+		return fmt.Errorf("it is damaged at %.100q: %w", r.name, r.archiveErr)
 	}
-	if r.malformed != nil {
-		l.skip(fmt.Errorf("%.100q: %w", r.name, r.malformed))
-		if r.advisories, err = l.earlierVersion(ctx, r.name); err != nil {
-			return err
+	l.noteDate(r.modified)
+	if r.recordErr == nil {
+		if len(r.advisories) > 0 {
+			l.feed.Records++
 		}
-	} else if len(r.advisories) > 0 {
-		l.feed.Records++
+		return l.addAdvisories(ctx, r.advisories)
 	}
-	l.dated(r.modified)
-	for _, a := range r.advisories {
+
+	// A record that becomes unreadable must clear no finding, so its earlier version is kept.
+	l.noteUnreadable(fmt.Errorf("%.100q: %w", r.name, r.recordErr))
+	earlier, err := l.earlierVersion(ctx, r.name)
+	if err != nil {
+		return err
+	}
+	return l.addAdvisories(ctx, earlier)
+}
+
+func (l *loader) addAdvisories(ctx context.Context, advisories []sbom.Advisory) error {
+	for _, a := range advisories {
 		if !slices.Contains(l.feed.Ecosystems, a.Ecosystem) {
 			l.feed.Ecosystems = append(l.feed.Ecosystems, a.Ecosystem)
 		}
@@ -161,39 +191,51 @@ func (l *loader) take(ctx context.Context, r record) (err error) {
 	return nil
 }
 
-// earlierVersion gives what the feed in force has of the record in a file, which OSV names after its id.
-// So a record that turns unreadable clears no finding.
-func (l *loader) earlierVersion(ctx context.Context, file string) (kept []sbom.Advisory, err error) {
+// earlierVersion returns what the feed in force has of the record in a file. OSV names each file after its record's id.
+func (l *loader) earlierVersion(ctx context.Context, file string) ([]sbom.Advisory, error) {
 	id := strings.TrimSuffix(path.Base(file), ".json")
-	err = l.db.Read(ctx, func(tx *store.Tx) error {
-		kept, err = tx.AdvisoriesCalled(l.earlier.Load, id)
+	var advisories []sbom.Advisory
+	err := l.db.Read(ctx, func(tx *store.Tx) (err error) {
+		advisories, err = tx.AdvisoriesCalled(l.earlier.Load, id)
 		return err
 	})
-	return slices.DeleteFunc(kept, func(a sbom.Advisory) bool { return !strings.EqualFold(a.IDs[0], id) }), err
+	if err != nil {
+		return nil, err
+	}
+	isOtherRecord := func(a sbom.Advisory) bool { return !strings.EqualFold(a.IDs[0], id) }
+	return slices.DeleteFunc(advisories, isOtherRecord), nil
 }
 
 func (l *loader) readRatings(ctx context.Context, file io.Reader) error {
-	buffered := bufio.NewReader(file)
-	text := io.NopCloser(buffered)
-	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" { // a server may or may not have unpacked it
-		unpacked, err := gzip.NewReader(buffered)
-		if err != nil {
-			return fmt.Errorf("it is damaged or cut short: %w", err)
-		}
-		text = unpacked
+	text, err := gunzipIfNeeded(file)
+	if err != nil {
+		return fmt.Errorf("it is damaged or cut short: %w", err)
 	}
 	read := sbom.ReadEPSS
 	if l.feed.Name == sbom.KEV {
 		read = sbom.ReadKEV
 	}
-	date, err := read(http.MaxBytesReader(nil, text, maxRatings), sbom.RatingSink{
-		Skip: l.skip,
-		Take: func(r sbom.Rating) error {
-			l.feed.Records++
-			l.ratings = append(l.ratings, r)
-			return l.flushIfFull(ctx)
-		},
-	})
-	l.dated(date)
-	return err
+
+	add := func(r sbom.Rating) error {
+		l.feed.Records++
+		l.ratings = append(l.ratings, r)
+		return l.flushIfFull(ctx)
+	}
+	limited := http.MaxBytesReader(nil, text, maxRatingsSize)
+	date, err := read(limited, sbom.RatingSink{Skip: l.noteUnreadable, Take: add})
+	if err != nil {
+		return err
+	}
+	l.noteDate(date)
+	return nil
+}
+
+// gunzipIfNeeded goes by the content and not the file's name, because a server may have unpacked the file.
+func gunzipIfNeeded(file io.Reader) (io.ReadCloser, error) {
+	buffered := bufio.NewReader(file)
+	start, _ := buffered.Peek(len(gzipMagic)) // the next read reports any error
+	if string(start) != gzipMagic {
+		return io.NopCloser(buffered), nil
+	}
+	return gzip.NewReader(buffered)
 }

@@ -2,29 +2,69 @@ package sca
 
 import (
 	"errors"
-	"slices"
 
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/scan"
 )
 
-// A Summary is the report on one product, with only its first few findings.
-type Summary struct {
-	tools.ProductVersion
-	scan.Report
-	LastSignedOff *SignedVersion `json:"last_signed_off,omitempty"`
+// loadReport returns the report on a product or an assessment, and the version that it is about.
+// If no SBOM counts in a product's current version, it reports on the product's newest SBOMs.
+func loadReport(c *tools.Context, ref tools.ProductRef) (rules.Facts, scan.Report, error) {
+	f, err := ref.Load(c, tools.Contribute)
+	if err != nil {
+		return rules.Facts{}, scan.Report{}, err
+	}
+	report, err := scan.Of(c, f)
+	if err != nil {
+		return rules.Facts{}, scan.Report{}, err
+	}
+	if report.SBOM != nil || tools.AssessmentID.MatchString(ref.ProductID) {
+		return f, report, nil
+	}
+
+	shipments, err := c.Shipments(f.Product.ID)
+	if err != nil {
+		return rules.Facts{}, scan.Report{}, err
+	}
+	if len(shipments) == 0 {
+		return f, report, nil
+	}
+	return fallbackReport(c, f, shipments[0])
 }
 
-// A SignedVersion points from a report on a later version to the last signed-off one, which customers run.
+// fallbackReport reports on SBOMs that do not count in the current version. If they are those of the last
+// signed-off version, the report is about that version. Otherwise none of their findings blocks.
+func fallbackReport(c *tools.Context, current rules.Facts, newest store.Shipment) (rules.Facts, scan.Report, error) {
+	earlier, err := c.Assessment(newest.AssessmentID)
+	if err != nil {
+		return rules.Facts{}, scan.Report{}, err
+	}
+	report, err := scan.OfShipment(c, earlier, newest)
+	if err != nil {
+		return rules.Facts{}, scan.Report{}, err
+	}
+	if newest.SignedOff && len(earlier.Assessment.Scans) > 0 {
+		return earlier, report, nil
+	}
+
+	report.Counts.Blocking = 0
+	for i := range report.Findings {
+		report.Findings[i].Blocking = false
+	}
+	return current, report, nil
+}
+
+// A SignedVersion is the last signed-off version, which customers run, in a report on a later version.
 type SignedVersion struct {
 	tools.ProductVersion
 	Blocking int `json:"blocking"`
 }
 
-// signedVersionBehind returns nil unless f is of the current version, and an earlier sign-off has an SBOM.
-func signedVersionBehind(c *tools.Context, f rules.Facts) (*SignedVersion, error) {
+// lastSignedOff returns nil unless f is the current version, and an earlier sign-off has an SBOM.
+func lastSignedOff(c *tools.Context, f rules.Facts) (*SignedVersion, error) {
 	signed, err := c.EarlierSignOff(f.Product.ID)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
@@ -32,111 +72,30 @@ func signedVersionBehind(c *tools.Context, f rules.Facts) (*SignedVersion, error
 	if err != nil {
 		return nil, err
 	}
+
 	isSame := f.Assessment != nil && f.Assessment.ID == signed.Assessment.ID
-	if isSame || f.Version.Name != f.Product.Version || len(signed.Assessment.Scans) == 0 {
+	isCurrent := f.Version.Name == f.Product.Version
+	if isSame || !isCurrent || len(signed.Assessment.Scans) == 0 {
 		return nil, nil
 	}
-	return &SignedVersion{tools.ProductVersionOf(signed), len(c.Policy.Blocking(signed, c.Now))}, nil
+	blocking := c.Policy.Blocking(signed, c.Now)
+	return &SignedVersion{ProductVersion: tools.ProductVersionOf(signed), Blocking: len(blocking)}, nil
 }
 
-var getSummary = tools.Define(tools.Tool[tools.ProductRef, Summary]{
-	Name:        "get_sbom_summary",
-	Description: "What a product's SBOMs list: how many components, how many known vulnerabilities, and what could not be assessed.",
-	Class:       tools.Read,
-	Run:         runGetSummary,
-	Card:        summaryCard,
-	Cues:        summaryCues,
-	Help:        []tools.Help{{Ask: "sbom PRODUCT", Gives: "how much of its SBOM could be assessed"}},
-})
-
-func runGetSummary(c *tools.Context, in tools.ProductRef) (Summary, error) {
-	f, report, err := reportOn(c, in)
-	if err != nil {
-		return Summary{}, err
+// addSignedVersion points to the last signed-off version's findings, or says that the card is about them.
+func addSignedVersion(c *card.Card, about tools.ProductVersion, signed *SignedVersion) {
+	if about.Superseded && about.Status == rules.StatusComplete {
+		c.Add("", faintLine("This version is signed off, and the product has since begun another."))
 	}
-	signed, err := signedVersionBehind(c, f)
-	return Summary{ProductVersion: tools.ProductVersionOf(f), Report: report.Brief(), LastSignedOff: signed}, err
+	if signed == nil {
+		return
+	}
+
+	text := scan.SignedVersion(signed.ProductVersion) + ", has " + card.Count(signed.Blocking, "blocking finding") + "."
+	line := card.NewLine(card.Bullet, card.Plain(text))
+	if signed.Blocking > 0 {
+		line.Mark = card.Warning
+	}
+	line.Actions = []card.Action{scan.FindingsButton("Its findings", signed.AssessmentID, "")}
+	c.Add("", line)
 }
-
-// reportOn falls back on the product's newest SBOMs where none counts in its assessment. If those are the
-// last signed-off version's, the report is about that version. Otherwise none of their findings blocks.
-func reportOn(c *tools.Context, ref tools.ProductRef) (rules.Facts, scan.Report, error) {
-	f, err := ref.Load(c, tools.Contribute)
-	if err != nil {
-		return f, scan.Report{}, err
-	}
-	report, err := scan.Of(c, f)
-	if err != nil || report.SBOM != nil || tools.AssessmentID.MatchString(ref.ProductID) {
-		return f, report, err
-	}
-	newest, err := c.Shipments(f.Product.ID)
-	if err != nil || len(newest) == 0 {
-		return f, report, err
-	}
-	holder, err := c.Assessment(newest[0].AssessmentID)
-	if err != nil {
-		return f, report, err
-	}
-	report, err = scan.OfShipment(c, holder, newest[0])
-	if newest[0].SignedOff && len(holder.Assessment.Scans) > 0 {
-		return holder, report, err
-	}
-	report.Counts.Blocking = 0
-	for i := range report.Findings {
-		report.Findings[i].Blocking = false
-	}
-	return f, report, err
-}
-
-// ListQuery is the arguments of list_vulnerabilities.
-type ListQuery struct {
-	tools.ProductRef
-	Only string `json:"only,omitempty" enum:"blocking,cleared,proposed" jsonschema:"Those that block sign-off, that triage has settled, or that a VEX file would decide"`
-	tools.Paging
-}
-
-// A List is the report on one product, with a page of its findings.
-type List struct {
-	tools.ProductVersion
-	scan.Report
-	tools.Paged
-	Only string `json:"only,omitempty"`
-	tools.Seen
-	MayTriage     bool           `json:"may_triage"`
-	LastSignedOff *SignedVersion `json:"last_signed_off,omitempty"`
-}
-
-var listVulnerabilities = tools.Define(tools.Tool[ListQuery, List]{
-	Name:        "list_vulnerabilities",
-	Description: "The known vulnerabilities in a product's SBOM, most urgent first, with their fixes and whether they block sign-off.",
-	Class:       tools.Read,
-	Run:         runListVulnerabilities,
-	Card:        listCard,
-	Cues:        listCues,
-	Help:        []tools.Help{{Ask: "vulnerabilities PRODUCT", Gives: "what is known to be wrong with what it ships"}},
-})
-
-func runListVulnerabilities(c *tools.Context, in ListQuery) (List, error) {
-	f, report, err := reportOn(c, in.ProductRef)
-	if err != nil {
-		return List{}, err
-	}
-	all := slices.DeleteFunc(report.Findings, func(f scan.Finding) bool {
-		return !map[string]bool{"": true, "blocking": f.Blocking, "cleared": f.Cleared, "proposed": f.Proposed != nil}[in.Only]
-	})
-	page := in.Page()
-	if in.Limit == 0 {
-		page = store.Page{Offset: in.Offset, Limit: findingsPerPage}
-	}
-	report.Findings = tools.Window(all, page)
-	list := List{ProductVersion: tools.ProductVersionOf(f), Report: report, Paged: tools.Paged{Total: len(all), Offset: in.Offset}, Only: in.Only, Seen: tools.SeenOf(c, f.Product)}
-	list.LastSignedOff, err = signedVersionBehind(c, f)
-	if err != nil {
-		return List{}, err
-	}
-	list.MayTriage, err = c.MayApprove(f)
-	return list, err
-}
-
-// findingsPerPage keeps a page, with a button for each, within one message.
-const findingsPerPage = 10

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -22,9 +21,9 @@ const (
 	epssFile = "epss_scores-current.csv.gz"
 )
 
-// Addresses are where feeds are fetched when nothing else is said. The zero value fetches none.
+// Addresses are where feeds are fetched when the settings name no source. The zero value fetches none.
 type Addresses struct {
-	// OSV has ECOSYSTEM/all.zip below it. The others are those of files.
+	// OSV has ECOSYSTEM/all.zip below it. KEV and EPSS are the addresses of files.
 	OSV, KEV, EPSS string
 	// SecondKEV is tried if KEV cannot be fetched.
 	SecondKEV string
@@ -38,23 +37,27 @@ var Publishers = Addresses{
 	EPSS:      "https://epss.empiricalsecurity.com/" + epssFile,
 }
 
-// An absence is the error of a source that works, and does not have a feed.
-type absence string
+// An absentError is returned when a source works, but does not have a feed.
+type absentError string
 
-func (a absence) Error() string { return string(a) }
+func (e absentError) Error() string { return string(e) }
 
-// A source is where one feed is: in files, or at an address.
+func isAbsent(err error) bool { return errors.As(err, new(absentError)) }
+
+// A source says where one feed is: in files, or at an address.
 type source struct {
 	feed  string
 	files []string
-	// address may hold a token. label is what may be shown of it, or of the files.
-	address, label string
-	// second is tried if address fails.
-	second *source
+	// address may hold a token, and must not be shown.
+	address string
+	// label is what may be shown of the address or the files.
+	label string
+	// fallback is tried if address fails.
+	fallback *source
 	// mirror marks an address that need not have the feed.
 	mirror bool
-	// spare marks a feed that nothing needs yet, and that is not missed if it is absent.
-	spare bool
+	// optional marks a feed that nothing needs yet. If it is absent, that is not reported.
+	optional bool
 	// unattended marks files that were given to one sync, and that nobody has promised to keep up to date.
 	unattended bool
 	// err, if set, says why there is nothing to read.
@@ -63,40 +66,52 @@ type source struct {
 
 // sourceOf says where a feed is. remembered is the folder or mirror that an earlier sync was given, or "".
 func (s Syncer) sourceOf(feed, remembered string) source {
-	set, public := s.OSV, s.Public.OSV
-	switch feed {
-	case sbom.KEV:
-		set, public = s.KEV, s.Public.KEV
-	case sbom.EPSS:
-		set, public = s.EPSS, s.Public.EPSS
-	}
+	configured := Addresses{OSV: s.OSV, KEV: s.KEV, EPSS: s.EPSS}.of(feed)
 	switch {
 	case s.Given != "":
-		return within(s.Given, feed)
-	case set != "":
-		return exactly(set, feed)
+		return underBase(s.Given, feed)
+	case configured != "":
+		return atLocation(configured, feed)
 	case s.From != "":
-		return within(s.From, feed)
+		return underBase(s.From, feed)
 	case remembered != "":
-		from := within(remembered, feed)
-		from.unattended = !isAddress(remembered)
-		if errors.Is(from.err, fs.ErrNotExist) {
-			from.err = absence("the last sync was from " + remembered + ", which is no longer there")
-		}
-		return from
-	case public == "":
-		return source{feed: feed, err: absence("it has no address")}
+		return rememberedSource(remembered, feed)
+	default:
+		return s.Public.source(feed)
 	}
-	from := exactly(public, feed)
-	if feed == sbom.KEV && s.Public.SecondKEV != "" {
-		from.second = new(exactly(s.Public.SecondKEV, feed))
+}
+
+func rememberedSource(base, feed string) source {
+	from := underBase(base, feed)
+	from.unattended = !isAddress(base)
+	if errors.Is(from.err, fs.ErrNotExist) {
+		from.err = absentError("the last sync was from " + base + ", which is no longer there")
 	}
 	return from
 }
 
-func isAddress(location string) bool { return strings.Contains(location, "://") }
+func (a Addresses) of(feed string) string {
+	switch feed {
+	case sbom.KEV:
+		return a.KEV
+	case sbom.EPSS:
+		return a.EPSS
+	default:
+		return a.OSV
+	}
+}
 
-func isOSV(feed string) bool { return feed != sbom.KEV && feed != sbom.EPSS }
+func (a Addresses) source(feed string) source {
+	address := a.of(feed)
+	if address == "" {
+		return source{feed: feed, err: absentError("it has no address")}
+	}
+	from := atLocation(address, feed)
+	if feed == sbom.KEV && a.SecondKEV != "" {
+		from.fallback = new(atLocation(a.SecondKEV, feed))
+	}
+	return from
+}
 
 // fileOf is a feed's path within a folder or a mirror.
 func fileOf(feed string) string {
@@ -109,8 +124,8 @@ func fileOf(feed string) string {
 	return path.Join(feed, osvFile)
 }
 
-// within finds a feed in a folder or on a mirror, which need not have it.
-func within(base, feed string) source {
+// underBase finds a feed in a folder or on a mirror, which need not have it.
+func underBase(base, feed string) source {
 	if !isAddress(base) {
 		return inFolder(base, feed)
 	}
@@ -119,8 +134,8 @@ func within(base, feed string) source {
 	return from
 }
 
-// exactly finds a feed at a location that is meant for it: OSV's base, or the file itself.
-func exactly(location, feed string) source {
+// atLocation finds a feed at a location that is meant for it: OSV's base, or the file itself.
+func atLocation(location, feed string) source {
 	switch {
 	case isAddress(location) && isOSV(feed):
 		return atAddress(location, feed, fileOf(feed))
@@ -137,7 +152,7 @@ func atAddress(base, feed, file string) source {
 	if err != nil {
 		return source{feed: feed, err: err}
 	}
-	from := source{feed: feed, address: base, label: shown(base)}
+	from := source{feed: feed, address: base, label: redactLocation(base)}
 	if file != "" {
 		from.address = u.JoinPath(file).String()
 		from.label += "/" + file
@@ -145,44 +160,44 @@ func atAddress(base, feed, file string) source {
 	return from
 }
 
-func parseAddress(address string) (*url.URL, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, errors.New("an address must be a URL that begins with https:// or http://")
-	}
-	return u, nil
-}
-
-// inFolder looks in the folder and one level below, so that osv/Go/all.zip is found as well as Go/all.zip.
+// inFolder finds a feed's files in a folder.
 func inFolder(dir, feed string) source {
-	from := source{feed: feed}
-	if _, from.err = os.ReadDir(dir); from.err != nil {
-		return from
+	if _, err := os.ReadDir(dir); err != nil {
+		return source{feed: feed, err: err}
 	}
-	patterns := []string{fileOf(feed)}
-	if feed == sbom.EPSS {
-		patterns = []string{"epss*.csv", "epss*.csv.gz"}
-	}
-	for _, pattern := range patterns {
-		for _, level := range []string{".", "*"} {
-			names, _ := fs.Glob(os.DirFS(dir), path.Join(level, pattern)) // the patterns are well formed
-			for _, name := range names {
-				from.files = append(from.files, filepath.Join(dir, name))
-			}
-		}
-	}
-	slices.Sort(from.files) // of dated files, the newest is read last and stands
-	from.label = strings.Join(from.files, " and ")
+
+	files := findFiles(dir, feed)
+	from := source{feed: feed, files: files, label: strings.Join(files, " and ")}
 	switch {
-	case len(from.files) == 0:
-		from.err = absence(dir + " has no " + fileOf(feed))
-	case len(from.files) > 1 && feed != sbom.EPSS:
+	case len(files) == 0:
+		from.err = absentError(dir + " has no " + fileOf(feed))
+	case len(files) > 1 && feed != sbom.EPSS:
 		from.err = fmt.Errorf("it is there twice, as %s; name the folder that has the one to use", from.label)
 	}
 	return from
 }
 
-// fingerprint changes when the feed is to be looked for elsewhere, or when its files have been replaced.
+// findFiles looks in the folder and one level below, so that it finds osv/Go/all.zip as well as Go/all.zip.
+func findFiles(dir, feed string) []string {
+	globs := []string{fileOf(feed)}
+	if feed == sbom.EPSS {
+		globs = []string{"epss*.csv", "epss*.csv.gz"}
+	}
+
+	var files []string
+	for _, glob := range globs {
+		for _, level := range []string{".", "*"} {
+			names, _ := fs.Glob(os.DirFS(dir), path.Join(level, glob)) // only a malformed pattern fails
+			for _, name := range names {
+				files = append(files, filepath.Join(dir, name))
+			}
+		}
+	}
+	slices.Sort(files) // of files with a date in their names, the newest is read last, so its scores win
+	return files
+}
+
+// fingerprint changes when the feed's location changes, or when its files are replaced.
 func (from source) fingerprint() string {
 	text := fmt.Sprint(from.address, from.files, from.err)
 	for _, name := range from.files {
@@ -196,37 +211,4 @@ func (from source) fingerprint() string {
 func shortDigest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return fmt.Sprintf("%x", sum[:6])
-}
-
-// shown is what may be said of a location. Of an address that is its host, since a path may hold a token too.
-func shown(location string) string {
-	if !isAddress(location) {
-		return location
-	}
-	u, err := parseAddress(location)
-	if err != nil {
-		return "a mirror"
-	}
-	if strings.Trim(u.Path, "/") != "" {
-		return u.Scheme + "://" + u.Host + "/…"
-	}
-	return u.Scheme + "://" + u.Host
-}
-
-// storable gives a location as a later sync can use it, and reports whether that has cost it a password or a query.
-func storable(location string) (stored string, cut bool, err error) {
-	if location == "" {
-		return "", false, nil
-	}
-	if !isAddress(location) {
-		stored, err = filepath.Abs(location)
-		return stored, false, err
-	}
-	u, err := parseAddress(location)
-	if err != nil {
-		return "", false, err
-	}
-	cut = u.User != nil || u.RawQuery != ""
-	u.User, u.RawQuery, u.Fragment = nil, "", ""
-	return u.String(), cut, nil
 }

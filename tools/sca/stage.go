@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"unicode"
 
@@ -15,90 +16,132 @@ import (
 )
 
 // stage fetches one feed and, if it has changed, stages its rows. earlier is the feed in force, or the zero Feed.
-// A fault of the feed is part of the outcome; an error ends the whole sync.
-func (s Syncer) stage(ctx context.Context, sync int, from source, earlier store.Feed) (Outcome, error) {
-	outcome := Outcome{Feed: from.feed, Source: from.fingerprint()}
-	load, err := s.loadIfChanged(ctx, sync, from, earlier)
-	if err != nil && from.second != nil {
-		first := err
-		if load, err = s.loadIfChanged(ctx, sync, *from.second, earlier); err != nil {
-			err = fmt.Errorf("%w; %w", first, err)
-		}
-	}
+// A fault of the feed is part of the outcome. An error ends the whole sync.
+func (s Syncer) stage(ctx context.Context, syncID int, from source, earlier store.Feed) (outcome, error) {
+	o := outcome{Feed: from.feed, Source: from.fingerprint()}
+	load, err := s.loadWithFallback(ctx, syncID, from, earlier)
 	switch {
 	case ctx.Err() != nil:
-		return outcome, context.Cause(ctx)
+		return outcome{}, context.Cause(ctx)
 	case errors.Is(err, store.ErrOvertaken):
-		return outcome, store.ErrOvertaken
-	case errors.As(err, new(absence)):
-		outcome.State, outcome.Cause = StateAbsent, causeOf(err)
+		return outcome{}, store.ErrOvertaken
+	case isAbsent(err):
+		o.State = stateAbsent
+		o.Cause = describeFault(err)
 	case err != nil:
-		outcome.State, outcome.Cause = StateFailed, causeOf(err)
+		o.State = stateFailed
+		o.Cause = describeFault(err)
 	case load == earlier.Load:
-		outcome.State, outcome.Unattended = StateUnchanged, from.unattended
+		o.State = stateUnchanged
+		o.Unattended = from.unattended
 	default:
-		outcome.State, outcome.Load = StateLoaded, load
+		o.State = stateLoaded
+		o.Load = load
 	}
-	return outcome, nil
+	return o, nil
 }
 
-// loadIfChanged returns the load that has the source's rows, which is the one in force if they have not changed.
-func (s Syncer) loadIfChanged(ctx context.Context, sync int, from source, earlier store.Feed) (int, error) {
-	var load store.Load
-	if earlier.IsCurrent() && !s.Force {
-		err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
-			load, err = tx.FindLoad(earlier.Load)
-			return err
-		})
-		if err != nil {
-			return 0, err
-		}
+func (s Syncer) loadWithFallback(ctx context.Context, syncID int, from source, earlier store.Feed) (int, error) {
+	load, err := s.loadIfChanged(ctx, syncID, from, earlier)
+	if err == nil || from.fallback == nil {
+		return load, err
 	}
-	client := cmp.Or(s.Client, http.DefaultClient)
-	got, err := from.fetch(ctx, client, load.Origin, s.progress("Fetching "+from.feed))
-	defer got.close()
+	load, fallbackErr := s.loadIfChanged(ctx, syncID, *from.fallback, earlier)
+	if fallbackErr != nil {
+		return 0, fmt.Errorf("%w; %w", err, fallbackErr)
+	}
+	return load, nil
+}
+
+// loadIfChanged returns the number of the load that has the source's rows.
+// That is the load in force if they have not changed.
+func (s Syncer) loadIfChanged(ctx context.Context, syncID int, from source, earlier store.Feed) (int, error) {
+	load, err := s.reusableLoad(ctx, earlier)
 	if err != nil {
 		return 0, err
 	}
-	if got.origin.Digest != load.Origin.Digest {
-		l := loader{db: s.DB, sync: sync, earlier: earlier, progress: s.progress("Loading " + from.feed)}
-		l.feed = store.Feed{Name: from.feed, Format: sbom.AdvisoryFormat}
-		err := l.load(ctx, got.files)
-		if err == nil && !s.Force {
-			err = checkWhole(from, earlier, l.feed)
-		}
+	client := cmp.Or(s.Client, http.DefaultClient)
+	content, err := from.open(ctx, client, load.Origin, s.progress("Fetching "+from.feed))
+	if err != nil {
+		return 0, err
+	}
+	defer content.close()
+
+	if content.origin.Digest != load.Origin.Digest {
+		load.Feed, err = s.loadFiles(ctx, syncID, from, earlier, content.files)
 		if err != nil {
 			return 0, fmt.Errorf("%s: %w", from.label, err)
 		}
-		load.Feed = l.feed
 	}
-	load.Origin = got.origin
-	return load.Feed.Load, s.DB.Write(ctx, func(tx *store.Tx) error { return tx.SaveLoad(load) })
+	load.Origin = content.origin
+	if err := s.DB.Write(ctx, func(tx *store.Tx) error { return tx.SaveLoad(load) }); err != nil {
+		return 0, err
+	}
+	return load.Feed.Load, nil
 }
 
-// checkWhole refuses what looks like a bad copy, which would clear findings.
-func checkWhole(from source, earlier, staged store.Feed) error {
-	const large = 100
+// reusableLoad returns the load of the feed in force, or the zero Load if the feed must be loaded again in any case.
+func (s Syncer) reusableLoad(ctx context.Context, earlier store.Feed) (store.Load, error) {
+	if s.Force || !earlier.IsCurrent() {
+		return store.Load{}, nil
+	}
+	var load store.Load
+	err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		load, err = tx.FindLoad(earlier.Load)
+		return err
+	})
+	return load, err
+}
+
+// loadFiles stages the rows of a feed's files, and checks that they are complete.
+func (s Syncer) loadFiles(
+	ctx context.Context, syncID int, from source, earlier store.Feed, files []*os.File,
+) (store.Feed, error) {
+	l := loader{
+		db:       s.DB,
+		syncID:   syncID,
+		progress: s.progress("Loading " + from.feed),
+		earlier:  earlier,
+		feed:     store.Feed{Name: from.feed, Format: sbom.AdvisoryFormat},
+	}
+	if err := l.load(ctx, files); err != nil {
+		return store.Feed{}, err
+	}
+	if s.Force {
+		return l.feed, nil
+	}
+	if err := checkComplete(from, earlier, l.feed); err != nil {
+		return store.Feed{}, err
+	}
+	return l.feed, nil
+}
+
+// checkComplete refuses a feed that looks like a bad copy, because that would clear findings.
+func checkComplete(from source, earlier, staged store.Feed) error {
 	if staged.Unreadable > max(1, staged.Records/100) {
 		return fmt.Errorf("%d of its records cannot be read, such as %s. To take the rest, sync with --force",
 			staged.Unreadable, staged.FirstUnreadable)
 	}
+
+	const minRecords = 100 // a feed that is smaller than this may well lose half
 	// A folder may have any number of EPSS files, so its count says nothing.
-	counted := from.feed != sbom.EPSS || from.address != ""
-	if counted && earlier.Records >= large && staged.Records < earlier.Records/2 {
+	isCountable := from.feed != sbom.EPSS || from.address != ""
+	if isCountable && earlier.Records >= minRecords && staged.Records < earlier.Records/2 {
 		return fmt.Errorf("it would go from %d records to %d. If that is right, sync with --force",
 			earlier.Records, staged.Records)
 	}
 	return nil
 }
 
-// causeOf makes one bounded line of an error that may quote a file, with nothing in it that looks like a secret.
-func causeOf(err error) string {
-	text := strings.Map(func(r rune) rune {
+// describeFault turns an error, which may quote a file, into one line of limited length.
+// It masks anything that looks like a secret.
+func describeFault(err error) string {
+	text := fmt.Sprintf("%.800s", err)
+	text = strings.Map(func(r rune) rune {
 		if !unicode.IsGraphic(r) {
 			return ' '
 		}
 		return r
-	}, fmt.Sprintf("%.800s", err))
+	}, text)
 	return secret.Mask(text, secret.Find(text))
 }

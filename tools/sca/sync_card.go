@@ -1,7 +1,6 @@
 package sca
 
 import (
-	"slices"
 	"strings"
 
 	"prodsec/store"
@@ -12,46 +11,61 @@ import (
 // SyncedCard says what a sync has done.
 func SyncedCard(l card.Layout, r Synced) card.Card {
 	usable := r.Usable()
-	c := card.Card{Mark: card.Done, Title: "Advisories synced", Footer: card.Text{card.Plain(scan.FeedDates(l, usable))}}
+	var c card.Card
 	switch {
 	case len(usable) == 0:
-		c.Mark, c.Title = card.Missing, "No advisories synced"
+		c = card.Card{Mark: card.Missing, Title: "No advisories synced"}
 	case len(r.Failed) > 0:
-		c.Mark, c.Title = card.Warning, "Advisories partly synced"
+		c = card.Card{Mark: card.Warning, Title: "Advisories partly synced"}
+	default:
+		c = card.Card{Mark: card.Done, Title: "Advisories synced"}
 	}
-	c.Add("Failed, and so left as they were", card.Lines(r.Failed, scan.FaultLine)...)
-	c.Add("", slices.Concat(
-		card.Lines(r.Loaded, func(f store.Feed) card.Line {
-			return card.NewLine(card.Bullet, card.Plain(f.Name+": "+card.Count(f.Records, "record")))
-		}),
-		card.Lines(r.Unchanged, func(f store.Feed) card.Line { return card.NewLine(card.Bullet, card.Plain(f.Name+": unchanged")) }),
-		scan.Unreadable(usable),
-	)...)
+	c.Footer = card.Text{card.Plain(scan.FeedDates(l, usable))}
+
+	c.Add("Failed, and so left as they were", card.Lines(r.Failed, faultLine)...)
+	c.Add("", usableLines(r)...)
 	if len(r.Absent) > 0 {
-		c.Add("", card.NewLine(card.Warning, card.Plain("Not there, and so left as they were: "+strings.Join(r.Absent, ", ")+".")))
+		c.Add("", warningLine("Not there, and so left as they were: "+strings.Join(r.Absent, ", ")+"."))
 	}
-	if len(usable) > 0 && !slices.ContainsFunc(usable, store.Feed.IsOSV) {
-		c.Add("", card.NewLine(card.None, card.Plain("Each ecosystem's advisories are fetched when an SBOM first needs them.")))
+	if len(usable) > 0 && !usable.HasOSV() {
+		c.Add("", plainLine("Each ecosystem's advisories are fetched when an SBOM first needs them."))
 	}
 	if r.Remembered {
-		c.Add("", card.NewLine(card.None, card.Plain("Later fetches go to the same place, until you sync from another.")))
+		c.Add("", plainLine("Later fetches go to the same place, until you sync from another."))
 	}
 	if r.SBOMs > 0 {
-		matched := card.Count(r.SBOMs, "stored SBOM") + " matched again; "
-		c.Add("", card.NewLine(card.None, card.Plain(matched+card.Count(r.Alerted, "assessment")+" with news for the owners.")))
+		matched := card.Count(r.SBOMs, "stored SBOM")
+		alerted := card.Count(r.Alerted, "assessment")
+		c.Add("", plainLine(matched+" matched again; "+alerted+" with news for the owners."))
 	}
 	return c
 }
 
-// FailingFeedsCard tells the admins of feeds that cannot be synced.
-func FailingFeedsCard(l card.Layout, faults []store.FeedFault) card.Card {
+func usableLines(r Synced) []card.Line {
+	var texts []string
+	for _, f := range r.Loaded {
+		texts = append(texts, f.Name+": "+card.Count(f.Records, "record"))
+	}
+	for _, f := range r.Unchanged {
+		texts = append(texts, f.Name+": unchanged")
+	}
+	return append(card.Bullets(texts), scan.UnreadableWarnings(r.Usable())...)
+}
+
+// FailingFeedsCard tells the admins about feeds that cannot be synced.
+func FailingFeedsCard(_ card.Layout, faults []store.FeedFault) card.Card {
 	c := card.Card{Mark: card.Warning, Title: card.Count(len(faults), "feed") + " of advisories cannot be synced"}
-	c.Add("", card.Lines(faults, scan.FaultLine)...)
-	c.Add("", card.NewLine(card.None, card.Plain("Each keeps the data that it had, so new vulnerabilities may be missed. "+
-		"An SBOM whose feed has never been loaded cannot be assessed.")))
+	c.Add("", card.Lines(faults, faultLine)...)
+	c.Add("", plainLine("Each keeps the data that it had, so new vulnerabilities may be missed. "+
+		"An SBOM whose feed has never been loaded cannot be assessed."))
 	c.Footer = card.Text{
 		card.Plain("Fix the cause, or set another address under advisories in prodsec.yaml. I will keep trying, and "),
-		card.Code("prodsec advisories sync"), card.Plain(" tries at once. I will not write about this again."),
+		card.Code("prodsec advisories sync"),
+		card.Plain(" tries at once. I will not write about this again."),
 	}
 	return c
+}
+
+func faultLine(f store.FeedFault) card.Line {
+	return card.NewLine(card.Missing, card.Strong(f.Feed), card.Plain("  "+card.Clip(f.Cause, 400)))
 }

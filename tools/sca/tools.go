@@ -1,15 +1,37 @@
-// Package sca is the tool set for what products ship, and what is known to be wrong with it.
+// Package sca has the tools that say what products ship, and which known vulnerabilities that has.
+// SCA stands for software composition analysis.
 //
-// Matching is done on this machine, against advisories that a [Syncer] has loaded
-// whole, so no component's name is ever sent anywhere. Every result is restricted,
-// and says what it could not assess.
+// A [Syncer] loads whole feeds of advisories, and matching is done on this machine. So no component's name is ever
+// sent anywhere. Every result is for the asker alone, and says what it could not assess.
 package sca
 
 import (
+	"regexp"
+
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
-// Tools returns the set.
+// Tools returns the subject's tools.
 func Tools() []tools.Definition {
-	return []tools.Definition{getSummary, listVulnerabilities, findComponent, getVulnerability, triage, scanFile, beginSync, finishSync, rescan}
+	return []tools.Definition{
+		getSummary,
+		listVulnerabilities,
+		findComponent,
+		getVulnerability,
+		triageVulnerability,
+		scanSBOM,
+		beginSync,
+		finishSync,
+		rescanSBOMs,
+	}
 }
+
+// patterns compiles the regular expressions of a tool's cues. They ignore case.
+func patterns(texts ...string) []*regexp.Regexp {
+	return tools.Convert(texts, func(text string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + text) })
+}
+
+func plainLine(text string) card.Line   { return card.NewLine(card.None, card.Plain(text)) }
+func faintLine(text string) card.Line   { return card.NewLine(card.None, card.Faint(text)) }
+func warningLine(text string) card.Line { return card.NewLine(card.Warning, card.Plain(text)) }

@@ -2,7 +2,6 @@ package sca
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -28,126 +27,166 @@ type TriageRequest struct {
 // Triaged is the result of triage_vulnerability.
 type Triaged struct {
 	tools.ProductVersion
-	// Findings are those that were decided, as they now stand, and Blocking counts all that still block.
+	// Findings are those that were decided, as they are now. Blocking counts all that still block.
 	Findings []scan.Finding `json:"findings"`
 	Blocking int            `json:"blocking"`
 }
 
-var triage = tools.Define(tools.Tool[TriageRequest, Triaged]{
-	Name:        "triage_vulnerability",
-	Description: "Mark a finding not affected, fixed, or accepted until a date. The decision holds in later versions while the component is the same.",
-	Class:       tools.Approve,
-	Prepare:     checkTriage,
-	Run:         runTriage,
-	Card:        triagedCard,
-	Forms:       []tools.Form{{Name: "triage", Build: triageForm}},
-	Cues:        triageCues,
+var triageVulnerability = tools.Define(tools.Tool[TriageRequest, Triaged]{
+	Name: "triage_vulnerability",
+	Description: "Mark a finding not affected, fixed, or accepted until a date. " +
+		"The decision holds in later versions while the component is the same.",
+	Class:   tools.Approve,
+	Prepare: checkTriageRequest,
+	Run:     triage,
+	Card:    triagedCard,
+	Forms:   []tools.Form{{Name: "triage", Build: triageForm}},
+	Cues:    tools.Cues{Sure: "mark ... not affected, mark ... false positive, suppress, dismiss"},
 })
 
-func runTriage(c *tools.Context, in TriageRequest) (Triaged, error) {
-	f, err := in.Load(c, tools.Contribute)
+func checkTriageRequest(_ tools.Settings, in *TriageRequest) error {
+	in.ID = strings.TrimSpace(in.ID)
+	in.Reason = tools.OneLine(in.Reason)
+	switch {
+	case in.Decision == rules.Accepted && in.Until == "":
+		return tools.BadArgument("until", "A risk is accepted until a date, so give the last day.")
+	case in.Decision != rules.Accepted && in.Until != "":
+		const message = "Only an accepted risk has a last day. Leave it out, or accept the risk instead."
+		return tools.BadArgument("until", message)
+	}
+	return nil
+}
+
+func triage(c *tools.Context, in TriageRequest) (Triaged, error) {
+	f, findings, err := in.loadFindings(c)
 	if err != nil {
 		return Triaged{}, err
 	}
-	f, findings, err := in.choose(c, f)
-	if err != nil {
+	if err := in.checkSeen(c, f, findings[0]); err != nil {
 		return Triaged{}, err
 	}
+
 	decision := rules.Triage{Outcome: in.Decision, Decided: c.Act(in.Reason)}
 	if in.Until != "" {
-		if decision.Until, err = tools.ParseDeadline(c, "until", in.Until, c.Policy.MaxWaiver); err != nil {
+		decision.Until, err = tools.ParseDeadline(c, "until", in.Until, c.Policy.MaxWaiver)
+		if err != nil {
 			return Triaged{}, err
 		}
 	}
+
 	out := Triaged{ProductVersion: tools.ProductVersionOf(f)}
 	for _, found := range findings {
-		decision.Package, decision.IDs = found.Package, found.IDs
-		if err := decide(c, &f, found.Finding, decision); err != nil {
-			return out, err
+		decision.Package = found.Package
+		decision.IDs = found.IDs
+		if err := saveDecision(c, &f, found.Finding, decision); err != nil {
+			return Triaged{}, err
 		}
-		out.Findings = append(out.Findings, scan.Standing(c, found.Finding, rules.Triages{decision}))
+		out.Findings = append(out.Findings, scan.NewFinding(c, found.Finding, rules.Triages{decision}))
 	}
 	out.Blocking = len(c.Policy.Blocking(f, c.Now))
 	return out, nil
 }
 
-func checkTriage(_ tools.Settings, in *TriageRequest) error {
-	in.ID, in.Reason = strings.TrimSpace(in.ID), strings.Join(strings.Fields(in.Reason), " ")
-	switch {
-	case in.Decision == rules.Accepted && in.Until == "":
-		return tools.BadArgument("until", "A risk is accepted until a date, so give the last day.")
-	case in.Decision != rules.Accepted && in.Until != "":
-		return tools.BadArgument("until", "Only an accepted risk has a last day. Leave it out, or accept the risk instead.")
+// loadFindings returns the one or more findings that the request names, and the version that has them.
+// It refuses a caller who may not decide on them.
+func (in TriageRequest) loadFindings(c *tools.Context) (rules.Facts, []scan.Finding, error) {
+	versions, err := in.loadVersions(c)
+	if err != nil {
+		return rules.Facts{}, nil, err
 	}
-	return nil
-}
 
-// choose finds the findings that are meant and the assessment that has them, if the caller may decide on them
-// and has seen how they stand. A product stands for its last signed-off version where its current one lacks them.
-func (in TriageRequest) choose(c *tools.Context, f rules.Facts) (rules.Facts, []scan.Finding, error) {
-	versions := []rules.Facts{f}
-	if !tools.AssessmentID.MatchString(in.ProductID) {
-		signed, err := c.EarlierSignOff(f.Product.ID)
-		if err == nil {
-			versions = append(versions, signed)
-		} else if !errors.Is(err, store.ErrNotFound) {
-			return f, nil, err
-		}
-	}
-	title := tools.ProductVersionOf(f).Title()
+	title := tools.ProductVersionOf(versions[0]).Title()
 	refusal := tools.Refuse(tools.Conflict, "%s has no SBOM that counts, so it has no finding to decide.", title)
-	for _, version := range versions {
-		report, err := scan.Of(c, version)
+	for _, f := range versions {
+		report, err := scan.Of(c, f)
 		if err != nil {
-			return f, nil, err
+			return rules.Facts{}, nil, err
 		}
 		if report.SBOM == nil {
 			continue
 		}
-		if err := c.AuthorizeApproval(version); err != nil {
-			return f, nil, err
+		if err := c.AuthorizeApproval(f); err != nil {
+			return rules.Facts{}, nil, err
 		}
-		findings := slices.DeleteFunc(slices.Clone(report.Findings), func(found scan.Finding) bool { return !in.names(found) })
-		if len(findings) > 0 {
-			return version, findings, in.checkSeen(c, version, findings)
+		if findings := in.filter(report.Findings); len(findings) > 0 {
+			return f, findings, nil
 		}
-		message := strings.TrimSuffix(title+" has no finding "+in.ID+" in "+in.Component, " in ") + "."
-		if i := slices.IndexFunc(report.Findings, in.isPartOf); i >= 0 {
-			message = in.ID + " is one of several that " + report.Findings[i].ID() + " fixes. Give that id to decide them together."
-		}
-		refusal = &tools.Refusal{Code: tools.NotFound, Field: "id", Message: message}
+		refusal = in.notFound(title, report.Findings)
 	}
-	return f, nil, refusal
+	return rules.Facts{}, nil, refusal
 }
 
-func (in TriageRequest) names(f scan.Finding) bool {
-	inComponent := in.Component == "" || strings.EqualFold(in.Component, f.Label()) || strings.EqualFold(in.Component, f.Name)
-	return inComponent && f.IsCalled(in.ID)
+// loadVersions returns the versions to look in, in order. An assessment's id names one version.
+// A product's name or id also stands for its last signed-off version.
+func (in TriageRequest) loadVersions(c *tools.Context) ([]rules.Facts, error) {
+	f, err := in.Load(c, tools.Contribute)
+	if err != nil {
+		return nil, err
+	}
+	if tools.AssessmentID.MatchString(in.ProductID) {
+		return []rules.Facts{f}, nil
+	}
+
+	signed, err := c.EarlierSignOff(f.Product.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return []rules.Facts{f}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return []rules.Facts{f, signed}, nil
 }
 
-// isPartOf reports whether the id is one of the CVEs of an erratum that is a single finding.
-func (in TriageRequest) isPartOf(f scan.Finding) bool {
-	return !f.IsCalled(in.ID) && slices.Contains(f.CVEs(), strings.ToUpper(in.ID))
+func (in TriageRequest) filter(findings []scan.Finding) []scan.Finding {
+	var named []scan.Finding
+	for _, f := range findings {
+		isComponent := strings.EqualFold(in.Component, f.Label()) || strings.EqualFold(in.Component, f.Name)
+		if f.IsCalled(in.ID) && (in.Component == "" || isComponent) {
+			named = append(named, f)
+		}
+	}
+	return named
 }
 
-func (in TriageRequest) checkSeen(c *tools.Context, f rules.Facts, findings []scan.Finding) error {
+// notFound refuses a request that names none of the findings.
+func (in TriageRequest) notFound(title string, findings []scan.Finding) *tools.Refusal {
+	message := title + " has no finding " + in.ID
+	if in.Component != "" {
+		message += " in " + in.Component
+	}
+	message += "."
+
+	// An erratum for several CVEs can be a single finding.
+	i := slices.IndexFunc(findings, func(f scan.Finding) bool {
+		return !f.IsCalled(in.ID) && slices.Contains(f.CVEs(), strings.ToUpper(in.ID))
+	})
+	if i >= 0 {
+		message = in.ID + " is one of several that " + findings[i].ID() + " fixes. Give that id to decide them together."
+	}
+	return &tools.Refusal{Code: tools.NotFound, Field: "id", Message: message}
+}
+
+// checkSeen refuses the request if something that affects the finding has changed since the caller saw it.
+func (in TriageRequest) checkSeen(c *tools.Context, f rules.Facts, finding scan.Finding) error {
 	return in.Check(c, f, func(e store.Event) bool {
-		return e.Kind == store.EventFinding && (e.Subject == rules.VEXType || findings[0].IsCalled(e.Subject)) ||
-			in.Component == "" && e.Subject == rules.SBOMType || e.Kind == store.EventVersion
+		wasDecided := e.Kind == store.EventFinding && (e.Subject == rules.VEXType || finding.IsCalled(e.Subject))
+		mayAddComponents := in.Component == "" && e.Subject == rules.SBOMType
+		return wasDecided || mayAddComponents || e.Kind == store.EventVersion
 	})
 }
 
-// decide stores a decision, keeps f in step, and tells the team.
-func decide(c *tools.Context, f *rules.Facts, found rules.Finding, decision rules.Triage) error {
-	f.Triages = append(f.Triages, decision)
+// saveDecision stores a decision, adds it to f, and tells the owners.
+func saveDecision(c *tools.Context, f *rules.Facts, found rules.Finding, decision rules.Triage) error {
 	if err := c.AddTriage(f.Product.ID, decision); err != nil {
 		return err
 	}
+	f.Triages = append(f.Triages, decision)
+
 	event := findingTriaged{ID: found.ID(), Component: found.Label(), Outcome: string(decision.Outcome)}
 	if !decision.Until.IsZero() {
 		event.Until = decision.Until.In(c.Zone)
 	}
-	if err := c.RecordEvent(f, c.Act(decision.Decided.Reason), event); err != nil {
+	if err := c.RecordEvent(f, decision.Decided, event); err != nil {
 		return err
 	}
 	return c.NotifyOwners(f.Product)
@@ -167,28 +206,4 @@ func (e findingTriaged) Describe(tools.Tense) store.Event {
 		summary += " until " + tools.Until(e.Until, e.Until.Location())
 	}
 	return store.Event{Action: "finding_triaged", Kind: store.EventFinding, Subject: e.ID, Summary: summary}
-}
-
-func triageForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
-	f, err := in.Load(c)
-	if err != nil {
-		return card.Form{}, err
-	}
-	decisions := []card.Option{
-		{Label: "Not affected", Value: string(rules.NotAffected)},
-		{Label: "Fixed", Value: string(rules.Fixed)},
-		{Label: "Accept the risk until a date", Value: string(rules.Accepted)},
-		{Label: "Affected (undo a decision)", Value: string(rules.Affected)},
-	}
-	limit := fmt.Sprintf("Only for an accepted risk. At most %d days from now.", c.Policy.MaxWaiver/rules.Day)
-	return card.Form{
-		Title:  "Triage a finding",
-		Submit: "Decide",
-		Intro:  tools.FormIntro(f, in.Topic),
-		Fields: []card.Field{
-			{Name: "decision", Label: "Decision", Kind: card.ChoiceField, Options: decisions, Hint: "It holds in later versions while the component is the same."},
-			{Name: "reason", Label: "Reason", Kind: card.TextField, MaxLength: 500, Hint: "Only the owners and reviewers see this."},
-			{Name: "until", Label: "Last day", Kind: card.DateField, Optional: true, Hint: limit},
-		},
-	}, nil
 }

@@ -6,7 +6,7 @@ import (
 	"prodsec/tools/card"
 )
 
-// FindingsButton lists a product's findings. only, if set, says which.
+// FindingsButton returns a button that lists a product's findings. only is list_vulnerabilities' filter, or "".
 func FindingsButton(label, product, only string) card.Action {
 	arguments := card.Args{"product_id": product}
 	if only != "" {
@@ -15,15 +15,16 @@ func FindingsButton(label, product, only string) card.Action {
 	return card.Button(label, "list_vulnerabilities", arguments)
 }
 
-// FindingsRef names a signed-off assessment too, whose findings stand after the product has moved on.
-func FindingsRef(s tools.ProductVersion) string {
-	if s.Status == rules.StatusComplete {
-		return s.AssessmentID
+// FindingsRef returns the product_id for a [FindingsButton]. For a signed-off version it is the assessment's id,
+// because its findings still count after the product has begun another version.
+func FindingsRef(v tools.ProductVersion) string {
+	if v.Status == rules.StatusComplete {
+		return v.AssessmentID
 	}
-	return tools.RefOf(s)
+	return tools.RefOf(v)
 }
 
 // SignedVersion names the version that customers run, on a card about a later one.
-func SignedVersion(s tools.ProductVersion) string {
-	return card.Clip(s.Title(), 80) + ", the last signed off"
+func SignedVersion(v tools.ProductVersion) string {
+	return card.Clip(v.Title(), 80) + ", the last signed off"
 }

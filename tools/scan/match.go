@@ -1,5 +1,3 @@
-// Package scan joins stored SBOMs to stored advisories. It is what the assessment
-// tools, which take SBOMs in, share with the sca tools, which report on them.
 package scan
 
 import (
@@ -10,6 +8,9 @@ import (
 	"prodsec/store"
 )
 
+// MaxFindings limits the memory that one SBOM takes. Once it has this many, its other components are not assessed.
+const MaxFindings = 100_000
+
 // A Matcher matches components with the advisories that are in force in one transaction.
 type Matcher struct {
 	Feeds Feeds
@@ -17,57 +18,78 @@ type Matcher struct {
 	Sync int
 
 	tx *store.Tx
-	// ratings caches what is known of each CVE, since the packages of one source share theirs.
+	// ratings caches what is known of each CVE, because packages that are built from one source share their CVEs.
 	ratings map[string]rating
 }
 
 // NewMatcher looks up the feeds in force.
 func NewMatcher(tx *store.Tx) (Matcher, error) {
 	feeds, sync, err := tx.Feeds()
-	return Matcher{Feeds: feeds, Sync: sync, tx: tx, ratings: map[string]rating{}}, err
+	if err != nil {
+		return Matcher{}, err
+	}
+	return Matcher{Feeds: feeds, Sync: sync, tx: tx, ratings: map[string]rating{}}, nil
 }
 
-// MaxFindings bounds the memory that one SBOM takes. Once it has this many, its other components are not assessed.
-const MaxFindings = 100_000
+// Match finds the vulnerabilities of components. It does not change its argument: only the result says which
+// components were assessed.
+func (m Matcher) Match(components []sbom.Component) (Result, error) {
+	result := Result{Components: components, Feeds: m.Feeds.usedBy(components)}
+	advisories := &index{tx: m.tx}
+	isCopy := false
 
-// Match gives the findings in components, most urgent first, and the feeds that bear on them.
-// It sets each component's Doubt.
-func (m Matcher) Match(components []sbom.Component) (findings []rules.Finding, used Feeds, err error) {
-	var current *index
 	for i, c := range components {
-		components[i].Doubt = ""
-		if c.Gap != "" || !m.Feeds.covers(c.Ecosystem) {
-			continue
-		}
-		if len(findings) >= MaxFindings {
-			components[i].Doubt = sbom.TooMany
-			continue
-		}
-		if load := m.Feeds.find(sbom.Feed(c.Ecosystem)).Load; current == nil || current.load != load {
-			current = &index{tx: m.tx, load: load, byKey: map[string][]sbom.Advisory{}}
-		}
-		match, err := c.Match(current)
+		match, err := m.matchOne(c, advisories, len(result.Findings))
 		if err != nil {
-			return nil, nil, err
+			return Result{}, err
 		}
-		components[i].Doubt = match.Doubt
-		findings = append(findings, match.Findings...)
+		result.Findings = append(result.Findings, match.Findings...)
+		if match.Doubt == c.Doubt {
+			continue
+		}
+		if !isCopy { // most SBOMs have no doubt, and need no copy
+			result.Components = slices.Clone(components)
+			isCopy = true
+		}
+		result.Components[i].Doubt = match.Doubt
 	}
-	for i := range findings {
-		if err := m.Rate(&findings[i]); err != nil {
-			return nil, nil, err
+
+	for i := range result.Findings {
+		if err := m.Rate(&result.Findings[i]); err != nil {
+			return Result{}, err
 		}
 	}
-	slices.SortStableFunc(findings, rules.Finding.Compare)
-	return slices.CompactFunc(findings, rules.Finding.Is), m.Feeds.bearingOn(components), nil
+	slices.SortStableFunc(result.Findings, rules.Finding.Compare)
+	result.Findings = slices.CompactFunc(result.Findings, rules.Finding.Is)
+	return result, nil
 }
 
-// An index is the [sbom.Index] of one stored feed.
+// matchOne matches one component. found counts the findings of the components before it.
+func (m Matcher) matchOne(c sbom.Component, advisories *index, found int) (sbom.Match, error) {
+	if c.Gap != "" || !m.Feeds.covers(c.Ecosystem) {
+		return sbom.Match{}, nil
+	}
+	if found >= MaxFindings {
+		return sbom.Match{Doubt: sbom.TooMany}, nil
+	}
+	advisories.use(m.Feeds.find(sbom.Feed(c.Ecosystem)))
+	return c.Match(advisories)
+}
+
+// An index is the [sbom.Index] of one stored feed at a time.
 type index struct {
 	tx   *store.Tx
 	load int
-	// byKey caches the packages that have advisories, since their other versions and their subpackages ask again.
+	// byKey caches the packages that have advisories, because their other versions and subpackages ask again.
 	byKey map[string][]sbom.Advisory
+}
+
+// use points the index at a feed.
+func (x *index) use(feed store.Feed) {
+	if x.byKey == nil || x.load != feed.Load {
+		x.load = feed.Load
+		x.byKey = map[string][]sbom.Advisory{}
+	}
 }
 
 func (x *index) ByKey(key string) ([]sbom.Advisory, error) {
@@ -75,10 +97,13 @@ func (x *index) ByKey(key string) ([]sbom.Advisory, error) {
 		return advisories, nil
 	}
 	advisories, err := x.tx.Advisories(x.load, key)
+	if err != nil {
+		return nil, err
+	}
 	if len(advisories) > 0 {
 		x.byKey[key] = advisories
 	}
-	return advisories, err
+	return advisories, nil
 }
 
 func (x *index) ByArtifact(artifact string) ([]sbom.Advisory, error) {

@@ -30,6 +30,7 @@ func (m Matcher) Rate(f *rules.Finding) error {
 			f.EPSS = r.epss
 		}
 	}
+
 	if f.Severity.Rank() > 0 {
 		return nil
 	}
@@ -41,7 +42,7 @@ func (m Matcher) Rate(f *rules.Finding) error {
 	return nil
 }
 
-// moveToFront returns a copy, since findings share their advisory's list.
+// moveToFront returns a copy, because findings share their advisory's list.
 func moveToFront(ids []string, id string) []string {
 	i := slices.Index(ids, id)
 	if i < 0 {
@@ -62,17 +63,24 @@ func (m Matcher) rating(cve string) (rating, error) {
 	if err != nil {
 		return rating{}, err
 	}
-	m.ratings[cve] = rating{exploited: listed != nil, epss: chance}
-	return m.ratings[cve], nil
+
+	r := rating{exploited: listed != nil, epss: chance}
+	m.ratings[cve] = r
+	return r, nil
 }
 
-// worstSeverity is unrated while any of the CVEs is, since that one might be the worst.
+// worstSeverity returns the worst severity of the CVEs. Unless one is critical, it is unrated while any of them is,
+// because that one might be the worst.
 func (m Matcher) worstSeverity(cves []string) (rules.Severity, error) {
-	worst, allRated := rules.Unrated, true
+	worst := rules.Unrated
+	allRated := true
 	for _, cve := range cves {
 		severity, err := m.tx.Severity(cve)
-		if err != nil || severity == rules.Critical {
-			return severity, err
+		if err != nil {
+			return "", err
+		}
+		if severity == rules.Critical {
+			return severity, nil
 		}
 		allRated = allRated && severity != rules.Unrated
 		if severity.Rank() > worst.Rank() {

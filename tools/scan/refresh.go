@@ -6,22 +6,21 @@ import (
 	"prodsec/rules"
 	"prodsec/rules/sbom"
 	"prodsec/store"
-	"prodsec/tools"
 )
 
-// Refresh replaces an inventory's findings. One that it had already keeps its date.
-// The files of an outdated inventory are first read again, each into a new one.
-func (m Matcher) Refresh(i store.Inventory) error {
-	before, err := m.tx.Findings(i.ID)
+// Refresh matches an inventory and replaces its findings. A finding that it already had keeps its date.
+// The files of an outdated inventory are first read again, each into a new inventory.
+func (m Matcher) Refresh(inventory store.Inventory) error {
+	before, err := m.tx.Findings(inventory.ID)
 	if err != nil {
 		return err
 	}
 	known := rules.ByPackage(before)
-	if !i.Outdated {
-		return m.refresh(i, known)
+	if !inventory.Outdated {
+		return m.refresh(inventory, known)
 	}
 
-	files, err := m.tx.FilesOf(i.ID)
+	files, err := m.tx.FilesOf(inventory.ID)
 	if err != nil {
 		return err
 	}
@@ -34,15 +33,16 @@ func (m Matcher) Refresh(i store.Inventory) error {
 		allMoved = allMoved && moved
 	}
 	if allMoved {
-		return m.tx.DeleteInventory(i.ID)
+		return m.tx.DeleteInventory(inventory.ID)
 	}
-	if err := m.tx.KeepInventory(i.ID); err != nil {
+
+	if err := m.tx.KeepInventory(inventory.ID); err != nil {
 		return err
 	}
-	return m.refresh(i, known)
+	return m.refresh(inventory, known)
 }
 
-// readAgain returns false for a file that has been erased, or that this release would refuse.
+// readAgain moves a file to a new inventory. It returns false if the file was erased, or this release would refuse it.
 func (m Matcher) readAgain(fileID string, known rules.FindingIndex) (bool, error) {
 	content, err := m.tx.FileContent(fileID)
 	if errors.Is(err, store.ErrErased) {
@@ -51,47 +51,57 @@ func (m Matcher) readAgain(fileID string, known rules.FindingIndex) (bool, error
 	if err != nil {
 		return false, err
 	}
-	d, err := sbom.Read(content)
+	document, err := sbom.Read(content)
 	if err != nil {
 		return false, nil
 	}
-	inventory, err := m.tx.ReplaceSBOM(fileID, d)
+
+	inventory, err := m.tx.ReplaceSBOM(fileID, document)
 	if err != nil {
 		return false, err
 	}
-	if inventory.Sync >= 0 { // another file has the same components
+	if wasMatched(inventory) { // another file has the same components
 		return true, nil
 	}
-	return true, m.refresh(inventory, known)
+	if err := m.refresh(inventory, known); err != nil {
+		return false, err
+	}
+	return true, nil
 }
 
-func (m Matcher) refresh(i store.Inventory, known rules.FindingIndex) error {
-	components, err := m.tx.Components(i.ID)
+func wasMatched(inventory store.Inventory) bool { return inventory.Sync >= 0 }
+
+// refresh matches an inventory's components, and stores the result. known has the findings that keep their dates.
+func (m Matcher) refresh(inventory store.Inventory, known rules.FindingIndex) error {
+	stored, err := m.tx.Components(inventory.ID)
 	if err != nil {
 		return err
 	}
-	doubts := tools.Convert(components, func(c sbom.Component) sbom.Gap { return c.Doubt })
-	findings, used, err := m.Match(components)
+	result, err := m.Match(stored)
 	if err != nil {
 		return err
 	}
-	for position, c := range components {
-		if c.Doubt == doubts[position] {
+
+	for position, c := range result.Components {
+		if c.Doubt == stored[position].Doubt {
 			continue
 		}
-		if err := m.tx.SetDoubt(i.ID, position, c.Doubt); err != nil {
+		if err := m.tx.SetDoubt(inventory.ID, position, c.Doubt); err != nil {
 			return err
 		}
 	}
-	for n := range findings {
-		f := &findings[n]
+
+	for i := range result.Findings {
+		f := &result.Findings[i]
 		f.FoundAt = m.tx.Now
 		if earlier, ok := known.Find(*f); ok {
 			f.FoundAt = earlier.FoundAt
 		}
 	}
-	i.Sync, i.Feeds = m.Sync, used
-	i.Assessed = len(components) - len(used.NotAssessed(components))
-	i.Uncovered = used.Uncovered(components)
-	return m.tx.SetFindings(i, findings)
+
+	inventory.Sync = m.Sync
+	inventory.Feeds = result.Feeds
+	inventory.Assessed = len(result.Components) - len(result.NotAssessed())
+	inventory.Uncovered = result.Uncovered()
+	return m.tx.SetFindings(inventory, result.Findings)
 }

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -11,22 +10,22 @@ import (
 	"prodsec/tools"
 )
 
-// A Report is what is known to be wrong with what a product, or one file, ships. It is restricted.
+// A Report lists the known vulnerabilities of a product, or of one file. Only owners and reviewers may see a product's.
 type Report struct {
 	// Scanned is false if there is no SBOM, or none of its components could be assessed. Then nothing is known.
 	Scanned bool `json:"scanned"`
 	// SBOM is the newest of all.
 	SBOM *Source `json:"sbom"`
 	// Scopes has the newest SBOM of each scope of a product.
-	Scopes []Part `json:"scopes,omitempty"`
-	// Shortfall, if set, is why one of those is too thin for the policy.
+	Scopes []ScopeReport `json:"scopes,omitempty"`
+	// Shortfall, if set, says why too little of one of those was assessed for the policy.
 	Shortfall string `json:"shortfall,omitempty"`
-	// Earlier are the evidence ids of the SBOMs whose findings stand until a newer one of their scope is accepted.
+	// Earlier are the evidence ids of the SBOMs whose findings count until a newer one of their scope is accepted.
 	Earlier []string `json:"earlier_sboms,omitempty"`
-	// Stale means that advisories have been loaded that it has yet to be matched with.
+	// Stale is set if an SBOM has not been matched with the latest advisories yet.
 	Stale  bool   `json:"stale,omitempty"`
 	Counts Counts `json:"counts"`
-	// Components counts those of each scope's newest SBOM, and Gaps those among them that were not assessed.
+	// Components counts those of each scope's newest SBOM. Gaps has those among them that were not assessed.
 	Components int   `json:"components"`
 	Gaps       []Gap `json:"gaps"`
 	Advisories Feeds `json:"advisories"`
@@ -37,23 +36,6 @@ type Report struct {
 	AsOf     time.Time `json:"as_of"`
 }
 
-// Unassessed counts the components that were not assessed.
-func (r Report) Unassessed() int {
-	n := 0
-	for _, g := range r.Gaps {
-		n += g.Count
-	}
-	return n
-}
-
-// A Part is the newest SBOM of one scope, with how much of it was assessed.
-type Part struct {
-	Source
-	Components int    `json:"components"`
-	Assessed   int    `json:"assessed"`
-	Shortfall  string `json:"shortfall,omitempty"`
-}
-
 // A Source says which SBOM a result is from.
 type Source struct {
 	File       string       `json:"file,omitempty"`
@@ -61,11 +43,19 @@ type Source struct {
 	EvidenceID string       `json:"evidence_id,omitempty"`
 	Scope      string       `json:"scope,omitempty"`
 	Review     rules.Review `json:"review,omitempty"`
-	// Version is the product's that it was submitted for.
+	// Version is the version of the product that it was submitted for.
 	Version string `json:"version,omitempty"`
 }
 
-// Counts sums findings up. Only Cleared includes those that triage has settled.
+// A ScopeReport is the newest SBOM of one scope, with how much of it was assessed.
+type ScopeReport struct {
+	Source
+	Components int    `json:"components"`
+	Assessed   int    `json:"assessed"`
+	Shortfall  string `json:"shortfall,omitempty"`
+}
+
+// Counts sums up findings. Only Cleared includes those that triage has settled.
 type Counts struct {
 	Open       int                    `json:"open"`
 	Blocking   int                    `json:"blocking"`
@@ -82,72 +72,49 @@ type Gap struct {
 	Examples  []string `json:"examples"`
 }
 
-// A Finding is a finding with how it stands.
-type Finding struct {
-	rules.Finding
-	Blocking bool `json:"blocking"`
-	// Triage is the latest decision, and Cleared says that it settles the finding.
-	Triage  *rules.Triage `json:"triage,omitempty"`
-	Cleared bool          `json:"cleared,omitempty"`
-	// Proposed is what a VEX file that awaits review would decide.
-	Proposed *rules.Triage `json:"proposed,omitempty"`
-	// OnlyInEarlier marks one that no scope's newest SBOM has.
-	OnlyInEarlier bool `json:"only_in_earlier,omitempty"`
-}
-
-// Standing says how f stands under the policy and a product's decisions.
-func Standing(c *tools.Context, f rules.Finding, triages rules.Triages) Finding {
-	t := triages.On(f)
-	return Finding{Finding: f, Triage: t, Cleared: t.Clears(c.Now), Blocking: c.Policy.Findings.Blocks(f) && !t.Clears(c.Now)}
-}
-
-// NewReport sums up findings in one list of components.
-func NewReport(c *tools.Context, source Source, components []sbom.Component, used Feeds, findings []Finding) Report {
-	left := used.NotAssessed(components)
-	scan := rules.Scan{Listed: len(components), Assessed: len(components) - len(left), Uncovered: used.Uncovered(components)}
-	shortfall, _ := c.Policy.Findings.Shortfall(&scan)
-	r := Report{
-		Scanned: scan.Assessed > 0, SBOM: &source, Shortfall: shortfall.Problem,
-		Components: scan.Listed, Gaps: gapsIn(left), Advisories: used.Brief(), AsOf: c.Now,
+// NewReport reports on an SBOM that belongs to no product, so no triage applies to it.
+func NewReport(c *tools.Context, source Source, result Result) (Report, error) {
+	unassessed := result.NotAssessed()
+	coverage := rules.Scan{
+		Listed:    len(result.Components),
+		Assessed:  len(result.Components) - len(unassessed),
+		Uncovered: result.Uncovered(),
 	}
-	r.setFindings(findings)
-	return r
+	shortfall, _ := c.Policy.Findings.Shortfall(&coverage)
+	findings := tools.Convert(result.Findings, func(f rules.Finding) Finding { return NewFinding(c, f, nil) })
+
+	r := reportOf(findings, c.Now)
+	r.Scanned = coverage.Assessed > 0
+	r.SBOM = &source
+	r.Shortfall = shortfall.Problem
+	r.Components = coverage.Listed
+	r.Gaps = groupGaps(unassessed)
+	r.Advisories = result.Feeds.Brief()
+	if err := r.addFeedHealth(c.Tx); err != nil {
+		return Report{}, err
+	}
+	return r, nil
 }
 
-func (r *Report) setFindings(findings []Finding) {
-	r.Findings = tools.OrEmpty(findings)
-	slices.SortFunc(r.Findings, func(a, b Finding) int { return cmp.Or(one[a.Cleared]-one[b.Cleared], a.Compare(b.Finding)) })
-	r.Counts = Counts{BySeverity: map[rules.Severity]int{}}
-	for _, f := range findings {
-		if f.Cleared {
-			r.Counts.Cleared++
-			continue
-		}
-		r.Counts.Open++
-		r.Counts.BySeverity[f.Severity]++
-		r.Counts.Blocking += one[f.Blocking]
-		r.Counts.Exploited += one[f.Exploited]
+// reportOf starts a report with its findings, which it sorts in place.
+func reportOf(findings []Finding, now time.Time) Report {
+	slices.SortFunc(findings, openFirst)
+	return Report{
+		Counts:     count(findings),
+		Gaps:       []Gap{},
+		Advisories: Feeds{},
+		Findings:   tools.OrEmpty(findings),
+		AsOf:       now,
 	}
 }
 
-func gapsIn(left []sbom.Component) []Gap {
-	const examples = 3
-	gaps := []Gap{}
-	for _, c := range left {
-		g := Gap{Reason: c.Gap}
-		if c.Gap == sbom.NoAdvisories {
-			g.Ecosystem = c.Ecosystem
-		}
-		i := slices.IndexFunc(gaps, func(other Gap) bool { return other.Reason == g.Reason && other.Ecosystem == g.Ecosystem })
-		if i < 0 {
-			i, gaps = len(gaps), append(gaps, g)
-		}
-		if gaps[i].Count++; len(gaps[i].Examples) < examples {
-			gaps[i].Examples = append(gaps[i].Examples, c.Label())
-		}
+// Unassessed counts the components that were not assessed.
+func (r Report) Unassessed() int {
+	n := 0
+	for _, g := range r.Gaps {
+		n += g.Count
 	}
-	slices.SortStableFunc(gaps, func(a, b Gap) int { return b.Count - a.Count })
-	return gaps
+	return n
 }
 
 // Brief keeps the first few open findings, blocking ones first.
@@ -159,6 +126,46 @@ func (r Report) Brief() Report {
 	return r
 }
 
-var one = map[bool]int{true: 1}
+func count(findings []Finding) Counts {
+	counts := Counts{BySeverity: map[rules.Severity]int{}}
+	for _, f := range findings {
+		if f.Cleared {
+			counts.Cleared++
+			continue
+		}
+		counts.Open++
+		counts.BySeverity[f.Severity]++
+		if f.Blocking {
+			counts.Blocking++
+		}
+		if f.Exploited {
+			counts.Exploited++
+		}
+	}
+	return counts
+}
 
-func blockingFirst(a, b Finding) int { return one[b.Blocking] - one[a.Blocking] }
+// groupGaps groups the components by the reason why they were not assessed. The largest group is first.
+func groupGaps(unassessed []sbom.Component) []Gap {
+	const maxExamples = 3
+	gaps := []Gap{}
+	for _, c := range unassessed {
+		ecosystem := ""
+		if c.Gap == sbom.NoAdvisories {
+			ecosystem = c.Ecosystem
+		}
+		i := slices.IndexFunc(gaps, func(g Gap) bool { return g.Reason == c.Gap && g.Ecosystem == ecosystem })
+		if i < 0 {
+			i = len(gaps)
+			gaps = append(gaps, Gap{Reason: c.Gap, Ecosystem: ecosystem})
+		}
+
+		gap := &gaps[i]
+		gap.Count++
+		if len(gap.Examples) < maxExamples {
+			gap.Examples = append(gap.Examples, c.Label())
+		}
+	}
+	slices.SortStableFunc(gaps, func(a, b Gap) int { return b.Count - a.Count })
+	return gaps
+}

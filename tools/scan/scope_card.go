@@ -7,14 +7,13 @@ import (
 	"prodsec/tools/card"
 )
 
+// ScopeName is how a scope is shown, also if it has no name.
 func ScopeName(name string) string { return card.Clip(cmp.Or(name, "(unnamed)"), 80) }
 
-// ScopeNames lists the first few.
-func ScopeNames(names []string) string {
-	return card.AndMore(tools.Convert(names[:min(len(names), 5)], ScopeName), len(names))
-}
+// ScopeNames lists the first few scopes, and counts the others.
+func ScopeNames(names []string) string { return firstFew(tools.Convert(names, ScopeName), 5) }
 
-// InScope is empty for the scope that has no name.
+// InScope returns "scope backend", or "" for the scope that has no name.
 func InScope(name string) string {
 	if name == "" {
 		return ""
@@ -22,28 +21,33 @@ func InScope(name string) string {
 	return "scope " + ScopeName(name)
 }
 
-// scopeLines says how much of each scope was assessed, where there are several.
-func scopeLines(parts []Part) []card.Line {
+// AssessedShare returns a sentence such as "2 of 3 components assessed."
+func AssessedShare(assessed, components int) string {
+	return card.Number(assessed) + " of " + card.Count(components, "component") + " assessed."
+}
+
+// scopeLines says how much of each scope was assessed, if there are several.
+func scopeLines(scopes []ScopeReport) []card.Line {
 	const shown = 10
-	if len(parts) < 2 {
+	if len(scopes) < 2 {
 		return nil
 	}
-	lines := card.Lines(parts[:min(len(parts), shown)], func(p Part) card.Line {
-		source := p.Source
-		source.Scope = ""
-		l := card.NewLine(card.Bullet, card.Strong(ScopeName(p.Scope)), card.Plain("  "+AssessedShare(p.Assessed, p.Components)))
-		l.Note = DescribeSource(source)
-		if p.Shortfall != "" {
-			l.Mark = card.Warning
-		}
-		return l
-	})
-	if more := len(parts) - shown; more > 0 {
+	lines := card.Lines(scopes[:min(len(scopes), shown)], scopeLine)
+	if more := len(scopes) - shown; more > 0 {
 		lines = append(lines, card.NewLine(card.None, card.Faint("And "+card.Count(more, "more scope")+".")))
 	}
 	return lines
 }
 
-func AssessedShare(assessed, components int) string {
-	return card.Number(assessed) + " of " + card.Count(components, "component") + " assessed."
+func scopeLine(s ScopeReport) card.Line {
+	share := AssessedShare(s.Assessed, s.Components)
+	line := card.NewLine(card.Bullet, card.Strong(ScopeName(s.Scope)), card.Plain("  "+share))
+	if s.Shortfall != "" {
+		line.Mark = card.Warning
+	}
+
+	source := s.Source
+	source.Scope = "" // the line begins with it
+	line.Note = DescribeSource(source)
+	return line
 }

@@ -1,12 +1,11 @@
 package sca
 
 import (
-	"slices"
-
 	"prodsec/rules"
 	"prodsec/rules/sbom"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/scan"
 )
 
@@ -25,27 +24,26 @@ type FileScan struct {
 	Needs []string `json:"-"`
 }
 
-// Unfetched returns the fault of an ecosystem's feed that the SBOM needs and that has failed before it was ever loaded.
+// Unfetched returns the fault of an OSV feed that the SBOM needs, and that has failed and was never loaded.
 func (s FileScan) Unfetched() (store.FeedFault, bool) {
 	for _, fault := range s.FeedFaults {
-		loaded := slices.ContainsFunc(s.Advisories, func(f store.Feed) bool { return f.Name == fault.Feed })
-		if isOSV(fault.Feed) && !fault.Absent && !loaded {
+		if isOSV(fault.Feed) && !fault.Absent && !s.Advisories.Has(fault.Feed) {
 			return fault, true
 		}
 	}
 	return store.FeedFault{}, false
 }
 
-var scanFile = tools.Define(tools.Tool[FileQuery, FileScan]{
+var scanSBOM = tools.Define(tools.Tool[FileQuery, FileScan]{
 	Name:        "scan_sbom",
 	Description: "Match the SBOM that came with the call. Nothing of it is stored.",
 	Class:       tools.Local,
-	Prepare:     prepareScanFile,
-	Run:         runScanFile,
+	Prepare:     readFile,
+	Run:         scanFile,
 	Card:        FileScanCard,
 })
 
-func prepareScanFile(s tools.Settings, in *FileQuery) error {
+func readFile(s tools.Settings, in *FileQuery) error {
 	reading, err := scan.Read(s, rules.SBOMType, in.FileID)
 	if err != nil {
 		return err
@@ -57,22 +55,23 @@ func prepareScanFile(s tools.Settings, in *FileQuery) error {
 	return nil
 }
 
-func runScanFile(c *tools.Context, in FileQuery) (FileScan, error) {
-	d := in.document
-	c.Restrict()
+func scanFile(c *tools.Context, in FileQuery) (FileScan, error) {
 	m, err := scan.NewMatcher(c.Tx)
 	if err != nil {
 		return FileScan{}, err
 	}
-	found, used, err := m.Match(d.Components)
+	result, err := m.Match(in.document.Components)
 	if err != nil {
 		return FileScan{}, err
 	}
-	findings := tools.Convert(found, func(f rules.Finding) scan.Finding { return scan.Standing(c, f, nil) })
-	report := scan.NewReport(c, scan.Source{Format: d.Format}, d.Components, used, findings)
-	report.Advisories, report.FeedFaults, err = scan.Health(c.Tx, report.Advisories, report.Gaps)
+	report, err := scan.NewReport(c, scan.Source{Format: in.document.Format}, result)
 	if err != nil {
 		return FileScan{}, err
 	}
-	return FileScan{Report: report, NotAssessed: used.NotAssessed(d.Components), Needs: FeedsFor(d.Components)}, nil
+	return FileScan{Report: report, NotAssessed: result.NotAssessed(), Needs: FeedsFor(result.Components)}, nil
+}
+
+// FileScanCard shows every finding of a scan, for a terminal.
+func FileScanCard(l card.Layout, r FileScan) card.Card {
+	return scan.ReportCard(l, r.Report, "", listHeading(""), scan.FindingLines(l, r.Findings))
 }

@@ -1,0 +1,143 @@
+package sca
+
+import (
+	"cmp"
+	_ "embed" // for the examples, which a model wrote
+	"slices"
+
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/card"
+	"prodsec/tools/scan"
+)
+
+// findingsPerPage keeps a page, with a button for each finding, within one message.
+const findingsPerPage = 10
+
+// The values of [ListQuery.Only].
+const (
+	onlyBlocking = "blocking"
+	onlyCleared  = "cleared"
+	onlyProposed = "proposed"
+)
+
+// ListQuery is the arguments of list_vulnerabilities.
+type ListQuery struct {
+	tools.ProductRef
+	Only string `json:"only,omitempty" enum:"blocking,cleared,proposed" jsonschema:"Those that block sign-off, that triage has settled, or that a VEX file would decide"`
+	tools.Paging
+}
+
+// A List is the report on one product, with a page of its findings.
+type List struct {
+	tools.ProductVersion
+	scan.Report
+	tools.Paged
+	Only string `json:"only,omitempty"`
+	tools.Seen
+	MayTriage     bool           `json:"may_triage"`
+	LastSignedOff *SignedVersion `json:"last_signed_off,omitempty"`
+}
+
+var listVulnerabilities = tools.Define(tools.Tool[ListQuery, List]{
+	Name: "list_vulnerabilities",
+	Description: "The known vulnerabilities in a product's SBOM, most urgent first, " +
+		"with their fixes and whether they block sign-off.",
+	Class: tools.Read,
+	Run:   list,
+	Card:  listCard,
+	Help:  []tools.Help{{Ask: "vulnerabilities PRODUCT", Gives: "what is known to be wrong with what it ships"}},
+	Cues: tools.Cues{
+		Topic: "the vulnerabilities",
+		Sure: "vulnerabilities, vulnerability, vulns, vuln, vulnerable, cves, cve, findings, known exploited, kev, " +
+			"advisories, to patch, to upgrade, triage {product}, blocking vulnerabilities, blocking findings",
+		Likely:   "critical, exploited, exploitable, epss, cvss, triage, severity",
+		Faint:    "known, worst, high, affect, open",
+		Examples: listExamples,
+	},
+})
+
+//go:embed examples/list_vulnerabilities.txt
+var listExamples string
+
+func list(c *tools.Context, in ListQuery) (List, error) {
+	f, report, err := loadReport(c, in.ProductRef)
+	if err != nil {
+		return List{}, err
+	}
+	signed, err := lastSignedOff(c, f)
+	if err != nil {
+		return List{}, err
+	}
+	mayTriage, err := c.MayApprove(f)
+	if err != nil {
+		return List{}, err
+	}
+
+	matching := slices.DeleteFunc(report.Findings, func(f scan.Finding) bool { return !in.matches(f) })
+	page := store.Page{Offset: in.Offset, Limit: cmp.Or(in.Limit, findingsPerPage)}
+	report.Findings = tools.Window(matching, page)
+	return List{
+		ProductVersion: tools.ProductVersionOf(f),
+		Report:         report,
+		Paged:          tools.Paged{Total: len(matching), Offset: in.Offset},
+		Only:           in.Only,
+		Seen:           tools.SeenOf(c, f.Product),
+		MayTriage:      mayTriage,
+		LastSignedOff:  signed,
+	}, nil
+}
+
+func (q ListQuery) matches(f scan.Finding) bool {
+	switch q.Only {
+	case onlyBlocking:
+		return f.Blocking
+	case onlyCleared:
+		return f.Cleared
+	case onlyProposed:
+		return f.Proposed != nil
+	default:
+		return true
+	}
+}
+
+func listCard(l card.Layout, r List) card.Card {
+	ref := scan.FindingsRef(r.ProductVersion)
+	lines := scan.FindingLines(l, r.Findings)
+	if r.MayTriage {
+		for i, f := range r.Findings {
+			lines[i].Actions = []card.Action{triageButton(ref, f, r.Seen)}
+		}
+	}
+	c := scan.ReportCard(l, r.Report, r.Title(), listHeading(r.Only), lines)
+	addSignedVersion(&c, r.ProductVersion, r.LastSignedOff)
+
+	// Paginate replaces the subtitle with the page's place in the list. This card shows both.
+	source := c.Subtitle.String()
+	query := ListQuery{ProductRef: tools.ProductRef{ProductID: ref}, Only: r.Only}
+	tools.Paginate(&c, r.Paged, len(r.Findings), "list_vulnerabilities", query)
+	if place := c.Subtitle.String(); place != source {
+		c.Subtitle = card.Text{card.Plain(card.Join(source, place))}
+	}
+
+	switch {
+	case r.Only != "":
+		c.Actions = append(c.Actions, scan.FindingsButton("All findings", ref, ""))
+	case r.Counts.Blocking > 0 && r.Total > len(r.Findings):
+		c.Actions = append(c.Actions, scan.FindingsButton("Only the blocking ones", ref, onlyBlocking))
+	}
+	return c
+}
+
+func listHeading(only string) string {
+	switch only {
+	case onlyBlocking:
+		return "Blocking sign-off"
+	case onlyCleared:
+		return "Settled by triage"
+	case onlyProposed:
+		return "What VEX would decide"
+	default:
+		return "Most urgent first"
+	}
+}
