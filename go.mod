@@ -13,6 +13,7 @@ require (
 	github.com/google/jsonschema-go v0.4.2
 	github.com/google/osv-scalibr v0.5.3
 	github.com/gorilla/websocket v1.5.3
+	github.com/hashicorp/golang-lru/v2 v2.0.7
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/joho/godotenv v1.5.1
 	github.com/kljensen/snowball v0.10.0

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/slack-go/slack"
 
@@ -35,13 +34,29 @@ func (e exposedError) Error() string {
 
 func isExposed(err error) bool { return errors.As(err, new(exposedError)) }
 
-// maxLookups is how many of a channel's members are asked about one by one. Slack allows 100 such calls a minute.
+// cannotPost explains an error from [directory.checkInternal] to a person who wanted a post in that channel.
+func cannotPost(err error) *tools.Refusal {
+	switch {
+	case errors.Is(err, errShared):
+		return tools.Refuse(tools.Forbidden, "This channel is shared with another organisation, "+
+			"so nothing is posted in it.")
+	case errors.Is(err, errGuest):
+		return tools.Refuse(tools.Forbidden, "This channel has a guest in it, so nothing is posted in it. "+
+			"An admin can allow that under allow_guests_in in prodsec.yaml.")
+	default:
+		return tools.Refuse(tools.Forbidden, "I cannot see who reads this conversation, so I will not post in it. "+
+			"In a channel, invite me and try again.")
+	}
+}
+
+// maxLookups is how many of a channel's members are looked up one by one. Slack allows 100 such calls a minute.
 const maxLookups = 50
 
-// checkInternal returns nil only if Slack says that none but full members, or guests whom
-// the settings allow, can read the channel. Even with an error, it describes the channel as far as it can.
+// checkInternal succeeds only if Slack says that every reader of the channel is a full member, or a guest whom the
+// settings allow. If Slack has described the channel, the description is returned even when the check fails.
 func (d *directory) checkInternal(ctx context.Context, id string) (slack.Channel, error) {
-	channel, err := d.api.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: id, IncludeNumMembers: true})
+	query := &slack.GetConversationInfoInput{ChannelID: id, IncludeNumMembers: true}
+	channel, err := d.api.GetConversationInfoContext(ctx, query)
 	if err != nil {
 		return slack.Channel{}, err
 	}
@@ -51,14 +66,15 @@ func (d *directory) checkInternal(ctx context.Context, id string) (slack.Channel
 	if slices.Contains(d.allowGuestsIn, id) || slices.Contains(d.allowGuestsIn, "#"+channel.Name) {
 		return *channel, nil
 	}
+
 	err = d.checkNoGuest(ctx, channel)
-	if refused(err) {
-		err = fmt.Errorf("%w: %w", errUnknownReaders, err)
+	if slackRefused(err) {
+		return *channel, fmt.Errorf("%w: %w", errUnknownReaders, err)
 	}
 	return *channel, err
 }
 
-// checkNoGuest clears most members by the workspace's list, and asks Slack about the rest.
+// checkNoGuest finds most members in the workspace's user list, and asks Slack about the others.
 func (d *directory) checkNoGuest(ctx context.Context, channel *slack.Channel) error {
 	list, err := d.everyone(ctx)
 	if err != nil {
@@ -68,13 +84,14 @@ func (d *directory) checkNoGuest(ctx context.Context, channel *slack.Channel) er
 	if err != nil {
 		return err
 	}
+
 	var guests, unlisted []string
 	for _, id := range members {
-		isGuest, listed := list.guests[id]
+		isGuest, isListed := list.guests[id]
 		switch {
 		case isGuest:
 			guests = append(guests, id)
-		case !listed || d.changes.learnedAt(id).After(list.asOf):
+		case !isListed || d.changedSince(list, id):
 			unlisted = append(unlisted, id)
 		}
 	}
@@ -84,16 +101,20 @@ func (d *directory) checkNoGuest(ctx context.Context, channel *slack.Channel) er
 	if len(unlisted) <= maxLookups {
 		return d.checkEach(ctx, unlisted)
 	}
-	// A newer list would not have the people of the organisation's other workspaces either.
-	if !channel.IsOrgShared && d.userList.expire() {
-		return d.checkNoGuest(ctx, channel)
+
+	if channel.IsOrgShared { // a newer list would not have the people of the organisation's other workspaces either
+		return errUnknownReaders
 	}
-	return errUnknownReaders
+	if expired := d.userList.expire(); !expired {
+		return errUnknownReaders
+	}
+	return d.checkNoGuest(ctx, channel)
 }
 
+// checkEach looks up the users one by one, and fails at the first guest.
 func (d *directory) checkEach(ctx context.Context, userIDs []string) error {
 	for _, id := range userIDs {
-		user, err := d.user(ctx, id, recent)
+		user, err := d.user(ctx, id, cached)
 		if err != nil {
 			return fmt.Errorf("look up user %s: %w", id, err)
 		}
@@ -102,45 +123,4 @@ func (d *directory) checkEach(ctx context.Context, userIDs []string) error {
 		}
 	}
 	return nil
-}
-
-// isGuest reports whether u is a person who can read, and is no full member.
-func (d *directory) isGuest(u *slack.User) bool {
-	return !u.Deleted && !u.IsBot && u.ID != slackbotID && !d.isMember(u)
-}
-
-// A memberList is who was in a channel, and the count that Slack then gave for it.
-type memberList struct {
-	ids   []string
-	count int
-}
-
-// channelMembers asks afresh if that takes one call. A longer list is kept for a minute,
-// unless someone joins. The count shows that too, where the app has yet to subscribe to the event.
-func (d *directory) channelMembers(ctx context.Context, channel *slack.Channel) ([]string, error) {
-	kept, ok := d.members.since(channel.ID, d.changes.lastChange(ctx, channel.ID))
-	if ok && kept.count == channel.NumMembers {
-		return kept.ids, nil
-	}
-	var ids []string
-	began := time.Now()
-	query := &slack.GetUsersInConversationParameters{ChannelID: channel.ID, Limit: 999}
-	for {
-		page, next, err := d.api.GetUsersInConversationContext(ctx, query)
-		if wait, passing := retryAfter(err); passing && query.Cursor != "" && tools.Sleep(ctx, wait) == nil {
-			continue // starting over would meet the same limit again
-		}
-		if err != nil {
-			return nil, fmt.Errorf("list the channel's members: %w", err)
-		}
-		ids = append(ids, page...)
-		if next == "" {
-			break
-		}
-		query.Cursor = next
-	}
-	if query.Cursor != "" {
-		d.members.put(channel.ID, memberList{ids, channel.NumMembers}, began)
-	}
-	return ids, nil
 }

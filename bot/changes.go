@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -12,18 +13,18 @@ import (
 	"prodsec/store"
 )
 
-// A changeLog knows when a user, a user group or a channel last changed, so that nothing older is
-// taken from a cache. Slack tells only one replica of a change, so each goes through the database.
+// A changeLog knows when a user, a user group or a channel last changed, so that no older value is taken from a cache.
+// Slack tells only one replica of a change, so changes are shared through the database.
 type changeLog struct {
-	db *store.DB // nil for doctor, which keeps nothing for long
+	db *store.DB // nil for doctor, which runs too briefly to need it
 
-	mu      sync.Mutex
-	read    int64                // the number of the last change that has been read
-	learned map[string]time.Time // by the fingerprint of an id
+	mu       sync.Mutex
+	lastRead int64                // the number of the last change that was read from the database
+	learned  map[string]time.Time // by the fingerprint of an id
 }
 
-// note records a change. In this process it holds even before it is on disk.
-func (l *changeLog) note(ctx context.Context, id string) error {
+// record notes a change. In this process it takes effect before it is stored.
+func (l *changeLog) record(ctx context.Context, id string) error {
 	key := fingerprint(id)
 	l.mu.Lock()
 	l.learned[key] = time.Now()
@@ -31,26 +32,30 @@ func (l *changeLog) note(ctx context.Context, id string) error {
 	return l.db.Write(ctx, func(tx *store.Tx) error { return tx.NoteSlackChange(key) })
 }
 
-// catchUp learns of the changes that other replicas have noted.
+// catchUp reads the changes that other replicas have recorded.
 func (l *changeLog) catchUp(ctx context.Context) error {
 	if l.db == nil {
 		return nil
 	}
 	l.mu.Lock()
-	last := l.read
+	after := l.lastRead
 	l.mu.Unlock()
+
 	var keys []string
-	err := l.db.Read(ctx, func(tx *store.Tx) (err error) {
-		keys, last, err = tx.SlackChanges(last)
+	var last int64
+	err := l.db.Read(ctx, func(tx *store.Tx) error {
+		var err error
+		keys, last, err = tx.SlackChanges(after)
 		return err
 	})
 	if err != nil {
 		return err
 	}
+
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if last > l.read {
-		l.read = last
+	if last > l.lastRead {
+		l.lastRead = last
 		for _, key := range keys {
 			l.learned[key] = time.Now()
 		}
@@ -58,7 +63,7 @@ func (l *changeLog) catchUp(ctx context.Context) error {
 	return nil
 }
 
-// learnedAt is when this process last heard of a change to id, as of the last [changeLog.catchUp].
+// learnedAt returns when this process last learned of a change to id. It does not call [changeLog.catchUp].
 func (l *changeLog) learnedAt(id string) time.Time {
 	key := fingerprint(id)
 	l.mu.Lock()
@@ -66,7 +71,7 @@ func (l *changeLog) learnedAt(id string) time.Time {
 	return l.learned[key]
 }
 
-// lastChange catches up first. If it cannot, anything may have changed just now.
+// lastChange is [changeLog.learnedAt] after catching up. If that fails, anything may have changed, so it returns now.
 func (l *changeLog) lastChange(ctx context.Context, id string) time.Time {
 	if err := l.catchUp(ctx); err != nil {
 		return time.Now()
@@ -79,10 +84,10 @@ type joinEvent struct {
 }
 
 func (b *Bot) onChannelJoined(ctx context.Context, e joinEvent) error {
-	return b.directory.changes.note(ctx, e.Channel)
+	return b.directory.changes.record(ctx, e.Channel)
 }
 
-// A groupEvent has one of its two fields.
+// A groupEvent has the group's id in one of its two fields, depending on the type of event.
 type groupEvent struct {
 	ID    string `json:"subteam_id"`
 	Group struct {
@@ -91,25 +96,29 @@ type groupEvent struct {
 }
 
 func (b *Bot) onGroupChanged(ctx context.Context, e groupEvent) error {
-	id, roles := e.ID+e.Group.ID, b.Config.Roles
-	if !slices.Contains(roles.Admins.Groups, id) && !slices.Contains(roles.Reviewers.Groups, id) {
+	id := cmp.Or(e.ID, e.Group.ID)
+	roles := b.Config.Roles
+	givesRole := slices.Contains(roles.Admins.Groups, id) || slices.Contains(roles.Reviewers.Groups, id)
+	if !givesRole {
 		return nil
 	}
-	return b.directory.changes.note(ctx, id)
+	return b.directory.changes.record(ctx, id)
 }
 
 type userEvent struct {
 	User json.RawMessage `json:"user"`
 }
 
-// onUserChanged tells other replicas only of someone who is no full member. Slack
-// also sends this event whenever anyone changes their status.
+// onUserChanged tells other replicas only about someone who is not a full member, because Slack also sends this event
+// whenever anyone changes their status.
 func (b *Bot) onUserChanged(ctx context.Context, e userEvent) error {
 	var user slack.User
-	err := json.Unmarshal(e.User, &user) // a field of an unexpected type still leaves the id
-	if err != nil || !b.directory.isMember(&user) {
-		return b.directory.changes.note(ctx, user.ID)
+	if err := json.Unmarshal(e.User, &user); err != nil {
+		return b.directory.changes.record(ctx, user.ID) // the id is decoded even if another field has a wrong type
 	}
-	b.directory.users.forget(user.ID)
-	return b.ownerIsKnown(ctx, personOf(&user))
+	if !b.directory.isMember(&user) {
+		return b.directory.changes.record(ctx, user.ID)
+	}
+	b.directory.users.remove(user.ID)
+	return b.markOwnerKnown(ctx, personOf(&user))
 }

@@ -3,7 +3,6 @@ package bot
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"prodsec/tools/card"
 )
 
+// An interaction is a click or the submission of a form, as Slack sends it.
 type interaction struct {
 	Type        string `json:"type"`
 	TriggerID   string `json:"trigger_id"`
@@ -38,126 +38,157 @@ type interaction struct {
 	} `json:"actions"`
 }
 
-// surface is where the click happened. An ephemeral card is replaced, so that it does not go stale.
-func (i interaction) surface() surface {
-	on := surface{To: address{
-		ResponseURL: i.ResponseURL, Channel: i.Channel.ID, ThreadTS: i.thread(),
-		Asker: i.User.ID, Private: true, Replace: i.Container.Ephemeral,
-	}}
-	if on.Home = i.View.Type == "home"; !on.Home {
-		on.ViewID = i.View.ID
-	}
-	return on
+// A click is an interaction with one of our buttons.
+type click struct {
+	interaction
+	// id is the same in every delivery of one click.
+	id string
+	// value is the button's value, and intent is the same, decoded.
+	value  string
+	intent card.Intent
 }
 
-// thread is the one that the clicked message is a reply in. A thread's first message is read in the channel.
-func (i interaction) thread() string {
-	thread := cmp.Or(i.Container.ThreadTS, i.Message.ThreadTS)
-	if thread == i.Container.MessageTS {
+func (i interaction) asClick() (click, bool) {
+	if i.Type != "block_actions" || len(i.Actions) != 1 {
+		return click{}, false
+	}
+	value := i.Actions[0].Value
+	intent, ok := blockkit.Intent(value)
+	if !ok {
+		return click{}, false
+	}
+	id := fingerprint(i.TriggerID, i.ResponseURL, i.User.ID, value)
+	return click{interaction: i, id: id, value: value, intent: intent}, true
+}
+
+// surface returns where the click happened. An ephemeral card is replaced, so that it does not become stale.
+func (c click) surface() surface {
+	to := address{
+		ResponseURL: c.ResponseURL,
+		Channel:     c.Channel.ID,
+		ThreadTS:    c.thread(),
+		Asker:       c.User.ID,
+		Private:     true,
+		Replace:     c.Container.Ephemeral,
+	}
+	if c.View.Type == "home" {
+		return surface{To: to, Home: true}
+	}
+	return surface{To: to, ViewID: c.View.ID}
+}
+
+// thread returns the thread that the clicked message is a reply in. It returns "" for a thread's first message, which
+// people read in the channel.
+func (c click) thread() string {
+	thread := cmp.Or(c.Container.ThreadTS, c.Message.ThreadTS)
+	if thread == c.Container.MessageTS {
 		return ""
 	}
 	return thread
 }
 
-func (b *Bot) onInteraction(ctx context.Context, i interaction, ack acker) error {
+func (b *Bot) onInteraction(ctx context.Context, i interaction, ack ackFunc) error {
 	if i.Type == "view_submission" {
 		return b.onSubmission(ctx, i, ack)
 	}
-	var (
-		intent card.Intent
-		ours   bool
-	)
-	if i.Type == "block_actions" && len(i.Actions) == 1 {
-		intent, ours = blockkit.Intent(i.Actions[0].Value)
-	}
-	if !ours {
+	c, ok := i.asClick()
+	if !ok {
 		ack(nil)
 		return nil
 	}
-	id := fingerprint(i.TriggerID, i.ResponseURL, i.User.ID, i.Actions[0].Value)
-	if intent.Form == "" && b.isErrand(intent) {
-		button := fingerprint(i.User.ID, i.View.ID, i.Container.MessageTS, i.Actions[0].Value)
-		if err := b.queueClick(ctx, id, button, errand{Intent: intent, On: i.surface(), Once: id}); err != nil {
-			return err
-		}
-		ack(nil)
-		return nil
+	if !b.needsWriteJob(c.intent) {
+		return b.onReadClick(ctx, c, ack)
 	}
-	// The rest change nothing. Each is acknowledged once its outcome is shown or stored, or else when time runs out.
-	acknowledge := sync.OnceFunc(func() { ack(nil) })
-	defer acknowledge()
-	defer time.AfterFunc(ackBudget, acknowledge).Stop()
-	switch {
-	case b.answered.swap(id, true):
-		return nil
-	case intent.Form != "":
-		acknowledge() // its trigger would not outlive a restart
-		return b.openForm(ctx, id, i.TriggerID, i.surface(), intent)
-	default:
-		return b.onReadClick(ctx, id, i, intent)
+	if err := b.queueClick(ctx, c); err != nil {
+		return err
 	}
+	ack(nil)
+	return nil
 }
 
-// queueClick takes a second click on one button within a moment as the same wish, whichever replica it reaches.
-func (b *Bot) queueClick(ctx context.Context, id, button string, e errand) error {
-	const moment = 2 * time.Second
+func (b *Bot) needsWriteJob(intent card.Intent) bool {
+	if intent.Form != "" {
+		return false // the write comes when the form is submitted
+	}
+	if intent.Proposal != "" || intent.Download {
+		return true
+	}
+	tool, _ := b.Gate.Lookup(intent.Calls[0].Tool)
+	return tool.Writes()
+}
+
+// doubleClickTime is the time in which a second click on one button is ignored, whichever replica gets it.
+const doubleClickTime = 2 * time.Second
+
+func (b *Bot) queueClick(ctx context.Context, c click) error {
+	button := fingerprint(c.User.ID, c.View.ID, c.Container.MessageTS, c.value)
 	return b.DB.Write(ctx, func(tx *store.Tx) error {
-		if first, err := tx.IsFirstWithin(button, moment); err != nil || !first {
+		isFirst, err := tx.IsFirstWithin(button, doubleClickTime)
+		if err != nil {
 			return err
 		}
-		_, err := errands.Add(tx, id, e)
+		if !isFirst {
+			return nil
+		}
+		_, err = writeJobs.Add(tx, c.id, writeJob{Intent: c.intent, On: c.surface(), Once: c.id})
 		return err
 	})
 }
 
-func (b *Bot) isErrand(intent card.Intent) bool {
-	if intent.Proposal != "" {
-		return true
+// onReadClick handles a click that changes nothing. It acknowledges the click once the outcome is shown or stored, or
+// else when the time for that runs out.
+func (b *Bot) onReadClick(ctx context.Context, c click, ack ackFunc) error {
+	ackOnce := sync.OnceFunc(func() { ack(nil) })
+	defer ackOnce()
+	deadline := time.AfterFunc(ackBudget, ackOnce)
+	defer deadline.Stop()
+
+	if isNew := b.handled.add(c.id); !isNew {
+		return nil
 	}
-	spec, _ := b.Gate.Lookup(intent.Calls[0].Tool)
-	return spec.Writes() || intent.Download
+	if c.intent.Form != "" {
+		ackOnce() // there is nothing to store, because the click's trigger would expire before a restart
+		return b.openForm(ctx, c.id, c.TriggerID, c.surface(), c.intent)
+	}
+	return b.showReads(ctx, c)
 }
 
-func (b *Bot) onReadClick(ctx context.Context, id string, i interaction, intent card.Intent) (err error) {
-	on := i.surface()
-	on.To.Replace = on.To.Replace && intent.NextPage
-	if on.Home && !intent.NextPage {
-		if on.ViewID, err = b.openModal(ctx, i.TriggerID); err != nil {
+// showReads makes a button's calls and shows their cards. Only a next page replaces the card that was clicked.
+func (b *Bot) showReads(ctx context.Context, c click) error {
+	on := c.surface()
+	if !c.intent.NextPage {
+		on.To.Replace = false
+	}
+	if on.Home && !c.intent.NextPage {
+		viewID, err := b.openModal(ctx, c.TriggerID)
+		if err != nil {
 			return err
 		}
+		on.ViewID = viewID
 	}
-	if ctx, err = b.directory.identify(ctx, i.User.ID, afresh); err != nil {
-		return b.show(ctx, id, on, b.sorry(err)...)
+
+	ctx, err := b.directory.identify(ctx, c.User.ID, fresh)
+	if err != nil {
+		return b.show(ctx, c.id, on, b.errorCard(err))
 	}
 	caller := tools.CallerFrom(ctx).Within(tools.Read)
 	caller.Timeout = callTimeout
 	ctx = tools.WithCaller(ctx, caller)
-	if on.Home && intent.NextPage {
-		return b.publishHome(ctx, intent.Calls[0])
+
+	if on.Home && c.intent.NextPage {
+		return b.publishHome(ctx, c.intent.Calls[0])
 	}
 	var calls []tools.Call
-	for _, request := range intent.Calls {
+	for _, request := range c.intent.Calls {
 		calls = append(calls, b.Gate.Call(ctx, request))
 	}
-	if !intent.Share || !mayShare(calls) {
-		return b.show(ctx, id, on, withShare(i.ResponseURL != "", tools.Cards(b.layout, calls...), calls...)...)
+	if c.intent.Share && mayShare(calls) {
+		return b.share(ctx, c, on, calls)
 	}
-	// Any other failure may pass, and the outbox checks again.
-	if _, err := b.directory.checkInternal(ctx, i.Channel.ID); isExposed(err) || refused(err) {
-		return b.show(ctx, id, on, b.sorry(b.Gate.Deny(ctx, "share", cannotPost(err)))...)
-	}
-	// The id is the card's, not the click's, so a double click shares it once.
-	on.To.Private, id = false, fingerprint("share", i.Channel.ID, i.Container.MessageTS, i.User.ID, i.Actions[0].Value)
-	return b.outbox.send(ctx, id, on.To, sharedBy(tools.CallerFrom(ctx).Label(), tools.Cards(b.layout, calls...))...)
-}
 
-func cannotPost(err error) *tools.Refusal {
-	if errors.Is(err, errShared) {
-		return tools.Refuse(tools.Forbidden, "This channel is shared with another organisation, so nothing is posted in it.")
+	cards := tools.Cards(b.layout, calls...)
+	if c.ResponseURL != "" {
+		addShareButton(cards, calls)
 	}
-	if errors.Is(err, errGuest) {
-		return tools.Refuse(tools.Forbidden, "This channel has a guest in it, so nothing is posted in it. "+
-			"An admin can allow that under allow_guests_in in prodsec.yaml.")
-	}
-	return tools.Refuse(tools.Forbidden, "I cannot see who reads this conversation, so I will not post in it. In a channel, invite me and try again.")
+	return b.show(ctx, c.id, on, cards...)
 }

@@ -3,16 +3,15 @@ package bot
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"prodsec/agent"
 	"prodsec/bot/blockkit"
-	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
 
+// A command is a slash command, as Slack sends it.
 type command struct {
 	Name        string `json:"command"`
 	Text        string `json:"text"`
@@ -32,108 +31,125 @@ func (c command) address() address {
 	return address{ResponseURL: c.ResponseURL, Channel: c.Channel, Asker: c.User, Private: true}
 }
 
-// The subcommands that are no question for a tool. Each also works in a mention.
-const digestOn, digestOff = "digest on", "digest off"
+func (c command) isInChannel() bool { return c.ChannelName != "directmessage" }
 
-// onCommand replies in the acknowledgement if the reply is quick and small
-// enough, and otherwise through the outbox.
-func (b *Bot) onCommand(ctx context.Context, c command, ack acker) error {
-	if b.answered.swap(c.id(), true) {
+func (b *Bot) onCommand(ctx context.Context, c command, ack ackFunc) error {
+	if isNew := b.handled.add(c.id()); !isNew {
 		ack(nil)
 		return nil
 	}
-	to := c.address()
 	if form, ok := b.Gate.FindFormCommand(c.Text); ok && c.Name == "/prodsec" {
 		ack(nil)
-		return b.openForm(ctx, c.id(), c.TriggerID, surface{To: to}, card.Intent{Form: form.Name})
+		return b.openForm(ctx, c.id(), c.TriggerID, surface{To: c.address()}, card.Intent{Form: form.Name})
 	}
-	secured := make(chan error, 1)
-	late := time.AfterFunc(ackBudget, func() {
-		defer ack(nil)
-		stored := make(chan struct{})
-		go func() {
-			defer close(stored)
-			secured <- b.secure(ctx, c)
-		}()
-		select {
-		case <-stored:
-		case <-time.After(ackBudget / 4): // the database is what is slow
-		}
-	})
+	return b.answerCommand(ctx, c, ack)
+}
+
+// answerCommand puts the reply in the acknowledgement if it is quick and small enough, and otherwise in the outbox.
+func (b *Bot) answerCommand(ctx context.Context, c command, ack ackFunc) error {
+	saved := make(chan error, 1)
+	deadline := time.AfterFunc(ackBudget, func() { b.saveAndAck(ctx, c, ack, saved) })
 	cards := b.runCommand(ctx, c)
-	parts, inTime := blockkit.Messages(cards...), late.Stop()
-	if inTime {
-		if len(parts) == 1 && ack(to.webhook(parts[0])) {
+	messages := blockkit.Messages(cards...)
+	inTime := deadline.Stop()
+
+	to := c.address()
+	if inTime && len(messages) == 1 {
+		if sent := ack(to.webhook(messages[0])); sent {
 			return nil
 		}
-		defer ack(nil)
 	}
-	if len(parts) == 0 {
+	if inTime {
+		defer ack(nil) // after the reply is stored
+	}
+	if len(messages) == 0 {
 		return nil
 	}
-	err := b.outbox.send(ctx, c.replyID(), to, cards...)
-	if err != nil && (inTime || <-secured != nil) { // with no database and no job, this is the only way left to say anything
-		return errors.Join(err, b.outbox.raw.respond(ctx, c.ResponseURL, to.webhook(blockkit.Single(cards...))))
+
+	sendErr := b.outbox.send(ctx, c.replyID(), to, cards...)
+	if sendErr == nil {
+		return nil
 	}
-	return err
+	if !inTime {
+		if saveErr := <-saved; saveErr == nil {
+			return sendErr // the saved command's job will answer
+		}
+	}
+	// The database has neither the reply nor a job, so only the response URL is left.
+	if err := b.raw.respond(ctx, c.ResponseURL, to.webhook(blockkit.Single(cards...))); err != nil {
+		return errors.Join(sendErr, err)
+	}
+	return sendErr
 }
 
+// runCommand returns the reply. It returns no cards if a job will reply and there is nothing to say until then.
 func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
-	release, err := b.commands.Take(ctx, c.User)
+	release, err := b.commandLimiter.Take(ctx, c.User)
 	if err != nil {
-		return []card.Card{card.Notice(card.Warning, "I am still working on your earlier commands. Please try again in a moment.")}
+		const busy = "I am still working on your earlier commands. Please try again in a moment."
+		return []card.Card{card.Notice(card.Warning, busy)}
 	}
 	defer release()
-	ctx, err = b.directory.identify(ctx, c.User, recent)
-	if err == nil {
-		err = b.Gate.Admit(ctx, c.Name)
-	}
+
+	ctx, err = b.admit(ctx, c.User, c.Name)
 	if err != nil {
-		return b.sorry(err)
+		return []card.Card{b.errorCard(err)}
 	}
+
 	text := asTyped(c.Text, b.self.UserID)
-	shareable := c.ChannelName != "directmessage"
-	switch request, isCall := b.Gate.FindCommand(c.Name, unquoted(text)); {
-	case isCall && (unquoted(text) == "" || !asksForHelp(unquoted(text))):
+	if request, ok := b.findToolCommand(c.Name, unquoted(text)); ok {
 		call := b.Gate.Call(ctx, request)
-		return withShare(shareable, tools.Cards(b.layout, call), call)
-	case asksForHelp(text):
-		return []card.Card{b.helpCard()}
-	case rules.Fold(text) == digestOn || rules.Fold(text) == digestOff || bundleRequest.MatchString(text) || holdsSecret(text) || link.MatchString(text):
-		return b.later(ctx, c, text)
-	}
-	answer, answered := b.Agent.AskPlainly(ctx, agent.Question{Text: text, Conversation: c.address().conversation(), ID: c.id()})
-	if !answered {
-		return b.later(ctx, c, text, card.Notice(card.Waiting, "Working on it. The answer will appear here, for you alone."))
-	}
-	return withShare(shareable, agent.Cards(b.layout, answer, 0), agent.Shown(answer.Calls)...)
-}
-
-func asksForHelp(text string) bool {
-	text = strings.ToLower(strings.TrimRight(text, "?!."))
-	return text == "" || text == "help" || text == "hi" || text == "hello" || text == "what can you do"
-}
-
-func withShare(shareable bool, cards []card.Card, calls ...tools.Call) []card.Card {
-	if !shareable {
+		cards := tools.Cards(b.layout, call)
+		if c.isInChannel() {
+			addShareButton(cards, []tools.Call{call})
+		}
 		return cards
 	}
-	return addShareButton(cards, calls)
+	if asksForHelp(text) {
+		return []card.Card{b.helpCard()}
+	}
+	if needsJob(text) {
+		return b.queueCommand(ctx, c, text)
+	}
+	return b.askPlainly(ctx, c, text)
 }
 
-// later leaves the command to a job, and returns what to say meanwhile.
-func (b *Bot) later(ctx context.Context, c command, text string, meanwhile ...card.Card) []card.Card {
-	if err := b.queueQuestion(ctx, c.id(), question{Text: text, Links: linksIn(c.Text), Reply: c.address()}); err != nil {
-		return b.sorry(err)
+// findToolCommand returns the request for a command that a tool has declared, unless its argument asks for help.
+func (b *Bot) findToolCommand(name, argument string) (card.Request, bool) {
+	if argument != "" && asksForHelp(argument) {
+		return card.Request{}, false
+	}
+	return b.Gate.FindCommand(name, argument)
+}
+
+// needsJob reports whether a command's text must be handled like a message, without asking the agent first.
+func needsJob(text string) bool {
+	_, isDigestSwitch := parseDigestSwitch(text)
+	_, isBundleRequest := parseBundleRequest(text)
+	return isDigestSwitch || isBundleRequest || holdsSecret(text) || linkPattern.MatchString(text)
+}
+
+// askPlainly answers without the model if it can, and otherwise leaves the command to a job.
+func (b *Bot) askPlainly(ctx context.Context, c command, text string) []card.Card {
+	q := agent.Question{Text: text, Conversation: c.address().conversation(), ID: c.id()}
+	answer, answered := b.Agent.AskPlainly(ctx, q)
+	if !answered {
+		working := card.Notice(card.Waiting, "Working on it. The answer will appear here, for you alone.")
+		return b.queueCommand(ctx, c, text, working)
+	}
+
+	cards := agent.Cards(b.layout, answer, 0)
+	if c.isInChannel() {
+		addShareButton(cards, agent.Shown(answer.Calls))
+	}
+	return cards
+}
+
+// queueCommand stores the command as a question, and returns what to show until its job replies.
+func (b *Bot) queueCommand(ctx context.Context, c command, text string, meanwhile ...card.Card) []card.Card {
+	q := question{Text: text, Links: linksIn(c.Text), Reply: c.address()}
+	if err := b.queueQuestion(ctx, c.id(), q); err != nil {
+		return []card.Card{b.errorCard(err)}
 	}
 	return meanwhile
-}
-
-// sorry words an error. Only a refusal's own text is shown.
-func (b *Bot) sorry(err error) []card.Card {
-	if refusal, ok := errors.AsType[*tools.Refusal](err); ok {
-		return []card.Card{tools.Call{Refusal: refusal}.Card(b.layout)}
-	}
-	b.Log.Error("cannot answer", "error", err)
-	return []card.Card{card.Notice(card.Warning, "Something went wrong on our side. Please try again; the cause is in prodsec's log.")}
 }

@@ -1,59 +1,86 @@
 package bot
 
+// This file has all that the door knows about the report subject.
+
 import (
 	"context"
-	"errors"
 	"time"
 
 	"prodsec/bot/digest"
+	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/report"
 )
 
-func digestPost(issue digest.Issue) post {
-	return post{To: address{Channel: issue.Channel, Single: true}, Cards: []card.Card{issue.Card}, Queued: time.Now(), Baseline: &issue.Baseline}
-}
-
-// Announce queues a digest. A second with the same id is dropped.
+// Announce queues a digest. A second digest with the same id is dropped.
 func (b *Bot) Announce(ctx context.Context, issue digest.Issue) error {
 	_, err := posts.Put(ctx, b.DB, issue.ID, digestPost(issue))
 	return err
 }
 
-// AnnounceNow is [Bot.Announce] for a program that runs no workers. It waits out a rate limit.
+// AnnounceNow is [Bot.Announce] for a program that runs no workers. It posts at once, and waits out a rate limit.
 func (b *Bot) AnnounceNow(ctx context.Context, issue digest.Issue) error {
-	for waits := 0; ; waits++ {
-		err := b.outbox.deliver(ctx, store.Job[post]{ID: issue.ID, Try: 1, Payload: digestPost(issue)})
-		later, putOff := errors.AsType[store.Later](err)
-		if !putOff || waits == 5 || tools.Sleep(ctx, time.Duration(later)) != nil {
-			return err
-		}
+	whilePostponed := retryPolicy{waitFor: postponedFor, maxRetries: 5}
+	return whilePostponed.do(ctx, func() error {
+		return b.outbox.deliver(ctx, store.Job[post]{ID: issue.ID, Try: 1, Payload: digestPost(issue)})
+	})
+}
+
+func digestPost(issue digest.Issue) post {
+	return post{
+		To:       address{Channel: issue.Channel, Single: true},
+		Cards:    []card.Card{issue.Card},
+		Queued:   time.Now(),
+		Baseline: &issue.Baseline,
 	}
 }
 
-// ChannelID resolves a #name, and returns an id as it is. It is empty if the bot can see no such channel.
+// ChannelID returns the id of a #name, or "" if the bot can see no such channel. It returns an id unchanged.
 func (b *Bot) ChannelID(ctx context.Context, channel string) (string, error) {
 	id, err := b.directory.channelID(ctx, channel)
-	if refused(err) {
+	if slackRefused(err) {
 		return "", nil
 	}
-	return id, orLater(err)
+	if err != nil {
+		return "", postponeIfTemporary(err)
+	}
+	return id, nil
 }
 
-// digestErrand makes the write that turns a channel's digest on or off.
-func (b *Bot) digestErrand(ctx context.Context, channelID string, on bool) (errand, error) {
+// parseDigestSwitch reads "digest on" and "digest off".
+func parseDigestSwitch(text string) (on, ok bool) {
+	switch rules.Fold(text) {
+	case "digest on":
+		return true, true
+	case "digest off":
+		return false, true
+	default:
+		return false, false
+	}
+}
+
+// switchDigest turns the digest on or off in the channel of a question.
+// Turning it off always works, even in a channel where the bot would not post.
+func (b *Bot) switchDigest(ctx context.Context, job store.Job[question], on bool) (reply, error) {
+	const tool = "set_digest"
+	channelID := job.Payload.Reply.Channel
 	channel, err := b.directory.checkInternal(ctx, channelID)
-	if _, passing := retryAfter(err); passing {
-		return errand{}, err
+	switch {
+	case isTemporary(err):
+		return reply{}, err
+	case on && err != nil:
+		return reply{}, b.Gate.Deny(ctx, tool, cannotPost(err))
+	case on && !channel.IsMember:
+		notInvited := tools.Refuse(tools.Conflict, "Invite me to this channel first, so that I can post in it.")
+		return reply{}, b.Gate.Deny(ctx, tool, notInvited)
 	}
-	if err != nil && on {
-		return errand{}, b.Gate.Deny(ctx, "set_digest", cannotPost(err))
+
+	request := card.NewRequest(tool, report.DigestRequest{Channel: channelID, ChannelName: channel.Name, On: on})
+	call, err := b.write(ctx, writeJob{Intent: card.Intent{Calls: []card.Request{request}}, Once: job.ID})
+	if err != nil {
+		return reply{}, err
 	}
-	if on && !channel.IsMember {
-		return errand{}, b.Gate.Deny(ctx, "set_digest", tools.Refuse(tools.Conflict, "Invite me to this channel first, so that I can post in it."))
-	}
-	request := report.DigestRequest{Channel: channelID, ChannelName: channel.Name, On: on}
-	return errand{Intent: card.Intent{Calls: []card.Request{card.NewRequest("set_digest", request)}}}, nil
+	return publicReply(call.Card(b.layout)), nil
 }

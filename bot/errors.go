@@ -2,69 +2,65 @@ package bot
 
 import (
 	"errors"
-	"net"
 	"net/http"
-	"slices"
-	"time"
 
 	"github.com/slack-go/slack"
 
-	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
-// errorCode is Slack's own word for why it refused a call, if it did.
+// errorCode returns the code in Slack's error reply, such as "channel_not_found". It returns "" for any other error.
 func errorCode(err error) string {
 	reply, _ := errors.AsType[slack.SlackErrorResponse](err)
 	return reply.Err
 }
 
-// refused reports whether Slack has said no, so that the call had no effect and another would fare the same.
-func refused(err error) bool {
-	if status, ok := errors.AsType[slack.StatusCodeError](err); ok {
-		return status.Code < http.StatusInternalServerError && status.Code != http.StatusTooManyRequests
-	}
-	passing := []string{
-		"", "internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited", "rate_limited",
-		"fetch_members_failed",
-	}
-	return !slices.Contains(passing, errorCode(err))
+// httpStatus returns the status of a failed HTTP reply from Slack. It returns 0 for any other error.
+func httpStatus(err error) int {
+	reply, _ := errors.AsType[slack.StatusCodeError](err)
+	return reply.Code
 }
 
-// retryAfter reports how long to wait if the call surely had no effect and may yet work.
-func retryAfter(err error) (time.Duration, bool) {
-	const unstated = 5 * time.Second
-	if later, ok := errors.AsType[store.Later](err); ok {
-		return time.Duration(later), true
+// slackRefused reports whether Slack has said no: the call had no effect, and another try would fail too.
+func slackRefused(err error) bool {
+	if status := httpStatus(err); status != 0 {
+		return status < http.StatusInternalServerError && status != http.StatusTooManyRequests
 	}
-	if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
-		return max(limited.RetryAfter, time.Second), true
+	switch errorCode(err) {
+	case "", "ratelimited", "rate_limited":
+		return false
+	case "internal_error", "fatal_error", "service_unavailable", "request_timeout", "fetch_members_failed":
+		return false
+	default:
+		return true
 	}
-	status, _ := errors.AsType[slack.StatusCodeError](err)
-	network, failed := errors.AsType[*net.OpError](err)
-	code := errorCode(err)
-	return unstated, status.Code == http.StatusTooManyRequests || code == "ratelimited" || code == "rate_limited" || failed && network.Op == "dial"
 }
 
-// orLater turns such an error into a request to the queue, which then does not count the try.
-func orLater(err error) error {
-	if wait, ok := retryAfter(err); ok {
-		return store.Later(wait)
+// errToolFailed makes a job run again after a call has failed on our side, for example while the database restarts.
+var errToolFailed = errors.New("a tool failed")
+
+// shouldRetry reports whether a call has failed on our side. A call to an attached server is never tried again.
+func (b *Bot) shouldRetry(call tools.Call) bool {
+	if call.Refusal == nil || call.Refusal.Code != tools.Unavailable {
+		return false
 	}
-	return err
+	tool, _ := b.Gate.Lookup(call.Tool)
+	return tool.Server == ""
 }
 
-// errOurFault makes a job run again after a call has failed on our side, as all do while the database restarts.
-var errOurFault = errors.New("a tool failed")
-
-// hasFailed reports whether a call is worth another try. One to an attached server never gets one.
-func (b *Bot) hasFailed(call tools.Call) bool {
-	spec, _ := b.Gate.Lookup(call.Tool)
-	return call.Refusal != nil && call.Refusal.Code == tools.Unavailable && spec.Server == ""
-}
-
-// isRefusal reports whether err is an answer for the asker, and not a fault of ours.
+// isRefusal reports whether err is the gate's answer to the asker, and not a failure on our side.
 func isRefusal(err error) bool {
 	refusal, ok := errors.AsType[*tools.Refusal](err)
 	return ok && refusal.Code != tools.Unavailable
+}
+
+// errorCard shows a refusal in its own words. Any other error goes to the log, and the card does not show its text.
+func (b *Bot) errorCard(err error) card.Card {
+	if refusal, ok := errors.AsType[*tools.Refusal](err); ok {
+		return tools.Call{Refusal: refusal}.Card(b.layout)
+	}
+	b.Log.Error("cannot answer", "error", err)
+	const text = "Something went wrong on our side. Please try again; the cause is in prodsec's log."
+	return card.Notice(card.Warning, text)
 }

@@ -6,73 +6,133 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"prodsec/tools/admin"
 )
 
-// Examine checks both tokens, the scopes, the digests' channels and the roles' groups. It posts nothing and opens no socket.
-// It needs no database, gate or agent.
-func Examine(ctx context.Context, deps Deps) (checks []admin.Check) {
-	c := deps.Config
-	b := unauthenticated(deps)
-	add := func(name, detail string, err error, fix string) bool {
-		if errors.As(err, new(*url.Error)) {
-			fix = "let this machine reach Slack, and check SLACK_API_URL and any proxy"
-		}
-		checks = append(checks, admin.Checked(name, detail, err, fix))
-		return err == nil
-	}
-	unset := errors.New("it is not set")
+// A Check is one thing that [Examine] has looked at.
+type Check struct {
+	Name string
+	// Detail describes a check that has passed, or that is off.
+	Detail string
+	// Err says why the check failed. It is nil otherwise.
+	Err error
+	// Fix says what to do about a failure, or how to turn the feature on.
+	Fix string
+	// Off is set for an optional feature that is not set up.
+	Off bool
+}
 
-	err := unset
-	if c.Slack.AppToken != "" {
-		_, _, err = b.api.StartSocketModeContext(ctx)
-	}
-	add("SLACK_APP_TOKEN", "Slack takes it", err, "put it in .env; "+appTokenHint)
-	workspace := ""
-	if err = unset; c.Slack.BotToken != "" {
-		if b.self, err = b.api.AuthTestContext(ctx); err == nil {
-			workspace = b.self.Team
+var errUnset = errors.New("it is not set")
+
+// Examine checks both tokens, the scopes, the digests' channels and the roles' user groups.
+// It posts nothing and opens no socket. It needs no database, gate or agent.
+func Examine(ctx context.Context, deps Deps) []Check {
+	checks := unauthenticated(deps).examine(ctx)
+	for i, check := range checks {
+		if _, isNetworkError := errors.AsType[*url.Error](check.Err); isNetworkError {
+			checks[i].Fix = "let this machine reach Slack, and check SLACK_API_URL and any proxy"
 		}
-	}
-	if !add("SLACK_BOT_TOKEN", "for the workspace "+workspace, err, "put it in .env; "+botTokenHint) {
-		return checks
-	}
-	b.directory.self = b.self
-	if missing := b.missingScopes(); len(missing) > 0 {
-		err = errors.New("the app lacks " + strings.Join(missing, ", "))
-	}
-	add("Scopes", "as in the manifest", err, scopesHint)
-	for _, d := range c.Digests {
-		fix, err := b.examineChannel(ctx, d.Channel)
-		add("Digest channel "+d.Channel, "the bot is in it", err, fix)
-	}
-	if len(c.Digests) == 0 {
-		checks = append(checks, admin.Check{Name: "Digests", State: admin.CheckOff, Detail: "the settings name no channel", Fix: "Name one under digests in prodsec.yaml."})
-	}
-	for _, group := range slices.Concat(c.Roles.Admins.Groups, c.Roles.Reviewers.Groups) {
-		_, err := b.api.GetUserGroupMembersContext(ctx, group)
-		add("User group "+group, "its members can be read", err, "correct its id under roles in prodsec.yaml")
 	}
 	return checks
 }
 
-func (b *Bot) examineChannel(ctx context.Context, name string) (fix string, err error) {
-	const invite = "type /invite @prodsec in that channel, or correct it under digests in prodsec.yaml"
+func (b *Bot) examine(ctx context.Context) []Check {
+	appToken := b.examineAppToken(ctx)
+	botToken := b.examineBotToken(ctx)
+	if botToken.Err != nil {
+		return []Check{appToken, botToken}
+	}
+
+	checks := []Check{appToken, botToken, b.examineScopes()}
+	for _, digest := range b.Config.Digests {
+		checks = append(checks, b.examineChannel(ctx, digest.Channel))
+	}
+	if len(b.Config.Digests) == 0 {
+		checks = append(checks, Check{
+			Name:   "Digests",
+			Detail: "the settings name no channel",
+			Fix:    "Name one under digests in prodsec.yaml.",
+			Off:    true,
+		})
+	}
+	for _, group := range slices.Concat(b.Config.Roles.Admins.Groups, b.Config.Roles.Reviewers.Groups) {
+		checks = append(checks, b.examineGroup(ctx, group))
+	}
+	return checks
+}
+
+func (b *Bot) examineAppToken(ctx context.Context) Check {
+	check := Check{Name: "SLACK_APP_TOKEN", Detail: "Slack takes it", Fix: "put it in .env; " + appTokenHint}
+	if b.Config.Slack.AppToken == "" {
+		check.Err = errUnset
+		return check
+	}
+	_, _, check.Err = b.api.StartSocketModeContext(ctx)
+	return check
+}
+
+// examineBotToken also learns who the bot is, which the later checks need.
+func (b *Bot) examineBotToken(ctx context.Context) Check {
+	check := Check{Name: "SLACK_BOT_TOKEN", Fix: "put it in .env; " + botTokenHint}
+	if b.Config.Slack.BotToken == "" {
+		check.Err = errUnset
+		return check
+	}
+	self, err := b.api.AuthTestContext(ctx)
+	if err != nil {
+		check.Err = err
+		return check
+	}
+
+	b.setIdentity(self)
+	check.Detail = "for the workspace " + self.Team
+	return check
+}
+
+func (b *Bot) examineScopes() Check {
+	check := Check{Name: "Scopes", Detail: "as in the manifest", Fix: scopesHint}
+	if missing := b.missingScopes(); len(missing) > 0 {
+		check.Err = errors.New("the app lacks " + strings.Join(missing, ", "))
+	}
+	return check
+}
+
+func (b *Bot) examineChannel(ctx context.Context, name string) Check {
+	check := Check{
+		Name:   "Digest channel " + name,
+		Detail: "the bot is in it",
+		Fix:    "type /invite @prodsec in that channel, or correct it under digests in prodsec.yaml",
+	}
 	id, err := b.directory.channelID(ctx, name)
 	if err != nil {
-		return invite, err
+		check.Err = err
+		return check
 	}
-	switch channel, err := b.directory.checkInternal(ctx, id); {
+
+	channel, err := b.directory.checkInternal(ctx, id)
+	switch {
 	case errors.Is(err, errShared):
-		return "name a channel that only your organisation can read", err
+		check.Err = err
+		check.Fix = "name a channel that only your organisation can read"
 	case isExposed(err):
-		return "name a channel that has only full members, or add this one to allow_guests_in in prodsec.yaml", err
-	case err == nil && channel.IsArchived:
-		return "name another channel, or unarchive this one", errors.New("it is archived")
-	case err == nil && !channel.IsMember:
-		return invite, errors.New("the bot is not in it")
-	default:
-		return invite, err
+		check.Err = err
+		check.Fix = "name a channel that has only full members, or add this one to allow_guests_in in prodsec.yaml"
+	case err != nil:
+		check.Err = err
+	case channel.IsArchived:
+		check.Err = errors.New("it is archived")
+		check.Fix = "name another channel, or unarchive this one"
+	case !channel.IsMember:
+		check.Err = errors.New("the bot is not in it")
+	}
+	return check
+}
+
+func (b *Bot) examineGroup(ctx context.Context, group string) Check {
+	_, err := b.api.GetUserGroupMembersContext(ctx, group)
+	return Check{
+		Name:   "User group " + group,
+		Detail: "its members can be read",
+		Err:    err,
+		Fix:    "correct its id under roles in prodsec.yaml",
 	}
 }

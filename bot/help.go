@@ -1,10 +1,21 @@
 package bot
 
 import (
+	"strings"
+
 	"prodsec/agent"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
+
+func asksForHelp(text string) bool {
+	switch strings.ToLower(strings.TrimRight(text, "?!.")) {
+	case "", "help", "hi", "hello", "what can you do":
+		return true
+	default:
+		return false
+	}
+}
 
 // helpCard is the agent's help, with Slack's commands.
 func (b *Bot) helpCard() card.Card {

@@ -23,6 +23,13 @@ const (
 	batches = store.Queue[queue.NewsQuery]("news")
 )
 
+func (b *Bot) newsWorkers() []worker {
+	return []worker{
+		store.Worker[queue.NewsQuery]{Queue: batches, Concurrency: 1, MaxTries: deliveryTries, Handle: b.addressBatch},
+		store.Worker[letter]{Queue: letters, Concurrency: 1, MaxTries: deliveryTries, Handle: b.writeLetter},
+	}
+}
+
 // gatherNews turns notices into batches until ctx ends. A batch closes once changes
 // have stopped for a while, so that a burst is one message to each person.
 func (b *Bot) gatherNews(ctx context.Context) {
@@ -46,7 +53,8 @@ func (b *Bot) gatherDue(ctx context.Context, party rules.Party) error {
 			return err
 		}
 		quiet := b.Config.GatherFor
-		if due = !oldest.IsZero() && (tx.Now.Sub(newest) >= quiet || tx.Now.Sub(oldest) >= longestGathering*quiet); !due {
+		if due = !oldest.IsZero() &&
+			(tx.Now.Sub(newest) >= quiet || tx.Now.Sub(oldest) >= longestGathering*quiet); !due {
 			due, err = tx.WaiversLapse(party, lapseWarning)
 		}
 		return err
@@ -78,17 +86,23 @@ const letters = store.Queue[letter]("letter")
 
 // addressBatch queues a letter for each person whom the batch may concern.
 func (b *Bot) addressBatch(ctx context.Context, job store.Job[queue.NewsQuery]) error {
-	audience, err := tools.Value[queue.Audience](b.Gate.Call(tools.WithCaller(ctx, tools.System("notices")), card.NewRequest("get_news_audience", job.Payload)))
+	audience, err := tools.Value[queue.Audience](
+		b.Gate.Call(tools.WithCaller(ctx, tools.System("notices")), card.NewRequest("get_news_audience", job.Payload)),
+	)
 	people := audience.Owners
 	if err == nil && job.Payload.Party == rules.Security {
 		people, err = b.directory.reviewers(ctx, audience.Owners)
 	}
 	if err != nil {
-		return orLater(err)
+		return postponeIfTemporary(err)
 	}
 	return b.DB.Write(ctx, func(tx *store.Tx) error {
 		for _, person := range people {
-			if _, err := letters.Add(tx, job.ID+":"+fingerprint(person.InFull()), letter{job.Payload, person}); err != nil {
+			if _, err := letters.Add(
+				tx,
+				job.ID+":"+fingerprint(person.InFull()),
+				letter{job.Payload, person},
+			); err != nil {
 				return err
 			}
 		}
@@ -101,7 +115,7 @@ func (b *Bot) writeLetter(ctx context.Context, job store.Job[letter]) error {
 	l := job.Payload
 	userID, err := b.directory.memberID(ctx, l.To)
 	if err != nil {
-		return orLater(err)
+		return postponeIfTemporary(err)
 	}
 	if userID == "" {
 		b.Log.Warn("someone who should be told of a change is not a full member in Slack", "person", l.To.ID())
@@ -110,13 +124,13 @@ func (b *Bot) writeLetter(ctx context.Context, job store.Job[letter]) error {
 		}
 		return b.DB.Write(ctx, func(tx *store.Tx) error { return tx.NoteMissedNews(l.To) })
 	}
-	if err := b.ownerIsKnown(ctx, l.To); err != nil {
+	if err := b.markOwnerKnown(ctx, l.To); err != nil {
 		return err
 	}
-	ctx, err = b.directory.identify(ctx, userID, afresh)
+	ctx, err = b.directory.identify(ctx, userID, fresh)
 	caller := tools.CallerFrom(ctx)
 	if err != nil || caller.Role < tools.Member {
-		return orLater(err)
+		return postponeIfTemporary(err)
 	}
 	caller.Door = "notices"
 	call := b.Gate.Call(tools.WithCaller(ctx, caller), card.NewRequest("get_news", l.NewsQuery))
@@ -124,7 +138,12 @@ func (b *Bot) writeLetter(ctx context.Context, job store.Job[letter]) error {
 	if err != nil || news.Total == 0 {
 		return err
 	}
-	return b.outbox.send(ctx, fmt.Sprint("news:", l.Batch, ":", userID), address{Asker: userID, Single: true}, call.Card(b.layout))
+	return b.outbox.send(
+		ctx,
+		fmt.Sprint("news:", l.Batch, ":", userID),
+		address{Asker: userID, Single: true},
+		call.Card(b.layout),
+	)
 }
 
 // TellAdmins sends each admin one direct message. A second with the same id is dropped.

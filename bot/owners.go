@@ -1,5 +1,8 @@
 package bot
 
+// This file keeps the list of product owners whom Slack does not know as full members. Reviewers see that list on
+// their Home tab, and get a message when such an owner has missed news.
+
 import (
 	"cmp"
 	"context"
@@ -9,31 +12,29 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/card"
 	"prodsec/tools/queue"
 )
 
 const ownerReports = store.Queue[struct{}]("unknown owners")
 
-// ownerIsKnown takes a full member off the list of owners whom Slack does not know, if they are on it.
-func (b *Bot) ownerIsKnown(ctx context.Context, person rules.Person) error {
-	listed := false
-	err := b.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		listed, err = tx.IsUnknownOwner(person)
+// markOwnerKnown takes a full member off the list of unknown owners, if they are on it.
+func (b *Bot) markOwnerKnown(ctx context.Context, person rules.Person) error {
+	isListed, err := readValue(ctx, b.DB, func(tx *store.Tx) (bool, error) { return tx.IsUnknownOwner(person) })
+	if err != nil {
 		return err
-	})
-	if err != nil || !listed {
-		return err
+	}
+	if !isListed {
+		return nil
 	}
 	return b.DB.Write(ctx, func(tx *store.Tx) error { return tx.RemoveUnknownOwner(person) })
 }
 
-// startOwnerCheck runs [Bot.checkOwners], and closes the channel when that is over.
+// startOwnerCheck runs [Bot.checkOwners] in the background, and closes the channel when that is over.
 func (b *Bot) startOwnerCheck(ctx context.Context) <-chan struct{} {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		defer b.survive()
+		defer b.recoverPanic()
 		if err := b.checkOwners(ctx); err != nil {
 			b.Log.Warn("cannot check all owners against Slack", "error", err)
 		}
@@ -41,16 +42,18 @@ func (b *Bot) startOwnerCheck(ctx context.Context) <-chan struct{} {
 	return done
 }
 
-// checkOwners brings the list of unknown owners up to date. The workspace's list clears most. Slack is
-// asked about each of the others once, and again for as long as they are among those whom a worklist names.
+// checkOwners updates the list of unknown owners. Most owners are in the workspace's user list. Slack is asked once
+// about each of the others, and asked again only about those whom a worklist shows by name.
 func (b *Bot) checkOwners(ctx context.Context) error {
 	list, err := b.directory.everyone(ctx)
 	if err != nil {
 		return err
 	}
 	var owners, unknown []rules.Person
-	err = b.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		if owners, err = tx.Owners(); err != nil {
+	err = b.DB.Read(ctx, func(tx *store.Tx) error {
+		var err error
+		owners, err = tx.Owners()
+		if err != nil {
 			return err
 		}
 		unknown, err = tx.UnknownOwners()
@@ -59,12 +62,14 @@ func (b *Bot) checkOwners(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+
 	for _, owner := range owners {
 		id := list.members[cmp.Or(owner.SlackID, owner.Email)]
-		listed := id != "" && !b.directory.changes.learnedAt(id).After(list.asOf)
-		place := slices.Index(unknown, owner)
-		seemsRight := listed && place < 0 || !listed && place >= queue.UnknownOwnersShown
-		if seemsRight {
+		isMember := id != "" && !b.directory.changedSince(list, id)
+		position := slices.Index(unknown, owner)
+		staysKnown := isMember && position < 0
+		staysUnknown := !isMember && position >= queue.UnknownOwnersShown
+		if staysKnown || staysUnknown {
 			continue
 		}
 		if err := b.checkOwner(ctx, owner); err != nil {
@@ -80,44 +85,64 @@ func (b *Bot) checkOwner(ctx context.Context, owner rules.Person) error {
 		return err
 	}
 	if id != "" {
-		return b.ownerIsKnown(ctx, owner)
+		return b.markOwnerKnown(ctx, owner)
 	}
 	return b.DB.Write(ctx, func(tx *store.Tx) error { return tx.AddUnknownOwner(owner) })
 }
 
-// gatherMissedNews queues one report of the owners who have missed news, once all letters are written.
+// gatherMissedNews queues one report of the owners who have missed news.
 func (b *Bot) gatherMissedNews(ctx context.Context) error {
-	due := false
-	err := b.DB.Read(ctx, func(tx *store.Tx) error {
-		untold, err := tx.HasUntoldMissedNews()
-		if err != nil || !untold {
-			return err
-		}
-		due, err = letters.IsIdle(tx)
-		return err
-	})
-	if err != nil || !due {
+	isDue, err := readValue(ctx, b.DB, isOwnerReportDue)
+	if err != nil {
 		return err
 	}
-	return b.DB.Write(ctx, func(tx *store.Tx) error {
-		first, err := tx.MarkMissedNewsTold() // another replica may have come first
-		if err != nil || !first {
-			return err
-		}
-		_, err = ownerReports.Add(tx, rand.Text(), struct{}{})
-		return err
-	})
+	if !isDue {
+		return nil
+	}
+	return b.DB.Write(ctx, queueOwnerReport)
 }
 
-func (b *Bot) reportOwners(ctx context.Context, job store.Job[struct{}]) error {
-	ctx = tools.WithCaller(ctx, tools.System("notices"))
-	work, err := tools.Value[queue.Worklist](b.Gate.Call(ctx, card.NewRequest("get_worklist", struct{}{})))
-	if err != nil || work.UnknownOwners == nil {
+// isOwnerReportDue waits until all news has been sent, so that one report covers everyone who missed it.
+func isOwnerReportDue(tx *store.Tx) (bool, error) {
+	hasMissedNews, err := tx.HasUntoldMissedNews()
+	if err != nil {
+		return false, err
+	}
+	if !hasMissedNews {
+		return false, nil
+	}
+	return letters.IsIdle(tx)
+}
+
+func queueOwnerReport(tx *store.Tx) error {
+	isFirst, err := tx.MarkMissedNewsTold()
+	if err != nil {
 		return err
 	}
+	if !isFirst { // another replica came first
+		return nil
+	}
+	_, err = ownerReports.Add(tx, rand.Text(), struct{}{})
+	return err
+}
+
+// reportOwners tells the reviewers which owners Slack does not know.
+func (b *Bot) reportOwners(ctx context.Context, job store.Job[struct{}]) error {
+	ctx = tools.WithCaller(ctx, tools.System("notices"))
+	worklist, err := tools.Value[queue.Worklist](b.Gate.Call(ctx, worklistRequest))
+	if err != nil {
+		return err
+	}
+	if worklist.UnknownOwners == nil {
+		return nil
+	}
+
 	reviewers, err := b.directory.reviewers(ctx, nil)
 	if err != nil {
-		return orLater(err)
+		return postponeIfTemporary(err)
 	}
-	return orLater(b.tell(ctx, job.ID, reviewers, queue.UnknownOwnersCard(*work.UnknownOwners)))
+	if err := b.tell(ctx, job.ID, reviewers, queue.UnknownOwnersCard(*worklist.UnknownOwners)); err != nil {
+		return postponeIfTemporary(err)
+	}
+	return nil
 }

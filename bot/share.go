@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"context"
 	"slices"
 
 	"prodsec/agent"
@@ -8,31 +9,50 @@ import (
 	"prodsec/tools/card"
 )
 
-// mayShare reports whether calls are a few results, and none is restricted.
+// mayShare reports whether the calls' cards may be posted for a whole channel: there are only a few, and none is
+// private or a refusal.
 func mayShare(calls []tools.Call) bool {
-	return len(calls) > 0 && len(calls) <= agent.MaxCards && !slices.ContainsFunc(calls, func(c tools.Call) bool { return c.Private() || c.Refusal != nil })
+	if len(calls) == 0 || len(calls) > agent.MaxCards {
+		return false
+	}
+	return !slices.ContainsFunc(calls, func(call tools.Call) bool { return call.Private() || call.Refusal != nil })
 }
 
-// addShareButton adds a button that posts the same calls' cards, made afresh, to the channel.
-func addShareButton(cards []card.Card, calls []tools.Call) []card.Card {
+// addShareButton adds a button that makes the same calls again and posts their cards to the channel.
+// It does nothing if the calls may not be shared.
+func addShareButton(cards []card.Card, calls []tools.Call) {
 	if !mayShare(calls) {
-		return cards
+		return
 	}
-	share := card.Action{Label: "Share in channel", Intent: card.Intent{Share: true}}
+	button := card.Action{Label: "Share in channel", Intent: card.Intent{Share: true}}
 	for _, call := range calls {
-		share.Intent.Calls = append(share.Intent.Calls, call.Request)
+		button.Intent.Calls = append(button.Intent.Calls, call.Request)
 	}
+
 	last := &cards[len(cards)-1]
-	if len(cards) > 1 && len(last.Sections) == 0 { // the sources stay at the very end
+	if len(cards) > 1 && len(last.Sections) == 0 { // that card has only the sources, which stay at the very end
 		last = &cards[len(cards)-2]
 	}
-	last.Actions = append(last.Actions, share)
-	return cards
+	last.Actions = append(last.Actions, button)
 }
 
-// sharedBy says who put cards in the channel.
-func sharedBy(name string, cards []card.Card) []card.Card {
+// share posts the calls' cards to the channel of the click, and says who shared them.
+func (b *Bot) share(ctx context.Context, c click, on surface, calls []tools.Call) error {
+	// Any other error may be temporary, and the outbox checks the channel again.
+	_, err := b.directory.checkInternal(ctx, c.Channel.ID)
+	if isExposed(err) || slackRefused(err) {
+		denial := b.Gate.Deny(ctx, "share", cannotPost(err))
+		return b.show(ctx, c.id, on, b.errorCard(denial))
+	}
+
+	cards := tools.Cards(b.layout, calls...)
 	last := &cards[len(cards)-1]
-	last.Footer = card.Text{card.Plain(card.Join(last.Footer.String(), "Shared by "+name))}
-	return cards
+	footer := card.Join(last.Footer.String(), "Shared by "+tools.CallerFrom(ctx).Label())
+	last.Footer = card.Text{card.Plain(footer)}
+
+	// The post is named by the card and not by the click, so a double click shares it once.
+	postID := fingerprint("share", c.Channel.ID, c.Container.MessageTS, c.User.ID, c.value)
+	to := on.To
+	to.Private = false
+	return b.outbox.send(ctx, postID, to, cards...)
 }

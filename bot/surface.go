@@ -4,55 +4,47 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/slack-go/slack"
-
 	"prodsec/bot/blockkit"
-	"prodsec/tools"
 	"prodsec/tools/card"
 )
 
-// A surface is where the outcome of a click is shown, always to the clicker alone:
-// in an open modal, on their Home tab, or else in a message.
+// A surface is Slack's term for a place that can show cards: a modal, the Home tab or a message. The outcome of a
+// click goes to one, and only the person who clicked sees it. It is stored, so its JSON must not change.
 type surface struct {
-	To     address `json:"to"`
-	ViewID string  `json:"view_id,omitempty"`
-	Home   bool    `json:"home,omitempty"`
+	To address `json:"to"`
+	// ViewID, if set, is the id of an open modal. It comes before Home, and Home comes before To.
+	ViewID string `json:"view_id,omitempty"`
+	Home   bool   `json:"home,omitempty"`
 }
 
-// show falls back on a direct message if the modal has been closed or Slack will not take the view.
-func (b *Bot) show(ctx context.Context, id string, on surface, cards ...card.Card) error {
+func (s surface) isModal() bool { return s.ViewID != "" }
+
+// show puts cards on a surface. If the modal has been closed, or Slack refuses the view, it sends a direct message.
+// A message is posted under postID.
+func (b *Bot) show(ctx context.Context, postID string, on surface, cards ...card.Card) error {
 	var err error
 	switch {
-	case on.ViewID != "":
+	case on.isModal():
 		_, err = b.api.UpdateViewContext(ctx, blockkit.Modal(cards...), "", "", on.ViewID)
 	case on.Home:
-		err = b.publishHome(ctx, worklist, cards...)
+		err = b.publishHome(ctx, worklistRequest, cards...)
 	default:
-		return b.outbox.send(ctx, id, on.To, cards...)
+		return b.outbox.send(ctx, postID, on.To, cards...)
 	}
-	if err == nil {
-		return nil
+	if err != nil {
+		b.Log.Warn("cannot show a view, so sent as a direct message", "error", err)
+		return b.outbox.send(ctx, postID, address{Asker: on.To.Asker}, cards...)
 	}
-	b.Log.Warn("cannot show a view, so sent as a direct message", "error", err)
-	return b.outbox.send(ctx, id, address{Asker: on.To.Asker}, cards...)
+	return nil
 }
 
-var worklist = card.NewRequest("get_worklist", struct{}{})
+var placeholderCard = card.Notice(card.Waiting, "One moment…")
 
-// publishHome shows a page of the caller's worklist, under any banners.
-func (b *Bot) publishHome(ctx context.Context, page card.Request, banners ...card.Card) error {
-	view := blockkit.Home(append(banners, b.Gate.Call(ctx, page).Card(b.layout))...)
-	_, err := b.api.PublishViewContext(ctx, slack.PublishViewContextRequest{UserID: tools.CallerFrom(ctx).SlackID, View: view})
-	return err
-}
-
-// openModal opens a modal with nothing in it yet, since Slack allows only three seconds for that.
+// openModal opens a modal that has only a placeholder, because Slack allows three seconds for opening one.
 func (b *Bot) openModal(ctx context.Context, triggerID string) (viewID string, err error) {
-	opened, err := b.api.OpenViewContext(ctx, triggerID, blockkit.Modal(working))
+	opened, err := b.api.OpenViewContext(ctx, triggerID, blockkit.Modal(placeholderCard))
 	if err != nil {
 		return "", fmt.Errorf("open a modal: %w", err)
 	}
 	return opened.ID, nil
 }
-
-var working = card.Notice(card.Waiting, "One moment…")

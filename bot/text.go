@@ -6,50 +6,54 @@ import (
 	"strings"
 )
 
-var (
-	token   = regexp.MustCompile(`<([^<>|]*)(?:\|([^<>]*))?>`)
-	typed   = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "\u00a0", " ")
-	quoting = []string{`""`, "“”", "''", "‘’", "``", "**"}
-)
+// tokenPattern matches Slack's markup for a mention or a link: <target> or <target|label>.
+var tokenPattern = regexp.MustCompile(`<([^<>|]*)(?:\|([^<>]*))?>`)
 
-// asTyped undoes what Slack does to a message, and takes out mentions of the
-// bot. Tokens are read before entities, so that typed brackets are not taken for one.
+var unescaper = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "\u00a0", " ")
+
+// asTyped undoes Slack's changes to a message, and removes mentions of the bot.
+// It reads tokens before it unescapes, so that brackets that a person typed are not read as a token.
 func asTyped(text, botUserID string) string {
-	text = token.ReplaceAllStringFunc(text, func(whole string) string {
-		parts := token.FindStringSubmatch(whole)
-		target, label := parts[1], parts[2]
-		switch {
-		case target == "@"+botUserID:
-			return ""
-		case strings.HasPrefix(target, "@"), strings.HasPrefix(target, "#"):
-			return target[1:]
-		case strings.HasPrefix(target, "!"):
-			return cmp.Or(label, "@"+target[1:])
-		case isAutoLink(target, label):
-			return label
-		default:
-			return target
-		}
-	})
-	return strings.TrimSpace(strings.TrimLeft(typed.Replace(text), " :,"))
+	text = tokenPattern.ReplaceAllStringFunc(text, func(token string) string { return tokenText(token, botUserID) })
+	text = unescaper.Replace(text)
+	text = strings.TrimLeft(text, " :,") // what followed a mention at the start
+	return strings.TrimSpace(text)
 }
 
-// linksIn returns the web addresses that a message links to. A bare name with no path,
-// such as notes.md, is left out: Slack links it too, but it is seldom meant as an address.
-func linksIn(text string) (addresses []string) {
-	for _, parts := range token.FindAllStringSubmatch(text, -1) {
+func tokenText(token, botUserID string) string {
+	parts := tokenPattern.FindStringSubmatch(token)
+	target, label := parts[1], parts[2]
+	switch {
+	case target == "@"+botUserID:
+		return ""
+	case strings.HasPrefix(target, "@"), strings.HasPrefix(target, "#"):
+		return target[1:]
+	case strings.HasPrefix(target, "!"):
+		return cmp.Or(label, "@"+target[1:])
+	case isAutoLink(target, label):
+		return label
+	default:
+		return target
+	}
+}
+
+// linksIn returns the web addresses that a message links to. It skips a bare name with no path, such as notes.md.
+// Slack links those too, but they are seldom meant as addresses.
+func linksIn(text string) []string {
+	var addresses []string
+	for _, parts := range tokenPattern.FindAllStringSubmatch(text, -1) {
 		target, label := parts[1], parts[2]
 		isWeb := strings.HasPrefix(target, "http://") || strings.HasPrefix(target, "https://")
-		isName := isAutoLink(target, label) && !strings.Contains(label, "/")
-		if isWeb && !isName {
-			addresses = append(addresses, typed.Replace(target))
+		isBareName := isAutoLink(target, label) && !strings.Contains(label, "/")
+		if isWeb && !isBareName {
+			addresses = append(addresses, unescaper.Replace(target))
 		}
 	}
 	return addresses
 }
 
-// isAutoLink reports whether Slack made the link out of a bare name, such as socket.io or golang.org/x/net,
-// or out of an e-mail address or a number. Any other label is one that somebody gave to an address.
+// isAutoLink reports whether Slack made the link by itself: from a bare name such as socket.io or golang.org/x/net,
+// from an e-mail address, or from a number. Any other label was given to the link by a person.
 func isAutoLink(target, label string) bool {
 	switch target {
 	case "http://" + label, "mailto:" + label, "tel:" + label:
@@ -61,14 +65,23 @@ func isAutoLink(target, label string) bool {
 	}
 }
 
-// unquoted strips one pair of quotes, or of the markers that a pasted name may bring.
+// quotePairs are quotes, and the formatting marks that may come with a pasted name.
+var quotePairs = []struct{ opening, closing string }{
+	{`"`, `"`},
+	{"“", "”"},
+	{"'", "'"},
+	{"‘", "’"},
+	{"`", "`"},
+	{"*", "*"},
+}
+
+// unquoted removes one pair of quotes from around a text.
 func unquoted(text string) string {
-	for _, pair := range quoting {
-		marks := []rune(pair)
-		if inner, opens := strings.CutPrefix(text, string(marks[0])); opens {
-			if inner, closes := strings.CutSuffix(inner, string(marks[1])); closes {
-				return strings.TrimSpace(inner)
-			}
+	for _, pair := range quotePairs {
+		inner, opens := strings.CutPrefix(text, pair.opening)
+		inner, closes := strings.CutSuffix(inner, pair.closing)
+		if opens && closes {
+			return strings.TrimSpace(inner)
 		}
 	}
 	return text

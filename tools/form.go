@@ -11,6 +11,9 @@ type Form struct {
 	Name string
 	// Command, if set, opens the form in Slack: "new" is "/prodsec new". Button is then the label of its button.
 	Command, Button string
+	// AnyPerson names the person fields that accept someone who is not a full member, such as a leaver.
+	// It is here, and not in the field, because a submitted form comes back with only its values.
+	AnyPerson []string
 	// Build makes the form for the caller. It runs as an audited read, and may refuse.
 	// Submitting the form is a separate call, which is authorised again.
 	Build func(*Context, FormRequest) (card.Form, error)

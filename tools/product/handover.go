@@ -41,9 +41,13 @@ var reassignOwner = tools.Define(tools.Tool[Handover, HandedOver]{
 	Needs:       tools.Admin,
 	Run:         reassign,
 	Card:        handoverCard,
-	Forms: []tools.Form{
-		{Name: "handover", Command: "handover", Button: "Hand over a leaver's products", Build: handoverForm},
-	},
+	Forms: []tools.Form{{
+		Name:      "handover",
+		Command:   "handover",
+		Button:    "Hand over a leaver's products",
+		AnyPerson: []string{"from"}, // a leaver may be deactivated already
+		Build:     handoverForm,
+	}},
 	Cues: tools.Cues{Sure: "hand, reassign, transfer, assign", Likely: "leaving, left the"},
 	Help: []tools.Help{{Ask: "/prodsec handover", Gives: "give a leaver's products to someone else"}},
 })

@@ -128,7 +128,13 @@ func (d *doctor) examineSlack(ctx context.Context) {
 		return
 	}
 	deps := bot.Deps{Config: d.config, Log: newLog(d.Stderr, d.config), Transport: d.Network.Transport}
-	d.checks = append(d.checks, bot.Examine(ctx, deps)...)
+	for _, check := range bot.Examine(ctx, deps) {
+		if check.Off {
+			d.off(check.Name, check.Detail, check.Fix)
+			continue
+		}
+		d.add(check.Name, check.Detail, check.Err, check.Fix)
+	}
 }
 
 func (d *doctor) examineModel(ctx context.Context) {
