@@ -40,7 +40,19 @@ func TestAssessmentCardForEachRole(t *testing.T) {
 	f := Sample(t)
 	f.GoldenCall(Member, "get_assessment", `{"assessment_id": "PROD-003"}`, "member")
 	f.GoldenCall(Person("carmen", tools.Member), "get_assessment", `{"assessment_id": "PROD-003"}`, "owner")
+
+	const apiTesting = `"product_id": "PROD-005", "service": "API Security Testing"`
+	f.Do(Reviewer, "update_service_status", `{`+apiTesting+`, "status": "failed", "reason": "It needs no login"}`)
+	f.Do(Reviewer, "update_service_status", `{`+apiTesting+`, "status": "running"}`)
 	f.GoldenCall(Person("elena", tools.Reviewer), "get_assessment", `{"assessment_id": "PROD-005"}`, "owning_reviewer")
+}
+
+func TestCardsOfAWaivedService(t *testing.T) {
+	t.Parallel()
+	f := Sample(t)
+	f.Do(Reviewer, "decide_waiver", `{"waiver_id": "WVR-002", "decision": "grant"}`)
+	f.GoldenCall(Member, "get_assessment_status", `{"assessment_id": "PROD-006"}`, "waived_service")
+	f.GoldenCall(Reviewer, "get_assessment", `{"assessment_id": "PROD-006"}`, "waived_service")
 }
 
 func TestCardsAfterASignOff(t *testing.T) {
@@ -79,7 +91,7 @@ func TestListCards(t *testing.T) {
 	f := Sample(t)
 	f.GoldenCall(Member, "list_assessments", `{}`)
 	f.GoldenCall(Member, "list_assessments", `{"status": "in_progress", "offset": 1, "limit": 1}`, "second_page")
-	f.GoldenCall(Member, "list_assessments", `{"status": "intake", "offset": 5}`, "empty")
+	Empty(t).GoldenCall(Member, "list_assessments", `{}`, "empty")
 }
 
 func TestWriteCards(t *testing.T) {

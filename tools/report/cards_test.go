@@ -74,6 +74,10 @@ func TestDigestCards(t *testing.T) {
 	}
 	golden("digest.changes", later)
 
+	long := first
+	long.Blockers = slices.Repeat(first.Blockers[:1], 6)
+	golden("digest.long", long)
+
 	golden("digest.only_unassessed", report.Digest{Unassessed: survey.Unassessed, Basis: survey.Basis})
 	golden("digest.only_snoozed", report.Digest{Snoozed: 1, Basis: survey.Basis})
 	golden("digest.empty", report.Digest{Basis: survey.Basis})
