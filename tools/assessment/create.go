@@ -17,12 +17,16 @@ var createAssessment = tools.Define(tools.Tool[NewAssessment, edit.Change]{
 	Class:       tools.Write,
 	Audience:    tools.Members,
 	OnlyAdds:    true,
-	Run:         runCreateAssessment,
+	Run:         create,
 	Card:        edit.Card,
-	Cues:        openCues,
+	Cues: tools.Cues{
+		Sure: "open ... assessment, start ... assessment, create, kick off, begin ... assessment, " +
+			"open ... for, spin up",
+		Likely: "new assessment",
+	},
 })
 
-func runCreateAssessment(c *tools.Context, in NewAssessment) (edit.Change, error) {
+func create(c *tools.Context, in NewAssessment) (edit.Change, error) {
 	f, err := in.Load(c, tools.Contribute)
 	if err != nil {
 		return edit.Change{}, err

@@ -1,6 +1,7 @@
 package assessment
 
 import (
+	_ "embed"
 	"fmt"
 
 	"prodsec/rules"
@@ -27,26 +28,43 @@ var listAssessments = tools.Define(tools.Tool[Query, List]{
 	Description: "The assessments of all products, open ones first, with the status and progress of each.",
 	Class:       tools.Read,
 	Audience:    tools.Members,
-	Run:         runListAssessments,
+	Run:         list,
 	Card:        listCard,
-	Cues:        assessmentListCues,
-	Help:        []tools.Help{{Ask: "assessments", Gives: "all assessments"}},
+	Cues: tools.Cues{
+		Topic:    "all assessments",
+		Examples: listExamples,
+		Sure:     "assessments, asm ids, asm numbers, reviews ... open, open reviews, in flight, reviews ... progress",
+		Likely:   "reviews, ongoing, underway",
+	},
+	Help: []tools.Help{{Ask: "assessments", Gives: "all assessments"}},
 })
 
-func runListAssessments(c *tools.Context, in Query) (List, error) {
-	all, total, err := c.Assessments(in.Status, in.Page())
-	return List{Paged: tools.Paged{Total: total, Offset: in.Offset}, Status: in.Status, Assessments: readiness.Summaries(c, all)}, err
+//go:embed examples/list_assessments.txt
+var listExamples string
+
+func list(c *tools.Context, in Query) (List, error) {
+	page, total, err := c.Assessments(in.Status, in.Page())
+	if err != nil {
+		return List{}, err
+	}
+	return List{
+		Paged:       tools.Paged{Total: total, Offset: in.Offset},
+		Status:      in.Status,
+		Assessments: readiness.Summaries(c, page),
+	}, nil
 }
 
-func listCard(l card.Layout, r List) card.Card {
+func listCard(_ card.Layout, r List) card.Card {
 	c := card.Card{Title: card.Join(card.Count(r.Total, "assessment"), card.Words(r.Status))}
-	c.Add("", card.Lines(r.Assessments, func(s readiness.Summary) card.Line {
-		progress := ""
-		if s.Progress != nil {
-			progress = fmt.Sprintf("%d%% done", *s.Progress)
-		}
-		return readiness.DrawSummary(s, s.AssessmentID, card.Words(s.Status), progress)
-	})...)
+	c.Add("", card.Lines(r.Assessments, listLine)...)
 	tools.Paginate(&c, r.Paged, len(r.Assessments), "list_assessments", Query{Status: r.Status})
 	return c
+}
+
+func listLine(s readiness.Summary) card.Line {
+	var progress string
+	if s.Progress != nil {
+		progress = fmt.Sprintf("%d%% done", *s.Progress)
+	}
+	return readiness.DrawSummary(s, s.AssessmentID, card.Words(s.Status), progress)
 }

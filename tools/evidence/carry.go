@@ -1,8 +1,6 @@
 package evidence
 
 import (
-	"slices"
-
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/edit"
@@ -15,12 +13,15 @@ var carryEvidence = tools.Define(tools.Tool[tools.ProductRef, edit.Change]{
 	Class:       tools.Write,
 	Audience:    tools.Members,
 	OnlyAdds:    true,
-	Run:         runCarryEvidence,
+	Run:         carry,
 	Card:        edit.Card,
-	Cues:        carryCues,
+	Cues: tools.Cues{
+		Sure:   "carry, reuse, copy, roll over, offer, bring over",
+		Likely: "last version, previous version",
+	},
 })
 
-func runCarryEvidence(c *tools.Context, in tools.ProductRef) (edit.Change, error) {
+func carry(c *tools.Context, in tools.ProductRef) (edit.Change, error) {
 	f, err := in.Load(c, tools.Contribute)
 	if err != nil {
 		return edit.Change{}, err
@@ -30,56 +31,22 @@ func runCarryEvidence(c *tools.Context, in tools.ProductRef) (edit.Change, error
 		return edit.Change{}, err
 	}
 	if len(items) == 0 {
-		return edit.Change{}, tools.Refuse(tools.Conflict, "The last version has no unexpired evidence that %s lacks.", tools.ProductVersionOf(f).Title())
+		const format = "The last version has no unexpired evidence that %s lacks."
+		return edit.Change{}, tools.Refuse(tools.Conflict, format, tools.ProductVersionOf(f).Title())
 	}
+
 	e := edit.New(c, f)
 	if err := e.EnsureOpen(); err != nil {
 		return edit.Change{}, err
 	}
 	for _, item := range items {
-		item.CarriedFrom, item.Submitted, item.Review, item.Reviewed = item.ID, c.Act(""), rules.ReviewPending, rules.Act{}
+		item.CarriedFrom = item.ID
+		item.Submitted = c.Act("")
+		item.Review = rules.ReviewPending
+		item.Reviewed = rules.Act{}
 		if err := e.Submit(&item, edit.Carried); err != nil {
 			return edit.Change{}, err
 		}
-	}
-	return e.Finish()
-}
-
-var acceptCarried = tools.Define(tools.Tool[edit.Approval, edit.Change]{
-	Name:        "accept_carried_evidence",
-	Description: "Accept all the evidence that was offered again from the last version.",
-	Class:       tools.Approve,
-	Audience:    tools.Members,
-	Run:         runAcceptCarried,
-	Card:        edit.Card,
-	Then:        edit.ShowAssessment,
-})
-
-func runAcceptCarried(c *tools.Context, in edit.Approval) (edit.Change, error) {
-	f, err := edit.LoadAssessed(c, "assessment_id", in.AssessmentID)
-	if err != nil {
-		return edit.Change{}, err
-	}
-	var carried []string
-	for _, item := range f.Assessment.Evidence {
-		if item.CarriedFrom != "" {
-			carried = append(carried, item.Type)
-		}
-	}
-	e, err := edit.Approve(c, in.Seen, f, edit.Touching(carried...))
-	if err != nil {
-		return edit.Change{}, err
-	}
-	waiting := f.Assessment.Unreviewed()
-	for i := range f.Assessment.Evidence {
-		if item := &f.Assessment.Evidence[i]; item.CarriedFrom != "" && slices.Contains(waiting, *item) {
-			if err := accept(e, item, ""); err != nil {
-				return edit.Change{}, err
-			}
-		}
-	}
-	if len(e.Events()) == 0 {
-		return edit.Change{}, tools.Refuse(tools.Conflict, "No evidence from the last version awaits review.")
 	}
 	return e.Finish()
 }

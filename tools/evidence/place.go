@@ -16,7 +16,7 @@ type PlacementQuery struct {
 	Clues string `json:"clues,omitempty" max:"5000" jsonschema:"What came with it: the message, a file's name"`
 }
 
-// Placements are guesses at what a link or file is evidence of, best first.
+// Placements are guesses at which evidence a link or a file is, best first.
 type Placements struct {
 	Guesses []Placement `json:"guesses"`
 }
@@ -34,83 +34,146 @@ var placeEvidence = tools.Define(tools.Tool[PlacementQuery, Placements]{
 	Name:        "place_evidence",
 	Description: "Which of the caller's products, and which evidence type, a link or a file may be meant for.",
 	Class:       tools.Direct,
-	Run:         runPlaceEvidence,
+	Run:         place,
 })
 
-func runPlaceEvidence(c *tools.Context, in PlacementQuery) (Placements, error) {
-	clues := mention.WordsIn(in.Clues)
-	isVEX := slices.Contains(clues, "vex") || slices.Contains(clues, "openvex")
-	if !isVEX && slices.ContainsFunc(clues, func(clue string) bool { return slices.Contains(sbomClues, clue) }) {
-		clues = append(clues, rules.SBOMType)
+const (
+	maxGuesses = 6
+	// A product's id in the clues counts as much as this many words of its name.
+	productIDScore = 3
+	// A match with the product counts this many times as much as a match with the evidence type.
+	productWeight = 2
+)
+
+// sbomClues are words that SBOM generators put in file names.
+var sbomClues = []string{"bom", "cdx", "cyclonedx", "spdx"}
+
+func place(c *tools.Context, in PlacementQuery) (Placements, error) {
+	products, err := c.OwnedBy(c.Caller.Person)
+	if err != nil {
+		return Placements{}, err
 	}
-	candidates, err := c.OwnedBy(c.Caller.Person)
-	if err == nil && c.Caller.Role >= tools.Reviewer {
-		candidates, err = addNamed(c, candidates, in.Clues)
+	if c.Caller.Role >= tools.Reviewer {
+		products, err = addNamedProducts(c, products, in.Clues)
+		if err != nil {
+			return Placements{}, err
+		}
 	}
+
+	words := clueWords(in.Clues)
+	folded := rules.Fold(in.Clues)
 	var guesses []Placement
-	for _, f := range candidates {
+	for _, f := range products {
 		if f.Assessment != nil && f.Assessment.Status == rules.StatusComplete {
 			continue
 		}
-		named := mention.Overlap(clues, f.Product.Name)
-		if strings.Contains(rules.Fold(in.Clues), rules.Fold(f.Product.ID)) {
-			named += 3
+		productScore := mention.Overlap(words, f.Product.Name)
+		if strings.Contains(folded, rules.Fold(f.Product.ID)) {
+			productScore += productIDScore
 		}
-		checks := c.Policy.Evaluate(f, c.Now).Evidence
-		for _, name := range []string{rules.SBOMType, rules.VEXType} { // these are of use even where they are not required
-			if !slices.ContainsFunc(checks, func(check rules.EvidenceCheck) bool { return check.Name == name }) {
-				checks = append(checks, rules.EvidenceCheck{Requirement: rules.Requirement{Name: name}, State: rules.EvidenceWaived})
-			}
-		}
-		for _, check := range checks {
-			title := c.Policy.Title(check.Name)
-			owed := !check.State.Met() && check.State != rules.EvidenceAwaiting
-			if likeness := mention.Overlap(clues, title); owed || likeness > 0 {
-				guesses = append(guesses, Placement{ProductVersion: tools.ProductVersionOf(f), Type: check.Name, TypeTitle: title, score: 2*named + likeness})
-			}
-		}
+		guesses = append(guesses, guessTypes(c, f, words, productScore)...)
 	}
 	slices.SortStableFunc(guesses, func(a, b Placement) int { return b.score - a.score })
-	return Placements{Guesses: tools.Window(guesses, store.Page{Limit: 6})}, err
+	return Placements{Guesses: tools.Window(guesses, store.Page{Limit: maxGuesses})}, nil
 }
 
-// sbomClues are the words that tools put in the names of SBOMs.
-var sbomClues = []string{"bom", "cdx", "cyclonedx", "spdx"}
-
-// addNamed adds the products whose id or whole name is in text.
-func addNamed(c *tools.Context, candidates []rules.Facts, text string) ([]rules.Facts, error) {
-	all, err := c.Listings()
-	spaced := " " + strings.Join(mention.WordsIn(text), " ") + " "
-	has := func(name string) bool {
-		return strings.Contains(spaced, " "+strings.Join(mention.WordsIn(name), " ")+" ")
+// clueWords splits the clues into words, and adds "sbom" if they suggest an SBOM.
+func clueWords(clues string) []string {
+	words := mention.WordsIn(clues)
+	isVEX := slices.Contains(words, "vex") || slices.Contains(words, "openvex")
+	isSBOMClue := func(word string) bool { return slices.Contains(sbomClues, word) }
+	if !isVEX && slices.ContainsFunc(words, isSBOMClue) {
+		return append(words, rules.SBOMType)
 	}
-	for _, l := range all {
-		if (has(l.ID) || has(l.Name)) && !slices.ContainsFunc(candidates, func(f rules.Facts) bool { return f.Product.ID == l.ID }) {
-			f, err := c.Product(l.ID)
-			if err != nil {
-				return nil, err
-			}
-			candidates = append(candidates, f)
+	return words
+}
+
+// addNamedProducts adds the products whose id or whole name is in text.
+func addNamedProducts(c *tools.Context, products []rules.Facts, text string) ([]rules.Facts, error) {
+	listings, err := c.Listings()
+	if err != nil {
+		return nil, err
+	}
+	words := spacedWords(text)
+	for _, listing := range listings {
+		if !strings.Contains(words, spacedWords(listing.ID)) && !strings.Contains(words, spacedWords(listing.Name)) {
+			continue
+		}
+		if slices.ContainsFunc(products, func(f rules.Facts) bool { return f.Product.ID == listing.ID }) {
+			continue
+		}
+		f, err := c.Product(listing.ID)
+		if err != nil {
+			return nil, err
+		}
+		products = append(products, f)
+	}
+	return products, nil
+}
+
+// spacedWords puts a space on each side of every word, so that a search matches only whole words.
+func spacedWords(text string) string {
+	return " " + strings.Join(mention.WordsIn(text), " ") + " "
+}
+
+// guessTypes returns a guess for each evidence type that the product owes, or that the words name.
+func guessTypes(c *tools.Context, f rules.Facts, words []string, productScore int) []Placement {
+	var guesses []Placement
+	consider := func(evidenceType string, isOwed bool) {
+		title := c.Policy.Title(evidenceType)
+		typeScore := mention.Overlap(words, title)
+		if !isOwed && typeScore == 0 {
+			return
+		}
+		guesses = append(guesses, Placement{
+			ProductVersion: tools.ProductVersionOf(f),
+			Type:           evidenceType,
+			TypeTitle:      title,
+			score:          productWeight*productScore + typeScore,
+		})
+	}
+
+	required := c.Policy.Evaluate(f, c.Now).Evidence
+	for _, check := range required {
+		consider(check.Name, !check.State.Met() && check.State != rules.EvidenceAwaiting)
+	}
+	// An SBOM or a VEX file is useful even where it is not required.
+	for _, name := range []string{rules.SBOMType, rules.VEXType} {
+		if !slices.ContainsFunc(required, func(check rules.EvidenceCheck) bool { return check.Name == name }) {
+			consider(name, false)
 		}
 	}
-	return candidates, err
+	return guesses
 }
 
-// Offer asks what a link or a file is evidence of. submit is the intent with only its product and type left to add.
+// Offer draws the card that asks which evidence a link or a file is. what names the link or the file.
+// submit is the intent that submits it, which lacks only the product and the type.
 func Offer(what string, guesses []Placement, submit card.Intent) card.Card {
-	if submit.Upload != "" {
+	const example = "with words such as “SBOM for PRODUCT”."
+	if submit.Upload != "" { // credentials are never a file
 		guesses = slices.DeleteFunc(guesses, func(g Placement) bool { return g.Type == rules.CredentialsType })
 	}
 	if len(guesses) == 0 {
-		return card.Notice(card.Warning, "I cannot tell what "+what+" is for, and none of your products owes evidence. Send it again with words such as “SBOM for PRODUCT”.")
+		problem := "I cannot tell what " + what + " is for, and none of your products owes evidence."
+		return card.Notice(card.Warning, problem+" Send it again "+example)
+	}
+
+	var lines []card.Line
+	for _, guess := range guesses {
+		lines = append(lines, guessLine(guess, submit))
 	}
 	c := card.Notice(card.Question, "Which evidence is "+what+"?")
-	c.Add("", card.Lines(guesses, func(g Placement) card.Line {
-		pick := card.Action{Label: "Submit", Intent: submit}
-		pick.Intent.Calls = slices.Clone(submit.Calls)
-		pick.Intent.Calls[0] = submit.Calls[0].With("product_id", tools.RefOf(g.ProductVersion)).With("evidence_type", g.Type)
-		return card.Line{Text: card.Text{card.Strong(g.TypeTitle), card.Plain(" for " + g.Title())}, Actions: []card.Action{pick}}
-	})...)
-	c.Footer = card.Text{card.Plain("Nothing is submitted until you choose. For anything else, send it with words such as “SBOM for PRODUCT”.")}
+	c.Add("", lines...)
+	c.Footer = card.Text{card.Plain("Nothing is submitted until you choose. For anything else, send it " + example)}
 	return c
+}
+
+func guessLine(guess Placement, submit card.Intent) card.Line {
+	request := submit.Calls[0].With("product_id", tools.RefOf(guess.ProductVersion))
+	submit.Calls = slices.Clone(submit.Calls)
+	submit.Calls[0] = request.With("evidence_type", guess.Type)
+	return card.Line{
+		Text:    card.Text{card.Strong(guess.TypeTitle), card.Plain(" for " + guess.Title())},
+		Actions: []card.Action{{Label: "Submit", Intent: submit}},
+	}
 }

@@ -1,7 +1,11 @@
 package evidence
 
 import (
+	_ "embed"
+	"fmt"
+
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/edit"
 	"prodsec/tools/scan"
@@ -16,112 +20,117 @@ type Decision struct {
 }
 
 var reviewEvidence = tools.Define(tools.Tool[Decision, edit.Change]{
-	Name:        "review_evidence",
-	Description: "Accept or reject a piece of evidence, or retire the scope of an SBOM that is no longer shipped or was misnamed.",
-	Class:       tools.Approve,
-	Audience:    tools.Members,
-	Prepare:     prepareReviewEvidence,
-	Run:         runReviewEvidence,
-	Card:        edit.Card,
-	Then:        edit.ShowAssessment,
+	Name: "review_evidence",
+	Description: "Accept or reject a piece of evidence, or retire the scope of an SBOM that is no longer shipped or " +
+		"was misnamed.",
+	Class:    tools.Approve,
+	Audience: tools.Members,
+	Prepare:  checkReason,
+	Run:      decide,
+	Card:     edit.Card,
+	Then:     edit.ShowAssessment,
 	Forms: []tools.Form{
 		tools.ReasonForm("reject", "Reject evidence", "Reject", "Say what to fix. "+tools.SeenByAll),
-		tools.ReasonForm("retire", "Retire the scope", "Retire", "For a part that is no longer shipped, or was misnamed. Its SBOMs and findings stop counting."),
+		tools.ReasonForm("retire", "Retire the scope", "Retire", retireHint),
 	},
-	Cues: reviewCues,
+	Cues: tools.Cues{Examples: approvalExamples, Sure: "accept, reject, approve, withdraw"},
 })
 
-func prepareReviewEvidence(_ tools.Settings, in *Decision) error {
-	if in.Reason = tools.OneLine(in.Reason); in.Decision != "accept" && in.Reason == "" {
+const retireHint = "For a part that is no longer shipped, or was misnamed. Its SBOMs and findings stop counting."
+
+//go:embed examples/approval.txt
+var approvalExamples string
+
+func checkReason(_ tools.Settings, in *Decision) error {
+	in.Reason = tools.OneLine(in.Reason)
+	if in.Decision != "accept" && in.Reason == "" {
 		return tools.BadArgument("reason", "Give a reason, so that the team knows what to fix.")
 	}
 	return nil
 }
 
-func runReviewEvidence(c *tools.Context, in Decision) (edit.Change, error) {
+func decide(c *tools.Context, in Decision) (edit.Change, error) {
 	f, item, err := in.Load(c)
 	if err != nil {
 		return edit.Change{}, err
 	}
-	e, err := edit.Approve(c, in.Seen, f, edit.Touching(bearingOn(item.Type)...))
+	e, err := edit.Approve(c, in.Seen, f, edit.Touching(relatedTypes(item.Type)...))
 	if err != nil {
 		return edit.Change{}, err
 	}
-	switch {
-	case item.Review == rules.ReviewRetired:
-		return edit.Change{}, tools.Refuse(tools.Conflict, "%s has already retired the scope of %s.", item.Reviewed.By.Label(), item.ID)
-	case in.Decision == "retire":
-		err = retireScope(e, *item, in.Reason)
-	case in.Decision == "withdraw" && item.Review == rules.ReviewPending:
-		return edit.Change{}, tools.Refuse(tools.Conflict, "%s has not been accepted.", item.ID)
-	case item.Review == rules.ReviewRejected, item.Review == rules.ReviewAccepted && in.Decision != "withdraw":
-		return edit.Change{}, tools.Refuse(tools.Conflict, "%s has already %s %s.", item.Reviewed.By.Label(), item.Review, e.Item(*item))
-	case in.Decision == "accept":
-		err = accept(e, item, in.Reason)
-	default:
-		err = reject(e, item, in.Reason)
+	if err := checkDecidable(e, *item, in.Decision); err != nil {
+		return edit.Change{}, err
 	}
-	if err != nil {
+	if err := apply(e, item, in); err != nil {
 		return edit.Change{}, err
 	}
 	return e.Finish()
 }
 
-func reject(e *edit.Edit, item *rules.Evidence, reason string) error {
-	if err := saveReview(e, item, rules.ReviewRejected, reason); err != nil {
-		return err
+// relatedTypes lists the evidence types whose changes make a review of this type out of date.
+func relatedTypes(evidenceType string) []string {
+	if evidenceType == rules.VEXType { // what it decides depends on the SBOMs' findings
+		return []string{rules.VEXType, rules.SBOMType}
 	}
-	return e.NotifyOwners()
+	return []string{evidenceType}
+}
+
+// checkDecidable refuses a decision that does not fit the evidence's review so far.
+func checkDecidable(e *edit.Edit, item rules.Evidence, decision string) error {
+	reviewer := item.Reviewed.By.Label()
+	switch {
+	case item.Review == rules.ReviewRetired:
+		return tools.Refuse(tools.Conflict, "%s has already retired the scope of %s.", reviewer, item.ID)
+	case decision == "retire":
+		return nil
+	case item.Review == rules.ReviewPending && decision == "withdraw":
+		return tools.Refuse(tools.Conflict, "%s has not been accepted.", item.ID)
+	case item.Review == rules.ReviewRejected, item.Review == rules.ReviewAccepted && decision != "withdraw":
+		return tools.Refuse(tools.Conflict, "%s has already %s %s.", reviewer, item.Review, e.Item(item))
+	default:
+		return nil
+	}
+}
+
+func apply(e *edit.Edit, item *rules.Evidence, in Decision) error {
+	switch in.Decision {
+	case "accept":
+		return accept(e, item, in.Reason)
+	case "retire":
+		return retireScope(e, *item, in.Reason)
+	default:
+		return reject(e, item, in.Reason)
+	}
 }
 
 func accept(e *edit.Edit, item *rules.Evidence, reason string) error {
 	if item.Erased {
-		return tools.Refuse(tools.Conflict, "An admin has erased %s, so it cannot be accepted. The team must send it again.", e.Item(*item))
+		const format = "An admin has erased %s, so it cannot be accepted. The team must send it again."
+		return tools.Refuse(tools.Conflict, format, e.Item(*item))
 	}
 	if e.Context.Policy.Expired(*item, e.Context.Now) {
 		return tools.Refuse(tools.Conflict, "%s has expired, so it can only be rejected.", e.Item(*item))
 	}
-	return saveReview(e, item, rules.ReviewAccepted, reason)
-}
 
-func saveReview(e *edit.Edit, item *rules.Evidence, outcome rules.Review, reason string) error {
-	item.Review, item.Reviewed = outcome, e.Context.Act(reason)
-	if err := e.Context.SaveReview(*item); err != nil {
+	if err := recordReview(e, item, rules.ReviewAccepted, reason); err != nil {
 		return err
 	}
-	err := e.Record(edit.EvidenceReviewed{Item: e.Item(*item), Outcome: outcome}, reason)
-	if err == nil && outcome == rules.ReviewAccepted {
-		err = adopt(e, *item)
-	}
-	if err != nil {
-		return err
+	if item.Type == rules.VEXType {
+		if err := adoptVEX(e, *item); err != nil {
+			return err
+		}
 	}
 	return e.ReloadScans(*item)
 }
 
-// adopt makes the statements of an accepted VEX file the reviewer's own decisions.
-func adopt(e *edit.Edit, item rules.Evidence) error {
-	if item.Type != rules.VEXType {
-		return nil
-	}
-	findings, err := scan.Proposals(e.Context, e.Facts, item)
-	for i := 0; i < len(findings) && err == nil; i++ {
-		decision := *findings[i].Proposed
-		decision.Decided = e.Context.Act(decision.Decided.Reason)
-		err = e.Context.AddTriage(e.Product.ID, decision)
-	}
-	if err != nil {
+func reject(e *edit.Edit, item *rules.Evidence, reason string) error {
+	if err := recordReview(e, item, rules.ReviewRejected, reason); err != nil {
 		return err
 	}
-	return e.Record(vexAdopted{Item: e.Item(item), Findings: len(findings)}, "")
-}
-
-// bearingOn lists the subjects of the changes that bear on a review of this type of evidence.
-func bearingOn(evidenceType string) []string {
-	if evidenceType == rules.VEXType { // what it decides depends on the findings
-		return []string{rules.VEXType, rules.SBOMType}
+	if err := e.ReloadScans(*item); err != nil {
+		return err
 	}
-	return []string{evidenceType}
+	return e.NotifyOwners()
 }
 
 // retireScope takes every SBOM of item's scope out of the verdict, with its findings.
@@ -134,11 +143,11 @@ func retireScope(e *edit.Edit, item rules.Evidence, reason string) error {
 		if other.Type != rules.SBOMType || other.Scope != item.Scope || other.Review == rules.ReviewRetired {
 			continue
 		}
-		other.Review, other.Reviewed = rules.ReviewRetired, e.Context.Act(reason)
-		if err := e.Context.SaveReview(*other); err != nil {
+		if err := saveReview(e.Context, other, rules.ReviewRetired, reason); err != nil {
 			return err
 		}
 	}
+
 	if err := e.ReloadScans(item); err != nil {
 		return err
 	}
@@ -146,4 +155,53 @@ func retireScope(e *edit.Edit, item rules.Evidence, reason string) error {
 		return err
 	}
 	return e.NotifyOwners()
+}
+
+// recordReview saves a review, and adds it to the history.
+func recordReview(e *edit.Edit, item *rules.Evidence, outcome rules.Review, reason string) error {
+	if err := saveReview(e.Context, item, outcome, reason); err != nil {
+		return err
+	}
+	return e.Record(edit.EvidenceReviewed{Item: e.Item(*item), Outcome: outcome}, reason)
+}
+
+func saveReview(c *tools.Context, item *rules.Evidence, outcome rules.Review, reason string) error {
+	item.Review = outcome
+	item.Reviewed = c.Act(reason)
+	return c.SaveReview(*item)
+}
+
+// adoptVEX stores the statements of an accepted VEX file as the reviewer's own decisions.
+func adoptVEX(e *edit.Edit, item rules.Evidence) error {
+	findings, err := scan.Proposals(e.Context, e.Facts, item)
+	if err != nil {
+		return err
+	}
+	for _, finding := range findings {
+		decision := *finding.Proposed
+		decision.Decided = e.Context.Act(decision.Decided.Reason)
+		if err := e.Context.AddTriage(e.Product.ID, decision); err != nil {
+			return err
+		}
+	}
+	return e.Record(vexAdopted{Item: e.Item(item), Findings: len(findings)}, "")
+}
+
+type vexAdopted struct {
+	edit.Item
+	Findings int `json:"findings"`
+}
+
+func (e vexAdopted) Describe(t tools.Tense) store.Event {
+	summary := fmt.Sprintf("decided %d of the findings by %s", e.Findings, e.Name(t))
+	return store.Event{Action: "vex_adopted", Kind: store.EventFinding, Subject: rules.VEXType, Summary: summary}
+}
+
+type scopeRetired struct {
+	edit.Item
+}
+
+func (e scopeRetired) Describe(t tools.Tense) store.Event {
+	summary := "retired the scope of " + e.Name(t)
+	return store.Event{Action: "scope_retired", Kind: store.EventEvidence, Subject: rules.SBOMType, Summary: summary}
 }

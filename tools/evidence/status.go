@@ -1,6 +1,9 @@
 package evidence
 
 import (
+	_ "embed"
+	"slices"
+
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -8,7 +11,7 @@ import (
 	"prodsec/tools/review"
 )
 
-// Status is how an assessment's evidence stands.
+// Status is the result of get_evidence_status.
 type Status struct {
 	tools.ProductVersion
 	readiness.EvidenceLists
@@ -18,51 +21,85 @@ type Status struct {
 }
 
 var getEvidenceStatus = tools.Define(tools.Tool[tools.AssessmentRef, Status]{
-	Name:        "get_evidence_status",
-	Description: "Which evidence an assessment requires, and whether each is accepted, awaiting review, rejected, expired, waived or missing.",
-	Class:       tools.Read,
-	Audience:    tools.Members,
-	Run:         runGetEvidenceStatus,
-	Card:        statusCard,
-	Cues:        evidenceCues,
-	Help:        []tools.Help{{Ask: "evidence for PRODUCT", Gives: "what has been sent and accepted"}},
+	Name: "get_evidence_status",
+	Description: "Which evidence an assessment requires, and whether each is accepted, awaiting review, rejected, " +
+		"expired, waived or missing.",
+	Class:    tools.Read,
+	Audience: tools.Members,
+	Run:      readStatus,
+	Card:     statusCard,
+	Cues:     statusCues,
+	Help:     []tools.Help{{Ask: "evidence for PRODUCT", Gives: "what has been sent and accepted"}},
 })
 
-func runGetEvidenceStatus(c *tools.Context, in tools.AssessmentRef) (Status, error) {
+var statusCues = tools.Cues{
+	Topic:    "the evidence",
+	Examples: statusExamples,
+	Sure: "evidence, evidence status, submitted, submission, uploaded, hand in, handed in, who provided, accepted, " +
+		"rejected, bounced, {evidence} ... expire, expire ... {evidence}, {evidence} ... valid, {evidence} ... good, " +
+		"{evidence} ... reviewed, {evidence} ... look at, sent ... {evidence}, send ... {evidence}, " +
+		"{evidence} ... on file, receive ... {evidence}, get ... {evidence}, {evidence} ... approved, awaiting review",
+	Likely: "{evidence}, docs, document, artifact, artefact, expired, valid, sent, received",
+}
+
+//go:embed examples/get_evidence_status.txt
+var statusExamples string
+
+func readStatus(c *tools.Context, in tools.AssessmentRef) (Status, error) {
 	f, err := in.Load(c, tools.View)
 	if err != nil {
 		return Status{}, err
 	}
-	out := Status{
-		ProductVersion: tools.ProductVersionOf(f), EvidenceLists: readiness.EvidenceListsOf(c.Policy, c.Policy.Evaluate(f, c.Now)),
-		Submissions: submissions(c, f), Basis: tools.BasisOf(c),
+	submissions := visibleSubmissions(c, f)
+	if err := review.AddFlags(c, submissions); err != nil {
+		return Status{}, err
 	}
-	return out, review.AddFlags(c, out.Submissions)
+	return Status{
+		ProductVersion: tools.ProductVersionOf(f),
+		EvidenceLists:  readiness.EvidenceListsOf(c.Policy, c.Policy.Evaluate(f, c.Now)),
+		Submissions:    submissions,
+		Basis:          tools.BasisOf(c),
+	}, nil
 }
 
-func submissions(c *tools.Context, f rules.Facts) []review.Submission {
-	all := []review.Submission{}
-	if f.Assessment == nil || len(f.Assessment.Evidence) == 0 || !c.Reveal(f.Product) {
-		return all
+// visibleSubmissions returns the submissions that the caller may see, newest first.
+func visibleSubmissions(c *tools.Context, f rules.Facts) []review.Submission {
+	submissions := []review.Submission{}
+	if f.Assessment == nil || len(f.Assessment.Evidence) == 0 {
+		return submissions
 	}
-	for i := len(f.Assessment.Evidence) - 1; i >= 0; i-- {
-		all = append(all, review.SubmissionOf(c.Policy, f.Assessment.Evidence[i]))
+	if !c.Reveal(f.Product) {
+		return submissions
 	}
-	return all
+	for _, item := range slices.Backward(f.Assessment.Evidence) {
+		submissions = append(submissions, review.SubmissionOf(c.Policy, item))
+	}
+	return submissions
 }
 
-const (
-	maxSubmissions = 12
-)
+const maxSubmissionsShown = 12
 
 func statusCard(l card.Layout, r Status) card.Card {
-	c := card.Card{Title: card.Join("Evidence", r.Title()), Subtitle: readiness.Subtitle(r.ProductVersion), Footer: tools.Footer(l, r.Basis)}
-	c.Add("Required", card.Lines(r.Evidence, func(item readiness.EvidenceLine) card.Line { return readiness.DrawEvidence(l, item) })...)
-	shown := r.Submissions[:min(len(r.Submissions), maxSubmissions)]
-	lines := card.Lines(shown, func(item review.Submission) card.Line { return review.DrawSubmission(l, item) })
-	if more := len(r.Submissions) - len(shown); more > 0 {
-		lines = append(lines, card.NewLine(card.None, card.Faint("And "+card.Count(more, "older submission")+".")))
+	var required []card.Line
+	for _, e := range r.Evidence {
+		required = append(required, readiness.DrawEvidence(l, e))
 	}
-	c.Add("Submissions", lines...)
+
+	var submissions []card.Line
+	for _, s := range r.Submissions[:min(len(r.Submissions), maxSubmissionsShown)] {
+		submissions = append(submissions, review.DrawSubmission(l, s))
+	}
+	if older := len(r.Submissions) - len(submissions); older > 0 {
+		text := "And " + card.Count(older, "older submission") + "."
+		submissions = append(submissions, card.NewLine(card.None, card.Faint(text)))
+	}
+
+	c := card.Card{
+		Title:    card.Join("Evidence", r.Title()),
+		Subtitle: readiness.Subtitle(r.ProductVersion),
+		Footer:   tools.Footer(l, r.Basis),
+	}
+	c.Add("Required", required...)
+	c.Add("Submissions", submissions...)
 	return c
 }

@@ -1,4 +1,6 @@
-// Package evidence has the tools that submit, review, carry over and return evidence.
+// Package evidence has the tools that submit, review, carry over and download evidence.
+//
+// A team submits a link, a text or a file. It counts toward the verdict only after a reviewer accepts it.
 package evidence
 
 import "prodsec/tools"
@@ -10,8 +12,8 @@ func Tools() []tools.Definition {
 		submitEvidence,
 		carryEvidence,
 		reviewEvidence,
-		acceptCarried,
-		getFile,
+		acceptCarriedEvidence,
+		getEvidenceFile,
 		placeEvidence,
 	}
 }

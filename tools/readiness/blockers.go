@@ -1,12 +1,88 @@
 package readiness
 
 import (
+	"strings"
+	"time"
+
 	"prodsec/rules"
+	"prodsec/tools"
+	"prodsec/tools/card"
+	"prodsec/tools/scan"
 )
 
-// NeedsAction is false for a closed assessment's blockers, but for a new finding under a sign-off,
-// and a lapsed waiver under that of the current version.
+// Parties are the sides that a blocker can wait on, in the order in which cards show them.
+var Parties = []rules.Party{rules.Team, rules.Security}
+
+// WaitingHeading says which side must act.
+func WaitingHeading(party rules.Party) string {
+	if party == rules.Team {
+		return "Waiting on the team"
+	}
+	return "Waiting on security"
+}
+
+// NeedsAction reports whether someone must act on a blocker. Every blocker of an open assessment needs action.
+// In a closed one, only two kinds do: a new finding, and a lapsed waiver of the current version.
 func NeedsAction(f rules.Facts, b rules.Blocker) bool {
-	lapsed := b.Kind == rules.BlockWaiverLapsed && f.Version.Name == f.Product.Version
-	return f.Assessment.Status.Open() || lapsed || b.Kind == rules.BlockFindings
+	isCurrentLapse := b.Kind == rules.BlockWaiverLapsed && f.Version.Name == f.Product.Version
+	return f.Assessment.Status.Open() || isCurrentLapse || b.Kind == rules.BlockFindings
+}
+
+// AddBlockers adds a section for each side that has blockers to act on.
+func AddBlockers(c *card.Card, v tools.ProductVersion, blockers []rules.Blocker, now time.Time) {
+	for _, party := range Parties {
+		var lines []card.Line
+		for _, b := range blockers {
+			if b.WaitingOn == party {
+				lines = append(lines, DrawBlocker(v, b, now))
+			}
+		}
+		c.Add(WaitingHeading(party), lines...)
+	}
+}
+
+// DrawBlocker draws a blocker with its age, its rules, and the team's button for it.
+func DrawBlocker(v tools.ProductVersion, b rules.Blocker, now time.Time) card.Line {
+	details := card.Join(card.Age(b.Since, now), strings.Join(b.Rules, ", "))
+	line := card.NewLine(BlockerMark(b.Kind), card.Plain(b.Text+"  "), card.Faint(details))
+	line.Actions = blockerActions(v, b)
+	return line
+}
+
+func blockerActions(v tools.ProductVersion, b rules.Blocker) []card.Action {
+	waitsOnTeam := b.WaitingOn == rules.Team
+	needsFix := b.Kind == rules.BlockServiceBlocked || b.Kind == rules.BlockServiceFailed
+	needsEvidence := b.IsEvidence() || b.Kind == rules.BlockNotScanned
+
+	switch {
+	case b.Kind == rules.BlockFindings:
+		return []card.Action{scan.FindingsButton("Show them", scan.FindingsRef(v), "blocking")}
+	case waitsOnTeam && needsFix && v.Status.Open():
+		arguments := card.Args{"product_id": v.AssessmentID, "service": b.About}
+		handBack := card.Button("It is fixed", "hand_back_service", arguments)
+		handBack.Intent.About = []string{v.AssessmentID}
+		return []card.Action{handBack.WithForm("hand_back", b.About)}
+	case waitsOnTeam && needsEvidence && v.Status != rules.StatusComplete:
+		submit := tools.FormButton("Submit", "evidence", v)
+		submit.Intent.Topic = b.About
+		return []card.Action{submit}
+	default:
+		return nil
+	}
+}
+
+// BlockerMark returns the symbol for a kind of blocker.
+func BlockerMark(kind rules.BlockerKind) card.Mark {
+	switch kind {
+	case rules.BlockUnanswered:
+		return card.Question
+	case rules.BlockEvidenceAwaiting, rules.BlockServiceStalled:
+		return card.Waiting
+	case rules.BlockServiceBlocked:
+		return card.Blocked
+	case rules.BlockNoOwner, rules.BlockWaiverLapsed:
+		return card.Warning
+	default:
+		return card.Missing
+	}
 }

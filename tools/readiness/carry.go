@@ -9,21 +9,49 @@ import (
 	"prodsec/tools"
 )
 
-// CarriableEvidence finds the evidence that stands in the last version, of the types and scopes that f has no submission of.
-func CarriableEvidence(c *tools.Context, f rules.Facts) (items []rules.Evidence, err error) {
+// CarriableEvidence returns the evidence that the last version could offer to f's version. It is the evidence that
+// still counts there, of the types and scopes for which f has no submission.
+func CarriableEvidence(c *tools.Context, f rules.Facts) ([]rules.Evidence, error) {
+	if f.Version.Name != f.Product.Version {
+		return nil, nil
+	}
 	last, err := c.LastVersionAssessed(f)
-	if errors.Is(err, store.ErrNotFound) || f.Version.Name != f.Product.Version {
+	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	var sent []rules.Evidence
+
+	var submitted []rules.Evidence
 	if f.Assessment != nil && f.Assessment.Status != rules.StatusCancelled {
-		sent = f.Assessment.Evidence
+		submitted = f.Assessment.Evidence
 	}
+	items := carriableByType(c, last, submitted)
+	items = append(items, carriableSBOMs(c, last.Assessment, submitted)...)
+	return withoutErased(c, items)
+}
+
+// countCarriable counts the evidence that a report offers to carry. It skips the search where that would not help.
+func countCarriable(c *tools.Context, f rules.Facts, v rules.Verdict) (int, error) {
+	// One scope's SBOM is enough for READY, so a READY product may still have other scopes to carry.
+	hasScans := f.Assessment != nil && len(f.Assessment.Scans) > 0
+	if isSignedOff(f) || v.Ready && !hasScans {
+		return 0, nil
+	}
+	items, err := CarriableEvidence(c, f)
+	if err != nil {
+		return 0, err
+	}
+	return len(items), nil
+}
+
+// carriableByType returns the newest accepted evidence of each type but SBOM, unless that type was submitted.
+func carriableByType(c *tools.Context, last rules.Facts, submitted []rules.Evidence) []rules.Evidence {
+	var items []rules.Evidence
 	for _, name := range c.Policy.Evaluate(last, c.Now).Provided {
-		if name == rules.SBOMType || slices.ContainsFunc(sent, func(e rules.Evidence) bool { return e.Type == name }) {
+		isSubmitted := slices.ContainsFunc(submitted, func(e rules.Evidence) bool { return e.Type == name })
+		if name == rules.SBOMType || isSubmitted {
 			continue
 		}
 		for _, item := range slices.Backward(last.Assessment.Evidence) {
@@ -33,11 +61,41 @@ func CarriableEvidence(c *tools.Context, f rules.Facts) (items []rules.Evidence,
 			}
 		}
 	}
-	return withoutErased(c, append(items, carriableSBOMs(c, last.Assessment, sent)...))
+	return items
 }
 
-// withoutErased asks the store, since what was erased after a sign-off still counts under it.
-func withoutErased(c *tools.Context, items []rules.Evidence) (kept []rules.Evidence, err error) {
+// carriableSBOMs returns the accepted, unexpired SBOM of each scope, unless one was submitted for that scope.
+func carriableSBOMs(c *tools.Context, last *rules.Assessment, submitted []rules.Evidence) []rules.Evidence {
+	var items []rules.Evidence
+	for _, scope := range c.Policy.SBOMStandings(last, c.Now) {
+		isForWholeProduct := scope.Name == "" && scope.Item.File.ID == ""
+		replaces := func(e rules.Evidence) bool {
+			return e.Type == rules.SBOMType && (e.Scope == scope.Name || isForWholeProduct)
+		}
+		if scope.State != rules.EvidenceAccepted || slices.ContainsFunc(submitted, replaces) {
+			continue
+		}
+		for _, e := range scope.Evidence {
+			// A file is carried together with a link that came after it, because the file's findings still count.
+			hasFindingsThatCount := e.Review == rules.ReviewAccepted && last.ScanOf(e.ID) != nil
+			isValid := !e.Erased && !c.Policy.Expired(e, c.Now)
+			if e.ID == scope.Item.ID || hasFindingsThatCount && isValid {
+				items = append(items, e)
+			}
+		}
+	}
+
+	// Keep the order of submission, because it decides which SBOM replaces which.
+	slices.SortFunc(items, func(a, b rules.Evidence) int {
+		return slices.Index(last.Evidence, a) - slices.Index(last.Evidence, b)
+	})
+	return items
+}
+
+// withoutErased drops the erased evidence. It asks the store, because evidence that was erased after a sign-off
+// still counts under that sign-off.
+func withoutErased(c *tools.Context, items []rules.Evidence) ([]rules.Evidence, error) {
+	var kept []rules.Evidence
 	for _, item := range items {
 		erased, err := c.IsErased(item.ID)
 		if err != nil {
@@ -48,28 +106,4 @@ func withoutErased(c *tools.Context, items []rules.Evidence) (kept []rules.Evide
 		}
 	}
 	return kept, nil
-}
-
-// carriableSBOMs gives the accepted, unexpired SBOM of each scope of last that has no submission in sent.
-func carriableSBOMs(c *tools.Context, last *rules.Assessment, sent []rules.Evidence) []rules.Evidence {
-	var items []rules.Evidence
-	for _, s := range c.Policy.SBOMStandings(last, c.Now) {
-		isForWholeProduct := s.Name == "" && s.Item.File.ID == ""
-		covers := func(e rules.Evidence) bool {
-			return e.Type == rules.SBOMType && (e.Scope == s.Name || isForWholeProduct)
-		}
-		if s.State != rules.EvidenceAccepted || slices.ContainsFunc(sent, covers) {
-			continue
-		}
-		for _, e := range s.Evidence {
-			// A file goes along with a link that came after it, since its findings still count.
-			isCounted := e.Review == rules.ReviewAccepted && last.ScanOf(e.ID) != nil
-			if e.ID == s.Item.ID || isCounted && !e.Erased && !c.Policy.Expired(e, c.Now) {
-				items = append(items, e)
-			}
-		}
-	}
-	// What supersedes what goes by their order, so that is kept.
-	slices.SortFunc(items, func(a, b rules.Evidence) int { return slices.Index(last.Evidence, a) - slices.Index(last.Evidence, b) })
-	return items
 }

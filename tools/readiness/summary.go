@@ -10,29 +10,31 @@ import (
 type Summary struct {
 	tools.ProductVersion
 	Verdict string `json:"readiness"`
-	// Waivers counts those that the verdict rests on.
+	// Waivers counts those that the verdict depends on.
 	Waivers  int  `json:"waiver_count,omitempty"`
 	Blockers int  `json:"blocker_count"`
 	Progress *int `json:"progress,omitempty"`
 }
 
+// Summaries evaluates and summarises each product.
 func Summaries(c *tools.Context, all []rules.Facts) []Summary {
 	return tools.Convert(all, func(f rules.Facts) Summary { return SummaryOf(f, c.Policy.Evaluate(f, c.Now)) })
 }
 
+// SummaryOf summarises v, which is the verdict on f.
 func SummaryOf(f rules.Facts, v rules.Verdict) Summary {
-	return Summary{ProductVersion: tools.ProductVersionOf(f), Verdict: VerdictText(v), Waivers: len(v.Waivers()), Blockers: len(v.Blockers), Progress: ProgressOf(v)}
+	return Summary{
+		ProductVersion: tools.ProductVersionOf(f),
+		Verdict:        VerdictText(v),
+		Waivers:        len(v.Waivers()),
+		Blockers:       len(v.Blockers),
+		Progress:       ProgressOf(v),
+	}
 }
 
+// DrawSummary draws a summary, with the details after it in small print.
 func DrawSummary(s Summary, details ...string) card.Line {
-	mark, verdict := card.Stop, s.Verdict
-	if s.Verdict == Ready {
-		mark = card.Go
-	}
-	lapsed := s.Status == rules.StatusComplete && s.Progress != nil && *s.Progress < 100
-	if s.Blockers > 0 || lapsed {
-		mark = card.NotClear.Leading(mark)
-	}
+	verdict := s.Verdict
 	if s.Status == rules.StatusComplete {
 		verdict += ", signed off"
 	}
@@ -42,5 +44,18 @@ func DrawSummary(s Summary, details ...string) card.Line {
 	if s.Blockers > 0 {
 		verdict += ", " + card.Count(s.Blockers, "blocker")
 	}
-	return card.NewLine(mark, card.Strong(card.Clip(s.Title(), 80)), card.Plain("  "+verdict+"  "), card.Faint(card.Join(details...)))
+	title := card.Strong(card.Clip(s.Title(), 80))
+	return card.NewLine(summaryMark(s), title, card.Plain("  "+verdict+"  "), card.Faint(card.Join(details...)))
+}
+
+func summaryMark(s Summary) card.Mark {
+	mark := card.Stop
+	if s.Verdict == Ready {
+		mark = card.Go
+	}
+	isSignOffAtRisk := s.Status == rules.StatusComplete && hasTestingLeft(s.Progress)
+	if s.Blockers > 0 || isSignOffAtRisk {
+		return card.NotClear.Leading(mark)
+	}
+	return mark
 }

@@ -1,114 +1,101 @@
 package report
 
 import (
-	"cmp"
 	"slices"
-	"time"
 
-	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/readiness"
 )
 
-// These bounds keep a digest to one message that can be read over a coffee.
+// These limits keep a digest to one short message.
 const (
-	digestProducts = 6 // for each party
-	digestBlockers = 4 // for each product
-	digestCleared  = 5
+	maxProductsPerParty   = 6
+	maxBlockersPerProduct = 4
+	maxCleared            = 5
 )
 
-// A Digest is the portfolio's blockers, set against the last digest's.
+// A Digest is the portfolio's blockers, compared with those of the last digest.
 type Digest struct {
 	// Blockers are oldest first.
 	Blockers   []DigestBlocker `json:"blockers"`
 	Cleared    []string        `json:"cleared"`
 	Unassessed Unassessed      `json:"unassessed"`
-	// Snoozed counts the blockers left out at someone's request.
+	// Snoozed counts the blockers that someone asked to leave out.
 	Snoozed int `json:"snoozed"`
-	// PolicyWas is the digest of the last one's policy, if that was another.
+	// PolicyWas is the hash of the policy at the last digest. It is set only if the policy has changed since.
 	PolicyWas string `json:"policy_was,omitempty"`
-	// AuditHead is in the portfolio's digest only.
+	// AuditHead is set only in the digest of the whole portfolio.
 	AuditHead string `json:"audit_head,omitempty"`
 	tools.Basis
 }
 
-// A DigestBlocker is a blocker, marked if the last digest did not have it.
+// A DigestBlocker is a blocker in a digest.
 type DigestBlocker struct {
 	PortfolioBlocker
+	// New is set if the last digest did not have it.
 	New bool `json:"new"`
 }
 
 // Empty reports whether nothing is blocked.
 func (d Digest) Empty() bool { return len(d.Blockers) == 0 && d.Unassessed.Total == 0 }
 
-// DigestCard lays out a digest, at a bounded size however many blockers it has.
+// DigestCard draws a digest. The card's size is limited, however many blockers there are.
 func DigestCard(l card.Layout, d Digest) card.Card {
 	c := card.Card{Title: card.Join("Security blockers", l.Date(d.AsOf)), Footer: tools.Footer(l, d.Basis)}
 	if d.AuditHead != "" {
 		c.Footer = append(c.Footer, card.Plain(" · Audit head "), card.Code(d.AuditHead))
 	}
 	if d.PolicyWas != "" {
-		changed := card.NewLine(card.Warning, card.Strong("The policy has changed"), card.Plain(" since the last digest, from "+d.PolicyWas+" to "+d.Policy+". That may account for what is new or cleared."))
-		changed.Actions = []card.Action{card.Button("See the rules", "explain_policy", struct{}{})}
-		c.Add("", changed)
+		c.Add("", d.policyChangedLine())
 	}
 	if d.Empty() {
-		mark, text := card.Done, "Nothing is blocked."
-		if d.Snoozed > 0 {
-			mark, text = card.None, "Nothing is blocked but "+card.Count(d.Snoozed, "snoozed blocker")+"."
-		}
-		c.Add("", card.NewLine(mark, card.Plain(text)))
+		c.Add("", d.nothingBlockedLine())
 		return c
 	}
+
 	c.Subtitle = card.Text{card.Plain(d.totals())}
-	snooze := card.Action{Label: "Snooze a blocker", Intent: card.Intent{Form: "snooze"}}
-	for _, party := range readiness.Parties {
-		groups, total := groupByAssessment(d.Blockers, party)
-		sections, shown := blockerGroups(groups[:min(len(groups), digestProducts)], digestBlockers, d.AsOf)
-		for _, group := range groups[:len(sections)] {
-			if id := group[0].AssessmentID; !slices.Contains(snooze.Intent.About, id) {
-				snooze.Intent.About = append(snooze.Intent.About, id)
-			}
-		}
-		if shown < total {
-			rest := card.NewLine(card.None, card.Plain(card.Number(total-shown)+" more not shown: "), card.Code("/blockers"), card.Plain(" lists them all."))
-			sections = append(sections, card.Section{Lines: []card.Line{rest}})
-			c.Actions = []card.Action{card.Button("See all blockers", "list_blockers", struct{}{})}
-		}
-		c.AddGroups(card.Join(portfolioHeadings[party], card.Number(total)), sections...)
-	}
-	if len(d.Blockers) > 0 {
-		c.Actions = append(c.Actions, snooze)
-	}
-	cleared := card.Lines(d.Cleared[:min(len(d.Cleared), digestCleared)], func(text string) card.Line { return card.NewLine(card.Done, card.Plain(card.Clip(text, 140))) })
-	if more := len(d.Cleared) - len(cleared); more > 0 {
-		cleared = append(cleared, card.NewLine(card.None, card.Faint("And "+card.Number(more)+" more.")))
-	}
-	c.Add("Cleared since the last digest", cleared...)
-	c.Add("", unassessed(d.Unassessed)...)
+	d.addBlockers(&c)
+	c.Add("Cleared since the last digest", d.clearedLines()...)
+	addUnassessed(&c, d.Unassessed)
 	return c
 }
 
-var portfolioHeadings = map[rules.Party]string{rules.Team: "Waiting on product teams", rules.Security: "Waiting on security"}
+func (d Digest) policyChangedLine() card.Line {
+	const format = " since the last digest, from %s to %s. That may account for what is new or cleared."
+	details := card.Plainf(format, d.PolicyWas, d.Policy)
+	line := card.NewLine(card.Warning, card.Strong("The policy has changed"), details)
+	line.Actions = []card.Action{card.Button("See the rules", "explain_policy", struct{}{})}
+	return line
+}
+
+func (d Digest) nothingBlockedLine() card.Line {
+	if d.Snoozed == 0 {
+		return card.NewLine(card.Done, card.Plain("Nothing is blocked."))
+	}
+	return card.NewLine(card.None, card.Plainf("Nothing is blocked but %s.", card.Count(d.Snoozed, "snoozed blocker")))
+}
 
 func (d Digest) totals() string {
-	assessments, fresh := map[string]bool{}, 0
+	assessments := map[string]bool{}
+	added := 0
 	for _, b := range d.Blockers {
 		assessments[b.AssessmentID] = true
 		if b.New {
-			fresh++
+			added++
 		}
 	}
-	parts := []string{card.Count(len(d.Blockers), "blocker") + " in " + card.Count(len(assessments), "assessment")}
-	if len(d.Blockers) == 0 {
-		parts[0] = "No blocker to report in open assessments"
+
+	blockers := "No blocker to report in open assessments"
+	if len(d.Blockers) > 0 {
+		blockers = card.Count(len(d.Blockers), "blocker") + " in " + card.Count(len(assessments), "assessment")
 	}
+	parts := []string{blockers}
 	if d.Snoozed > 0 {
 		parts = append(parts, card.Number(d.Snoozed)+" more snoozed")
 	}
-	if fresh > 0 {
-		parts = append(parts, card.Number(fresh)+" new")
+	if added > 0 {
+		parts = append(parts, card.Number(added)+" new")
 	}
 	if len(d.Cleared) > 0 {
 		parts = append(parts, card.Number(len(d.Cleared))+" cleared")
@@ -116,49 +103,47 @@ func (d Digest) totals() string {
 	return card.Join(parts...)
 }
 
-// groupByAssessment gathers one party's blockers, keeping the order of each group's oldest.
-func groupByAssessment(all []DigestBlocker, party rules.Party) (groups [][]DigestBlocker, total int) {
-	position := map[string]int{}
-	for _, b := range all {
-		if b.WaitingOn != party {
-			continue
-		}
-		i, seen := position[b.AssessmentID]
-		if !seen {
-			i, position[b.AssessmentID] = len(groups), len(groups)
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], b)
-		total++
-	}
-	return groups, total
-}
-
-func blockerGroups(groups [][]DigestBlocker, perGroup int, now time.Time) (sections []card.Section, shown int) {
-	for _, group := range groups {
-		s := group[0].PortfolioBlocker
-		lines := []card.Line{card.NewLine(card.None, card.Strong(card.Clip(s.Title(), 60)), card.Plain(" · "+card.Join(s.ProductID, cmp.Or(card.People(s.Owners), "no owner"), readiness.TargetDate(s.TargetDate))))}
-		for _, b := range group[:min(len(group), perGroup)] {
-			l := card.NewLine(readiness.BlockerMark(b.Kind), card.Plain(card.Clip(b.Text, 110)+"  "), card.Faint(card.Age(b.Since, now)))
-			if b.New {
-				l.Text = append(l.Text, card.Plain("  "), card.Code("NEW"))
+// addBlockers adds the oldest blockers of each party, and the buttons that list them all or snooze one.
+func (d Digest) addBlockers(c *card.Card) {
+	var shownAssessments []string
+	for _, party := range readiness.Parties {
+		groups, total := groupByAssessment(d.Blockers, party)
+		hidden := total
+		var sections []card.Section
+		for _, group := range firstN(groups, maxProductsPerParty) {
+			shown := firstN(group, maxBlockersPerProduct)
+			sections = append(sections, assessmentSection(shown, d.AsOf))
+			hidden -= len(shown)
+			if id := group[0].AssessmentID; !slices.Contains(shownAssessments, id) {
+				shownAssessments = append(shownAssessments, id)
 			}
-			lines = append(lines, l)
-			shown++
 		}
-		open := card.Button("Open", "check_assessment_readiness", tools.ProductRef{ProductID: s.AssessmentID})
-		sections = append(sections, card.Section{Lines: lines, Actions: []card.Action{open}})
+		if hidden > 0 {
+			sections = append(sections, hiddenSection(hidden))
+			c.Actions = []card.Action{card.Button("See all blockers", "list_blockers", BlockerQuery{})}
+		}
+		c.AddGroups(card.Join(partyHeading(party), card.Number(total)), sections...)
 	}
-	return sections, shown
+	if len(d.Blockers) > 0 {
+		c.Actions = append(c.Actions, card.FormButton("Snooze a blocker", "snooze", shownAssessments...))
+	}
 }
 
-func unassessed(u Unassessed) []card.Line {
-	if u.Total == 0 {
-		return nil
-	}
-	names := slices.Clone(u.Names)
-	for i := range names {
-		names[i] = card.Clip(names[i], 60)
-	}
-	return []card.Line{card.NewLine(card.Idle, card.Strong("No assessment yet:"), card.Plain(" "+card.AndMore(names, u.Total)))}
+func hiddenSection(hidden int) card.Section {
+	count := card.Plain(card.Number(hidden) + " more not shown: ")
+	line := card.NewLine(card.None, count, card.Code("/blockers"), card.Plain(" lists them all."))
+	return card.Section{Lines: []card.Line{line}}
 }
+
+func (d Digest) clearedLines() []card.Line {
+	var lines []card.Line
+	for _, text := range firstN(d.Cleared, maxCleared) {
+		lines = append(lines, card.NewLine(card.Done, card.Plain(card.Clip(text, 140))))
+	}
+	if more := len(d.Cleared) - len(lines); more > 0 {
+		lines = append(lines, card.NewLine(card.None, card.Faint("And "+card.Number(more)+" more.")))
+	}
+	return lines
+}
+
+func firstN[T any](all []T, n int) []T { return all[:min(len(all), n)] }

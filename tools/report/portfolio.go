@@ -1,7 +1,7 @@
 package report
 
 import (
-	"cmp"
+	_ "embed"
 
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -15,27 +15,63 @@ var summarizePortfolio = tools.Define(tools.Tool[portfolio.Query, portfolio.Summ
 	Audience:    tools.Members,
 	Run:         portfolio.Summarize,
 	Card:        portfolioCard,
-	Prompts:     []tools.Prompt{weeklyReview},
 	Cues:        portfolioCues,
 	Help:        []tools.Help{{Ask: "portfolio", Gives: "counts and ages"}},
+	Prompts:     []tools.Prompt{weeklyReview},
 })
 
-var weeklyReview = tools.Prompt{
-	Name: "weekly_review", Description: "Review the portfolio for the week: where it stands, the oldest blockers, and what to do first.", AlsoReads: []string{"list_blockers", "list_assessments"},
-	Task: "Write the security team's weekly review: where the portfolio stands, what has been blocked longest and on whom, which target dates are near or past, and the three things to do first. " +
-		"If a list is shorter than its total, say so." + tools.PromptRules,
+var portfolioCues = tools.Cues{
+	Topic:    "the portfolio",
+	Examples: portfolioExamples,
+	Sure: "portfolio, summary, overview, average, on average, how old, per ... service => group_by=service, median, " +
+		"typically, how long ... take, time to ready, stats, statistics, metrics, breakdown, numbers, big picture, " +
+		"how are we doing, by owner => group_by=owner, per owner => group_by=owner, which owner => group_by=owner, " +
+		"by service => group_by=service, by ... evidence => group_by=missing_evidence, " +
+		"evidence ... most => group_by=missing_evidence, most ... missing => group_by=missing_evidence, " +
+		"test ... most => group_by=service, by state, by status",
+	Likely: "how many, overall, across, count, total",
 }
 
+//go:embed examples/summarize_portfolio.txt
+var portfolioExamples string
+
+var weeklyReview = tools.Prompt{
+	Name:        "weekly_review",
+	Description: "Review the portfolio for the week: where it stands, the oldest blockers, and what to do first.",
+	AlsoReads:   []string{"list_blockers", "list_assessments"},
+	Task: "Write the security team's weekly review: where the portfolio stands, what has been blocked longest and on " +
+		"whom, which target dates are near or past, and the three things to do first. If a list is shorter than its " +
+		"total, say so." + tools.PromptRules,
+}
+
+var groupings = []string{portfolio.ByState, portfolio.ByOwner, portfolio.ByService, portfolio.ByMissingEvidence}
+
 func portfolioCard(l card.Layout, r portfolio.Summary) card.Card {
+	var groups []card.Line
+	for _, g := range r.Groups {
+		groups = append(groups, portfolio.DrawGroup(g, g.Name))
+	}
+
 	c := card.Card{Title: "Portfolio by " + card.Words(r.GroupBy), Footer: tools.Footer(l, r.Basis)}
 	c.Add("", portfolio.DrawGroup(r.All, "All products"))
-	heading := map[string]string{"service": "Testing still to do", "missing_evidence": "Evidence not yet accepted"}[r.GroupBy]
-	c.Add(cmp.Or(heading, "By "+r.GroupBy), card.Lines(r.Groups, func(g portfolio.Group) card.Line { return portfolio.DrawGroup(g, g.Name) })...)
+	c.Add(groupsHeading(r.GroupBy), groups...)
 	tools.Paginate(&c, r.Paged, len(r.Groups), "summarize_portfolio", portfolio.Query{GroupBy: r.GroupBy})
-	for _, by := range []string{"state", "owner", "service", "missing_evidence"} {
+	for _, by := range groupings {
 		if by != r.GroupBy {
-			c.Actions = append(c.Actions, card.Button("By "+card.Words(by), "summarize_portfolio", portfolio.Query{GroupBy: by}))
+			regroup := card.Button("By "+card.Words(by), "summarize_portfolio", portfolio.Query{GroupBy: by})
+			c.Actions = append(c.Actions, regroup)
 		}
 	}
 	return c
+}
+
+func groupsHeading(groupBy string) string {
+	switch groupBy {
+	case portfolio.ByService:
+		return "Testing still to do"
+	case portfolio.ByMissingEvidence:
+		return "Evidence not yet accepted"
+	default:
+		return "By " + groupBy
+	}
 }

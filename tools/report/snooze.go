@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"prodsec/rules"
@@ -14,8 +13,8 @@ import (
 	"prodsec/tools/readiness"
 )
 
-// MaxSnooze is the longest that a blocker can be kept out of digests at a time.
-const MaxSnooze = 30 * rules.Day
+// maxSnooze is the longest that a blocker can be kept out of digests at a time.
+const maxSnooze = 30 * rules.Day
 
 // SnoozeRequest is the arguments of snooze_blocker.
 type SnoozeRequest struct {
@@ -30,32 +29,31 @@ var snoozeBlocker = tools.Define(tools.Tool[SnoozeRequest, edit.Change]{
 	Description: "Keep one blocker out of digests until a date. The verdict does not change.",
 	Class:       tools.Write,
 	Audience:    tools.Members,
-	Run:         runSnoozeBlocker,
+	Run:         snooze,
 	Card:        edit.DoneCard,
 	Forms:       []tools.Form{{Name: "snooze", Build: snoozeForm}},
-	Cues:        snoozeCues,
+	Cues:        tools.Cues{Sure: "snooze, mute, silence, hide"},
 })
 
-func runSnoozeBlocker(c *tools.Context, in SnoozeRequest) (edit.Change, error) {
+func snooze(c *tools.Context, in SnoozeRequest) (edit.Change, error) {
 	f, err := edit.LoadAssessed(c, "assessment_id", in.AssessmentID)
 	if err != nil {
 		return edit.Change{}, err
 	}
-	blockers := c.Policy.Evaluate(f, c.Now).Blockers
-	i := slices.IndexFunc(blockers, func(b rules.Blocker) bool { return rules.Fold(b.About) == rules.Fold(in.About) })
-	if i < 0 {
-		abouts := tools.Convert(blockers, func(b rules.Blocker) string { return b.About })
-		return edit.Change{}, tools.BadArgument("about", "No blocker is about %q; %s", in.About, spell.Hint(in.About, abouts))
-	}
-	b := blockers[i]
-	if !maySnooze(c, b) {
-		return edit.Change{}, tools.Refuse(tools.Forbidden, "That is in security's queue, so only a reviewer may snooze it.")
-	}
-	until, err := tools.ParseDeadline(c, "until", in.Until, MaxSnooze)
-	if err == nil {
-		err = c.SetSnooze(snoozeOf(f, b), until)
-	}
+	b, err := findBlocker(c, f, in.About)
 	if err != nil {
+		return edit.Change{}, err
+	}
+	if !maySnooze(c, b) {
+		const text = "That is in security's queue, so only a reviewer may snooze it."
+		return edit.Change{}, tools.Refuse(tools.Forbidden, text)
+	}
+	until, err := tools.ParseDeadline(c, "until", in.Until, maxSnooze)
+	if err != nil {
+		return edit.Change{}, err
+	}
+
+	if err := c.SetSnooze(snoozeKey(f, b), until); err != nil {
 		return edit.Change{}, err
 	}
 	e := edit.New(c, f)
@@ -66,12 +64,23 @@ func runSnoozeBlocker(c *tools.Context, in SnoozeRequest) (edit.Change, error) {
 	return e.Finish()
 }
 
+func findBlocker(c *tools.Context, f rules.Facts, about string) (rules.Blocker, error) {
+	var known []string
+	for _, b := range c.Policy.Evaluate(f, c.Now).Blockers {
+		if rules.Fold(b.About) == rules.Fold(about) {
+			return b, nil
+		}
+		known = append(known, b.About)
+	}
+	return rules.Blocker{}, tools.BadArgument("about", "No blocker is about %q; %s", about, spell.Hint(about, known))
+}
+
 func maySnooze(c *tools.Context, b rules.Blocker) bool {
 	return b.WaitingOn == rules.Team || c.Caller.Role >= tools.Reviewer
 }
 
-// snoozeOf includes the kind, so that a blocker that turns into another is heard of.
-func snoozeOf(f rules.Facts, b rules.Blocker) store.Snooze {
+// snoozeKey identifies a snooze. It includes the kind, so a blocker that changes its kind is reported again.
+func snoozeKey(f rules.Facts, b rules.Blocker) store.Snooze {
 	return store.Snooze{AssessmentID: f.Assessment.ID, About: b.About, Kind: b.Kind}
 }
 
@@ -104,11 +113,12 @@ func snoozeForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	}
 
 	nextWeek := c.Now.In(c.Zone).AddDate(0, 0, 7).Format(time.DateOnly)
-	limit := fmt.Sprintf("At most %d days from now.", MaxSnooze/rules.Day)
+	limit := fmt.Sprintf("At most %d days from now.", maxSnooze/rules.Day)
+	const intro = "It is left out of digests for a while. It still blocks, and the verdict does not change."
 	return card.Form{
 		Title:  "Snooze a blocker",
 		Submit: "Snooze",
-		Intro:  card.Text{card.Plain("It is left out of digests for a while. It still blocks, and the verdict does not change.")},
+		Intro:  card.Text{card.Plain(intro)},
 		Fields: []card.Field{
 			{Name: "assessment_id|about", Label: "Blocker", Kind: card.ChoiceField, Options: options},
 			{Name: "until", Label: "Last day", Kind: card.DateField, Initial: nextWeek, Hint: limit},

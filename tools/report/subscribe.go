@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -22,46 +23,72 @@ type DigestSetting struct {
 }
 
 var setDigest = tools.Define(tools.Tool[DigestRequest, DigestSetting]{
-	Name:        "set_digest",
-	Description: "Turn a channel's digest on or off. A product's own channel gets its share, and any other the whole portfolio.",
-	Class:       tools.Direct,
-	Changes:     true,
-	Run:         runSetDigest,
-	Card:        settingCard,
-	Help:        []tools.Help{{Ask: "/prodsec digest on|off", Gives: "this channel's digest"}},
+	Name: "set_digest",
+	Description: "Turn a channel's digest on or off. A product's own channel gets its share, and any other the whole " +
+		"portfolio.",
+	Class:   tools.Direct,
+	Changes: true,
+	Run:     subscribe,
+	Card:    settingCard,
+	Help:    []tools.Help{{Ask: "/prodsec digest on|off", Gives: "this channel's digest"}},
 })
 
-func runSetDigest(c *tools.Context, in DigestRequest) (DigestSetting, error) {
-	if id, err := rules.ParseChannel(in.Channel); err != nil || id != in.Channel || id[0] == '#' {
+func subscribe(c *tools.Context, in DigestRequest) (DigestSetting, error) {
+	if !isChannelID(in.Channel) {
 		return DigestSetting{}, tools.BadArgument("channel", "Give the channel's id, such as C024BE91L.")
 	}
 	products, err := c.InChannel(in.Channel, "#"+in.ChannelName)
 	if err != nil {
 		return DigestSetting{}, err
 	}
-	// Anyone can register a product and name a channel as its own, so an owner's say stops at the team's share.
-	current, err := c.Subscriptions()
-	if err != nil {
-		return DigestSetting{}, err
-	}
 	isReviewer := c.Caller.Role >= tools.Reviewer
-	owns := slices.ContainsFunc(products, func(f rules.Facts) bool { return f.Product.OwnedBy(c.Caller.Person) })
-	if !isReviewer && (!owns || current[in.Channel].ByReviewer()) {
-		return DigestSetting{}, tools.Refuse(tools.Forbidden, "Only a reviewer may change this channel's digest. An owner may in their product's own channel.")
+	if !isReviewer {
+		if err := checkOwnerMaySubscribe(c, in.Channel, products); err != nil {
+			return DigestSetting{}, err
+		}
 	}
-	out := DigestSetting{store.SubscribedToNothing}
+
+	var subscription store.Subscription
 	switch {
 	case in.On && len(products) > 0:
-		out.Digest = store.SubscribedToOwnShare
+		subscription = store.SubscribedToOwnShare
 	case in.On:
-		out.Digest = store.SubscribedToPortfolio
-	case !isReviewer:
-		out.Digest = store.DeclinedOwnShare
+		subscription = store.SubscribedToPortfolio
+	case isReviewer:
+		subscription = store.SubscribedToNothing
+	default:
+		subscription = store.DeclinedOwnShare
 	}
-	return out, c.Subscribe(in.Channel, out.Digest)
+	if err := c.Subscribe(in.Channel, subscription); err != nil {
+		return DigestSetting{}, err
+	}
+	return DigestSetting{Digest: subscription}, nil
 }
 
-func settingCard(l card.Layout, r DigestSetting) card.Card {
+func isChannelID(text string) bool {
+	channel, err := rules.ParseChannel(text)
+	if err != nil {
+		return false
+	}
+	return channel == text && !strings.HasPrefix(channel, "#")
+}
+
+// checkOwnerMaySubscribe refuses unless the caller owns one of the channel's products, and no reviewer has set its
+// digest. Anyone can register a product and name any channel as its own, so an owner must not undo a reviewer's choice.
+func checkOwnerMaySubscribe(c *tools.Context, channel string, products []rules.Facts) error {
+	subscriptions, err := c.Subscriptions()
+	if err != nil {
+		return err
+	}
+	isOwner := slices.ContainsFunc(products, func(f rules.Facts) bool { return f.Product.OwnedBy(c.Caller.Person) })
+	if !isOwner || subscriptions[channel].ByReviewer() {
+		const text = "Only a reviewer may change this channel's digest. An owner may in their product's own channel."
+		return tools.Refuse(tools.Forbidden, text)
+	}
+	return nil
+}
+
+func settingCard(_ card.Layout, r DigestSetting) card.Card {
 	switch r.Digest {
 	case store.SubscribedToOwnShare:
 		return card.Notice(card.Done, "This channel gets a digest of what its products' teams owe.")

@@ -4,76 +4,129 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
+	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/readiness"
 )
-
-// A Survey is every blocker that calls for action, oldest first, and the
-// products whose current version has never had an assessment.
-type Survey struct {
-	Blockers   []PortfolioBlocker `json:"blockers"`
-	Unassessed Unassessed         `json:"unassessed"`
-	// UnassessedWithChannel is filled in only on request.
-	UnassessedWithChannel []store.Listing `json:"-"`
-	// AuditHead is for the digest to carry out of the database's reach.
-	AuditHead string `json:"audit_head,omitempty"`
-	tools.Basis
-}
 
 // SurveyRequest is the arguments of survey_blockers.
 type SurveyRequest struct {
 	ByChannel bool `json:"by_channel,omitempty"`
 }
 
+// A Survey is what the digests are made from.
+type Survey struct {
+	// Blockers are all that need action, oldest first.
+	Blockers   []PortfolioBlocker `json:"blockers"`
+	Unassessed Unassessed         `json:"unassessed"`
+	// UnassessedWithChannel is filled in only if [SurveyRequest.ByChannel] is set.
+	UnassessedWithChannel []store.Listing `json:"-"`
+	// AuditHead is the end of the audit log. The digest posts it, so that a copy exists outside the database.
+	AuditHead string `json:"audit_head,omitempty"`
+	tools.Basis
+}
+
+// A PortfolioBlocker is a blocker together with the assessment that it is in.
+type PortfolioBlocker struct {
+	*tools.ProductVersion
+	rules.Blocker
+	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
+	// Channel is the product's own channel.
+	Channel string `json:"-"`
+}
+
+// Key identifies a blocker within its assessment. A requirement has at most one blocker,
+// so a blocker that changes its kind keeps its key, and is not reported as cleared.
+func (b PortfolioBlocker) Key() string { return b.About }
+
+// Snoozed reports whether digests leave the blocker out.
+func (b PortfolioBlocker) Snoozed() bool { return !b.SnoozedUntil.IsZero() }
+
+// Unassessed counts the products whose current version has never had an assessment, and names the first few.
+type Unassessed struct {
+	Total int      `json:"total"`
+	Names []string `json:"names"`
+}
+
 var surveyBlockers = tools.Define(tools.Tool[SurveyRequest, Survey]{
 	Name:        "survey_blockers",
 	Description: "Every blocker of the portfolio, unpaged, for the digest.",
 	Class:       tools.Direct,
-	Run:         runSurveyBlockers,
+	Run:         survey,
 })
 
-func runSurveyBlockers(c *tools.Context, in SurveyRequest) (Survey, error) {
-	s, err := survey(c)
-	if err == nil && in.ByChannel {
-		s.UnassessedWithChannel, err = c.UnassessedWithChannel()
-	}
-	if err != nil {
-		return s, err
-	}
-	head, err := c.Head()
-	if head.Seq > 0 {
-		s.AuditHead = head.String()
-	}
-	return s, err
-}
-
-func survey(c *tools.Context) (Survey, error) {
-	active, err := c.Active()
+func survey(c *tools.Context, in SurveyRequest) (Survey, error) {
+	blockers, err := allBlockers(c)
 	if err != nil {
 		return Survey{}, err
+	}
+	unassessed, err := findUnassessed(c)
+	if err != nil {
+		return Survey{}, err
+	}
+	head, err := c.Head()
+	if err != nil {
+		return Survey{}, err
+	}
+
+	out := Survey{Blockers: blockers, Unassessed: unassessed, Basis: tools.BasisOf(c)}
+	if head.Seq > 0 {
+		out.AuditHead = head.String()
+	}
+	if in.ByChannel {
+		out.UnassessedWithChannel, err = c.UnassessedWithChannel()
+		if err != nil {
+			return Survey{}, err
+		}
+	}
+	return out, nil
+}
+
+// allBlockers returns every blocker that needs action, oldest first.
+func allBlockers(c *tools.Context) ([]PortfolioBlocker, error) {
+	active, err := c.Active()
+	if err != nil {
+		return nil, err
 	}
 	snoozes, err := c.Snoozes()
 	if err != nil {
-		return Survey{}, err
+		return nil, err
 	}
-	s := Survey{Blockers: []PortfolioBlocker{}, Basis: tools.BasisOf(c)}
+
+	blockers := []PortfolioBlocker{}
 	for _, f := range active {
-		subject := tools.ProductVersionOf(f)
+		version := tools.ProductVersionOf(f)
 		for _, b := range c.Policy.Evaluate(f, c.Now).Blockers {
-			if readiness.NeedsAction(f, b) {
-				s.Blockers = append(s.Blockers, PortfolioBlocker{ProductVersion: &subject, Blocker: b, SnoozedUntil: snoozes[snoozeOf(f, b)], Channel: f.Product.Channel})
+			if !readiness.NeedsAction(f, b) {
+				continue
 			}
+			blockers = append(blockers, PortfolioBlocker{
+				ProductVersion: &version,
+				Blocker:        b,
+				SnoozedUntil:   snoozes[snoozeKey(f, b)],
+				Channel:        f.Product.Channel,
+			})
 		}
 	}
-	slices.SortFunc(s.Blockers, func(a, b PortfolioBlocker) int {
-		if order := a.Since.Compare(b.Since); order != 0 {
-			return order
-		}
-		return cmp.Or(strings.Compare(a.AssessmentID, b.AssessmentID), strings.Compare(a.About, b.About))
-	})
+	slices.SortFunc(blockers, oldestFirst)
+	return blockers, nil
+}
+
+func oldestFirst(a, b PortfolioBlocker) int {
+	if order := a.Since.Compare(b.Since); order != 0 {
+		return order
+	}
+	return cmp.Or(strings.Compare(a.AssessmentID, b.AssessmentID), strings.Compare(a.About, b.About))
+}
+
+func findUnassessed(c *tools.Context) (Unassessed, error) {
 	first, total, err := c.Unassessed()
-	s.Unassessed = Unassessed{Total: total, Names: tools.Convert(first, func(l store.Listing) string { return l.Name })}
-	return s, err
+	if err != nil {
+		return Unassessed{}, err
+	}
+	names := tools.Convert(first, func(l store.Listing) string { return l.Name })
+	return Unassessed{Total: total, Names: names}, nil
 }

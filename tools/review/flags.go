@@ -7,16 +7,29 @@ import (
 	"prodsec/tools/card"
 )
 
-var findingNouns = map[document.Kind]string{
-	document.Secret: "a secret", document.Instruction: "instructions aimed at a model", document.Hidden: "hidden characters", document.Command: "a dangerous command",
+var flagNames = map[document.Kind]string{
+	document.Secret:      "a secret",
+	document.Instruction: "instructions aimed at a model",
+	document.Hidden:      "hidden characters",
+	document.Command:     "a dangerous command",
 }
 
-// flagged words a scan's counts, or is empty if it found nothing.
-func flagged(counts document.Counts) string {
+// AddFlagWarning adds a warning if the scan of the named document or evidence found anything.
+func AddFlagWarning(c *card.Card, counts document.Counts, name string) {
+	if len(counts) == 0 {
+		return
+	}
+	warning := card.NewLine(card.Warning, card.Plain(flagsText(counts)))
+	warning.Actions = []card.Action{scanButton(name)}
+	c.Add("", warning)
+}
+
+// flagsText says in a sentence what a scan found. It returns "" if it found nothing.
+func flagsText(counts document.Counts) string {
 	var found []string
 	for _, kind := range document.Kinds {
 		if counts[kind] > 0 {
-			found = append(found, card.Count(counts[kind], "line")+" with "+findingNouns[kind])
+			found = append(found, card.Count(counts[kind], "line")+" with "+flagNames[kind])
 		}
 	}
 	if len(found) == 0 {
@@ -27,10 +40,4 @@ func flagged(counts document.Counts) string {
 
 func scanButton(name string) card.Action {
 	return card.Button("Scan results", "scan_document", card.Args{"name": name})
-}
-
-func AddFlagWarning(c *card.Card, counts document.Counts, name string) {
-	if len(counts) > 0 {
-		c.Add("", card.Line{Mark: card.Warning, Text: card.Text{card.Plain(flagged(counts))}, Actions: []card.Action{scanButton(name)}})
-	}
 }

@@ -10,61 +10,67 @@ import (
 	"prodsec/tools/scan"
 )
 
-// An Effect is what a decision on an SBOM would do. It is restricted.
+// An SBOM is what a reviewer should know about one SBOM.
+type SBOM struct {
+	// Components and Assessed are zero for a link.
+	Components int `json:"components"`
+	Assessed   int `json:"assessed"`
+	// Shortfall, if set, says why the SBOM is not enough for the policy.
+	Shortfall string `json:"shortfall,omitempty"`
+	// Accepting is set while it awaits review. After that, Retiring is set if the product has other scopes.
+	Accepting *Effect `json:"accepting,omitempty"`
+	Retiring  *Effect `json:"retiring,omitempty"`
+}
+
+// An Effect is what a decision on an SBOM would change. It is restricted.
 type Effect struct {
-	// Replaces are the SBOMs that would no longer stand, and Stays names the other scopes, which would.
-	Replaces    []scan.Source `json:"replaces"`
-	OtherScopes []string      `json:"other_scopes"`
-	// Going are the first of GoingTotal blocking findings that would go with them. Remaining counts the others.
+	// Replaces are the SBOMs that would no longer count.
+	Replaces []scan.Source `json:"replaces"`
+	// OtherScopes names the scopes that would still count.
+	OtherScopes []string `json:"other_scopes"`
+	// Going are the first of the GoingTotal blocking findings that would be removed. Remaining counts the others.
 	Going      []rules.Finding `json:"going"`
 	GoingTotal int             `json:"going_total"`
 	Remaining  int             `json:"remaining"`
 }
 
-// An SBOM is what a reviewer should know of one SBOM.
-type SBOM struct {
-	// Components and Assessed are zero for a link. Shortfall, if set, is why it is too thin for the policy.
-	Components int    `json:"components"`
-	Assessed   int    `json:"assessed"`
-	Shortfall  string `json:"shortfall,omitempty"`
-	// Accepting is set while it awaits review. Retiring is set otherwise, if the product has other scopes.
-	Accepting *Effect `json:"accepting,omitempty"`
-	Retiring  *Effect `json:"retiring,omitempty"`
-}
-
-// SBOMOf returns nil for evidence that is not an SBOM.
+// SBOMOf describes an SBOM, and restricts the call's result. It returns nil for other evidence.
 func SBOMOf(c *tools.Context, f rules.Facts, item rules.Evidence) *SBOM {
 	if item.Type != rules.SBOMType {
 		return nil
 	}
 	c.Restrict()
-	a, review := f.Assessment, &SBOM{}
+	a := f.Assessment
+	sbom := &SBOM{}
 	scanned := a.ScanOf(item.ID)
 	if scanned != nil {
-		review.Components, review.Assessed = scanned.Listed, scanned.Assessed
+		sbom.Components = scanned.Listed
+		sbom.Assessed = scanned.Assessed
 	}
 	if item.Review != rules.ReviewRejected {
 		shortfall, _ := c.Policy.Findings.Shortfall(scanned)
-		review.Shortfall = shortfall.Problem
+		sbom.Shortfall = shortfall.Problem
 	}
+
 	switch {
 	case item.Review == rules.ReviewPending:
 		after := a.WithReview(rules.ReviewAccepted, func(e rules.Evidence) bool { return e.ID == item.ID })
-		review.Accepting = effectOf(c, f, after, item.Scope)
-		review.Accepting.Replaces = append(rejectionsAnsweredBy(a, item.Scope), review.Accepting.Replaces...)
+		sbom.Accepting = effectOf(c, f, after, item.Scope)
+		sbom.Accepting.Replaces = append(rejectionsAnsweredBy(a, item.Scope), sbom.Accepting.Replaces...)
 	case len(a.SBOMScopes()) > 1:
 		after := a.WithReview(rules.ReviewRetired, func(e rules.Evidence) bool { return e.Scope == item.Scope })
-		review.Retiring = effectOf(c, f, after, item.Scope)
+		sbom.Retiring = effectOf(c, f, after, item.Scope)
 	}
-	return review
+	return sbom
 }
 
+// effectOf compares f's assessment with the same assessment after a decision on one scope.
 func effectOf(c *tools.Context, f rules.Facts, after *rules.Assessment, scope string) *Effect {
-	const shown = 5
 	effect := &Effect{Replaces: []scan.Source{}, OtherScopes: []string{}}
-	stood, stands := sbomsInPlay(c, f.Assessment), sbomsInPlay(c, after)
+	activeBefore := activeSBOMs(c, f.Assessment)
+	activeAfter := activeSBOMs(c, after)
 	for _, e := range f.Assessment.Evidence {
-		if stood[e.ID] && !stands[e.ID] {
+		if activeBefore[e.ID] && !activeAfter[e.ID] {
 			effect.Replaces = append(effect.Replaces, sourceOf(e))
 		}
 	}
@@ -73,46 +79,29 @@ func effectOf(c *tools.Context, f rules.Facts, after *rules.Assessment, scope st
 			effect.OtherScopes = append(effect.OtherScopes, other.Name)
 		}
 	}
-	blocking := c.Policy.Blocking(f, c.Now)
+
+	blockingBefore := c.Policy.Blocking(f, c.Now)
 	f.Assessment = after
-	remaining := c.Policy.Blocking(f, c.Now)
-	index := rules.ByPackage(remaining)
-	going := slices.DeleteFunc(blocking, func(found rules.Finding) bool {
-		_, remains := index.Find(found)
+	blockingAfter := c.Policy.Blocking(f, c.Now)
+	remaining := rules.ByPackage(blockingAfter)
+	removed := slices.DeleteFunc(blockingBefore, func(finding rules.Finding) bool {
+		_, remains := remaining.Find(finding)
 		return remains
 	})
-	slices.SortFunc(going, rules.Finding.Compare)
-	effect.Going, effect.GoingTotal, effect.Remaining = tools.Window(going, store.Page{Limit: shown}), len(going), len(remaining)
+	slices.SortFunc(removed, rules.Finding.Compare)
+
+	effect.Going = tools.Window(removed, store.Page{Limit: findingsInPreview})
+	effect.GoingTotal = len(removed)
+	effect.Remaining = len(blockingAfter)
 	return effect
 }
 
-func sourceOf(e rules.Evidence) scan.Source {
-	return scan.Source{File: e.File.Name, EvidenceID: e.ID, Scope: e.Scope, Review: e.Review}
-}
-
-// rejectionsAnsweredBy gives the last SBOM of each rejected scope that is no longer asked for because of this one.
-// It gives none once a reviewer has accepted an SBOM of this one.
-func rejectionsAnsweredBy(a *rules.Assessment, scope string) []scan.Source {
-	answered := []scan.Source{}
-	inScope := func(e rules.Evidence) bool { return e.Type == rules.SBOMType && e.Scope == scope }
-	if slices.ContainsFunc(a.Evidence, func(e rules.Evidence) bool { return inScope(e) && e.Review == rules.ReviewAccepted }) {
-		return answered
-	}
-	asked := a.SBOMScopes()
-	for _, other := range a.WithReview(rules.ReviewRetired, inScope).SBOMScopes() {
-		if !slices.ContainsFunc(asked, func(s rules.SBOMScope) bool { return s.Name == other.Name }) {
-			last := other.Evidence[len(other.Evidence)-1]
-			answered = append(answered, sourceOf(last))
-		}
-	}
-	return answered
-}
-
-// sbomsInPlay holds the ids of the evidence that speaks for a scope, awaits review or has findings that count.
-func sbomsInPlay(c *tools.Context, a *rules.Assessment) map[string]bool {
+// activeSBOMs returns the ids of the evidence that is a scope's current SBOM, awaits review,
+// or has findings that count.
+func activeSBOMs(c *tools.Context, a *rules.Assessment) map[string]bool {
 	ids := map[string]bool{}
-	for _, s := range c.Policy.SBOMStandings(a, c.Now) {
-		ids[s.Item.ID] = true
+	for _, scope := range c.Policy.SBOMStandings(a, c.Now) {
+		ids[scope.Item.ID] = true
 	}
 	for _, e := range a.Unreviewed() {
 		ids[e.ID] = true
@@ -123,7 +112,33 @@ func sbomsInPlay(c *tools.Context, a *rules.Assessment) map[string]bool {
 	return ids
 }
 
-// ScopesLeftOut names the scopes that the last version had an SBOM for and f's has none for, once f's has any.
+// rejectionsAnsweredBy finds the rejected scopes that are no longer required because the given scope was submitted,
+// and returns the last SBOM of each. It returns none once a reviewer has accepted an SBOM of the given scope.
+func rejectionsAnsweredBy(a *rules.Assessment, scope string) []scan.Source {
+	answered := []scan.Source{}
+	isInScope := func(e rules.Evidence) bool { return e.Type == rules.SBOMType && e.Scope == scope }
+	isAccepted := func(e rules.Evidence) bool { return isInScope(e) && e.Review == rules.ReviewAccepted }
+	if slices.ContainsFunc(a.Evidence, isAccepted) {
+		return answered
+	}
+
+	required := a.SBOMScopes()
+	requiredWithoutIt := a.WithReview(rules.ReviewRetired, isInScope).SBOMScopes()
+	for _, other := range requiredWithoutIt {
+		if !slices.ContainsFunc(required, func(s rules.SBOMScope) bool { return s.Name == other.Name }) {
+			last := other.Evidence[len(other.Evidence)-1]
+			answered = append(answered, sourceOf(last))
+		}
+	}
+	return answered
+}
+
+func sourceOf(e rules.Evidence) scan.Source {
+	return scan.Source{File: e.File.Name, EvidenceID: e.ID, Scope: e.Scope, Review: e.Review}
+}
+
+// ScopesLeftOut names the scopes that had an SBOM in the last version, and have none in f's.
+// It returns none until f's version has its first SBOM.
 func ScopesLeftOut(c *tools.Context, f rules.Facts) ([]string, error) {
 	if !f.Assessment.Status.Open() || len(f.Assessment.SBOMScopes()) == 0 {
 		return nil, nil
@@ -135,10 +150,11 @@ func ScopesLeftOut(c *tools.Context, f rules.Facts) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	var names []string
 	for _, scope := range last.Assessment.SBOMScopes() {
-		isSent := slices.ContainsFunc(f.Assessment.Evidence, func(e rules.Evidence) bool { return e.Scope == scope.Name })
-		if scope.Name != "" && !isSent {
+		isInScope := func(e rules.Evidence) bool { return e.Scope == scope.Name }
+		if scope.Name != "" && !slices.ContainsFunc(f.Assessment.Evidence, isInScope) {
 			names = append(names, scope.Name)
 		}
 	}

@@ -1,3 +1,7 @@
+// Package review describes what a reviewer decides on: submitted evidence, waivers and services.
+//
+// It says what each decision would change, and makes the buttons for it. The assessment's card and the queue both
+// use it. Submissions and waivers are restricted, so a tool must show them only to owners and reviewers.
 package review
 
 import (
@@ -15,44 +19,63 @@ type Submission struct {
 	rules.Evidence
 	Title     string    `json:"title"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
-	// Scanned is false for a link, and for a file that is not text or is too large. Flagged counts what the scan found, by kind.
-	Scanned bool            `json:"scanned"`
+	// Scanned is false for a link, and for a file that is not text or is too large.
+	Scanned bool `json:"scanned"`
+	// Flagged counts what the scan of its text found, by kind.
 	Flagged document.Counts `json:"flagged,omitempty"`
-	// Decides is set, where it is up for review, on a VEX file.
+	// Decides is set on a VEX file that awaits review.
 	Decides *VEXPreview `json:"decides,omitempty"`
-	// SBOM is set on an SBOM, where a reviewer could act on it.
+	// SBOM is set on an SBOM that a reviewer could act on.
 	SBOM *SBOM `json:"sbom,omitempty"`
 }
 
+// SubmissionOf describes evidence. [AddFlags] and [AddPreviews] add what must be read from the store.
 func SubmissionOf(policy *rules.Policy, e rules.Evidence) Submission {
 	return Submission{Evidence: e, Title: policy.EvidenceType(e.Type).Title, ExpiresAt: policy.Expiry(e)}
 }
 
-// FlagsOf gives what the scan of evidence found, and reports whether there was one.
-func FlagsOf(c *tools.Context, e rules.Evidence) (_ document.Counts, scanned bool, _ error) {
+// FlagsOf returns what the scan of the evidence's text found, and whether the text was scanned.
+func FlagsOf(c *tools.Context, e rules.Evidence) (flagged document.Counts, scanned bool, err error) {
 	if e.URL != "" {
 		return nil, false, nil
 	}
-	d, err := c.EvidenceDocument(e.ID)
+	doc, err := c.EvidenceDocument(e.ID)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, false, nil
 	}
-	return d.Findings, err == nil, err
-}
-
-func AddFlags(c *tools.Context, submissions []Submission) (err error) {
-	for i := 0; i < len(submissions) && err == nil; i++ {
-		submissions[i].Flagged, submissions[i].Scanned, err = FlagsOf(c, submissions[i].Evidence)
+	if err != nil {
+		return nil, false, err
 	}
-	return err
+	return doc.Findings, true, nil
 }
 
-// AddPreviews adds what a reviewer should know before deciding.
+// AddFlags adds to each submission what the scan of its text found.
+func AddFlags(c *tools.Context, submissions []Submission) error {
+	for i := range submissions {
+		s := &submissions[i]
+		flagged, scanned, err := FlagsOf(c, s.Evidence)
+		if err != nil {
+			return err
+		}
+		s.Flagged = flagged
+		s.Scanned = scanned
+	}
+	return nil
+}
+
+// AddPreviews adds the flags, and what accepting each SBOM or VEX file would change.
 func AddPreviews(c *tools.Context, f rules.Facts, submissions []Submission) error {
-	err := AddFlags(c, submissions)
-	for i := 0; i < len(submissions) && err == nil; i++ {
-		submissions[i].SBOM = SBOMOf(c, f, submissions[i].Evidence)
-		submissions[i].Decides, err = VEXPreviewOf(c, f, submissions[i].Evidence)
+	if err := AddFlags(c, submissions); err != nil {
+		return err
 	}
-	return err
+	for i := range submissions {
+		s := &submissions[i]
+		s.SBOM = SBOMOf(c, f, s.Evidence)
+		preview, err := VEXPreviewOf(c, f, s.Evidence)
+		if err != nil {
+			return err
+		}
+		s.Decides = preview
+	}
+	return nil
 }

@@ -6,65 +6,139 @@ import (
 	"prodsec/tools/scan"
 )
 
+// maxTextShown is how many characters of a submitted text a card shows.
+const maxTextShown = 500
+
+// DrawSubmission draws a submission, with no button that decides on it.
 func DrawSubmission(l card.Layout, s Submission) card.Line {
 	if s.Erased {
 		return card.Line{
-			Mark: card.Missing, Text: card.Text{card.Strong(s.Title), card.Plain("  erased by an admin, so it does not count")},
-			Note: card.Join(scan.InScope(s.Scope), s.ID, "from "+s.Submitted.By.Label()+" on "+l.Date(s.Submitted.At)),
+			Mark: card.Missing,
+			Text: card.Text{card.Strong(s.Title), card.Plain("  erased by an admin, so it does not count")},
+			Note: card.Join(scan.InScope(s.Scope), s.ID, "from "+whoAndWhen(l, s.Submitted)),
 		}
 	}
-	mark, outcome := card.Waiting, "awaiting review"
-	if s.Review != rules.ReviewPending {
-		mark, outcome = card.Done, string(s.Review)+" by "+s.Reviewed.By.Label()+" on "+l.Date(s.Reviewed.At)
+	return card.Line{
+		Mark:    reviewMark(s.Review),
+		Text:    submissionText(s),
+		Note:    submissionNote(l, s),
+		Actions: readingActions(s),
 	}
-	if s.Review == rules.ReviewRejected {
-		mark, outcome = card.Missing, outcome+": "+s.Reviewed.Reason
+}
+
+// SubmissionLine draws a submission that awaits review, with the buttons that decide on it.
+func (b Buttons) SubmissionLine(s Submission) card.Line {
+	line := DrawSubmission(b.Layout, s)
+	accept := b.ReviewEvidence("Accept", "accept", s).AsPrimary()
+	reject := b.ReviewEvidence("Reject", "reject", s).WithForm("reject", s.Title)
+	line.Actions = append([]card.Action{accept, reject}, line.Actions...)
+
+	switch {
+	case s.Decides != nil:
+		line.Actions = append(line.Actions, scan.FindingsButton("What it would decide", b.AssessmentID, "proposed"))
+	case s.Type == rules.SBOMType && s.File.ID != "":
+		line.Actions = append(line.Actions, scan.FindingsButton("Findings", b.AssessmentID, ""))
 	}
-	out := card.Line{
-		Mark: mark, Text: card.Text{card.Strong(s.Title), card.Plain("  "), {Text: s.URL, Style: card.LinkStyle}, card.Plain(card.Clip(s.Text, shownText))},
-		Note: card.Join(s.ID, "from "+s.Submitted.By.Label()+" on "+l.Date(s.Submitted.At), outcome),
+	return line
+}
+
+func reviewMark(review rules.Review) card.Mark {
+	switch review {
+	case rules.ReviewPending:
+		return card.Waiting
+	case rules.ReviewRejected:
+		return card.Missing
+	case rules.ReviewRetired:
+		return card.Idle
+	default:
+		return card.Done
 	}
-	if s.CarriedFrom != "" {
-		out.Note = card.Join(out.Note, "first submitted on "+l.Date(s.DatedAt)+", for an earlier version")
+}
+
+// submissionText gives the content, and under it whatever a reviewer must know.
+func submissionText(s Submission) card.Text {
+	text := card.Text{
+		card.Strong(s.Title),
+		card.Plain("  "),
+		{Text: s.URL, Style: card.LinkStyle},
+		card.Plain(card.Clip(s.Text, maxTextShown)),
 	}
-	if s.Review == rules.ReviewRetired {
-		out.Mark = card.Idle
-	}
-	label := "Get the full text"
 	if s.File.ID != "" {
-		label, out.Text = "Get the file", append(out.Text, card.Plain(s.File.Name))
-		out.Note = card.Join(out.Note, card.Count(s.File.Size, "byte"), "SHA-256 "+s.File.SHA256[:16]+"…")
+		text = append(text, card.Plain(s.File.Name))
 	}
-	if s.SBOM == nil {
-		out.Note = card.Join(scan.InScope(s.Scope), out.Note)
-	} else if text := SBOMText(s.Scope, *s.SBOM); len(text) > 0 {
-		out.Text = append(append(out.Text, card.Plain("\n")), text...)
+	if s.SBOM != nil {
+		if sbom := SBOMText(s.Scope, *s.SBOM); len(sbom) > 0 {
+			text = append(text, card.Plain("\n"))
+			text = append(text, sbom...)
+		}
 	}
 	if s.Decides != nil {
-		out.Text = append(out.Text, card.Plain("\n"+VEXText(*s.Decides)))
+		text = append(text, card.Plain("\n"+VEXText(*s.Decides)))
 	}
+	if len(s.Flagged) > 0 {
+		text = append(text, card.Plain("\n"), card.Strong(flagsText(s.Flagged)))
+	}
+	return text
+}
+
+func submissionNote(l card.Layout, s Submission) string {
+	var parts []string
+	if s.SBOM == nil { // otherwise the text names the scope
+		parts = append(parts, scan.InScope(s.Scope))
+	}
+	parts = append(parts, s.ID, "from "+whoAndWhen(l, s.Submitted), reviewOutcome(l, s))
+	if s.CarriedFrom != "" {
+		parts = append(parts, "first submitted on "+l.Date(s.DatedAt)+", for an earlier version")
+	}
+	if s.File.ID != "" {
+		parts = append(parts, card.Count(s.File.Size, "byte"), "SHA-256 "+s.File.SHA256[:16]+"…")
+	}
+	return card.Join(append(parts, secretsNote(s))...)
+}
+
+func reviewOutcome(l card.Layout, s Submission) string {
+	if s.Review == rules.ReviewPending {
+		return "awaiting review"
+	}
+	outcome := string(s.Review) + " by " + whoAndWhen(l, s.Reviewed)
+	if s.Review == rules.ReviewRejected {
+		outcome += ": " + s.Reviewed.Reason
+	}
+	return outcome
+}
+
+// secretsNote says whether a submission that has no flags was checked for secrets.
+func secretsNote(s Submission) string {
 	switch {
 	case len(s.Flagged) > 0:
-		out.Text, out.Actions = append(out.Text, card.Plain("\n"), card.Strong(flagged(s.Flagged))), []card.Action{scanButton(s.ID)}
+		return ""
 	case s.Scanned:
-		out.Note = card.Join(out.Note, "no secret was found in its text")
+		return "no secret was found in its text"
 	case s.File.ID != "":
-		out.Note = card.Join(out.Note, "not checked for secrets: not UTF-8 text of up to 1 MB")
+		return "not checked for secrets: not UTF-8 text of up to 1 MB"
+	default:
+		return ""
 	}
-	if s.File.ID != "" || card.Clip(s.Text, shownText) != s.Text {
-		get := card.Button(label, "get_evidence_file", card.Args{"evidence_id": s.ID})
-		get.Intent.Download = true
-		out.Actions = append(out.Actions, get)
-	}
-	return out
 }
 
-func VEXText(p VEXPreview) string {
-	if p.Total == 0 {
-		return "Accepting it would decide nothing: no statement in it is about an open finding of this product and version."
+// readingActions returns the buttons that show more of a submission.
+func readingActions(s Submission) []card.Action {
+	var actions []card.Action
+	if len(s.Flagged) > 0 {
+		actions = append(actions, scanButton(s.ID))
 	}
-	return "Accepting it would decide " + card.Count(p.Total, "finding") + ", " + card.Number(p.Blocking) + " of them blocking."
+
+	arguments := card.Args{"evidence_id": s.ID}
+	isTextClipped := card.Clip(s.Text, maxTextShown) != s.Text
+	switch {
+	case s.File.ID != "":
+		actions = append(actions, downloadButton("Get the file", "get_evidence_file", arguments))
+	case isTextClipped:
+		actions = append(actions, downloadButton("Get the full text", "get_evidence_file", arguments))
+	}
+	return actions
 }
 
-// shownText is how much of a text a card shows.
-const shownText = 500
+func whoAndWhen(l card.Layout, act rules.Act) string {
+	return act.By.Label() + " on " + l.Date(act.At)
+}

@@ -12,13 +12,31 @@ type Waiver struct {
 	Title string `json:"title"`
 }
 
+// DrawWaiver draws a requested or granted waiver, with no buttons.
 func DrawWaiver(l card.Layout, w Waiver) card.Line {
-	mark, state := card.Waiting, "requested"
+	terms := card.Plainf("  until %s: “%s”", tools.Until(w.ExpiresAt, l.Zone), w.Requested.Reason)
+	line := card.NewLine(card.Waiting, card.Strong("Waiver for "+w.Title), terms)
+	state := "requested"
 	if w.State == rules.WaiverGranted {
-		mark, state = card.Waived, "granted by "+w.Decided.By.Label()
+		line.Mark = card.Waived
+		state = "granted by " + w.Decided.By.Label()
 	}
-	return card.Line{
-		Mark: mark, Text: card.Text{card.Strong("Waiver for " + w.Title), card.Plain("  until " + tools.Until(w.ExpiresAt, l.Zone) + ": “" + w.Requested.Reason + "”")},
-		Note: card.Join(w.ID, "from "+w.Requested.By.Label()+" on "+l.Date(w.Requested.At), state),
+	line.Note = card.Join(w.ID, "from "+whoAndWhen(l, w.Requested), state)
+	return line
+}
+
+// WaiverLine draws a requested or granted waiver, with the buttons that decide on it.
+func (b Buttons) WaiverLine(w Waiver) card.Line {
+	decide := func(label, decision string) card.Action {
+		return b.button(label, "decide_waiver", card.Args{"waiver_id": w.ID, "decision": decision})
 	}
+	line := DrawWaiver(b.Layout, w)
+	if w.State == rules.WaiverRequested {
+		grant := decide("Grant", "grant").AsPrimary()
+		deny := decide("Deny", "deny").WithForm("deny", w.Title)
+		line.Actions = []card.Action{grant, deny}
+	} else {
+		line.Actions = []card.Action{decide("Revoke", "revoke").WithForm("revoke_waiver", w.Title)}
+	}
+	return line
 }

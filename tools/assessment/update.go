@@ -24,43 +24,54 @@ var updateStatus = tools.Define(tools.Tool[StatusChange, edit.Change]{
 	Class:       tools.Write,
 	Audience:    tools.Members,
 	Needs:       tools.Reviewer,
-	Run:         runUpdateStatus,
+	Run:         update,
 	Card:        edit.Card,
 	Then:        edit.ShowAssessment,
-	Forms:       []tools.Form{tools.ReasonForm("cancel", "Cancel the assessment", "Cancel it", "This is final, and its evidence stops counting.")},
-	Cues:        statusSetCues,
+	Forms:       []tools.Form{tools.ReasonForm("cancel", "Cancel the assessment", "Cancel it", cancelHint)},
+	Cues: tools.Cues{
+		Sure:   "cancel, leave, set, move, put, mark, pause, close, hold off",
+		Likely: "scoping, in progress",
+	},
 })
 
-func runUpdateStatus(c *tools.Context, in StatusChange) (edit.Change, error) {
+const cancelHint = "This is final, and its evidence stops counting."
+
+func update(c *tools.Context, in StatusChange) (edit.Change, error) {
 	f, err := in.Load(c, tools.Contribute)
 	if err != nil {
 		return edit.Change{}, err
 	}
 	e, err := edit.Open(c, f)
-	if err == nil {
-		err = in.Check(c, f, edit.Everything)
-	}
 	if err != nil {
 		return edit.Change{}, err
 	}
-	a := e.Assessment
-	if a.Status == in.Status {
-		return e.Finish()
-	}
-	event := statusChanged{AssessmentID: a.ID, From: a.Status, To: in.Status}
-	a.Status = in.Status
-	if err := c.UpdateAssessment(a); err != nil {
+	if err := in.Check(c, f, edit.Everything); err != nil {
 		return edit.Change{}, err
 	}
-	if err := e.Record(event, tools.OneLine(in.Reason)); err != nil {
+	if err := setStatus(e, in.Status, tools.OneLine(in.Reason)); err != nil {
 		return edit.Change{}, err
-	}
-	if in.Status == rules.StatusCancelled {
-		if err := e.NotifyOwners(); err != nil {
-			return edit.Change{}, err
-		}
 	}
 	return e.Finish()
+}
+
+// setStatus does nothing if the assessment already has the status.
+func setStatus(e *edit.Edit, status rules.Status, reason string) error {
+	a := e.Assessment
+	if a.Status == status {
+		return nil
+	}
+	event := statusChanged{AssessmentID: a.ID, From: a.Status, To: status}
+	a.Status = status
+	if err := e.Context.UpdateAssessment(a); err != nil {
+		return err
+	}
+	if err := e.Record(event, reason); err != nil {
+		return err
+	}
+	if status == rules.StatusCancelled {
+		return e.NotifyOwners()
+	}
+	return nil
 }
 
 type statusChanged struct {
@@ -70,6 +81,7 @@ type statusChanged struct {
 }
 
 func (e statusChanged) Describe(t tools.Tense) store.Event {
-	summary := fmt.Sprintf("%s %s from %s to %s", t.Verb("moved", "move"), e.AssessmentID, card.Words(e.From), card.Words(e.To))
+	verb := t.Verb("moved", "move")
+	summary := fmt.Sprintf("%s %s from %s to %s", verb, e.AssessmentID, card.Words(e.From), card.Words(e.To))
 	return store.Event{Action: "status_changed", Kind: store.EventAssessment, Summary: summary}
 }

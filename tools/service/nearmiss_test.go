@@ -1,4 +1,4 @@
-package assessment_test
+package service_test
 
 import (
 	"testing"
@@ -7,7 +7,7 @@ import (
 	. "prodsec/tools/toolstest"
 )
 
-// A choice's button sets the refusal's field, so it must be one that the tool takes.
+// The button of a choice sets the refusal's field, so the tool must have an argument of that name.
 func TestANearMissNamesTheToolsOwnArgument(t *testing.T) {
 	t.Parallel()
 	f := Sample(t)
@@ -15,8 +15,9 @@ func TestANearMissNamesTheToolsOwnArgument(t *testing.T) {
 		"update_service_status": `{"product_id": "ledger", "service": "DAST", "status": "running"}`,
 		"hand_back_service":     `{"product_id": "ledger", "service": "DAST", "reason": "fixed"}`,
 	} {
-		if r := f.Refused(tools.NotFound, Reviewer, tool, arguments); r.Field != "product_id" || len(r.Choices) == 0 {
-			t.Errorf("%s: got field %q and choices %v", tool, r.Field, r.Choices)
+		refusal := f.Refused(tools.NotFound, Reviewer, tool, arguments)
+		if refusal.Field != "product_id" || len(refusal.Choices) == 0 {
+			t.Errorf("%s: got field %q and choices %v", tool, refusal.Field, refusal.Choices)
 		}
 	}
 }

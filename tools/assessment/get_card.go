@@ -1,0 +1,169 @@
+package assessment
+
+import (
+	"slices"
+
+	"prodsec/rules"
+	"prodsec/tools"
+	"prodsec/tools/card"
+	"prodsec/tools/readiness"
+	"prodsec/tools/review"
+)
+
+// assessmentCard draws the card on which a reviewer works. An owner gets it without the reviewer's buttons,
+// and anyone else gets the readiness card.
+func assessmentCard(l card.Layout, a Assessment) card.Card {
+	if a.Records == nil {
+		return readiness.Card(l, a.Report)
+	}
+	v := reviewView{
+		Assessment: a,
+		layout:     l,
+		buttons:    review.Buttons{Layout: l, ProductVersion: a.ProductVersion, Seen: a.Seen},
+		mayDecide:  a.Records.MayApprove && a.Status.Open(),
+	}
+
+	c := readiness.VerdictCard(l, a.Report)
+	v.addWarnings(&c)
+	v.addUnreviewed(&c)
+	c.Add("Waivers", card.Lines(a.Records.Waivers, v.waiverLine)...)
+	readiness.AddBlockers(&c, a.ProductVersion, v.otherBlockers(), a.AsOf)
+	c.Add("Accepted", card.Lines(a.Records.Standing, v.acceptedLine)...)
+	c.Add("Scopes that need a new SBOM", card.Lines(a.Records.Owed, v.owedLine)...)
+	c.Add(readiness.TestingHeading(a.Progress), card.Lines(a.Records.Services, v.serviceLine)...)
+	c.Actions = v.actions()
+	return c
+}
+
+// A reviewView draws the parts of an assessment that has its records.
+type reviewView struct {
+	Assessment
+	layout  card.Layout
+	buttons review.Buttons
+	// mayDecide is true if the caller may approve, and the assessment is open.
+	mayDecide bool
+}
+
+func (v reviewView) addWarnings(c *card.Card) {
+	if v.Records.IsReviewer && !v.Records.MayApprove {
+		const text = "You have owned this product during the assessment, so its approvals are another reviewer's."
+		c.Add("", card.NewLine(card.Warning, card.Plain(text)))
+	}
+	if text := review.LeftOutWarning(v.Records.ScopesLeftOut); text != "" {
+		c.Add("", card.NewLine(card.Warning, card.Plain(text)))
+	}
+}
+
+func (v reviewView) addUnreviewed(c *card.Card) {
+	c.Add("Awaiting review", card.Lines(v.Records.Unreviewed, v.unreviewedLine)...)
+	isCarried := func(s review.Submission) bool { return s.CarriedFrom != "" }
+	if v.mayDecide && slices.ContainsFunc(v.Records.Unreviewed, isCarried) {
+		section := &c.Sections[len(c.Sections)-1]
+		section.Actions = []card.Action{v.buttons.AcceptCarried()}
+	}
+}
+
+func (v reviewView) unreviewedLine(s review.Submission) card.Line {
+	if v.mayDecide {
+		return v.buttons.SubmissionLine(s)
+	}
+	return review.DrawSubmission(v.layout, s)
+}
+
+func (v reviewView) waiverLine(w review.Waiver) card.Line {
+	if v.mayDecide {
+		return v.buttons.WaiverLine(w)
+	}
+	return review.DrawWaiver(v.layout, w)
+}
+
+// otherBlockers returns the blockers that no other section of the card shows.
+func (v reviewView) otherBlockers() []rules.Blocker {
+	return slices.DeleteFunc(slices.Clone(v.BlockerDetails), v.hasOwnLine)
+}
+
+func (v reviewView) hasOwnLine(b rules.Blocker) bool {
+	isService := slices.ContainsFunc(v.Records.Services, func(s rules.Service) bool { return s.Name == b.About })
+	return b.Kind == rules.BlockEvidenceAwaiting || isService && v.Status.Open()
+}
+
+func (v reviewView) acceptedLine(s review.Submission) card.Line {
+	line := review.DrawSubmission(v.layout, s)
+	if v.mayDecide {
+		withdraw := v.buttons.ReviewEvidence("Withdraw", "withdraw", s).WithForm("reject", s.Title)
+		line.Actions = append(line.Actions, withdraw)
+		line.Actions = append(line.Actions, v.buttons.RetireScope(s)...)
+	}
+	return line
+}
+
+func (v reviewView) owedLine(s review.Submission) card.Line {
+	line := review.DrawSubmission(v.layout, s)
+	line.Mark = card.Missing
+	if v.mayDecide {
+		line.Actions = append(line.Actions, v.buttons.RetireScope(s)...)
+	}
+	return line
+}
+
+func (v reviewView) serviceLine(s rules.Service) card.Line {
+	waived := slices.ContainsFunc(v.Waivers, func(w readiness.WaiverLine) bool { return w.Requirement == s.Name })
+	stalled := slices.ContainsFunc(v.BlockerDetails, func(b rules.Blocker) bool {
+		return b.About == s.Name && b.Kind == rules.BlockServiceStalled
+	})
+
+	line := readiness.DrawService(s.Name, s.Status, waived)
+	if stalled {
+		line.Mark = card.Waiting
+	}
+	line.Text = append(line.Text, card.Plain("  "), card.Faint(serviceDetails(v.layout, s, stalled)))
+
+	if !v.Records.IsReviewer || !v.Status.Open() {
+		return line
+	}
+	for _, move := range review.ServiceMoves(s.Status, stalled) {
+		if v.Records.MayApprove || !move.IsApproval {
+			line.Actions = append(line.Actions, v.buttons.MoveService(s.Name, move))
+		}
+	}
+	return line
+}
+
+func serviceDetails(l card.Layout, s rules.Service, stalled bool) string {
+	var details []string
+	if s.Status != rules.ServiceNotStarted {
+		details = append(details, s.Changed.By.Label()+", "+l.Date(s.Changed.At), s.Changed.Reason)
+	}
+	if s.WaitingOn != "" {
+		details = append(details, readiness.WaitingHeading(s.WaitingOn))
+	}
+	if !s.FailedAt.IsZero() && s.Status != rules.ServiceFailed {
+		details = append(details, "failed on "+l.Date(s.FailedAt))
+	}
+	if stalled {
+		details = append(details, "stalled")
+	}
+	return card.Join(details...)
+}
+
+// actions returns the buttons at the end of the card.
+func (v reviewView) actions() []card.Action {
+	var actions []card.Action
+	switch {
+	case v.Records.MayApprove && v.SignOff != nil:
+		actions = append(actions, v.buttons.RevokeSignOff())
+	case v.mayDecide && len(v.Outstanding) == 0:
+		actions = append(actions, v.buttons.SignOff(v.Coverage))
+	}
+
+	ref := tools.ProductRef{ProductID: v.AssessmentID}
+	actions = append(actions, card.Button("Readiness", "check_assessment_readiness", ref))
+	actions = append(actions, card.Button("History", "get_history", ref))
+	if v.Records.IsReviewer {
+		actions = append(actions, review.BundleButton(v.AssessmentID))
+	}
+	if v.Records.IsReviewer && v.Status.Open() {
+		actions = append(actions, v.buttons.Cancel())
+	}
+	return actions
+}

@@ -1,0 +1,63 @@
+package evidence
+
+import (
+	"slices"
+
+	"prodsec/tools"
+	"prodsec/tools/card"
+	"prodsec/tools/edit"
+	"prodsec/tools/readiness"
+	"prodsec/tools/review"
+	"prodsec/tools/scan"
+)
+
+// changeCard says what was submitted. It then shows an SBOM's scan, what a VEX file would decide, or the readiness.
+func changeCard(l card.Layout, r Change) card.Card {
+	done := edit.DoneCard(l, r.Change)
+	review.AddFlagWarning(&done, r.Flagged, r.EvidenceID)
+	switch {
+	case r.Scan != nil:
+		return sbomCard(l, r, done)
+	case r.Decides != nil:
+		return vexCard(l, r, done)
+	default:
+		c := readiness.Card(l, r.Report)
+		c.Sections = slices.Concat(done.Sections, c.Sections)
+		return c
+	}
+}
+
+func sbomCard(l card.Layout, r Change, done card.Card) card.Card {
+	if r.SBOM != nil && r.SBOM.Accepting != nil {
+		// The scan below says how much was assessed, so this line gives only the effect.
+		effect := review.SBOMText(r.Scope, review.SBOM{Accepting: r.SBOM.Accepting})
+		done.Add("", card.NewLine(card.Waiting, effect...))
+	}
+	c := scan.SummaryCard(l, r.Report.ProductVersion, *r.Scan)
+	c.Sections = slices.Concat(done.Sections, c.Sections)
+	c.Actions = append(c.Actions, readinessButton(r.Report.ProductVersion))
+	return c
+}
+
+func vexCard(l card.Layout, r Change, done card.Card) card.Card {
+	var findings []card.Line
+	for _, finding := range r.Decides.Findings {
+		findings = append(findings, scan.DrawFinding(l, finding))
+	}
+	done.Add("", card.NewLine(card.Waiting, card.Plain(review.VEXText(*r.Decides))))
+	done.Add("", findings...)
+	done.Actions = append(done.Actions, readinessButton(r.Report.ProductVersion))
+	return done
+}
+
+func readinessButton(v tools.ProductVersion) card.Action {
+	return card.Button("Readiness", "check_assessment_readiness", tools.ProductRef{ProductID: tools.RefOf(v)})
+}
+
+// BriefCard implements [tools.BriefResult]. A result with a scan has no brief card, because the scan must be shown.
+func (r Change) BriefCard(l card.Layout) (card.Card, bool) {
+	if r.Scan != nil || r.Decides != nil || len(r.Flagged) > 0 {
+		return card.Card{}, false
+	}
+	return r.Change.BriefCard(l)
+}

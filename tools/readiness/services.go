@@ -1,0 +1,89 @@
+package readiness
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"prodsec/rules"
+	"prodsec/tools"
+	"prodsec/tools/card"
+)
+
+// A ServiceLine is one required service.
+type ServiceLine struct {
+	Service string `json:"service"`
+	Reason  string `json:"reason"`
+	// Rule is the first of Rules.
+	Rule       string              `json:"rule"`
+	Rules      []string            `json:"rules"`
+	Status     rules.ServiceStatus `json:"status"`
+	Waived     bool                `json:"waived,omitempty"`
+	Unwaivable bool                `json:"unwaivable,omitempty"`
+	Citations  []string            `json:"citations,omitempty"`
+}
+
+// ServiceLines lists the services that v requires.
+func ServiceLines(policy *rules.Policy, v rules.Verdict) []ServiceLine {
+	return tools.Convert(v.Services, func(s rules.ServiceCheck) ServiceLine {
+		return ServiceLine{
+			Service:    s.Name,
+			Reason:     s.Reason,
+			Rule:       cmp.Or(s.Rules...),
+			Rules:      s.Rules,
+			Status:     s.Record.Status,
+			Waived:     s.Waiver != nil,
+			Unwaivable: s.Unwaivable,
+			Citations:  policy.Citations(s.Rules),
+		}
+	})
+}
+
+// AddServices adds the section of required testing. Set undecided if an unanswered question could add a service.
+func AddServices(c *card.Card, services []ServiceLine, progress *int, undecided bool) {
+	lines := card.Lines(services, drawRequiredService)
+	// When lines in a row have the same reason, only the last one shows it.
+	for i := range len(lines) - 1 {
+		if lines[i].Note == lines[i+1].Note {
+			lines[i].Note = ""
+		}
+	}
+
+	switch {
+	case undecided:
+		lines = append(lines, card.NewLine(card.None, card.Faint("The open questions may add more.")))
+	case len(lines) == 0:
+		lines = append(lines, card.NewLine(card.None, card.Plain("None.")))
+	}
+	c.Add(TestingHeading(progress), lines...)
+}
+
+// TestingHeading is the heading of the section of required testing.
+func TestingHeading(progress *int) string {
+	if progress == nil {
+		return "Required testing"
+	}
+	return fmt.Sprintf("Required testing · %d%% done", *progress)
+}
+
+func drawRequiredService(s ServiceLine) card.Line {
+	line := DrawService(s.Service, s.Status, s.Waived)
+	line.Note = card.Join("Why: "+s.Reason, strings.Join(s.Rules, ", "), Cited(s.Citations, s.Unwaivable))
+	return line
+}
+
+// DrawService draws a service's name and status.
+func DrawService(name string, status rules.ServiceStatus, waived bool) card.Line {
+	if waived {
+		return card.NewLine(card.Waived, card.Plain(name+": waived"))
+	}
+	return card.NewLine(serviceMarks[status], card.Plain(name+": "+card.Words(status)))
+}
+
+var serviceMarks = map[rules.ServiceStatus]card.Mark{
+	rules.ServiceNotStarted: card.Idle,
+	rules.ServiceRunning:    card.Running,
+	rules.ServiceBlocked:    card.Blocked,
+	rules.ServiceFailed:     card.Missing,
+	rules.ServiceComplete:   card.Done,
+}
