@@ -9,6 +9,7 @@ import (
 )
 
 func TestCarriedEvidenceKeepsItsAge(t *testing.T) {
+	t.Parallel()
 	f := Sample(t)
 	f.Advance(340 * rules.Day) // the diagram and the threat model are now 359 days old
 	f.Do(Alice, "save_product", `{"product_id": "PROD-001", "version": "5"}`)

@@ -51,7 +51,8 @@ func TestStatusCards(t *testing.T) {
 func TestSubmitCards(t *testing.T) {
 	t.Parallel()
 	f := Sample(t)
-	const link = `{"product_id": "PROD-002", "evidence_type": "threat model", "url": "https://wiki.example.com/threats"}`
+	const link = `{"product_id": "PROD-002", "evidence_type": "threat model",
+		"url": "https://wiki.example.com/threats"}`
 	f.GoldenProposal(Bob, "submit_evidence", link)
 	f.GoldenCall(Bob, "submit_evidence", link)
 

@@ -9,10 +9,12 @@ import (
 )
 
 func TestPortfolioFigures(t *testing.T) {
+	t.Parallel()
 	f := Sample(t)
 	for by, want := range map[string][]string{
 		"state": {
-			"no assessment 1", "not ready 3", "ready for testing 3", "awaiting sign-off 1", "signed off 1", "cancelled 1",
+			"no assessment 1", "not ready 3", "ready for testing 3",
+			"awaiting sign-off 1", "signed off 1", "cancelled 1",
 		},
 		"missing_evidence": {
 			"Test credentials 4", "Threat model 4", "Architecture diagram 3", "Firmware image 2", "SBOM 2",
