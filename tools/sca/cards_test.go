@@ -39,7 +39,7 @@ func TestSummaryCard(t *testing.T) {
 	}
 
 	golden("PROD-001", "no_sbom")
-	f.review(f.submit("PROD-001", oldLogger, parser, "", "pkg:npm/x"), "accept")
+	f.accept(f.submit("PROD-001", oldLogger, parser, "", "pkg:npm/x"))
 	golden("PROD-001", "no_advisories")
 
 	f.sync([]string{"CVE-2027-0002"}, critical, high, likely)
@@ -58,25 +58,25 @@ func TestSummaryCard(t *testing.T) {
 func TestSummaryCardOfSeveralScopes(t *testing.T) {
 	t.Parallel()
 	f := withRequiredSBOM(t)
-	f.accepted(f.build("backend@1", oldLogger))
-	f.build("frontend@1", oldLogger, "")
+	f.accept(f.submitBuild("backend@1", oldLogger))
+	f.submitBuild("frontend@1", oldLogger, "")
 	f.GoldenCall(Reviewer, "get_sbom_summary", `{"product_id": "PROD-010"}`, "scopes")
 	f.GoldenCall(Reviewer, "get_vulnerability", `{"id": "CVE-2027-0001"}`, "scopes")
 	f.GoldenCall(Reviewer, "find_component", `{"name": "logger"}`, "scopes")
 
 	for i := range 10 {
-		f.build(fmt.Sprint("worker", i, "@1"), newLogger)
+		f.submitBuild(fmt.Sprint("worker", i, "@1"), newLogger)
 	}
 	f.GoldenCall(Reviewer, "get_sbom_summary", `{"product_id": "PROD-010"}`, "many_scopes")
 }
 
 func TestCardsOfASignedOffVersion(t *testing.T) {
 	t.Parallel()
-	f := movedOn(t)
+	f := withNextVersion(t)
 	f.sync(nil, critical, routerFlaw)
 	f.GoldenCall(Reviewer, "get_sbom_summary", `{"product_id": "PROD-010"}`, "signed_off")
 
-	f.build("app@7", "pkg:npm/router@2.0.0")
+	f.submitBuild("app@7", "pkg:npm/router@2.0.0")
 	f.GoldenCall(Reviewer, "list_vulnerabilities", `{"product_id": "PROD-010"}`, "after_sign_off")
 	f.GoldenCall(Reviewer, "get_vulnerability", `{"id": "CVE-2027-0009"}`, "signed_off")
 }
@@ -84,7 +84,7 @@ func TestCardsOfASignedOffVersion(t *testing.T) {
 func TestListAndTriageCards(t *testing.T) {
 	t.Parallel()
 	f := synced(t)
-	f.review(f.submit("PROD-001", oldLogger, parser), "accept")
+	f.accept(f.submit("PROD-001", oldLogger, parser))
 	list := func(who tools.Caller, more, variant string) {
 		t.Helper()
 		f.GoldenCall(who, "list_vulnerabilities", `{"product_id": "PROD-001"`+more+`}`, variant)
@@ -140,7 +140,7 @@ func TestVulnerabilityCard(t *testing.T) {
 	f.sync([]string{"CVE-2027-0001"}, critical, likely)
 	f.GoldenCall(Reviewer, "get_vulnerability", `{"id": "CVE-2027-0003"}`, "no_sbom")
 
-	f.review(f.submit("PROD-001", oldLogger), "accept")
+	f.accept(f.submit("PROD-001", oldLogger))
 	f.submit("PROD-001", newLogger)
 	f.submit("PROD-002", oldLogger)
 	f.GoldenCall(Reviewer, "get_vulnerability", `{"id": "CVE-2027-0001"}`)
@@ -160,8 +160,7 @@ func TestScanCard(t *testing.T) {
 	mirror.Refuse(kevFile)
 	f.fetch(f.syncer(mirror.URL), "npm", "AlmaLinux")
 
-	content := scatest.SBOM(oldLogger, parser, "pkg:rpm/almalinux/fern@1-1?distro=almalinux-9", "")
-	content = strings.Replace(content, `"type": "library"`, `"type": "library", "scope": "excluded"`, 1)
+	content := excludeFirst(scatest.SBOM(oldLogger, parser, "pkg:rpm/almalinux/fern@1-1?distro=almalinux-9", ""))
 	call := f.TryFile(Member, "scan_sbom", arguments, "file.json", content)
 	result, err := tools.Value[sca.FileScan](call)
 	if err != nil {
@@ -198,7 +197,7 @@ func TestSyncCards(t *testing.T) {
 	f.submit("PROD-001", oldLogger)
 	s := f.syncer("")
 	s.Given = scatest.Feeds(t, nil, critical, high, "{")
-	golden("loaded", f.syncs(s, "npm KEV EPSS"))
+	golden("loaded", f.checkSync(s, "npm KEV EPSS"))
 	golden("unchanged", f.sync(nil, critical, high, "{"))
 
 	faults := []store.FeedFault{

@@ -1,6 +1,8 @@
 package sca_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -27,19 +29,25 @@ var (
 	likely   = scatest.Advisory("CVE-2027-0003", "parser", "3.0.0", scatest.High)
 )
 
-const oldLogger, newLogger, parser = "pkg:npm/logger@2.14.1", "pkg:npm/logger@2.17.1", "pkg:npm/parser@1.0.0"
+// The components of most tests. The critical advisory affects oldLogger, and the high ones affect parser.
+const (
+	oldLogger = "pkg:npm/logger@2.14.1"
+	newLogger = "pkg:npm/logger@2.17.1"
+	parser    = "pkg:npm/parser@1.0.0"
+)
+
+// oneBlocking is the blocker that members see for one finding.
+const oneBlocking = "1 blocking vulnerability"
 
 type fixture struct {
 	*Fixture
 	t testing.TB
 }
 
-func start(t testing.TB) fixture {
-	f := fixture{Sample(t), t}
-	f.Configure(f.Settings)
-	return f
-}
+// start returns the sample data, with no advisories.
+func start(t testing.TB) fixture { return fixture{Sample(t), t} }
 
+// synced returns the sample data, with the three usual advisories.
 func synced(t testing.TB) fixture {
 	f := start(t)
 	f.sync(nil, critical, high, likely)
@@ -57,9 +65,15 @@ func (f fixture) syncer(from string) sca.Syncer {
 	return sca.Syncer{DB: f.DB, Gate: f.Gate, Advisories: config.Advisories{From: from}, Client: client}
 }
 
+// sync loads npm advisories, and a KEV list of the exploited CVEs.
 func (f fixture) sync(exploited []string, records ...string) sca.Synced {
 	f.t.Helper()
-	done, err := f.syncer(scatest.Feeds(f.t, exploited, records...)).Sync(f.As(Admin))
+	return f.mustSync(f.syncer(scatest.Feeds(f.t, exploited, records...)))
+}
+
+func (f fixture) mustSync(s sca.Syncer) sca.Synced {
+	f.t.Helper()
+	done, err := s.Sync(f.As(Admin))
 	if err != nil {
 		f.t.Fatal(err)
 	}
@@ -67,19 +81,17 @@ func (f fixture) sync(exploited []string, records ...string) sca.Synced {
 }
 
 func (f fixture) trySubmit(product, kind, content string) (evidence.Change, error) {
-	ctx, id := tools.Attach(f.As(Admin), "file.json", []byte(content))
-	return tools.Value[evidence.Change](
-		f.Gate.Call(
-			ctx,
-			card.NewRequest(
-				"submit_evidence",
-				evidence.Request{ProductRef: tools.ProductRef{ProductID: product}, Type: kind, FileID: id},
-			),
-		),
-	)
+	request := evidence.Request{ProductRef: tools.ProductRef{ProductID: product}, Type: kind}
+	return f.trySubmitFile(request, "file.json", content)
 }
 
-// submit returns the evidence's id.
+func (f fixture) trySubmitFile(request evidence.Request, name, content string) (evidence.Change, error) {
+	ctx, fileID := tools.Attach(f.As(Admin), name, []byte(content))
+	request.FileID = fileID
+	return tools.Value[evidence.Change](f.Gate.Call(ctx, card.NewRequest("submit_evidence", request)))
+}
+
+// submit submits an SBOM of these package URLs, and returns the evidence's id.
 func (f fixture) submit(product string, purls ...string) string {
 	f.t.Helper()
 	change, err := f.trySubmit(product, rules.SBOMType, scatest.SBOM(purls...))
@@ -91,7 +103,15 @@ func (f fixture) submit(product string, purls ...string) string {
 
 func (f fixture) review(id, decision string) edit.Change {
 	f.t.Helper()
-	return f.Do(Reviewer, "review_evidence", `{"evidence_id": "`+id+`", "decision": "`+decision+`", "reason": "x"}`).(edit.Change)
+	arguments := fmt.Sprintf(`{"evidence_id": %q, "decision": %q, "reason": "x"}`, id, decision)
+	return f.Do(Reviewer, "review_evidence", arguments).(edit.Change)
+}
+
+// accept accepts a piece of evidence, and returns its id.
+func (f fixture) accept(id string) string {
+	f.t.Helper()
+	f.review(id, "accept")
+	return id
 }
 
 func (f fixture) list(product string) sca.List {
@@ -99,13 +119,13 @@ func (f fixture) list(product string) sca.List {
 	return f.Do(Reviewer, "list_vulnerabilities", `{"product_id": "`+product+`"}`).(sca.List)
 }
 
-// blocks checks what a member is told of a product's findings.
-func (f fixture) blocks(when, product, want string) {
+// checkFindings checks a part of what a member is told of a product's findings. An empty want means nothing.
+func (f fixture) checkFindings(when, product, want string) {
 	f.t.Helper()
-	f.blocksBy(when, product, want, rules.BlockFindings)
+	f.checkBlockers(when, product, want, rules.BlockFindings)
 }
 
-func (f fixture) blocksBy(when, product, want string, kinds ...rules.BlockerKind) {
+func (f fixture) checkBlockers(when, product, want string, kinds ...rules.BlockerKind) {
 	f.t.Helper()
 	var got []string
 	for _, b := range f.Readiness(product).BlockerDetails {
@@ -113,14 +133,19 @@ func (f fixture) blocksBy(when, product, want string, kinds ...rules.BlockerKind
 			got = append(got, b.Text)
 		}
 	}
-	if text := strings.Join(got, "; "); (text == "") != (want == "") || !strings.Contains(text, want) {
+
+	text := strings.Join(got, "; ")
+	isUnexpected := want == "" && text != ""
+	if isUnexpected || !strings.Contains(text, want) {
 		f.t.Errorf("%s: got %q, want %q", when, text, want)
 	}
 }
 
 // alerts lists what syncs have added to a product's history, newest first.
-func (f fixture) alerts(id string) (summaries []string) {
-	for _, e := range f.Do(Admin, "get_history", `{"product_id": "`+id+`"}`).(product.History).Events {
+func (f fixture) alerts(id string) []string {
+	history := f.Do(Admin, "get_history", `{"product_id": "`+id+`"}`).(product.History)
+	var summaries []string
+	for _, e := range history.Events {
 		if strings.HasPrefix(e.Summary, "found ") {
 			summaries = append(summaries, e.Summary)
 		}
@@ -133,5 +158,39 @@ func (f fixture) read(fn func(*store.Tx) error) {
 	f.t.Helper()
 	if err := f.DB.Read(f.t.Context(), fn); err != nil {
 		f.t.Fatal(err)
+	}
+}
+
+func toJSON(t *testing.T, value any) string {
+	t.Helper()
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(encoded)
+}
+
+// excludeFirst marks the first component of an SBOM as not shipped.
+func excludeFirst(sbom string) string {
+	return strings.Replace(sbom, `"type": "library"`, `"type": "library", "scope": "excluded"`, 1)
+}
+
+// withoutSeverity makes an advisory's vector unreadable, so that it is unrated.
+func withoutSeverity(advisory string) string { return strings.Replace(advisory, "CVSS:3.1", "?", 1) }
+
+// manyPackages returns enough package URLs to fill one call of rescan_sboms.
+func manyPackages() []string {
+	purls := make([]string, 2000)
+	for i := range purls {
+		purls[i] = fmt.Sprint("pkg:npm/n", i, "@1.0.0")
+	}
+	return purls
+}
+
+// checkError checks that there is an error, and that its text has want in it.
+func checkError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got error %v, want one with %q", err, want)
 	}
 }

@@ -1,7 +1,6 @@
 package sca_test
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -64,7 +63,7 @@ func TestOnlyOwnersAndReviewersLearnWhatAProductShips(t *testing.T) {
 			showsVersion := strings.Contains(string(call.JSON()), "2.14.1")
 			mayShow := i < len(insiders) && call.Private()
 			if showsVersion && !mayShow {
-				t.Errorf("%s leaks to %s", tool.Name, who.Person.Email)
+				t.Errorf("%s leaks to %s", tool.Name, who.Email)
 			}
 		}
 	}
@@ -78,11 +77,8 @@ func TestNoToolTellsAStrangerWhatAProductShips(t *testing.T) {
 	for _, tool := range f.Gate.Definitions() {
 		for _, arguments := range []string{`{}`, `{"product_id": "PROD-001"}`, `{"assessment_id": "PROD-001"}`} {
 			call, refusal := f.Try(Bob, tool.Name, arguments)
-			encoded, err := json.Marshal([]any{call.Value, refusal})
-			if err != nil {
-				t.Fatal(err)
-			}
-			if text := string(encoded); strings.Contains(text, "logger") || strings.Contains(text, "CVE-2027") {
+			text := toJSON(t, []any{call.Value, refusal})
+			if strings.Contains(text, "logger") || strings.Contains(text, "CVE-2027") {
 				t.Errorf("%s leaks: %s", tool.Name, text)
 			}
 		}

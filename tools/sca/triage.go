@@ -161,7 +161,8 @@ func (in TriageRequest) notFound(title string, findings []scan.Finding) *tools.R
 		return !f.IsCalled(in.ID) && slices.Contains(f.CVEs(), strings.ToUpper(in.ID))
 	})
 	if i >= 0 {
-		message = in.ID + " is one of several that " + findings[i].ID() + " fixes. Give that id to decide them together."
+		erratum := findings[i].ID()
+		message = in.ID + " is one of several that " + erratum + " fixes. Give that id to decide them together."
 	}
 	return &tools.Refusal{Code: tools.NotFound, Field: "id", Message: message}
 }

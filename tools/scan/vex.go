@@ -72,7 +72,7 @@ func isVEX(e rules.Evidence) bool { return e.Type == rules.VEXType }
 // A statement is what a VEX file says of one occurrence.
 type statement struct {
 	sbom.Statement
-	// everywhere is set if the file says the same of the whole product, and so of any scope that gets the finding later.
+	// everywhere is set if the file says the same of the whole product, and so of scopes that get the finding later.
 	everywhere bool
 }
 
