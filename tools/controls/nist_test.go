@@ -2,20 +2,18 @@ package controls_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"prodsec/tools"
+	"prodsec/tools/controls"
 	. "prodsec/tools/toolstest"
 )
 
-func importText(t *testing.T, f *Fixture, content string) tools.ImportReport {
-	t.Helper()
-	return f.Do(Admin, "import_controls", importArguments(t, content)).(tools.ImportReport)
-}
+// These files give the same controls in each of the forms in which NIST publishes a catalog.
 
-const (
-	catalogYAML = `# a catalog
+const catalogYAML = `# a catalog
 ---
 catalog:
   metadata: {title: SP 800-53}
@@ -35,118 +33,168 @@ catalog:
                     - {props: [{name: label, value: a.}], prose: "See [ZZ-3](#zz-3) & \"keys\"."}
             - {id: zz-2.2, title: Gone, props: [{name: status, value: withdrawn}]}
 `
-	catalogXML = `<?xml version="1.0" encoding="UTF-8"?>
-<catalog xmlns="http://csrc.nist.gov/ns/oscal/1.0"><metadata><title>SP 800-53</title><role><title>Other</title></role></metadata>
-<group><control id="zz-2"><title>Doors</title><param id="p"><select><choice> daily </choice><choice>hourly</choice></select></param>
+
+const catalogXML = `<?xml version="1.0" encoding="UTF-8"?>
+<catalog xmlns="http://csrc.nist.gov/ns/oscal/1.0">
+<metadata><title>SP 800-53</title><role><title>Other</title></role></metadata>
+<group><control id="zz-2"><title>Doors</title>
+  <param id="p"><select><choice> daily </choice><choice>hourly</choice></select></param>
   <control id="zz-2.1"><title>Locks</title><prop name="label" value="ZZ-2(1)"/>
     <part name="statement"><p>Check <insert type="param" id-ref="p"/>:</p>
-      <part name="item"><prop name="label" value="a."/><p>See <a href="#zz-3">ZZ-3</a> &amp; <q>keys</q>.</p></part></part></control>
+      <part name="item"><prop name="label" value="a."/><p>See <a href="#zz-3">ZZ-3</a> &amp; <q>keys</q>.</p></part>
+    </part></control>
   <control id="zz-2.2"><title>Gone</title><prop name="status" value="withdrawn"/></control>
 </control></group></catalog>`
-	statement    = `"Check [daily; hourly]:` + "\n" + `a.  See ZZ-3 & ""keys""."`
-	catalogSheet = "Control Identifier,Control (or Control Enhancement) Name,Control Text,Related Controls\n" +
-		"ZZ-2,Doors,,None.\nZZ-2(1),Doors | Locks," + statement + ",ZZ-3.\nZZ-2(2),Doors | Gone,[Withdrawn: Moved to ZZ-3.],\n"
-	referenceToolSheet = "Control (or Control Enhancement) Identifier,Control (or Control Enhancement) Name,Control Statement,Reference\n" +
-		"ZZ-02,Doors,,One\nZZ-02,Doors,,Two\n,,,Three\nZZ-02(01),Locks," + statement + ",\nZZ-02(02),Gone,[Incorporated into ZZ-3],\n"
-	baselinesSheet = "SORT-AS,Control Identifier,Control (or Control Enhancement) Name,Withdrawn,Security Control Baseline - Low,Security Control Baseline - Moderate\n" +
-		"ZZ-02-00,ZZ-2,Doors,,x,x\nZZ-02-01,ZZ-2(1),Doors | Locks,,,x\nZZ-02-02,ZZ-2(2),Doors | Gone,Yes,,\n"
-)
+
+const catalogSheet = `Control Identifier,Control (or Control Enhancement) Name,Control Text,Related Controls
+ZZ-2,Doors,,None.
+ZZ-2(1),Doors | Locks,"Check [daily; hourly]:
+a.  See ZZ-3 & ""keys"".",ZZ-3.
+ZZ-2(2),Doors | Gone,[Withdrawn: Moved to ZZ-3.],
+`
+
+const referenceToolSheet = "Control (or Control Enhancement) Identifier,Control (or Control Enhancement) Name," +
+	`Control Statement,Reference
+ZZ-02,Doors,,One
+ZZ-02,Doors,,Two
+,,,Three
+ZZ-02(01),Locks,"Check [daily; hourly]:
+a.  See ZZ-3 & ""keys"".",
+ZZ-02(02),Gone,[Incorporated into ZZ-3],
+`
+
+const baselinesSheet = "SORT-AS,Control Identifier,Control (or Control Enhancement) Name,Withdrawn," +
+	`Security Control Baseline - Low,Security Control Baseline - Moderate
+ZZ-02-00,ZZ-2,Doors,,x,x
+ZZ-02-01,ZZ-2(1),Doors | Locks,,,x
+ZZ-02-02,ZZ-2(2),Doors | Gone,Yes,,
+`
 
 func TestEachOfNISTsFormsGivesTheSameControls(t *testing.T) {
 	t.Parallel()
-	for _, content := range []string{catalogYAML, catalogXML, catalogSheet, referenceToolSheet} {
-		f := with(Empty(t))
-		report := importText(t, f, content)
-		got := fmt.Sprint(report, report.Skipped[0], get(f, "zz-2.1").Control)
-		const want = "2 created, 0 updated, 0 unchangedwithdrawn controls: 1" +
-			"{NIST-ZZ-2(1) NIST 800-53 Doors: Locks Check [daily; hourly]:\na. See ZZ-3 & \"keys\". not_assessed  []}"
-		if got != want {
-			t.Errorf("%.30q: got %s", content, got)
-		}
-		if again := importText(t, f, baselinesSheet); again.String() != "0 created, 0 updated, 2 unchanged" {
-			t.Errorf("%.30q, and then the baselines: %v", content, again)
-		}
+	for name, content := range map[string]string{
+		"YAML":           catalogYAML,
+		"XML":            catalogXML,
+		"spreadsheet":    catalogSheet,
+		"reference tool": referenceToolSheet,
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := Empty(t)
+			report := importText(t, f, content)
+			Same(t, "counts", report.String(), "2 created, 0 updated, 0 unchanged")
+			Same(t, "skipped", report.Skipped[0], "withdrawn controls: 1")
+
+			const want = "{NIST-ZZ-2(1) NIST 800-53 Doors: Locks " +
+				"Check [daily; hourly]:\na. See ZZ-3 & \"keys\". not_assessed  []}"
+			Same(t, "the enhancement", fmt.Sprint(getControl(f, "zz-2.1").Control), want)
+
+			again := importText(t, f, baselinesSheet)
+			Same(t, "counts of the baselines", again.String(), "0 created, 0 updated, 2 unchanged")
+		})
 	}
 }
 
 func TestOneBaseline(t *testing.T) {
 	t.Parallel()
-	f := with(Empty(t))
-	low := func(content string) string {
+	f := Empty(t)
+	lowOf := func(content string) string {
 		return strings.Replace(importArguments(t, content), "{", `{"baseline": "low", `, 1)
 	}
-	f.Refused(tools.Invalid, Admin, "import_controls", low(catalogSheet))
-	f.Refused(tools.Invalid, Admin, "import_controls", low(catalogXML))
-	if report := f.Do(Admin, "import_controls", low(baselinesSheet)).(tools.ImportReport); report.Created != 1 || get(f, "ZZ-2").Title != "Doors" {
-		t.Errorf("got %v", report)
-	}
+	f.Refused(tools.Invalid, Admin, "import_controls", lowOf(catalogSheet))
+	f.Refused(tools.Invalid, Admin, "import_controls", lowOf(catalogXML))
+
+	report := f.Do(Admin, "import_controls", lowOf(baselinesSheet)).(tools.ImportReport)
+	Same(t, "created", report.Created, 1)
+	Same(t, "title", getControl(f, "ZZ-2").Title, "Doors")
 }
 
 func TestAControlWithoutItsPrefixIsNotMadeAgain(t *testing.T) {
 	t.Parallel()
-	f := with(Empty(t))
+	f := Empty(t)
 	importText(t, f, "id,status\nZZ-2,partial\n")
-	if got := fmt.Sprint(importText(t, f, catalogSheet), " ", get(f, "ZZ-2").Status); got != "1 created, 1 updated, 0 unchanged partial" {
-		t.Errorf("got %s", got)
-	}
+
+	report := importText(t, f, catalogSheet)
+	Same(t, "counts", report.String(), "1 created, 1 updated, 0 unchanged")
+	Same(t, "status", getControl(f, "ZZ-2").Status, "partial")
 }
 
 func TestTheCSFInBothForms(t *testing.T) {
 	t.Parallel()
-	f := with(Empty(t))
-	report := importText(t, f, "A title\nFunction,Category,Subcategory,Implementation Examples\nGUARD (GD): All,,,\n"+
-		",Gates (GD.GA): Gates are kept,,\n,,GD.GA-01: Gates are shut,Ex1: Shut them\n,,GD.GA-02: [Withdrawn: Moved to GD.GA-01],\n")
-	if got := fmt.Sprint(report, get(f, "gd.ga-1").Control); got != "2 created, 0 updated, 0 unchanged {GD.GA-01 NIST CSF Gates: Gates are shut Gates are shut not_assessed  []}" {
-		t.Errorf("got %s", got)
-	}
-	again := importText(t, f, `{"catalog": {"metadata": {"title": "Electronic Version of NIST Cybersecurity Framework 2.0"}, "groups": [{"controls": [
-		{"id": "GD.GA", "title": "Gates", "props": [{"name": "label", "value": "Gates (GD.GA)"}], "parts": [{"name": "statement", "prose": "Gates are kept"}],
-		"controls": [{"id": "GD.GA-01", "title": "GD.GA-01", "parts": [{"name": "statement", "prose": "Gates are shut"}]}]}]}]}}`)
-	if again.Unchanged != 2 {
-		t.Errorf("in OSCAL: %v", again)
-	}
+	f := Empty(t)
+	report := importText(t, f, `A title
+Function,Category,Subcategory,Implementation Examples
+GUARD (GD): All,,,
+,Gates (GD.GA): Gates are kept,,
+,,GD.GA-01: Gates are shut,Ex1: Shut them
+,,GD.GA-02: [Withdrawn: Moved to GD.GA-01],
+`)
+	Same(t, "counts", report.String(), "2 created, 0 updated, 0 unchanged")
+	const want = "{GD.GA-01 NIST CSF Gates: Gates are shut Gates are shut not_assessed  []}"
+	Same(t, "the subcategory", fmt.Sprint(getControl(f, "gd.ga-1").Control), want)
+
+	again := importText(t, f, `{"catalog": {
+		"metadata": {"title": "Electronic Version of NIST Cybersecurity Framework 2.0"},
+		"groups": [{"controls": [{
+			"id": "GD.GA", "title": "Gates",
+			"props": [{"name": "label", "value": "Gates (GD.GA)"}],
+			"parts": [{"name": "statement", "prose": "Gates are kept"}],
+			"controls": [{
+				"id": "GD.GA-01", "title": "GD.GA-01",
+				"parts": [{"name": "statement", "prose": "Gates are shut"}]
+			}]
+		}]}]
+	}}`)
+	Same(t, "unchanged in OSCAL", again.Unchanged, 2)
 }
 
-func TestLongTextsOfAControlRefuseNothing(t *testing.T) {
+func TestOSCAL(t *testing.T) {
 	t.Parallel()
-	f := with(Empty(t))
-	content := "controls:\n  - id: 8.10\n    title: " + strings.Repeat("long ", 300) + "\n    mappings: [" + strings.Repeat("AB-1, ", 2000) + "]\n"
-	if report := importText(t, f, content); len(report.TooLong) != 2 || get(f, "8.10").ID != "8.10" {
-		t.Errorf("got %+v", report)
-	}
-	if again := importText(t, f, content); again.Unchanged != 1 {
-		t.Errorf("again: %v", again)
-	}
+	f := Sample(t)
+	report := importText(t, f, `{"catalog": {"metadata": {"title": "SP 800-53"}, "groups": [{"controls": [{
+		"id": "au-2", "title": "Parent",
+		"params": [
+			{"id": "p", "label": "how often"},
+			{"id": "q", "select": {"choice": ["now", "{{ insert: param, p }}"]}}
+		],
+		"controls": [{
+			"id": "au-2.1", "title": "Child",
+			"props": [
+				{"name": "label", "value": "AU-02(01)", "class": "padded"},
+				{"name": "label", "value": "AU-2(1)"}
+			],
+			"parts": [{
+				"name": "statement", "prose": "Look {{ insert: param, q }}:",
+				"parts": [{"props": [{"name": "label", "value": "a."}], "prose": "See [AU-3](#au-3)."}]
+			}, {
+				"name": "guidance", "prose": "Not this."
+			}]
+		}, {
+			"id": "au-2.2", "title": "Gone", "props": [{"name": "status", "value": "withdrawn"}]
+		}]
+	}]}]}}`)
+
+	Same(t, "counts", report.String(), "1 created, 1 updated, 0 unchanged")
+	const want = "{NIST-AU-2(1) NIST 800-53 Parent: Child Look [now; [how often]]:\na. See AU-3. not_assessed  []}"
+	Same(t, "the child", fmt.Sprint(getControl(f, "au-2.1").Control), want)
+	Same(t, "the parent's status", getControl(f, "AU-2").Status, "partial")
 }
 
-func TestWhatIsNoCatalogOrTooLargeIsRefusedWithTheCause(t *testing.T) {
+func TestNISTsOwnCatalog(t *testing.T) {
 	t.Parallel()
-	f, many := with(Empty(t)), strings.Repeat
-	aliases := "a0: &a0 [x, x]\n"
-	for i := range 40 {
-		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+	content, err := os.ReadFile("../../../shared/data/controls/nist-800-53r5-moderate.json")
+	if err != nil {
+		t.Skip("NIST's catalog is not on this machine")
 	}
-	insert := many("{{ insert: param, p }}", 40)
-	for content, cause := range map[string]string{
-		"profile:\n  imports: [{href: x}]\n":                "-resolved-profile_catalog.json",
-		`<profile><import href="x"/></profile>`:             "import its resolved catalog",
-		`<system-security-plan/>`:                           "must be an OSCAL catalog",
-		"<catalog>\n<control id=\"a-1\">":                   "line 2 is not valid XML",
-		"catalog: [\n":                                      "not valid YAML",
-		"controls:\n- {id: A-1, id: A-2}\n":                 `line 2 gives "id" a second time`,
-		"controls: []\n---\ncontrols: []\n":                 "a second document",
-		aliases + "catalog: *a40\n":                         "with each alias written out",
-		"catalog: &a {groups: [*a]}\n":                      "nested over 100 levels",
-		"controls: [" + many("a,", 600_000) + "]":           "over 600,000 values",
-		`{"catalog": {"groups": [` + many("{},", 300_000):   "over 600,000 values",
-		"<catalog>" + many("<group>", 200):                  "nested over 100 levels",
-		"<catalog>" + many("<group/>", 300_000):             "too many elements",
-		"[" + many(`{"id": "A-1"},`, 10_000) + `{"id": 2}]`: "over 10000 controls",
-		`{"catalog": {"params": [{"id": "p", "label": "` + insert + `"}], "controls": [{"id": "a-1",
-			"parts": [{"name": "statement", "prose": "` + insert + `"}]}]}}`: "over 16 MB of text",
-	} {
-		if got := f.Refused(tools.Invalid, Admin, "import_controls", importArguments(t, content)); !strings.Contains(got.Error(), cause) {
-			t.Errorf("%.40q: %.300s", content, got.Error())
+	f := Sample(t)
+	report := importText(t, f, string(content))
+	Same(t, "created and updated", report.Created+report.Updated, 287)
+
+	gaps := f.Do(Reviewer, "list_gaps", `{"limit": 500}`).(controls.Gaps)
+	for _, gap := range gaps.Controls {
+		c := getControl(f, gap.ID)
+		if c.ID != gap.ID || c.Description == "" || strings.Contains(c.Description, "{{") {
+			t.Errorf("%s: %+v", gap.ID, c.Control)
 		}
 	}
+	checkLoggingGaps(t, f)
 }

@@ -7,8 +7,6 @@ import (
 	. "prodsec/tools/toolstest"
 )
 
-const addGuideArguments = `{"file_id": "FILE_ID"}`
-
 func TestRights(t *testing.T) {
 	const guide = `{"name": "producing-an-sbom.md"}`
 	CheckRights(t, documents.Tools(), map[string]Rights{

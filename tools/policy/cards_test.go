@@ -73,8 +73,7 @@ func TestComparisonCards(t *testing.T) {
 		"diff_policy.same":     {string(config.DefaultPolicy), string(config.DefaultPolicy)},
 	} {
 		f.Gate.SetPolicy(Policy(t, c.from))
-		next := Policy(t, c.to)
-		call := f.TryFile(Reviewer, "diff_policy", `{"file_id": "FILE_ID"}`, "policy.yaml", string(next.Frozen()))
+		call := callDiff(f, Policy(t, c.to))
 		f.Golden(name, call.Card(f.Layout()))
 	}
 }

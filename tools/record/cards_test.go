@@ -39,11 +39,8 @@ func TestRedactionCards(t *testing.T) {
 	}
 	golden("redact.nothing", `{"reason": "A name"}`, "Pat Private")
 
-	f.Do(
-		Bob,
-		"submit_evidence",
-		`{"product_id": "PROD-002", "evidence_type": "threat_model", "text": "Ask Pat Private"}`,
-	)
+	const typed = `{"product_id": "PROD-002", "evidence_type": "threat_model", "text": "Ask Pat Private"}`
+	f.Do(Bob, "submit_evidence", typed)
 	const threatModel = `{"product_id": "PROD-001", "evidence_type": "threat_model", "file_id": "FILE_ID"}`
 	f.TryFile(Alice, "submit_evidence", threatModel, "notes.md", "By Pat Private")
 	golden("redact.dry_run", `{"reason": "A name", "dry_run": true}`, "Pat Private")
