@@ -86,7 +86,9 @@ func (v *verifier) checkFile(file rules.File) (bool, error) {
 	}
 	sum := sha256.Sum256(content)
 	hash := hex.EncodeToString(sum[:])
-	return hash == sealed && hash == file.SHA256, nil
+	matchesSeal := hash == sealed
+	matchesStoredHash := hash == file.SHA256
+	return matchesSeal && matchesStoredHash, nil
 }
 
 // checkPolicies must come after checkSignOffs, which needs the policies' seals.

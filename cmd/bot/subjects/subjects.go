@@ -1,4 +1,5 @@
-// Package subjects is the one list of the subjects. A new subject needs a line here, and nothing else outside its folder.
+// Package subjects is the one list of the subjects.
+// A new subject needs a line here, and nothing else outside its folder.
 package subjects
 
 import (
