@@ -6,6 +6,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"prodsec/tools"
 )
 
 func TestACachedValueIsUsedUntilItsLifetimeEndsOrSomethingChanges(t *testing.T) {
@@ -13,9 +15,8 @@ func TestACachedValueIsUsedUntilItsLifetimeEndsOrSomethingChanges(t *testing.T) 
 		cache := newTTLCache[int](time.Minute)
 		fetches := 0
 		slowFetch := func() (int, error) {
-			time.Sleep(10 * time.Second)
 			fetches++
-			return fetches, nil
+			return fetches, tools.Sleep(t.Context(), 10*time.Second)
 		}
 		expect := func(when string, lastChange time.Time, want int) {
 			t.Helper()

@@ -62,7 +62,7 @@ func parseDigestSwitch(text string) (on, ok bool) {
 }
 
 // switchDigest turns the digest on or off in the channel of a question.
-// Turning it off always works, even in a channel where the bot would not post.
+// Turning it off also works in a channel where the bot would not post.
 func (b *Bot) switchDigest(ctx context.Context, job store.Job[question], on bool) (reply, error) {
 	const tool = "set_digest"
 	channelID := job.Payload.Reply.Channel

@@ -13,8 +13,8 @@ import (
 
 	"prodsec/agent"
 	"prodsec/bot/terminal"
-	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/evidence"
 )
 
@@ -75,16 +75,6 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) error {
 
 const confirmText = "A text becomes evidence only once you have seen it. To confirm it, send the pending call to /mcp."
 
-// submitsText also counts a url that is no link, since a vault reference is stored as a text.
-func submitsText(p store.Proposal) bool {
-	if p.Tool != "submit_evidence" {
-		return false
-	}
-	var submitted evidence.Request
-	_ = json.Unmarshal(p.Arguments, &submitted) // the gate has validated them
-	return !evidence.IsLink(submitted.URL)
-}
-
 // confirm makes the writes that the model proposed. A call that could carry restricted
 // data to another server stays pending, as does one that makes evidence of a text.
 func (s *Server) confirm(ctx context.Context, answer *agent.Answer) error {
@@ -95,7 +85,7 @@ func (s *Server) confirm(ctx context.Context, answer *agent.Answer) error {
 			answer.Pending = append(answer.Pending, p)
 			continue
 		}
-		if submitsText(p) {
+		if evidence.SubmitsNonLink(card.Request{Tool: p.Tool, Arguments: p.Arguments}) {
 			answer.Pending = append(answer.Pending, p)
 			answer.Note = strings.TrimSpace(answer.Note + " " + confirmText)
 			continue
