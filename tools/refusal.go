@@ -25,6 +25,9 @@ type Refusal struct {
 	Message string `json:"message"`
 	// Field is the argument at fault, if one is.
 	Field string `json:"field,omitempty"`
+	// Cause, if set, is a word that is more exact than Code, such as "unknown_document".
+	// A chat over HTTP fails with such a refusal, and gives the word to its client.
+	Cause string `json:"-"`
 	// Details are lines that follow the message.
 	Details []string `json:"details,omitempty"`
 	// Choices are values of Field that the caller may have meant.

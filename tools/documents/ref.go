@@ -47,7 +47,7 @@ func (r Ref) load(c *tools.Context) (store.Document, error) {
 func loadEvidence(c *tools.Context, id string) (store.Document, error) {
 	f, err := c.AssessmentWithEvidence(id)
 	if errors.Is(err, store.ErrNotFound) {
-		return store.Document{}, tools.Refuse(tools.NotFound, "There is no evidence %s.", id).On("name")
+		return store.Document{}, refuseName(tools.NotFound, "There is no evidence %s.", id)
 	}
 	if err != nil {
 		return store.Document{}, err
@@ -60,7 +60,7 @@ func loadEvidence(c *tools.Context, id string) (store.Document, error) {
 	d, err := c.EvidenceDocument(id)
 	if errors.Is(err, store.ErrNotFound) {
 		const format = "%s is not a document. Only evidence that is UTF-8 text, of up to %d MB, is one."
-		return store.Document{}, tools.BadArgument("name", format, id, document.MaxSize>>20)
+		return store.Document{}, refuseName(tools.Invalid, format, id, document.MaxSize>>20)
 	}
 	return d, err
 }
@@ -106,7 +106,7 @@ func (r Ref) findOn(c *tools.Context, shelves []store.Shelf, name string) (store
 	case 1:
 		return found[0], nil
 	default:
-		refusal := tools.BadArgument("name", "More than one document is called “%s”.", r.Name)
+		refusal := refuseName(tools.Invalid, "More than one document is called “%s”.", r.Name)
 		return store.Document{}, withChoices(refusal, found)
 	}
 }
@@ -127,8 +127,15 @@ func (r Ref) notFound(c *tools.Context) error {
 			similar = append(similar, guide)
 		}
 	}
-	refusal := tools.Refuse(tools.NotFound, "There is no document “%s” that you may read.", r.Name).On("name")
+	refusal := refuseName(tools.NotFound, "There is no document “%s” that you may read.", r.Name)
 	return withChoices(refusal, similar)
+}
+
+// refuseName refuses a name that does not lead to exactly one document that can be read.
+func refuseName(code tools.Code, format string, args ...any) *tools.Refusal {
+	refusal := tools.Refuse(code, format, args...).On("name")
+	refusal.Cause = "unknown_document"
+	return refusal
 }
 
 // nameWords turns "Threat_model.md" into "threat model".
@@ -162,7 +169,7 @@ func loadText(c *tools.Context, d store.Document) (string, error) {
 func loadSource(c *tools.Context, d store.Document) (string, error) {
 	source, err := c.DocumentSource(d)
 	if errors.Is(err, store.ErrErased) {
-		return "", tools.Refuse(tools.NotFound, "An admin has erased the content of %s.", d.FullName()).On("name")
+		return "", refuseName(tools.NotFound, "An admin has erased the content of %s.", d.FullName())
 	}
 	return source, err
 }
