@@ -1,29 +1,20 @@
-// Package blockkit draws cards in Slack's Block Kit. All escaping and all of
-// Slack's size limits live here: whatever a card holds, the result is valid,
-// pings nobody and links only where the card says so.
+// Package blockkit draws cards in Slack's Block Kit.
+//
+// All escaping and all of Slack's size limits are handled here. Whatever a card holds, the result is valid,
+// pings nobody, and has only the links that the card marks as links.
 package blockkit
 
 import (
-	"cmp"
-	"encoding/json"
-	"fmt"
-	"slices"
-
 	"github.com/slack-go/slack"
 
 	"prodsec/tools/card"
 )
 
-// Slack's limits. Sizes are measured in bytes, which never undercounts characters.
+// Slack's limits for a message. We measure sizes in bytes, which is never less than the number of characters.
 const (
 	maxBlocks = 50
 	// maxMessageText is not documented: Slack refuses a message at about 13,200.
 	maxMessageText = 12000
-	maxText        = 3000
-	maxHeader      = 150
-	maxLabel       = 75
-	maxValue       = 2000
-	maxButtons     = 25
 	maxSummary     = 300
 )
 
@@ -34,12 +25,13 @@ type Message struct {
 	Blocks []slack.Block
 }
 
-// Messages draws cards whole, in as many messages as that takes.
+// Messages draws all of the cards, in as many messages as that takes.
 func Messages(cards ...card.Card) []Message {
 	var messages []Message
-	for rest := draw(cards); len(rest) > 0; {
-		n := fitting(rest, maxBlocks, maxMessageText)
-		messages = append(messages, Message{Text: summary(cards), Blocks: bare(rest[:n])})
+	rest := cardBlocks(cards)
+	for len(rest) > 0 {
+		n := countFitting(rest, maxBlocks, maxMessageText)
+		messages = append(messages, newMessage(cards, rest[:n]))
 		rest = rest[n:]
 	}
 	return messages
@@ -47,25 +39,36 @@ func Messages(cards ...card.Card) []Message {
 
 // Single draws cards in one message. What does not fit is left out, and the message says so.
 func Single(cards ...card.Card) Message {
-	return Message{Text: summary(cards), Blocks: bare(shorten(draw(cards), maxBlocks, maxMessageText))}
+	return newMessage(cards, truncate(cardBlocks(cards), maxBlocks, maxMessageText))
 }
 
-// summary prefers a title, which code wrote, to a first line, which the model may have.
+func newMessage(cards []card.Card, blocks []block) Message {
+	text := card.Clip(summary(cards), maxSummary)
+	return Message{Text: entityEscaper.Replace(text), Blocks: slackBlocks(blocks)}
+}
+
+// summary prefers a title to a first line, because the model may have written the line.
 func summary(cards []card.Card) string {
-	var titles, others []string
 	for _, c := range cards {
-		titles, others = append(titles, c.Title), append(others, c.Summary())
+		if c.Title != "" {
+			return c.Title
+		}
 	}
-	return entities.Replace(card.Clip(cmp.Or(append(slices.Concat(titles, others), "prodsec")...), maxSummary))
+	for _, c := range cards {
+		if text := c.Summary(); text != "" {
+			return text
+		}
+	}
+	return "prodsec"
 }
 
-// A block knows how much text it holds.
+// A block is a Slack block and the size of its text.
 type block struct {
 	slack.Block
 	size int
 }
 
-func bare(blocks []block) []slack.Block {
+func slackBlocks(blocks []block) []slack.Block {
 	out := make([]slack.Block, len(blocks))
 	for i, b := range blocks {
 		out[i] = b.Block
@@ -73,116 +76,24 @@ func bare(blocks []block) []slack.Block {
 	return out
 }
 
-// fitting counts the leading blocks that are within both limits.
-func fitting(blocks []block, most, size int) int {
+// countFitting returns how many of the first blocks are within both limits.
+func countFitting(blocks []block, maxCount, maxSize int) int {
+	size := 0
 	for i, b := range blocks {
-		if size -= b.size; i == most || size < 0 {
+		size += b.size
+		if i == maxCount || size > maxSize {
 			return i
 		}
 	}
 	return len(blocks)
 }
 
-func shorten(blocks []block, most, size int) []block {
-	if fitting(blocks, most, size) == len(blocks) {
+// truncate replaces the blocks that do not fit with a note that says so.
+func truncate(blocks []block, maxCount, maxSize int) []block {
+	if countFitting(blocks, maxCount, maxSize) == len(blocks) {
 		return blocks
 	}
-	note := small(card.Text{{Text: "The rest does not fit here. /blockers and /prodsec show more."}})
-	return append(blocks[:fitting(blocks, most-1, size-note[0].size)], note...)
-}
-
-func draw(cards []card.Card) (blocks []block) {
-	for _, c := range cards {
-		if c.Title != "" {
-			title := plainText(marked(c.Mark, c.Title), maxHeader)
-			blocks = append(blocks, block{slack.NewHeaderBlock(title), len(title.Text)})
-		}
-		blocks = append(blocks, small(c.Subtitle)...)
-		for _, s := range c.Sections {
-			blocks = append(blocks, section(s)...)
-		}
-		blocks = append(blocks, buttonRows(c.Actions)...)
-		blocks = append(blocks, small(c.Footer)...)
-	}
-	return blocks
-}
-
-func small(text card.Text) (blocks []block) {
-	for _, piece := range pieces(text) {
-		blocks = append(blocks, block{slack.NewContextBlock("", mrkdwn(piece)), len(piece)})
-	}
-	return blocks
-}
-
-// section runs lines together into one block, up to a line that has a note or actions.
-func section(s card.Section) (blocks []block) {
-	var pending []string
-	flush := func(note string, actions []card.Action) {
-		blocks = append(blocks, paragraph(pending, note, actions)...)
-		pending = nil
-	}
-	if s.Heading != "" || s.Apart {
-		blocks = append(blocks, block{Block: slack.NewDividerBlock()})
-	}
-	if s.Heading != "" {
-		pending = pieces(card.Text{{Text: s.Heading, Style: card.StrongStyle}})
-	}
-	for _, l := range s.Lines {
-		if len(l.Actions) > 0 {
-			flush("", nil)
-		}
-		pending = append(pending, pieces(append(card.Text{{Text: marked(l.Mark, "")}}, l.Text...))...)
-		if len(l.Actions) > 0 || l.Note != "" {
-			flush(l.Note, l.Actions)
-		}
-	}
-	flush("", s.Actions)
-	return blocks
-}
-
-// paragraph puts a single button beside the lines, and several below them.
-func paragraph(lines []string, note string, actions []card.Action) (blocks []block) {
-	for _, text := range pack(lines, "\n") {
-		var accessory *slack.Accessory
-		if only := buttons(actions); len(only) == 1 {
-			accessory, actions = slack.NewAccessory(only[0]), nil
-		}
-		blocks = append(blocks, block{slack.NewSectionBlock(mrkdwn(text), nil, accessory), len(text) + maxLabel})
-	}
-	if note != "" {
-		blocks = append(blocks, small(card.Text{{Text: note}})...)
-	}
-	return append(blocks, buttonRows(actions)...)
-}
-
-func buttonRows(actions []card.Action) (blocks []block) {
-	for row := range slices.Chunk(buttons(actions), maxButtons) {
-		blocks = append(blocks, block{slack.NewActionBlock("", row...), len(row) * maxLabel})
-	}
-	return blocks
-}
-
-// buttons leaves out any action whose intent is too large for Slack to hand back.
-func buttons(actions []card.Action) (elements []slack.BlockElement) {
-	for i, a := range actions {
-		value, err := json.Marshal(a.Intent)
-		if err != nil || len(value) > maxValue {
-			continue
-		}
-		b := slack.NewButtonBlockElement(fmt.Sprintf("do-%d", i), string(value), plainText(a.Label, maxLabel))
-		if a.Primary {
-			b.Style = slack.StylePrimary
-		}
-		if a.Confirm != "" {
-			b.Confirm = slack.NewConfirmationBlockObject(plainText(a.Label, 100), plainText(a.Confirm, 300), plainText(a.Label, 30), plainText("Not now", 30))
-		}
-		elements = append(elements, b)
-	}
-	return elements
-}
-
-// Intent reads back from a button's value what it was made to do.
-func Intent(value string) (intent card.Intent, ok bool) {
-	ok = json.Unmarshal([]byte(value), &intent) == nil && (len(intent.Calls) > 0 || intent.Form != "" || intent.Proposal != "")
-	return intent, ok
+	note := contextBlock("The rest does not fit here. /blockers and /prodsec show more.")
+	kept := countFitting(blocks, maxCount-1, maxSize-note.size)
+	return append(blocks[:kept], note)
 }

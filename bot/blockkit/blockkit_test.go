@@ -14,67 +14,110 @@ import (
 	"prodsec/tools/card"
 )
 
-func check(t *testing.T, m blockkit.Message) (mrkdwn string) {
+// checkMessage fails unless Slack would accept the message, and its brackets are escaped.
+// It returns the text of the message's sections.
+func checkMessage(t *testing.T, message blockkit.Message) string {
 	t.Helper()
-	encoded, _ := json.Marshal(map[string]any{"text": m.Text, "blocks": m.Blocks})
+	encoded, err := json.Marshal(map[string]any{"text": message.Text, "blocks": message.Blocks})
+	if err != nil {
+		t.Fatal(err)
+	}
 	if err := slacktest.CheckMessage(encoded); err != nil {
 		t.Fatal(err)
 	}
-	for _, b := range m.Blocks {
-		if s, ok := b.(*slack.SectionBlock); ok {
-			mrkdwn += s.Text.Text
+
+	text := ""
+	for _, block := range message.Blocks {
+		if section, ok := block.(*slack.SectionBlock); ok {
+			text += section.Text.Text
 		}
 	}
-	if strings.ContainsAny(m.Text+mrkdwn, "<>") {
-		t.Fatalf("a bracket is live in %s", encoded)
+	if strings.ContainsAny(message.Text+text, "<>") {
+		t.Fatalf("a bracket is not escaped in %s", encoded)
 	}
-	return mrkdwn
+	return text
 }
 
 func TestTextStaysText(t *testing.T) {
-	for typed, want := range map[string]string{
-		"<!channel> @here <https://example.com|x>": "&lt;!channel&gt; @here &lt;https://example.com|x&gt;",
-		"*READY* _so_ `x` ~y~ &amp;":               "∗READY∗ ＿so＿ ˋxˋ ∼y∼ &amp;amp;",
-		"test_credentials":                         "test_credentials",
-	} {
-		if got := check(t, blockkit.Single(card.Notice(card.None, typed))); got != want {
-			t.Errorf("got %q, want %q", got, want)
+	tests := []struct{ typed, want string }{
+		{"<!channel> @here <https://example.com|x>", "&lt;!channel&gt; @here &lt;https://example.com|x&gt;"},
+		{"*READY* _so_ `x` ~y~ &amp;", "∗READY∗ ＿so＿ ˋxˋ ∼y∼ &amp;amp;"},
+		{"test_credentials", "test_credentials"},
+	}
+	for _, test := range tests {
+		message := blockkit.Single(card.Notice(card.None, test.typed))
+		if got := checkMessage(t, message); got != test.want {
+			t.Errorf("got %q, want %q", got, test.want)
 		}
 	}
 }
 
 func TestLongTextArrivesWholeInParts(t *testing.T) {
 	text := strings.Repeat("a < b && café ", 1500)
-	parts, got := blockkit.Messages(card.Notice(card.None, text)), ""
-	for _, part := range parts {
-		got += check(t, part)
+	messages := blockkit.Messages(card.Notice(card.None, text))
+	if len(messages) < 2 {
+		t.Errorf("got %d messages, want several", len(messages))
 	}
-	if html.UnescapeString(got) != text || len(parts) < 2 {
-		t.Errorf("%d parts hold %d of %d bytes", len(parts), len(html.UnescapeString(got)), len(text))
+
+	escaped := ""
+	for _, message := range messages {
+		escaped += checkMessage(t, message)
+	}
+	if got := html.UnescapeString(escaped); got != text {
+		t.Errorf("the messages hold %d bytes that differ from the %d given", len(got), len(text))
 	}
 }
 
 func TestAnyCardIsWithinSlacksLimits(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	text := func() string {
-		return strings.Repeat([]string{"<", "&", "語", "word ", "😀", "\n", "*"}[random.IntN(7)], []int{0, 1, 20, 20, 200, 4000}[random.IntN(6)])
-	}
-	actions := func() (all []card.Action) {
-		for range []int{0, 0, 1, 2, 30}[random.IntN(5)] {
-			all = append(all, card.Action{Label: text(), Intent: card.Intent{Calls: []card.Request{card.NewRequest("t", text())}}})
-		}
-		return all
-	}
+	generator := cardGenerator{random: rand.New(rand.NewPCG(3, 4))}
 	for range 40 {
-		c := card.Card{Title: text(), Subtitle: card.Text{{Text: text()}}, Actions: actions(), Footer: card.Text{{Text: text()}}}
-		for range random.IntN(30) {
-			l := card.Line{Text: card.Text{{Text: text(), Style: card.StrongStyle}, {Text: text()}}, Actions: actions()}
-			c.Sections = append(c.Sections, card.Section{Heading: text(), Lines: []card.Line{l, l}})
-		}
-		for _, m := range append(blockkit.Messages(c), blockkit.Single(c)) {
-			if len(m.Blocks) > 0 {
-				check(t, m)
+		c := generator.card()
+		for _, message := range append(blockkit.Messages(c), blockkit.Single(c)) {
+			if len(message.Blocks) > 0 {
+				checkMessage(t, message)
 			}
 		}
 	}
+}
+
+// A cardGenerator makes random cards, with texts that are empty, long or full of special characters.
+type cardGenerator struct {
+	random *rand.Rand
+}
+
+func (g cardGenerator) card() card.Card {
+	c := card.Card{
+		Title:    g.text(),
+		Subtitle: card.Text{{Text: g.text()}},
+		Actions:  g.actions(),
+		Footer:   card.Text{{Text: g.text()}},
+	}
+	for range g.random.IntN(30) {
+		line := card.Line{
+			Text:    card.Text{{Text: g.text(), Style: card.StrongStyle}, {Text: g.text()}},
+			Actions: g.actions(),
+		}
+		c.Sections = append(c.Sections, card.Section{Heading: g.text(), Lines: []card.Line{line, line}})
+	}
+	return c
+}
+
+func (g cardGenerator) text() string {
+	unit := pickOne(g.random, "<", "&", "語", "word ", "😀", "\n", "*")
+	count := pickOne(g.random, 0, 1, 20, 20, 200, 4000)
+	return strings.Repeat(unit, count)
+}
+
+func (g cardGenerator) actions() []card.Action {
+	var actions []card.Action
+	for range pickOne(g.random, 0, 0, 1, 2, 30) {
+		label := g.text()
+		request := card.NewRequest("t", g.text())
+		actions = append(actions, card.Action{Label: label, Intent: card.Intent{Calls: []card.Request{request}}})
+	}
+	return actions
+}
+
+func pickOne[T any](random *rand.Rand, values ...T) T {
+	return values[random.IntN(len(values))]
 }

@@ -1,153 +1,139 @@
 package blockkit
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
-	"prodsec/tools/card"
-
 	"github.com/slack-go/slack"
+
+	"prodsec/tools/card"
 )
 
+// Limits for a modal or a Home tab.
 const (
 	maxViewBlocks = 100
 	// maxViewText leaves room, within Slack's 250 kB, for buttons' values and JSON's escapes.
 	maxViewText  = 30000
 	maxViewTitle = 24
-	maxOptions   = 100
-	maxRadios    = 5
 	maxHint      = 2000
+	maxOptions   = 100
+	maxPeople    = 10
+	// maxRadioButtons is the most options that are shown as radio buttons. More are shown as a menu.
+	maxRadioButtons = 5
 )
-
-func viewBlocks(blocks []block) slack.Blocks {
-	return slack.Blocks{BlockSet: bare(shorten(blocks, maxViewBlocks, maxViewText))}
-}
 
 // Home draws cards as the Home tab.
 func Home(cards ...card.Card) slack.HomeTabViewRequest {
-	return slack.HomeTabViewRequest{Type: slack.VTHomeTab, Blocks: viewBlocks(draw(cards))}
+	return slack.HomeTabViewRequest{Type: slack.VTHomeTab, Blocks: viewBlocks(cardBlocks(cards))}
 }
 
 // Modal draws cards in a modal.
 func Modal(cards ...card.Card) slack.ModalViewRequest {
-	return slack.ModalViewRequest{Type: slack.VTModal, Title: plainText("prodsec", maxViewTitle), Close: plainText("Close", maxViewTitle), Blocks: viewBlocks(draw(cards))}
+	return newModal("prodsec", cardBlocks(cards))
 }
 
-// Form draws a form, with each field's name as its block's and its input's id.
-// Slack hands metadata back with the submission.
-func Form(f card.Form, metadata string) slack.ModalViewRequest {
-	blocks := paragraph(pieces(f.Intro), "", nil)
-	for _, field := range f.Fields {
-		input := slack.NewInputBlock(field.Name, plainText(field.Label, maxHint), nil, element(field))
-		input.Optional = field.Optional
-		if field.Hint != "" {
-			input.Hint = plainText(field.Hint, maxHint)
-		}
-		blocks = append(blocks, block{input, len(field.Label) + len(field.Hint)})
+// Form draws a form. A field's name is the id of its block and of its input.
+// Slack returns metadata with the submission.
+func Form(form card.Form, metadata string) slack.ModalViewRequest {
+	blocks := paragraphBlocks(mrkdwnChunks(form.Intro), "", nil)
+	for _, field := range form.Fields {
+		blocks = append(blocks, inputBlock(field))
 	}
+
+	modal := newModal(form.Title, blocks)
+	modal.Submit = plainText(form.Submit, maxViewTitle)
+	modal.PrivateMetadata = metadata
+	return modal
+}
+
+func newModal(title string, blocks []block) slack.ModalViewRequest {
 	return slack.ModalViewRequest{
-		Type: slack.VTModal, Title: plainText(f.Title, maxViewTitle), Submit: plainText(f.Submit, maxViewTitle), Close: plainText("Close", maxViewTitle),
-		Blocks: viewBlocks(blocks), PrivateMetadata: metadata,
+		Type:   slack.VTModal,
+		Title:  plainText(title, maxViewTitle),
+		Close:  plainText("Close", maxViewTitle),
+		Blocks: viewBlocks(blocks),
 	}
 }
 
-func element(f card.Field) slack.BlockElement {
-	switch f.Kind {
+func viewBlocks(blocks []block) slack.Blocks {
+	return slack.Blocks{BlockSet: slackBlocks(truncate(blocks, maxViewBlocks, maxViewText))}
+}
+
+func inputBlock(field card.Field) block {
+	input := slack.NewInputBlock(field.Name, plainText(field.Label, maxHint), nil, inputElement(field))
+	input.Optional = field.Optional
+	if field.Hint != "" {
+		input.Hint = plainText(field.Hint, maxHint)
+	}
+	return block{Block: input, size: len(field.Label) + len(field.Hint)}
+}
+
+func inputElement(field card.Field) slack.BlockElement {
+	switch field.Kind {
 	case card.ChoiceField:
-		return choice(f)
+		return choiceElement(field)
 	case card.DateField:
-		return &slack.DatePickerBlockElement{Type: slack.METDatepicker, ActionID: f.Name, InitialDate: f.Initial}
+		return &slack.DatePickerBlockElement{
+			Type:        slack.METDatepicker,
+			ActionID:    field.Name,
+			InitialDate: field.Initial,
+		}
 	case card.PersonField:
-		return &slack.SelectBlockElement{Type: slack.OptTypeUser, ActionID: f.Name, InitialUser: f.Initial}
+		return &slack.SelectBlockElement{Type: slack.OptTypeUser, ActionID: field.Name, InitialUser: field.Initial}
 	case card.PeopleField:
-		initial := strings.FieldsFunc(f.Initial, func(r rune) bool { return r == ',' })
-		return &slack.MultiSelectBlockElement{Type: slack.MultiOptTypeUser, ActionID: f.Name, InitialUsers: initial, MaxSelectedItems: new(10)}
+		return &slack.MultiSelectBlockElement{
+			Type:             slack.MultiOptTypeUser,
+			ActionID:         field.Name,
+			InitialUsers:     strings.FieldsFunc(field.Initial, func(r rune) bool { return r == ',' }),
+			MaxSelectedItems: new(maxPeople),
+		}
 	case card.ChannelField:
-		filter := &slack.SelectBlockElementFilter{Include: []string{"public", "private"}, ExcludeExternalSharedChannels: true}
-		return &slack.SelectBlockElement{Type: slack.OptTypeConversations, ActionID: f.Name, InitialConversation: f.Initial, Filter: filter}
+		return &slack.SelectBlockElement{
+			Type:                slack.OptTypeConversations,
+			ActionID:            field.Name,
+			InitialConversation: field.Initial,
+			Filter: &slack.SelectBlockElementFilter{
+				Include:                       []string{"public", "private"},
+				ExcludeExternalSharedChannels: true,
+			},
+		}
 	case card.FileField:
-		return slack.NewFileInputBlockElement(f.Name).WithMaxFiles(1)
+		return slack.NewFileInputBlockElement(field.Name).WithMaxFiles(1)
 	default:
 		return &slack.PlainTextInputBlockElement{
-			Type: slack.METPlainTextInput, ActionID: f.Name, InitialValue: f.Initial, Multiline: f.Kind == card.TextField, MaxLength: min(f.MaxLength, maxText),
+			Type:         slack.METPlainTextInput,
+			ActionID:     field.Name,
+			InitialValue: field.Initial,
+			Multiline:    field.Kind == card.TextField,
+			MaxLength:    min(field.MaxLength, maxText),
 		}
 	}
 }
 
-func choice(f card.Field) slack.BlockElement {
+func choiceElement(field card.Field) slack.BlockElement {
 	var (
 		options []*slack.OptionBlockObject
 		initial *slack.OptionBlockObject
 	)
-	for _, o := range f.Options[:min(len(f.Options), maxOptions)] {
-		options = append(options, slack.NewOptionBlockObject(o.Value, plainText(o.Label, maxLabel), nil))
-		if o.Value == f.Initial {
-			initial = options[len(options)-1]
+	for _, choice := range field.Options[:min(len(field.Options), maxOptions)] {
+		option := slack.NewOptionBlockObject(choice.Value, plainText(choice.Label, maxLabel), nil)
+		options = append(options, option)
+		if choice.Value == field.Initial {
+			initial = option
 		}
 	}
-	if len(options) <= maxRadios {
-		return &slack.RadioButtonsBlockElement{Type: slack.METRadioButtons, ActionID: f.Name, Options: options, InitialOption: initial}
-	}
-	return &slack.SelectBlockElement{Type: slack.OptTypeStatic, ActionID: f.Name, Options: options, InitialOption: initial}
-}
 
-// A View is a modal or a Home tab as Slack sends it back.
-type View struct {
-	ID       string `json:"id"`
-	Type     string `json:"type"`
-	Metadata string `json:"private_metadata"`
-	Blocks   []struct {
-		ID   string `json:"block_id"`
-		Type string `json:"type"`
-	} `json:"blocks"`
-	State struct {
-		Values map[string]map[string]entry `json:"values"`
-	} `json:"state"`
-}
-
-type entry struct {
-	Value  string `json:"value"`
-	Option struct {
-		Value string `json:"value"`
-	} `json:"selected_option"`
-	Date         string   `json:"selected_date"`
-	Conversation string   `json:"selected_conversation"`
-	User         string   `json:"selected_user"`
-	Users        []string `json:"selected_users"`
-	Files        []struct {
-		ID string `json:"id"`
-	} `json:"files"`
-}
-
-// Values returns what was entered, by field name.
-func (v View) Values() map[string]card.Value {
-	values := map[string]card.Value{}
-	for name, inputs := range v.State.Values {
-		e := inputs[name]
-		value := card.Value{Text: strings.TrimSpace(cmp.Or(e.Value, e.Option.Value, e.Date, e.Conversation)), People: e.Users, Several: len(e.Users) > 0}
-		if e.User != "" {
-			value.People = []string{e.User}
-		}
-		if len(e.Files) > 0 {
-			value.File = e.Files[0].ID
-		}
-		values[name] = value
-	}
-	return values
-}
-
-// FieldError is the acknowledgement that keeps the form open, with what was typed,
-// and shows message on the field, or on the first if the form has no such field.
-func (v View) FieldError(field, message string) *slack.ViewSubmissionResponse {
-	var inputs []string
-	for _, b := range v.Blocks {
-		if b.Type == string(slack.MBTInput) {
-			inputs = append(inputs, b.ID)
+	if len(options) <= maxRadioButtons {
+		return &slack.RadioButtonsBlockElement{
+			Type:          slack.METRadioButtons,
+			ActionID:      field.Name,
+			Options:       options,
+			InitialOption: initial,
 		}
 	}
-	if !slices.Contains(inputs, field) {
-		field = cmp.Or(inputs...)
+	return &slack.SelectBlockElement{
+		Type:          slack.OptTypeStatic,
+		ActionID:      field.Name,
+		Options:       options,
+		InitialOption: initial,
 	}
-	return slack.NewErrorsViewSubmissionResponse(map[string]string{field: card.Clip(message, 1000)})
 }

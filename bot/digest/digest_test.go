@@ -15,42 +15,46 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	. "prodsec/tools/toolstest"
 	"prodsec/tools/card"
 	"prodsec/tools/report"
+	. "prodsec/tools/toolstest"
 )
 
-func text(c card.Card) string {
+func cardText(c card.Card) string {
 	lines := []string{c.Title, c.Subtitle.String()}
-	for _, s := range c.Sections {
-		lines = append(lines, s.Heading)
-		for _, l := range s.Lines {
-			lines = append(lines, l.Text.String())
+	for _, section := range c.Sections {
+		lines = append(lines, section.Heading)
+		for _, line := range section.Lines {
+			lines = append(lines, line.Text.String())
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-// inOrder fails unless got has each of want, one after the other.
-func inOrder(t *testing.T, got string, want ...string) {
+// wantInOrder fails unless got has each of want, one after the other.
+func wantInOrder(t *testing.T, got string, want ...string) {
 	t.Helper()
 	rest := got
-	for _, w := range want {
-		var found bool
-		if _, rest, found = strings.Cut(rest, w); !found {
-			t.Fatalf("no %q at its place in\n%s", w, got)
+	for _, part := range want {
+		_, after, found := strings.Cut(rest, part)
+		if !found {
+			t.Fatalf("no %q at its place in\n%s", part, got)
 		}
+		rest = after
 	}
 }
 
-// publish returns the digest's text, or nothing if none was posted.
-func publish(t *testing.T, f *Fixture) (posted string) {
+// publishedText publishes a digest and returns its text, or "" if none was posted.
+func publishedText(t *testing.T, f *Fixture) string {
 	t.Helper()
-	p := Publisher{DB: f.DB, Gate: f.Gate, Layout: card.Layout{Zone: time.UTC}, Post: func(ctx context.Context, issue Issue) error {
-		posted = text(issue.Card)
+	posted := ""
+	post := func(ctx context.Context, issue Issue) error {
+		posted = cardText(issue.Card)
 		return f.DB.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(issue.Baseline) })
-	}}
-	if _, err := p.Publish(f.As(Admin), "id", "CSEC"); err != nil {
+	}
+
+	publisher := Publisher{DB: f.DB, Gate: f.Gate, Layout: card.Layout{Zone: time.UTC}, Post: post}
+	if _, err := publisher.Publish(f.As(Admin), "id", "CSEC"); err != nil {
 		t.Fatal(err)
 	}
 	return posted
@@ -58,62 +62,92 @@ func publish(t *testing.T, f *Fixture) (posted string) {
 
 func TestDigestGroupsOrdersAndMarks(t *testing.T) {
 	f := Sample(t)
-	first := publish(t, f)
-	inOrder(t, first, "14 blockers in 5 assessments\n", "Waiting on product teams", "Ledger Core", "CloudSync", "Partner Portal", "PayFlow", "FieldKit",
-		"Waiting on security", "no owner", "SCA: stalled", "SBOM: awaiting review", "No assessment yet: IoT Gateway Hub")
+	first := publishedText(t, f)
+	wantInOrder(t, first,
+		"14 blockers in 5 assessments\n",
+		"Waiting on product teams", "Ledger Core", "CloudSync", "Partner Portal", "PayFlow", "FieldKit",
+		"Waiting on security", "no owner", "SCA: stalled", "SBOM: awaiting review",
+		"No assessment yet: IoT Gateway Hub",
+	)
 
 	f.Do(Bob, "create_assessment", `{"product_id": "PROD-002"}`)
 	f.Do(Admin, "save_product", `{"product_id": "Partner Portal", "owners": ["bob@example.com"]}`)
-	inOrder(t, publish(t, f), "5 new · 1 cleared", "IoT Gateway Hub", "Architecture diagram: missing  under a day  NEW",
-		"Cleared since the last digest\nPartner Portal 5.5 · The product has no owner")
-	if third := publish(t, f); strings.Contains(first+third, "NEW") || strings.Contains(third, "Cleared") {
+	second := publishedText(t, f)
+	wantInOrder(t, second,
+		"5 new · 1 cleared",
+		"IoT Gateway Hub", "Architecture diagram: missing  under a day  NEW",
+		"Cleared since the last digest\nPartner Portal 5.5 · The product has no owner",
+	)
+
+	third := publishedText(t, f)
+	if strings.Contains(first+third, "NEW") || strings.Contains(third, "Cleared") {
 		t.Errorf("marks with no change:\n%s", third)
 	}
 }
 
 func TestSilenceWhenNothingIsBlocked(t *testing.T) {
 	f := Empty(t)
-	if got := publish(t, f); got != "" {
+	if got := publishedText(t, f); got != "" {
 		t.Errorf("posted %s", got)
 	}
+
 	f.Do(Bob, "save_product", `{"name": "Quiet"}`)
-	inOrder(t, publish(t, f), "No assessment yet: Quiet")
+	wantInOrder(t, publishedText(t, f), "No assessment yet: Quiet")
 }
 
 func TestFiveThousandBlockersAreOneMessage(t *testing.T) {
-	var survey report.Survey
+	longName := strings.Repeat("name ", 40)
+	parties := []rules.Party{rules.Team, rules.Security}
+	survey := report.Survey{Unassessed: report.Unassessed{Total: 5000, Names: slices.Repeat([]string{longName}, 5)}}
 	last := store.Listed{}
 	for i := range 5000 {
-		subject := &tools.ProductVersion{ProductName: strings.Repeat("name ", 40), AssessmentID: fmt.Sprint(i / 10), Owners: make([]rules.Person, 20)}
-		blocker := rules.Blocker{About: fmt.Sprint(i), Text: strings.Repeat("long ", 100), WaitingOn: []rules.Party{rules.Team, rules.Security}[i%2]}
-		survey.Blockers = append(survey.Blockers, report.PortfolioBlocker{ProductVersion: subject, Blocker: blocker})
-		survey.Unassessed = report.Unassessed{Total: 5000, Names: slices.Repeat([]string{subject.ProductName}, 5)}
-		last[fmt.Sprint("gone", i)] = store.ListedAssessment{Title: subject.ProductName, Blockers: map[string]string{"k": "text"}}
+		product := &tools.ProductVersion{
+			ProductName:  longName,
+			AssessmentID: fmt.Sprint(i / 10),
+			Owners:       make([]rules.Person, 20),
+		}
+		blocker := rules.Blocker{About: fmt.Sprint(i), Text: strings.Repeat("long ", 100), WaitingOn: parties[i%2]}
+		survey.Blockers = append(survey.Blockers, report.PortfolioBlocker{ProductVersion: product, Blocker: blocker})
+		last[fmt.Sprint("gone", i)] = store.ListedAssessment{Title: longName, Blockers: map[string]string{"k": "text"}}
 	}
-	d, _ := compare(survey, last)
-	c := report.DigestCard(card.Layout{Zone: time.UTC}, d)
-	inOrder(t, text(c), "5,000 blockers", "more not shown: /blockers lists them all", "And 4,995 more", "and 4,995 more")
-	parts := blockkit.Messages(c)
-	encoded, _ := json.Marshal(map[string]any{"text": parts[0].Text, "blocks": parts[0].Blocks})
-	if err := slacktest.CheckMessage(encoded); err != nil || len(parts) != 1 {
-		t.Errorf("%d messages: %v", len(parts), err)
+
+	digest, _ := compare(survey, last)
+	drawn := report.DigestCard(card.Layout{Zone: time.UTC}, digest)
+	wantInOrder(t, cardText(drawn),
+		"5,000 blockers", "more not shown: /blockers lists them all", "And 4,995 more", "and 4,995 more",
+	)
+
+	messages := blockkit.Messages(drawn)
+	if len(messages) != 1 {
+		t.Fatalf("got %d messages, want 1", len(messages))
+	}
+	encoded, err := json.Marshal(map[string]any{"text": messages[0].Text, "blocks": messages[0].Blocks})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := slacktest.CheckMessage(encoded); err != nil {
+		t.Error(err)
 	}
 }
 
-func TestOneEditionASlot(t *testing.T) {
+func TestEachSlotIsQueuedOnce(t *testing.T) {
 	f := Empty(t)
-	berlin, _ := time.LoadLocation("Europe/Berlin")
+	berlin, err := time.LoadLocation("Europe/Berlin")
+	if err != nil {
+		t.Fatal(err)
+	}
 	schedule, err := config.ParseSchedule("30 9 * * 1-5", berlin)
 	if err != nil {
 		t.Fatal(err)
 	}
-	d := config.Digest{Channel: "CSEC", Schedule: schedule}
-	for _, step := range []struct {
-		what string
-		move time.Duration
-		want string
+	digest := config.Digest{Channel: "CSEC", Schedule: schedule}
+
+	steps := []struct {
+		name    string
+		advance time.Duration
+		want    string
 	}{
-		{"a first start owes nothing", 0, ""},
+		{"nothing is due at the first start", 0, ""},
 		{"not yet", 29 * time.Minute, ""},
 		{"due, in its own zone", time.Minute, "Mon 4"},
 		{"again", time.Second, ""},
@@ -121,34 +155,45 @@ func TestOneEditionASlot(t *testing.T) {
 		{"and passes the slot again", 2 * time.Hour, ""},
 		{"one catch-up after three days down", 3 * rules.Day, "Thu 7"},
 		{"the clock is a year ahead", 364 * rules.Day, "Thu 6"},
-		{"and is put right", -364 * rules.Day, ""},
+		{"and is corrected", -364 * rules.Day, ""},
 		{"the next day is not lost", rules.Day, "Fri 8"},
 		{"the weekend", 2 * rules.Day, ""},
-	} {
-		f.Advance(step.move)
-		// Each tick has a publisher of its own, as after a restart.
-		slot, err := Publisher{DB: f.DB}.tick(t.Context(), d)
+	}
+	for _, step := range steps {
+		f.Advance(step.advance)
+		publisher := Publisher{DB: f.DB} // a new one for each tick, as after a restart
+		slot, err := publisher.tick(t.Context(), digest)
+		if err != nil {
+			t.Fatalf("%s: %v", step.name, err)
+		}
+
 		got := ""
 		if !slot.IsZero() {
 			got = slot.Format("Mon 2")
 		}
-		if err != nil || got != step.want {
-			t.Errorf("%s: queued %q, %v", step.what, got, err)
+		if got != step.want {
+			t.Errorf("%s: queued %q, want %q", step.name, got, step.want)
 		}
 	}
 }
 
 func TestTeamHearsOfAnEarlierVersionOnlyIfItWasSignedOff(t *testing.T) {
-	p := Publisher{ChannelID: func(_ context.Context, channel string) (string, error) { return channel, nil }}
+	sameID := func(_ context.Context, channel string) (string, error) { return channel, nil }
+	publisher := Publisher{ChannelID: sameID}
+
 	for status, want := range map[rules.Status]int{rules.StatusComplete: 1, rules.StatusInProgress: 0} {
-		survey := report.Survey{Blockers: []report.PortfolioBlocker{{
-			ProductVersion: &tools.ProductVersion{Status: status, Superseded: true}, Blocker: rules.Blocker{WaitingOn: rules.Team}, Channel: "CTEAM",
-		}}}
-		shares, err := p.split(t.Context(), survey)
+		blocker := report.PortfolioBlocker{
+			ProductVersion: &tools.ProductVersion{Status: status, Superseded: true},
+			Blocker:        rules.Blocker{WaitingOn: rules.Team},
+			Channel:        "CTEAM",
+		}
+		survey := report.Survey{Blockers: []report.PortfolioBlocker{blocker}}
+
+		byChannel, err := publisher.splitByChannel(t.Context(), survey)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := len(shares["CTEAM"].Blockers); got != want {
+		if got := len(byChannel["CTEAM"].Blockers); got != want {
 			t.Errorf("%s: the team gets %d blockers, want %d", status, got, want)
 		}
 	}

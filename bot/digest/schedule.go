@@ -12,66 +12,94 @@ import (
 	"prodsec/tools"
 )
 
-// An edition is one slot's digest for one channel or, with none, for every channel that the settings do not name.
-type edition struct {
+// A dueDigest is the job of posting a digest for one slot of a schedule.
+type dueDigest struct {
+	// Channel is empty for the job that posts to every channel that the settings do not name.
 	Channel  string    `json:"channel"`
 	Schedule string    `json:"schedule"`
 	Slot     time.Time `json:"slot"`
 }
 
-const editions = store.Queue[edition]("digest")
+const dueDigests = store.Queue[dueDigest]("digest")
 
 // Run publishes each digest on its schedule until ctx ends.
-func (p Publisher) Run(ctx context.Context, c config.Config, log *slog.Logger) {
-	digests := append(slices.Clone(c.Digests), config.Digest{Schedule: c.TeamDigest})
-	tickAll := func() {
-		for _, d := range digests {
-			if _, err := p.tick(ctx, d); err != nil && ctx.Err() == nil {
-				log.Error("cannot schedule a digest", "channel", d.Channel, "error", err)
-			}
-		}
+func (p Publisher) Run(ctx context.Context, cfg config.Config, log *slog.Logger) {
+	scheduled := append(slices.Clone(cfg.Digests), config.Digest{Schedule: cfg.TeamDigest})
+
+	// Tick before the worker starts, so that it skips a job from before a restart if a later slot has come.
+	p.tickAll(ctx, scheduled, log)
+
+	worker := store.Worker[dueDigest]{
+		Queue:       dueDigests,
+		Concurrency: 1,
+		MaxTries:    8,
+		Handle: func(ctx context.Context, job store.Job[dueDigest]) error {
+			return p.handle(ctx, job, cfg.Digests)
+		},
 	}
-	tickAll() // first, so that an edition left over from before is seen to be overtaken
-	var worker sync.WaitGroup
-	defer worker.Wait()
-	worker.Go(func() {
-		store.Worker[edition]{Queue: editions, Concurrency: 1, MaxTries: 8, Handle: func(ctx context.Context, job store.Job[edition]) error { return p.handle(ctx, job, c.Digests) }}.Run(ctx, p.DB, log)
-	})
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { worker.Run(ctx, p.DB, log) })
+
 	for {
 		select {
 		case <-time.After(time.Second):
-			tickAll()
+			p.tickAll(ctx, scheduled, log)
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (p Publisher) handle(ctx context.Context, job store.Job[edition], configured []config.Digest) error {
+func (p Publisher) tickAll(ctx context.Context, scheduled []config.Digest, log *slog.Logger) {
+	for _, digest := range scheduled {
+		if _, err := p.tick(ctx, digest); err != nil && ctx.Err() == nil {
+			log.Error("cannot schedule a digest", "channel", digest.Channel, "error", err)
+		}
+	}
+}
+
+// tick queues a job if the digest is due, and returns its slot. Otherwise it returns the zero time.
+func (p Publisher) tick(ctx context.Context, digest config.Digest) (time.Time, error) {
+	newJob := func(schedule string, slot time.Time) dueDigest {
+		return dueDigest{Channel: digest.Channel, Schedule: schedule, Slot: slot}
+	}
+	return dueDigests.Tick(ctx, p.DB, digest.Channel, digest.Schedule, newJob)
+}
+
+func (p Publisher) handle(ctx context.Context, job store.Job[dueDigest], configured []config.Digest) error {
+	due := job.Payload
 	var (
-		latest        time.Time
+		latestSlot    time.Time
 		subscriptions map[string]store.Subscription
 	)
 	err := p.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		if latest, err = tx.LastSlot(job.Payload.Schedule); err == nil {
-			subscriptions, err = tx.Subscriptions()
+		latestSlot, err = tx.LastSlot(due.Schedule)
+		if err != nil {
+			return err
 		}
+		subscriptions, err = tx.Subscriptions()
 		return err
 	})
-	if err != nil || latest.After(job.Payload.Slot) { // overtaken while the bot was down
+	if err != nil {
 		return err
 	}
-	ctx = tools.WithCaller(ctx, tools.System("schedule"))
-	if job.Payload.Channel == "" {
-		return p.publishShares(ctx, job.ID, configured, subscriptions)
+	if latestSlot.After(due.Slot) {
+		return nil // a later slot came while the bot was down
 	}
-	id, err := p.ChannelID(ctx, job.Payload.Channel)
-	if err == nil && subscriptions[id] != store.SubscribedToNothing {
-		_, err = p.Publish(ctx, job.ID, job.Payload.Channel)
-	}
-	return err
-}
 
-func (p Publisher) tick(ctx context.Context, d config.Digest) (queued time.Time, err error) {
-	return editions.Tick(ctx, p.DB, d.Channel, d.Schedule, func(schedule string, slot time.Time) edition { return edition{d.Channel, schedule, slot} })
+	ctx = tools.WithCaller(ctx, tools.System("schedule"))
+	if due.Channel == "" {
+		return p.publishTeamDigests(ctx, job.ID, configured, subscriptions)
+	}
+
+	channelID, err := p.ChannelID(ctx, due.Channel)
+	if err != nil {
+		return err
+	}
+	if subscriptions[channelID] == store.SubscribedToNothing {
+		return nil
+	}
+	_, err = p.Publish(ctx, job.ID, due.Channel)
+	return err
 }

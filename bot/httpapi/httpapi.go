@@ -1,17 +1,18 @@
 // Package httpapi is the HTTP door: MCP, a chat, and routes for pipelines and for the audit log.
 //
-// A request acts for the person whose bearer token it has, within that token's
-// scope. No approval can be reached from here.
+// A request acts for the person whose bearer token it has, within that token's scope.
+// No approval can be reached from here.
 package httpapi
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/mark3labs/mcp-go/server"
@@ -24,14 +25,16 @@ import (
 	"prodsec/tools/card"
 )
 
-// OpenAPI describes the routes.
-//
-//go:embed openapi.yaml
-var OpenAPI []byte
-
 const (
+	// maxInFlight is how many requests may run or wait. One person may have half of them.
 	maxInFlight = 512
-	drainTime   = 10 * time.Second
+	// maxRunningEach is how many of one person's requests run at once.
+	maxRunningEach = 32
+	// anonymousAuditBurst is how many refusals of requests with no valid token are audited in a row.
+	// After that, one is audited each second.
+	anonymousAuditBurst = 100
+	// shutdownTimeout is how long running requests get to finish.
+	shutdownTimeout = 10 * time.Second
 )
 
 // Deps are what a [Server] is made from.
@@ -42,9 +45,9 @@ type Deps struct {
 	Agent  *agent.Agent
 	Layout card.Layout
 	Log    *slog.Logger
-	// Identify gives a person's role now, and whatever else they are known by.
+	// Identify returns a person's current role, and the person with their other ids filled in.
 	Identify func(context.Context, rules.Person) (rules.Person, tools.Role, error)
-	// Ready says why the bot cannot do its work, if it cannot.
+	// Ready returns an error if the bot cannot do its work. Anyone may read the error's text.
 	Ready   func(context.Context) error
 	Metrics http.Handler
 }
@@ -54,71 +57,69 @@ type Server struct {
 	Deps
 	mux      *http.ServeMux
 	inFlight *tools.UserLimiter
-	// strangers bounds how fast those with no token can fill the audit log.
-	strangers *rate.Limiter
-}
-
-// Routes lists the patterns that [New] serves, each of which [OpenAPI] describes.
-func Routes() (patterns []string) {
-	for pattern := range new(Server).routes() {
-		patterns = append(patterns, pattern)
-	}
-	return patterns
+	// anonymousAudits keeps requests with no valid token from filling the audit log.
+	anonymousAudits *rate.Limiter
 }
 
 // New makes a server.
 func New(deps Deps) *Server {
-	s := &Server{Deps: deps, mux: http.NewServeMux(), inFlight: &tools.UserLimiter{Most: maxInFlight, Each: maxInFlight / 2, AtOnce: 32}, strangers: rate.NewLimiter(1, 100)}
-	for pattern, h := range s.routes() {
-		s.mux.Handle(pattern, s.guard(pattern, h))
+	s := &Server{
+		Deps:            deps,
+		mux:             http.NewServeMux(),
+		inFlight:        &tools.UserLimiter{Most: maxInFlight, Each: maxInFlight / 2, AtOnce: maxRunningEach},
+		anonymousAudits: rate.NewLimiter(1, anonymousAuditBurst),
 	}
-	s.mux.Handle("/", s.guard("unknown route", s.unknown))
+	for pattern, h := range s.routes() {
+		s.mux.Handle(pattern, s.wrap(pattern, h))
+	}
+	s.mux.Handle("/", s.wrap("unknown route", s.unknownRoute))
 	return s
 }
 
-// A handler writes a reply, or returns why it has not.
-type handler func(http.ResponseWriter, *http.Request) error
-
 func (s *Server) routes() map[string]handler {
-	// With no sessions, any replica can serve any request, and nothing piles up.
-	mcp := server.NewStreamableHTTPServer(s.MCP, server.WithStateLess(true), server.WithDisableStreaming(true), server.WithStreamableHTTPLogger(s.Log))
 	return map[string]handler{
-		"POST /mcp":                       s.authenticated(serveMCP(mcp)),
+		"POST /mcp":                       s.authenticated(s.mcpHandler()),
 		"POST /v1/chat":                   s.authenticated(s.chat),
 		"GET /v1/products/{id}/readiness": s.authenticated(s.readiness),
 		"GET /v1/audit":                   s.authenticated(s.audit),
-		"GET /healthz":                    func(w http.ResponseWriter, _ *http.Request) error { return reply(w, http.StatusOK, health{"ok"}) },
+		"GET /healthz":                    healthz,
 		"GET /readyz":                     s.readyz,
-		"GET /metrics":                    serving(s.Metrics),
-		"GET /openapi.yaml":               describe,
+		"GET /metrics":                    s.metrics,
+		"GET /openapi.yaml":               openAPI,
 	}
 }
 
-func serving(h http.Handler) handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		h.ServeHTTP(w, r)
-		return nil
-	}
+// Routes lists the patterns that [New] serves. [OpenAPI] describes each of them.
+func Routes() []string {
+	return slices.Collect(maps.Keys(new(Server).routes()))
 }
 
-// Serve serves until ctx ends. Requests under way then get ten seconds to finish.
+// Serve serves until ctx ends. Running requests then get ten seconds to finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	web := &http.Server{
-		Handler: s.mux, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: 32 << 10,
-		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: s.Agent.Limits.Total + time.Minute, IdleTimeout: 2 * time.Minute,
+	httpServer := &http.Server{
+		Handler:           s.mux,
+		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+		MaxHeaderBytes:    32 << 10,
+		ReadHeaderTimeout: 5 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      s.Agent.Limits.Total + time.Minute,
+		IdleTimeout:       2 * time.Minute,
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- web.Serve(listener) }()
+	failed := make(chan error, 1)
+	go func() { failed <- httpServer.Serve(listener) }()
 	s.Log.Info("serving HTTP", "address", listener.Addr().String())
+
 	select {
-	case err := <-ended:
+	case err := <-failed:
 		return fmt.Errorf("serve HTTP: %w", err)
 	case <-ctx.Done():
 	}
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
-	if err := web.Shutdown(draining); !errors.Is(err, context.DeadlineExceeded) {
-		return err
+	err := httpServer.Shutdown(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return httpServer.Close()
 	}
-	return web.Close()
+	return err
 }

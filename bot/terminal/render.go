@@ -17,105 +17,147 @@ var (
 	red   = lipgloss.NewStyle().Foreground(lipgloss.Red)
 	amber = lipgloss.NewStyle().Foreground(lipgloss.Yellow)
 	cyan  = lipgloss.NewStyle().Foreground(lipgloss.Cyan)
-
-	styles = map[card.Style]lipgloss.Style{card.StrongStyle: bold, card.FaintStyle: faint, card.CodeStyle: cyan}
-
-	symbols = map[card.Mark]struct {
-		text  string
-		style lipgloss.Style
-	}{
-		card.Go: {"●", green}, card.Stop: {"●", red}, card.Signed: {"■", green}, card.Done: {"✓", green},
-		card.Missing: {"✗", red}, card.Waiting: {"…", amber}, card.Running: {"▸", cyan}, card.Idle: {"○", faint},
-		card.Blocked: {"!", red}, card.Waived: {"~", amber}, card.Question: {"?", amber}, card.Warning: {"!", amber},
-		card.Bullet: {"-", faint},
-	}
 )
 
-// A pen draws cards as text, with styles or without.
-type pen struct{ styled bool }
-
-// PlainText draws cards with no styles.
-func PlainText(cards ...card.Card) string { return pen{}.cards(cards) }
-
-func (p pen) cards(cards []card.Card) string {
-	var paragraphs []string
-	for _, c := range cards {
-		paragraphs = append(paragraphs, p.card(c)...)
-	}
-	return strings.Join(paragraphs, "\n\n")
+var spanStyles = map[card.Style]lipgloss.Style{
+	card.StrongStyle: bold,
+	card.FaintStyle:  faint,
+	card.CodeStyle:   cyan,
 }
 
-func (p pen) card(c card.Card) (paragraphs []string) {
+// A symbol is how a [card.Mark] looks in a terminal.
+type symbol struct {
+	text  string
+	style lipgloss.Style
+}
+
+var symbols = map[card.Mark]symbol{
+	card.Go:       {"●", green},
+	card.Stop:     {"●", red},
+	card.Signed:   {"■", green},
+	card.Done:     {"✓", green},
+	card.Missing:  {"✗", red},
+	card.Waiting:  {"…", amber},
+	card.Running:  {"▸", cyan},
+	card.Idle:     {"○", faint},
+	card.Blocked:  {"!", red},
+	card.Waived:   {"~", amber},
+	card.Question: {"?", amber},
+	card.Warning:  {"!", amber},
+	card.Bullet:   {"-", faint},
+}
+
+// PlainText draws cards with no styles.
+func PlainText(cards ...card.Card) string {
+	return renderer{styled: false}.cards(cards)
+}
+
+// A renderer draws cards as text, with styles or without.
+type renderer struct {
+	styled bool
+}
+
+// cards puts an empty line between the header, the sections and the footer of each card.
+func (r renderer) cards(cards []card.Card) string {
+	var paragraphs []string
 	add := func(lines []string) {
 		if len(lines) > 0 {
 			paragraphs = append(paragraphs, strings.Join(lines, "\n"))
 		}
 	}
-	var head, foot []string
-	if c.Title != "" {
-		head = append(head, p.mark(c.Mark)+p.write(bold, c.Title))
-	}
-	if len(c.Subtitle) > 0 {
-		head = append(head, p.write(faint, c.Subtitle.String()))
-	}
-	add(head)
-	for _, s := range c.Sections {
-		add(p.section(s))
-	}
-	for _, a := range c.Actions {
-		if a.Intent.NextPage {
-			next := a.Intent.Calls[0]
-			quoted := strings.ReplaceAll(string(next.Arguments), "'", `\u0027`)
-			foot = append(foot, p.write(faint, fmt.Sprintf("%s: prodsec call %s '%s'", a.Label, next.Tool, quoted)))
+	for _, c := range cards {
+		add(r.header(c))
+		for _, section := range c.Sections {
+			add(r.section(section))
 		}
+		add(r.footer(c))
 	}
-	if len(c.Footer) > 0 {
-		foot = append(foot, p.write(faint, c.Footer.String()))
-	}
-	add(foot)
-	return paragraphs
+	return strings.Join(paragraphs, "\n\n")
 }
 
-func (p pen) section(s card.Section) (lines []string) {
-	indent := ""
-	if s.Heading != "" {
-		lines, indent = append(lines, p.write(bold, s.Heading)), "  "
+func (r renderer) header(c card.Card) []string {
+	var lines []string
+	if c.Title != "" {
+		lines = append(lines, r.mark(c.Mark)+r.text(bold, c.Title))
 	}
-	for _, l := range s.Lines {
-		text := p.mark(l.Mark)
-		for _, span := range l.Text {
-			text += p.write(styles[span.Style], span.Text)
-		}
-		if l.Note != "" {
-			text += "\n" + p.write(faint, l.Note)
-		}
-		hang := "\n" + indent
-		if l.Mark != card.None {
-			hang += "  "
-		}
-		lines = append(lines, indent+strings.ReplaceAll(text, "\n", hang))
+	if len(c.Subtitle) > 0 {
+		lines = append(lines, r.text(faint, c.Subtitle.String()))
 	}
 	return lines
 }
 
-func (p pen) mark(m card.Mark) string {
-	if m == card.None {
-		return ""
+// footer shows a button for the next page as a command to run. Other buttons are not shown.
+func (r renderer) footer(c card.Card) []string {
+	var lines []string
+	for _, action := range c.Actions {
+		if action.Intent.NextPage {
+			lines = append(lines, r.text(faint, action.Label+": "+shellCommand(action.Intent.Calls[0])))
+		}
 	}
-	return p.write(symbols[m].style, symbols[m].text) + " "
+	if len(c.Footer) > 0 {
+		lines = append(lines, r.text(faint, c.Footer.String()))
+	}
+	return lines
 }
 
-func (p pen) write(style lipgloss.Style, text string) string {
-	lines := strings.Split(Printable(text), "\n")
-	if p.styled {
-		for i := range lines {
-			lines[i] = style.Render(lines[i])
-		}
+// shellCommand writes each single quote as a JSON escape, so that it cannot end the shell's quotes.
+func shellCommand(request card.Request) string {
+	arguments := strings.ReplaceAll(string(request.Arguments), "'", `\u0027`)
+	return fmt.Sprintf("prodsec call %s '%s'", request.Tool, arguments)
+}
+
+func (r renderer) section(section card.Section) []string {
+	var lines []string
+	indent := ""
+	if section.Heading != "" {
+		lines = append(lines, r.text(bold, section.Heading))
+		indent = "  "
+	}
+	for _, line := range section.Lines {
+		lines = append(lines, r.line(line, indent))
+	}
+	return lines
+}
+
+// line aligns the note, and any other line after the first, with the text after the mark.
+func (r renderer) line(line card.Line, indent string) string {
+	text := r.mark(line.Mark)
+	for _, span := range line.Text {
+		text += r.text(spanStyles[span.Style], span.Text)
+	}
+	if line.Note != "" {
+		text += "\n" + r.text(faint, line.Note)
+	}
+
+	hangingIndent := indent
+	if line.Mark != card.None {
+		hangingIndent += "  "
+	}
+	return indent + strings.ReplaceAll(text, "\n", "\n"+hangingIndent)
+}
+
+func (r renderer) mark(mark card.Mark) string {
+	if mark == card.None {
+		return ""
+	}
+	symbol := symbols[mark]
+	return r.text(symbol.style, symbol.text) + " "
+}
+
+// text styles each line by itself, because lipgloss would pad them all to one width.
+func (r renderer) text(style lipgloss.Style, text string) string {
+	text = Printable(text)
+	if !r.styled {
+		return text
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = style.Render(line)
 	}
 	return strings.Join(lines, "\n")
 }
 
-// Printable drops the control characters with which text could drive a terminal.
+// Printable removes the control characters with which text could take over a terminal.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && unicode.IsControl(r) {

@@ -1,173 +1,124 @@
-// Package terminal is the command line's door: the same cards as Slack's, as text.
+// Package terminal is the command line's door. It prints the same cards as Slack shows, as text.
 package terminal
 
 import (
-	"bufio"
 	"context"
-	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 	"strings"
 
-	"charm.land/lipgloss/v2"
-
 	"prodsec/agent"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
 
-// A Terminal puts results on Out, and progress on Err. It uses colour only where the writer can show it.
+// A Terminal asks the agent questions, and prints the answers.
 type Terminal struct {
-	Agent    *agent.Agent
-	Gate     *tools.Gate
-	Layout   card.Layout
-	Out, Err io.Writer
-	// JSON prints results as JSON in place of cards.
-	JSON bool
+	Printer
+	Agent *agent.Agent
+	Gate  *tools.Gate
 }
 
-// Print shows a result: value as JSON, or else the cards.
-func (t Terminal) Print(value any, cards ...card.Card) error {
-	if t.JSON {
-		encoder := json.NewEncoder(t.Out)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(value)
-	}
-	_, err := lipgloss.Fprintln(t.Out, pen{styled: true}.cards(cards))
-	return err
+// An UnansweredError is returned for a question that got no answer. The reason has already been printed.
+type UnansweredError struct {
+	Reason error
 }
 
-// progress drops errors: a closed standard error must not fail the command.
-func (t Terminal) progress(text string) {
-	_, _ = lipgloss.Fprint(t.Err, pen{styled: true}.write(faint, text))
-}
+func (e UnansweredError) Error() string { return e.Reason.Error() }
 
-// An Unanswered is the error for a question whose reply, already printed, says why it has no answer.
-type Unanswered struct{ Reason error }
-
-func (u Unanswered) Error() string { return u.Reason.Error() }
-
-// Ask answers one question. A write that the model asks for is only reported as pending.
+// Ask answers one question. If the model asks for a write, Ask only reports it as pending.
 func (t Terminal) Ask(ctx context.Context, text string) error {
 	answer, err := t.ask(ctx, agent.Question{Text: text})
-	shown := agent.Shown(answer.Calls)
-	switch refused := slices.IndexFunc(shown, func(call tools.Call) bool { return call.Refusal != nil }); {
-	case err != nil:
+	if err != nil {
 		return err
-	case len(answer.Pending) > 0:
+	}
+	if len(answer.Pending) > 0 {
 		t.progress("Nothing was changed. prodsec chat would ask you to confirm it.\n")
-	case answer.Trouble != nil:
-		return Unanswered{answer.Trouble}
-	case answer.Doubt != nil:
-		return Unanswered{errors.New(answer.Doubt.Question)}
-	case refused >= 0 && answer.Prose == "":
-		return Unanswered{shown[refused].Refusal}
+		return nil
+	}
+	if reason := whyUnanswered(answer); reason != nil {
+		return UnansweredError{Reason: reason}
 	}
 	return nil
 }
 
-// ask shows each tool call as it happens and, while the model is at work, its card too.
-func (t Terminal) ask(ctx context.Context, q agent.Question) (agent.Answer, error) {
+// whyUnanswered returns nil if the question was answered.
+func whyUnanswered(answer agent.Answer) error {
+	switch {
+	case answer.Trouble != nil:
+		return answer.Trouble
+	case answer.Doubt != nil:
+		return errors.New(answer.Doubt.Question)
+	case answer.Prose != "":
+		return nil
+	}
+	for _, call := range agent.Shown(answer.Calls) {
+		if call.Refusal != nil {
+			return call.Refusal
+		}
+	}
+	return nil
+}
+
+// ask prints the progress of one question, and then its answer.
+func (t Terminal) ask(ctx context.Context, question agent.Question) (agent.Answer, error) {
 	if err := t.Gate.Admit(ctx, "ask"); err != nil {
 		return agent.Answer{}, err
 	}
-	if strings.EqualFold(q.Text, "help") {
-		return agent.Answer{}, t.Print(NewTranscript(agent.Answer{}, agent.HelpCard(t.Gate)), agent.HelpCard(t.Gate))
+	if strings.EqualFold(question.Text, "help") {
+		return agent.Answer{}, t.printAnswer(agent.Answer{}, agent.HelpCard(t.Gate))
 	}
-	var (
-		thinking    bool
-		calls, sent int
-		failure     error
-	)
-	q.Thinking = func() {
-		thinking = true
-		t.progress("Asking the model…\n")
+
+	live := liveOutput{out: t.Printer}
+	question.Thinking = live.modelStarted
+	question.Called = live.toolCalled
+	answer := t.Agent.Ask(ctx, question)
+
+	cards := agent.Cards(t.Layout, answer, live.printedCalls)
+	if err := t.printAnswer(answer, cards...); err != nil {
+		return agent.Answer{}, err
 	}
-	q.Called = func(call tools.Call) {
-		t.progress(fmt.Sprintf("→ %s %s\n", call.Tool, call.Arguments))
-		if calls++; thinking && !t.JSON && call.Refusal == nil {
-			failure, sent = errors.Join(failure, t.Print(nil, call.Card(t.Layout))), calls
-		}
+	if live.err != nil {
+		return agent.Answer{}, live.err
 	}
-	answer := t.Agent.Ask(ctx, q)
-	cards := agent.Cards(t.Layout, answer, sent)
-	return answer, errors.Join(failure, t.Print(NewTranscript(answer, cards...), cards...))
+	return answer, nil
 }
 
-// Chat answers each line of in, until it ends or a line says quit. prompt is shown before each.
-// After a proposal, yes confirms it, and any other line cancels it.
-func (t Terminal) Chat(ctx context.Context, in io.Reader, prompt string) error {
-	lines, conversation := readLines(ctx, in), "chat:"+rand.Text()
-	var pending []store.Proposal
-	for {
-		if len(pending) > 0 {
-			t.progress("Confirm " + pending[0].Tool + "? [yes/no] ")
-		} else {
-			t.progress(prompt)
-		}
-		var (
-			line string
-			more bool
-			err  error
-		)
-		select {
-		case line, more = <-lines:
-		case <-ctx.Done():
-		}
-		switch word := strings.ToLower(line); {
-		case !more || word == "quit" || word == "exit":
-			return nil
-		case len(pending) > 0 && slices.Contains([]string{"y", "yes", "n", "no", ""}, word):
-			err, pending = t.decide(ctx, pending[0], strings.HasPrefix(word, "y")), pending[1:]
-		case line != "":
-			var answer agent.Answer
-			answer, err = t.ask(ctx, agent.Question{Text: line, Conversation: conversation})
-			pending = answer.Pending
-		}
-		if err == nil && !t.JSON {
-			_, err = fmt.Fprintln(t.Out)
-		}
-		if err != nil {
-			return err
-		}
+// printAnswer builds a transcript only if it prints JSON.
+func (t Terminal) printAnswer(answer agent.Answer, cards ...card.Card) error {
+	if t.JSON {
+		return t.Print(NewTranscript(answer, cards...))
 	}
+	return t.printCards(cards...)
 }
 
-func (t Terminal) decide(ctx context.Context, p store.Proposal, confirmed bool) error {
-	if !confirmed {
-		if err := t.Gate.Decline(ctx, p.ID); err != nil && !errors.As(err, new(*tools.Refusal)) {
-			return err
-		}
-		return t.Print(NewTranscript(agent.Answer{}, tools.Declined), tools.Declined)
-	}
-	call, err := t.Gate.Confirm(ctx, p.ID)
-	if err != nil {
-		return err
-	}
-	outcome := call.Card(t.Layout)
-	return t.Print(NewTranscript(agent.Answer{Calls: []tools.Call{call}}, outcome), outcome)
+// liveOutput names each tool call as it happens. Once the model has started, it also prints the call's card,
+// because the answer may take a while.
+type liveOutput struct {
+	out Printer
+
+	isModelRunning bool
+	calls          int
+	// printedCalls is the number of calls up to the last one whose card was printed.
+	printedCalls int
+	// err is the last error from printing a card.
+	err error
 }
 
-// readLines reads in the background, since a read cannot be interrupted.
-func readLines(ctx context.Context, in io.Reader) <-chan string {
-	lines := make(chan string)
-	go func() {
-		defer close(lines)
-		reader := bufio.NewReader(in)
-		for err := error(nil); err == nil; {
-			var line string
-			line, err = reader.ReadString('\n')
-			select {
-			case lines <- strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")):
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return lines
+func (l *liveOutput) modelStarted() {
+	l.isModelRunning = true
+	l.out.progress("Asking the model…\n")
+}
+
+func (l *liveOutput) toolCalled(call tools.Call) {
+	l.calls++
+	l.out.progress(fmt.Sprintf("→ %s %s\n", call.Tool, call.Arguments))
+	if !l.isModelRunning || l.out.JSON || call.Refusal != nil {
+		return
+	}
+
+	l.printedCalls = l.calls
+	if err := l.out.PrintCall(call); err != nil {
+		l.err = err
+	}
 }

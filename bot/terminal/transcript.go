@@ -22,18 +22,24 @@ type CallRecord struct {
 	Error  string          `json:"error,omitempty"`
 }
 
-// NewTranscript records an answer that was laid out as cards.
-func NewTranscript(a agent.Answer, cards ...card.Card) Transcript {
-	t := Transcript{Reply: PlainText(cards...), Calls: []CallRecord{}, Pending: []card.Request{}, ModelCalls: a.ModelCalls}
-	for _, call := range a.Calls {
+// NewTranscript records an answer, and the cards that were drawn for it.
+func NewTranscript(answer agent.Answer, cards ...card.Card) Transcript {
+	transcript := Transcript{
+		Reply:      PlainText(cards...),
+		Calls:      []CallRecord{},
+		Pending:    []card.Request{},
+		ModelCalls: answer.ModelCalls,
+	}
+	for _, call := range answer.Calls {
 		record := CallRecord{Request: call.Request, Result: call.JSON()}
 		if call.Refusal != nil {
 			record.Error = call.Refusal.Error()
 		}
-		t.Calls = append(t.Calls, record)
+		transcript.Calls = append(transcript.Calls, record)
 	}
-	for _, p := range a.Pending {
-		t.Pending = append(t.Pending, card.Request{Tool: p.Tool, Arguments: p.Arguments})
+	for _, proposal := range answer.Pending {
+		request := card.Request{Tool: proposal.Tool, Arguments: proposal.Arguments}
+		transcript.Pending = append(transcript.Pending, request)
 	}
-	return t
+	return transcript
 }

@@ -1,13 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"os"
-	"os/user"
 	"time"
 
 	"github.com/mark3labs/mcp-go/server"
@@ -17,7 +13,6 @@ import (
 	"prodsec/bot/terminal"
 	"prodsec/cmd/bot/subjects"
 	"prodsec/config"
-	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/admin"
@@ -25,168 +20,155 @@ import (
 	"prodsec/tools/card"
 )
 
-// An app is the parts that every command shares.
+// An app holds what a command needs to call tools and print their results.
 type app struct {
-	World
-	config config.Config
-	log    *slog.Logger
-	db     *store.DB
-	gate   *tools.Gate
-	server *server.MCPServer
-	model  *agent.Model // nil when it is off
-	agent  *agent.Agent
+	env       World
+	config    config.Config
+	log       *slog.Logger
+	layout    card.Layout
+	out       terminal.Printer
+	startedAt time.Time
 
-	started  time.Time
-	slack    *bot.Bot // nil unless it is being served
-	attached *attached.Servers
+	db    *store.DB
+	gate  *tools.Gate
+	model *agent.Model // nil when the model is off
+
+	mcp      *server.MCPServer // nil without options.needsAgent
+	agent    *agent.Agent      // nil without options.needsAgent
+	slack    *bot.Bot          // nil unless Slack is being served
+	attached *attached.Servers // nil until attachServers is called
 }
 
-// acting is the flag of every command that is run for someone.
-type acting struct {
-	As string `placeholder:"PERSON" help:"Act with the rights of this e-mail address or Slack user id. Never for an approval."`
+// options say how to set up the app for a command. The zero value suits most commands.
+type options struct {
+	// as is the person whose rights the command has. By default it has the local operator's.
+	as   string
+	json bool
+	// group loads only one group of tools. See [subjects.Tools].
+	group string
+	// needsAgent also starts the MCP server and the agent.
+	needsAgent bool
+	// noPolicyChange does not put the configured policy in force. The command then works even if that policy is broken.
+	noPolicyChange bool
 
-	// With fresh, a new database is no surprise. With mustExist, none is made.
-	fresh, mustExist bool
-	// onlyLooking marks a command that does not put the configured policy in force, and so can do without it.
-	onlyLooking bool
-	// gateOnly marks a command that must start quickly, and needs neither the MCP server nor the agent.
-	gateOnly bool
-	server   string // the one tool set to load, if not all
+	// By default, a missing database is created with a warning.
+	// expectNewDatabase skips the warning, and requireDatabase fails instead.
+	expectNewDatabase bool
+	requireDatabase   bool
 }
 
-// printing is the flags of a command that prints a result.
-type printing struct {
-	acting
-	JSON bool `name:"json" help:"Print the result as JSON."`
-}
+// An appFunc is the work of a command. Its context carries the caller.
+type appFunc func(context.Context, *app) error
 
-// call is the whole of a command that makes one call and prints its result.
-func (p printing) call(ctx context.Context, w World, tool string, arguments any) error {
-	return p.with(ctx, w, func(ctx context.Context, a *app) error {
-		return a.show(a.gate.Call(ctx, card.NewRequest(tool, arguments)), p.JSON)
-	})
-}
-
-// with runs fn on the configured database, for the local operator or the person that they name.
-func (a acting) with(ctx context.Context, w World, fn func(context.Context, *app) error) error {
-	c, err := config.Load(w.Dir, w.Getenv)
+// withApp loads the settings, opens the database, calls run, and closes everything again.
+func withApp(ctx context.Context, env World, opts options, run appFunc) error {
+	cfg, err := env.loadConfig()
 	if err != nil {
 		return err
 	}
-	return a.withConfig(ctx, w, c, fn)
+	return withConfiguredApp(ctx, env, cfg, opts, run)
 }
 
-func (a acting) withConfig(ctx context.Context, w World, c config.Config, fn func(context.Context, *app) error) (err error) {
-	caller, err := a.caller(c.Roles)
+// withConfiguredApp is [withApp] with the settings given.
+func withConfiguredApp(ctx context.Context, env World, cfg config.Config, opts options, run appFunc) (err error) {
+	caller, err := newCaller(opts.as, cfg.Roles)
 	if err != nil {
 		return err
 	}
-	inForce, policyFault := c.Policy()
-	if policyFault != nil && !a.onlyLooking {
-		return policyFault
-	} else if policyFault != nil {
-		if inForce, err = config.Default().Policy(); err != nil {
+	policy, isFallback, err := loadPolicy(cfg, opts)
+	if err != nil {
+		return err
+	}
+	a, err := newApp(env, cfg, opts)
+	if err != nil {
+		return err
+	}
+
+	a.db, err = openDatabase(ctx, env, cfg.Database, opts)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, a.db.Close()) }()
+
+	settings := tools.Settings{Policy: policy, Zone: cfg.Zone, AllowSelfApproval: cfg.AllowSelfApproval}
+	a.gate = tools.NewGate(a.db, settings, a.log, subjects.Tools(opts.group, a.process))
+	if isFallback {
+		if err := a.useLastPolicy(ctx); err != nil {
 			return err
 		}
 	}
-	parts := &app{World: w, config: c, log: newLog(w.Stderr, c), started: w.Now()}
-	if c.Ollama.Model != "" {
-		if parts.model, err = agent.NewModel(c.Ollama.Host, c.Ollama.Model, parts.log); err != nil {
-			return err
-		}
-		parts.model.SetDial(w.Network.Transport.DialContext)
-		if c.Ollama.KeepAlive != nil {
-			parts.model.KeepAlive = *c.Ollama.KeepAlive
-		}
-	}
-	if a.mustExist {
-		if err := checkExists(ctx, w, c.Database); err != nil {
+	if !opts.noPolicyChange {
+		if err := a.adoptPolicy(ctx); err != nil {
 			return err
 		}
 	}
-	if isAbsent(c.Database) && !a.fresh {
-		w.sayf("There is no database at %s, so a new, empty one is being made.", c.Database)
-	}
-	if parts.db, err = store.Open(ctx, c.Database, w.Now); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, parts.db.Close()) }()
 
-	settings := tools.Settings{Policy: inForce, Zone: c.Zone, AllowSelfApproval: c.AllowSelfApproval}
-	parts.gate = tools.NewGate(parts.db, settings, parts.log, subjects.Tools(a.server, parts.process))
-	if !a.onlyLooking {
-		err = parts.adoptPolicy(ctx)
-	} else if policyFault != nil {
-		err = parts.useLastPolicy(ctx)
+	ctx = tools.WithCaller(ctx, caller)
+	if opts.needsAgent {
+		return a.withAgent(ctx, run)
 	}
+	return run(ctx, a)
+}
+
+// newApp returns an app that has no database and no gate yet.
+func newApp(env World, cfg config.Config, opts options) (*app, error) {
+	layout := card.Layout{Zone: cfg.Zone}
+	a := &app{
+		env:       env,
+		config:    cfg,
+		log:       newLog(env.Stderr, cfg),
+		layout:    layout,
+		out:       terminal.Printer{Layout: layout, Out: env.Stdout, Err: env.Stderr, JSON: opts.json},
+		startedAt: env.Now(),
+	}
+	if cfg.Ollama.Model == "" {
+		return a, nil
+	}
+
+	model, err := newModel(env, cfg, a.log)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if ctx = tools.WithCaller(ctx, caller); a.gateOnly {
-		return fn(ctx, parts)
-	}
-	return parts.withAgent(ctx, fn)
+	a.model = model
+	return a, nil
 }
 
-func (a *app) withAgent(ctx context.Context, fn func(context.Context, *app) error) (err error) {
-	a.server = tools.NewServer(a.gate, a.Version)
-	if a.agent, err = agent.New(ctx, agent.Deps{Server: a.server, Gate: a.gate, DB: a.db, Model: a.model, Log: a.log}); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, a.agent.Close()) }()
-	if timeout := a.config.Ollama.Timeout; timeout > 0 {
-		a.agent.Limits.PerModelCall, a.agent.Limits.Total = timeout, timeout*5/2
-	}
-	return fn(ctx, a)
-}
-
-// caller makes the local operator an admin: whoever can run prodsec here can also open its database.
-func (a acting) caller(roles config.Roles) (tools.Caller, error) {
-	account := fmt.Sprint("uid ", os.Getuid())
-	if current, err := user.Current(); err == nil {
-		account = cmp.Or(current.Username, account)
-	}
-	caller := tools.Caller{
-		Person: rules.Person{Account: account}, Role: tools.Admin,
-		Door: "cli", Reach: tools.Read | tools.Write | tools.Direct | tools.Local,
-	}
-	if a.As == "" {
-		return caller, nil
-	}
-	person, err := rules.ParsePerson(a.As)
-	if err != nil {
-		return caller, fmt.Errorf("--as: %w", err)
-	}
-	caller.Person, caller.Operator = person, account
-	caller.Role = tools.RoleByName(roles, person)
-	return caller, nil
-}
-
-// attach starts the attached servers, for a command that may use them.
-func (a *app) attach(ctx context.Context) (stop func()) {
+// attachServers starts the attached servers, for a command that may use their tools.
+func (a *app) attachServers(ctx context.Context) (stop func()) {
 	a.attached = attached.Start(ctx, a.gate, a.config.Servers, a.log)
 	return a.attached.Stop
 }
 
+// process describes this process, for the status card.
 func (a *app) process() admin.Process {
-	p := admin.Process{Version: a.Version, StartedAt: a.started, Database: "SQLite", Model: a.config.Ollama.Model, Servers: a.attached.Connected()}
+	database := "SQLite"
 	if config.IsPostgres(a.config.Database) {
-		p.Database = "PostgreSQL"
+		database = "PostgreSQL"
 	}
-	p.SlackConnected = a.slack != nil && a.slack.Connected()
-	return p
-}
-
-func (a *app) layout() card.Layout { return card.Layout{Zone: a.config.Zone} }
-
-func (a *app) terminal(asJSON bool) terminal.Terminal {
-	return terminal.Terminal{Agent: a.agent, Gate: a.gate, Layout: a.layout(), Out: a.Stdout, Err: a.Stderr, JSON: asJSON}
-}
-
-// show prints a call's result, or returns its refusal.
-func (a *app) show(call tools.Call, asJSON bool) error {
-	if call.Refusal != nil {
-		return call.Refusal
+	return admin.Process{
+		Version:        a.env.Version,
+		StartedAt:      a.startedAt,
+		Database:       database,
+		Model:          a.config.Ollama.Model,
+		Servers:        a.attached.Connected(),
+		SlackConnected: a.slack != nil && a.slack.Connected(),
 	}
-	return a.terminal(asJSON).Print(call.JSON(), call.Card(a.layout()))
 }
+
+// call makes one call, for the caller in ctx.
+func (a *app) call(ctx context.Context, tool string, arguments any) tools.Call {
+	return a.gate.Call(ctx, card.NewRequest(tool, arguments))
+}
+
+// callFor makes one call. It returns the result as the type that the tool declares, or the refusal.
+func callFor[Out any](ctx context.Context, a *app, tool string, arguments any) (Out, error) {
+	return tools.Value[Out](a.call(ctx, tool, arguments))
+}
+
+// printCall makes one call, and prints its result or returns its refusal.
+func (a *app) printCall(ctx context.Context, tool string, arguments any) error {
+	return a.out.PrintCall(a.call(ctx, tool, arguments))
+}
+
+// noArguments is the arguments of a tool that takes none.
+var noArguments = struct{}{}

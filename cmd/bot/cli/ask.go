@@ -2,59 +2,49 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
 
-	"prodsec/tools"
-	"prodsec/tools/card"
-	"prodsec/tools/readiness"
+	"prodsec/bot/terminal"
 )
-
-type readinessCommand struct {
-	Product []string `arg:"" help:"The product's id or name."`
-	printing
-}
-
-func (c readinessCommand) Run(ctx context.Context, w World) error {
-	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		call := a.gate.Call(ctx, card.NewRequest("check_assessment_readiness", tools.ProductRef{ProductID: strings.Join(c.Product, " ")}))
-		if err := a.show(call, c.JSON); err != nil {
-			return err
-		}
-		var result readiness.Report
-		if err := json.Unmarshal(call.JSON(), &result); err != nil {
-			return err
-		}
-		if result.Verdict != readiness.Ready {
-			return errNegative
-		}
-		return nil
-	})
-}
 
 type askCommand struct {
 	Text []string `arg:"" help:"The question, such as: is PROD-002 ready?"`
-	printing
+	commonFlags
 }
 
-func (c askCommand) Run(ctx context.Context, w World) error {
-	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		defer a.attach(ctx)()
-		return a.terminal(c.JSON).Ask(ctx, strings.Join(c.Text, " "))
-	})
+func (c askCommand) Run(ctx context.Context, env World) error {
+	opts := c.options()
+	opts.needsAgent = true
+	return withApp(ctx, env, opts, c.ask)
 }
 
-type chatCommand struct{ printing }
-
-func (c chatCommand) Run(ctx context.Context, w World) error {
-	return c.with(ctx, w, func(ctx context.Context, a *app) error { return a.chat(ctx, c.JSON) })
+func (c askCommand) ask(ctx context.Context, a *app) error {
+	stop := a.attachServers(ctx)
+	defer stop()
+	return a.terminal().Ask(ctx, strings.Join(c.Text, " "))
 }
 
-func (a *app) chat(ctx context.Context, asJSON bool) error {
-	defer a.attach(ctx)()
+type chatCommand struct {
+	commonFlags
+}
+
+func (c chatCommand) Run(ctx context.Context, env World) error {
+	opts := c.options()
+	opts.needsAgent = true
+	return withApp(ctx, env, opts, chat)
+}
+
+func chat(ctx context.Context, a *app) error {
+	stop := a.attachServers(ctx)
+	defer stop()
+
 	prompt := ""
-	if isTerminal(a.Stdin) {
+	if isTerminal(a.env.Stdin) {
 		prompt = "> "
 	}
-	return a.terminal(asJSON).Chat(ctx, a.Stdin, prompt)
+	return a.terminal().Chat(ctx, a.env.Stdin, prompt)
+}
+
+func (a *app) terminal() terminal.Terminal {
+	return terminal.Terminal{Printer: a.out, Agent: a.agent, Gate: a.gate}
 }

@@ -5,17 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 
-	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"prodsec/config"
 	"prodsec/tools"
-	"prodsec/tools/card"
 	"prodsec/tools/record"
 )
 
@@ -27,21 +19,30 @@ type auditCommand struct {
 
 type verifyCommand struct {
 	Head []string `placeholder:"HEAD" help:"The head at the foot of a digest. The log must still have it. May be repeated."`
-	printing
+	commonFlags
 }
 
-func (c verifyCommand) Run(ctx context.Context, w World) error {
-	c.onlyLooking, c.mustExist = true, true
-	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		result, err := tools.Value[record.Verification](a.gate.Call(ctx, card.NewRequest("verify_audit_log", record.VerifyRequest{Heads: c.Head})))
-		if err == nil {
-			err = a.terminal(c.JSON).Print(result, record.VerificationCard(a.layout(), result))
-		}
-		if err == nil && !result.OK {
-			return errNegative
-		}
+func (c verifyCommand) Run(ctx context.Context, env World) error {
+	opts := c.options()
+	opts.noPolicyChange = true
+	opts.requireDatabase = true
+	return withApp(ctx, env, opts, c.verify)
+}
+
+func (c verifyCommand) verify(ctx context.Context, a *app) error {
+	call := a.call(ctx, "verify_audit_log", record.VerifyRequest{Heads: c.Head})
+	result, err := tools.Value[record.Verification](call)
+	if err != nil {
 		return err
-	})
+	}
+	if err := a.out.Print(result, call.Card(a.layout)); err != nil {
+		return err
+	}
+
+	if !result.OK {
+		return errNegative
+	}
+	return nil
 }
 
 type auditExportCommand struct {
@@ -49,93 +50,63 @@ type auditExportCommand struct {
 	Until      string `xor:"until" placeholder:"DATE" help:"To the end of this day, or up to this time."`
 	Person     string `xor:"person" help:"Only what this e-mail address, Slack id or OS account did."`
 	Product    string `xor:"product" help:"Only what concerns this product."`
-	Assessment string `xor:"since,until,person,product" placeholder:"ID" help:"Write this assessment's bundle, a zip file, in place of the log."`
+	Assessment string `placeholder:"ID" xor:"since,until,person,product" help:"Write this assessment's bundle, a zip file, in place of the log."`
 	Output     string `short:"o" placeholder:"FILE" help:"Write to this new file, not to standard output."`
-	acting
-	JSON bool `name:"json" hidden:""`
+	asFlag
+	alwaysJSONFlag
 }
 
-func (c auditExportCommand) Run(ctx context.Context, w World) error {
-	if c.Assessment != "" && c.Output == "" && isTerminal(w.Stdout) {
+func (c auditExportCommand) Run(ctx context.Context, env World) error {
+	if c.Assessment != "" && c.Output == "" && isTerminal(env.Stdout) {
 		return errors.New("a bundle is a zip file; name one with --output")
 	}
-	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		if c.Output == "" {
-			return c.write(ctx, a, w.Stdout)
-		}
-		path := config.Resolve(w.Dir, c.Output)
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(c.write(ctx, a, file), file.Close()); err != nil {
-			return errors.Join(err, os.Remove(path))
-		}
-		w.sayf("Wrote %s.", c.Output)
-		return nil
-	})
+	return withApp(ctx, env, c.options(), c.export)
 }
 
-func (c auditExportCommand) write(ctx context.Context, a *app, out io.Writer) error {
-	if c.Assessment != "" {
-		bundle, err := tools.Value[tools.Download](a.gate.Call(ctx, card.NewRequest("export_assessment", record.BundleRequest{AssessmentID: c.Assessment})))
-		if err == nil {
-			_, err = out.Write(bundle.Content)
+func (c auditExportCommand) export(ctx context.Context, a *app) error {
+	write := func(out io.Writer) error {
+		if c.Assessment != "" {
+			return c.writeBundle(ctx, a, out)
 		}
+		return c.writeLog(ctx, a, out)
+	}
+	if c.Output == "" {
+		return write(a.env.Stdout)
+	}
+
+	if err := writeNewFile(a.env.path(c.Output), write); err != nil {
 		return err
 	}
+	a.env.statusf("Wrote %s.", c.Output)
+	return nil
+}
+
+func (c auditExportCommand) writeBundle(ctx context.Context, a *app, out io.Writer) error {
+	request := record.BundleRequest{AssessmentID: c.Assessment}
+	bundle, err := callFor[tools.Download](ctx, a, "export_assessment", request)
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(bundle.Content)
+	return err
+}
+
+func (c auditExportCommand) writeLog(ctx context.Context, a *app, out io.Writer) error {
 	buffered := bufio.NewWriter(out)
-	lines := json.NewEncoder(buffered)
-	for query := (&record.LogQuery{Since: c.Since, Until: c.Until, Person: c.Person, ProductID: c.Product}); query != nil; {
-		page, err := tools.Value[record.LogPage](a.gate.Call(ctx, card.NewRequest("read_audit_log", query)))
-		for i := 0; i < len(page.Records) && err == nil; i++ {
-			err = lines.Encode(page.Records[i])
-		}
-		if query = page.Next; err != nil {
-			return err
-		}
-	}
-	return buffered.Flush()
-}
+	encoder := json.NewEncoder(buffered)
 
-type redactCommand struct {
-	Reason   string `required:"" help:"Why. It is kept in the audit log."`
-	Evidence string `placeholder:"ID" help:"Erase all of this evidence's link, text or file, in place of a text."`
-	DryRun   bool   `help:"Say what would be erased, and change nothing."`
-	printing
-}
-
-func (c redactCommand) Run(ctx context.Context, w World) error {
-	request := record.RedactRequest{EvidenceID: c.Evidence, Reason: c.Reason, DryRun: c.DryRun}
-	if c.Evidence == "" {
-		text, err := w.readSecret()
+	query := &record.LogQuery{Since: c.Since, Until: c.Until, Person: c.Person, ProductID: c.Product}
+	for query != nil {
+		page, err := callFor[record.LogPage](ctx, a, "read_audit_log", query)
 		if err != nil {
 			return err
 		}
-		ctx, _ = tools.Attach(ctx, "", text)
-	}
-	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		result, err := tools.Value[record.Redaction](a.gate.Call(ctx, card.NewRequest("redact", request)))
-		if err != nil {
-			return err
-		}
-		if !c.DryRun {
-			if err := a.db.Scrub(ctx); err != nil {
-				return fmt.Errorf("it is erased, but old copies may be left in the database's file, so run this again: %w", err)
+		for _, entry := range page.Records {
+			if err := encoder.Encode(entry); err != nil {
+				return err
 			}
 		}
-		if err := a.terminal(c.JSON).Print(result, record.RedactionCard(a.layout(), result)); err != nil || len(result.Remains) == 0 && len(result.Rows)+len(result.Files) > 0 {
-			return err
-		}
-		return errNegative
-	})
-}
-
-// readSecret takes standard input, and does not show what is typed. An argument would be left in the shell's history.
-func (w World) readSecret() ([]byte, error) {
-	if file, ok := w.Stdin.(*os.File); ok && isTerminal(file) {
-		w.sayf("Type or paste the text to erase, and press Enter. It is not shown.")
-		return term.ReadPassword(int(file.Fd()))
+		query = page.Next
 	}
-	return io.ReadAll(transform.NewReader(io.LimitReader(w.Stdin, 1<<20), unicode.BOMOverride(transform.Nop)))
+	return buffered.Flush()
 }

@@ -8,56 +8,66 @@ import (
 	"time"
 
 	"prodsec/rules"
-	"prodsec/store"
+	"prodsec/tools/admin"
 )
 
-// staleAfter is the age of advisories at which doctor calls them a fault.
-const staleAfter = 7 * rules.Day
+// maxAdvisoriesAge is the age after which doctor reports a feed as a problem.
+const maxAdvisoriesAge = 7 * rules.Day
 
-// examineAdvisories is given the OSV feeds that stored SBOMs use.
-func (d *doctor) examineAdvisories(vitals store.Vitals, used []string) {
+func (d *doctor) advisoriesCheck(state databaseState) admin.Check {
 	const (
 		name = "Advisories"
 		fix  = "run prodsec advisories sync; if that fails, set another address under advisories in prodsec.yaml"
 	)
-	faults := d.feedFaults(vitals, used)
-	switch {
-	case len(faults) > 0:
-		d.add(name, "", errors.New(strings.Join(faults, "; ")), fix)
-	case len(vitals.Feeds) == 0:
-		d.off(name, "none is loaded yet", "They are fetched when an SBOM first needs them.")
-	default:
-		detail := "synced on " + vitals.LastSync.In(d.config.Zone).Format(time.DateOnly)
-		for _, feed := range vitals.Feeds {
-			if feed.Unreadable > 0 { // which only its publisher can mend
-				detail += fmt.Sprintf("; %d of %s's records could not be read", feed.Unreadable, feed.Name)
-			}
-		}
-		d.add(name, detail, nil, "")
+	if problems := feedProblems(state, d.env.Now()); len(problems) > 0 {
+		return admin.Failed(name, errors.New(strings.Join(problems, "; ")), fix)
 	}
+	if len(state.vitals.Feeds) == 0 {
+		return admin.Check{
+			Name:   name,
+			State:  admin.CheckOff,
+			Detail: "none is loaded yet",
+			Fix:    "They are fetched when an SBOM first needs them.",
+		}
+	}
+
+	detail := "synced on " + state.vitals.LastSync.In(d.config.Zone).Format(time.DateOnly)
+	for _, feed := range state.vitals.Feeds {
+		// This is not a failure, because only the feed's publisher can fix it.
+		if feed.Unreadable > 0 {
+			detail += fmt.Sprintf("; %d of %s's records could not be read", feed.Unreadable, feed.Name)
+		}
+	}
+	return admin.Passed(name, detail)
 }
 
-func (d *doctor) feedFaults(vitals store.Vitals, used []string) (faults []string) {
-	named := map[string]bool{}
-	for _, fault := range vitals.FeedFaults {
-		if !fault.Absent || slices.Contains(used, fault.Feed) {
-			faults = append(faults, fault.Feed+" cannot be synced: "+fault.Cause)
-			named[fault.Feed] = true
+// feedProblems lists the feeds that fail, are out of date, or are needed and were never synced.
+func feedProblems(state databaseState, now time.Time) []string {
+	var problems []string
+	seen := map[string]bool{}
+
+	for _, fault := range state.vitals.FeedFaults {
+		if fault.Absent && !slices.Contains(state.usedFeeds, fault.Feed) {
+			continue
+		}
+		seen[fault.Feed] = true
+		problems = append(problems, fault.Feed+" cannot be synced: "+fault.Cause)
+	}
+
+	for _, feed := range state.vitals.Feeds {
+		seen[feed.Name] = true
+		age := now.Sub(feed.SyncedAt)
+		if age > maxAdvisoriesAge {
+			problems = append(problems, fmt.Sprintf("%s was synced %d days ago", feed.Name, age/rules.Day))
+		} else if !feed.IsCurrent() {
+			problems = append(problems, feed.Name+" was loaded by an earlier release")
 		}
 	}
-	for _, feed := range vitals.Feeds {
-		named[feed.Name] = true
-		switch age := d.Now().Sub(feed.SyncedAt); {
-		case age > staleAfter:
-			faults = append(faults, fmt.Sprintf("%s was synced %d days ago", feed.Name, age/rules.Day))
-		case !feed.IsCurrent():
-			faults = append(faults, feed.Name+" was loaded by an earlier release")
+
+	for _, name := range state.usedFeeds {
+		if !seen[name] {
+			problems = append(problems, "stored SBOMs use "+name+", which has never been synced")
 		}
 	}
-	for _, name := range used {
-		if !named[name] {
-			faults = append(faults, "stored SBOMs use "+name+", which has never been synced")
-		}
-	}
-	return faults
+	return problems
 }

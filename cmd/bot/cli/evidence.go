@@ -1,18 +1,12 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/tools"
-	"prodsec/tools/card"
 	"prodsec/tools/edit"
 	"prodsec/tools/evidence"
 	"prodsec/tools/scan"
@@ -28,56 +22,50 @@ type evidenceAddCommand struct {
 	Type    string `arg:"" help:"The evidence type, such as sbom."`
 	File    string `arg:"" help:"At most 25 MB, or 200 MB for an SBOM."`
 	Scope   string `placeholder:"NAME" help:"For an SBOM: the part of the product, such as backend. By default, the SBOM's own subject."`
-	printing
+	commonFlags
 }
 
-func (c evidenceAddCommand) Run(ctx context.Context, w World) error {
-	content, err := w.readFile(c.File, scan.MaxSize(strings.ToLower(c.Type)))
+func (c evidenceAddCommand) Run(ctx context.Context, env World) error {
+	content, err := env.readFile(c.File, scan.MaxSize(strings.ToLower(c.Type)))
 	if err != nil {
 		return err
 	}
-	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		if strings.EqualFold(c.Type, rules.SBOMType) {
-			if err := a.fetchFeedsFor(ctx, content); err != nil {
-				return err
-			}
-		}
-		ctx, fileID := tools.Attach(ctx, filepath.Base(c.File), content)
-		evidence := evidence.Request{ProductRef: tools.ProductRef{ProductID: c.Product}, Type: c.Type, Scope: c.Scope, FileID: fileID}
-		return a.show(a.gate.Call(ctx, card.NewRequest("submit_evidence", evidence)), c.JSON)
+	return withApp(ctx, env, c.options(), func(ctx context.Context, a *app) error {
+		return c.submit(ctx, a, content)
 	})
 }
 
-// readFile refuses a file of over limit bytes without reading it. It may be a pipe.
-func (w World) readFile(name string, limit int) (content []byte, err error) {
-	file, err := os.Open(config.Resolve(w.Dir, name))
-	if err != nil {
-		return nil, err
+func (c evidenceAddCommand) submit(ctx context.Context, a *app, content []byte) error {
+	if strings.EqualFold(c.Type, rules.SBOMType) {
+		if _, err := a.fetchFeeds(ctx, feedsNeededBy(content)); err != nil {
+			return err
+		}
 	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
+
+	ctx, fileID := tools.Attach(ctx, filepath.Base(c.File), content)
+	request := evidence.Request{
+		ProductRef: tools.ProductRef{ProductID: c.Product},
+		Type:       c.Type,
+		Scope:      c.Scope,
+		FileID:     fileID,
 	}
-	if info.Size() > int64(limit) {
-		return nil, tools.FileTooLarge(limit)
-	}
-	buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = buffer.ReadFrom(io.LimitReader(file, int64(limit)+1)) // the tool refuses a pipe that has given too much
-	return buffer.Bytes(), err
+	return a.printCall(ctx, "submit_evidence", request)
 }
 
 type evidenceGetCommand struct {
 	ID string `arg:"" name:"id" help:"Such as EVD-001."`
-	acting
+	asFlag
 }
 
-func (c evidenceGetCommand) Run(ctx context.Context, w World) error {
-	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		file, err := tools.Value[tools.Download](a.gate.Call(ctx, card.NewRequest("get_evidence_file", edit.EvidenceRef{EvidenceID: c.ID})))
-		if err == nil {
-			_, err = w.Stdout.Write(file.Content)
-		}
+func (c evidenceGetCommand) Run(ctx context.Context, env World) error {
+	return withApp(ctx, env, c.options(), c.get)
+}
+
+func (c evidenceGetCommand) get(ctx context.Context, a *app) error {
+	file, err := callFor[tools.Download](ctx, a, "get_evidence_file", edit.EvidenceRef{EvidenceID: c.ID})
+	if err != nil {
 		return err
-	})
+	}
+	_, err = a.env.Stdout.Write(file.Content)
+	return err
 }

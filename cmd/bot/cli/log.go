@@ -10,39 +10,50 @@ import (
 	"prodsec/rules/secret"
 )
 
-// newLog is structured, and holds no secret. No caller may give it a message's text.
-func newLog(to io.Writer, c config.Config) *slog.Logger {
-	mask := masker(c)
-	return slog.New(slog.NewTextHandler(to, &slog.HandlerOptions{ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
-		if kind := a.Value.Kind(); a.Key != slog.LevelKey && (kind == slog.KindString || kind == slog.KindAny) {
-			a.Value = slog.StringValue(mask(a.Value.String()))
+// secretVariable matches the name of an environment variable whose value is probably a secret.
+var secretVariable = regexp.MustCompile(`(?i)token|secret|pass|key`)
+
+// newLog returns a structured logger that masks secrets. Never log the text of a user's message.
+func newLog(out io.Writer, cfg config.Config) *slog.Logger {
+	mask := newMasker(cfg)
+	maskAttr := func(_ []string, attr slog.Attr) slog.Attr {
+		kind := attr.Value.Kind()
+		isText := kind == slog.KindString || kind == slog.KindAny
+		if isText && attr.Key != slog.LevelKey {
+			attr.Value = slog.StringValue(mask(attr.Value.String()))
 		}
-		return a
-	}}))
+		return attr
+	}
+	return slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{ReplaceAttr: maskAttr}))
 }
 
-// masker hides the configured tokens and whatever looks like a secret, since an error may quote what another program said.
-func masker(c config.Config) func(string) string {
-	tokens := []string{c.Slack.BotToken, c.Slack.AppToken}
-	for _, server := range c.Servers {
-		tokens = append(tokens, server.Token)
-		for _, variable := range server.Env {
-			if name, value, _ := strings.Cut(variable, "="); secretName.MatchString(name) {
-				tokens = append(tokens, value)
-			}
-		}
-	}
+// newMasker returns a function that hides the configured secrets, and anything else that looks like one.
+// It is needed because an error may quote what another program said.
+func newMasker(cfg config.Config) func(string) string {
 	var pairs []string
-	for _, token := range tokens {
-		if token != "" {
-			pairs = append(pairs, token, secret.Masked)
+	for _, value := range configuredSecrets(cfg) {
+		if value != "" {
+			pairs = append(pairs, value, secret.Masked)
 		}
 	}
-	known := strings.NewReplacer(pairs...)
+	replacer := strings.NewReplacer(pairs...)
+
 	return func(text string) string {
-		text = known.Replace(text)
+		text = replacer.Replace(text)
 		return secret.Mask(text, secret.Find(text))
 	}
 }
 
-var secretName = regexp.MustCompile(`(?i)token|secret|pass|key`)
+func configuredSecrets(cfg config.Config) []string {
+	secrets := []string{cfg.Slack.BotToken, cfg.Slack.AppToken}
+	for _, server := range cfg.Servers {
+		secrets = append(secrets, server.Token)
+		for _, variable := range server.Env {
+			name, value, _ := strings.Cut(variable, "=")
+			if secretVariable.MatchString(name) {
+				secrets = append(secrets, value)
+			}
+		}
+	}
+	return secrets
+}

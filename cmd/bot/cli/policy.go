@@ -3,16 +3,11 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"slices"
+	"io"
 
-	"prodsec/bot/terminal"
 	"prodsec/config"
 	"prodsec/rules"
-	"prodsec/rules/strictyaml"
-	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/card"
 	"prodsec/tools/policy"
 )
 
@@ -24,88 +19,18 @@ type policyCommand struct {
 	Schema policySchemaCommand `cmd:"" help:"Write out the JSON Schema of a policy file."`
 }
 
-// policyFile is the arguments of a command that needs no database.
-type policyFile struct {
-	File string `arg:"" optional:"" help:"A file, or a pack's name. By default, the configured policy."`
-	JSON bool   `name:"json" help:"Print the result as JSON."`
-}
-
-func (f policyFile) open(w World) (config.PolicySource, error) {
-	if f.File != "" {
-		return config.OpenPolicy(w.Dir, f.File)
-	}
-	c, err := config.Load(w.Dir, w.Getenv)
-	if err != nil {
-		return config.PolicySource{}, err
-	}
-	return c.PolicySource()
-}
-
-// print ends the command with a negative verdict unless it has passed.
-func (f policyFile) print(w World, result any, c card.Card, passed bool) error {
-	err := terminal.Terminal{Out: w.Stdout, Err: w.Stderr, JSON: f.JSON}.Print(result, c)
-	if err == nil && !passed {
-		return errNegative
-	}
-	return err
-}
-
-type policyCheckCommand struct{ policyFile }
-
-func (c policyCheckCommand) Run(w World) error {
-	source, err := c.open(w)
-	if err != nil {
-		return err
-	}
-	check := policy.Check{Faults: strictyaml.List{}, Warnings: strictyaml.List{}}
-	if p, err := source.Load(); err == nil {
-		check.Policy, check.Warnings = p.Digest, tools.OrEmpty(p.Warnings())
-	} else if !errors.As(err, &check.Faults) {
-		return err
-	}
-	return c.print(w, check, check.Card(), len(check.Faults) == 0)
-}
-
-type policyTestCommand struct{ policyFile }
-
-func (policyTestCommand) Help() string {
-	return "The cases are run under the file itself, with what it includes. If it has nothing but tests, they are run under the configured policy."
-}
-
-func (c policyTestCommand) Run(w World) error {
-	source, err := c.open(w)
-	if err != nil {
-		return err
-	}
-	tests, err := rules.ParseTests(source.Name, source.Text)
-	if err == nil && tests.Alone {
-		source, err = policyFile{}.open(w)
-	}
-	if err != nil {
-		return err
-	}
-	p, err := source.Load()
-	if err != nil {
-		return err
-	}
-	results, err := tests.Run(p)
-	if err != nil {
-		return err
-	}
-	return c.print(w, results, policy.TestsCard(results), !slices.ContainsFunc(results, func(r rules.TestResult) bool { return len(r.Failures) > 0 }))
-}
-
 type policyDiffCommand struct {
 	File string `arg:"" help:"A file, or a pack's name."`
-	printing
+	commonFlags
 }
 
 func (policyDiffCommand) Help() string {
-	return "The file is compared with the configured policy. If it is that very file, it is compared with the policy that was last in force."
+	return "The file is compared with the configured policy. " +
+		"If it is that very file, it is compared with the policy that was last in force."
 }
 
-func (c policyDiffCommand) Run(ctx context.Context, w World) error {
-	source, err := config.OpenPolicy(w.Dir, c.File)
+func (c policyDiffCommand) Run(ctx context.Context, env World) error {
+	source, err := config.OpenPolicy(env.Dir, c.File)
 	if err != nil {
 		return err
 	}
@@ -113,63 +38,64 @@ func (c policyDiffCommand) Run(ctx context.Context, w World) error {
 	if err != nil {
 		return err
 	}
-	c.onlyLooking = true
-	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		if a.gate.Policy().Digest == next.Digest {
-			if err := a.useLastPolicy(ctx); err != nil {
-				return err
-			}
-		}
-		ctx, fileID := tools.Attach(ctx, source.Name, next.Frozen())
-		result, err := tools.Value[policy.Comparison](a.gate.Call(ctx, card.NewRequest("diff_policy", policy.DiffRequest{FileID: fileID})))
-		if err != nil {
-			return err
-		}
-		return a.terminal(c.JSON).Print(result, policy.ComparisonCard(a.layout(), result))
+
+	opts := c.options()
+	opts.noPolicyChange = true
+	return withApp(ctx, env, opts, func(ctx context.Context, a *app) error {
+		return diffPolicy(ctx, a, source.Name, next)
 	})
 }
 
-// useLastPolicy has this command go by the policy that was last in force, if any has been.
-func (a *app) useLastPolicy(ctx context.Context) error {
-	return a.db.Read(ctx, func(tx *store.Tx) error {
-		terms, err := tx.Terms(1)
-		if err != nil || len(terms) == 0 {
+func diffPolicy(ctx context.Context, a *app, name string, next *rules.Policy) error {
+	if a.gate.Policy().Digest == next.Digest {
+		if err := a.useLastPolicy(ctx); err != nil {
 			return err
 		}
-		last, err := tx.KeptPolicy(terms[0].Digest)
-		if err == nil {
-			a.gate.SetPolicy(last)
-		}
+	}
+
+	ctx, fileID := tools.Attach(ctx, name, next.Frozen())
+	call := a.call(ctx, "diff_policy", policy.DiffRequest{FileID: fileID})
+	if err := call.Err(); err != nil {
 		return err
-	})
+	}
+	return a.out.Print(call.Value, call.Card(a.layout))
 }
 
 type policyShowCommand struct {
 	Name string `arg:"" help:"A pack's name, or a policy's digest."`
 }
 
-func (c policyShowCommand) Run(ctx context.Context, w World) error {
-	if text, err := config.ReadPack(c.Name); err == nil {
-		_, err = w.Stdout.Write(text)
+func (c policyShowCommand) Run(ctx context.Context, env World) error {
+	pack, err := config.ReadPack(c.Name)
+	if err != nil { // there is no such pack, so the name may be a digest
+		return withApp(ctx, env, options{noPolicyChange: true}, c.showStored)
+	}
+	_, err = env.Stdout.Write(pack)
+	return err
+}
+
+// showStored writes a policy that has been in force. If it had several files, each is one YAML document.
+func (c policyShowCommand) showStored(ctx context.Context, a *app) error {
+	sources, err := callFor[[]rules.Source](ctx, a, "get_kept_policy", policy.KeptQuery{Digest: c.Name})
+	if err != nil {
 		return err
 	}
-	return acting{onlyLooking: true}.with(ctx, w, func(ctx context.Context, a *app) error {
-		sources, err := tools.Value[[]rules.Source](a.gate.Call(ctx, card.NewRequest("get_kept_policy", policy.KeptQuery{Digest: c.Name})))
-		for i := 0; i < len(sources) && err == nil; i++ {
-			text := sources[i].Text
-			if len(sources) > 1 {
-				text = "--- # " + sources[i].Name + "\n" + text + "\n"
-			}
-			_, err = w.Stdout.Write([]byte(text))
+	for _, source := range sources {
+		text := source.Text
+		if len(sources) > 1 {
+			text = "--- # " + source.Name + "\n" + text + "\n"
 		}
-		return err
-	})
+		if _, err := io.WriteString(a.env.Stdout, text); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type policySchemaCommand struct{}
 
-func (policySchemaCommand) Run(w World) error {
-	_, err := w.Stdout.Write(policySchema())
+func (policySchemaCommand) Run(env World) error {
+	_, err := env.Stdout.Write(policySchema())
 	return err
 }
 

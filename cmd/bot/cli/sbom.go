@@ -20,58 +20,94 @@ type sbomCommand struct {
 
 type sbomScanCommand struct {
 	File string `arg:"" help:"CycloneDX or SPDX, of at most 200 MB."`
-	printing
+	commonFlags
 }
 
-func (c sbomScanCommand) Run(ctx context.Context, w World) error {
-	content, err := w.readFile(c.File, sbom.MaxSize)
+func (c sbomScanCommand) Run(ctx context.Context, env World) error {
+	content, err := env.readFile(c.File, sbom.MaxSize)
 	if err != nil {
 		return err
 	}
-	c.gateOnly = true
-	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		result, err := a.scanFile(ctx, filepath.Base(c.File), content)
-		if err != nil {
-			return err
-		}
-		result.SBOM.File = filepath.Base(c.File)
-		fault, unfetched := result.Unfetched()
-		switch err := a.terminal(c.JSON).Print(result, sca.FileScanCard(a.layout(), result)); {
-		case err != nil:
-			return err
-		case unfetched && result.Counts.Blocking == 0:
-			return fmt.Errorf("the advisories for %s could not be fetched: %s", fault.Feed, fault.Cause)
-		case !result.Scanned:
-			return errors.New("none of its components could be assessed; if it lacks advisories, run prodsec advisories sync")
-		case result.Counts.Blocking > 0:
-			return errNegative
-		}
-		return nil
+	return withApp(ctx, env, c.options(), func(ctx context.Context, a *app) error {
+		return c.scan(ctx, a, content)
 	})
 }
 
-// scanFile matches an SBOM, and again if it turns out to need feeds that are missing or old.
-func (a *app) scanFile(ctx context.Context, name string, content []byte) (sca.FileScan, error) {
-	attached, fileID := tools.Attach(ctx, name, content)
-	query := sca.FileQuery{FileID: fileID}
-	result, err := tools.Value[sca.FileScan](a.gate.Call(attached, card.NewRequest("scan_sbom", query)))
+func (c sbomScanCommand) scan(ctx context.Context, a *app, content []byte) error {
+	name := filepath.Base(c.File)
+	call, err := scanWithCurrentFeeds(ctx, a, name, content)
 	if err != nil {
-		return result, err
+		return err
+	}
+	result, err := tools.Value[sca.FileScan](call)
+	if err != nil {
+		return err
+	}
+
+	result.SBOM.File = name
+	call.Value = result
+	if err := a.out.Print(result, call.Card(a.layout)); err != nil {
+		return err
+	}
+
+	blocks := result.Counts.Blocking > 0
+	fault, isUnfetched := result.Unfetched()
+	switch {
+	case isUnfetched && !blocks:
+		return fmt.Errorf("the advisories for %s could not be fetched: %s", fault.Feed, fault.Cause)
+	case !result.Scanned:
+		const message = "none of its components could be assessed; if it lacks advisories, run prodsec advisories sync"
+		return errors.New(message)
+	case blocks:
+		return errNegative
+	}
+	return nil
+}
+
+// scanWithCurrentFeeds scans an SBOM. If it needs feeds that are missing or old, it fetches them and scans again.
+func scanWithCurrentFeeds(ctx context.Context, a *app, name string, content []byte) (tools.Call, error) {
+	withFile, fileID := tools.Attach(ctx, name, content)
+	request := card.NewRequest("scan_sbom", sca.FileQuery{FileID: fileID})
+
+	first := a.gate.Call(withFile, request)
+	result, err := tools.Value[sca.FileScan](first)
+	if err != nil {
+		return tools.Call{}, err
 	}
 	fetched, err := a.fetchFeeds(ctx, result.Needs)
-	if err != nil || !fetched {
-		return result, err
+	if err != nil {
+		return tools.Call{}, err
 	}
-	return tools.Value[sca.FileScan](a.gate.Call(attached, card.NewRequest("scan_sbom", query)))
+	if !fetched {
+		return first, nil
+	}
+	return a.gate.Call(withFile, request), nil
 }
 
 type sbomAddCommand struct {
 	Product string `arg:"" help:"The product's id or name."`
 	File    string `arg:"" help:"CycloneDX or SPDX, of at most 200 MB."`
 	Scope   string `placeholder:"NAME" help:"The part of the product, such as backend. It replaces only an SBOM of the same scope. By default, the SBOM's own subject."`
-	printing
+	commonFlags
 }
 
-func (c sbomAddCommand) Run(ctx context.Context, w World) error {
-	return evidenceAddCommand{Product: c.Product, Type: rules.SBOMType, File: c.File, Scope: c.Scope, printing: c.printing}.Run(ctx, w)
+func (c sbomAddCommand) Run(ctx context.Context, env World) error {
+	add := evidenceAddCommand{
+		Product:     c.Product,
+		Type:        rules.SBOMType,
+		File:        c.File,
+		Scope:       c.Scope,
+		commonFlags: c.commonFlags,
+	}
+	return add.Run(ctx, env)
+}
+
+// feedsNeededBy names the feeds that an SBOM is matched with.
+// A file that cannot be read needs none. It is refused, with the cause, when it is submitted.
+func feedsNeededBy(content []byte) []string {
+	document, err := sbom.Read(content)
+	if err != nil {
+		return nil
+	}
+	return sca.FeedsFor(document.Components)
 }

@@ -1,183 +1,165 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
-	"slices"
 	"time"
 
+	"github.com/sethvargo/go-retry"
 	"golang.org/x/sync/errgroup"
 
 	"prodsec/bot"
-	"prodsec/bot/digest"
 	"prodsec/bot/httpapi"
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/report"
 )
+
+// maxDatabaseTries is how many times serve tries to reach the database when it starts, once a second.
+const maxDatabaseTries = 60
 
 type serveCommand struct{}
 
 func (serveCommand) Help() string {
-	return "Slack needs SLACK_BOT_TOKEN and SLACK_APP_TOKEN, and HTTP needs PRODSEC_HTTP, in .env or the environment. Stops cleanly on Ctrl-C or SIGTERM."
+	return "Slack needs SLACK_BOT_TOKEN and SLACK_APP_TOKEN, and HTTP needs PRODSEC_HTTP, " +
+		"in .env or the environment. Stops cleanly on Ctrl-C or SIGTERM."
 }
 
-// Run waits up to a minute for a database that is away when it starts.
-func (serveCommand) Run(ctx context.Context, w World) error {
-	for tries := 1; ; tries++ {
-		err := acting{}.with(ctx, w, func(ctx context.Context, a *app) error {
-			// Nothing that comes from outside may ever run as the operator.
-			return a.serve(tools.WithCaller(ctx, tools.Caller{}))
-		})
-		if !store.IsAway(err) || tries == 60 {
+// Run waits up to a minute for a database that cannot be reached when it starts.
+func (serveCommand) Run(ctx context.Context, env World) error {
+	backoff := retry.WithMaxRetries(maxDatabaseTries-1, retry.NewConstant(time.Second))
+	isWaiting := false
+	err := retry.Do(ctx, backoff, func(ctx context.Context) error {
+		err := withApp(ctx, env, options{needsAgent: true}, serve)
+		if !store.IsAway(err) {
+			isWaiting = false
 			return err
 		}
-		if tries == 1 {
-			w.sayf("Waiting for the database.")
+		if !isWaiting {
+			env.statusf("Waiting for the database.")
+			isWaiting = true
 		}
-		select {
-		case <-time.After(time.Second):
-		case <-ctx.Done():
-			return nil
-		}
+		return retry.RetryableError(err)
+	})
+	if isWaiting && ctx.Err() != nil {
+		return nil // it was stopped while it waited
 	}
+	return err
 }
 
-func (a *app) serve(ctx context.Context) (err error) {
-	if a.config.UsesSlack() {
-		if a.slack, err = a.bot(ctx); err != nil {
-			return err
-		}
-	}
-	web, listener, err := a.web(ctx)
+// serve runs the doors and the background work, until ctx ends or a door fails.
+func serve(ctx context.Context, a *app) error {
+	// Nothing that comes from outside may ever run as the local operator.
+	ctx = tools.WithCaller(ctx, tools.Caller{})
+
+	doors, err := a.openDoors(ctx)
 	if err != nil {
 		return err
 	}
-	defer a.attach(ctx)()
+	stop := a.attachServers(ctx)
+	defer stop()
+
 	group, ctx := errgroup.WithContext(ctx)
-	loops := []func(){
-		func() {
-			<-ctx.Done()
-			a.log.Info("stopping, once the work in hand is done")
-		},
-		func() { a.keepAdvisories(ctx) },
-		func() { a.watchPolicy(ctx) },
-		func() { a.db.KeepPruned(ctx, a.log) },
+	for _, door := range doors {
+		group.Go(func() error { return door(ctx) })
 	}
-	if web != nil {
-		group.Go(func() error { return web.Serve(ctx, listener) })
-	}
-	if a.slack != nil {
-		if len(a.config.Digests) == 0 {
-			a.log.Warn("no channel gets the portfolio's digest; name one under digests in prodsec.yaml")
-		}
-		publisher := a.publisher()
-		publisher.Post, publisher.ChannelID = a.slack.Announce, a.slack.ChannelID
-		loops = append(loops, func() { publisher.Run(ctx, a.config, a.log) })
-		group.Go(func() error { return a.slack.Run(ctx) })
-	}
-	for _, loop := range loops {
+	for _, loop := range a.backgroundLoops() {
 		group.Go(func() error {
-			loop()
+			loop(ctx)
 			return nil
 		})
 	}
 	return group.Wait()
 }
 
-// web returns nil if HTTP is off.
-func (a *app) web(ctx context.Context) (*httpapi.Server, net.Listener, error) {
-	if a.config.HTTP == "" {
-		return nil, nil, nil
-	}
-	listener, err := a.Network.Listen(ctx, "tcp", a.config.HTTP)
-	if err != nil {
-		return nil, nil, fmt.Errorf("PRODSEC_HTTP: %w", err)
-	}
-	deps := httpapi.Deps{DB: a.db, Gate: a.gate, MCP: a.server, Agent: a.agent, Layout: a.layout(), Log: a.log, Metrics: a.metrics()}
-	deps.Identify = func(_ context.Context, who rules.Person) (rules.Person, tools.Role, error) {
-		return who, tools.RoleByName(a.config.Roles, who), nil
-	}
-	if a.slack != nil {
-		deps.Identify = a.slack.Identify
-	}
-	deps.Ready = func(ctx context.Context) error {
-		if a.slack != nil && !a.slack.Connected() {
-			return errors.New("there is no connection to Slack")
+// A door serves requests until its context ends.
+type door func(context.Context) error
+
+// openDoors prepares Slack and HTTP, whichever are configured.
+func (a *app) openDoors(ctx context.Context) ([]door, error) {
+	var doors []door
+	if a.config.UsesSlack() {
+		slack, err := a.newBot(ctx)
+		if err != nil {
+			return nil, err
 		}
-		if a.db.Ping(ctx) != nil {
-			return errors.New("the database does not answer")
-		}
-		return nil
+		a.slack = slack
+		doors = append(doors, slack.Run)
 	}
-	return httpapi.New(deps), listener, nil
+
+	if a.config.HTTP != "" {
+		listener, err := a.env.Network.Listen(ctx, "tcp", a.config.HTTP)
+		if err != nil {
+			return nil, fmt.Errorf("PRODSEC_HTTP: %w", err)
+		}
+		server := a.newHTTPServer()
+		doors = append(doors, func(ctx context.Context) error { return server.Serve(ctx, listener) })
+	}
+	return doors, nil
 }
 
-func (a *app) bot(ctx context.Context) (*bot.Bot, error) {
+// backgroundLoops returns the work that serve does besides answering requests. Each runs until its context ends.
+func (a *app) backgroundLoops() []func(context.Context) {
+	loops := []func(context.Context){a.logShutdown, a.keepAdvisoriesCurrent, a.watchPolicy, a.pruneDatabase}
+	if a.slack == nil {
+		return loops
+	}
+	if len(a.config.Digests) == 0 {
+		a.log.Warn("no channel gets the portfolio's digest; name one under digests in prodsec.yaml")
+	}
+	return append(loops, a.publishDigests)
+}
+
+func (a *app) logShutdown(ctx context.Context) {
+	<-ctx.Done()
+	a.log.Info("stopping, once the work in hand is done")
+}
+
+func (a *app) pruneDatabase(ctx context.Context) {
+	a.db.KeepPruned(ctx, a.log)
+}
+
+func (a *app) newBot(ctx context.Context) (*bot.Bot, error) {
 	return bot.New(ctx, bot.Deps{
 		Config:    a.config,
 		DB:        a.db,
 		Gate:      a.gate,
 		Agent:     a.agent,
 		Log:       a.log,
-		Transport: a.Network.Transport,
+		Transport: a.env.Network.Transport,
 	})
 }
 
-func (a *app) publisher() digest.Publisher {
-	return digest.Publisher{DB: a.db, Gate: a.gate, Layout: a.layout()}
-}
-
-type digestCommand struct {
-	Post bool `help:"Post it now to every channel under digests in prodsec.yaml."`
-	printing
-}
-
-func (c digestCommand) Run(ctx context.Context, w World) error {
-	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		var channels []string
-		for _, d := range a.config.Digests {
-			if !slices.Contains(channels, d.Channel) {
-				channels = append(channels, d.Channel)
-			}
-		}
-		// What is new is judged against the first channel's last digest.
-		d, err := a.publisher().Preview(ctx, cmp.Or(channels...))
-		if err == nil && c.Post {
-			err = a.postDigests(ctx, channels)
-		}
-		if err != nil {
-			return err
-		}
-		return a.terminal(c.JSON).Print(d, report.DigestCard(a.layout(), d))
+func (a *app) newHTTPServer() *httpapi.Server {
+	return httpapi.New(httpapi.Deps{
+		DB:       a.db,
+		Gate:     a.gate,
+		MCP:      a.mcp,
+		Agent:    a.agent,
+		Layout:   a.layout,
+		Log:      a.log,
+		Identify: a.identify,
+		Ready:    a.checkReady,
+		Metrics:  a.metricsHandler(),
 	})
 }
 
-func (a *app) postDigests(ctx context.Context, channels []string) error {
-	if tools.CallerFrom(ctx).Role < tools.Reviewer {
-		return a.gate.Deny(ctx, "digest --post", tools.Refuse(tools.Forbidden, "Only reviewers may post the digest."))
+// identify asks Slack who a token's person is. Without Slack, the settings alone give the role.
+func (a *app) identify(ctx context.Context, person rules.Person) (rules.Person, tools.Role, error) {
+	if a.slack != nil {
+		return a.slack.Identify(ctx, person)
 	}
-	if len(channels) == 0 {
-		return errors.New("there is no channel to post to; name one under digests in prodsec.yaml")
+	return person, tools.RoleByName(a.config.Roles, person), nil
+}
+
+// checkReady does not return the database's own error, because anyone may read the answer.
+func (a *app) checkReady(ctx context.Context) error {
+	if a.slack != nil && !a.slack.Connected() {
+		return errors.New("there is no connection to Slack")
 	}
-	slack, err := a.bot(ctx)
-	if err != nil {
-		return err
+	if err := a.db.Ping(ctx); err != nil {
+		return errors.New("the database does not answer")
 	}
-	publisher := a.publisher()
-	publisher.Post = slack.AnnounceNow
-	var failures []error
-	for _, channel := range channels {
-		posted, err := publisher.Publish(ctx, rand.Text(), channel)
-		if posted {
-			a.sayf("Posted to %s.", channel)
-		}
-		failures = append(failures, err)
-	}
-	return errors.Join(failures...)
+	return nil
 }

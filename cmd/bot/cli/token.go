@@ -7,9 +7,7 @@ import (
 	"time"
 
 	"prodsec/store"
-	"prodsec/tools"
 	"prodsec/tools/admin"
-	"prodsec/tools/card"
 )
 
 type tokenCommand struct {
@@ -22,38 +20,46 @@ type tokenCreateCommand struct {
 	Person string      `arg:"" help:"The e-mail address or Slack user id of whose rights it has."`
 	Scope  store.Scope `enum:"read,write" default:"read" help:"read, or write."`
 	Days   int         `default:"90" help:"How long it lasts; at most 730."`
-	printing
+	commonFlags
 }
 
-func (c tokenCreateCommand) Run(ctx context.Context, w World) error {
+func (c tokenCreateCommand) Run(ctx context.Context, env World) error {
 	if c.Days < 1 {
 		return errors.New("--days must be at least 1; every token expires")
 	}
-	return c.with(ctx, w, func(ctx context.Context, a *app) error {
-		made, err := tools.Value[admin.NewToken](a.gate.Call(ctx, card.NewRequest("create_token", admin.TokenRequest{Person: c.Person, Scope: c.Scope, Days: c.Days})))
-		if err != nil {
-			return err
-		}
-		w.sayf("%s may %s as %s until %s. It is not shown again.", made.ID, made.Scope, made.Person.ID(), made.ExpiresAt.In(a.config.Zone).Format(time.DateOnly))
-		if c.JSON {
-			return a.terminal(true).Print(made)
-		}
-		_, err = fmt.Fprintln(w.Stdout, made.Secret)
-		return err
-	})
+	return withApp(ctx, env, c.options(), c.create)
 }
 
-type tokenListCommand struct{ printing }
+// create prints only the secret on standard output, so that a script can capture it.
+func (c tokenCreateCommand) create(ctx context.Context, a *app) error {
+	request := admin.TokenRequest{Person: c.Person, Scope: c.Scope, Days: c.Days}
+	token, err := callFor[admin.NewToken](ctx, a, "create_token", request)
+	if err != nil {
+		return err
+	}
 
-func (c tokenListCommand) Run(ctx context.Context, w World) error {
-	return c.call(ctx, w, "list_tokens", struct{}{})
+	expiry := token.ExpiresAt.In(a.config.Zone).Format(time.DateOnly)
+	a.env.statusf("%s may %s as %s until %s. It is not shown again.", token.ID, token.Scope, token.Person.ID(), expiry)
+	if c.JSON {
+		return a.out.Print(token)
+	}
+	_, err = fmt.Fprintln(a.env.Stdout, token.Secret)
+	return err
+}
+
+type tokenListCommand struct {
+	commonFlags
+}
+
+func (c tokenListCommand) Run(ctx context.Context, env World) error {
+	return c.runTool(ctx, env, "list_tokens", noArguments)
 }
 
 type tokenRevokeCommand struct {
 	ID string `arg:"" name:"id" help:"Such as TOK-001."`
-	printing
+	commonFlags
 }
 
-func (c tokenRevokeCommand) Run(ctx context.Context, w World) error {
-	return c.call(ctx, w, "revoke_token", admin.TokenRef{TokenID: c.ID})
+func (c tokenRevokeCommand) Run(ctx context.Context, env World) error {
+	return c.runTool(ctx, env, "revoke_token", admin.TokenRef{TokenID: c.ID})
 }

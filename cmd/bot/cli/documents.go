@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"prodsec/rules"
+	"prodsec/rules/document"
+	"prodsec/tools"
+	"prodsec/tools/documents"
+)
+
+type documentsCommand struct {
+	Add documentsAddCommand `cmd:"" help:"Add guides that every member may read, or new revisions of those with their names."`
+}
+
+type documentsAddCommand struct {
+	Files []string `arg:"" name:"file" help:"Markdown or plain text, of at most 1 MB each."`
+	commonFlags
+}
+
+func (c documentsAddCommand) Run(ctx context.Context, env World) error {
+	if err := checkDistinctNames(c.Files); err != nil {
+		return err
+	}
+	return withApp(ctx, env, c.options(), c.addAll)
+}
+
+func checkDistinctNames(paths []string) error {
+	pathByName := map[string]string{}
+	for _, path := range paths {
+		name := rules.Fold(filepath.Base(path))
+		if other, ok := pathByName[name]; ok && other != path {
+			const format = "%s and %s would be one guide, since a guide goes by its file's name; rename one"
+			return fmt.Errorf(format, other, path)
+		}
+		pathByName[name] = path
+	}
+	return nil
+}
+
+// addAll adds every file that it can. Its error names the others.
+func (c documentsAddCommand) addAll(ctx context.Context, a *app) error {
+	var failures []error
+	for _, path := range c.Files {
+		if err := addGuide(ctx, a, path); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", path, err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func addGuide(ctx context.Context, a *app, path string) error {
+	content, err := a.env.readFile(path, document.MaxSize)
+	if _, isTooLarge := errors.AsType[*tools.Refusal](err); isTooLarge {
+		return errors.New("it is over the limit of 1 MB; split it")
+	}
+	if err != nil {
+		return err
+	}
+
+	ctx, fileID := tools.Attach(ctx, filepath.Base(path), content)
+	return a.printCall(ctx, "add_guide", documents.NewGuide{FileID: fileID})
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"prodsec/tools"
+	"prodsec/tools/controls"
+	"prodsec/tools/product"
+)
+
+// importFlags are embedded by a command that imports a file.
+type importFlags struct {
+	DryRun   bool     `help:"Report what would change, and change nothing."`
+	Map      []string `placeholder:"COLUMN=FIELD" sep:"none" help:"Read a column as this field, or ignore it with COLUMN=-. May be repeated."`
+	Encoding string   `placeholder:"NAME" help:"The encoding of a text file that is not UTF-8, such as windows-1252."`
+	Sheet    string   `placeholder:"NAME" help:"The sheet to read, when a workbook has several that could be meant."`
+	commonFlags
+}
+
+func (f importFlags) request(path string) (tools.ImportRequest, error) {
+	fieldByColumn := map[string]string{}
+	for _, pair := range f.Map {
+		equals := strings.LastIndex(pair, "=")
+		if equals < 0 {
+			return tools.ImportRequest{}, fmt.Errorf("--map %s: write it as COLUMN=FIELD", pair)
+		}
+		fieldByColumn[pair[:equals]] = pair[equals+1:]
+	}
+
+	return tools.ImportRequest{
+		Path:     path,
+		DryRun:   f.DryRun,
+		Encoding: f.Encoding,
+		Sheet:    f.Sheet,
+		Map:      fieldByColumn,
+	}, nil
+}
+
+type importCommand struct {
+	File string `arg:"" help:"The spreadsheet. It needs a column of names or ids."`
+	importFlags
+}
+
+func (importCommand) Help() string {
+	return "Every row is taken, or none is, and the same file can be imported again. " +
+		"Blank, N/A and TBD cells leave what is known as it is. No message is sent."
+}
+
+func (c importCommand) Run(ctx context.Context, env World) error {
+	request, err := c.request(env.path(c.File))
+	if err != nil {
+		return err
+	}
+	return c.runTool(ctx, env, "import_products", request)
+}
+
+type exportCommand struct {
+	asFlag
+}
+
+func (c exportCommand) Run(ctx context.Context, env World) error {
+	return withApp(ctx, env, c.options(), exportProducts)
+}
+
+func exportProducts(ctx context.Context, a *app) error {
+	export, err := callFor[product.Export](ctx, a, "export_products", noArguments)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(a.env.Stdout, export.CSV)
+	return err
+}
+
+type controlsCommand struct {
+	Import controlsImportCommand `cmd:"" help:"Create and update controls from CSV, XLSX, JSON, YAML or an OSCAL catalog."`
+}
+
+type controlsImportCommand struct {
+	File      string `arg:"" help:"The file. A spreadsheet needs a column of ids."`
+	Framework string `placeholder:"NAME" help:"The framework of the controls that name none."`
+	Baseline  string `placeholder:"NAME" help:"Take only this baseline from a spreadsheet of SP 800-53: low, moderate, high or privacy."`
+	importFlags
+}
+
+func (c controlsImportCommand) Run(ctx context.Context, env World) error {
+	common, err := c.request(env.path(c.File))
+	if err != nil {
+		return err
+	}
+	request := controls.ImportRequest{ImportRequest: common, Framework: c.Framework, Baseline: c.Baseline}
+	return c.runTool(ctx, env, "import_controls", request)
+}
