@@ -111,7 +111,7 @@ func isOwnerReportDue(tx *store.Tx) (bool, error) {
 	if !hasMissedNews {
 		return false, nil
 	}
-	return letters.IsIdle(tx)
+	return notifications.IsIdle(tx)
 }
 
 func queueOwnerReport(tx *store.Tx) error {

@@ -34,7 +34,8 @@ func (tx *Tx) NotifyReviewers(p rules.Product, task TaskID) error {
 
 func (tx *Tx) addNotice(id string, party rules.Party, p rules.Product, task TaskID) error {
 	const insert = `
-		INSERT INTO notices (id, at, party, product_id, revision, waiver_id, batch, assessment_id, task_kind, task_about)
+		INSERT INTO notices
+			(id, at, party, product_id, revision, waiver_id, batch, assessment_id, task_kind, task_about)
 		VALUES ($1, $2, $3, $4, $5, '', '', $6, $7, $8)
 		ON CONFLICT DO NOTHING`
 	err := tx.exec(insert, id, at(tx.Now), party, p.ID, p.Revision, task.AssessmentID, task.Kind, task.About)
@@ -74,7 +75,8 @@ func (tx *Tx) NotifyOfLapses(party rules.Party, within time.Duration) error {
 		task = `a.id, '` + string(TaskBlocker) + `', w.requirement`
 	}
 	insert := `
-		INSERT INTO notices (id, at, party, product_id, revision, waiver_id, batch, assessment_id, task_kind, task_about)
+		INSERT INTO notices
+			(id, at, party, product_id, revision, waiver_id, batch, assessment_id, task_kind, task_about)
 		SELECT CAST($3 AS TEXT) || w.id, CAST($1 AS BIGINT), $3, a.product_id, 0, w.id, '', ` + task
 	if err := tx.exec(insert+lapsingWaivers(party), at(tx.Now), within.Milliseconds(), party); err != nil {
 		return fmt.Errorf("add notices: %w", err)

@@ -87,7 +87,7 @@ type Tool[In, Out any] struct {
 	OnlyAdds bool
 	// Sensitive keeps the arguments of a refused call out of the audit log, because they may hold a secret.
 	Sensitive bool
-	// Fragments keeps all arguments out of the audit log. They are pieces of a message, which a redaction cannot search.
+	// Fragments keeps all arguments out of the audit log: they are pieces of a message, which redaction would miss.
 	Fragments bool
 	// NeedsMatchedSBOMs marks a tool that is refused while a stored SBOM waits to be matched with the advisories.
 	// The call command matches them first, because serve may not be running.

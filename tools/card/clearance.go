@@ -3,6 +3,7 @@ package card
 // A Clearance says how near a product is to its sign-off. It limits the marks that its cards may begin with.
 type Clearance int
 
+// The levels of clearance.
 const (
 	// NotClear means that something blocks, or that the result does not say.
 	NotClear Clearance = iota

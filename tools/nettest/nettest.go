@@ -50,7 +50,10 @@ func NewServer(tb testing.TB, handler http.Handler) *httptest.Server {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}}
+	server := &httptest.Server{
+		Listener: listener,
+		Config:   &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute},
+	}
 	server.Start()
 	tb.Cleanup(func() {
 		server.CloseClientConnections()

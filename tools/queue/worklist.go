@@ -39,12 +39,13 @@ type Worklist struct {
 var worklistExamples string
 
 var getWorklist = tools.Define(tools.Tool[WorklistQuery, Worklist]{
-	Name:        "get_worklist",
-	Description: "What the asker has to do: their own products and what they owe and, for a reviewer, security's queue.",
-	Class:       tools.Read,
-	Run:         worklist,
-	Card:        worklistCard,
-	Help:        []tools.Help{{Ask: "queue", Gives: "what you have to do"}},
+	Name: "get_worklist",
+	Description: "What the asker has to do: their own products and what they owe and, " +
+		"for a reviewer, security's queue.",
+	Class: tools.Read,
+	Run:   worklist,
+	Card:  worklistCard,
+	Help:  []tools.Help{{Ask: "queue", Gives: "what you have to do"}},
 	Cues: tools.Cues{
 		Topic:    "your own work",
 		Examples: worklistExamples,
