@@ -42,7 +42,7 @@ var diffPolicy = tools.Define(tools.Tool[DiffRequest, Comparison]{
 	Needs:       tools.Reviewer,
 	Prepare:     loadOtherPolicy,
 	Run:         diff,
-	Card:        ComparisonCard,
+	Card:        comparisonCard,
 })
 
 func loadOtherPolicy(s tools.Settings, in *DiffRequest) error {

@@ -9,8 +9,8 @@ import (
 	"prodsec/tools/card"
 )
 
-// ComparisonCard draws what another policy would change, for a terminal. Products with the same change share a section.
-func ComparisonCard(_ card.Layout, r Comparison) card.Card {
+// comparisonCard draws what another policy would change, for a terminal. Products with the same change share a section.
+func comparisonCard(_ card.Layout, r Comparison) card.Card {
 	if r.From == r.To {
 		return card.Notice(card.None, "No product would change: that is the policy in force already, "+r.To+".")
 	}

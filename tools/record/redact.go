@@ -39,7 +39,7 @@ var redactEverywhere = tools.Define(tools.Tool[RedactRequest, Redaction]{
 	Changes:     true,
 	Sensitive:   true,
 	Run:         erase,
-	Card:        RedactionCard,
+	Card:        redactionCard,
 })
 
 func erase(c *tools.Context, in RedactRequest) (Redaction, error) {
@@ -55,8 +55,7 @@ func erase(c *tools.Context, in RedactRequest) (Redaction, error) {
 	return e.result, nil
 }
 
-// RedactionCard draws the result of redact.
-func RedactionCard(_ card.Layout, r Redaction) card.Card {
+func redactionCard(_ card.Layout, r Redaction) card.Card {
 	var c card.Card
 	switch {
 	case len(r.Rows)+len(r.Files) == 0:

@@ -43,7 +43,7 @@ var verifyAuditLog = tools.Define(tools.Tool[VerifyRequest, Verification]{
 	Needs:       tools.Admin,
 	Prepare:     parseHeads,
 	Run:         verify,
-	Card:        VerificationCard,
+	Card:        verificationCard,
 })
 
 var headPattern = regexp.MustCompile(`\b(\d{1,15})-([0-9a-f]{64})\b`)
@@ -86,8 +86,7 @@ func verify(c *tools.Context, in VerifyRequest) (Verification, error) {
 	return v.Verification, nil
 }
 
-// VerificationCard draws the result of verify_audit_log.
-func VerificationCard(_ card.Layout, r Verification) card.Card {
+func verificationCard(_ card.Layout, r Verification) card.Card {
 	c := card.Card{Mark: card.Done, Title: "The record is whole"}
 	if !r.OK {
 		c = card.Card{Mark: card.Missing, Title: "The record has been tampered with"}
