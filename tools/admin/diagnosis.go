@@ -35,16 +35,6 @@ func Failed(name string, problem error, fix string) Check {
 	return Check{Name: name, State: CheckFailed, Detail: problem.Error(), Fix: fix}
 }
 
-// Checked is a check that has passed with detail, or else has failed with err.
-//
-// Deprecated: Check the error, and use [Passed] or [Failed].
-func Checked(name, detail string, err error, fix string) Check {
-	if err != nil {
-		return Failed(name, err, fix)
-	}
-	return Passed(name, detail)
-}
-
 // A Diagnosis is all of doctor's checks.
 type Diagnosis struct {
 	Failures int     `json:"failures"`
