@@ -9,6 +9,7 @@ import (
 	"prodsec/rules/sbom"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card/cardtest"
 	"prodsec/tools/sca"
 	"prodsec/tools/sca/scatest"
 	"prodsec/tools/scan"
@@ -207,4 +208,19 @@ func TestSyncCards(t *testing.T) {
 	golden("partly", sca.Synced{Loaded: scan.Feeds{f.feed(sbom.KEV)}, Absent: []string{"Go"}, Failed: faults})
 	golden("failed", sca.Synced{Failed: faults})
 	f.Golden("failing_feeds", sca.FailingFeedsCard(f.Layout(), faults))
+}
+
+func TestASearchsButtonsKeepItsProduct(t *testing.T) {
+	t.Parallel()
+	f := start(t)
+	f.submit("PROD-001", oldLogger)
+	call, _ := f.Try(Reviewer, "find_component", `{"name": "logg", "product_id": "PROD-001"}`)
+	buttons := cardtest.Buttons(call.Card(f.Layout()))
+	if len(buttons) != 1 {
+		t.Fatalf("got the buttons %v, want one for the similar name", buttons)
+	}
+	Same(t, "its arguments", buttons[0].Intent.Calls[0].Strings(), map[string]string{
+		"name":       "logger",
+		"product_id": "PROD-001",
+	})
 }

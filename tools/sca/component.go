@@ -31,6 +31,8 @@ type ComponentSearch struct {
 	// Similar are other shipped components whose names begin in the same way.
 	Similar []string `json:"similar"`
 	Coverage
+
+	within Within // for the card's buttons
 }
 
 // A ComponentMatch is what a search found in one version of a product.
@@ -93,7 +95,7 @@ func find(c *tools.Context, in ComponentQuery) (ComponentSearch, error) {
 		return ComponentSearch{}, tools.Refuse(tools.Forbidden, message)
 	}
 
-	out := ComponentSearch{Name: in.Name, Below: in.Below, Coverage: coverage}
+	out := ComponentSearch{Name: in.Name, Below: in.Below, Coverage: coverage, within: in.Within}
 	if err := out.addMatches(c, in, shipments); err != nil {
 		return ComponentSearch{}, err
 	}

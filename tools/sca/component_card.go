@@ -30,7 +30,7 @@ func componentCard(_ card.Layout, r ComponentSearch) card.Card {
 	}
 	c.Add("", coverageLine(r.Coverage))
 	c.Add("Shipped under a like name", card.Lines(r.Similar, r.similarLine)...)
-	tools.Paginate(&c, r.Paged, len(r.Matches), "find_component", ComponentQuery{Name: r.Name, Below: r.Below})
+	tools.Paginate(&c, r.Paged, len(r.Matches), "find_component", r.queryFor(r.Name))
 	return c
 }
 
@@ -55,6 +55,10 @@ func matchLine(m ComponentMatch) card.Line {
 // similarLine offers the same search for another name.
 func (r ComponentSearch) similarLine(name string) card.Line {
 	line := card.NewLine(card.Bullet, card.Code(card.Clip(name, 80)))
-	line.Actions = []card.Action{card.Button("Search", "find_component", ComponentQuery{Name: name, Below: r.Below})}
+	line.Actions = []card.Action{card.Button("Search", "find_component", r.queryFor(name))}
 	return line
+}
+
+func (r ComponentSearch) queryFor(name string) ComponentQuery {
+	return ComponentQuery{Name: name, Below: r.Below, Within: r.within}
 }
