@@ -21,7 +21,7 @@ func newCaller(as string, roles config.Roles) (tools.Caller, error) {
 	if err != nil {
 		return tools.Caller{}, fmt.Errorf("--as: %w", err)
 	}
-	caller.Operator = caller.Person.Account
+	caller.Operator = caller.Account
 	caller.Person = person
 	caller.Role = tools.RoleByName(roles, person)
 	return caller, nil
