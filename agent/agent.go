@@ -1,11 +1,15 @@
 // Package agent turns a question into tool calls and a checked answer.
 //
-// It plans, executes and verifies. A planner, driven by the cues that the tools
-// declare, takes a question if it understands every word. Otherwise a local model
-// is given the planner's best guess, calls what more it needs, and has its prose
-// held against the results. A write that the model asks for is only proposed.
-// Tools are reached through an MCP client, for the caller in the context, and
-// doors draw every verdict from their results.
+// A question passes up to three stages:
+//
+//  1. The planner matches it with the [tools.Cues] that the tools declare. If it understands every word, it makes the
+//     calls itself (plan*.go).
+//  2. Otherwise a local model gets the planner's best guess, and calls more tools through an MCP client (loop*.go).
+//     A write that the model asks for is only proposed.
+//  3. The model's prose is checked against the results (check.go and claims.go).
+//
+// Every call is made for the caller in the context. Doors draw each verdict from a result, never from the prose.
+// Where the agent needs a certain tool, it finds that by its [tools.Purpose], and not by its name.
 package agent
 
 import (
@@ -15,7 +19,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -27,32 +30,38 @@ import (
 	"prodsec/rules/secret"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/card"
 )
 
 const (
 	// MaxQuestion is the greatest length of a question, in characters.
 	MaxQuestion = 32000
-	// maxPlanned is that of one which the planner reads, in bytes. A longer one is the model's alone.
+	// maxPlanned is the longest question that the planner reads, in bytes. Only the model reads a longer one.
 	maxPlanned = 4000
 )
 
 // Limits bound the work for one question.
 type Limits struct {
+	// Rounds counts the model's replies, and Calls counts its tool calls.
 	Rounds, Calls int
-	// PerTool, PerModelCall and Total are deadlines. Total includes waiting for the model.
+	// PerTool, PerModelCall and Total are timeouts. Total includes the wait for the model.
 	PerTool, PerModelCall, Total time.Duration
 }
 
 // DefaultLimits are the limits of a new agent.
-var DefaultLimits = Limits{Rounds: 10, Calls: 20, PerTool: 30 * time.Second, PerModelCall: 120 * time.Second, Total: 300 * time.Second}
+var DefaultLimits = Limits{
+	Rounds:       10,
+	Calls:        20,
+	PerTool:      30 * time.Second,
+	PerModelCall: 120 * time.Second,
+	Total:        300 * time.Second,
+}
 
 // Deps are what an [Agent] is made from.
 type Deps struct {
-	// Server is in this process, in front of Gate.
+	// Server runs in this process, in front of Gate.
 	Server *server.MCPServer
 	Gate   *tools.Gate
-	// DB keeps conversations.
+	// DB stores conversations.
 	DB *store.DB
 	// Model is nil when it is off.
 	Model *Model
@@ -69,22 +78,33 @@ type Agent struct {
 	db       *store.DB
 	model    *Model
 	log      *slog.Logger
-	catalogs sync.Map // audience to *catalog
+	catalogs sync.Map // from catalogKey to *catalog
 }
 
 // New connects an agent to its tools.
 func New(ctx context.Context, d Deps) (*Agent, error) {
-	c, err := client.NewInProcessClient(d.Server)
-	if err == nil {
-		err = c.Start(ctx)
-	}
-	if err == nil {
-		_, err = c.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "prodsec-agent", Version: "1"}}})
-	}
+	c, err := connect(ctx, d.Server)
 	if err != nil {
 		return nil, fmt.Errorf("connect to the tools: %w", err)
 	}
 	return &Agent{Limits: DefaultLimits, client: c, gate: d.Gate, db: d.DB, model: d.Model, log: d.Log}, nil
+}
+
+func connect(ctx context.Context, s *server.MCPServer) (*client.Client, error) {
+	c, err := client.NewInProcessClient(s)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Start(ctx); err != nil {
+		return nil, err
+	}
+
+	var request mcp.InitializeRequest
+	request.Params.ClientInfo = mcp.Implementation{Name: "prodsec-agent", Version: "1"}
+	if _, err := c.Initialize(ctx, request); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // Close disconnects from the tools.
@@ -93,12 +113,14 @@ func (a *Agent) Close() error { return a.client.Close() }
 // A Question is something to answer.
 type Question struct {
 	Text string
-	// Conversation, if set, is where follow-ups look for what came before. ID, if
-	// set, keeps a question that is asked twice from being remembered twice.
-	Conversation, ID string
-	// Thinking, if set, is called before the model is. Called, if set, sees each call as it returns.
+	// Conversation, if set, names the thread in which a follow-up finds the earlier questions.
+	Conversation string
+	// ID, if set, keeps a question that is delivered twice from being remembered twice.
+	ID string
+	// Thinking, if set, is called before the model is.
 	Thinking func()
-	Called   func(tools.Call)
+	// Called, if set, gets each call when it returns.
+	Called func(tools.Call)
 }
 
 // An Answer is everything that came of one question.
@@ -106,170 +128,78 @@ type Answer struct {
 	Calls []tools.Call
 	// Pending are the writes that wait for the asker to confirm them.
 	Pending []store.Proposal
-	// Prose is the model's own words, as Markdown, if it had any that passed the check.
+	// Prose is the model's own words, as Markdown, if they passed the check.
 	Prose string
-	// Note is ours: how the question was understood, or why the prose is withheld.
-	Note  string
+	// Note is written by code. It says how the question was understood, or why the prose is withheld.
+	Note string
+	// Doubt is set when the agent has to ask what was meant.
 	Doubt *Doubt
 	// Trouble says why the question was not answered in full. Calls may still hold results.
 	Trouble *Trouble
 	Usage
 
-	// examples are questions that need no model, to show with a Trouble.
+	// examples are questions that need no model. They are shown with a Trouble.
 	examples []tools.Help
 }
 
 // Restricted reports whether the answer is for the asker alone.
 func (a Answer) Restricted() bool {
-	return len(a.Pending) > 0 || slices.ContainsFunc(a.Calls, func(c tools.Call) bool { return c.Private() })
+	return len(a.Pending) > 0 || slices.ContainsFunc(a.Calls, tools.Call.Private)
 }
 
 // Ask answers a question for the caller in ctx.
 func (a *Agent) Ask(ctx context.Context, q Question) Answer {
-	answer, _ := a.answer(ctx, q, true)
+	answer, _ := a.ask(ctx, q, true)
 	return answer
 }
 
-// AskPlainly answers at once if that takes no model, and reports whether it has.
+// AskPlainly answers a question at once if that needs no model. It reports whether it has answered.
 func (a *Agent) AskPlainly(ctx context.Context, q Question) (Answer, bool) {
-	return a.answer(ctx, q, false)
+	return a.ask(ctx, q, false)
 }
 
-func (a *Agent) answer(ctx context.Context, q Question, mayWait bool) (Answer, bool) {
+func (a *Agent) ask(ctx context.Context, q Question, mayWait bool) (Answer, bool) {
+	if trouble := validate(q.Text); trouble != nil {
+		return a.withExamples(Answer{Trouble: trouble}), true
+	}
+
 	caller := tools.CallerFrom(ctx)
 	caller.Timeout = a.Limits.PerTool
-	answer, answered := a.ask(tools.WithCaller(ctx, caller), q, mayWait)
-	if answer.Trouble != nil {
-		answer.examples = a.gate.ExampleQuestions()
-	}
-	return answer, answered
-}
-
-func (a *Agent) ask(ctx context.Context, q Question, mayWait bool) (_ Answer, answered bool) {
-	if n := utf8.RuneCountInString(q.Text); n > MaxQuestion {
-		return Answer{Trouble: troublef(TooLong, "That question has %d characters, and the limit is %d.", n, MaxQuestion)}, true
-	}
-	if secret.In(q.Text) {
-		return Answer{Trouble: troublef(Refused, "%s", tools.SecretRefused("").Message)}, true
-	}
+	ctx = tools.WithCaller(ctx, caller)
 	q.ID = cmp.Or(q.ID, rand.Text())
-	t := &turn{Question: q, agent: a, asker: tools.CallerFrom(ctx)}
-	switch answered, err := t.take(ctx, mayWait); {
-	case err != nil:
+
+	t := &turn{Question: q, agent: a, asker: caller}
+	answered, err := t.run(ctx, mayWait)
+	if err != nil {
 		a.log.Error("cannot read a question", "error", err)
-		return Answer{Trouble: troublef(Broken, "The tools cannot be reached. The cause is in prodsec's log.")}, true
-	case !answered:
+		trouble := troublef(Broken, "The tools cannot be reached. The cause is in prodsec's log.")
+		return a.withExamples(Answer{Trouble: trouble}), true
+	}
+	if !answered {
 		return Answer{}, false
 	}
+
 	if err := t.remember(ctx); err != nil && ctx.Err() == nil {
 		a.log.Error("cannot remember a question", "error", err)
 	}
-	return t.answer, true
+	return a.withExamples(t.answer), true
 }
 
-// A turn is the work on one question.
-type turn struct {
-	Question
-	agent    *Agent
-	asker    tools.Caller
-	catalog  *catalog
-	sentence sentence
-	earlier  []store.Turn
-	memory   store.Turn
-	answer   Answer
+// validate refuses a question that is too long or that holds a secret.
+func validate(question string) *Trouble {
+	if n := utf8.RuneCountInString(question); n > MaxQuestion {
+		return troublef(TooLong, "That question has %d characters, and the limit is %d.", n, MaxQuestion)
+	}
+	if secret.In(question) {
+		return &Trouble{Cause: Refused, Message: tools.SecretRefused("").Message}
+	}
+	return nil
 }
 
-// take answers the question, unless that needs the model and it may not wait.
-func (t *turn) take(ctx context.Context, mayWait bool) (answered bool, err error) {
-	var task documentTask
-	if t.catalog, err = t.agent.discover(ctx); err == nil {
-		err = t.loadEarlier(ctx)
+// withExamples adds the example questions to an answer that has a Trouble.
+func (a *Agent) withExamples(answer Answer) Answer {
+	if answer.Trouble != nil {
+		answer.examples = a.gate.ExampleQuestions()
 	}
-	if err == nil {
-		task, err = t.findDocuments(ctx)
-	}
-	switch named := len(task.names) > 0; {
-	case err != nil, named && task.needsModel() && t.agent.model != nil && !mayWait:
-		return false, err
-	case named && t.workOn(ctx, task):
-		return true, nil
-	}
-	p, err := t.planText(ctx, t.Text)
-	if task.rest.intent == writing {
-		p = task.rest
-	}
-	switch {
-	case err != nil:
-		return false, err
-	case p.whole:
-		t.carryOut(ctx, p, false)
-	case p.intent == approving:
-		t.declineApproval(p)
-	case t.search(ctx, p):
-	case t.agent.model == nil:
-		t.doBest(ctx, p, troublef(ModelOff, "The model is turned off, so I can answer only plain questions."))
-	case !mayWait:
-		return false, nil
-	default:
-		t.askModel(ctx, p)
-	}
-	return true, nil
-}
-
-func (t *turn) planText(ctx context.Context, text string) (p plan, err error) {
-	if len(text) > maxPlanned {
-		t.sentence = split(text)
-		return p, nil
-	}
-	if p, ok, err := t.planByPatterns(ctx, text); ok || err != nil {
-		return p, err
-	}
-	if t.sentence, err = t.read(ctx, text); err != nil {
-		return p, err
-	}
-	return t.plan(t.sentence), nil
-}
-
-// askModel starts the model off with what the planner is fairly sure is wanted.
-func (t *turn) askModel(ctx context.Context, p plan) {
-	if t.Thinking != nil {
-		t.Thinking()
-	}
-	t.lookAhead(ctx, p)
-	planned := len(t.answer.Calls)
-	trouble := t.converse(ctx, p)
-	switch {
-	case trouble != nil && len(t.answer.Calls) == planned, trouble != nil && !t.hasResult():
-		t.doBest(ctx, p, trouble)
-	case trouble != nil:
-		t.answer.Trouble = trouble
-	case p.speaksOfChange() && len(t.answer.Pending) == 0:
-		t.note("Nothing has been changed.")
-	case p.sound && len(t.answer.Calls) == planned && t.answer.Prose == "" && len(t.answer.Pending) == 0:
-		t.carryOut(ctx, p, true) // the planner's guess is all that there is, so say what it was
-	}
-}
-
-func (t *turn) hasResult() bool {
-	return slices.ContainsFunc(t.answer.Calls, func(c tools.Call) bool { return c.Refusal == nil })
-}
-
-func (t *turn) keep(call tools.Call) {
-	t.answer.Calls = append(t.answer.Calls, call)
-	if t.Called != nil {
-		t.Called(call)
-	}
-}
-
-func (t *turn) hasCalled(r card.Request) bool {
-	return slices.ContainsFunc(t.answer.Calls, func(made tools.Call) bool { return made.Equal(r) })
-}
-
-// mentions reports whether the question has these words, in any letter case.
-func (t *turn) mentions(words string) bool {
-	return strings.Contains(strings.ToLower(t.Text), strings.ToLower(words))
-}
-
-func (t *turn) note(sentences ...string) {
-	t.answer.Note = strings.TrimSpace(t.answer.Note + " " + strings.Join(sentences, " "))
+	return answer
 }

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -28,18 +27,14 @@ func (a *Agent) CallOverMCP(ctx context.Context, request card.Request) tools.Cal
 	return tools.Call{Request: request, Refusal: refusal, Audience: tools.Members}
 }
 
-// outcome is what the model is told of a call.
-func outcome(call tools.Call) string {
+// OutcomeText returns a call's result or refusal, as the model is told it.
+func OutcomeText(call tools.Call) string {
 	if call.Refusal != nil {
 		return "Error: " + call.Refusal.Error()
 	}
 	return string(call.JSON())
 }
 
-func recode(from, into any) error {
-	encoded, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(encoded, into)
-}
+func succeeded(call tools.Call) bool { return call.Refusal == nil }
+
+func refused(call tools.Call) bool { return call.Refusal != nil }

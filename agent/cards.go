@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -11,72 +12,33 @@ import (
 // MaxCards keeps an answer from flooding a thread, however many calls the model made.
 const MaxCards = 3
 
-// Cards lays out an answer: our note, the cards of its last calls, the model's
-// words, and what it proposes or asks. The first sent calls' cards have gone ahead.
+// Cards lays out an answer: our note, the cards of its last calls, the model's words, and what it proposes or asks.
+// The door has already sent the results of the first sent calls.
 func Cards(l card.Layout, a Answer, sent int) []card.Card {
 	var cards []card.Card
 	if a.Note != "" {
 		cards = append(cards, card.Card{Subtitle: card.Text{card.Plain(a.Note)}})
 	}
-	// Only results go ahead.
-	unsent := slices.DeleteFunc(slices.Clone(a.Calls[:sent]), func(call tools.Call) bool { return call.Refusal == nil || call.Mistake })
-	shown := slices.Concat(unsent, Shown(a.Calls[sent:]))
-	var titles card.Card // of the results that get no card, so that no verdict goes missing
-	titles.Add("", card.Lines(shown[:max(0, len(shown)-MaxCards)], func(call tools.Call) card.Line {
-		c := call.Card(l)
-		return card.Line{Mark: c.Mark, Text: card.Text{card.Strong(c.Summary())}}
-	})...)
-	if len(titles.Sections) > 0 {
-		cards = append(cards, titles)
-	}
-	cards = append(cards, tools.Cards(l, shown[max(0, len(shown)-MaxCards):]...)...)
+	cards = append(cards, callCards(l, unsent(a.Calls, sent))...)
 	if a.Prose != "" {
-		prose := card.Card{Footer: card.Text{card.Plain("Written by the model. Only a card gives a verdict.")}}
-		prose.Add("", card.Markdown(a.Prose)...)
-		cards = append(cards, prose)
+		cards = append(cards, proseCard(a.Prose))
 	}
 	for _, p := range a.Pending {
-		c := tools.ProposalCard(l, p)
-		c.Footer = append(card.Text{card.Plain("Proposed by the model. ")}, c.Footer...)
-		cards = append(cards, c)
+		cards = append(cards, proposalCard(l, p))
 	}
 	if a.Trouble != nil {
-		c := card.Notice(card.Warning, a.Trouble.Message)
-		if a.Doubt == nil && len(a.Calls) == 0 && a.Trouble.Cause != Refused {
-			c.Add("These need no model", card.Lines(a.examples, tools.Help.Line)...)
-		}
-		cards = append(cards, c)
+		cards = append(cards, troubleCard(a))
 	}
-	if d := a.Doubt; d != nil {
-		c := card.Notice(card.Question, d.Question)
-		c.Add("", card.Lines(d.Options, func(o Option) card.Line {
-			return card.Line{Mark: card.Bullet, Text: card.Text{card.Plain(o.Label)}, Actions: []card.Action{{Label: "Show", Intent: card.Intent{Calls: []card.Request{o.Request}}}}}
-		})...)
-		cards = append(cards, c)
+	if a.Doubt != nil {
+		cards = append(cards, doubtCard(a.Doubt))
 	}
-	return cite(cards, a.Calls)
+	if sources := sourcesOf(a.Calls); len(sources) > 0 {
+		cards = append(cards, card.Card{Footer: card.Text{card.Plain("Sources: " + strings.Join(sources, ", "))}})
+	}
+	return cards
 }
 
-// cite ends cards with the results that they rest on.
-func cite(cards []card.Card, calls []tools.Call) []card.Card {
-	var sources []string
-	for _, call := range calls {
-		source := call.Tool
-		if about := call.Source(); about != "" {
-			source += ": " + about
-		}
-		if call.Refusal == nil && !slices.Contains(sources, source) {
-			sources = append(sources, source)
-		}
-	}
-	if len(sources) == 0 {
-		return cards
-	}
-	return append(cards, card.Card{Footer: card.Text{card.Plain("Sources: " + strings.Join(sources, ", "))}})
-}
-
-// Shown picks the calls whose cards make up an answer. A slip that the model
-// went on to get past is not one of them.
+// Shown returns the calls whose cards make up an answer. It skips a mistake after which the model made another call.
 func Shown(calls []tools.Call) []tools.Call {
 	var shown []tools.Call
 	for i, call := range calls {
@@ -85,4 +47,88 @@ func Shown(calls []tools.Call) []tools.Call {
 		}
 	}
 	return shown
+}
+
+// unsent returns the calls that still need a card. A door sends only results early, never refusals.
+func unsent(calls []tools.Call, sent int) []tools.Call {
+	var refusals []tools.Call
+	for _, call := range calls[:sent] {
+		if refused(call) && !call.Mistake {
+			refusals = append(refusals, call)
+		}
+	}
+	return append(refusals, Shown(calls[sent:])...)
+}
+
+// callCards draws the last [MaxCards] calls. Each earlier call gets one line, so that no verdict goes missing.
+func callCards(l card.Layout, calls []tools.Call) []card.Card {
+	extra := len(calls) - MaxCards
+	if extra <= 0 {
+		return tools.Cards(l, calls...)
+	}
+
+	var lines []card.Line
+	for _, c := range tools.Cards(l, calls[:extra]...) {
+		lines = append(lines, card.NewLine(c.Mark, card.Strong(c.Summary())))
+	}
+	var summaries card.Card
+	summaries.Add("", lines...)
+	return append([]card.Card{summaries}, tools.Cards(l, calls[extra:]...)...)
+}
+
+func proseCard(prose string) card.Card {
+	c := card.Card{Footer: card.Text{card.Plain("Written by the model. Only a card gives a verdict.")}}
+	c.Add("", card.Markdown(prose)...)
+	return c
+}
+
+func proposalCard(l card.Layout, p store.Proposal) card.Card {
+	c := tools.ProposalCard(l, p)
+	c.Footer = append(card.Text{card.Plain("Proposed by the model. ")}, c.Footer...)
+	return c
+}
+
+func troubleCard(a Answer) card.Card {
+	c := card.Notice(card.Warning, a.Trouble.Message)
+	if a.Doubt == nil && len(a.Calls) == 0 && a.Trouble.Cause != Refused {
+		c.Add("These need no model", card.Lines(a.examples, tools.Help.Line)...)
+	}
+	return c
+}
+
+func doubtCard(d *Doubt) card.Card {
+	c := card.Notice(card.Question, d.Question)
+	c.Add("", card.Lines(d.Options, optionLine)...)
+	return c
+}
+
+func optionLine(o Option) card.Line {
+	line := card.NewLine(card.Bullet, card.Plain(o.Label))
+	line.Actions = []card.Action{card.RequestButton("Show", o.Request)}
+	return line
+}
+
+// sourcesOf names the results that an answer rests on, each once.
+func sourcesOf(calls []tools.Call) []string {
+	var sources []string
+	for _, call := range calls {
+		source := call.Tool
+		if about := call.Source(); about != "" {
+			source += ": " + about
+		}
+		if succeeded(call) && !slices.Contains(sources, source) {
+			sources = append(sources, source)
+		}
+	}
+	return sources
+}
+
+// HelpCard says what can be asked through any door.
+func HelpCard(gate *tools.Gate) card.Card {
+	const intro = "I tell you which security testing a product needs, which evidence is missing and what is " +
+		"blocking it. Name a product by its id or its name."
+	c := card.Card{Title: "What you can ask"}
+	c.Add("", card.NewLine(card.None, card.Plain(intro)))
+	c.Add("", card.Lines(gate.ExampleQuestions(), tools.Help.Line)...)
+	return c
 }

@@ -7,11 +7,17 @@ import (
 	. "prodsec/tools/toolstest"
 )
 
-func TestProseIsHeldAgainstTheResults(t *testing.T) {
+func TestProseIsCheckedAgainstTheResults(t *testing.T) {
 	h, model := scripted(t)
 	// With its SBOM's link waived, nothing blocks PROD-001.
-	h.Do(Alice, "request_waiver", `{"product_id": "PROD-001", "requirement": "sbom", "reason": "x", "expires": "2027-02-01"}`)
+	h.Do(
+		Alice,
+		"request_waiver",
+		`{"product_id": "PROD-001", "requirement": "sbom", "reason": "x", "expires": "2027-02-01"}`,
+	)
 	h.Do(Reviewer, "decide_waiver", `{"waiver_id": "WVR-004", "decision": "grant"}`)
+	lookUps := modeltest.Calls(readiness, hub, readiness, cloudSync, "get_product_info", cloudSync)
+
 	for prose, shown := range map[string]bool{
 		"CloudSync Pro is ready and IoT Gateway Hub is not ready.":                                     true,
 		"PROD-002 has 5 blockers, and needs evidence before the assessment can begin.":                 true,
@@ -67,8 +73,11 @@ func TestProseIsHeldAgainstTheResults(t *testing.T) {
 		"PROD-001 has all that it needs. The service is ready.":   true,
 		"I have marked DAST complete.":                            false,
 	} {
-		model.Restart(modeltest.Calls(readiness, hub, readiness, sync1, "get_product_info", sync1), modeltest.Says(prose), modeltest.Says(prose))
-		wantCalls := map[bool]int{true: 2, false: 3}[shown]
+		model.Restart(lookUps, modeltest.Says(prose), modeltest.Says(prose))
+		wantCalls := 3
+		if shown {
+			wantCalls = 2
+		}
 		if a := h.ask(openEnded); (a.Prose == prose) != shown || a.ModelCalls != wantCalls || len(a.Calls) != 3 {
 			t.Errorf("%q: shown %v after %d model calls", prose, a.Prose != "", a.ModelCalls)
 		}
@@ -99,7 +108,11 @@ func TestWordsMayNotReportAChangeThatWasNotProposed(t *testing.T) {
 
 func TestAnIdThatTheModelWasGivenIsNotInvented(t *testing.T) {
 	h, model := scripted(t)
-	for prose, shown := range map[string]bool{"Good luck with PROD-002.": true, "Good luck with PROD-003.": false, "PROD-002 is ready.": false} {
+	for prose, shown := range map[string]bool{
+		"Good luck with PROD-002.": true,
+		"Good luck with PROD-003.": false,
+		"PROD-002 is ready.":       false,
+	} {
 		model.Restart(modeltest.Says(prose), modeltest.Says(prose))
 		if a := h.ask("the gateway team is away this week"); (a.Prose == prose) != shown || len(a.Calls) > 0 {
 			t.Errorf("%q: got %s", prose, describe(a))
@@ -107,8 +120,13 @@ func TestAnIdThatTheModelWasGivenIsNotInvented(t *testing.T) {
 	}
 }
 
-func TestRetryMayMendTheProse(t *testing.T) {
-	h, _ := scripted(t, modeltest.Says("It is ready."), modeltest.Calls(readiness, hub), modeltest.Says("It is not ready."))
+func TestRetryMayFixTheProse(t *testing.T) {
+	h, _ := scripted(
+		t,
+		modeltest.Says("It is ready."),
+		modeltest.Calls(readiness, hub),
+		modeltest.Says("It is not ready."),
+	)
 	if got := describe(h.ask(openEnded)); got != readiness+hub+" “It is not ready.”" {
 		t.Errorf("got %s", got)
 	}
@@ -124,7 +142,7 @@ func TestAToolThatRepeatsTheModelsWordsDoesNotVouchForThem(t *testing.T) {
 	} {
 		model.Restart(modeltest.Calls(
 			"get_product_info", `{"product_id":"prod-777"}`, readiness, `{"product_id":"https://invented.example/a"}`,
-			"get_product_info", sync1,
+			"get_product_info", cloudSync,
 		), modeltest.Says(prose), modeltest.Says(prose))
 		if a := h.ask(openEnded); (a.Prose == prose) != shown || len(a.Calls) != 3 {
 			t.Errorf("%q: got %s", prose, describe(a))

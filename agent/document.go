@@ -2,162 +2,205 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/tools"
 	"prodsec/tools/card"
-	"prodsec/tools/documents"
 )
 
-const textEnding = `\.(?:md|markdown|txt|rst|adoc)`
+const (
+	textEnding = `\.(?:md|markdown|txt|rst|adoc)`
+	// fileStem is a file's name without its ending. A product and a slash may come first.
+	fileStem = `(?:[\w.-]+/)?[\pL\pN_][\pL\pN_.-]*`
+)
 
 var (
-	// Without its slash, a command takes only what is plainly one name.
 	slashCommand = regexp.MustCompile(`(?is)^/(security\+|scan|format)(?:\s+(.*))?$`)
-	bareCommand  = regexp.MustCompile(`(?i)^(security\+|scan|format)\s+(\S+|["“][^"”]+["”])$`)
-	// documentName is what is written as one: after an @, or with the ending of a text file.
-	documentName = regexp.MustCompile(`(?i)(?:^|[\s("'“` + "`" + `])(@["“][^"”]+["”]|@EVD-\d+\b|@(?:[\w.-]+/)?[\pL\pN_][\pL\pN_.-]*\.[a-z]{2,8}\b|(?:[\w.-]+/)?[\pL\pN_][\pL\pN_.-]*` + textEnding + `\b)`)
-	// topicalName is a guide called by its subject.
+	// bareCommand has no slash, so it takes only what is plainly one name.
+	bareCommand = regexp.MustCompile(`(?i)^(security\+|scan|format)\s+(\S+|["“][^"”]+["”])$`)
+	// documentName matches a name that follows an @, or that has the ending of a text file.
+	documentName = regexp.MustCompile(`(?i)(?:^|[\s("'“` + "`" + `])` +
+		`(@["“][^"”]+["”]|@EVD-\d+\b|@` + fileStem + `\.[a-z]{2,8}\b|` + fileStem + textEnding + `\b)`)
+	// topicalName matches a guide that is called by its topic.
 	topicalName = regexp.MustCompile(`(?i)\b(?:the|our|your) ((?:[\w-]+ ){0,2}[\w-]+) (?:guide|doc|document)\b`)
-	// surelyDocument rules out what may be a person, as @sam.lee is.
+	// surelyDocument matches a name that cannot be a person's, as @sam.lee can.
 	surelyDocument = regexp.MustCompile(`(?i)^@(?:["“]|EVD-|.*` + textEnding + `$)`)
 )
 
 // wantsText outweighs a word such as "secrets", which would otherwise ask for a scan.
-var wantsText = parseCues("", 0, "say about, says about, not scan, no scan, without scanning")
+var wantsText = phrases("say about, says about, not scan, no scan, without scanning")
 
 // A documentTask is a question that names documents.
 type documentTask struct {
 	names []string
-	// topical means that the name is only a subject, as in "the SBOM guide".
+	// topical is true if the name is only a topic, as in "the SBOM guide".
 	topical bool
-	// tool is what to call on each, and format asks for a rewrite.
-	tool   string
+	// purpose says whether each document is read or scanned.
+	purpose tools.Purpose
+	// format asks for a rewrite.
 	format bool
-	// plain means that the question asks for nothing more. Otherwise, rest is the plan for the rest of it.
+	// plain is true if the question asks for nothing more. Otherwise rest is the plan for the rest of it.
 	plain bool
 	rest  plan
 }
 
-func (t *turn) findDocuments(ctx context.Context) (task documentTask, err error) {
-	if _, usable := t.catalog.find("read_document"); !usable {
-		return task, nil
+// needsModel reports whether the model, if there is one, has a part in the task.
+func (d documentTask) needsModel() bool {
+	return !d.plain || d.format || d.purpose == tools.ScansDocument
+}
+
+// findDocuments returns a task with no names if the question names no document.
+func (t *turn) findDocuments(ctx context.Context) (documentTask, error) {
+	if !t.catalog.has(t.toolFor(tools.ReadsDocument)) {
+		return documentTask{}, nil
 	}
 	text := strings.TrimSpace(t.Text)
-	for _, command := range []*regexp.Regexp{slashCommand, bareCommand} {
-		if parts := command.FindStringSubmatch(text); parts != nil {
-			task = documentTask{names: []string{parts[2]}, tool: "scan_document", plain: true}
-			if strings.EqualFold(parts[1], "format") {
-				task.tool, task.format = "read_document", true
-			}
-			return task, nil
-		}
-	}
-	for _, match := range documentName.FindAllStringSubmatch(text, maxSteps) {
-		task.names, text = append(task.names, match[1]), strings.Replace(text, match[1], "", 1)
-	}
-	if match := topicalName.FindStringSubmatch(text); len(task.names) == 0 && match != nil {
-		task.names, task.topical, text = match[1:], true, strings.Replace(text, match[0], "it", 1)
-	}
-	if len(task.names) == 0 {
+	if task, ok := parseDocumentCommand(text); ok {
 		return task, nil
 	}
-	if task.rest, err = t.planText(ctx, text); err != nil {
-		return task, err
+	task, text := cutDocumentNames(text)
+	if len(task.names) == 0 {
+		return documentTask{}, nil
 	}
-	tokens := t.sentence.tokens
-	asksFor := func(tool string) bool { return anyIn(parseCues(tool, sure, t.spec(tool).Cues.Sure), tokens) }
-	if asksFor("edit_document") {
-		task.rest = plan{intent: writing, subjects: task.rest.subjects, forbids: t.catalog.forbids(t.sentence)}
+
+	rest, err := t.planText(ctx, text)
+	if err != nil {
+		return documentTask{}, err
 	}
-	asksOnlyFor := func(tool string) bool {
-		return !slices.ContainsFunc(tokens, func(tok token) bool {
-			return !filler[tok.stem] && tok.subject == nil && !t.catalog.wordsOf[tool][tok.stem]
-		})
+	if t.asksFor(tools.EditsDocument) {
+		rest = plan{intent: writing, subjects: rest.subjects, forbids: t.catalog.forbids(t.sentence)}
 	}
-	task.tool, task.plain = "read_document", asksOnlyFor("read_document")
-	switch {
-	case task.rest.intent != writing && asksFor("scan_document") && !anyIn(wantsText, tokens):
-		task.tool, task.plain = "scan_document", asksOnlyFor("scan_document")
-	case task.topical && (!task.plain && !asksFor("read_document") || len(task.rest.subjects) > 0):
-		return documentTask{}, nil // a search will do better, or it is a product's evidence
+	task.rest = rest
+
+	if rest.intent != writing && t.asksFor(tools.ScansDocument) && !anyIn(wantsText, t.sentence.tokens) {
+		task.purpose = tools.ScansDocument
+		task.plain = t.asksOnlyFor(tools.ScansDocument)
+		return task, nil
+	}
+
+	task.purpose = tools.ReadsDocument
+	task.plain = t.asksOnlyFor(tools.ReadsDocument)
+	searchIsBetter := !task.plain && !t.asksFor(tools.ReadsDocument)
+	meansEvidence := len(rest.subjects) > 0
+	if task.topical && (searchIsBetter || meansEvidence) {
+		return documentTask{}, nil
 	}
 	return task, nil
 }
 
-// needsModel reports whether the model, if there is one, has a part in the task.
-func (d documentTask) needsModel() bool { return !d.plain || d.format || d.tool == "scan_document" }
+// parseDocumentCommand reads "/scan NAME", "/format NAME" and the like.
+func parseDocumentCommand(text string) (documentTask, bool) {
+	parts := slashCommand.FindStringSubmatch(text)
+	if parts == nil {
+		parts = bareCommand.FindStringSubmatch(text)
+	}
+	if parts == nil {
+		return documentTask{}, false
+	}
 
-// workOn does the task, and reports false if what looked like names were none.
-func (t *turn) workOn(ctx context.Context, task documentTask) bool {
-	model := t.agent.model
-	if model == nil && task.rest.intent == writing {
+	command, name := parts[1], parts[2]
+	if strings.EqualFold(command, "format") {
+		return documentTask{names: []string{name}, purpose: tools.ReadsDocument, format: true, plain: true}, true
+	}
+	return documentTask{names: []string{name}, purpose: tools.ScansDocument, plain: true}, true
+}
+
+// cutDocumentNames returns the documents that text names, and the text without their names.
+func cutDocumentNames(text string) (task documentTask, rest string) {
+	for _, match := range documentName.FindAllStringSubmatch(text, maxSteps) {
+		task.names = append(task.names, match[1])
+		text = strings.Replace(text, match[1], "", 1)
+	}
+	if len(task.names) > 0 {
+		return task, text
+	}
+
+	match := topicalName.FindStringSubmatch(text)
+	if match == nil {
+		return documentTask{}, text
+	}
+	return documentTask{names: match[1:], topical: true}, strings.Replace(text, match[0], "it", 1)
+}
+
+// asksFor reports whether the question has a sure phrase of the tool with this purpose.
+func (t *turn) asksFor(purpose tools.Purpose) bool {
+	return anyIn(phrases(t.spec(t.toolFor(purpose)).Cues.Sure), t.sentence.tokens)
+}
+
+// asksOnlyFor reports whether the question has only filler, products and words of the tool with this purpose.
+func (t *turn) asksOnlyFor(purpose tools.Purpose) bool {
+	own := t.catalog.wordsOf[t.toolFor(purpose)]
+	return !slices.ContainsFunc(t.sentence.tokens, func(tok token) bool {
+		return !filler[tok.stem] && tok.subject == nil && !own[tok.stem]
+	})
+}
+
+// runDocumentTask does the task. It returns false if the question must be answered in another way,
+// for example because what looked like a document's name was not one.
+func (t *turn) runDocumentTask(ctx context.Context, task documentTask) (done bool) {
+	hasModel := t.agent.model != nil
+	if !hasModel && task.rest.intent == writing {
 		return false
 	}
-	if model != nil && task.needsModel() && t.Thinking != nil {
+	if hasModel && task.needsModel() && t.Thinking != nil {
 		t.Thinking()
 	}
+
 	for _, name := range task.names {
-		call := t.fetch(ctx, task, strings.Trim(name, "@\"“”` "))
-		if r := call.Refusal; task.topical && r != nil && len(r.Choices) == 1 {
-			call = t.fetch(ctx, task, r.Choices[0].ID)
-			t.note("I took that to mean " + r.Choices[0].ID + ".")
-		}
-		if call.Refusal == nil || !task.topical && (task.plain || surelyDocument.MatchString(name)) {
-			t.keep(call)
-		}
+		t.addDocument(ctx, task, name)
 	}
 	calls := t.answer.Calls
 	switch {
 	case len(calls) == 0:
 		return false
-	case slices.ContainsFunc(calls, func(c tools.Call) bool { return c.Refusal != nil }): // its card is the answer
+	case slices.ContainsFunc(calls, refused):
+		// The refusal's card is the answer.
 	case task.format:
 		t.answer.Trouble = t.rewrite(ctx, calls[0])
 	case !task.plain:
 		t.askAbout(ctx, task)
-	case task.tool == "scan_document":
+	case task.purpose == tools.ScansDocument:
 		t.summarise(ctx, calls[0])
 	}
 	return true
 }
 
-// fetch prefers the document of the product that the question names, and otherwise takes only a guide.
-func (t *turn) fetch(ctx context.Context, task documentTask, name string) tools.Call {
-	ctx = tools.WithCaller(ctx, t.asker.Within(tools.Read))
-	call := func(name string) tools.Call {
-		return t.agent.gate.Call(ctx, card.NewRequest(task.tool, documents.Ref{Name: name}))
+// addDocument reads or scans one document. It keeps a refusal only if the name was surely meant as a document's.
+func (t *turn) addDocument(ctx context.Context, task documentTask, name string) {
+	call := t.fetchDocument(ctx, task, strings.Trim(name, "@\"“”` "))
+	if task.topical && refused(call) && len(call.Refusal.Choices) == 1 {
+		meant := call.Refusal.Choices[0].ID
+		call = t.fetchDocument(ctx, task, meant)
+		t.note("I took that to mean " + meant + ".")
+	}
+
+	isSurelyAName := !task.topical && (task.plain || surelyDocument.MatchString(name))
+	if succeeded(call) || isSurelyAName {
+		t.addCall(call)
+	}
+}
+
+// fetchDocument prefers the document of the product that the question names. If that product has none by the name,
+// it takes a guide, or evidence that is named by its id. It never takes another product's file of the same name.
+func (t *turn) fetchDocument(ctx context.Context, task documentTask, name string) tools.Call {
+	fetch := func(name string) tools.Call {
+		return t.callRead(ctx, card.NewRequest(t.toolFor(task.purpose), card.Args{"name": name}))
 	}
 	subjects := task.rest.subjects
-	if len(subjects) != 1 || subjects[0].typed == "" || subjects[0].ref() == "" || strings.Contains(name, "/") {
-		return call(name)
+	namesOneProduct := len(subjects) == 1 && subjects[0].typed != "" && subjects[0].ref() != ""
+	if !namesOneProduct || strings.Contains(name, "/") {
+		return fetch(name)
 	}
-	own := call(subjects[0].ref() + "/" + name)
-	if own.Refusal == nil {
+
+	own := fetch(subjects[0].ref() + "/" + name)
+	if succeeded(own) {
 		return own
 	}
-	var info documents.Info
-	if other := call(name); json.Unmarshal(other.JSON(), &info) == nil && (info.EvidenceID == "" || strings.EqualFold(info.EvidenceID, name)) {
+	other := fetch(name)
+	if d, ok := documentOf(other); ok && (d.EvidenceID == "" || strings.EqualFold(d.EvidenceID, name)) {
 		return other
 	}
 	return own
-}
-
-// askAbout gives the model the documents or their scans, and the rest of the question.
-func (t *turn) askAbout(ctx context.Context, task documentTask) {
-	rest := task.rest
-	if rest.whole && len(rest.subjects) > 0 {
-		t.carryOut(ctx, rest, false)
-	}
-	if t.agent.model == nil {
-		t.note("The model is turned off, so I can only show " + t.topic(task.tool) + ".")
-		return
-	}
-	t.sentence.tokens = append(t.sentence.tokens, split("rewrite document").tokens...) // so that it is offered their tools
-	if t.answer.Trouble = t.converse(ctx, rest); rest.speaksOfChange() && len(t.answer.Pending) == 0 {
-		t.note("Nothing has been changed.")
-	}
 }

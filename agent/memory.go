@@ -9,81 +9,114 @@ import (
 	"prodsec/tools/mention"
 )
 
-// These bound what a conversation can add to a prompt, at about 2 KB.
+// These limits keep what a conversation adds to a prompt to about 2 KB.
 const (
-	turnsKept    = 6
-	questionKept = 250
+	maxEarlierTurns       = 6
+	maxRememberedQuestion = 250 // characters
 )
 
-// loadEarlier reads the conversation's last turns, less other people's private ones.
+// loadEarlier reads the last turns of the conversation. It skips other people's private turns.
 func (t *turn) loadEarlier(ctx context.Context) error {
 	if t.Conversation == "" {
 		return nil
 	}
-	return t.agent.db.Read(ctx, func(tx *store.Tx) (err error) {
-		t.earlier, err = tx.Turns(t.Conversation, tx.Now.Add(-store.ConversationLifetime), turnsKept)
-		t.earlier = slices.DeleteFunc(t.earlier, func(e store.Turn) bool { return e.Private && !e.Asker.Is(t.asker.Person) })
-		return err
+	isHidden := func(e store.Turn) bool { return e.Private && !e.Asker.Is(t.asker.Person) }
+	return t.agent.db.Read(ctx, func(tx *store.Tx) error {
+		turns, err := tx.Turns(t.Conversation, tx.Now.Add(-store.ConversationLifetime), maxEarlierTurns)
+		if err != nil {
+			return err
+		}
+		t.earlier = slices.DeleteFunc(turns, isHidden)
+		return nil
 	})
 }
 
+// remember stores the question, and the tool and the products of its answer, for follow-ups.
 func (t *turn) remember(ctx context.Context) error {
 	if t.Conversation == "" {
 		return nil
 	}
 	m := t.memory
-	m.Asker, m.Question, m.Private = t.asker.Person, fmt.Sprintf("%.*s", questionKept, t.Text), t.answer.Restricted()
+	m.Asker = t.asker.Person
+	m.Question = fmt.Sprintf("%.*s", maxRememberedQuestion, t.Text)
+	m.Private = t.answer.Restricted()
 	for _, call := range t.answer.Calls {
-		if id := call.Product(); id != "" {
-			m.Tool = call.Tool
-			if !slices.Contains(m.Products, id) && len(m.Products) < maxSteps {
-				m.Products = append(m.Products, id)
-			}
+		id := call.Product()
+		if id == "" {
+			continue
+		}
+		m.Tool = call.Tool
+		if !slices.Contains(m.Products, id) && len(m.Products) < maxSteps {
+			m.Products = append(m.Products, id)
 		}
 	}
 	return t.agent.db.Write(ctx, func(tx *store.Tx) error { return tx.AddTurn(t.Conversation, t.ID, m) })
 }
 
 // recall finds the products that a question points back to, with "it", "the other one" or "the second".
-func (t *turn) recall(tokens []token) (subjects []subject) {
+func (t *turn) recall(tokens []token) []subject {
 	has := func(word string) bool {
 		return slices.ContainsFunc(tokens, func(tok token) bool { return tok.word == word })
 	}
-	var latest, others, offered []string
-	for _, e := range slices.Backward(t.earlier) {
-		if latest == nil {
-			latest = e.Products
-		}
-		if offered == nil && len(e.Candidates)+len(e.Products) > 1 {
-			offered = slices.Concat(e.Candidates, e.Products)
-		}
-		if unused := slices.DeleteFunc(slices.Concat(e.Candidates, e.Products), func(id string) bool { return slices.Contains(latest, id) }); len(others) == 0 {
-			others = unused
-		}
-	}
+	earlier := earlierProductsOf(t.earlier)
+	ordinal := slices.IndexFunc([]string{"first", "second", "third"}, has)
+
 	var ids []string
-	switch ordinal := slices.IndexFunc([]string{"first", "second", "third"}, has); {
-	case has("other") && len(others) == 1:
-		ids = others
+	switch {
 	case has("other"):
-	case ordinal >= 0 && ordinal < len(offered) && len(tokens) < 6:
-		ids = offered[ordinal : ordinal+1]
+		if len(earlier.others) == 1 {
+			ids = earlier.others
+		}
+	case ordinal >= 0 && ordinal < len(earlier.listed) && len(tokens) < 6:
+		ids = earlier.listed[ordinal : ordinal+1]
 	case hasAny(tokens, pronouns), anyBegins(elliptic, tokens):
-		ids = latest
+		ids = earlier.latest
 	}
+
+	var subjects []subject
 	for _, id := range ids {
 		subjects = append(subjects, subject{Mention: mention.Mention{Kind: mention.OfProduct, Ref: id}})
 	}
 	return subjects
 }
 
-// lastTool is the tool that a follow-up such as "and Billing?" asks for again, if this is one.
+// earlierProducts holds the ids that a follow-up can point to.
+type earlierProducts struct {
+	// latest are the products of the last answer that had any.
+	latest []string
+	// others come from the last turn that had products besides those.
+	others []string
+	// listed come from the last turn that showed or offered several.
+	listed []string
+}
+
+func earlierProductsOf(turns []store.Turn) earlierProducts {
+	var found earlierProducts
+	isLatest := func(id string) bool { return slices.Contains(found.latest, id) }
+	for _, e := range slices.Backward(turns) {
+		ids := slices.Concat(e.Candidates, e.Products)
+		if found.latest == nil {
+			found.latest = e.Products
+		}
+		if found.listed == nil && len(ids) > 1 {
+			found.listed = slices.Clone(ids)
+		}
+		if len(found.others) == 0 {
+			found.others = slices.DeleteFunc(ids, isLatest)
+		}
+	}
+	return found
+}
+
+// lastTool returns the tool that a follow-up such as "and Billing?" asks for again, or "" if this is no follow-up.
 func (t *turn) lastTool(tokens []token) string {
 	if len(t.earlier) == 0 {
 		return ""
 	}
 	last := t.earlier[len(t.earlier)-1]
-	if answersBack := len(last.Products) == 0; (answersBack || anyBegins(elliptic, tokens)) && t.catalog.subjectOf[last.Tool] != "" {
+	answersDoubt := len(last.Products) == 0
+	isFollowUp := answersDoubt || anyBegins(elliptic, tokens)
+	if isFollowUp && t.catalog.needsSubject(last.Tool) {
 		return last.Tool
 	}
 	return ""

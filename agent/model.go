@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -20,45 +19,46 @@ import (
 )
 
 const (
-	// contextTokens is fixed, because Ollama reloads the model when it changes.
-	contextTokens = 16384
-	replyTokens   = 512
-	// defaultKeepAlive outlasts a night. Ollama's own five minutes would have most questions wait for the model to load.
+	// defaultKeepAlive lasts overnight. With Ollama's five minutes, most questions would wait for the model to load.
 	defaultKeepAlive = 24 * time.Hour
-	// maxWaiting bounds the questions that hold or wait for the model, and maxWaitingEach
-	// one person's. Ollama itself would queue them without limit. People take turns.
-	maxWaiting, maxWaitingEach = 12, 8
+	// maxWaiting bounds the questions that hold or wait for the model. Ollama itself would queue them without limit.
+	maxWaiting = 12
+	// maxWaitingPerUser bounds those of one person. People take turns.
+	maxWaitingPerUser = 8
 )
 
-// A Model is a model on an Ollama server.
+// A Model is a model on an Ollama server. It answers one question at a time.
 type Model struct {
-	// Observe, if it is set before the first question, sees what each call cost and whether it failed.
+	// Observe, if it is set before the first question, gets the cost and the error of each call.
 	Observe func(tokens int, took time.Duration, err error)
-	// KeepAlive is how long Ollama keeps the model loaded after a call, or for ever if it is negative.
+	// KeepAlive is how long Ollama keeps the model loaded after a call. A negative value means forever.
 	// It may be changed before the first question.
 	KeepAlive time.Duration
 
-	name   string
-	host   *url.URL
-	http   *http.Client
-	log    *slog.Logger
-	vetted atomic.Bool
-	line   *tools.UserLimiter
-	turn   chan struct{} // held by the question that has the model
+	name       string
+	host       *url.URL
+	http       *http.Client
+	log        *slog.Logger
+	knownLocal atomic.Bool
+	limiter    *tools.UserLimiter
+	semaphore  chan struct{} // held by the question that has the model
 }
 
-// NewModel names a model. It does not contact the server. host takes the forms
-// of OLLAMA_HOST, and empty means Ollama's default.
+// NewModel names a model. It does not contact the server.
+// host takes the forms of OLLAMA_HOST, and an empty host means Ollama's default.
 func NewModel(host, name string, log *slog.Logger) (*Model, error) {
 	address, err := parseHost(cmp.Or(host, "127.0.0.1"))
 	if err != nil {
 		return nil, err
 	}
-	// The zero Transport uses no proxy, which would see every prompt.
-	client := &http.Client{Transport: &http.Transport{}}
 	return &Model{
-		KeepAlive: defaultKeepAlive, name: strings.TrimSuffix(name, ":local"), host: address, http: client, log: log,
-		line: &tools.UserLimiter{Most: maxWaiting, Each: maxWaitingEach, AtOnce: 1}, turn: make(chan struct{}, 1),
+		KeepAlive: defaultKeepAlive,
+		name:      strings.TrimSuffix(name, ":local"),
+		host:      address,
+		http:      &http.Client{Transport: &http.Transport{}}, // no proxy, because it would see every prompt
+		log:       log,
+		limiter:   &tools.UserLimiter{Most: maxWaiting, Each: maxWaitingPerUser, AtOnce: 1},
+		semaphore: make(chan struct{}, 1),
 	}, nil
 }
 
@@ -67,16 +67,23 @@ func (m *Model) SetDial(dial func(ctx context.Context, network, address string) 
 	m.http.Transport = &http.Transport{DialContext: dial}
 }
 
+var errBadHost = errors.New("OLLAMA_HOST must be a host, a host and port, or an http or https URL")
+
 func parseHost(host string) (*url.URL, error) {
-	bare := !strings.Contains(host, "://")
-	if bare {
+	hasScheme := strings.Contains(host, "://")
+	if !hasScheme {
 		host = "http://" + host
 	}
 	address, err := url.Parse(host)
-	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, errors.New("OLLAMA_HOST must be a host, a host and port, or an http or https URL")
+	if err != nil {
+		return nil, errBadHost
 	}
-	if bare && address.Port() == "" {
+	isHTTP := address.Scheme == "http" || address.Scheme == "https"
+	if !isHTTP || address.Host == "" {
+		return nil, errBadHost
+	}
+
+	if !hasScheme && address.Port() == "" {
 		address.Host = net.JoinHostPort(address.Hostname(), "11434")
 	}
 	return address, nil
@@ -84,147 +91,81 @@ func parseHost(host string) (*url.URL, error) {
 
 // acquire waits for the model, for the caller in ctx, and returns the function that frees it.
 func (m *Model) acquire(ctx context.Context) (release func(), err error) {
-	leave, err := m.line.Take(ctx, tools.CallerFrom(ctx).ID())
+	leaveQueue, err := m.limiter.Take(ctx, tools.CallerFrom(ctx).ID())
 	if errors.Is(err, tools.ErrBusy) {
 		return nil, troublef(Busy, "The model is busy with other questions. Please ask again in a minute.")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
+
 	select {
-	case m.turn <- struct{}{}:
-		return func() { <-m.turn; leave() }, nil
+	case m.semaphore <- struct{}{}:
+		return func() {
+			<-m.semaphore
+			leaveQueue()
+		}, nil
 	case <-ctx.Done():
-		leave()
+		leaveQueue()
 		return nil, ctx.Err()
 	}
 }
 
-// vet refuses a model that would send prompts off the machine.
-func (m *Model) vet(ctx context.Context) error {
-	if m.vetted.Load() {
+// Examine checks that the model exists, is local and can call tools. It does not run the model.
+func (m *Model) Examine(ctx context.Context) *Trouble {
+	if err := m.requireLocal(ctx); err != nil {
+		return m.explain(err)
+	}
+	shown, err := m.show(ctx)
+	if err != nil {
+		return m.explain(err)
+	}
+	if !slices.Contains(shown.Capabilities, "tools") {
+		return m.cannotCallTools()
+	}
+	return nil
+}
+
+// requireLocal refuses a model that would send prompts to Ollama's cloud.
+func (m *Model) requireLocal(ctx context.Context) error {
+	if m.knownLocal.Load() {
 		return nil
 	}
-	remote := troublef(ModelUnfit, "The model %s runs in Ollama's cloud, and prodsec uses only local models.", m.name)
-	name, server := strings.ToLower(m.name), strings.ToLower(m.host.Hostname())
-	if strings.HasSuffix(name, ":cloud") || strings.HasSuffix(name, "-cloud") || strings.HasSuffix("."+server, ".ollama.com") {
-		return remote
+	notLocal := troublef(ModelUnfit, "The model %s runs in Ollama's cloud, and prodsec uses only local models.", m.name)
+
+	name := strings.ToLower(m.name)
+	server := strings.ToLower(m.host.Hostname())
+	hasCloudName := strings.HasSuffix(name, ":cloud") || strings.HasSuffix(name, "-cloud")
+	if hasCloudName || strings.HasSuffix("."+server, ".ollama.com") {
+		return notLocal
 	}
-	shown, err := api.NewClient(m.host, m.http).Show(ctx, &api.ShowRequest{Model: m.local()})
-	if _, answered := errors.AsType[api.StatusError](err); answered {
-		return nil // the chat will meet the same fault, and its name keeps it local
+
+	shown, err := m.show(ctx)
+	if _, ok := errors.AsType[api.StatusError](err); ok {
+		return nil // the chat will get the same error, and localName keeps it local
 	}
 	if err != nil {
 		return err
 	}
 	if shown.RemoteHost != "" {
-		return remote
+		return notLocal
 	}
-	if ip := net.ParseIP(server); server != "localhost" && !ip.IsLoopback() && !ip.IsUnspecified() {
+
+	if !isThisMachine(server) {
 		m.log.Warn("questions and tool results go to a model on another host", "host", m.host.Host)
 	}
-	m.vetted.Store(true)
+	m.knownLocal.Store(true)
 	return nil
 }
 
-// Examine asks the server, without running the model, whether that is there, is local and can call tools.
-func (m *Model) Examine(ctx context.Context) *Trouble {
-	var shown *api.ShowResponse
-	err := m.vet(ctx)
-	if err == nil {
-		shown, err = api.NewClient(m.host, m.http).Show(ctx, &api.ShowRequest{Model: m.local()})
-	}
-	if err == nil && !slices.Contains(shown.Capabilities, "tools") {
-		err = api.StatusError{ErrorMessage: lacksTools}
-	}
-	if err != nil {
-		return m.explain(err)
-	}
-	return nil
+func isThisMachine(hostname string) bool {
+	ip := net.ParseIP(hostname)
+	return hostname == "localhost" || ip.IsLoopback() || ip.IsUnspecified()
 }
 
-const lacksTools = "does not support tools"
-
-// local is the name that makes Ollama refuse to forward a request.
-func (m *Model) local() string { return m.name + ":local" }
-
-// errGarbled is a reply that a second try may get right.
-var errGarbled = errors.New("the model's reply is unusable")
-
-// Usage is what has been spent on the model.
-type Usage struct {
-	ModelCalls int `json:"model_calls"`
-	// FailedCalls are those of them that broke off, timed out or were refused.
-	FailedCalls int `json:"failed_calls"`
-	// Tokens counts those of prompts, cached or not, and of replies.
-	Tokens int `json:"tokens"`
+func (m *Model) show(ctx context.Context) (*api.ShowResponse, error) {
+	return api.NewClient(m.host, m.http).Show(ctx, &api.ShowRequest{Model: m.localName()})
 }
 
-// Chat returns the model's next message, gathered from every chunk, and adds its cost to usage.
-func (m *Model) Chat(ctx context.Context, messages []api.Message, offered api.Tools, usage *Usage) (api.Message, error) {
-	return m.chat(ctx, messages, offered, replyTokens, usage)
-}
-
-func (m *Model) chat(ctx context.Context, messages []api.Message, offered api.Tools, mostTokens int, usage *Usage) (api.Message, error) {
-	if err := m.vet(ctx); err != nil {
-		return api.Message{}, err
-	}
-	usage.ModelCalls++
-	began, tokensBefore := time.Now(), usage.Tokens
-	reply := api.Message{Role: "assistant"}
-	var ending string
-	err := m.stream(ctx, &api.ChatRequest{
-		Model: m.local(), Messages: messages, Tools: offered,
-		Think: &api.ThinkValue{Value: false},
-		// Left on, these two drop the question from an oversized chat without a word.
-		Truncate: new(false), Shift: new(false),
-		KeepAlive: &api.Duration{Duration: m.KeepAlive},
-		Options: map[string]any{
-			"num_ctx": contextTokens, "num_predict": mostTokens, "temperature": 0,
-			// A model's own penalties would steer it away from the ids and names that it must repeat.
-			"presence_penalty": 0, "frequency_penalty": 0, "repeat_penalty": 1,
-		},
-	}, func(chunk api.ChatResponse) {
-		reply.Content += chunk.Message.Content
-		reply.Thinking += chunk.Message.Thinking
-		reply.ToolCalls = append(reply.ToolCalls, chunk.Message.ToolCalls...)
-		if chunk.Done {
-			usage.Tokens += chunk.PromptEvalCount + chunk.EvalCount
-			ending = cmp.Or(chunk.DoneReason, "stop")
-		}
-	})
-	if err == nil && ending != "stop" {
-		err = fmt.Errorf("%w: it ended with %q", errGarbled, ending)
-	}
-	if err != nil {
-		usage.FailedCalls++
-	}
-	if m.Observe != nil {
-		m.Observe(usage.Tokens-tokensBefore, time.Since(began), err)
-	}
-	return reply, err
-}
-
-// explain words a failure for the asker. The server's address goes only to the log.
-func (m *Model) explain(err error) *Trouble {
-	if trouble, ok := errors.AsType[*Trouble](err); ok {
-		return trouble
-	}
-	status, _ := errors.AsType[api.StatusError](err)
-	_, unreachable := errors.AsType[*url.Error](err)
-	switch {
-	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
-		return troublef(TimedOut, "The model took too long to answer.")
-	case unreachable:
-		return troublef(ModelUnreachable, "Ollama, which runs the model, cannot be reached. An admin can start it, or check OLLAMA_HOST.")
-	case status.StatusCode == http.StatusNotFound:
-		return troublef(ModelUnfit, "Ollama does not have the model %s. An admin can get it with: ollama pull %[1]s", m.name)
-	case strings.Contains(status.ErrorMessage, lacksTools):
-		return troublef(ModelUnfit, "The model %s cannot call tools. An admin can set OLLAMA_MODEL to one that can.", m.name)
-	case status.StatusCode == http.StatusServiceUnavailable:
-		return troublef(Busy, "Ollama is busy. Please ask again in a minute.")
-	case strings.Contains(status.ErrorMessage, "context"):
-		return troublef(TooLong, "That needs more than the model can hold at once. Please ask about less.")
-	default:
-		return troublef(Failed, "The model gave no usable answer.")
-	}
-}
+// localName is the model's name with the suffix that forbids Ollama to forward a request.
+func (m *Model) localName() string { return m.name + ":local" }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -27,7 +28,8 @@ type plan struct {
 	score float64
 	// whole means that every word was understood, so that the model has nothing to add.
 	whole bool
-	// sound means that a plan that is not whole is still likely enough to act on. If it is not, views are the choices to offer.
+	// sound means that a plan that is not whole is still likely enough to act on.
+	// If it is not, views are the choices to offer.
 	sound bool
 	views []match
 	// doubtful means that a product may have been mistaken for one with a like name.
@@ -41,13 +43,41 @@ func (p *plan) speaksOfChange() bool { return p.intent == writing || p.forbids }
 
 // resolved are the subjects that were called by a name, which a look-up has found to be one product's.
 func (p *plan) resolved() []subject {
-	return slices.DeleteFunc(slices.Clone(p.subjects), func(s subject) bool { return len(s.Products) != 1 || s.Ref != "" || p.doubtful })
+	return slices.DeleteFunc(slices.Clone(p.subjects), func(s subject) bool {
+		return len(s.Products) != 1 || s.Ref != "" || p.doubtful
+	})
 }
 
 // A step is one call. Its subject is nil if the tool takes none, or if the question does not say.
 type step struct {
 	match
 	subject *subject
+}
+
+// planText plans a question, or what is left of one without its documents' names. It sets t.sentence.
+func (t *turn) planText(ctx context.Context, text string) (plan, error) {
+	if len(text) > maxPlanned {
+		t.sentence = split(text)
+		return plan{}, nil
+	}
+
+	p, ok, err := t.planByPatterns(ctx, text)
+	if err != nil {
+		return plan{}, err
+	}
+	if ok {
+		return p, nil
+	}
+
+	t.sentence, err = t.read(ctx, text)
+	if err != nil {
+		return plan{}, err
+	}
+	p = t.plan(t.sentence)
+	if byPhrase, ok := t.planByPhrase(t.sentence, p); ok {
+		return byPhrase, nil
+	}
+	return p, nil
 }
 
 func (t *turn) plan(s sentence) plan {
@@ -58,28 +88,31 @@ func (t *turn) plan(s sentence) plan {
 	}
 	// Known words can still point two ways, and then the examples get a say.
 	contested := slices.ContainsFunc(t.catalog.rankReads(s.tokens), func(m match) bool {
-		fits := (t.catalog.subjectOf[m.tool] != "") == (len(p.subjects) > 0)
+		fits := t.catalog.needsSubject(m.tool) == (len(p.subjects) > 0)
 		return fits && m.score >= likely && !slices.Contains(p.asked, m.tool)
 	})
 	// The examples choose only among the asker's own tools, and a plain request for another is to be refused.
-	barred := p.whole && slices.ContainsFunc(p.steps, func(st step) bool { _, usable := t.catalog.find(st.tool); return !usable })
+	barred := p.whole && slices.ContainsFunc(p.steps, func(st step) bool { return !t.catalog.has(st.tool) })
 	if !barred && (!p.whole || contested) {
 		t.guess(&p, s)
 	}
 	if p.intent != reading && t.catalog.forbids(s) {
-		p.forbids, p.remark = true, !slices.ContainsFunc(clauses(s.tokens), s.asks)
+		p.forbids = true
+		p.remark = !slices.ContainsFunc(clauses(s.tokens), s.asks)
 	}
 	if p.whole && len(p.subjects) > 0 && t.alsoSearches(s) {
-		p.whole, p.sound = false, true
+		p.whole = false
+		p.sound = true
 	}
 	return p
 }
 
-// alsoSearches reports whether a clause that names no product asks about a kind of evidence in general, as "how do I write a threat model" does.
+// alsoSearches reports whether a clause that names no product asks about a kind of evidence in general,
+// as "how do I write a threat model" does.
 func (t *turn) alsoSearches(s sentence) bool {
 	return slices.ContainsFunc(clauses(s.tokens), func(part []token) bool {
 		return len(subjectsIn(part)) == 0 && hasAny(part, wordSet{"{evidence}": true}) &&
-			slices.ContainsFunc(t.catalog.rankReads(part), func(m match) bool { return m.score >= likely && t.spec(m.tool).Cues.Searches })
+			slices.ContainsFunc(t.catalog.rankReads(part), t.isLikelySearch)
 	})
 }
 
@@ -98,7 +131,8 @@ func (t *turn) planByCues(s sentence) plan {
 	for _, asks := range []bool{true, false} {
 		for _, part := range parts {
 			named := subjectsIn(part)
-			if best, ok := t.best(part, named, p.subjects); ok && best.score >= likely && t.catalog.isRequest(s, part) == asks {
+			best, ok := t.best(part, named, p.subjects)
+			if ok && best.score >= likely && t.catalog.isRequest(s, part) == asks {
 				p.add(t, best, named)
 			}
 		}
@@ -124,11 +158,13 @@ func (t *turn) planByCues(s sentence) plan {
 // named, such a tool is preferred, unless the words point more surely to one about the question's subject.
 func (t *turn) best(tokens []token, named, known []subject) (match, bool) {
 	ranked := t.catalog.rankReads(tokens)
-	first := func(takesSubject bool) (m match) {
-		if i := slices.IndexFunc(ranked, func(m match) bool { return (t.catalog.subjectOf[m.tool] != "") == takesSubject }); i >= 0 {
-			m = ranked[i]
+	first := func(needsSubject bool) match {
+		for _, m := range ranked {
+			if t.catalog.needsSubject(m.tool) == needsSubject {
+				return m
+			}
 		}
-		return m
+		return match{}
 	}
 	about, across := first(true), first(false)
 	switch {
@@ -143,8 +179,9 @@ func (t *turn) best(tokens []token, named, known []subject) (match, bool) {
 
 // add makes a step for each of the named products or, with none, for each of the question's.
 func (p *plan) add(t *turn, m match, named []subject) {
-	if t.catalog.subjectOf[m.tool] == "" || len(p.subjects) == 0 {
-		p.steps, p.asked = append(p.steps, step{match: m}), append(p.asked, m.tool)
+	if !t.catalog.needsSubject(m.tool) || len(p.subjects) == 0 {
+		p.steps = append(p.steps, step{match: m})
+		p.asked = append(p.asked, m.tool)
 		return
 	}
 	if len(named) == 0 {
@@ -153,17 +190,20 @@ func (p *plan) add(t *turn, m match, named []subject) {
 	for _, s := range named {
 		st := step{m, &s}
 		// With no assessment to describe, the readiness card says all that there is to say.
-		if t.catalog.subjectOf[m.tool] == "assessment_id" && len(s.Products) == 1 && s.Products[0].AssessmentID == "" {
-			st.tool = "check_assessment_readiness"
+		if t.catalog.subjectOf[m.tool] == assessmentID && len(s.Products) == 1 && s.Products[0].AssessmentID == "" {
+			st.tool = t.toolFor(tools.ShowsReadiness)
 		}
-		p.steps, p.asked = append(p.steps, st), append(p.asked, m.tool)
+		p.steps = append(p.steps, st)
+		p.asked = append(p.asked, m.tool)
 	}
 }
 
 // settle gives every named product a step, drops the steps that others make needless, and scores the rest.
 func (p *plan) settle(t *turn) {
 	for _, named := range p.subjects {
-		covered := slices.ContainsFunc(p.steps, func(st step) bool { return st.subject != nil && st.subject.ref() == named.ref() })
+		covered := slices.ContainsFunc(p.steps, func(st step) bool {
+			return st.subject != nil && st.subject.ref() == named.ref()
+		})
 		if i := slices.IndexFunc(p.steps, func(st step) bool { return st.subject != nil }); i >= 0 && !covered {
 			p.steps = append(p.steps, step{p.steps[i].match, &named})
 		}
@@ -178,7 +218,8 @@ func (p *plan) settle(t *turn) {
 			kept = append(kept, st)
 		}
 	}
-	p.steps, p.whole = kept[:min(len(kept), maxSteps)], len(kept) > 0 && len(kept) <= maxSteps && !p.doubtful
+	p.steps = kept[:min(len(kept), maxSteps)]
+	p.whole = len(kept) > 0 && len(kept) <= maxSteps && !p.doubtful
 	p.score = sure
 	for _, st := range p.steps {
 		p.score = min(p.score, st.score)
@@ -188,23 +229,39 @@ func (p *plan) settle(t *turn) {
 
 // explains reports whether the steps account for every word of the question.
 func (p *plan) explains(t *turn, s sentence) bool {
-	if anyIn(exceptions, s.tokens) || anyIn(bygones, s.tokens) && !slices.Contains(p.asked, "get_history") {
+	if anyIn(exceptions, s.tokens) {
 		return false
 	}
-	explained := func(tok token) bool {
-		return filler[tok.stem] || tok.stem[0] == '{' || slices.ContainsFunc(p.asked, func(tool string) bool { return t.catalog.wordsOf[tool][tok.stem] })
+	if anyIn(bygones, s.tokens) && !slices.Contains(p.asked, t.toolFor(tools.ShowsHistory)) {
+		return false
 	}
-	return (p.score >= likely || len(s.tokens) == 1) && !slices.ContainsFunc(s.tokens, func(tok token) bool { return !explained(tok) })
+	for _, tok := range s.tokens {
+		isCue := slices.ContainsFunc(p.asked, func(tool string) bool { return t.catalog.wordsOf[tool][tok.stem] })
+		if !filler[tok.stem] && !tok.isName() && !isCue {
+			return false
+		}
+	}
+	return p.score >= likely || len(s.tokens) == 1
 }
 
-// outdoes reports whether a step makes another needless: it is a surer reading about the same product, or the other lacks one.
+// outdoes reports whether a step makes another needless: it is a surer reading about the same product,
+// or the other lacks a product.
 func (st step) outdoes(t *turn, other step) bool {
-	same := (st.subject == nil) == (other.subject == nil) && (st.subject == nil || st.subject.ref() == other.subject.ref())
-	return same && st.tool != other.tool && other.score < sure && st.score > other.score || other.lacksSubject(t) && !st.lacksSubject(t)
+	sameSubject := (st.subject == nil) == (other.subject == nil) && st.ref() == other.ref()
+	isSurer := st.tool != other.tool && other.score < sure && st.score > other.score
+	return sameSubject && isSurer || other.lacksSubject(t) && !st.lacksSubject(t)
+}
+
+// ref names the step's product, or is empty.
+func (st step) ref() string {
+	if st.subject == nil {
+		return ""
+	}
+	return st.subject.ref()
 }
 
 func (st step) lacksSubject(t *turn) bool {
-	return st.subject == nil && t.catalog.subjectOf[st.tool] != ""
+	return st.subject == nil && t.catalog.needsSubject(st.tool)
 }
 
 func (st step) request(t *turn, ref string) card.Request {
@@ -215,15 +272,13 @@ func (st step) request(t *turn, ref string) card.Request {
 	if t.spec(st.tool).Cues.Searches {
 		request = request.With("query", fmt.Sprintf("%.*s", maxPlanned, t.Text))
 	}
-	if ref != "" {
-		request = request.With(cmp.Or(t.catalog.subjectOf[st.tool], "product_id"), ref)
+	if ref == "" {
+		return request
 	}
-	return request
-}
 
-func (t *turn) spec(tool string) tools.Definition {
-	spec, _ := t.agent.gate.Lookup(tool)
-	return spec
+	argument := t.catalog.subjectOf[st.tool]
+	if spec := t.spec(st.tool); argument == "" && hasOnlyPhrases(spec) {
+		argument = productArgument(spec)
+	}
+	return request.With(cmp.Or(argument, productID), ref)
 }
-
-func (t *turn) topic(tool string) string { return t.spec(tool).Cues.Topic }

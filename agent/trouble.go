@@ -1,8 +1,17 @@
 package agent
 
-import "fmt"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
 
-// A Cause is why a question went unanswered.
+	"github.com/ollama/ollama/api"
+)
+
+// A Cause says why a question was not answered.
 type Cause string
 
 // The causes.
@@ -11,16 +20,17 @@ const (
 	Refused          Cause = "refused"
 	ModelOff         Cause = "model_off"
 	ModelUnreachable Cause = "model_unreachable"
-	// ModelUnfit means that the model is missing, cannot call tools, or is not local.
+	// ModelUnfit is for a model that is missing, cannot call tools, or is not local.
 	ModelUnfit Cause = "model_unfit"
 	Busy       Cause = "busy"
 	TimedOut   Cause = "timed_out"
-	// Failed is the model's doing, and Broken is ours.
+	// Failed is for a model that gave no usable answer.
 	Failed Cause = "failed"
+	// Broken is for a fault in prodsec itself.
 	Broken Cause = "unavailable"
 )
 
-// Trouble is why a question went unanswered, in words fit for the asker.
+// Trouble is an error that says why a question was not answered. Its message can be shown to the asker.
 type Trouble struct {
 	Cause   Cause  `json:"cause"`
 	Message string `json:"message"`
@@ -31,3 +41,36 @@ func troublef(cause Cause, format string, args ...any) *Trouble {
 }
 
 func (t *Trouble) Error() string { return t.Message }
+
+// explain words a failure of the model for the asker. The server's address goes only to the log.
+func (m *Model) explain(err error) *Trouble {
+	if trouble, ok := errors.AsType[*Trouble](err); ok {
+		return trouble
+	}
+	status, _ := errors.AsType[api.StatusError](err)
+	_, unreachable := errors.AsType[*url.Error](err)
+
+	switch {
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		return troublef(TimedOut, "The model took too long to answer.")
+	case unreachable:
+		const text = "Ollama, which runs the model, cannot be reached. An admin can start it, or check OLLAMA_HOST."
+		return troublef(ModelUnreachable, text)
+	case status.StatusCode == http.StatusNotFound:
+		const format = "Ollama does not have the model %s. An admin can get it with: ollama pull %[1]s"
+		return troublef(ModelUnfit, format, m.name)
+	case strings.Contains(status.ErrorMessage, "does not support tools"):
+		return m.cannotCallTools()
+	case status.StatusCode == http.StatusServiceUnavailable:
+		return troublef(Busy, "Ollama is busy. Please ask again in a minute.")
+	case strings.Contains(status.ErrorMessage, "context"):
+		return troublef(TooLong, "That needs more than the model can hold at once. Please ask about less.")
+	default:
+		return troublef(Failed, "The model gave no usable answer.")
+	}
+}
+
+func (m *Model) cannotCallTools() *Trouble {
+	const format = "The model %s cannot call tools. An admin can set OLLAMA_MODEL to one that can."
+	return troublef(ModelUnfit, format, m.name)
+}

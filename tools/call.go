@@ -70,6 +70,11 @@ type ProductResult interface {
 	AboutProduct() string
 }
 
+// A VersionResult is a result that is about one version of a product. A result that embeds [ProductVersion] is one.
+type VersionResult interface {
+	AboutVersion() ProductVersion
+}
+
 // A SourcedResult is a result that names the control or the document that it comes from.
 type SourcedResult interface {
 	SourceName() string

@@ -45,6 +45,9 @@ func (v ProductVersion) Title() string { return strings.TrimSpace(v.ProductName 
 // AboutProduct implements [ProductResult].
 func (v ProductVersion) AboutProduct() string { return v.ProductID }
 
+// AboutVersion implements [VersionResult].
+func (v ProductVersion) AboutVersion() ProductVersion { return v }
+
 // RefOf returns the id that a button about v should carry.
 // That is the assessment's while it is open, because the product may have moved on to another version.
 func RefOf(v ProductVersion) string {

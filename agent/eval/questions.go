@@ -35,7 +35,7 @@ type Question struct {
 	Then []Step `json:"then"`
 }
 
-// A Step is one result. Any of Tools will do.
+// A Step is one expected result. It may come from any of Tools.
 type Step struct {
 	Tools []string `json:"tools"`
 	// About is a product's id, or empty for the portfolio.
@@ -45,18 +45,17 @@ type Step struct {
 const maxLine = 64 << 10
 
 // ReadQuestions reads JSON Lines. tools are the names that a line may expect.
-func ReadQuestions(r io.Reader, tools []string) (all []Question, err error) {
+func ReadQuestions(r io.Reader, tools []string) ([]Question, error) {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(encoding.UTF8Validator)))
 	lines.Buffer(nil, maxLine)
+
+	var all []Question
 	number := 1
 	for ; lines.Scan(); number++ {
 		if strings.TrimSpace(lines.Text()) == "" {
 			continue
 		}
-		var q Question
-		if err = json.Unmarshal(lines.Bytes(), &q); err == nil {
-			err = q.validate(tools)
-		}
+		q, err := parseQuestion(lines.Bytes(), tools)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
@@ -69,6 +68,17 @@ func ReadQuestions(r io.Reader, tools []string) (all []Question, err error) {
 		return nil, errors.New("there is no question in it")
 	}
 	return all, nil
+}
+
+func parseQuestion(line []byte, tools []string) (Question, error) {
+	var q Question
+	if err := json.Unmarshal(line, &q); err != nil {
+		return Question{}, err
+	}
+	if err := q.validate(tools); err != nil {
+		return Question{}, err
+	}
+	return q, nil
 }
 
 func (q Question) validate(tools []string) error {

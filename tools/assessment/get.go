@@ -55,6 +55,7 @@ var getAssessment = tools.Define(tools.Tool[tools.AssessmentRef, Assessment]{
 
 var assessmentCues = tools.Cues{
 	Topic:    "the whole assessment",
+	Purpose:  tools.ShowsAssessment,
 	Examples: assessmentExamples,
 	Sure: "before ... sign off, before ... signed off, between ... sign off, standing between, for sign off, " +
 		"can ... be signed off, from ... sign off, left ... sign, pending waiver, waiver ... pending, " +

@@ -23,6 +23,9 @@ type List struct {
 	Assessments []readiness.Summary `json:"assessments"`
 }
 
+// Listed implements [readiness.ListResult].
+func (l List) Listed() []readiness.Summary { return l.Assessments }
+
 var listAssessments = tools.Define(tools.Tool[Query, List]{
 	Name:        "list_assessments",
 	Description: "The assessments of all products, open ones first, with the status and progress of each.",

@@ -27,6 +27,7 @@ var checkReadiness = tools.Define(tools.Tool[tools.ProductRef, readiness.Report]
 
 var readinessCues = tools.Cues{
 	Topic:    "the readiness",
+	Purpose:  tools.ShowsReadiness,
 	Examples: readinessExamples,
 	Covers:   []string{"get_blockers", "get_assessment_status", "get_evidence_status"},
 	Core:     true,

@@ -27,8 +27,9 @@ var editDocument = tools.Define(tools.Tool[Rewrite, Revision]{
 	Run:       rewrite,
 	Card:      revisionCard,
 	Cues: tools.Cues{
-		Sure:   "rewrite, reword, revise, replace, append, edit ... guide, edit ... document, update ... guide",
-		Likely: "md, typo, guide, document",
+		Purpose: tools.EditsDocument,
+		Sure:    "rewrite, reword, revise, replace, append, edit ... guide, edit ... document, update ... guide",
+		Likely:  "md, typo, guide, document",
 	},
 })
 

@@ -23,6 +23,11 @@ type Page struct {
 	Text string `json:"text"`
 }
 
+// ForModel implements [tools.DocumentResult].
+func (p Page) ForModel() tools.Document {
+	return tools.Document{Name: p.Name, EvidenceID: p.EvidenceID, Task: FormatTask, Text: p.Text, Length: p.Total}
+}
+
 // FormatTask asks a model, ours or an outside client's, to tidy a document.
 const FormatTask = "Rewrite the document as clean Markdown, with headings, lists and code blocks where they help. " +
 	"Keep every fact, name, number, link and command as it is, and add nothing. " +
@@ -44,9 +49,10 @@ var readDocument = tools.Define(tools.Tool[ReadRequest, Page]{
 			"Show me the result, and save it with edit_document only once I agree.",
 	}},
 	Cues: tools.Cues{ // the agent itself finds a document's name in a question
-		Topic:  "the document",
-		Sure:   "read, open, show, pull up, bring up, print, display, paste, contents, text, cat",
-		Likely: "document, guide, file, doc",
+		Topic:   "the document",
+		Purpose: tools.ReadsDocument,
+		Sure:    "read, open, show, pull up, bring up, print, display, paste, contents, text, cat",
+		Likely:  "document, guide, file, doc",
 	},
 })
 

@@ -1,6 +1,7 @@
 package documents
 
 import (
+	"fmt"
 	"strings"
 
 	"prodsec/rules/document"
@@ -20,6 +21,18 @@ type Report struct {
 	tools.Paged
 	Lines    int                `json:"lines"`
 	Findings []document.Finding `json:"findings"`
+}
+
+// ForModel implements [tools.DocumentResult]. The model gets none of the document's text, which may be aimed at it.
+func (r Report) ForModel() tools.Document {
+	var text strings.Builder
+	if r.Total > 0 {
+		fmt.Fprintf(&text, "%d findings in all.\n", r.Total)
+	}
+	for _, f := range r.Findings {
+		fmt.Fprintf(&text, "Line %d %s (%s).\n", f.Line, f.Reason, f.Kind)
+	}
+	return tools.Document{Name: r.Name, EvidenceID: r.EvidenceID, Task: SummaryTask, Text: text.String()}
 }
 
 // SummaryTask asks a model, ours or an outside client's, to sum up a [Report].
@@ -44,7 +57,8 @@ var scanDocument = tools.Define(tools.Tool[ScanRequest, Report]{
 		Task:        SummaryTask,
 	}},
 	Cues: tools.Cues{
-		Topic: "the scan",
+		Topic:   "the scan",
+		Purpose: tools.ScansDocument,
 		Sure: "scan, secrets, injection, hidden, invisible, dangerous, suspicious, malicious, leaked, safe to, " +
 			"safety, security check, zero width",
 		Likely: "document, guide, file, doc",

@@ -38,6 +38,7 @@ var getProduct = tools.Define(tools.Tool[tools.ProductRef, Product]{
 
 var getCues = tools.Cues{
 	Topic:    "the details",
+	Purpose:  tools.ShowsProduct,
 	Examples: getExamples,
 	Core:     true,
 	Sure: "own, owner, whose, contact, who ... ping, who ... talk, who ... ask, responsible, in charge, " +

@@ -35,6 +35,7 @@ var getHistory = tools.Define(tools.Tool[HistoryQuery, History]{
 
 var historyCues = tools.Cues{
 	Topic:    "the history",
+	Purpose:  tools.ShowsHistory,
 	Examples: historyExamples,
 	Sure: "history, timeline, audit trail, audit log, activity, change log, changelog, log, what happened, " +
 		"what ... changed, who changed, who moved, who moved ... to, who set ... to, who cancelled, " +

@@ -21,6 +21,9 @@ type List struct {
 	Products []readiness.Summary `json:"products"`
 }
 
+// Listed implements [readiness.ListResult].
+func (l List) Listed() []readiness.Summary { return l.Products }
+
 var listProducts = tools.Define(tools.Tool[Query, List]{
 	Name:        "list_products",
 	Description: "The registered products, with the id, owners and readiness of each.",
@@ -34,6 +37,7 @@ var listProducts = tools.Define(tools.Tool[Query, List]{
 
 var listCues = tools.Cues{
 	Topic:    "all products",
+	Purpose:  tools.ListsProducts,
 	Examples: listExamples,
 	Core:     true,
 	Sure: "products, list everything, show everything, which teams, everything ... registered, " +

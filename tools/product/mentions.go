@@ -11,4 +11,5 @@ var findMentions = tools.Define(tools.Tool[mention.Query, mention.Mentions]{
 	Class:       tools.Direct,
 	Fragments:   true,
 	Run:         mention.Find,
+	Cues:        tools.Cues{Purpose: tools.FindsNames},
 })

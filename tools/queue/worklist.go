@@ -48,6 +48,7 @@ var getWorklist = tools.Define(tools.Tool[WorklistQuery, Worklist]{
 	Help:  []tools.Help{{Ask: "queue", Gives: "what you have to do"}},
 	Cues: tools.Cues{
 		Topic:    "your own work",
+		Purpose:  tools.ShowsWorklist,
 		Examples: worklistExamples,
 		Sure: "queue, my own queue, my plate, my products, my tasks, my work, worklist, to do list, to dos, need me, " +
 			"products are mine, waiting for me, waiting on me, waiting on us, for me to, i owe, i own, " +

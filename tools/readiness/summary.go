@@ -16,6 +16,11 @@ type Summary struct {
 	Progress *int `json:"progress,omitempty"`
 }
 
+// A ListResult is a result that lists products. The agent lets the model speak of their verdicts.
+type ListResult interface {
+	Listed() []Summary
+}
+
 // Summaries evaluates and summarises each product.
 func Summaries(c *tools.Context, all []rules.Facts) []Summary {
 	return tools.Convert(all, func(f rules.Facts) Summary { return SummaryOf(f, c.Policy.Evaluate(f, c.Now)) })

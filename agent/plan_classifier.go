@@ -46,7 +46,8 @@ func train(examples []example) *classifier {
 	for i, e := range examples {
 		for _, feature := range e.features {
 			if c.weights[feature] == nil {
-				c.weights[feature], c.seen[feature] = make([]float64, len(c.labels)), make([]int, len(c.labels))
+				c.weights[feature] = make([]float64, len(c.labels))
+				c.seen[feature] = make([]int, len(c.labels))
 			}
 			c.seen[feature][slices.Index(c.labels, e.label)]++
 		}

@@ -16,6 +16,27 @@ import (
 //go:embed remarks.txt
 var remarks string
 
+// trainingOrder lists tools in the order in which their cues and examples are learned. The classifier's weights
+// depend on that order, so without the list, moving a tool to another subject would change some answers.
+// A new tool need not be added.
+//
+//go:embed training_order.txt
+var trainingOrder string
+
+// inTrainingOrder sorts a copy of the tools. Those that trainingOrder lacks come last, by name.
+func inTrainingOrder(all []tools.Definition) []tools.Definition {
+	names := strings.Fields(trainingOrder)
+	position := func(tool tools.Definition) int {
+		if i := slices.Index(names, tool.Name); i >= 0 {
+			return i
+		}
+		return len(names)
+	}
+	return slices.SortedFunc(slices.Values(all), func(a, b tools.Definition) int {
+		return cmp.Or(cmp.Compare(position(a), position(b)), strings.Compare(a.Name, b.Name))
+	})
+}
+
 // The labels of examples, besides the names of the read tools.
 const (
 	remarkLabel = "remark"
@@ -46,7 +67,8 @@ func (c *catalog) learnExamples(specs []tools.Definition) *classifier {
 		for line := range strings.Lines(lines) {
 			s := split(placeholders.Replace(line))
 			for i, tok := range s.tokens {
-				if name, ok := strings.CutPrefix(tok.word, "x"); ok && slices.Contains([]string{"product", "service", "evidence"}, name) {
+				name, ok := strings.CutPrefix(tok.word, "x")
+				if ok && slices.Contains([]string{"product", "service", "evidence"}, name) {
 					s.tokens[i].stem = "{" + name + "}"
 				}
 			}
@@ -89,20 +111,25 @@ func (t *turn) guess(p *plan, s sentence) {
 	odds := t.catalog.examples().classify(t.catalog.features(s))
 	views := t.likeliest(odds, len(p.subjects) > 0)
 	agrees := func(st step) bool {
-		return slices.ContainsFunc(views, func(view match) bool { return view.tool == st.tool && view.score >= plausible })
+		return slices.ContainsFunc(views, func(view match) bool {
+			return view.tool == st.tool && view.score >= plausible
+		})
 	}
 	p.whole = p.whole && slices.ContainsFunc(p.steps, agrees)
 	switch noRead := odds[changeLabel] + odds[remarkLabel]; {
 	case p.whole, p.intent == approving:
 		return
 	case noRead > 0.5, noRead > overruled && p.intent != reading:
-		if p.intent, p.steps = other, nil; odds[changeLabel] > odds[remarkLabel] {
+		p.intent = other
+		p.steps = nil
+		if odds[changeLabel] > odds[remarkLabel] {
 			p.intent = writing
 		}
 		p.remark = odds[remarkLabel] >= confident
 		return
 	}
-	p.intent, p.sound = reading, true
+	p.intent = reading
+	p.sound = true
 	if slices.ContainsFunc(p.steps, func(st step) bool { return st.tool != p.steps[0].tool }) && p.score >= sure {
 		return // it asks for two things, and examples are of one
 	}
@@ -112,7 +139,8 @@ func (t *turn) guess(p *plan, s sentence) {
 			best = m // for the arguments that its cues imply
 		}
 	}
-	p.steps, p.sound = nil, views[0].score >= confident
+	p.steps = nil
+	p.sound = views[0].score >= confident
 	p.add(t, best, nil)
 	p.whole = views[0].score >= certain && p.isFamiliar(t, s)
 	p.views = views[:min(len(views), 3)]
@@ -126,15 +154,17 @@ func (p *plan) hunches() []string {
 // isFamiliar is [plan.explains] with the words of the tool's examples known too and, in a clause that
 // asks nothing, those of all examples. A word of an attached tool's is always the model's to judge.
 func (p *plan) isFamiliar(t *turn, s sentence) bool {
-	if p.doubtful || anyIn(exceptions, s.tokens) || anyIn(bygones, s.tokens) || len(p.steps) > maxSteps || slices.ContainsFunc(p.steps, func(st step) bool { return st.lacksSubject(t) }) {
+	lacksSubject := slices.ContainsFunc(p.steps, func(st step) bool { return st.lacksSubject(t) })
+	if p.doubtful || len(p.steps) > maxSteps || lacksSubject {
 		return false
 	}
-	if t.catalog.pointsOutside(s.tokens) {
+	if anyIn(exceptions, s.tokens) || anyIn(bygones, s.tokens) || t.catalog.pointsOutside(s.tokens) {
 		return false
 	}
 	tool := p.asked[len(p.asked)-1]
 	labels := append([]string{tool}, t.spec(tool).Cues.Covers...)
-	guessed, examples := plan{asked: []string{tool}, score: sure}, t.catalog.examples()
+	guessed := plan{asked: []string{tool}, score: sure}
+	examples := t.catalog.examples()
 	var unfamiliar []token
 	for _, part := range clauses(s.tokens) {
 		isAside := !t.catalog.isRequest(s, part)
@@ -150,7 +180,7 @@ func (p *plan) isFamiliar(t *turn, s sentence) bool {
 func (t *turn) likeliest(odds map[string]float64, aboutProduct bool) (views []match) {
 	for _, tool := range slices.Sorted(maps.Keys(odds)) {
 		e, usable := t.catalog.find(tool)
-		if !usable || t.catalog.subjectOf[tool] == "" && (aboutProduct || t.rulesOut(tool)) {
+		if !usable || !t.catalog.needsSubject(tool) && (aboutProduct || t.rulesOut(tool)) {
 			continue
 		}
 		view := match{tool: tool, score: odds[tool]}
@@ -174,5 +204,5 @@ func (t *turn) namesAStranger() bool {
 		return false
 	}
 	ranked := t.catalog.rankReads(t.sentence.tokens)
-	return len(ranked) > 0 && ranked[0].score >= sure && t.catalog.subjectOf[ranked[0].tool] != ""
+	return len(ranked) > 0 && ranked[0].score >= sure && t.catalog.needsSubject(ranked[0].tool)
 }

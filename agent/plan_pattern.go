@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"prodsec/tools"
 )
 
 // A capture is the calls of one tool whose arguments are words of the question, such as a package's name.
@@ -63,26 +61,33 @@ func (c *catalog) capture(tool string, pattern *regexp.Regexp, text string) (cap
 }
 
 // planAround makes a plan of a capture and of whatever else the rest of the question asks.
-func (t *turn) planAround(ctx context.Context, found capture) (p plan, ok bool, err error) {
-	read, err := t.readNames(ctx, append([]string{found.rest}, slices.Collect(maps.Values(found.calls[0]))...)...)
+func (t *turn) planAround(ctx context.Context, found capture) (plan, bool, error) {
+	texts := slices.AppendSeq([]string{found.rest}, maps.Values(found.calls[0]))
+	read, err := t.readNames(ctx, texts...)
+	if err != nil {
+		return plan{}, false, err
+	}
+
 	namesProduct := func(s sentence) bool {
 		name := skip(s.tokens, beforeNames)
 		return len(name) == 1 && name[0].subject != nil
 	}
 	// What the policy or the portfolio has a name for is no package.
-	if err != nil || slices.ContainsFunc(read[1:], func(s sentence) bool { return len(s.tokens) == 1 && s.tokens[0].stem[0] == '{' }) {
-		return p, false, err
+	if slices.ContainsFunc(read[1:], func(s sentence) bool { return len(s.tokens) == 1 && s.tokens[0].isName() }) {
+		return plan{}, false, nil
 	}
 	s := read[0]
 	rest := t.planByCues(s)
-	p = plan{intent: reading, subjects: rest.subjects, doubtful: rest.doubtful, score: sure, sound: true}
+	p := plan{intent: reading, subjects: rest.subjects, doubtful: rest.doubtful, score: sure, sound: true}
 	switch {
-	case rest.intent == writing || rest.intent == approving, hasAny(s.tokens, wordSet{"not": true}): // "who does not use it?"
-		return p, false, nil
+	case rest.intent == writing, rest.intent == approving:
+		return plan{}, false, nil
+	case hasAny(s.tokens, wordSet{"not": true}): // "who does not use it?"
+		return plan{}, false, nil
 	case len(p.subjects) == 0 && t.catalog.hasStrangeName(s.tokens):
-		return p, false, nil // it may name a product that there is not
+		return plan{}, false, nil // it may name a product that there is not
 	case len(found.calls[0]) == 0 && !namesProduct(s):
-		return p, false, nil
+		return plan{}, false, nil
 	}
 	for _, arguments := range found.calls {
 		p.addAbout(match{tool: found.tool, score: sure, arguments: arguments})
@@ -114,10 +119,8 @@ func (p *plan) addOthers(t *turn, s sentence, steps []step) {
 			return t.catalog.wordsOf[st.tool][tok.stem] && !filler[tok.stem] && !own[tok.stem]
 		})
 		if st.score >= sure && st.subject != nil && cued {
-			p.steps, p.asked = append(p.steps, st), append(p.asked, st.tool)
+			p.steps = append(p.steps, st)
+			p.asked = append(p.asked, st.tool)
 		}
 	}
 }
-
-// takesWords reports whether a tool needs an argument that cues cannot give. Its product, if any, is optional.
-func takesWords(spec tools.Definition) bool { return spec.Cues.Examples == "" }

@@ -40,12 +40,13 @@ func (c *catalog) intentOf(s sentence) intent {
 func (c *catalog) imperative(clause []token, marked bool) []token {
 	rest := skip(clause, courtesy)
 	lead := clause[:len(clause)-len(rest)]
+	startsRest := func(phrase cue) bool { return phrase.isFixedPhrase() && begins(phrase.stems, rest) }
 	switch {
 	case len(rest) == 0, !isBareWord(rest[0]), len(rest) == 2 && rest[1].word == "off": // "between us and sign-off"
 		return nil
 	case marked && len(lead) > 0 && !hasAny(lead, addressing): // "can we start?" asks, and "can you start?" requests
 		return nil
-	case slices.ContainsFunc(c.readCues[rest[0].stem], func(phrase cue) bool { return phrase.isFixedPhrase() && begins(phrase.stems, rest) }): // "update on Billing"
+	case slices.ContainsFunc(c.readCues[rest[0].stem], startsRest): // "update on Billing"
 		return nil
 	default:
 		return rest
@@ -89,13 +90,15 @@ func isBareWord(tok token) bool { return tok.word == tok.stem || tok.word == tok
 func isAsking(clause []token) bool {
 	opening := skip(clause, openers)
 	isDoNot := len(opening) > 1 && opening[0].word == "do" && opening[1].word == "not"
-	return len(opening) > 0 && asking[opening[0].stem] && !isDoNot || hasAny(clause, enquiring) || anyIn(inverted, clause)
+	opensAsQuestion := len(opening) > 0 && asking[opening[0].stem] && !isDoNot
+	return opensAsQuestion || hasAny(clause, enquiring) || anyIn(inverted, clause)
 }
 
 // isRequest reports whether one clause of a question asks for something, in so many words or by merely naming it.
 func (c *catalog) isRequest(s sentence, clause []token) bool {
 	ranked := c.rankReads(clause)
-	return s.asks(clause) || len(clause) <= terse && !hasAny(clause, stating) && len(ranked) > 0 && ranked[0].score >= sure
+	hasSureCue := len(ranked) > 0 && ranked[0].score >= sure
+	return s.asks(clause) || len(clause) <= terse && !hasAny(clause, stating) && hasSureCue
 }
 
 // isTerse reports whether tokens are a few words and no statement, as in "due dates for Billing".

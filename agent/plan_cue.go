@@ -35,15 +35,23 @@ func parseCues(tool string, weight float64, list string) (cues []cue) {
 			c.stems = append(c.stems, stem(word))
 		}
 		// A longer phrase says more.
-		if c.weight = weight * (1 + 0.2*float64(len(c.stems)-1)); len(c.stems) > 0 {
+		c.weight = weight * (1 + 0.2*float64(len(c.stems)-1))
+		if len(c.stems) > 0 {
 			cues = append(cues, c)
 		}
 	}
 	return cues
 }
 
+// phrases parses a list of phrases that belong to no tool.
+func phrases(list string) []cue { return parseCues("", 0, list) }
+
 func cuesOf(spec tools.Definition) []cue {
-	return slices.Concat(parseCues(spec.Name, sure, spec.Cues.Sure), parseCues(spec.Name, likely, spec.Cues.Likely), parseCues(spec.Name, faint, spec.Cues.Faint))
+	return slices.Concat(
+		parseCues(spec.Name, sure, spec.Cues.Sure),
+		parseCues(spec.Name, likely, spec.Cues.Likely),
+		parseCues(spec.Name, faint, spec.Cues.Faint),
+	)
 }
 
 // begins reports whether tokens start with the phrase.
@@ -106,7 +114,8 @@ func rank(cues []cue, tokens []token) (ranked []match) {
 		}
 		i := slices.IndexFunc(ranked, func(m match) bool { return m.tool == c.tool })
 		if i < 0 {
-			i, ranked = len(ranked), append(ranked, match{tool: c.tool, arguments: map[string]string{}})
+			i = len(ranked)
+			ranked = append(ranked, match{tool: c.tool, arguments: map[string]string{}})
 		}
 		ranked[i].score += (c.weight + max(0, c.weight-strongest[c.tool])) / 2
 		strongest[c.tool] = max(strongest[c.tool], c.weight)

@@ -1,0 +1,133 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+
+	"github.com/ollama/ollama/api"
+
+	"prodsec/tools"
+	"prodsec/tools/card"
+)
+
+const (
+	// maxRewritten, in characters, leaves room in the context for a document and for its rewrite.
+	maxRewritten  = 12000
+	rewriteTokens = 6000
+)
+
+// documentOf returns the document that a call has read or scanned.
+func documentOf(call tools.Call) (tools.Document, bool) {
+	result, ok := call.Value.(tools.DocumentResult)
+	if !ok {
+		return tools.Document{}, false
+	}
+	return result.ForModel(), true
+}
+
+// generate has the model do one task on some text, with no tools.
+func (t *turn) generate(ctx context.Context, task, text string, maxTokens int) (string, *Trouble) {
+	timeout := t.agent.Limits.PerModelCall
+	if maxTokens > replyTokens {
+		timeout = t.agent.Limits.Total // a long reply may take all of the question's time
+	}
+	messages := []api.Message{{Role: "system", Content: task}, {Role: "user", Content: escapeControlTokens(text)}}
+	request := t.agent.model.newRequest(messages, nil, maxTokens)
+
+	var generated string
+	trouble := t.withModel(ctx, func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+
+		reply, err := t.agent.model.chat(ctx, request, &t.answer.Usage)
+		if err != nil {
+			return err
+		}
+		generated = withoutThinking(reply.Content)
+		if generated == "" {
+			return fmt.Errorf("%w: it is empty", errUnusableReply)
+		}
+		return nil
+	})
+	if trouble != nil {
+		return "", trouble
+	}
+	return generated, nil
+}
+
+// summarise adds the model's words to a scan's findings.
+func (t *turn) summarise(ctx context.Context, scan tools.Call) {
+	findings, ok := documentOf(scan)
+	if !ok || findings.Text == "" || t.agent.model == nil {
+		return
+	}
+
+	prose, trouble := t.generate(ctx, findings.Task, findings.Text, replyTokens)
+	if trouble != nil {
+		t.note("There is no summary.", trouble.Message)
+		return
+	}
+	fault := t.checkProse(ctx, plan{}, prose)
+	if fault != "" || callAsText.MatchString(prose) {
+		t.note(proseWithheld)
+		return
+	}
+	t.answer.Prose = prose
+}
+
+// fenced matches a whole reply that the model has put in a code block.
+var fenced = regexp.MustCompile("(?s)^```(?:markdown|md)\n(.*)\n```$")
+
+// rewrite proposes the model's Markdown as a document's next revision.
+// Code names the document, so the model cannot name another.
+func (t *turn) rewrite(ctx context.Context, read tools.Call) *Trouble {
+	d, ok := documentOf(read)
+	switch {
+	case !ok:
+		return troublef(Broken, "That document cannot be read.")
+	case t.agent.model == nil:
+		return troublef(ModelOff, "Only the model can rewrite a document, and it is turned off.")
+	case d.Length > maxRewritten:
+		return troublef(TooLong, "%s has %d characters, and the model can rewrite %d.", d.Name, d.Length, maxRewritten)
+	}
+
+	text, trouble := t.generate(ctx, d.Task+" Reply with the Markdown alone.", d.Text, rewriteTokens)
+	if trouble != nil {
+		return trouble
+	}
+
+	caller := t.asker.Within(tools.Write)
+	caller.Caution = tools.ProposeWrites
+	request := card.NewRequest(t.toolFor(tools.EditsDocument), card.Args{
+		"name": cmp.Or(d.EvidenceID, d.Name),
+		"text": fenced.ReplaceAllString(text, "$1") + "\n",
+	})
+	call := t.agent.gate.Call(tools.WithCaller(ctx, caller), request)
+	if call.Proposal == nil {
+		t.addCall(call)
+		return nil
+	}
+	t.answer.Pending = append(t.answer.Pending, *call.Proposal)
+	return nil
+}
+
+// askAbout gives the model the documents or their scans, and the rest of the question.
+func (t *turn) askAbout(ctx context.Context, task documentTask) {
+	rest := task.rest
+	if rest.whole && len(rest.subjects) > 0 {
+		t.runPlan(ctx, rest, false)
+	}
+	if t.agent.model == nil {
+		t.note("The model is turned off, so I can only show " + t.topic(t.toolFor(task.purpose)) + ".")
+		return
+	}
+
+	// These words make sure that the model is offered the tools for documents.
+	t.sentence.tokens = append(t.sentence.tokens, split("rewrite document").tokens...)
+	t.answer.Trouble = t.converse(ctx, rest)
+	if rest.speaksOfChange() && len(t.answer.Pending) == 0 {
+		t.note(nothingChanged)
+	}
+}
