@@ -37,9 +37,9 @@ linters:
       enable-default-rules: true
       rules:
         - name: dot-imports
-          arguments: [{allowedPackages: [prodsec/tools/toolstest]}]
+          arguments: [{allowedPackages: [prodsec/tools/toolstest, prodsec/cmd/bot/clitest]}]
     staticcheck:
-      dot-import-whitelist: [prodsec/tools/toolstest]
+      dot-import-whitelist: [prodsec/tools/toolstest, prodsec/cmd/bot/clitest]
   exclusions:
     rules:
       # A struct tag cannot be broken.

@@ -8,48 +8,55 @@ import (
 
 	"prodsec/agent/modeltest"
 	"prodsec/bot/slacktest"
+	. "prodsec/cmd/bot/clitest"
 )
 
-// TestWithTheDiskFullNothingIsAcknowledgedOrCorrupted makes every write to a file fail, by the process's limit on their size.
+// The test makes every write to a file fail, by the process's limit on file size.
 func TestWithTheDiskFullNothingIsAcknowledgedOrCorrupted(t *testing.T) {
-	onlyOnSQLite(t)
+	SkipOnPostgres(t)
 	t.Parallel()
-	o := newOffice(t, roles).onRealClock()
-	o.must("init", "--demo")
-	p := o.start("prodsec")
-	o.settle()
-	o.drain()
+	h := NewHarness(t, Roles).OnRealClock()
+	h.MustRun("init", "--demo")
+	p := h.Start("prodsec")
+	h.Settle()
+	h.Drain()
 	limitTo := func(size uint64) {
-		if err := unix.Prlimit(p.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil); err != nil {
+		limit := unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}
+		if err := unix.Prlimit(p.Pid, unix.RLIMIT_FSIZE, &limit, nil); err != nil {
 			t.Fatal(err)
 		}
 	}
+
 	limitTo(0)
-	write := o.DirectMessage(bob, "threat model for PROD-002: https://wiki.example.com/model")
-	o.waitFor("the failure", func() bool { return strings.Contains(o.log.String(), "cannot handle an envelope") })
-	o.Command(member, general, "/readiness", "PROD-001")
-	o.hears("Something went wrong on our side") // a verdict that cannot be audited is not given
-	want(t, "acknowledged", write.Acked(), false)
+	write := h.DirectMessage(Bob, "threat model for PROD-002: https://wiki.example.com/model")
+	h.WaitFor("the failure", func() bool { return strings.Contains(h.Log.String(), "cannot handle an envelope") })
+	h.Command(Member, General, "/readiness", "PROD-001")
+	h.Expect("Something went wrong on our side") // a verdict that cannot be audited is not given
+	Want(t, "acknowledged", write.Acked(), false)
 
 	limitTo(unix.RLIM_INFINITY)
-	o.Redeliver(write, 1).Ack()
-	o.hears("You submitted Threat model")
-	want(t, "the end", p.terminate(), nil)
-	want(t, "the database", o.database().Examine(t.Context()), nil)
-	o.must("audit", "verify")
+	h.Redeliver(write, 1).Ack()
+	h.Expect("You submitted Threat model")
+	Want(t, "the end", p.Terminate(), nil)
+	Want(t, "the database", h.DB().Examine(t.Context()), nil)
+	h.MustRun("audit", "verify")
 }
 
 func TestSIGTERMFinishesWhatIsUnderWay(t *testing.T) {
 	t.Parallel()
-	o, release := newOffice(t, webRoles).onRealClock(), make(chan struct{})
-	model := o.withModel(modeltest.After(release, modeltest.Says("Hm.")))
-	p := o.start("prodsec")
-	asked := o.Mention(member, general, "ponder")
-	o.waitFor("the model", func() bool { return len(model.Requests()) == 1 })
+	h := NewHarness(t, HTTPSettings).OnRealClock()
+	release := make(chan struct{})
+	model := h.UseModel(modeltest.After(release, modeltest.Says("Hm.")))
+	p := h.Start("prodsec")
+	asked := h.Mention(Member, General, "ponder")
+	h.WaitFor("the model", func() bool { return len(model.Requests()) == 1 })
+
 	ended := make(chan error)
-	go func() { ended <- p.terminate() }()
-	o.waitFor("the signal", func() bool { return strings.Contains(o.log.String(), "stopping") })
+	go func() { ended <- p.Terminate() }()
+	h.WaitFor("the signal", func() bool { return strings.Contains(h.Log.String(), "stopping") })
 	close(release)
-	want(t, "the end", <-ended, nil)
-	want(t, "replies", countOf(o.Messages(), func(m slacktest.Message) bool { return m.ThreadTS == asked.TS && strings.Contains(m.Content(), "Hm.") }), 1)
+
+	Want(t, "the end", <-ended, nil)
+	isReply := func(m slacktest.Message) bool { return m.ThreadTS == asked.TS && HasAll(m.Content(), "Hm.") }
+	Want(t, "replies", CountFunc(h.Messages(), isReply), 1)
 }

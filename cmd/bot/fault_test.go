@@ -1,26 +1,20 @@
 package main
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"prodsec/agent/modeltest"
-	"prodsec/bot/blockkit"
 	"prodsec/bot/slacktest"
-	"prodsec/store"
-	"prodsec/tools"
-	"prodsec/tools/card"
-	"prodsec/tools/evidence"
+	. "prodsec/cmd/bot/clitest"
 )
 
 var (
@@ -31,7 +25,7 @@ var (
 
 func TestFaults(t *testing.T) {
 	t.Parallel()
-	newStorm(t, 1).blow(nil)
+	newFaultRun(t, 1).run(nil)
 }
 
 // TestFaultsWithReplicas is not parallel, since it restarts the server that other tests use.
@@ -40,261 +34,159 @@ func TestFaultsWithReplicas(t *testing.T) {
 	if len(restart) == 0 {
 		t.Skip("it runs under scripts/with-postgres")
 	}
-	s, restarted := newStorm(t, 3), make(chan error, 1)
-	s.blow(map[int]func(){
-		*faultEvents / 3: func() {
-			s.replicas[2].kill()
-			s.replicas = s.replicas[:2]
-		},
-		*faultEvents / 2: func() { go func() { restarted <- exec.Command(restart[0], restart[1:]...).Run() }() },
-		*faultEvents - 1: func() {
-			if err := <-restarted; err != nil {
-				t.Fatal(err)
-			}
-		},
+
+	r := newFaultRun(t, 3)
+	restarted := make(chan error, 1)
+	loseReplica := func() {
+		r.replicas[2].Kill()
+		r.replicas = r.replicas[:2]
+	}
+	restartPostgres := func() {
+		go func() { restarted <- exec.Command(restart[0], restart[1:]...).Run() }()
+	}
+	waitForPostgres := func() {
+		if err := <-restarted; err != nil {
+			t.Fatal(err)
+		}
+	}
+	r.run(map[int]func(){
+		*faultEvents / 3: loseReplica,
+		*faultEvents / 2: restartPostgres,
+		*faultEvents - 1: waitForPostgres,
 	})
 }
 
-// A storm is mixed events for real processes, among faults. The seed fixes which and in what order, but not what is under way when each strikes.
-type storm struct {
-	*office
+// A faultRun sends mixed events to real processes, while Slack and the model fail and the processes are killed.
+// The seed fixes the events, the faults and their order, but not what is under way when a fault strikes.
+type faultRun struct {
+	*Harness
 	random   *rand.Rand
-	replicas []process
+	replicas []Process
 	sent     []sentEvent
 	began    time.Time
 }
 
-// A sentEvent knows its own reply and its own write from all others.
-type sentEvent struct {
-	*slacktest.Envelope
-	kind, asker string
-	isReply     func(slacktest.Message) bool // nil if replies cannot be told apart
-	// ephemeral replies cannot be looked for, so one that is in doubt becomes a notice.
-	ephemeral bool
-	link      string
-}
+const digestEvery = 5 * time.Second
 
-const (
-	digestEvery = 5 * time.Second
-	inDoubt     = "Slack did not confirm"
-)
-
-func newStorm(t *testing.T, replicas int) *storm {
+func newFaultRun(t *testing.T, replicas int) *faultRun {
 	t.Helper()
-	settings := fmt.Sprintf("ollama: {timeout: 1s}\nnotifications: {gather_for: 1s}\ndigests: [{channel: %s, schedule: '@every %s'}]\n", security, digestEvery)
-	s := &storm{office: newOffice(t, roles+settings).onRealClock(), random: rand.New(rand.NewPCG(*faultSeed, 0)), began: time.Now()}
-	dies := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
-	moods := []modeltest.Step{modeltest.Says("Hm."), modeltest.Says("Hm."), modeltest.Says("Hm."), modeltest.Streams(""), dies, modeltest.After(nil, nil)}
-	model := s.withModel()
+	settings := fmt.Sprintf(`
+ollama: {timeout: 1s}
+notifications: {gather_for: 1s}
+digests: [{channel: %s, schedule: '@every %s'}]`, Security, digestEvery)
+	r := &faultRun{
+		Harness: NewHarness(t, Roles+settings).OnRealClock(),
+		random:  rand.New(rand.NewPCG(*faultSeed, 0)),
+		began:   time.Now(),
+	}
+
+	answers := modeltest.Says("Hm.")
+	stopsShort := modeltest.Streams("")
+	crashes := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+	hangs := modeltest.After(nil, nil)
+	model := r.UseModel()
 	for range 2 * *faultEvents {
-		model.Then(moods[s.random.IntN(len(moods))])
+		model.Then(pick(r.random, answers, answers, answers, stopsShort, crashes, hangs))
 	}
-	s.must("init", "--demo")
+
+	r.MustRun("init", "--demo")
 	for range replicas {
-		s.replicas = append(s.replicas, s.start("prodsec"))
+		r.replicas = append(r.replicas, r.Start("prodsec"))
 	}
-	return s
+	return r
 }
 
-// blow sends the events, with what else is to happen before some of them, and then checks everything.
-func (s *storm) blow(before map[int]func()) {
-	s.tb.Helper()
-	killAfter := s.random.Perm(*faultEvents)[:*faultKills]
+func pick[T any](random *rand.Rand, choices ...T) T {
+	return choices[random.IntN(len(choices))]
+}
+
+// run sends the events, and then checks everything. It calls before[n], if there is one, before event n.
+func (r *faultRun) run(before map[int]func()) {
+	r.TB.Helper()
+	killAfter := r.random.Perm(*faultEvents)[:*faultKills]
 	for n := range *faultEvents {
-		if happen := before[n]; happen != nil {
-			happen()
+		if step, ok := before[n]; ok {
+			step()
 		}
-		if s.WaitConnected(); n%500 == 10 {
-			s.TimeOut("chat.postMessage", time.Minute)
+		r.WaitConnected()
+		if n%500 == 10 {
+			r.TimeOut("chat.postMessage", time.Minute)
 		}
-		if s.sent = append(s.sent, s.send(n)); s.random.IntN(10) == 0 {
-			s.misbehave()
+
+		r.sent = append(r.sent, r.send(n))
+		if r.random.IntN(10) == 0 {
+			r.injectSlackFault()
 		}
-		time.Sleep(time.Duration(s.random.IntN(20_000)) * time.Microsecond)
+		time.Sleep(time.Duration(r.random.IntN(20_000)) * time.Microsecond)
+
 		if slices.Contains(killAfter, n) {
-			victim := s.random.IntN(len(s.replicas))
-			s.replicas[victim].kill()
-			s.replicas[victim] = s.start("prodsec")
+			victim := r.random.IntN(len(r.replicas))
+			r.replicas[victim].Kill()
+			r.replicas[victim] = r.Start("prodsec")
 		}
 	}
-	s.DropSocket() // which is when the loopback Slack sends again what was never acknowledged
-	for _, e := range s.sent {
-		if e.TS != "" {
-			s.waitFor("the ack of an event", e.Acked)
-		}
-	}
-	s.restartLater()
-	s.waitFor("a digest", func() bool { return len(s.digests()) > 0 })
-	s.drain()
-	for _, p := range s.replicas {
-		if err := p.terminate(); err != nil {
-			s.tb.Errorf("after SIGTERM: %v\n%s", err, s.log.String())
-		}
-	}
-	s.check()
+	r.finish()
+	r.check()
 }
 
-// restartLater kills every replica, and starts it again at a time when all their leases have ended.
-func (s *storm) restartLater() {
-	for _, p := range s.replicas {
-		p.kill()
-	}
-	s.Advance(time.Minute)
-	connections := s.Connections()
-	for i := range s.replicas {
-		s.replicas[i] = s.start("prodsec")
-	}
-	s.waitFor("the replicas to connect", func() bool { return s.Connections() >= connections+len(s.replicas) })
-}
+func (r *faultRun) injectSlackFault() {
+	post := pick(r.random, "chat.postMessage", "chat.postMessage", "chat.postEphemeral", "response_url")
+	method := pick(r.random,
+		post, post, "users.info", "conversations.info", "conversations.replies", "conversations.history",
+	)
+	earlier := pick(r.random, r.sent...)
 
-func (s *storm) send(n int) (e sentEvent) {
-	nobody, link := fmt.Sprint("PROD-", 70000+n), fmt.Sprintf("https://wiki.example.com/%d/end", n)
-	naming := func(m slacktest.Message) bool { return strings.Contains(m.Text, nobody) }
-	thread := fmt.Sprintf("%d.%06d", s.began.Unix(), n)
-	// Each has an asker of its own, so that a notice to them can excuse only this reply.
-	asker := fmt.Sprint("UASKER", n)
-	s.AddUser(slacktest.User{ID: asker})
-	// Any reply in a channel is ephemeral if Slack fails to say who can read there.
-	mention := func(kind, channel, text string) sentEvent {
-		return sentEvent{s.Mention(asker, channel, text, slacktest.InThread(thread)), kind, asker, func(m slacktest.Message) bool { return m.ThreadTS == thread }, true, ""}
-	}
-	switch kinds := []string{"mention", "mention", "model", "private", "message", "written message", "command", "click"}; kinds[s.random.IntN(len(kinds))] {
-	case "mention":
-		e = mention("mention", general, "is PROD-002 ready?")
-	case "model":
-		e = mention("question for the model", general, "ponder")
-	case "private":
-		e = mention("question in a shared channel", partners, "is PROD-001 ready?")
-	case "message":
-		e = sentEvent{Envelope: s.DirectMessage(member, "is "+nobody+" ready?"), kind: "message", isReply: naming}
-	case "written message":
-		e = sentEvent{Envelope: s.DirectMessage(bob, "threat model for PROD-002: "+link), kind: "written message", link: link}
-	case "command":
-		e = sentEvent{s.Command(asker, general, "/readiness", nobody), "command", asker, naming, true, ""}
-	case "click":
-		evidence := evidence.Request{ProductRef: tools.ProductRef{ProductID: "PROD-004"}, Type: "sbom", URL: link}
-		offer := card.Card{Actions: []card.Action{{Label: "Submit", Intent: card.Intent{Calls: []card.Request{card.NewRequest("submit_evidence", evidence)}}}}}
-		raw, _ := json.Marshal(map[string]any{"blocks": blockkit.Single(offer).Blocks})
-		e = sentEvent{Envelope: s.Click(reviewer, slacktest.Message{Channel: general, Raw: raw}, "Submit"), kind: "click", asker: reviewer, link: link}
-	}
-	return e
-}
-
-func (s *storm) misbehave() {
-	post := []string{"chat.postMessage", "chat.postMessage", "chat.postEphemeral", "response_url"}[s.random.IntN(4)]
-	method := []string{post, post, "users.info", "conversations.info", "conversations.replies", "conversations.history"}[s.random.IntN(6)]
-	switch earlier := s.sent[s.random.IntN(len(s.sent))]; s.random.IntN(12) {
+	switch r.random.IntN(12) {
 	case 0:
-		s.DropSocket()
+		r.DropSocket()
 	case 1, 2:
-		s.RateLimit(method, 2, time.Second)
+		r.RateLimit(method, 2, time.Second)
 	case 3, 4:
-		s.FailStatus(method, 1, http.StatusServiceUnavailable)
+		r.FailStatus(method, 1, http.StatusServiceUnavailable)
 	case 5, 6, 7:
-		s.LoseReply(post, 1)
+		r.LoseReply(post, 1)
 	default:
 		if earlier.TS != "" {
-			s.Redeliver(earlier.Envelope, 1+s.random.IntN(3))
+			r.Redeliver(earlier.Envelope, 1+r.random.IntN(3))
 		}
 	}
 }
 
-func (s *storm) digests() []slacktest.Message {
-	return slices.DeleteFunc(s.Messages(), func(m slacktest.Message) bool { return m.Channel != security })
+// finish lets the replicas do all the work that is left, and stops them.
+func (r *faultRun) finish() {
+	r.TB.Helper()
+	r.DropSocket() // the loopback Slack then sends again what was never acknowledged
+	for _, e := range r.sent {
+		if e.TS != "" {
+			r.WaitFor("the ack of an event", e.Acked)
+		}
+	}
+
+	r.restartAfterLeases()
+	r.WaitFor("a digest", func() bool { return countDigests(r.Harness) > 0 })
+	r.Drain()
+	for _, p := range r.replicas {
+		if err := p.Terminate(); err != nil {
+			r.TB.Errorf("after SIGTERM: %v\n%s", err, r.Log.String())
+		}
+	}
 }
 
-var (
-	submitted = regexp.MustCompile(`You submitted .* \((EVD-\d+)\)`)
-	postMark  = regexp.MustCompile(`"mark":"\w+"`)
-	auditHead = regexp.MustCompile(`\d+-[0-9a-f]{16,}`)
-)
+// restartAfterLeases kills every replica, and starts it again at a time when all their leases have ended.
+func (r *faultRun) restartAfterLeases() {
+	for _, p := range r.replicas {
+		p.Kill()
+	}
+	r.Advance(time.Minute)
 
-func (s *storm) check() {
-	s.tb.Helper()
-	var writes []string
-	err := s.database().Read(s.tb.Context(), func(tx *store.Tx) error {
-		return tx.AuditLog(func(r store.AuditRecord) {
-			if r.Tool == "submit_evidence" && r.Outcome == store.OutcomeOK {
-				writes = append(writes, r.Arguments)
-			}
-		})
-	})
-	if err != nil {
-		s.tb.Fatal(err)
+	connections := r.Connections()
+	for i := range r.replicas {
+		r.replicas[i] = r.Start("prodsec")
 	}
-	messages := s.Messages()
-	// owed counts, by asker, the replies that may be missing only if a notice says so.
-	owed, acked, written := map[string]int{}, 0, map[string]int{}
-	for n, e := range s.sent {
-		effects := countOf(writes, func(arguments string) bool { return strings.Contains(arguments, e.link) })
-		if e.link == "" {
-			effects = countOf(messages, e.isReply)
-		} else {
-			written[e.kind] += effects
-		}
-		if e.kind == "command" && e.Acked() && strings.Contains(string(e.Ack()), "went wrong") {
-			effects++ // with the database away, that is its answer
-		}
-		switch {
-		case effects > 1, effects == 0 && e.Acked() && !e.ephemeral:
-			s.tb.Errorf("event %d, a %s, took effect %d times", n, e.kind, effects)
-		case effects == 0 && e.Acked():
-			owed[e.asker]++
-		}
-		if e.Acked() {
-			acked++
-		}
-	}
-	confirmations := s.checkMessages(messages)
-	want(s.tb, "confirmations of written messages", confirmations[s.DM(bob)], written["written message"])
-	owed[reviewer] = written["click"] - confirmations[general]
-	notices := 0
-	for asker, missing := range owed {
-		told := countOf(messages, func(m slacktest.Message) bool { return m.Channel == s.DM(asker) && strings.Contains(m.Text, inDoubt) })
-		if notices += missing; told < missing {
-			s.tb.Errorf("%s lacks %d replies, and was told of %d", asker, missing, told)
-		}
-	}
-	s.tb.Logf("%d events, %d acknowledged, %d kills, %d sockets, %d writes, %d messages, %d digests; %d ephemeral replies gave way to a notice",
-		len(s.sent), acked, *faultKills, s.Connections(), len(writes), len(messages), len(s.digests()), notices)
+	r.WaitFor("the replicas to connect", func() bool { return r.Connections() >= connections+len(r.replicas) })
 }
 
-// checkMessages looks for anything said twice, and has the audit log verified against each digest's head. It counts confirmed writes, by channel.
-func (s *storm) checkMessages(messages []slacktest.Message) map[string]int {
-	s.tb.Helper()
-	seen, confirmations, verify := map[string]bool{}, map[string]int{}, []string{"audit", "verify"}
-	for _, m := range messages {
-		var once string
-		if id := submitted.FindStringSubmatch(m.Content()); id != nil {
-			once = id[1]
-			confirmations[m.Channel]++
-		} else if m.Channel == security {
-			once = auditHead.FindString(m.Content())
-			verify = append(verify, "--head", once)
-		} else if strings.Contains(m.Text, "went wrong") && m.Via != "ack" && m.Via != "response_url" {
-			s.tb.Error("a job was given up:", m)
-		}
-		// A mark is made from a digest's slot, or a notification's batch and reader, so a second telling has the same.
-		for _, key := range []string{once, string(postMark.Find(m.Raw))} {
-			if key != "" && seen[key] {
-				s.tb.Error("said twice:", m)
-			}
-			seen[key] = true
-		}
-	}
-	slots := int(time.Since(s.began)/digestEvery) + 1 // and one for the minute that was skipped
-	if posted := len(s.digests()); posted > slots {
-		s.tb.Errorf("%d digests in %d slots", posted, slots)
-	}
-	s.must(verify...)
-	return confirmations
-}
-
-func countOf[T any](all []T, is func(T) bool) (n int) {
-	for _, item := range all {
-		if is(item) {
-			n++
-		}
-	}
-	return n
+// countDigests counts the messages in the security channel, which gets nothing else.
+func countDigests(h *Harness) int {
+	return CountFunc(h.Messages(), func(m slacktest.Message) bool { return m.Channel == Security })
 }

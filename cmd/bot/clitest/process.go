@@ -1,0 +1,90 @@
+package clitest
+
+import (
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"prodsec/cmd/bot/cli"
+	"prodsec/tools/sca"
+)
+
+// RunTests is the TestMain of a package whose tests start processes.
+// It puts the test binary on the PATH under two names: prodsec, and tracker for [NewTracker]'s server.
+func RunTests(m *testing.M) {
+	testscript.Main(m, map[string]func(){"prodsec": prodsecMain, "tracker": trackerMain})
+}
+
+// clockAhead names the variable that tells a process how far the harness's clock is ahead of the real one.
+const clockAhead = "TEST_CLOCK_AHEAD"
+
+// prodsecMain is main without the feeds' public addresses, and on the harness's clock.
+func prodsecMain() {
+	ahead, _ := time.ParseDuration(os.Getenv(clockAhead)) // zero if it is not set
+	cli.Main(version, sca.Addresses{}, func() time.Time { return time.Now().Add(ahead) })
+}
+
+// A Process is the serve command in a process of its own. It does not see the clock move after it has started.
+type Process struct {
+	*os.Process
+	wait func() error
+}
+
+// Start runs serve from the binary until the test ends. With [RunTests], the binary can be "prodsec".
+func (h *Harness) Start(binary string) Process {
+	h.TB.Helper()
+	cmd := exec.Command(binary, "serve")
+	cmd.Dir = h.Dir
+	cmd.Stderr = &h.Log
+	cmd.Env = []string{
+		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
+		clockAhead + "=" + time.Until(h.Now()).String(),
+	}
+	for name, value := range h.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	if err := cmd.Start(); err != nil {
+		h.TB.Fatal(err)
+	}
+
+	p := Process{Process: cmd.Process, wait: sync.OnceValue(cmd.Wait)}
+	h.TB.Cleanup(p.Kill)
+	return p
+}
+
+// Kill kills the process, if it is still running, and waits for it to end.
+func (p Process) Kill() {
+	_ = p.Process.Kill()
+	_ = p.wait()
+}
+
+// Terminate sends SIGTERM, and waits for the process to end. It returns an error unless the exit status is 0.
+func (p Process) Terminate() error {
+	if err := p.Signal(syscall.SIGTERM); err != nil {
+		return err
+	}
+	return p.wait()
+}
+
+// StartMCP runs the mcp command in a process of its own, on the real clock, and connects to it. It needs [RunTests].
+func (h *Harness) StartMCP(flags ...string) *client.Client {
+	h.TB.Helper()
+	env := []string{"OLLAMA_MODEL=none", "PRODSEC_DB=" + h.DBAddress()}
+	c, err := client.NewStdioMCPClient("prodsec", env, append([]string{"mcp"}, flags...)...)
+	if err != nil {
+		h.TB.Fatal(err)
+	}
+	h.TB.Cleanup(func() { _ = c.Close() })
+
+	if _, err := c.Initialize(h.TB.Context(), mcp.InitializeRequest{}); err != nil {
+		h.TB.Fatal(err)
+	}
+	return c
+}
