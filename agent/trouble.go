@@ -34,10 +34,21 @@ const (
 type Trouble struct {
 	Cause   Cause  `json:"cause"`
 	Message string `json:"message"`
+	// Problem and Fix are the two parts of a message that says what an admin can do. Otherwise Fix is empty.
+	Problem string `json:"-"`
+	Fix     string `json:"-"`
 }
 
 func troublef(cause Cause, format string, args ...any) *Trouble {
-	return &Trouble{Cause: cause, Message: fmt.Sprintf(format, args...)}
+	message := fmt.Sprintf(format, args...)
+	return &Trouble{Cause: cause, Message: message, Problem: message}
+}
+
+// withFix adds what an admin can do.
+func (t *Trouble) withFix(fix string) *Trouble {
+	t.Fix = fix
+	t.Message += " An admin can " + fix
+	return t
 }
 
 func (t *Trouble) Error() string { return t.Message }
@@ -54,11 +65,11 @@ func (m *Model) explain(err error) *Trouble {
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return troublef(TimedOut, "The model took too long to answer.")
 	case unreachable:
-		const text = "Ollama, which runs the model, cannot be reached. An admin can start it, or check OLLAMA_HOST."
-		return troublef(ModelUnreachable, text)
+		trouble := troublef(ModelUnreachable, "Ollama, which runs the model, cannot be reached.")
+		return trouble.withFix("start it, or check OLLAMA_HOST.")
 	case status.StatusCode == http.StatusNotFound:
-		const format = "Ollama does not have the model %s. An admin can get it with: ollama pull %[1]s"
-		return troublef(ModelUnfit, format, m.name)
+		trouble := troublef(ModelUnfit, "Ollama does not have the model %s.", m.name)
+		return trouble.withFix("get it with: ollama pull " + m.name)
 	case strings.Contains(status.ErrorMessage, "does not support tools"):
 		return m.cannotCallTools()
 	case status.StatusCode == http.StatusServiceUnavailable:
@@ -71,6 +82,6 @@ func (m *Model) explain(err error) *Trouble {
 }
 
 func (m *Model) cannotCallTools() *Trouble {
-	const format = "The model %s cannot call tools. An admin can set OLLAMA_MODEL to one that can."
-	return troublef(ModelUnfit, format, m.name)
+	trouble := troublef(ModelUnfit, "The model %s cannot call tools.", m.name)
+	return trouble.withFix("set OLLAMA_MODEL to one that can.")
 }

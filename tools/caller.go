@@ -20,7 +20,9 @@ const (
 	Admin
 )
 
-func (r Role) String() string { return [...]string{"outsider", "member", "reviewer", "admin"}[r] }
+var roleNames = [...]string{Outsider: "outsider", Member: "member", Reviewer: "reviewer", Admin: "admin"}
+
+func (r Role) String() string { return roleNames[r] }
 
 // RoleOf returns a member's role under the settings. inGroup reports whether they are in a Slack user group.
 func RoleOf(roles config.Roles, who rules.Person, inGroup func(id string) (bool, error)) (Role, error) {

@@ -154,13 +154,24 @@ func findProblems(file catalog.File) []string {
 	return problems
 }
 
+// checkTexts reports every text of a control that is not allowed, and not only the first.
 func checkTexts(c rules.Control) error {
-	return errors.Join(
-		tools.CheckText("the id", c.ID, maxID),
-		tools.CheckText("the framework", c.Framework, tools.MaxLine),
-		tools.CheckText("the owner", c.Owner, tools.MaxLine),
-		tools.CheckText("the title", c.Title, maxTitle),
-		tools.CheckText("the description", c.Description, maxDescription),
-		tools.CheckText("the mappings", strings.Join(c.Mappings, " "), maxMappings),
-	)
+	texts := []struct {
+		name, text string
+		limit      int
+	}{
+		{"the id", c.ID, maxID},
+		{"the framework", c.Framework, tools.MaxLine},
+		{"the owner", c.Owner, tools.MaxLine},
+		{"the title", c.Title, maxTitle},
+		{"the description", c.Description, maxDescription},
+		{"the mappings", strings.Join(c.Mappings, " "), maxMappings},
+	}
+	var problems []error
+	for _, t := range texts {
+		if err := tools.CheckText(t.name, t.text, t.limit); err != nil {
+			problems = append(problems, err)
+		}
+	}
+	return errors.Join(problems...)
 }

@@ -37,6 +37,8 @@ func (cache policyCache) load(frozen []byte) (*rules.Policy, error) {
 	return policy, nil
 }
 
+var errUnreadableInputs = errors.New("its inputs cannot be read")
+
 // decodeSignOff decodes what a sign-off froze. Its error is fit for the caller to read.
 func decodeSignOff(frozen store.FrozenSignOff, policies policyCache) (snapshot, error) {
 	policy, err := policies.load(frozen.PolicyText)
@@ -45,14 +47,22 @@ func decodeSignOff(frozen store.FrozenSignOff, policies policyCache) (snapshot, 
 	}
 
 	s := snapshot{policy: policy}
-	err = errors.Join(
-		json.Unmarshal(frozen.Facts, &s.facts),
-		json.Unmarshal(frozen.Verdict, &s.verdict),
-		json.Unmarshal(frozen.Scan, &s.scan),
-		json.Unmarshal(frozen.Timeline, &s.timeline),
-	)
-	if err != nil || s.facts.Assessment == nil {
-		return snapshot{}, errors.New("its inputs cannot be read")
+	parts := []struct {
+		encoded []byte
+		into    any
+	}{
+		{frozen.Facts, &s.facts},
+		{frozen.Verdict, &s.verdict},
+		{frozen.Scan, &s.scan},
+		{frozen.Timeline, &s.timeline},
+	}
+	for _, part := range parts {
+		if err := json.Unmarshal(part.encoded, part.into); err != nil {
+			return snapshot{}, errUnreadableInputs
+		}
+	}
+	if s.facts.Assessment == nil {
+		return snapshot{}, errUnreadableInputs
 	}
 	return s, nil
 }

@@ -131,7 +131,8 @@ func (s Syncer) keepHold(ctx context.Context, syncID int) (_ context.Context, st
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		cancel(s.renewUntilLost(ctx, syncID))
+		cause := s.renewUntilLost(ctx, syncID)
+		cancel(cause)
 	}()
 	return ctx, func() {
 		cancel(nil)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"prodsec/bot"
@@ -137,9 +136,8 @@ func (d *doctor) modelCheck(ctx context.Context) admin.Check {
 	ctx, cancel := context.WithTimeout(ctx, modelCheckTimeout)
 	defer cancel()
 	if trouble := model.Examine(ctx); trouble != nil {
-		problem, fix, _ := strings.Cut(trouble.Message, " An admin can ")
-		fix = cmp.Or(fix, "check OLLAMA_HOST and OLLAMA_MODEL.")
-		return admin.Failed(name, errors.New(problem), fix+"  "+orTurnOff)
+		fix := cmp.Or(trouble.Fix, "check OLLAMA_HOST and OLLAMA_MODEL.")
+		return admin.Failed(name, errors.New(trouble.Problem), fix+"  "+orTurnOff)
 	}
 	return admin.Passed(name, d.config.Ollama.Model+" is local and can call tools")
 }
