@@ -33,8 +33,6 @@ import (
 const (
 	apiTimeout  = 15 * time.Second
 	fileTimeout = 2 * time.Minute
-	// callTimeout limits a tool call that a click makes.
-	callTimeout = 30 * time.Second
 )
 
 // Deps are what a [Bot] is made from.

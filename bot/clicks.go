@@ -171,9 +171,7 @@ func (b *Bot) showReads(ctx context.Context, c click) error {
 	if err != nil {
 		return b.show(ctx, c.id, on, b.errorCard(err))
 	}
-	caller := tools.CallerFrom(ctx).Within(tools.Read)
-	caller.Timeout = callTimeout
-	ctx = tools.WithCaller(ctx, caller)
+	ctx = tools.WithCallTimeout(tools.Narrow(ctx, tools.Read))
 
 	if on.Home && c.intent.NextPage {
 		return b.publishHome(ctx, c.intent.Calls[0])

@@ -46,7 +46,7 @@ func (b *Bot) onHomeOpened(ctx context.Context, e homeEvent, ack ackFunc) error 
 
 // publishHome shows a page of the caller's worklist, below any banners.
 func (b *Bot) publishHome(ctx context.Context, page card.Request, banners ...card.Card) error {
-	worklist := b.Gate.Call(ctx, page).Card(b.layout)
+	worklist := b.Gate.Call(tools.WithCallTimeout(ctx), page).Card(b.layout)
 	_, err := b.api.PublishViewContext(ctx, slack.PublishViewContextRequest{
 		UserID: tools.CallerFrom(ctx).SlackID,
 		View:   blockkit.Home(append(banners, worklist)...),

@@ -92,7 +92,7 @@ func (b *Bot) outcomeCards(ctx context.Context, w writeJob, call tools.Call) []c
 		return []card.Card{call.BriefCard(b.layout)}
 	}
 	if request, ok := b.nextRead(w.Intent); ok {
-		next := b.Gate.Call(ctx, request)
+		next := b.Gate.Call(tools.WithCallTimeout(ctx), request)
 		return []card.Card{call.BriefCard(b.layout), next.Card(b.layout)}
 	}
 	return []card.Card{call.Card(b.layout)}
@@ -146,6 +146,6 @@ func (b *Bot) confirmOrDecline(ctx context.Context, intent card.Intent) ([]card.
 func (w writeJob) caller(ctx context.Context) tools.Caller {
 	caller := tools.CallerFrom(ctx)
 	caller.Once = w.Once
-	caller.Timeout = callTimeout
+	caller.Timeout = tools.CallTimeout
 	return caller
 }

@@ -119,3 +119,13 @@ func CallerFrom(ctx context.Context) Caller {
 func Narrow(ctx context.Context, classes Class) context.Context {
 	return WithCaller(ctx, CallerFrom(ctx).Within(classes))
 }
+
+// CallTimeout limits a call that a person makes with a click, or confirms.
+const CallTimeout = 30 * time.Second
+
+// WithCallTimeout returns a context whose caller gets [CallTimeout] for each call.
+func WithCallTimeout(ctx context.Context) context.Context {
+	caller := CallerFrom(ctx)
+	caller.Timeout = CallTimeout
+	return WithCaller(ctx, caller)
+}

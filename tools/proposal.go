@@ -87,7 +87,7 @@ func (g *Gate) Confirm(ctx context.Context, proposalID string) (Call, error) {
 	if err != nil {
 		return Call{}, err
 	}
-	return g.Call(ctx, card.Request{Tool: proposal.Tool, Arguments: proposal.Arguments}), nil
+	return g.Call(WithCallTimeout(ctx), card.Request{Tool: proposal.Tool, Arguments: proposal.Arguments}), nil
 }
 
 // Decline uses up one of the caller's proposals without making its call.
