@@ -26,8 +26,3 @@ type TaskID struct {
 	// About is empty for a kind of which an assessment has only one.
 	About string
 }
-
-// Covers reports whether id names task. An id with no kind names every task of its assessment.
-func (id TaskID) Covers(task TaskID) bool {
-	return id == task || id.Kind == "" && id.AssessmentID == task.AssessmentID
-}

@@ -99,8 +99,7 @@ func namedTasks(c *tools.Context, batch map[string][]store.Notice) ([]Task, erro
 
 	var tasks []Task
 	for _, task := range queue {
-		namesTask := func(id store.TaskID) bool { return id.Covers(task.id()) }
-		if slices.ContainsFunc(named[task.AssessmentID], namesTask) {
+		if slices.Contains(named[task.AssessmentID], task.id()) {
 			tasks = append(tasks, task)
 		}
 	}
