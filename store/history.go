@@ -21,7 +21,7 @@ type Event struct {
 	Summary string `json:"summary"`
 	Reason  string `json:"reason,omitempty"`
 	// Action and Fields are the event as data. They are empty for what was stored before schema 14, except renames.
-	// They stay out of the JSON, which sign-offs freeze and bundles export.
+	// A redaction may empty them too. They stay out of the JSON, which sign-offs freeze and bundles export.
 	Action string          `json:"-"`
 	Fields json.RawMessage `json:"-"`
 }

@@ -79,6 +79,25 @@ func TestRedactionErasesAnEventsData(t *testing.T) {
 	}
 }
 
+func TestRedactionLeavesNoPiecesOfATextThatSpansFields(t *testing.T) {
+	f := open(t)
+	recordRename(t, f, "Kraken")
+	text, err := redact.New("Kraken to Globe")
+	must(t, err)
+	must(t, f.Write(t.Context(), func(tx *Tx) error {
+		_, err := tx.Redact(text)
+		return err
+	}))
+
+	event := historyOf(t, f, "PROD-001")[0]
+	if event.Summary != "changed the name from [redacted]" || event.Action != "" || len(event.Fields) > 0 {
+		t.Errorf("got %q, %q, %s", event.Summary, event.Action, event.Fields)
+	}
+	if names := read(t, f.DB, (*Tx).FormerNames); len(names) > 0 {
+		t.Errorf("former names: %v", names)
+	}
+}
+
 func TestUpgradeGivesEarlierRenamesTheirData(t *testing.T) {
 	const (
 		insertProduct = `

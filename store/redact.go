@@ -131,6 +131,9 @@ func (tx *Tx) redactRow(u userText, key rowKey, values newValues, seals map[Seal
 	if u.table == "audit" {
 		return tx.redactAuditRecord(u, key, values, seals)
 	}
+	if u.table == "history" {
+		dropMissedFields(values)
+	}
 	if err := tx.updateRow(u, key, values); err != nil {
 		return err
 	}
@@ -151,6 +154,17 @@ func (tx *Tx) redactRow(u userText, key rowKey, values newValues, seals map[Seal
 		return tx.rescanDocuments(`d.number = $1`, number)
 	default:
 		return nil
+	}
+}
+
+// dropMissedFields empties an event's data if the text was found in its sentence but in none of its fields.
+// The text may span several fields, which would keep it in pieces.
+func dropMissedFields(values newValues) {
+	_, isInSummary := values["summary"]
+	_, isInFields := values["fields"]
+	if isInSummary && !isInFields {
+		values["action"] = ""
+		values["fields"] = ""
 	}
 }
 
