@@ -25,7 +25,7 @@ func (b *Bot) helpCard() card.Card {
 	c := agent.HelpCard(b.Gate)
 	c.Add("Commands, which only you see", card.Lines(commands, tools.Help.Line)...)
 	const more = "To submit evidence, send me a file or a link. My Home tab shows what you have to do."
-	c.Add("", card.NewLine(card.None, card.Plain(more)))
+	c.Add("", card.PlainLine(more))
 	if form, ok := b.Gate.FindFormCommand("new"); ok {
 		c.Actions = []card.Action{card.FormButton(form.Button, form.Name)}
 	}

@@ -75,7 +75,7 @@ func stoppedDigestsCard(stops []store.StoppedDigest) card.Card {
 	c := card.Card{Mark: card.Warning, Title: "I did not post the digest in " + card.Count(len(stops), "channel")}
 	c.Add("", card.Lines(shown, stoppedDigestLine)...)
 	if more := len(stops) - len(shown); more > 0 {
-		c.Add("", card.NewLine(card.None, card.Plain("And "+card.Number(more)+" more, which are in prodsec's log.")))
+		c.Add("", card.PlainLine("And "+card.Number(more)+" more, which are in prodsec's log."))
 	}
 	c.Add("", card.NewLine(card.None,
 		card.Plain("Use a channel that has only full members. If a channel's guests may read the digest, add it to "),

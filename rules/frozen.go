@@ -30,7 +30,7 @@ type frozenPolicy struct {
 	Sources []Source `json:"sources"`
 }
 
-// Frozen returns the text of every file of the policy, from which [Thaw] loads it again.
+// Frozen returns the text of every file of the policy, from which [LoadFrozen] loads it again.
 func (p *Policy) Frozen() []byte {
 	text, _ := json.Marshal(frozenPolicy{Edition: p.edition, Sources: p.Sources}) // plain data always encodes
 	return text

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"prodsec/rules"
+	"prodsec/rules/rulestest"
 )
 
 const questions = `questions:
@@ -204,7 +205,9 @@ evidence_rules: [{services: [Load Testng], condition: {is: open}}]`
 }
 
 func TestEveryFaultIsReportedAtOnce(t *testing.T) {
-	_, err := rules.ParsePolicy("p.yaml", []byte(questions+`  - {field: early, text: x, when: {field: late, equals: 1}}
+	_, err := rulestest.ParsePolicy(
+		"p.yaml",
+		[]byte(questions+`  - {field: early, text: x, when: {field: late, equals: 1}}
   - {field: late, text: x, colour: red}
   - {field: has_ai_ml, text: x, type: number}
   - {field: twice, text: x, choices: [a-b, A B]}
@@ -217,7 +220,8 @@ scoping_rules:
   - {services: [F], basis: law, waivable: 1}
   - {services: [G], advisory: 1, due: sign_off}
   - {services: [H], due: later}
-  - {services: [I], condition: {is: nothing}}`))
+  - {services: [I], condition: {is: nothing}}`),
+	)
 	want := map[int]string{
 		5:  "come before it",
 		6:  "colour",
@@ -295,7 +299,7 @@ func bombs() map[string]string {
 
 func TestBombsAreRefused(t *testing.T) {
 	for text, want := range bombs() {
-		_, err := rules.ParsePolicy("p.yaml", []byte(text))
+		_, err := rulestest.ParsePolicy("p.yaml", []byte(text))
 		if !hasText(err, want) || len(err.Error()) > 500 {
 			t.Errorf("%.60q: %.600v", text, err)
 		}

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"errors"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -24,11 +23,6 @@ type Reader func(name string) ([]byte, error)
 
 // IsPack reports whether an included name is a pack's, not a file's.
 func IsPack(name string) bool { return !strings.ContainsAny(name, `./\`) }
-
-// ParsePolicy is [LoadPolicy] for a policy that includes nothing.
-func ParsePolicy(name string, text []byte) (*Policy, error) {
-	return LoadPolicy(name, text, func(string) ([]byte, error) { return nil, fs.ErrNotExist })
-}
 
 // LoadPolicy reads a policy file and all that it includes. The error is a
 // [strictyaml.List] of every fault, each with its file and line.

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"prodsec/rules"
+	"prodsec/rules/rulestest"
 )
 
 const shortForm = `scoping_rules:
@@ -22,7 +23,7 @@ evidence_rules:
 
 func parse(t testing.TB, text string) *rules.Policy {
 	t.Helper()
-	p, err := rules.ParsePolicy("p.yaml", []byte(text))
+	p, err := rulestest.ParsePolicy("p.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,7 +107,7 @@ func TestFaultsNameTheLineAndTheFix(t *testing.T) {
 		{shortForm, "", "the policy requires nothing"},
 		{shortForm, "scoping_rules: []\nbase_evidence:\n", "the policy requires nothing"},
 	} {
-		_, err := rules.ParsePolicy("p.yaml", []byte(strings.Replace(shortForm, c.old, c.new, 1)))
+		_, err := rulestest.ParsePolicy("p.yaml", []byte(strings.Replace(shortForm, c.old, c.new, 1)))
 		if !hasText(err, c.want) {
 			t.Errorf("with %q: got %v, want %q", c.new, err, c.want)
 		}

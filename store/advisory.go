@@ -109,7 +109,8 @@ func (tx *Tx) Rating(load int, cve string) (*float64, error) {
 	return &value, nil
 }
 
-// Severity returns the worst rating that a record in any feed in force gives a CVE. See [sbom.Advisory.Lends].
+// Severity returns the worst rating that a record in any feed in force gives a CVE.
+// See [sbom.Advisory.FallbackRatings].
 func (tx *Tx) Severity(cve string) (rules.Severity, error) {
 	const query = `
 		SELECT coalesce(max(r.value), 0)

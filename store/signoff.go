@@ -85,7 +85,7 @@ type FrozenSignOff struct {
 	// Revoked is zero while it is in force.
 	Revoked                        rules.Act
 	Facts, Verdict, Scan, Timeline json.RawMessage
-	// PolicyText is for [rules.Thaw].
+	// PolicyText is for [rules.LoadFrozen].
 	PolicyText []byte
 	// Hash covers all of the above but Revoked. RevocationHash covers Revoked, and is empty if that is zero.
 	Hash, RevocationHash string

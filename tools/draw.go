@@ -28,7 +28,7 @@ func (c Call) Card(l card.Layout) card.Card {
 		return c.limitGreen(c.draw(l, c.Value))
 	}
 	out := card.Card{Title: c.Tool}
-	out.Add("", card.NewLine(card.None, card.Plain(card.Clip(string(c.JSON()), maxJSONShown))))
+	out.Add("", card.PlainLine(card.Clip(string(c.JSON()), maxJSONShown)))
 	return out
 }
 

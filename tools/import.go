@@ -91,10 +91,7 @@ func ImportCard(_ card.Layout, r ImportReport) card.Card {
 		c = card.Card{Title: "Dry run: nothing was changed"}
 	}
 	created, updated, unchanged := card.Number(r.Created), card.Number(r.Updated), card.Number(r.Unchanged)
-	c.Add(
-		"",
-		card.NewLine(card.None, card.Plainf("%s created, %s updated, %s unchanged.", created, updated, unchanged)),
-	)
+	c.Add("", card.PlainLine(created+" created, "+updated+" updated, "+unchanged+" unchanged."))
 	c.Add("Updated", card.Bullets(r.Changes)...)
 	c.Add("Names that were kept", card.Bullets(r.Kept)...)
 	c.Add("Cells that were too long", card.Bullets(r.TooLong)...)

@@ -137,9 +137,9 @@ func outsideCard(r OutsideResult) card.Card {
 		c.Mark = card.Warning
 	}
 	shown := card.Clip(r.Text, maxJSONShown)
-	c.Add("", card.NewLine(card.None, card.Plain(cmp.Or(shown, "It returned nothing."))))
+	c.Add("", card.PlainLine(cmp.Or(shown, "It returned nothing.")))
 	if r.Truncated || shown != r.Text {
-		c.Add("", card.NewLine(card.None, card.Faint("The rest is cut off.")))
+		c.Add("", card.FaintLine("The rest is cut off."))
 	}
 	return c
 }

@@ -15,7 +15,7 @@ var Declined = card.Notice(card.None, "Cancelled. Nothing was changed.")
 // ProposalCard shows exactly what a write would change, and every argument in full.
 func ProposalCard(l card.Layout, p store.Proposal) card.Card {
 	c := card.Card{Mark: card.Question, Title: card.Join("Please confirm", p.Preview[0])}
-	c.Add("", card.NewLine(card.None, card.Plain("Nothing has changed yet. If you confirm, I will:")))
+	c.Add("", card.PlainLine("Nothing has changed yet. If you confirm, I will:"))
 	c.Add("", card.Bullets(p.Steps)...)
 	c.Add(p.Tool, argumentLines(p.Arguments)...)
 	c.Actions = []card.Action{
@@ -35,7 +35,7 @@ func argumentLines(encoded json.RawMessage) []card.Line {
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
 		value := string(arguments[name])
 		_ = json.Unmarshal(arguments[name], &value) // anything but a text leaves value as it is
-		lines = append(lines, card.NewLine(card.None, card.Plain(name+": "+value)))
+		lines = append(lines, card.PlainLine(name+": "+value))
 	}
 	return lines
 }

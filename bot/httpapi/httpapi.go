@@ -9,10 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"net"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/mark3labs/mcp-go/server"
@@ -87,11 +85,6 @@ func (s *Server) routes() map[string]handler {
 		"GET /metrics":                    s.metrics,
 		"GET /openapi.yaml":               openAPI,
 	}
-}
-
-// Routes lists the patterns that [New] serves. [OpenAPI] describes each of them.
-func Routes() []string {
-	return slices.Collect(maps.Keys(new(Server).routes()))
 }
 
 // Serve serves until ctx ends. Running requests then get ten seconds to finish.

@@ -1,4 +1,4 @@
-// Package rulestest makes random policies and answers for property tests.
+// Package rulestest gives tests their policies: parsed from a text, or random ones for property tests.
 package rulestest
 
 import (

@@ -27,7 +27,8 @@ type Advisory struct {
 	Ranges      [][]Event `json:"ranges,omitempty"`
 	// Streams are the module streams that it is for, such as nodejs:18, if it names any.
 	Streams []string `json:"streams,omitempty"`
-	// Lends has the ratings that unrated findings of the same CVEs may use. Only a record's first advisory has them.
+	// FallbackRatings are the ratings that unrated findings of the same CVEs may use.
+	// Only a record's first advisory has them.
 	FallbackRatings []Rating `json:"-"`
 }
 

@@ -47,10 +47,10 @@ type reviewView struct {
 func (v reviewView) addWarnings(c *card.Card) {
 	if v.Records.IsReviewer && !v.Records.MayApprove {
 		const text = "You have owned this product during the assessment, so its approvals are another reviewer's."
-		c.Add("", card.NewLine(card.Warning, card.Plain(text)))
+		c.Add("", card.WarningLine(text))
 	}
 	if text := review.LeftOutWarning(v.Records.ScopesLeftOut); text != "" {
-		c.Add("", card.NewLine(card.Warning, card.Plain(text)))
+		c.Add("", card.WarningLine(text))
 	}
 }
 

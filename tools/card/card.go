@@ -65,6 +65,15 @@ type Line struct {
 // NewLine returns a line of text after a mark.
 func NewLine(mark Mark, spans ...Span) Line { return Line{Mark: mark, Text: spans} }
 
+// PlainLine returns a line of ordinary text, with no mark.
+func PlainLine(text string) Line { return NewLine(None, Plain(text)) }
+
+// FaintLine returns a line of text that matters less, with no mark.
+func FaintLine(text string) Line { return NewLine(None, Faint(text)) }
+
+// WarningLine returns a line of ordinary text after a warning mark.
+func WarningLine(text string) Line { return NewLine(Warning, Plain(text)) }
+
 // A Mark is the symbol before a title or a line. The words must say the same without it.
 type Mark string
 

@@ -7,6 +7,7 @@ import (
 
 	"prodsec/config"
 	"prodsec/rules"
+	"prodsec/rules/rulestest"
 	"prodsec/tools"
 	"prodsec/tools/controls"
 	. "prodsec/tools/toolstest"
@@ -86,7 +87,7 @@ func TestAControlCountsTheProductsThatCompletedItsService(t *testing.T) {
 	Same(t, "coverage", getControl(f, "NIST-SA-11").Services, want)
 
 	misspelled := string(config.DefaultPolicy) + "services: [{name: SAZT, controls: [X-1]}]\n"
-	_, err := rules.ParsePolicy("p", []byte(misspelled))
+	_, err := rulestest.ParsePolicy("p", []byte(misspelled))
 	if err == nil || !strings.Contains(err.Error(), "did you mean SAST") {
 		t.Errorf("a misspelled service: got %v", err)
 	}

@@ -109,7 +109,7 @@ func gapsCard(_ card.Layout, r Gaps) card.Card {
 	}
 
 	c := card.Card{Title: card.Join(card.Count(r.Total, "gap")+" in the controls", r.Framework)}
-	c.Add("", card.NewLine(card.None, card.Plain(card.Join(counts...))))
+	c.Add("", card.PlainLine(card.Join(counts...)))
 	c.Add("", card.Lines(r.Controls, controlLine)...)
 	tools.Paginate(&c, r.Paged, len(r.Controls), "list_gaps", GapQuery{Framework: r.Framework})
 	return c

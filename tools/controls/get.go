@@ -131,7 +131,7 @@ func detailCard(_ card.Layout, r Detail) card.Card {
 		Subtitle: card.Text{card.Plain(controlNote(r.Control))},
 	}
 	if r.Description != "" {
-		c.Add("", card.NewLine(card.None, card.Plain(card.Clip(r.Description, 2500))))
+		c.Add("", card.PlainLine(card.Clip(r.Description, 2500)))
 	}
 	c.Add("Evidenced by", card.Lines(r.Services, coverageLine)...)
 	c.Add("Maps to", mappingLines(r)...)
@@ -152,7 +152,7 @@ func mappingLines(r Detail) []card.Line {
 	const shown = 12
 	lines := card.Lines(r.Mapped[:min(len(r.Mapped), shown)], controlLine)
 	if more := len(r.Mapped) - shown; more > 0 {
-		lines = append(lines, card.NewLine(card.None, card.Faint("And "+card.Number(more)+" more.")))
+		lines = append(lines, card.FaintLine("And "+card.Number(more)+" more."))
 	}
 
 	var unknown []string
@@ -164,7 +164,7 @@ func mappingLines(r Detail) []card.Line {
 	}
 	if len(unknown) > 0 {
 		ids := card.Clip(strings.Join(unknown, ", "), 500)
-		lines = append(lines, card.NewLine(card.None, card.Faint("Not in the inventory: "+ids)))
+		lines = append(lines, card.FaintLine("Not in the inventory: "+ids))
 	}
 	return lines
 }

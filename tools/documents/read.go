@@ -83,7 +83,7 @@ func pageCard(l card.Layout, r Page) card.Card {
 	review.AddFlagWarning(&c, r.Flagged, r.ref().Name)
 
 	shown := cutToCard(r.Text)
-	c.Add("", card.NewLine(card.None, card.Plain(strings.TrimRight(shown, "\n"))))
+	c.Add("", card.PlainLine(strings.TrimRight(shown, "\n")))
 
 	end := r.Offset + utf8.RuneCountInString(shown)
 	if end < r.Total {

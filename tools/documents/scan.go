@@ -93,7 +93,7 @@ func reportCard(l card.Layout, r Report) card.Card {
 	c.Add("", card.Lines(r.Findings, findingLine)...)
 	if r.Flagged[document.Secret] > 0 {
 		const advice = "Change any secret that is real. An admin can erase it with prodsec audit redact."
-		c.Add("", card.NewLine(card.None, card.Plain(advice)))
+		c.Add("", card.PlainLine(advice))
 	}
 
 	scanned := card.Count(r.Lines, "line") + " scanned by code, which knows only what is usual"

@@ -91,7 +91,7 @@ func statusCard(l card.Layout, r Status) card.Card {
 	}
 	if older := len(r.Submissions) - len(submissions); older > 0 {
 		text := "And " + card.Count(older, "older submission") + "."
-		submissions = append(submissions, card.NewLine(card.None, card.Faint(text)))
+		submissions = append(submissions, card.FaintLine(text))
 	}
 
 	c := card.Card{

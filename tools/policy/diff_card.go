@@ -20,7 +20,7 @@ func comparisonCard(_ card.Layout, r Comparison) card.Card {
 		Title:    "No product would change",
 		Subtitle: card.Text{card.Plainf(subtitle, r.From, r.To, card.Count(r.Products, "product"))},
 	}
-	c.Add("Settings", card.Lines(r.Settings, settingLine)...)
+	c.Add("Settings", card.Lines(r.Settings, card.WarningLine)...)
 	if len(r.Changes) == 0 {
 		return c
 	}
@@ -33,8 +33,6 @@ func comparisonCard(_ card.Layout, r Comparison) card.Card {
 	}
 	return c
 }
-
-func settingLine(text string) card.Line { return card.NewLine(card.Warning, card.Plain(text)) }
 
 // verdictsLine counts the verdicts that would change.
 func verdictsLine(changes []Change) card.Line {

@@ -151,7 +151,7 @@ func ruleLine(r Rule) card.Line {
 }
 
 func noticeLine(notice string) card.Line {
-	return card.NewLine(card.Warning, card.Plain(card.Clip(notice, 600)))
+	return card.WarningLine(card.Clip(notice, 600))
 }
 
 // describeSettings words what the policy says besides its rules.

@@ -34,7 +34,7 @@ func faultLine(f strictyaml.Fault) card.Line {
 }
 
 func warningLine(f strictyaml.Fault) card.Line {
-	return card.NewLine(card.Warning, card.Plain("warning: "+f.String()))
+	return card.WarningLine("warning: " + f.String())
 }
 
 // TestsCard draws the results of "policy test".

@@ -146,7 +146,7 @@ func previewCard(_ card.Layout, r Preview) card.Card {
 	c.Add("It would no longer need", card.Lines(r.Removed, needLine)...)
 	c.Add("It would be asked", card.Lines(r.Asked, questionLine)...)
 	if len(r.Added)+len(r.Removed)+len(r.Asked) == 0 {
-		c.Add("", card.NewLine(card.None, card.Plain("No requirement would change.")))
+		c.Add("", card.PlainLine("No requirement would change."))
 	}
 	c.Add("Needed already", card.Lines(r.Already, needLine)...)
 	return c

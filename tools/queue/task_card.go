@@ -56,7 +56,7 @@ func taskLine(buttons review.Buttons, task Task) card.Line {
 		line.Actions = serviceButtons(buttons, "Complete", task.Services, rules.ServiceComplete)
 		return line
 	case store.TaskLeftBehind:
-		line := card.NewLine(card.Warning, card.Plain("The team has moved on to another version."))
+		line := card.WarningLine("The team has moved on to another version.")
 		line.Actions = []card.Action{buttons.Cancel()}
 		return line
 	case store.TaskSignOff:

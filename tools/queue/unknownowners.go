@@ -70,7 +70,7 @@ func (u UnknownOwners) lines(mayChangeOwners bool) []card.Line {
 		lines = append(lines, line)
 	}
 	if more := u.Total - len(u.Owners); more > 0 {
-		lines = append(lines, card.NewLine(card.None, card.Plain("And "+card.Number(more)+" more.")))
+		lines = append(lines, card.PlainLine("And "+card.Number(more)+" more."))
 	}
 	lines[len(lines)-1].Note = "No full member of this workspace has that address or id, so they are told nothing. " +
 		"An admin can name another owner."

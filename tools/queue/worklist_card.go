@@ -54,7 +54,7 @@ func productSections(w Worklist) []card.Section {
 		sections = append(sections, ownedSections(owned, nil, w.AsOf, i > 0)...)
 	}
 	if more := w.OwnedTotal - len(w.Owned); more > 0 {
-		rest := card.NewLine(card.None, card.Plain("And "+card.Count(more, "more product")+"."))
+		rest := card.PlainLine("And " + card.Count(more, "more product") + ".")
 		rest.Actions = []card.Action{card.Button("List them", "list_products", card.Args{"query": w.Person.ID()})}
 		sections = append(sections, card.Section{Lines: []card.Line{rest}})
 	}

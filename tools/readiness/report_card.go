@@ -83,7 +83,7 @@ func caveats(l card.Layout, r Report) []card.Line {
 	isNotScanned := func(b rules.Blocker) bool { return b.Kind == rules.BlockNotScanned }
 	isShownAsBlocker := slices.ContainsFunc(r.BlockerDetails, isNotScanned)
 	if gap := CoverageGap(r.Coverage); gap != "" && !isShownAsBlocker {
-		lines = append(lines, card.NewLine(card.Warning, card.Plain(gap)))
+		lines = append(lines, card.WarningLine(gap))
 	}
 	return lines
 }

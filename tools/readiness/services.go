@@ -51,9 +51,9 @@ func AddServices(c *card.Card, services []ServiceLine, progress *int, undecided 
 
 	switch {
 	case undecided:
-		lines = append(lines, card.NewLine(card.None, card.Faint("The open questions may add more.")))
+		lines = append(lines, card.FaintLine("The open questions may add more."))
 	case len(lines) == 0:
-		lines = append(lines, card.NewLine(card.None, card.Plain("None.")))
+		lines = append(lines, card.PlainLine("None."))
 	}
 	c.Add(TestingHeading(progress), lines...)
 }

@@ -69,7 +69,7 @@ func drawSignOff(l card.Layout, s SignOffLine) card.Line {
 		signed += ", as a self-approval"
 	}
 	if len(s.ChangedSince) == 0 {
-		return card.NewLine(card.None, card.Plain(signed+". Nothing has changed since."))
+		return card.PlainLine(signed + ". Nothing has changed since.")
 	}
 	changes := card.Plain(" " + strings.Join(s.ChangedSince, "; ") + ".")
 	return card.NewLine(card.Warning, card.Plain(signed+". "), card.Strong("Changed since:"), changes)

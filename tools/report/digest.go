@@ -141,7 +141,7 @@ func (d Digest) clearedLines() []card.Line {
 		lines = append(lines, card.NewLine(card.Done, card.Plain(card.Clip(text, 140))))
 	}
 	if more := len(d.Cleared) - len(lines); more > 0 {
-		lines = append(lines, card.NewLine(card.None, card.Faint("And "+card.Number(more)+" more.")))
+		lines = append(lines, card.FaintLine("And "+card.Number(more)+" more."))
 	}
 	return lines
 }

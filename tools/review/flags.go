@@ -19,7 +19,7 @@ func AddFlagWarning(c *card.Card, counts document.Counts, name string) {
 	if len(counts) == 0 {
 		return
 	}
-	warning := card.NewLine(card.Warning, card.Plain(flagsText(counts)))
+	warning := card.WarningLine(flagsText(counts))
 	warning.Actions = []card.Action{scanButton(name)}
 	c.Add("", warning)
 }

@@ -26,7 +26,7 @@ func componentCard(_ card.Layout, r ComponentSearch) card.Card {
 
 	c.Add("", card.Lines(r.Matches, matchLine)...)
 	if r.NotBelow > 0 {
-		c.Add("", plainLine(card.Count(r.NotBelow, "other product")+" with only "+version+" or later."))
+		c.Add("", card.PlainLine(card.Count(r.NotBelow, "other product")+" with only "+version+" or later."))
 	}
 	c.Add("", coverageLine(r.Coverage))
 	c.Add("Shipped under a like name", card.Lines(r.Similar, r.similarLine)...)

@@ -85,7 +85,7 @@ func lastSignedOff(c *tools.Context, f rules.Facts) (*SignedVersion, error) {
 // addSignedVersion points to the last signed-off version's findings, or says that the card is about them.
 func addSignedVersion(c *card.Card, about tools.ProductVersion, signed *SignedVersion) {
 	if about.Superseded && about.Status == rules.StatusComplete {
-		c.Add("", faintLine("This version is signed off, and the product has since begun another."))
+		c.Add("", card.FaintLine("This version is signed off, and the product has since begun another."))
 	}
 	if signed == nil {
 		return

@@ -140,10 +140,10 @@ func shipperLine(s Shipper) card.Line {
 
 func coverageLine(c Coverage) card.Line {
 	if c.Only != "" && c.Searched == 0 {
-		return warningLine(c.Only + " has no SBOM, so nothing is known of what it ships.")
+		return card.WarningLine(c.Only + " has no SBOM, so nothing is known of what it ships.")
 	}
 	if c.Only != "" {
-		return faintLine("Searched " + c.Only + " alone: its newest SBOMs, and those last signed off.")
+		return card.FaintLine("Searched " + c.Only + " alone: its newest SBOMs, and those last signed off.")
 	}
 
 	searched := card.Count(c.Searched, "product")
@@ -152,7 +152,7 @@ func coverageLine(c Coverage) card.Line {
 		text = "Only your own products were searched: the SBOMs of " + searched + "."
 	}
 	if c.WithoutSBOM == 0 {
-		return faintLine(text)
+		return card.FaintLine(text)
 	}
-	return warningLine(text + " Nothing is known of " + card.Count(c.WithoutSBOM, "product") + " with no SBOM.")
+	return card.WarningLine(text + " Nothing is known of " + card.Count(c.WithoutSBOM, "product") + " with no SBOM.")
 }

@@ -25,18 +25,18 @@ func SyncedCard(l card.Layout, r Synced) card.Card {
 	c.Add("Failed, and so left as they were", card.Lines(r.Failed, faultLine)...)
 	c.Add("", usableLines(r)...)
 	if len(r.Absent) > 0 {
-		c.Add("", warningLine("Not there, and so left as they were: "+strings.Join(r.Absent, ", ")+"."))
+		c.Add("", card.WarningLine("Not there, and so left as they were: "+strings.Join(r.Absent, ", ")+"."))
 	}
 	if len(usable) > 0 && !usable.HasOSV() {
-		c.Add("", plainLine("Each ecosystem's advisories are fetched when an SBOM first needs them."))
+		c.Add("", card.PlainLine("Each ecosystem's advisories are fetched when an SBOM first needs them."))
 	}
 	if r.Remembered {
-		c.Add("", plainLine("Later fetches go to the same place, until you sync from another."))
+		c.Add("", card.PlainLine("Later fetches go to the same place, until you sync from another."))
 	}
 	if r.SBOMs > 0 {
 		matched := card.Count(r.SBOMs, "stored SBOM")
 		alerted := card.Count(r.Alerted, "assessment")
-		c.Add("", plainLine(matched+" matched again; "+alerted+" with news for the owners."))
+		c.Add("", card.PlainLine(matched+" matched again; "+alerted+" with news for the owners."))
 	}
 	return c
 }
@@ -56,7 +56,7 @@ func usableLines(r Synced) []card.Line {
 func FailingFeedsCard(_ card.Layout, faults []store.FeedFault) card.Card {
 	c := card.Card{Mark: card.Warning, Title: card.Count(len(faults), "feed") + " of advisories cannot be synced"}
 	c.Add("", card.Lines(faults, faultLine)...)
-	c.Add("", plainLine("Each keeps the data that it had, so new vulnerabilities may be missed. "+
+	c.Add("", card.PlainLine("Each keeps the data that it had, so new vulnerabilities may be missed. "+
 		"An SBOM whose feed has never been loaded cannot be assessed."))
 	c.Footer = card.Text{
 		card.Plain("Fix the cause, or set another address under advisories in prodsec.yaml. I will keep trying, and "),

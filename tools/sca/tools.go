@@ -9,7 +9,6 @@ import (
 	"regexp"
 
 	"prodsec/tools"
-	"prodsec/tools/card"
 )
 
 // Tools returns the subject's tools.
@@ -31,7 +30,3 @@ func Tools() []tools.Definition {
 func patterns(texts ...string) []*regexp.Regexp {
 	return tools.Convert(texts, func(text string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + text) })
 }
-
-func plainLine(text string) card.Line   { return card.NewLine(card.None, card.Plain(text)) }
-func faintLine(text string) card.Line   { return card.NewLine(card.None, card.Faint(text)) }
-func warningLine(text string) card.Line { return card.NewLine(card.Warning, card.Plain(text)) }

@@ -39,13 +39,13 @@ func FeedWarnings(feeds Feeds, faults []store.FeedFault, now time.Time) []card.L
 		return lines
 	}
 	if oldest := feeds.oldest(); now.Sub(oldest.SyncedAt) > staleAfter {
-		lines = append(lines, warning(oldest.Name+" was last synced "+card.Age(oldest.SyncedAt, now)+" ago."))
+		lines = append(lines, card.WarningLine(oldest.Name+" was last synced "+card.Age(oldest.SyncedAt, now)+" ago."))
 	}
 	return lines
 }
 
 func faultWarning(fault store.FeedFault) card.Line {
-	line := warning(fault.Feed + " could not be synced: " + card.Clip(fault.Cause, 400))
+	line := card.WarningLine(fault.Feed + " could not be synced: " + card.Clip(fault.Cause, 400))
 	line.Note = "An admin can try again with prodsec advisories sync, or set another address."
 	return line
 }
@@ -58,7 +58,7 @@ func UnreadableWarnings(feeds Feeds) []card.Line {
 			continue
 		}
 		records := card.Count(f.Unreadable, "record")
-		line := warning(records + " of " + f.Name + " could not be read, so a finding may be missing.")
+		line := card.WarningLine(records + " of " + f.Name + " could not be read, so a finding may be missing.")
 		line.Note = card.Clip(f.FirstUnreadable, 200)
 		lines = append(lines, line)
 	}

@@ -27,7 +27,7 @@ func ReportCard(l card.Layout, r Report, name, heading string, findings []card.L
 	if r.SBOM == nil {
 		const text = "It has no SBOM that was submitted as a file, so nothing is known of what it ships."
 		c := card.Card{Mark: card.Warning, Title: card.Join(notScanned, name)}
-		c.Add("", card.NewLine(card.None, card.Plain(text)))
+		c.Add("", card.PlainLine(text))
 		return c
 	}
 
@@ -124,7 +124,7 @@ func countsLine(r Report) card.Line {
 // warningLines say why a report may be incomplete or out of date.
 func warningLines(r Report) []card.Line {
 	var lines []card.Line
-	warn := func(text string) { lines = append(lines, warning(text)) }
+	warn := func(text string) { lines = append(lines, card.WarningLine(text)) }
 
 	if len(r.Earlier) > 0 {
 		warn("The findings of the earlier " + firstFew(r.Earlier, 3) +
@@ -159,8 +159,6 @@ func gapLine(g Gap) card.Line {
 	line.Note = card.Clip(card.AndMore(g.Examples, g.Count), 250)
 	return line
 }
-
-func warning(text string) card.Line { return card.NewLine(card.Warning, card.Plain(text)) }
 
 // firstFew lists at most limit names, and counts the others.
 func firstFew(names []string, limit int) string {

@@ -34,7 +34,7 @@ func scopeLines(scopes []ScopeReport) []card.Line {
 	}
 	lines := card.Lines(scopes[:min(len(scopes), shown)], scopeLine)
 	if more := len(scopes) - shown; more > 0 {
-		lines = append(lines, card.NewLine(card.None, card.Faint("And "+card.Count(more, "more scope")+".")))
+		lines = append(lines, card.FaintLine("And "+card.Count(more, "more scope")+"."))
 	}
 	return lines
 }

@@ -16,6 +16,7 @@ import (
 
 	"prodsec/config"
 	"prodsec/rules"
+	"prodsec/rules/rulestest"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/admin"
@@ -94,7 +95,7 @@ func Sample(tb testing.TB) *Fixture {
 // Policy parses a policy that must be valid.
 func Policy(tb testing.TB, text string) *rules.Policy {
 	tb.Helper()
-	policy, err := rules.ParsePolicy("policy.yaml", []byte(text))
+	policy, err := rulestest.ParsePolicy("policy.yaml", []byte(text))
 	if err != nil {
 		tb.Fatal(err)
 	}
