@@ -120,14 +120,3 @@ func (b *Bot) setIdentity(self *slack.AuthTestResponse) {
 	b.directory.self = self
 	b.outbox.self = self
 }
-
-// readValue runs a query in a read transaction of its own.
-func readValue[T any](ctx context.Context, db *store.DB, query func(*store.Tx) (T, error)) (T, error) {
-	var value T
-	err := db.Read(ctx, func(tx *store.Tx) error {
-		var err error
-		value, err = query(tx)
-		return err
-	})
-	return value, err
-}

@@ -67,10 +67,8 @@ func (b *Bot) gatherNews(ctx context.Context) {
 
 // closeBatch queues the party's notices as one batch, if that is due.
 func (b *Bot) closeBatch(ctx context.Context, party rules.Party) error {
-	var isDue bool
-	err := b.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		isDue, err = b.isBatchDue(tx, party)
-		return err
+	isDue, err := store.ReadValue(ctx, b.DB, func(tx *store.Tx) (bool, error) {
+		return b.isBatchDue(tx, party)
 	})
 	if err != nil || !isDue {
 		return err

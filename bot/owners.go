@@ -19,7 +19,7 @@ const ownerReports = store.Queue[struct{}]("unknown owners")
 
 // markOwnerKnown takes a full member off the list of unknown owners, if they are on it.
 func (b *Bot) markOwnerKnown(ctx context.Context, person rules.Person) error {
-	isListed, err := readValue(ctx, b.DB, func(tx *store.Tx) (bool, error) { return tx.IsUnknownOwner(person) })
+	isListed, err := store.ReadValue(ctx, b.DB, func(tx *store.Tx) (bool, error) { return tx.IsUnknownOwner(person) })
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (b *Bot) checkOwner(ctx context.Context, owner rules.Person) error {
 
 // gatherMissedNews queues one report of the owners who have missed news.
 func (b *Bot) gatherMissedNews(ctx context.Context) error {
-	isDue, err := readValue(ctx, b.DB, isOwnerReportDue)
+	isDue, err := store.ReadValue(ctx, b.DB, isOwnerReportDue)
 	if err != nil {
 		return err
 	}

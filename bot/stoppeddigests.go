@@ -28,7 +28,7 @@ func (o *outbox) stopDigest(ctx context.Context, channelID string, cause error) 
 
 // gatherStops queues one report of the stopped digests that admins have not been told about.
 func (b *Bot) gatherStops(ctx context.Context) error {
-	isDue, err := readValue(ctx, b.DB, isStopReportDue)
+	isDue, err := store.ReadValue(ctx, b.DB, isStopReportDue)
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,7 @@ func (f *fixture) exec(t *testing.T, query string, args ...any) {
 // read returns what fn reads in a transaction of its own.
 func read[T any](t *testing.T, db *DB, fn func(*Tx) (T, error)) T {
 	t.Helper()
-	value, err := readValue(t.Context(), db, fn)
+	value, err := ReadValue(t.Context(), db, fn)
 	must(t, err)
 	return value
 }

@@ -13,7 +13,7 @@ import (
 func (db *DB) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	_, err := readValue(ctx, db, (*Tx).Head)
+	_, err := ReadValue(ctx, db, (*Tx).Head)
 	return err
 }
 

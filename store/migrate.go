@@ -34,7 +34,7 @@ func (db *DB) migrate(ctx context.Context) error {
 		return err
 	}
 	if db.IsCurrent() {
-		due, err := readValue(ctx, db, (*Tx).hasStepDue)
+		due, err := ReadValue(ctx, db, (*Tx).hasStepDue)
 		if err != nil {
 			return err
 		}

@@ -50,7 +50,7 @@ func (db *DB) Prune(ctx context.Context) error {
 
 // prune finds the expired rows without the write lock, and deletes them in small batches.
 func (db *DB) prune(ctx context.Context, rule pruneRule) error {
-	expired, err := readValue(ctx, db, func(tx *Tx) ([]string, error) {
+	expired, err := ReadValue(ctx, db, func(tx *Tx) ([]string, error) {
 		cutoff := tx.Now.Add(-rule.maxAge)
 		return queryColumn[string](tx, `SELECT id FROM `+rule.table+` WHERE `+rule.where, at(cutoff))
 	})

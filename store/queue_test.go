@@ -212,7 +212,7 @@ func TestABackupLeavesWhatIsDueToTheRunningBot(t *testing.T) {
 	if added := backup.put(t, "a"); added {
 		t.Error("the backup has forgotten the job's id")
 	}
-	_, err := readValue(ctx, backup.DB, func(tx *Tx) (time.Time, error) { return tx.LastSlot("daily") })
+	_, err := ReadValue(ctx, backup.DB, func(tx *Tx) (time.Time, error) { return tx.LastSlot("daily") })
 	if !errors.Is(err, ErrNotFound) {
 		t.Errorf("the slot in the backup: %v", err)
 	}

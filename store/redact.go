@@ -2,7 +2,6 @@ package store
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,8 +10,13 @@ import (
 	"prodsec/rules/redact"
 )
 
-// ErrTampered is returned when an audit record has been edited since it was redacted.
-var ErrTampered = errors.New("has been tampered with")
+// A TamperedError is returned when an audit record has been edited since it was redacted.
+type TamperedError struct {
+	// Seq is the record's number in the log.
+	Seq int
+}
+
+func (e TamperedError) Error() string { return fmt.Sprintf("record %d has been tampered with", e.Seq) }
 
 // Identifiers names the tables that hold the text where [Tx.Redact] cannot erase it.
 func (tx *Tx) Identifiers(text redact.Text) ([]string, error) {
@@ -192,7 +196,7 @@ func (tx *Tx) redactAuditRecord(u userText, key rowKey, values newValues, seals 
 		// This is the first redaction. If the record was edited earlier, the chain will still show that.
 		chainedHash = before.BodyHash()
 	} else if seals[RecordSeal(before.Seq)] != before.BodyHash() {
-		return fmt.Errorf("record %s %w", seq, ErrTampered)
+		return TamperedError{Seq: before.Seq}
 	}
 
 	if err := tx.updateRow(u, key, values); err != nil {

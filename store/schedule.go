@@ -36,7 +36,7 @@ func (q Queue[T]) Tick(
 	ctx context.Context, db *DB, subject string, s config.Schedule, payload func(name string, slot time.Time) T,
 ) (time.Time, error) {
 	name := subject + " " + s.String()
-	next, err := readValue(ctx, db, func(tx *Tx) (scheduleStep, error) { return tx.nextStep(name, s) })
+	next, err := ReadValue(ctx, db, func(tx *Tx) (scheduleStep, error) { return tx.nextStep(name, s) })
 	if err != nil {
 		return time.Time{}, err
 	}

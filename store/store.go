@@ -103,8 +103,8 @@ func (db *DB) transact(ctx context.Context, p *pool, fn func(*Tx) error) error {
 	})
 }
 
-// readValue runs fn in a read transaction, and returns its result.
-func readValue[T any](ctx context.Context, db *DB, fn func(*Tx) (T, error)) (T, error) {
+// ReadValue runs fn in a read transaction, and returns its result.
+func ReadValue[T any](ctx context.Context, db *DB, fn func(*Tx) (T, error)) (T, error) {
 	var value T
 	err := db.Read(ctx, func(tx *Tx) error {
 		var err error

@@ -111,10 +111,8 @@ func (g *Gate) Decline(ctx context.Context, proposalID string) error {
 
 // loadProposal loads one of the caller's proposals. It returns the context in which to confirm or decline it.
 func (g *Gate) loadProposal(ctx context.Context, id string) (context.Context, store.Proposal, error) {
-	var proposal store.Proposal
-	err := g.db.Read(ctx, func(tx *store.Tx) (err error) {
-		proposal, err = tx.Proposal(id)
-		return err
+	proposal, err := store.ReadValue(ctx, g.db, func(tx *store.Tx) (store.Proposal, error) {
+		return tx.Proposal(id)
 	})
 	isMissing := errors.Is(err, store.ErrNotFound)
 	if err != nil && !isMissing {

@@ -82,10 +82,7 @@ func (p Publisher) survey(ctx context.Context, request report.SurveyRequest) (re
 }
 
 func (p Publisher) lastBaseline(ctx context.Context, channel string) (store.Baseline, error) {
-	var last store.Baseline
-	err := p.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		last, err = tx.LastDigest(channel)
-		return err
+	return store.ReadValue(ctx, p.DB, func(tx *store.Tx) (store.Baseline, error) {
+		return tx.LastDigest(channel)
 	})
-	return last, err
 }

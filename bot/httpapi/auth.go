@@ -68,10 +68,8 @@ func (s *Server) authenticate(r *http.Request) (tools.Caller, error) {
 
 // liveToken returns the token that has this secret, unless it has expired or been revoked.
 func (s *Server) liveToken(ctx context.Context, secret string) (store.Token, error) {
-	var token store.Token
-	err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		token, err = tx.TokenWith(secret)
-		return err
+	token, err := store.ReadValue(ctx, s.DB, func(tx *store.Tx) (store.Token, error) {
+		return tx.TokenWith(secret)
 	})
 	if errors.Is(err, store.ErrNotFound) {
 		return store.Token{}, badToken("That is not a token of this server's.")

@@ -3,7 +3,6 @@ package record
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"prodsec/rules/redact"
 	"prodsec/store"
@@ -61,10 +60,9 @@ func redactRows(c *tools.Context, text redact.Text) (map[string]int, error) {
 	}
 
 	rows, err := c.Redact(text)
-	if errors.Is(err, store.ErrTampered) {
-		cause := strings.TrimPrefix(err.Error(), "redact audit: ")
+	if tampered, ok := errors.AsType[store.TamperedError](err); ok {
 		const format = "%s, and a redaction would hide that. Run prodsec audit verify."
-		return nil, tools.Refuse(tools.Conflict, format, cause)
+		return nil, tools.Refuse(tools.Conflict, format, tampered)
 	}
 	if err != nil {
 		return nil, err

@@ -194,10 +194,8 @@ func (l *loader) addAdvisories(ctx context.Context, advisories []sbom.Advisory) 
 // earlierVersion returns what the feed in force has of the record in a file. OSV names each file after its record's id.
 func (l *loader) earlierVersion(ctx context.Context, file string) ([]sbom.Advisory, error) {
 	id := strings.TrimSuffix(path.Base(file), ".json")
-	var advisories []sbom.Advisory
-	err := l.db.Read(ctx, func(tx *store.Tx) (err error) {
-		advisories, err = tx.AdvisoriesCalled(l.earlier.Load, id)
-		return err
+	advisories, err := store.ReadValue(ctx, l.db, func(tx *store.Tx) ([]sbom.Advisory, error) {
+		return tx.AdvisoriesCalled(l.earlier.Load, id)
 	})
 	if err != nil {
 		return nil, err

@@ -95,11 +95,7 @@ func rescanInventory(c *tools.Context, m scan.Matcher, inventory store.Inventory
 
 // CatchUp matches the stored SBOMs that the last sync has not reached.
 func (s Syncer) CatchUp(ctx context.Context) (Rescanned, error) {
-	var stale int
-	err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		stale, err = tx.CountStale()
-		return err
-	})
+	stale, err := store.ReadValue(ctx, s.DB, (*store.Tx).CountStale)
 	if err != nil {
 		return Rescanned{}, err
 	}

@@ -85,12 +85,9 @@ func (s Syncer) reusableLoad(ctx context.Context, earlier store.Feed) (store.Loa
 	if s.Force || !earlier.IsCurrent() {
 		return store.Load{}, nil
 	}
-	var load store.Load
-	err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		load, err = tx.FindLoad(earlier.Load)
-		return err
+	return store.ReadValue(ctx, s.DB, func(tx *store.Tx) (store.Load, error) {
+		return tx.FindLoad(earlier.Load)
 	})
-	return load, err
 }
 
 // loadFiles stages the rows of a feed's files, and checks that they are complete.

@@ -44,13 +44,3 @@ func isMissingFile(address string) bool {
 	_, err := os.Stat(address)
 	return errors.Is(err, fs.ErrNotExist)
 }
-
-// readDB returns what query reads in one transaction.
-func readDB[T any](ctx context.Context, db *store.DB, query func(*store.Tx) (T, error)) (T, error) {
-	var result T
-	err := db.Read(ctx, func(tx *store.Tx) (err error) {
-		result, err = query(tx)
-		return err
-	})
-	return result, err
-}

@@ -49,7 +49,7 @@ func (d *doctor) readDatabaseState(ctx context.Context) (_ databaseState, err er
 	if !db.IsCurrent() {
 		return databaseState{isCurrent: false}, nil
 	}
-	return readDB(ctx, db, readCurrentState)
+	return store.ReadValue(ctx, db, readCurrentState)
 }
 
 func readCurrentState(tx *store.Tx) (databaseState, error) {

@@ -46,7 +46,7 @@ func (databaseCollector) Describe(descs chan<- *prometheus.Desc) {
 func (c databaseCollector) Collect(metrics chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
-	vitals, err := readDB(ctx, c.db, (*store.Tx).Vitals)
+	vitals, err := store.ReadValue(ctx, c.db, (*store.Tx).Vitals)
 	if err != nil {
 		metrics <- prometheus.NewInvalidMetric(queueDepth, err)
 		return

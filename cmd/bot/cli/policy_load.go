@@ -29,7 +29,7 @@ func loadPolicy(cfg config.Config, opts options) (_ *rules.Policy, isFallback bo
 
 // adoptPolicy records that the gate's policy is now in force, unless the database already says so.
 func (a *app) adoptPolicy(ctx context.Context) error {
-	last, err := readDB(ctx, a.db, lastPolicyDigest)
+	last, err := store.ReadValue(ctx, a.db, lastPolicyDigest)
 	if err != nil {
 		return err
 	}
