@@ -132,13 +132,13 @@ type Answer struct {
 	Prose string
 	// Note is written by code. It says how the question was understood, or why the prose is withheld.
 	Note string
-	// Doubt is set when the agent has to ask what was meant.
-	Doubt *Doubt
-	// Trouble says why the question was not answered in full. Calls may still hold results.
-	Trouble *Trouble
+	// Clarification is set when the agent has to ask what was meant.
+	Clarification *Clarification
+	// Failure says why the question was not answered in full. Calls may still hold results.
+	Failure *Failure
 	Usage
 
-	// examples are questions that need no model. They are shown with a Trouble.
+	// examples are questions that need no model. They are shown with a Failure.
 	examples []tools.Help
 }
 
@@ -153,14 +153,14 @@ func (a *Agent) Ask(ctx context.Context, q Question) Answer {
 	return answer
 }
 
-// AskPlainly answers a question at once if that needs no model. It reports whether it has answered.
-func (a *Agent) AskPlainly(ctx context.Context, q Question) (Answer, bool) {
+// AskWithoutModel answers a question at once if that needs no model. It reports whether it has answered.
+func (a *Agent) AskWithoutModel(ctx context.Context, q Question) (Answer, bool) {
 	return a.ask(ctx, q, false)
 }
 
 func (a *Agent) ask(ctx context.Context, q Question, mayWait bool) (Answer, bool) {
-	if trouble := validate(q.Text); trouble != nil {
-		return a.withExamples(Answer{Trouble: trouble}), true
+	if failure := validate(q.Text); failure != nil {
+		return a.withExamples(Answer{Failure: failure}), true
 	}
 
 	caller := tools.CallerFrom(ctx)
@@ -172,8 +172,8 @@ func (a *Agent) ask(ctx context.Context, q Question, mayWait bool) (Answer, bool
 	answered, err := t.run(ctx, mayWait)
 	if err != nil {
 		a.log.Error("cannot read a question", "error", err)
-		trouble := troublef(Broken, "The tools cannot be reached. The cause is in prodsec's log.")
-		return a.withExamples(Answer{Trouble: trouble}), true
+		failure := failuref(Broken, "The tools cannot be reached. The cause is in prodsec's log.")
+		return a.withExamples(Answer{Failure: failure}), true
 	}
 	if !answered {
 		return Answer{}, false
@@ -186,19 +186,19 @@ func (a *Agent) ask(ctx context.Context, q Question, mayWait bool) (Answer, bool
 }
 
 // validate refuses a question that is too long or that holds a secret.
-func validate(question string) *Trouble {
+func validate(question string) *Failure {
 	if n := utf8.RuneCountInString(question); n > MaxQuestion {
-		return troublef(TooLong, "That question has %d characters, and the limit is %d.", n, MaxQuestion)
+		return failuref(TooLong, "That question has %d characters, and the limit is %d.", n, MaxQuestion)
 	}
 	if secret.In(question) {
-		return &Trouble{Cause: Refused, Message: tools.SecretRefused("").Message}
+		return &Failure{Cause: Refused, Message: tools.SecretRefused("").Message}
 	}
 	return nil
 }
 
-// withExamples adds the example questions to an answer that has a Trouble.
+// withExamples adds the example questions to an answer that has a Failure.
 func (a *Agent) withExamples(answer Answer) Answer {
-	if answer.Trouble != nil {
+	if answer.Failure != nil {
 		answer.examples = a.gate.ExampleQuestions()
 	}
 	return answer

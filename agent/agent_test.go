@@ -76,14 +76,14 @@ func describe(a agent.Answer) string {
 	for _, p := range a.Pending {
 		parts = append(parts, "pending "+p.Tool)
 	}
-	if a.Doubt != nil {
-		parts = append(parts, fmt.Sprint("doubt of ", len(a.Doubt.Options)))
+	if a.Clarification != nil {
+		parts = append(parts, fmt.Sprint("doubt of ", len(a.Clarification.Options)))
 	}
 	if a.Prose != "" {
 		parts = append(parts, "“"+a.Prose+"”")
 	}
-	if a.Trouble != nil {
-		parts = append(parts, string(a.Trouble.Cause))
+	if a.Failure != nil {
+		parts = append(parts, string(a.Failure.Cause))
 	}
 	return strings.Join(parts, " ")
 }

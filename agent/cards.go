@@ -26,11 +26,11 @@ func Cards(l card.Layout, a Answer, sent int) []card.Card {
 	for _, p := range a.Pending {
 		cards = append(cards, proposalCard(l, p))
 	}
-	if a.Trouble != nil {
-		cards = append(cards, troubleCard(a))
+	if a.Failure != nil {
+		cards = append(cards, failureCard(a))
 	}
-	if a.Doubt != nil {
-		cards = append(cards, doubtCard(a.Doubt))
+	if a.Clarification != nil {
+		cards = append(cards, clarificationCard(a.Clarification))
 	}
 	if sources := sourcesOf(a.Calls); len(sources) > 0 {
 		cards = append(cards, card.Card{Footer: card.Text{card.Plain("Sources: " + strings.Join(sources, ", "))}})
@@ -88,15 +88,15 @@ func proposalCard(l card.Layout, p store.Proposal) card.Card {
 	return c
 }
 
-func troubleCard(a Answer) card.Card {
-	c := card.Notice(card.Warning, a.Trouble.Message)
-	if a.Doubt == nil && len(a.Calls) == 0 && a.Trouble.Cause != Refused {
+func failureCard(a Answer) card.Card {
+	c := card.Notice(card.Warning, a.Failure.Message)
+	if a.Clarification == nil && len(a.Calls) == 0 && a.Failure.Cause != Refused {
 		c.Add("These need no model", card.Lines(a.examples, tools.Help.Line)...)
 	}
 	return c
 }
 
-func doubtCard(d *Doubt) card.Card {
+func clarificationCard(d *Clarification) card.Card {
 	c := card.Notice(card.Question, d.Question)
 	c.Add("", card.Lines(d.Options, optionLine)...)
 	return c

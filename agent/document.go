@@ -158,11 +158,11 @@ func (t *turn) runDocumentTask(ctx context.Context, task documentTask) (done boo
 	case slices.ContainsFunc(calls, refused):
 		// The refusal's card is the answer.
 	case task.format:
-		t.answer.Trouble = t.rewrite(ctx, calls[0])
+		t.answer.Failure = t.rewrite(ctx, calls[0])
 	case !task.plain:
 		t.askAbout(ctx, task)
 	case task.purpose == tools.ScansDocument:
-		t.summarise(ctx, calls[0])
+		t.summarize(ctx, calls[0])
 	}
 	return true
 }

@@ -28,7 +28,7 @@ func documentOf(call tools.Call) (tools.Document, bool) {
 }
 
 // generate has the model do one task on some text, with no tools.
-func (t *turn) generate(ctx context.Context, task, text string, maxTokens int) (string, *Trouble) {
+func (t *turn) generate(ctx context.Context, task, text string, maxTokens int) (string, *Failure) {
 	timeout := t.agent.Limits.PerModelCall
 	if maxTokens > replyTokens {
 		timeout = t.agent.Limits.Total // a long reply may take all of the question's time
@@ -37,7 +37,7 @@ func (t *turn) generate(ctx context.Context, task, text string, maxTokens int) (
 	request := t.agent.model.newRequest(messages, nil, maxTokens)
 
 	var generated string
-	trouble := t.withModel(ctx, func(ctx context.Context) error {
+	failure := t.withModel(ctx, func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 
@@ -51,22 +51,22 @@ func (t *turn) generate(ctx context.Context, task, text string, maxTokens int) (
 		}
 		return nil
 	})
-	if trouble != nil {
-		return "", trouble
+	if failure != nil {
+		return "", failure
 	}
 	return generated, nil
 }
 
-// summarise adds the model's words to a scan's findings.
-func (t *turn) summarise(ctx context.Context, scan tools.Call) {
+// summarize adds the model's words to a scan's findings.
+func (t *turn) summarize(ctx context.Context, scan tools.Call) {
 	findings, ok := documentOf(scan)
 	if !ok || findings.Text == "" || t.agent.model == nil {
 		return
 	}
 
-	prose, trouble := t.generate(ctx, findings.Task, findings.Text, replyTokens)
-	if trouble != nil {
-		t.note("There is no summary.", trouble.Message)
+	prose, failure := t.generate(ctx, findings.Task, findings.Text, replyTokens)
+	if failure != nil {
+		t.note("There is no summary.", failure.Message)
 		return
 	}
 	fault := t.checkProse(ctx, plan{}, prose)
@@ -82,20 +82,20 @@ var fenced = regexp.MustCompile("(?s)^```(?:markdown|md)\n(.*)\n```$")
 
 // rewrite proposes the model's Markdown as a document's next revision.
 // Code names the document, so the model cannot name another.
-func (t *turn) rewrite(ctx context.Context, read tools.Call) *Trouble {
+func (t *turn) rewrite(ctx context.Context, read tools.Call) *Failure {
 	d, ok := documentOf(read)
 	switch {
 	case !ok:
-		return troublef(Broken, "That document cannot be read.")
+		return failuref(Broken, "That document cannot be read.")
 	case t.agent.model == nil:
-		return troublef(ModelOff, "Only the model can rewrite a document, and it is turned off.")
+		return failuref(ModelOff, "Only the model can rewrite a document, and it is turned off.")
 	case d.Length > maxRewritten:
-		return troublef(TooLong, "%s has %d characters, and the model can rewrite %d.", d.Name, d.Length, maxRewritten)
+		return failuref(TooLong, "%s has %d characters, and the model can rewrite %d.", d.Name, d.Length, maxRewritten)
 	}
 
-	text, trouble := t.generate(ctx, d.Task+" Reply with the Markdown alone.", d.Text, rewriteTokens)
-	if trouble != nil {
-		return trouble
+	text, failure := t.generate(ctx, d.Task+" Reply with the Markdown alone.", d.Text, rewriteTokens)
+	if failure != nil {
+		return failure
 	}
 
 	caller := t.asker.Within(tools.Write)
@@ -126,7 +126,7 @@ func (t *turn) askAbout(ctx context.Context, task documentTask) {
 
 	// These words make sure that the model is offered the tools for documents.
 	t.sentence.tokens = append(t.sentence.tokens, split("rewrite document").tokens...)
-	t.answer.Trouble = t.converse(ctx, rest)
+	t.answer.Failure = t.converse(ctx, rest)
 	if rest.speaksOfChange() && len(t.answer.Pending) == 0 {
 		t.note(nothingChanged)
 	}

@@ -43,7 +43,7 @@ type loop struct {
 }
 
 // converse lets the model call tools until it answers or proposes a write.
-func (t *turn) converse(ctx context.Context, p plan) *Trouble {
+func (t *turn) converse(ctx context.Context, p plan) *Failure {
 	return t.withModel(ctx, func(ctx context.Context) error {
 		l := &loop{
 			turn:        t,
@@ -59,7 +59,7 @@ func (t *turn) converse(ctx context.Context, p plan) *Trouble {
 }
 
 // withModel waits for the model and runs fn, within the question's time.
-func (t *turn) withModel(ctx context.Context, fn func(context.Context) error) *Trouble {
+func (t *turn) withModel(ctx context.Context, fn func(context.Context) error) *Failure {
 	ctx, cancel := context.WithTimeout(ctx, t.agent.Limits.Total)
 	defer cancel()
 
@@ -76,14 +76,14 @@ func (t *turn) withModel(ctx context.Context, fn func(context.Context) error) *T
 }
 
 // reportModelError logs a failure of the model, and words it for the asker.
-func (a *Agent) reportModelError(err error) *Trouble {
-	trouble := a.model.explain(err)
+func (a *Agent) reportModelError(err error) *Failure {
+	failure := a.model.explain(err)
 	if status, ok := errors.AsType[api.StatusError](err); ok {
 		// Ollama's text may quote the model, and so the question. It stays out of our log.
 		err = fmt.Errorf("an error from Ollama, with status %d; its own log has the text", status.StatusCode)
 	}
-	a.log.Warn("the model did not answer", "cause", trouble.Cause, "error", err)
-	return trouble
+	a.log.Warn("the model did not answer", "cause", failure.Cause, "error", err)
+	return failure
 }
 
 func (l *loop) addMessage(role, content string) {

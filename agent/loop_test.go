@@ -117,7 +117,7 @@ func TestSecondRefusalEndsTheExchange(t *testing.T) {
 		modeltest.Calls(readiness, `{"product_id":"Zephyr"}`),
 		modeltest.Calls(readiness, `{"product_id":"Zephyr 2"}`),
 	)
-	if a := h.ask(openEnded); len(a.Calls) != 2 || a.Calls[1].Refusal == nil || a.Trouble != nil {
+	if a := h.ask(openEnded); len(a.Calls) != 2 || a.Calls[1].Refusal == nil || a.Failure != nil {
 		t.Error(describe(a))
 	}
 }
@@ -154,7 +154,7 @@ func TestAGuessThatIsOnlyPlausibleIsSaidToBeOne(t *testing.T) {
 	if describe(a) != `get_history{"product_id":"PROD-005"} “Nobody.”` || a.Note != note {
 		t.Errorf("got %s, with the note %q", describe(a), a.Note)
 	}
-	if a := start(t, "", "").ask(question); len(a.Calls) > 0 || a.Doubt == nil {
+	if a := start(t, "", "").ask(question); len(a.Calls) > 0 || a.Clarification == nil {
 		t.Errorf("with no model to correct it: got %s", describe(a))
 	}
 }
@@ -193,7 +193,7 @@ func TestLargeResultIsCutForTheModelOnly(t *testing.T) {
 func TestRoundsThatLeadNowhereEndTheExchange(t *testing.T) {
 	nowhere := func(tool string) modeltest.Step { return modeltest.Calls(tool, `{"product_id": "Nothing"}`) }
 	h, _ := scripted(t, nowhere("get_product_info"), nowhere("get_history"), nowhere("check_assessment_readiness"))
-	if a := h.ask(openEnded); a.ModelCalls != 3 || a.Trouble == nil {
-		t.Errorf("%d model calls, and %v", a.ModelCalls, a.Trouble)
+	if a := h.ask(openEnded); a.ModelCalls != 3 || a.Failure == nil {
+		t.Errorf("%d model calls, and %v", a.ModelCalls, a.Failure)
 	}
 }

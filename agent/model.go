@@ -57,7 +57,7 @@ func NewModel(host, name string, log *slog.Logger) (*Model, error) {
 		host:      address,
 		http:      &http.Client{Transport: &http.Transport{}}, // no proxy, because it would see every prompt
 		log:       log,
-		limiter:   &tools.UserLimiter{Most: maxWaiting, Each: maxWaitingPerUser, AtOnce: 1},
+		limiter:   &tools.UserLimiter{MaxTotal: maxWaiting, MaxPerUser: maxWaitingPerUser, MaxRunningPerUser: 1},
 		semaphore: make(chan struct{}, 1),
 	}, nil
 }
@@ -93,7 +93,7 @@ func parseHost(host string) (*url.URL, error) {
 func (m *Model) acquire(ctx context.Context) (release func(), err error) {
 	leaveQueue, err := m.limiter.Take(ctx, tools.CallerFrom(ctx).ID())
 	if errors.Is(err, tools.ErrBusy) {
-		return nil, troublef(Busy, "The model is busy with other questions. Please ask again in a minute.")
+		return nil, failuref(Busy, "The model is busy with other questions. Please ask again in a minute.")
 	}
 	if err != nil {
 		return nil, err
@@ -111,8 +111,8 @@ func (m *Model) acquire(ctx context.Context) (release func(), err error) {
 	}
 }
 
-// Examine checks that the model exists, is local and can call tools. It does not run the model.
-func (m *Model) Examine(ctx context.Context) *Trouble {
+// Check confirms that the model exists, is local and can call tools. It does not run the model.
+func (m *Model) Check(ctx context.Context) *Failure {
 	if err := m.requireLocal(ctx); err != nil {
 		return m.explain(err)
 	}
@@ -131,7 +131,7 @@ func (m *Model) requireLocal(ctx context.Context) error {
 	if m.knownLocal.Load() {
 		return nil
 	}
-	notLocal := troublef(ModelUnfit, "The model %s runs in Ollama's cloud, and prodsec uses only local models.", m.name)
+	notLocal := failuref(ModelUnfit, "The model %s runs in Ollama's cloud, and prodsec uses only local models.", m.name)
 
 	name := strings.ToLower(m.name)
 	server := strings.ToLower(m.host.Hostname())

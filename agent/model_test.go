@@ -31,8 +31,8 @@ func testTroubleIsNamedAndPlainQuestionsStillWork(t *testing.T) {
 		{remote.URL, "small", "only local models"},
 	} {
 		h := start(t, c.host, c.name)
-		if a := h.ask(openEnded); a.Trouble == nil || !strings.Contains(a.Trouble.Message, c.want) {
-			t.Errorf("got %+v, want %q", a.Trouble, c.want)
+		if a := h.ask(openEnded); a.Failure == nil || !strings.Contains(a.Failure.Message, c.want) {
+			t.Errorf("got %+v, want %q", a.Failure, c.want)
 		}
 		if got := describe(h.ask("is PROD-002 ready?")); got != readiness+hub {
 			t.Errorf("%s: got %s", c.want, got)

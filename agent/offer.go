@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// MaxSchemaBytes bounds the tool schemas of one model call, however many tools there are.
-	MaxSchemaBytes = 6000
+	// maxSchemaBytes bounds the tool schemas of one model call, however many tools there are.
+	maxSchemaBytes = 6000
 	// maxMatched is how many of our own tools join the core ones. A small model chooses worse among more.
 	maxMatched = 4
 	// maxAttachedFirst is how many of the attached tools that the question points to come before our own.
@@ -18,7 +18,7 @@ const (
 // offer picks the tools for one question, in the order of [catalog.candidates], for as long as there is room.
 func (c *catalog) offer(tokens []token, p plan) api.Tools {
 	var offered api.Tools
-	room := MaxSchemaBytes - len("[]")
+	room := maxSchemaBytes - len("[]")
 	for _, name := range c.candidates(tokens, p) {
 		e, _ := c.find(name)
 		if e.size > room || p.forbids && e.Writes() {

@@ -62,8 +62,8 @@ func TestAToolWithOnlySurePhrasesIsCalledWithoutTheModel(t *testing.T) {
 		"blockers":           "list_blockers{}",
 		"is PROD-002 ready?": readiness + hub,
 	} {
-		// Slack tries AskPlainly first.
-		a, answered := h.AskPlainly(h.As(Member), agent.Question{Text: question})
+		// Slack tries AskWithoutModel first.
+		a, answered := h.AskWithoutModel(h.As(Member), agent.Question{Text: question})
 		if got := describe(a); !answered || got != want {
 			t.Errorf("%q: got %s, want %s", question, got, want)
 		}

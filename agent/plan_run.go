@@ -11,8 +11,8 @@ import (
 // If explain is true, the note says how the question was understood.
 func (t *turn) runPlan(ctx context.Context, p plan, explain bool) {
 	for _, st := range p.steps {
-		t.answer.Doubt = t.doubtAbout(p, st)
-		if t.answer.Doubt != nil {
+		t.answer.Clarification = t.clarify(p, st)
+		if t.answer.Clarification != nil {
 			t.memory.Tool = st.tool
 			return
 		}
@@ -75,22 +75,23 @@ func (t *turn) prefetch(ctx context.Context, p plan) {
 
 // fallBack answers when the model is off or has failed. It only reads.
 // It offers choices if it cannot tell what is wanted.
-func (t *turn) fallBack(ctx context.Context, p plan, trouble *Trouble) {
+func (t *turn) fallBack(ctx context.Context, p plan, failure *Failure) {
 	if p.sound {
 		t.runPlan(ctx, p, true)
-		if trouble.Cause != ModelOff {
-			t.note(trouble.Message)
+		if failure.Cause != ModelOff {
+			t.note(failure.Message)
 		}
 		return
 	}
 
 	if p.intent == reading && len(p.subjects) <= 1 && !p.doubtful {
-		t.answer.Doubt = t.offerReads(p, "I am not sure what you are after. Is it one of these?", toolsOf(p.views)...)
+		const question = "I am not sure what you are after. Is it one of these?"
+		t.answer.Clarification = t.offerReads(p, question, toolsOf(p.views)...)
 	}
-	if t.answer.Doubt == nil || trouble.Cause != ModelOff {
-		t.answer.Trouble = trouble
+	if t.answer.Clarification == nil || failure.Cause != ModelOff {
+		t.answer.Failure = failure
 	}
 	if p.intent != reading && len(p.subjects) == 1 {
-		t.answer.Doubt = t.offerProductCards(p)
+		t.answer.Clarification = t.offerProductCards(p)
 	}
 }

@@ -74,7 +74,7 @@ func (t *turn) follow(ctx context.Context, p plan, mayWait bool) (answered bool)
 		return true
 	}
 	if t.agent.model == nil {
-		t.fallBack(ctx, p, troublef(ModelOff, "The model is turned off, so I can answer only plain questions."))
+		t.fallBack(ctx, p, failuref(ModelOff, "The model is turned off, so I can answer only plain questions."))
 		return true
 	}
 	if !mayWait {
@@ -92,14 +92,14 @@ func (t *turn) askModel(ctx context.Context, p plan) {
 	t.prefetch(ctx, p)
 	prefetched := len(t.answer.Calls)
 
-	trouble := t.converse(ctx, p)
+	failure := t.converse(ctx, p)
 	noNewCall := len(t.answer.Calls) == prefetched
 	noProposal := len(t.answer.Pending) == 0
 	switch {
-	case trouble != nil && (noNewCall || !t.hasResult()):
-		t.fallBack(ctx, p, trouble)
-	case trouble != nil:
-		t.answer.Trouble = trouble
+	case failure != nil && (noNewCall || !t.hasResult()):
+		t.fallBack(ctx, p, failure)
+	case failure != nil:
+		t.answer.Failure = failure
 	case p.speaksOfChange() && noProposal:
 		t.note(nothingChanged)
 	case p.sound && noNewCall && noProposal && t.answer.Prose == "":

@@ -29,7 +29,7 @@ func (b *Bot) askAgent(ctx context.Context, job store.Job[question]) (reply, err
 	hideWorking()
 	alreadySent := early.stop()
 
-	agentFailed := answer.Trouble != nil && answer.Trouble.Cause == agent.Broken
+	agentFailed := answer.Failure != nil && answer.Failure.Cause == agent.Broken
 	if agentFailed || slices.ContainsFunc(answer.Calls, b.shouldRetry) {
 		return reply{}, errToolFailed
 	}

@@ -110,7 +110,7 @@ func unauthenticated(deps Deps) *Bot {
 		handled:        newTTLSet(10 * time.Minute),
 		unsupported:    newTTLSet(time.Hour),
 		relayLimiters:  newTTLCache[*rate.Limiter](time.Hour),
-		commandLimiter: &tools.UserLimiter{Most: maxInFlight, Each: maxInFlight / 2, AtOnce: 8},
+		commandLimiter: &tools.UserLimiter{MaxTotal: maxInFlight, MaxPerUser: maxInFlight / 2, MaxRunningPerUser: 8},
 		largeFileSlot:  semaphore.NewWeighted(1),
 	}
 }

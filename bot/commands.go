@@ -111,7 +111,7 @@ func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
 	if needsJob(text) {
 		return b.queueCommand(ctx, c, text)
 	}
-	return b.askPlainly(ctx, c, text)
+	return b.askWithoutModel(ctx, c, text)
 }
 
 // findToolCommand returns the request for a command that a tool has declared, unless its argument asks for help.
@@ -129,10 +129,10 @@ func needsJob(text string) bool {
 	return isDigestSwitch || isBundleRequest || holdsSecret(text) || linkPattern.MatchString(text)
 }
 
-// askPlainly answers without the model if it can, and otherwise leaves the command to a job.
-func (b *Bot) askPlainly(ctx context.Context, c command, text string) []card.Card {
+// askWithoutModel answers without the model if it can, and otherwise leaves the command to a job.
+func (b *Bot) askWithoutModel(ctx context.Context, c command, text string) []card.Card {
 	q := agent.Question{Text: text, Conversation: c.address().conversation(), ID: c.id()}
-	answer, answered := b.Agent.AskPlainly(ctx, q)
+	answer, answered := b.Agent.AskWithoutModel(ctx, q)
 	if !answered {
 		working := card.Notice(card.Waiting, "Working on it. The answer will appear here, for you alone.")
 		return b.queueCommand(ctx, c, text, working)

@@ -15,25 +15,25 @@ import (
 )
 
 // Announce queues a digest. A second digest with the same id is dropped.
-func (b *Bot) Announce(ctx context.Context, issue digest.Issue) error {
-	_, err := posts.Put(ctx, b.DB, issue.ID, digestPost(issue))
+func (b *Bot) Announce(ctx context.Context, message digest.Message) error {
+	_, err := posts.Put(ctx, b.DB, message.ID, digestPost(message))
 	return err
 }
 
 // AnnounceNow is [Bot.Announce] for a program that runs no workers. It posts at once, and waits out a rate limit.
-func (b *Bot) AnnounceNow(ctx context.Context, issue digest.Issue) error {
+func (b *Bot) AnnounceNow(ctx context.Context, message digest.Message) error {
 	whilePostponed := retryPolicy{waitFor: postponedFor, maxRetries: 5}
 	return whilePostponed.do(ctx, func() error {
-		return b.outbox.deliver(ctx, store.Job[post]{ID: issue.ID, Try: 1, Payload: digestPost(issue)})
+		return b.outbox.deliver(ctx, store.Job[post]{ID: message.ID, Try: 1, Payload: digestPost(message)})
 	})
 }
 
-func digestPost(issue digest.Issue) post {
+func digestPost(message digest.Message) post {
 	return post{
-		To:       address{Channel: issue.Channel, Single: true},
-		Cards:    []card.Card{issue.Card},
+		To:       address{Channel: message.Channel, Single: true},
+		Cards:    []card.Card{message.Card},
 		Queued:   time.Now(),
-		Baseline: &issue.Baseline,
+		Baseline: &message.Baseline,
 	}
 }
 

@@ -78,7 +78,7 @@ func (b *Bot) closeBatch(ctx context.Context, party rules.Party) error {
 		if err := tx.NotifyOfLapses(party, lapseWarning); err != nil {
 			return err
 		}
-		if err := tx.Gather(party, batch.Batch); err != nil {
+		if err := tx.BatchNotices(party, batch.Batch); err != nil {
 			return err
 		}
 		_, err := batches.Add(tx, batch.Batch, batch)
@@ -87,7 +87,7 @@ func (b *Bot) closeBatch(ctx context.Context, party rules.Party) error {
 }
 
 func (b *Bot) isBatchDue(tx *store.Tx, party rules.Party) (bool, error) {
-	oldest, newest, err := tx.Unsent(party)
+	oldest, newest, err := tx.UnsentNoticeTimes(party)
 	if err != nil {
 		return false, err
 	}

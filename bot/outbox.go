@@ -28,7 +28,7 @@ type post struct {
 
 const posts = store.Queue[post]("post")
 
-// AskedBy implements [store.Asked].
+// AskedBy implements [store.UserPayload].
 func (p post) AskedBy() string { return p.To.Asker }
 
 // maxPostAge keeps a long outage from ending in a flood. It is under a day, so that two daily digests never arrive

@@ -67,7 +67,7 @@ func (o *outbox) postPart(ctx context.Context, to address, m blockkit.Message, m
 	}
 	// A message that cannot be searched for is sent again only if it surely did not arrive.
 	if !to.isSearchable() && isServerFailure(err) {
-		return store.Later(defaultRetryWait)
+		return store.RetryAfter(defaultRetryWait)
 	}
 	return err
 }

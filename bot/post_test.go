@@ -63,7 +63,7 @@ func TestStoppingBetweenTwoPartsOfAPostDoesNotPostponeIt(t *testing.T) {
 		if got := requests.Load(); got != 3 {
 			t.Errorf("made %d requests, want one for the first part and two for the second", got)
 		}
-		if _, isPostponed := errors.AsType[store.Later](err); isPostponed || err == nil {
+		if _, isPostponed := errors.AsType[store.RetryAfter](err); isPostponed || err == nil {
 			t.Errorf("got %v, want an error that counts as a try", err)
 		}
 	})

@@ -23,7 +23,7 @@ type question struct {
 
 const questions = store.Queue[question]("question")
 
-// AskedBy implements [store.Asked].
+// AskedBy implements [store.UserPayload].
 func (q question) AskedBy() string { return q.Reply.Asker }
 
 func (q question) isCommand() bool { return q.Reply.ResponseURL != "" }

@@ -39,7 +39,7 @@ func isTemporary(err error) bool {
 }
 
 func postponedFor(err error) (time.Duration, bool) {
-	later, ok := errors.AsType[store.Later](err)
+	later, ok := errors.AsType[store.RetryAfter](err)
 	return time.Duration(later), ok
 }
 
@@ -51,10 +51,10 @@ func rateLimitedFor(err error) (time.Duration, bool) {
 	return max(limited.RetryAfter, time.Second), true
 }
 
-// postponeIfTemporary turns a temporary error into a [store.Later], so that the queue does not count the try.
+// postponeIfTemporary turns a temporary error into a [store.RetryAfter], so that the queue does not count the try.
 func postponeIfTemporary(err error) error {
 	if wait, ok := retryAfter(err); ok {
-		return store.Later(wait)
+		return store.RetryAfter(wait)
 	}
 	return err
 }

@@ -20,7 +20,7 @@ const slowCommands = store.Queue[slowCommand]("command")
 // takeoverDelay is how long the job leaves a command to the process that took it.
 const takeoverDelay = 10 * time.Second
 
-// AskedBy implements [store.Asked].
+// AskedBy implements [store.UserPayload].
 func (c slowCommand) AskedBy() string { return c.User }
 
 // saveAndAck stores a command whose reply is late, and then acknowledges it. If the database is slow too, it
@@ -52,7 +52,7 @@ func (b *Bot) resumeCommand(ctx context.Context, job store.Job[slowCommand]) err
 		return nil
 	}
 	if b.DB.Now().Sub(c.Taken) < takeoverDelay {
-		return store.Later(time.Second)
+		return store.RetryAfter(time.Second)
 	}
 
 	cards := b.runCommand(ctx, c.command)

@@ -70,7 +70,7 @@ func (d *directory) listUsers(ctx context.Context) (*userList, error) {
 const listingTimeout = 30 * time.Minute
 
 // errStillListing is returned while the list is being read. It postpones a job.
-var errStillListing = fmt.Errorf("the workspace's users are still being listed: %w", store.Later(5*time.Second))
+var errStillListing = fmt.Errorf("the workspace's users are still being listed: %w", store.RetryAfter(5*time.Second))
 
 // A userListCache keeps the latest [userList], and reads only one at a time.
 type userListCache struct {

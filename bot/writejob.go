@@ -22,7 +22,7 @@ type writeJob struct {
 // The queue's name is stored with each job, so it must not change.
 const writeJobs = store.Queue[writeJob]("errand")
 
-// AskedBy implements [store.Asked].
+// AskedBy implements [store.UserPayload].
 func (w writeJob) AskedBy() string { return w.On.To.Asker }
 
 // request returns the job's call, without the form's values. A job that settles a proposal has none.
@@ -145,7 +145,7 @@ func (b *Bot) confirmOrDecline(ctx context.Context, intent card.Intent) ([]card.
 // caller returns the caller in ctx, with the job's idempotency key and a timeout.
 func (w writeJob) caller(ctx context.Context) tools.Caller {
 	caller := tools.CallerFrom(ctx)
-	caller.Once = w.Once
+	caller.IdempotencyKey = w.Once
 	caller.Timeout = tools.CallTimeout
 	return caller
 }

@@ -149,7 +149,7 @@ func (e *evaluation) checkScopes(required Requirement) {
 }
 
 // scanBlocker returns the blocker for an accepted SBOM whose scan is not enough, and whether there is one.
-func (e *evaluation) scanBlocker(s SBOMStanding) (Blocker, bool) {
+func (e *evaluation) scanBlocker(s SBOMScopeState) (Blocker, bool) {
 	shortfall, short := e.policy.Findings.Shortfall(e.assessment.ScanOf(s.Item.ID))
 	if !short {
 		return Blocker{}, false

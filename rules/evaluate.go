@@ -15,7 +15,7 @@ func (p *Policy) Evaluate(f Facts, now time.Time) Verdict {
 	if !hasAssessment {
 		e.assessment = &Assessment{OpenedAt: f.Version.CreatedAt}
 	}
-	e.sboms = p.SBOMStandings(e.assessment, now)
+	e.sboms = p.SBOMScopeStates(e.assessment, now)
 	e.verdict.Coverage = e.coverage()
 
 	scope := p.Scope(f.Version.Answers)
@@ -44,7 +44,7 @@ type evaluation struct {
 	policy     *Policy
 	now        time.Time
 	assessment *Assessment
-	sboms      []SBOMStanding
+	sboms      []SBOMScopeState
 	verdict    Verdict
 }
 
@@ -64,7 +64,7 @@ func (e *evaluation) checkQuestion(field Requirement) {
 
 func (e *evaluation) checkAdvice(advisory []Requirement) {
 	for _, advised := range advisory {
-		state, _ := e.standing(advised.Name)
+		state, _ := e.evidenceState(advised.Name)
 		followed := state == EvidenceAccepted || e.assessment.Service(advised.Name).Status == ServiceComplete
 		e.verdict.Advice = append(e.verdict.Advice, Advice{Requirement: advised, Followed: followed})
 	}

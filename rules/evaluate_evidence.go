@@ -8,7 +8,7 @@ import (
 
 func (e *evaluation) checkEvidence(required Requirement) {
 	check := EvidenceCheck{Requirement: required, Title: e.policy.Title(required.Name)}
-	check.State, check.Item = e.standing(required.Name)
+	check.State, check.Item = e.evidenceState(required.Name)
 	if check.State != EvidenceAccepted {
 		check.Waiver = e.blockUnlessWaived(required, check.Title, e.evidenceBlocker(check))
 		if check.Waiver != nil {
@@ -31,7 +31,7 @@ func (e *evaluation) listProvided() {
 		if item.Review != ReviewAccepted || slices.Contains(e.verdict.Provided, item.Type) {
 			continue
 		}
-		if state, _ := e.standing(item.Type); state == EvidenceAccepted {
+		if state, _ := e.evidenceState(item.Type); state == EvidenceAccepted {
 			e.verdict.Provided = append(e.verdict.Provided, item.Type)
 		}
 	}
@@ -55,17 +55,17 @@ func (v *Verdict) isDueAtSignOff(evidenceType string) bool {
 	return slices.ContainsFunc(v.Evidence, func(c EvidenceCheck) bool { return c.AtSignOff && c.Name == evidenceType })
 }
 
-// standing returns the state of an evidence type, and the submission that decides it.
-func (e *evaluation) standing(evidenceType string) (EvidenceState, *Evidence) {
+// evidenceState returns the state of an evidence type, and the submission that decides it.
+func (e *evaluation) evidenceState(evidenceType string) (EvidenceState, *Evidence) {
 	if evidenceType == SBOMType {
-		return e.sbomStanding()
+		return e.sbomState()
 	}
-	return e.policy.standing(e.assessment.Evidence, evidenceType, e.now)
+	return e.policy.evidenceState(e.assessment.Evidence, evidenceType, e.now)
 }
 
-// standing picks among submissions that replace one another. An accepted one supersedes
+// evidenceState picks among submissions that replace one another. An accepted one supersedes
 // all before it, even after it is erased. No other submission supersedes anything.
-func (p *Policy) standing(all []Evidence, evidenceType string, now time.Time) (EvidenceState, *Evidence) {
+func (p *Policy) evidenceState(all []Evidence, evidenceType string, now time.Time) (EvidenceState, *Evidence) {
 	var accepted, pending, rejected, erased *Evidence
 	for i := range all {
 		item := &all[i]

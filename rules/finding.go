@@ -121,8 +121,8 @@ func (f Finding) names() []string {
 	return f.IDs
 }
 
-// IsCalled reports whether id, in any letter case, names the whole of the finding.
-func (f Finding) IsCalled(id string) bool {
+// HasName reports whether id, in any letter case, names the whole of the finding.
+func (f Finding) HasName(id string) bool {
 	return slices.ContainsFunc(f.names(), func(own string) bool { return strings.EqualFold(own, id) })
 }
 

@@ -126,32 +126,32 @@ func (a *Assessment) WithReview(outcome Review, chosen func(Evidence) bool) *Ass
 	return &after
 }
 
-// An SBOMStanding is the state of one scope.
-type SBOMStanding struct {
+// An SBOMScopeState is the state of one scope.
+type SBOMScopeState struct {
 	SBOMScope
 	State EvidenceState
 	// Item is the submission that decides State.
 	Item *Evidence
 }
 
-// SBOMStandings returns the state of each of the assessment's scopes at now.
-func (p *Policy) SBOMStandings(a *Assessment, now time.Time) []SBOMStanding {
-	var all []SBOMStanding
+// SBOMScopeStates returns the state of each of the assessment's scopes at now.
+func (p *Policy) SBOMScopeStates(a *Assessment, now time.Time) []SBOMScopeState {
+	var all []SBOMScopeState
 	for _, scope := range a.SBOMScopes() {
-		state, item := p.standing(scope.Evidence, SBOMType, now)
-		all = append(all, SBOMStanding{SBOMScope: scope, State: state, Item: item})
+		state, item := p.evidenceState(scope.Evidence, SBOMType, now)
+		all = append(all, SBOMScopeState{SBOMScope: scope, State: state, Item: item})
 	}
 	return all
 }
 
 // hasLapsed reports whether the scope had an accepted SBOM, which no longer counts.
-func (s SBOMStanding) hasLapsed() bool {
+func (s SBOMScopeState) hasLapsed() bool {
 	wasAccepted := slices.ContainsFunc(s.Evidence, func(e Evidence) bool { return e.Review == ReviewAccepted })
 	return wasAccepted && s.State != EvidenceAccepted
 }
 
 // priority decides which scope gives its state to the SBOM requirement. The lowest comes first.
-func (s SBOMStanding) priority() int {
+func (s SBOMScopeState) priority() int {
 	switch {
 	case s.hasLapsed():
 		return 0
@@ -164,13 +164,13 @@ func (s SBOMStanding) priority() int {
 	}
 }
 
-// sbomStanding returns one state for all the scopes. Testing can begin once one is accepted, unless another
+// sbomState returns one state for all the scopes. Testing can begin once one is accepted, unless another
 // has lapsed. A scope that has never been accepted blocks only the sign-off.
-func (e *evaluation) sbomStanding() (EvidenceState, *Evidence) {
+func (e *evaluation) sbomState() (EvidenceState, *Evidence) {
 	if len(e.sboms) == 0 {
 		return EvidenceMissing, nil
 	}
-	first := slices.MinFunc(e.sboms, func(a, b SBOMStanding) int {
+	first := slices.MinFunc(e.sboms, func(a, b SBOMScopeState) int {
 		if order := cmp.Compare(a.priority(), b.priority()); order != 0 {
 			return order
 		}

@@ -72,8 +72,8 @@ func (tx *Tx) Advisories(load int, key string) ([]sbom.Advisory, error) {
 	return tx.advisories(`SELECT content FROM advisories WHERE load_id = $1 AND package = $2 ORDER BY id`, load, key)
 }
 
-// AdvisoriesCalled returns a load's advisories that have this id, as their own, as an alias or upstream.
-func (tx *Tx) AdvisoriesCalled(load int, id string) ([]sbom.Advisory, error) {
+// AdvisoriesByID returns a load's advisories that have this id, as their own, as an alias or upstream.
+func (tx *Tx) AdvisoriesByID(load int, id string) ([]sbom.Advisory, error) {
 	return tx.advisories(selectAdvisoriesByAlias, load, strings.ToUpper(id))
 }
 

@@ -76,8 +76,8 @@ func SignOffSeal(id string) Seal { return Seal("sign-off:" + id) }
 // RevocationSeal names a sign-off's revocation. Its value is [FrozenSignOff.RevocationHash].
 func RevocationSeal(id string) Seal { return Seal("revocation:" + id) }
 
-// PolicySeal names a stored policy. Its value is the SHA-256 of its text.
-func PolicySeal(digest string) Seal { return Seal("policy:" + digest) }
+// policySeal names a stored policy. Its value is the SHA-256 of its text.
+func policySeal(digest string) Seal { return Seal("policy:" + digest) }
 
 // RecordSeal names an audit record that has been redacted. Its value is its new [AuditRecord.BodyHash].
 func RecordSeal(seq int) Seal { return Seal("record:" + strconv.Itoa(seq)) }

@@ -53,8 +53,8 @@ func (tx *Tx) Components(inventory int) ([]sbom.Component, error) {
 	return all, nil
 }
 
-// ComponentsCalled returns the components that have this [sbom.ShortName], by inventory.
-func (tx *Tx) ComponentsCalled(shortName string) (map[int][]sbom.Component, error) {
+// ComponentsByName returns the components that have this [sbom.ShortName], by inventory.
+func (tx *Tx) ComponentsByName(shortName string) (map[int][]sbom.Component, error) {
 	const query = `SELECT ` + componentFields + `, inventory_id FROM components WHERE short_name = $1`
 	var (
 		inventory int

@@ -189,7 +189,7 @@ func TestAKilledRestoreAfterInitIsRefusedUntilItIsRunAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	h.WaitFor("the restore to begin", func() bool {
-		db, err := store.OpenAsItIs(t.Context(), address, time.Now)
+		db, err := store.OpenWithoutMigrating(t.Context(), address, time.Now)
 		if err == nil {
 			_ = db.Close()
 		}

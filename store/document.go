@@ -78,9 +78,9 @@ func (tx *Tx) EvidenceDocument(evidenceID string) (Document, error) {
 	return tx.document(`d.evidence_id = $1`, canonicalID(evidenceID))
 }
 
-// DocumentsCalled returns the latest revision of each document with this name, guides first.
+// DocumentsByName returns the latest revision of each document with this name, guides first.
 // The name may lack its .md or .txt extension.
-func (tx *Tx) DocumentsCalled(name string) ([]Document, error) {
+func (tx *Tx) DocumentsByName(name string) ([]Document, error) {
 	const where = `d.name_key IN ($1, $2, $3) AND d.latest ORDER BY d.product_id, d.name_key`
 	key := rules.Fold(name)
 	return tx.documents(where, key, key+".md", key+".txt")

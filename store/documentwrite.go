@@ -13,9 +13,9 @@ func (tx *Tx) AddGuide(f rules.File) (Document, error) {
 	return tx.addDocument(Document{Name: f.Name, FileID: f.ID, AddedAt: tx.Now})
 }
 
-// Foresee gives the transaction a document that was read before it began.
+// PreloadDocument gives the transaction a document that was read before it began.
 // Adding that document then does not scan it while the write lock is held.
-func (tx *Tx) Foresee(r document.Reading) { tx.reading = r }
+func (tx *Tx) PreloadDocument(r document.Reading) { tx.reading = r }
 
 // addEvidenceDocument makes a document of stored evidence. It skips evidence
 // that is not text, is too large, is erased, or holds credentials.

@@ -23,7 +23,7 @@ type Origin struct {
 
 // BeginLoad returns the number under which to stage one feed's rows. Nothing reads them until [Tx.PutInForce].
 func (tx *Tx) BeginLoad(sync int) (int, error) {
-	if err := tx.RenewHold(sync); err != nil {
+	if err := tx.RenewFeedLease(sync); err != nil {
 		return 0, err
 	}
 	load, err := tx.nextNumber("load")
@@ -64,9 +64,9 @@ var loadTables = []struct{ name, key string }{
 	{"ratings", "cve"},
 }
 
-// Sweep deletes some rows of the loads that are not in force and whose sync is over.
+// DeleteUnusedLoads deletes some rows of the loads that are not in force and whose sync is over.
 // It reports whether there may be more.
-func (tx *Tx) Sweep() (bool, error) {
+func (tx *Tx) DeleteUnusedLoads() (bool, error) {
 	const unusedLoad = `
 		SELECT id FROM loads
 		WHERE id NOT IN (SELECT load_id FROM feeds) AND sync NOT IN (SELECT sync FROM feed_holds)

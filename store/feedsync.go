@@ -8,43 +8,43 @@ import (
 )
 
 var (
-	// ErrFeedHeld is returned when another sync is working on a feed.
-	ErrFeedHeld = errors.New("another sync is under way")
-	// ErrOvertaken is returned when a sync did not renew its hold in time, and another sync has removed it.
-	ErrOvertaken = errors.New("it was stalled for too long, and another sync has begun since")
+	// ErrFeedLeased is returned when another sync is working on a feed.
+	ErrFeedLeased = errors.New("another sync is under way")
+	// ErrFeedLeaseLost is returned when a sync did not renew its lease in time, and another sync has removed it.
+	ErrFeedLeaseLost = errors.New("it was stalled for too long, and another sync has begun since")
 )
 
-// HoldLength is how long a sync's feeds stay held after it last renewed its hold.
-const HoldLength = 15 * time.Second
+// FeedLeaseDuration is how long a sync's lease on its feeds lasts after each renewal.
+const FeedLeaseDuration = 15 * time.Second
 
-// isLiveHold takes the time and HoldLength as arguments. A hold that expires far
+// isLiveFeedLease takes the time and FeedLeaseDuration as arguments. A lease that expires far
 // in the future is not live: it was made before the clock was put back.
-const isLiveHold = `expires_at > $1 AND expires_at - $1 <= CAST($2 AS BIGINT) * 4`
+const isLiveFeedLease = `expires_at > $1 AND expires_at - $1 <= CAST($2 AS BIGINT) * 4`
 
-// HeldFeeds names the feeds that a sync is working on.
-func (tx *Tx) HeldFeeds() ([]string, error) {
-	const query = `SELECT name FROM feed_holds WHERE ` + isLiveHold
-	names, err := queryColumn[string](tx, query, at(tx.Now), HoldLength.Milliseconds())
+// LeasedFeeds names the feeds that a sync is working on.
+func (tx *Tx) LeasedFeeds() ([]string, error) {
+	const query = `SELECT name FROM feed_holds WHERE ` + isLiveFeedLease
+	names, err := queryColumn[string](tx, query, at(tx.Now), FeedLeaseDuration.Milliseconds())
 	if err != nil {
 		return nil, fmt.Errorf("find held feeds: %w", err)
 	}
 	return names, nil
 }
 
-// BeginSync numbers a sync and holds all of the feeds for it, or returns [ErrFeedHeld].
+// BeginSync numbers a sync and leases all of the feeds for it, or returns [ErrFeedLeased].
 func (tx *Tx) BeginSync(feeds []string) (int, error) {
-	held, err := tx.HeldFeeds()
+	held, err := tx.LeasedFeeds()
 	if err != nil {
 		return 0, err
 	}
 	for _, name := range feeds {
 		if slices.Contains(held, name) {
-			return 0, ErrFeedHeld
+			return 0, ErrFeedLeased
 		}
 	}
 
-	const deleteExpired = `DELETE FROM feed_holds WHERE NOT (` + isLiveHold + `)`
-	if err := tx.exec(deleteExpired, at(tx.Now), HoldLength.Milliseconds()); err != nil {
+	const deleteExpired = `DELETE FROM feed_holds WHERE NOT (` + isLiveFeedLease + `)`
+	if err := tx.exec(deleteExpired, at(tx.Now), FeedLeaseDuration.Milliseconds()); err != nil {
 		return 0, fmt.Errorf("end dead syncs: %w", err)
 	}
 	sync, err := tx.nextNumber("sync")
@@ -53,7 +53,7 @@ func (tx *Tx) BeginSync(feeds []string) (int, error) {
 	}
 
 	const insert = `INSERT INTO feed_holds (name, sync, expires_at) VALUES ($1, $2, $3)`
-	expiry := at(tx.Now.Add(HoldLength))
+	expiry := at(tx.Now.Add(FeedLeaseDuration))
 	for _, name := range feeds {
 		if err := tx.exec(insert, name, sync, expiry); err != nil {
 			return 0, fmt.Errorf("hold %s: %w", name, err)
@@ -62,14 +62,15 @@ func (tx *Tx) BeginSync(feeds []string) (int, error) {
 	return sync, nil
 }
 
-// RenewHold extends a sync's hold on its feeds, or returns [ErrOvertaken].
-func (tx *Tx) RenewHold(sync int) error {
-	held, err := tx.change(`UPDATE feed_holds SET expires_at = $2 WHERE sync = $1`, sync, at(tx.Now.Add(HoldLength)))
+// RenewFeedLease extends a sync's lease on its feeds, or returns [ErrFeedLeaseLost].
+func (tx *Tx) RenewFeedLease(sync int) error {
+	expiry := at(tx.Now.Add(FeedLeaseDuration))
+	held, err := tx.change(`UPDATE feed_holds SET expires_at = $2 WHERE sync = $1`, sync, expiry)
 	if err != nil {
 		return fmt.Errorf("renew the hold on feeds: %w", err)
 	}
 	if !held {
-		return ErrOvertaken
+		return ErrFeedLeaseLost
 	}
 	return nil
 }
@@ -106,26 +107,6 @@ func (tx *Tx) SetFeedSource(from string) error {
 	}
 	if err := tx.exec(`INSERT INTO feed_source (content) VALUES ($1)`, asJSON(&feedSource{From: from})); err != nil {
 		return fmt.Errorf("note the source of feeds: %w", err)
-	}
-	return nil
-}
-
-// heldBatch marks the notices that wait for every SBOM to be matched.
-const heldBatch = "held"
-
-// HoldNotice keeps the notices of a product's history entry from being gathered until [Tx.ReleaseNotices].
-func (tx *Tx) HoldNotice(productID string, revision int) error {
-	const update = `UPDATE notices SET batch = $3 WHERE batch = '' AND product_id = $1 AND revision = $2`
-	if err := tx.exec(update, productID, revision, heldBatch); err != nil {
-		return fmt.Errorf("hold notice: %w", err)
-	}
-	return nil
-}
-
-// ReleaseNotices lets the held notices be gathered, as if they had all been added now.
-func (tx *Tx) ReleaseNotices() error {
-	if err := tx.exec(`UPDATE notices SET batch = '', at = $1 WHERE batch = $2`, at(tx.Now), heldBatch); err != nil {
-		return fmt.Errorf("release notices: %w", err)
 	}
 	return nil
 }

@@ -113,8 +113,8 @@ func (tx *Tx) AssessmentsWithInventory(inventory int) ([]rules.Facts, error) {
 	return tx.assessmentsWhere(where, inventory)
 }
 
-// LeftBehind loads the open assessments of versions that are no longer current.
-func (tx *Tx) LeftBehind() ([]rules.Facts, error) {
+// OpenOnOldVersions loads the open assessments of versions that are no longer current.
+func (tx *Tx) OpenOnOldVersions() ([]rules.Facts, error) {
 	return tx.assessmentsWhere(isOpen + ` AND a.version <> p.version`)
 }
 

@@ -17,8 +17,8 @@ func (db *DB) Ping(ctx context.Context) error {
 	return err
 }
 
-// Examine returns an error if the file is damaged, or the database cannot be written to. It changes nothing.
-func (db *DB) Examine(ctx context.Context) error {
+// CheckHealth returns an error if the file is damaged, or the database cannot be written to. It changes nothing.
+func (db *DB) CheckHealth(ctx context.Context) error {
 	if !db.postgres {
 		if err := db.Read(ctx, (*Tx).checkIntegrity); err != nil {
 			return err
@@ -38,9 +38,9 @@ func (tx *Tx) checkIntegrity() error {
 	return nil
 }
 
-// Vitals say how the bot's own work is going.
-type Vitals struct {
-	Queues []QueueVitals `json:"queues"`
+// Stats say how the bot's own work is going.
+type Stats struct {
+	Queues []QueueStats `json:"queues"`
 	// LastDigest is when a digest was last posted, or had nothing to say. LastSync is the stalest feed's.
 	LastDigest time.Time `json:"last_digest,omitzero"`
 	LastSync   time.Time `json:"last_sync,omitzero"`
@@ -49,21 +49,21 @@ type Vitals struct {
 	FeedFaults []FeedFault `json:"feed_faults,omitempty"`
 }
 
-// QueueVitals describe one queue.
-type QueueVitals struct {
+// QueueStats describe one queue.
+type QueueStats struct {
 	Name          string  `json:"name"`
 	Waiting       int     `json:"waiting"`
 	OldestSeconds float64 `json:"oldest_seconds"`
 	SetAside      int     `json:"set_aside"`
 }
 
-// Vitals reads the vitals. They cover the queues that hold a job, and those that have a worker in this process.
-func (tx *Tx) Vitals() (Vitals, error) {
+// Stats covers the queues that hold a job, and those that have a worker in this process.
+func (tx *Tx) Stats() (Stats, error) {
 	feeds, _, err := tx.Feeds()
 	if err != nil {
-		return Vitals{}, err
+		return Stats{}, err
 	}
-	var v Vitals
+	var v Stats
 	for _, f := range feeds {
 		f.Ecosystems = nil
 		v.Feeds = append(v.Feeds, f)
@@ -74,24 +74,24 @@ func (tx *Tx) Vitals() (Vitals, error) {
 
 	v.FeedFaults, err = tx.FeedFaults()
 	if err != nil {
-		return Vitals{}, err
+		return Stats{}, err
 	}
-	v.Queues, err = tx.queueVitals()
+	v.Queues, err = tx.queueStats()
 	if err != nil {
-		return Vitals{}, fmt.Errorf("read vitals: %w", err)
+		return Stats{}, fmt.Errorf("read vitals: %w", err)
 	}
 	if err := tx.one(`SELECT max(at) FROM digests`, nil, millis{&v.LastDigest}); err != nil {
-		return Vitals{}, fmt.Errorf("read vitals: %w", err)
+		return Stats{}, fmt.Errorf("read vitals: %w", err)
 	}
 	return v, nil
 }
 
-// queueVitals orders the queues by name. Its result is never nil, so that it is a list in JSON.
-func (tx *Tx) queueVitals() ([]QueueVitals, error) {
-	byName := map[string]*QueueVitals{}
-	queue := func(name string) *QueueVitals {
+// queueStats orders the queues by name. Its result is never nil, so that it is a list in JSON.
+func (tx *Tx) queueStats() ([]QueueStats, error) {
+	byName := map[string]*QueueStats{}
+	queue := func(name string) *QueueStats {
 		if byName[name] == nil {
-			byName[name] = &QueueVitals{Name: name}
+			byName[name] = &QueueStats{Name: name}
 		}
 		return byName[name]
 	}
@@ -118,7 +118,7 @@ func (tx *Tx) queueVitals() ([]QueueVitals, error) {
 		return nil, err
 	}
 
-	queues := []QueueVitals{}
+	queues := []QueueStats{}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		queues = append(queues, *byName[name])
 	}

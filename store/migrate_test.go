@@ -69,7 +69,7 @@ func TestEveryEarlierSchemaOpensWhole(t *testing.T) {
 			ctx := t.Context()
 			path := unpackReleased(t, schema)
 
-			released, err := OpenAsItIs(ctx, path, time.Now)
+			released, err := OpenWithoutMigrating(ctx, path, time.Now)
 			must(t, err)
 			tables := read(t, released, (*Tx).tables)
 			stored := rowsOf(t, released, tables)
@@ -105,7 +105,7 @@ func TestEveryEarlierSchemaOpensWhole(t *testing.T) {
 
 func checkSchema(t *testing.T, path string, want int64) {
 	t.Helper()
-	db, err := OpenAsItIs(t.Context(), path, time.Now)
+	db, err := OpenWithoutMigrating(t.Context(), path, time.Now)
 	must(t, err)
 	must(t, db.Close())
 	if db.schema != want {

@@ -84,8 +84,9 @@ func (tx *Tx) NotifyOfLapses(party rules.Party, within time.Duration) error {
 	return nil
 }
 
-// Unsent returns the times of the party's oldest and newest unsent notices. Both are zero if there is none.
-func (tx *Tx) Unsent(party rules.Party) (oldest, newest time.Time, err error) {
+// UnsentNoticeTimes returns the times of the party's oldest and newest unsent notices.
+// Both are zero if there is none.
+func (tx *Tx) UnsentNoticeTimes(party rules.Party) (oldest, newest time.Time, err error) {
 	const query = `SELECT min(at), max(at) FROM notices WHERE batch = '' AND party = $1`
 	if err := tx.one(query, list(party), millis{&oldest}, millis{&newest}); err != nil {
 		return time.Time{}, time.Time{}, fmt.Errorf("find notices: %w", err)
@@ -93,16 +94,16 @@ func (tx *Tx) Unsent(party rules.Party) (oldest, newest time.Time, err error) {
 	return oldest, newest, nil
 }
 
-// Gather puts all of the party's unsent notices in a batch.
-func (tx *Tx) Gather(party rules.Party, batch string) error {
+// BatchNotices puts all of the party's unsent notices in a batch.
+func (tx *Tx) BatchNotices(party rules.Party, batch string) error {
 	if err := tx.exec(`UPDATE notices SET batch = $2 WHERE batch = '' AND party = $1`, party, batch); err != nil {
 		return fmt.Errorf("gather notices: %w", err)
 	}
 	return nil
 }
 
-// Batch returns a batch's notices by product id, oldest first.
-func (tx *Tx) Batch(batch string) (map[string][]Notice, error) {
+// NoticesInBatch returns a batch's notices by product id, oldest first.
+func (tx *Tx) NoticesInBatch(batch string) (map[string][]Notice, error) {
 	const query = `
 		SELECT product_id, revision, waiver_id, assessment_id, task_kind, task_about FROM notices
 		WHERE batch = $1 AND batch <> ''
@@ -119,4 +120,24 @@ func (tx *Tx) Batch(batch string) (map[string][]Notice, error) {
 		byProduct[n.ProductID] = append(byProduct[n.ProductID], n)
 	}
 	return byProduct, nil
+}
+
+// heldBatch marks the notices that wait for every SBOM to be matched.
+const heldBatch = "held"
+
+// HoldNotice keeps the notices of a product's history entry from being batched until [Tx.ReleaseNotices].
+func (tx *Tx) HoldNotice(productID string, revision int) error {
+	const update = `UPDATE notices SET batch = $3 WHERE batch = '' AND product_id = $1 AND revision = $2`
+	if err := tx.exec(update, productID, revision, heldBatch); err != nil {
+		return fmt.Errorf("hold notice: %w", err)
+	}
+	return nil
+}
+
+// ReleaseNotices lets the held notices be batched, as if they had all been added now.
+func (tx *Tx) ReleaseNotices() error {
+	if err := tx.exec(`UPDATE notices SET batch = '', at = $1 WHERE batch = $2`, at(tx.Now), heldBatch); err != nil {
+		return fmt.Errorf("release notices: %w", err)
+	}
+	return nil
 }

@@ -16,7 +16,7 @@ func (tx *Tx) savePolicy(p *rules.Policy) error {
 		return fmt.Errorf("keep policy: %w", err)
 	}
 	if added {
-		tx.seal(PolicySeal(p.Digest), sha256Hex(text))
+		tx.seal(policySeal(p.Digest), sha256Hex(text))
 	}
 	return nil
 }
@@ -29,7 +29,7 @@ func (tx *Tx) PolicySeals() (map[Seal]string, error) {
 	)
 	all := map[Seal]string{}
 	err := tx.each(`SELECT digest, text FROM policies`, nil, list(&digest, &text), func() {
-		all[PolicySeal(digest)] = sha256Hex(text)
+		all[policySeal(digest)] = sha256Hex(text)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("load policies: %w", err)
@@ -37,27 +37,27 @@ func (tx *Tx) PolicySeals() (map[Seal]string, error) {
 	return all, nil
 }
 
-// A Term says when a policy came into force.
-type Term struct {
+// An Adoption says when a policy came into force.
+type Adoption struct {
 	Digest string    `json:"policy"`
 	Since  time.Time `json:"since"`
 }
 
-func (t *Term) columns() []any { return list(&t.Digest, millis{&t.Since}) }
+func (t *Adoption) columns() []any { return list(&t.Digest, millis{&t.Since}) }
 
-// Terms returns up to limit terms, newest first.
-func (tx *Tx) Terms(limit int) ([]Term, error) {
+// Adoptions returns up to limit adoptions, newest first.
+func (tx *Tx) Adoptions(limit int) ([]Adoption, error) {
 	const query = `SELECT digest, since FROM policy_terms ORDER BY seq DESC LIMIT $1`
-	terms, err := queryRows(tx, (*Term).columns, query, limit)
+	adoptions, err := queryRows(tx, (*Adoption).columns, query, limit)
 	if err != nil {
 		return nil, fmt.Errorf("load policy terms: %w", err)
 	}
-	return terms, nil
+	return adoptions, nil
 }
 
 // AdoptPolicy records that p is in force, unless it is so already.
 func (tx *Tx) AdoptPolicy(p *rules.Policy) error {
-	last, err := tx.Terms(1)
+	last, err := tx.Adoptions(1)
 	if err != nil {
 		return err
 	}

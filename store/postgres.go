@@ -42,8 +42,9 @@ func (db *DB) openPostgres(address string) error {
 	return nil
 }
 
-// IsAway reports whether err means that PostgreSQL is down or starting, and not that it has refused the address.
-func IsAway(err error) bool {
+// IsUnavailable reports whether err means that PostgreSQL is down or starting.
+// It is false if PostgreSQL has refused the address.
+func IsUnavailable(err error) bool {
 	const operatorIntervention = "57"
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return strings.HasPrefix(pgErr.Code, operatorIntervention)

@@ -74,8 +74,8 @@ func (tx *Tx) deleteRows(table string, ids []string) error {
 	return nil
 }
 
-// KeepPruned prunes now, and then every hour until ctx ends.
-func (db *DB) KeepPruned(ctx context.Context, log *slog.Logger) {
+// PruneHourly prunes now, and then every hour until ctx ends.
+func (db *DB) PruneHourly(ctx context.Context, log *slog.Logger) {
 	for ctx.Err() == nil {
 		if err := db.Prune(ctx); err != nil && ctx.Err() == nil {
 			log.Error("cannot prune", "error", err)

@@ -8,8 +8,8 @@ import (
 // A Queue is one kind of job, with payloads of type T.
 type Queue[T any] string
 
-// Asked is a payload that one person waits for. Its queue serves people in turn.
-type Asked interface{ AskedBy() string }
+// A UserPayload is a payload that one person waits for. Its queue serves people in turn.
+type UserPayload interface{ AskedBy() string }
 
 // Add stores a job, to run at once. It reports false, and stores nothing, if a
 // job has had this id within [Retention].
@@ -33,7 +33,7 @@ func (q Queue[T]) rowID(id string) string { return string(q) + ":" + id }
 
 // askerKey is enough to tell people apart, but not to name one. It is empty if nobody waits for the payload.
 func askerKey(payload any) string {
-	asked, ok := payload.(Asked)
+	asked, ok := payload.(UserPayload)
 	if !ok || asked.AskedBy() == "" {
 		return ""
 	}

@@ -88,7 +88,7 @@ func TestWorkerRetriesThenSetsAside(t *testing.T) {
 		tries = append(tries, job.Try)
 		switch len(tries) {
 		case 1:
-			return Later(time.Minute)
+			return RetryAfter(time.Minute)
 		case 2:
 			panic("a bug")
 		default:

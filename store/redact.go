@@ -33,9 +33,9 @@ func (tx *Tx) Identifiers(text redact.Text) ([]string, error) {
 	return tables, nil
 }
 
-// IsAtStake reports whether the text is in the address or id of someone whose rights depend on it. That is
-// a current owner, or someone who owned a product during an open assessment or requested a waiver in one.
-func (tx *Tx) IsAtStake(text redact.Text) (bool, error) {
+// IdentifiesStakeholder reports whether the text is in the address or id of someone whose rights depend on it.
+// That is a current owner, or someone who owned a product during an open assessment or requested a waiver in one.
+func (tx *Tx) IdentifiesStakeholder(text redact.Text) (bool, error) {
 	const (
 		selectOwners = `
 			SELECT DISTINCT w.email, w.slack_id

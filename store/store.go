@@ -48,9 +48,9 @@ func Open(ctx context.Context, address string, clock func() time.Time) (*DB, err
 	return db, nil
 }
 
-// OpenAsItIs opens a database that has been set up, and does not migrate it. If
-// [DB.IsCurrent] is false, only [DB.Backup] and [DB.Examine] work.
-func OpenAsItIs(ctx context.Context, address string, clock func() time.Time) (*DB, error) {
+// OpenWithoutMigrating opens a database that has been set up, and does not migrate it. If
+// [DB.IsCurrent] is false, only [DB.Backup] and [DB.CheckHealth] work.
+func OpenWithoutMigrating(ctx context.Context, address string, clock func() time.Time) (*DB, error) {
 	if _, err := os.Stat(address); err != nil && !config.IsPostgres(address) {
 		return nil, fmt.Errorf("open database %s: %w", address, ErrNotSetUp)
 	}

@@ -19,7 +19,7 @@ type Tx struct {
 	ctx           context.Context
 	enqueued      []string         // the kinds of the jobs that it has added
 	seals         map[Seal]string  // the seals of its next audit record
-	reading       document.Reading // set by [Tx.Foresee]
+	reading       document.Reading // set by [Tx.PreloadDocument]
 	findingFilter findingFilter    // set by [Tx.NarrowTo]
 }
 
@@ -30,9 +30,9 @@ func (tx *Tx) wakeWorkers() {
 	}
 }
 
-// Rehearse runs fn and then undoes whatever it changed. After an error, the
+// DryRun runs fn and then undoes whatever it changed. After an error, the
 // transaction must not be committed.
-func (tx *Tx) Rehearse(fn func() error) error {
+func (tx *Tx) DryRun(fn func() error) error {
 	if err := tx.exec(`SAVEPOINT rehearsal`); err != nil {
 		return fmt.Errorf("begin rehearsal: %w", err)
 	}

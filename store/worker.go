@@ -27,11 +27,11 @@ type Job[T any] struct {
 	Try int
 }
 
-// Later is an error by which a handler asks to be run again after this long. It
-// promises that the run had no effect, and does not count as a try.
-type Later time.Duration
+// RetryAfter is the error that a handler returns to be run again after this long.
+// The run must have had no effect. It does not count as a try.
+type RetryAfter time.Duration
 
-func (l Later) Error() string { return "put off for " + time.Duration(l).String() }
+func (l RetryAfter) Error() string { return "put off for " + time.Duration(l).String() }
 
 // ErrPermanent marks a failure that another try cannot fix.
 var ErrPermanent = errors.New("not worth another try")
@@ -118,7 +118,7 @@ func (w Worker[T]) run(ctx context.Context, db *DB, log *slog.Logger, l lease) e
 
 	stopping := ctx.Err() != nil
 	ctx = context.WithoutCancel(ctx)
-	later, isLater := errors.AsType[Later](failure)
+	later, isLater := errors.AsType[RetryAfter](failure)
 	switch {
 	case failure == nil:
 		return db.finish(ctx, l, nil)

@@ -88,7 +88,7 @@ func (s Settings) Attachment() []byte {
 	return s.attachment.content
 }
 
-// ReadAttachment reads the file that came with the call as a document, for [store.Tx.Foresee].
+// ReadAttachment reads the file that came with the call as a document, for [store.Tx.PreloadDocument].
 // The result is empty if the file is not text.
 func (s Settings) ReadAttachment() document.Reading {
 	text, err := document.Decode(s.Attachment())

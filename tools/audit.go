@@ -44,7 +44,7 @@ func (a *activeCall) audit(tx *store.Tx, outcome store.Outcome) error {
 func (a *activeCall) auditRecord(outcome store.Outcome, detail string) store.AuditRecord {
 	arguments := string(a.request.Arguments)
 	failed := outcome == store.OutcomeRefused || outcome == store.OutcomeError
-	if a.tool.Fragments || failed && a.gate.mayHoldSecret(a.request) {
+	if a.tool.NeverLogsArguments || failed && a.gate.mayHoldSecret(a.request) {
 		arguments = `"withheld"`
 	}
 	return store.AuditRecord{

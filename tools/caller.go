@@ -76,8 +76,8 @@ type Caller struct {
 	Door string
 	// Reach holds the classes of tool that may be called through this door.
 	Reach Class
-	// Once, if set, is an idempotency key: only the first write with it takes effect. A repeat gets the first result.
-	Once string
+	// IdempotencyKey, if set, lets only the first write with that key take effect. A repeat gets the first result.
+	IdempotencyKey string
 	// Caution says which calls are only proposed.
 	Caution Caution
 	// Timeout limits each call. Zero means no limit, which an import needs.

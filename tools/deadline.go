@@ -33,8 +33,8 @@ func parseDayOrTime(text string, zone *time.Location) (start, end time.Time, ok 
 	return moment, moment, err == nil
 }
 
-// Until writes a deadline. A deadline at midnight is written as the end of the day before.
-func Until(deadline time.Time, zone *time.Location) string {
+// FormatDeadline writes a deadline. A deadline at midnight is written as the end of the day before.
+func FormatDeadline(deadline time.Time, zone *time.Location) string {
 	local := deadline.In(zone)
 	if hour, minute, second := local.Clock(); hour+minute+second == 0 {
 		return "the end of " + local.Add(-time.Second).Format("2 Jan 2006")

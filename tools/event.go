@@ -23,9 +23,9 @@ type Tense int
 const (
 	// Done words a change that was made: "requested a waiver for DAST (WVR-001)".
 	Done Tense = iota
-	// Rehearsed is Done without the ids that differ from one try to the next. A proposal is stored in these words,
-	// and its confirmation must give the same ones.
-	Rehearsed
+	// DoneWithoutIDs is Done without the ids that differ from one try to the next.
+	// A proposal is stored in these words, and its confirmation must give the same ones.
+	DoneWithoutIDs
 	// Proposed words a change that a person is asked to confirm: "request a waiver for DAST".
 	Proposed
 )

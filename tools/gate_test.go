@@ -111,7 +111,7 @@ func TestFaultChangesNothingAndStaysInTheLog(t *testing.T) {
 func TestKeyedWriteHappensOnce(t *testing.T) {
 	f := Empty(t)
 	who := Member
-	who.Once = "job-1"
+	who.IdempotencyKey = "job-1"
 	first := f.Do(who, "save_product", `{"name": "Once"}`).(edit.Change)
 	again := f.Do(who, "save_product", `{"name": "Once"}`).(edit.Change)
 	Same(t, "the repeat's product", again.ProductID, first.ProductID)

@@ -11,10 +11,10 @@ var ErrBusy = errors.New("too much is under way")
 
 // A UserLimiter limits concurrent work for each user, so that one user cannot starve the others.
 type UserLimiter struct {
-	// Most is how many requests may run or wait in all, and Each is how many of one user's.
-	Most, Each int
-	// AtOnce is how many of one user's requests may run. Their others wait, and hold up nobody else.
-	AtOnce int
+	// MaxTotal is how many requests may run or wait in all, and MaxPerUser is how many of one user's.
+	MaxTotal, MaxPerUser int
+	// MaxRunningPerUser is how many of one user's requests may run. Their others wait, and hold up nobody else.
+	MaxRunningPerUser int
 
 	mu     sync.Mutex
 	total  int
@@ -49,14 +49,14 @@ func (l *UserLimiter) join(user string) (*userQueue, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	queue := l.queues[user]
-	if l.total >= l.Most || queue != nil && queue.size >= l.Each {
+	if l.total >= l.MaxTotal || queue != nil && queue.size >= l.MaxPerUser {
 		return nil, false
 	}
 	if l.queues == nil {
 		l.queues = map[string]*userQueue{}
 	}
 	if queue == nil {
-		queue = &userQueue{running: make(chan struct{}, l.AtOnce)}
+		queue = &userQueue{running: make(chan struct{}, l.MaxRunningPerUser)}
 		l.queues[user] = queue
 	}
 	l.total++

@@ -16,8 +16,8 @@ type Paging struct {
 // Page returns the part of the list that is asked for.
 func (p Paging) Page() store.Page { return store.Page{Offset: p.Offset, Limit: cmp.Or(p.Limit, 25)} }
 
-// Window returns one page of a whole list.
-func Window[T any](all []T, page store.Page) []T {
+// PageOf returns one page of a whole list.
+func PageOf[T any](all []T, page store.Page) []T {
 	start := min(page.Offset, len(all))
 	return OrEmpty(all[start:min(start+page.Limit, len(all))])
 }

@@ -50,11 +50,11 @@ func (a *activeCall) propose(tx *store.Tx) error {
 		Arguments: a.request.Arguments,
 		ExpiresAt: tx.Now.Add(ProposalLifetime),
 	}
-	result, err := a.rehearse(tx)
+	result, err := a.dryRun(tx)
 	if err != nil {
 		return err
 	}
-	proposal.Preview = result.Preview(Rehearsed)
+	proposal.Preview = result.Preview(DoneWithoutIDs)
 	if len(proposal.Preview) == 0 {
 		return Refuse(Conflict, "That is already so, and nothing would change.")
 	}
@@ -70,11 +70,11 @@ func (a *activeCall) propose(tx *store.Tx) error {
 	return a.audit(tx, store.OutcomeProposed)
 }
 
-func (a *activeCall) rehearse(tx *store.Tx) (Previewer, error) {
+func (a *activeCall) dryRun(tx *store.Tx) (Previewer, error) {
 	if a.tool.remote != nil {
 		return outsidePreview{server: a.tool.Server}, nil
 	}
-	if err := tx.Rehearse(func() error { return a.execute(tx) }); err != nil {
+	if err := tx.DryRun(func() error { return a.execute(tx) }); err != nil {
 		return nil, err
 	}
 	return a.value.(Previewer), nil
@@ -157,7 +157,7 @@ func (a *activeCall) checkPreview(confirmed *store.Proposal) error {
 	if confirmed == nil {
 		return nil
 	}
-	changed := a.value.(Previewer).Preview(Rehearsed)
+	changed := a.value.(Previewer).Preview(DoneWithoutIDs)
 	if !slices.Equal(changed, confirmed.Preview) {
 		return Refuse(Stale, "Things have changed since you were shown that, so I did nothing. Please ask again.")
 	}

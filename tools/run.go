@@ -105,10 +105,10 @@ func (a *activeCall) execute(tx *store.Tx) error {
 
 // loadReceipt loads the result of an earlier write with the caller's key, and reports whether there was one.
 func (a *activeCall) loadReceipt(tx *store.Tx) (bool, error) {
-	if a.Caller.Once == "" {
+	if a.Caller.IdempotencyKey == "" {
 		return false, nil
 	}
-	receipt, err := tx.Receipt(a.Caller.Once)
+	receipt, err := tx.Receipt(a.Caller.IdempotencyKey)
 	if errors.Is(err, store.ErrNotFound) {
 		return false, nil
 	}
@@ -126,8 +126,8 @@ func (a *activeCall) loadReceipt(tx *store.Tx) (bool, error) {
 }
 
 func (a *activeCall) saveReceipt(tx *store.Tx) error {
-	if a.Caller.Once == "" {
+	if a.Caller.IdempotencyKey == "" {
 		return nil
 	}
-	return tx.KeepReceipt(a.Caller.Once, a.value)
+	return tx.KeepReceipt(a.Caller.IdempotencyKey, a.value)
 }

@@ -87,8 +87,9 @@ type Tool[In, Out any] struct {
 	OnlyAdds bool
 	// Sensitive keeps the arguments of a refused call out of the audit log, because they may hold a secret.
 	Sensitive bool
-	// Fragments keeps all arguments out of the audit log: they are pieces of a message, which redaction would miss.
-	Fragments bool
+	// NeverLogsArguments keeps all arguments out of the audit log. It is for arguments that are pieces of a message,
+	// which a redaction would miss.
+	NeverLogsArguments bool
 	// NeedsMatchedSBOMs marks a tool that is refused while a stored SBOM waits to be matched with the advisories.
 	// The call command matches them first, because serve may not be running.
 	NeedsMatchedSBOMs bool
@@ -97,22 +98,22 @@ type Tool[In, Out any] struct {
 // A Definition is a [Tool] without its type parameters, so that different tools fit in one list.
 // The exported fields are those of [Tool].
 type Definition struct {
-	Name        string
-	Description string
-	Class       Class
-	Audience    Audience
-	Needs       Role
-	Forms       []Form
-	Then        func(about string) card.Request
-	Cues        Cues
-	Commands    []Command
-	Help        []Help
-	Resource    string
-	Prompts     []Prompt
-	Changes     bool
-	OnlyAdds    bool
-	Sensitive   bool
-	Fragments   bool
+	Name               string
+	Description        string
+	Class              Class
+	Audience           Audience
+	Needs              Role
+	Forms              []Form
+	Then               func(about string) card.Request
+	Cues               Cues
+	Commands           []Command
+	Help               []Help
+	Resource           string
+	Prompts            []Prompt
+	Changes            bool
+	OnlyAdds           bool
+	Sensitive          bool
+	NeverLogsArguments bool
 
 	NeedsMatchedSBOMs bool
 
@@ -140,22 +141,22 @@ func Define[In, Out any](tool Tool[In, Out]) Definition {
 	input := sync.OnceValue(inputSchema[In])
 
 	d := Definition{
-		Name:        tool.Name,
-		Description: tool.Description,
-		Class:       tool.Class,
-		Audience:    tool.Audience,
-		Needs:       tool.Needs,
-		Forms:       tool.Forms,
-		Then:        tool.Then,
-		Cues:        tool.Cues,
-		Commands:    tool.Commands,
-		Help:        tool.Help,
-		Resource:    tool.Resource,
-		Prompts:     tool.Prompts,
-		Changes:     tool.Changes,
-		OnlyAdds:    tool.OnlyAdds,
-		Sensitive:   tool.Sensitive,
-		Fragments:   tool.Fragments,
+		Name:               tool.Name,
+		Description:        tool.Description,
+		Class:              tool.Class,
+		Audience:           tool.Audience,
+		Needs:              tool.Needs,
+		Forms:              tool.Forms,
+		Then:               tool.Then,
+		Cues:               tool.Cues,
+		Commands:           tool.Commands,
+		Help:               tool.Help,
+		Resource:           tool.Resource,
+		Prompts:            tool.Prompts,
+		Changes:            tool.Changes,
+		OnlyAdds:           tool.OnlyAdds,
+		Sensitive:          tool.Sensitive,
+		NeverLogsArguments: tool.NeverLogsArguments,
 
 		NeedsMatchedSBOMs: tool.NeedsMatchedSBOMs,
 

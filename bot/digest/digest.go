@@ -14,8 +14,8 @@ import (
 	"prodsec/tools/report"
 )
 
-// An Issue is one channel's digest, ready to post.
-type Issue struct {
+// A Message is one channel's digest, ready to post.
+type Message struct {
 	ID      string
 	Channel string
 	Card    card.Card
@@ -30,7 +30,7 @@ type Publisher struct {
 	Gate   *tools.Gate
 	Layout card.Layout
 	// Post sends a digest. It must ignore one whose id it has seen before.
-	Post func(context.Context, Issue) error
+	Post func(context.Context, Message) error
 	// ChannelID resolves a #name. It returns "" if there is no such channel. Only [Publisher.Run] needs it.
 	ChannelID func(ctx context.Context, channel string) (string, error)
 }
@@ -69,8 +69,8 @@ func (p Publisher) publish(ctx context.Context, id, channel string, survey repor
 		return false, err
 	}
 
-	issue := Issue{ID: id, Channel: channel, Card: report.DigestCard(p.Layout, digest), Baseline: baseline}
-	if err := p.Post(ctx, issue); err != nil {
+	message := Message{ID: id, Channel: channel, Card: report.DigestCard(p.Layout, digest), Baseline: baseline}
+	if err := p.Post(ctx, message); err != nil {
 		return false, fmt.Errorf("post digest to %s: %w", channel, err)
 	}
 	return true, nil

@@ -48,9 +48,9 @@ func wantInOrder(t *testing.T, got string, want ...string) {
 func publishedText(t *testing.T, f *Fixture) string {
 	t.Helper()
 	posted := ""
-	post := func(ctx context.Context, issue Issue) error {
-		posted = cardText(issue.Card)
-		return f.DB.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(issue.Baseline) })
+	post := func(ctx context.Context, message Message) error {
+		posted = cardText(message.Card)
+		return f.DB.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(message.Baseline) })
 	}
 
 	publisher := Publisher{DB: f.DB, Gate: f.Gate, Layout: card.Layout{Zone: time.UTC}, Post: post}

@@ -33,7 +33,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) error {
 	}
 
 	apiErr := answerError(answer)
-	if answer.Trouble != nil && answer.Trouble.Cause == agent.Refused {
+	if answer.Failure != nil && answer.Failure.Cause == agent.Refused {
 		return apiErr // the question never reached the gate, so it has not been audited yet
 	}
 
@@ -76,7 +76,7 @@ func (s *Server) confirmProposals(ctx context.Context, answer *agent.Answer) err
 	return nil
 }
 
-var statusByTrouble = map[agent.Cause]int{
+var statusByCause = map[agent.Cause]int{
 	agent.TooLong:          http.StatusRequestEntityTooLarge,
 	agent.Refused:          http.StatusBadRequest,
 	agent.Busy:             http.StatusTooManyRequests,
@@ -91,8 +91,8 @@ var statusByTrouble = map[agent.Cause]int{
 // answerError returns nil if the question was answered.
 // A question back counts as an answer, and so does "there is no such product".
 func answerError(answer agent.Answer) *apiError {
-	if trouble := answer.Trouble; trouble != nil {
-		return newError(statusByTrouble[trouble.Cause], string(trouble.Cause), trouble.Message)
+	if failure := answer.Failure; failure != nil {
+		return newError(statusByCause[failure.Cause], string(failure.Cause), failure.Message)
 	}
 
 	// The model may be refused once, and then still answer or make a change. So only its last call counts.

@@ -62,9 +62,13 @@ type Server struct {
 // New makes a server.
 func New(deps Deps) *Server {
 	s := &Server{
-		Deps:            deps,
-		mux:             http.NewServeMux(),
-		inFlight:        &tools.UserLimiter{Most: maxInFlight, Each: maxInFlight / 2, AtOnce: maxRunningEach},
+		Deps: deps,
+		mux:  http.NewServeMux(),
+		inFlight: &tools.UserLimiter{
+			MaxTotal:          maxInFlight,
+			MaxPerUser:        maxInFlight / 2,
+			MaxRunningPerUser: maxRunningEach,
+		},
 		anonymousAudits: rate.NewLimiter(1, anonymousAuditBurst),
 	}
 	for pattern, h := range s.routes() {

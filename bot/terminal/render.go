@@ -47,8 +47,8 @@ var symbols = map[card.Mark]symbol{
 	card.Bullet:   {"-", faint},
 }
 
-// PlainText draws cards with no styles.
-func PlainText(cards ...card.Card) string {
+// unstyledText draws cards with no styles.
+func unstyledText(cards ...card.Card) string {
 	return renderer{styled: false}.cards(cards)
 }
 

@@ -45,10 +45,10 @@ func (t Terminal) Ask(ctx context.Context, text string) error {
 // whyUnanswered returns nil if the question was answered.
 func whyUnanswered(answer agent.Answer) error {
 	switch {
-	case answer.Trouble != nil:
-		return answer.Trouble
-	case answer.Doubt != nil:
-		return errors.New(answer.Doubt.Question)
+	case answer.Failure != nil:
+		return answer.Failure
+	case answer.Clarification != nil:
+		return errors.New(answer.Clarification.Question)
 	case answer.Prose != "":
 		return nil
 	}

@@ -25,7 +25,7 @@ type CallRecord struct {
 // NewTranscript records an answer, and the cards that were drawn for it.
 func NewTranscript(answer agent.Answer, cards ...card.Card) Transcript {
 	transcript := Transcript{
-		Reply:      PlainText(cards...),
+		Reply:      unstyledText(cards...),
 		Calls:      []CallRecord{},
 		Pending:    []card.Request{},
 		ModelCalls: answer.ModelCalls,

@@ -114,7 +114,7 @@ func timeDigest(b *testing.B, h *Harness, subtitle string) {
 	b.Helper()
 	ctx, gate := h.Gate()
 	publisher := digest.Publisher{Gate: gate, DB: h.DB(), Layout: card.Layout{Zone: h.Config().Zone}}
-	publisher.Post = func(ctx context.Context, issue digest.Issue) error {
+	publisher.Post = func(ctx context.Context, issue digest.Message) error {
 		if got := issue.Card.Subtitle.String(); got != subtitle {
 			return fmt.Errorf("the subtitle is %q", got)
 		}

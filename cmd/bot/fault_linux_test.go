@@ -38,7 +38,7 @@ func TestWithTheDiskFullNothingIsAcknowledgedOrCorrupted(t *testing.T) {
 	h.Redeliver(write, 1).Ack()
 	h.Expect("You submitted Threat model")
 	Want(t, "the end", p.Terminate(), nil)
-	Want(t, "the database", h.DB().Examine(t.Context()), nil)
+	Want(t, "the database", h.DB().CheckHealth(t.Context()), nil)
 	h.MustRun("audit", "verify")
 }
 

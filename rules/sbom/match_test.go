@@ -175,11 +175,11 @@ func TestSearchNames(t *testing.T) {
 	} {
 		c := sbom.NewComponent(purl, "", "")
 		for name := range strings.FieldsSeq(names) {
-			if !c.IsCalled(name) || sbom.ShortName(name) != sbom.ShortName(c.Name) {
+			if !c.HasName(name) || sbom.ShortName(name) != sbom.ShortName(c.Name) {
 				t.Errorf("%s is not found as %s", purl, name)
 			}
 			for _, wrong := range []string{"other/" + name, name[1:]} {
-				if c.IsCalled(wrong) {
+				if c.HasName(wrong) {
 					t.Errorf("%s is found as %s", purl, wrong)
 				}
 			}

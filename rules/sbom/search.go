@@ -18,9 +18,9 @@ func ShortName(name string) string {
 	return name[strings.LastIndex(name, "/")+1:]
 }
 
-// IsCalled reports whether name is the component's whole name, its last parts, or its source package's name.
+// HasName reports whether name is the component's whole name, its last parts, or its source package's name.
 // For Go, the major version may be left out.
-func (c Component) IsCalled(name string) bool {
+func (c Component) HasName(name string) bool {
 	own := "/" + searchForm(c.Name)
 	asked := "/" + searchForm(name)
 	if strings.HasSuffix(own, asked) {

@@ -53,7 +53,7 @@ func (t Target) Judge(statements []Statement, f rules.Finding) (Statement, bool)
 
 // statementsOn returns the statements that name one of f's vulnerabilities, or the whole of f.
 func statementsOn(vulnerability string, f rules.Finding, statements []Statement) (about []Statement) {
-	names := func(id string) bool { return strings.EqualFold(id, vulnerability) || f.IsCalled(id) }
+	names := func(id string) bool { return strings.EqualFold(id, vulnerability) || f.HasName(id) }
 	for _, s := range statements {
 		if slices.ContainsFunc(s.IDs, names) {
 			about = append(about, s)

@@ -35,7 +35,7 @@ func TestStatusCards(t *testing.T) {
 	status.Servers = map[string]bool{"wiki": false, "tickets": true}
 	status.LastDigest = Start.Add(-time.Hour)
 	status.LastSync = Start.Add(-2 * time.Hour)
-	status.Queues = []store.QueueVitals{
+	status.Queues = []store.QueueStats{
 		{Name: "idle"},
 		{Name: "busy", Waiting: 1200, OldestSeconds: 12},
 		{Name: "late", Waiting: 1, OldestSeconds: 301},

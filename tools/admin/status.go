@@ -27,7 +27,7 @@ type Process struct {
 // Status is the result of get_status.
 type Status struct {
 	Process
-	store.Vitals
+	store.Stats
 	Policy string    `json:"policy"`
 	AsOf   time.Time `json:"as_of"`
 }
@@ -47,11 +47,11 @@ func getStatus(process func() Process) tools.Definition {
 }
 
 func status(c *tools.Context, process Process) (Status, error) {
-	vitals, err := c.Vitals()
+	stats, err := c.Stats()
 	if err != nil {
 		return Status{}, err
 	}
-	return Status{Process: process, Vitals: vitals, Policy: c.Policy.Digest, AsOf: c.Now}, nil
+	return Status{Process: process, Stats: stats, Policy: c.Policy.Digest, AsOf: c.Now}, nil
 }
 
 func statusCard(l card.Layout, s Status) card.Card {
@@ -93,7 +93,7 @@ func lastTimeLine(l card.Layout, label string, t time.Time) card.Line {
 }
 
 // queueLines leaves out the queues that are empty.
-func queueLines(queues []store.QueueVitals) []card.Line {
+func queueLines(queues []store.QueueStats) []card.Line {
 	var lines []card.Line
 	for _, q := range queues {
 		if q.Waiting > 0 || q.SetAside > 0 {
@@ -109,7 +109,7 @@ func queueLines(queues []store.QueueVitals) []card.Line {
 // lateAfter is how long a job may wait before its queue gets a warning.
 const lateAfter = 5 * time.Minute
 
-func queueLine(q store.QueueVitals) card.Line {
+func queueLine(q store.QueueStats) card.Line {
 	oldest := time.Duration(q.OldestSeconds) * time.Second
 	line := labeledLine(card.Running, q.Name, card.Number(q.Waiting)+" waiting")
 	if q.Waiting > 0 {

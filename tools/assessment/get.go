@@ -28,8 +28,8 @@ type Records struct {
 	MayApprove bool `json:"may_approve"`
 	// Unreviewed is the evidence that awaits a decision.
 	Unreviewed []review.Submission `json:"unreviewed"`
-	// Standing is the accepted evidence that the verdict depends on.
-	Standing []review.Submission `json:"standing"`
+	// Accepted is the evidence that the verdict depends on.
+	Accepted []review.Submission `json:"standing"`
 	// Owed has the rejected, expired or erased SBOM of each scope that needs a new one.
 	// It is empty if the product has only one scope.
 	Owed []review.Submission `json:"owed_scopes,omitempty"`
@@ -107,7 +107,7 @@ func recordsOf(c *tools.Context, f rules.Facts, v rules.Verdict) (*Records, erro
 		IsReviewer:    c.Caller.Role >= tools.Reviewer,
 		MayApprove:    mayApprove,
 		Unreviewed:    []review.Submission{},
-		Standing:      []review.Submission{},
+		Accepted:      []review.Submission{},
 		ScopesLeftOut: scopesLeftOut,
 		Waivers:       activeWaivers(c, f.Assessment),
 		Services:      servicesOf(f.Assessment, v),
@@ -124,7 +124,7 @@ func (r *Records) addEvidence(c *tools.Context, f rules.Facts, v rules.Verdict) 
 	}
 	for _, check := range v.Evidence {
 		if check.State == rules.EvidenceAccepted && check.Name != rules.SBOMType {
-			r.Standing = append(r.Standing, review.SubmissionOf(c.Policy, *check.Item))
+			r.Accepted = append(r.Accepted, review.SubmissionOf(c.Policy, *check.Item))
 		}
 	}
 	if f.Assessment.Status != rules.StatusCancelled {
@@ -134,7 +134,7 @@ func (r *Records) addEvidence(c *tools.Context, f rules.Facts, v rules.Verdict) 
 	if err := review.AddPreviews(c, f, r.Unreviewed); err != nil {
 		return err
 	}
-	if err := review.AddFlags(c, r.Standing); err != nil {
+	if err := review.AddFlags(c, r.Accepted); err != nil {
 		return err
 	}
 	return review.AddFlags(c, r.Owed)
@@ -142,7 +142,7 @@ func (r *Records) addEvidence(c *tools.Context, f rules.Facts, v rules.Verdict) 
 
 // addSBOMs adds each scope's SBOM even if none is required, because its findings count either way.
 func (r *Records) addSBOMs(c *tools.Context, f rules.Facts) {
-	scopes := c.Policy.SBOMStandings(f.Assessment, c.Now)
+	scopes := c.Policy.SBOMScopeStates(f.Assessment, c.Now)
 	for _, scope := range scopes {
 		if scope.State == rules.EvidenceAwaiting {
 			continue
@@ -150,7 +150,7 @@ func (r *Records) addSBOMs(c *tools.Context, f rules.Facts) {
 		s := review.SubmissionOf(c.Policy, *scope.Item)
 		s.SBOM = review.SBOMOf(c, f, *scope.Item)
 		if scope.State == rules.EvidenceAccepted {
-			r.Standing = append(r.Standing, s)
+			r.Accepted = append(r.Accepted, s)
 		} else if len(scopes) > 1 {
 			r.Owed = append(r.Owed, s)
 		}

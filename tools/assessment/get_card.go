@@ -28,7 +28,7 @@ func assessmentCard(l card.Layout, a Assessment) card.Card {
 	v.addUnreviewed(&c)
 	c.Add("Waivers", card.Lines(a.Records.Waivers, v.waiverLine)...)
 	readiness.AddBlockers(&c, a.ProductVersion, v.otherBlockers(), a.AsOf)
-	c.Add("Accepted", card.Lines(a.Records.Standing, v.acceptedLine)...)
+	c.Add("Accepted", card.Lines(a.Records.Accepted, v.acceptedLine)...)
 	c.Add("Scopes that need a new SBOM", card.Lines(a.Records.Owed, v.owedLine)...)
 	c.Add(readiness.TestingHeading(a.Progress), card.Lines(a.Records.Services, v.serviceLine)...)
 	c.Actions = v.actions()

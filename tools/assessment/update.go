@@ -45,7 +45,7 @@ func update(c *tools.Context, in StatusChange) (edit.Change, error) {
 	if err != nil {
 		return edit.Change{}, err
 	}
-	if err := in.Check(c, f, edit.Everything); err != nil {
+	if err := in.Check(c, f, edit.AnyEvent); err != nil {
 		return edit.Change{}, err
 	}
 	if err := setStatus(e, in.Status, tools.OneLine(in.Reason)); err != nil {

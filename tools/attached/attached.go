@@ -69,8 +69,8 @@ func (all *Servers) Connected() map[string]bool {
 	return connected
 }
 
-// Examine connects to a server once, and checks that it has the tools that the settings list.
-func Examine(ctx context.Context, settings config.Server) error {
+// Check connects to a server once, and checks that it has the tools that the settings list.
+func Check(ctx context.Context, settings config.Server) error {
 	c, err := newConnection(ctx, settings)
 	if err != nil {
 		return err

@@ -113,7 +113,7 @@ func TestAttachedServers(t *testing.T) {
 	waitForRestart()
 
 	job := tools.CallerFrom(ctx)
-	job.Once = "one job"
+	job.IdempotencyKey = "one job"
 	jobCtx := tools.WithCaller(ctx, job)
 	WantText(t, "a write that is cut off", sendQuery(jobCtx, gate, createTool, "die"), "may or may not have happened")
 	WantText(t, "the same job again", sendQuery(jobCtx, gate, createTool, "die"), "is not sent again")

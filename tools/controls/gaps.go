@@ -86,7 +86,7 @@ func findGaps(c *tools.Context, in GapQuery) (Gaps, error) {
 		Paged:     tools.Paged{Total: len(gaps), Offset: in.Offset},
 		Framework: in.Framework,
 		ByStatus:  byStatus,
-		Controls:  tools.Window(gaps, in.Page()),
+		Controls:  tools.PageOf(gaps, in.Page()),
 	}, nil
 }
 

@@ -89,7 +89,7 @@ func findMatches(c *tools.Context, in Query) (Matches, error) {
 	return Matches{
 		Paged:    tools.Paged{Total: len(matches), Offset: in.Offset},
 		Found:    tools.Found{Query: in.Query, Close: isClose},
-		Controls: tools.Window(matches, in.Page()),
+		Controls: tools.PageOf(matches, in.Page()),
 	}, nil
 }
 

@@ -33,13 +33,13 @@ func readGuide(s tools.Settings, in *NewGuide) error {
 }
 
 func add(c *tools.Context, in NewGuide) (Revision, error) {
-	c.Foresee(in.reading)
+	c.PreloadDocument(in.reading)
 	file, err := c.KeepAttachment(in.FileID)
 	if err != nil {
 		return Revision{}, err
 	}
 
-	sameName, err := c.DocumentsCalled(file.Name)
+	sameName, err := c.DocumentsByName(file.Name)
 	if err != nil {
 		return Revision{}, err
 	}

@@ -58,7 +58,7 @@ func list(c *tools.Context, in ListQuery) (List, error) {
 	}
 
 	page := []Info{}
-	for _, d := range tools.Window(all, in.Page()) {
+	for _, d := range tools.PageOf(all, in.Page()) {
 		page = append(page, infoOf(c, d))
 	}
 	return List{Paged: tools.Paged{Total: len(all), Offset: in.Offset}, Selection: in.Selection, Documents: page}, nil

@@ -73,7 +73,7 @@ func read(c *tools.Context, in ReadRequest) (Page, error) {
 	}
 
 	all := []rune(text)
-	part := tools.Window(all, store.Page{Offset: in.Offset, Limit: pageSize})
+	part := tools.PageOf(all, store.Page{Offset: in.Offset, Limit: pageSize})
 	return Page{Info: infoOf(c, d), Paged: tools.Paged{Total: len(all), Offset: in.Offset}, Text: string(part)}, nil
 }
 

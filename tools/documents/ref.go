@@ -89,7 +89,7 @@ func (r Ref) locate(c *tools.Context, name string) (shelves []store.Shelf, file 
 
 // findOn returns the one document on the shelves that has this name. A guide with exactly that name wins.
 func (r Ref) findOn(c *tools.Context, shelves []store.Shelf, name string) (store.Document, error) {
-	found, err := c.DocumentsCalled(name)
+	found, err := c.DocumentsByName(name)
 	if err != nil {
 		return store.Document{}, err
 	}

@@ -81,7 +81,7 @@ func scan(c *tools.Context, in ScanRequest) (Report, error) {
 		Info:     infoOf(c, d),
 		Paged:    tools.Paged{Total: len(scanned.Findings), Offset: in.Offset},
 		Lines:    1 + strings.Count(strings.TrimSuffix(source, "\n"), "\n"),
-		Findings: tools.Window(scanned.Findings, in.Page()),
+		Findings: tools.PageOf(scanned.Findings, in.Page()),
 	}, nil
 }
 

@@ -103,7 +103,7 @@ func findMatches(c *tools.Context, in Query) (Matches, error) {
 	in.Limit = cmp.Or(in.Limit, matchesPerPage)
 	matches := []Match{}
 	size := firstPassageSize
-	for _, hit := range tools.Window(ranked, in.Page()) {
+	for _, hit := range tools.PageOf(ranked, in.Page()) {
 		match, err := loadMatch(c, hit, query.Terms, size)
 		if err != nil {
 			return Matches{}, err

@@ -27,11 +27,11 @@ func Approve(c *tools.Context, seen tools.Seen, f rules.Facts, matters func(stor
 	return Open(c, f)
 }
 
-// Everything makes every event matter to a decision.
-func Everything(store.Event) bool { return true }
+// AnyEvent makes every event matter to a decision.
+func AnyEvent(store.Event) bool { return true }
 
-// Touching makes an event matter if it is about one of the requirements, or changes what is being assessed.
-func Touching(requirements ...string) func(store.Event) bool {
+// EventsAbout makes an event matter if it is about one of the requirements, or changes what is being assessed.
+func EventsAbout(requirements ...string) func(store.Event) bool {
 	return func(e store.Event) bool {
 		if e.Kind == store.EventAnswers || e.Kind == store.EventVersion {
 			return true

@@ -140,7 +140,7 @@ type WaiverChanged struct {
 func (e WaiverChanged) Describe(t tools.Tense) store.Event {
 	summary := t.Verb(string(e.State), "request") + " a waiver for " + t.WithID(e.Title, e.ID)
 	if !e.Until.IsZero() {
-		summary += ", until " + tools.Until(e.Until, e.Until.Location())
+		summary += ", until " + tools.FormatDeadline(e.Until, e.Until.Location())
 	}
 	return store.Event{Action: "waiver_changed", Kind: store.EventWaiver, Subject: e.Requirement, Summary: summary}
 }

@@ -28,7 +28,7 @@ func acceptCarried(c *tools.Context, in edit.Approval) (edit.Change, error) {
 			carriedTypes = append(carriedTypes, item.Type)
 		}
 	}
-	e, err := edit.Approve(c, in.Seen, f, edit.Touching(carriedTypes...))
+	e, err := edit.Approve(c, in.Seen, f, edit.EventsAbout(carriedTypes...))
 	if err != nil {
 		return edit.Change{}, err
 	}

@@ -74,7 +74,7 @@ func place(c *tools.Context, in PlacementQuery) (Placements, error) {
 		guesses = append(guesses, guessTypes(c, f, words, productScore)...)
 	}
 	slices.SortStableFunc(guesses, func(a, b Placement) int { return b.score - a.score })
-	return Placements{Guesses: tools.Window(guesses, store.Page{Limit: maxGuesses})}, nil
+	return Placements{Guesses: tools.PageOf(guesses, store.Page{Limit: maxGuesses})}, nil
 }
 
 // clueWords splits the clues into words, and adds "sbom" if they suggest an SBOM.

@@ -54,7 +54,7 @@ func decide(c *tools.Context, in Decision) (edit.Change, error) {
 	if err != nil {
 		return edit.Change{}, err
 	}
-	e, err := edit.Approve(c, in.Seen, f, edit.Touching(relatedTypes(item.Type)...))
+	e, err := edit.Approve(c, in.Seen, f, edit.EventsAbout(relatedTypes(item.Type)...))
 	if err != nil {
 		return edit.Change{}, err
 	}

@@ -81,7 +81,7 @@ func submit(c *tools.Context, in preparedRequest) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	c.Foresee(in.asDocument)
+	c.PreloadDocument(in.asDocument)
 
 	e := edit.New(c, f)
 	if err := e.EnsureOpen(); err != nil {

@@ -5,7 +5,7 @@ import (
 	"prodsec/tools"
 )
 
-var adoptPolicy = tools.Define(tools.Tool[struct{}, store.Term]{
+var adoptPolicy = tools.Define(tools.Tool[struct{}, store.Adoption]{
 	Name:        "adopt_policy",
 	Description: "Keep the policy in force by its digest, and note from when it has been.",
 	Class:       tools.Local,
@@ -14,9 +14,9 @@ var adoptPolicy = tools.Define(tools.Tool[struct{}, store.Term]{
 	Run:         adopt,
 })
 
-func adopt(c *tools.Context, _ struct{}) (store.Term, error) {
+func adopt(c *tools.Context, _ struct{}) (store.Adoption, error) {
 	if err := c.AdoptPolicy(c.Policy); err != nil {
-		return store.Term{}, err
+		return store.Adoption{}, err
 	}
-	return store.Term{Digest: c.Policy.Digest, Since: c.Now}, nil
+	return store.Adoption{Digest: c.Policy.Digest, Since: c.Now}, nil
 }

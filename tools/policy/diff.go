@@ -61,7 +61,7 @@ func diff(c *tools.Context, in DiffRequest) (Comparison, error) {
 	if err != nil {
 		return Comparison{}, err
 	}
-	leftOpen, err := c.LeftBehind()
+	leftOpen, err := c.OpenOnOldVersions()
 	if err != nil {
 		return Comparison{}, err
 	}

@@ -17,9 +17,9 @@ import (
 type Explanation struct {
 	Policy string `json:"policy"`
 	// Terms are the last few times that a policy came into force, newest first.
-	Terms   []store.Term `json:"terms"`
-	Notices []string     `json:"notices"`
-	Rules   []Rule       `json:"rules"`
+	Terms   []store.Adoption `json:"terms"`
+	Notices []string         `json:"notices"`
+	Rules   []Rule           `json:"rules"`
 	tools.Paged
 	StalledAfterDays int `json:"stalled_after_days"`
 	MaxWaiverDays    int `json:"max_waiver_days"`
@@ -71,7 +71,7 @@ const (
 )
 
 func explain(c *tools.Context, in tools.Paging) (Explanation, error) {
-	terms, err := c.Terms(termsListed)
+	terms, err := c.Adoptions(termsListed)
 	if err != nil {
 		return Explanation{}, err
 	}
@@ -79,7 +79,7 @@ func explain(c *tools.Context, in tools.Paging) (Explanation, error) {
 	p := c.Policy
 	in.Limit = cmp.Or(in.Limit, rulesPerPage)
 	page := []Rule{}
-	for _, r := range tools.Window(p.Rules, in.Page()) {
+	for _, r := range tools.PageOf(p.Rules, in.Page()) {
 		page = append(page, Rule{
 			ID:          r.ID,
 			Description: r.Description,

@@ -65,7 +65,7 @@ func Summarize(c *tools.Context, in Query) (Summary, error) {
 	return Summary{
 		GroupBy: s.groupBy,
 		All:     s.all.group(),
-		Groups:  tools.Convert(tools.Window(sorted, in.Page()), (*tally).group),
+		Groups:  tools.Convert(tools.PageOf(sorted, in.Page()), (*tally).group),
 		Paged:   tools.Paged{Total: len(sorted), Offset: in.Offset},
 		Basis:   tools.BasisOf(c),
 	}, nil

@@ -56,7 +56,7 @@ func importRows(c *tools.Context, in importFile) (tools.ImportReport, error) {
 	}
 	run := func() error { return im.run(in.file) }
 	if in.DryRun {
-		err = c.Rehearse(run)
+		err = c.DryRun(run)
 	} else {
 		err = run()
 	}

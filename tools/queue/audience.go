@@ -22,7 +22,7 @@ var getAudience = tools.Define(tools.Tool[NewsQuery, Audience]{
 })
 
 func audience(c *tools.Context, in NewsQuery) (Audience, error) {
-	batch, err := c.Batch(in.Batch)
+	batch, err := c.NoticesInBatch(in.Batch)
 	if err != nil {
 		return Audience{}, err
 	}

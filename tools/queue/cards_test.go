@@ -21,7 +21,7 @@ func gather(t *testing.T, f *Fixture, party rules.Party) string {
 		if err := tx.NotifyOfLapses(party, 7*rules.Day); err != nil {
 			return err
 		}
-		return tx.Gather(party, batch)
+		return tx.BatchNotices(party, batch)
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -47,7 +47,7 @@ var getNews = tools.Define(tools.Tool[NewsQuery, News]{
 })
 
 func news(c *tools.Context, in NewsQuery) (News, error) {
-	batch, err := c.Batch(in.Batch)
+	batch, err := c.NoticesInBatch(in.Batch)
 	if err != nil {
 		return News{}, err
 	}
@@ -64,8 +64,8 @@ func news(c *tools.Context, in NewsQuery) (News, error) {
 		return News{}, err
 	}
 	return News{
-		Products: tools.Window(products, store.Page{Limit: maxNewsProducts}),
-		Tasks:    tools.Window(tasks, store.Page{Limit: maxNewsTasks}),
+		Products: tools.PageOf(products, store.Page{Limit: maxNewsProducts}),
+		Tasks:    tools.PageOf(tasks, store.Page{Limit: maxNewsTasks}),
 		Total:    len(products) + len(tasks),
 		Basis:    tools.BasisOf(c),
 	}, nil

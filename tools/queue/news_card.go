@@ -42,7 +42,7 @@ func newsTitle(n News) string {
 }
 
 func lapsingLine(l card.Layout, v tools.ProductVersion, w readiness.WaiverLine) card.Line {
-	until := tools.Until(w.ExpiresAt, l.Zone)
+	until := tools.FormatDeadline(w.ExpiresAt, l.Zone)
 	line := card.NewLine(card.Waived, card.Plainf("The waiver for %s lapses at %s.", w.Title, until))
 	if v.Status == rules.StatusComplete {
 		line.Note = "The sign-off rests on it. Ask a reviewer to reopen the assessment, or start the next version."

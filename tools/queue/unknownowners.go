@@ -31,12 +31,12 @@ func unknownOwnersOf(c *tools.Context) (*UnknownOwners, error) {
 		return nil, err
 	}
 	unknown := &UnknownOwners{Total: len(people)}
-	for _, person := range tools.Window(people, store.Page{Limit: UnknownOwnersShown}) {
+	for _, person := range tools.PageOf(people, store.Page{Limit: UnknownOwnersShown}) {
 		owned, err := c.OwnedBy(person)
 		if err != nil {
 			return nil, err
 		}
-		products := tools.Convert(tools.Window(owned, store.Page{Limit: 3}), tools.ProductVersionOf)
+		products := tools.Convert(tools.PageOf(owned, store.Page{Limit: 3}), tools.ProductVersionOf)
 		owner := UnknownOwner{Person: person, Products: products, ProductsTotal: len(owned)}
 		unknown.Owners = append(unknown.Owners, owner)
 	}

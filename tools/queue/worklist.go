@@ -63,7 +63,7 @@ func worklist(c *tools.Context, in WorklistQuery) (Worklist, error) {
 		return Worklist{}, err
 	}
 	w := Worklist{
-		Owned:      tools.Window(owned, store.Page{Limit: ownedPerPage}),
+		Owned:      tools.PageOf(owned, store.Page{Limit: ownedPerPage}),
 		OwnedTotal: len(owned),
 		Queue:      []Task{},
 		Person:     c.Caller.Person,
@@ -97,7 +97,7 @@ func (w *Worklist) addReviewerWork(c *tools.Context, offset int) error {
 	}
 
 	w.UnknownOwners = unknown
-	w.Queue = tools.Window(queue, store.Page{Offset: offset, Limit: tasksPerPage})
+	w.Queue = tools.PageOf(queue, store.Page{Offset: offset, Limit: tasksPerPage})
 	w.Paged = tools.Paged{Total: len(queue), Offset: offset}
 	w.Portfolio = &figures
 	return nil

@@ -67,7 +67,7 @@ func carriableByType(c *tools.Context, last rules.Facts, submitted []rules.Evide
 // carriableSBOMs returns the accepted, unexpired SBOM of each scope, unless one was submitted for that scope.
 func carriableSBOMs(c *tools.Context, last *rules.Assessment, submitted []rules.Evidence) []rules.Evidence {
 	var items []rules.Evidence
-	for _, scope := range c.Policy.SBOMStandings(last, c.Now) {
+	for _, scope := range c.Policy.SBOMScopeStates(last, c.Now) {
 		isForWholeProduct := scope.Name == "" && scope.Item.File.ID == ""
 		replaces := func(e rules.Evidence) bool {
 			return e.Type == rules.SBOMType && (e.Scope == scope.Name || isForWholeProduct)

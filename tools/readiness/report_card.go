@@ -76,7 +76,8 @@ func explainVerdict(l card.Layout, r Report) card.Line {
 func caveats(l card.Layout, r Report) []card.Line {
 	var lines []card.Line
 	for _, w := range r.Waivers {
-		text := card.Plainf("This rests on a waiver for %s, until %s.", w.Title, tools.Until(w.ExpiresAt, l.Zone))
+		until := tools.FormatDeadline(w.ExpiresAt, l.Zone)
+		text := card.Plainf("This rests on a waiver for %s, until %s.", w.Title, until)
 		lines = append(lines, card.NewLine(card.Waived, text))
 	}
 

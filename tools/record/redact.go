@@ -46,7 +46,7 @@ func erase(c *tools.Context, in RedactRequest) (Redaction, error) {
 	e := newEraser(c, in)
 	run := e.run
 	if in.DryRun {
-		run = func() error { return c.Rehearse(e.run) }
+		run = func() error { return c.DryRun(e.run) }
 	}
 	if err := run(); err != nil {
 		return Redaction{}, err

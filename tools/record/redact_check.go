@@ -11,7 +11,7 @@ import (
 
 // checkNoStake refuses a text that identifies someone who must not approve a product's work.
 func checkNoStake(c *tools.Context, text redact.Text) error {
-	hasStake, err := c.IsAtStake(text)
+	hasStake, err := c.IdentifiesStakeholder(text)
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func list(c *tools.Context, in BlockerQuery) (BlockerList, error) {
 	return BlockerList{
 		Paged:      tools.Paged{Total: len(blockers), Offset: in.Offset},
 		WaitingOn:  in.WaitingOn,
-		Blockers:   tools.Window(blockers, in.Page()),
+		Blockers:   tools.PageOf(blockers, in.Page()),
 		Unassessed: unassessed,
 		Basis:      tools.BasisOf(c),
 	}, nil

@@ -92,7 +92,7 @@ type snoozed struct {
 }
 
 func (e snoozed) Describe(t tools.Tense) store.Event {
-	until := tools.Until(e.Until, e.Until.Location())
+	until := tools.FormatDeadline(e.Until, e.Until.Location())
 	summary := t.Verb("snoozed", "snooze") + " “" + e.Text + "” in digests until " + until
 	return store.Event{Action: "blocker_snoozed", Kind: store.EventSnooze, Subject: e.About, Summary: summary}
 }

@@ -90,7 +90,7 @@ func effectOf(c *tools.Context, f rules.Facts, after *rules.Assessment, scope st
 	})
 	slices.SortFunc(removed, rules.Finding.Compare)
 
-	effect.Going = tools.Window(removed, store.Page{Limit: findingsInPreview})
+	effect.Going = tools.PageOf(removed, store.Page{Limit: findingsInPreview})
 	effect.GoingTotal = len(removed)
 	effect.Remaining = len(blockingAfter)
 	return effect
@@ -100,7 +100,7 @@ func effectOf(c *tools.Context, f rules.Facts, after *rules.Assessment, scope st
 // or has findings that count.
 func activeSBOMs(c *tools.Context, a *rules.Assessment) map[string]bool {
 	ids := map[string]bool{}
-	for _, scope := range c.Policy.SBOMStandings(a, c.Now) {
+	for _, scope := range c.Policy.SBOMScopeStates(a, c.Now) {
 		ids[scope.Item.ID] = true
 	}
 	for _, e := range a.Unreviewed() {

@@ -34,7 +34,7 @@ func VEXPreviewOf(c *tools.Context, f rules.Facts, item rules.Evidence) (*VEXPre
 
 	preview := &VEXPreview{
 		Total:    len(findings),
-		Findings: tools.Window(findings, store.Page{Limit: findingsInPreview}),
+		Findings: tools.PageOf(findings, store.Page{Limit: findingsInPreview}),
 	}
 	for _, finding := range findings {
 		if finding.Blocking {

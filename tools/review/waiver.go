@@ -14,7 +14,7 @@ type Waiver struct {
 
 // DrawWaiver draws a requested or granted waiver, with no buttons.
 func DrawWaiver(l card.Layout, w Waiver) card.Line {
-	terms := card.Plainf("  until %s: “%s”", tools.Until(w.ExpiresAt, l.Zone), w.Requested.Reason)
+	terms := card.Plainf("  until %s: “%s”", tools.FormatDeadline(w.ExpiresAt, l.Zone), w.Requested.Reason)
 	line := card.NewLine(card.Waiting, card.Strong("Waiver for "+w.Title), terms)
 	state := "requested"
 	if w.State == rules.WaiverGranted {

@@ -108,7 +108,7 @@ func find(c *tools.Context, in ComponentQuery) (ComponentSearch, error) {
 
 // addMatches counts the shipments that match, and adds those of the query's page.
 func (r *ComponentSearch) addMatches(c *tools.Context, q ComponentQuery, shipments []store.Shipment) error {
-	byInventory, err := c.ComponentsCalled(sbom.ShortName(q.Name))
+	byInventory, err := c.ComponentsByName(sbom.ShortName(q.Name))
 	if err != nil {
 		return err
 	}
@@ -160,7 +160,7 @@ func (q ComponentQuery) search(s store.Shipment, byInventory map[int][]sbom.Comp
 			continue
 		}
 		for _, c := range byInventory[source.Inventory] {
-			if !c.IsCalled(q.Name) {
+			if !c.HasName(q.Name) {
 				continue
 			}
 			result.hasName = true

@@ -36,7 +36,7 @@ func (v *Vulnerability) addExposures(c *tools.Context, q VulnerabilityQuery, adv
 	v.Paged = tools.Paged{Total: len(exposed), Offset: page.Offset}
 	v.Products = countProducts(exposed)
 	v.Matches = []Exposure{}
-	for _, s := range tools.Window(exposed, page) {
+	for _, s := range tools.PageOf(exposed, page) {
 		exposure, err := exposureOf(c, s, byInventory)
 		if err != nil {
 			return err

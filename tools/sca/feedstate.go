@@ -42,7 +42,7 @@ func (state *feedState) load(tx *store.Tx) error {
 	if state.attempts, err = tx.FeedAttempts(); err != nil {
 		return err
 	}
-	if state.held, err = tx.HeldFeeds(); err != nil {
+	if state.held, err = tx.LeasedFeeds(); err != nil {
 		return err
 	}
 	state.remembered, err = tx.FeedSource()

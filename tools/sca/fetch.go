@@ -45,7 +45,7 @@ func (s Syncer) Fetch(ctx context.Context, names []string) (bool, error) {
 	names = slices.Concat(names, ratingFeeds)
 
 	tries := 0
-	synced, err := retryWhileHeld(ctx, s, func() (bool, error) {
+	synced, err := retryWhileLeased(ctx, s, func() (bool, error) {
 		tries++
 		return s.tryFetch(ctx, names)
 	})
@@ -55,14 +55,14 @@ func (s Syncer) Fetch(ctx context.Context, names []string) (bool, error) {
 	return synced || tries > 1, nil
 }
 
-// tryFetch reports whether any of the feeds was due. It returns [store.ErrFeedHeld] if the caller should wait.
+// tryFetch reports whether any of the feeds was due. It returns [store.ErrFeedLeased] if the caller should wait.
 func (s Syncer) tryFetch(ctx context.Context, names []string) (bool, error) {
 	state, err := s.readState(ctx)
 	if err != nil {
 		return false, err
 	}
 	if slices.ContainsFunc(names, state.isBeingLoaded) {
-		return false, store.ErrFeedHeld
+		return false, store.ErrFeedLeased
 	}
 
 	sources := s.dueSources(state, names)

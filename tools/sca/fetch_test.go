@@ -160,7 +160,7 @@ func TestASyncStopsWaitingWhenItIsCancelled(t *testing.T) {
 	s.Progress = func(string, int64, int64) { cancel() }
 
 	_, err := s.Sync(ctx)
-	if !errors.Is(err, context.Canceled) || errors.Is(err, store.ErrFeedHeld) {
+	if !errors.Is(err, context.Canceled) || errors.Is(err, store.ErrFeedLeased) {
 		t.Errorf("got %v, want only the cancellation", err)
 	}
 }

@@ -76,7 +76,7 @@ func list(c *tools.Context, in ListQuery) (List, error) {
 
 	matching := slices.DeleteFunc(report.Findings, func(f scan.Finding) bool { return !in.matches(f) })
 	page := store.Page{Offset: in.Offset, Limit: cmp.Or(in.Limit, findingsPerPage)}
-	report.Findings = tools.Window(matching, page)
+	report.Findings = tools.PageOf(matching, page)
 	return List{
 		ProductVersion: tools.ProductVersionOf(f),
 		Report:         report,

@@ -107,7 +107,7 @@ func (l *loader) flush(ctx context.Context) error {
 }
 
 func (l *loader) writeRows(tx *store.Tx) error {
-	if err := tx.RenewHold(l.syncID); err != nil {
+	if err := tx.RenewFeedLease(l.syncID); err != nil {
 		return err
 	}
 	for _, a := range l.advisories {
@@ -195,7 +195,7 @@ func (l *loader) addAdvisories(ctx context.Context, advisories []sbom.Advisory) 
 func (l *loader) earlierVersion(ctx context.Context, file string) ([]sbom.Advisory, error) {
 	id := strings.TrimSuffix(path.Base(file), ".json")
 	advisories, err := store.ReadValue(ctx, l.db, func(tx *store.Tx) ([]sbom.Advisory, error) {
-		return tx.AdvisoriesCalled(l.earlier.Load, id)
+		return tx.AdvisoriesByID(l.earlier.Load, id)
 	})
 	if err != nil {
 		return nil, err

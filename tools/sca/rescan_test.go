@@ -48,10 +48,10 @@ func TestOwnersHearNothingUntilEverySBOMIsMatched(t *testing.T) {
 	f.submit("PROD-001", many...) // the newer is matched first, and fills a step
 	gather := func(batch string) (products int) {
 		err := f.DB.Write(t.Context(), func(tx *store.Tx) error {
-			if err := tx.Gather(rules.Team, batch); err != nil {
+			if err := tx.BatchNotices(rules.Team, batch); err != nil {
 				return err
 			}
-			notices, err := tx.Batch(batch)
+			notices, err := tx.NoticesInBatch(batch)
 			products = len(notices)
 			return err
 		})

@@ -23,8 +23,8 @@ func (s Syncer) stage(ctx context.Context, syncID int, from source, earlier stor
 	switch {
 	case ctx.Err() != nil:
 		return outcome{}, context.Cause(ctx)
-	case errors.Is(err, store.ErrOvertaken):
-		return outcome{}, store.ErrOvertaken
+	case errors.Is(err, store.ErrFeedLeaseLost):
+		return outcome{}, store.ErrFeedLeaseLost
 	case isAbsent(err):
 		o.State = stateAbsent
 		o.Cause = describeFault(err)

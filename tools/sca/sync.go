@@ -17,7 +17,7 @@ import (
 
 // A Syncer loads advisories.
 //
-// A sync holds its feeds, so that no other sync works on them. It stages each feed in short transactions, where
+// A sync leases its feeds, so that no other sync works on them. It stages each feed in short transactions, where
 // nothing reads it. Then it puts all the complete feeds in force in one transaction, and matches the stored SBOMs
 // again. So a feed that fails, or a sync that is killed, changes no advisory, and other work goes on during a sync.
 type Syncer struct {

@@ -30,7 +30,7 @@ var beginSync = tools.Define(tools.Tool[beginRequest, beginResult]{
 
 func begin(c *tools.Context, in beginRequest) (beginResult, error) {
 	syncID, err := c.BeginSync(in.Feeds)
-	if errors.Is(err, store.ErrFeedHeld) {
+	if errors.Is(err, store.ErrFeedLeased) {
 		return beginResult{}, tools.Refuse(tools.Conflict, "Another sync is under way.")
 	}
 	if err != nil {

@@ -49,8 +49,8 @@ var finishSync = tools.Define(tools.Tool[finishRequest, Synced]{
 })
 
 func finish(c *tools.Context, in finishRequest) (Synced, error) {
-	err := c.RenewHold(in.Sync)
-	if errors.Is(err, store.ErrOvertaken) {
+	err := c.RenewFeedLease(in.Sync)
+	if errors.Is(err, store.ErrFeedLeaseLost) {
 		return Synced{}, tools.Refuse(tools.Conflict, "It was stalled for too long, and another sync has begun since")
 	}
 	if err != nil {

@@ -23,32 +23,32 @@ type stagedFunc func([]outcome) error
 
 // syncWhenFree waits until no other sync holds one of the feeds, and then syncs them. onStaged may be nil.
 func (s Syncer) syncWhenFree(ctx context.Context, sources []source, onStaged stagedFunc) (Synced, error) {
-	return retryWhileHeld(ctx, s, func() (Synced, error) { return s.trySync(ctx, sources, onStaged) })
+	return retryWhileLeased(ctx, s, func() (Synced, error) { return s.trySync(ctx, sources, onStaged) })
 }
 
-// retryWhileHeld calls try until it returns something other than [store.ErrFeedHeld], or ctx ends.
-func retryWhileHeld[T any](ctx context.Context, s Syncer, try func() (T, error)) (T, error) {
+// retryWhileLeased calls try until it returns something other than [store.ErrFeedLeased], or ctx ends.
+func retryWhileLeased[T any](ctx context.Context, s Syncer, try func() (T, error)) (T, error) {
 	result, err := retry.DoValue(ctx, retry.NewConstant(waitInterval), func(context.Context) (T, error) {
 		result, err := try()
-		if errors.Is(err, store.ErrFeedHeld) {
+		if errors.Is(err, store.ErrFeedLeased) {
 			s.progress("Waiting for another sync")(0, -1)
 			return result, retry.RetryableError(err)
 		}
 		return result, err
 	})
-	if errors.Is(err, store.ErrFeedHeld) { // ctx ended during the wait
+	if errors.Is(err, store.ErrFeedLeased) { // ctx ended during the wait
 		return result, ctx.Err()
 	}
 	return result, err
 }
 
-// trySync syncs the feeds. It returns [store.ErrFeedHeld] if another sync holds one of them.
+// trySync syncs the feeds. It returns [store.ErrFeedLeased] if another sync holds one of them.
 func (s Syncer) trySync(ctx context.Context, sources []source, onStaged stagedFunc) (Synced, error) {
-	syncID, err := s.hold(ctx, sources)
+	syncID, err := s.begin(ctx, sources)
 	if err != nil {
 		return Synced{}, err
 	}
-	synced, err := s.syncHeld(ctx, syncID, sources, onStaged)
+	synced, err := s.syncLeased(ctx, syncID, sources, onStaged)
 	if err != nil {
 		s.abandon(context.WithoutCancel(ctx), syncID, err)
 		return Synced{}, fmt.Errorf("%w; the advisories are as they were", err)
@@ -65,8 +65,8 @@ func (s Syncer) trySync(ctx context.Context, sources []source, onStaged stagedFu
 	return synced, nil
 }
 
-// hold begins a sync of the feeds, and returns its number.
-func (s Syncer) hold(ctx context.Context, sources []source) (int, error) {
+// begin leases the feeds for a new sync, and returns its number.
+func (s Syncer) begin(ctx context.Context, sources []source) (int, error) {
 	request := beginRequest{Feeds: tools.Convert(sources, func(from source) string { return from.feed })}
 	if base := cmp.Or(s.Given, s.From); base != "" {
 		request.From = redactLocation(base)
@@ -78,12 +78,12 @@ func (s Syncer) hold(ctx context.Context, sources []source) (int, error) {
 		return 0, err
 	}
 	if slices.ContainsFunc(request.Feeds, state.isHeld) {
-		return 0, store.ErrFeedHeld
+		return 0, store.ErrFeedLeased
 	}
 
 	call := s.Gate.Call(ctx, card.NewRequest(beginSync.Name, request))
 	if call.Refusal != nil && call.Refusal.Code == tools.Conflict {
-		return 0, store.ErrFeedHeld
+		return 0, store.ErrFeedLeased
 	}
 	result, err := tools.Value[beginResult](call)
 	if err != nil {
@@ -92,9 +92,9 @@ func (s Syncer) hold(ctx context.Context, sources []source) (int, error) {
 	return result.Sync, nil
 }
 
-// syncHeld stages the feeds that a sync holds, and puts them in force.
-func (s Syncer) syncHeld(ctx context.Context, syncID int, sources []source, onStaged stagedFunc) (Synced, error) {
-	ctx, stop := s.keepHold(ctx, syncID)
+// syncLeased stages the feeds that a sync holds, and puts them in force.
+func (s Syncer) syncLeased(ctx context.Context, syncID int, sources []source, onStaged stagedFunc) (Synced, error) {
+	ctx, stop := s.keepLease(ctx, syncID)
 	defer stop()
 	if err := s.deleteUnusedRows(ctx); err != nil { // a sync that was killed may have left some
 		return Synced{}, err
@@ -125,8 +125,8 @@ func (s Syncer) syncHeld(ctx context.Context, syncID int, sources []source, onSt
 	return tools.Value[Synced](s.Gate.Call(ctx, card.NewRequest(finishSync.Name, request)))
 }
 
-// keepHold renews a sync's hold until stop is called. The context that it returns ends if the hold is lost.
-func (s Syncer) keepHold(ctx context.Context, syncID int) (_ context.Context, stop func()) {
+// keepLease renews a sync's lease until stop is called. The context that it returns ends if the lease is lost.
+func (s Syncer) keepLease(ctx context.Context, syncID int) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	stopped := make(chan struct{})
 	go func() {
@@ -140,20 +140,20 @@ func (s Syncer) keepHold(ctx context.Context, syncID int) (_ context.Context, st
 	}
 }
 
-// renewUntilLost returns when the hold is lost or ctx ends. After any other error, the next renewal may still work.
+// renewUntilLost returns when the lease is lost or ctx ends. After any other error, the next renewal may still work.
 func (s Syncer) renewUntilLost(ctx context.Context, syncID int) error {
 	for {
-		if err := tools.Sleep(ctx, store.HoldLength/5); err != nil {
+		if err := tools.Sleep(ctx, store.FeedLeaseDuration/5); err != nil {
 			return err
 		}
-		err := s.DB.Write(ctx, func(tx *store.Tx) error { return tx.RenewHold(syncID) })
-		if errors.Is(err, store.ErrOvertaken) {
+		err := s.DB.Write(ctx, func(tx *store.Tx) error { return tx.RenewFeedLease(syncID) })
+		if errors.Is(err, store.ErrFeedLeaseLost) {
 			return err
 		}
 	}
 }
 
-// abandon ends a sync that cannot finish. If that fails too, its hold expires. The next sync deletes its rows.
+// abandon ends a sync that cannot finish. If that fails too, its lease expires. The next sync deletes its rows.
 func (s Syncer) abandon(ctx context.Context, syncID int, cause error) {
 	_ = s.DB.Write(ctx, func(tx *store.Tx) error { return tx.EndSync(syncID) })
 	_ = s.Gate.Deny(ctx, finishSync.Name, tools.Refuse(tools.Unavailable, "%v", cause)) // for the audit record
@@ -163,7 +163,7 @@ func (s Syncer) abandon(ctx context.Context, syncID int, cause error) {
 func (s Syncer) deleteUnusedRows(ctx context.Context) error {
 	return inSteps(ctx, func() (more bool, err error) {
 		err = s.DB.Write(ctx, func(tx *store.Tx) error {
-			more, err = tx.Sweep()
+			more, err = tx.DeleteUnusedLoads()
 			return err
 		})
 		return more, err

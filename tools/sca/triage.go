@@ -141,7 +141,7 @@ func (in TriageRequest) filter(findings []scan.Finding) []scan.Finding {
 	var named []scan.Finding
 	for _, f := range findings {
 		isComponent := strings.EqualFold(in.Component, f.Label()) || strings.EqualFold(in.Component, f.Name)
-		if f.IsCalled(in.ID) && (in.Component == "" || isComponent) {
+		if f.HasName(in.ID) && (in.Component == "" || isComponent) {
 			named = append(named, f)
 		}
 	}
@@ -158,7 +158,7 @@ func (in TriageRequest) notFound(title string, findings []scan.Finding) *tools.R
 
 	// An erratum for several CVEs can be a single finding.
 	i := slices.IndexFunc(findings, func(f scan.Finding) bool {
-		return !f.IsCalled(in.ID) && slices.Contains(f.CVEs(), strings.ToUpper(in.ID))
+		return !f.HasName(in.ID) && slices.Contains(f.CVEs(), strings.ToUpper(in.ID))
 	})
 	if i >= 0 {
 		erratum := findings[i].ID()
@@ -170,7 +170,7 @@ func (in TriageRequest) notFound(title string, findings []scan.Finding) *tools.R
 // checkSeen refuses the request if something that affects the finding has changed since the caller saw it.
 func (in TriageRequest) checkSeen(c *tools.Context, f rules.Facts, finding scan.Finding) error {
 	return in.Check(c, f, func(e store.Event) bool {
-		wasDecided := e.Kind == store.EventFinding && (e.Subject == rules.VEXType || finding.IsCalled(e.Subject))
+		wasDecided := e.Kind == store.EventFinding && (e.Subject == rules.VEXType || finding.HasName(e.Subject))
 		mayAddComponents := in.Component == "" && e.Subject == rules.SBOMType
 		return wasDecided || mayAddComponents || e.Kind == store.EventVersion
 	})
@@ -204,7 +204,7 @@ type findingTriaged struct {
 func (e findingTriaged) Describe(tools.Tense) store.Event {
 	summary := "marked " + e.ID + " in " + e.Component + " as " + card.Words(e.Outcome)
 	if !e.Until.IsZero() {
-		summary += " until " + tools.Until(e.Until, e.Until.Location())
+		summary += " until " + tools.FormatDeadline(e.Until, e.Until.Location())
 	}
 	return store.Event{Action: "finding_triaged", Kind: store.EventFinding, Subject: e.ID, Summary: summary}
 }

@@ -104,7 +104,7 @@ func describeTriage(l card.Layout, t rules.Triage) string {
 		outcome += " in " + ScopeNames(t.Scopes)
 	}
 	if !t.Until.IsZero() {
-		outcome += " until " + tools.Until(t.Until, l.Zone)
+		outcome += " until " + tools.FormatDeadline(t.Until, l.Zone)
 	}
 	return outcome + ": “" + card.Clip(t.Decided.Reason, 200) + "”"
 }

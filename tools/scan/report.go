@@ -122,7 +122,7 @@ func (r Report) Brief() Report {
 	const shown = 5
 	open := slices.Clone(r.Findings[:r.Counts.Open])
 	slices.SortStableFunc(open, blockingFirst)
-	r.Findings = tools.Window(open, store.Page{Limit: shown})
+	r.Findings = tools.PageOf(open, store.Page{Limit: shown})
 	return r
 }
 

@@ -75,7 +75,7 @@ func update(c *tools.Context, in Update) (edit.Change, error) {
 	if err != nil {
 		return edit.Change{}, err
 	}
-	if err := in.Check(c, f, edit.Touching(name)); err != nil {
+	if err := in.Check(c, f, edit.EventsAbout(name)); err != nil {
 		return edit.Change{}, err
 	}
 	e, err := edit.Open(c, f)

@@ -24,7 +24,7 @@ func sign(c *tools.Context, in edit.Approval) (edit.Change, error) {
 	if err != nil {
 		return edit.Change{}, err
 	}
-	e, err := edit.Approve(c, in.Seen, f, edit.Everything)
+	e, err := edit.Approve(c, in.Seen, f, edit.AnyEvent)
 	if err != nil {
 		return edit.Change{}, err
 	}
@@ -69,7 +69,7 @@ func approvers(c *tools.Context, f rules.Facts, verdict rules.Verdict) []rules.P
 			people = append(people, check.Item.Reviewed.By)
 		}
 	}
-	for _, scope := range c.Policy.SBOMStandings(f.Assessment, c.Now) {
+	for _, scope := range c.Policy.SBOMScopeStates(f.Assessment, c.Now) {
 		if scope.State == rules.EvidenceAccepted {
 			people = append(people, scope.Item.Reviewed.By)
 		}

@@ -45,7 +45,7 @@ func decide(c *tools.Context, in Decision) (edit.Change, error) {
 	if err != nil {
 		return edit.Change{}, err
 	}
-	e, err := edit.Approve(c, in.Seen, f, edit.Touching(waiver.Requirement))
+	e, err := edit.Approve(c, in.Seen, f, edit.EventsAbout(waiver.Requirement))
 	if err != nil {
 		return edit.Change{}, err
 	}

@@ -25,7 +25,7 @@ func (syncCommand) Help() string {
 	return "A feed that fails keeps the data that it had. Exits 1 if some feeds fail, and 2 if none could be synced."
 }
 
-func (c syncCommand) Run(ctx context.Context, env World) error {
+func (c syncCommand) Run(ctx context.Context, env Environment) error {
 	return withApp(ctx, env, c.options(), c.sync)
 }
 
@@ -90,11 +90,11 @@ func (a *app) matchWaitingSBOMs(ctx context.Context) error {
 
 // keepAdvisoriesCurrent runs until ctx ends.
 func (a *app) keepAdvisoriesCurrent(ctx context.Context) {
-	keeper := sca.Keeper{Syncer: a.syncer(), Log: a.log}
+	updater := sca.Updater{Syncer: a.syncer(), Log: a.log}
 	if a.slack != nil {
-		keeper.TellAdmins = a.reportFailingFeeds
+		updater.TellAdmins = a.reportFailingFeeds
 	}
-	keeper.Run(ctx)
+	updater.Run(ctx)
 }
 
 // reportFailingFeeds tells the admins in Slack. The same faults give the same id, so they are reported once.

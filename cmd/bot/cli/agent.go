@@ -11,7 +11,7 @@ import (
 )
 
 // newModel returns a client for the configured model. It does not connect yet.
-func newModel(env World, cfg config.Config, log *slog.Logger) (*agent.Model, error) {
+func newModel(env Environment, cfg config.Config, log *slog.Logger) (*agent.Model, error) {
 	model, err := agent.NewModel(cfg.Ollama.Host, cfg.Ollama.Model, log)
 	if err != nil {
 		return nil, err

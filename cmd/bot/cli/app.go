@@ -22,7 +22,7 @@ import (
 
 // An app holds what a command needs to call tools and print their results.
 type app struct {
-	env       World
+	env       Environment
 	config    config.Config
 	log       *slog.Logger
 	layout    card.Layout
@@ -61,7 +61,7 @@ type options struct {
 type appFunc func(context.Context, *app) error
 
 // withApp loads the settings, opens the database, calls run, and closes everything again.
-func withApp(ctx context.Context, env World, opts options, run appFunc) error {
+func withApp(ctx context.Context, env Environment, opts options, run appFunc) error {
 	cfg, err := env.loadConfig()
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func withApp(ctx context.Context, env World, opts options, run appFunc) error {
 }
 
 // withConfiguredApp is [withApp] with the settings given.
-func withConfiguredApp(ctx context.Context, env World, cfg config.Config, opts options, run appFunc) (err error) {
+func withConfiguredApp(ctx context.Context, env Environment, cfg config.Config, opts options, run appFunc) (err error) {
 	caller, err := newCaller(opts.as, cfg.Roles)
 	if err != nil {
 		return err
@@ -111,7 +111,7 @@ func withConfiguredApp(ctx context.Context, env World, cfg config.Config, opts o
 }
 
 // newApp returns an app that has no database and no gate yet.
-func newApp(env World, cfg config.Config, opts options) (*app, error) {
+func newApp(env Environment, cfg config.Config, opts options) (*app, error) {
 	layout := card.Layout{Zone: cfg.Zone}
 	a := &app{
 		env:       env,

@@ -12,7 +12,7 @@ type askCommand struct {
 	commonFlags
 }
 
-func (c askCommand) Run(ctx context.Context, env World) error {
+func (c askCommand) Run(ctx context.Context, env Environment) error {
 	opts := c.options()
 	opts.needsAgent = true
 	return withApp(ctx, env, opts, c.ask)
@@ -28,7 +28,7 @@ type chatCommand struct {
 	commonFlags
 }
 
-func (c chatCommand) Run(ctx context.Context, env World) error {
+func (c chatCommand) Run(ctx context.Context, env Environment) error {
 	opts := c.options()
 	opts.needsAgent = true
 	return withApp(ctx, env, opts, chat)

@@ -22,7 +22,7 @@ type verifyCommand struct {
 	commonFlags
 }
 
-func (c verifyCommand) Run(ctx context.Context, env World) error {
+func (c verifyCommand) Run(ctx context.Context, env Environment) error {
 	opts := c.options()
 	opts.noPolicyChange = true
 	opts.requireDatabase = true
@@ -56,7 +56,7 @@ type auditExportCommand struct {
 	alwaysJSONFlag
 }
 
-func (c auditExportCommand) Run(ctx context.Context, env World) error {
+func (c auditExportCommand) Run(ctx context.Context, env Environment) error {
 	if c.Assessment != "" && c.Output == "" && isTerminal(env.Stdout) {
 		return errors.New("a bundle is a zip file; name one with --output")
 	}

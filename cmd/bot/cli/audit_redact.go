@@ -24,7 +24,7 @@ type redactCommand struct {
 	commonFlags
 }
 
-func (c redactCommand) Run(ctx context.Context, env World) error {
+func (c redactCommand) Run(ctx context.Context, env Environment) error {
 	if c.Evidence == "" {
 		text, err := readSecret(env)
 		if err != nil {
@@ -60,7 +60,7 @@ func (c redactCommand) redact(ctx context.Context, a *app) error {
 }
 
 // readSecret reads standard input without echo. An argument would stay in the shell's history.
-func readSecret(env World) ([]byte, error) {
+func readSecret(env Environment) ([]byte, error) {
 	if file, ok := env.Stdin.(*os.File); ok && isTerminal(file) {
 		env.statusf("Type or paste the text to erase, and press Enter. It is not shown.")
 		return term.ReadPassword(int(file.Fd()))

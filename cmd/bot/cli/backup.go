@@ -13,12 +13,12 @@ type backupCommand struct {
 }
 
 // Run does not migrate the database. A new release can thus take a backup that the old release can still use.
-func (c backupCommand) Run(ctx context.Context, env World) (err error) {
+func (c backupCommand) Run(ctx context.Context, env Environment) (err error) {
 	cfg, err := env.loadConfig()
 	if err != nil {
 		return err
 	}
-	db, err := store.OpenAsItIs(ctx, cfg.Database, env.Now)
+	db, err := store.OpenWithoutMigrating(ctx, cfg.Database, env.Now)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (restoreCommand) Help() string {
 		"PRODSEC_DB=postgres://… prodsec restore prodsec.db"
 }
 
-func (c restoreCommand) Run(ctx context.Context, env World) error {
+func (c restoreCommand) Run(ctx context.Context, env Environment) error {
 	path := env.path(c.File)
 	if _, err := os.Stat(path); err != nil {
 		return err

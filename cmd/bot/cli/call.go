@@ -18,7 +18,7 @@ type callCommand struct {
 	alwaysJSONFlag
 }
 
-func (c callCommand) Run(ctx context.Context, env World) error {
+func (c callCommand) Run(ctx context.Context, env Environment) error {
 	opts := c.options()
 	opts.json = true
 	return withApp(ctx, env, opts, c.call)

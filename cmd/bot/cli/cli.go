@@ -3,7 +3,7 @@
 // A command is a struct whose fields are its flags, with a Run method. commands.go lists them all.
 // Most commands call [withApp], which loads the settings and opens the database, and then make one tool call.
 //
-// Tests call [Run] with a [World] of their own, so they start the same program as main does.
+// Tests call [Run] with an [Environment] of their own, so they start the same program as main does.
 package cli
 
 import (
@@ -44,7 +44,7 @@ func Main(version string, publicFeeds sca.Addresses, now func() time.Time) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
 	}
-	env := World{
+	env := Environment{
 		Version: version,
 		Dir:     ".",
 		Getenv:  os.Getenv,
@@ -78,7 +78,7 @@ func handleSignals() context.Context {
 }
 
 // Run runs one command line, and returns its exit status.
-func Run(ctx context.Context, env World, args []string) int {
+func Run(ctx context.Context, env Environment, args []string) int {
 	err := runCommand(ctx, env, args)
 	if err == nil {
 		return ExitOK
@@ -92,7 +92,7 @@ func Run(ctx context.Context, env World, args []string) int {
 	return ExitError
 }
 
-func runCommand(ctx context.Context, env World, args []string) error {
+func runCommand(ctx context.Context, env Environment, args []string) error {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	} else if args[0] == "help" {

@@ -50,7 +50,7 @@ var groupTitles = kong.Groups{
 
 // newParser returns a parser that passes ctx and env to a command's Run method.
 // It calls exit after it has shown the help or the version.
-func newParser(ctx context.Context, env World, exit func(status int)) *kong.Kong {
+func newParser(ctx context.Context, env Environment, exit func(status int)) *kong.Kong {
 	return kong.Must(
 		&commands{},
 		kong.Name("prodsec"),

@@ -12,7 +12,7 @@ import (
 )
 
 // openDatabase opens and migrates the database. The options say what to do if there is none.
-func openDatabase(ctx context.Context, env World, address string, opts options) (*store.DB, error) {
+func openDatabase(ctx context.Context, env Environment, address string, opts options) (*store.DB, error) {
 	if opts.requireDatabase {
 		if err := checkDatabaseExists(ctx, env, address); err != nil {
 			return nil, err
@@ -25,8 +25,8 @@ func openDatabase(ctx context.Context, env World, address string, opts options) 
 }
 
 // checkDatabaseExists also fails for an empty file, and for a server with no tables.
-func checkDatabaseExists(ctx context.Context, env World, address string) error {
-	db, err := store.OpenAsItIs(ctx, address, env.Now)
+func checkDatabaseExists(ctx context.Context, env Environment, address string) error {
+	db, err := store.OpenWithoutMigrating(ctx, address, env.Now)
 	if errors.Is(err, store.ErrNotSetUp) {
 		return fmt.Errorf("there is no database at %s", config.Printable(address))
 	}

@@ -22,7 +22,7 @@ Type help for more, and quit to leave.
 
 type demoCommand struct{}
 
-func (demoCommand) Run(ctx context.Context, env World) error {
+func (demoCommand) Run(ctx context.Context, env Environment) error {
 	return withSampleApp(ctx, env, options{}, func(ctx context.Context, a *app) error {
 		env.statusf("%s", demoIntroduction)
 		return chat(ctx, a)
@@ -31,7 +31,7 @@ func (demoCommand) Run(ctx context.Context, env World) error {
 
 // withSampleApp is [withApp] with the agent, on a temporary database of sample data.
 // Of the settings, it uses only the model's.
-func withSampleApp(ctx context.Context, env World, opts options, run appFunc) (err error) {
+func withSampleApp(ctx context.Context, env Environment, opts options, run appFunc) (err error) {
 	configured, err := env.loadConfig()
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ type digestCommand struct {
 	commonFlags
 }
 
-func (c digestCommand) Run(ctx context.Context, env World) error {
+func (c digestCommand) Run(ctx context.Context, env Environment) error {
 	opts := c.options()
 	opts.needsAgent = c.Post // the Slack bot needs it
 	return withApp(ctx, env, opts, c.show)

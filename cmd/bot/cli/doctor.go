@@ -25,7 +25,7 @@ func (doctorCommand) Help() string {
 	return "It posts nothing, and does not run the model. Exits 1 if a check fails."
 }
 
-func (c doctorCommand) Run(ctx context.Context, env World) error {
+func (c doctorCommand) Run(ctx context.Context, env Environment) error {
 	d := doctor{env: env}
 	d.checkAll(ctx)
 
@@ -41,7 +41,7 @@ func (c doctorCommand) Run(ctx context.Context, env World) error {
 
 // A doctor collects the results of checks. It continues after a failure, so that one run shows every problem.
 type doctor struct {
-	env    World
+	env    Environment
 	config config.Config
 	checks []admin.Check
 }
@@ -106,7 +106,7 @@ func (d *doctor) checkSlack(ctx context.Context) {
 		return
 	}
 	deps := bot.Deps{Config: d.config, Log: newLog(d.env.Stderr, d.config), Transport: d.env.Network.Transport}
-	d.add(tools.Convert(bot.Examine(ctx, deps), fromSlackCheck)...)
+	d.add(tools.Convert(bot.CheckSetup(ctx, deps), fromSlackCheck)...)
 }
 
 func fromSlackCheck(check bot.Check) admin.Check {
@@ -135,9 +135,9 @@ func (d *doctor) modelCheck(ctx context.Context) admin.Check {
 
 	ctx, cancel := context.WithTimeout(ctx, modelCheckTimeout)
 	defer cancel()
-	if trouble := model.Examine(ctx); trouble != nil {
-		fix := cmp.Or(trouble.Fix, "check OLLAMA_HOST and OLLAMA_MODEL.")
-		return admin.Failed(name, errors.New(trouble.Problem), fix+"  "+orTurnOff)
+	if failure := model.Check(ctx); failure != nil {
+		fix := cmp.Or(failure.Fix, "check OLLAMA_HOST and OLLAMA_MODEL.")
+		return admin.Failed(name, errors.New(failure.Problem), fix+"  "+orTurnOff)
 	}
 	return admin.Passed(name, d.config.Ollama.Model+" is local and can call tools")
 }
@@ -147,7 +147,7 @@ func (d *doctor) checkAttachedServers(ctx context.Context) {
 		"a command gets only the variables under env, so it may need PATH and HOME there"
 	for _, server := range d.config.Servers {
 		name := "Attached server " + server.Name
-		if err := attached.Examine(ctx, server); err != nil {
+		if err := attached.Check(ctx, server); err != nil {
 			d.add(admin.Failed(name, err, fix))
 			continue
 		}

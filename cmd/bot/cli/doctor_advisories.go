@@ -22,7 +22,7 @@ func (d *doctor) advisoriesCheck(state databaseState) admin.Check {
 	if problems := feedProblems(state, d.env.Now()); len(problems) > 0 {
 		return admin.Failed(name, errors.New(strings.Join(problems, "; ")), fix)
 	}
-	if len(state.vitals.Feeds) == 0 {
+	if len(state.stats.Feeds) == 0 {
 		return admin.Check{
 			Name:   name,
 			State:  admin.CheckOff,
@@ -31,8 +31,8 @@ func (d *doctor) advisoriesCheck(state databaseState) admin.Check {
 		}
 	}
 
-	detail := "synced on " + state.vitals.LastSync.In(d.config.Zone).Format(time.DateOnly)
-	for _, feed := range state.vitals.Feeds {
+	detail := "synced on " + state.stats.LastSync.In(d.config.Zone).Format(time.DateOnly)
+	for _, feed := range state.stats.Feeds {
 		// This is not a failure, because only the feed's publisher can fix it.
 		if feed.Unreadable > 0 {
 			detail += fmt.Sprintf("; %d of %s's records could not be read", feed.Unreadable, feed.Name)
@@ -46,7 +46,7 @@ func feedProblems(state databaseState, now time.Time) []string {
 	var problems []string
 	seen := map[string]bool{}
 
-	for _, fault := range state.vitals.FeedFaults {
+	for _, fault := range state.stats.FeedFaults {
 		if fault.Absent && !slices.Contains(state.usedFeeds, fault.Feed) {
 			continue
 		}
@@ -54,7 +54,7 @@ func feedProblems(state databaseState, now time.Time) []string {
 		problems = append(problems, fault.Feed+" cannot be synced: "+fault.Cause)
 	}
 
-	for _, feed := range state.vitals.Feeds {
+	for _, feed := range state.stats.Feeds {
 		seen[feed.Name] = true
 		age := now.Sub(feed.SyncedAt)
 		if age > maxAdvisoriesAge {

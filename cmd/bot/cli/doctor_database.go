@@ -12,7 +12,7 @@ import (
 // databaseState is what doctor reads from the database. Only isCurrent is set if it has an earlier schema.
 type databaseState struct {
 	isCurrent bool
-	vitals    store.Vitals
+	stats     store.Stats
 	// usedFeeds names the OSV feeds that stored SBOMs use.
 	usedFeeds []string
 }
@@ -37,13 +37,13 @@ func (d *doctor) checkDatabase(ctx context.Context) {
 
 // readDatabaseState does not migrate the database.
 func (d *doctor) readDatabaseState(ctx context.Context) (_ databaseState, err error) {
-	db, err := store.OpenAsItIs(ctx, d.config.Database, d.env.Now)
+	db, err := store.OpenWithoutMigrating(ctx, d.config.Database, d.env.Now)
 	if err != nil {
 		return databaseState{}, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 
-	if err := db.Examine(ctx); err != nil {
+	if err := db.CheckHealth(ctx); err != nil {
 		return databaseState{}, err
 	}
 	if !db.IsCurrent() {
@@ -53,7 +53,7 @@ func (d *doctor) readDatabaseState(ctx context.Context) (_ databaseState, err er
 }
 
 func readCurrentState(tx *store.Tx) (databaseState, error) {
-	vitals, err := tx.Vitals()
+	stats, err := tx.Stats()
 	if err != nil {
 		return databaseState{}, err
 	}
@@ -61,7 +61,7 @@ func readCurrentState(tx *store.Tx) (databaseState, error) {
 	if err != nil {
 		return databaseState{}, err
 	}
-	return databaseState{isCurrent: true, vitals: vitals, usedFeeds: usedFeeds}, nil
+	return databaseState{isCurrent: true, stats: stats, usedFeeds: usedFeeds}, nil
 }
 
 // databaseFix says what to do about an error from the database.

@@ -21,7 +21,7 @@ type documentsAddCommand struct {
 	commonFlags
 }
 
-func (c documentsAddCommand) Run(ctx context.Context, env World) error {
+func (c documentsAddCommand) Run(ctx context.Context, env Environment) error {
 	if err := checkDistinctNames(c.Files); err != nil {
 		return err
 	}

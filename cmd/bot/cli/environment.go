@@ -18,8 +18,8 @@ import (
 	"prodsec/tools/sca"
 )
 
-// A World is the program's environment: everything that it takes from outside.
-type World struct {
+// An Environment is everything that the program takes from outside.
+type Environment struct {
 	Version string
 	// Dir has the settings. Relative paths start there.
 	Dir     string
@@ -39,23 +39,23 @@ type Network struct {
 	Listen    func(ctx context.Context, network, address string) (net.Listener, error)
 }
 
-func (env World) loadConfig() (config.Config, error) {
+func (env Environment) loadConfig() (config.Config, error) {
 	return config.Load(env.Dir, env.Getenv)
 }
 
 // path resolves a file name from the command line.
-func (env World) path(name string) string {
+func (env Environment) path(name string) string {
 	return config.Resolve(env.Dir, name)
 }
 
 // statusf writes a line to standard error. It ignores errors, because a closed stream must not fail the command.
-func (env World) statusf(format string, args ...any) {
+func (env Environment) statusf(format string, args ...any) {
 	_, _ = fmt.Fprintf(env.Stderr, format+"\n", args...)
 }
 
 // readFile refuses a file of over limit bytes without reading it.
 // A pipe has no size, so it may give one byte more than limit. The tool then refuses it.
-func (env World) readFile(name string, limit int) (_ []byte, err error) {
+func (env Environment) readFile(name string, limit int) (_ []byte, err error) {
 	file, err := os.Open(env.path(name))
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ type evalCommand struct {
 	jsonFlag
 }
 
-func (c evalCommand) Run(ctx context.Context, env World) error {
+func (c evalCommand) Run(ctx context.Context, env Environment) error {
 	text, err := os.ReadFile(env.path(c.File))
 	if err != nil {
 		return err

@@ -25,7 +25,7 @@ type evidenceAddCommand struct {
 	commonFlags
 }
 
-func (c evidenceAddCommand) Run(ctx context.Context, env World) error {
+func (c evidenceAddCommand) Run(ctx context.Context, env Environment) error {
 	content, err := env.readFile(c.File, scan.MaxSize(strings.ToLower(c.Type)))
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ type evidenceGetCommand struct {
 	asFlag
 }
 
-func (c evidenceGetCommand) Run(ctx context.Context, env World) error {
+func (c evidenceGetCommand) Run(ctx context.Context, env Environment) error {
 	return withApp(ctx, env, c.options(), c.get)
 }
 

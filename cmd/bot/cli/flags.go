@@ -21,7 +21,7 @@ type jsonFlag struct {
 }
 
 // printer is for a command that has no [app].
-func (f jsonFlag) printer(env World) terminal.Printer {
+func (f jsonFlag) printer(env Environment) terminal.Printer {
 	return terminal.Printer{Out: env.Stdout, Err: env.Stderr, JSON: f.JSON}
 }
 
@@ -41,7 +41,7 @@ func (f commonFlags) options() options {
 }
 
 // runTool is the whole of a command that makes one call and prints its result.
-func (f commonFlags) runTool(ctx context.Context, env World, tool string, arguments any) error {
+func (f commonFlags) runTool(ctx context.Context, env Environment, tool string, arguments any) error {
 	return withApp(ctx, env, f.options(), func(ctx context.Context, a *app) error {
 		return a.printCall(ctx, tool, arguments)
 	})

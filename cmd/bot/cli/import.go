@@ -49,7 +49,7 @@ func (importCommand) Help() string {
 		"Blank, N/A and TBD cells leave what is known as it is. No message is sent."
 }
 
-func (c importCommand) Run(ctx context.Context, env World) error {
+func (c importCommand) Run(ctx context.Context, env Environment) error {
 	request, err := c.request(env.path(c.File))
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ type exportCommand struct {
 	asFlag
 }
 
-func (c exportCommand) Run(ctx context.Context, env World) error {
+func (c exportCommand) Run(ctx context.Context, env Environment) error {
 	return withApp(ctx, env, c.options(), exportProducts)
 }
 
@@ -85,7 +85,7 @@ type controlsImportCommand struct {
 	importFlags
 }
 
-func (c controlsImportCommand) Run(ctx context.Context, env World) error {
+func (c controlsImportCommand) Run(ctx context.Context, env Environment) error {
 	common, err := c.request(env.path(c.File))
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ type initCommand struct {
 	Demo bool `help:"Also load ten fictional products."`
 }
 
-func (c initCommand) Run(ctx context.Context, env World) error {
+func (c initCommand) Run(ctx context.Context, env Environment) error {
 	if err := writeStarterFile(env, config.SettingsFile, config.SettingsTemplate); err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func (c initCommand) Run(ctx context.Context, env World) error {
 }
 
 // writeStarterFile keeps a file that already exists.
-func writeStarterFile(env World, name string, text []byte) error {
+func writeStarterFile(env Environment, name string, text []byte) error {
 	err := writeNewFile(filepath.Join(env.Dir, name), func(file io.Writer) error {
 		_, err := file.Write(text)
 		return err

@@ -16,7 +16,7 @@ type mcpCommand struct {
 	asFlag
 }
 
-func (c mcpCommand) Run(ctx context.Context, env World) error {
+func (c mcpCommand) Run(ctx context.Context, env Environment) error {
 	opts := c.options()
 	opts.group = c.Server
 	return withApp(ctx, env, opts, c.serve)

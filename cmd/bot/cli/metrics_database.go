@@ -46,19 +46,19 @@ func (databaseCollector) Describe(descs chan<- *prometheus.Desc) {
 func (c databaseCollector) Collect(metrics chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
-	vitals, err := store.ReadValue(ctx, c.db, (*store.Tx).Vitals)
+	stats, err := store.ReadValue(ctx, c.db, (*store.Tx).Stats)
 	if err != nil {
 		metrics <- prometheus.NewInvalidMetric(queueDepth, err)
 		return
 	}
 
-	for _, queue := range vitals.Queues {
+	for _, queue := range stats.Queues {
 		metrics <- gauge(queueDepth, float64(queue.Waiting), queue.Name)
 		metrics <- gauge(queueAge, queue.OldestSeconds, queue.Name)
 		metrics <- gauge(queueDead, float64(queue.SetAside), queue.Name)
 	}
-	metrics <- gauge(lastDigest, unixSeconds(vitals.LastDigest))
-	metrics <- gauge(lastSync, unixSeconds(vitals.LastSync))
+	metrics <- gauge(lastDigest, unixSeconds(stats.LastDigest))
+	metrics <- gauge(lastSync, unixSeconds(stats.LastSync))
 }
 
 func gauge(desc *prometheus.Desc, value float64, labels ...string) prometheus.Metric {

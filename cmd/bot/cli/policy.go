@@ -29,7 +29,7 @@ func (policyDiffCommand) Help() string {
 		"If it is that very file, it is compared with the policy that was last in force."
 }
 
-func (c policyDiffCommand) Run(ctx context.Context, env World) error {
+func (c policyDiffCommand) Run(ctx context.Context, env Environment) error {
 	source, err := config.OpenPolicy(env.Dir, c.File)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ type policyShowCommand struct {
 	Name string `arg:"" help:"A pack's name, or a policy's digest."`
 }
 
-func (c policyShowCommand) Run(ctx context.Context, env World) error {
+func (c policyShowCommand) Run(ctx context.Context, env Environment) error {
 	pack, err := config.ReadPack(c.Name)
 	if err != nil { // there is no such pack, so the name may be a digest
 		return withApp(ctx, env, options{noPolicyChange: true}, c.showStored)
@@ -94,7 +94,7 @@ func (c policyShowCommand) showStored(ctx context.Context, a *app) error {
 
 type policySchemaCommand struct{}
 
-func (policySchemaCommand) Run(env World) error {
+func (policySchemaCommand) Run(env Environment) error {
 	_, err := env.Stdout.Write(policySchema())
 	return err
 }

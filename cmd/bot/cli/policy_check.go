@@ -16,14 +16,14 @@ type policyFileFlags struct {
 	jsonFlag
 }
 
-func (f policyFileFlags) open(env World) (config.PolicySource, error) {
+func (f policyFileFlags) open(env Environment) (config.PolicySource, error) {
 	if f.File == "" {
 		return openConfiguredPolicy(env)
 	}
 	return config.OpenPolicy(env.Dir, f.File)
 }
 
-func openConfiguredPolicy(env World) (config.PolicySource, error) {
+func openConfiguredPolicy(env Environment) (config.PolicySource, error) {
 	cfg, err := env.loadConfig()
 	if err != nil {
 		return config.PolicySource{}, err
@@ -35,7 +35,7 @@ type policyCheckCommand struct {
 	policyFileFlags
 }
 
-func (c policyCheckCommand) Run(env World) error {
+func (c policyCheckCommand) Run(env Environment) error {
 	source, err := c.open(env)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (policyTestCommand) Help() string {
 		"If it has nothing but tests, they are run under the configured policy."
 }
 
-func (c policyTestCommand) Run(env World) error {
+func (c policyTestCommand) Run(env Environment) error {
 	source, err := c.open(env)
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func (c policyTestCommand) Run(env World) error {
 	return nil
 }
 
-func runPolicyTests(env World, source config.PolicySource) ([]rules.TestResult, error) {
+func runPolicyTests(env Environment, source config.PolicySource) ([]rules.TestResult, error) {
 	tests, err := rules.ParseTests(source.Name, source.Text)
 	if err != nil {
 		return nil, err

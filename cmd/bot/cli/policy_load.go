@@ -39,7 +39,7 @@ func (a *app) adoptPolicy(ctx context.Context) error {
 
 	caller := tools.System("policy")
 	caller.Reach |= tools.Local
-	_, err = callFor[store.Term](tools.WithCaller(ctx, caller), a, "adopt_policy", noArguments)
+	_, err = callFor[store.Adoption](tools.WithCaller(ctx, caller), a, "adopt_policy", noArguments)
 	return err
 }
 
@@ -65,7 +65,7 @@ func (a *app) useLastPolicy(ctx context.Context) error {
 
 // lastPolicyDigest returns "" if no policy has been in force yet.
 func lastPolicyDigest(tx *store.Tx) (string, error) {
-	terms, err := tx.Terms(1)
+	terms, err := tx.Adoptions(1)
 	if err != nil {
 		return "", err
 	}

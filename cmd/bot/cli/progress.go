@@ -9,7 +9,7 @@ import (
 // progress shows the stages of long work on standard error: a bar for each on a terminal, and a line elsewhere.
 // It ignores write errors, because a closed stream must not fail the command.
 type progress struct {
-	env   World
+	env   Environment
 	stage string
 	bar   *progressbar.ProgressBar // nil unless standard error is a terminal
 }

@@ -13,7 +13,7 @@ type readinessCommand struct {
 	commonFlags
 }
 
-func (c readinessCommand) Run(ctx context.Context, env World) error {
+func (c readinessCommand) Run(ctx context.Context, env Environment) error {
 	return withApp(ctx, env, c.options(), c.check)
 }
 

@@ -23,7 +23,7 @@ type sbomScanCommand struct {
 	commonFlags
 }
 
-func (c sbomScanCommand) Run(ctx context.Context, env World) error {
+func (c sbomScanCommand) Run(ctx context.Context, env Environment) error {
 	content, err := env.readFile(c.File, sbom.MaxSize)
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ type sbomAddCommand struct {
 	commonFlags
 }
 
-func (c sbomAddCommand) Run(ctx context.Context, env World) error {
+func (c sbomAddCommand) Run(ctx context.Context, env Environment) error {
 	add := evidenceAddCommand{
 		Product:     c.Product,
 		Type:        rules.SBOMType,

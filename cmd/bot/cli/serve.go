@@ -27,12 +27,12 @@ func (serveCommand) Help() string {
 }
 
 // Run waits up to a minute for a database that cannot be reached when it starts.
-func (serveCommand) Run(ctx context.Context, env World) error {
+func (serveCommand) Run(ctx context.Context, env Environment) error {
 	backoff := retry.WithMaxRetries(maxDatabaseTries-1, retry.NewConstant(time.Second))
 	isWaiting := false
 	err := retry.Do(ctx, backoff, func(ctx context.Context) error {
 		err := withApp(ctx, env, options{needsAgent: true}, serve)
-		if !store.IsAway(err) {
+		if !store.IsUnavailable(err) {
 			isWaiting = false
 			return err
 		}
@@ -117,7 +117,7 @@ func (a *app) logShutdown(ctx context.Context) {
 }
 
 func (a *app) pruneDatabase(ctx context.Context) {
-	a.db.KeepPruned(ctx, a.log)
+	a.db.PruneHourly(ctx, a.log)
 }
 
 func (a *app) newBot(ctx context.Context) (*bot.Bot, error) {

@@ -23,7 +23,7 @@ type tokenCreateCommand struct {
 	commonFlags
 }
 
-func (c tokenCreateCommand) Run(ctx context.Context, env World) error {
+func (c tokenCreateCommand) Run(ctx context.Context, env Environment) error {
 	if c.Days < 1 {
 		return errors.New("--days must be at least 1; every token expires")
 	}
@@ -51,7 +51,7 @@ type tokenListCommand struct {
 	commonFlags
 }
 
-func (c tokenListCommand) Run(ctx context.Context, env World) error {
+func (c tokenListCommand) Run(ctx context.Context, env Environment) error {
 	return c.runTool(ctx, env, "list_tokens", noArguments)
 }
 
@@ -60,6 +60,6 @@ type tokenRevokeCommand struct {
 	commonFlags
 }
 
-func (c tokenRevokeCommand) Run(ctx context.Context, env World) error {
+func (c tokenRevokeCommand) Run(ctx context.Context, env Environment) error {
 	return c.runTool(ctx, env, "revoke_token", admin.TokenRef{TokenID: c.ID})
 }

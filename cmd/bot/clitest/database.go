@@ -83,15 +83,15 @@ func (h *Harness) Drain() {
 }
 
 func (h *Harness) queuesAreEmpty() bool {
-	var vitals store.Vitals
+	var stats store.Stats
 	err := h.DB().Read(h.TB.Context(), func(tx *store.Tx) (err error) {
-		vitals, err = tx.Vitals()
+		stats, err = tx.Stats()
 		return err
 	})
 	if err != nil {
 		return false // the server may be restarting
 	}
-	return !slices.ContainsFunc(vitals.Queues, func(q store.QueueVitals) bool { return q.Waiting > 0 })
+	return !slices.ContainsFunc(stats.Queues, func(q store.QueueStats) bool { return q.Waiting > 0 })
 }
 
 // Config loads the settings as the program does.

@@ -144,8 +144,8 @@ func (h *Harness) Serve() (stop func()) {
 	return stop
 }
 
-func (h *Harness) world(input string, stdout, stderr io.Writer) cli.World {
-	return cli.World{
+func (h *Harness) world(input string, stdout, stderr io.Writer) cli.Environment {
+	return cli.Environment{
 		Version: version,
 		Dir:     h.Dir,
 		Getenv:  h.getenv,

@@ -7,22 +7,22 @@ import (
 	"prodsec/tools/card"
 )
 
-// A Doubt is a question back to the asker.
-type Doubt struct {
+// A Clarification is a question back to the asker.
+type Clarification struct {
 	Question string
 	Options  []Option
 }
 
-// An Option is one answer to a [Doubt]. Its button makes the request.
+// An Option is one answer to a [Clarification]. Its button makes the request.
 type Option struct {
 	Label   string
 	Request card.Request
 }
 
-// doubtAbout asks which product a step is about. It returns nil if that is clear.
-func (t *turn) doubtAbout(p plan, st step) *Doubt {
+// clarify asks which product a step is about. It returns nil if that is clear.
+func (t *turn) clarify(p plan, st step) *Clarification {
 	if st.lacksSubject(t) {
-		return &Doubt{
+		return &Clarification{
 			Question: "Which product do you want " + t.topic(st.tool) + " of? I did not recognise one in that.",
 			Options:  []Option{t.option("List the products", t.toolFor(tools.ListsProducts), "")},
 		}
@@ -35,7 +35,7 @@ func (t *turn) doubtAbout(p plan, st step) *Doubt {
 		return nil
 	}
 
-	d := &Doubt{Question: "Which product do you mean?"}
+	d := &Clarification{Question: "Which product do you mean?"}
 	for _, product := range products {
 		d.Options = append(d.Options, Option{
 			Label:   product.Title() + " (" + product.ProductID + ")",
@@ -47,7 +47,7 @@ func (t *turn) doubtAbout(p plan, st step) *Doubt {
 }
 
 // offerReads offers those of the tools that can be called for the plan's subject. It returns nil if none can.
-func (t *turn) offerReads(p plan, question string, reads ...string) *Doubt {
+func (t *turn) offerReads(p plan, question string, reads ...string) *Clarification {
 	var about step
 	if len(p.subjects) == 1 {
 		about.subject = &p.subjects[0]
@@ -65,11 +65,11 @@ func (t *turn) offerReads(p plan, question string, reads ...string) *Doubt {
 	if len(options) == 0 {
 		return nil
 	}
-	return &Doubt{Question: question, Options: options}
+	return &Clarification{Question: question, Options: options}
 }
 
 // offerProductCards points to the cards on which a person can make a change without the model.
-func (t *turn) offerProductCards(p plan) *Doubt {
+func (t *turn) offerProductCards(p plan) *Clarification {
 	purposes := []tools.Purpose{tools.ShowsReadiness, tools.ShowsAssessment, tools.ShowsProduct}
 	return t.offerReads(p, "Its cards have a button for every change.", tools.Convert(purposes, t.toolFor)...)
 }
@@ -81,7 +81,7 @@ func (t *turn) declineApproval(p plan) {
 		s := p.subjects[0]
 		option = t.option("Review "+s.Products[0].Title(), t.toolFor(tools.ShowsAssessment), s.ref())
 	}
-	t.answer.Doubt = &Doubt{
+	t.answer.Clarification = &Clarification{
 		Question: "An approval takes a reviewer's own click, on the card that shows what is being approved.",
 		Options:  []Option{option},
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// A Check is one thing that [Examine] has looked at.
+// A Check is one thing that [CheckSetup] has looked at.
 type Check struct {
 	Name string
 	// Detail describes a check that has passed, or that is off.
@@ -23,10 +23,10 @@ type Check struct {
 
 var errUnset = errors.New("it is not set")
 
-// Examine checks both tokens, the scopes, the digests' channels and the roles' user groups.
+// CheckSetup checks both tokens, the scopes, the digests' channels and the roles' user groups.
 // It posts nothing and opens no socket. It needs no database, gate or agent.
-func Examine(ctx context.Context, deps Deps) []Check {
-	checks := unauthenticated(deps).examine(ctx)
+func CheckSetup(ctx context.Context, deps Deps) []Check {
+	checks := unauthenticated(deps).setupChecks(ctx)
 	for i, check := range checks {
 		if _, isNetworkError := errors.AsType[*url.Error](check.Err); isNetworkError {
 			checks[i].Fix = "let this machine reach Slack, and check SLACK_API_URL and any proxy"
@@ -35,16 +35,16 @@ func Examine(ctx context.Context, deps Deps) []Check {
 	return checks
 }
 
-func (b *Bot) examine(ctx context.Context) []Check {
-	appToken := b.examineAppToken(ctx)
-	botToken := b.examineBotToken(ctx)
+func (b *Bot) setupChecks(ctx context.Context) []Check {
+	appToken := b.appTokenCheck(ctx)
+	botToken := b.botTokenCheck(ctx)
 	if botToken.Err != nil {
 		return []Check{appToken, botToken}
 	}
 
-	checks := []Check{appToken, botToken, b.examineScopes()}
+	checks := []Check{appToken, botToken, b.scopesCheck()}
 	for _, digest := range b.Config.Digests {
-		checks = append(checks, b.examineChannel(ctx, digest.Channel))
+		checks = append(checks, b.channelCheck(ctx, digest.Channel))
 	}
 	if len(b.Config.Digests) == 0 {
 		checks = append(checks, Check{
@@ -55,12 +55,12 @@ func (b *Bot) examine(ctx context.Context) []Check {
 		})
 	}
 	for _, group := range slices.Concat(b.Config.Roles.Admins.Groups, b.Config.Roles.Reviewers.Groups) {
-		checks = append(checks, b.examineGroup(ctx, group))
+		checks = append(checks, b.groupCheck(ctx, group))
 	}
 	return checks
 }
 
-func (b *Bot) examineAppToken(ctx context.Context) Check {
+func (b *Bot) appTokenCheck(ctx context.Context) Check {
 	check := Check{Name: "SLACK_APP_TOKEN", Detail: "Slack takes it", Fix: "put it in .env; " + appTokenHint}
 	if b.Config.Slack.AppToken == "" {
 		check.Err = errUnset
@@ -70,8 +70,8 @@ func (b *Bot) examineAppToken(ctx context.Context) Check {
 	return check
 }
 
-// examineBotToken also learns who the bot is, which the later checks need.
-func (b *Bot) examineBotToken(ctx context.Context) Check {
+// botTokenCheck also learns who the bot is, which the later checks need.
+func (b *Bot) botTokenCheck(ctx context.Context) Check {
 	check := Check{Name: "SLACK_BOT_TOKEN", Fix: "put it in .env; " + botTokenHint}
 	if b.Config.Slack.BotToken == "" {
 		check.Err = errUnset
@@ -88,7 +88,7 @@ func (b *Bot) examineBotToken(ctx context.Context) Check {
 	return check
 }
 
-func (b *Bot) examineScopes() Check {
+func (b *Bot) scopesCheck() Check {
 	check := Check{Name: "Scopes", Detail: "as in the manifest", Fix: scopesHint}
 	if missing := b.missingScopes(); len(missing) > 0 {
 		check.Err = errors.New("the app lacks " + strings.Join(missing, ", "))
@@ -96,7 +96,7 @@ func (b *Bot) examineScopes() Check {
 	return check
 }
 
-func (b *Bot) examineChannel(ctx context.Context, name string) Check {
+func (b *Bot) channelCheck(ctx context.Context, name string) Check {
 	check := Check{
 		Name:   "Digest channel " + name,
 		Detail: "the bot is in it",
@@ -127,7 +127,7 @@ func (b *Bot) examineChannel(ctx context.Context, name string) Check {
 	return check
 }
 
-func (b *Bot) examineGroup(ctx context.Context, group string) Check {
+func (b *Bot) groupCheck(ctx context.Context, group string) Check {
 	_, err := b.api.GetUserGroupMembersContext(ctx, group)
 	return Check{
 		Name:   "User group " + group,
