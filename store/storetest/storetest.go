@@ -41,13 +41,20 @@ func Address(tb testing.TB) string {
 
 func run(tb testing.TB, statement string) {
 	tb.Helper()
+	conn, closeConn := connect(tb)
+	defer closeConn()
+	if _, err := conn.Exec(context.WithoutCancel(tb.Context()), statement); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// connect also works in a test's cleanup, when its context has ended.
+func connect(tb testing.TB) (conn *pgx.Conn, closeConn func()) {
+	tb.Helper()
 	ctx := context.WithoutCancel(tb.Context())
 	conn, err := pgx.Connect(ctx, server())
 	if err != nil {
 		tb.Fatal(err)
 	}
-	defer func() { _ = conn.Close(ctx) }()
-	if _, err := conn.Exec(ctx, statement); err != nil {
-		tb.Fatal(err)
-	}
+	return conn, func() { _ = conn.Close(ctx) }
 }

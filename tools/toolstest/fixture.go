@@ -72,7 +72,7 @@ func Empty(tb testing.TB) *Fixture {
 	tb.Helper()
 	f := &Fixture{tb: tb}
 	var err error
-	if f.DB, err = store.Open(tb.Context(), migratedDatabase(tb), f.Now); err != nil {
+	if f.DB, err = store.Open(tb.Context(), Migrated.Address(tb), f.Now); err != nil {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() {

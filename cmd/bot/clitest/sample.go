@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"prodsec/agent/modeltest"
+	"prodsec/store/storetest"
 	"prodsec/tools/sca/scatest"
+	"prodsec/tools/toolstest"
 )
 
 // HubVerdict is the title of the readiness card of the sample's PROD-002.
@@ -22,6 +24,11 @@ var (
 func NewSample(tb testing.TB, settings string) *Harness {
 	tb.Helper()
 	h := NewHarness(tb, settings)
+	if storetest.OnPostgres() {
+		h.Env["PRODSEC_DB"] = toolstest.Migrated.Address(tb)
+	} else {
+		toolstest.Migrated.CopyFile(tb, h.DBAddress())
+	}
 	h.MustRun("init", "--demo")
 	return h
 }
