@@ -132,8 +132,12 @@ type Answer struct {
 	Prose string
 	// Note is written by code. It says how the question was understood, or why the prose is withheld.
 	Note string
-	// Clarification is set when the agent has to ask what was meant.
-	Clarification *Clarification
+	// Asks is the sentence above the Choices, such as "Which product do you mean?".
+	Asks string
+	// Choices are the calls that the asker may have meant, the likeliest first. There are at most [MaxChoices].
+	Choices []Choice
+	// Unknown lists the names that the answer says it does not know.
+	Unknown []string
 	// Failure says why the question was not answered in full. Calls may still hold results.
 	Failure *Failure
 	Usage

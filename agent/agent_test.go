@@ -76,8 +76,8 @@ func describe(a agent.Answer) string {
 	for _, p := range a.Pending {
 		parts = append(parts, "pending "+p.Tool)
 	}
-	if a.Clarification != nil {
-		parts = append(parts, fmt.Sprint("doubt of ", len(a.Clarification.Options)))
+	if len(a.Choices) > 0 {
+		parts = append(parts, fmt.Sprint("doubt of ", len(a.Choices)))
 	}
 	if a.Prose != "" {
 		parts = append(parts, "“"+a.Prose+"”")

@@ -29,8 +29,8 @@ func Cards(l card.Layout, a Answer, sent int) []card.Card {
 	if a.Failure != nil {
 		cards = append(cards, failureCard(a))
 	}
-	if a.Clarification != nil {
-		cards = append(cards, clarificationCard(a.Clarification))
+	if a.Asks != "" || len(a.Choices) > 0 {
+		cards = append(cards, choicesCard(l, a))
 	}
 	if sources := sourcesOf(a.Calls); len(sources) > 0 {
 		cards = append(cards, card.Card{Footer: card.Text{card.Plain("Sources: " + strings.Join(sources, ", "))}})
@@ -90,22 +90,10 @@ func proposalCard(l card.Layout, p store.Proposal) card.Card {
 
 func failureCard(a Answer) card.Card {
 	c := card.Notice(card.Warning, a.Failure.Message)
-	if a.Clarification == nil && len(a.Calls) == 0 && a.Failure.Cause != Refused {
+	if len(a.Choices) == 0 && len(a.Calls) == 0 && a.Failure.Cause != Refused {
 		c.Add("These need no model", card.Lines(a.examples, tools.Help.Line)...)
 	}
 	return c
-}
-
-func clarificationCard(d *Clarification) card.Card {
-	c := card.Notice(card.Question, d.Question)
-	c.Add("", card.Lines(d.Options, optionLine)...)
-	return c
-}
-
-func optionLine(o Option) card.Line {
-	line := card.NewLine(card.Bullet, card.Plain(o.Label))
-	line.Actions = []card.Action{card.RequestButton("Show", o.Request)}
-	return line
 }
 
 // sourcesOf names the results that an answer rests on, each once.

@@ -4,27 +4,30 @@ import (
 	"strings"
 
 	"prodsec/tools"
-	"prodsec/tools/card"
 )
 
-// A Clarification is a question back to the asker.
-type Clarification struct {
+// A clarification is a question back to the asker.
+type clarification struct {
 	Question string
-	Options  []Option
+	Options  []Choice
 }
 
-// An Option is one answer to a [Clarification]. Its button makes the request.
-type Option struct {
-	Label   string
-	Request card.Request
+// askBack puts a clarification in the answer. It reports whether there was one.
+func (t *turn) askBack(c *clarification) bool {
+	if c == nil {
+		return false
+	}
+	t.answer.Asks = c.Question
+	t.answer.Choices = c.Options[:min(len(c.Options), MaxChoices)]
+	return true
 }
 
 // clarify asks which product a step is about. It returns nil if that is clear.
-func (t *turn) clarify(p plan, st step) *Clarification {
+func (t *turn) clarify(p plan, st step) *clarification {
 	if st.lacksSubject(t) {
-		return &Clarification{
+		return &clarification{
 			Question: "Which product do you want " + t.topic(st.tool) + " of? I did not recognise one in that.",
-			Options:  []Option{t.option("List the products", t.toolFor(tools.ListsProducts), "")},
+			Options:  []Choice{t.option("List the products", t.toolFor(tools.ListsProducts), "")},
 		}
 	}
 	if st.subject == nil {
@@ -35,9 +38,9 @@ func (t *turn) clarify(p plan, st step) *Clarification {
 		return nil
 	}
 
-	d := &Clarification{Question: "Which product do you mean?"}
+	d := &clarification{Question: "Which product do you mean?"}
 	for _, product := range products {
-		d.Options = append(d.Options, Option{
+		d.Options = append(d.Options, Choice{
 			Label:   product.Title() + " (" + product.ProductID + ")",
 			Request: st.request(t, product.ProductID),
 		})
@@ -47,14 +50,14 @@ func (t *turn) clarify(p plan, st step) *Clarification {
 }
 
 // offerReads offers those of the tools that can be called for the plan's subject. It returns nil if none can.
-func (t *turn) offerReads(p plan, question string, reads ...string) *Clarification {
+func (t *turn) offerReads(p plan, question string, reads ...string) *clarification {
 	var about step
 	if len(p.subjects) == 1 {
 		about.subject = &p.subjects[0]
 	}
 	ref := about.ref()
 
-	var options []Option
+	var options []Choice
 	for _, tool := range reads {
 		if t.catalog.needsSubject(tool) != (ref != "") {
 			continue
@@ -65,11 +68,11 @@ func (t *turn) offerReads(p plan, question string, reads ...string) *Clarificati
 	if len(options) == 0 {
 		return nil
 	}
-	return &Clarification{Question: question, Options: options}
+	return &clarification{Question: question, Options: options}
 }
 
 // offerProductCards points to the cards on which a person can make a change without the model.
-func (t *turn) offerProductCards(p plan) *Clarification {
+func (t *turn) offerProductCards(p plan) *clarification {
 	purposes := []tools.Purpose{tools.ShowsReadiness, tools.ShowsAssessment, tools.ShowsProduct}
 	return t.offerReads(p, "Its cards have a button for every change.", tools.Convert(purposes, t.toolFor)...)
 }
@@ -81,14 +84,14 @@ func (t *turn) declineApproval(p plan) {
 		s := p.subjects[0]
 		option = t.option("Review "+s.Products[0].Title(), t.toolFor(tools.ShowsAssessment), s.ref())
 	}
-	t.answer.Clarification = &Clarification{
+	t.askBack(&clarification{
 		Question: "An approval takes a reviewer's own click, on the card that shows what is being approved.",
-		Options:  []Option{option},
-	}
+		Options:  []Choice{option},
+	})
 }
 
 // option offers a tool for the product or assessment that ref names. An empty ref names none.
-func (t *turn) option(label, tool, ref string) Option {
+func (t *turn) option(label, tool, ref string) Choice {
 	st := step{match: match{tool: tool}}
-	return Option{Label: label, Request: st.request(t, ref)}
+	return Choice{Label: label, Request: st.request(t, ref)}
 }

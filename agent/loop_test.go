@@ -154,7 +154,7 @@ func TestAGuessThatIsOnlyPlausibleIsSaidToBeOne(t *testing.T) {
 	if describe(a) != `get_history{"product_id":"PROD-005"} “Nobody.”` || a.Note != note {
 		t.Errorf("got %s, with the note %q", describe(a), a.Note)
 	}
-	if a := start(t, "", "").ask(question); len(a.Calls) > 0 || a.Clarification == nil {
+	if a := start(t, "", "").ask(question); len(a.Calls) > 0 || len(a.Choices) == 0 {
 		t.Errorf("with no model to correct it: got %s", describe(a))
 	}
 }

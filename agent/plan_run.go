@@ -11,8 +11,7 @@ import (
 // If explain is true, the note says how the question was understood.
 func (t *turn) runPlan(ctx context.Context, p plan, explain bool) {
 	for _, st := range p.steps {
-		t.answer.Clarification = t.clarify(p, st)
-		if t.answer.Clarification != nil {
+		if asked := t.askBack(t.clarify(p, st)); asked {
 			t.memory.Tool = st.tool
 			return
 		}
@@ -86,12 +85,12 @@ func (t *turn) fallBack(ctx context.Context, p plan, failure *Failure) {
 
 	if p.intent == reading && len(p.subjects) <= 1 && !p.doubtful {
 		const question = "I am not sure what you are after. Is it one of these?"
-		t.answer.Clarification = t.offerReads(p, question, toolsOf(p.views)...)
+		t.askBack(t.offerReads(p, question, toolsOf(p.views)...))
 	}
-	if t.answer.Clarification == nil || failure.Cause != ModelOff {
+	if len(t.answer.Choices) == 0 || failure.Cause != ModelOff {
 		t.answer.Failure = failure
 	}
 	if p.intent != reading && len(p.subjects) == 1 {
-		t.answer.Clarification = t.offerProductCards(p)
+		t.askBack(t.offerProductCards(p))
 	}
 }

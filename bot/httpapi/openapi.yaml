@@ -195,12 +195,26 @@ components:
     Answer:
       type: object
       additionalProperties: false
-      required: [reply, calls, pending, model_calls]
+      required: [reply, calls, pending, choices, model_calls]
       properties:
         reply: {type: string, description: The cards and any words of the model's as plain text}
         calls: {type: array, items: {$ref: "#/components/schemas/Call"}}
         pending: {type: array, items: {$ref: "#/components/schemas/Call"}, description: Writes that were not made}
+        choices:
+          type: array
+          maxItems: 3
+          items: {$ref: "#/components/schemas/Choice"}
+          description: Calls that the question may have meant, the likeliest first. None was made
         model_calls: {type: integer}
+    Choice:
+      type: object
+      additionalProperties: false
+      required: [label, tool, arguments]
+      properties:
+        label: {type: string}
+        tool: {type: string}
+        arguments: {type: object}
+        form: {type: string, description: Set for a change. It names the form that Slack would open}
     Call:
       type: object
       additionalProperties: false

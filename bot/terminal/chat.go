@@ -7,16 +7,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"prodsec/agent"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // Chat answers each line of in, until the input ends or a line says quit. It shows prompt before each line.
-// After a proposal, yes confirms it, and any other line cancels it.
+// After a proposal, yes confirms it, and any other line cancels it. After choices, a number picks one.
 func (t Terminal) Chat(ctx context.Context, in io.Reader, prompt string) error {
+	t.Layout.NumberChoices = true
 	c := conversation{Terminal: t, id: "chat:" + rand.Text()}
 	lines := readLines(ctx, in)
 	for {
@@ -48,6 +51,8 @@ type conversation struct {
 	id string
 	// pending are the proposals that wait for a yes or a no, in order.
 	pending []store.Proposal
+	// choices are those of the last answer.
+	choices []agent.Choice
 }
 
 func (c *conversation) handleLine(ctx context.Context, line string) error {
@@ -62,13 +67,37 @@ func (c *conversation) handleLine(ctx context.Context, line string) error {
 	if line == "" {
 		return nil
 	}
+	if number, err := strconv.Atoi(line); err == nil && len(c.choices) > 0 {
+		c.pending = nil
+		return c.choose(ctx, number)
+	}
 
 	answer, err := c.ask(ctx, agent.Question{Text: line, Conversation: c.id})
 	if err != nil {
 		return err
 	}
 	c.pending = answer.Pending
+	c.choices = answer.Choices
 	return nil
+}
+
+// choose makes the call of a choice, by its number. It only reads: a change needs its form.
+func (c *conversation) choose(ctx context.Context, number int) error {
+	if number < 1 || number > len(c.choices) {
+		return c.printNotice(fmt.Sprintf("There is no choice %d.", number))
+	}
+	choice := c.choices[number-1]
+	if choice.Form != "" {
+		return c.printNotice("That choice opens a form, which only Slack can show. Nothing was changed.")
+	}
+
+	reader := tools.CallerFrom(ctx).Within(tools.Read)
+	call := c.Gate.Call(tools.WithCaller(ctx, reader), choice.Request)
+	return c.printAnswer(agent.Answer{Calls: []tools.Call{call}}, call.Card(c.Layout))
+}
+
+func (t Terminal) printNotice(text string) error {
+	return t.printAnswer(agent.Answer{}, card.Notice(card.Warning, text))
 }
 
 // takeProposal removes the first pending proposal, and returns it.

@@ -47,8 +47,10 @@ func whyUnanswered(answer agent.Answer) error {
 	switch {
 	case answer.Failure != nil:
 		return answer.Failure
-	case answer.Clarification != nil:
-		return errors.New(answer.Clarification.Question)
+	case answer.Asks != "":
+		return errors.New(answer.Asks)
+	case len(answer.Unknown) > 0:
+		return fmt.Errorf("unknown: %s", strings.Join(answer.Unknown, ", "))
 	case answer.Prose != "":
 		return nil
 	}

@@ -12,6 +12,7 @@ type Transcript struct {
 	Reply      string         `json:"reply"`
 	Calls      []CallRecord   `json:"calls"`
 	Pending    []card.Request `json:"pending"`
+	Choices    []agent.Choice `json:"choices"`
 	ModelCalls int            `json:"model_calls"`
 }
 
@@ -28,6 +29,7 @@ func NewTranscript(answer agent.Answer, cards ...card.Card) Transcript {
 		Reply:      unstyledText(cards...),
 		Calls:      []CallRecord{},
 		Pending:    []card.Request{},
+		Choices:    append([]agent.Choice{}, answer.Choices...),
 		ModelCalls: answer.ModelCalls,
 	}
 	for _, call := range answer.Calls {

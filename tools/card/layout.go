@@ -8,6 +8,8 @@ import (
 type Layout struct {
 	// Zone is where times are shown.
 	Zone *time.Location
+	// NumberChoices is set by a door where a choice is made by typing its number.
+	NumberChoices bool
 }
 
 // Date writes the day of t, as in "4 Jan 2027".
