@@ -7,12 +7,13 @@ import (
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/portfolio"
 	"prodsec/tools/readiness"
 )
 
 // Query is the arguments of list_assessments.
 type Query struct {
-	Status rules.Status `json:"status,omitempty" enum:"intake,scoping,in_progress,blocked,complete,cancelled"`
+	portfolio.Filter
 	tools.Paging
 }
 
@@ -60,7 +61,7 @@ func list(c *tools.Context, in Query) (List, error) {
 func listCard(_ card.Layout, r List) card.Card {
 	c := card.Card{Title: card.Join(card.Count(r.Total, "assessment"), card.Words(r.Status))}
 	c.Add("", card.Lines(r.Assessments, listLine)...)
-	tools.Paginate(&c, r.Paged, len(r.Assessments), "list_assessments", Query{Status: r.Status})
+	tools.Paginate(&c, r.Paged, len(r.Assessments), "list_assessments", Query{Filter: portfolio.Filter{Status: r.Status}})
 	return c
 }
 

@@ -5,12 +5,14 @@ import (
 
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/portfolio"
 	"prodsec/tools/readiness"
 )
 
 // Query is the arguments of list_products.
 type Query struct {
 	Query string `json:"query,omitempty" jsonschema:"Part of an id, name, type or owner"`
+	portfolio.Filter
 	tools.Paging
 }
 

@@ -7,12 +7,13 @@ import (
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/portfolio"
 	"prodsec/tools/readiness"
 )
 
 // BlockerQuery is the arguments of list_blockers.
 type BlockerQuery struct {
-	WaitingOn rules.Party `json:"waiting_on,omitempty" enum:"team,security" jsonschema:"Only what this side must act on"`
+	portfolio.Filter
 	tools.Paging
 }
 
@@ -85,6 +86,6 @@ func listCard(l card.Layout, r BlockerList) card.Card {
 		c.AddGroups(partyHeading(party), sections...)
 	}
 	addUnassessed(&c, r.Unassessed)
-	tools.Paginate(&c, r.Paged, len(page), "list_blockers", BlockerQuery{WaitingOn: r.WaitingOn})
+	tools.Paginate(&c, r.Paged, len(page), "list_blockers", BlockerQuery{Filter: portfolio.Filter{WaitingOn: r.WaitingOn}})
 	return c
 }
