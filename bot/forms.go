@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"prodsec/bot/blockkit"
@@ -34,6 +35,9 @@ func (b *Bot) openForm(ctx context.Context, postID, triggerID string, from surfa
 	}
 
 	form, err := b.buildForm(ctx, from.To.Asker, intent)
+	if refusal, ok := errors.AsType[*tools.Refusal](err); ok {
+		return b.show(ctx, postID, modal, tools.FormRefusalCard(intent, refusal))
+	}
 	if err != nil {
 		return b.show(ctx, postID, modal, b.errorCard(err))
 	}
@@ -60,8 +64,7 @@ func (b *Bot) buildForm(ctx context.Context, userID string, intent card.Intent) 
 	if err != nil {
 		return card.Form{}, err
 	}
-	arguments := tools.FormRequest{Form: intent.Form, About: intent.About, Topic: intent.Topic}
-	call := b.Gate.Call(ctx, card.NewRequest(tools.BuildFormTool, arguments))
+	call := b.Gate.Call(ctx, card.NewRequest(tools.BuildFormTool, tools.FormRequestOf(intent)))
 	return tools.Value[card.Form](call)
 }
 

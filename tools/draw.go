@@ -21,7 +21,7 @@ const maxJSONShown = 2500
 func (c Call) Card(l card.Layout) card.Card {
 	switch {
 	case c.Refusal != nil:
-		return refusalCard(c.Request, c.Refusal)
+		return refusalCard(c.Request, c.Refusal, card.RequestButton)
 	case c.Proposal != nil:
 		return ProposalCard(l, *c.Proposal)
 	case c.draw != nil:
@@ -62,19 +62,25 @@ func (c Call) limitGreen(drawn card.Card) card.Card {
 	return drawn.LedBy(clearance)
 }
 
-func refusalCard(request card.Request, refusal *Refusal) card.Card {
+// A buttonFunc makes the button that repeats a refused request with one of its choices.
+type buttonFunc func(label string, request card.Request) card.Action
+
+func refusalCard(request card.Request, refusal *Refusal, button buttonFunc) card.Card {
 	c := card.Notice(card.Warning, refusal.Message)
 	c.Add("", card.Bullets(refusal.Details)...)
+	c.Add("Did you mean", choiceLines(request, refusal, button)...)
+	return c
+}
 
+func choiceLines(request card.Request, refusal *Refusal, button buttonFunc) []card.Line {
 	var choices []card.Line
 	for _, choice := range refusal.Choices {
 		line := card.NewLine(card.Bullet, card.Strong(choice.Name))
 		if choice.ID != choice.Name {
 			line.Text = append(line.Text, card.Plain(" · "+choice.ID))
 		}
-		line.Actions = []card.Action{card.RequestButton("This one", request.With(refusal.Field, choice.ID))}
+		line.Actions = []card.Action{button("This one", request.With(refusal.Field, choice.ID))}
 		choices = append(choices, line)
 	}
-	c.Add("Did you mean", choices...)
-	return c
+	return choices
 }

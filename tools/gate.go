@@ -101,6 +101,10 @@ func notAMember() *Refusal {
 	)
 }
 
+func needsRole(tool Definition) *Refusal {
+	return Refuse(Forbidden, "Only %ss may do that.", tool.lowestRole())
+}
+
 // authorize returns the named tool if the caller may use it.
 func (g *Gate) authorize(c Caller, name string) (Definition, error) {
 	tool, known := g.Lookup(name)
@@ -114,7 +118,7 @@ func (g *Gate) authorize(c Caller, name string) (Definition, error) {
 	case c.Reach&tool.Class == 0:
 		return Definition{}, Refuse(Forbidden, "%s cannot be called from here.", name)
 	case c.Role < tool.lowestRole():
-		return Definition{}, Refuse(Forbidden, "Only %ss may do that.", tool.lowestRole())
+		return Definition{}, needsRole(tool)
 	}
 	return tool, nil
 }

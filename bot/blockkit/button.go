@@ -32,13 +32,13 @@ func buttonRows(buttons []slack.BlockElement) []block {
 func newButtons(actions []card.Action) []slack.BlockElement {
 	var buttons []slack.BlockElement
 	for i, action := range actions {
-		value, err := json.Marshal(action.Intent)
-		if err != nil || len(value) > maxButtonValue {
+		value, fits := buttonValue(action.Intent)
+		if !fits {
 			continue
 		}
 
 		label := plainText(action.Label, maxLabel)
-		button := slack.NewButtonBlockElement(fmt.Sprintf("do-%d", i), string(value), label)
+		button := slack.NewButtonBlockElement(fmt.Sprintf("do-%d", i), value, label)
 		if action.Primary {
 			button.Style = slack.StylePrimary
 		}
@@ -48,6 +48,28 @@ func newButtons(actions []card.Action) []slack.BlockElement {
 		buttons = append(buttons, button)
 	}
 	return buttons
+}
+
+// buttonValue encodes an intent. To make it fit, it takes out a form's longest initial values, and the form says so.
+func buttonValue(intent card.Intent) (value string, fits bool) {
+	encoded, err := json.Marshal(intent)
+	if err != nil {
+		return "", false
+	}
+	if len(encoded) <= maxButtonValue {
+		return string(encoded), true
+	}
+	if intent.Prefill == nil {
+		return "", false
+	}
+
+	shorter, name := intent.Prefill.WithoutLongest()
+	if name == "" {
+		return "", false
+	}
+	intent.Prefill = &shorter
+	intent.TooLong = append(slices.Clone(intent.TooLong), name)
+	return buttonValue(intent)
 }
 
 func confirmDialog(action card.Action) *slack.ConfirmationBlockObject {

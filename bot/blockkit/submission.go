@@ -66,6 +66,7 @@ func (in inputState) value() card.Value {
 
 // FieldError returns the acknowledgement that keeps the form open, with what was typed.
 // It shows message on the field, or on the first field if the form does not have that one.
+// If the form has no field at all, the message replaces it.
 func (v View) FieldError(field, message string) *slack.ViewSubmissionResponse {
 	var fields []string
 	for _, b := range v.Blocks {
@@ -73,8 +74,11 @@ func (v View) FieldError(field, message string) *slack.ViewSubmissionResponse {
 			fields = append(fields, b.ID)
 		}
 	}
+	if len(fields) == 0 {
+		return slack.NewUpdateViewSubmissionResponse(new(Modal(card.Notice(card.Warning, message))))
+	}
 	if !slices.Contains(fields, field) {
-		field = cmp.Or(fields...)
+		field = fields[0]
 	}
 	return slack.NewErrorsViewSubmissionResponse(map[string]string{field: card.Clip(message, maxFieldError)})
 }

@@ -86,16 +86,25 @@ func (r renderer) header(c card.Card) []string {
 	return lines
 }
 
-// footer shows a button for the next page as a command to run. Other buttons are not shown.
 func (r renderer) footer(c card.Card) []string {
-	var lines []string
-	for _, action := range c.Actions {
-		if action.Intent.NextPage {
-			lines = append(lines, r.text(faint, action.Label+": "+shellCommand(action.Intent.Calls[0])))
-		}
-	}
+	lines := r.commands(c.Actions, "")
 	if len(c.Footer) > 0 {
 		lines = append(lines, r.text(faint, c.Footer.String()))
+	}
+	return lines
+}
+
+// commands shows a button for the next page, or for a filled-in form, as a command to run. Others are not shown.
+func (r renderer) commands(actions []card.Action, indent string) []string {
+	var lines []string
+	for _, action := range actions {
+		request := action.Intent.Prefill
+		if action.Intent.NextPage {
+			request = &action.Intent.Calls[0]
+		}
+		if request != nil {
+			lines = append(lines, indent+r.text(faint, action.Label+": "+shellCommand(*request)))
+		}
 	}
 	return lines
 }
@@ -115,8 +124,9 @@ func (r renderer) section(section card.Section) []string {
 	}
 	for _, line := range section.Lines {
 		lines = append(lines, r.line(line, indent))
+		lines = append(lines, r.commands(line.Actions, indent+"  ")...)
 	}
-	return lines
+	return append(lines, r.commands(section.Actions, indent)...)
 }
 
 // line aligns the note, and any other line after the first, with the text after the mark.

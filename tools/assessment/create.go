@@ -19,6 +19,7 @@ var createAssessment = tools.Define(tools.Tool[NewAssessment, edit.Change]{
 	OnlyAdds:    true,
 	Run:         create,
 	Card:        edit.Card,
+	Forms:       []tools.Form{{Name: "open_assessment", Build: createForm}},
 	Cues: tools.Cues{
 		Sure: "open ... assessment, start ... assessment, create, kick off, begin ... assessment, " +
 			"open ... for, spin up",

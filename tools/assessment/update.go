@@ -27,7 +27,10 @@ var updateStatus = tools.Define(tools.Tool[StatusChange, edit.Change]{
 	Run:         update,
 	Card:        edit.Card,
 	Then:        edit.ShowAssessment,
-	Forms:       []tools.Form{tools.ReasonForm("cancel", "Cancel the assessment", "Cancel it", cancelHint)},
+	Forms: []tools.Form{
+		{Name: "assessment_status", Build: statusForm},
+		tools.ReasonForm("cancel", "Cancel the assessment", "Cancel it", cancelHint),
+	},
 	Cues: tools.Cues{
 		Sure:   "cancel, leave, set, move, put, mark, pause, close, hold off",
 		Likely: "scoping, in progress",

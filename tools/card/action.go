@@ -25,6 +25,10 @@ type Intent struct {
 	// About names the products or assessments that the button is about, and Topic names a part of one.
 	About []string `json:"about,omitempty"`
 	Topic string   `json:"topic,omitempty"`
+	// Prefill is a request whose arguments are the form's initial values. It is never called as it is.
+	Prefill *Request `json:"prefill,omitempty"`
+	// TooLong names the arguments that were taken out of Prefill, because the button had no room for them.
+	TooLong []string `json:"too_long,omitempty"`
 
 	// Proposal is the id of a proposal to confirm or, with Decline, to cancel.
 	Proposal string `json:"proposal,omitempty"`

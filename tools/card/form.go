@@ -18,6 +18,8 @@ type Form struct {
 	Tool string `json:"tool"`
 	// Arguments are those that the person is not asked for.
 	Arguments Args `json:"arguments,omitempty"`
+	// OnlyConfirm marks a form that needs no field: its intro says what submitting it will do.
+	OnlyConfirm bool `json:"only_confirm,omitempty"`
 }
 
 // Request returns the form's call, before any field is filled in.
@@ -30,7 +32,8 @@ func (f Form) Request() Request {
 // Empty reports whether the form cannot be filled in: it has no field, or has a choice with no option.
 func (f Form) Empty() bool {
 	lacksOptions := func(field Field) bool { return field.Kind == ChoiceField && len(field.Options) == 0 }
-	return len(f.Fields) == 0 || slices.ContainsFunc(f.Fields, lacksOptions)
+	lacksFields := len(f.Fields) == 0 && !f.OnlyConfirm
+	return lacksFields || slices.ContainsFunc(f.Fields, lacksOptions)
 }
 
 // A Field is one input of a form. Whatever its kind, it gives its argument a string, or a list of them for people.
@@ -74,6 +77,9 @@ type Option struct {
 // Unchanged is the value of the answer that was chosen when the form opened.
 // It is not sent, so a form that was left open cannot undo what someone else has changed since.
 const Unchanged = "unchanged"
+
+// Unknown is the value of the answer "Don't know".
+const Unknown = "unknown"
 
 // A Value is what was entered in one field: a text, or Slack's ids of people or of a file.
 type Value struct {

@@ -1,6 +1,10 @@
 package card
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+)
 
 // A Request names a tool and its arguments. A button carries one, and the gate takes one.
 type Request struct {
@@ -28,6 +32,18 @@ func (r Request) With(name string, value any) Request {
 	}
 	arguments[name] = value
 	return NewRequest(r.Tool, arguments)
+}
+
+// WithoutLongest returns the request without its longest argument, and that argument's name. It is "" if there is none.
+func (r Request) WithoutLongest() (shorter Request, name string) {
+	var arguments map[string]json.RawMessage
+	if err := json.Unmarshal(r.Arguments, &arguments); err != nil || len(arguments) == 0 {
+		return r, ""
+	}
+	byLength := func(a, b string) int { return len(arguments[a]) - len(arguments[b]) }
+	name = slices.MaxFunc(slices.Sorted(maps.Keys(arguments)), byLength)
+	delete(arguments, name)
+	return NewRequest(r.Tool, arguments), name
 }
 
 // Strings returns the arguments that are strings, by name.

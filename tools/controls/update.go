@@ -48,6 +48,7 @@ var updateControl = tools.Define(tools.Tool[Update, Change]{
 	Needs:       tools.Reviewer,
 	Run:         update,
 	Card:        changeCard,
+	Forms:       []tools.Form{{Name: "control", Build: updateForm}},
 	Cues: tools.Cues{
 		Sure: "mark ... implemented, set ... implemented, update ... implemented, mark ... partial, " +
 			"set ... partial, update ... control, assign ... control",

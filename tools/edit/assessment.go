@@ -39,20 +39,27 @@ func checkOpen(f rules.Facts) error {
 	return nil
 }
 
-// OpenAssessment opens an assessment of the current version. It refuses if one is open already.
-func (e *Edit) OpenAssessment() error {
-	current, err := e.Context.Product(e.Product.ID)
+// CheckOpenable refuses unless f is the product's current version, and has no open assessment.
+func CheckOpenable(c *tools.Context, f rules.Facts) error {
+	current, err := c.Product(f.Product.ID)
 	if err != nil {
 		return err
 	}
-	if e.Version.Name != current.Version.Name {
-		return tools.Refuse(tools.Conflict, "%s has moved on to version %s.", e.Product.Name, current.Version.Name)
+	if f.Version.Name != current.Version.Name {
+		return tools.Refuse(tools.Conflict, "%s has moved on to version %s.", f.Product.Name, current.Version.Name)
 	}
 	if a := current.Assessment; a != nil && a.Status.Open() {
 		title := tools.ProductVersionOf(current).Title()
 		return tools.Refuse(tools.Conflict, "%s already has an open assessment, %s.", title, a.ID)
 	}
+	return nil
+}
 
+// OpenAssessment opens an assessment of the current version. It refuses if one is open already.
+func (e *Edit) OpenAssessment() error {
+	if err := CheckOpenable(e.Context, e.Facts); err != nil {
+		return err
+	}
 	e.Assessment = &rules.Assessment{Status: rules.StatusIntake, OpenedAt: e.Context.Now}
 	if err := e.Context.AddAssessment(e.Facts, e.Assessment); err != nil {
 		return err

@@ -15,6 +15,7 @@ var carryEvidence = tools.Define(tools.Tool[tools.ProductRef, edit.Change]{
 	OnlyAdds:    true,
 	Run:         carry,
 	Card:        edit.Card,
+	Forms:       []tools.Form{{Name: "carry_evidence", Build: carryForm}},
 	Cues: tools.Cues{
 		Sure:   "carry, reuse, copy, roll over, offer, bring over",
 		Likely: "last version, previous version",
@@ -26,13 +27,9 @@ func carry(c *tools.Context, in tools.ProductRef) (edit.Change, error) {
 	if err != nil {
 		return edit.Change{}, err
 	}
-	items, err := readiness.CarriableEvidence(c, f)
+	items, err := evidenceToCarry(c, f)
 	if err != nil {
 		return edit.Change{}, err
-	}
-	if len(items) == 0 {
-		const format = "The last version has no unexpired evidence that %s lacks."
-		return edit.Change{}, tools.Refuse(tools.Conflict, format, tools.ProductVersionOf(f).Title())
 	}
 
 	e := edit.New(c, f)
@@ -49,4 +46,17 @@ func carry(c *tools.Context, in tools.ProductRef) (edit.Change, error) {
 		}
 	}
 	return e.Finish()
+}
+
+// evidenceToCarry refuses if there is none.
+func evidenceToCarry(c *tools.Context, f rules.Facts) ([]rules.Evidence, error) {
+	items, err := readiness.CarriableEvidence(c, f)
+	if err != nil {
+		return nil, err
+	}
+	if len(items) == 0 {
+		const format = "The last version has no unexpired evidence that %s lacks."
+		return nil, tools.Refuse(tools.Conflict, format, tools.ProductVersionOf(f).Title())
+	}
+	return items, nil
 }

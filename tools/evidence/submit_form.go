@@ -26,11 +26,17 @@ var vaultField = card.Field{
 	Hint:      "Only a reference, such as a link or op://Security/Gateway. Never the password itself.",
 }
 
+var expiresField = card.Field{Name: "expires", Label: "Valid until", Kind: card.DateField, Optional: true}
+
 // submitForm asks for one piece of evidence. The topic is its type; with no topic, the form asks for that too.
 func submitForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	f, err := in.Load(c)
 	if err != nil {
 		return card.Form{}, err
+	}
+	if given, _ := FindType(c.Policy, in.Given["evidence_type"]); given == rules.CredentialsType {
+		in.Given.Take("evidence_type")
+		in.Topic = given
 	}
 	form := card.Form{
 		Title:     "Submit evidence",
@@ -49,6 +55,9 @@ func submitForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 
 	if in.Topic == rules.CredentialsType {
 		form.Fields = []card.Field{vaultField}
+		if in.Given["text"] != "" { // the tool takes a reference as either argument
+			form.Fields[0].Name = "text"
+		}
 		return form, nil
 	}
 	if in.Topic == "" {
@@ -57,6 +66,9 @@ func submitForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	form.Fields = append(form.Fields, contentFields...)
 	if in.Topic == "" || in.Topic == rules.SBOMType {
 		form.Fields = append(form.Fields, scopeField(f))
+	}
+	if in.Given["expires"] != "" {
+		form.Fields = append(form.Fields, expiresField)
 	}
 	return form, nil
 }

@@ -103,10 +103,7 @@ func handoverCard(_ card.Layout, h HandedOver) card.Card {
 	return c
 }
 
-func handoverForm(c *tools.Context, _ tools.FormRequest) (card.Form, error) {
-	if c.Caller.Role < tools.Admin {
-		return card.Form{}, tools.Refuse(tools.Forbidden, "Only admins may reassign owners.")
-	}
+func handoverForm(*tools.Context, tools.FormRequest) (card.Form, error) {
 	return card.Form{
 		Title:  "Hand over products",
 		Submit: "Hand over",

@@ -43,10 +43,14 @@ func (e *productEdit) setOwners(given []rules.Person) error {
 
 	isChanged := len(owners) != len(e.Product.Owners) || hasNewOwner(e.Product, owners)
 	if isChanged && !e.isNew() && e.Context.Caller.Role < tools.Admin {
-		return tools.Refuse(tools.Forbidden, "Only admins may reassign owners.").On("owners")
+		return onlyAdminsSetOwners()
 	}
 	e.Product.Owners = owners
 	return nil
+}
+
+func onlyAdminsSetOwners() error {
+	return tools.Refuse(tools.Forbidden, "Only admins may reassign owners.").On("owners")
 }
 
 // withKnownDetails keeps what is stored about a present owner, such as their Slack id.

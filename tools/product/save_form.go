@@ -2,10 +2,13 @@ package product
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/edit"
 )
 
 var saveForms = []tools.Form{
@@ -24,29 +27,32 @@ var (
 		Optional: true,
 		Hint:     "Once you invite me there, it gets a digest of what the team owes.",
 	}
-	targetField = card.Field{
-		Name:     "target_date",
-		Label:    "Target date",
-		Kind:     card.DateField,
-		Optional: true,
-		Hint:     "When you would like to be signed off.",
-	}
+	typeField        = card.Field{Name: "type", Label: "Type", Optional: true}
+	environmentField = card.Field{Name: "environment", Label: "Environment", Optional: true}
+	repositoryField  = card.Field{Name: "repository_url", Label: "Repository", Optional: true}
+	testURLField     = card.Field{Name: "test_url", Label: "Test URL", Optional: true}
 )
 
-func intakeForm(c *tools.Context, _ tools.FormRequest) (card.Form, error) {
+// intakeForm asks for little. It has a field for another detail only if that was given.
+func intakeForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	const intro = "Your answers decide which testing and evidence it needs. “Don't know” is fine for now."
 	fields := []card.Field{
 		{Name: "name", Label: "Name", MaxLength: tools.MaxName},
 		versionField,
 		{Name: "owners", Label: "Owners", Kind: card.PeopleField, Initial: c.Caller.SlackID},
 		channelField,
-		targetField,
+		edit.TargetField,
+	}
+	for _, field := range []card.Field{typeField, environmentField, repositoryField, testURLField} {
+		if in.Given[field.Name] != "" {
+			fields = append(fields, field)
+		}
 	}
 	return card.Form{
 		Title:  "Register a product",
 		Submit: "Register",
 		Intro:  card.Text{card.Plain(intro)},
-		Fields: append(fields, answerFields(c, nil)...),
+		Fields: append(fields, answerFields(c, nil, in.Given)...),
 	}, nil
 }
 
@@ -56,29 +62,36 @@ func editForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	if err != nil {
 		return card.Form{}, err
 	}
+	if in.Given["owners"] != "" && c.Caller.Role < tools.Admin {
+		return card.Form{}, onlyAdminsSetOwners()
+	}
+
 	p := f.Product
-	fields := []card.Field{detailField(card.Field{Name: "name", Label: "Name"}, p.Name)}
+	version := detailField(versionField, f.Version.Name)
+	version.Hint += " A new version starts NOT READY."
+	fields := []card.Field{detailField(card.Field{Name: "name", Label: "Name"}, p.Name), version}
 	if c.Caller.Role == tools.Admin {
 		owners := card.Field{Name: "owners", Label: "Owners", Kind: card.PeopleField}
 		fields = append(fields, detailField(owners, card.People(p.Owners)))
 	}
 	fields = append(fields,
 		detailField(channelField, p.Channel),
-		detailField(targetField, tools.ProductVersionOf(f).TargetDate),
-		detailField(card.Field{Name: "type", Label: "Type"}, p.Type),
-		detailField(card.Field{Name: "environment", Label: "Environment"}, p.Environment),
-		detailField(card.Field{Name: "repository_url", Label: "Repository"}, p.RepositoryURL),
-		detailField(card.Field{Name: "test_url", Label: "Test URL"}, p.TestURL),
+		detailField(edit.TargetField, tools.ProductVersionOf(f).TargetDate),
+		detailField(typeField, p.Type),
+		detailField(environmentField, p.Environment),
+		detailField(repositoryField, p.RepositoryURL),
+		detailField(testURLField, p.TestURL),
 	)
 	return card.Form{
 		Title:     "Edit the product",
 		Submit:    "Save",
 		Intro:     tools.FormIntro(f, ""),
 		Arguments: saveArguments(c, f, in.About[0]),
-		Fields:    append(fields, answerFields(c, f.Version.Answers)...),
+		Fields:    append(fields, answerFields(c, f.Version.Answers, in.Given)...),
 	}, nil
 }
 
+// answersForm asks the open questions, and those to which an answer was given.
 func answersForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	f, err := in.Load(c)
 	if err != nil {
@@ -86,17 +99,18 @@ func answersForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	}
 	isOpen := map[string]bool{}
 	for _, q := range c.Policy.Evaluate(f, c.Now).Unanswered {
-		isOpen[q.Field] = true
+		isOpen["answers."+q.Field] = true
 	}
-	var fields []card.Field
-	questions, answers := c.Policy.Asked(f.Version.Answers)
-	for _, q := range questions {
-		if isOpen[q.Field] {
-			fields = append(fields, answerField(q, answers[q.Field]))
-		}
+	fields := answerFields(c, f.Version.Answers, in.Given)
+	fields = slices.DeleteFunc(fields, func(field card.Field) bool {
+		return !isOpen[field.Name] && in.Given[field.Name] == ""
+	})
+	title := "Open questions"
+	if len(fields) > len(isOpen) {
+		title = "Answers"
 	}
 	return card.Form{
-		Title:     "Open questions",
+		Title:     title,
 		Submit:    "Save",
 		Intro:     tools.FormIntro(f, ""),
 		Arguments: saveArguments(c, f, in.About[0]),
@@ -109,13 +123,14 @@ func versionForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	if err != nil {
 		return card.Form{}, err
 	}
+	fields := []card.Field{versionField, edit.TargetField}
 	note := card.Plain("\nThe next version starts NOT READY. Check that these answers still hold.")
 	return card.Form{
 		Title:     "Start the next version",
 		Submit:    "Start",
 		Intro:     append(tools.FormIntro(f, ""), note),
 		Arguments: saveArguments(c, f, f.Product.ID),
-		Fields:    append([]card.Field{versionField, targetField}, answerFields(c, f.Version.Answers)...),
+		Fields:    append(fields, answerFields(c, f.Version.Answers, in.Given)...),
 	}, nil
 }
 
@@ -134,14 +149,37 @@ func detailField(field card.Field, present string) card.Field {
 	return field
 }
 
-// answerFields has a field for each question that is asked of a product with these answers.
-func answerFields(c *tools.Context, given rules.Answers) []card.Field {
-	questions, answers := c.Policy.Asked(given)
-	return tools.Convert(questions, func(q rules.Question) card.Field { return answerField(q, answers[q.Field]) })
+// answerFields has a field for each question that is asked of a product, once the given answers replace its own.
+func answerFields(c *tools.Context, present rules.Answers, given card.Given) []card.Field {
+	changes := givenAnswers(c, given)
+	merged := rules.Answers{}
+	maps.Copy(merged, present)
+	maps.Copy(merged, changes)
+
+	questions, _ := c.Policy.Asked(merged)
+	_, known := c.Policy.Asked(present)
+	return tools.Convert(questions, func(q rules.Question) card.Field {
+		_, isGiven := changes[q.Field]
+		return answerField(q, known[q.Field], isGiven)
+	})
+}
+
+// givenAnswers returns the valid answers among a form's initial values.
+func givenAnswers(c *tools.Context, given card.Given) rules.Answers {
+	answers := rules.Answers{}
+	for _, field := range c.Policy.Fields() {
+		text := given["answers."+field]
+		answer, err := c.ParseAnswer(field, rules.Answer(text))
+		if text != "" && err == nil {
+			answers[field] = answer
+		}
+	}
+	return answers
 }
 
 // answerField makes a field that sends nothing unless the person changes the answer.
-func answerField(q rules.Question, present rules.Answer) card.Field {
+// If an answer was given, the field sends whatever is chosen.
+func answerField(q rules.Question, present rules.Answer, isGiven bool) card.Field {
 	field := card.Field{Name: "answers." + q.Field, Label: q.Text}
 	if q.Type == rules.Number {
 		field.Optional = true
@@ -153,16 +191,22 @@ func answerField(q rules.Question, present rules.Answer) card.Field {
 	}
 
 	field.Kind = card.ChoiceField
-	field.Initial = card.Unchanged
 	if q.Type == rules.YesOrNo {
 		field.Options = []card.Option{{Label: "Yes", Value: string(rules.Yes)}, {Label: "No", Value: string(rules.No)}}
 	}
 	for _, choice := range q.Choices {
 		field.Options = append(field.Options, card.Option{Label: card.Words(choice), Value: choice})
 	}
-	field.Options = append(field.Options, card.Option{Label: "Don't know", Value: "unknown"})
+	field.Options = append(field.Options, card.Option{Label: "Don't know", Value: card.Unknown})
+	if isGiven {
+		if present != "" {
+			field.Hint = "Now " + card.Words(present) + "."
+		}
+		return field
+	}
 
-	selected := cmp.Or(string(present), "unknown")
+	field.Initial = card.Unchanged
+	selected := cmp.Or(string(present), card.Unknown)
 	for i, option := range field.Options {
 		if option.Value == selected {
 			field.Options[i].Value = card.Unchanged

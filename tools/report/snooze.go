@@ -97,18 +97,14 @@ func (e snoozed) Describe(t tools.Tense) store.Event {
 	return store.Event{Action: "blocker_snoozed", Kind: store.EventSnooze, Subject: e.About, Summary: summary}
 }
 
-// snoozeForm offers the blockers that the caller may snooze. A digest's button is about several assessments.
+// snoozeForm offers the blockers that the caller may snooze.
 func snoozeForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
-	access := tools.Contribute
-	if len(in.About) > 1 {
-		access = tools.View
+	products, err := snoozeProducts(c, in)
+	if err != nil {
+		return card.Form{}, err
 	}
 	var options []card.Option
-	for _, ref := range in.About {
-		f, err := c.Load(access, "product_id", ref)
-		if err != nil {
-			return card.Form{}, err
-		}
+	for _, f := range products {
 		options = append(options, snoozeOptions(c, f)...)
 	}
 
@@ -125,6 +121,27 @@ func snoozeForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 			{Name: "reason", Label: "Reason", Optional: true, MaxLength: 500},
 		},
 	}, nil
+}
+
+// snoozeProducts loads what the button is about. A digest's button is about several, which need not be the caller's.
+func snoozeProducts(c *tools.Context, in tools.FormRequest) ([]rules.Facts, error) {
+	if len(in.About) <= 1 {
+		f, err := in.Load(c)
+		if err != nil {
+			return nil, err
+		}
+		return []rules.Facts{f}, nil
+	}
+
+	var products []rules.Facts
+	for _, ref := range in.About {
+		f, err := c.Load(tools.View, "product_id", ref)
+		if err != nil {
+			return nil, err
+		}
+		products = append(products, f)
+	}
+	return products, nil
 }
 
 func snoozeOptions(c *tools.Context, f rules.Facts) []card.Option {

@@ -23,7 +23,8 @@ var handBackService = tools.Define(tools.Tool[Handback, edit.Change]{
 	Run:      handBack,
 	Card:     edit.Card,
 	Forms: []tools.Form{
-		tools.ReasonForm("hand_back", "Hand back to security", "Hand back", "Say what you have done. "+tools.SeenByAll),
+		{Name: "hand_back_service", Build: handBackForm},
+		tools.ReasonForm("hand_back", "Hand back to security", "Hand back", handBackHint),
 	},
 	Cues: tools.Cues{Sure: "hand back, retest", Likely: "fixed"},
 })
@@ -38,7 +39,7 @@ func handBack(c *tools.Context, in Handback) (edit.Change, error) {
 		return edit.Change{}, err
 	}
 	s := f.Assessment.Service(in.Service)
-	if s.Status != rules.ServiceFailed && s.WaitingOn != rules.Team {
+	if !waitsOnTeam(s) {
 		return edit.Change{}, tools.Refuse(tools.Conflict, "%s is not waiting on the team.", in.Service)
 	}
 
@@ -54,6 +55,10 @@ func handBack(c *tools.Context, in Handback) (edit.Change, error) {
 		return edit.Change{}, err
 	}
 	return e.Finish()
+}
+
+func waitsOnTeam(s rules.Service) bool {
+	return s.Status == rules.ServiceFailed || s.WaitingOn == rules.Team
 }
 
 type handedBack struct {

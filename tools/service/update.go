@@ -33,6 +33,7 @@ var updateService = tools.Define(tools.Tool[Update, edit.Change]{
 	Card:     edit.Card,
 	Then:     edit.ShowAssessment,
 	Forms: []tools.Form{
+		{Name: "service_status", Build: statusForm},
 		tools.ReasonForm("block", "Block a service", "Block", tools.SeenByAll, waitingOnField),
 		tools.ReasonForm("fail", "Fail a service", "Fail", "Only the owners and reviewers see this."),
 	},
@@ -55,8 +56,11 @@ var waitingOnField = card.Field{
 	},
 }
 
+// inProgress is another word for [rules.ServiceRunning].
+const inProgress = "in_progress"
+
 func checkUpdate(_ tools.Settings, in *Update) error {
-	if in.Status == "in_progress" {
+	if in.Status == inProgress {
 		in.Status = rules.ServiceRunning
 	}
 	in.Reason = tools.OneLine(in.Reason)

@@ -81,7 +81,7 @@ func (f *Fixture) CheckButton(intent card.Intent) error {
 	requests := intent.Calls
 	var fields []string
 	if intent.Form != "" {
-		form, err := f.buildForm(Admin, tools.FormRequest{Form: intent.Form, About: intent.About, Topic: intent.Topic})
+		form, err := f.buildForm(Admin, tools.FormRequestOf(intent))
 		if err != nil {
 			return err
 		}
@@ -90,6 +90,9 @@ func (f *Fixture) CheckButton(intent card.Intent) error {
 		}
 		if requests[0].Tool != form.Tool {
 			return fmt.Errorf("it calls %s, but its form belongs to %s", requests[0].Tool, form.Tool)
+		}
+		if intent.Prefill != nil && intent.Prefill.Tool != form.Tool {
+			return fmt.Errorf("it is filled in for %s, but its form belongs to %s", intent.Prefill.Tool, form.Tool)
 		}
 		fields = argumentsOf(form)
 	}

@@ -59,6 +59,10 @@ func writeSection(out *strings.Builder, section card.Section) {
 func writeButtons(out *strings.Builder, indent string, buttons []card.Action) {
 	for _, button := range buttons {
 		intent := button.Intent
+		prefill := ""
+		if request := intent.Prefill; request != nil {
+			prefill = request.Tool + " " + string(request.Arguments)
+		}
 		var calls []string
 		for _, call := range intent.Calls {
 			calls = append(calls, call.Tool+" "+string(call.Arguments))
@@ -68,6 +72,7 @@ func writeButtons(out *strings.Builder, indent string, buttons []card.Action) {
 			labelled("form", intent.Form),
 			labelled("about", strings.Join(intent.About, ", ")),
 			labelled("topic", intent.Topic),
+			labelled("filled in", prefill),
 			labelled("proposal", intent.Proposal),
 			labelled("upload", intent.Upload),
 			labelled("confirm", button.Confirm),
