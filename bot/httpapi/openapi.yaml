@@ -227,12 +227,16 @@ components:
     Readiness:
       type: object
       description: The result of check_assessment_readiness, which has more keys, and signed_off.
-      required: [product_id, product_name, version, readiness, signed_off, required_services, required_evidence, provided_evidence, missing_evidence, unanswered, blockers, policy, as_of]
+      required: [product_id, product_name, version, readiness, stage, signed_off, required_services, required_evidence, provided_evidence, missing_evidence, unanswered, blockers, policy, as_of]
       properties:
         product_id: {type: string}
         product_name: {type: string}
         version: {type: string, description: The version that the verdict is about}
         readiness: {type: string, enum: [READY, NOT READY]}
+        stage:
+          type: string
+          description: How far the version has come. Only signed_off has a sign-off that still holds
+          enum: [intake, ready, testing, sign_off_due, signed_off, at_risk]
         signed_off: {type: boolean, description: "There is a sign-off, and every requirement of today's policy is still met"}
         required_services:
           type: array

@@ -12,6 +12,7 @@ import (
 // Blockers is the result of get_blockers.
 type Blockers struct {
 	tools.ProductVersion
+	Stage    rules.Stage     `json:"stage"`
 	Blockers []rules.Blocker `json:"blockers"`
 	tools.Basis
 }
@@ -51,6 +52,7 @@ func findBlockers(c *tools.Context, in tools.AssessmentRef) (Blockers, error) {
 	v := c.Policy.Evaluate(f, c.Now)
 	return Blockers{
 		ProductVersion: tools.ProductVersionOf(f),
+		Stage:          rules.StageOf(f, v),
 		Blockers:       tools.OrEmpty(v.Blockers),
 		Basis:          tools.BasisOf(c),
 	}, nil

@@ -13,6 +13,7 @@ import (
 type Status struct {
 	tools.ProductVersion
 	Verdict  string                  `json:"readiness"`
+	Stage    rules.Stage             `json:"stage"`
 	Progress *int                    `json:"progress,omitempty"`
 	Services []readiness.ServiceLine `json:"services"`
 	// Undecided is true while an unanswered question could add a requirement.
@@ -61,6 +62,7 @@ func readStatus(c *tools.Context, in tools.AssessmentRef) (Status, error) {
 	return Status{
 		ProductVersion: tools.ProductVersionOf(f),
 		Verdict:        readiness.VerdictText(v),
+		Stage:          rules.StageOf(f, v),
 		Progress:       readiness.ProgressOf(v),
 		Services:       readiness.ServiceLines(c.Policy, v),
 		Undecided:      len(v.Unanswered) > 0,

@@ -14,6 +14,7 @@ import (
 // Status is the result of get_evidence_status.
 type Status struct {
 	tools.ProductVersion
+	Stage rules.Stage `json:"stage"`
 	readiness.EvidenceLists
 	// Submissions, newest first, are given only to owners and reviewers.
 	Submissions []review.Submission `json:"submissions"`
@@ -54,9 +55,11 @@ func readStatus(c *tools.Context, in tools.AssessmentRef) (Status, error) {
 	if err := review.AddFlags(c, submissions); err != nil {
 		return Status{}, err
 	}
+	v := c.Policy.Evaluate(f, c.Now)
 	return Status{
 		ProductVersion: tools.ProductVersionOf(f),
-		EvidenceLists:  readiness.EvidenceListsOf(c.Policy, c.Policy.Evaluate(f, c.Now)),
+		Stage:          rules.StageOf(f, v),
+		EvidenceLists:  readiness.EvidenceListsOf(c.Policy, v),
 		Submissions:    submissions,
 		Basis:          tools.BasisOf(c),
 	}, nil

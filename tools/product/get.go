@@ -14,10 +14,11 @@ import (
 // Product is the result of get_product_info.
 type Product struct {
 	tools.ProductVersion
-	Type          string `json:"type"`
-	Environment   string `json:"environment"`
-	Channel       string `json:"channel"`
-	RepositoryURL string `json:"repository_url"`
+	Stage         rules.Stage `json:"stage"`
+	Type          string      `json:"type"`
+	Environment   string      `json:"environment"`
+	Channel       string      `json:"channel"`
+	RepositoryURL string      `json:"repository_url"`
 	// TestURL is given only to owners and reviewers.
 	TestURL string `json:"test_url,omitempty"`
 	// Questions are those that apply to the product. Answers has an entry for each, with null for unknown.
@@ -69,6 +70,7 @@ func get(c *tools.Context, in tools.ProductRef) (Product, error) {
 	p := f.Product
 	out := Product{
 		ProductVersion: tools.ProductVersionOf(f),
+		Stage:          rules.StageOf(f, c.Policy.Evaluate(f, c.Now)),
 		Type:           p.Type,
 		Environment:    p.Environment,
 		Channel:        p.Channel,

@@ -22,6 +22,7 @@ const (
 type Report struct {
 	tools.ProductVersion
 	Verdict          string        `json:"readiness"`
+	Stage            rules.Stage   `json:"stage"`
 	RequiredServices []ServiceLine `json:"required_services"`
 	Progress         *int          `json:"progress,omitempty"`
 	EvidenceLists
@@ -59,6 +60,7 @@ func Of(c *tools.Context, f rules.Facts, v rules.Verdict) (Report, error) {
 	return Report{
 		ProductVersion:   tools.ProductVersionOf(f),
 		Verdict:          VerdictText(v),
+		Stage:            rules.StageOf(f, v),
 		RequiredServices: ServiceLines(c.Policy, v),
 		Progress:         ProgressOf(v),
 		EvidenceLists:    EvidenceListsOf(c.Policy, v),

@@ -9,7 +9,8 @@ import (
 // A Summary is one line of a list of products or assessments.
 type Summary struct {
 	tools.ProductVersion
-	Verdict string `json:"readiness"`
+	Verdict string      `json:"readiness"`
+	Stage   rules.Stage `json:"stage"`
 	// Waivers counts those that the verdict depends on.
 	Waivers  int  `json:"waiver_count,omitempty"`
 	Blockers int  `json:"blocker_count"`
@@ -31,6 +32,7 @@ func SummaryOf(f rules.Facts, v rules.Verdict) Summary {
 	return Summary{
 		ProductVersion: tools.ProductVersionOf(f),
 		Verdict:        VerdictText(v),
+		Stage:          rules.StageOf(f, v),
 		Waivers:        len(v.Waivers()),
 		Blockers:       len(v.Blockers),
 		Progress:       ProgressOf(v),
