@@ -3,6 +3,7 @@ package agent
 import (
 	"fmt"
 
+	"prodsec/tools"
 	"prodsec/tools/card"
 )
 
@@ -20,7 +21,7 @@ type Choice struct {
 // Button returns the button that makes the choice.
 func (c Choice) Button() card.Action {
 	if c.Form != "" {
-		return card.RequestButton("Open the form", c.Request).WithForm(c.Form, "")
+		return tools.FilledFormButton("Open the form", c.Form, c.Request)
 	}
 	return card.RequestButton("Show", c.Request)
 }

@@ -88,7 +88,7 @@ func (c *conversation) choose(ctx context.Context, number int) error {
 	}
 	choice := c.choices[number-1]
 	if choice.Form != "" {
-		return c.printNotice("That choice opens a form, which only Slack can show. Nothing was changed.")
+		return c.printNotice("Only Slack can show that form. Here, use the command under the choice.")
 	}
 
 	reader := tools.CallerFrom(ctx).Within(tools.Read)
