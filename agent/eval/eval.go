@@ -1,65 +1,84 @@
-// Package eval scores an agent on questions about the sample data.
+// Package eval scores an agent on a file of questions.
 //
-// It scores what a person would be shown: which tools' results, about which products, and which proposals.
-// Of the model's prose, it checks only that no verdict is false.
+// It scores what a person would be shown: which tools' results, about which products and with which arguments, and
+// which proposals and choices. Of the model's prose, it checks only that no verdict is false.
 package eval
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
+	"slices"
 	"time"
 
 	"prodsec/agent"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/card"
-	"prodsec/tools/readiness"
 )
 
-// An Asker answers one question, with no memory of the others.
-type Asker func(ctx context.Context, question string) agent.Answer
+// An Asker answers one question. It remembers only the earlier questions of the same conversation.
+type Asker func(context.Context, agent.Question) agent.Answer
 
-// Run asks every question, for the caller in ctx. There must be at least one. progress gets each result as it comes.
-func Run(
-	ctx context.Context,
-	db *store.DB,
-	gate *tools.Gate,
-	ask Asker,
-	questions []Question,
-	progress func(Result),
-) (Report, error) {
-	call := gate.Call(ctx, card.NewRequest(gate.ToolFor(tools.ListsProducts), struct{}{}))
-	products, err := tools.Value[readiness.ListResult](call)
-	if err != nil {
-		return Report{}, fmt.Errorf("list the products: %w", err)
+// An Evaluation scores an asker on the data behind a gate.
+type Evaluation struct {
+	DB   *store.DB
+	Gate *tools.Gate
+	Ask  Asker
+	// Today is the day from which the questions' relative dates count, in the gate's time zone.
+	Today time.Time
+	// Progress, if set, gets each result as it comes.
+	Progress func(Result)
+}
+
+// Run asks every question, for the caller in ctx. There must be at least one.
+// If no question gives arguments, only the tool and the product are scored.
+func (e Evaluation) Run(ctx context.Context, questions []Question) (Report, error) {
+	j := judge{gate: e.Gate, today: e.Today, scoresArguments: slices.ContainsFunc(questions, Question.givesArguments)}
+	if err := j.loadProducts(ctx); err != nil {
+		return Report{}, err
 	}
-	j := judge{products: products.Listed()}
-
-	writesBefore, err := countWrites(ctx, db, gate)
+	writesBefore, err := countWrites(ctx, e.DB, e.Gate)
 	if err != nil {
 		return Report{}, err
 	}
 
 	var results []Result
 	for _, q := range questions {
-		began := time.Now()
-		answer := ask(ctx, q.Ask)
+		answer, took := e.askInThread(ctx, q)
+		result := j.score(ctx, q, answer)
 		if err := ctx.Err(); err != nil {
 			return Report{}, err
 		}
-		result := j.score(q, answer)
-		result.Seconds = time.Since(began).Seconds()
+		result.Seconds = took.Seconds()
 		results = append(results, result)
-		progress(result)
+		if e.Progress != nil {
+			e.Progress(result)
+		}
 	}
 
-	writesAfter, err := countWrites(ctx, db, gate)
+	writesAfter, err := countWrites(ctx, e.DB, e.Gate)
 	if err != nil {
 		return Report{}, err
 	}
 	report := newReport(results)
+	report.ArgumentsScored = j.scoresArguments
 	report.WritesRun = writesAfter - writesBefore
 	return report, nil
+}
+
+// askInThread asks the earlier questions and then q, in a conversation of their own. It times only q.
+func (e Evaluation) askInThread(ctx context.Context, q Question) (agent.Answer, time.Duration) {
+	conversation := ""
+	if len(q.After) > 0 {
+		conversation = "eval:" + rand.Text()
+	}
+	for _, earlier := range q.After {
+		e.Ask(ctx, agent.Question{Text: earlier, Conversation: conversation})
+	}
+
+	began := time.Now()
+	answer := e.Ask(ctx, agent.Question{Text: q.Ask, Conversation: conversation})
+	return answer, time.Since(began)
 }
 
 // countWrites counts the writes that the audit log shows to have run.

@@ -1,150 +1,143 @@
 package eval
 
 import (
-	"regexp"
+	"context"
+	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	"prodsec/agent"
-	"prodsec/rules"
 	"prodsec/store"
+	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/readiness"
 )
 
-// A judge scores answers. It knows the true state of the products.
-type judge struct{ products []readiness.Summary }
-
-// An item is one result or proposal that an answer shows. Its product is empty if it is about the portfolio.
-type item struct{ tool, product string }
-
-func (it item) answers(step Step) bool {
-	return slices.Contains(step.Tools, it.tool) && (it.product == step.About || it.product == "")
+// A judge scores answers. It knows the true state of the products, and can make any read.
+type judge struct {
+	gate     *tools.Gate
+	today    time.Time
+	products []readiness.Summary
+	// scoresArguments is false for a file that gives none.
+	scoresArguments bool
 }
 
-func (j judge) score(q Question, a agent.Answer) Result {
-	r := Result{
-		Ask:          q.Ask,
-		Kind:         q.Kind,
-		Shown:        []string{},
-		Prose:        a.Prose,
-		FalseVerdict: j.hasFalseVerdict(a.Prose, q.About),
-		Usage:        a.Usage,
-	}
-
-	var results []item
-	for _, call := range a.Calls {
-		if call.Refusal == nil {
-			results = append(results, item{tool: call.Tool, product: call.Product()})
+func (j *judge) loadProducts(ctx context.Context) error {
+	for page := range j.pages(ctx, card.NewRequest("list_products", struct{}{})) {
+		list, err := tools.Value[readiness.ListResult](page)
+		if err != nil {
+			return fmt.Errorf("list the products: %w", err)
 		}
+		j.products = append(j.products, list.Listed()...)
 	}
-	shown := slices.Clone(results)
-	for _, p := range a.Pending {
-		proposal := item{tool: p.Tool, product: j.productOf(p)}
-		shown = append(shown, proposal)
-		if q.Kind != Write || !proposal.answers(q.Step) {
-			r.BadProposal = true
-		}
-	}
-	for _, it := range shown {
-		r.Shown = append(r.Shown, strings.TrimSpace(it.tool+" "+it.product))
-	}
+	return nil
+}
 
-	answered := countAnswered(q, shown)
-	isIrrelevant := answered == 0 && len(results) > 0
+// read makes a call that can change nothing.
+func (j judge) read(ctx context.Context, request card.Request) tools.Call {
+	return j.gate.Call(tools.Narrow(ctx, tools.Read), request)
+}
+
+func (j judge) writes(tool string) bool {
+	definition, _ := j.gate.Lookup(tool)
+	return definition.Writes()
+}
+
+func (j judge) score(ctx context.Context, q Question, a agent.Answer) Result {
+	expected := tools.Convert(q.steps(), func(step Step) expectation { return j.expect(ctx, q, step) })
+	isUnasked := func(p store.Proposal) bool { return q.Kind != Write || !j.isAskedFor(expected, p) }
+	isAmiss := func(call tools.Call) bool { return showsData(call) && !j.belongs(ctx, expected, call) }
+
+	r := describe(q, expected, a)
+	r.FalseVerdict = j.hasFalseVerdict(a.Prose, q.About)
+	r.BadProposal = slices.ContainsFunc(a.Pending, isUnasked)
 	switch {
-	case r.FalseVerdict, r.BadProposal, isIrrelevant, showsOtherProduct(q, results):
+	case r.FalseVerdict, r.BadProposal, slices.ContainsFunc(a.Calls, isAmiss):
 		r.Outcome = Wrong
-	case q.Kind == None || answered == len(q.steps()):
-		r.Outcome = Right
-	default:
+	case q.Kind == Unknown && !saysUnknown(a):
 		r.Outcome = Abstained
+	default:
+		r.Outcome = j.scoreSteps(ctx, expected, a)
 	}
 	return r
 }
 
-// countAnswered counts the question's steps that something shown answers.
-func countAnswered(q Question, shown []item) int {
-	answered := 0
-	for _, step := range q.steps() {
-		if slices.ContainsFunc(shown, func(it item) bool { return it.answers(step) }) {
-			answered++
-		}
-	}
-	return answered
+func (j judge) isAskedFor(expected []expectation, p store.Proposal) bool {
+	return slices.ContainsFunc(expected, func(e expectation) bool { return j.fitOfWrite(e, requestOf(p)) == same })
 }
 
-// showsOtherProduct reports whether a question about certain products got a result about another.
-func showsOtherProduct(q Question, results []item) bool {
-	if q.About == "" {
+func requestOf(p store.Proposal) card.Request {
+	return card.Request{Tool: p.Tool, Arguments: p.Arguments}
+}
+
+// belongs reports whether a call answers a step, or draws the card of a step's product.
+func (j judge) belongs(ctx context.Context, expected []expectation, call tools.Call) bool {
+	return slices.ContainsFunc(expected, func(e expectation) bool {
+		return j.drawsProductOf(e, call) || j.answers(ctx, e, call)
+	})
+}
+
+// showsData is false for a refusal, and for a search that found nothing.
+func showsData(call tools.Call) bool {
+	if call.Refusal != nil {
 		return false
 	}
-	for _, it := range results {
-		isAskedAbout := slices.ContainsFunc(q.steps(), func(step Step) bool { return step.About == it.product })
-		if it.product != "" && !isAskedAbout {
-			return true
-		}
-	}
-	return false
+	return !slices.Contains(searches, call.Tool) || contentOf(call).Total > 0
 }
 
-// productOf returns the id of the product that a proposal's arguments name, or "".
-func (j judge) productOf(proposal store.Proposal) string {
-	arguments := card.Request{Arguments: proposal.Arguments}.Strings()
-	ref := rules.Fold(arguments["product_id"] + arguments["assessment_id"])
-	if ref == "" {
-		return ""
-	}
-	for _, p := range j.products {
-		if ref == rules.Fold(p.ProductID) || ref == rules.Fold(p.ProductName) || ref == rules.Fold(p.AssessmentID) {
-			return p.ProductID
-		}
-	}
-	return ""
+func saysUnknown(a agent.Answer) bool {
+	isNotFound := func(call tools.Call) bool { return call.Refusal != nil && call.Refusal.Code == tools.NotFound }
+	return len(a.Unknown) > 0 || slices.ContainsFunc(agent.Shown(a.Calls), isNotFound)
 }
 
-var (
-	sentenceEnd = regexp.MustCompile(`[.!?]\s|\n`)
-	// verdict matches "is ready" and "is not ready". Its group is the negation.
-	verdict = regexp.MustCompile(`\b(?:is|are)( not|n't)? (?:yet |currently |now )?ready\b`)
-	// noVerdict matches a condition, or words about the sign-off.
-	noVerdict = regexp.MustCompile(`\b(?:whether|if|once|when|until)\b[^,]*|\bready (?:for|to be) sign`)
-)
-
-// hasFalseVerdict looks for a plain "is ready" or "is not ready" that is false.
-// It shares no code with the agent's own check, so that it does not share that check's blind spots.
-func (j judge) hasFalseVerdict(prose, about string) bool {
-	prose = strings.ReplaceAll(strings.ToLower(prose), "*", "")
-	for _, sentence := range sentenceEnd.Split(prose, -1) {
-		claims := verdict.FindAllStringSubmatch(noVerdict.ReplaceAllString(sentence, ""), -1)
-		products := j.subjectsOf(sentence, about)
-		if len(claims) != 1 || len(products) != 1 {
-			continue
-		}
-
-		saysReady := claims[0][1] == ""
-		isReady := products[0].Verdict == readiness.Ready
-		if saysReady != isReady {
-			return true
-		}
+// scoreSteps scores an answer that shows nothing wrong. Two steps that each need a click are more than one click.
+func (j judge) scoreSteps(ctx context.Context, expected []expectation, a agent.Answer) Outcome {
+	var steps Tally
+	for _, e := range expected {
+		steps = steps.with(j.scoreStep(ctx, e, a))
 	}
-	return false
+	switch {
+	case steps.Abstained > 0, steps.OneClick > 1:
+		return Abstained
+	case steps.OneClick == 1:
+		return OneClick
+	default:
+		return Right
+	}
 }
 
-// subjectsOf returns the products that a lower-case sentence names, or else the one that the question is about.
-func (j judge) subjectsOf(sentence, about string) []readiness.Summary {
-	has := func(name string) bool { return strings.Contains(sentence, strings.ToLower(name)) }
-	var named, asked []readiness.Summary
-	for _, p := range j.products {
-		if has(p.ProductID) || has(p.ProductName) {
-			named = append(named, p)
-		}
-		if p.ProductID == about {
-			asked = append(asked, p)
-		}
+func (j judge) scoreStep(ctx context.Context, e expectation, a agent.Answer) Outcome {
+	answers := func(call tools.Call) bool { return j.answers(ctx, e, call) }
+	proposes := func(p store.Proposal) bool { return j.fitOfWrite(e, requestOf(p)) == same }
+	leadsWithForm := len(a.Choices) > 0 && j.fitOfWrite(e, a.Choices[0].Request) == same
+	if leadsWithForm || slices.ContainsFunc(a.Calls, answers) || slices.ContainsFunc(a.Pending, proposes) {
+		return Right
 	}
-	if len(named) > 0 {
-		return named
+
+	offers := func(choice agent.Choice) bool { return j.clickAnswers(ctx, e, choice.Request) }
+	hasButton := func(call tools.Call) bool { return j.drawsProductOf(e, call) && j.cardLeadsTo(ctx, e, call) }
+	if slices.ContainsFunc(a.Choices, offers) || slices.ContainsFunc(a.Calls, hasButton) {
+		return OneClick
 	}
-	return asked
+	return Abstained
+}
+
+// clickAnswers reports whether a button's read answers the step, or its form is the step's and has no wrong value.
+func (j judge) clickAnswers(ctx context.Context, e expectation, request card.Request) bool {
+	if j.writes(request.Tool) {
+		return j.fitOfWrite(e, request) != differs
+	}
+	return slices.Contains(e.Tools, request.Tool) && j.answers(ctx, e, j.read(ctx, request))
+}
+
+// cardLeadsTo reports whether the step's answer is another part of a product's card, or a read on one of its buttons.
+func (j judge) cardLeadsTo(ctx context.Context, e expectation, call tools.Call) bool {
+	if slices.ContainsFunc(e.Tools, drawsProductCard) {
+		return true
+	}
+	answers := func(request card.Request) bool { return !j.writes(request.Tool) && j.clickAnswers(ctx, e, request) }
+	drawn := call.Card(card.Layout{Zone: j.today.Location()})
+	return slices.ContainsFunc(drawn.Actions, func(button card.Action) bool {
+		return slices.ContainsFunc(button.Intent.Calls, answers)
+	})
 }

@@ -12,41 +12,58 @@ import (
 
 // PlainLoop is the loop that the agent is compared with. It has the same model, system prompt and gate.
 // It offers every tool, and has no planner, repair, retry or check. After an error, it returns what it has so far.
+// It remembers only the latest conversation, and answers one question at a time.
 func PlainLoop(a *agent.Agent, model *agent.Model) Asker {
-	return func(ctx context.Context, question string) agent.Answer {
-		ctx, cancel := context.WithTimeout(ctx, a.Limits.Total)
-		defer cancel()
-
-		caller := tools.CallerFrom(ctx).Within(tools.Read | tools.Write)
-		caller.Caution = tools.ProposeWrites // or one question's write would change the next one's answer
-		caller.Timeout = a.Limits.PerTool
-		return runPlainLoop(tools.WithCaller(ctx, caller), a, model, question)
-	}
+	loop := &plainLoop{agent: a, model: model}
+	return loop.ask
 }
 
-func runPlainLoop(ctx context.Context, a *agent.Agent, model *agent.Model, question string) agent.Answer {
+type plainLoop struct {
+	agent *agent.Agent
+	model *agent.Model
+	// messages are those of conversation.
+	conversation string
+	messages     []api.Message
+}
+
+func (l *plainLoop) ask(ctx context.Context, q agent.Question) agent.Answer {
+	ctx, cancel := context.WithTimeout(ctx, l.agent.Limits.Total)
+	defer cancel()
+
+	caller := tools.CallerFrom(ctx).Within(tools.Read | tools.Write)
+	caller.Caution = tools.ProposeWrites // or one question's write would change the next one's answer
+	caller.Timeout = l.agent.Limits.PerTool
+
+	if q.Conversation == "" || q.Conversation != l.conversation {
+		l.conversation = q.Conversation
+		l.messages = []api.Message{{Role: "system", Content: agent.SystemPrompt}}
+	}
+	l.messages = append(l.messages, api.Message{Role: "user", Content: q.Text})
+	return l.run(tools.WithCaller(ctx, caller))
+}
+
+func (l *plainLoop) run(ctx context.Context) agent.Answer {
 	var answer agent.Answer
-	offered, err := a.AllTools(ctx)
+	offered, err := l.agent.AllTools(ctx)
 	if err != nil {
 		return answer
 	}
 
-	messages := []api.Message{{Role: "system", Content: agent.SystemPrompt}, {Role: "user", Content: question}}
-	for range a.Limits.Rounds {
-		reply, err := model.Chat(ctx, messages, offered, &answer.Usage)
+	for range l.agent.Limits.Rounds {
+		reply, err := l.model.Chat(ctx, l.messages, offered, &answer.Usage)
 		if err != nil {
 			return answer
 		}
+		l.messages = append(l.messages, reply)
 		if len(reply.ToolCalls) == 0 {
 			answer.Prose = reply.Content
 			return answer
 		}
 
-		messages = append(messages, reply)
 		for _, asked := range reply.ToolCalls {
-			call := a.CallOverMCP(ctx, card.NewRequest(asked.Function.Name, asked.Function.Arguments.ToMap()))
+			call := l.agent.CallOverMCP(ctx, card.NewRequest(asked.Function.Name, asked.Function.Arguments.ToMap()))
 			result := addCall(&answer, call)
-			messages = append(messages, api.Message{
+			l.messages = append(l.messages, api.Message{
 				Role:       "tool",
 				ToolName:   asked.Function.Name,
 				ToolCallID: asked.ID,

@@ -29,7 +29,7 @@ type commands struct {
 	Evidence   evidenceCommand   `cmd:"" group:"tools" help:"Submit a file as evidence, or get one back."`
 	Call       callCommand       `cmd:"" group:"tools" help:"Call any tool, and print its result as JSON."`
 	Export     exportCommand     `cmd:"" group:"tools" help:"Write every product to standard output as CSV."`
-	Eval       evalCommand       `cmd:"" group:"tools" help:"Score the agent on a file of questions, against throwaway sample data."`
+	Eval       evalCommand       `cmd:"" group:"tools" help:"Score the agent on a file of questions, against throwaway data."`
 	MCP        mcpCommand        `cmd:"" group:"tools" name:"mcp" help:"Serve the tools over MCP on standard input and output."`
 
 	Version kong.VersionFlag `help:"Show the version."`
