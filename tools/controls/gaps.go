@@ -62,11 +62,10 @@ func findGaps(c *tools.Context, in GapQuery) (Gaps, error) {
 		return Gaps{}, err
 	}
 
-	wanted := frameworkKey(in.Framework)
 	byStatus := map[rules.ControlStatus]int{}
 	var gaps []rules.Control
 	for _, control := range all {
-		if !strings.Contains(frameworkKey(control.Framework), wanted) {
+		if !namesFramework(in.Framework, control.Framework) {
 			continue
 		}
 		byStatus[control.Status]++
@@ -95,6 +94,11 @@ var dropSeparators = strings.NewReplacer(" ", "", "-", "")
 // frameworkKey makes "SOC 2" and "soc2" the same.
 func frameworkKey(name string) string { return dropSeparators.Replace(rules.Fold(name)) }
 
+// namesFramework reports whether typed is a part of a framework's name.
+func namesFramework(typed, name string) bool {
+	return strings.Contains(frameworkKey(name), frameworkKey(typed))
+}
+
 // frameworks returns the names of the frameworks, sorted.
 func (all inventory) frameworks() []string {
 	names := tools.Convert(all, func(c store.StoredControl) string { return c.Framework })
@@ -103,14 +107,17 @@ func (all inventory) frameworks() []string {
 }
 
 func gapsCard(_ card.Layout, r Gaps) card.Card {
-	var counts []string
-	for _, status := range rules.ControlStatuses {
-		counts = append(counts, card.Number(r.ByStatus[status])+" "+card.Words(status))
-	}
-
 	c := card.Card{Title: card.Join(card.Count(r.Total, "gap")+" in the controls", r.Framework)}
-	c.Add("", card.PlainLine(card.Join(counts...)))
+	c.Add("", statusCounts(r.ByStatus))
 	c.Add("", card.Lines(r.Controls, controlLine)...)
 	tools.Paginate(&c, r.Paged, len(r.Controls), "list_gaps", GapQuery{Framework: r.Framework})
 	return c
+}
+
+func statusCounts(byStatus map[rules.ControlStatus]int) card.Line {
+	var counts []string
+	for _, status := range rules.ControlStatuses {
+		counts = append(counts, card.Number(byStatus[status])+" "+card.Words(status))
+	}
+	return card.PlainLine(card.Join(counts...))
 }

@@ -8,5 +8,5 @@ import "prodsec/tools"
 
 // Tools returns the subject's tools.
 func Tools() []tools.Definition {
-	return []tools.Definition{searchControls, getControl, listGaps, updateControl, importControls}
+	return []tools.Definition{searchControls, getControl, listControls, listGaps, updateControl, importControls}
 }
