@@ -4,11 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strings"
 	"time"
 )
 
 // A connection is opened on first use. It keeps every statement that it prepares,
-// which is safe because this package has a fixed set of them.
+// which is safe because this package has a fixed set of them. A [List] with conditions has its own forgotten.
 type connection struct {
 	conn       *sql.Conn
 	remote     bool
@@ -34,6 +35,19 @@ func (c *connection) prepare(ctx context.Context, query string) (*sql.Stmt, erro
 	}
 	c.statements[query] = stmt
 	return stmt, nil
+}
+
+// forget closes the statements that contain part, which was built for one use. It does nothing if part is empty.
+func (c *connection) forget(part string) {
+	if part == "" {
+		return
+	}
+	for query, stmt := range c.statements {
+		if strings.Contains(query, part) {
+			_ = stmt.Close() // it has been read to its end, and closing the connection frees it too
+			delete(c.statements, query)
+		}
+	}
 }
 
 // run runs one or more statements that have no arguments. It does not keep them prepared.

@@ -14,18 +14,10 @@ func (tx *Tx) Product(idOrName string) (rules.Facts, error) {
 
 // Products loads the products whose id, name, type or owner contains query, ordered by id. It also returns their total.
 func (tx *Tx) Products(query string, page Page) ([]rules.Facts, int, error) {
-	s := selection{from: currentVersions, where: "TRUE", order: byProduct}
-	if query != "" {
-		s.where = `(
-			p.id_key LIKE $1 ESCAPE '\'
-			OR p.name_key LIKE $1 ESCAPE '\'
-			OR lower(p.type) LIKE $1 ESCAPE '\'
-			OR p.id IN (
-				SELECT w.product_id FROM owners w
-				WHERE w.until = 0 AND lower(w.name || ' ' || w.email || ' ' || w.slack_id) LIKE $1 ESCAPE '\'))`
-		s.args = list("%" + likeEscaper.Replace(rules.Fold(query)) + "%")
+	if query == "" {
+		return tx.LoadPage(ProductList(), page)
 	}
-	return tx.loadPage(s, "products p", page)
+	return tx.LoadPage(ProductList(Mentions(query)), page)
 }
 
 // OwnedBy loads the products that who owns.
@@ -76,34 +68,22 @@ func (tx *Tx) EarlierSignOffs(page Page) ([]rules.Facts, int, error) {
 	return tx.loadPage(s, allAssessments, page)
 }
 
-// Assessments loads the assessments with the given status, or all of them if that is empty.
-// Open ones come first, and then the newest. It also returns their total.
-func (tx *Tx) Assessments(status rules.Status, page Page) ([]rules.Facts, int, error) {
-	s := selection{
-		from:  allAssessments,
-		where: `($1 = '' OR a.status = $1)`,
-		order: ` ORDER BY ` + isOpen + ` DESC, a.number DESC`,
-		args:  list(string(status)),
-	}
-	return tx.loadPage(s, "assessments a", page)
-}
-
 // AssessmentsOf loads every assessment that a product has had, oldest first.
 func (tx *Tx) AssessmentsOf(productID string) ([]rules.Facts, error) {
 	return tx.assessmentsWhere(`a.product_id = $1`, productID)
 }
 
+const (
+	hasWaiver = `EXISTS (SELECT 1 FROM waivers w WHERE w.assessment_id = a.id AND w.state = 'granted')`
+	hasSBOM   = `EXISTS (
+		SELECT 1 FROM evidence e JOIN sbom_files s ON s.file_id = e.file_id
+		WHERE e.assessment_id = a.id)`
+	isActive = `(` + isOpen + ` OR ` + isLive + ` AND (` + hasWaiver + ` OR ` + hasSBOM + `))`
+)
+
 // Active loads the assessments that can need action: the open ones, and each
 // product's current or last sign-off if it has a granted waiver or an SBOM to match.
-func (tx *Tx) Active() ([]rules.Facts, error) {
-	const (
-		hasWaiver = `EXISTS (SELECT 1 FROM waivers w WHERE w.assessment_id = a.id AND w.state = 'granted')`
-		hasSBOM   = `EXISTS (
-			SELECT 1 FROM evidence e JOIN sbom_files s ON s.file_id = e.file_id
-			WHERE e.assessment_id = a.id)`
-	)
-	return tx.assessmentsWhere(`(` + isOpen + ` OR ` + isLive + ` AND (` + hasWaiver + ` OR ` + hasSBOM + `))`)
-}
+func (tx *Tx) Active() ([]rules.Facts, error) { return tx.assessmentsWhere(isActive) }
 
 // AssessmentsWithInventory loads the assessments that can need action and have an SBOM with this inventory.
 func (tx *Tx) AssessmentsWithInventory(inventory int) ([]rules.Facts, error) {

@@ -131,6 +131,32 @@ func timeDigest(b *testing.B, h *Harness, subtitle string) {
 	}
 }
 
+// BenchmarkFilters times a page of each list among 100,000 products, of which 10,000 have an open assessment.
+func BenchmarkFilters(b *testing.B) {
+	ctx, gate := newPortfolio(b, 100_000, "").Gate()
+	for _, tc := range []struct {
+		name, tool, arguments string
+		total                 int
+	}{
+		{"none", "list_products", `{}`, 100_000},
+		{"environment", "list_products", `{"environment": "aws"}`, 100_000},
+		{"status", "list_products", `{"status": "scoping"}`, 10_000},
+		{"owner", "list_products", `{"owner": "owner10@example.com"}`, 200},
+		{"owner and verdict", "list_products", `{"owner": "owner10@example.com", "waiting_on": "security"}`, 200},
+		{"verdict", "list_products", `{"waiting_on": "security"}`, 10_000},
+		{"assessments", "list_assessments", `{"status": "scoping"}`, 10_000},
+		{"blockers", "list_blockers", `{}`, 40_000},
+		{"owner's blockers", "list_blockers", `{"owner": "owner10@example.com"}`, 800},
+	} {
+		b.Run(tc.name, func(b *testing.B) {
+			for b.Loop() {
+				call := gate.Call(ctx, card.Request{Tool: tc.tool, Arguments: json.RawMessage(tc.arguments)})
+				Want(b, "total", Decode[tools.Paged](b, string(call.JSON())).Total, tc.total)
+			}
+		})
+	}
+}
+
 // BenchmarkImport times the whole command on 100,000 rows of 13 columns, into an empty database.
 func BenchmarkImport(b *testing.B) {
 	const rows = 100_000

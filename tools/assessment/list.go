@@ -3,8 +3,10 @@ package assessment
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/portfolio"
@@ -19,17 +21,17 @@ type Query struct {
 
 // A List is a page of assessments: open ones first, then the newest.
 type List struct {
-	tools.Paged
-	Status      rules.Status        `json:"status,omitempty"`
-	Assessments []readiness.Summary `json:"assessments"`
+	portfolio.Filtered
+	Status      rules.Status      `json:"status,omitempty"`
+	Assessments []portfolio.Match `json:"assessments"`
 }
 
 // Listed implements [readiness.ListResult].
-func (l List) Listed() []readiness.Summary { return l.Assessments }
+func (l List) Listed() []readiness.Summary { return portfolio.Summaries(l.Assessments) }
 
 var listAssessments = tools.Define(tools.Tool[Query, List]{
 	Name:        "list_assessments",
-	Description: "The assessments of all products, open ones first, with the status and progress of each.",
+	Description: "List and count the assessments that meet all the given filters, with the progress of each.",
 	Class:       tools.Read,
 	Audience:    tools.Members,
 	Run:         list,
@@ -47,28 +49,35 @@ var listAssessments = tools.Define(tools.Tool[Query, List]{
 var listExamples string
 
 func list(c *tools.Context, in Query) (List, error) {
-	page, total, err := c.Assessments(in.Status, in.Page())
+	if in.Status == portfolio.None && !slices.Contains(in.Not, "status") {
+		return List{}, tools.BadArgument(
+			"status",
+			"Every assessment has a status. Ask for the products that have none.",
+		)
+	}
+	selector, err := portfolio.NewSelector(c, in.Filter)
 	if err != nil {
 		return List{}, err
 	}
-	return List{
-		Paged:       tools.Paged{Total: total, Offset: in.Offset},
-		Status:      in.Status,
-		Assessments: readiness.Summaries(c, page),
-	}, nil
+	assessments, filtered, err := selector.Page(store.AssessmentList, in.Page())
+	if err != nil {
+		return List{}, err
+	}
+	return List{Filtered: filtered, Status: in.Status, Assessments: assessments}, nil
 }
 
 func listCard(_ card.Layout, r List) card.Card {
-	c := card.Card{Title: card.Join(card.Count(r.Total, "assessment"), card.Words(r.Status))}
+	c := card.NewList(r.Total, "assessment", r.Words)
 	c.Add("", card.Lines(r.Assessments, listLine)...)
-	tools.Paginate(&c, r.Paged, len(r.Assessments), "list_assessments", Query{Filter: portfolio.Filter{Status: r.Status}})
+	r.AddUndecided(&c, "assessment")
+	tools.Paginate(&c, r.Paged, len(r.Assessments), "list_assessments", Query{Filter: r.Repeat})
 	return c
 }
 
-func listLine(s readiness.Summary) card.Line {
+func listLine(m portfolio.Match) card.Line {
 	var progress string
-	if s.Progress != nil {
-		progress = fmt.Sprintf("%d%% done", *s.Progress)
+	if m.Progress != nil {
+		progress = fmt.Sprintf("%d%% done", *m.Progress)
 	}
-	return readiness.DrawSummary(s, s.AssessmentID, card.Words(s.Status), progress)
+	return m.Draw(m.AssessmentID, card.Words(m.Status), progress)
 }

@@ -33,7 +33,7 @@ func TestEveryViewAgreesOnEveryOpenAssessment(t *testing.T) {
 					kinds[b.Kind] = true
 				}
 			}
-			checkViewsAgree(t, f, a, surveyed)
+			checkViewsAgree(t, f, a.Summary, surveyed)
 		}
 		f.Advance(20 * rules.Day)
 	}

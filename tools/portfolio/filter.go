@@ -16,7 +16,7 @@ const (
 // are given. One whose facts do not decide a filter meets neither it nor its negation.
 type Filter struct {
 	Owner       string        `json:"owner,omitempty" jsonschema:"A name, an e-mail address, me or none"`
-	Stage       string        `json:"stage,omitempty" enum:"intake,ready,testing,sign_off_due,signed_off,at_risk"`
+	Stage       rules.Stage   `json:"stage,omitempty" enum:"intake,ready,testing,sign_off_due,signed_off,at_risk"`
 	Readiness   string        `json:"readiness,omitempty" enum:"READY,NOT READY"`
 	Status      rules.Status  `json:"status,omitempty" enum:"intake,scoping,in_progress,blocked,complete,cancelled,none" jsonschema:"Of the assessment"`
 	Type        string        `json:"type,omitempty"`

@@ -1,4 +1,4 @@
-// Package portfolio computes counts and ages across all products. The portfolio report and the queue both show them.
+// Package portfolio looks across all products. It filters their lists, and computes their counts and ages.
 package portfolio
 
 import (

@@ -3,6 +3,7 @@ package product
 import (
 	_ "embed"
 
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/portfolio"
@@ -18,17 +19,17 @@ type Query struct {
 
 // A List is a page of products, by id.
 type List struct {
-	tools.Paged
-	Query    string              `json:"query,omitempty"`
-	Products []readiness.Summary `json:"products"`
+	portfolio.Filtered
+	Query    string            `json:"query,omitempty"`
+	Products []portfolio.Match `json:"products"`
 }
 
 // Listed implements [readiness.ListResult].
-func (l List) Listed() []readiness.Summary { return l.Products }
+func (l List) Listed() []readiness.Summary { return portfolio.Summaries(l.Products) }
 
 var listProducts = tools.Define(tools.Tool[Query, List]{
 	Name:        "list_products",
-	Description: "The registered products, with the id, owners and readiness of each.",
+	Description: "List and count the products that meet all the given filters, with the owners and stage of each.",
 	Class:       tools.Read,
 	Audience:    tools.Members,
 	Run:         list,
@@ -53,27 +54,31 @@ var listCues = tools.Cues{
 var listExamples string
 
 func list(c *tools.Context, in Query) (List, error) {
-	page, total, err := c.Products(in.Query, in.Page())
+	selector, err := portfolio.NewSelector(c, in.Filter)
 	if err != nil {
 		return List{}, err
 	}
-	return List{
-		Paged:    tools.Paged{Total: total, Offset: in.Offset},
-		Query:    in.Query,
-		Products: readiness.Summaries(c, page),
-	}, nil
+	var search []store.Condition
+	if in.Query != "" {
+		search = append(search, store.Mentions(in.Query))
+	}
+	products, filtered, err := selector.Page(store.ProductList, in.Page(), search...)
+	if err != nil {
+		return List{}, err
+	}
+	return List{Filtered: filtered, Query: in.Query, Products: products}, nil
 }
 
 func listCard(_ card.Layout, r List) card.Card {
-	c := card.Card{Title: card.Count(r.Total, "product")}
+	description := r.Words
 	if r.Query != "" {
-		c.Title += " matching “" + r.Query + "”"
+		description = card.Sentences("matching “"+r.Query+"”", r.Words)
 	}
+	c := card.NewList(r.Total, "product", description)
 	c.Add("", card.Lines(r.Products, productLine)...)
-	tools.Paginate(&c, r.Paged, len(r.Products), "list_products", Query{Query: r.Query})
+	r.AddUndecided(&c, "product")
+	tools.Paginate(&c, r.Paged, len(r.Products), "list_products", Query{Query: r.Query, Filter: r.Repeat})
 	return c
 }
 
-func productLine(s readiness.Summary) card.Line {
-	return readiness.DrawSummary(s, s.ProductID, card.People(s.Owners))
-}
+func productLine(m portfolio.Match) card.Line { return m.Draw(m.ProductID, card.People(m.Owners)) }

@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/portfolio"
@@ -19,16 +21,43 @@ type BlockerQuery struct {
 
 // A BlockerList is a page of the portfolio's blockers, oldest first.
 type BlockerList struct {
-	tools.Paged
+	portfolio.Filtered
 	WaitingOn  rules.Party        `json:"waiting_on,omitempty"`
 	Blockers   []PortfolioBlocker `json:"blockers"`
 	Unassessed Unassessed         `json:"unassessed"`
 	tools.Basis
 }
 
+// Listed implements [readiness.ListResult]. It has each product whose blockers are on the page, in the card's order.
+func (l BlockerList) Listed() []readiness.Summary {
+	listed := []readiness.Summary{}
+	for _, party := range readiness.Parties {
+		for _, group := range l.groups(party) {
+			summary := group[0].Match.Summary
+			if !slices.ContainsFunc(
+				listed,
+				func(s readiness.Summary) bool { return s.AssessmentID == summary.AssessmentID },
+			) {
+				listed = append(listed, summary)
+			}
+		}
+	}
+	return listed
+}
+
+// groups returns the page's blockers that wait on party, by assessment.
+func (l BlockerList) groups(party rules.Party) [][]DigestBlocker {
+	page := tools.Convert(
+		l.Blockers,
+		func(b PortfolioBlocker) DigestBlocker { return DigestBlocker{PortfolioBlocker: b} },
+	)
+	groups, _ := groupByAssessment(page, party)
+	return groups
+}
+
 var listBlockers = tools.Define(tools.Tool[BlockerQuery, BlockerList]{
 	Name:        "list_blockers",
-	Description: "The blockers of all open assessments, oldest first, and the products that have no assessment.",
+	Description: "The blockers of open assessments that meet all the given filters, oldest first.",
 	Class:       tools.Read,
 	Audience:    tools.Members,
 	Run:         list,
@@ -51,19 +80,20 @@ var listCues = tools.Cues{
 var listExamples string
 
 func list(c *tools.Context, in BlockerQuery) (BlockerList, error) {
-	blockers, err := allBlockers(c)
+	selector, err := portfolio.NewBlockerSelector(c, in.Filter)
 	if err != nil {
 		return BlockerList{}, err
 	}
-	unassessed, err := findUnassessed(c)
+	blockers, err := findBlockers(c, selector)
 	if err != nil {
 		return BlockerList{}, err
 	}
-	if in.WaitingOn != "" {
-		blockers = slices.DeleteFunc(blockers, func(b PortfolioBlocker) bool { return b.WaitingOn != in.WaitingOn })
+	unassessed, err := selectUnassessed(c, selector.Products)
+	if err != nil {
+		return BlockerList{}, err
 	}
 	return BlockerList{
-		Paged:      tools.Paged{Total: len(blockers), Offset: in.Offset},
+		Filtered:   selector.Filtered(tools.Paged{Total: len(blockers), Offset: in.Offset}),
 		WaitingOn:  in.WaitingOn,
 		Blockers:   tools.PageOf(blockers, in.Page()),
 		Unassessed: unassessed,
@@ -71,21 +101,34 @@ func list(c *tools.Context, in BlockerQuery) (BlockerList, error) {
 	}, nil
 }
 
-func listCard(l card.Layout, r BlockerList) card.Card {
-	c := card.Card{Title: card.Count(r.Total, "blocker") + " in open assessments", Footer: tools.Footer(l, r.Basis)}
-	page := make([]DigestBlocker, len(r.Blockers))
-	for i, b := range r.Blockers {
-		page[i].PortfolioBlocker = b
+// selectUnassessed is [findUnassessed] for the selector's products.
+func selectUnassessed(c *tools.Context, selector *portfolio.Selector) (Unassessed, error) {
+	if selector.IsEmpty() {
+		return findUnassessed(c)
 	}
+	const named = 5
+	first, filtered, err := selector.Page(store.ProductList, store.Page{Limit: named}, store.StatusIs(""))
+	if err != nil {
+		return Unassessed{}, err
+	}
+	names := tools.Convert(first, func(m portfolio.Match) string { return m.ProductName })
+	return Unassessed{Total: filtered.Total, Names: names}, nil
+}
+
+func listCard(l card.Layout, r BlockerList) card.Card {
+	c := card.NewList(r.Total, "blocker", cmp.Or(r.Words, "in open assessments"))
+	c.Footer = tools.Footer(l, r.Basis)
 	for _, party := range readiness.Parties {
-		groups, _ := groupByAssessment(page, party)
 		var sections []card.Section
-		for _, group := range groups {
-			sections = append(sections, assessmentSection(group, r.AsOf))
+		for _, group := range r.groups(party) {
+			match := group[0].Match
+			details := append([]string{match.Stage.Words()}, match.Details...)
+			sections = append(sections, assessmentSection(group, r.AsOf, details...))
 		}
 		c.AddGroups(partyHeading(party), sections...)
 	}
 	addUnassessed(&c, r.Unassessed)
-	tools.Paginate(&c, r.Paged, len(page), "list_blockers", BlockerQuery{Filter: portfolio.Filter{WaitingOn: r.WaitingOn}})
+	r.AddUndecided(&c, "product")
+	tools.Paginate(&c, r.Paged, len(r.Blockers), "list_blockers", BlockerQuery{Filter: r.Repeat})
 	return c
 }

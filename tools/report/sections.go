@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"prodsec/rules"
@@ -40,10 +41,13 @@ func groupByAssessment(all []DigestBlocker, party rules.Party) (groups [][]Diges
 }
 
 // assessmentSection draws blockers of one assessment under its product's name. There must be at least one.
-func assessmentSection(blockers []DigestBlocker, now time.Time) card.Section {
+// more are details to add after the usual ones.
+func assessmentSection(blockers []DigestBlocker, now time.Time, more ...string) card.Section {
 	v := blockers[0].ProductVersion
 	owners := cmp.Or(card.People(v.Owners), "no owner")
-	details := card.Join(v.ProductID, owners, readiness.TargetDate(v.TargetDate))
+	usual := []string{v.ProductID, owners, readiness.TargetDate(v.TargetDate)}
+	more = slices.DeleteFunc(more, func(detail string) bool { return slices.Contains(usual, detail) })
+	details := card.Join(append(usual, more...)...)
 	lines := []card.Line{card.NewLine(card.None, card.Strong(card.Clip(v.Title(), 60)), card.Plain(" · "+details))}
 	for _, b := range blockers {
 		lines = append(lines, blockerLine(b, now))

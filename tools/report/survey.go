@@ -9,7 +9,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/readiness"
+	"prodsec/tools/portfolio"
 )
 
 // SurveyRequest is the arguments of survey_blockers.
@@ -36,6 +36,8 @@ type PortfolioBlocker struct {
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
 	// Channel is the product's own channel.
 	Channel string `json:"-"`
+	// Match is shared by the blockers of one assessment.
+	Match *portfolio.Match `json:"-"`
 }
 
 // Key identifies a blocker within its assessment. A requirement has at most one blocker,
@@ -59,7 +61,11 @@ var surveyBlockers = tools.Define(tools.Tool[SurveyRequest, Survey]{
 })
 
 func survey(c *tools.Context, in SurveyRequest) (Survey, error) {
-	blockers, err := allBlockers(c)
+	everything, err := portfolio.NewBlockerSelector(c, portfolio.Filter{})
+	if err != nil {
+		return Survey{}, err
+	}
+	blockers, err := findBlockers(c, everything)
 	if err != nil {
 		return Survey{}, err
 	}
@@ -85,31 +91,27 @@ func survey(c *tools.Context, in SurveyRequest) (Survey, error) {
 	return out, nil
 }
 
-// allBlockers returns every blocker that needs action, oldest first.
-func allBlockers(c *tools.Context) ([]PortfolioBlocker, error) {
-	active, err := c.Active()
-	if err != nil {
-		return nil, err
-	}
+// findBlockers returns the selector's blockers, oldest first.
+func findBlockers(c *tools.Context, selector *portfolio.BlockerSelector) ([]PortfolioBlocker, error) {
 	snoozes, err := c.Snoozes()
 	if err != nil {
 		return nil, err
 	}
 
 	blockers := []PortfolioBlocker{}
-	for _, f := range active {
-		version := tools.ProductVersionOf(f)
-		for _, b := range c.Policy.Evaluate(f, c.Now).Blockers {
-			if !readiness.NeedsAction(f, b) {
-				continue
-			}
+	err = selector.Each(func(f rules.Facts, match portfolio.Match, found []rules.Blocker) {
+		for _, b := range found {
 			blockers = append(blockers, PortfolioBlocker{
-				ProductVersion: &version,
+				ProductVersion: &match.ProductVersion,
 				Blocker:        b,
 				SnoozedUntil:   snoozes[snoozeKey(f, b)],
 				Channel:        f.Product.Channel,
+				Match:          &match,
 			})
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
 	slices.SortFunc(blockers, oldestFirst)
 	return blockers, nil

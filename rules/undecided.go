@@ -1,0 +1,33 @@
+package rules
+
+import (
+	"slices"
+	"time"
+)
+
+// TruthOf turns a fact that is known into a [Truth].
+func TruthOf(fact bool) Truth {
+	if fact {
+		return True
+	}
+	return False
+}
+
+// Answered reports whether answers give want for field. It is Unknown while the question is unanswered.
+func (p *Policy) Answered(answers Answers, field string, want Answer) Truth {
+	return p.newAnswerSet(answers).eval(Condition{Op: In, Field: field, Values: []Answer{want}})
+}
+
+// EvaluateWidest is [Policy.Evaluate] as if every rule applied that an unanswered question leaves open.
+// What it requires beyond the real verdict is undecided.
+func (p *Policy) EvaluateWidest(f Facts, now time.Time) Verdict {
+	widest := *p
+	widest.Rules = slices.Clone(p.Rules)
+	set := p.newAnswerSet(f.Version.Answers)
+	for i, rule := range widest.Rules {
+		if set.eval(rule.When) == Unknown {
+			widest.Rules[i].When = Condition{}
+		}
+	}
+	return widest.Evaluate(f, now)
+}
