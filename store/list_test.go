@@ -1,0 +1,28 @@
+package store
+
+import (
+	"slices"
+	"testing"
+
+	"prodsec/rules"
+)
+
+func TestConditionsLeaveNoPreparedStatements(t *testing.T) {
+	err := open(t).Read(t.Context(), func(tx *Tx) error {
+		before := len(tx.connection.statements)
+		for n := 1; n < 5; n++ {
+			list := ProductList(TypeIn(slices.Repeat([]string{"SaaS"}, n)), SignedOff().Not())
+			if _, _, err := tx.LoadPage(list, Page{Limit: 1}); err != nil {
+				return err
+			}
+			if err := tx.LoadEach(list, func(rules.Facts) {}); err != nil {
+				return err
+			}
+		}
+		if after := len(tx.connection.statements); after != before {
+			t.Errorf("the connection kept %d statements", after-before)
+		}
+		return nil
+	})
+	must(t, err)
+}
