@@ -13,7 +13,7 @@ var SampleReviewer = rules.Person{Name: "Riley Okafor", Email: "riley@example.co
 
 // Sample returns ten fictional products that between them show every state,
 // dated relative to now. Evidence and waivers have no ids yet, and an assessment
-// with the status complete is not signed yet.
+// with the status complete is not signed yet. A file has only its name, for [SampleFile].
 func Sample(now time.Time) []rules.Facts {
 	const (
 		diagram     = "architecture_diagram"
@@ -47,6 +47,8 @@ func Sample(now time.Time) []rules.Facts {
 	s.accepted(10, diagram, credentials)
 	s.evidence(threats, 6, rules.ReviewRejected).Reviewed.Reason = "it leaves out the refund flow"
 	s.evidence(sbom, 3, rules.ReviewPending)
+	s.asFile(threats, "payflow-threat-model.md")
+	s.asFile(sbom, "payflow.cdx.json")
 
 	s.product("PROD-004", "FieldKit Mobile", "3.0", "Mobile Application", "Azure", "Dev Patel")
 	s.answerYes(api, mobile, internet)
@@ -58,6 +60,9 @@ func Sample(now time.Time) []rules.Facts {
 	s.answerYes(web, api, components)
 	s.assess(rules.StatusBlocked, 45, 4)
 	s.accepted(41, diagram, credentials, threats, sbom)
+	s.asFile(diagram, "ledger-architecture.md")
+	s.asFile(threats, "ledger-threat-model.md")
+	s.asFile(sbom, "ledger.cdx.json")
 	s.service(rules.ServiceComplete, 30, "", "SAST", "SBOM Review")
 	s.service(rules.ServiceRunning, 20, "", "SCA")
 	s.service(rules.ServiceBlocked, 9, "the staging site is down", "Penetration Testing")
@@ -74,7 +79,8 @@ func Sample(now time.Time) []rules.Facts {
 	s.product("PROD-007", "Status Beacon", "2.3", "Backend Service", "GCP", "Grace Kim")
 	s.answerYes(api, internet)
 	s.assess(rules.StatusComplete, 60, 0)
-	s.accepted(56, diagram, credentials, threats)
+	s.accepted(56, diagram, credentials, sbom)
+	s.asFile(sbom, "beacon.cdx.json")
 	s.service(rules.ServiceComplete, 35, "", "API Security Testing")
 
 	s.product("PROD-008", "Partner Portal", "5.5", "Web Application", "Azure", "")
@@ -182,6 +188,14 @@ func (s *sampler) evidence(evidenceType string, age int, review rules.Review) *r
 	a := s.current().Assessment
 	a.Evidence = append(a.Evidence, e)
 	return &a.Evidence[len(a.Evidence)-1]
+}
+
+// asFile replaces the link of the evidence of a type with a file.
+func (s *sampler) asFile(evidenceType, name string) {
+	all := s.current().Assessment.Evidence
+	i := slices.IndexFunc(all, func(e rules.Evidence) bool { return e.Type == evidenceType })
+	all[i].URL = ""
+	all[i].File.Name = name
 }
 
 func (s *sampler) service(status rules.ServiceStatus, age int, reason string, names ...string) {

@@ -17,8 +17,8 @@ type Feed struct {
 	FirstUnreadable string `json:"first_unreadable,omitempty"`
 	// Newest is the date of its latest record, which reveals a stale mirror.
 	Newest time.Time `json:"newest,omitzero"`
-	// SyncedAt is when it was last loaded, or found to be unchanged.
-	SyncedAt time.Time `json:"synced_at"`
+	// SyncedAt is when it was last loaded, or found to be unchanged. The sample data's feed has none.
+	SyncedAt time.Time `json:"synced_at,omitzero"`
 	// Ecosystems are those that its records name: for a distribution, its releases.
 	Ecosystems []string `json:"ecosystems,omitempty"`
 	// Format is the [sbom.AdvisoryFormat] that its rows were stored in.
@@ -33,8 +33,17 @@ func (f Feed) IsOSV() bool { return f.Name != sbom.KEV && f.Name != sbom.EPSS }
 // IsCurrent reports whether the feed is loaded, and in the form that this release reads.
 func (f Feed) IsCurrent() bool { return f.Format >= sbom.AdvisoryFormat }
 
-// Feeds returns the feeds in force, ordered by name, and the number of the last sync that changed one.
+// Feeds returns the feeds that syncs have put in force, by name, and the number of the last sync that changed one.
 func (tx *Tx) Feeds() (all []Feed, lastSync int, err error) {
+	all, lastSync, err = tx.FeedsWithSample()
+	if err != nil {
+		return nil, 0, err
+	}
+	return slices.DeleteFunc(all, Feed.IsSample), lastSync, nil
+}
+
+// FeedsWithSample is [Tx.Feeds] with the sample data's feed, if there is one. It is for matching components.
+func (tx *Tx) FeedsWithSample() (all []Feed, lastSync int, err error) {
 	const query = `SELECT content, load_id, sync FROM feeds ORDER BY name`
 	var (
 		f          Feed
@@ -81,13 +90,17 @@ func (tx *Tx) PutInForce(f Feed) error {
 	if err != nil {
 		return err
 	}
-	const upsert = `
-		INSERT INTO feeds (name, load_id, sync, content) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (name) DO UPDATE SET load_id = $2, sync = $3, content = $4`
-	if err := tx.exec(upsert, f.Name, f.Load, sync, asJSON(&f)); err != nil {
+	if err := tx.saveFeed(f, sync); err != nil {
 		return fmt.Errorf("put %s in force: %w", f.Name, err)
 	}
 	return nil
+}
+
+func (tx *Tx) saveFeed(f Feed, sync int) error {
+	const upsert = `
+		INSERT INTO feeds (name, load_id, sync, content) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (name) DO UPDATE SET load_id = $2, sync = $3, content = $4`
+	return tx.exec(upsert, f.Name, f.Load, sync, asJSON(&f))
 }
 
 // UpdateFeed stores a change to a feed in force whose rows have not changed.

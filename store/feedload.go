@@ -26,6 +26,10 @@ func (tx *Tx) BeginLoad(sync int) (int, error) {
 	if err := tx.RenewFeedLease(sync); err != nil {
 		return 0, err
 	}
+	return tx.addLoad(sync)
+}
+
+func (tx *Tx) addLoad(sync int) (int, error) {
 	load, err := tx.nextNumber("load")
 	if err != nil {
 		return 0, err

@@ -72,6 +72,9 @@ func (c *Component) setNameAndVersion(p packageurl.PackageURL, e entry) {
 func (c *Component) setLanguagePackage(p packageurl.PackageURL, listedAs string) {
 	kind := p.Qualifiers.Map()["type"]
 	c.Ecosystem = languages[p.Type]
+	if p.Type == samplePURLType {
+		c.Ecosystem = Sample
+	}
 	switch c.Ecosystem {
 	case maven:
 		c.Name = strings.TrimPrefix(p.Namespace+":"+p.Name, ":")

@@ -59,6 +59,9 @@ var packagingOrders = map[packaging]string{deb: debian, apk: alpine, rpm: redHat
 
 // orderOf returns the ecosystem whose rules for comparing versions apply.
 func orderOf(ecosystem string) string {
+	if ecosystem == Sample {
+		return "npm"
+	}
 	return cmp.Or(packagingOrders[packagingOf(ecosystem)], ecosystem)
 }
 

@@ -24,6 +24,9 @@ func addSample(c *tools.Context, _ struct{}) (SampleLoaded, error) {
 	if err := checkEmpty(c); err != nil {
 		return SampleLoaded{}, err
 	}
+	if err := c.AddSampleFeed(config.SampleAdvisories()); err != nil {
+		return SampleLoaded{}, err
+	}
 	products := config.Sample(c.Now)
 	for _, f := range products {
 		if err := addSampleProduct(c, f); err != nil {

@@ -41,6 +41,9 @@ func addSampleProduct(c *tools.Context, f rules.Facts) error {
 		return nil
 	}
 
+	if err := e.ReloadScans(rules.Evidence{Type: rules.SBOMType}); err != nil {
+		return err
+	}
 	last := events[len(events)-1].act
 	if len(c.Policy.Evaluate(e.Facts, last.At).Outstanding()) > 0 {
 		return nil // the policy is stricter than the default, so the assessment stays open
@@ -54,6 +57,9 @@ func addSampleAssessment(c *tools.Context, f rules.Facts) error {
 		return err
 	}
 	for i, item := range a.Evidence {
+		if err := keepSampleFile(c, &a.Evidence[i]); err != nil {
+			return err
+		}
 		if err := c.AddEvidence(a.ID, &a.Evidence[i]); err != nil {
 			return err
 		}

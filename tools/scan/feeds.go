@@ -22,8 +22,11 @@ func (feeds Feeds) Brief() Feeds {
 // Has reports whether one of the feeds has this name.
 func (feeds Feeds) Has(name string) bool { return feeds.find(name).Name != "" }
 
-// HasOSV reports whether one of the feeds has advisories. KEV and EPSS only rate them.
-func (feeds Feeds) HasOSV() bool { return slices.ContainsFunc(feeds, store.Feed.IsOSV) }
+// HasOSV reports whether one of the feeds has real advisories. KEV and EPSS only rate them.
+func (feeds Feeds) HasOSV() bool { return slices.ContainsFunc(feeds.synced(), store.Feed.IsOSV) }
+
+// synced leaves out the sample data's feed.
+func (feeds Feeds) synced() Feeds { return slices.DeleteFunc(slices.Clone(feeds), store.Feed.IsSample) }
 
 // find returns the named feed. If there is none, it returns the zero Feed, which has no rows.
 func (feeds Feeds) find(name string) store.Feed {

@@ -15,7 +15,16 @@ import (
 const staleAfter = 7 * rules.Day
 
 // FeedDates says how old the advisories are: when they were synced, and the date of each feed's newest record.
+// It also says if some are fictional.
 func FeedDates(l card.Layout, feeds Feeds) string {
+	fictional := ""
+	if feeds.Has(sbom.Sample) {
+		fictional = "The " + sbom.Sample + " packages and their advisories are fictional."
+	}
+	return card.Sentences(fictional, syncDates(l, feeds.synced()))
+}
+
+func syncDates(l card.Layout, feeds Feeds) string {
 	if len(feeds) == 0 {
 		return ""
 	}
@@ -38,7 +47,7 @@ func FeedWarnings(feeds Feeds, faults []store.FeedFault, now time.Time) []card.L
 	if !feeds.HasOSV() {
 		return lines
 	}
-	if oldest := feeds.oldest(); now.Sub(oldest.SyncedAt) > staleAfter {
+	if oldest := feeds.synced().oldest(); now.Sub(oldest.SyncedAt) > staleAfter {
 		lines = append(lines, card.WarningLine(oldest.Name+" was last synced "+card.Age(oldest.SyncedAt, now)+" ago."))
 	}
 	return lines

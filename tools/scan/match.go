@@ -24,7 +24,7 @@ type Matcher struct {
 
 // NewMatcher looks up the feeds in force.
 func NewMatcher(tx *store.Tx) (Matcher, error) {
-	feeds, sync, err := tx.Feeds()
+	feeds, sync, err := tx.FeedsWithSample()
 	if err != nil {
 		return Matcher{}, err
 	}

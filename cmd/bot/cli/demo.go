@@ -16,6 +16,9 @@ const demoIntroduction = `This is prodsec on ten fictional products. Nothing is 
   status of CloudSync Pro
   what is blocked?
   what products are available?
+  vulnerabilities of Ledger Core
+  who ships quillstream?
+  how do I get a review?
 
 Type help for more, and quit to leave.
 `
