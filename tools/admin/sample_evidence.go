@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"fmt"
 
 	"prodsec/config"
@@ -32,5 +33,29 @@ func keepSampleFile(c *tools.Context, item *rules.Evidence) error {
 		return fmt.Errorf("read %s: %w", item.File.Name, err)
 	}
 	item.Scope = rules.Fold(document.Subject.Scope())
-	return scan.Reading{SBOM: &document}.Keep(c.Tx, item.File.ID)
+	reading := scan.Reading{SBOM: &document}
+	if err := reading.Keep(c.Tx, item.File.ID); err != nil {
+		return err
+	}
+	return backdateFindings(c, *item)
+}
+
+// backdateFindings gives an SBOM's findings the date of its review or, if it has none, of its submission.
+func backdateFindings(c *tools.Context, item rules.Evidence) error {
+	file, err := c.SBOMFile(item.File.ID)
+	if err != nil {
+		return err
+	}
+	inventory, err := c.Inventory(file.Inventory)
+	if err != nil {
+		return err
+	}
+	findings, err := c.Findings(inventory.ID)
+	if err != nil {
+		return err
+	}
+	for i := range findings {
+		findings[i].FoundAt = cmp.Or(item.Reviewed.At, item.Submitted.At)
+	}
+	return c.SetFindings(inventory, findings)
 }
