@@ -68,7 +68,7 @@ func TestCardsAfterASignOff(t *testing.T) {
 	f.Do(Admin, "carry_evidence", product)
 	f.GoldenCall(Reviewer, "get_assessment", `{"assessment_id": "PROD-007"}`, "carried")
 
-	f.Settings.Policy = Policy(t, "base_evidence: [sbom]")
+	f.Settings.Policy = Policy(t, "base_evidence: [threat_model]")
 	f.Configure(f.Settings)
 	f.GoldenCall(Member, "check_assessment_readiness", `{"product_id": "`+signedID+`"}`, "superseded")
 }

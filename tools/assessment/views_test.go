@@ -37,7 +37,7 @@ func TestEveryViewAgreesOnEveryOpenAssessment(t *testing.T) {
 		}
 		f.Advance(20 * rules.Day)
 	}
-	Same(t, "kinds of blocker in the sample", len(kinds), 10)
+	Same(t, "kinds of blocker in the sample", len(kinds), 11)
 }
 
 // checkViewsAgree compares the other views of an assessment with its readiness report.

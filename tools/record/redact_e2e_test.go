@@ -118,8 +118,10 @@ func TestRedactionLeavesNoCopyAndAWholeChain(t *testing.T) {
 
 	h.Call("reassign_owner", `{"from": "imani@example.com", "to": "bob@example.com"}`)
 	runRedact(h, "imani@example.com")
+	const startOfSBOM = `{"bomFormat"` // the sample's own SBOMs have a line break after the brace
+	Want(t, "the SBOM is stored", isStored(h, startOfSBOM), true)
 	runRedact(h, "", "--evidence", "EVD-022")
-	wantNotStored(h, "imani@", "bomFormat")
+	wantNotStored(h, "imani@", startOfSBOM)
 	Want(t, "it verifies without a leaver and a file", h.Verify("--head", head).OK, true)
 
 	execSQL(h, `UPDATE audit SET detail = 'forged alibi'

@@ -50,8 +50,8 @@ func TestSummaryCard(t *testing.T) {
 
 	f.submit("PROD-002", newLogger)
 	golden("PROD-002", "clean")
-	f.submit("PROD-003", newLogger, "pkg:npm/a@1.0.0", "pkg:cargo/x@1.0.0", "pkg:pypi/x@1.0.0")
-	golden("PROD-003", "partly_assessed")
+	f.submit("PROD-004", newLogger, "pkg:npm/a@1.0.0", "pkg:cargo/x@1.0.0", "pkg:pypi/x@1.0.0")
+	golden("PROD-004", "partly_assessed")
 	f.Advance(8 * rules.Day)
 	golden("PROD-002", "old_advisories")
 }
@@ -118,7 +118,7 @@ func TestComponentCard(t *testing.T) {
 		f.GoldenCall(who, "find_component", arguments, variant)
 	}
 
-	golden(Reviewer, `{"name": "logger"}`, "no_sbom")
+	golden(Alice, `{"name": "logger"}`, "no_sbom")
 	f.submit("PROD-001", oldLogger)
 	f.submit("PROD-002", newLogger)
 	many := []string{"pkg:npm/logger"}
@@ -131,7 +131,7 @@ func TestComponentCard(t *testing.T) {
 	golden(Reviewer, `{"name": "logger", "limit": 1}`, "first_page")
 	golden(Reviewer, `{"name": "log"}`, "similar")
 	golden(Reviewer, `{"name": "logger", "product_id": "PROD-001"}`, "one_product")
-	golden(Reviewer, `{"name": "logger", "product_id": "PROD-005"}`, "one_product_no_sbom")
+	golden(Reviewer, `{"name": "logger", "product_id": "PROD-004"}`, "one_product_no_sbom")
 	golden(Alice, `{"name": "logger"}`, "owner")
 }
 
@@ -139,7 +139,7 @@ func TestVulnerabilityCard(t *testing.T) {
 	t.Parallel()
 	f := start(t)
 	f.sync([]string{"CVE-2027-0001"}, critical, likely)
-	f.GoldenCall(Reviewer, "get_vulnerability", `{"id": "CVE-2027-0003"}`, "no_sbom")
+	f.GoldenCall(Alice, "get_vulnerability", `{"id": "CVE-2027-0003"}`, "no_sbom")
 
 	f.accept(f.submit("PROD-001", oldLogger))
 	f.submit("PROD-001", newLogger)

@@ -28,7 +28,7 @@ func TestFindComponent(t *testing.T) {
 		second = "PROD-002 2.0 submitted 2.0-beta9"
 		third  = "PROD-010 submitted unsure"
 	)
-	everything := sca.Coverage{Searched: 4, WithoutSBOM: 6}
+	everything := sca.Coverage{Searched: 6, WithoutSBOM: 4} // the sample has SBOMs of its own
 	own := sca.Coverage{Searched: 1, OwnOnly: true}
 	cases := []struct {
 		who   tools.Caller
@@ -52,8 +52,8 @@ func TestFindComponent(t *testing.T) {
 		},
 		{
 			who:   Reviewer,
-			query: below + `, "product_id": "PROD-005"`,
-			want:  searchSummary{Coverage: sca.Coverage{WithoutSBOM: 1, Only: "Ledger Core"}},
+			query: below + `, "product_id": "PROD-004"`,
+			want:  searchSummary{Coverage: sca.Coverage{WithoutSBOM: 1, Only: "FieldKit Mobile"}},
 		},
 		{
 			who:   Alice,
