@@ -62,7 +62,8 @@ func TestFilledFormWritesWhatItWasGivenOnlyOnSubmit(t *testing.T) {
 		},
 		{
 			"evidence", Bob, "submit_evidence",
-			`{"product_id": "PROD-002", "evidence_type": "Threat model", "url": "https://example.com/t", "expires": "DAY"}`,
+			`{"product_id": "PROD-002", "evidence_type": "Threat model", "url": "https://example.com/t",
+			  "expires": "DAY"}`,
 			[]string{"threat_model", "https://example.com/t", "DAY"},
 		},
 		{
