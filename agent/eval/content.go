@@ -29,7 +29,7 @@ type content struct {
 // A row is a product, a control or a document. About tells one product's blockers apart.
 type row struct {
 	ProductID string `json:"product_id"`
-	ID        string `json:"id"`
+	ControlID string `json:"control_id"`
 	Name      string `json:"name"`
 	About     string `json:"about"`
 }
@@ -107,6 +107,6 @@ func sourcesOf(call tools.Call) []string {
 		return []string{result.SourceName()}
 	}
 	c := contentOf(call)
-	controls := tools.Convert(c.Controls, func(r row) string { return r.ID })
+	controls := tools.Convert(c.Controls, func(r row) string { return r.ControlID })
 	return append(controls, tools.Convert(c.Documents, func(r row) string { return r.Name })...)
 }
