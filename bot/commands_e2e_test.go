@@ -16,7 +16,7 @@ func TestSlashCommandIsPrivateUntilShared(t *testing.T) {
 	command := h.Command(Member, General, "/readiness", "“iot\u00a0gateway hub”")
 	reply := h.Expect(
 		HubVerdict, "Waiting on the team", "Firmware image: missing",
-		"Firmware Security Testing: not started", "RULE-FW-001", "Policy ",
+		"Firmware Security Testing: not started", "Bob Martinez must submit 5 pieces of evidence",
 	)
 	Want(t, "audience", reply.OnlyFor, Member)
 	h.Redeliver(command, 0).Ack()
@@ -29,12 +29,21 @@ func TestSlashCommandIsPrivateUntilShared(t *testing.T) {
 	Want(t, "cards", h.CountPosts(HubVerdict), 2)
 }
 
+func TestWhyShowsTheRulesThatTheCardLeavesOut(t *testing.T) {
+	t.Parallel()
+	h := ServeSample(t, Roles)
+	reply := h.Slash(Member, "/readiness", "PROD-002", HubVerdict)
+	WantNoText(t, "the card", reply.Content(), "RULE-", "Policy ")
+	h.Click(Member, reply, "Why?")
+	h.Expect(HubVerdict, "RULE-FW-001", "Does it have embedded firmware? yes", "Policy ")
+}
+
 func TestOtherCommands(t *testing.T) {
 	t.Parallel()
 	h := ServeSample(t, Roles)
 	for _, c := range []struct{ command, arguments, reply string }{
 		{"/blockers", "", "14 blockers in open assessments"},
-		{"/blockers", "ledger core", "4 blockers · Ledger Core"},
+		{"/blockers", "ledger core", "Penetration Testing: blocked (the staging site is down)"},
 		{"/readiness", "", "What you can ask"},
 		{"/prodsec", "products", "10 products"},
 		{"/prodsec", "assessments", "9 assessments"},

@@ -104,7 +104,7 @@ func testDoubtIsNeitherSilentNorRepeated(t *testing.T) {
 	h.Fail("conversations.replies", 1, "missing_scope")
 	h.Mention(Bob, General, "is PROD-002 ready?")
 	Want(t, "the note's audience", h.Expect("did not confirm").Channel, h.DM(Bob))
-	Want(t, "replies", h.CountPosts("Evidence · CloudSync")+h.CountPosts(HubVerdict), 2)
+	Want(t, "replies", h.CountPosts("READY · CloudSync")+h.CountPosts(HubVerdict), 2)
 }
 
 func TestOnePersonsFloodDoesNotStarveAnother(t *testing.T) {

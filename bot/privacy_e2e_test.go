@@ -48,7 +48,7 @@ func TestWhoCanReadCountsAsMuchAsWhoAsked(t *testing.T) {
 
 	h.Fail("conversations.info", 1, "missing_scope")
 	h.Mention(Member, General, "evidence for PROD-001")
-	unchecked := h.Expect("Evidence · CloudSync")
+	unchecked := h.Expect("READY · CloudSync", "Required evidence")
 	Want(t, "the audience in a channel that cannot be checked", unchecked.OnlyFor, Member)
 	WantNoText(t, "a member's reply", unchecked.Content(), "example.com")
 

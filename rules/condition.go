@@ -191,6 +191,20 @@ func (s answerSet) appendDeciding(fields []string, c Condition, seen map[string]
 	return append(fields, c.Field)
 }
 
+// appendTriggers appends the fields whose answers give c its value.
+func (s answerSet) appendTriggers(fields []string, c Condition) []string {
+	if c.Field != "" && !slices.Contains(fields, c.Field) {
+		return append(fields, c.Field)
+	}
+	truth := s.eval(c)
+	for _, part := range c.Parts {
+		if c.Op == Not || s.eval(part) == truth {
+			fields = s.appendTriggers(fields, part)
+		}
+	}
+	return fields
+}
+
 // Asked returns the questions that the answers make relevant, and the answers that are still valid for them.
 func (p *Policy) Asked(answers Answers) (asked []Question, known Answers) {
 	s := p.newAnswerSet(answers)

@@ -36,6 +36,18 @@ type Version struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
+// SameVersion treats v4.0, 4.0 and 4 as one version, since spreadsheets and people write all three.
+func SameVersion(a, b string) bool {
+	return a == b || normalizeVersion(a) == normalizeVersion(b)
+}
+
+// versionAffix matches a leading "v" or "version" with the digit after it, and trailing zeros.
+var versionAffix = regexp.MustCompile(`^v(?:ersion)? ?(\d)|(\.0)+$`)
+
+func normalizeVersion(name string) string {
+	return versionAffix.ReplaceAllString(Fold(name), "$1")
+}
+
 // Fold returns the form in which names and ids are compared: letter case,
 // spacing and the way that accents are encoded do not count.
 func Fold(name string) string {

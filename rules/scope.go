@@ -84,6 +84,11 @@ func (p *Policy) ApplicableRules(answers Answers) []Rule {
 	return slices.DeleteFunc(slices.Clone(p.Rules), func(r Rule) bool { return set.eval(r.When) != True })
 }
 
+// Triggers returns the fields whose answers make the rule apply. Of alternatives, it returns only those that hold.
+func (p *Policy) Triggers(r Rule, answers Answers) []string {
+	return p.newAnswerSet(answers).appendTriggers(nil, r.When)
+}
+
 // Required lists the services and then the evidence.
 func (s Scope) Required() []Requirement { return slices.Concat(s.Services, s.Evidence) }
 

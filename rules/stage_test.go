@@ -17,6 +17,7 @@ scoping_rules:
 	good := []rules.Evidence{sbom(rules.ReviewAccepted, 5)}
 	expired := []rules.Evidence{sbom(rules.ReviewAccepted, 40)}
 	passed := sast(rules.ServiceComplete)
+	reset := sast(rules.ServiceFailed, rules.ServiceNotStarted)
 	signed := &rules.SignOff{Signed: rules.Act{At: ago(4)}}
 
 	for name, c := range map[string]struct {
@@ -35,7 +36,7 @@ scoping_rules:
 			rules.StageTesting,
 		},
 		"reset after a failure": {
-			&rules.Assessment{Status: open, Evidence: good, Services: sast(rules.ServiceFailed, rules.ServiceNotStarted)},
+			&rules.Assessment{Status: open, Evidence: good, Services: reset},
 			rules.StageTesting,
 		},
 		"passed": {&rules.Assessment{Status: open, Evidence: good, Services: passed}, rules.StageSignOffDue},

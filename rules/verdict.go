@@ -109,6 +109,9 @@ type Blocker struct {
 // IsEvidence reports whether About is an evidence type.
 func (b Blocker) IsEvidence() bool { return strings.HasPrefix(string(b.Kind), "evidence_") }
 
+// IsService reports whether About is a service that is blocked, has failed or has stalled.
+func (b Blocker) IsService() bool { return strings.HasPrefix(string(b.Kind), "service_") }
+
 // Progress is the percentage of required services that are complete or waived.
 // It does not apply when none is required.
 func (v Verdict) Progress() (percent int, applies bool) {

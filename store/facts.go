@@ -23,6 +23,14 @@ const (
 			SELECT n.id FROM assessments n
 			WHERE n.product_id = p.id AND n.version = p.version
 			ORDER BY n.number DESC LIMIT 1)`
+	// allVersions does the same for every version.
+	allVersions = `
+		products p
+		JOIN versions v ON v.product_id = p.id
+		LEFT JOIN assessments a ON a.id = (
+			SELECT n.id FROM assessments n
+			WHERE n.product_id = p.id AND n.version = v.name
+			ORDER BY n.number DESC LIMIT 1)`
 	allAssessments = `
 		assessments a
 		JOIN products p ON p.id = a.product_id

@@ -116,6 +116,25 @@ func (tx *Tx) Version(productID, name string) (rules.Version, error) {
 	return v, nil
 }
 
+// ProductAtVersion loads a version that the product has or once had, with its newest assessment, if any.
+func (tx *Tx) ProductAtVersion(productID, name string) (rules.Facts, error) {
+	return tx.loadOne(selection{from: allVersions, where: `p.id = $1 AND v.name = $2`, args: list(productID, name)})
+}
+
+// VersionNames lists the product's versions, oldest first.
+// Of those that were made at the same moment, the current one is the last.
+func (tx *Tx) VersionNames(productID string) ([]string, error) {
+	const query = `
+		SELECT v.name FROM ` + allVersions + `
+		WHERE p.id = $1
+		ORDER BY v.created_at, v.name = p.version, coalesce(a.number, 0), v.name`
+	names, err := queryColumn[string](tx, query, productID)
+	if err != nil {
+		return nil, fmt.Errorf("list versions: %w", err)
+	}
+	return names, nil
+}
+
 // ownerIs matches the owner w with an address in $1 or a Slack id in $2.
 const ownerIs = `(w.email = $1 AND w.email <> '' OR w.slack_id = $2 AND w.slack_id <> '')`
 

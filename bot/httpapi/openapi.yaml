@@ -237,6 +237,7 @@ components:
           type: string
           description: How far the version has come. Only signed_off has a sign-off that still holds
           enum: [intake, ready, testing, sign_off_due, signed_off, at_risk]
+        next: {type: string, description: "One sentence on what happens next, and who must do it"}
         signed_off: {type: boolean, description: "There is a sign-off, and every requirement of today's policy is still met"}
         required_services:
           type: array

@@ -11,13 +11,11 @@ import (
 
 // Blockers is the result of get_blockers.
 type Blockers struct {
-	tools.ProductVersion
-	Stage    rules.Stage     `json:"stage"`
+	readiness.Standing
 	Blockers []rules.Blocker `json:"blockers"`
-	tools.Basis
 }
 
-var getBlockers = tools.Define(tools.Tool[tools.AssessmentRef, Blockers]{
+var getBlockers = tools.Define(tools.Tool[tools.AssessmentVersionRef, Blockers]{
 	Name:        "get_blockers",
 	Description: "What is blocking one assessment or product: who must act on each, since when, and by which rule.",
 	Class:       tools.Read,
@@ -44,32 +42,29 @@ var blockersCues = tools.Cues{
 //go:embed examples/get_blockers.txt
 var blockersExamples string
 
-func findBlockers(c *tools.Context, in tools.AssessmentRef) (Blockers, error) {
-	f, err := in.Load(c, tools.View)
+func findBlockers(c *tools.Context, in tools.AssessmentVersionRef) (Blockers, error) {
+	f, err := in.View(c)
 	if err != nil {
 		return Blockers{}, err
 	}
 	v := c.Policy.Evaluate(f, c.Now)
-	return Blockers{
-		ProductVersion: tools.ProductVersionOf(f),
-		Stage:          rules.StageOf(f, v),
-		Blockers:       tools.OrEmpty(v.Blockers),
-		Basis:          tools.BasisOf(c),
-	}, nil
+	standing, err := readiness.StandingOf(c, f, v)
+	if err != nil {
+		return Blockers{}, err
+	}
+	return Blockers{Standing: standing, Blockers: tools.OrEmpty(v.Blockers)}, nil
 }
 
 func blockersCard(l card.Layout, r Blockers) card.Card {
-	c := card.Card{Subtitle: readiness.Subtitle(r.ProductVersion), Footer: tools.Footer(l, r.Basis)}
-	if len(r.Blockers) == 0 {
-		c.Title = card.Join("No blockers", r.Title())
-		return c
+	var part card.Card
+	count := card.Strong("No blockers")
+	if len(r.Blockers) > 0 {
+		count = card.Strong(card.Count(len(r.Blockers), "blocker"))
 	}
-
-	c.Mark = card.Blocked
-	c.Title = card.Join(card.Count(len(r.Blockers), "blocker"), r.Title())
-	readiness.AddBlockers(&c, r.ProductVersion, r.Blockers, r.AsOf)
-	if r.AssessmentID != "" {
-		c.Actions = []card.Action{tools.FormButton("Snooze in digests", "snooze", r.ProductVersion)}
+	part.Add("", card.NewLine(card.None, count, card.Plain(" in the way.")))
+	readiness.AddBlockers(&part, r.ProductVersion, r.Blockers, r.AsOf)
+	if len(r.Blockers) > 0 && r.AssessmentID != "" {
+		part.Actions = []card.Action{card.FormButton("Snooze in digests", "snooze", r.AssessmentID)}
 	}
-	return c
+	return readiness.ProductCard(l, r.Standing, readiness.LeadBlockers, part)
 }

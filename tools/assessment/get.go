@@ -41,7 +41,7 @@ type Records struct {
 	Services []rules.Service `json:"services"`
 }
 
-var getAssessment = tools.Define(tools.Tool[tools.AssessmentRef, Assessment]{
+var getAssessment = tools.Define(tools.Tool[tools.AssessmentVersionRef, Assessment]{
 	Name: "get_assessment",
 	Description: "The whole of one assessment: its verdict, evidence, services and waivers, and what stands before " +
 		"sign-off.",
@@ -68,8 +68,8 @@ var assessmentCues = tools.Cues{
 //go:embed examples/get_assessment.txt
 var assessmentExamples string
 
-func get(c *tools.Context, in tools.AssessmentRef) (Assessment, error) {
-	f, err := in.Load(c, tools.View)
+func get(c *tools.Context, in tools.AssessmentVersionRef) (Assessment, error) {
+	f, err := in.View(c)
 	if err != nil {
 		return Assessment{}, err
 	}

@@ -10,12 +10,36 @@ import (
 	"prodsec/tools/review"
 )
 
-// assessmentCard draws the card on which a reviewer works. An owner gets it without the reviewer's buttons,
-// and anyone else gets the readiness card.
+// assessmentCard leads with the waivers and with what stands before sign-off. A reviewer works on it.
+// An owner gets it without the reviewer's buttons, and anyone else without the records.
 func assessmentCard(l card.Layout, a Assessment) card.Card {
 	if a.Records == nil {
-		return readiness.Card(l, a.Report)
+		return readiness.ProductCard(l, a.Standing, readiness.LeadReview, publicPart(l, a))
 	}
+	return readiness.ProductCard(l, a.Standing, readiness.LeadReview, recordsPart(l, a))
+}
+
+// publicPart is what every member may see. The head of the card has the waivers that the verdict rests on.
+func publicPart(l card.Layout, a Assessment) card.Card {
+	var testsLeft []card.Line
+	for _, s := range a.RequiredServices {
+		isMet := s.Status == rules.ServiceComplete || s.Waived
+		if !isMet && !a.HasBlocker(s.Service) {
+			testsLeft = append(testsLeft, readiness.DrawService(s.Service, s.Status, s.Waived))
+		}
+	}
+
+	part := card.Card{Actions: readiness.TeamActions(a.Report)}
+	readiness.AddBlockers(&part, a.ProductVersion, a.BlockerDetails, a.AsOf)
+	part.Add("Testing left before sign-off", testsLeft...)
+	readiness.AddDueAtSignOff(&part, l, a.Report)
+	if len(a.Waivers) == 0 {
+		part.Add("Waivers", card.PlainLine("The verdict rests on none."))
+	}
+	return part
+}
+
+func recordsPart(l card.Layout, a Assessment) card.Card {
 	v := reviewView{
 		Assessment: a,
 		layout:     l,
@@ -23,16 +47,16 @@ func assessmentCard(l card.Layout, a Assessment) card.Card {
 		mayDecide:  a.Records.MayApprove && a.Status.Open(),
 	}
 
-	c := readiness.VerdictCard(l, a.Report)
-	v.addWarnings(&c)
-	v.addUnreviewed(&c)
-	c.Add("Waivers", card.Lines(a.Records.Waivers, v.waiverLine)...)
-	readiness.AddBlockers(&c, a.ProductVersion, v.otherBlockers(), a.AsOf)
-	c.Add("Accepted", card.Lines(a.Records.Accepted, v.acceptedLine)...)
-	c.Add("Scopes that need a new SBOM", card.Lines(a.Records.Owed, v.owedLine)...)
-	c.Add(readiness.TestingHeading(a.Progress), card.Lines(a.Records.Services, v.serviceLine)...)
-	c.Actions = v.actions()
-	return c
+	part := card.Card{Actions: v.actions()}
+	v.addWarnings(&part)
+	v.addUnreviewed(&part)
+	v.addWaivers(&part)
+	readiness.AddBlockers(&part, a.ProductVersion, v.otherBlockers(), a.AsOf)
+	part.Add("Scopes that need a new SBOM", card.Lines(a.Records.Owed, v.owedLine)...)
+	part.Add(readiness.TestingHeading(a.Progress), card.Lines(a.Records.Services, v.serviceLine)...)
+	readiness.AddDueAtSignOff(&part, l, a.Report)
+	part.Add("Accepted", card.Lines(a.Records.Accepted, v.acceptedLine)...)
+	return part
 }
 
 // A reviewView draws the parts of an assessment that has its records.
@@ -68,6 +92,14 @@ func (v reviewView) unreviewedLine(s review.Submission) card.Line {
 		return v.buttons.SubmissionLine(s)
 	}
 	return review.DrawSubmission(v.layout, s)
+}
+
+func (v reviewView) addWaivers(c *card.Card) {
+	lines := card.Lines(v.Records.Waivers, v.waiverLine)
+	if len(lines) == 0 {
+		lines = append(lines, card.PlainLine("None is in force or awaits a decision."))
+	}
+	c.Add("Waivers", lines...)
 }
 
 func (v reviewView) waiverLine(w review.Waiver) card.Line {
@@ -146,7 +178,7 @@ func serviceDetails(l card.Layout, s rules.Service, stalled bool) string {
 	return card.Join(details...)
 }
 
-// actions returns the buttons at the end of the card.
+// actions returns the buttons that are about the whole assessment.
 func (v reviewView) actions() []card.Action {
 	var actions []card.Action
 	switch {
@@ -157,7 +189,6 @@ func (v reviewView) actions() []card.Action {
 	}
 
 	ref := tools.ProductRef{ProductID: v.AssessmentID}
-	actions = append(actions, card.Button("Readiness", "check_assessment_readiness", ref))
 	actions = append(actions, card.Button("History", "get_history", ref))
 	if v.Records.IsReviewer {
 		actions = append(actions, review.BundleButton(v.AssessmentID))

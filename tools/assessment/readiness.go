@@ -7,7 +7,13 @@ import (
 	"prodsec/tools/readiness"
 )
 
-var checkReadiness = tools.Define(tools.Tool[tools.ProductRef, readiness.Report]{
+// ReadinessQuery is the arguments of check_assessment_readiness.
+type ReadinessQuery struct {
+	tools.ProductVersionRef
+	Why bool `json:"why,omitempty" jsonschema:"Also give the rules that apply, and the answers that trigger them"`
+}
+
+var checkReadiness = tools.Define(tools.Tool[ReadinessQuery, readiness.Report]{
 	Name: "check_assessment_readiness",
 	Description: "Whether a product is READY for its security assessment to begin: the testing that it needs and " +
 		"why, the evidence that is missing, and its blockers.",
@@ -55,10 +61,17 @@ var readinessReview = tools.Prompt{
 		"for the team and for security, each with the rule that asks for it." + tools.PromptRules,
 }
 
-func check(c *tools.Context, in tools.ProductRef) (readiness.Report, error) {
-	f, err := in.Load(c, tools.View)
+func check(c *tools.Context, in ReadinessQuery) (readiness.Report, error) {
+	f, err := in.View(c)
 	if err != nil {
 		return readiness.Report{}, err
 	}
-	return readiness.Of(c, f, c.Policy.Evaluate(f, c.Now))
+	report, err := readiness.Of(c, f, c.Policy.Evaluate(f, c.Now))
+	if err != nil {
+		return readiness.Report{}, err
+	}
+	if in.Why {
+		report.Why = readiness.WhyOf(c.Policy, f.Version.Answers)
+	}
+	return report, nil
 }

@@ -2,6 +2,8 @@ package assessment
 
 import (
 	_ "embed"
+	"slices"
+	"time"
 
 	"prodsec/rules"
 	"prodsec/tools"
@@ -11,18 +13,15 @@ import (
 
 // Status is the result of get_assessment_status: how far the testing has come.
 type Status struct {
-	tools.ProductVersion
-	Verdict  string                  `json:"readiness"`
-	Stage    rules.Stage             `json:"stage"`
+	readiness.Standing
 	Progress *int                    `json:"progress,omitempty"`
 	Services []readiness.ServiceLine `json:"services"`
 	// Undecided is true while an unanswered question could add a requirement.
 	Undecided bool            `json:"undecided"`
 	Blockers  []rules.Blocker `json:"blockers"`
-	tools.Basis
 }
 
-var getStatus = tools.Define(tools.Tool[tools.AssessmentRef, Status]{
+var getStatus = tools.Define(tools.Tool[tools.AssessmentVersionRef, Status]{
 	Name:        "get_assessment_status",
 	Description: "An assessment's status, its progress in per cent, and the state of each required service.",
 	Class:       tools.Read,
@@ -53,31 +52,46 @@ var statusCues = tools.Cues{
 //go:embed examples/get_assessment_status.txt
 var statusExamples string
 
-func readStatus(c *tools.Context, in tools.AssessmentRef) (Status, error) {
-	f, err := in.Load(c, tools.View)
+func readStatus(c *tools.Context, in tools.AssessmentVersionRef) (Status, error) {
+	f, err := in.View(c)
 	if err != nil {
 		return Status{}, err
 	}
 	v := c.Policy.Evaluate(f, c.Now)
+	standing, err := readiness.StandingOf(c, f, v)
+	if err != nil {
+		return Status{}, err
+	}
 	return Status{
-		ProductVersion: tools.ProductVersionOf(f),
-		Verdict:        readiness.VerdictText(v),
-		Stage:          rules.StageOf(f, v),
-		Progress:       readiness.ProgressOf(v),
-		Services:       readiness.ServiceLines(c.Policy, v),
-		Undecided:      len(v.Unanswered) > 0,
-		Blockers:       tools.OrEmpty(v.Blockers),
-		Basis:          tools.BasisOf(c),
+		Standing:  standing,
+		Progress:  readiness.ProgressOf(v),
+		Services:  readiness.ServiceLines(c.Policy, v),
+		Undecided: len(v.Unanswered) > 0,
+		Blockers:  tools.OrEmpty(v.Blockers),
 	}, nil
 }
 
+// statusCard leads with the target date, the testing, and the blockers that hold up a service.
 func statusCard(l card.Layout, r Status) card.Card {
-	c := card.Card{
-		Title:    card.Join("Status", r.Title()),
-		Subtitle: readiness.Subtitle(r.ProductVersion),
-		Footer:   tools.Footer(l, r.Basis),
+	var part card.Card
+	if r.Status.Open() {
+		part.Add("", targetLine(l, r))
 	}
-	readiness.AddServices(&c, r.Services, r.Progress, r.Undecided)
-	readiness.AddBlockers(&c, r.ProductVersion, r.Blockers, r.AsOf)
-	return c
+	readiness.AddServices(&part, r.Services, r.Progress, r.Undecided)
+	isAboutOther := func(b rules.Blocker) bool { return !b.IsService() }
+	readiness.AddBlockers(&part, r.ProductVersion, slices.DeleteFunc(slices.Clone(r.Blockers), isAboutOther), r.AsOf)
+	return readiness.ProductCard(l, r.Standing, readiness.LeadStatus, part)
+}
+
+func targetLine(l card.Layout, r Status) card.Line {
+	target := readiness.TargetDate(r.TargetDate)
+	today := r.AsOf.In(l.Zone).Format(time.DateOnly)
+	switch {
+	case target == "":
+		return card.PlainLine("It has no target date.")
+	case r.TargetDate < today:
+		return card.NewLine(card.Warning, card.Strong(target), card.Plain(", which has passed"))
+	default:
+		return card.NewLine(card.None, card.Strong(target))
+	}
 }

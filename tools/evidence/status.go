@@ -13,15 +13,13 @@ import (
 
 // Status is the result of get_evidence_status.
 type Status struct {
-	tools.ProductVersion
-	Stage rules.Stage `json:"stage"`
+	readiness.Standing
 	readiness.EvidenceLists
 	// Submissions, newest first, are given only to owners and reviewers.
 	Submissions []review.Submission `json:"submissions"`
-	tools.Basis
 }
 
-var getEvidenceStatus = tools.Define(tools.Tool[tools.AssessmentRef, Status]{
+var getEvidenceStatus = tools.Define(tools.Tool[tools.AssessmentVersionRef, Status]{
 	Name: "get_evidence_status",
 	Description: "Which evidence an assessment requires, and whether each is accepted, awaiting review, rejected, " +
 		"expired, waived or missing.",
@@ -46,8 +44,8 @@ var statusCues = tools.Cues{
 //go:embed examples/get_evidence_status.txt
 var statusExamples string
 
-func readStatus(c *tools.Context, in tools.AssessmentRef) (Status, error) {
-	f, err := in.Load(c, tools.View)
+func readStatus(c *tools.Context, in tools.AssessmentVersionRef) (Status, error) {
+	f, err := in.View(c)
 	if err != nil {
 		return Status{}, err
 	}
@@ -56,12 +54,14 @@ func readStatus(c *tools.Context, in tools.AssessmentRef) (Status, error) {
 		return Status{}, err
 	}
 	v := c.Policy.Evaluate(f, c.Now)
+	standing, err := readiness.StandingOf(c, f, v)
+	if err != nil {
+		return Status{}, err
+	}
 	return Status{
-		ProductVersion: tools.ProductVersionOf(f),
-		Stage:          rules.StageOf(f, v),
-		EvidenceLists:  readiness.EvidenceListsOf(c.Policy, v),
-		Submissions:    submissions,
-		Basis:          tools.BasisOf(c),
+		Standing:      standing,
+		EvidenceLists: readiness.EvidenceListsOf(c.Policy, v),
+		Submissions:   submissions,
 	}, nil
 }
 
@@ -87,6 +87,9 @@ func statusCard(l card.Layout, r Status) card.Card {
 	for _, e := range r.Evidence {
 		required = append(required, readiness.DrawEvidence(l, e))
 	}
+	if len(required) == 0 {
+		required = append(required, card.PlainLine("None."))
+	}
 
 	var submissions []card.Line
 	for _, s := range r.Submissions[:min(len(r.Submissions), maxSubmissionsShown)] {
@@ -97,12 +100,11 @@ func statusCard(l card.Layout, r Status) card.Card {
 		submissions = append(submissions, card.FaintLine(text))
 	}
 
-	c := card.Card{
-		Title:    card.Join("Evidence", r.Title()),
-		Subtitle: readiness.Subtitle(r.ProductVersion),
-		Footer:   tools.Footer(l, r.Basis),
+	var part card.Card
+	part.Add("Required evidence", required...)
+	part.Add("Submissions", submissions...)
+	if readiness.TakesChanges(r.ProductVersion) {
+		part.Actions = []card.Action{readiness.SubmitButton(r.ProductVersion)}
 	}
-	c.Add("Required", required...)
-	c.Add("Submissions", submissions...)
-	return c
+	return readiness.ProductCard(l, r.Standing, readiness.LeadEvidence, part)
 }

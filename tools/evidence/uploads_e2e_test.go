@@ -24,7 +24,8 @@ func TestDroppedEvidence(t *testing.T) {
 	h.DirectMessage(Bob, "heres the arch diagram <https://wiki.example.com/a?b=1&amp;c=2>")
 	h.Click(Bob, h.Expect("Which evidence is that link?"), "Submit")
 	h.Expect("You submitted Architecture diagram")
-	evidence := h.Slash(Reviewer, "/prodsec", "evidence PROD-002", "Submissions", "SHA-256 ae4b3280e56e2faf")
+	evidence := h.Slash(Reviewer, "/prodsec", "evidence PROD-002", "Submissions", "hub-firmware.bin")
+	WantText(t, "the result", h.Call("get_evidence_status", `{"assessment_id": "PROD-002"}`), "ae4b3280e56e2faf")
 	Want(t, "links", strings.Join(evidence.Live(), " "), "<https://wiki.example.com/a?b=1&amp;c=2>")
 	Want(t, "bytes", h.MustRun("evidence", "get", "EVD-022"), "\x00\x01\x02")
 

@@ -13,12 +13,11 @@ import (
 
 // Product is the result of get_product_info.
 type Product struct {
-	tools.ProductVersion
-	Stage         rules.Stage `json:"stage"`
-	Type          string      `json:"type"`
-	Environment   string      `json:"environment"`
-	Channel       string      `json:"channel"`
-	RepositoryURL string      `json:"repository_url"`
+	readiness.Standing
+	Type          string `json:"type"`
+	Environment   string `json:"environment"`
+	Channel       string `json:"channel"`
+	RepositoryURL string `json:"repository_url"`
 	// TestURL is given only to owners and reviewers.
 	TestURL string `json:"test_url,omitempty"`
 	// Questions are those that apply to the product. Answers has an entry for each, with null for unknown.
@@ -26,7 +25,7 @@ type Product struct {
 	Questions []rules.Question `json:"questions"`
 }
 
-var getProduct = tools.Define(tools.Tool[tools.ProductRef, Product]{
+var getProduct = tools.Define(tools.Tool[tools.ProductVersionRef, Product]{
 	Name:        "get_product_info",
 	Description: "A product's version, type, environment, owners, channel and answers to the intake questions.",
 	Class:       tools.Read,
@@ -55,8 +54,12 @@ var getCues = tools.Cues{
 //go:embed examples/get_product_info.txt
 var getExamples string
 
-func get(c *tools.Context, in tools.ProductRef) (Product, error) {
-	f, err := in.Load(c, tools.View)
+func get(c *tools.Context, in tools.ProductVersionRef) (Product, error) {
+	f, err := in.View(c)
+	if err != nil {
+		return Product{}, err
+	}
+	standing, err := readiness.StandingOf(c, f, c.Policy.Evaluate(f, c.Now))
 	if err != nil {
 		return Product{}, err
 	}
@@ -69,14 +72,13 @@ func get(c *tools.Context, in tools.ProductRef) (Product, error) {
 
 	p := f.Product
 	out := Product{
-		ProductVersion: tools.ProductVersionOf(f),
-		Stage:          rules.StageOf(f, c.Policy.Evaluate(f, c.Now)),
-		Type:           p.Type,
-		Environment:    p.Environment,
-		Channel:        p.Channel,
-		RepositoryURL:  p.RepositoryURL,
-		Answers:        answers,
-		Questions:      questions,
+		Standing:      standing,
+		Type:          p.Type,
+		Environment:   p.Environment,
+		Channel:       p.Channel,
+		RepositoryURL: p.RepositoryURL,
+		Answers:       answers,
+		Questions:     questions,
 	}
 	if p.TestURL == "" {
 		return out, nil
@@ -87,19 +89,20 @@ func get(c *tools.Context, in tools.ProductRef) (Product, error) {
 	return out, nil
 }
 
-func productCard(_ card.Layout, p Product) card.Card {
-	c := card.Card{Title: p.Title(), Subtitle: readiness.Subtitle(p.ProductVersion)}
-	c.Add("", detailLines(p)...)
-	c.Add("Answers", answerLines(p)...)
-
-	ref := tools.ProductRef{ProductID: p.ProductID}
-	c.Actions = []card.Action{
-		card.Button("Readiness", "check_assessment_readiness", ref),
-		card.FormButton("Edit", "edit", p.ProductID),
-		card.FormButton("Start the next version", "version", p.ProductID),
-		card.Button("History", "get_history", ref),
+func productCard(l card.Layout, p Product) card.Card {
+	var part card.Card
+	if details := detailLines(p); len(details) > 0 {
+		part.Sections = []card.Section{{Apart: true, Lines: details}}
 	}
-	return c
+	part.Add("Answers", answerLines(p)...)
+	if !p.Superseded { // both forms start from the current version
+		part.Actions = []card.Action{
+			card.FormButton("Edit", "edit", p.ProductID),
+			card.FormButton("Start the next version", "version", p.ProductID),
+		}
+	}
+	part.Actions = append(part.Actions, card.Button("History", "get_history", tools.ProductRef{ProductID: p.ProductID}))
+	return readiness.ProductCard(l, p.Standing, readiness.LeadDetails, part)
 }
 
 // detailLines has a line for each detail that is set.

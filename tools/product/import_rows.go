@@ -133,7 +133,7 @@ func (im *importer) update(e *productEdit, row *roster.Row) error {
 
 // checkRollback keeps an old copy of the spreadsheet from undoing a release.
 func checkRollback(e *productEdit, version string) error {
-	if version == "" || sameVersion(version, e.Version.Name) {
+	if version == "" || rules.SameVersion(version, e.Version.Name) {
 		return nil
 	}
 	_, err := e.Context.Version(e.Product.ID, version)

@@ -2,7 +2,6 @@ package product
 
 import (
 	"errors"
-	"regexp"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -12,7 +11,7 @@ import (
 // setVersion moves to a new version with the answers copied, or back to an earlier one.
 // If the current version has no name, it may get this name instead.
 func (e *productEdit) setVersion(name string, imported bool) error {
-	if name == "" || sameVersion(name, e.Version.Name) {
+	if name == "" || rules.SameVersion(name, e.Version.Name) {
 		return nil
 	}
 	if err := tools.CheckText("version", name, tools.MaxLine); err != nil {
@@ -86,16 +85,4 @@ func (e *productEdit) returnTo(earlier rules.Version) error {
 		}
 	}
 	return nil
-}
-
-// sameVersion treats v4.0, 4.0 and 4 as one version, since spreadsheets and people write all three.
-func sameVersion(a, b string) bool {
-	return a == b || normalizeVersion(a) == normalizeVersion(b)
-}
-
-// versionAffix matches a leading "v" or "version" with the digit after it, and trailing zeros.
-var versionAffix = regexp.MustCompile(`^v(?:ersion)? ?(\d)|(\.0)+$`)
-
-func normalizeVersion(name string) string {
-	return versionAffix.ReplaceAllString(rules.Fold(name), "$1")
 }

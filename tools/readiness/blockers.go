@@ -1,7 +1,6 @@
 package readiness
 
 import (
-	"strings"
 	"time"
 
 	"prodsec/rules"
@@ -29,7 +28,13 @@ func NeedsAction(f rules.Facts, b rules.Blocker) bool {
 }
 
 // AddBlockers adds a section for each side that has blockers to act on.
+// Nobody waits for an earlier version that was given up, so its blockers get one section and no buttons.
 func AddBlockers(c *card.Card, v tools.ProductVersion, blockers []rules.Blocker, now time.Time) {
+	if isLeftBehind(v) && v.Status != rules.StatusComplete {
+		draw := func(b rules.Blocker) card.Line { return card.NewLine(BlockerMark(b.Kind), card.Plain(b.Text)) }
+		c.Add("Left unresolved", card.Lines(blockers, draw)...)
+		return
+	}
 	for _, party := range Parties {
 		var lines []card.Line
 		for _, b := range blockers {
@@ -41,10 +46,9 @@ func AddBlockers(c *card.Card, v tools.ProductVersion, blockers []rules.Blocker,
 	}
 }
 
-// DrawBlocker draws a blocker with its age, its rules, and the team's button for it.
+// DrawBlocker draws a blocker with its age and the team's button for it.
 func DrawBlocker(v tools.ProductVersion, b rules.Blocker, now time.Time) card.Line {
-	details := card.Join(card.Age(b.Since, now), strings.Join(b.Rules, ", "))
-	line := card.NewLine(BlockerMark(b.Kind), card.Plain(b.Text+"  "), card.Faint(details))
+	line := card.NewLine(BlockerMark(b.Kind), card.Plain(b.Text+"  "), card.Faint(card.Age(b.Since, now)))
 	line.Actions = blockerActions(v, b)
 	return line
 }

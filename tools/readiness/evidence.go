@@ -1,7 +1,6 @@
 package readiness
 
 import (
-	"strings"
 	"time"
 
 	"prodsec/rules"
@@ -67,7 +66,7 @@ func evidenceLineOf(policy *rules.Policy, check rules.EvidenceCheck) EvidenceLin
 	return line
 }
 
-// DrawEvidence draws a required evidence type with its state and its rules.
+// DrawEvidence draws a required evidence type with its state.
 func DrawEvidence(l card.Layout, e EvidenceLine) card.Line {
 	mark := evidenceMark(e.State)
 	var when string
@@ -78,8 +77,12 @@ func DrawEvidence(l card.Layout, e EvidenceLine) card.Line {
 	case !e.ExpiresAt.IsZero():
 		when = "until " + l.Date(e.ExpiresAt)
 	}
-	details := card.Join(when, strings.Join(e.Rules, ", "), Cited(e.Citations, e.Unwaivable))
-	return card.NewLine(mark, card.Plain(e.Title+": "+card.Words(e.State)+"  "), card.Faint(details))
+	details := card.Join(when, Cited(e.Citations, e.Unwaivable))
+	line := card.NewLine(mark, card.Plain(e.Title+": "+card.Words(e.State)))
+	if details != "" {
+		line.Text = append(line.Text, card.Plain("  "), card.Faint(details))
+	}
+	return line
 }
 
 func evidenceMark(state rules.EvidenceState) card.Mark {

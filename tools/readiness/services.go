@@ -3,7 +3,6 @@ package readiness
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"prodsec/rules"
 	"prodsec/tools"
@@ -68,7 +67,7 @@ func TestingHeading(progress *int) string {
 
 func drawRequiredService(s ServiceLine) card.Line {
 	line := DrawService(s.Service, s.Status, s.Waived)
-	line.Note = card.Join("Why: "+s.Reason, strings.Join(s.Rules, ", "), Cited(s.Citations, s.Unwaivable))
+	line.Note = card.Join("Why: "+s.Reason, Cited(s.Citations, s.Unwaivable))
 	return line
 }
 

@@ -63,14 +63,18 @@ func signOffOf(c *tools.Context, f rules.Facts, v rules.Verdict) (*SignOffLine, 
 	}, nil
 }
 
-func drawSignOff(l card.Layout, s SignOffLine) card.Line {
+func describeSignOff(l card.Layout, s SignOffLine) string {
 	signed := fmt.Sprintf("Signed off by %s on %s", s.By.Label(), l.Date(s.At))
 	if s.SelfApproved {
 		signed += ", as a self-approval"
 	}
 	if len(s.ChangedSince) == 0 {
-		return card.PlainLine(signed + ". Nothing has changed since.")
+		return signed + ". Nothing has changed since."
 	}
+	return signed + "."
+}
+
+func drawChanges(s SignOffLine) card.Line {
 	changes := card.Plain(" " + strings.Join(s.ChangedSince, "; ") + ".")
-	return card.NewLine(card.Warning, card.Plain(signed+". "), card.Strong("Changed since:"), changes)
+	return card.NewLine(card.Warning, card.Strong("Changed since:"), changes)
 }

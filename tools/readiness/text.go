@@ -9,8 +9,8 @@ import (
 	"prodsec/tools/card"
 )
 
-// Subtitle gives the small print under a product's title: its id, assessment, owners and target date.
-func Subtitle(v tools.ProductVersion) card.Text {
+// subtitle gives the small print under a product's title: its id, assessment, owners and target date.
+func subtitle(v tools.ProductVersion) card.Text {
 	assessment := "No assessment yet"
 	if v.AssessmentID != "" {
 		assessment = v.AssessmentID + ", " + card.Words(v.Status)
@@ -23,9 +23,6 @@ func Subtitle(v tools.ProductVersion) card.Text {
 	parts := []string{v.ProductID, assessment, owners}
 	if v.Status.Open() {
 		parts = append(parts, TargetDate(v.TargetDate))
-	}
-	if v.Superseded {
-		parts = append(parts, "Not the current version")
 	}
 	return card.Text{card.Plain(card.Join(parts...))}
 }

@@ -79,8 +79,8 @@ func TestASignOffOutlivesAnErasureButItsEvidenceIsNotUsedAgain(t *testing.T) {
 			h.Call("save_product", `{"product_id": "PROD-010", "version": "7"}`)
 			h.Call("carry_evidence", `{"product_id": "PROD-010"}`)
 			h.Call("accept_carried_evidence", `{"assessment_id": "PROD-010"}`)
-			verdict := h.Readiness("PROD-010")
-			WantText(h.TB, "the card", verdict, "Architecture diagram: missing", "Test credentials: accepted")
+			evidence := h.Ask("evidence for PROD-010")
+			WantText(h.TB, "the card", evidence, "Architecture diagram: missing", "Test credentials: accepted")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -90,9 +90,6 @@ func submissionNote(l card.Layout, s Submission) string {
 	if s.CarriedFrom != "" {
 		parts = append(parts, "first submitted on "+l.Date(s.DatedAt)+", for an earlier version")
 	}
-	if s.File.ID != "" {
-		parts = append(parts, card.Count(s.File.Size, "byte"), "SHA-256 "+s.File.SHA256[:16]+"…")
-	}
 	return card.Join(append(parts, secretsNote(s))...)
 }
 

@@ -5,11 +5,13 @@ import (
 	"strings"
 
 	"prodsec/tools"
+	"prodsec/tools/assessment"
 	"prodsec/tools/readiness"
 )
 
 type readinessCommand struct {
 	Product []string `arg:"" help:"The product's id or name."`
+	Why     bool     `help:"Show the rules that apply, and the answers that trigger them."`
 	commonFlags
 }
 
@@ -18,8 +20,9 @@ func (c readinessCommand) Run(ctx context.Context, env Environment) error {
 }
 
 func (c readinessCommand) check(ctx context.Context, a *app) error {
-	product := tools.ProductRef{ProductID: strings.Join(c.Product, " ")}
-	call := a.call(ctx, "check_assessment_readiness", product)
+	query := assessment.ReadinessQuery{Why: c.Why}
+	query.ProductID = strings.Join(c.Product, " ")
+	call := a.call(ctx, "check_assessment_readiness", query)
 	report, err := tools.Value[readiness.Report](call)
 	if err != nil {
 		return err
