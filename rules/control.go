@@ -77,3 +77,17 @@ func NamesControl(ref, id string) bool {
 	key := ControlKey(ref)
 	return key != "" && (key == ControlKey(id) || key == ShortControlKey(id))
 }
+
+// Family returns the group of a control's id: AU for NIST-AU-2, CC6 for SOC2-CC6.1, and 8 for CIS-8.2.
+func (c Control) Family() string {
+	isSeparator := func(r rune) bool { return r == '-' || r == '.' || r == ' ' }
+	parts := strings.FieldsFunc(c.ID, isSeparator)
+	switch {
+	case len(parts) == 0:
+		return c.ID
+	case len(parts) > 1 && ShortControlKey(c.ID) != "":
+		return parts[1]
+	default:
+		return parts[0]
+	}
+}

@@ -45,7 +45,7 @@ func newBuilder(e edition, read Reader) *builder {
 		conditions: map[string]Condition{},
 		spelling:   map[string]string{},
 		policy: &Policy{
-			Questions:     slices.Clone(builtInQuestions),
+			Questions:     BuiltInQuestions(),
 			EvidenceTypes: slices.Clone(builtInEvidence),
 			AskedWhen:     map[string]Condition{},
 			Controls:      map[string][]string{},

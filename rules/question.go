@@ -107,6 +107,9 @@ var builtInQuestions = []Question{
 	{"has_internet_connectivity", "Does it connect to the internet?", YesOrNo, nil},
 }
 
+// BuiltInQuestions returns the questions that every policy has.
+func BuiltInQuestions() []Question { return slices.Clone(builtInQuestions) }
+
 // plainNumber has no separators, since 1,500 is two different numbers in two countries.
 var plainNumber = regexp.MustCompile(`^-?\d{1,15}(\.\d{1,15})?$`)
 

@@ -57,3 +57,13 @@ func (tx *Tx) listings(where string) ([]Listing, error) {
 	}
 	return all, nil
 }
+
+// VisitProductNames calls visit with the id, the name and the current version of every product.
+func (tx *Tx) VisitProductNames(visit func(id, name, version string)) error {
+	var id, name, version string
+	const query = `SELECT id, name, version FROM products`
+	if err := tx.each(query, nil, list(&id, &name, &version), func() { visit(id, name, version) }); err != nil {
+		return fmt.Errorf("list products: %w", err)
+	}
+	return nil
+}

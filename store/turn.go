@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -18,8 +19,11 @@ type Turn struct {
 	// Tool is the last tool that answered, and Products are the ids that the answer was about.
 	Tool     string   `json:"tool,omitempty"`
 	Products []string `json:"products,omitempty"`
-	// Candidates are the products that were offered as choices.
+	// Candidates are the products that were listed, or offered as choices, in their order.
 	Candidates []string `json:"candidates,omitempty"`
+	// Topic says which of the tool's questions it was, and Values are those of the question that the tool used.
+	Topic string `json:"topic,omitempty"`
+	Values json.RawMessage `json:"values,omitempty"`
 }
 
 // AddTurn appends t to a conversation, unless a turn has had this id.

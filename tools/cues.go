@@ -58,6 +58,8 @@ const (
 	NoPurpose Purpose = iota
 	// FindsNames finds the names of products, services and types of evidence in a question.
 	FindsNames
+	// ListsNames takes a question.Query, and returns the question.Names that its text may mention.
+	ListsNames
 	// ListsProducts is offered when a question needs a product and names none.
 	ListsProducts
 	// ShowsWorklist is offered to someone who asks for an approval and names no product.
@@ -81,7 +83,7 @@ const (
 func (g *Gate) ToolFor(purpose Purpose) string {
 	all := g.Definitions()
 	for i := range all {
-		if all[i].Cues.Purpose == purpose {
+		if all[i].Cues.Purpose == purpose || all[i].Purpose == purpose {
 			return all[i].Name
 		}
 	}

@@ -72,6 +72,10 @@ type Tool[In, Out any] struct {
 
 	// Cues say how people ask for the tool in their own words.
 	Cues Cues
+	// Questions say how people ask for the tool in their own words.
+	Questions []Question
+	// Purpose is set on the few tools that the agent needs for its own work. A new tool leaves it out.
+	Purpose Purpose
 	// Commands are the slash commands that call the tool.
 	Commands []Command
 	// Help is the tool's lines on the help card.
@@ -106,6 +110,8 @@ type Definition struct {
 	Forms              []Form
 	Then               func(about string) card.Request
 	Cues               Cues
+	Questions          []Question
+	Purpose            Purpose
 	Commands           []Command
 	Help               []Help
 	Resource           string
@@ -149,6 +155,8 @@ func Define[In, Out any](tool Tool[In, Out]) Definition {
 		Forms:              tool.Forms,
 		Then:               tool.Then,
 		Cues:               tool.Cues,
+		Questions:          tool.Questions,
+		Purpose:            tool.Purpose,
 		Commands:           tool.Commands,
 		Help:               tool.Help,
 		Resource:           tool.Resource,

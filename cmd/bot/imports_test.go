@@ -27,7 +27,7 @@ func layers(subjects []string) [][]string {
 		[]string{"tools/sheet", "tools/scan"},
 
 		[]string{"tools"},
-		[]string{"tools/card"},
+		[]string{"tools/card", "tools/question"},
 		[]string{"store"},
 		[]string{"config"},
 		[]string{"rules"},

@@ -28,6 +28,7 @@ var getBlockers = tools.Define(tools.Tool[tools.AssessmentVersionRef, Blockers]{
 		{Ask: "blockers", Gives: "what is in the way, everywhere or for one product"},
 		{Ask: "/blockers [PRODUCT]", Gives: "what is in the way"},
 	},
+	Questions: blockersQuestions,
 })
 
 var blockersCues = tools.Cues{

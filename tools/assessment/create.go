@@ -25,6 +25,7 @@ var createAssessment = tools.Define(tools.Tool[NewAssessment, edit.Change]{
 			"open ... for, spin up",
 		Likely: "new assessment",
 	},
+	Questions: createQuestions,
 })
 
 func create(c *tools.Context, in NewAssessment) (edit.Change, error) {

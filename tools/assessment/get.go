@@ -45,12 +45,14 @@ var getAssessment = tools.Define(tools.Tool[tools.AssessmentVersionRef, Assessme
 	Name: "get_assessment",
 	Description: "The whole of one assessment: its verdict, evidence, services and waivers, and what stands before " +
 		"sign-off.",
-	Class:    tools.Read,
-	Audience: tools.Members,
-	Run:      get,
-	Card:     assessmentCard,
-	Cues:     assessmentCues,
-	Help:     []tools.Help{{Ask: "review PRODUCT", Gives: "its evidence, services and waivers, and what to do next"}},
+	Class:     tools.Read,
+	Audience:  tools.Members,
+	Run:       get,
+	Card:      assessmentCard,
+	Cues:      assessmentCues,
+	Help:      []tools.Help{{Ask: "review PRODUCT", Gives: "its evidence, services and waivers, and what to do next"}},
+	Questions: assessmentQuestions,
+	Purpose:   tools.ShowsAssessment,
 })
 
 var assessmentCues = tools.Cues{

@@ -42,7 +42,8 @@ var listAssessments = tools.Define(tools.Tool[Query, List]{
 		Sure:     "assessments, asm ids, asm numbers, reviews ... open, open reviews, in flight, reviews ... progress",
 		Likely:   "reviews, ongoing, underway",
 	},
-	Help: []tools.Help{{Ask: "assessments", Gives: "all assessments"}},
+	Help:      []tools.Help{{Ask: "assessments", Gives: "all assessments"}},
+	Questions: listQuestions,
 })
 
 //go:embed examples/list_assessments.txt

@@ -27,8 +27,10 @@ var checkReadiness = tools.Define(tools.Tool[ReadinessQuery, readiness.Report]{
 		{Ask: "is PRODUCT ready?", Gives: "the verdict, and what is missing"},
 		{Ask: "/readiness PRODUCT", Gives: "the readiness card"},
 	},
-	Resource: "prodsec://products/{product_id}/readiness",
-	Prompts:  []tools.Prompt{readinessReview},
+	Resource:  "prodsec://products/{product_id}/readiness",
+	Prompts:   []tools.Prompt{readinessReview},
+	Questions: readinessQuestions,
+	Purpose:   tools.ShowsReadiness,
 })
 
 var readinessCues = tools.Cues{

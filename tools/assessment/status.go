@@ -30,6 +30,7 @@ var getStatus = tools.Define(tools.Tool[tools.AssessmentVersionRef, Status]{
 	Card:        statusCard,
 	Cues:        statusCues,
 	Help:        []tools.Help{{Ask: "status of PRODUCT", Gives: "how far the testing has come"}},
+	Questions:   statusQuestions,
 })
 
 var statusCues = tools.Cues{

@@ -35,6 +35,7 @@ var updateStatus = tools.Define(tools.Tool[StatusChange, edit.Change]{
 		Sure:   "cancel, leave, set, move, put, mark, pause, close, hold off",
 		Likely: "scoping, in progress",
 	},
+	Questions: updateQuestions,
 })
 
 const cancelHint = "This is final, and its evidence stops counting."

@@ -97,7 +97,7 @@ func (s *selector) addFamily() error {
 			strings.HasPrefix(rules.ControlKey(c.ID), prefix)
 	}
 	if !slices.ContainsFunc(s.all, isIn) {
-		families := tools.Convert(s.all, func(c store.StoredControl) string { return familyOf(c.ID) })
+		families := tools.Convert(s.all, func(c store.StoredControl) string { return c.Family() })
 		return tools.KnownNames("family", families).Unknown(typed)
 	}
 
@@ -105,20 +105,6 @@ func (s *selector) addFamily() error {
 	words := "the family " + s.filter.Family
 	s.keep("family", isIn, card.Modifier("in "+words), card.Modifier("outside "+words))
 	return nil
-}
-
-// familyOf returns AU for NIST-AU-2, CC6 for SOC2-CC6.1, and 8 for CIS-8.2.
-func familyOf(id string) string {
-	isSeparator := func(r rune) bool { return r == '-' || r == '.' || r == ' ' }
-	parts := strings.FieldsFunc(id, isSeparator)
-	switch {
-	case len(parts) == 0:
-		return id
-	case len(parts) > 1 && rules.ShortControlKey(id) != "":
-		return parts[1]
-	default:
-		return parts[0]
-	}
 }
 
 // addTopic keeps the controls that have every word of the query. It refuses a topic that no control has,

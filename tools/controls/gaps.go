@@ -49,6 +49,7 @@ var listGaps = tools.Define(tools.Tool[GapQuery, Gaps]{
 			regexp.MustCompile(`(?i)^(?P<framework_if_unknown>(?-i:[A-Z]{3,})(?: \d+)?) gaps\??$`),
 		},
 	},
+	Questions: gapQuestions,
 })
 
 // A model wrote the examples.

@@ -49,6 +49,7 @@ var getControl = tools.Define(tools.Tool[Ref, Detail]{
 			regexp.MustCompile(`(?i)^control (?P<control_id>\S*\d\S*?)\??$`),
 		},
 	},
+	Questions: getQuestions,
 })
 
 // The forms of a control's id in a question. Only ids of SOC 2 and NIST 800-53 can come without their framework.

@@ -30,6 +30,7 @@ var listControls = tools.Define(tools.Tool[ListQuery, List]{
 	Needs:       tools.Reviewer,
 	Run:         list,
 	Card:        listCard,
+	Questions:   listQuestions,
 })
 
 func list(c *tools.Context, in ListQuery) (List, error) {

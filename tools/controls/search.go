@@ -47,6 +47,7 @@ var searchControls = tools.Define(tools.Tool[Query, Matches]{
 			"where ... gap, gap for, flagged for, flagged us, auditor ... flagged, audit finding, maps to",
 		Likely: "control, auditor, nist, cis, soc 2, soc2, framework",
 	},
+	Questions: searchQuestions,
 })
 
 // A model wrote the examples.

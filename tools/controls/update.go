@@ -54,6 +54,7 @@ var updateControl = tools.Define(tools.Tool[Update, Change]{
 			"set ... partial, update ... control, assign ... control",
 		Likely: "control, nist, cis, soc2",
 	},
+	Questions: updateQuestions,
 })
 
 func update(c *tools.Context, in Update) (Change, error) {

@@ -31,6 +31,8 @@ var editDocument = tools.Define(tools.Tool[Rewrite, Revision]{
 		Sure:    "rewrite, reword, revise, replace, append, edit ... guide, edit ... document, update ... guide",
 		Likely:  "md, typo, guide, document",
 	},
+	Questions: editQuestions,
+	Purpose:   tools.EditsDocument,
 })
 
 // maxEditedSize is in bytes. It limits what is scanned again while the write holds the database.

@@ -36,6 +36,7 @@ var listDocuments = tools.Define(tools.Tool[ListQuery, List]{
 			"which guides => only=guides, all ... guides => only=guides",
 		Likely: "guides => only=guides, documents",
 	},
+	Questions: listQuestions,
 })
 
 // A model wrote the examples.

@@ -54,6 +54,8 @@ var readDocument = tools.Define(tools.Tool[ReadRequest, Page]{
 		Sure:    "read, open, show, pull up, bring up, print, display, paste, contents, text, cat",
 		Likely:  "document, guide, file, doc",
 	},
+	Questions: readQuestions,
+	Purpose:   tools.ReadsDocument,
 })
 
 // The most characters that one call returns, and that one card shows.

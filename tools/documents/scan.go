@@ -63,6 +63,8 @@ var scanDocument = tools.Define(tools.Tool[ScanRequest, Report]{
 			"safety, security check, zero width",
 		Likely: "document, guide, file, doc",
 	},
+	Questions: scanQuestions,
+	Purpose:   tools.ScansDocument,
 })
 
 func scan(c *tools.Context, in ScanRequest) (Report, error) {

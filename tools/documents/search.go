@@ -44,12 +44,13 @@ var searchDocuments = tools.Define(tools.Tool[Query, Matches]{
 	Name: "search_documents",
 	Description: "Search the security team's guides, and evidence that is text. " +
 		"Use it for how things are done here, and name the document that you answer from.",
-	Class:    tools.Read,
-	Audience: tools.Members,
-	Run:      findMatches,
-	Card:     matchesCard,
-	Help:     []tools.Help{{Ask: "how do I write a threat model?", Gives: "what the team's guides say"}},
-	Cues:     searchCues,
+	Class:     tools.Read,
+	Audience:  tools.Members,
+	Run:       findMatches,
+	Card:      matchesCard,
+	Help:      []tools.Help{{Ask: "how do I write a threat model?", Gives: "what the team's guides say"}},
+	Cues:      searchCues,
+	Questions: searchQuestions,
 })
 
 var searchCues = tools.Cues{

@@ -20,6 +20,7 @@ var carryEvidence = tools.Define(tools.Tool[tools.ProductRef, edit.Change]{
 		Sure:   "carry, reuse, copy, roll over, offer, bring over",
 		Likely: "last version, previous version",
 	},
+	Questions: carryQuestions,
 })
 
 func carry(c *tools.Context, in tools.ProductRef) (edit.Change, error) {

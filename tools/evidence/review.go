@@ -33,7 +33,8 @@ var reviewEvidence = tools.Define(tools.Tool[Decision, edit.Change]{
 		tools.ReasonForm("reject", "Reject evidence", "Reject", "Say what to fix. "+tools.SeenByAll),
 		tools.ReasonForm("retire", "Retire the scope", "Retire", retireHint),
 	},
-	Cues: tools.Cues{Examples: approvalExamples, Sure: "accept, reject, approve, withdraw"},
+	Cues:      tools.Cues{Examples: approvalExamples, Sure: "accept, reject, approve, withdraw"},
+	Questions: approvalQuestions,
 })
 
 const retireHint = "For a part that is no longer shipped, or was misnamed. Its SBOMs and findings stop counting."

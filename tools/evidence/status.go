@@ -23,12 +23,13 @@ var getEvidenceStatus = tools.Define(tools.Tool[tools.AssessmentVersionRef, Stat
 	Name: "get_evidence_status",
 	Description: "Which evidence an assessment requires, and whether each is accepted, awaiting review, rejected, " +
 		"expired, waived or missing.",
-	Class:    tools.Read,
-	Audience: tools.Members,
-	Run:      readStatus,
-	Card:     statusCard,
-	Cues:     statusCues,
-	Help:     []tools.Help{{Ask: "evidence for PRODUCT", Gives: "what has been sent and accepted"}},
+	Class:     tools.Read,
+	Audience:  tools.Members,
+	Run:       readStatus,
+	Card:      statusCard,
+	Cues:      statusCues,
+	Help:      []tools.Help{{Ask: "evidence for PRODUCT", Gives: "what has been sent and accepted"}},
+	Questions: statusQuestions,
 })
 
 var statusCues = tools.Cues{

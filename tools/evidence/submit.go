@@ -57,6 +57,7 @@ var submitEvidence = tools.Define(tools.Tool[preparedRequest, Change]{
 		Sure:   "submit, add, attach, upload, here, heres, use, file, log ... as, link ... as",
 		Likely: "https, http",
 	},
+	Questions: submitQuestions,
 })
 
 func prepare(s tools.Settings, in *preparedRequest) error {

@@ -57,6 +57,7 @@ var explainPolicy = tools.Define(tools.Tool[tools.Paging, Explanation]{
 		Likely:   "explain",
 		Faint:    "say, current, force",
 	},
+	Questions: explainQuestions,
 })
 
 // A model wrote the examples.

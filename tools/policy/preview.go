@@ -57,6 +57,7 @@ var previewRequirements = tools.Define(tools.Tool[WhatIf, Preview]{
 			regexp.MustCompile(ifProduct + addVerb + article + `(?P<add>[^?,.]{2,60}?)` + inProduct),
 		},
 	},
+	Questions: previewQuestions,
 })
 
 // The parts of a question such as "what if we added a chatbot to CloudSync?".

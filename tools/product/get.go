@@ -34,6 +34,7 @@ var getProduct = tools.Define(tools.Tool[tools.ProductVersionRef, Product]{
 	Card:        productCard,
 	Cues:        getCues,
 	Help:        []tools.Help{{Ask: "who owns PRODUCT?", Gives: "owners, details and answers"}},
+	Questions:   getQuestions,
 })
 
 var getCues = tools.Cues{

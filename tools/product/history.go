@@ -31,6 +31,7 @@ var getHistory = tools.Define(tools.Tool[HistoryQuery, History]{
 	Card:        historyCard,
 	Cues:        historyCues,
 	Help:        []tools.Help{{Ask: "history of PRODUCT", Gives: "who did what, when and why"}},
+	Questions:   historyQuestions,
 })
 
 var historyCues = tools.Cues{

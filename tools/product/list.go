@@ -36,6 +36,8 @@ var listProducts = tools.Define(tools.Tool[Query, List]{
 	Card:        listCard,
 	Cues:        listCues,
 	Help:        []tools.Help{{Ask: "products", Gives: "all that is registered"}},
+	Questions:   listQuestions,
+	Purpose:     tools.ListsProducts,
 })
 
 var listCues = tools.Cues{

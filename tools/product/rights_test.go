@@ -25,6 +25,7 @@ func TestRights(t *testing.T) {
 			Granted:   Admins,
 		},
 		"find_mentions":   {Arguments: `{"words": ["payflow"]}`, Granted: Members},
+		"list_names":      {Arguments: `{"text": "is the gateway ready?"}`, Granted: Members},
 		"import_products": {Arguments: `{"path": ` + strconv.Quote(sheet) + `}`, Granted: Admins},
 		"export_products": {Granted: Reviewers},
 	})

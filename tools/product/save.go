@@ -26,13 +26,14 @@ var saveProduct = tools.Define(tools.Tool[Request, edit.Change]{
 	Name: "save_product",
 	Description: "Register a product, or change its details, version, owners or answers. " +
 		"An answer that drops a requirement is refused: only a person can approve that.",
-	Class:    tools.Write,
-	Audience: tools.Members,
-	Run:      save,
-	Card:     edit.Card,
-	Forms:    saveForms,
-	Cues:     saveCues,
-	Help:     []tools.Help{{Ask: "/prodsec new", Gives: "register a product"}},
+	Class:     tools.Write,
+	Audience:  tools.Members,
+	Run:       save,
+	Card:      edit.Card,
+	Forms:     saveForms,
+	Cues:      saveCues,
+	Help:      []tools.Help{{Ask: "/prodsec new", Gives: "register a product"}},
+	Questions: saveQuestions,
 })
 
 var saveCues = tools.Cues{

@@ -15,6 +15,7 @@ func Tools() []tools.Definition {
 		saveProduct,
 		reassignOwner,
 		findMentions,
+		listNames,
 		importProducts,
 		exportProducts,
 	}

@@ -55,6 +55,8 @@ var getWorklist = tools.Define(tools.Tool[WorklistQuery, Worklist]{
 			"should i ... do, should i ... work, i need to, assigned to me, my attention, my review",
 		Likely: "mine, pick up",
 	},
+	Questions: worklistQuestions,
+	Purpose:   tools.ShowsWorklist,
 })
 
 func worklist(c *tools.Context, in WorklistQuery) (Worklist, error) {

@@ -65,6 +65,7 @@ var listBlockers = tools.Define(tools.Tool[BlockerQuery, BlockerList]{
 	Cues:        listCues,
 	Commands:    []tools.Command{{Name: "/blockers"}},
 	Resource:    "prodsec://blockers",
+	Questions:   listQuestions,
 })
 
 var listCues = tools.Cues{

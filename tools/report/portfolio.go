@@ -18,6 +18,7 @@ var summarizePortfolio = tools.Define(tools.Tool[portfolio.Query, portfolio.Summ
 	Cues:        portfolioCues,
 	Help:        []tools.Help{{Ask: "portfolio", Gives: "counts and ages"}},
 	Prompts:     []tools.Prompt{weeklyReview},
+	Questions:   portfolioQuestions,
 })
 
 var portfolioCues = tools.Cues{

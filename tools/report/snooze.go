@@ -33,6 +33,7 @@ var snoozeBlocker = tools.Define(tools.Tool[SnoozeRequest, edit.Change]{
 	Card:        edit.DoneCard,
 	Forms:       []tools.Form{{Name: "snooze", Build: snoozeForm}},
 	Cues:        tools.Cues{Sure: "snooze, mute, silence, hide"},
+	Questions:   snoozeQuestions,
 })
 
 func snooze(c *tools.Context, in SnoozeRequest) (edit.Change, error) {

@@ -65,6 +65,7 @@ var findComponent = tools.Define(tools.Tool[ComponentQuery, ComponentSearch]{
 		Faint:    "products, apps, teams, services, anywhere, {evidence}",
 		Patterns: componentPatterns(),
 	},
+	Questions: componentQuestions,
 })
 
 func checkComponentQuery(_ tools.Settings, in *ComponentQuery) error {

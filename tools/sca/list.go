@@ -55,6 +55,7 @@ var listVulnerabilities = tools.Define(tools.Tool[ListQuery, List]{
 		Faint:    "known, worst, high, affect, open",
 		Examples: listExamples,
 	},
+	Questions: listQuestions,
 })
 
 //go:embed examples/list_vulnerabilities.txt

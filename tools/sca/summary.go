@@ -33,6 +33,7 @@ var getSummary = tools.Define(tools.Tool[tools.ProductRef, Summary]{
 		Patterns: patterns(`^(?:sbom|components) (?:summary )?(?:of )?(?P<_>[^?]+)$`),
 		Examples: summaryExamples,
 	},
+	Questions: summaryQuestions,
 })
 
 //go:embed examples/get_sbom_summary.txt

@@ -43,6 +43,7 @@ var updateService = tools.Define(tools.Tool[Update, edit.Change]{
 		Likely: "{service} ... as, {service} ... to, {service} ... running, {service} ... complete, " +
 			"{service} ... failed",
 	},
+	Questions: updateQuestions,
 })
 
 var waitingOnField = card.Field{

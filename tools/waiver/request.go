@@ -35,6 +35,7 @@ var requestWaiver = tools.Define(tools.Tool[Request, Change]{
 		Sure:   "request, waive, file, put in, raise, ask for, need ... exception, need ... waiver, extend, renew",
 		Likely: "waiver, exception",
 	},
+	Questions: requestQuestions,
 })
 
 func request(c *tools.Context, in Request) (Change, error) {

@@ -1,0 +1,85 @@
+package route
+
+import (
+	"slices"
+
+	"prodsec/rules/spell"
+	"prodsec/tools/question"
+)
+
+// Features of letters are this long.
+const (
+	minLetters = 3
+	maxLetters = 4
+)
+
+// unknownWord stands for a word that the examples do not have. It is often a name.
+const unknownWord = "{unknown}"
+
+// features describes a question to the classifier: its words, their pairs, and runs of their letters.
+// A name counts only as its kind, so what is learnt holds for any portfolio.
+func (v *vocabulary) features(q question.Question) sample {
+	var s sample
+	tokens := []string{"^"}
+	for i, word := range q.Words {
+		value, inValue := q.ValueAt(i)
+		token := tokenOf(value)
+		if inValue && i == value.From {
+			s.words = append(s.words, "{"+string(value.Kind)+"}", detailOf(value))
+		}
+
+		switch {
+		case token != "" && i == value.From:
+			tokens = append(tokens, token)
+		case token != "":
+		case inValue || v.knows(word.Text):
+			tokens = append(tokens, spell.Stem(word.Text))
+			s.letters = appendLetters(s.letters, word.Text)
+		default:
+			tokens = append(tokens, unknownWord)
+			s.letters = appendLetters(s.letters, word.Text)
+		}
+	}
+	tokens = append(tokens, "$")
+
+	for i, token := range tokens[1:] {
+		s.words = append(s.words, token, tokens[i]+" "+token)
+	}
+	if !q.Has(question.Product) {
+		s.words = append(s.words, "{no product}")
+	}
+	return sample{words: distinct(s.words), letters: distinct(s.letters)}
+}
+
+// tokenOf returns the one token that stands for a value's words, or "" if its words speak for themselves.
+func tokenOf(v question.Value) string {
+	isName := !slices.Contains([]question.Kind{"", question.State, question.Negation}, v.Kind) &&
+		!slices.Contains([]string{question.Me, question.Nobody, question.Any}, v.Name)
+	if !isName {
+		return ""
+	}
+	return "{" + string(v.Kind) + "}"
+}
+
+// detailOf says which state or type of evidence a value is. An SBOM, for one, has tools of its own.
+func detailOf(v question.Value) string {
+	if v.Kind == question.State || v.Kind == question.Evidence {
+		return "{" + v.Name + "}"
+	}
+	return "{" + string(v.Kind) + "}"
+}
+
+func appendLetters(features []string, word string) []string {
+	letters := []rune("<" + word + ">")
+	for length := minLetters; length <= maxLetters; length++ {
+		for start := 0; start+length <= len(letters); start++ {
+			features = append(features, "#"+string(letters[start:start+length]))
+		}
+	}
+	return features
+}
+
+func distinct(texts []string) []string {
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}

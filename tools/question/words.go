@@ -1,0 +1,130 @@
+package question
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"prodsec/rules/spell"
+)
+
+// A Word is one word of a question.
+type Word struct {
+	// Text is in lower case, with any typo corrected.
+	Text string
+	// Capital is set if it begins with a capital letter, and does not begin a sentence.
+	Capital bool
+	// Possessive is set if it was followed by 's.
+	Possessive bool
+	// AfterMark is set if a comma or another mark comes before it.
+	AfterMark bool
+
+	// A chunk is what was typed between two spaces, less the marks around it. "log4j-core" is one chunk of two words.
+	chunk      string
+	chunkIndex int
+	// isSpent is set on a word that is understood, though no value has it: one of an idiom, or of a negation that has
+	// become part of another value.
+	isSpent bool
+}
+
+var (
+	chunkPattern = regexp.MustCompile(`@["“][^"”]+["”]|[^\s\p{Z},;—–]+(?:[,;—–]+)?|[,;—–]`)
+	emojiCode    = regexp.MustCompile(`(?:^|\s):[a-z0-9_+-]+:`)
+	possessive   = regexp.MustCompile(`(?i)['’]s$`)
+	// lessThan spells the sign out, so that "lodash<4" has a word between the package and its version.
+	lessThan = strings.NewReplacer("<=", " up to ", "<", " below ")
+)
+
+// Split returns a text's words.
+func Split(text string) []Word {
+	text = lessThan.Replace(emojiCode.ReplaceAllString(text, " "))
+
+	var words []Word
+	startsSentence, afterMark := true, false
+	for index, raw := range chunkPattern.FindAllString(text, -1) {
+		chunk := trimChunk(raw)
+		isPossessive := possessive.MatchString(chunk)
+		first, _ := utf8.DecodeRuneInString(chunk)
+		for _, word := range spell.Words(withApostrophe(chunk)) {
+			words = append(words, Word{
+				Text:       word,
+				Capital:    unicode.IsUpper(first) && !startsSentence && word != "i",
+				Possessive: isPossessive,
+				AfterMark:  afterMark,
+				chunk:      possessive.ReplaceAllString(chunk, ""),
+				chunkIndex: index,
+			})
+			afterMark = false
+		}
+
+		ending := raw[strings.Index(raw, chunk)+len(chunk):]
+		startsSentence = strings.ContainsAny(ending, ".?!") || startsSentence && chunk == ""
+		afterMark = strings.ContainsAny(ending, ".?!,;:—–") || raw == "-"
+	}
+	return words
+}
+
+var (
+	negativeContractions = strings.Fields("isnt arent wasnt werent hasnt havent hadnt doesnt dont didnt cant wont shouldnt")
+	otherContractions    = strings.Fields("whos whats hows wheres whens thats theres")
+)
+
+// withApostrophe restores what a quick typist leaves out of "isn't" or "who's".
+func withApostrophe(chunk string) string {
+	word := strings.ToLower(chunk)
+	if slices.Contains(negativeContractions, word) || slices.Contains(otherContractions, word) {
+		return word[:len(word)-1] + "'" + word[len(word)-1:]
+	}
+	return chunk
+}
+
+// trimChunk removes the quotes and marks around a chunk. It keeps those that belong to a name, as in @scope/pkg, #team,
+// C++ and AC-2(1).
+func trimChunk(raw string) string {
+	if strings.HasPrefix(raw, `@"`) || strings.HasPrefix(raw, "@“") {
+		return raw
+	}
+	isMark := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) && !strings.ContainsRune("@#+)", r)
+	}
+	chunk := strings.TrimFunc(raw, isMark)
+	if !strings.Contains(chunk, "(") {
+		chunk = strings.TrimRightFunc(chunk, func(r rune) bool { return r == ')' || isMark(r) })
+	}
+	return chunk
+}
+
+func joinWords(words []Word, separator string) string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = word.Text
+	}
+	return strings.Join(texts, separator)
+}
+
+// typed returns the chunks that have these words.
+func typed(words []Word) string {
+	var chunks []string
+	for i, word := range words {
+		if i == 0 || word.chunkIndex != words[i-1].chunkIndex {
+			chunks = append(chunks, word.chunk)
+		}
+	}
+	return strings.Join(chunks, " ")
+}
+
+// Typed returns the words from one position up to another, as they were written.
+func (q Question) Typed(from, to int) string { return typed(q.Words[from:to]) }
+
+// isInsideChunk reports whether the word at a position was typed with no space before it.
+func (q Question) isInsideChunk(at int) bool {
+	return at > 0 && at < len(q.Words) && q.Words[at-1].chunkIndex == q.Words[at].chunkIndex
+}
+
+// StartsUpper reports whether the word was typed with a capital letter, even at the start of a sentence.
+func (w Word) StartsUpper() bool {
+	first, _ := utf8.DecodeRuneInString(w.chunk)
+	return unicode.IsUpper(first)
+}
