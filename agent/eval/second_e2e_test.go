@@ -45,7 +45,9 @@ type episode struct {
 	Waived          []string          `json:"waived"`
 	WaiverRequested []string          `json:"waiver_requested"`
 	Services        map[string]string `json:"services"`
-	SignOff         bool              `json:"sign_off"`
+	// Status is the assessment's.
+	Status  string `json:"status"`
+	SignOff bool   `json:"sign_off"`
 }
 
 // loadSecondPortfolio fills an empty harness with products that share no name with the sample's.
@@ -146,6 +148,10 @@ func (b builder) play(e episode) {
 	for _, service := range slices.Sorted(maps.Keys(e.Services)) {
 		b.setService(product, service, e.Services[service])
 	}
+	if e.Status != "" {
+		arguments := card.Args{"assessment_id": product, "status": e.Status, "reason": "As agreed with the team"}
+		b.do(b.reviewer(), card.NewRequest("update_assessment_status", arguments))
+	}
 	if e.SignOff {
 		b.do(b.reviewer(), card.NewRequest("sign_off_assessment", card.Args{"assessment_id": product}))
 	}
@@ -166,7 +172,8 @@ func (b builder) save(e episode) {
 	if e.DueIn != 0 {
 		request = request.With("target_date", b.DaysAhead(e.DaysAgo+e.DueIn))
 	}
-	b.do(b.team(), request)
+	operator, _ := b.Gate() // anyone else would become the owner of a product that has none
+	b.do(operator, request)
 }
 
 func (b builder) answers(e episode) rules.Answers {
@@ -239,6 +246,8 @@ func TestSecondPortfolioHasEveryStage(t *testing.T) {
 			Want(t, "the stage of "+id, Decode[report](t, result).Stage, stage)
 		}
 	}
+
+	WantText(t, "with no owner", h.Call("list_products", `{"owner": "none"}`), "Data Lake", `"total": 1,`)
 
 	if *saveTo != "" {
 		h.MustRun("backup", *saveTo)
