@@ -1,14 +1,14 @@
 // Package agent turns a question into tool calls and a checked answer.
 //
-// A question passes up to three stages:
+// The router (package route) reads the question first. If it is sure, its calls are the answer. If it is not, a local
+// model gets the router's best tools, and calls them through an MCP client (loop*.go). If there is no model, or it
+// adds nothing, the router's choices are offered.
 //
-//  1. The planner matches it with the [tools.Cues] that the tools declare. If it understands every word, it makes the
-//     calls itself (plan*.go).
-//  2. Otherwise a local model gets the planner's best guess, and calls more tools through an MCP client (loop*.go).
-//     A write that the model asks for is only proposed.
-//  3. The model's prose is checked against the results (check.go and claims.go).
+// The model can add an answer, but never a worse one. Its arguments must use every value of the question, and no
+// other (hold*.go). Its writes are only proposed (draft.go). Its words are shown only about documents, controls and
+// attached servers, and never about a product (prose*.go).
 //
-// Every call is made for the caller in the context. Doors draw each verdict from a result, never from the prose.
+// Every call is made for the caller in the context.
 // Where the agent needs a certain tool, it finds that by its [tools.Purpose], and not by its name.
 package agent
 
@@ -27,6 +27,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"prodsec/agent/route"
 	"prodsec/rules/secret"
 	"prodsec/store"
 	"prodsec/tools"
@@ -35,8 +36,8 @@ import (
 const (
 	// MaxQuestion is the greatest length of a question, in characters.
 	MaxQuestion = 32000
-	// maxPlanned is the longest question that the planner reads, in bytes. Only the model reads a longer one.
-	maxPlanned = 4000
+	// maxRouted is the longest question that the router answers, in bytes. Only the model answers a longer one.
+	maxRouted = 4000
 )
 
 // Limits bound the work for one question.
@@ -75,6 +76,7 @@ type Agent struct {
 
 	client   *client.Client
 	gate     *tools.Gate
+	router   *route.Router
 	db       *store.DB
 	model    *Model
 	log      *slog.Logger
@@ -87,7 +89,15 @@ func New(ctx context.Context, d Deps) (*Agent, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connect to the tools: %w", err)
 	}
-	return &Agent{Limits: DefaultLimits, client: c, gate: d.Gate, db: d.DB, model: d.Model, log: d.Log}, nil
+	return &Agent{
+		Limits: DefaultLimits,
+		client: c,
+		gate:   d.Gate,
+		router: route.New(d.Gate.Definitions()), // tools that are attached later declare no questions
+		db:     d.DB,
+		model:  d.Model,
+		log:    d.Log,
+	}, nil
 }
 
 func connect(ctx context.Context, s *server.MCPServer) (*client.Client, error) {
@@ -128,14 +138,14 @@ type Answer struct {
 	Calls []tools.Call
 	// Pending are the writes that wait for the asker to confirm them.
 	Pending []store.Proposal
-	// Prose is the model's own words, as Markdown, if they passed the check.
+	// Prose is the model's own words, as Markdown. They are never about a product's state.
 	Prose string
 	// Note is written by code. It says how the question was understood, or why the prose is withheld.
 	Note string
 	// Asks is the sentence above the Choices, such as "Which product do you mean?".
 	Asks string
-	// Choices are the calls that the asker may have meant, the likeliest first. There are at most [MaxChoices].
-	Choices []Choice
+	// Choices are the calls that the asker may have meant, the likeliest first. There are at most three.
+	Choices []route.Choice
 	// Unknown lists the names that the answer says it does not know.
 	Unknown []string
 	// Failure says why the question was not answered in full. Calls may still hold results.
@@ -144,11 +154,13 @@ type Answer struct {
 
 	// examples are questions that need no model. They are shown with a Failure.
 	examples []tools.Help
+	// private is set if the answer rests on restricted data that is in none of its calls.
+	private bool
 }
 
 // Restricted reports whether the answer is for the asker alone.
 func (a Answer) Restricted() bool {
-	return len(a.Pending) > 0 || slices.ContainsFunc(a.Calls, tools.Call.Private)
+	return a.private || len(a.Pending) > 0 || slices.ContainsFunc(a.Calls, tools.Call.Private)
 }
 
 // Ask answers a question for the caller in ctx.
@@ -172,8 +184,8 @@ func (a *Agent) ask(ctx context.Context, q Question, mayWait bool) (Answer, bool
 	ctx = tools.WithCaller(ctx, caller)
 	q.ID = cmp.Or(q.ID, rand.Text())
 
-	t := &turn{Question: q, agent: a, asker: caller}
-	answered, err := t.run(ctx, mayWait)
+	t := &turn{Question: q, agent: a, asker: caller, mayWait: mayWait}
+	answered, err := t.run(ctx)
 	if err != nil {
 		a.log.Error("cannot read a question", "error", err)
 		failure := failuref(Broken, "The tools cannot be reached. The cause is in prodsec's log.")
@@ -183,9 +195,7 @@ func (a *Agent) ask(ctx context.Context, q Question, mayWait bool) (Answer, bool
 		return Answer{}, false
 	}
 
-	if err := t.remember(ctx); err != nil && ctx.Err() == nil {
-		a.log.Error("cannot remember a question", "error", err)
-	}
+	t.remember(ctx)
 	return a.withExamples(t.answer), true
 }
 

@@ -1,7 +1,6 @@
 package agent_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -13,7 +12,11 @@ import (
 )
 
 const (
+	// The router cannot answer these questions.
 	openEnded = "ponder the imponderable"
+	aboutGuides = "¿qué dicen los guides sobre cómo escribir eso?"
+	aboutHub  = "¿está listo PROD-002 para las pruebas?"
+
 	readiness = "check_assessment_readiness"
 	hub       = `{"product_id":"PROD-002"}`
 	cloudSync = `{"product_id":"PROD-001"}`
@@ -77,7 +80,7 @@ func describe(a agent.Answer) string {
 		parts = append(parts, "pending "+p.Tool)
 	}
 	if len(a.Choices) > 0 {
-		parts = append(parts, fmt.Sprint("doubt of ", len(a.Choices)))
+		parts = append(parts, "choices")
 	}
 	if a.Prose != "" {
 		parts = append(parts, "“"+a.Prose+"”")
@@ -90,17 +93,14 @@ func describe(a agent.Answer) string {
 
 // BenchmarkOwnWork times whole questions with a model that answers at once, over loopback HTTP.
 func BenchmarkOwnWork(b *testing.B) {
-	questions := map[string]string{"planner": "is the gateway ready?", "model": "ponder whether the gateway is ready"}
+	questions := map[string]string{"router": "is the gateway ready?", "model": aboutHub}
 	for name, question := range questions {
 		b.Run(name, func(b *testing.B) {
 			h, model := scripted(b)
 			for b.Loop() {
-				model.Restart(
-					modeltest.Calls(readiness, hub),
-					modeltest.Says("PROD-002 is not ready: it lacks an SBOM."),
-				)
+				model.Restart(modeltest.Calls(readiness, hub))
 				a := h.Ask(h.As(Admin), agent.Question{Text: question, Conversation: "c"})
-				if len(a.Calls) != 1 || (a.Prose != "") != (name == "model") {
+				if len(a.Calls) != 1 || (a.ModelCalls > 0) != (name == "model") {
 					b.Fatal(describe(a))
 				}
 			}
@@ -111,9 +111,9 @@ func BenchmarkOwnWork(b *testing.B) {
 func TestEachPurposeIsDeclaredOnce(t *testing.T) {
 	declaredBy := map[tools.Purpose][]string{}
 	for _, tool := range Empty(t).Gate.Definitions() {
-		declaredBy[tool.Cues.Purpose] = append(declaredBy[tool.Cues.Purpose], tool.Name)
+		declaredBy[tool.Purpose] = append(declaredBy[tool.Purpose], tool.Name)
 	}
-	for purpose := tools.FindsNames; purpose <= tools.EditsDocument; purpose++ {
+	for purpose := tools.NoPurpose + 1; purpose <= tools.EditsDocument; purpose++ {
 		if len(declaredBy[purpose]) != 1 {
 			t.Errorf("purpose %d is declared by %v", purpose, declaredBy[purpose])
 		}

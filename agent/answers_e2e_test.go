@@ -6,6 +6,7 @@ import (
 
 	"prodsec/agent/modeltest"
 	"prodsec/bot/slacktest"
+	"prodsec/bot/terminal"
 	"prodsec/cmd/bot/cli"
 	. "prodsec/cmd/bot/clitest"
 )
@@ -28,22 +29,25 @@ func TestFollowUpSurvivesARestart(t *testing.T) {
 
 func TestNoVerdictGoesMissingAmongMany(t *testing.T) {
 	t.Parallel()
-	h := NewSample(t, "")
-	out := h.Ask("are payflow, cloudsync, ledger and route planner ready?")
-	WantText(t, "the answer", out, "NOT READY · PayFlow", "READY · CloudSync", "READY · Ledger", "READY · Route")
+	var calls []string
+	for _, id := range []string{"PROD-001", "PROD-002", "PROD-003", "PROD-005"} {
+		calls = append(calls, readiness, `{"product_id": "`+id+`"}`)
+	}
+	h, _ := NewSampleWithModel(t, modeltest.Calls(calls...))
+	out := Decode[terminal.Transcript](t, h.MustRun("ask", "--json", "are cloudsync, the hub, payflow and ledger ready?"))
+	WantText(t, "the answer", out.Reply, "NOT READY · PayFlow", "READY · CloudSync", "READY · Ledger", HubVerdict)
 }
 
 func TestARefusedPartOfAQuestionIsShown(t *testing.T) {
 	t.Parallel()
-	const readiness = "check_assessment_readiness"
 	both := modeltest.Calls(readiness, `{"product_id": "PROD-999"}`, readiness, `{"product_id": "PROD-001"}`)
-	h, _ := NewSampleWithModel(t, both, modeltest.Says("Hm."), both, modeltest.Says("Hm."))
+	h, _ := NewSampleWithModel(t, both)
 
-	status, stdout, _ := h.Run("ask", "are PROD-999 and PROD-001 ready?")
-	Want(t, "by the planner", status, cli.ExitError)
-	WantText(t, "by the planner", stdout, "PROD-999", "READY · CloudSync")
-	WantText(t, "by the model", h.Ask("ponder PROD-999 and PROD-001"), "PROD-999", "READY · CloudSync")
-	WantNoText(t, "the model's own slip", h.Ask("ponder"), "PROD-999")
+	for _, question := range []string{"are PROD-999 and PROD-001 ready?", "¿están listos PROD-999 y PROD-001 hoy mismo?"} {
+		status, stdout, _ := h.Run("ask", question)
+		Want(t, question, status, cli.ExitError)
+		WantText(t, question, stdout, "PROD-999", "READY · CloudSync")
+	}
 }
 
 func TestModelStaysLoadedAndHasNoPenalty(t *testing.T) {

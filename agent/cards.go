@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ func Cards(l card.Layout, a Answer, sent int) []card.Card {
 	if a.Note != "" {
 		cards = append(cards, card.Card{Subtitle: card.Text{card.Plain(a.Note)}})
 	}
-	cards = append(cards, callCards(l, unsent(a.Calls, sent))...)
+	cards = append(cards, callCards(l, unsent(l, a.Calls, sent))...)
 	if a.Prose != "" {
 		cards = append(cards, proseCard(a.Prose))
 	}
@@ -38,26 +39,23 @@ func Cards(l card.Layout, a Answer, sent int) []card.Card {
 	return cards
 }
 
-// Shown returns the calls whose cards make up an answer. It skips a mistake after which the model made another call.
-func Shown(calls []tools.Call) []tools.Call {
-	var shown []tools.Call
+// unsent returns the calls that still need a card. A door sends only results early, never refusals.
+func unsent(l card.Layout, calls []tools.Call, sent int) []tools.Call {
+	var needed []tools.Call
 	for i, call := range calls {
-		if !call.Mistake || i == len(calls)-1 {
-			shown = append(shown, call)
+		wasSent := i < sent && succeeded(call)
+		if !wasSent && !hasSameCard(l, calls[:i], call) {
+			needed = append(needed, call)
 		}
 	}
-	return shown
+	return needed
 }
 
-// unsent returns the calls that still need a card. A door sends only results early, never refusals.
-func unsent(calls []tools.Call, sent int) []tools.Call {
-	var refusals []tools.Call
-	for _, call := range calls[:sent] {
-		if refused(call) && !call.Mistake {
-			refusals = append(refusals, call)
-		}
-	}
-	return append(refusals, Shown(calls[sent:])...)
+// hasSameCard reports whether one of the calls draws the same card as call does. Several tools draw a product's card.
+func hasSameCard(l card.Layout, calls []tools.Call, call tools.Call) bool {
+	return slices.ContainsFunc(calls, func(other tools.Call) bool {
+		return other.Product() == call.Product() && reflect.DeepEqual(other.Card(l), call.Card(l))
+	})
 }
 
 // callCards draws the last [MaxCards] calls. Each earlier call gets one line, so that no verdict goes missing.
@@ -77,7 +75,7 @@ func callCards(l card.Layout, calls []tools.Call) []card.Card {
 }
 
 func proseCard(prose string) card.Card {
-	c := card.Card{Footer: card.Text{card.Plain("Written by the model. Only a card gives a verdict.")}}
+	c := card.Card{Footer: card.Text{card.Plain("Written by the model, from the sources below. Only a card gives a verdict.")}}
 	c.Add("", card.Markdown(prose)...)
 	return c
 }

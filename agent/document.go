@@ -6,201 +6,208 @@ import (
 	"slices"
 	"strings"
 
+	"prodsec/agent/route"
 	"prodsec/tools"
 	"prodsec/tools/card"
-)
-
-const (
-	textEnding = `\.(?:md|markdown|txt|rst|adoc)`
-	// fileStem is a file's name without its ending. A product and a slash may come first.
-	fileStem = `(?:[\w.-]+/)?[\pL\pN_][\pL\pN_.-]*`
+	"prodsec/tools/question"
 )
 
 var (
 	slashCommand = regexp.MustCompile(`(?is)^/(security\+|scan|format)(?:\s+(.*))?$`)
 	// bareCommand has no slash, so it takes only what is plainly one name.
 	bareCommand = regexp.MustCompile(`(?i)^(security\+|scan|format)\s+(\S+|["“][^"”]+["”])$`)
-	// documentName matches a name that follows an @, or that has the ending of a text file.
-	documentName = regexp.MustCompile(`(?i)(?:^|[\s("'“` + "`" + `])` +
-		`(@["“][^"”]+["”]|@EVD-\d+\b|@` + fileStem + `\.[a-z]{2,8}\b|` + fileStem + textEnding + `\b)`)
 	// topicalName matches a guide that is called by its topic.
 	topicalName = regexp.MustCompile(`(?i)\b(?:the|our|your) ((?:[\w-]+ ){0,2}[\w-]+) (?:guide|doc|document)\b`)
-	// surelyDocument matches a name that cannot be a person's, as @sam.lee can.
-	surelyDocument = regexp.MustCompile(`(?i)^@(?:["“]|EVD-|.*` + textEnding + `$)`)
+	// handle matches what may be a person, as @sam.lee is, and textFile matches what is surely a document.
+	handle   = regexp.MustCompile(`^@\w+\.\w+$`)
+	textFile = regexp.MustCompile(`(?i)\.(?:md|markdown|txt|rst|adoc)$`)
 )
 
-// wantsText outweighs a word such as "secrets", which would otherwise ask for a scan.
-var wantsText = phrases("say about, says about, not scan, no scan, without scanning")
+// showing are the words that ask for a document's text, and for nothing about it.
+var showing = stemsOf("read open show see view pull bring print display paste contents text cat document guide file doc")
 
-// A documentTask is a question that names documents.
-type documentTask struct {
-	names []string
-	// topical is true if the name is only a topic, as in "the SBOM guide".
-	topical bool
-	// purpose says whether each document is read or scanned.
-	purpose tools.Purpose
-	// format asks for a rewrite.
-	format bool
-	// plain is true if the question asks for nothing more. Otherwise rest is the plan for the rest of it.
-	plain bool
-	rest  plan
+// A documentCommand is "/scan NAME", "/format NAME" or the like.
+type documentCommand struct {
+	name     string
+	rewrites bool
 }
 
-// needsModel reports whether the model, if there is one, has a part in the task.
-func (d documentTask) needsModel() bool {
-	return !d.plain || d.format || d.purpose == tools.ScansDocument
-}
-
-// findDocuments returns a task with no names if the question names no document.
-func (t *turn) findDocuments(ctx context.Context) (documentTask, error) {
-	if !t.catalog.has(t.toolFor(tools.ReadsDocument)) {
-		return documentTask{}, nil
-	}
-	text := strings.TrimSpace(t.Text)
-	if task, ok := parseDocumentCommand(text); ok {
-		return task, nil
-	}
-	task, text := cutDocumentNames(text)
-	if len(task.names) == 0 {
-		return documentTask{}, nil
-	}
-
-	rest, err := t.planText(ctx, text)
-	if err != nil {
-		return documentTask{}, err
-	}
-	if t.asksFor(tools.EditsDocument) {
-		rest = plan{intent: writing, subjects: rest.subjects, forbids: t.catalog.forbids(t.sentence)}
-	}
-	task.rest = rest
-
-	if rest.intent != writing && t.asksFor(tools.ScansDocument) && !anyIn(wantsText, t.sentence.tokens) {
-		task.purpose = tools.ScansDocument
-		task.plain = t.asksOnlyFor(tools.ScansDocument)
-		return task, nil
-	}
-
-	task.purpose = tools.ReadsDocument
-	task.plain = t.asksOnlyFor(tools.ReadsDocument)
-	searchIsBetter := !task.plain && !t.asksFor(tools.ReadsDocument)
-	meansEvidence := len(rest.subjects) > 0
-	if task.topical && (searchIsBetter || meansEvidence) {
-		return documentTask{}, nil
-	}
-	return task, nil
-}
-
-// parseDocumentCommand reads "/scan NAME", "/format NAME" and the like.
-func parseDocumentCommand(text string) (documentTask, bool) {
+func parseDocumentCommand(text string) (documentCommand, bool) {
+	text = strings.TrimSpace(text)
 	parts := slashCommand.FindStringSubmatch(text)
 	if parts == nil {
 		parts = bareCommand.FindStringSubmatch(text)
 	}
 	if parts == nil {
-		return documentTask{}, false
+		return documentCommand{}, false
 	}
-
-	command, name := parts[1], parts[2]
-	if strings.EqualFold(command, "format") {
-		return documentTask{names: []string{name}, purpose: tools.ReadsDocument, format: true, plain: true}, true
-	}
-	return documentTask{names: []string{name}, purpose: tools.ScansDocument, plain: true}, true
+	return documentCommand{name: strings.Trim(parts[2], "@\"“”` "), rewrites: strings.EqualFold(parts[1], "format")}, true
 }
 
-// cutDocumentNames returns the documents that text names, and the text without their names.
-func cutDocumentNames(text string) (task documentTask, rest string) {
-	for _, match := range documentName.FindAllStringSubmatch(text, maxSteps) {
-		task.names = append(task.names, match[1])
-		text = strings.Replace(text, match[1], "", 1)
-	}
-	if len(task.names) > 0 {
-		return task, text
-	}
-
-	match := topicalName.FindStringSubmatch(text)
-	if match == nil {
-		return documentTask{}, text
-	}
-	return documentTask{names: match[1:], topical: true}, strings.Replace(text, match[0], "it", 1)
-}
-
-// asksFor reports whether the question has a sure phrase of the tool with this purpose.
-func (t *turn) asksFor(purpose tools.Purpose) bool {
-	return anyIn(phrases(t.spec(t.toolFor(purpose)).Cues.Sure), t.sentence.tokens)
-}
-
-// asksOnlyFor reports whether the question has only filler, products and words of the tool with this purpose.
-func (t *turn) asksOnlyFor(purpose tools.Purpose) bool {
-	own := t.catalog.wordsOf[t.toolFor(purpose)]
-	return !slices.ContainsFunc(t.sentence.tokens, func(tok token) bool {
-		return !filler[tok.stem] && tok.subject == nil && !own[tok.stem]
-	})
-}
-
-// runDocumentTask does the task. It returns false if the question must be answered in another way,
-// for example because what looked like a document's name was not one.
-func (t *turn) runDocumentTask(ctx context.Context, task documentTask) (done bool) {
-	hasModel := t.agent.model != nil
-	if !hasModel && task.rest.intent == writing {
+// runDocumentCommand returns false if the command needs the model and the answer may not wait.
+func (t *turn) runDocumentCommand(ctx context.Context, command documentCommand) (answered bool) {
+	if t.agent.model != nil && !t.startThinking() {
 		return false
 	}
-	if hasModel && task.needsModel() && t.Thinking != nil {
-		t.Thinking()
+	purpose := tools.ScansDocument
+	if command.rewrites {
+		purpose = tools.ReadsDocument
 	}
+	call := t.fetchDocument(ctx, t.toolFor(purpose), command.name)
+	t.addCall(call)
 
-	for _, name := range task.names {
-		t.addDocument(ctx, task, name)
-	}
-	calls := t.answer.Calls
 	switch {
-	case len(calls) == 0:
-		return false
-	case slices.ContainsFunc(calls, refused):
-		// The refusal's card is the answer.
-	case task.format:
-		t.answer.Failure = t.rewrite(ctx, calls[0])
-	case !task.plain:
-		t.askAbout(ctx, task)
-	case task.purpose == tools.ScansDocument:
-		t.summarize(ctx, calls[0])
+	case refused(call):
+	case command.rewrites:
+		t.answer.Failure = t.rewrite(ctx, call)
+	default:
+		t.summarize(ctx, call)
 	}
 	return true
 }
 
-// addDocument reads or scans one document. It keeps a refusal only if the name was surely meant as a document's.
-func (t *turn) addDocument(ctx context.Context, task documentTask, name string) {
-	call := t.fetchDocument(ctx, task, strings.Trim(name, "@\"“”` "))
-	if task.topical && refused(call) && len(call.Refusal.Choices) == 1 {
-		meant := call.Refusal.Choices[0].ID
-		call = t.fetchDocument(ctx, task, meant)
-		t.note("I took that to mean " + meant + ".")
+// fetchDocuments reads or scans the documents that the question names. It returns none if there is no such name.
+func (t *turn) fetchDocuments(ctx context.Context) ([]tools.Call, error) {
+	names := t.plan.Question.All(question.Document)
+	if len(names) == 0 {
+		return t.fetchByTopic(ctx)
 	}
 
-	isSurelyAName := !task.topical && (task.plain || surelyDocument.MatchString(name))
-	if succeeded(call) || isSurelyAName {
-		t.addCall(call)
+	var calls []tools.Call
+	for _, name := range names[:min(len(names), route.MaxCalls)] {
+		call := t.fetchOwnFirst(ctx, name.Name)
+		isPerson := refused(call) && handle.MatchString(name.Typed) && !textFile.MatchString(name.Typed)
+		if !isPerson {
+			calls = append(calls, call)
+		}
 	}
+	if len(calls) > 0 {
+		return calls, nil
+	}
+
+	var err error
+	t.plan, err = t.route(ctx, strings.ReplaceAll(t.Text, " @", " "), t.earlier)
+	return nil, err
 }
 
-// fetchDocument prefers the document of the product that the question names. If that product has none by the name,
-// it takes a guide, or evidence that is named by its id. It never takes another product's file of the same name.
-func (t *turn) fetchDocument(ctx context.Context, task documentTask, name string) tools.Call {
-	fetch := func(name string) tools.Call {
-		return t.callRead(ctx, card.NewRequest(t.toolFor(task.purpose), card.Args{"name": name}))
+// fetchByTopic fetches a guide such as "the SBOM guide", if the question is about that one guide.
+// If not, or if only a model could answer from the whole guide and there is none, the plan stays as it is.
+func (t *turn) fetchByTopic(ctx context.Context) ([]tools.Call, error) {
+	match := topicalName.FindStringSubmatch(t.Text)
+	if match == nil || namesProduct(t.plan.Question) {
+		return nil, nil
 	}
-	subjects := task.rest.subjects
-	namesOneProduct := len(subjects) == 1 && subjects[0].typed != "" && subjects[0].ref() != ""
-	if !namesOneProduct || strings.Contains(name, "/") {
-		return fetch(name)
+	p, err := t.route(ctx, strings.Replace(t.Text, match[0], "guide.md", 1), t.earlier)
+	if err != nil {
+		return nil, err
+	}
+	named := *t
+	named.plan = p
+	isForDocument := (p.Outcome == route.Change || p.Outcome == route.Answered) && p.Question.Has(question.Document)
+	if !isForDocument || !t.takesDocument(p.Memory.Tool) || t.agent.model == nil && named.asksAboutText() {
+		return nil, nil
 	}
 
-	own := fetch(subjects[0].ref() + "/" + name)
+	call := t.fetchDocument(ctx, named.documentTool(), match[1])
+	if refused(call) && len(call.Refusal.Choices) == 1 {
+		call = t.fetchDocument(ctx, call.Tool, call.Refusal.Choices[0].ID)
+	}
+	if refused(call) {
+		return nil, nil
+	}
+	standIn := p.Question.All(question.Document)[0]
+	standIn.Name = call.Source()
+	t.plan = p
+	t.plan.Question = p.Question.With(standIn)
+	t.plan.Memory.Values = nil
+	t.note("I took that to mean " + call.Source() + ".")
+	return []tools.Call{call}, nil
+}
+
+// fetchOwnFirst prefers the document of the product that the question names. If that product has none by the name,
+// it takes a guide, or evidence that is named by its id. It never takes another product's file of the same name.
+func (t *turn) fetchOwnFirst(ctx context.Context, name string) tools.Call {
+	tool := t.documentTool()
+	products := t.plan.Question.All(question.Product)
+	if len(products) != 1 || products[0].Typed == "" || products[0].Name == "" || strings.Contains(name, "/") {
+		return t.fetchDocument(ctx, tool, name)
+	}
+
+	own := t.fetchDocument(ctx, tool, products[0].Name+"/"+name)
 	if succeeded(own) {
+		if !t.plan.Question.Has(question.State) { // the product only says where the document is
+			t.plan.Question = withoutValues(t.plan.Question, isSameValue(products[0]))
+		}
 		return own
 	}
-	other := fetch(name)
+	other := t.fetchDocument(ctx, tool, name)
 	if d, ok := documentOf(other); ok && (d.EvidenceID == "" || strings.EqualFold(d.EvidenceID, name)) {
 		return other
 	}
 	return own
+}
+
+func (t *turn) fetchDocument(ctx context.Context, tool, name string) tools.Call {
+	return t.callRead(ctx, card.NewRequest(tool, card.Args{"name": name}))
+}
+
+// documentTool names the tool that scans, if the question asks for a scan, and otherwise the one that reads.
+func (t *turn) documentTool() string {
+	scan := t.toolFor(tools.ScansDocument)
+	isScan := func(r card.Request) bool { return r.Tool == scan }
+	if slices.ContainsFunc(t.plan.Calls, isScan) && !t.plan.Question.Says("not scan", "no scan", "without scanning") {
+		return scan
+	}
+	return t.toolFor(tools.ReadsDocument)
+}
+
+func (t *turn) takesDocument(tool string) bool {
+	purposes := []tools.Purpose{tools.ReadsDocument, tools.ScansDocument, tools.EditsDocument}
+	return slices.Contains(purposes, t.spec(tool).Purpose)
+}
+
+// asksAboutText reports whether the question asks for more than to see a document, or to have it scanned.
+func (t *turn) asksAboutText() bool {
+	q := t.plan.Question
+	isMore := func(word question.Word) bool { return !showing.has(word.Text) }
+	hasTopic := len(q.Values) > len(q.All(question.Document))+len(q.All(question.Product))
+	return t.hasPurpose(t.documentTool(), tools.ReadsDocument) && (hasTopic || slices.ContainsFunc(looseWords(q), isMore))
+}
+
+// answerFromDocuments shows the documents, and the answers to the question's other parts. The model sums up a scan,
+// and takes a question about a text. It returns false if the model is needed and the answer may not wait.
+func (t *turn) answerFromDocuments(ctx context.Context, documents []tools.Call) (answered bool, err error) {
+	var others []card.Request
+	if t.plan.Outcome == route.Answered {
+		others = slices.DeleteFunc(slices.Clone(t.plan.Calls), func(r card.Request) bool { return t.takesDocument(r.Tool) })
+	}
+	isScan := t.hasPurpose(documents[0].Tool, tools.ScansDocument)
+	needsModel := (isScan || t.asksAboutText()) && len(others) == 0 && !slices.ContainsFunc(documents, refused)
+	if needsModel && t.agent.model != nil && !t.startThinking() {
+		return false, nil
+	}
+
+	for _, call := range documents {
+		t.addCall(call)
+	}
+	t.makeCalls(ctx, others)
+	switch {
+	case !needsModel:
+		return true, nil
+	case isScan:
+		t.summarize(ctx, documents[0])
+		return true, nil
+	case t.agent.model == nil && t.plan.Outcome == route.Change:
+		t.offerChoices(failuref(ModelOff, onlyModelRewrites))
+		return true, nil
+	case t.agent.model == nil:
+		t.note("The model is turned off, so I can only show the document.")
+		return true, nil
+	}
+
+	t.answer.Failure, err = t.converse(ctx)
+	if len(t.answer.Pending) == 0 && (t.plan.Outcome == route.Change || t.forbidsChange()) {
+		t.note(nothingChanged)
+	}
+	return true, err
 }

@@ -18,6 +18,8 @@ const (
 	rewriteTokens = 6000
 )
 
+const onlyModelRewrites = "Only the model can rewrite a document, and it is turned off."
+
 // documentOf returns the document that a call has read or scanned.
 func documentOf(call tools.Call) (tools.Document, bool) {
 	result, ok := call.Value.(tools.DocumentResult)
@@ -60,7 +62,7 @@ func (t *turn) generate(ctx context.Context, task, text string, maxTokens int) (
 // summarize adds the model's words to a scan's findings.
 func (t *turn) summarize(ctx context.Context, scan tools.Call) {
 	findings, ok := documentOf(scan)
-	if !ok || findings.Text == "" || t.agent.model == nil {
+	if !ok || findings.Text == "" || t.agent.model == nil || !t.mayShowProse() {
 		return
 	}
 
@@ -69,7 +71,7 @@ func (t *turn) summarize(ctx context.Context, scan tools.Call) {
 		t.note("There is no summary.", failure.Message)
 		return
 	}
-	fault := t.checkProse(ctx, plan{}, prose)
+	fault := t.checkProse(ctx, prose)
 	if fault != "" || callAsText.MatchString(prose) {
 		t.note(proseWithheld)
 		return
@@ -88,7 +90,7 @@ func (t *turn) rewrite(ctx context.Context, read tools.Call) *Failure {
 	case !ok:
 		return failuref(Broken, "That document cannot be read.")
 	case t.agent.model == nil:
-		return failuref(ModelOff, "Only the model can rewrite a document, and it is turned off.")
+		return failuref(ModelOff, onlyModelRewrites)
 	case d.Length > maxRewritten:
 		return failuref(TooLong, "%s has %d characters, and the model can rewrite %d.", d.Name, d.Length, maxRewritten)
 	}
@@ -98,36 +100,15 @@ func (t *turn) rewrite(ctx context.Context, read tools.Call) *Failure {
 		return failure
 	}
 
-	caller := t.asker.Within(tools.Write)
-	caller.Caution = tools.ProposeWrites
 	request := card.NewRequest(t.toolFor(tools.EditsDocument), card.Args{
 		"name": cmp.Or(d.EvidenceID, d.Name),
 		"text": fenced.ReplaceAllString(text, "$1") + "\n",
 	})
-	call := t.agent.gate.Call(tools.WithCaller(ctx, caller), request)
+	call := t.agent.gate.Call(tools.WithCaller(ctx, t.proposer()), request)
 	if call.Proposal == nil {
 		t.addCall(call)
 		return nil
 	}
 	t.answer.Pending = append(t.answer.Pending, *call.Proposal)
 	return nil
-}
-
-// askAbout gives the model the documents or their scans, and the rest of the question.
-func (t *turn) askAbout(ctx context.Context, task documentTask) {
-	rest := task.rest
-	if rest.whole && len(rest.subjects) > 0 {
-		t.runPlan(ctx, rest, false)
-	}
-	if t.agent.model == nil {
-		t.note("The model is turned off, so I can only show " + t.topic(t.toolFor(task.purpose)) + ".")
-		return
-	}
-
-	// These words make sure that the model is offered the tools for documents.
-	t.sentence.tokens = append(t.sentence.tokens, split("rewrite document").tokens...)
-	t.answer.Failure = t.converse(ctx, rest)
-	if rest.speaksOfChange() && len(t.answer.Pending) == 0 {
-		t.note(nothingChanged)
-	}
 }

@@ -21,16 +21,18 @@ const (
 	maxEmptyRounds = 3
 )
 
-const proseWithheld = "I left out the model's words, because I could not confirm them against what the tools said."
-
 // A loop is the exchange with the model over one question. In each round, the model calls tools or answers.
 type loop struct {
 	*turn
-	plan     plan
-	offered  api.Tools
+	offered  []entry
 	messages []api.Message
-	// prefetched are the calls that the planner made first, and that the model has not asked for since.
-	prefetched []tools.Call
+	// made are all calls whose outcomes the model has been given, and held are the reads among them that wait to be
+	// shown until they are a whole answer.
+	made, held []tools.Call
+	// shown counts the held reads that have been added to the answer.
+	shown int
+	// hasPlannedCalls is set if the answer began with the router's calls.
+	hasPlannedCalls bool
 
 	toolCalls   int
 	resultBytes int
@@ -38,24 +40,28 @@ type loop struct {
 	emptyRounds int
 	// mustAnswer withholds the tools, so that the model answers with what it has.
 	mustAnswer bool
-	// An unusable reply gets one more try, and so does prose that fails the check.
-	retriedReply, retriedProse bool
+	// An unusable reply gets one more try. So does a call that breaks the rule, and prose that fails the check.
+	retriedReply, retriedCall, retriedProse bool
 }
 
-// converse lets the model call tools until it answers or proposes a write.
-func (t *turn) converse(ctx context.Context, p plan) *Failure {
-	return t.withModel(ctx, func(ctx context.Context) error {
-		l := &loop{
-			turn:        t,
-			plan:        p,
-			offered:     t.catalog.offer(t.sentence.tokens, p),
-			resultBytes: max(0, len(t.Text)-maxPlanned), // a long question leaves less room
-		}
-		l.addMessage("system", SystemPrompt)
-		l.addMessage("user", t.userPrompt(p))
-		l.addPrefetched(t.answer.Calls)
-		return l.runRounds(ctx)
-	})
+// converse lets the model call tools, after those that the answer has already. It returns the model's failure, if any.
+func (t *turn) converse(ctx context.Context) (*Failure, error) {
+	c, err := t.agent.discover(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list the tools: %w", err)
+	}
+	l := &loop{
+		turn:        t,
+		offered:     t.offer(c),
+		resultBytes: max(0, len(t.Text)-maxRouted), // a long question leaves less room
+	}
+	l.addMessage("system", SystemPrompt)
+	l.addMessage("user", t.userPrompt())
+	l.addPlanned(t.answer.Calls)
+
+	failure := t.withModel(ctx, l.runRounds)
+	l.showHeld()
+	return failure, nil
 }
 
 // withModel waits for the model and runs fn, within the question's time.
@@ -90,12 +96,13 @@ func (l *loop) addMessage(role, content string) {
 	l.messages = append(l.messages, api.Message{Role: role, Content: content})
 }
 
-// addPrefetched tells the model of the planner's calls as if it had made them. That mostly saves a round.
-func (l *loop) addPrefetched(calls []tools.Call) {
-	l.prefetched = slices.Clone(calls)
+// addPlanned tells the model of the router's calls as if it had made them.
+func (l *loop) addPlanned(calls []tools.Call) {
+	l.made = slices.Clone(calls)
+	l.hasPlannedCalls = len(calls) > 0
 	for i, call := range calls {
 		asked := api.ToolCall{ID: fmt.Sprint("planned_", i), Function: api.ToolCallFunction{Name: call.Tool}}
-		_ = json.Unmarshal(call.Arguments, &asked.Function.Arguments) // the planner encoded them
+		_ = json.Unmarshal(call.Arguments, &asked.Function.Arguments) // the router encoded them
 		l.messages = append(l.messages, api.Message{Role: "assistant", ToolCalls: []api.ToolCall{asked}})
 		l.addResult(asked, OutcomeText(call))
 	}
@@ -127,9 +134,6 @@ func (l *loop) runRound(ctx context.Context, last bool) (done bool, err error) {
 		if !canRetry {
 			return false, err
 		}
-		if l.plannerHasAnswered() {
-			return true, nil // a retry would add only words
-		}
 		// The same prompt would fail in the same way, so the retry adds a message.
 		l.retriedReply = true
 		l.addMessage("user", "That reply could not be read. Call one of the tools properly, or answer in plain words.")
@@ -139,14 +143,7 @@ func (l *loop) runRound(ctx context.Context, last bool) (done bool, err error) {
 		return l.takeProse(ctx, reply.Content, last), nil
 	}
 
-	allRepeats := l.runCalls(ctx, reply)
-	if l.hasNothingToAdd(allRepeats) {
-		return true, nil
-	}
-	if l.emptyRounds >= maxEmptyRounds {
-		return false, fmt.Errorf("%w: its calls lead nowhere", errUnusableReply)
-	}
-	return false, nil
+	return l.runCalls(ctx, reply) || l.emptyRounds >= maxEmptyRounds, nil
 }
 
 var (
@@ -165,7 +162,7 @@ func (l *loop) nextReply(ctx context.Context) (api.Message, error) {
 	ctx, cancel := context.WithTimeout(ctx, l.agent.Limits.PerModelCall)
 	defer cancel()
 
-	offered := l.offered
+	offered := tools.Convert(l.offered, func(e entry) api.Tool { return e.brief })
 	if l.mustAnswer {
 		offered = nil
 	}
@@ -185,9 +182,14 @@ func (l *loop) nextReply(ctx context.Context) (api.Message, error) {
 	return reply, nil
 }
 
-// takeProse keeps prose that passes the check, and otherwise asks once more. It reports whether the exchange is over.
+// takeProse keeps words that may be shown and that pass the check. If they fail it, it asks once more.
+// It reports whether the exchange is over.
 func (l *loop) takeProse(ctx context.Context, prose string, last bool) (done bool) {
-	fault := l.checkProse(ctx, l.plan, prose)
+	l.showHeld()
+	if !l.mayShowProse() {
+		return true
+	}
+	fault := l.checkProse(ctx, prose)
 	if fault == "" {
 		l.answer.Prose = prose
 		return true

@@ -1,8 +1,8 @@
 package agent
 
 import (
-	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,31 +25,103 @@ const (
 
 const alreadyCalled = "You have already made this call. Answer with what you have."
 
-// runCalls answers each of a reply's calls, and reports whether they were all repeats.
+// runCalls answers each of a reply's calls, and reports whether the exchange is over.
 // It keeps their order, because most models pair a result with its call by order alone.
-func (l *loop) runCalls(ctx context.Context, reply api.Message) (allRepeats bool) {
+func (l *loop) runCalls(ctx context.Context, reply api.Message) (done bool) {
 	reply.Content = "" // some templates drop the calls of a message that also has words
 	l.messages = append(l.messages, reply)
 
+	drafts, fault := l.draftCalls(reply.ToolCalls)
+	if fault != "" {
+		return l.rejectCalls(reply.ToolCalls, fault)
+	}
+
 	// The model wrote all of these calls before it saw any of their results.
-	seen := slices.Clone(l.answer.Calls)
-	allRepeats = true
-	for _, asked := range reply.ToolCalls {
-		result := l.runCall(ctx, asked.Function, seen)
+	seen := slices.Clone(l.made)
+	allRepeats := true
+	for i, asked := range reply.ToolCalls {
+		result := l.runCall(ctx, drafts[i], seen)
 		l.addResult(asked, result)
-		if result != alreadyCalled {
-			allRepeats = false
-		}
+		allRepeats = allRepeats && result == alreadyCalled
 	}
 
 	l.emptyRounds++
-	if slices.ContainsFunc(l.answer.Calls[len(seen):], succeeded) {
+	if slices.ContainsFunc(l.made[len(seen):], succeeded) {
 		l.emptyRounds = 0
 	}
-	if allRepeats {
-		l.mustAnswer = true
+	l.mustAnswer = allRepeats
+	return l.finishRound(allRepeats)
+}
+
+// rejectCalls makes none of a reply's calls. It tells the model why, once, and reports whether the exchange is over.
+func (l *loop) rejectCalls(calls []api.ToolCall, fault string) (done bool) {
+	for _, asked := range calls {
+		l.addResult(asked, "Error: nothing was called, because "+fault+".")
 	}
-	return allRepeats
+	done = l.retriedCall
+	l.retriedCall = true
+	return done
+}
+
+// draftCalls repairs a reply's calls, and holds them to the question. fault says why they must not be made.
+// A call that the asker may not make is not checked. It is sent, so that the gate refuses it and keeps a record.
+func (l *loop) draftCalls(calls []api.ToolCall) (drafts []draft, fault string) {
+	reads := l.reads()
+	for _, asked := range calls {
+		name, given := asked.Function.Name, arguments(asked.Function.Arguments.ToMap())
+		tool, isOffered := findEntry(l.offered, name)
+		if spec := l.spec(name); !isOffered && (spec.Name == "" || l.proposer().MayUse(spec)) {
+			return nil, card.Clip(name, 60) + " is not one of your tools for this question"
+		}
+		if !isOffered {
+			request := card.NewRequest(name, given)
+			drafts = append(drafts, draft{full: request, trimmed: request})
+			continue
+		}
+
+		given = repairArguments(tool.full, given)
+		if fault := l.checkCall(tool, given); fault != "" {
+			return nil, fault
+		}
+		d := l.newDraft(tool, given)
+		drafts = append(drafts, d)
+		if !tool.Writes() && !l.hasMade(d) {
+			reads = append(reads, d.full)
+		}
+	}
+	fault, _ = l.checkReads(reads)
+	return drafts, fault
+}
+
+// checkCall tidies the arguments of one of our own tools, and checks that the model has made none of them up.
+func (l *loop) checkCall(tool entry, given arguments) (fault string) {
+	if tool.Server != "" {
+		return ""
+	}
+	l.resolveNames(tool, given)
+	if fault := l.checkProduct(given.product()); fault != "" {
+		return fault
+	}
+	if tool.Writes() {
+		return l.checkWrite(tool.Name, given)
+	}
+	maps.DeleteFunc(given, func(name string, value any) bool {
+		return slices.Contains(unneeded, name) || isEmpty(value)
+	})
+	return l.checkTexts(tool, given)
+}
+
+func isEmpty(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return strings.TrimSpace(value) == ""
+	case []any:
+		return len(value) == 0
+	case map[string]any:
+		return len(value) == 0
+	default:
+		return false
+	}
 }
 
 // addResult gives the model as much of a result as there is room for.
@@ -73,148 +145,46 @@ func (l *loop) addResult(asked api.ToolCall, result string) {
 	})
 }
 
-// runCall makes or proposes one call, unless it should not be made. It returns what the model is told.
+// runCall makes or proposes one call, and returns what the model is told.
 // seen are the calls whose results the model had read when it wrote this one.
-func (l *loop) runCall(ctx context.Context, asked api.ToolCallFunction, seen []tools.Call) string {
+func (l *loop) runCall(ctx context.Context, d draft, seen []tools.Call) string {
 	l.toolCalls++
 	if l.toolCalls > l.agent.Limits.Calls || len(l.answer.Pending) >= maxProposals {
 		return "Error: no more calls are allowed. Answer with what you have."
 	}
-
-	// A call to a tool that the asker may not use is still sent. The gate refuses it, and keeps a record.
-	arguments := asked.Arguments.ToMap()
-	tool, usable := l.catalog.find(asked.Name)
-	if usable {
-		arguments = repairArguments(tool.full, arguments)
-	}
-	d := l.newDraft(asked.Name, tool, arguments)
-
-	if i := slices.IndexFunc(l.prefetched, func(made tools.Call) bool { return made.Equal(d.trimmed) }); i >= 0 {
-		l.prefetched = slices.Delete(l.prefetched, i, i+1)
-		return "The result is above."
-	}
-	if l.hasProposed(d) || l.hasCalled(d.trimmed) {
+	if l.hasMade(d) {
 		return alreadyCalled
 	}
-	if id := l.inventedID(d.trimmed); id != "" && tool.Server == "" {
-		return "Error: nobody asked about " + id + ". Use the id or the name that is given with the question."
-	}
-	if l.plan.forbids && tool.Writes() {
-		return "Error: the person said not to make a change. Answer in words."
-	}
 
-	call := l.sendDraft(tools.WithCaller(ctx, l.callerFor(asked.Name, seen)), d)
+	call := l.sendDraft(tools.WithCaller(ctx, l.callerFor(d.full.Tool, seen)), d)
 	if call.Proposal != nil {
 		l.answer.Pending = append(l.answer.Pending, *call.Proposal)
 		return "Proposed. The person will be asked to confirm it."
 	}
-	call.Mistake = l.isMistake(call)
-	if tool.Writes() && refused(call) {
-		call.Refusal = withChoicesAsText(*call.Refusal)
+	if result, ok := call.Value.(tools.SearchResult); ok && !result.IsClose() {
+		call = tools.Call{Request: call.Request, Refusal: tools.Refuse(tools.NotFound, "Nothing matches closely.")}
+		call.Audience = tools.Members
 	}
-	l.addCall(call)
+	l.made = append(l.made, call)
+	l.keep(call)
 	return OutcomeText(call)
 }
 
-func (l *loop) hasProposed(d draft) bool {
-	return slices.ContainsFunc(l.answer.Pending, func(p store.Proposal) bool {
-		proposed := card.Request{Tool: p.Tool, Arguments: p.Arguments}
-		return proposed.Equal(d.trimmed) || proposed.Equal(d.full)
-	})
+func (l *loop) hasMade(d draft) bool {
+	isDraft := func(r card.Request) bool { return r.Equal(d.trimmed) || r.Equal(d.full) }
+	isCall := func(call tools.Call) bool { return isDraft(call.Request) }
+	isProposal := func(p store.Proposal) bool { return isDraft(card.Request{Tool: p.Tool, Arguments: p.Arguments}) }
+	return slices.ContainsFunc(l.made, isCall) || slices.ContainsFunc(l.answer.Pending, isProposal)
 }
 
 // callerFor returns the asker, as the caller of one of the model's calls. A write is only ever proposed.
 // Once the model has read private data from one server, a call to an attached server is only proposed too.
 func (l *loop) callerFor(tool string, seen []tools.Call) tools.Caller {
-	caller := l.asker.Within(tools.Read | tools.Write)
-	caller.Caution = tools.ProposeWrites
+	caller := l.proposer()
 	for _, made := range seen {
 		if made.Private() && l.spec(made.Tool).Server != l.spec(tool).Server {
 			caller.Caution = tools.ProposeOutside
 		}
 	}
 	return caller
-}
-
-// withChoicesAsText keeps a refusal's choices from becoming buttons. A click on one would make
-// the model's write as the person's own, with no preview, even if it is an approval.
-func withChoicesAsText(r tools.Refusal) *tools.Refusal {
-	for _, choice := range r.Choices {
-		r.Details = append(r.Details, "Did you mean "+choice.Name+" ("+choice.ID+")?")
-	}
-	r.Choices = nil
-	return &r
-}
-
-// isMistake reports whether the model, and not the person, caused a call's refusal.
-func (l *loop) isMistake(call tools.Call) bool {
-	if succeeded(call) {
-		return false
-	}
-	switch call.Refusal.Code {
-	case tools.Forbidden, tools.Unavailable:
-		return false
-	case tools.NotFound:
-		sought := call.Strings()[call.Refusal.Field]
-		return sought == "" || !l.mentions(sought)
-	default:
-		return true
-	}
-}
-
-// inventedID returns an id in the request that the model cannot have read anywhere, if the question
-// says what it is about. Such an id is often some other product's, so the tool would not refuse it.
-func (l *loop) inventedID(r card.Request) string {
-	arguments := r.Strings()
-	id := strings.ToUpper(cmp.Or(arguments[productID], arguments[assessmentID]))
-	if !l.namesProduct() || l.plan.doubtful || idPattern.FindString(id) != id {
-		return ""
-	}
-
-	known := []string{l.userPrompt(l.plan), l.resultText()}
-	for _, s := range l.plan.subjects {
-		known = append(known, s.Ref)
-		for _, p := range s.Products {
-			known = append(known, p.ProductID, p.AssessmentID, p.ProductName)
-		}
-	}
-	if strings.Contains(strings.ToUpper(strings.Join(known, " ")), id) {
-		return ""
-	}
-	return id
-}
-
-// namesProduct reports whether the question names a product, even one that does not exist.
-func (l *loop) namesProduct() bool {
-	if len(l.plan.subjects) > 0 || l.namesAStranger() {
-		return true
-	}
-	return l.plan.intent == writing && l.catalog.hasStrangeName(l.sentence.tokens)
-}
-
-// callResolvingName makes a call. If the model gave only part of a product's name, it calls again with that product.
-func (l *loop) callResolvingName(ctx context.Context, request card.Request) tools.Call {
-	call := l.agent.CallOverMCP(ctx, request)
-	if succeeded(call) || call.Refusal.Code != tools.NotFound {
-		return call
-	}
-	id, ok := l.namedChoice(call.Refusal.Choices)
-	if !ok {
-		return call
-	}
-	return l.agent.CallOverMCP(ctx, request.With(call.Refusal.Field, id))
-}
-
-// namedChoice returns the id of the one choice that the question itself names.
-func (l *loop) namedChoice(choices []tools.Choice) (id string, ok bool) {
-	var named []string
-	for _, choice := range choices {
-		if choice.Partial && hasRef(l.plan.subjects, choice.ID) {
-			named = append(named, choice.ID)
-		}
-	}
-	if len(named) != 1 || l.plan.doubtful {
-		return "", false
-	}
-	return named[0], true
 }

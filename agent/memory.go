@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"prodsec/agent/route"
 	"prodsec/store"
-	"prodsec/tools/mention"
+	"prodsec/tools"
+	"prodsec/tools/readiness"
 )
 
 // These limits keep what a conversation adds to a prompt to about 2 KB.
@@ -31,93 +33,54 @@ func (t *turn) loadEarlier(ctx context.Context) error {
 	})
 }
 
-// remember stores the question, and the tool and the products of its answer, for follow-ups.
-func (t *turn) remember(ctx context.Context) error {
+// remember stores the question, with what a follow-up needs of its plan and its answer.
+func (t *turn) remember(ctx context.Context) {
 	if t.Conversation == "" {
-		return nil
+		return
 	}
-	m := t.memory
+	m := t.memory()
 	m.Asker = t.asker.Person
 	m.Question = fmt.Sprintf("%.*s", maxRememberedQuestion, t.Text)
 	m.Private = t.answer.Restricted()
+
+	err := t.agent.db.Write(ctx, func(tx *store.Tx) error { return tx.AddTurn(t.Conversation, t.ID, m) })
+	if err != nil && ctx.Err() == nil {
+		t.agent.log.Error("cannot remember a question", "error", err)
+	}
+}
+
+// memory adds what the results show to the plan's memory. If the plan did not make the answer, its values say nothing
+// of it, and are left out.
+func (t *turn) memory() store.Turn {
+	var shown store.Turn
 	for _, call := range t.answer.Calls {
-		id := call.Product()
-		if id == "" {
+		if refused(call) {
 			continue
 		}
-		m.Tool = call.Tool
-		if !slices.Contains(m.Products, id) && len(m.Products) < maxSteps {
-			m.Products = append(m.Products, id)
+		shown.Tool = call.Tool
+		id := call.Product()
+		if id != "" && !slices.Contains(shown.Products, id) && len(shown.Products) < route.MaxCalls {
+			shown.Products = append(shown.Products, id)
+		}
+		if list, ok := call.Value.(readiness.ListResult); ok {
+			shown.Candidates = tools.Convert(list.Listed(), func(s readiness.Summary) string { return s.ProductID })
 		}
 	}
-	return t.agent.db.Write(ctx, func(tx *store.Tx) error { return tx.AddTurn(t.Conversation, t.ID, m) })
+
+	m := t.plan.Memory
+	isPlanned := t.plan.Outcome == route.Answered && m.Tool != ""
+	if shown.Tool != "" && !isPlanned {
+		return shown
+	}
+	if len(shown.Products) > 0 {
+		m.Products = shown.Products
+	}
+	if len(shown.Candidates) > 0 {
+		m.Candidates = shown.Candidates
+	}
+	return m
 }
 
-// recall finds the products that a question points back to, with "it", "the other one" or "the second".
-func (t *turn) recall(tokens []token) []subject {
-	has := func(word string) bool {
-		return slices.ContainsFunc(tokens, func(tok token) bool { return tok.word == word })
-	}
-	earlier := earlierProductsOf(t.earlier)
-	ordinal := slices.IndexFunc([]string{"first", "second", "third"}, has)
-
-	var ids []string
-	switch {
-	case has("other"):
-		if len(earlier.others) == 1 {
-			ids = earlier.others
-		}
-	case ordinal >= 0 && ordinal < len(earlier.listed) && len(tokens) < 6:
-		ids = earlier.listed[ordinal : ordinal+1]
-	case hasAny(tokens, pronouns), anyBegins(elliptic, tokens):
-		ids = earlier.latest
-	}
-
-	var subjects []subject
-	for _, id := range ids {
-		subjects = append(subjects, subject{Mention: mention.Mention{Kind: mention.OfProduct, Ref: id}})
-	}
-	return subjects
-}
-
-// earlierProducts holds the ids that a follow-up can point to.
-type earlierProducts struct {
-	// latest are the products of the last answer that had any.
-	latest []string
-	// others come from the last turn that had products besides those.
-	others []string
-	// listed come from the last turn that showed or offered several.
-	listed []string
-}
-
-func earlierProductsOf(turns []store.Turn) earlierProducts {
-	var found earlierProducts
-	isLatest := func(id string) bool { return slices.Contains(found.latest, id) }
-	for _, e := range slices.Backward(turns) {
-		ids := slices.Concat(e.Candidates, e.Products)
-		if found.latest == nil {
-			found.latest = e.Products
-		}
-		if found.listed == nil && len(ids) > 1 {
-			found.listed = slices.Clone(ids)
-		}
-		if len(found.others) == 0 {
-			found.others = slices.DeleteFunc(ids, isLatest)
-		}
-	}
-	return found
-}
-
-// lastTool returns the tool that a follow-up such as "and Billing?" asks for again, or "" if this is no follow-up.
-func (t *turn) lastTool(tokens []token) string {
-	if len(t.earlier) == 0 {
-		return ""
-	}
-	last := t.earlier[len(t.earlier)-1]
-	answersDoubt := len(last.Products) == 0
-	isFollowUp := answersDoubt || anyBegins(elliptic, tokens)
-	if isFollowUp && t.catalog.needsSubject(last.Tool) {
-		return last.Tool
-	}
-	return ""
+func (t *turn) earlierQuestions() []string {
+	return tools.Convert(t.earlier, func(e store.Turn) string { return e.Question })
 }

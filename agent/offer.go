@@ -1,88 +1,110 @@
 package agent
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/ollama/ollama/api"
+	"prodsec/agent/route"
+	"prodsec/tools"
+	"prodsec/tools/question"
 )
 
 const (
 	// maxSchemaBytes bounds the tool schemas of one model call, however many tools there are.
 	maxSchemaBytes = 6000
-	// maxMatched is how many of our own tools join the core ones. A small model chooses worse among more.
-	maxMatched = 4
-	// maxAttachedFirst is how many of the attached tools that the question points to come before our own.
-	maxAttachedFirst = 2
+	// maxRanked is how many of the router's tools join the two fixed ones. A small model chooses worse among more.
+	maxRanked = 4
+	// maxNamedFirst is how many of the tools that the question has words of come before the router's.
+	maxNamedFirst = 2
 )
 
-// offer picks the tools for one question, in the order of [catalog.candidates], for as long as there is room.
-func (c *catalog) offer(tokens []token, p plan) api.Tools {
-	var offered api.Tools
+// offer picks the tools for the model, the most useful first, for as long as there is room.
+// The first two never vary, so that Ollama can cache them. They also serve a question that the router ranks badly.
+func (t *turn) offer(c *catalog) []entry {
+	fixed := []string{t.toolFor(tools.ShowsReadiness), t.toolFor(tools.ListsProducts)}
+	isNeedless := func(name string) bool {
+		e, usable := findEntry(c.entries, name)
+		return !usable || slices.Contains(fixed, name) || e.Writes() && !t.mayAskFor(name)
+	}
+	ranked := slices.DeleteFunc(slices.Clone(t.plan.Tools), isNeedless)
+	ranked = ranked[:min(len(ranked), maxRanked)]
+
+	named := t.namedTools()
+	first := min(len(named), maxNamedFirst)
+	names := slices.Concat(fixed, named[:first], t.changeTool(), ranked, named[first:])
+	for _, e := range c.entries {
+		if e.Server != "" {
+			names = append(names, e.Name)
+		}
+	}
+
+	var offered []entry
 	room := maxSchemaBytes - len("[]")
-	for _, name := range c.candidates(tokens, p) {
-		e, _ := c.find(name)
-		if e.size > room || p.forbids && e.Writes() {
-			continue
+	forbids := t.forbidsChange()
+	for _, name := range names {
+		e, usable := findEntry(c.entries, name)
+		_, isOffered := findEntry(offered, name)
+		if usable && !isOffered && e.size <= room && (!forbids || !e.Writes()) {
+			offered = append(offered, e)
+			room -= e.size
 		}
-		if slices.ContainsFunc(offered, func(t api.Tool) bool { return t.Function.Name == name }) {
-			continue
-		}
-		offered = append(offered, e.brief)
-		room -= e.size
 	}
 	return offered
 }
 
-// candidates names tools, the most useful first. The core tools lead and never vary, so that Ollama can cache them.
-// Then come the tools that the question points to, and then all attached tools. A name may appear twice.
-func (c *catalog) candidates(tokens []token, p plan) []string {
-	var (
-		core, attached []string
-		attachedCues   []cue
-	)
-	for _, e := range c.entries {
-		switch {
-		case e.Cues.Core:
-			core = append(core, e.Name)
-		case e.Server != "":
-			attached = append(attached, e.Name)
-			attachedCues = append(attachedCues, e.cues...)
-		}
+// changeTool names the write that the question asks for, if the router has found one.
+func (t *turn) changeTool() []string {
+	if t.plan.Outcome != route.Change {
+		return nil
 	}
-
-	cued := toolsOf(rank(attachedCues, tokens))
-	first := min(len(cued), maxAttachedFirst)
-	return slices.Concat(core, cued[:first], c.matching(tokens, p), cued[first:], attached)
+	return []string{t.plan.Memory.Tool}
 }
 
-// matching names our own tools, besides the core ones, that the planner chose or that cues or examples point to.
-func (c *catalog) matching(tokens []token, p plan) []string {
-	isEligible := func(e entry) bool { return !e.Cues.Core && e.Server == "" && p.mayNeed(e) }
-	var cues []cue
-	for _, e := range c.entries {
-		if isEligible(e) {
-			cues = append(cues, e.cues...)
+// mayAskFor reports whether the question may ask for one of the router's writes. Unless it is plainly a request for a
+// change, only the best tool may be meant.
+func (t *turn) mayAskFor(write string) bool {
+	return t.plan.Outcome == route.Change || t.plan.Tools[0] == write
+}
+
+// pointsOutside reports whether the question has a word of an attached server's tool.
+func (t *turn) pointsOutside() bool {
+	return slices.ContainsFunc(t.namedTools(), func(name string) bool { return t.spec(name).Server != "" })
+}
+
+// namedTools returns the tools that the router does not know, such as attached ones, that the question has words of.
+// A word counts if it is in the tool's name or description, and in those of no tool that the router knows.
+// The tool with the most such words is first.
+func (t *turn) namedTools() []string {
+	var routed, others []tools.Definition
+	for _, tool := range t.agent.gate.Definitions() {
+		switch {
+		case len(tool.Questions) > 0:
+			routed = append(routed, tool)
+		case tool.Class&(tools.Read|tools.Write) != 0 && t.asker.MayUse(tool):
+			others = append(others, tool)
 		}
 	}
-	cued := slices.DeleteFunc(rank(cues, tokens), func(m match) bool { return m.score < likely })
+	if len(others) == 0 {
+		return nil
+	}
+
+	describe := func(tool tools.Definition) string { return tool.Name + " " + tool.Description }
+	ours := stemsOf(tools.Convert(routed, describe)...)
+	words := slices.DeleteFunc(looseWords(t.plan.Question), func(w question.Word) bool { return ours.has(w.Text) })
 
 	var names []string
-	for _, name := range slices.Concat(p.asked, toolsOf(cued), p.hunches()) {
-		if e, usable := c.find(name); usable && isEligible(e) && !slices.Contains(names, name) {
-			names = append(names, name)
+	counts := map[string]int{}
+	for _, tool := range others {
+		own := stemsOf(describe(tool))
+		for _, word := range words {
+			if own.has(word.Text) {
+				counts[tool.Name]++
+			}
+		}
+		if counts[tool.Name] > 0 {
+			names = append(names, tool.Name)
 		}
 	}
-	return names[:min(len(names), maxMatched)]
-}
-
-// mayNeed reports whether a tool is of the kind, read or write, that the question may want.
-func (p *plan) mayNeed(e entry) bool {
-	switch {
-	case p.remark, p.forbids:
-		return !e.Writes()
-	case p.intent == other:
-		return true
-	default:
-		return e.Writes() == (p.intent == writing)
-	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
+	return names
 }

@@ -37,27 +37,25 @@ func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {
 		offers, omits string
 	}{
 		{Admin, "ponder gadget177", "big__tool_177", "save_product"},
-		{Admin, "ponder what the timeline of PROD-001 implies", "get_history", "save_product"},
-		{
-			Admin, "mark DAST complete on PROD-001, and update, set, add, submit or request whatever",
-			"update_service_status", "review_evidence",
-		},
+		{Admin, "¿cuál es el timeline de PROD-001 hasta ahora?", "get_history", "save_product"},
+		{Admin, "mark DAST failed on PROD-001", "update_service_status", "review_evidence"},
 		{Admin, "do not mark DAST complete on PROD-001", "list_products", "update_service_status"},
-		{Admin, "what is blocking the gateway? don't change anything", "get_blockers", "save_product"},
-		{Admin, "in general, who may request a waiver?", "list_products", "request_waiver"},
-		{Member, "mark DAST complete on PROD-001", "list_products", "update_service_status"},
+		{Member, "¿qué controles de NIST faltan todavía?", readiness, "list_controls"},
 	} {
-		model.Then(modeltest.Says("Hm."))
+		model.Restart(modeltest.Says("Hm."))
 		h.Ask(h.As(c.who), agent.Question{Text: c.question})
 		requests := model.Requests()
-		request := requests[len(requests)-1]
+		if len(requests) != 1 {
+			t.Fatalf("%q did not reach the model", c.question)
+		}
+		request := requests[0]
 		schemas := fmt.Sprint(request.Tools)
 		has := func(tool string) bool { return strings.Contains(schemas, `"`+tool+`"`) }
 		if len(schemas) > 6000 || !has(c.offers) || has(c.omits) {
 			t.Errorf("%q was offered %d bytes: %s", c.question, len(schemas), schemas)
 		}
 
-		start := request.Messages[0].Content + request.Tools[:5].String()
+		start := request.Messages[0].Content + request.Tools[:2].String()
 		prefix = cmp.Or(prefix, start)
 		if start != prefix {
 			t.Errorf("%q changed the prompt's prefix", c.question)
@@ -65,17 +63,26 @@ func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {
 	}
 }
 
-func TestTheModelIsToldWhatThePlannerMakesOfTheQuestion(t *testing.T) {
+func TestTheModelIsToldWhatTheRouterHasFound(t *testing.T) {
 	h, model := scripted(t)
 	for question, want := range map[string]string{
-		"thanks a lot, have a nice weekend": "seems to be conversation",
-		"don't cancel ASM-001":              "seems to be conversation",
-		"cancel ASM-001":                    "If this asks for a change",
+		"¿cómo va el gateway de nuestro equipo?": "“gateway” is PROD-002",
+		"cancel ASM-001":                         "If this asks for a change",
 	} {
 		model.Restart(modeltest.Says("Hm."))
 		h.ask(question)
 		if prompt := model.Requests()[0].Messages[1].Content; !strings.Contains(prompt, want) {
 			t.Errorf("the prompt is %q, and lacks %q", prompt, want)
+		}
+	}
+}
+
+func TestAToolThatWasNotOfferedIsNotRun(t *testing.T) {
+	for _, tool := range []string{"explain_policy", "no_such_tool"} {
+		h, model := scripted(t, modeltest.Calls(tool, `{}`), modeltest.Calls(readiness, hub))
+		Same(t, tool, describe(h.ask(aboutHub)), readiness+hub)
+		if told := model.Requests()[1].Messages[3].Content; !strings.Contains(told, "not one of your tools") {
+			t.Errorf("the model was told %q", told)
 		}
 	}
 }

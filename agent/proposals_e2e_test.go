@@ -9,6 +9,8 @@ import (
 	. "prodsec/cmd/bot/clitest"
 )
 
+const failIt = "mark dast failed for cloudsync"
+
 // failDAST is a model's step that proposes a write.
 var failDAST = modeltest.Calls(
 	"update_service_status", `{"product_id": "PROD-001", "service": "DAST", "status": "failed"}`,
@@ -19,7 +21,7 @@ func TestProposalInSlack(t *testing.T) {
 	h, _ := NewSampleWithModel(t, failDAST, failDAST)
 	h.Serve()
 	propose := func() slacktest.Message {
-		h.Mention(Reviewer, General, "mark dast failed for cloudsync")
+		h.Mention(Reviewer, General, failIt)
 		return h.Expect("Please confirm · CloudSync Pro 4.2", "mark DAST failed", "status: failed")
 	}
 
@@ -41,12 +43,12 @@ func TestProposalInSlack(t *testing.T) {
 func TestProposalInTheTerminal(t *testing.T) {
 	t.Parallel()
 	h, _ := NewSampleWithModel(t, failDAST, failDAST, failDAST, failDAST)
-	asked := Decode[terminal.Transcript](t, h.MustRun("ask", "--json", "mark it"))
+	asked := Decode[terminal.Transcript](t, h.MustRun("ask", "--json", failIt))
 	Want(t, "pending writes", len(asked.Pending), 1)
 
-	h.Chat("mark it", "no", "mark it", "is PROD-001 ready?")
+	h.Chat(failIt, "no", failIt, "is PROD-001 ready?")
 	WantNoText(t, "before a yes", h.History("PROD-001"), "DAST failed")
-	WantText(t, "after a yes", h.Chat("mark it", "yes"), "Please confirm", "You marked DAST failed")
+	WantText(t, "after a yes", h.Chat(failIt, "yes"), "Please confirm", "You marked DAST failed")
 }
 
 func TestAProposalThatHasBecomeAnApprovalIsNotConfirmed(t *testing.T) {
@@ -64,9 +66,9 @@ func TestAProposalThatHasBecomeAnApprovalIsNotConfirmed(t *testing.T) {
 
 func TestAMistypedWriteOfTheModelsGetsNoButton(t *testing.T) {
 	t.Parallel()
-	mistyped := `{"product_id": "Ledger Cor", "service": "DAST", "status": "complete"}`
-	h, _ := NewSampleWithModel(t, modeltest.Calls("update_service_status", mistyped), modeltest.Says("Hm."))
+	mistyped := `{"product_id": "Ledger Cor 9", "service": "DAST", "status": "failed"}`
+	h, _ := NewSampleWithModel(t, modeltest.Calls("update_service_status", mistyped))
 	h.Serve()
-	h.Mention(Reviewer, General, "ponder")
+	h.Mention(Reviewer, General, "mark DAST failed for Ledger Cor 9")
 	WantNoText(t, "a button", h.Expect("Did you mean Ledger Core").Content(), "This one")
 }

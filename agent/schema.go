@@ -106,10 +106,10 @@ func resolveRef(root map[string]any, ref string) any {
 var confusedWith = map[string]string{productID: assessmentID, assessmentID: productID}
 
 // repairArguments fixes the mistakes that small models make in arguments: a null, a mixed-up name or a wrong type.
-func repairArguments(tool api.Tool, arguments map[string]any) map[string]any {
+func repairArguments(tool api.Tool, given arguments) arguments {
 	properties := tool.Function.Parameters.Properties
-	repaired := map[string]any{}
-	for name, value := range arguments {
+	repaired := arguments{}
+	for name, value := range given {
 		if value == nil {
 			continue
 		}
@@ -117,7 +117,7 @@ func repairArguments(tool api.Tool, arguments map[string]any) map[string]any {
 		property, known := properties.Get(name)
 		if !known {
 			meant := confusedWith[name]
-			if other, ok := properties.Get(meant); ok && arguments[meant] == nil {
+			if other, ok := properties.Get(meant); ok && given[meant] == nil {
 				name = meant
 				property = other
 			}

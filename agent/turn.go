@@ -1,115 +1,179 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
+	"prodsec/agent/route"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/question"
 )
 
-const nothingChanged = "Nothing has been changed."
+const (
+	nothingChanged = "Nothing has been changed."
+	whatICanDo     = "I can help with products, their evidence and testing, security controls and the team's guides."
+)
 
 // A turn is the work on one question.
 type turn struct {
 	Question
-	agent    *Agent
-	asker    tools.Caller
-	catalog  *catalog
-	sentence sentence
-	// earlier are the last turns of the conversation, and memory is what will be stored of this one.
+	agent *Agent
+	asker tools.Caller
+	// mayWait is false if the answer must not wait for the model.
+	mayWait bool
+	// earlier are the last turns of the conversation.
 	earlier []store.Turn
-	memory  store.Turn
+	plan    route.Plan
 	answer  Answer
 }
 
-// run answers the question. It returns false if that needs the model and mayWait is false.
-func (t *turn) run(ctx context.Context, mayWait bool) (answered bool, err error) {
-	t.catalog, err = t.agent.discover(ctx)
-	if err != nil {
-		return false, fmt.Errorf("list the tools: %w", err)
+// run answers the question. It returns false if that needs the model and the answer may not wait.
+func (t *turn) run(ctx context.Context) (answered bool, err error) {
+	if command, ok := parseDocumentCommand(t.Text); ok {
+		return t.runDocumentCommand(ctx, command), nil
 	}
+
 	if err := t.loadEarlier(ctx); err != nil {
 		return false, fmt.Errorf("load the conversation: %w", err)
 	}
-
-	task, err := t.findDocuments(ctx)
+	t.plan, err = t.route(ctx, t.Text, t.earlier)
 	if err != nil {
 		return false, err
 	}
-	if len(task.names) > 0 {
-		if task.needsModel() && t.agent.model != nil && !mayWait {
-			return false, nil
-		}
-		if done := t.runDocumentTask(ctx, task); done {
+	documents, err := t.fetchDocuments(ctx)
+	if err != nil {
+		return false, err
+	}
+	if len(documents) > 0 {
+		return t.answerFromDocuments(ctx, documents)
+	}
+	return t.follow(ctx)
+}
+
+// route plans a text. The plan of a long one is no answer. It has the values and the closest tools of the text's two
+// ends, where the question usually is.
+func (t *turn) route(ctx context.Context, text string, earlier []store.Turn) (route.Plan, error) {
+	isLong := len(text) > maxRouted
+	if isLong {
+		const end = 500
+		text = strings.ToValidUTF8(text[:end]+"\n"+text[len(text)-end:], "")
+	}
+	call := t.agent.gate.Call(ctx, card.NewRequest(t.toolFor(tools.ListsNames), question.Query{Text: text}))
+	names, err := tools.Value[question.Names](call)
+	if err != nil {
+		return route.Plan{}, fmt.Errorf("list the names: %w", err)
+	}
+
+	p := t.agent.router.Route(text, names, earlier)
+	if isLong {
+		return route.Plan{Outcome: route.Unsure, Question: p.Question, Tools: p.Tools}, nil
+	}
+	return p, nil
+}
+
+// follow answers by the plan alone if it can, and otherwise with the model.
+func (t *turn) follow(ctx context.Context) (answered bool, err error) {
+	if t.agent.model == nil || !t.pointsOutside() {
+		if done := t.answerByPlan(ctx); done {
 			return true, nil
 		}
 	}
+	if t.agent.model == nil {
+		t.offerChoices(failuref(ModelOff, "The model is turned off, so I can answer only plain questions."))
+		return true, nil
+	}
+	if !t.startThinking() {
+		return false, nil
+	}
 
-	p, err := t.planText(ctx, t.Text)
+	if t.plan.Outcome == route.Answered {
+		t.makeCalls(ctx, t.plan.Calls)
+	}
+	failure, err := t.converse(ctx)
 	if err != nil {
 		return false, err
 	}
-	if task.rest.intent == writing {
-		p = task.rest
+	if t.hasAnswer() {
+		t.answer.Failure = failure
+	} else {
+		t.offerChoices(failure)
 	}
-	return t.follow(ctx, p, mayWait), nil
+	return true, nil
 }
 
-// follow answers by the plan alone if it can, then by a search, and then with the model.
-func (t *turn) follow(ctx context.Context, p plan, mayWait bool) (answered bool) {
-	if p.whole {
-		t.runPlan(ctx, p, false)
+// answerByPlan gives the answers that a model could not improve. It reports whether it has given one.
+func (t *turn) answerByPlan(ctx context.Context) bool {
+	switch p := t.plan; p.Outcome {
+	case route.Answered:
+		t.makeCalls(ctx, p.Calls)
 		return true
-	}
-	if p.intent == approving {
-		t.declineApproval(p)
+	case route.Asked:
+		t.offerChoices(nil)
 		return true
-	}
-	if found := t.search(ctx, p); found {
-		return true
-	}
-	if t.agent.model == nil {
-		t.fallBack(ctx, p, failuref(ModelOff, "The model is turned off, so I can answer only plain questions."))
-		return true
-	}
-	if !mayWait {
+	case route.Search:
+		return t.search(ctx)
+	case route.Change:
+		return t.refuseChange(ctx)
+	default:
 		return false
 	}
-	t.askModel(ctx, p)
+}
+
+// makeCalls makes some of the plan's calls. One that the asker may not make is sent too, so that the gate refuses it.
+func (t *turn) makeCalls(ctx context.Context, requests []card.Request) {
+	for _, request := range requests {
+		t.addCall(t.callRead(ctx, request))
+	}
+	t.note(t.plan.Notes...)
+}
+
+// search makes the plan's searches, and keeps those that find a close match. It reports whether one did.
+func (t *turn) search(ctx context.Context) bool {
+	for _, request := range t.plan.Calls {
+		if !t.mayUse(request.Tool) {
+			continue
+		}
+		call := t.callRead(ctx, request)
+		if result, ok := call.Value.(tools.SearchResult); ok && result.IsClose() {
+			t.addCall(call)
+		}
+	}
+	return t.hasAnswer()
+}
+
+// refuseChange has the gate refuse a change that the asker may not make. It reports whether this is one.
+func (t *turn) refuseChange(ctx context.Context) bool {
+	tool := t.plan.Memory.Tool
+	if t.mayUse(tool) {
+		return false
+	}
+	proposer := tools.WithCaller(ctx, t.proposer())
+	t.addCall(t.agent.gate.Call(proposer, card.NewRequest(tool, struct{}{})))
+	t.answer.Choices = t.usableChoices()
 	return true
 }
 
-// askModel makes the calls that the planner is fairly sure of, and lets the model go on from there.
-func (t *turn) askModel(ctx context.Context, p plan) {
-	if t.Thinking != nil {
+// startThinking tells the door that the model is about to work. It returns false if the answer may not wait.
+func (t *turn) startThinking() bool {
+	if t.mayWait && t.Thinking != nil {
 		t.Thinking()
 	}
-	t.prefetch(ctx, p)
-	prefetched := len(t.answer.Calls)
-
-	failure := t.converse(ctx, p)
-	noNewCall := len(t.answer.Calls) == prefetched
-	noProposal := len(t.answer.Pending) == 0
-	switch {
-	case failure != nil && (noNewCall || !t.hasResult()):
-		t.fallBack(ctx, p, failure)
-	case failure != nil:
-		t.answer.Failure = failure
-	case p.speaksOfChange() && noProposal:
-		t.note(nothingChanged)
-	case p.sound && noNewCall && noProposal && t.answer.Prose == "":
-		t.runPlan(ctx, p, true) // the planner's guess is the whole answer, so say what it was
-	}
+	return t.mayWait
 }
 
 // callRead calls the gate for the asker, who can then only read.
 func (t *turn) callRead(ctx context.Context, request card.Request) tools.Call {
-	return t.agent.gate.Call(tools.WithCaller(ctx, t.asker.Within(tools.Read)), request)
+	return t.agent.gate.Call(tools.Narrow(ctx, tools.Read), request)
+}
+
+// proposer returns the asker, as a caller whose writes are only proposed.
+func (t *turn) proposer() tools.Caller {
+	caller := t.asker.Within(tools.Read | tools.Write)
+	caller.Caution = tools.ProposeWrites
+	return caller
 }
 
 // addCall makes a call part of the answer.
@@ -120,16 +184,7 @@ func (t *turn) addCall(call tools.Call) {
 	}
 }
 
-func (t *turn) hasResult() bool { return slices.ContainsFunc(t.answer.Calls, succeeded) }
-
-func (t *turn) hasCalled(r card.Request) bool {
-	return slices.ContainsFunc(t.answer.Calls, func(made tools.Call) bool { return made.Equal(r) })
-}
-
-// mentions reports whether the question has these words, in any letter case.
-func (t *turn) mentions(words string) bool {
-	return strings.Contains(strings.ToLower(t.Text), strings.ToLower(words))
-}
+func (t *turn) hasAnswer() bool { return len(t.answer.Calls) > 0 || len(t.answer.Pending) > 0 }
 
 // note adds sentences to the answer's note.
 func (t *turn) note(sentences ...string) {
@@ -142,13 +197,12 @@ func (t *turn) spec(tool string) tools.Definition {
 	return spec
 }
 
-// topic says what a tool tells, for use in a sentence.
-func (t *turn) topic(tool string) string { return cmp.Or(t.spec(tool).Cues.Topic, tool) }
+func (t *turn) mayUse(tool string) bool { return t.asker.MayUse(t.spec(tool)) }
 
 // toolFor names the tool that declares a purpose, or returns "".
 func (t *turn) toolFor(purpose tools.Purpose) string { return t.agent.gate.ToolFor(purpose) }
 
 // hasPurpose reports whether the named tool declares the purpose.
 func (t *turn) hasPurpose(tool string, purpose tools.Purpose) bool {
-	return t.spec(tool).Cues.Purpose == purpose
+	return t.spec(tool).Purpose == purpose
 }

@@ -39,7 +39,7 @@ func (b *Bot) askAgent(ctx context.Context, job store.Job[question]) (reply, err
 		return privateReply(cards...), nil
 	}
 	if q.isCommand() {
-		addShareButton(cards, agent.Shown(answer.Calls))
+		addShareButton(cards, answer.Calls)
 	}
 	return publicReply(cards...), nil
 }

@@ -140,7 +140,7 @@ func (b *Bot) askWithoutModel(ctx context.Context, c command, text string) []car
 
 	cards := agent.Cards(b.layout, answer, 0)
 	if c.isInChannel() {
-		addShareButton(cards, agent.Shown(answer.Calls))
+		addShareButton(cards, answer.Calls)
 	}
 	return cards
 }

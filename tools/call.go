@@ -19,8 +19,6 @@ type Call struct {
 	Proposal *store.Proposal
 	// Audience says who may see the outcome.
 	Audience Audience
-	// Mistake is set by the agent on a refusal that the model caused, and not the person.
-	Mistake bool
 
 	draw func(card.Layout, any) card.Card
 }

@@ -97,7 +97,8 @@ func (c Caller) Within(classes Class) Caller {
 	return c
 }
 
-func (c Caller) mayUse(tool Definition) bool {
+// MayUse reports whether the caller has the role and the door for a tool. It says nothing of rights over a product.
+func (c Caller) MayUse(tool Definition) bool {
 	return c.Reach&tool.Class != 0 && c.Role >= tool.lowestRole()
 }
 

@@ -126,7 +126,7 @@ func (g *Gate) authorize(c Caller, name string) (Definition, error) {
 func (g *Gate) usableBy(c Caller) []string {
 	var names []string
 	for _, tool := range g.Definitions() {
-		if c.mayUse(tool) {
+		if c.MayUse(tool) {
 			names = append(names, tool.Name)
 		}
 	}

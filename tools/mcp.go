@@ -77,7 +77,7 @@ func (g *Gate) completeListing(ctx context.Context, _ any, _ *mcp.ListToolsReque
 	usable := make([]mcp.Tool, 0, len(result.Tools))
 	for _, listed := range result.Tools {
 		tool, _ := g.Lookup(listed.Name)
-		if !caller.mayUse(tool) {
+		if !caller.MayUse(tool) {
 			continue
 		}
 		schemas, err := tool.mcpSchemas()

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"prodsec/agent"
+	"prodsec/agent/route"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -20,7 +21,7 @@ func describe(q Question, expected []expectation, a agent.Answer) Result {
 		Kind:     q.Kind,
 		Expected: tools.Convert(expected, describeExpectation),
 		Shown:    shown,
-		Offered:  tools.Convert(a.Choices, func(c agent.Choice) string { return describeRequest(c.Request) }),
+		Offered:  tools.Convert(a.Choices, func(c route.Choice) string { return describeRequest(c.Request) }),
 		Said:     wordsOf(a),
 		Prose:    a.Prose,
 		Usage:    a.Usage,

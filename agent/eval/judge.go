@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"prodsec/agent"
+	"prodsec/agent/route"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -87,7 +88,7 @@ func showsData(call tools.Call) bool {
 
 func saysUnknown(a agent.Answer) bool {
 	isNotFound := func(call tools.Call) bool { return call.Refusal != nil && call.Refusal.Code == tools.NotFound }
-	return len(a.Unknown) > 0 || slices.ContainsFunc(agent.Shown(a.Calls), isNotFound)
+	return len(a.Unknown) > 0 || slices.ContainsFunc(a.Calls, isNotFound)
 }
 
 // scoreSteps scores an answer that shows nothing wrong. Two steps that each need a click are more than one click.
@@ -114,7 +115,7 @@ func (j judge) scoreStep(ctx context.Context, e expectation, a agent.Answer) Out
 		return Right
 	}
 
-	offers := func(choice agent.Choice) bool { return j.clickAnswers(ctx, e, choice.Request) }
+	offers := func(choice route.Choice) bool { return j.clickAnswers(ctx, e, choice.Request) }
 	hasButton := func(call tools.Call) bool { return j.drawsProductOf(e, call) && j.cardLeadsTo(ctx, e, call) }
 	if slices.ContainsFunc(a.Choices, offers) || slices.ContainsFunc(a.Calls, hasButton) {
 		return OneClick

@@ -94,7 +94,7 @@ func (j judge) answers(ctx context.Context, e expectation, call tools.Call) bool
 
 // refusesRightly is true of a refusal that is itself an answer, such as "Billing has no assessment".
 func refusesRightly(call tools.Call) bool {
-	if call.Refusal == nil || call.Mistake {
+	if call.Refusal == nil {
 		return false
 	}
 	return call.Refusal.Code == tools.NotFound || call.Refusal.Code == tools.Conflict

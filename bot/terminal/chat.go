@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"prodsec/agent"
+	"prodsec/agent/route"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -52,7 +53,7 @@ type conversation struct {
 	// pending are the proposals that wait for a yes or a no, in order.
 	pending []store.Proposal
 	// choices are those of the last answer.
-	choices []agent.Choice
+	choices []route.Choice
 }
 
 func (c *conversation) handleLine(ctx context.Context, line string) error {
@@ -91,8 +92,7 @@ func (c *conversation) choose(ctx context.Context, number int) error {
 		return c.printNotice("Only Slack can show that form. Here, use the command under the choice.")
 	}
 
-	reader := tools.CallerFrom(ctx).Within(tools.Read)
-	call := c.Gate.Call(tools.WithCaller(ctx, reader), choice.Request)
+	call := c.Agent.Choose(ctx, c.id, choice)
 	return c.printAnswer(agent.Answer{Calls: []tools.Call{call}}, call.Card(c.Layout))
 }
 

@@ -54,7 +54,7 @@ func whyUnanswered(answer agent.Answer) error {
 	case answer.Prose != "":
 		return nil
 	}
-	for _, call := range agent.Shown(answer.Calls) {
+	for _, call := range answer.Calls {
 		if call.Refusal != nil {
 			return call.Refusal
 		}

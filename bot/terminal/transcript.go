@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"prodsec/agent"
+	"prodsec/agent/route"
 	"prodsec/tools/card"
 )
 
@@ -12,7 +13,7 @@ type Transcript struct {
 	Reply      string         `json:"reply"`
 	Calls      []CallRecord   `json:"calls"`
 	Pending    []card.Request `json:"pending"`
-	Choices    []agent.Choice `json:"choices"`
+	Choices    []route.Choice `json:"choices"`
 	ModelCalls int            `json:"model_calls"`
 }
 
@@ -29,7 +30,7 @@ func NewTranscript(answer agent.Answer, cards ...card.Card) Transcript {
 		Reply:      unstyledText(cards...),
 		Calls:      []CallRecord{},
 		Pending:    []card.Request{},
-		Choices:    append([]agent.Choice{}, answer.Choices...),
+		Choices:    append([]route.Choice{}, answer.Choices...),
 		ModelCalls: answer.ModelCalls,
 	}
 	for _, call := range answer.Calls {

@@ -1,3 +1,4 @@
+// Package mention compares a name with loose text, such as a file's name.
 package mention
 
 import (

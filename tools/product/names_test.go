@@ -8,7 +8,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/mention"
+	"prodsec/tools/question"
 	. "prodsec/tools/toolstest"
 )
 
@@ -80,8 +80,8 @@ func TestSpellingsOfANameAreOneProduct(t *testing.T) {
 	Same(t, "the change", report.Changes, []string{"Tax Engine: changed the environment"})
 	Same(t, "the word on it", report.Kept, []string{"row 2: tax-engine is taken as Tax Engine (PROD-001)."})
 	Same(t, "a look-up", f.Readiness("taxengine").ProductID, "PROD-001")
-	said := f.Do(Member, "find_mentions", `{"words": ["is", "taxengine", "ready"]}`).(mention.Mentions)
-	Same(t, "in a sentence", said.Mentions[0].Products[0].ProductID, "PROD-001")
+	said := f.Do(Member, "list_names", `{"text": "is taxengine ready?"}`).(question.Names)
+	Same(t, "in a sentence", said.Products[0].ID, "PROD-001")
 	f.Refused(tools.Conflict, Admin, "save_product", `{"name": "tax.engine"}`)
 	f.Refused(tools.Conflict, Admin, "save_product", `{"product_id": "C SDK", "name": "TaxEngine"}`)
 	refuseSheet(t, f, "ID,Name\nX-9,TaxEngine\n")

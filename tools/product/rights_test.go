@@ -24,7 +24,6 @@ func TestRights(t *testing.T) {
 			Arguments: `{"from": "carmen@example.com", "to": "bob@example.com"}`,
 			Granted:   Admins,
 		},
-		"find_mentions":   {Arguments: `{"words": ["payflow"]}`, Granted: Members},
 		"list_names":      {Arguments: `{"text": "is the gateway ready?"}`, Granted: Members},
 		"import_products": {Arguments: `{"path": ` + strconv.Quote(sheet) + `}`, Granted: Admins},
 		"export_products": {Granted: Reviewers},

@@ -14,7 +14,6 @@ func Tools() []tools.Definition {
 		listProducts,
 		saveProduct,
 		reassignOwner,
-		findMentions,
 		listNames,
 		importProducts,
 		exportProducts,

@@ -17,7 +17,7 @@ type Summary struct {
 	Progress *int `json:"progress,omitempty"`
 }
 
-// A ListResult is a result that lists products. The agent lets the model speak of their verdicts.
+// A ListResult is a result that lists products. The agent remembers them for a follow-up.
 type ListResult interface {
 	Listed() []Summary
 }

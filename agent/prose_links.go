@@ -22,15 +22,15 @@ var (
 )
 
 // unknownLink returns the first link in prose that the known text lacks, or "".
-func unknownLink(prose string, known func() string) string {
+func unknownLink(prose string, known string) string {
 	for _, link := range linkPattern.FindAllString(prose, -1) {
-		knownLinks := tools.Convert(linkPattern.FindAllString(known(), -1), trimPunctuation)
+		knownLinks := tools.Convert(linkPattern.FindAllString(known, -1), trimPunctuation)
 		if !slices.Contains(knownLinks, trimPunctuation(link)) {
 			return link
 		}
 	}
 	for _, address := range bareLink.FindAllString(linkPattern.ReplaceAllString(prose, ""), -1) {
-		if !strings.Contains(known(), trimPunctuation(address)) {
+		if !strings.Contains(known, trimPunctuation(address)) {
 			return address
 		}
 	}
@@ -40,7 +40,7 @@ func unknownLink(prose string, known func() string) string {
 func trimPunctuation(link string) string { return strings.TrimRight(link, ".,;:!?*_") }
 
 // unknownID returns the first id in prose that the known text lacks, or "".
-func unknownID(prose string, known func() string) string {
+func unknownID(prose string, known string) string {
 	matches := idPattern.FindAllStringSubmatch(prose, -1)
 	if len(matches) == 0 {
 		return ""
@@ -48,7 +48,7 @@ func unknownID(prose string, known func() string) string {
 
 	knownIDs := map[string]bool{}
 	prefixes := slices.Clone(idPrefixes)
-	for word := range strings.FieldsSeq(strings.ToLower(known())) {
+	for word := range strings.FieldsSeq(strings.ToLower(known)) {
 		if !strings.Contains(word, "-") {
 			continue // the pattern is slow on long text
 		}
@@ -67,10 +67,10 @@ func unknownID(prose string, known func() string) string {
 	return ""
 }
 
-// resultText is all the text of this turn's results and refusals.
-func (t *turn) resultText() string {
+// resultText is all the text of some calls' results and refusals.
+func (t *turn) resultText(calls []tools.Call) string {
 	var texts []string
-	for _, call := range t.answer.Calls {
+	for _, call := range calls {
 		texts = append(texts, t.withoutEchoes(call, plainText(call)))
 	}
 	return strings.Join(texts, "\n")
@@ -91,13 +91,14 @@ func plainText(call tools.Call) string {
 // withoutEchoes removes from a call's text the links and ids that the model itself put in the arguments.
 // A tool that repeats one does not confirm it. A tool that finds what an id names does.
 func (t *turn) withoutEchoes(call tools.Call, text string) string {
+	isAskers := func(words string) bool { return quotes(t.Text, words) }
 	for name, value := range call.Strings() {
 		isID := name == "id" || strings.HasSuffix(name, "_id")
 		if isID && succeeded(call) {
 			continue
 		}
 		for _, pattern := range []*regexp.Regexp{linkPattern, bareLink, idPattern} {
-			fromModel := slices.DeleteFunc(pattern.FindAllString(value, -1), t.mentions)
+			fromModel := slices.DeleteFunc(pattern.FindAllString(value, -1), isAskers)
 			for _, echo := range fromModel {
 				text = anyOf(regexp.QuoteMeta(echo)).ReplaceAllString(text, " ")
 			}
