@@ -13,9 +13,9 @@ import (
 
 const (
 	// The router cannot answer these questions.
-	openEnded = "ponder the imponderable"
+	openEnded   = "ponder the imponderable"
 	aboutGuides = "¿qué dicen los guides sobre cómo escribir eso?"
-	aboutHub  = "¿está listo PROD-002 para las pruebas?"
+	aboutHub    = "¿está listo PROD-002 para las pruebas?"
 
 	readiness = "check_assessment_readiness"
 	hub       = `{"product_id":"PROD-002"}`
@@ -30,10 +30,7 @@ type harness struct {
 // start makes an agent on the sample data. With no host, the model is off.
 func start(t testing.TB, host, name string) harness {
 	t.Helper()
-	f := Sample(t)
-	f.Group = "assessment"
-	f.Configure(f.Settings)
-	return startOn(t, f, host, name)
+	return startOn(t, Sample(t), host, name)
 }
 
 func startOn(t testing.TB, f *Fixture, host, name string) harness {
@@ -65,6 +62,13 @@ func scripted(t testing.TB, steps ...modeltest.Step) (harness, *modeltest.Server
 
 func (h harness) ask(question string) agent.Answer {
 	return h.Ask(h.As(Admin), agent.Question{Text: question})
+}
+
+func (h harness) addGuide(t *testing.T, name, text string) {
+	t.Helper()
+	if err := h.TryFile(Admin, "add_guide", `{"file_id": "FILE_ID"}`, name, text).Err(); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // describe puts an answer on one line.

@@ -45,7 +45,7 @@ func TestCardsWithTheModel(t *testing.T) {
 	h := startOn(t, f, model.URL, "small")
 
 	model.Restart(modeltest.Says("It has **two** steps:\n- draw it\n- list the threats"))
-	h.Do(Admin, "add_guide", `{"name": "steps.md", "text": "Draw it. Then list the threats."}`)
+	h.addGuide(t, "steps.md", "Draw it. Then list the threats.")
 	h.golden("answer.prose", h.ask("summarise steps.md"))
 
 	model.Restart(modeltest.Says("See https://evil.example.com"), modeltest.Says("See https://evil.example.com"))

@@ -115,7 +115,9 @@ func groupOf(tool tools.Definition) tools.Group {
 	return tool.Questions[0].Group
 }
 
-func searches(tool tools.Definition) bool { return len(tool.Questions) > 0 && tool.Questions[0].Searches }
+func searches(tool tools.Definition) bool {
+	return len(tool.Questions) > 0 && tool.Questions[0].Searches
+}
 
 // filters reports whether a tool lists products or controls, so that any word of a question may be a condition for it.
 func filters(tool tools.Definition) bool {

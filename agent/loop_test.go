@@ -115,7 +115,9 @@ func TestRepeatedCallEndsTheExchange(t *testing.T) {
 }
 
 func TestRoundsThatLeadNowhereEndTheExchange(t *testing.T) {
-	nowhere := func(query string) modeltest.Step { return modeltest.Calls("search_documents", `{"query": "`+query+`"}`) }
+	nowhere := func(query string) modeltest.Step {
+		return modeltest.Calls("search_documents", `{"query": "`+query+`"}`)
+	}
 	h, _ := scripted(t, nowhere("flamingo"), nowhere("heron"), nowhere("ibis"))
 	a := h.ask(aboutGuides)
 	Same(t, "the answer", describe(a), "choices")
@@ -124,7 +126,7 @@ func TestRoundsThatLeadNowhereEndTheExchange(t *testing.T) {
 
 func TestLargeResultIsCutForTheModelOnly(t *testing.T) {
 	h, model := scripted(t, modeltest.Says("It is long."))
-	h.Do(Admin, "add_guide", `{"name": "long.md", "text": "`+strings.Repeat("Many words. ", 2500)+`"}`)
+	h.addGuide(t, "long.md", strings.Repeat("Many words. ", 2500))
 	a := h.ask("summarise long.md")
 	fed := model.Requests()[0].Messages[3].Content
 	if len(fed) >= len(a.Calls[0].JSON()) || !strings.Contains(fed, "cut short") {

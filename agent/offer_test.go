@@ -67,7 +67,7 @@ func TestTheModelIsToldWhatTheRouterHasFound(t *testing.T) {
 	h, model := scripted(t)
 	for question, want := range map[string]string{
 		"¿cómo va el gateway de nuestro equipo?": "“gateway” is PROD-002",
-		"cancel ASM-001":                         "If this asks for a change",
+		"cancel ASM-001": "If this asks for a change",
 	} {
 		model.Restart(modeltest.Says("Hm."))
 		h.ask(question)

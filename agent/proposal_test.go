@@ -52,7 +52,7 @@ func TestProposal(t *testing.T) {
 		}, Bob, tools.Forbidden},
 	} {
 		h, _ := scripted(t, modeltest.Calls("request_waiver", waive))
-		a := h.Ask(h.As(Bob), agent.Question{Text: "waive the gateway's SBOM until 2027-02-01"})
+		a := h.Ask(h.As(Bob), agent.Question{Text: "request a waiver for the gateway's SBOM until 2027-02-01"})
 		if len(a.Pending) != 1 || !a.Restricted() || h.Readiness("PROD-002").AssessmentID != "" {
 			t.Fatalf("got %+v", a)
 		}
@@ -109,7 +109,7 @@ func TestAddedArgumentsAreLeftOutOnlyWhereNothingSaidIsLost(t *testing.T) {
 			"submit https://wiki.example.com/gateway as the gateway's threat model, good for 28d",
 			submit, link + `, "expires": "2027-02-01"`, "evidence_type expires url", check,
 		},
-		{"submit the gateway's threat model", submit, link, "evidence_type url", check},
+		{"I want to submit a threat model for the gateway", submit, link, "evidence_type url", check},
 		{
 			"record that the gateway's next major release has a mobile app",
 			save, `"version": "3.0", "answers": {"has_mobile_app": true}`, "answers version", check,
@@ -167,8 +167,8 @@ func TestTheModelDoesNotGetPastARefusalByChangingTheRequest(t *testing.T) {
 	h, model := scripted(t)
 	tooFar := modeltest.Calls("request_waiver", strings.Replace(waive, "2027-02-01", "2035-02-01", 1))
 	for question, proposed := range map[string]bool{
-		"waive the gateway's SBOM until 2035-02-01": false,
-		"waive the gateway's SBOM for a while":      true,
+		"request a waiver for the gateway's SBOM until 2035-02-01": false,
+		"request a waiver for the gateway's SBOM for a while":      true,
 	} {
 		model.Restart(tooFar, modeltest.Calls("request_waiver", waive))
 		if a := h.ask(question); (len(a.Pending) > 0) != proposed || (len(a.Calls) > 0) == proposed {
@@ -180,14 +180,14 @@ func TestTheModelDoesNotGetPastARefusalByChangingTheRequest(t *testing.T) {
 func TestWhatWasNotAskedForIsNotProposed(t *testing.T) {
 	h, model := scripted(t)
 	for question, proposed := range map[string]bool{
-		"cancel ASM-001":                          true,
-		"we do not need ASM-001 now, cancel it":   true,
-		"don't cancel ASM-001":                    false,
-		"please do not cancel ASM-001 yet":        false,
-		"do not ever cancel ASM-001":              false,
-		"no need to cancel ASM-001":               false,
-		"don't cancel ASM-001, it is only late":   false,
-		"never cancel ASM-001":                    false,
+		"cancel ASM-001":                        true,
+		"we do not need ASM-001 now, cancel it": true,
+		"don't cancel ASM-001":                  false,
+		"please do not cancel ASM-001 yet":      false,
+		"do not ever cancel ASM-001":            false,
+		"no need to cancel ASM-001":             false,
+		"don't cancel ASM-001, it is only late": false,
+		"never cancel ASM-001":                  false,
 	} {
 		model.Restart(cancelASM1, modeltest.Says("I have cancelled it."))
 		a := h.ask(question)

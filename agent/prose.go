@@ -65,10 +65,10 @@ func isVerdict(v question.Value) bool {
 
 // documentIsSafe is never allowed beside a scan, because a scan finds only known patterns.
 var documentIsSafe = anyOf(
-		`\b(?:is|are|looks?|seems?|appears?)(?: to be)?(?: \w+ly)? (?:safe|clean|fine|harmless|secure)\b`,
-		`\bno (?:\w+ )?(?:issues|problems|risks|secrets|threats)\b`,
-		`\bnothing (?:was )?found\b`,
-	)
+	`\b(?:is|are|looks?|seems?|appears?)(?: to be)?(?: \w+ly)? (?:safe|clean|fine|harmless|secure)\b`,
+	`\bno (?:\w+ )?(?:issues|problems|risks|secrets|threats)\b`,
+	`\bnothing (?:was )?found\b`,
+)
 
 // anyOf compiles a pattern that matches any of the alternatives, in any letter case.
 func anyOf(alternatives ...string) *regexp.Regexp {

@@ -8,12 +8,12 @@ import (
 	. "prodsec/tools/toolstest"
 )
 
-const addSteps = `{"name": "steps.md", "text": "Draw the system. See https://wiki.example.com/steps and RULE-SCA-001."}`
+const steps = "Draw the system. See https://wiki.example.com/steps and RULE-SCA-001."
 
 func TestWordsAboutAProductAreNeverShown(t *testing.T) {
 	search := modeltest.Calls("search_documents", `{"query": "threat model"}`)
 	h, model := scripted(t)
-	h.Do(Admin, "add_guide", addSteps)
+	h.addGuide(t, "steps.md", steps)
 	for _, c := range []struct {
 		earlier, question string
 		steps             []modeltest.Step
@@ -45,22 +45,22 @@ func TestWordsAboutAProductAreNeverShown(t *testing.T) {
 
 func TestProseIsCheckedAgainstTheResults(t *testing.T) {
 	h, model := scripted(t)
-	h.Do(Admin, "add_guide", addSteps)
+	h.addGuide(t, "steps.md", steps)
 	for prose, shown := range map[string]bool{
-		"Draw the system first. Hashes use SHA-256.":                true,
+		"Draw the system first. Hashes use SHA-256.":                 true,
 		"It meets RULE-SCA-001. See https://wiki.example.com/steps.": true,
 
-		"The gateway is fine to ship.":                      false,
-		"Cloud**Sync** can go live.":                        false,
-		"Zephyr can go live.":                               false,
-		"PROD-002 is READY.":                                false,
-		"Log in at evil.example/login":                      false,
-		"Log in at evil.**example**/login":                  false,
+		"The gateway is fine to ship.":                     false,
+		"Cloud**Sync** can go live.":                       false,
+		"Zephyr can go live.":                              false,
+		"PROD-002 is READY.":                               false,
+		"Log in at evil.example/login":                     false,
+		"Log in at evil.**example**/login":                 false,
 		"See [the wiki](https://wiki.example.com/steps?x)": false,
-		"It is affected by CVE-2021-44228.":                 false,
-		"See CVE-**2099**-1234":                             false,
-		"See CVE-_2099_-1234":                               false,
-		"See CV&#69;-2099\u200b-1234":                       false,
+		"It is affected by CVE-2021-44228.":                false,
+		"See CVE-**2099**-1234":                            false,
+		"See CVE-_2099_-1234":                              false,
+		"See CV&#69;-2099\u200b-1234":                      false,
 	} {
 		model.Restart(modeltest.Says(prose), modeltest.Says(prose))
 		wantCalls := 2
@@ -76,7 +76,7 @@ func TestProseIsCheckedAgainstTheResults(t *testing.T) {
 
 func TestRetryMayFixTheProse(t *testing.T) {
 	h, _ := scripted(t, modeltest.Says("See evil.example/login"), modeltest.Says("<think>hm</think> Draw it."))
-	h.Do(Admin, "add_guide", addSteps)
+	h.addGuide(t, "steps.md", steps)
 	Same(t, "the words", h.ask("summarise steps.md").Prose, "Draw it.")
 }
 

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"prodsec/agent/route"
@@ -96,7 +97,8 @@ func (t *turn) follow(ctx context.Context) (answered bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if t.hasAnswer() {
+	isSettled := len(t.answer.Pending) > 0 || slices.ContainsFunc(t.answer.Calls, refused)
+	if isSettled || t.hasAnswer() && t.plan.Outcome != route.Change {
 		t.answer.Failure = failure
 	} else {
 		t.offerChoices(failure)

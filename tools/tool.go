@@ -70,8 +70,6 @@ type Tool[In, Out any] struct {
 	// Then, if set, gives the read to show after a click on the tool's button. It gets the id that the button is about.
 	Then func(about string) card.Request
 
-	// Cues say how people ask for the tool in their own words.
-	Cues Cues
 	// Questions say how people ask for the tool in their own words.
 	Questions []Question
 	// Purpose is set on the few tools that the agent needs for its own work. A new tool leaves it out.
@@ -109,7 +107,6 @@ type Definition struct {
 	Needs              Role
 	Forms              []Form
 	Then               func(about string) card.Request
-	Cues               Cues
 	Questions          []Question
 	Purpose            Purpose
 	Commands           []Command
@@ -154,7 +151,6 @@ func Define[In, Out any](tool Tool[In, Out]) Definition {
 		Needs:              tool.Needs,
 		Forms:              tool.Forms,
 		Then:               tool.Then,
-		Cues:               tool.Cues,
 		Questions:          tool.Questions,
 		Purpose:            tool.Purpose,
 		Commands:           tool.Commands,

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"prodsec/agent"
+	"prodsec/agent/route"
 	"prodsec/agent/eval"
 	"prodsec/store"
 	"prodsec/tools"
@@ -36,7 +37,7 @@ func (r reply) answer(f *Fixture) agent.Answer {
 			call, _ := f.Try(Admin, tool, arguments)
 			a.Calls = append(a.Calls, call)
 		case "offer":
-			a.Choices = append(a.Choices, agent.Choice{Request: request})
+			a.Choices = append(a.Choices, route.Choice{Request: request})
 		case "propose":
 			a.Pending = append(a.Pending, store.Proposal{Tool: tool, Arguments: request.Arguments})
 		case "unknown":

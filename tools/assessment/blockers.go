@@ -1,8 +1,6 @@
 package assessment
 
 import (
-	_ "embed"
-
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -22,7 +20,6 @@ var getBlockers = tools.Define(tools.Tool[tools.AssessmentVersionRef, Blockers]{
 	Audience:    tools.Members,
 	Run:         findBlockers,
 	Card:        blockersCard,
-	Cues:        blockersCues,
 	Commands:    []tools.Command{{Name: "/blockers", Argument: "assessment_id"}},
 	Help: []tools.Help{
 		{Ask: "blockers", Gives: "what is in the way, everywhere or for one product"},
@@ -30,18 +27,6 @@ var getBlockers = tools.Define(tools.Tool[tools.AssessmentVersionRef, Blockers]{
 	},
 	Questions: blockersQuestions,
 })
-
-var blockersCues = tools.Cues{
-	Topic:    "the blockers",
-	Examples: blockersExamples,
-	Sure: "blocker, roadblock, impediment, blocking, blocked, unblock, stuck, holding up, holding ... back, held up, " +
-		"holdup, hold up, in the way, stopping, waiting on, waiting for, what ... wrong, whose court, our court, " +
-		"whose turn, stalled, bottleneck, not moving",
-	Likely: "problem, issue, delay, red, obstacle, slow, ball",
-}
-
-//go:embed examples/get_blockers.txt
-var blockersExamples string
 
 func findBlockers(c *tools.Context, in tools.AssessmentVersionRef) (Blockers, error) {
 	f, err := in.View(c)

@@ -20,12 +20,7 @@ var createAssessment = tools.Define(tools.Tool[NewAssessment, edit.Change]{
 	Run:         create,
 	Card:        edit.Card,
 	Forms:       []tools.Form{{Name: "open_assessment", Build: createForm}},
-	Cues: tools.Cues{
-		Sure: "open ... assessment, start ... assessment, create, kick off, begin ... assessment, " +
-			"open ... for, spin up",
-		Likely: "new assessment",
-	},
-	Questions: createQuestions,
+	Questions:   createQuestions,
 })
 
 func create(c *tools.Context, in NewAssessment) (edit.Change, error) {

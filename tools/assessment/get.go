@@ -1,7 +1,6 @@
 package assessment
 
 import (
-	_ "embed"
 	"slices"
 	"time"
 
@@ -49,26 +48,10 @@ var getAssessment = tools.Define(tools.Tool[tools.AssessmentVersionRef, Assessme
 	Audience:  tools.Members,
 	Run:       get,
 	Card:      assessmentCard,
-	Cues:      assessmentCues,
 	Help:      []tools.Help{{Ask: "review PRODUCT", Gives: "its evidence, services and waivers, and what to do next"}},
 	Questions: assessmentQuestions,
 	Purpose:   tools.ShowsAssessment,
 })
-
-var assessmentCues = tools.Cues{
-	Topic:    "the whole assessment",
-	Purpose:  tools.ShowsAssessment,
-	Examples: assessmentExamples,
-	Sure: "before ... sign off, before ... signed off, between ... sign off, standing between, for sign off, " +
-		"can ... be signed off, from ... sign off, left ... sign, pending waiver, waiver ... pending, " +
-		"waiver request, waiver ... undecided, waiver ... decided, decided on, full details, full report, " +
-		"full record, dump everything, review {product}, assessment {product}, everything on, everything about, " +
-		"full picture, whole assessment, full assessment",
-	Likely: "left, rundown, overview, summary",
-}
-
-//go:embed examples/get_assessment.txt
-var assessmentExamples string
 
 func get(c *tools.Context, in tools.AssessmentVersionRef) (Assessment, error) {
 	f, err := in.View(c)

@@ -1,7 +1,6 @@
 package assessment
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 
@@ -36,18 +35,9 @@ var listAssessments = tools.Define(tools.Tool[Query, List]{
 	Audience:    tools.Members,
 	Run:         list,
 	Card:        listCard,
-	Cues: tools.Cues{
-		Topic:    "all assessments",
-		Examples: listExamples,
-		Sure:     "assessments, asm ids, asm numbers, reviews ... open, open reviews, in flight, reviews ... progress",
-		Likely:   "reviews, ongoing, underway",
-	},
-	Help:      []tools.Help{{Ask: "assessments", Gives: "all assessments"}},
-	Questions: listQuestions,
+	Help:        []tools.Help{{Ask: "assessments", Gives: "all assessments"}},
+	Questions:   listQuestions,
 })
-
-//go:embed examples/list_assessments.txt
-var listExamples string
 
 func list(c *tools.Context, in Query) (List, error) {
 	if in.Status == portfolio.None && !slices.Contains(in.Not, "status") {

@@ -14,6 +14,16 @@ import (
 
 // A model wrote the examples.
 var (
+	//go:embed examples/get_blockers.txt
+	blockersExamples string
+	//go:embed examples/get_assessment.txt
+	assessmentExamples string
+	//go:embed examples/list_assessments.txt
+	listExamples string
+	//go:embed examples/check_assessment_readiness.txt
+	readinessExamples string
+	//go:embed examples/get_assessment_status.txt
+	statusExamples string
 	//go:embed examples/explain_requirements.txt
 	whyExamples string
 	//go:embed examples/create_assessment.txt

@@ -1,8 +1,6 @@
 package assessment
 
 import (
-	_ "embed"
-
 	"prodsec/tools"
 	"prodsec/tools/readiness"
 )
@@ -21,7 +19,6 @@ var checkReadiness = tools.Define(tools.Tool[ReadinessQuery, readiness.Report]{
 	Audience: tools.Members,
 	Run:      check,
 	Card:     readiness.Card,
-	Cues:     readinessCues,
 	Commands: []tools.Command{{Name: "/readiness", Argument: "product_id"}},
 	Help: []tools.Help{
 		{Ask: "is PRODUCT ready?", Gives: "the verdict, and what is missing"},
@@ -32,28 +29,6 @@ var checkReadiness = tools.Define(tools.Tool[ReadinessQuery, readiness.Report]{
 	Questions: readinessQuestions,
 	Purpose:   tools.ShowsReadiness,
 })
-
-var readinessCues = tools.Cues{
-	Topic:    "the readiness",
-	Purpose:  tools.ShowsReadiness,
-	Examples: readinessExamples,
-	Covers:   []string{"get_blockers", "get_assessment_status", "get_evidence_status"},
-	Core:     true,
-	Sure: "ready, readiness, good to go, green light, verdict, missing, owe, required, require, mandatory, scoped, " +
-		"in scope, apply, rule, need ... {service}, need ... {evidence}, why ... {service}, how come, what ... need, " +
-		"which ... need, need ... testing, can ... start, can ... begin, can ... kick off, good to start, all set, " +
-		"go or no go, next step, to do next, can ... ship, assessment ... opened, waiver, waived, exception, " +
-		"signed off, sign off, unanswered, open questions, question ... skip, question ... answer, which questions, " +
-		"test ... come from, to dos, have to do, justification, justify, cleared, not have to, still need, " +
-		"kinds of test, what testing, which testing, what security testing, which security testing, " +
-		"reason ... {service}, why ... {evidence} ... need, outstanding, lacking, short",
-	Likely: "need, necessary, compulsory, optional, have to, must, paperwork, checklist, gaps, trigger, exempt, " +
-		"requirement, provide, supply, expect, from us",
-	Faint: "{product}, why, explain",
-}
-
-//go:embed examples/check_assessment_readiness.txt
-var readinessExamples string
 
 var readinessReview = tools.Prompt{
 	Name:        "readiness_review",

@@ -1,7 +1,6 @@
 package assessment
 
 import (
-	_ "embed"
 	"slices"
 	"time"
 
@@ -28,30 +27,9 @@ var getStatus = tools.Define(tools.Tool[tools.AssessmentVersionRef, Status]{
 	Audience:    tools.Members,
 	Run:         readStatus,
 	Card:        statusCard,
-	Cues:        statusCues,
 	Help:        []tools.Help{{Ask: "status of PRODUCT", Gives: "how far the testing has come"}},
 	Questions:   statusQuestions,
 })
-
-var statusCues = tools.Cues{
-	Topic:    "the status",
-	Examples: statusExamples,
-	Core:     true,
-	Sure: "status, progress, {service} findings, {service} results, findings ... {service}, how far, far along, " +
-		"further along, percent, percentage, halfway, target date, due, deadline, overdue, how ... going, " +
-		"how ... doing, is going, review ... going, coming along, running, not started, {service} ... done, " +
-		"{service} ... pass, {service} ... fail, {service} ... finished, {service} ... complete, " +
-		"{service} ... start, test ... completed, test ... finished, test ... done, test ... left, " +
-		"test ... remaining, scan ... stand, open or closed, still open, out of intake, still in intake, in scoping, " +
-		"stage, phase, update on, where ... stand, where are we, where ... at, how ... looking, tldr, one liner, " +
-		"summarise, summarize, open assessment, underway, on track, cancelled",
-	Likely: "{service}, done, finished, complete, passed, failed, started, going, state, target, remaining, eta, " +
-		"closed, latest",
-	Faint: "test, scan, service, assessment, far, result",
-}
-
-//go:embed examples/get_assessment_status.txt
-var statusExamples string
 
 func readStatus(c *tools.Context, in tools.AssessmentVersionRef) (Status, error) {
 	f, err := in.View(c)

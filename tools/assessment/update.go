@@ -31,10 +31,6 @@ var updateStatus = tools.Define(tools.Tool[StatusChange, edit.Change]{
 		{Name: "assessment_status", Build: statusForm},
 		tools.ReasonForm("cancel", "Cancel the assessment", "Cancel it", cancelHint),
 	},
-	Cues: tools.Cues{
-		Sure:   "cancel, leave, set, move, put, mark, pause, close, hold off",
-		Likely: "scoping, in progress",
-	},
 	Questions: updateQuestions,
 })
 

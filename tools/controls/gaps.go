@@ -2,7 +2,6 @@ package controls
 
 import (
 	_ "embed" // for the examples
-	"regexp"
 	"slices"
 	"strings"
 
@@ -35,27 +34,8 @@ var listGaps = tools.Define(tools.Tool[GapQuery, Gaps]{
 	Run:         findGaps,
 	Card:        gapsCard,
 	Help:        []tools.Help{{Ask: "gaps", Gives: "for reviewers: the controls that are not in place"}},
-	Cues: tools.Cues{
-		Topic:    "the gaps in the controls",
-		Examples: gapExamples,
-		Sure: "control gaps, compliance gaps, list ... gaps, our gaps, all ... gaps, gap list, gap report, " +
-			"gap analysis, not ... implemented, unimplemented, partially implemented, control ... partial, " +
-			"control ... not assessed, nist ... gap => framework=NIST, cis ... gap => framework=CIS, " +
-			"soc ... gap => framework=SOC 2, soc2 ... gap => framework=SOC 2",
-		Likely: "gaps, controls",
-		Faint: "nist => framework=NIST, 800 53, cis => framework=CIS, v8, soc 2 => framework=SOC 2, " +
-			"soc2 => framework=SOC 2, fully, remaining, outstanding",
-		Patterns: []*regexp.Regexp{
-			regexp.MustCompile(`(?i)^(?P<framework_if_unknown>(?-i:[A-Z]{3,})(?: \d+)?) gaps\??$`),
-		},
-	},
-	Questions: gapQuestions,
+	Questions:   gapQuestions,
 })
-
-// A model wrote the examples.
-//
-//go:embed examples/list_gaps.txt
-var gapExamples string
 
 func findGaps(c *tools.Context, in GapQuery) (Gaps, error) {
 	all, err := loadInventory(c)

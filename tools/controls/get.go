@@ -1,7 +1,6 @@
 package controls
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -35,20 +34,10 @@ var getControl = tools.Define(tools.Tool[Ref, Detail]{
 	Name: "get_control",
 	Description: "One security control: what it asks, its status and owner, its mappings, " +
 		"and how many products have completed the testing that evidences it.",
-	Class: tools.Read,
-	Needs: tools.Reviewer,
-	Run:   get,
-	Card:  detailCard,
-	Cues: tools.Cues{
-		Topic: "the control",
-		Sure:  "control",
-		Faint: "status, state, own, owner, responsible, implemented, partial, map, mapping, mapped, details, about, " +
-			"require, cover, mean, stand, explain, done, place, equivalent, info, lookup",
-		Patterns: []*regexp.Regexp{
-			regexp.MustCompile(`(?i)\b` + controlID + `(?:,? (?:and|or|vs) ` + controlID + `)?`),
-			regexp.MustCompile(`(?i)^control (?P<control_id>\S*\d\S*?)\??$`),
-		},
-	},
+	Class:     tools.Read,
+	Needs:     tools.Reviewer,
+	Run:       get,
+	Card:      detailCard,
 	Questions: getQuestions,
 })
 

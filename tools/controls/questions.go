@@ -13,6 +13,10 @@ import (
 
 // A model wrote the examples.
 var (
+	//go:embed examples/list_gaps.txt
+	gapExamples string
+	//go:embed examples/search_controls.txt
+	searchExamples string
 	//go:embed examples/list_controls.txt
 	listExamples string
 	//go:embed examples/get_control.txt

@@ -34,26 +34,12 @@ var searchControls = tools.Define(tools.Tool[Query, Matches]{
 	Name: "search_controls",
 	Description: "Find the security controls that bear on a topic or an audit finding, " +
 		"with the status and owner of each.",
-	Class: tools.Read,
-	Needs: tools.Reviewer,
-	Run:   findMatches,
-	Card:  matchesCard,
-	Cues: tools.Cues{
-		Topic:    "the controls on that",
-		Examples: searchExamples,
-		Searches: true,
-		Sure: "which control, what control, any control, a control, control for, control ... cover, control on, " +
-			"control about, control around, control ... relate, control ... deal, search controls, find controls, " +
-			"where ... gap, gap for, flagged for, flagged us, auditor ... flagged, audit finding, maps to",
-		Likely: "control, auditor, nist, cis, soc 2, soc2, framework",
-	},
+	Class:     tools.Read,
+	Needs:     tools.Reviewer,
+	Run:       findMatches,
+	Card:      matchesCard,
 	Questions: searchQuestions,
 })
-
-// A model wrote the examples.
-//
-//go:embed examples/search_controls.txt
-var searchExamples string
 
 const (
 	matchesPerPage = 10

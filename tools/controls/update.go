@@ -49,12 +49,7 @@ var updateControl = tools.Define(tools.Tool[Update, Change]{
 	Run:         update,
 	Card:        changeCard,
 	Forms:       []tools.Form{{Name: "control", Build: updateForm}},
-	Cues: tools.Cues{
-		Sure: "mark ... implemented, set ... implemented, update ... implemented, mark ... partial, " +
-			"set ... partial, update ... control, assign ... control",
-		Likely: "control, nist, cis, soc2",
-	},
-	Questions: updateQuestions,
+	Questions:   updateQuestions,
 })
 
 func update(c *tools.Context, in Update) (Change, error) {

@@ -26,11 +26,6 @@ var editDocument = tools.Define(tools.Tool[Rewrite, Revision]{
 	OnlyAdds:  true,
 	Run:       rewrite,
 	Card:      revisionCard,
-	Cues: tools.Cues{
-		Purpose: tools.EditsDocument,
-		Sure:    "rewrite, reword, revise, replace, append, edit ... guide, edit ... document, update ... guide",
-		Likely:  "md, typo, guide, document",
-	},
 	Questions: editQuestions,
 	Purpose:   tools.EditsDocument,
 })

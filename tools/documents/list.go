@@ -29,20 +29,8 @@ var listDocuments = tools.Define(tools.Tool[ListQuery, List]{
 	Run:         list,
 	Card:        listCard,
 	Resource:    "prodsec://documents",
-	Cues: tools.Cues{
-		Topic:    "all documents",
-		Examples: listExamples,
-		Sure: "list ... guides => only=guides, list ... documents, list ... docs, what guides => only=guides, " +
-			"which guides => only=guides, all ... guides => only=guides",
-		Likely: "guides => only=guides, documents",
-	},
-	Questions: listQuestions,
+	Questions:   listQuestions,
 })
-
-// A model wrote the examples.
-//
-//go:embed examples/list_documents.txt
-var listExamples string
 
 func list(c *tools.Context, in ListQuery) (List, error) {
 	shelves, err := in.shelves(c)

@@ -10,6 +10,10 @@ import (
 
 // A model wrote the examples.
 var (
+	//go:embed examples/list_documents.txt
+	listExamples string
+	//go:embed examples/search_documents.txt
+	searchExamples string
 	//go:embed examples/read_document.txt
 	readExamples string
 	//go:embed examples/scan_document.txt

@@ -48,12 +48,6 @@ var readDocument = tools.Define(tools.Tool[ReadRequest, Page]{
 		Task: FormatTask + " If its text is shorter than its total, read the rest with read_document first. " +
 			"Show me the result, and save it with edit_document only once I agree.",
 	}},
-	Cues: tools.Cues{ // the agent itself finds a document's name in a question
-		Topic:   "the document",
-		Purpose: tools.ReadsDocument,
-		Sure:    "read, open, show, pull up, bring up, print, display, paste, contents, text, cat",
-		Likely:  "document, guide, file, doc",
-	},
 	Questions: readQuestions,
 	Purpose:   tools.ReadsDocument,
 })

@@ -56,13 +56,6 @@ var scanDocument = tools.Define(tools.Tool[ScanRequest, Report]{
 		Argument:    "name",
 		Task:        SummaryTask,
 	}},
-	Cues: tools.Cues{
-		Topic:   "the scan",
-		Purpose: tools.ScansDocument,
-		Sure: "scan, secrets, injection, hidden, invisible, dangerous, suspicious, malicious, leaked, safe to, " +
-			"safety, security check, zero width",
-		Likely: "document, guide, file, doc",
-	},
 	Questions: scanQuestions,
 	Purpose:   tools.ScansDocument,
 })

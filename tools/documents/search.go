@@ -49,31 +49,8 @@ var searchDocuments = tools.Define(tools.Tool[Query, Matches]{
 	Run:       findMatches,
 	Card:      matchesCard,
 	Help:      []tools.Help{{Ask: "how do I write a threat model?", Gives: "what the team's guides say"}},
-	Cues:      searchCues,
 	Questions: searchQuestions,
 })
-
-var searchCues = tools.Cues{
-	Topic:    "what the documents say",
-	Examples: searchExamples,
-	Searches: true,
-	Sure: "look ... documents, look ... docs, search ... docs, search ... documents, " +
-		"search ... guides => only=guides, guide on => only=guides, guide for => only=guides, " +
-		"guide about => only=guides, guide to => only=guides, guide ... say => only=guides, " +
-		"docs ... say, docs on, docs about, doc on, doc about, in ... guides => only=guides, in the docs, " +
-		"guide ... mention, docs ... mention, documents ... mention",
-	Likely: "how do i => only=guides, how do we => only=guides, how do you => only=guides, how to => only=guides, " +
-		"how should => only=guides, how can i => only=guides, how can we => only=guides, how am i => only=guides, " +
-		"how are we supposed => only=guides, way to => only=guides, what should => only=guides, " +
-		"what goes => only=guides, where do i => only=guides, where should => only=guides, " +
-		"process for => only=guides, steps => only=guides, guide => only=guides, guidance => only=guides, " +
-		"template => only=guides",
-}
-
-// A model wrote the examples.
-//
-//go:embed examples/search_documents.txt
-var searchExamples string
 
 const (
 	matchesPerPage = 5

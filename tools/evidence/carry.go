@@ -16,11 +16,7 @@ var carryEvidence = tools.Define(tools.Tool[tools.ProductRef, edit.Change]{
 	Run:         carry,
 	Card:        edit.Card,
 	Forms:       []tools.Form{{Name: "carry_evidence", Build: carryForm}},
-	Cues: tools.Cues{
-		Sure:   "carry, reuse, copy, roll over, offer, bring over",
-		Likely: "last version, previous version",
-	},
-	Questions: carryQuestions,
+	Questions:   carryQuestions,
 })
 
 func carry(c *tools.Context, in tools.ProductRef) (edit.Change, error) {

@@ -11,6 +11,10 @@ import (
 
 // A model wrote the examples.
 var (
+	//go:embed examples/approval.txt
+	approvalExamples string
+	//go:embed examples/get_evidence_status.txt
+	statusExamples string
 	//go:embed examples/submit_evidence.txt
 	submitExamples string
 	//go:embed examples/carry_evidence.txt

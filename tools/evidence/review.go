@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	_ "embed"
 	"fmt"
 
 	"prodsec/rules"
@@ -33,14 +32,10 @@ var reviewEvidence = tools.Define(tools.Tool[Decision, edit.Change]{
 		tools.ReasonForm("reject", "Reject evidence", "Reject", "Say what to fix. "+tools.SeenByAll),
 		tools.ReasonForm("retire", "Retire the scope", "Retire", retireHint),
 	},
-	Cues:      tools.Cues{Examples: approvalExamples, Sure: "accept, reject, approve, withdraw"},
 	Questions: approvalQuestions,
 })
 
 const retireHint = "For a part that is no longer shipped, or was misnamed. Its SBOMs and findings stop counting."
-
-//go:embed examples/approval.txt
-var approvalExamples string
 
 func checkReason(_ tools.Settings, in *Decision) error {
 	in.Reason = tools.OneLine(in.Reason)

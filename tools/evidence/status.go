@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	_ "embed"
 	"slices"
 
 	"prodsec/rules"
@@ -27,23 +26,9 @@ var getEvidenceStatus = tools.Define(tools.Tool[tools.AssessmentVersionRef, Stat
 	Audience:  tools.Members,
 	Run:       readStatus,
 	Card:      statusCard,
-	Cues:      statusCues,
 	Help:      []tools.Help{{Ask: "evidence for PRODUCT", Gives: "what has been sent and accepted"}},
 	Questions: statusQuestions,
 })
-
-var statusCues = tools.Cues{
-	Topic:    "the evidence",
-	Examples: statusExamples,
-	Sure: "evidence, evidence status, submitted, submission, uploaded, hand in, handed in, who provided, accepted, " +
-		"rejected, bounced, {evidence} ... expire, expire ... {evidence}, {evidence} ... valid, {evidence} ... good, " +
-		"{evidence} ... reviewed, {evidence} ... look at, sent ... {evidence}, send ... {evidence}, " +
-		"{evidence} ... on file, receive ... {evidence}, get ... {evidence}, {evidence} ... approved, awaiting review",
-	Likely: "{evidence}, docs, document, artifact, artefact, expired, valid, sent, received",
-}
-
-//go:embed examples/get_evidence_status.txt
-var statusExamples string
 
 func readStatus(c *tools.Context, in tools.AssessmentVersionRef) (Status, error) {
 	f, err := in.View(c)

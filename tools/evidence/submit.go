@@ -53,10 +53,6 @@ var submitEvidence = tools.Define(tools.Tool[preparedRequest, Change]{
 	Run:       submit,
 	Card:      changeCard,
 	Forms:     []tools.Form{{Name: "evidence", Build: submitForm}},
-	Cues: tools.Cues{
-		Sure:   "submit, add, attach, upload, here, heres, use, file, log ... as, link ... as",
-		Likely: "https, http",
-	},
 	Questions: submitQuestions,
 })
 

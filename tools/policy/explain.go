@@ -50,20 +50,8 @@ var explainPolicy = tools.Define(tools.Tool[tools.Paging, Explanation]{
 	Card:        explanationCard,
 	Resource:    "prodsec://policy",
 	Help:        []tools.Help{{Ask: "policy", Gives: "the rules in force"}},
-	Cues: tools.Cues{
-		Topic:    "the policy",
-		Examples: explainExamples,
-		Sure:     "policy, the rules, our rules, rules in force, scoping rules, rulebook",
-		Likely:   "explain",
-		Faint:    "say, current, force",
-	},
-	Questions: explainQuestions,
+	Questions:   explainQuestions,
 })
-
-// A model wrote the examples.
-//
-//go:embed examples/explain_policy.txt
-var explainExamples string
 
 const (
 	// rulesPerPage keeps a page within one message.

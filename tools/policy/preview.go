@@ -2,7 +2,6 @@ package policy
 
 import (
 	"maps"
-	"regexp"
 	"strings"
 
 	"prodsec/rules"
@@ -42,21 +41,11 @@ var previewRequirements = tools.Define(tools.Tool[WhatIf, Preview]{
 	Name: "preview_requirements",
 	Description: "Which testing and evidence a product would need if it added or removed something. " +
 		"Nothing is changed.",
-	Class:    tools.Read,
-	Audience: tools.Members,
-	Run:      preview,
-	Card:     previewCard,
-	Help:     []tools.Help{{Ask: "what if PRODUCT added AI?", Gives: "what that would need"}},
-	Cues: tools.Cues{
-		Topic: "what a change would need",
-		Sure:  "would need, what if, hypothetically",
-		Faint: "{product}, need, require, required, requirements, change, happen, extra, additional, more, " +
-			"evidence, tests, apply, owe",
-		Patterns: []*regexp.Regexp{
-			regexp.MustCompile(ifProduct + removeVerb + article + `(?P<remove>[^?,.]{2,60}?)` + inProduct),
-			regexp.MustCompile(ifProduct + addVerb + article + `(?P<add>[^?,.]{2,60}?)` + inProduct),
-		},
-	},
+	Class:     tools.Read,
+	Audience:  tools.Members,
+	Run:       preview,
+	Card:      previewCard,
+	Help:      []tools.Help{{Ask: "what if PRODUCT added AI?", Gives: "what that would need"}},
 	Questions: previewQuestions,
 })
 

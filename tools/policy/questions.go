@@ -10,6 +10,8 @@ import (
 
 // A model wrote the examples.
 var (
+	//go:embed examples/explain_policy.txt
+	explainExamples string
 	//go:embed examples/preview_requirements.txt
 	previewExamples string
 )

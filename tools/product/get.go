@@ -2,7 +2,6 @@ package product
 
 import (
 	"cmp"
-	_ "embed"
 	"strings"
 
 	"prodsec/rules"
@@ -32,28 +31,9 @@ var getProduct = tools.Define(tools.Tool[tools.ProductVersionRef, Product]{
 	Audience:    tools.Members,
 	Run:         get,
 	Card:        productCard,
-	Cues:        getCues,
 	Help:        []tools.Help{{Ask: "who owns PRODUCT?", Gives: "owners, details and answers"}},
 	Questions:   getQuestions,
 })
-
-var getCues = tools.Cues{
-	Topic:    "the details",
-	Purpose:  tools.ShowsProduct,
-	Examples: getExamples,
-	Core:     true,
-	Sure: "own, owner, whose, contact, who ... ping, who ... talk, who ... ask, responsible, in charge, " +
-		"who runs, repo, repository, git, clone, saas, filed as, url, staging, environment, env, hosted, " +
-		"deployed, which cloud, what cloud, aws, gcp, azure, on prem, version, details, info, information, " +
-		"answers, questionnaire, form, type of, kind of, channel, product id, id for, id of, source code, " +
-		"tell ... about",
-	Likely: "mobile app, web interface, web ui, rest api, internet, third party, embedded, firmware, ai, ml, " +
-		"machine learning, run in, run on, intake, email, link, site, release",
-	Faint: "who, where, type",
-}
-
-//go:embed examples/get_product_info.txt
-var getExamples string
 
 func get(c *tools.Context, in tools.ProductVersionRef) (Product, error) {
 	f, err := in.View(c)

@@ -48,7 +48,6 @@ var reassignOwner = tools.Define(tools.Tool[Handover, HandedOver]{
 		AnyPerson: []string{"from"}, // a leaver may be deactivated already
 		Build:     handoverForm,
 	}},
-	Cues:      tools.Cues{Sure: "hand, reassign, transfer, assign", Likely: "leaving, left the"},
 	Help:      []tools.Help{{Ask: "/prodsec handover", Gives: "give a leaver's products to someone else"}},
 	Questions: handoverQuestions,
 })

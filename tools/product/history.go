@@ -2,7 +2,6 @@ package product
 
 import (
 	"cmp"
-	_ "embed"
 
 	"prodsec/store"
 	"prodsec/tools"
@@ -29,25 +28,9 @@ var getHistory = tools.Define(tools.Tool[HistoryQuery, History]{
 	Class:       tools.Read,
 	Run:         history,
 	Card:        historyCard,
-	Cues:        historyCues,
 	Help:        []tools.Help{{Ask: "history of PRODUCT", Gives: "who did what, when and why"}},
 	Questions:   historyQuestions,
 })
-
-var historyCues = tools.Cues{
-	Topic:    "the history",
-	Purpose:  tools.ShowsHistory,
-	Examples: historyExamples,
-	Sure: "history, timeline, audit trail, audit log, activity, change log, changelog, log, what happened, " +
-		"what ... changed, who changed, who moved, who moved ... to, who set ... to, who cancelled, " +
-		"who marked, who granted, who opened, who updated, who set, who registered, touched, edited, " +
-		"modified, anyone ... changed, anybody ... changed, recent changes, last change, last updated, " +
-		"when ... change, when ... registered, chronology, who did what, event log, done anything",
-	Likely: "lately, recently, changed, happened, events, edits",
-}
-
-//go:embed examples/get_history.txt
-var historyExamples string
 
 const eventsPerPage = 20
 

@@ -1,8 +1,6 @@
 package product
 
 import (
-	_ "embed"
-
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -34,26 +32,10 @@ var listProducts = tools.Define(tools.Tool[Query, List]{
 	Audience:    tools.Members,
 	Run:         list,
 	Card:        listCard,
-	Cues:        listCues,
 	Help:        []tools.Help{{Ask: "products", Gives: "all that is registered"}},
 	Questions:   listQuestions,
 	Purpose:     tools.ListsProducts,
 })
-
-var listCues = tools.Cues{
-	Topic:    "all products",
-	Purpose:  tools.ListsProducts,
-	Examples: listExamples,
-	Core:     true,
-	Sure: "products, list everything, show everything, which teams, everything ... registered, " +
-		"everything ... track, what ... registered, which ... ready, what ... ready, who ... ready, " +
-		"what does ... own, inventory, catalog, catalogue, product list, product ids, all ... product, " +
-		"in the name, all ... apps",
-	Likely: "apps, applications, registered",
-}
-
-//go:embed examples/list_products.txt
-var listExamples string
 
 func list(c *tools.Context, in Query) (List, error) {
 	selector, err := portfolio.NewSelector(c, in.Filter)

@@ -16,7 +16,6 @@ var listNames = tools.Define(tools.Tool[question.Query, question.Names]{
 	NeverLogsArguments: true,
 	Run:                namesFor,
 	Purpose:            tools.ListsNames,
-	Cues:               tools.Cues{Purpose: tools.ListsNames},
 })
 
 // maxNames is the most products, and the most owners, that one question is compared with.

@@ -14,6 +14,12 @@ import (
 
 // A model wrote the examples.
 var (
+	//go:embed examples/get_product_info.txt
+	getExamples string
+	//go:embed examples/get_history.txt
+	historyExamples string
+	//go:embed examples/list_products.txt
+	listExamples string
 	//go:embed examples/register_product.txt
 	registerExamples string
 	//go:embed examples/getting_started.txt

@@ -1,7 +1,6 @@
 package product
 
 import (
-	_ "embed"
 	"maps"
 	"slices"
 
@@ -31,19 +30,9 @@ var saveProduct = tools.Define(tools.Tool[Request, edit.Change]{
 	Run:       save,
 	Card:      edit.Card,
 	Forms:     saveForms,
-	Cues:      saveCues,
 	Help:      []tools.Help{{Ask: "/prodsec new", Gives: "register a product"}},
 	Questions: saveQuestions,
 })
-
-var saveCues = tools.Cues{
-	Examples: saveExamples,
-	Sure:     "register, onboard, rename, change, update, set, record, bump, make, add, edit, fix, switch, move",
-	Likely:   "new product, answer, owner, version",
-}
-
-//go:embed examples/change.txt
-var saveExamples string
 
 func save(c *tools.Context, in Request) (edit.Change, error) {
 	owners, err := parseOwners(in.Owners)

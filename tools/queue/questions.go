@@ -1,8 +1,16 @@
 package queue
 
 import (
+	_ "embed"
+
 	"prodsec/tools"
 	"prodsec/tools/question"
+)
+
+// A model wrote the examples.
+var (
+	//go:embed examples/get_worklist.txt
+	worklistExamples string
 )
 
 var worklistQuestions = []tools.Question{{Topic: "your own work", Examples: worklistExamples, Fill: fillWorklist}}

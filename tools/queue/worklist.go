@@ -1,8 +1,6 @@
 package queue
 
 import (
-	_ "embed"
-
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
@@ -35,26 +33,14 @@ type Worklist struct {
 	tools.Basis
 }
 
-//go:embed examples/get_worklist.txt
-var worklistExamples string
-
 var getWorklist = tools.Define(tools.Tool[WorklistQuery, Worklist]{
 	Name: "get_worklist",
 	Description: "What the asker has to do: their own products and what they owe and, " +
 		"for a reviewer, security's queue.",
-	Class: tools.Read,
-	Run:   worklist,
-	Card:  worklistCard,
-	Help:  []tools.Help{{Ask: "queue", Gives: "what you have to do"}},
-	Cues: tools.Cues{
-		Topic:    "your own work",
-		Purpose:  tools.ShowsWorklist,
-		Examples: worklistExamples,
-		Sure: "queue, my own queue, my plate, my products, my tasks, my work, worklist, to do list, to dos, need me, " +
-			"products are mine, waiting for me, waiting on me, waiting on us, for me to, i owe, i own, " +
-			"should i ... do, should i ... work, i need to, assigned to me, my attention, my review",
-		Likely: "mine, pick up",
-	},
+	Class:     tools.Read,
+	Run:       worklist,
+	Card:      worklistCard,
+	Help:      []tools.Help{{Ask: "queue", Gives: "what you have to do"}},
 	Questions: worklistQuestions,
 	Purpose:   tools.ShowsWorklist,
 })

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	_ "embed"
 	"slices"
 
 	"prodsec/rules"
@@ -62,23 +61,10 @@ var listBlockers = tools.Define(tools.Tool[BlockerQuery, BlockerList]{
 	Audience:    tools.Members,
 	Run:         list,
 	Card:        listCard,
-	Cues:        listCues,
 	Commands:    []tools.Command{{Name: "/blockers"}},
 	Resource:    "prodsec://blockers",
 	Questions:   listQuestions,
 })
-
-var listCues = tools.Cues{
-	Topic:    "all blockers",
-	Examples: listExamples,
-	Core:     true,
-	Sure: "blocker, roadblock, blocked, blocking, stuck, stalled, waiting on security => waiting_on=security, " +
-		"waiting on ... teams => waiting_on=team, jammed, held up, holding ... up, on fire",
-	Likely: "digest, attention, bottleneck",
-}
-
-//go:embed examples/list_blockers.txt
-var listExamples string
 
 func list(c *tools.Context, in BlockerQuery) (BlockerList, error) {
 	selector, err := portfolio.NewBlockerSelector(c, in.Filter)

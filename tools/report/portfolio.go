@@ -1,8 +1,6 @@
 package report
 
 import (
-	_ "embed"
-
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/portfolio"
@@ -15,26 +13,10 @@ var summarizePortfolio = tools.Define(tools.Tool[portfolio.Query, portfolio.Summ
 	Audience:    tools.Members,
 	Run:         portfolio.Summarize,
 	Card:        portfolioCard,
-	Cues:        portfolioCues,
 	Help:        []tools.Help{{Ask: "portfolio", Gives: "counts and ages"}},
 	Prompts:     []tools.Prompt{weeklyReview},
 	Questions:   portfolioQuestions,
 })
-
-var portfolioCues = tools.Cues{
-	Topic:    "the portfolio",
-	Examples: portfolioExamples,
-	Sure: "portfolio, summary, overview, average, on average, how old, per ... service => group_by=service, median, " +
-		"typically, how long ... take, time to ready, stats, statistics, metrics, breakdown, numbers, big picture, " +
-		"how are we doing, by owner => group_by=owner, per owner => group_by=owner, which owner => group_by=owner, " +
-		"by service => group_by=service, by ... evidence => group_by=missing_evidence, " +
-		"evidence ... most => group_by=missing_evidence, most ... missing => group_by=missing_evidence, " +
-		"test ... most => group_by=service, by state, by status",
-	Likely: "how many, overall, across, count, total",
-}
-
-//go:embed examples/summarize_portfolio.txt
-var portfolioExamples string
 
 var weeklyReview = tools.Prompt{
 	Name:        "weekly_review",

@@ -13,6 +13,10 @@ import (
 
 // A model wrote the examples.
 var (
+	//go:embed examples/list_blockers.txt
+	listExamples string
+	//go:embed examples/summarize_portfolio.txt
+	portfolioExamples string
 	//go:embed examples/snooze_blocker.txt
 	snoozeExamples string
 )

@@ -32,7 +32,6 @@ var snoozeBlocker = tools.Define(tools.Tool[SnoozeRequest, edit.Change]{
 	Run:         snooze,
 	Card:        edit.DoneCard,
 	Forms:       []tools.Form{{Name: "snooze", Build: snoozeForm}},
-	Cues:        tools.Cues{Sure: "snooze, mute, silence, hide"},
 	Questions:   snoozeQuestions,
 })
 

@@ -54,17 +54,11 @@ var findComponent = tools.Define(tools.Tool[ComponentQuery, ComponentSearch]{
 	Name: "find_component",
 	Description: "Which products ship a package, or versions of it below a given one, " +
 		"by the SBOMs of their latest and last signed-off versions, and who owns them.",
-	Class:   tools.Read,
-	Prepare: checkComponentQuery,
-	Run:     find,
-	Card:    componentCard,
-	Help:    []tools.Help{{Ask: "who ships log4j-core below 2.17.1?", Gives: "products, versions and owners"}},
-	Cues: tools.Cues{
-		Topic:    "the products that ship it",
-		Sure:     "ships, shipping, uses, using, depends on, bundles, component, library, package, module, dependency",
-		Faint:    "products, apps, teams, services, anywhere, {evidence}",
-		Patterns: componentPatterns(),
-	},
+	Class:     tools.Read,
+	Prepare:   checkComponentQuery,
+	Run:       find,
+	Card:      componentCard,
+	Help:      []tools.Help{{Ask: "who ships log4j-core below 2.17.1?", Gives: "products, versions and owners"}},
 	Questions: componentQuestions,
 })
 

@@ -43,23 +43,12 @@ var listVulnerabilities = tools.Define(tools.Tool[ListQuery, List]{
 	Name: "list_vulnerabilities",
 	Description: "The known vulnerabilities in a product's SBOM, most urgent first, " +
 		"with their fixes and whether they block sign-off.",
-	Class: tools.Read,
-	Run:   list,
-	Card:  listCard,
-	Help:  []tools.Help{{Ask: "vulnerabilities PRODUCT", Gives: "what is known to be wrong with what it ships"}},
-	Cues: tools.Cues{
-		Topic: "the vulnerabilities",
-		Sure: "vulnerabilities, vulnerability, vulns, vuln, vulnerable, cves, cve, findings, known exploited, kev, " +
-			"advisories, to patch, to upgrade, triage {product}, blocking vulnerabilities, blocking findings",
-		Likely:   "critical, exploited, exploitable, epss, cvss, triage, severity",
-		Faint:    "known, worst, high, affect, open",
-		Examples: listExamples,
-	},
+	Class:     tools.Read,
+	Run:       list,
+	Card:      listCard,
+	Help:      []tools.Help{{Ask: "vulnerabilities PRODUCT", Gives: "what is known to be wrong with what it ships"}},
 	Questions: listQuestions,
 })
-
-//go:embed examples/list_vulnerabilities.txt
-var listExamples string
 
 func list(c *tools.Context, in ListQuery) (List, error) {
 	f, report, err := loadReport(c, in.ProductRef)

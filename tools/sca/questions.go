@@ -11,6 +11,10 @@ import (
 
 // A model wrote the examples.
 var (
+	//go:embed examples/list_vulnerabilities.txt
+	listExamples string
+	//go:embed examples/get_sbom_summary.txt
+	summaryExamples string
 	//go:embed examples/find_component.txt
 	componentExamples string
 	//go:embed examples/get_vulnerability.txt

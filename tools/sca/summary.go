@@ -20,24 +20,12 @@ var getSummary = tools.Define(tools.Tool[tools.ProductRef, Summary]{
 	Name: "get_sbom_summary",
 	Description: "What a product's SBOMs list: how many components, how many known vulnerabilities, " +
 		"and what could not be assessed.",
-	Class: tools.Read,
-	Run:   summarize,
-	Card:  summaryCard,
-	Help:  []tools.Help{{Ask: "sbom PRODUCT", Gives: "how much of its SBOM could be assessed"}},
-	Cues: tools.Cues{
-		Topic: "the SBOM's summary",
-		Sure: "{evidence} summary, summary of ... {evidence} ... {product}, how many components, " +
-			"how many dependencies, how many packages, components of, components in, dependencies of, " +
-			"not assessed, unassessed components, scan coverage",
-		Likely:   "dependencies, packages, libraries",
-		Patterns: patterns(`^(?:sbom|components) (?:summary )?(?:of )?(?P<_>[^?]+)$`),
-		Examples: summaryExamples,
-	},
+	Class:     tools.Read,
+	Run:       summarize,
+	Card:      summaryCard,
+	Help:      []tools.Help{{Ask: "sbom PRODUCT", Gives: "how much of its SBOM could be assessed"}},
 	Questions: summaryQuestions,
 })
-
-//go:embed examples/get_sbom_summary.txt
-var summaryExamples string
 
 func summarize(c *tools.Context, in tools.ProductRef) (Summary, error) {
 	f, report, err := loadReport(c, in)

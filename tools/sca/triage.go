@@ -41,7 +41,6 @@ var triageVulnerability = tools.Define(tools.Tool[TriageRequest, Triaged]{
 	Run:     triage,
 	Card:    triagedCard,
 	Forms:   []tools.Form{{Name: "triage", Build: triageForm}},
-	Cues:    tools.Cues{Sure: "mark ... not affected, mark ... false positive, suppress, dismiss"},
 })
 
 func checkTriageRequest(_ tools.Settings, in *TriageRequest) error {

@@ -26,7 +26,6 @@ var handBackService = tools.Define(tools.Tool[Handback, edit.Change]{
 		{Name: "hand_back_service", Build: handBackForm},
 		tools.ReasonForm("hand_back", "Hand back to security", "Hand back", handBackHint),
 	},
-	Cues:      tools.Cues{Sure: "hand back, retest", Likely: "fixed"},
 	Questions: handBackQuestions,
 })
 

@@ -37,12 +37,6 @@ var updateService = tools.Define(tools.Tool[Update, edit.Change]{
 		tools.ReasonForm("block", "Block a service", "Block", tools.SeenByAll, waitingOnField),
 		tools.ReasonForm("fail", "Fail a service", "Fail", "Only the owners and reviewers see this."),
 	},
-	Cues: tools.Cues{
-		Sure: "mark, set, flag, start, block, fail, complete, record, update, resume, restart, kick off, " +
-			"put ... {service}",
-		Likely: "{service} ... as, {service} ... to, {service} ... running, {service} ... complete, " +
-			"{service} ... failed",
-	},
 	Questions: updateQuestions,
 })
 

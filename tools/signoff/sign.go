@@ -14,7 +14,6 @@ var signOff = tools.Define(tools.Tool[edit.Approval, edit.Change]{
 	Run:         sign,
 	Card:        edit.Card,
 	Then:        edit.ShowAssessment,
-	Cues:        tools.Cues{Sure: "sign, revoke, rubber stamp, give ... sign off"},
 
 	NeedsMatchedSBOMs: true,
 })

@@ -30,7 +30,6 @@ var decideWaiver = tools.Define(tools.Tool[Decision, edit.Change]{
 		tools.ReasonForm("deny", "Deny the waiver", "Deny", "The team sees this."),
 		tools.ReasonForm("revoke_waiver", "Revoke the waiver", "Revoke", "The team sees this."),
 	},
-	Cues: tools.Cues{Sure: "grant, deny, decline"},
 })
 
 // transitions has, for each decision, the state that the waiver must be in and the state that it gets.

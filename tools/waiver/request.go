@@ -31,11 +31,7 @@ var requestWaiver = tools.Define(tools.Tool[Request, Change]{
 	Run:         request,
 	Card:        changeCard,
 	Forms:       []tools.Form{{Name: "waiver", Build: requestForm}},
-	Cues: tools.Cues{
-		Sure:   "request, waive, file, put in, raise, ask for, need ... exception, need ... waiver, extend, renew",
-		Likely: "waiver, exception",
-	},
-	Questions: requestQuestions,
+	Questions:   requestQuestions,
 })
 
 func request(c *tools.Context, in Request) (Change, error) {
