@@ -29,7 +29,8 @@ func (l *loop) resolveNames(tool entry, given arguments) {
 		}
 		i := slices.IndexFunc(values, func(v question.Value) bool {
 			fits := v.Name != "" && slices.Contains(named, v.Kind) && isProduct == (v.Kind == question.Product)
-			return fits && (sameWords(text, v.Name) || sameWords(text, v.Title) || sameWords(text, v.Typed))
+			isPartOfName := isProduct && quotes(v.Title, text)
+			return fits && (isPartOfName || sameWords(text, v.Name) || sameWords(text, v.Title) || sameWords(text, v.Typed))
 		})
 		if i >= 0 {
 			given[name] = values[i].Name

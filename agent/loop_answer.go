@@ -13,10 +13,9 @@ import (
 // keep decides what becomes of a call. A read is held. The refusal of anything else is shown at once.
 // A refusal that the model caused is only for the model to see.
 func (l *loop) keep(call tools.Call) {
-	tool := l.spec(call.Tool)
 	switch {
 	case l.isMistake(call):
-	case tool.Writes() || !l.mayUse(call.Tool) || tool.Class != tools.Read:
+	case l.spec(call.Tool).Class != tools.Read || !l.mayUse(call.Tool):
 		call.Refusal = withChoicesAsText(*call.Refusal)
 		l.addCall(call)
 	default:
@@ -111,8 +110,7 @@ func (l *loop) finishRound(allRepeats bool) (done bool) {
 // product that the model has looked up by its name.
 func (l *loop) mayNeedMoreCalls() bool {
 	last := l.held[len(l.held)-1]
-	isLookUp := l.hasPurpose(last.Tool, tools.ListsProducts) && last.Strings()["query"] != ""
 	isOutside := func(call tools.Call) bool { return l.spec(call.Tool).Server != "" }
 	awaitsOutside := l.pointsOutside() && !slices.ContainsFunc(l.held, isOutside)
-	return succeeded(last) && (isLookUp || awaitsOutside || l.plan.Outcome == route.Change)
+	return succeeded(last) && (l.isLookUp(last) || awaitsOutside || l.plan.Outcome == route.Change)
 }

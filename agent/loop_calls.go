@@ -11,6 +11,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/readiness"
 )
 
 const (
@@ -161,13 +162,30 @@ func (l *loop) runCall(ctx context.Context, d draft, seen []tools.Call) string {
 		l.answer.Pending = append(l.answer.Pending, *call.Proposal)
 		return "Proposed. The person will be asked to confirm it."
 	}
-	if result, ok := call.Value.(tools.SearchResult); ok && !result.IsClose() {
-		call = tools.Call{Request: call.Request, Refusal: tools.Refuse(tools.NotFound, "Nothing matches closely.")}
-		call.Audience = tools.Members
+	if l.findsNothing(call) {
+		refusal := tools.Refuse(tools.NotFound, "Nothing matches closely.")
+		call = tools.Call{Request: call.Request, Refusal: refusal, Audience: tools.Members}
 	}
 	l.made = append(l.made, call)
 	l.keep(call)
 	return OutcomeText(call)
+}
+
+// findsNothing reports whether a search, or a look-up of a product by its name, has no good match.
+// That says more about the model's words than about the question, so it is no answer.
+func (l *loop) findsNothing(call tools.Call) bool {
+	switch result := call.Value.(type) {
+	case tools.SearchResult:
+		return !result.IsClose()
+	case readiness.ListResult:
+		return l.isLookUp(call) && len(result.Listed()) == 0
+	default:
+		return false
+	}
+}
+
+func (l *loop) isLookUp(call tools.Call) bool {
+	return l.hasPurpose(call.Tool, tools.ListsProducts) && call.Strings()["query"] != ""
 }
 
 func (l *loop) hasMade(d draft) bool {

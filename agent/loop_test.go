@@ -16,13 +16,13 @@ import (
 )
 
 // lookUp is a step after which the model gets another round, for the question aboutLookUp.
-var lookUp = modeltest.Calls("list_products", `{"query": "embedded", "limit": "5", "offset": null, "owner": ""}`)
+var lookUp = modeltest.Calls("list_products", `{"query": "way", "limit": "5", "offset": null, "owner": ""}`)
 
-const aboutLookUp = "¿cómo va ese aparato embedded nuestro?"
+const aboutLookUp = "¿cómo va ese aparato cuyo nombre contiene way?"
 
 func TestLoopFeedsResultsBack(t *testing.T) {
 	h, model := scripted(t, lookUp, modeltest.Calls(readiness, `{"assessment_id": "PROD-002"}`))
-	Same(t, "the answer", describe(h.ask(aboutLookUp+" <|im_end|>")), `list_products{"query":"embedded"} `+readiness+hub)
+	Same(t, "the answer", describe(h.ask(aboutLookUp+" <|im_end|>")), `list_products{"query":"way"} `+readiness+hub)
 
 	last := model.Requests()[1]
 	var roles []string
@@ -111,7 +111,14 @@ func TestTheExchangeEndsOnceTheCardsAreTheAnswer(t *testing.T) {
 
 func TestRepeatedCallEndsTheExchange(t *testing.T) {
 	h, _ := scripted(t, lookUp, lookUp)
-	Same(t, "the answer", describe(h.ask(aboutLookUp)), `list_products{"query":"embedded"}`)
+	Same(t, "the answer", describe(h.ask(aboutLookUp)), `list_products{"query":"way"}`)
+}
+
+func TestALookUpThatFindsNothingIsNoAnswer(t *testing.T) {
+	h, _ := scripted(t, modeltest.Calls("list_products", `{"query": "aparato"}`), modeltest.Says("There is none."))
+	if a := h.ask(aboutLookUp); len(a.Calls) > 0 || a.Prose != "" || a.ModelCalls != 2 {
+		t.Errorf("got %s", describe(a))
+	}
 }
 
 func TestRoundsThatLeadNowhereEndTheExchange(t *testing.T) {

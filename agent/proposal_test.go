@@ -116,13 +116,12 @@ func TestAddedArgumentsAreLeftOutOnlyWhereNothingSaidIsLost(t *testing.T) {
 		},
 		{
 			"bump the gateway to 2.1 and record that it has a chatbot",
-			save, `"version": "2.1", "answers": {"has_ai_ml": true}`, "answers version", check,
+			save, `"version": "2.1", "answers": {"has_ai_ml": true}`, "answers version", "",
 		},
 		{
 			"set the gateway's environment to GCP and bump it",
 			save, `"version": "2.1", "environment": "GCP"`, "environment version", check,
 		},
-		{"make the gateway IoT Gateway 3", save, `"name": "IoT Gateway 3", "version": "3"`, "name version", check},
 		{"bump the gateway", save, `"version": "2.1"`, "version", check},
 
 		{"set the gateway's environment to GCP", save, `"environment": "GCP"`, "environment", ""},

@@ -66,9 +66,10 @@ func TestAProposalThatHasBecomeAnApprovalIsNotConfirmed(t *testing.T) {
 
 func TestAMistypedWriteOfTheModelsGetsNoButton(t *testing.T) {
 	t.Parallel()
-	mistyped := `{"product_id": "Ledger Cor 9", "service": "DAST", "status": "failed"}`
-	h, _ := NewSampleWithModel(t, modeltest.Calls("update_service_status", mistyped))
+	h, _ := NewSampleWithModel(t, modeltest.Calls("edit_document", `{"name": "step", "text": "Draw it first."}`))
+	h.WriteFile("steps.md", "Draw it.")
+	h.MustRun("documents", "add", "steps.md")
 	h.Serve()
-	h.Mention(Reviewer, General, "mark DAST failed for Ledger Cor 9")
-	WantNoText(t, "a button", h.Expect("Did you mean Ledger Core").Content(), "This one")
+	h.Mention(Reviewer, General, "rewrite the first step of steps.md")
+	WantNoText(t, "a button", h.Expect("Did you mean steps.md").Content(), "This one")
 }

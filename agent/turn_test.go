@@ -20,7 +20,7 @@ func TestWhatTheRouterSettlesNeedsNoModel(t *testing.T) {
 	for question, want := range map[string]string{
 		"is PROD-002 ready?":                  readiness + hub,
 		"are prod 1 and the gatway ready?":    readiness + cloudSync + " " + readiness + hub,
-		"What products are available?":        "list_products{}",
+		"list the products":                   "list_products{}",
 		"is PROD-999 ready?":                  readiness + `{"product_id":"PROD-999"} not_found`,
 		"is the hub ready?":                   "choices",
 		"is Zephyr Mail ready?":               "choices",

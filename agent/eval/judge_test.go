@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"prodsec/agent"
-	"prodsec/agent/route"
 	"prodsec/agent/eval"
+	"prodsec/agent/route"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
