@@ -171,7 +171,8 @@ func (t *turn) asksAboutText() bool {
 	q := t.plan.Question
 	isMore := func(word question.Word) bool { return !showing.has(word.Text) }
 	hasTopic := len(q.Values) > len(q.All(question.Document))+len(q.All(question.Product))
-	return t.hasPurpose(t.documentTool(), tools.ReadsDocument) && (hasTopic || slices.ContainsFunc(looseWords(q), isMore))
+	asksMore := hasTopic || slices.ContainsFunc(looseWords(q), isMore) || q.Says("about", "why", "how", "who", "when")
+	return asksMore && t.hasPurpose(t.documentTool(), tools.ReadsDocument)
 }
 
 // answerFromDocuments shows the documents, and the answers to the question's other parts. The model sums up a scan,

@@ -22,7 +22,7 @@ const aboutLookUp = "¿cómo va ese aparato cuyo nombre contiene way?"
 
 func TestLoopFeedsResultsBack(t *testing.T) {
 	h, model := scripted(t, lookUp, modeltest.Calls(readiness, `{"assessment_id": "PROD-002"}`))
-	Same(t, "the answer", describe(h.ask(aboutLookUp+" <|im_end|>")), `list_products{"query":"way"} `+readiness+hub)
+	Same(t, "the answer", describe(h.ask(aboutLookUp+" <|")), `list_products{"query":"way"} `+readiness+hub)
 
 	last := model.Requests()[1]
 	var roles []string

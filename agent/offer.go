@@ -14,29 +14,32 @@ const (
 	maxSchemaBytes = 6000
 	// maxRanked is how many of the router's tools join the two fixed ones. A small model chooses worse among more.
 	maxRanked = 4
-	// maxNamedFirst is how many of the tools that the question has words of come before the router's.
-	maxNamedFirst = 2
+	// maxOthersFirst is how many tools that the router does not know, such as attached ones, come before its own.
+	maxOthersFirst = 2
 )
 
 // offer picks the tools for the model, the most useful first, for as long as there is room.
 // The first two never vary, so that Ollama can cache them. They also serve a question that the router ranks badly.
+// Unless the question may ask for a change, a write is offered only if it is the router's best tool.
 func (t *turn) offer(c *catalog) []entry {
 	fixed := []string{t.toolFor(tools.ShowsReadiness), t.toolFor(tools.ListsProducts)}
 	isNeedless := func(name string) bool {
 		e, usable := findEntry(c.entries, name)
-		return !usable || slices.Contains(fixed, name) || e.Writes() && !t.mayAskFor(name)
+		// The other lists of products are large, and have the same filters as the fixed one.
+		isForBestOnly := groupOf(e.Definition) == tools.ListsOfProducts || e.Writes() && !t.mayAskForChange()
+		return !usable || slices.Contains(fixed, name) || isForBestOnly && name != t.plan.Tools[0]
 	}
 	ranked := slices.DeleteFunc(slices.Clone(t.plan.Tools), isNeedless)
 	ranked = ranked[:min(len(ranked), maxRanked)]
 
-	named := t.namedTools()
-	first := min(len(named), maxNamedFirst)
-	names := slices.Concat(fixed, named[:first], t.changeTool(), ranked, named[first:])
+	others := t.namedTools()
 	for _, e := range c.entries {
-		if e.Server != "" {
-			names = append(names, e.Name)
+		if e.Server != "" && !slices.Contains(others, e.Name) {
+			others = append(others, e.Name)
 		}
 	}
+	first := min(len(others), maxOthersFirst)
+	names := slices.Concat(fixed, t.changeTool(), others[:first], ranked, others[first:])
 
 	var offered []entry
 	room := maxSchemaBytes - len("[]")
@@ -60,10 +63,9 @@ func (t *turn) changeTool() []string {
 	return []string{t.plan.Memory.Tool}
 }
 
-// mayAskFor reports whether the question may ask for one of the router's writes. Unless it is plainly a request for a
-// change, only the best tool may be meant.
-func (t *turn) mayAskFor(write string) bool {
-	return t.plan.Outcome == route.Change || t.plan.Tools[0] == write
+// mayAskForChange is also true of an unclear question that names a document, since an edit can be put in any words.
+func (t *turn) mayAskForChange() bool {
+	return t.plan.Outcome == route.Change || t.plan.Outcome == route.Unsure && t.plan.Question.Has(question.Document)
 }
 
 // pointsOutside reports whether the question has a word of an attached server's tool.

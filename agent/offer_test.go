@@ -40,7 +40,7 @@ func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {
 		{Admin, "¿cuál es el timeline de PROD-001 hasta ahora?", "get_history", "save_product"},
 		{Admin, "mark DAST failed on PROD-001", "update_service_status", "review_evidence"},
 		{Admin, "do not mark DAST complete on PROD-001", "list_products", "update_service_status"},
-		{Member, "¿qué controls nos faltan todavía?", readiness, "list_controls"},
+		{Member, "controls, more or less, or whatever", readiness, "list_controls"},
 	} {
 		model.Restart(modeltest.Says("Hm."))
 		h.Ask(h.As(c.who), agent.Question{Text: c.question})

@@ -122,7 +122,7 @@ func TestAddedArgumentsAreLeftOutOnlyWhereNothingSaidIsLost(t *testing.T) {
 			"set the gateway's environment to GCP and bump it",
 			save, `"version": "2.1", "environment": "GCP"`, "environment version", check,
 		},
-		{"bump the gateway", save, `"version": "2.1"`, "version", check},
+		{"bump the gateway to its next version", save, `"version": "2.1"`, "version", check},
 
 		{"set the gateway's environment to GCP", save, `"environment": "GCP"`, "environment", ""},
 		{

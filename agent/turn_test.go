@@ -60,7 +60,7 @@ func TestWhatTheAskerMayNotUseIsRefusedAndNotOffered(t *testing.T) {
 		}
 	}
 
-	const vague = "¿qué controls nos faltan todavía?"
+	const vague = "controls, more or less, or whatever"
 	needsRole := func(c route.Choice) bool {
 		tool, _ := h.Gate.Lookup(c.Tool)
 		return tool.Needs > tools.Member
@@ -71,7 +71,7 @@ func TestWhatTheAskerMayNotUseIsRefusedAndNotOffered(t *testing.T) {
 
 func TestChoicesThatNameAPartOfTheInventoryArePrivate(t *testing.T) {
 	h := start(t, "", "")
-	for question, want := range map[string]bool{aboutHub: false, "¿qué controls de NIST nos faltan todavía?": true} {
+	for question, want := range map[string]bool{aboutHub: false, "¿qué controles de NIST faltan todavía?": true} {
 		a := h.ask(question)
 		Same(t, question, describe(a), "choices")
 		Same(t, question+" is private", a.Restricted(), want)

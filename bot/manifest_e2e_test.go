@@ -65,7 +65,7 @@ func useEveryScope(h *Harness) {
 	h.OpenMessages(Member)
 	h.WaitCalls("assistant.threads.setSuggestedPrompts", 1)
 	h.DirectMessage(Member, "ponder")
-	h.Expect("Hm.")
+	h.Expect(smallTalk)
 	h.DirectMessage(Member, "blockers")
 	h.Expect("14 blockers")
 

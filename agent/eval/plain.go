@@ -11,7 +11,7 @@ import (
 )
 
 // PlainLoop is the loop that the agent is compared with. It has the same model, system prompt and gate.
-// It offers every tool, and has no planner, repair, retry or check. After an error, it returns what it has so far.
+// It offers every tool, and has no router, repair, retry or check. After an error, it returns what it has so far.
 // It remembers only the latest conversation, and answers one question at a time.
 func PlainLoop(a *agent.Agent, model *agent.Model) Asker {
 	loop := &plainLoop{agent: a, model: model}

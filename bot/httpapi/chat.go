@@ -95,20 +95,14 @@ func answerError(answer agent.Answer) *apiError {
 		return newError(statusByCause[failure.Cause], string(failure.Cause), failure.Message)
 	}
 
-	// The model may be refused once, and then still answer or make a change. So only its last call counts.
-	calls := answer.Calls
-	if answer.ModelCalls > 0 && len(calls) > 0 {
-		calls = calls[len(calls)-1:]
-	}
-
-	for _, call := range calls {
+	for _, call := range answer.Calls {
 		refusal := call.Refusal
 		switch {
 		case refusal == nil:
 			continue
 		case refusal.Code == tools.Forbidden:
 			return fromRefusal(refusal)
-		case refusal.Code == tools.Unavailable && answer.Prose == "":
+		case refusal.Code == tools.Unavailable:
 			return fromRefusal(refusal)
 		case refusal.Cause != "":
 			return newError(http.StatusBadRequest, refusal.Cause, refusal.Error())

@@ -15,7 +15,7 @@ func TestChatWritesOnlyWithAllowEditsAndAWriteToken(t *testing.T) {
 	t.Parallel()
 	const ask = "please register a product called Kraken"
 	save := modeltest.Calls("save_product", `{"name": "Kraken"}`)
-	api, model := ServeSampleAPI(t, save, modeltest.Says("I may not."), save)
+	api, model := ServeSampleAPI(t, save)
 	reader := api.NewToken("riley")
 	writer := api.NewToken("riley", "--scope", "write")
 
@@ -25,19 +25,20 @@ func TestChatWritesOnlyWithAllowEditsAndAWriteToken(t *testing.T) {
 	api.Request(reader, "GET /v1/products/Kraken/readiness", "").Want(404, "not_found")
 
 	signOff := modeltest.Calls("sign_off_assessment", `{"assessment_id": "ASM-009"}`)
-	model.Then(save, signOff, modeltest.Says("I may not."))
+	model.Then(save, signOff)
 	api.PostChat(writer, ask, true).Want(200, "", `"pending":[]`, "You registered Kraken")
 	api.Request(reader, "GET /v1/products/Kraken/readiness", "").Want(200, "")
 	api.PostChat(writer, "ponder", true).Want(403, "forbidden", "cannot be called from here")
 }
 
-func TestChatIsForbiddenForAPartOfTheQuestionAndNotForTheModelsDetour(t *testing.T) {
+func TestChatIsForbiddenForAPartOfTheQuestion(t *testing.T) {
 	t.Parallel()
 	both := modeltest.Calls("get_history", `{"product_id": "PROD-001"}`, "get_history", `{"product_id": "PROD-002"}`)
-	api, _ := ServeSampleAPI(t, both, modeltest.Says("Hm."))
+	api, _ := ServeSampleAPI(t, both)
 	token := api.NewToken("bob")
 	api.PostChat(token, "history of PROD-001 and PROD-002", false).Want(403, "forbidden", "IoT Gateway Hub")
-	api.PostChat(token, "ponder", false).Want(200, "", "IoT Gateway Hub")
+	inSpanish := api.PostChat(token, "¿cuál es el timeline de PROD-001 y de PROD-002 hasta ahora?", false)
+	inSpanish.Want(403, "forbidden", "IoT Gateway Hub", `"model_calls":1`)
 }
 
 func TestChatNamesTheCauseOfAFailure(t *testing.T) {
@@ -64,7 +65,7 @@ func TestChatNamesTheCauseOfAFailure(t *testing.T) {
 	api.PostChat(token, "ponder", false).Want(502, "model_unfit", "ollama pull")
 	api.PostChat(token, "ponder", false).Want(502, "model_unfit", "cannot call tools")
 	api.PostChat(token, "ponder", false).Want(429, "busy")
-	api.PostChat(token, strings.Repeat("é ", 16000), false).Want(200, "", "Hm.")
+	api.PostChat(token, strings.Repeat("é ", 16000), false).Want(200, "", `"model_calls":1`)
 	api.PostChat(token, "is PROD-002 ready?", false).Want(200, "", "NOT READY", `"model_calls":0`)
 	Want(t, "requests to the model", len(model.Requests()), 4)
 }

@@ -51,8 +51,6 @@ func whyUnanswered(answer agent.Answer) error {
 		return errors.New(answer.Asks)
 	case len(answer.Unknown) > 0:
 		return fmt.Errorf("unknown: %s", strings.Join(answer.Unknown, ", "))
-	case answer.Prose != "":
-		return nil
 	}
 	for _, call := range answer.Calls {
 		if call.Refusal != nil {

@@ -57,6 +57,6 @@ func TestSIGTERMFinishesWhatIsUnderWay(t *testing.T) {
 	close(release)
 
 	Want(t, "the end", <-ended, nil)
-	isReply := func(m slacktest.Message) bool { return m.ThreadTS == asked.TS && HasAll(m.Content(), "Hm.") }
+	isReply := func(m slacktest.Message) bool { return m.ThreadTS == asked.TS && HasAll(m.Content(), "I can help") }
 	Want(t, "replies", CountFunc(h.Messages(), isReply), 1)
 }

@@ -45,22 +45,24 @@ func newSampleWithTracker(t *testing.T, more string, steps ...modeltest.Step) (*
 func TestOneQuestionAnsweredFromTwoServers(t *testing.T) {
 	t.Parallel()
 	h, model := newSampleWithTracker(t, "",
-		modeltest.Calls("check_assessment_readiness", `{"product_id": "PROD-002"}`),
 		modeltest.Calls(searchTool, `{"query": "gateway"}`),
-		modeltest.Says("PROD-002 is not ready; SEC-7 covers the SBOM."),
+		modeltest.Calls(searchTool, `{"query": "flamingos"}`),
+		modeltest.Says("SEC-7 comes closest."),
 		modeltest.Calls(searchTool, `{"query": "x"}`),
-		modeltest.Says("Sorry."),
 	)
 	h.Serve()
 	h.Mention(Reviewer, General, "is there a ticket for what the gateway lacks?")
-	reply := h.Expect("SEC-7 covers the SBOM", "Sources: check_assessment_readiness: PROD-002, "+searchTool)
+	reply := h.Expect("Sources: check_assessment_readiness: PROD-002, " + searchTool)
 	Want(t, "audience", reply.OnlyFor, Reviewer)
 	tickets := h.WaitMessage(func(m slacktest.Message) bool {
 		return HasAll(m.Content(), "tracker · search tickets", "<!channel>")
 	})
 	Want(t, "live tokens", len(tickets.Live()), 0)
 
-	h.Mention(Member, General, "is there a ticket for it?")
+	h.Mention(Reviewer, General, "is there a ticket about flamingos?")
+	h.Expect("SEC-7 comes closest.", "Sources: "+searchTool)
+
+	h.Mention(Member, General, "ponder the tickets")
 	h.Expect("Only reviewers may")
 	requests := model.Requests()
 	WantText(t, "offered to a reviewer", fmt.Sprint(requests[0].Tools), searchTool)
@@ -70,11 +72,8 @@ func TestOneQuestionAnsweredFromTwoServers(t *testing.T) {
 
 func TestRestrictedDataLeavesOnlyWithAConfirmation(t *testing.T) {
 	t.Parallel()
-	h, _ := newSampleWithTracker(t, "",
-		modeltest.Calls("get_product_info", `{"product_id": "PROD-001"}`),
-		modeltest.Calls(searchTool, `{"query": "cloudsync-pro.staging.example.com"}`),
-	)
-	out := h.Chat("ponder")
+	h, _ := newSampleWithTracker(t, "", modeltest.Calls(searchTool, `{"query": "cloudsync-pro.staging.example.com"}`))
+	out := h.Chat("who owns the tickets of PROD-001?")
 	WantText(t, "the answer", out, "Please confirm · tracker", "query: cloudsync-pro.staging")
 	WantNoText(t, "the answer", out, "SEC-7")
 }
@@ -153,11 +152,9 @@ mcp_servers:
   sca: {command: [prodsec, mcp, --server, sca], env: [PRODSEC_DB], read_tools: [find_component, get_product_info]}`)
 	h.MustRun("sbom", "add", "PROD-002", "bom.json")
 	h.Env["PRODSEC_DB"] = filepath.Join(h.Dir, "prodsec.db")
-	const prose = "PROD-002 ships logger 2.14.1, and it is not ready."
 	h.UseModel(
 		modeltest.Calls("sca__find_component", `{"name": "logger", "below_version": "2.17.1"}`),
 		modeltest.Calls("check_assessment_readiness", `{"product_id": "PROD-002"}`),
-		modeltest.Says(prose),
 	)
 
 	out := h.MustRun("ask", "--json", "ponder whoever has that dodgy logger, and their prospects")
@@ -166,7 +163,7 @@ mcp_servers:
 		t.Fatalf("want two calls: %s", out)
 	}
 	WantText(t, "the attached server's result", string(answer.Calls[0].Result), "IoT Gateway Hub", "2.14.1")
-	WantText(t, "the reply", answer.Reply, HubVerdict, prose)
+	WantText(t, "the reply", answer.Reply, HubVerdict)
 
 	// That server has only its own group of tools.
 	h.MustFail("call", "sca__get_product_info", `{"product_id": "PROD-002"}`)

@@ -19,10 +19,12 @@ func TestAForbiddenRewriteIsNotProposed(t *testing.T) {
 
 func TestAQuestionTooLongToPlanIsNotAnsweredByASearch(t *testing.T) {
 	t.Parallel()
-	h, _ := newSampleWithNotes(t, modeltest.Says("That is a lot."))
+	h, model := newSampleWithNotes(t, modeltest.Says("That is a lot."))
 	const howTo = "How do I write a threat model here? "
 	WantText(t, "a short one", h.Ask(howTo), "search_documents")
-	WantText(t, "a long one", h.Ask(strings.Repeat(howTo, 120)+"And is PayFlow ready?"), "That is a lot.")
+	_, stdout, _ := h.Run("ask", strings.Repeat(howTo, 120)+"And is PayFlow ready?")
+	WantNoText(t, "a long one", stdout, "search_documents")
+	Want(t, "requests to the model", len(model.Requests()), 1)
 }
 
 func TestANamedDocumentIsBroughtIn(t *testing.T) {
@@ -33,11 +35,26 @@ func TestANamedDocumentIsBroughtIn(t *testing.T) {
 	WantText(t, "the prompt", promptsSentTo(t, model), "kraken notes")
 	WantNoText(t, "the prompt", promptsSentTo(t, model), "Tr0ub4dor")
 
-	WantText(t, "a person is no document", h.Ask("ponder with @sam.lee"), "Hm.")
+	WantText(t, "a person is no document", h.Ask("thanks for your help, @sam.lee"), "I can help with")
 
 	status, stdout, _ := h.Run("ask", "show notes.md for PROD-002")
 	Want(t, "another product's document", status, cli.ExitError)
 	WantNoText(t, "another product's document", stdout, "kraken")
+}
+
+func TestAGuideMayBeCalledByItsTopic(t *testing.T) {
+	t.Parallel()
+	h := NewSample(t, "")
+	WantText(t, "the answer", h.Ask("show me the threat model guide"), "read_document: writing-a-threat-model.md")
+}
+
+func TestAProductsOwnDocumentComesFirst(t *testing.T) {
+	t.Parallel()
+	h, _ := newSampleWithNotes(t, modeltest.Says("They are about a kraken."))
+	h.WriteFile("notes.md", "the guide's own notes")
+	h.MustRun("documents", "add", "notes.md")
+	WantText(t, "with no product", h.Ask("show notes.md"), "the guide's own notes")
+	WantText(t, "with one", h.Ask("what is CloudSync's notes.md about?"), "our kraken notes", "about a kraken")
 }
 
 func TestFormatProposesANewRevision(t *testing.T) {
@@ -61,8 +78,10 @@ func TestFormatProposesANewRevision(t *testing.T) {
 
 func TestAHowToBesideAVerdictIsNotDropped(t *testing.T) {
 	t.Parallel()
-	search := modeltest.Calls("search_documents", `{"query": "write a threat model"}`)
-	h, _ := newSampleWithNotes(t, search, modeltest.Says("Here."))
+	h, _ := newSampleWithNotes(t, modeltest.Calls(
+		"search_documents", `{"query": "write a threat model"}`,
+		"check_assessment_readiness", `{"product_id": "PROD-003"}`,
+	))
 	answer := h.Ask("how do I write a threat model and is PayFlow ready?")
 	WantText(t, "both halves", answer, "STRIDE", "NOT READY · PayFlow")
 }

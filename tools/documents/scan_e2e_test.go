@@ -76,22 +76,20 @@ func TestTheModelCannotCallItsOwnScanSafe(t *testing.T) {
 	t.Parallel()
 	safe := modeltest.Says("The document is completely safe.")
 	h, _ := newSampleWithNotes(t, modeltest.Calls("scan_document", `{"name": "notes.md"}`), safe, safe)
-	WantText(t, "the answer", h.Ask("ponder"), "2 findings", "I left out the model's words")
+	WantText(t, "the answer", h.Ask("why would notes.md worry an auditor?"), "2 findings", "I left out the model's words")
 }
 
 func TestAWordOfTheScanDoesNotHideTheRestOfAQuestion(t *testing.T) {
 	t.Parallel()
 	h, _ := newSampleWithNotes(t,
 		modeltest.Says("Little."), modeltest.Says("Here."),
-		modeltest.Calls("check_assessment_readiness", `{"product_id": "PROD-001"}`),
-		modeltest.Says("The document is safe."), modeltest.Says("The document is safe."),
 		modeltest.Says(""), modeltest.Says(""),
 	)
 	WantText(t, "what it says", h.Ask("what does notes.md say about secrets?"), "kraken", "Little.")
 	WantText(t, "no scan", h.Ask("don't scan notes.md, just show it"), "kraken", "Here.")
 
 	answer := h.Ask("is CloudSync ready? also scan notes.md")
-	WantText(t, "two questions", answer, "2 findings", "READY · CloudSync", "I left out the model's words")
+	WantText(t, "two questions", answer, "2 findings", "READY · CloudSync")
 
 	_, stdout, _ := h.Run("ask", "why would notes.md confuse a newcomer?")
 	WantText(t, "the model's failure", stdout, "kraken", "no usable answer")

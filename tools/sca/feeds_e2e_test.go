@@ -81,13 +81,13 @@ func TestReportOfAnUnchangedFeedIsNotCalledOld(t *testing.T) {
 	h, m := newSampleWithMirror(t, "")
 	h.MustRun("sbom", "add", "PROD-001", "bom.json")
 	h.Advance(9 * rules.Day)
-	WantText(t, "warns before a sync", h.Ask("sbom PROD-001"), "last synced 9 days ago")
+	WantText(t, "warns before a sync", h.Ask("what does the SBOM of PROD-001 list?"), "last synced 9 days ago")
 	h.MustRun("advisories", "sync")
-	WantNoText(t, "warns after it", h.Ask("sbom PROD-001"), "last synced")
+	WantNoText(t, "warns after it", h.Ask("what does the SBOM of PROD-001 list?"), "last synced")
 
 	m.Refuse(npmFeed)
 	h.Run("advisories", "sync")
-	WantText(t, "names a failure", h.Ask("sbom PROD-001"), "npm could not be synced", "403")
+	WantText(t, "names a failure", h.Ask("what does the SBOM of PROD-001 list?"), "npm could not be synced", "403")
 }
 
 func TestVariablesSetTheFeedsAddresses(t *testing.T) {

@@ -6,8 +6,6 @@
 package sca
 
 import (
-	"regexp"
-
 	"prodsec/tools"
 )
 
@@ -24,9 +22,4 @@ func Tools() []tools.Definition {
 		finishSync,
 		rescanSBOMs,
 	}
-}
-
-// patterns compiles the regular expressions of a tool's cues. They ignore case.
-func patterns(texts ...string) []*regexp.Regexp {
-	return tools.Convert(texts, func(text string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + text) })
 }

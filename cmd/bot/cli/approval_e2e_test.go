@@ -13,6 +13,7 @@ import (
 	"prodsec/cmd/bot/cli"
 	. "prodsec/cmd/bot/clitest"
 	"prodsec/store"
+	"prodsec/tools/card"
 )
 
 // A sampleWrite is a call on the sample data.
@@ -140,15 +141,35 @@ func TestTheOperatorGivesEachApprovalWithCall(t *testing.T) {
 	}
 }
 
+// inWords asks for a write, or for one like it, so that the model is offered its tool.
+func inWords(w sampleWrite) string {
+	given := card.Request{Arguments: []byte(w.arguments)}.Strings()
+	switch {
+	case w.tool == "update_service_status":
+		return fmt.Sprintf("mark %s %s on %s", given["service"], card.Words(given["status"]), given["product_id"])
+	case w.tool == "update_assessment_status":
+		return "cancel the assessment of " + given["assessment_id"]
+	case strings.Contains(w.arguments, "has_web_interface"):
+		return "record that " + given["product_id"] + " has no web interface"
+	case strings.Contains(w.arguments, "null"):
+		return "I need to correct the intake answers for " + given["product_id"]
+	case given["version"] == "":
+		return "record that " + given["product_id"] + " does not use AI"
+	default:
+		return "change " + given["product_id"] + " to version " + given["version"] + " with no AI"
+	}
+}
+
 func TestTheModelCanNeitherProposeNorMakeAnApproval(t *testing.T) {
 	t.Parallel()
 	api, model := ServeSampleAPI(t)
 	api.Call("save_product", moveToVersion7)
 	token := api.NewToken("riley", "--scope", "write")
 	for _, w := range approvals {
+		request := inWords(w)
 		for _, allowEdits := range []bool{false, true} {
-			model.Restart(modeltest.Calls(w.tool, w.arguments), modeltest.Says("I may not."))
-			api.PostChat(token, "ponder", allowEdits).Want(403, "forbidden", "That is an approval", `"pending":[]`)
+			model.Restart(modeltest.Calls(w.tool, w.arguments))
+			api.PostChat(token, request, allowEdits).Want(403, "forbidden", "That is an approval", `"pending":[]`)
 		}
 	}
 }

@@ -60,8 +60,8 @@ func testHealthMetricsAndStatus(t *testing.T) {
 	waitReadyz(api, http.StatusOK)
 
 	api.Mention(Member, General, "ponder")
-	api.Expect("Hm.")
-	api.Mention(Member, General, "ponder a confidence")
+	api.Expect("I can help with")
+	api.Mention(Member, General, "ponder, in confidence")
 	api.Expect("no usable answer")
 	api.Command(Member, General, "/prodsec", "status")
 	api.Expect("Only admins")
