@@ -34,7 +34,10 @@ func TestNoVerdictGoesMissingAmongMany(t *testing.T) {
 		calls = append(calls, readiness, `{"product_id": "`+id+`"}`)
 	}
 	h, _ := NewSampleWithModel(t, modeltest.Calls(calls...))
-	out := Decode[terminal.Transcript](t, h.MustRun("ask", "--json", "are cloudsync, the hub, payflow and ledger ready?"))
+	out := Decode[terminal.Transcript](
+		t,
+		h.MustRun("ask", "--json", "are cloudsync, the hub, payflow and ledger ready?"),
+	)
 	WantText(t, "the answer", out.Reply, "NOT READY · PayFlow", "READY · CloudSync", "READY · Ledger", HubVerdict)
 }
 

@@ -75,7 +75,9 @@ func callCards(l card.Layout, calls []tools.Call) []card.Card {
 }
 
 func proseCard(prose string) card.Card {
-	c := card.Card{Footer: card.Text{card.Plain("Written by the model, from the sources below. Only a card gives a verdict.")}}
+	c := card.Card{
+		Footer: card.Text{card.Plain("Written by the model, from the sources below. Only a card gives a verdict.")},
+	}
 	c.Add("", card.Markdown(prose)...)
 	return c
 }

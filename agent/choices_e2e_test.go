@@ -21,7 +21,14 @@ func TestChoicesOnTheCommandLine(t *testing.T) {
 	Want(t, "the first choice's tool", choices[0].Tool, "check_assessment_readiness")
 	WantText(t, "the first choice's arguments", string(choices[0].Arguments), "PROD-002")
 
-	WantText(t, "the first", h.Chat(question, "1"), "1. Readiness: IoT Gateway Hub", "2. Readiness: Payment Gateway", HubVerdict)
+	WantText(
+		t,
+		"the first",
+		h.Chat(question, "1"),
+		"1. Readiness: IoT Gateway Hub",
+		"2. Readiness: Payment Gateway",
+		HubVerdict,
+	)
 	WantNoText(t, "the second", h.Chat(question, "2"), HubVerdict)
 	WantText(t, "out of range", h.Chat(question, "3", "1"), "There is no choice 3.", HubVerdict)
 	WantText(t, "a follow-up", h.Chat(question, "1", "who owns it?"), "bob@example.com")

@@ -24,7 +24,9 @@ var (
 )
 
 // showing are the words that ask for a document's text, and for nothing about it.
-var showing = stemsOf("read open show see view pull bring print display paste contents text cat document guide file doc")
+var showing = stemsOf(
+	"read open show see view pull bring print display paste contents text cat document guide file doc",
+)
 
 // A documentCommand is "/scan NAME", "/format NAME" or the like.
 type documentCommand struct {
@@ -41,7 +43,10 @@ func parseDocumentCommand(text string) (documentCommand, bool) {
 	if parts == nil {
 		return documentCommand{}, false
 	}
-	return documentCommand{name: strings.Trim(parts[2], "@\"“”` "), rewrites: strings.EqualFold(parts[1], "format")}, true
+	return documentCommand{
+		name:     strings.Trim(parts[2], "@\"“”` "),
+		rewrites: strings.EqualFold(parts[1], "format"),
+	}, true
 }
 
 // runDocumentCommand returns false if the command needs the model and the answer may not wait.
@@ -180,7 +185,10 @@ func (t *turn) asksAboutText() bool {
 func (t *turn) answerFromDocuments(ctx context.Context, documents []tools.Call) (answered bool, err error) {
 	var others []card.Request
 	if t.plan.Outcome == route.Answered {
-		others = slices.DeleteFunc(slices.Clone(t.plan.Calls), func(r card.Request) bool { return t.takesDocument(r.Tool) })
+		others = slices.DeleteFunc(
+			slices.Clone(t.plan.Calls),
+			func(r card.Request) bool { return t.takesDocument(r.Tool) },
+		)
 	}
 	isScan := t.hasPurpose(documents[0].Tool, tools.ScansDocument)
 	needsModel := (isScan || t.asksAboutText()) && len(others) == 0 && !slices.ContainsFunc(documents, refused)

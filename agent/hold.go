@@ -147,7 +147,9 @@ func (l *loop) fitPart(r card.Request, q question.Question) (f fit, fault string
 	q = withoutValues(q, isOtherProduct)
 	calls, left, isRouted := l.agent.router.Expected(route.Plan{Question: q}, r.Tool)
 	if !isRouted {
-		return fit{used: slices.DeleteFunc(slices.Clone(q.Values), func(v question.Value) bool { return !given.uses(v) })}, ""
+		return fit{
+			used: slices.DeleteFunc(slices.Clone(q.Values), func(v question.Value) bool { return !given.uses(v) }),
+		}, ""
 	}
 	i := slices.IndexFunc(calls, func(call card.Request) bool { return given.include(argumentsOf(call)) })
 	if i < 0 {

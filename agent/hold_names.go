@@ -30,7 +30,8 @@ func (l *loop) resolveNames(tool entry, given arguments) {
 		i := slices.IndexFunc(values, func(v question.Value) bool {
 			fits := v.Name != "" && slices.Contains(named, v.Kind) && isProduct == (v.Kind == question.Product)
 			isPartOfName := isProduct && quotes(v.Title, text)
-			return fits && (isPartOfName || sameWords(text, v.Name) || sameWords(text, v.Title) || sameWords(text, v.Typed))
+			return fits &&
+				(isPartOfName || sameWords(text, v.Name) || sameWords(text, v.Title) || sameWords(text, v.Typed))
 		})
 		if i >= 0 {
 			given[name] = values[i].Name
@@ -71,7 +72,8 @@ func mayBeOtherName(q question.Question, product question.Value) bool {
 	isStranger := func(at int) bool { return slices.Contains(strangers(q), q.WordAt(at)) }
 	continues := !q.WordAt(product.To).AfterMark && !q.WordAt(product.To-1).Possessive
 	isName := product.Typed != "" && !idPattern.MatchString(product.Typed)
-	return isName && (continues && isStranger(product.To) || !q.WordAt(product.From).AfterMark && isStranger(product.From-1))
+	return isName &&
+		(continues && isStranger(product.To) || !q.WordAt(product.From).AfterMark && isStranger(product.From-1))
 }
 
 // checkTexts sees that each text of a read comes from the question, the thread or a result.

@@ -46,7 +46,9 @@ func (t *turn) userPrompt() string {
 	}
 	if t.plan.Outcome == route.Change && !t.forbidsChange() {
 		fmt.Fprintf(&b, "\n(Today is %s. ", t.plan.Question.Today)
-		b.WriteString("If this asks for a change, call the tool that makes it, with only the arguments that were given.)")
+		b.WriteString(
+			"If this asks for a change, call the tool that makes it, with only the arguments that were given.)",
+		)
 	}
 	return escapeControlTokens(b.String())
 }

@@ -82,7 +82,10 @@ func TestRetryMayFixTheProse(t *testing.T) {
 
 func TestAToolThatRepeatsTheModelsWordsDoesNotVouchForThem(t *testing.T) {
 	h, model := scripted(t)
-	search := modeltest.Calls("search_documents", `{"query": "write a threat model with STRIDE data flows a.example/x"}`)
+	search := modeltest.Calls(
+		"search_documents",
+		`{"query": "write a threat model with STRIDE data flows a.example/x"}`,
+	)
 	for prose, shown := range map[string]bool{"See a.example/x": false, "Use STRIDE.": true} {
 		model.Restart(search, modeltest.Says(prose), modeltest.Says(prose))
 		if a := h.ask(aboutGuides); (a.Prose == prose) != shown || len(a.Calls) != 1 {

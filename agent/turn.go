@@ -98,9 +98,12 @@ func (t *turn) follow(ctx context.Context) (answered bool, err error) {
 		return false, err
 	}
 	isSettled := len(t.answer.Pending) > 0 || slices.ContainsFunc(t.answer.Calls, refused)
-	if isSettled || t.hasAnswer() && t.plan.Outcome != route.Change {
+	switch {
+	case t.plan.Outcome == route.Answered && failure != nil:
+		t.note(failure.Message) // the router's answer stands
+	case isSettled, t.hasAnswer() && t.plan.Outcome != route.Change:
 		t.answer.Failure = failure
-	} else {
+	default:
 		t.offerChoices(failure)
 	}
 	return true, nil

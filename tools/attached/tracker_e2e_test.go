@@ -70,6 +70,12 @@ func TestOneQuestionAnsweredFromTwoServers(t *testing.T) {
 	WantNoText(t, "offered to a member", fmt.Sprint(requests[3].Tools), "tracker")
 }
 
+func TestTheRoutersAnswerStandsIfTheModelFails(t *testing.T) {
+	t.Parallel()
+	h, _ := newSampleWithTracker(t, "", modeltest.Fails(http.StatusServiceUnavailable, "busy"))
+	WantText(t, "the answer", h.Ask("is there a ticket for what the gateway lacks?"), HubVerdict, "Ollama is busy")
+}
+
 func TestRestrictedDataLeavesOnlyWithAConfirmation(t *testing.T) {
 	t.Parallel()
 	h, _ := newSampleWithTracker(t, "", modeltest.Calls(searchTool, `{"query": "cloudsync-pro.staging.example.com"}`))

@@ -41,15 +41,6 @@ var getControl = tools.Define(tools.Tool[Ref, Detail]{
 	Questions: getQuestions,
 })
 
-// The forms of a control's id in a question. Only ids of SOC 2 and NIST 800-53 can come without their framework.
-const (
-	numberedID   = `(?:cis|pci|iso)[ -](?:v\d |control |safeguard )*(?:a\.)?\d{1,2}(?:\.\d+)+`
-	soc2ID       = `(?:soc ?2[ -])?cc ?\d\.\d`
-	nistFamilies = `ac|at|au|ca|cm|cp|ia|ir|ma|mp|pe|pl|pm|ps|pt|ra|sa|sc|si|sr`
-	nistID       = `(?:nist[ -](?:800-53 )?[a-z]{2}[ -]?|(?:` + nistFamilies + `)-)\d{1,2}\b(?: ?\(\d+\)|\.\d+)?`
-	controlID    = `(?P<control_id>` + numberedID + `|` + soc2ID + `|` + nistID + `)`
-)
-
 func get(c *tools.Context, in Ref) (Detail, error) {
 	all, err := loadInventory(c)
 	if err != nil {

@@ -76,7 +76,13 @@ func TestTheModelCannotCallItsOwnScanSafe(t *testing.T) {
 	t.Parallel()
 	safe := modeltest.Says("The document is completely safe.")
 	h, _ := newSampleWithNotes(t, modeltest.Calls("scan_document", `{"name": "notes.md"}`), safe, safe)
-	WantText(t, "the answer", h.Ask("why would notes.md worry an auditor?"), "2 findings", "I left out the model's words")
+	WantText(
+		t,
+		"the answer",
+		h.Ask("why would notes.md worry an auditor?"),
+		"2 findings",
+		"I left out the model's words",
+	)
 }
 
 func TestAWordOfTheScanDoesNotHideTheRestOfAQuestion(t *testing.T) {

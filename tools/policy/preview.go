@@ -49,17 +49,6 @@ var previewRequirements = tools.Define(tools.Tool[WhatIf, Preview]{
 	Questions: previewQuestions,
 })
 
-// The parts of a question such as "what if we added a chatbot to CloudSync?".
-const (
-	ifProduct = `(?i)\b(?:(?:what|and) )?(?:if|suppose|supposing|say|when|once) (?P<_>[^?,]{1,40}?) ` +
-		`(?:ever |also |later )?(?:were to |decided? to |go and )?`
-	addVerb    = `(?:add(?:s|ed)?|had|got|built|shipped|introduced?|start(?:s|ed)? using|used?) `
-	removeVerb = `(?:remove[sd]?|drop(?:s|ped)?|(?:got|get|gets) rid of|ha[sd] no|no longer (?:ha[sd]|used?)|` +
-		`stop(?:s|ped)? using) `
-	article   = `(?:an? |some |the |our |its )?`
-	inProduct = `(?: (?:to|in|into|from|for) (?P<_>[^?,]+))?(?:[?,.!]|$)`
-)
-
 func preview(c *tools.Context, in WhatIf) (Preview, error) {
 	given, err := in.answers(c)
 	if err != nil {
