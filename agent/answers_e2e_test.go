@@ -46,7 +46,8 @@ func TestARefusedPartOfAQuestionIsShown(t *testing.T) {
 	both := modeltest.Calls(readiness, `{"product_id": "PROD-999"}`, readiness, `{"product_id": "PROD-001"}`)
 	h, _ := NewSampleWithModel(t, both)
 
-	for _, question := range []string{"are PROD-999 and PROD-001 ready?", "¿están listos PROD-999 y PROD-001 hoy mismo?"} {
+	const forTheModel = "¿están listos PROD-999 y PROD-001 hoy mismo?"
+	for _, question := range []string{"are PROD-999 and PROD-001 ready?", forTheModel} {
 		status, stdout, _ := h.Run("ask", question)
 		Want(t, question, status, cli.ExitError)
 		WantText(t, question, stdout, "PROD-999", "READY · CloudSync")

@@ -152,7 +152,7 @@ func inWords(w sampleWrite) string {
 	case strings.Contains(w.arguments, "has_web_interface"):
 		return "record that " + given["product_id"] + " has no web interface"
 	case strings.Contains(w.arguments, "null"):
-		return "I need to correct the intake answers for " + given["product_id"]
+		return "bump " + given["product_id"] + " to its next version"
 	case given["version"] == "":
 		return "record that " + given["product_id"] + " does not use AI"
 	default:
