@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"prodsec/rules"
 	"prodsec/rules/spell"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -105,7 +106,7 @@ func (in intent) withProduct(r card.Request, argument string, product question.V
 	// In "the gateway, not CloudSync", the other product is set aside.
 	q.CoverIf(func(v question.Value) bool { return v.Kind == question.Product && v.Negated })
 	q.CoverIf(func(v question.Value) bool {
-		return v.Kind == question.Version && !v.Negated && sameVersion(v.Name, product.Detail)
+		return v.Kind == question.Version && !v.Negated && rules.SameVersion(v.Name, product.Detail)
 	})
 	if in.tool.Class != tools.Read || in.tool.InputSchema().Properties["version"] == nil {
 		return r
@@ -115,8 +116,6 @@ func (in intent) withProduct(r card.Request, argument string, product question.V
 	}
 	return r
 }
-
-func sameVersion(a, b string) bool { return strings.TrimSuffix(a, ".0") == strings.TrimSuffix(b, ".0") }
 
 func argumentsOf(r card.Request) map[string]json.RawMessage {
 	var arguments map[string]json.RawMessage

@@ -1,0 +1,216 @@
+package route_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"prodsec/agent/route"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/card"
+	"prodsec/tools/question"
+	"prodsec/tools/toolstest"
+)
+
+// An asker routes questions about the sample data, on Monday 4 January 2027.
+type asker struct {
+	*toolstest.Fixture
+	router *route.Router
+}
+
+func newAsker(t *testing.T) asker {
+	t.Helper()
+	f := toolstest.Sample(t)
+	return asker{f, route.New(f.Gate.Definitions())}
+}
+
+// ask routes the questions of one thread, which are separated by " / ", and returns the plan for the last.
+func (a asker) ask(thread string) route.Plan {
+	var (
+		plan    route.Plan
+		earlier []store.Turn
+	)
+	for text := range strings.SplitSeq(thread, " / ") {
+		query, _ := json.Marshal(question.Query{Text: text})
+		names := a.Do(toolstest.Reviewer, a.Gate.ToolFor(tools.ListsNames), string(query)).(question.Names)
+		plan = a.router.Route(text, names, earlier)
+		earlier = append(earlier, plan.Memory)
+	}
+	return plan
+}
+
+func describe(requests ...card.Request) string {
+	return strings.Join(tools.Convert(requests, func(r card.Request) string {
+		return r.Tool + strings.ReplaceAll(string(r.Arguments), `"`, "")
+	}), " ")
+}
+
+func wantCalls(t *testing.T, wants map[string]string) {
+	t.Helper()
+	a := newAsker(t)
+	for thread, want := range wants {
+		plan := a.ask(thread)
+		if got := describe(plan.Calls...); got != want || plan.Outcome != route.Answered {
+			t.Errorf("%s\n got %s (%s)\nwant %s", thread, got, plan.Asks, want)
+		}
+	}
+}
+
+func TestFiltersAreUsed(t *testing.T) {
+	wantCalls(t, map[string]string{
+		"Which of Alice's products are blocked?":     "list_products{blocked:true,owner:Alice Chen}",
+		"What is not waiting on security?":           "list_products{not:[waiting_on],waiting_on:security}",
+		"who hasn't sent a firmware image in":        "list_products{missing_evidence:firmware_image}",
+		"who can skip DAST?":                         "list_products{not:[service],service:DAST}",
+		"blocked products that need DAST":            "list_products{blocked:true,service:DAST}",
+		"products where DAST is blocked":             "list_products{service:DAST,service_status:blocked}",
+		"who needs SAST and hasn't finished it":      "list_products{not:[service_status],service:SAST,service_status:complete}",
+		"who needs DAST and is missing the SBOM":     "list_products{missing_evidence:sbom,service:DAST}",
+		"non-AWS products with no web UI":            "list_products{answers:{has_web_interface:false},environment:AWS,not:[environment]}",
+		"what is due before March":                   "list_products{due_before:2027-03-01}",
+		"products on AWS or Azure":                   "list_products{environment:AWS} list_products{environment:Azure}",
+		"blockers, leaving out Elena's":              "list_blockers{not:[owner],owner:Elena Novak}",
+		"Which logging controls aren't implemented?": "list_controls{not:[status],query:logging,status:implemented}",
+		"who ships log4j-core below 2.17.1?":         "find_component{below_version:2.17.1,name:log4j-core}",
+	})
+}
+
+func TestProductsAndVersionsAreUsed(t *testing.T) {
+	wantCalls(t, map[string]string{
+		"is CloudSync Pro 5 ready?":        "check_assessment_readiness{product_id:PROD-001,version:5}",
+		"is CloudSync Pro v4.2 ready?":     "check_assessment_readiness{product_id:PROD-001}",
+		"is the portal ready":              "check_assessment_readiness{product_id:PROD-008}",
+		"why does the gateway need a SAST": "check_assessment_readiness{product_id:PROD-002,why:true}",
+		"who owns the hub, and is payflow stuck?": "get_product_info{product_id:PROD-002} " +
+			"get_blockers{assessment_id:PROD-003}",
+		"Quick one before lunch. What's blocking Ledger Core?": "get_blockers{assessment_id:PROD-005}",
+	})
+}
+
+func TestFollowUps(t *testing.T) {
+	wantCalls(t, map[string]string{
+		"is payflow ready? / And its evidence?":            "get_evidence_status{assessment_id:PROD-003}",
+		"is payflow ready? / why?":                         "get_blockers{assessment_id:PROD-003}",
+		"is payflow 7.0 ready? / same for the gateway":     "check_assessment_readiness{product_id:PROD-002}",
+		"is payflow 7.0 ready? / and its evidence?":        "get_evidence_status{assessment_id:PROD-003,version:7.0}",
+		"is payflow ready? / thanks / who owns it":         "get_product_info{product_id:PROD-003}",
+		"is payflow ready? / which products are overdue":   "list_products{overdue:true}",
+		"AWS products / only the overdue ones":             "list_products{environment:AWS,overdue:true}",
+		"Alice's blocked products / now for Bob":           "list_products{blocked:true,owner:Bob Martinez}",
+		"which products are ready / and the rest?":         "list_products{readiness:NOT READY}",
+		"who is missing a threat model / what about SBOMs": "list_products{missing_evidence:sbom}",
+		"who ships lodash / and openssl?":                  "find_component{name:openssl}",
+		"is Zephyr ready? / the gateway":                   "check_assessment_readiness{product_id:PROD-002}",
+	})
+}
+
+// Each of these has a value, a negation or a word that no tool can use.
+func TestNothingIsDropped(t *testing.T) {
+	a := newAsker(t)
+	for _, thread := range []string{
+		"products with more than three blockers",
+		"products signed off last month",
+		"which products are written in Java",
+		"products whose waiver is expiring",
+		"products that are blocked or on AWS",
+		"products not on AWS or Azure",
+		"every product except CloudSync Pro",
+		"who does not ship lodash",
+		"was Ledger Core ready last month?",
+		"vulnerabilities of Ledger Core 9",
+		"list the products. Only the gold tier.",
+		"products with more than three blockers / only on AWS",
+		"Alice's blocked products / and the rest?",
+		"is payflow ready? / and Zephyr?",
+		"is payflow ready? / is zephyr ready?",
+	} {
+		if plan := a.ask(thread); plan.Outcome == route.Answered || len(plan.Choices) > route.MaxChoices {
+			t.Errorf("%s: got %s and %d choices", thread, describe(plan.Calls...), len(plan.Choices))
+		}
+	}
+}
+
+func TestUnknownNamesAreSaidToBeUnknown(t *testing.T) {
+	a := newAsker(t)
+	for text, want := range map[string]string{
+		"is Zephyr ready?":                  "Zephyr",
+		"what's blocking zephyr":            "zephyr",
+		"is the payment gateway ready?":     "payment gateway",
+		"status of CloudSync Lite":          "CloudSync Lite",
+		"are CloudSync and Zephyr ready?":   "Zephyr",
+		"which of Zoe's products are ready": "Zoe",
+	} {
+		plan := a.ask(text)
+		if got := strings.Join(plan.Unknown, ", "); got != want || plan.Outcome != route.Asked || len(plan.Calls) > 0 {
+			t.Errorf("%s: got %q and %s, want %q", text, got, describe(plan.Calls...), want)
+		}
+	}
+}
+
+func TestAChangeOffersItsForm(t *testing.T) {
+	a := newAsker(t)
+	for text, want := range map[string]string{
+		"How do I get a review?":                       "intake save_product{}",
+		"we launch next month":                         "intake save_product{target_date:2027-02-28}",
+		"register Orbit Mail, it runs on AWS":          "intake save_product{environment:AWS,name:Orbit Mail}",
+		"bump the gateway from 2.0 to 2.1":             "edit save_product{product_id:PROD-002,version:2.1}",
+		"waive DAST for payflow until March 3, please": "waiver request_waiver{expires:2027-03-03,product_id:PROD-003,requirement:DAST}",
+		"mark CIS-8.2 as partial":                      "control update_control{control_id:CIS-8.2,status:partial}",
+	} {
+		plan := a.ask(text)
+		if plan.Outcome != route.Change || len(plan.Calls) > 0 || len(plan.Choices) == 0 {
+			t.Errorf("%s: got %+v", text, plan.Outcome)
+			continue
+		}
+		if got := plan.Choices[0].Form + " " + describe(plan.Choices[0].Request); got != want {
+			t.Errorf("%s\n got %s\nwant %s", text, got, want)
+		}
+	}
+}
+
+func TestEveryQuestionOnTheHelpCardIsAnswered(t *testing.T) {
+	a := newAsker(t)
+	fillIn := strings.NewReplacer("PRODUCT", "Ledger Core", "NAME", "notes.md")
+	for _, tool := range a.Gate.Definitions() {
+		for _, help := range tool.Help {
+			if strings.HasPrefix(help.Ask, "/") {
+				continue
+			}
+			if plan := a.ask(fillIn.Replace(help.Ask)); len(plan.Calls) != 1 || plan.Calls[0].Tool != tool.Name {
+				t.Errorf("%s: got %s (%s), want %s", help.Ask, describe(plan.Calls...), plan.Asks, tool.Name)
+			}
+		}
+	}
+}
+
+func TestEachQuestionsFormExists(t *testing.T) {
+	for _, tool := range toolstest.Empty(t).Gate.Definitions() {
+		forms := map[string]bool{"": true}
+		for _, form := range tool.Forms {
+			forms[form.Name] = true
+		}
+		for _, q := range tool.Questions {
+			if !forms[q.Form] {
+				t.Errorf("%s has no form %s", tool.Name, q.Form)
+			}
+		}
+	}
+}
+
+func BenchmarkRoute(b *testing.B) {
+	const text = "which of Alice's products on AWS are not waiting on security?"
+	f := toolstest.Sample(b)
+	names := f.Do(toolstest.Reviewer, f.Gate.ToolFor(tools.ListsNames), `{"text": "`+text+`"}`).(question.Names)
+	b.Run("first", func(b *testing.B) {
+		for b.Loop() {
+			route.New(f.Gate.Definitions()).Route(text, names, nil)
+		}
+	})
+	b.Run("later", func(b *testing.B) {
+		router := route.New(f.Gate.Definitions())
+		for b.Loop() {
+			router.Route(text, names, nil)
+		}
+	})
+}
