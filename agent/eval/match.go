@@ -86,10 +86,14 @@ func (j judge) answers(ctx context.Context, e expectation, call tools.Call) bool
 	if !slices.Contains(e.Tools, call.Tool) || !showsData(call) && !refusesRightly(call) {
 		return false
 	}
-	if j.compare(e, call) == same {
+	switch j.compare(e, call) {
+	case same:
 		return true
+	case lacksSome:
+		return false // a dropped filter is wrong, even if it happens to remove nothing
+	default:
+		return isSameResult(e.call, call) || j.isSameList(ctx, e.call, call)
 	}
-	return isSameResult(e.call, call) || j.isSameList(ctx, e.call, call)
 }
 
 // refusesRightly is true of a refusal that is itself an answer, such as "Billing has no assessment".

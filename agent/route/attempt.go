@@ -4,10 +4,8 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"prodsec/rules"
-	"prodsec/rules/spell"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/question"
@@ -57,8 +55,10 @@ func (in intent) needsProduct() bool {
 	return name != "" && (in.Form != "" || slices.Contains(in.tool.InputSchema().Required, name))
 }
 
-// try fills in an intent's arguments from a question. usual knows the words that its questions have.
-func try(g guess, q question.Question, usual func(string) bool) attempt {
+// try fills in an intent's arguments from a question. The words of moreLabels are usual in it too.
+func (r *Router) try(g guess, q question.Question, moreLabels ...string) attempt {
+	vocabulary := &r.model().Vocabulary
+	usual := r.usualFor(g.intent, moreLabels...)
 	a := attempt{guess: g}
 	for _, variant := range q.Variants() {
 		values := variant.For(usual)
@@ -69,8 +69,13 @@ func try(g guess, q question.Question, usual func(string) bool) attempt {
 		a.left = append(a.left, values.Left()...)
 		a.strange = values.Strange()
 		a.lacking = g.lacking(c.Request)
-		if name := doubtfulName(q, c.product, a.strange); name != "" {
+		if name := vocabulary.doubtfulName(q, c.product, a.strange); name != "" {
 			a.doubtful = name
+		}
+	}
+	for _, run := range a.strange {
+		if slices.ContainsFunc(q.Words[run.From:run.To], vocabulary.isCode) {
+			a.left = append(a.left, run) // no card can ignore it
 		}
 	}
 	return a
@@ -101,12 +106,19 @@ func (in intent) fill(q *question.Question) call {
 	return c
 }
 
-func (in intent) withProduct(r card.Request, argument string, product question.Value, q *question.Question) card.Request {
+func (in intent) withProduct(
+	r card.Request,
+	argument string,
+	product question.Value,
+	q *question.Question,
+) card.Request {
 	r = r.With(argument, product.Name)
 	// In "the gateway, not CloudSync", the other product is set aside.
 	q.CoverIf(func(v question.Value) bool { return v.Kind == question.Product && v.Negated })
+	hasVersion := slices.ContainsFunc(q.All(question.Version), func(v question.Value) bool { return !v.Negated })
 	q.CoverIf(func(v question.Value) bool {
-		return v.Kind == question.Version && !v.Negated && rules.SameVersion(v.Name, product.Detail)
+		isCurrent := !v.Negated && rules.SameVersion(v.Name, product.Detail)
+		return v.Kind == question.Version && (isCurrent || v.Negated && hasVersion)
 	})
 	if in.tool.Class != tools.Read || in.tool.InputSchema().Properties["version"] == nil {
 		return r
@@ -152,63 +164,14 @@ var things = []question.Kind{question.Product, question.Control, question.Vulner
 // isAboutOneThing reports whether the answer is a card about something that the question names.
 // That card shows the same whatever else the question says. A list does not, since any word may be a filter.
 func (a attempt) isAboutOneThing() bool {
-	return slices.ContainsFunc(a.calls[0].values, func(v question.Value) bool { return slices.Contains(things, v.Kind) })
+	return slices.ContainsFunc(
+		a.calls[0].values,
+		func(v question.Value) bool { return slices.Contains(things, v.Kind) },
+	)
 }
 
 // usesAll reports whether the calls account for the whole question.
 func (a attempt) usesAll() bool {
 	hasStrange := len(a.strange) > 0 && !a.isAboutOneThing()
 	return len(a.left) == 0 && len(a.lacking) == 0 && a.doubtful == "" && !hasStrange && len(a.calls) <= MaxCalls
-}
-
-// doubtfulName returns a product's name together with the words beside it, if they may make it the name of
-// something else, as in "the payment gateway" and "CloudSync Lite". It also finds the stranger in "Billing or Zephyr".
-func doubtfulName(q question.Question, product question.Value, strange []question.Value) string {
-	if product.Typed == "" {
-		return ""
-	}
-	endsName := q.WordAt(product.To-1).Possessive || q.WordAt(product.To).AfterMark
-	if next, ok := q.ValueAt(product.To); ok && !endsName && continuesName(q, next) {
-		return q.Typed(product.From, next.To)
-	}
-
-	name := spell.Words(product.Title)
-	isLike := func(word question.Word, nameWord string) bool {
-		return strings.HasPrefix(nameWord, word.Text) || strings.HasSuffix(nameWord, word.Text) ||
-			spell.IsTypo(word.Text, nameWord)
-	}
-	lacksStart := product.Guessed && !isLike(q.Words[product.From], name[0])
-	lacksEnd := product.Guessed && !isLike(q.Words[product.To-1], name[len(name)-1])
-	before := q.WordAt(product.From - 1)
-	_, isValue := q.ValueAt(product.From - 1)
-	isModifier := !isValue && before.Text != "" && !spell.IsStopWord(before.Text) &&
-		(q.WordAt(product.From-2).Text == "the" || product.From == 1 && q.Words[1].Capital && before.StartsUpper())
-	if lacksStart && isModifier && !q.Words[product.From].AfterMark {
-		return q.Typed(product.From-1, product.To)
-	}
-	for _, run := range strange {
-		isNameLike := q.Words[run.From].Capital || slices.ContainsFunc(q.Maybe, func(m question.Value) bool {
-			return m.From == run.From
-		})
-		switch {
-		case run.From == product.To && !endsName && (isNameLike || lacksEnd):
-			return q.Typed(product.From, run.From+1)
-		case run.To == product.From && !q.Words[product.From].AfterMark && (isNameLike || lacksStart):
-			return q.Typed(run.To-1, product.To)
-		case isNameLike && run.From == product.To+1 && isConjunction(q.Words[product.To]),
-			isNameLike && run.To == product.From-1 && isConjunction(q.Words[run.To]):
-			return run.Typed
-		}
-	}
-	return ""
-}
-
-// continuesName reports whether a value right after a product's name may be more of that name, as in "Billing API".
-func continuesName(q question.Question, next question.Value) bool {
-	isFeature := next.Kind == question.Answer || next.Kind == question.Type
-	return next.Kind == question.Product || isFeature && q.Words[next.From].Capital
-}
-
-func isConjunction(word question.Word) bool {
-	return slices.Contains([]string{"and", "or", "vs", "versus"}, word.Text)
 }

@@ -33,84 +33,101 @@ func (r *Router) usualFor(in intent, moreLabels ...string) func(string) bool {
 
 // decide plans a question from its ranked intents. The words of moreLabels are usual in it too.
 func (r *Router) decide(q question.Question, guesses []guess, moreLabels ...string) Plan {
+	lead := leader(guesses)
 	p := Plan{Question: q}
-	lead, confidence := leader(guesses)
 	for _, g := range guesses {
-		isWorthTrying := len(p.attempts) == 0 || g.probability >= possible && len(p.attempts) < maxAttempts ||
-			g.isLike(lead) && (g.Group != tools.AboutProduct || g.label == lead.label) ||
-			g.tool.Purpose == tools.ListsProducts && len(q.Values) > 0 && !q.Has(things...)
-		if g.tool.Name != "" && isWorthTrying {
-			p.attempts = append(p.attempts, try(g, q, r.usualFor(g.intent, moreLabels...)))
+		if g.tool.Name != "" && p.isWorthTrying(g, lead.intent) {
+			p.attempts = append(p.attempts, r.try(g, q, moreLabels...))
 			p.Tools = appendNew(p.Tools, g.tool.Name)
 		}
 	}
-	p.putFirst(lead)
-	best := p.attempts[0]
-	if best.isLike(lead) && best.usesAll() && !best.Searches {
-		confidence = p.confidenceAmongRivals(confidence)
-	}
+	confidence := p.chooseBest(lead)
 
-	switch {
-	case lead.label == remark && confidence >= likely:
+	switch best := p.attempts[0]; {
+	case lead.label == remark && lead.probability >= likely:
 		p.Outcome = Remark
 		r.offerProduct(&p)
-		if confidence < sure {
+		if lead.probability < sure {
 			r.offer(&p)
 		}
-	case confidence < likely || !best.isLike(lead):
+	case confidence < likely:
 		r.offer(&p)
 	case best.tool.Class == tools.Approve:
 		r.declineApproval(&p)
-	case r.askForMore(&p, moreLabels):
-	case best.tool.Class != tools.Read:
-		r.offerForm(&p)
-	case best.usesAll() && best.Searches && confidence < sure:
-		r.offer(&p)
-		p.Outcome = Search
-		p.Calls = best.requests()
-	case best.usesAll() && confidence >= sure:
-		p.answer(best)
 	default:
-		r.offer(&p)
+		r.actOnBest(&p, confidence, moreLabels)
 	}
 	return p
 }
 
-// leader returns the likeliest intent of the likeliest group, and the probability of that group.
-func leader(guesses []guess) (lead intent, confidence float32) {
-	for _, g := range guesses[:min(len(guesses), maxAttempts)] {
-		var total float32
-		for _, other := range guesses {
-			if other.isLike(g.intent) {
-				total += other.probability
-			}
-		}
-		if total > confidence {
-			lead = g.intent
-			confidence = total
-		}
-	}
-	return lead, confidence
-}
-
-// putFirst moves the best attempt to the front. That is the first one like lead that uses every value, or else lead's.
-func (p *Plan) putFirst(lead intent) {
-	i := slices.IndexFunc(p.attempts, func(a attempt) bool { return a.label == lead.label })
-	if i < 0 {
+// actOnBest completes a plan whose best attempt is at least likely.
+func (r *Router) actOnBest(p *Plan, confidence float32, moreLabels []string) {
+	if asked := r.askForMore(p, moreLabels); asked {
 		return
 	}
-	// If lead only fails on a strange word, an unlikely intent that happens to know the word is no better.
+	switch best := p.attempts[0]; {
+	case best.tool.Class != tools.Read:
+		p.offerForm()
+	case best.usesAll() && confidence >= sure:
+		p.answer(best)
+	case best.usesAll() && best.Searches:
+		r.offer(p)
+		p.Outcome = Search
+		p.Calls = best.requests()
+	default:
+		r.offer(p)
+	}
+}
+
+// isWorthTrying is true of the likeliest intents, and of those that could stand in for the leader.
+func (p *Plan) isWorthTrying(g guess, lead intent) bool {
+	isLikely := len(p.attempts) == 0 || g.probability >= possible && len(p.attempts) < maxAttempts
+	canStandIn := g.label == lead.label || g.isLike(lead) && g.Group != tools.AboutProduct
+	mayBeFilters := g.tool.Purpose == tools.ListsProducts && len(p.Question.Values) > 0 && !p.Question.Has(things...)
+	return isLikely || canStandIn || mayBeFilters
+}
+
+// chooseBest moves the best attempt to the front, and returns the confidence in it.
+func (p *Plan) chooseBest(lead guess) float32 {
+	i := slices.IndexFunc(p.attempts, func(a attempt) bool { return a.label == lead.label })
+	if i < 0 {
+		return 0
+	}
+	confidence := lead.probability
+	standIn := slices.IndexFunc(p.attempts, p.attempts[i].canBeAnsweredBy)
+	list := slices.IndexFunc(p.attempts, p.isListInPlaceOf(p.attempts[i]))
+	if standIn >= 0 {
+		i = standIn
+	} else if list >= 0 && confidence >= likely {
+		i = list
+		confidence = sure
+	}
+
+	best := p.attempts[i]
+	p.attempts = slices.Insert(slices.Delete(p.attempts, i, i+1), 0, best)
+	if best.usesAll() && !best.Searches {
+		return p.confidenceAmongRivals(confidence)
+	}
+	return confidence
+}
+
+// canBeAnsweredBy reports whether other uses every value, and is a itself or can stand in for it.
+// If a fails only on a strange word, an unlikely intent that happens to know that word is no better.
+func (a attempt) canBeAnsweredBy(other attempt) bool {
 	const rival = 0.15
-	hasLeft := len(p.attempts[i].left) > 0 || len(p.attempts[i].lacking) > 0
-	fits := func(a attempt) bool {
-		return a.isLike(lead) && a.usesAll() && (a.label == lead.label || hasLeft && !a.Searches || a.probability >= rival)
-	}
-	if j := slices.IndexFunc(p.attempts, fits); j >= 0 {
-		i = j
-	}
-	if i > 0 {
-		best := p.attempts[i]
-		p.attempts = slices.Insert(slices.Delete(p.attempts, i, i+1), 0, best)
+	failsOnValue := len(a.left) > 0 || len(a.lacking) > 0
+	isFit := other.label == a.label || failsOnValue && !other.Searches || other.probability >= rival
+	return isFit && other.isLike(a.intent) && other.usesAll()
+}
+
+// isListInPlaceOf is for a question such as "where did DAST fail?". That is worded like a question about one product,
+// but it names none, and all that it says is a filter.
+func (p *Plan) isListInPlaceOf(lead attempt) func(attempt) bool {
+	asksWhich := p.Question.Says("where, who, which, whose, anything, anywhere, anyone, what is, what has")
+	namesNone := lead.Group == tools.AboutProduct && lead.lacksProduct() && len(p.Question.Maybe) == 0
+	return func(a attempt) bool {
+		isFilteredList := a.tool.Purpose == tools.ListsProducts && a.usesAll() && len(a.calls[0].values) > 1
+		return asksWhich && namesNone && isFilteredList
 	}
 }
 
@@ -124,7 +141,7 @@ func (p *Plan) confidenceAmongRivals(confidence float32) float32 {
 	var total float32 = 1
 	for _, a := range p.attempts[1:] {
 		switch {
-		case a.isLike(best.intent):
+		case a.isLike(best.intent), a.tool.Class != tools.Read:
 		case !a.usesAll():
 			total -= (1 - unfit) * a.probability
 		case len(best.strange) > 0 && len(a.strange) == 0 && !a.Searches:

@@ -37,6 +37,9 @@ func (v *vocabulary) features(q question.Question) sample {
 			s.letters = appendLetters(s.letters, word.Text)
 		default:
 			tokens = append(tokens, unknownWord)
+			if v.isCode(word) {
+				s.words = append(s.words, "{code}")
+			}
 			s.letters = appendLetters(s.letters, word.Text)
 		}
 	}

@@ -15,9 +15,28 @@ var placeholder = regexp.MustCompile(`\{[a-z]+\}`)
 
 // standIns are what each placeholder is replaced with. A * is a made-up word, as an unknown name would be.
 var standIns = map[string][]string{
-	"{product}":       {"Quillfeather", "Quillfeather", "Quillfeather", "Marrowgate", "Marrowgate", "Marrowgate", "Quillfeather", "*", "* *"},
-	"{name}":          {"*", "* *"},
-	"{person}":        {"Ysolde Brandvold", "Ysolde Brandvold", "Ysolde Brandvold", "Ysolde", "Ysolde", "Ysolde", "*", "* *"},
+	"{product}": {
+		"Quillfeather",
+		"Quillfeather",
+		"Quillfeather",
+		"Marrowgate",
+		"Marrowgate",
+		"Marrowgate",
+		"Quillfeather",
+		"*",
+		"* *",
+	},
+	"{name}": {"*", "* *"},
+	"{person}": {
+		"Ysolde Brandvold",
+		"Ysolde Brandvold",
+		"Ysolde Brandvold",
+		"Ysolde",
+		"Ysolde",
+		"Ysolde",
+		"*",
+		"* *",
+	},
 	"{service}":       {"DAST"},
 	"{evidence}":      {"threat model", "threat model", "SBOM"},
 	"{answer}":        {"REST API"},
@@ -60,7 +79,12 @@ func newFiller(language question.Language) *filler {
 			"SAST", "DAST", "SCA", "Penetration Testing", "API Security Testing", "AI Security Assessment",
 		},
 		Evidence: []question.EvidenceName{
-			{Name: "threat_model"}, {Name: rules.SBOMType}, {Name: "architecture_diagram"}, {Name: rules.CredentialsType},
+			{
+				Name: "threat_model",
+			},
+			{Name: rules.SBOMType},
+			{Name: "architecture_diagram"},
+			{Name: rules.CredentialsType},
 		},
 		Questions:  rules.BuiltInQuestions(),
 		Frameworks: []string{"NIST 800-53", "CIS v8", "SOC 2"},

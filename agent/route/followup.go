@@ -8,115 +8,131 @@ import (
 	"prodsec/tools/question"
 )
 
+const (
+	pronouns = "it, its, that one, this one, their, them"
+	current  = "current, latest, newest"
+)
+
+// planInThread plans a question, with what it takes from the earlier ones.
+func (r *Router) planInThread(q question.Question, t thread) Plan {
+	q = t.withPointedProduct(q)
+	guesses := r.rank(q)
+	lead := leader(guesses)
+	if t.isContinuedBy(q, lead.intent) {
+		lead = guess{intent{label: followUp}, 1}
+	}
+
+	namesProduct := q.Has(question.Product) || len(q.Maybe) > 0
+	canRepeat := t.last.label != "" && !t.last.Searches && (!q.Has(question.Product) || t.last.productArgument() != "")
+	readiness, hasCard := r.withPurpose(tools.ShowsReadiness)
+	switch {
+	case lead.label != followUp:
+	case canRepeat:
+		return r.planFollowUp(q, guess{t.last, lead.probability}, t)
+	case namesProduct && hasCard: // a name alone asks for the product's card
+		return r.planFollowUp(q, guess{readiness, lead.probability}, thread{})
+	case t.exists: // the last question got no answer, so there is nothing to narrow
+		p := Plan{Question: q, attempts: r.decide(q, withoutFollowUp(guesses)).attempts}
+		r.offer(&p)
+		return p
+	}
+
+	if len(t.products) == 0 || q.Has(question.Product) {
+		return r.decide(q, r.weigh(q, guesses))
+	}
+	p := r.decide(q, withoutFollowUp(guesses))
+	if !r.isAboutThreadsProduct(p) {
+		return p
+	}
+	q = t.withLatestProducts(q)
+	return r.decide(q, r.weigh(q, r.rank(q)), followUp)
+}
+
+// isAboutThreadsProduct reports whether a question that names no product means the last one, as "any blockers?" does.
+func (r *Router) isAboutThreadsProduct(p Plan) bool {
+	const (
+		terse = 4
+		wide  = "products, assessments, apps, portfolio, all, everything, anything, else, anyone, everyone, which, " +
+			"ones, list, how many, overall, anywhere"
+	)
+	q, best := p.Question, p.attempts[0]
+	switch {
+	case len(p.Unknown) > 0:
+		return false
+	case best.lacksProduct():
+		return !r.hasUnknownWord(q)
+	case q.Says(wide) || best.Searches:
+		return false
+	default:
+		hasFilter := q.Has(question.Person, question.Type, question.Environment)
+		return q.Says(pronouns) || len(q.Words) <= terse && best.Group == tools.ListsOfProducts && !hasFilter
+	}
+}
+
 // joiners are all the words that a bare follow-up has besides its values, as in "and what about Bob?".
 var joiners = strings.Fields(`a about also an and any are at but by for from how in instead is just no now of ok on
 	one ones only or owned please same that the then to what which with`)
 
+func isBare(q question.Question) bool {
+	isJoiner := func(word string) bool { return slices.Contains(joiners, word) }
+	return len(q.Values) > 0 && len(q.For(isJoiner).Strange()) == 0
+}
+
 // isContinuedBy reports whether a question plainly goes on from the last one, whatever the classifier makes of it.
 func (t thread) isContinuedBy(q question.Question, lead intent) bool {
-	isBare := len(q.Values) > 0 && len(q.For(func(w string) bool { return slices.Contains(joiners, w) }).Strange()) == 0
+	const short = 5
 	switch {
-	case t.last.label == "" || t.last.tool.Class != tools.Read:
+	case t.last.tool.Class != tools.Read:
 		return false
+	case q.Has(question.Version) && len(q.Values) == 1 && len(q.Words) <= short:
+		return true // "only below 2.0"
 	case t.last.needsProduct():
 		hasTopic := slices.ContainsFunc(q.Values, func(v question.Value) bool {
-			return !slices.Contains([]question.Kind{question.Product, question.Version, question.Negation}, v.Kind)
+			return v.Kind != question.Product && v.Kind != question.Version && v.Kind != question.Negation
 		})
-		return isBare && !hasTopic
+		return isBare(q) && !hasTopic
 	case question.Question{Values: t.values}.Has(question.Control):
-		return q.Says("it", "its") && !q.Has(things...) // "who owns it?"
+		return q.Says("it, its") && !q.Has(things...) // "who owns it?"
 	default:
-		pointsBack := q.Says("those", "these", "of them", "of that", "among them", "that list") && lead.isLike(t.last)
-		isWholeQuestion := q.Says("what is", "what are", "which are", "which is") || q.Says("what") && !q.Says("about")
-		return pointsBack || isBare && !isWholeQuestion && !q.Has(things...) && q.Says(continuing...) ||
-			isBare && len(q.Values) == 1 && !q.Has(question.State, question.Product)
+		pointsBack := q.Says("those, these, of them, of that, among them, that list") && lead.isLike(t.last)
+		return pointsBack || changesFilter(q)
 	}
 }
 
-var continuing = []string{"and", "only", "just", "about", "now", "instead", "same", "ones", "also"}
-
-// planFollowUp asks the last question again, with the values that this one changes. It reports false if there is no
-// such question. A product's name alone then asks for its card.
-func (r *Router) planFollowUp(q question.Question, confidence float32, t thread) (Plan, bool) {
-	in := t.last
-	if in.tool.Name == "" || q.Has(question.Product) && in.productArgument() == "" {
-		var ok bool
-		in, ok = r.withPurpose(tools.ShowsReadiness)
-		if !ok || !q.Has(question.Product) && len(q.Maybe) == 0 {
-			return Plan{}, false
-		}
-		t = thread{}
+// changesFilter reports whether a question is only a new filter, such as "Bob?" or "and on Azure?".
+func changesFilter(q question.Question) bool {
+	if !isBare(q) || q.Has(things...) {
+		return false
 	}
+	isWholeQuestion := q.Says("which are, which is") || q.Says("what") && !q.Says("about")
+	goesOn := q.Says("and, only, just, about, now, instead, same, ones, also") && !isWholeQuestion
+	return goesOn || len(q.Values) == 1 && !q.Has(question.State)
+}
 
-	merged, ok := t.merge(q)
-	if !ok || in.Searches {
-		return Plan{}, false
-	}
-	again := []guess{{in, confidence}}
+// planFollowUp asks the last question again, with the values that this one changes.
+func (r *Router) planFollowUp(q question.Question, last guess, t thread) Plan {
+	guesses := []guess{last}
 	for _, other := range r.intents {
-		if other.isLike(in) && other.label != in.label {
-			again = append(again, guess{other, 0})
+		if other.isLike(last.intent) && other.label != last.label {
+			guesses = append(guesses, guess{other, 0})
 		}
 	}
-	p := r.decide(merged, again, followUp)
-	if p.isSure() && !q.Has(question.Product) && r.hasUnknownWord(q) && p.attempts[0].isAboutOneThing() {
-		return r.decide(q, again, followUp), true // "and Zephyr?" is not about the last product
-	}
-	return p, true
-}
+	meanings := t.merge(q)
+	p := r.decide(meanings[0], guesses, followUp)
 
-// merge adds the values of the last question that this one does not replace. It reports false for "the rest" of a list
-// that had several filters, since any one of them may be meant.
-func (t thread) merge(q question.Question) (question.Question, bool) {
-	narrows := q.Says("only", "just", "those", "these", "of them", "of that", "among them", "also", "narrow", "too")
-	isReplaced := func(old question.Value) bool {
-		switch {
-		case old.Kind == question.Version && q.Says("current", "latest", "newest"):
-			return true
-		case q.Has(question.Product) && (old.Kind == question.Version || old.Kind == question.Product):
-			return true
-		case old.Kind == question.State || old.Kind == question.Answer:
-			isNew := func(v question.Value) bool { return v.Name == old.Name || !narrows && !v.Negated }
-			return slices.ContainsFunc(q.All(old.Kind), isNew)
-		default:
-			return q.Has(old.Kind)
-		}
-	}
-	kept := slices.DeleteFunc(slices.Clone(t.values), isReplaced)
-	if !t.last.needsProduct() && asksForTheRest(q) {
-		return invert(q, kept)
-	}
-	if t.last.needsProduct() && !q.Has(question.Product) && !slices.ContainsFunc(q.Maybe, isWholeName) {
-		kept = slices.DeleteFunc(kept, func(v question.Value) bool { return v.Kind == question.Product })
-		q = thread{products: t.products, values: t.values[:0]}.withLatestProducts(q)
-	}
-	return q.After(kept), true
-}
-
-func asksForTheRest(q question.Question) bool {
-	isBareNegation := len(q.Values) == 1 && q.Has(question.Negation)
-	return isBareNegation || q.Says("the rest", "others", "other ones", "opposite", "else", "inverse", "reverse",
-		"remaining", "remainder", "flip", "invert", "other way")
-}
-
-// invert negates the one filter of the last question. A state counts as one with its service or evidence.
-func invert(q question.Question, last []question.Value) (question.Question, bool) {
-	q.Values = slices.DeleteFunc(slices.Clone(q.Values), func(v question.Value) bool {
-		return v.Kind == question.Negation
-	})
-	earlier := question.Question{Values: last}
-	state := slices.IndexFunc(last, func(v question.Value) bool { return v.Kind == question.State })
+	hasUnknownWord := r.hasUnknownWord(q)
+	changesNothing := len(q.Values) == 0 && !hasUnknownWord && !asksForTheRest(q) &&
+		!q.Says(current+", how many, count, again")
 	switch {
-	case len(q.Values) > 0:
-		return q, false
-	case len(last) == 1:
-		last[0].Negated = !last[0].Negated
-	case len(last) == 2 && state >= 0 && earlier.Has(question.Service, question.Evidence):
-		last[state].Negated = !last[state].Negated
+	case len(meanings) > 1 || changesNothing:
+		unsure := Plan{Question: q, Tools: p.Tools, Asks: askIfOneOfThese, attempts: p.attempts}
+		for _, meaning := range meanings {
+			unsure.addChoices(r.try(last, meaning, followUp))
+		}
+		return unsure
+	case p.isSure() && hasUnknownWord && !q.Has(question.Product) && p.attempts[0].isAboutOneThing():
+		return r.decide(q, guesses, followUp) // "and Zephyr?" is not about the last product
 	default:
-		return q, false
+		return p
 	}
-	return q.After(last), true
 }
-
-func isWholeName(v question.Value) bool { return !v.Guessed }

@@ -37,7 +37,10 @@ func (r *Router) offer(p *Plan) {
 	if words := best.notUsed(); len(words) > 0 {
 		p.Asks = "I could not make use of " + quoted(words) + ", so I have not answered."
 	}
-	if len(p.Choices) == 0 {
+	if names := r.unknownNames(p.Question, best); len(names) > 0 && !r.isForeign(p.Question) {
+		p.Unknown = names
+		p.Asks = "I do not know " + quoted(names) + " as a product, an owner or anything else."
+	} else if len(p.Choices) == 0 {
 		p.Asks = ""
 	}
 }
@@ -66,14 +69,14 @@ func (r *Router) offerProduct(p *Plan) {
 	in, ok := r.withPurpose(tools.ShowsReadiness)
 	hasCard := slices.ContainsFunc(p.Choices, func(c Choice) bool { return c.Tool == in.tool.Name })
 	if ok && !hasCard {
-		p.addChoices(try(guess{intent: in}, p.Question, r.usualFor(in)))
+		p.addChoices(r.try(guess{intent: in}, p.Question))
 	}
 }
 
 // offerPurpose offers the tool that has a purpose, for whatever it can use of a question.
 func (r *Router) offerPurpose(p *Plan, purpose tools.Purpose, q question.Question) {
 	if in, ok := r.withPurpose(purpose); ok {
-		p.addChoices(try(guess{intent: in}, q, r.usualFor(in)))
+		p.addChoices(r.try(guess{intent: in}, q))
 	}
 }
 
@@ -109,7 +112,7 @@ func (a attempt) describe(c call) string {
 }
 
 // offerForm offers the form of the change that the question asks for, and then the next best attempts.
-func (r *Router) offerForm(p *Plan) {
+func (p *Plan) offerForm() {
 	best := p.attempts[0]
 	p.Outcome = Change
 	for _, a := range p.attempts {
@@ -147,7 +150,7 @@ func (r *Router) askForMore(p *Plan, moreLabels []string) bool {
 		p.Asks = quoted([]string{v.Typed}) + " could be more than one " + string(v.Kind) + ". Which do you mean?"
 		for _, option := range v.Options {
 			option.Negated = v.Negated
-			p.addChoices(try(best.guess, p.Question.With(option), r.usualFor(best.intent, moreLabels...)))
+			p.addChoices(r.try(best.guess, p.Question.With(option), moreLabels...))
 			if option.Kind == question.Product {
 				p.Memory.Candidates = append(p.Memory.Candidates, option.Name)
 			}
@@ -167,8 +170,6 @@ func (r *Router) askForMore(p *Plan, moreLabels []string) bool {
 		r.offerPurpose(p, tools.ListsProducts, question.Question{})
 	case len(names) > 0:
 		r.offer(p)
-		p.Unknown = names
-		p.Asks = "I do not know " + quoted(names) + " as a product, an owner or anything else."
 	case best.lacksProduct():
 		r.offer(p)
 		r.offerPurpose(p, tools.ListsProducts, question.Question{})
@@ -192,10 +193,12 @@ func (r *Router) unknownNames(q question.Question, a attempt) []string {
 	var names []string
 	for _, run := range a.strange {
 		word := q.Words[run.From]
-		followsPreposition := slices.Contains([]string{"by", "does"}, q.WordAt(run.From-1).Text)
+		followsPreposition := q.WordAt(run.From - 1).Is("by does")
 		isUnknown := !r.model().Vocabulary.IsCommon(word.Text)
-		isOnlyCandidate := a.lacksProduct() && len(a.strange) == 1
-		if word.Capital || q.Words[run.To-1].Possessive || isOnlyCandidate || isUnknown && followsPreposition {
+		isOnlyCandidate := a.lacksProduct() && len(a.strange) == 1 && a.probability >= possible*20
+		if word.Capital || q.Words[run.To-1].Possessive && !r.model().Vocabulary.isOrdinary(word.Text) ||
+			isOnlyCandidate ||
+			isUnknown && followsPreposition {
 			names = append(names, run.Typed)
 		}
 	}

@@ -4,36 +4,60 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"prodsec/store"
-	"prodsec/tools/card"
 	"prodsec/tools/question"
 )
 
 // maxParts is the most sentences that are routed one by one.
 const maxParts = 5
 
-// partEnd matches the end of a sentence, and an "and" before a new question. Its group begins the next part.
-var partEnd = regexp.MustCompile(`(?i)[.?!;:]\s+|\n+|\s[-—–]\s|,?\s(?:and|plus|also|then)\s(?:also\s|then\s)?` +
-	`((?:who|what|which|when|where|why|how|show|list|give|tell)\b)|,\s(?:and\s|also\s|so\s|but\s)?` +
-	`((?:who|whos|what|whats|which|when|where|why|how|hows|is|are|does|do|did|has|can|could|show|list|give|tell)\b)`)
+// A part is a sentence of a question, or a clause that may be a question of its own.
+type part struct {
+	text string
+	// isAdded is set if it begins with a word such as "and".
+	isAdded bool
+}
 
-func splitParts(text string) []string {
-	var parts []string
+// partEnd matches what stands between two parts. Its one group that matches is the first word of the next.
+var partEnd = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		adds  = `(?:and|plus|also|then)\s`
+		asks  = `(?:who|whos|what|whats|which|when|where|why|how|hows|show|list|give|tell|its|any)\b`
+		helps = `(?:is|are|does|do|did|has|can|could)\b`
+	)
+	return regexp.MustCompile(`(?i)[.?!;:]\s+|\n+|\s[-—–]\s|` +
+		`,\s(` + adds + `|(?:so\s|but\s)?(?:` + asks + `|` + helps + `))|` +
+		`\s(and\s(?:also|then)\s|` + adds + asks + `)`)
+})
+
+var addition = regexp.MustCompile(`(?i)^(?:oh,?\s)?(?:(?:and|plus|also|then),?\s)+`)
+
+func splitParts(text string) []part {
+	var parts []part
+	add := func(text string) {
+		text = strings.TrimSpace(text)
+		rest := addition.ReplaceAllString(text, "")
+		if len(question.Split(rest)) > 0 {
+			parts = append(parts, part{text: rest, isAdded: rest != text})
+		}
+	}
+
 	start := 0
-	for _, match := range partEnd.FindAllStringSubmatchIndex(text, -1) {
-		parts = append(parts, text[start:match[0]])
+	for _, match := range partEnd().FindAllStringSubmatchIndex(text, -1) {
+		add(text[start:match[0]])
 		start = match[1]
 		if word := max(match[2], match[4]); word >= 0 {
 			start = word
 		}
 	}
-	parts = append(parts, text[start:])
-	return slices.DeleteFunc(parts, func(part string) bool { return len(question.Split(part)) == 0 })
+	add(text[start:])
+	return parts
 }
 
-// planParts routes each sentence by itself, as a follow-up to those before it. It reports false unless each one is
-// answered, or is an aside such as "quick question".
+// planParts routes each part by itself, as a follow-up to those before it. It reports false unless each one is
+// a question of its own and is answered, or is an aside such as "quick question".
 func (r *Router) planParts(reader *question.Reader, whole Plan, t thread) (Plan, bool) {
 	parts := splitParts(whole.Question.Text)
 	if len(parts) < 2 || len(parts) > maxParts || whole.Outcome == Change || len(whole.Memory.Candidates) > 0 {
@@ -42,48 +66,79 @@ func (r *Router) planParts(reader *question.Reader, whole Plan, t thread) (Plan,
 
 	var plans []Plan
 	for _, part := range parts {
-		p := r.plan(reader.Read(strings.TrimSpace(part)), t)
-		if r.isAside(p, len(plans) > 0) {
+		p := r.plan(reader.Read(part.text), t)
+		if isAside(p, len(plans) > 0) {
 			continue
+		}
+		if len(plans) > 0 && !isNextQuestion(plans[len(plans)-1], p, part.isAdded) {
+			return Plan{}, false
 		}
 		plans = append(plans, p)
 		t = r.threadOf([]store.Turn{p.Memory})
 	}
-	if len(plans) == 1 && (plans[0].isSure() && !plans[0].attempts[0].Searches || !whole.isSure()) {
-		return plans[0], true
+
+	switch {
+	case len(plans) == 0:
+		return Plan{}, false
+	case len(plans) == 1:
+		p := plans[0]
+		return p, p.isSure() && !p.attempts[0].Searches || !whole.isSure()
+	default:
+		joined := join(whole, plans)
+		return joined, len(joined.Calls) <= MaxCalls
 	}
-	return join(whole, plans)
 }
 
-// isAside reports whether a part can be left out. Before the question it may have any words but a name.
-// After it, it might be a condition, so it must plainly be a remark.
-func (r *Router) isAside(p Plan, isAfterQuestion bool) bool {
+// isAside reports whether a part can be left out. Before the question, it may have a date or a number.
+// After it, any word might be a condition, so it must plainly be a remark.
+func isAside(p Plan, isAfterQuestion bool) bool {
 	q := p.Question
-	hasName := slices.ContainsFunc(q.Values, func(v question.Value) bool {
-		return tokenOf(v) != "" && v.Kind != question.Date && v.Kind != question.Number
-	})
-	if hasName || slices.ContainsFunc(q.Maybe, func(name question.Value) bool { return !name.Guessed }) {
+	if isAfterQuestion {
+		return p.Outcome == Remark && len(q.Values) == 0
+	}
+	mayMatter := func(v question.Value) bool {
+		isChatter := v.Kind == question.Date || v.Kind == question.Number || v.Name == question.Me ||
+			p.Outcome == Remark && (v.Kind == question.Negation || v.IsState(question.Required))
+		return !isChatter
+	}
+	if slices.ContainsFunc(q.Values, mayMatter) || slices.ContainsFunc(q.Maybe, isWholeName) {
 		return false
 	}
-	if isAfterQuestion {
-		return p.Outcome == Remark && !q.Has(question.State, question.Negation, question.Date, question.Number)
-	}
-	return p.Outcome == Remark || !p.isSure() && len(p.Unknown) == 0 && !q.Has(question.State)
+	return p.Outcome == Remark || !p.isSure() && len(p.Unknown) == 0 && len(q.Values) == 0
 }
 
-// join makes one plan of several that are all answered. Parts that are alike are one question, and are not joined.
-func join(whole Plan, plans []Plan) (Plan, bool) {
-	joined := whole
-	joined.Outcome = Answered
-	joined.Calls, joined.Notes, joined.Choices, joined.Unknown, joined.Asks = nil, nil, nil, nil, ""
+// isNextQuestion reports whether two parts are both answered, and the second asks something more than the first.
+// With no "and" between them, it must be about something else, since it may only explain the first.
+func isNextQuestion(first, second Plan, isAdded bool) bool {
+	if !first.isSure() || !second.isSure() || isFragment(first.Question) || isFragment(second.Question) && !isAdded {
+		return false
+	}
+	a, b := first.attempts[0], second.attempts[0]
+	isSameProduct := slices.Equal(first.Memory.Products, second.Memory.Products)
+	if isAdded {
+		isOnlyWords := len(b.strange) > 0 || len(question.Split(second.Question.Text)) == 1 && isSameProduct
+		isSameQuestion := a.isLike(b.intent) && isSameProduct
+		return !isOnlyWords && !isSameQuestion
+	}
+	return a.isAboutOneThing() && b.isAboutOneThing() && !isSameProduct
+}
 
+// isFragment reports whether a part is only a product's name, as in "Billing: what is missing?".
+func isFragment(q question.Question) bool {
+	words := len(q.Words)
+	for _, product := range q.All(question.Product) {
+		words -= product.To - product.From
+	}
+	return words == 0
+}
+
+// join makes one plan of several that are all answered.
+func join(whole Plan, plans []Plan) Plan {
+	joined := Plan{Outcome: Answered, Question: whole.Question, Tools: whole.Tools, attempts: whole.attempts}
 	var products []string
-	for i, p := range plans {
-		if !p.isSure() || isFragment(p.Question) || i > 0 && p.ignoresWords() || i > 0 && isSameQuestion(plans[i-1], p) {
-			return Plan{}, false
-		}
+	for _, p := range plans {
 		for _, request := range p.Calls {
-			if !slices.ContainsFunc(joined.Calls, func(other card.Request) bool { return other.Equal(request) }) {
+			if !slices.ContainsFunc(joined.Calls, request.Equal) {
 				joined.Calls = append(joined.Calls, request)
 			}
 		}
@@ -96,23 +151,5 @@ func join(whole Plan, plans []Plan) (Plan, bool) {
 		joined.Memory = p.Memory
 	}
 	joined.Memory.Products = products
-	return joined, len(plans) > 1 && len(joined.Calls) <= MaxCalls
+	return joined
 }
-
-// isSameQuestion reports whether the second part only says more about the first one's list, or restates it.
-func isSameQuestion(first, second Plan) bool {
-	a, b := first.attempts[0], second.attempts[0]
-	return a.isLike(b.intent) && !a.isAboutOneThing() && !b.isAboutOneThing()
-}
-
-// isFragment reports whether a part is only a name or a word, as in "Billing: who accepted it, and when?".
-func isFragment(q question.Question) bool {
-	words := len(q.Words)
-	for _, product := range q.All(question.Product) {
-		words -= min(product.To, len(q.Words)) - product.From
-	}
-	return words == 0 || len(question.Split(q.Text)) == 1
-}
-
-// ignoresWords reports whether a plan passes over strange words. In a later part, they are more likely an aside.
-func (p Plan) ignoresWords() bool { return len(p.attempts[0].strange) > 0 }

@@ -70,17 +70,6 @@ type Choice struct {
 
 func (p Plan) isSure() bool { return p.Outcome == Answered }
 
-// mayBeName reports whether an ordinary word is out of place in the plan, so that it may be a product's name.
-func (r *Router) mayBeName(p Plan, name question.Value) bool {
-	if len(p.attempts) == 0 {
-		return false
-	}
-	best := p.attempts[0]
-	overlaps := func(v question.Value) bool { return v.From < name.To && name.From < v.To }
-	isUnusual := !name.Guessed || !r.model().Vocabulary.IsGeneral(p.Question.Words[name.From].Text)
-	return isUnusual && !p.isSure() || slices.ContainsFunc(best.strange, overlaps) || slices.ContainsFunc(best.left, overlaps)
-}
-
 // Expected returns the calls that the question's values make for a tool, and the values that the tool cannot use.
 // It reports false if the tool declares no questions.
 func (r *Router) Expected(p Plan, tool string) (calls []card.Request, left []question.Value, ok bool) {
@@ -89,7 +78,7 @@ func (r *Router) Expected(p Plan, tool string) (calls []card.Request, left []que
 	if i < 0 {
 		return nil, nil, false
 	}
-	a := try(guesses[i], p.Question, r.usualFor(guesses[i].intent))
+	a := r.try(guesses[i], p.Question)
 	return a.requests(), a.left, true
 }
 

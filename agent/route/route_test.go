@@ -1,7 +1,9 @@
 package route_test
 
 import (
+	"cmp"
 	"encoding/json"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -59,15 +61,17 @@ func wantCalls(t *testing.T, wants map[string]string) {
 
 func TestFiltersAreUsed(t *testing.T) {
 	wantCalls(t, map[string]string{
-		"Which of Alice's products are blocked?":     "list_products{blocked:true,owner:Alice Chen}",
-		"What is not waiting on security?":           "list_products{not:[waiting_on],waiting_on:security}",
-		"who hasn't sent a firmware image in":        "list_products{missing_evidence:firmware_image}",
-		"who can skip DAST?":                         "list_products{not:[service],service:DAST}",
-		"blocked products that need DAST":            "list_products{blocked:true,service:DAST}",
-		"products where DAST is blocked":             "list_products{service:DAST,service_status:blocked}",
-		"who needs SAST and hasn't finished it":      "list_products{not:[service_status],service:SAST,service_status:complete}",
-		"who needs DAST and is missing the SBOM":     "list_products{missing_evidence:sbom,service:DAST}",
-		"non-AWS products with no web UI":            "list_products{answers:{has_web_interface:false},environment:AWS,not:[environment]}",
+		"Which of Alice's products are blocked?": "list_products{blocked:true,owner:Alice Chen}",
+		"What is not waiting on security?":       "list_products{not:[waiting_on],waiting_on:security}",
+		"who hasn't sent a firmware image in":    "list_products{missing_evidence:firmware_image}",
+		"who can skip DAST?":                     "list_products{not:[service],service:DAST}",
+		"blocked products that need DAST":        "list_products{blocked:true,service:DAST}",
+		"products where DAST is blocked":         "list_products{service:DAST,service_status:blocked}",
+		"who needs SAST and hasn't finished it": "list_products{not:[service_status],service:SAST," +
+			"service_status:complete}",
+		"who needs DAST and is missing the SBOM": "list_products{missing_evidence:sbom,service:DAST}",
+		"non-AWS products with no web UI": "list_products{answers:{has_web_interface:false},environment:AWS," +
+			"not:[environment]}",
 		"what is due before March":                   "list_products{due_before:2027-03-01}",
 		"products on AWS or Azure":                   "list_products{environment:AWS} list_products{environment:Azure}",
 		"blockers, leaving out Elena's":              "list_blockers{not:[owner],owner:Elena Novak}",
@@ -151,12 +155,13 @@ func TestUnknownNamesAreSaidToBeUnknown(t *testing.T) {
 func TestAChangeOffersItsForm(t *testing.T) {
 	a := newAsker(t)
 	for text, want := range map[string]string{
-		"How do I get a review?":                       "intake save_product{}",
-		"we launch next month":                         "intake save_product{target_date:2027-02-28}",
-		"register Orbit Mail, it runs on AWS":          "intake save_product{environment:AWS,name:Orbit Mail}",
-		"bump the gateway from 2.0 to 2.1":             "edit save_product{product_id:PROD-002,version:2.1}",
-		"waive DAST for payflow until March 3, please": "waiver request_waiver{expires:2027-03-03,product_id:PROD-003,requirement:DAST}",
-		"mark CIS-8.2 as partial":                      "control update_control{control_id:CIS-8.2,status:partial}",
+		"How do I get a review?":              "intake save_product{}",
+		"we launch next month":                "intake save_product{target_date:2027-02-28}",
+		"register Orbit Mail, it runs on AWS": "intake save_product{environment:AWS,name:Orbit Mail}",
+		"bump the gateway from 2.0 to 2.1":    "edit save_product{product_id:PROD-002,version:2.1}",
+		"waive DAST for payflow until March 3, please": "waiver request_waiver{expires:2027-03-03," +
+			"product_id:PROD-003,requirement:DAST}",
+		"mark CIS-8.2 as partial": "control update_control{control_id:CIS-8.2,status:partial}",
 	} {
 		plan := a.ask(text)
 		if plan.Outcome != route.Change || len(plan.Calls) > 0 || len(plan.Choices) == 0 {
@@ -171,13 +176,17 @@ func TestAChangeOffersItsForm(t *testing.T) {
 
 func TestEveryQuestionOnTheHelpCardIsAnswered(t *testing.T) {
 	a := newAsker(t)
+	others := map[string]string{"blockers": "list_blockers"} // it names no product
 	fillIn := strings.NewReplacer("PRODUCT", "Ledger Core", "NAME", "notes.md")
 	for _, tool := range a.Gate.Definitions() {
 		for _, help := range tool.Help {
 			if strings.HasPrefix(help.Ask, "/") {
 				continue
 			}
-			if plan := a.ask(fillIn.Replace(help.Ask)); len(plan.Calls) != 1 || plan.Calls[0].Tool != tool.Name {
+			if plan := a.ask(
+				fillIn.Replace(help.Ask),
+			); len(plan.Calls) != 1 ||
+				plan.Calls[0].Tool != cmp.Or(others[help.Ask], tool.Name) {
 				t.Errorf("%s: got %s (%s), want %s", help.Ask, describe(plan.Calls...), plan.Asks, tool.Name)
 			}
 		}
@@ -193,6 +202,37 @@ func TestEachQuestionsFormExists(t *testing.T) {
 		for _, q := range tool.Questions {
 			if !forms[q.Form] {
 				t.Errorf("%s has no form %s", tool.Name, q.Form)
+			}
+		}
+	}
+}
+
+// Whatever is typed in a thread, the plan keeps its limits, and only ever calls a read.
+func TestAnyWordsGiveAValidPlan(t *testing.T) {
+	a := newAsker(t)
+	pieces := strings.Fields(`not no or and , . ? 's it its the second one other rest only those why what which who is
+		payflow gateway portal Status core Zephyr 2 v3 4.2 alice my AWS DAST sbom missing ready blocked waive cancel
+		products controls NIST CIS-8.2 CVE-2021-44228 a.md lodash below before March previous register é 日本 🎉`)
+	everyName, _ := json.Marshal(question.Query{Text: strings.Join(pieces, " ")})
+	names := a.Do(toolstest.Reviewer, a.Gate.ToolFor(tools.ListsNames), string(everyName)).(question.Names)
+
+	random := rand.New(rand.NewPCG(1, 2))
+	var earlier []store.Turn
+	for range 600 {
+		var words []string
+		for range random.IntN(7) {
+			words = append(words, pieces[random.IntN(len(pieces))])
+		}
+		text := strings.Join(words, " ")
+		plan := a.router.Route(text, names, earlier[max(0, len(earlier)-3):])
+		earlier = append(earlier, plan.Memory)
+
+		if len(plan.Calls) > route.MaxCalls || len(plan.Choices) > route.MaxChoices {
+			t.Fatalf("%s: got %d calls and %d choices", text, len(plan.Calls), len(plan.Choices))
+		}
+		for _, call := range plan.Calls {
+			if tool, _ := a.Gate.Lookup(call.Tool); tool.Class != tools.Read {
+				t.Fatalf("%s: calls %s", text, call.Tool)
 			}
 		}
 	}

@@ -72,18 +72,16 @@ func (r *Router) Route(text string, names question.Names, earlier []store.Turn) 
 	return whole
 }
 
-// plan routes one question. If it cannot, it tries each ordinary word that may be a product's name.
+// plan routes one question. It also tries each ordinary word that may be a product's name.
 func (r *Router) plan(q question.Question, t thread) Plan {
 	p := r.planInThread(q, t)
-	if q.Has(question.Product) && p.isSure() {
-		return p
-	}
 	for _, name := range q.Maybe {
-		if !r.mayBeName(p, name) {
+		if !r.mayBeName(p, q, name) {
 			continue
 		}
 		named := q.With(name)
-		if other := r.planInThread(named, t); other.isSure() || !p.isSure() && other.attempts[0].isAboutOneThing() {
+		other := r.planInThread(named, t)
+		if other.isSure() || !p.isSure() && other.attempts[0].isAboutOneThing() {
 			p = other
 			q = named
 		}
@@ -91,46 +89,20 @@ func (r *Router) plan(q question.Question, t thread) Plan {
 	return p
 }
 
-// A guess is an intent with its probability.
-type guess struct {
-	intent
-	probability float32
-}
-
-// rank returns all intents, the likeliest first.
-func (r *Router) rank(q question.Question) []guess {
-	m := r.model()
-	var guesses []guess
-	for i, probability := range m.Classifier.probabilities(m.Vocabulary.features(q)) {
-		guesses = append(guesses, guess{r.intents[i], probability})
+// mayBeName reports whether an ordinary word is out of place in a question's plan, or stands in a list of names.
+func (r *Router) mayBeName(p Plan, q question.Question, name question.Value) bool {
+	isInList := q.WordAt(name.From-1).Is(conjunctions) || q.WordAt(name.To).Is(conjunctions)
+	if q.Has(question.Product) && !isInList {
+		return false
 	}
-	sortGuesses(guesses)
-	return guesses
-}
-
-// weigh lowers the odds of an intent that needs a product when the question has no trace of one,
-// and of one that takes no product when the question names one.
-func (r *Router) weigh(q question.Question, guesses []guess) []guess {
-	const misfit = 0.1
-	namesProduct := slices.ContainsFunc(q.All(question.Product), func(v question.Value) bool { return !v.Negated })
-	isOrdinary := r.model().Vocabulary.IsGeneral
-	mayName := q.Says("it", "its") && len(q.Values) < 2 || r.hasUnknownWord(q) ||
-		slices.ContainsFunc(q.Maybe, func(v question.Value) bool { return !isOrdinary(q.Words[v.From].Text) }) ||
-		slices.ContainsFunc(q.For(isOrdinary).Strange(), func(v question.Value) bool { return q.Words[v.From].Capital })
-
-	guesses = slices.Clone(guesses)
-	for i, g := range guesses[:maxAttempts] {
-		takesNone := g.tool.Name != "" && g.tool.Class != tools.Approve && g.productArgument() == ""
-		if namesProduct && takesNone || !namesProduct && !mayName && g.needsProduct() {
-			guesses[i].probability *= misfit
-		}
+	if !name.Guessed && isInList {
+		return true
 	}
-	sortGuesses(guesses)
-	return without(guesses, followUp)
-}
 
-func sortGuesses(guesses []guess) {
-	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(b.probability, a.probability) })
+	best := p.attempts[0]
+	overlaps := func(v question.Value) bool { return v.From < name.To && name.From < v.To }
+	isUnusual := !name.Guessed || !r.model().Vocabulary.IsGeneral(q.Words[name.From].Text)
+	return isUnusual && !p.isSure() || slices.ContainsFunc(slices.Concat(best.strange, best.left), overlaps)
 }
 
 // isLike reports whether two intents answer much the same questions.

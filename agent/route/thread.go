@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"prodsec/store"
-	"prodsec/tools"
 	"prodsec/tools/question"
 )
 
 // A thread is what a follow-up can point back to.
 type thread struct {
+	// exists is false for the first question.
 	exists bool
 	// last is the intent of the last question that had one, and values are those that it used.
 	last   intent
@@ -78,115 +78,46 @@ func (p *Plan) remember(a attempt) {
 	}
 }
 
-// planInThread plans a question, with what it takes from the earlier ones.
-func (r *Router) planInThread(q question.Question, t thread) Plan {
-	q = t.withPointedProduct(q)
-	guesses := r.rank(q)
-	lead, confidence := leader(guesses)
-
-	// The last question got no answer, so there is nothing to narrow.
-	if t.last.label == "" && t.exists && lead.label == followUp && !q.Has(question.Product) && len(q.Maybe) == 0 {
-		p := Plan{Question: q, attempts: r.decide(q, without(guesses, followUp)).attempts}
-		r.offer(&p)
-		return p
-	}
-	if t.isContinuedBy(q, lead) {
-		lead, confidence = intent{label: followUp}, 1
-	}
-	if lead.label == followUp {
-		if p, ok := r.planFollowUp(q, confidence, t); ok {
-			return p
-		}
-	}
-
-	if len(t.products) == 0 || q.Has(question.Product) {
-		return r.decide(q, r.weigh(q, guesses))
-	}
-	p := r.decide(q, without(guesses, followUp))
-	if len(p.Unknown) > 0 {
-		return p
-	}
-	// A question with no product of its own may be about the thread's.
-	best := p.attempts[0]
-	const terse = 4
-	isTerse := len(q.Words) <= terse && best.Group == tools.ListsOfProducts && !q.Says(wideWords...) &&
-		!q.Has(question.Person, question.Type, question.Environment)
-	hasPronoun := q.Says(pronouns...) && !best.Searches && !q.Says(wideWords...)
-	if !best.lacksProduct() && !isTerse && !hasPronoun || best.lacksProduct() && r.hasUnknownWord(q) {
-		return p
-	}
-	q = t.withLatestProducts(q)
-	return r.decide(q, r.weigh(q, r.rank(q)), followUp)
-}
-
-var (
-	pronouns = []string{"it", "its", "that one", "this one", "their", "them"}
-	// wideWords show that a question is about more than the thread's product.
-	wideWords = []string{
-		"products", "assessments", "apps", "portfolio", "all", "everything", "anything", "else", "anyone", "everyone",
-		"which", "ones", "list", "how many", "overall", "anywhere",
-	}
-)
-
-func (r *Router) hasUnknownWord(q question.Question) bool {
-	return len(q.For(r.model().Vocabulary.IsCommon).Strange()) > 0 && !q.Says(pronouns...)
-}
-
-// without removes a label, and shares out its probability.
-func without(guesses []guess, label string) []guess {
-	var (
-		kept  []guess
-		total float32
-	)
-	for _, g := range guesses {
-		if g.label != label {
-			kept = append(kept, g)
-			total += g.probability
-		}
-	}
-	for i := range kept {
-		kept[i].probability /= total
-	}
-	return kept
-}
-
-var ordinals = map[string]int{
-	"first": 0, "1st": 0, "top": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3, "4th": 3, "fifth": 4, "5th": 4,
-}
+var ordinals = []string{"first 1st top", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th"}
 
 // withPointedProduct finds the product of "the second one" or "the other one".
 func (t thread) withPointedProduct(q question.Question) question.Question {
 	for i, word := range q.Words {
-		if _, inValue := q.ValueAt(i); inValue {
-			continue
-		}
 		to := i + 1
-		if slices.Contains([]string{"one", "product"}, q.WordAt(to).Text) {
+		isBeforeOne := q.WordAt(to).Is("one product")
+		if isBeforeOne {
 			to++
-		} else if q.WordAt(i-1).Text != "the" || to < len(q.Words) {
-			continue
 		}
-
-		id := ""
-		switch n, isOrdinal := ordinals[word.Text]; {
-		case isOrdinal && n < len(t.listed):
-			id = t.listed[n]
-		case word.Text == "last" && len(t.listed) > 0:
-			id = t.listed[len(t.listed)-1]
-		case word.Text == "other" && len(t.others) == 1:
-			id = t.others[0]
-		default:
-			continue
+		isLastNoun := q.WordAt(i-1).Is("the") && to == len(q.Words)
+		_, inValue := q.ValueAt(i)
+		if id := t.pointedAt(word); id != "" && !inValue && (isBeforeOne || isLastNoun) {
+			return q.With(question.Value{Kind: question.Product, Name: id, Title: id, From: i, To: to})
 		}
-		return q.With(question.Value{Kind: question.Product, Name: id, Title: id, From: i, To: to})
 	}
 	return q
+}
+
+// pointedAt returns the id of the product that a word such as "second" points to, or "".
+func (t thread) pointedAt(word question.Word) string {
+	switch n := slices.IndexFunc(ordinals, word.Is); {
+	case n >= 0 && n < len(t.listed):
+		return t.listed[n]
+	case word.Is("last") && len(t.listed) > 0:
+		return t.listed[len(t.listed)-1]
+	case word.Is("other") && len(t.others) == 1:
+		return t.others[0]
+	default:
+		return ""
+	}
 }
 
 // withLatestProducts adds the thread's products, and its version unless the question has one.
 // The first product takes the place of a pronoun, or else follows the last word.
 func (t thread) withLatestProducts(q question.Question) question.Question {
-	at := slices.IndexFunc(q.Words, func(w question.Word) bool { return slices.Contains(pronouns, w.Text) })
+	at := slices.IndexFunc(q.Words, func(w question.Word) bool { return w.Is("it its their them") })
+	if _, inValue := q.ValueAt(at); inValue {
+		at = -1
+	}
 	for i, id := range t.products {
 		if i > 0 || at < 0 {
 			q.Words = append(slices.Clip(q.Words), question.Word{Text: "for"}, question.Word{Text: "it"})
@@ -201,7 +132,7 @@ func (t thread) withLatestProducts(q question.Question) question.Question {
 		}
 		q = q.With(product)
 	}
-	if !q.Has(question.Version) && !q.Says("current", "latest", "now") {
+	if !q.Has(question.Version) && !q.Says(current) {
 		q = q.After(question.Question{Values: t.values}.All(question.Version))
 	}
 	return q

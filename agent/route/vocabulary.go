@@ -106,6 +106,11 @@ func (v *vocabulary) IsGeneral(word string) bool {
 	return spell.IsStopWord(word) || contains(v.General, spell.Stem(word))
 }
 
+// isOrdinary reports whether a word is general, or is padding.
+func (v *vocabulary) isOrdinary(word string) bool {
+	return v.IsGeneral(word) || contains(v.Padding, spell.Stem(word))
+}
+
 // Correct implements [question.Language].
 func (v *vocabulary) Correct(word string) string {
 	if v.IsCommon(word) {

@@ -75,7 +75,7 @@ func fillList(q *question.Question) any {
 	}
 	q.CoverStates(question.Open, question.Assessed) // the open ones come first
 	var status question.Value
-	if q.Says("status", "marked", "in intake") {
+	if q.Says("status, marked, in intake") {
 		status, _ = q.TakeIf(hasStatus)
 	}
 	filter := portfolio.FilterFrom(q)
@@ -93,7 +93,7 @@ func fillUpdate(q *question.Question) any {
 	status, _ := q.TakeIf(hasStatus)
 	if q.Says("scoping") {
 		status.Name = question.Scoping
-	} else if q.Says("scrap", "abandon", "kill") {
+	} else if q.Says("scrap, abandon, kill") {
 		status.Name = question.Cancelled
 	}
 	return card.Args{"status": string(statusOfState[status.Name])}

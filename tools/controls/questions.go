@@ -90,7 +90,7 @@ func fillList(q *question.Question) any {
 
 	status, negated := takeStatus(q)
 	f.Status = status
-	if negated && status == rules.Implemented && q.Says("marked", "status", "at all") {
+	if negated && status == rules.Implemented && q.Says("marked, status, at all") {
 		f.Status = rules.NotImplemented
 	} else {
 		not.Set("status", question.Value{Negated: negated})
@@ -117,7 +117,8 @@ func fillGaps(q *question.Question) any {
 		return isGap || v.IsState(question.Implemented, question.Complete) && v.Negated
 	})
 	in := GapQuery{Framework: q.Take(question.Framework).Name}
-	if strange := q.Strange(); len(q.Words) <= 3 && len(strange) == 1 && strange[0].Typed == strings.ToUpper(strange[0].Typed) {
+	if strange := q.Strange(); len(q.Words) <= 3 && len(strange) == 1 &&
+		strange[0].Typed == strings.ToUpper(strange[0].Typed) {
 		in.Framework = strings.Join(q.TakeTopic(), " ") // as in "PCI gaps", which the tool can refuse by name
 	}
 	return in

@@ -39,8 +39,10 @@ func fillSearch(q *question.Question) any { return Query{Query: q.TakeText()} }
 func fillList(q *question.Question) any {
 	var in ListQuery
 	q.CoverStates(question.Submitted)
-	_, saysEvidence := q.TakeIf(func(v question.Value) bool { return v.Kind == question.Evidence && v.Name == question.Any })
-	switch saysGuides := q.Says("guide", "guides"); {
+	_, saysEvidence := q.TakeIf(
+		func(v question.Value) bool { return v.Kind == question.Evidence && v.Name == question.Any },
+	)
+	switch saysGuides := q.Says("guide, guides"); {
 	case saysEvidence && !saysGuides:
 		in.Only = "evidence"
 	case saysGuides && !saysEvidence:

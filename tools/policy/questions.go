@@ -2,8 +2,10 @@ package policy
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 
+	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/question"
 )
@@ -30,19 +32,27 @@ func fillExplain(q *question.Question) any {
 	return struct{}{}
 }
 
-var supposing = strings.Fields(`if would suppose supposing say imagine assume assuming hypothetically preview simulate
-	add adds added adding drop drops dropped dropping remove removes removed removing without thinking considering
-	planning plan impact when once will might`)
+const supposing = "if, would, suppose, supposing, say, imagine, assume, assuming, hypothetically, preview, simulate, " +
+	"add, adds, added, adding, drop, drops, dropped, dropping, remove, removes, removed, removing, without, " +
+	"thinking, considering, planning, plan, impact, when, once, will, might"
 
 func fillPreview(q *question.Question) any {
-	if !q.Says(supposing...) {
+	isRemoval := q.Says("out, off, stop, stopped, kill, killed, retire, retired, ditch, ditched, lose, lost, " +
+		"away, disable, disabled, cut, sunset, deleted, scrapped")
+	isNegated := slices.ContainsFunc(q.Values, func(v question.Value) bool { return v.Negated })
+	if !q.Says(supposing) {
 		return WhatIf{} // which leaves the answers, so that another tool takes them
 	}
 	in := WhatIf{Answers: q.TakeAnswers()}
+	if isRemoval && !isNegated && !q.Says("add, added, adding, roll out, rolled out") {
+		for field := range in.Answers {
+			in.Answers[field] = rules.No
+		}
+	}
 	if len(in.Answers) == 0 {
 		_, removes := q.TakeEither(question.Negation)
 		in.Add = strings.Join(q.TakeTopic(question.Type), ", ")
-		if removes {
+		if removes || isRemoval {
 			in.Add, in.Remove = "", in.Add
 		}
 	}

@@ -76,7 +76,8 @@ func fillHistory(q *question.Question) any {
 
 func fillList(q *question.Question) any {
 	in := Query{Filter: portfolio.FilterFrom(q)}
-	if q.Says("its name", "the name", "their name", "their names", "named", "called", "matching") && !q.Has(question.Negation) {
+	if q.Says("its name, the name, their name, their names, named, called, matching") &&
+		!q.Has(question.Negation) {
 		in.Query = strings.Join(q.TakeTopic(question.Product), " ")
 	}
 	return in
@@ -85,7 +86,7 @@ func fillList(q *question.Question) any {
 func fillHandover(q *question.Question) any {
 	from := q.Take(question.Person)
 	to, _ := q.TakeIf(func(v question.Value) bool { return v.Kind == question.Person && v.Detail != from.Detail })
-	if q.WordAt(from.From-1).Text == "to" || q.WordAt(to.From-1).Text == "from" || q.Says("takes over", "taking over") {
+	if q.WordAt(from.From-1).Text == "to" || q.WordAt(to.From-1).Text == "from" || q.Says("takes over, taking over") {
 		from, to = to, from
 	}
 	return card.Args{"from": from.Detail, "to": to.Detail}
@@ -94,10 +95,10 @@ func fillHandover(q *question.Question) any {
 func fillEdit(q *question.Question) any {
 	in := detailsFrom(q)
 	// The list replaces all owners, so an addition or a removal is left to the form.
-	if owners := q.All(question.Person); len(owners) == 1 && !owners[0].Negated && !q.Says("add", "co", "also", "too") {
+	if owners := q.All(question.Person); len(owners) == 1 && !owners[0].Negated && !q.Says("add, co, also, too") {
 		in.Owners = strings.Fields(owners[0].Detail)
 	}
-	if q.Says("repo", "repository") {
+	if q.Says("repo, repository") {
 		in.RepositoryURL = q.Take(question.URL).Name
 	} else {
 		in.TestURL = q.Take(question.URL).Name

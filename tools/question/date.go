@@ -30,6 +30,10 @@ func dateAt(q Question, at int, today time.Time) Value {
 		return Value{}
 	}
 
+	if slices.Contains([]string{"onwards", "onward"}, q.WordAt(p.to).Text) {
+		relation = "since"
+		p.to++
+	}
 	switch relation {
 	case "before":
 		p = period{last: p.first.AddDate(0, 0, -1), to: p.to}
@@ -58,11 +62,25 @@ func formatDay(day time.Time) string {
 }
 
 var relations = map[string]string{
-	"before": "before", "prior to": "before", "earlier than": "before", "ahead of": "before", "sooner than": "before",
-	"by": "by", "until": "by", "till": "by", "through": "by", "up to": "by", "no later than": "by", "on or before": "by",
-	"after": "after", "later than": "after", "beyond": "after", "past": "after",
-	"since": "since", "on or after": "since",
-	"between": "between",
+	"before":        "before",
+	"prior to":      "before",
+	"earlier than":  "before",
+	"ahead of":      "before",
+	"sooner than":   "before",
+	"by":            "by",
+	"until":         "by",
+	"till":          "by",
+	"through":       "by",
+	"up to":         "by",
+	"no later than": "by",
+	"on or before":  "by",
+	"after":         "after",
+	"later than":    "after",
+	"beyond":        "after",
+	"past":          "after",
+	"since":         "since",
+	"on or after":   "since",
+	"between":       "between",
 }
 
 // relationAt returns the relation that begins at a position, if any, and the position after it.

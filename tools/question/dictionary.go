@@ -33,35 +33,6 @@ func (d dictionary) addName(name string, v Value) {
 	}
 }
 
-// addPhrases adds phrases that are separated by commas. In a phrase, a|b is either word, and a? is an optional one.
-func (d dictionary) addPhrases(phrases string, v Value) {
-	for _, key := range expand(phrases) {
-		d.add(key, v)
-	}
-}
-
-func expand(phrases string) []string {
-	var all []string
-	for phrase := range strings.SplitSeq(phrases, ",") {
-		keys := []string{""}
-		for part := range strings.FieldsSeq(phrase) {
-			part, isOptional := strings.CutSuffix(part, "?")
-			var longer []string
-			if isOptional {
-				longer = slices.Clone(keys)
-			}
-			for word := range strings.SplitSeq(part, "|") {
-				for _, key := range keys {
-					longer = append(longer, key+word)
-				}
-			}
-			keys = longer
-		}
-		all = append(all, keys...)
-	}
-	return all
-}
-
 // at returns the value of the longest phrase that begins at a word, or the zero Value.
 func (d dictionary) at(q Question, at int) Value {
 	var found Value

@@ -34,9 +34,15 @@ var idForms = sync.OnceValue(func() []idForm {
 		form(URL, `(https?://\S+)`),
 		form(Person, `([^\s@]+@[^\s@]+\.[a-z]{2,})|@?((?-i:[UW][A-Z0-9]*\d[A-Z0-9]{3,}|[UW]0[A-Z0-9_]+))`),
 		form(Channel, `(#[a-z][\w-]*|(?-i:[CG]\d[A-Z0-9]{4,}))`),
-		form(Vulnerability, `([a-z][a-z-]+-(?:19|20)\d\d[-:]\d+|GHSA(?:-\w{4}){3})|(?:vulnerability|advisory) ([a-z]+-\S*\d\S*)`),
+		form(
+			Vulnerability,
+			`([a-z][a-z-]+-(?:19|20)\d\d[-:]\d+|GHSA(?:-\w{4}){3})|(?:vulnerability|advisory) ([a-z]+-\S*\d\S*)`,
+		),
 		form(Control, `(`+numberedControl+`|`+soc2Control+`|`+nistControl+`)|control ([a-z]+[-.]\S*\d\S*)`),
-		form(Document, `@["“]([^"”]+)["”]|@?(EVD-\d+)|@((?:\S+/)?[^\s/@]+\.[a-z]{2,8})|(\S+\.(?:md|markdown|txt|rst|adoc))`),
+		form(
+			Document,
+			`@["“]([^"”]+)["”]|@?(EVD-\d+)|@((?:\S+/)?[^\s/@]+\.[a-z]{2,8})|(\S+\.(?:md|markdown|txt|rst|adoc))`,
+		),
 	}
 })
 

@@ -54,45 +54,10 @@ func NamesIn(p *rules.Policy, now time.Time) Names {
 	return names
 }
 
-// aliases are other words for well-known names, by the key of the name. See [dictionary.addPhrases].
-var aliases = map[string]string{
-	"penetrationtesting":      "pen|penetration test|tests|testing|tested",
-	"apisecuritytesting":      "api security? test|tests|testing|review, api security",
-	"firmwaresecuritytesting": "firmware|fw security? test|tests|testing|review",
-	"aisecurityassessment":    "ai|ml security? assessment|assessments|review|reviews|testing|test, ai security",
-	"sast":                    "static analysis|scan|scans|testing, sast scan|scans|testing",
-	"dast":                    "dynamic analysis|scan|scans|testing, dast scan|scans|testing",
-	"sca":                     "software? composition analysis, sca scan|scans",
-
-	"architecturediagram": "arch|architecture? diagram|diagrams, architecture doc|docs?",
-	"testcredentials":     "test|testing? credentials|creds|logins, test account|accounts",
-	"threatmodel":         "threat modelling|modeling",
-	"sbom":                "software? bill|bills of materials",
-	"firmwareimage":       "firmware|fw image|images|binary|binaries|build",
-
-	"haswebinterface":     "web|browser ui|uis|frontend|frontends|interfaces|facing|based, ui, frontend, website|websites",
-	"hasrestapi":          "rest|restful|http? api|apis, rest|api endpoint|endpoints",
-	"hasmobileapp":        "mobile|phone|ios|android app|apps|client|clients|application, mobile",
-	"hasembeddedfirmware": "firmware",
-	"hasthirdpartycomponents": "third|3rd party components|component|code|libraries|libs|dependencies|deps|software?, " +
-		"open source components|code|libraries|libs|dependencies|deps|software|packages?, oss",
-	"hasaiml":                 "ai|ml|llm|llms|genai|chatbot, ai or|and? ml, machine learning, artificial intelligence",
-	"hasinternetconnectivity": "public? internet facing|connected|connectivity|access|connection|exposed?, publicly reachable|accessible",
-
-	"aws":        "amazon, amazon web services",
-	"gcp":        "google cloud? platform?",
-	"azure":      "microsoft azure",
-	"onpremise":  "on prem|premises",
-	"onpremises": "on prem|premise",
-	"onprem":     "on premise|premises",
-	"kubernetes": "k8s",
-	"datacenter": "data centre|centres",
-}
-
 // addWithAliases adds a name, and any well-known words for it.
 func (d dictionary) addWithAliases(name string, v Value) {
 	d.addName(name, v)
-	d.addPhrases(aliases[keyOf(name)], v)
+	d.addPhrases(v, aliases()[keyOf(name)]...)
 }
 
 // things returns the names of everything but products and answers.
@@ -134,7 +99,7 @@ func (d dictionary) addType(name string) {
 	}
 	d.addName(words[0], v)
 	if strings.HasPrefix(words[1], "app") {
-		d.addPhrases(words[0]+" app|apps|application|applications", v)
+		d.addPhrases(v, words[0]+" app|apps|application|applications")
 	}
 }
 
@@ -164,7 +129,7 @@ func (n Names) addControlNames(d dictionary) {
 func (d dictionary) addFamily(name string) {
 	v := Value{Kind: Family, Name: name, Title: "family " + name}
 	key := keyOf(name)
-	d.addPhrases("family|group|section "+key+", "+key+" family", v)
+	d.addPhrases(v, "family|group|section "+key, key+" family")
 	if key != "" && key[0] > '9' && !spell.IsStopWord(key) {
 		d.add(key, v)
 	}

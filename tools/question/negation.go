@@ -20,16 +20,14 @@ func attachNegations(q Question) []Value {
 			continue // "ready or not?" negates nothing
 		}
 
-		target, ok := negatedBy(q, i)
-		if !ok {
-			kept = append(kept, v)
-			continue
-		}
-		q.spend(v)
-		if target < i {
+		if negatesPrevious(q, i) {
+			q.spend(v)
 			kept[len(kept)-1].Negated = true
+		} else if next, ok := negatedNext(q, i); ok {
+			q.spend(v)
+			values[next].Negated = !values[next].Negated
 		} else {
-			values[target].Negated = !values[target].Negated
+			kept = append(kept, v)
 		}
 	}
 	return kept
@@ -49,10 +47,10 @@ func readLackAsNegation(q Question) {
 // negateByParticle is for "off AWS" and "leaving CIS out".
 func negateByParticle(q Question) {
 	for i, v := range q.Values {
-		before := q.WordAt(v.From - 1).Text
+		before := q.WordAt(v.From - 1)
 		_, isInValue := q.ValueAt(v.From - 1)
-		isOff := before == "off" && !isInValue && v.Kind == Environment
-		isLeftOut := slices.Contains([]string{"leave", "leaving", "keep", "filter"}, before) && q.WordAt(v.To).Text == "out"
+		isOff := before.Is("off") && !isInValue && v.Kind == Environment
+		isLeftOut := before.Is("leave leaving keep filter") && q.WordAt(v.To).Is("out")
 		if isOff || isLeftOut {
 			q.Values[i].Negated = true
 			q.Words[v.From-1].isSpent = true
@@ -66,18 +64,23 @@ func (q Question) spend(v Value) {
 	}
 }
 
-// negatedBy returns the index of the value that the negation at index i applies to.
-func negatedBy(q Question, i int) (int, bool) {
+// negatesPrevious reports whether the negation at index i follows its value, as in "that Bob does not own" and
+// "AWS excluded".
+func negatesPrevious(q Question, i int) bool {
 	negation := q.Values[i]
-	word := q.Words[negation.From].Text
-	end := negation.To
-	if i > 0 && negation.From-q.Values[i-1].To <= 1 && q.Values[i-1].Kind != Negation {
-		isOwner := q.Values[i-1].Kind == Person || q.Values[i-1].Kind == Team
-		disowns := isOwner && slices.Contains([]string{"own", "run", "manage"}, q.WordAt(end).Text)
-		if disowns || word == "excluded" || word == "aside" && end == negation.From+1 {
-			return i - 1, true // "that Bob does not own", or "AWS excluded"
-		}
+	if i == 0 || negation.From-q.Values[i-1].To > 1 || q.Values[i-1].Kind == Negation {
+		return false
 	}
+	isOwner := q.Values[i-1].Kind == Person || q.Values[i-1].Kind == Team
+	disowns := isOwner && q.WordAt(negation.To).Is("own run manage")
+	return disowns || q.Words[negation.To-1].Is("excluded aside")
+}
+
+// negatedNext returns the index of the later value that the negation at index i applies to.
+func negatedNext(q Question, i int) (int, bool) {
+	negation := q.Values[i]
+	word := q.Words[negation.From]
+	end := negation.To
 	for next := i + 1; next < len(q.Values); next++ {
 		v := q.Values[next]
 		hasMark := slices.ContainsFunc(q.Words[end:v.From+1], func(w Word) bool { return w.AfterMark })
@@ -85,10 +88,14 @@ func negatedBy(q Question, i int) (int, bool) {
 			return 0, false
 		}
 
+		isSubject := v.Kind == Product || v.Kind == Version
 		switch {
-		case v.Kind == Product && (v.From > end+1 || !isLastInClause(q, v)), v.Kind == Version:
+		case isSubject && !setsAside(q, negation, v):
 			end = v.To // "why isn't Billing ready?" negates the state
-		case slices.Contains([]string{"none", "nothing", "nobody", "never"}, word):
+		case word.Is("none nothing nobody"):
+			// "With nothing blocking" is a filter, but "nothing is blocked, right?" asks for what is.
+			return next, v.Kind == State && q.WordAt(negation.From-1).Is(having)
+		case word.Is("never"):
 			return next, slices.Contains([]Kind{State, Service, Evidence, Answer}, v.Kind)
 		default:
 			return next, true
@@ -97,39 +104,15 @@ func negatedBy(q Question, i int) (int, bool) {
 	return 0, false
 }
 
-func isLastInClause(q Question, v Value) bool { return v.To == len(q.Words) || q.Words[v.To].AfterMark }
+const auxiliaries = "is are was were has have had do does did ca can could wo would should why"
 
-// singular are the kinds of which a product or a control has one, so "AWS and Azure" means either.
-var singular = []Kind{Person, Type, Environment, Framework, Family, Team, Control, Vulnerability, Document, Version}
-
-// joinAlternatives reads the "or" between two values. After a negated value, it negates the next one too.
-// Between two of a kind, it makes them alternatives. Any other "or" between values is a value itself.
-func joinAlternatives(q Question) []Value {
-	var values []Value
-	for _, v := range q.Values {
-		if len(values) == 0 {
-			values = append(values, v)
-			continue
-		}
-
-		previous := values[len(values)-1]
-		between := Question{Words: q.Words[previous.To:v.From]}
-		isOr := between.Says("or", "vs", "versus")
-		isList := len(between.Words) == 0 && q.Words[v.From].AfterMark || len(between.Words) <= 2 && between.Says("and")
-		isSameKind := previous.Kind == v.Kind
-		switch {
-		case isSameKind && v.Kind != Product && v.Name != "" && v.Name == previous.Name && v.Detail == previous.Detail && v.Negated == previous.Negated:
-			q.spend(v) // it is said twice
-			continue
-		case !isOr && (!isList || !isSameKind || !slices.Contains(singular, v.Kind)):
-		case previous.Negated:
-			v.Negated = true
-		case isSameKind && !v.Negated && len(between.Words) <= 2:
-			v.isAlternative = v.Kind != Product
-		default:
-			values = append(values, Value{Kind: Or, Title: "or", Typed: "or", From: v.From, To: v.From})
-		}
-		values = append(values, v)
-	}
-	return values
+// setsAside reports whether a negation is of a product or a version, as in "the gateway, not CloudSync".
+func setsAside(q Question, negation, v Value) bool {
+	word := q.Words[negation.From]
+	isOfVerb := word.Is("not") && q.WordAt(negation.From-1).Is(auxiliaries) ||
+		word.Is("no nothing none nobody never cannot")
+	isFar := slices.ContainsFunc(q.Words[negation.To:v.From], func(w Word) bool { return !w.Is("the current") })
+	return !isOfVerb && !isFar
 }
+
+func isLastInClause(q Question, v Value) bool { return v.To == len(q.Words) || q.Words[v.To].AfterMark }

@@ -73,7 +73,8 @@ func (r *Reader) bestMatch(q Question, at int, name []string) match {
 	for start := range name {
 		m := r.matchFrom(q, at, name[start:])
 		m.whole = m.whole && start == 0
-		isTooSlight := !m.whole && m.words == 1 && (len(word) < 3 || slices.Contains(genericNouns, word) || spell.IsStopWord(word) || isNumeric(word))
+		isTooSlight := !m.whole && m.words == 1 &&
+			(len(word) < 3 || slices.Contains(genericNouns, word) || spell.IsStopWord(word) || isNumeric(word))
 		isInLongerWord := !m.whole && (q.isInsideChunk(at) || q.isInsideChunk(at+m.words)) // as in "log4j-core"
 		if !isTooSlight && !isInLongerWord && m.score() > best.score() {
 			best = m
@@ -93,9 +94,10 @@ func initials(name []string) string {
 // matchFrom matches a name with the words from a position on, as far as they agree.
 func (r *Reader) matchFrom(q Question, at int, name []string) match {
 	var m match
+	skipped := false
 	for _, nameWord := range name {
 		word, next := q.WordAt(at+m.words), q.WordAt(at+m.words+1)
-		if word.Text == "" || word.Text[0] != nameWord[0] || word.AfterMark && m.words > 0 {
+		if word.Text == "" || word.AfterMark && m.words > 0 || word.Text[0] != nameWord[0] && m.words == 0 {
 			return m
 		}
 		isOrdinary := r.language.IsCommon(word.Text)
@@ -110,11 +112,13 @@ func (r *Reader) matchFrom(q Question, at int, name []string) match {
 			m.words++
 			m.typos++
 			m.distinctive = true
+		case m.words > 0:
+			skipped = true // as in "the IoT hub"
 		default:
 			return m
 		}
 	}
-	m.whole = m.words > 0
+	m.whole = !skipped
 	return m
 }
 

@@ -122,10 +122,20 @@ func (q Question) Has(kinds ...Kind) bool {
 	return slices.ContainsFunc(q.Values, func(v Value) bool { return slices.Contains(kinds, v.Kind) })
 }
 
-// Says reports whether the question has one of the phrases, which are lower-case words with spaces between them.
-func (q Question) Says(phrases ...string) bool {
+// Says reports whether the question has one of the phrases, which are in lower case and separated by commas.
+func (q Question) Says(phrases string) bool {
 	spaced := " " + joinWords(q.Words, " ") + " "
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(spaced, " "+phrase+" ") })
+	for phrase := range strings.SplitSeq(phrases, ",") {
+		if strings.Contains(spaced, " "+strings.TrimSpace(phrase)+" ") {
+			return true
+		}
+	}
+	return false
+}
+
+// HasState reports whether the question has one of these states, and does not negate it.
+func (q Question) HasState(names ...string) bool {
+	return slices.ContainsFunc(q.Values, func(v Value) bool { return v.IsState(names...) && !v.Negated })
 }
 
 // WordAt returns the word at a position, or the zero Word if the question has none there.
@@ -144,45 +154,6 @@ func (q Question) ValueAt(i int) (Value, bool) {
 		}
 	}
 	return Value{}, false
-}
-
-// Variants returns a question for each of several alternatives, as in "Billing and Search" or "on AWS or Azure".
-// If there are none, it returns q alone.
-func (q Question) Variants() []Question {
-	group := q.alternatives()
-	if len(group) < 2 {
-		return []Question{q}
-	}
-
-	var variants []Question
-	for _, kept := range group {
-		variant := q
-		variant.Values = slices.Clone(q.Values)
-		for _, other := range group {
-			variant.Values[other].taken = other != kept
-		}
-		variants = append(variants, variant)
-	}
-	return variants
-}
-
-// alternatives returns the indexes of all products, or else of the first values that are alternatives.
-func (q Question) alternatives() []int {
-	var products, others []int
-	for i, v := range q.Values {
-		switch {
-		case v.Kind == Product && !v.Negated:
-			products = append(products, i)
-		case v.isAlternative && len(others) == 0:
-			others = []int{i - 1, i}
-		case v.isAlternative && others[len(others)-1] == i-1:
-			others = append(others, i)
-		}
-	}
-	if len(products) > 1 {
-		return products
-	}
-	return others
 }
 
 // After returns q with values of an earlier question, which stand before its first word.
@@ -215,3 +186,13 @@ func (v Value) InWords() string {
 
 // IsEarlier reports whether the value comes from an earlier question. See [Question.After].
 func (v Value) IsEarlier() bool { return v.From < 0 }
+
+// WithoutValues returns q with no values. Their words still count as understood.
+func (q Question) WithoutValues() Question {
+	q.Words = slices.Clone(q.Words)
+	for _, v := range q.Values {
+		q.spend(v)
+	}
+	q.Values = nil
+	return q
+}

@@ -72,7 +72,8 @@ func (r *Reader) find(q Question) Question {
 			continue
 		}
 		v = q.located(v, at)
-		if v.Kind == idiom {
+		startsRequest := strings.EqualFold(v.Typed, "need") && (at == 0 || q.Words[at].AfterMark)
+		if v.Kind == idiom || startsRequest { // "need a list of them" has lost its "I"
 			q.spend(v)
 		} else {
 			q.Values = append(q.Values, v)
@@ -139,24 +140,19 @@ func (r *Reader) correctTypos(q Question) (changed bool) {
 	return changed
 }
 
-var having = []string{
-	"has", "have", "having", "with", "without", "no", "got", "use", "uses", "using", "include", "includes", "ship",
-	"ships", "offer", "offers", "add", "added", "adds", "adding", "to", "lack", "lacks", "drop", "dropped", "removed",
-}
+const having = "has have having with without no got use uses using include includes ship ships offer offers " +
+	"add added adds adding to lack lacks drop dropped removed"
 
 // followsHaving tells "products with a mobile app", which is about an answer, from "the mobile apps".
 func followsHaving(q Question, at int) bool {
-	before := q.WordAt(at - 1).Text
-	if slices.Contains([]string{"a", "an", "any", "no"}, before) && slices.Contains(having, q.WordAt(at-2).Text) {
-		return true
-	}
-	return slices.Contains(having, before)
+	before := q.WordAt(at - 1)
+	return before.Is(having) || before.Is("a an any no") && q.WordAt(at-2).Is(having)
 }
 
 // personAt finds an owner by one word of their name. An ordinary word, such as "will", counts only where a name fits.
 func (r *Reader) personAt(q Question, at int) Value {
 	word := q.Words[at]
-	fitsName := word.Capital || word.Possessive || slices.Contains([]string{"by", "does"}, q.WordAt(at-1).Text)
+	fitsName := word.Capital || word.Possessive || q.WordAt(at-1).Is("by does")
 	if r.language.IsGeneral(word.Text) && !fitsName {
 		return Value{}
 	}

@@ -113,7 +113,8 @@ func (q *Question) Left() []Value {
 	return slices.DeleteFunc(slices.Clone(q.Values), func(v Value) bool { return v.taken })
 }
 
-// Strange returns each run of words that are in no value, and that the tool's questions do not usually have.
+// Strange returns each run of words that are in no value, and that are capitalised or that the tool's
+// questions do not usually have.
 // Such words may be a name or a condition that prodsec does not know.
 func (q *Question) Strange() []Value {
 	if q.topicTaken {
@@ -121,7 +122,7 @@ func (q *Question) Strange() []Value {
 	}
 	var runs []Value
 	for i, word := range q.Words {
-		if _, inValue := q.ValueAt(i); inValue || word.isSpent || q.expected(word.Text) {
+		if _, inValue := q.ValueAt(i); inValue || word.isSpent || q.expected(word.Text) && !word.isTitle() {
 			continue
 		}
 		if last := len(runs) - 1; last >= 0 && runs[last].To == i && !word.AfterMark {

@@ -49,8 +49,9 @@ func Split(text string) []Word {
 		first, _ := utf8.DecodeRuneInString(chunk)
 		for _, word := range spell.Words(withApostrophe(chunk)) {
 			words = append(words, Word{
-				Text:       word,
-				Capital:    unicode.IsUpper(first) && !startsSentence && word != "i",
+				Text: word,
+				Capital: unicode.IsUpper(first) && !startsSentence && !strings.HasPrefix(chunk+"'", "I'") &&
+					!strings.HasPrefix(chunk, "I’"),
 				Possessive: isPossessive,
 				AfterMark:  afterMark,
 				chunk:      possessive.ReplaceAllString(chunk, ""),
@@ -60,15 +61,18 @@ func Split(text string) []Word {
 		}
 
 		ending := raw[strings.Index(raw, chunk)+len(chunk):]
-		startsSentence = strings.ContainsAny(ending, ".?!") || startsSentence && chunk == ""
-		afterMark = strings.ContainsAny(ending, ".?!,;:—–") || raw == "-"
+		isEmoji := chunk == "" && strings.ContainsFunc(raw, func(r rune) bool { return unicode.Is(unicode.So, r) })
+		startsSentence = strings.ContainsAny(ending, ".?!:") || isEmoji || startsSentence && chunk == ""
+		afterMark = strings.ContainsAny(ending, ".?!,;:—–") || chunk == "" || chunk == "+"
 	}
 	return words
 }
 
 var (
-	negativeContractions = strings.Fields("isnt arent wasnt werent hasnt havent hadnt doesnt dont didnt cant wont shouldnt")
-	otherContractions    = strings.Fields("whos whats hows wheres whens thats theres")
+	negativeContractions = strings.Fields(
+		"isnt arent wasnt werent hasnt havent hadnt doesnt dont didnt cant wont shouldnt couldnt wouldnt",
+	)
+	otherContractions = strings.Fields("whos whats hows wheres whens thats theres")
 )
 
 // withApostrophe restores what a quick typist leaves out of "isn't" or "who's".
@@ -123,8 +127,13 @@ func (q Question) isInsideChunk(at int) bool {
 	return at > 0 && at < len(q.Words) && q.Words[at-1].chunkIndex == q.Words[at].chunkIndex
 }
 
-// StartsUpper reports whether the word was typed with a capital letter, even at the start of a sentence.
-func (w Word) StartsUpper() bool {
-	first, _ := utf8.DecodeRuneInString(w.chunk)
-	return unicode.IsUpper(first)
+// HasSymbols reports whether the word was typed with a digit, or joined to another by a dot, a slash or the like.
+func (w Word) HasSymbols() bool { return strings.ContainsAny(w.chunk, "0123456789./:@_-") }
+
+// isTitle reports whether the word is capitalised as a name is, and not as an abbreviation or a shout.
+func (w Word) isTitle() bool {
+	return w.Capital && w.chunk != strings.ToUpper(w.chunk) && !spell.IsStopWord(w.Text)
 }
+
+// Is reports whether the word is one of these, which are in lower case and separated by spaces.
+func (w Word) Is(words string) bool { return slices.Contains(strings.Fields(words), w.Text) }

@@ -20,7 +20,7 @@ func fillWorklist(q *question.Question) any {
 	q.CoverIf(func(v question.Value) bool { return (v.Name == question.Me || v.Name == question.Any) && !v.Negated })
 	q.CoverStates(question.Required, question.Missing, question.Pending, question.Open, question.Due,
 		question.Submitted, question.Accepted, question.SignOffDue)
-	if !q.Says("products", "apps") {
+	if !q.Says("products, apps") {
 		q.CoverStates(question.Blocked, question.Complete, question.Started, question.Rejected, question.SignedOff)
 		q.CoverIf(func(v question.Value) bool { return v.Kind == question.Number && v.Name == "" })
 	}

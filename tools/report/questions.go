@@ -26,7 +26,12 @@ var (
 		{Topic: "blockers of all products", Examples: listExamples, Group: tools.ListsOfProducts, Fill: fillList},
 	}
 	portfolioQuestions = []tools.Question{
-		{Topic: "a summary of the portfolio", Examples: portfolioExamples, Group: tools.ListsOfProducts, Fill: fillSummary},
+		{
+			Topic:    "a summary of the portfolio",
+			Examples: portfolioExamples,
+			Group:    tools.ListsOfProducts,
+			Fill:     fillSummary,
+		},
 	}
 	snoozeQuestions = []tools.Question{
 		{Topic: "snooze a blocker", Examples: snoozeExamples, Form: "snooze", Fill: fillSnooze},
@@ -73,18 +78,18 @@ func fillSummary(q *question.Question) any {
 
 	var in portfolio.Query
 	switch {
-	case q.Says("owner", "owners", "person", "people") || q.Says("team", "teams") && !byEvidence && !byService:
+	case q.Says("owner, owners, person, people") || q.Says("team, teams") && !byEvidence && !byService:
 		in.GroupBy = portfolio.ByOwner
-	case byEvidence || q.Says("documents", "document"):
+	case byEvidence || q.Says("documents, document"):
 		in.GroupBy = portfolio.ByMissingEvidence
 		q.CoverStates(question.Missing, question.Gap)
-	case byService || q.Says("service", "services"):
+	case byService || q.Says("service, services"):
 		in.GroupBy = portfolio.ByService
 		q.CoverStates(question.Missing, question.Required, question.Pending)
-	case q.Says("how many", "count", "number of") && !q.Has(question.Or):
+	case q.Says("how many, count, number of") && !q.Says("days") && !q.Has(question.Or):
 		// A count of the products in one state is a list's total.
 	default:
-		q.Cover(question.Negation, question.Or) // the summary counts every state
+		q.Cover(question.Or) // the summary counts every state
 		q.CoverIf(func(v question.Value) bool {
 			return v.IsState(question.Ready, question.SignedOff, question.Open, question.Intake, question.Assessed)
 		})

@@ -35,14 +35,15 @@ var (
 // coverScan takes the values that any card about a scan speaks to.
 func coverScan(q *question.Question) {
 	q.Cover(question.State, question.Service, question.Evidence, question.Answer, question.Number, question.Or)
+	q.CoverIf(func(v question.Value) bool { return v.Kind == question.Date && v.First >= q.Today })
 }
 
 func fillList(q *question.Question) any {
 	var in ListQuery
 	isBlocking := func(v question.Value) bool { return v.IsState(question.Blocked) && !v.Negated }
-	if _, ok := q.TakeIf(isBlocking); ok || q.Says("sign", "signoff") && !q.Has(question.Negation) {
+	if _, ok := q.TakeIf(isBlocking); ok || q.Says("sign, signoff") && !q.Has(question.Negation) {
 		in.Only = "blocking"
-	} else if q.Says("triaged", "cleared", "settled") && !q.Has(question.Negation) {
+	} else if q.Says("triaged, cleared, settled") && !q.Has(question.Negation) {
 		in.Only = "cleared"
 	}
 	coverScan(q)
@@ -63,10 +64,10 @@ func fillComponent(q *question.Question) any {
 	q.CoverIf(func(v question.Value) bool { return v.Typed == "less" }) // than a version
 	version, hasVersion := q.TakeIf(func(v question.Value) bool {
 		isNumber := v.Kind == question.Version || v.Kind == question.Number
-		return isNumber && !v.Negated && !followsProduct(q, v)
+		return isNumber && v.Name != "" && !v.Negated && !followsProduct(q, v)
 	})
-	isLimit := q.Says("below", "under", "before", "older than", "lower than", "less than", "earlier than", "prior to")
-	if hasVersion && (isLimit || q.Words[0].Text == "component") {
+	isLimit := q.Says("below, under, before, older than, lower than, less than, earlier than, prior to")
+	if hasVersion && (isLimit || q.WordAt(0).Is("component")) {
 		in.Below = version.Name
 	}
 	q.CoverStates(question.Running, question.Vulnerable, question.Required)

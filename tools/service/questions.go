@@ -22,7 +22,12 @@ var (
 		{Topic: "update the testing", Examples: updateExamples, Form: "service_status", Fill: fillUpdate},
 	}
 	handBackQuestions = []tools.Question{
-		{Topic: "hand testing back to security", Examples: handBackExamples, Form: "hand_back_service", Fill: fillHandBack},
+		{
+			Topic:    "hand testing back to security",
+			Examples: handBackExamples,
+			Form:     "hand_back_service",
+			Fill:     fillHandBack,
+		},
 	}
 )
 

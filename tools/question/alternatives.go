@@ -1,0 +1,85 @@
+package question
+
+import "slices"
+
+// singular are the kinds of which a product or a control has one, so "AWS and Azure" means either.
+var singular = []Kind{Person, Type, Environment, Framework, Family, Team, Control, Vulnerability, Document, Version}
+
+// joinAlternatives reads the "or" between two values. After a negated value, it negates the next one too.
+// Between two of a kind, it makes them alternatives. Any other "or" between values is a value itself.
+// A value that is said twice in a row is kept once.
+func joinAlternatives(q Question) []Value {
+	var values []Value
+	for i, v := range q.Values {
+		if i == 0 {
+			values = append(values, v)
+			continue
+		}
+		previous := values[len(values)-1]
+		if v.repeats(previous) {
+			q.spend(v)
+			continue
+		}
+
+		between := Question{Words: q.Words[previous.To:v.From]}
+		isNear := len(between.Words) <= 2
+		isInList := len(between.Words) == 0 && q.Words[v.From].AfterMark || isNear && between.Says("and")
+		isSameKind := previous.Kind == v.Kind
+		meansOr := between.Says("or, vs, versus") || isInList && isSameKind && slices.Contains(singular, v.Kind)
+		switch {
+		case !meansOr:
+		case previous.Negated:
+			v.Negated = true
+		case isSameKind && isNear && !v.Negated:
+			v.isAlternative = v.Kind != Product
+		default:
+			values = append(values, Value{Kind: Or, Title: "or", Typed: "or", From: v.From, To: v.From})
+		}
+		values = append(values, v)
+	}
+	return values
+}
+
+func (v Value) repeats(other Value) bool {
+	isSame := v.Kind == other.Kind && v.Name == other.Name && v.Detail == other.Detail && v.Negated == other.Negated
+	return isSame && v.Name != "" && v.Kind != Product
+}
+
+// Variants returns a question for each of several alternatives, as in "Billing and Search" or "on AWS or Azure".
+// If there are none, it returns q alone.
+func (q Question) Variants() []Question {
+	group := q.alternatives()
+	if len(group) < 2 {
+		return []Question{q}
+	}
+
+	var variants []Question
+	for _, kept := range group {
+		variant := q
+		variant.Values = slices.Clone(q.Values)
+		for _, other := range group {
+			variant.Values[other].taken = other != kept
+		}
+		variants = append(variants, variant)
+	}
+	return variants
+}
+
+// alternatives returns the indexes of all products, or else of the first values that are alternatives.
+func (q Question) alternatives() []int {
+	var products, others []int
+	for i, v := range q.Values {
+		switch {
+		case v.Kind == Product && !v.Negated:
+			products = append(products, i)
+		case v.isAlternative && len(others) == 0:
+			others = []int{i - 1, i}
+		case v.isAlternative && others[len(others)-1] == i-1:
+			others = append(others, i)
+		}
+	}
+	if len(products) > 1 {
+		return products
+	}
+	return others
+}
