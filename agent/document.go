@@ -160,7 +160,7 @@ func (t *turn) fetchDocument(ctx context.Context, tool, name string) tools.Call 
 func (t *turn) documentTool() string {
 	scan := t.toolFor(tools.ScansDocument)
 	isScan := func(r card.Request) bool { return r.Tool == scan }
-	if slices.ContainsFunc(t.plan.Calls, isScan) && !t.plan.Question.Says("not scan", "no scan", "without scanning") {
+	if slices.ContainsFunc(t.plan.Calls, isScan) && !t.plan.Question.Says("not scan, no scan, without scanning") {
 		return scan
 	}
 	return t.toolFor(tools.ReadsDocument)
@@ -176,7 +176,7 @@ func (t *turn) asksAboutText() bool {
 	q := t.plan.Question
 	isMore := func(word question.Word) bool { return !showing.has(word.Text) }
 	hasTopic := len(q.Values) > len(q.All(question.Document))+len(q.All(question.Product))
-	asksMore := hasTopic || slices.ContainsFunc(looseWords(q), isMore) || q.Says("about", "why", "how", "who", "when")
+	asksMore := hasTopic || slices.ContainsFunc(looseWords(q), isMore) || q.Says("about, why, how, who, when")
 	return asksMore && t.hasPurpose(t.documentTool(), tools.ReadsDocument)
 }
 

@@ -34,13 +34,13 @@ func (t *turn) forbidsChange() bool {
 	q := t.plan.Question
 	forbids := func(s span) bool {
 		clause := within(q, s)
-		return clause.Says("do not", "never", "no need") && !clause.Says("i do not", "we do not")
+		return clause.Says("do not, never, no need") && !clause.Says("i do not, we do not")
 	}
 	if t.plan.Outcome != route.Change {
 		return slices.ContainsFunc(clauses(q), forbids)
 	}
 	allows := func(s span) bool { return !forbids(s) }
-	return !q.Says("but", "instead") && !slices.ContainsFunc(clauses(q), allows)
+	return !q.Says("but, instead") && !slices.ContainsFunc(clauses(q), allows)
 }
 
 // expectedWrite returns the arguments that the router has found for a write, if that is the change asked for.
@@ -117,7 +117,7 @@ func (l *loop) splitArguments(tool entry, all arguments) (given arguments, added
 
 		// The words that say which product is meant are not its new name, type or channel.
 		onlyNamesProduct := all[productID] != nil && (name == "name" || l.namesProduct(value))
-		isRename := name == "name" && l.plan.Question.Says("name", "rename")
+		isRename := name == "name" && l.plan.Question.Says("name, rename")
 		isFound := slices.ContainsFunc(l.expectedWrite(tool.Name), func(expected arguments) bool {
 			return sameWords(expected[name], value)
 		})

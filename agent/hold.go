@@ -208,7 +208,7 @@ func (l *loop) checkConditions(
 // asksForList reports whether a value is in a clause about many things. A product's card does not answer that.
 func asksForList(q question.Question, v question.Value) bool {
 	return slices.ContainsFunc(clauses(q), func(s span) bool {
-		return s.has(v) && v.Kind != question.Product && within(q, s).Says("products", "ones", "controls", "others")
+		return s.has(v) && v.Kind != question.Product && within(q, s).Says("products, ones, controls, others")
 	})
 }
 

@@ -12,17 +12,21 @@ import (
 const (
 	// maxSchemaBytes bounds the tool schemas of one model call, however many tools there are.
 	maxSchemaBytes = 6000
-	// maxRanked is how many of the router's tools join the two fixed ones. A small model chooses worse among more.
-	maxRanked = 4
+	// maxRanked is how many of the router's tools join the fixed ones. A small model chooses worse among more.
+	maxRanked = 3
 	// maxOthersFirst is how many tools that the router does not know, such as attached ones, come before its own.
 	maxOthersFirst = 2
 )
 
 // offer picks the tools for the model, the most useful first, for as long as there is room.
-// The first two never vary, so that Ollama can cache them. They also serve a question that the router ranks badly.
+// The first three never vary, so that Ollama can cache them. They also serve a question that the router ranks badly.
 // Unless the question may ask for a change, a write is offered only if it is the router's best tool.
 func (t *turn) offer(c *catalog) []entry {
-	fixed := []string{t.toolFor(tools.ShowsReadiness), t.toolFor(tools.ListsProducts)}
+	fixed := []string{
+		t.toolFor(tools.ShowsReadiness),
+		t.toolFor(tools.ListsProducts),
+		t.toolFor(tools.SearchesDocuments),
+	}
 	isNeedless := func(name string) bool {
 		e, usable := findEntry(c.entries, name)
 		// The other lists of products are large, and have the same filters as the fixed one.

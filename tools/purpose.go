@@ -10,6 +10,8 @@ const (
 	ListsNames
 	// ListsProducts is offered when a question needs a product and names none. The model always has it.
 	ListsProducts
+	// SearchesDocuments is always offered to the model.
+	SearchesDocuments
 	// ShowsReadiness draws a product's card. The model always has it.
 	ShowsReadiness
 	// ShowsAssessment is offered to someone who asks for an approval, and ShowsWorklist if they name no product.

@@ -39,8 +39,9 @@ type Group string
 
 // The groups.
 const (
-	AboutProduct    Group = "about a product"
-	ListsOfProducts Group = "lists of products"
-	ListsOfControls Group = "lists of controls"
-	Registration    Group = "registration"
+	AboutProduct     Group = "about a product"
+	ListsOfProducts  Group = "lists of products"
+	ListsOfControls  Group = "lists of controls"
+	ChangesToProduct Group = "changes to a product"
+	Registration     Group = "registration"
 )

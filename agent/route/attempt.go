@@ -60,7 +60,11 @@ func (r *Router) try(g guess, q question.Question, moreLabels ...string) attempt
 	vocabulary := &r.model().Vocabulary
 	usual := r.usualFor(g.intent, moreLabels...)
 	a := attempt{guess: g}
-	for _, variant := range q.Variants() {
+	variants := q.Variants()
+	if len(variants) == 1 && g.tool.Class == tools.Read && !g.Searches && !q.Has(things...) {
+		variants = q.For(usual).TopicVariants()
+	}
+	for _, variant := range variants[:min(len(variants), MaxCalls+1)] {
 		values := variant.For(usual)
 		c := g.fill(values)
 		if !slices.ContainsFunc(a.calls, func(other call) bool { return other.Equal(c.Request) }) {

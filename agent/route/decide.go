@@ -44,6 +44,8 @@ func (r *Router) decide(q question.Question, guesses []guess, moreLabels ...stri
 	confidence := p.chooseBest(lead)
 
 	switch best := p.attempts[0]; {
+	case r.isForeign(q):
+		r.offer(&p)
 	case lead.label == remark && lead.probability >= likely:
 		p.Outcome = Remark
 		r.offerProduct(&p)
@@ -134,7 +136,7 @@ func (p *Plan) isListInPlaceOf(lead attempt) func(attempt) bool {
 // confidenceAmongRivals adjusts the confidence in the best attempt by how well its rivals take the question.
 func (p *Plan) confidenceAmongRivals(confidence float32) float32 {
 	const (
-		unfit  = 0.3 // what is left of the probability of a rival that cannot use every value
+		unfit  = 0.3 // what is left of the probability of a rival that uses less of the question
 		fitter = 2   // how many times more a rival counts if it uses words that the best attempt ignores
 	)
 	best := p.attempts[0]
@@ -142,7 +144,7 @@ func (p *Plan) confidenceAmongRivals(confidence float32) float32 {
 	for _, a := range p.attempts[1:] {
 		switch {
 		case a.isLike(best.intent), a.tool.Class != tools.Read:
-		case !a.usesAll():
+		case !a.usesAll(), len(a.strange) > 0 && len(best.strange) == 0:
 			total -= (1 - unfit) * a.probability
 		case len(best.strange) > 0 && len(a.strange) == 0 && !a.Searches:
 			total += fitter * a.probability

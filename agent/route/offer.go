@@ -12,6 +12,7 @@ import (
 
 const (
 	askIfOneOfThese = "I am not sure what you are after. Is it one of these?"
+	askWhichFirst   = "That is more than one question, and I did not understand them all. Is one of these right?"
 	askWhichProduct = "Which product do you mean?"
 )
 
@@ -141,10 +142,11 @@ func (r *Router) askForMore(p *Plan, moreLabels []string) bool {
 	best := p.attempts[0]
 	ambiguous := slices.IndexFunc(best.left, func(v question.Value) bool { return len(v.Options) > 0 })
 	names := r.unknownNames(p.Question, best)
+	if best.lacksProduct() && len(best.strange) == 1 {
+		names = []string{best.strange[0].Typed} // it stands where a product's name would
+	}
 
 	switch {
-	case r.isForeign(p.Question):
-		return false
 	case ambiguous >= 0:
 		v := best.left[ambiguous]
 		p.Asks = quoted([]string{v.Typed}) + " could be more than one " + string(v.Kind) + ". Which do you mean?"
@@ -185,20 +187,18 @@ func (r *Router) askForMore(p *Plan, moreLabels []string) bool {
 	return true
 }
 
-// unknownNames returns the strange words that are written as a name, or that stand where a product's name would.
+// unknownNames returns the strange words that are written as a name.
 func (r *Router) unknownNames(q question.Question, a attempt) []string {
 	if a.isAboutOneThing() || a.NewProduct {
 		return nil
 	}
+	vocabulary := &r.model().Vocabulary
 	var names []string
 	for _, run := range a.strange {
 		word := q.Words[run.From]
-		followsPreposition := q.WordAt(run.From - 1).Is("by does")
-		isUnknown := !r.model().Vocabulary.IsCommon(word.Text)
-		isOnlyCandidate := a.lacksProduct() && len(a.strange) == 1 && a.probability >= possible*20
-		if word.Capital || q.Words[run.To-1].Possessive && !r.model().Vocabulary.isOrdinary(word.Text) ||
-			isOnlyCandidate ||
-			isUnknown && followsPreposition {
+		isOwner := q.Words[run.To-1].Possessive && !vocabulary.isOrdinary(word.Text) ||
+			q.WordAt(run.From-1).Is("by does") && !vocabulary.IsCommon(word.Text)
+		if word.Capital || isOwner {
 			names = append(names, run.Typed)
 		}
 	}

@@ -29,7 +29,7 @@ var partEnd = sync.OnceValue(func() *regexp.Regexp {
 	)
 	return regexp.MustCompile(`(?i)[.?!;:]\s+|\n+|\s[-—–]\s|` +
 		`,\s(` + adds + `|(?:so\s|but\s)?(?:` + asks + `|` + helps + `))|` +
-		`\s(and\s(?:also|then)\s|` + adds + asks + `)`)
+		`\s(and\s(?:also|then)\s|` + adds + `(?:` + asks + `|` + helps + `))`)
 })
 
 var addition = regexp.MustCompile(`(?i)^(?:oh,?\s)?(?:(?:and|plus|also|then),?\s)+`)
@@ -71,7 +71,7 @@ func (r *Router) planParts(reader *question.Reader, whole Plan, t thread) (Plan,
 			continue
 		}
 		if len(plans) > 0 && !isNextQuestion(plans[len(plans)-1], p, part.isAdded) {
-			return Plan{}, false
+			return halfAnswered(whole, plans[len(plans)-1], p, part.isAdded)
 		}
 		plans = append(plans, p)
 		t = r.threadOf([]store.Turn{p.Memory})
@@ -87,6 +87,26 @@ func (r *Router) planParts(reader *question.Reader, whole Plan, t thread) (Plan,
 		joined := join(whole, plans)
 		return joined, len(joined.Calls) <= MaxCalls
 	}
+}
+
+// halfAnswered offers a choice for each of two questions, if the card that answers the whole text would leave one of
+// them out. A card ignores the words that it does not know, so nothing else would stop it.
+func halfAnswered(whole, first, second Plan, isAdded bool) (Plan, bool) {
+	best := whole.attempts[0]
+	isLeftOut := func(p Plan) bool {
+		a := p.attempts[0]
+		return p.Outcome != Remark && !a.isLike(best.intent) && a.probability >= likely && !a.lacksProduct()
+	}
+	if !isAdded || !whole.isSure() || !best.isAboutOneThing() || !isLeftOut(first) && !isLeftOut(second) {
+		return Plan{}, false
+	}
+
+	p := Plan{Question: whole.Question, Asks: askWhichFirst, attempts: whole.attempts}
+	for _, a := range []attempt{first.attempts[0], second.attempts[0]} {
+		p.addChoices(a)
+		p.Tools = appendNew(p.Tools, a.tool.Name)
+	}
+	return p, true
 }
 
 // isAside reports whether a part can be left out. Before the question, it may have a date or a number.

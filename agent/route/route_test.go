@@ -247,6 +247,14 @@ func BenchmarkRoute(b *testing.B) {
 			route.New(f.Gate.Definitions()).Route(text, names, nil)
 		}
 	})
+	b.Run("longest", func(b *testing.B) {
+		router := route.New(f.Gate.Definitions())
+		long := strings.Repeat("is payflow or the portal not ready ", 114)
+		names := f.Do(toolstest.Reviewer, f.Gate.ToolFor(tools.ListsNames), `{"text": "`+long+`"}`).(question.Names)
+		for b.Loop() {
+			router.Route(long, names, nil)
+		}
+	})
 	b.Run("later", func(b *testing.B) {
 		router := route.New(f.Gate.Definitions())
 		for b.Loop() {

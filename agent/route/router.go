@@ -75,7 +75,7 @@ func (r *Router) Route(text string, names question.Names, earlier []store.Turn) 
 // plan routes one question. It also tries each ordinary word that may be a product's name.
 func (r *Router) plan(q question.Question, t thread) Plan {
 	p := r.planInThread(q, t)
-	for _, name := range q.Maybe {
+	for _, name := range q.Maybe[:min(len(q.Maybe), maxAttempts)] {
 		if !r.mayBeName(p, q, name) {
 			continue
 		}

@@ -49,6 +49,7 @@ var searchDocuments = tools.Define(tools.Tool[Query, Matches]{
 	Run:       findMatches,
 	Card:      matchesCard,
 	Help:      []tools.Help{{Ask: "how do I write a threat model?", Gives: "what the team's guides say"}},
+	Purpose:   tools.SearchesDocuments,
 	Questions: searchQuestions,
 })
 

@@ -45,8 +45,20 @@ var (
 		{Topic: "hand products over", Examples: handoverExamples, Form: "handover", Fill: fillHandover},
 	}
 	saveQuestions = []tools.Question{
-		{Topic: "change the details", Examples: editExamples, Form: "edit", Fill: fillEdit},
-		{Topic: "change the answers", Examples: answersExamples, Form: "answers", Fill: fillAnswers},
+		{
+			Topic:    "change the details",
+			Examples: editExamples,
+			Group:    tools.ChangesToProduct,
+			Form:     "edit",
+			Fill:     fillEdit,
+		},
+		{
+			Topic:    "change the answers",
+			Examples: answersExamples,
+			Group:    tools.ChangesToProduct,
+			Form:     "answers",
+			Fill:     fillAnswers,
+		},
 		{
 			Topic:      "register a product",
 			Examples:   registerExamples,
@@ -94,6 +106,7 @@ func fillHandover(q *question.Question) any {
 
 func fillEdit(q *question.Question) any {
 	in := detailsFrom(q)
+	in.Answers = q.TakeAnswers()
 	// The list replaces all owners, so an addition or a removal is left to the form.
 	if owners := q.All(question.Person); len(owners) == 1 && !owners[0].Negated && !q.Says("add, co, also, too") {
 		in.Owners = strings.Fields(owners[0].Detail)

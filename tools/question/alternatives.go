@@ -54,13 +54,27 @@ func (q Question) Variants() []Question {
 	}
 
 	var variants []Question
-	for _, kept := range group {
+	for _, kept := range group[:min(len(group), maxOptions)] {
 		variant := q
 		variant.Values = slices.Clone(q.Values)
 		for _, other := range group {
 			variant.Values[other].taken = other != kept
 		}
 		variants = append(variants, variant)
+	}
+	return variants
+}
+
+// TopicVariants is [Question.Variants] for two strange words, as in "lodash or log4j".
+func (q *Question) TopicVariants() []Question {
+	runs := q.Strange()
+	if len(runs) != 2 || runs[1].From != runs[0].To+1 || !q.Words[runs[0].To].Is("or") {
+		return []Question{*q}
+	}
+	variants := []Question{*q, *q}
+	for i := range variants {
+		variants[i].Words = slices.Clone(q.Words)
+		variants[i].spend(runs[1-i])
 	}
 	return variants
 }

@@ -97,7 +97,8 @@ func (r *Reader) matchFrom(q Question, at int, name []string) match {
 	skipped := false
 	for _, nameWord := range name {
 		word, next := q.WordAt(at+m.words), q.WordAt(at+m.words+1)
-		if word.Text == "" || word.AfterMark && m.words > 0 || word.Text[0] != nameWord[0] && m.words == 0 {
+		endsAtMark := word.AfterMark && m.words > 0 && (skipped || word.Text != nameWord)
+		if word.Text == "" || endsAtMark || word.Text[0] != nameWord[0] && m.words == 0 {
 			return m
 		}
 		isOrdinary := r.language.IsCommon(word.Text)

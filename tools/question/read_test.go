@@ -40,6 +40,7 @@ var reader = question.NewReader(question.Names{
 		{ID: "PROD-004", Name: "Billing"},
 		{ID: "PROD-005", Name: "Billing Export"},
 		{ID: "PROD-006", Name: "Single Sign-On"},
+		{ID: "PROD-008", Name: "Search & Rescue, <beta>"},
 		{ID: "APP-17", Name: "Ledger Core"},
 	},
 	Owners: []rules.Person{
@@ -97,6 +98,7 @@ func TestProductsAndVersions(t *testing.T) {
 		"the previous release of clodsync": "version:previous, product:PROD-001~",
 		"the gateway":                      "product:|PROD-002|PROD-003~",
 		"payment gateway's":                "product:PROD-003",
+		"search & rescue, <beta>":          "product:PROD-008",
 		"billing export":                   "product:PROD-005",
 		"is Billing":                       "product:PROD-004",
 		"sso":                              "product:PROD-006~",

@@ -34,12 +34,13 @@ var (
 	emojiCode    = regexp.MustCompile(`(?:^|\s):[a-z0-9_+-]+:`)
 	possessive   = regexp.MustCompile(`(?i)['’]s$`)
 	// lessThan spells the sign out, so that "lodash<4" has a word between the package and its version.
-	lessThan = strings.NewReplacer("<=", " up to ", "<", " below ")
+	lessThan = regexp.MustCompile(`<(\s*v?\d)`)
 )
 
 // Split returns a text's words.
 func Split(text string) []Word {
-	text = lessThan.Replace(emojiCode.ReplaceAllString(text, " "))
+	text = emojiCode.ReplaceAllString(text, " ")
+	text = lessThan.ReplaceAllString(text, " below $1")
 
 	var words []Word
 	startsSentence, afterMark := true, false

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/spell"
 	"prodsec/tools"
 	"prodsec/tools/question"
 )
@@ -75,8 +76,24 @@ func fillComponent(q *question.Question) any {
 
 	if names := q.TakeTopic(); len(names) == 1 && !strings.Contains(names[0], " ") {
 		in.Name = names[0]
+	} else if len(names) == 0 {
+		in.Name = ordinaryPackage(q)
 	}
 	return in
+}
+
+// ordinaryPackage finds a package whose name is an ordinary word, as in "who ships requests?", by its place.
+func ordinaryPackage(q *question.Question) string {
+	for i, word := range q.Words {
+		_, isValue := q.ValueAt(i)
+		_, isBeforeValue := q.ValueAt(i + 1)
+		isLast := i == len(q.Words)-1 || isBeforeValue || q.WordAt(i+1).Is("below under before older package library")
+		followsVerb := q.WordAt(i - 1).Is("component ships ship shipping uses use using bundles bundle")
+		if followsVerb && isLast && !isValue && !spell.IsStopWord(word.Text) {
+			return word.Text
+		}
+	}
+	return ""
 }
 
 func followsProduct(q *question.Question, v question.Value) bool {

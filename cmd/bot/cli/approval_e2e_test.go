@@ -155,6 +155,8 @@ func inWords(w sampleWrite) string {
 		return "bump " + given["product_id"] + " to its next version"
 	case given["version"] == "":
 		return "record that " + given["product_id"] + " does not use AI"
+	case !strings.Contains(w.arguments, "has_ai_ml"):
+		return "change " + given["product_id"] + " to version " + given["version"]
 	default:
 		return "change " + given["product_id"] + " to version " + given["version"] + " with no AI"
 	}
