@@ -70,6 +70,8 @@ func RoleByName(roles config.Roles, who rules.Person) Role {
 type Caller struct {
 	rules.Person
 	Role Role
+	// Pipeline is the id of the one product that the caller's token is for. It is empty for a person.
+	Pipeline string
 	// Operator is the OS account that is acting with Person's rights, if there is one.
 	Operator string
 	// Door names the door, for the audit log.
@@ -99,6 +101,9 @@ func (c Caller) Within(classes Class) Caller {
 
 // MayUse reports whether the caller has the role and the door for a tool. It says nothing of rights over a product.
 func (c Caller) MayUse(tool Definition) bool {
+	if c.Pipeline != "" {
+		return c.Reach&tool.Class != 0 && tool.OpenToPipelines
+	}
 	return c.Reach&tool.Class != 0 && c.Role >= tool.lowestRole()
 }
 

@@ -36,13 +36,19 @@ type Access int
 const (
 	// View is open to every member.
 	View Access = iota
-	// Contribute is open to the product's owners and to reviewers.
+	// Contribute is open to the product's owners, to its pipeline and to reviewers.
 	Contribute
 )
 
 // Authorize refuses unless the caller has this access to p. It also names p in the audit record.
 func (c *Context) Authorize(access Access, p rules.Product) error {
 	c.Concerns(p)
+	if c.Caller.Pipeline != "" {
+		if c.Caller.Pipeline != p.ID {
+			return PipelineRefusal(c.Caller)
+		}
+		return nil
+	}
 	if access == Contribute && !c.IsInsider(p) {
 		return Refuse(Forbidden, "Only an owner of %s or a reviewer may do that.", p.Name)
 	}

@@ -66,10 +66,14 @@ func (g *Gate) Call(ctx context.Context, request card.Request) Call {
 	return call
 }
 
-// Admit refuses, and audits, a caller who may do nothing at all.
+// Admit refuses, and audits, a caller who is not a member. A pipeline is not one.
 // A door asks it before it spends time on a request that may never become a call.
 func (g *Gate) Admit(ctx context.Context, request string) error {
-	if CallerFrom(ctx).Role >= Member {
+	caller := CallerFrom(ctx)
+	if caller.Pipeline != "" {
+		return g.Deny(ctx, request, PipelineRefusal(caller))
+	}
+	if caller.Role >= Member {
 		return nil
 	}
 	return g.Deny(ctx, request, notAMember())
@@ -109,6 +113,8 @@ func needsRole(tool Definition) *Refusal {
 func (g *Gate) authorize(c Caller, name string) (Definition, error) {
 	tool, known := g.Lookup(name)
 	switch {
+	case c.Pipeline != "":
+		return authorizePipeline(c, tool)
 	case c.Role < Member:
 		return Definition{}, notAMember()
 	case !known:

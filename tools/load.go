@@ -44,6 +44,9 @@ func (r AssessmentRef) Load(c *Context, access Access) (rules.Facts, error) {
 // Load never guesses: it refuses a misspelt name, and offers choices.
 func (c *Context) Load(access Access, field, ref string) (rules.Facts, error) {
 	f, err := c.find(field, ref)
+	if _, refused := errors.AsType[*Refusal](err); refused && c.Caller.Pipeline != "" {
+		return rules.Facts{}, PipelineRefusal(c.Caller) // the usual refusal names other products
+	}
 	if err != nil {
 		return rules.Facts{}, err
 	}

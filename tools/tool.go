@@ -57,6 +57,9 @@ type Tool[In, Out any] struct {
 	Audience    Audience
 	// Needs is the lowest role that may call the tool. Rights over one product are checked when the tool loads it.
 	Needs Role
+	// OpenToPipelines lets a product's token call the tool, about that product. The tool must load it with
+	// [Context.Load] or check it with [Context.Authorize].
+	OpenToPipelines bool
 
 	// Prepare, if set, runs before the transaction begins. It checks or tidies the arguments, or does slow work such
 	// as reading a file, and keeps what it read in unexported fields of In.
@@ -105,6 +108,7 @@ type Definition struct {
 	Class              Class
 	Audience           Audience
 	Needs              Role
+	OpenToPipelines    bool
 	Forms              []Form
 	Then               func(about string) card.Request
 	Questions          []Question
@@ -149,6 +153,7 @@ func Define[In, Out any](tool Tool[In, Out]) Definition {
 		Class:              tool.Class,
 		Audience:           tool.Audience,
 		Needs:              tool.Needs,
+		OpenToPipelines:    tool.OpenToPipelines,
 		Forms:              tool.Forms,
 		Then:               tool.Then,
 		Questions:          tool.Questions,

@@ -22,6 +22,8 @@ const (
 	Members  = "member stranger " + Insiders
 	// AndModel is added to the set of a read tool: an admin's model may read, and may do nothing else.
 	AndModel = " model"
+	// AndPipeline is added to the set of a tool that the token of PROD-003 may call.
+	AndPipeline = " pipeline"
 )
 
 // Carmen owns the sample's PROD-003, whose open assessment is ASM-002.
@@ -36,6 +38,8 @@ var rightsCallers = map[string]tools.Caller{
 	"admin":           Admin,
 	"as-admin":        byOperator(Admin),
 	"model":           Admin.Within(tools.Read),
+	"pipeline":        Pipeline("PROD-003"),
+	"other-pipeline":  Pipeline("PROD-005"),
 }
 
 func byOperator(c tools.Caller) tools.Caller {
