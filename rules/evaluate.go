@@ -33,6 +33,7 @@ func (p *Policy) Evaluate(f Facts, now time.Time) Verdict {
 	e.checkPastFailures(scope)
 	e.deferClosingEvidence()
 	e.checkFindings(f)
+	e.checkTestFindings(f.Tests)
 	if hasAssessment {
 		e.checkOwner(f.Product)
 	}

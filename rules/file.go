@@ -24,7 +24,7 @@ type policyFile struct {
 	Services         []strictyaml.Located[serviceEntry]   `yaml:"services" doc:"The controls that each service is evidence of"`
 	StalledAfterDays number                               `yaml:"stalled_after_days" doc:"How long a service may run with no update before it blocks"`
 	MaxWaiverDays    number                               `yaml:"max_waiver_days" doc:"The longest that a waiver may last, or a finding be accepted for"`
-	Findings         findingsEntry                        `yaml:"findings" doc:"What known vulnerabilities mean for a sign-off"`
+	Findings         findingsEntry                        `yaml:"findings" doc:"What known vulnerabilities and test findings mean for a sign-off"`
 	Notice           word                                 `yaml:"notice" doc:"A caveat that is shown wherever the rules are"`
 	Tests            []strictyaml.Located[testCase]       `yaml:"tests" doc:"Cases for prodsec policy test"`
 }
@@ -82,8 +82,10 @@ type conditionEntry struct {
 }
 
 type findingsEntry struct {
-	Block       strictyaml.Located[[]word] `yaml:"block" enum:"known_exploited,critical,high,medium,low,unrated,unrated_with_fix" doc:"The findings that block; a severity includes the worse ones"`
-	RequireScan word                       `yaml:"require_scan" enum:"truth" doc:"With 1, the default, a required SBOM must be a file of which most was assessed"`
+	Block         strictyaml.Located[[]word] `yaml:"block" enum:"known_exploited,critical,high,medium,low,unrated,unrated_with_fix" doc:"The findings that block; a severity includes the worse ones"`
+	RequireScan   word                       `yaml:"require_scan" enum:"truth" doc:"With 1, the default, a required SBOM must be a file of which most was assessed"`
+	BlockTests    strictyaml.Located[[]word] `yaml:"block_tests" enum:"critical,high,medium,low,info" doc:"The test findings that block; a severity includes the worse ones. high by default"`
+	FixWithinDays fixWithinEntry             `yaml:"fix_within_days" doc:"The days to fix a test finding, by severity. After them it blocks"`
 }
 
 // PolicySchema describes a policy file, for editors.

@@ -52,6 +52,7 @@ func newBuilder(e edition, read Reader) *builder {
 			StalledAfter:  defaultStalledDays * Day,
 			MaxWaiver:     defaultWaiverDays * Day,
 			Findings:      e.defaultFindings(),
+			Tests:         defaultTestRule(),
 			edition:       e,
 		},
 	}
@@ -114,6 +115,9 @@ func (p *Policy) digestOfMeaning() string {
 	}
 	if len(p.Controls) > 0 { // a stored policy without them must keep its digest
 		meaning = append(meaning, p.Controls)
+	}
+	if digest(p.Tests) != digest(defaultTestRule()) { // likewise
+		meaning = append(meaning, p.Tests)
 	}
 	return digest(meaning...)[:12]
 }

@@ -17,6 +17,8 @@ func (b *builder) addSettings() {
 	b.setDays(&b.policy.MaxWaiver, "max_waiver_days", b.part.MaxWaiverDays)
 	b.setRequireScan(b.part.Findings.RequireScan)
 	b.setBlock(b.part.Findings.Block)
+	b.setBlockTests(b.part.Findings.BlockTests)
+	b.setFixWithin(b.part.Findings.FixWithinDays)
 
 	notice := strings.Join(strings.Fields(b.part.Notice.Value), " ")
 	if notice != "" {

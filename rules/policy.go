@@ -28,6 +28,7 @@ type Policy struct {
 	// MaxWaiver is the longest that a waiver may last, or a finding be accepted for.
 	MaxWaiver time.Duration
 	Findings  FindingRule
+	Tests     TestRule
 	// Controls holds, by service, the ids of the controls that it is evidence of.
 	Controls map[string][]string
 	// Notices are caveats to show with the rules.

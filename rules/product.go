@@ -63,6 +63,8 @@ type Facts struct {
 	Assessment *Assessment `json:"assessment"`
 	// Triages may be left out when the assessment has no scan.
 	Triages Triages `json:"triages,omitempty"`
+	// Tests sum up the version's test findings.
+	Tests TestTallies `json:"tests,omitempty"`
 }
 
 var (

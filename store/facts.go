@@ -118,7 +118,7 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 		SELECT
 			p.id, p.name, p.version, p.type, p.environment, p.channel, p.repository_url, p.test_url, p.created_at,
 			(SELECT coalesce(max(h.revision), 0) FROM history h WHERE h.product_id = p.id),
-			v.name, v.answers, v.created_at,
+			v.name, v.answers, v.created_at, nullif(v.test_tallies, ''),
 			coalesce(a.id, ''), coalesce(a.status, ''), coalesce(a.target_date, ''), a.opened_at, a.ready_at,
 			coalesce(o.id, ''), o.signed_by, o.signed_at,
 			coalesce(o.self_approved, FALSE), coalesce(o.policy, ''), coalesce(o.revision, 0)
@@ -130,18 +130,19 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 		v       rules.Version
 		a       rules.Assessment
 		signOff rules.SignOff
+		tests   rules.TestTallies
 	)
 	columns := list(
 		&p.ID, &p.Name, &p.Version, &p.Type, &p.Environment, &p.Channel, &p.RepositoryURL, &p.TestURL,
 		millis{&p.CreatedAt}, &p.Revision,
-		&v.Name, asJSON(&v.Answers), millis{&v.CreatedAt},
+		&v.Name, asJSON(&v.Answers), millis{&v.CreatedAt}, asJSON(&tests),
 		&a.ID, &a.Status, &a.TargetDate, millis{&a.OpenedAt}, millis{&a.ReadyAt},
 		&signOff.ID, asJSON(&signOff.Signed.By), millis{&signOff.Signed.At},
 		&signOff.SelfApproved, &signOff.Policy, &signOff.Revision)
 
 	var all []rules.Facts
 	err := tx.each(query, s.args, columns, func() {
-		f := rules.Facts{Product: p, Version: v}
+		f := rules.Facts{Product: p, Version: v, Tests: tests}
 		if a.ID != "" {
 			f.Assessment = new(a)
 		}

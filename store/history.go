@@ -42,6 +42,8 @@ const (
 	EventSignOff    EventKind = "sign_off"
 	EventFinding    EventKind = "finding"
 	EventSnooze     EventKind = "snooze"
+	// EventTestFinding is about what a scanner or a tester found. [EventFinding] is about a known vulnerability.
+	EventTestFinding EventKind = "test_finding"
 )
 
 // Record appends e to the history of p, and advances p's revision.

@@ -37,7 +37,12 @@ func (tx *Tx) NewProductID(reserved func(id string) bool) (string, error) {
 }
 
 // SaveProduct inserts or updates a product and one of its versions. storedOwners are the owners that it had before.
+// A new version begins with the test findings of the one that was current.
 func (tx *Tx) SaveProduct(p rules.Product, v rules.Version, storedOwners []rules.Person) error {
+	if err := tx.carryTestFindings(p.ID, v); err != nil {
+		return fmt.Errorf("save product %s: %w", p.ID, err)
+	}
+
 	const upsert = `
 		INSERT INTO products (
 			id, id_key, name, name_key, version, type, environment,
@@ -61,13 +66,16 @@ func (tx *Tx) SaveProduct(p rules.Product, v rules.Version, storedOwners []rules
 	return nil
 }
 
-// NameVersion moves the assessments of the product's unnamed version to v.
+// NameVersion moves the assessments and test findings of the product's unnamed version to v.
 func (tx *Tx) NameVersion(productID string, v rules.Version) error {
 	if err := tx.saveVersion(productID, v); err != nil {
 		return fmt.Errorf("name version: %w", err)
 	}
 	const move = `UPDATE assessments SET version = $2 WHERE product_id = $1 AND version = ''`
 	if err := tx.exec(move, productID, v.Name); err != nil {
+		return fmt.Errorf("name version: %w", err)
+	}
+	if err := tx.nameTestFindings(productID, v.Name); err != nil {
 		return fmt.Errorf("name version: %w", err)
 	}
 	if err := tx.exec(`DELETE FROM versions WHERE product_id = $1 AND name = ''`, productID); err != nil {

@@ -23,7 +23,9 @@ var (
 		ratings inventories components findings alerts postings goose_db_version`)
 	programTableColumns = strings.Fields(`
 		jobs.asker documents.findings tokens.scope services.name proposals.tool versions.answers
-		sbom_files.format history.action notices.task_kind notices.task_about`)
+		sbom_files.format history.action notices.task_kind notices.task_about
+		versions.test_tallies test_runs.service test_findings.service test_findings.severity
+		test_findings.suppression test_findings.match_keys`)
 )
 
 func isProgramText(table, column string) bool {

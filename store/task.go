@@ -13,6 +13,10 @@ const (
 	TaskStart   TaskKind = "start_testing"
 	TaskFinish  TaskKind = "finish_testing"
 	TaskSignOff TaskKind = "sign_off"
+	// TaskRetest is for the test findings that a team reports as fixed.
+	TaskRetest TaskKind = "retest"
+	// TaskSuppressions is for the test findings that a report proposes to ignore.
+	TaskSuppressions TaskKind = "decide_suppressions"
 	// TaskLeftBehind is for an assessment that never began, of a version that is no longer current.
 	TaskLeftBehind TaskKind = "left_behind"
 	// TaskBlocker is for any other blocker that waits on security. It is about what the blocker is about.

@@ -49,19 +49,22 @@ func (tx *Tx) DryRun(fn func() error) error {
 }
 
 // nextNumber returns the next number of a series. The first is 1.
-func (tx *Tx) nextNumber(series string) (int, error) {
+func (tx *Tx) nextNumber(series string) (int, error) { return tx.nextNumbers(series, 1) }
+
+// nextNumbers takes the next n numbers of a series, and returns the first of them.
+func (tx *Tx) nextNumbers(series string, n int) (int, error) {
 	// On SQLite, two statements are faster than one with RETURNING.
 	const increment = `
-		INSERT INTO counters (name, value) VALUES ($1, 1)
-		ON CONFLICT (name) DO UPDATE SET value = counters.value + 1`
-	if err := tx.exec(increment, series); err != nil {
+		INSERT INTO counters (name, value) VALUES ($1, $2)
+		ON CONFLICT (name) DO UPDATE SET value = counters.value + $2`
+	if err := tx.exec(increment, series, n); err != nil {
 		return 0, fmt.Errorf("number the next %s: %w", series, err)
 	}
 	number, err := queryValue[int](tx, `SELECT value FROM counters WHERE name = $1`, series)
 	if err != nil {
 		return 0, fmt.Errorf("number the next %s: %w", series, err)
 	}
-	return number, nil
+	return number - n + 1, nil
 }
 
 // nextID returns the next id of a series, such as ASM-007, and its number.

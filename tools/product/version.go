@@ -76,6 +76,10 @@ func (e *productEdit) returnTo(earlier rules.Version) error {
 		}
 	}
 
+	e.Tests, err = e.Context.TestTallies(e.Product.ID, earlier.Name)
+	if err != nil {
+		return err
+	}
 	e.Product.Version = earlier.Name
 	e.Version = earlier
 	e.Assessment = nil

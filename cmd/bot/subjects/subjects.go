@@ -9,6 +9,7 @@ import (
 	"prodsec/tools/controls"
 	"prodsec/tools/documents"
 	"prodsec/tools/evidence"
+	"prodsec/tools/findings"
 	"prodsec/tools/policy"
 	"prodsec/tools/product"
 	"prodsec/tools/queue"
@@ -38,6 +39,7 @@ func list(process func() admin.Process) []subject {
 		{"assessment", waiver.Tools()},
 		{"assessment", service.Tools()},
 		{"assessment", signoff.Tools()},
+		{"assessment", findings.Tools()},
 		{"assessment", queue.Tools()},
 		{"assessment", report.Tools()},
 		{"sca", sca.Tools()},

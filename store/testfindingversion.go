@@ -1,0 +1,71 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+
+	"prodsec/rules"
+)
+
+// TestTallies returns the tallies of one version of a product. Facts that are loaded have them already.
+func (tx *Tx) TestTallies(productID, version string) (rules.TestTallies, error) {
+	const query = `SELECT nullif(test_tallies, '') FROM versions WHERE product_id = $1 AND name = $2`
+	var tallies rules.TestTallies
+	if err := tx.one(query, list(productID, version), asJSON(&tallies)); err != nil {
+		return nil, fmt.Errorf("load test findings: %w", err)
+	}
+	return tallies, nil
+}
+
+// carryTestFindings stores v with a copy of each finding of the current version, so that it starts no cleaner.
+// It does nothing if v is stored already, or if there is no finding.
+func (tx *Tx) carryTestFindings(productID string, v rules.Version) error {
+	const query = `
+		SELECT v.name FROM products p JOIN versions v ON v.product_id = p.id AND v.name = p.version
+		WHERE p.id = $1 AND v.test_tallies <> ''
+			AND NOT EXISTS (SELECT 1 FROM versions n WHERE n.product_id = $1 AND n.name = $2)`
+	current, err := queryValue[string](tx, query, productID, v.Name)
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := tx.saveVersion(productID, v); err != nil {
+		return err
+	}
+
+	const insert = `
+		INSERT INTO test_findings (version, ` + testFindingContent + `)
+		SELECT CAST($3 AS TEXT), ` + testFindingContent + `
+		FROM test_findings WHERE product_id = $1 AND version = $2`
+	if err := tx.exec(insert, productID, current, v.Name); err != nil {
+		return err
+	}
+	return tx.copyTestTallies(productID, current, v.Name)
+}
+
+// nameTestFindings moves the findings and runs of the product's unnamed version to the named one.
+func (tx *Tx) nameTestFindings(productID, name string) error {
+	moves := []string{
+		`UPDATE test_finding_events SET version = $2 WHERE version = '' AND finding IN (
+			SELECT number FROM test_findings WHERE product_id = $1 AND version = '')`,
+		`UPDATE test_findings SET version = $2 WHERE product_id = $1 AND version = ''`,
+		`UPDATE test_runs SET version = $2 WHERE product_id = $1 AND version = ''`,
+	}
+	for _, move := range moves {
+		if err := tx.exec(move, productID, name); err != nil {
+			return err
+		}
+	}
+	return tx.copyTestTallies(productID, "", name)
+}
+
+func (tx *Tx) copyTestTallies(productID, from, to string) error {
+	const update = `
+		UPDATE versions
+		SET test_tallies = coalesce(
+			(SELECT o.test_tallies FROM versions o WHERE o.product_id = $1 AND o.name = $2), '')
+		WHERE product_id = $1 AND name = $3`
+	return tx.exec(update, productID, from, to)
+}
