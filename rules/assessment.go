@@ -36,7 +36,19 @@ type Assessment struct {
 	Scans []Scan `json:"scans,omitempty"`
 	// SignOff is the one in force, or nil.
 	SignOff *SignOff `json:"sign_off,omitempty"`
+	// EndedAt is when the signed-off version stopped being live.
+	EndedAt time.Time `json:"ended_at,omitzero"`
+	// RiskToldAt is when the owners were told that the live version is at risk. It is zero once it has recovered.
+	RiskToldAt time.Time `json:"-"`
 }
+
+// IsLive reports whether the assessment is signed off, and its version has not ended. A nil one is not.
+func (a *Assessment) IsLive() bool {
+	return a != nil && a.Status == StatusComplete && a.EndedAt.IsZero()
+}
+
+// IsEnded reports whether the assessment is signed off, and its version no longer runs anywhere. A nil one is not.
+func (a *Assessment) IsEnded() bool { return a != nil && !a.EndedAt.IsZero() }
 
 // Service returns the record of the named service. A service with no record is not started.
 func (a *Assessment) Service(name string) Service {
@@ -104,6 +116,11 @@ type Evidence struct {
 	CarriedFrom string `json:"carried_from,omitempty"`
 	// Erased means that a redaction removed its content, so it meets no requirement and must be sent again.
 	Erased bool `json:"erased,omitempty"`
+}
+
+// IsWatched reports whether e is an SBOM or a VEX file, which a version still takes after its sign-off.
+func (e Evidence) IsWatched() bool {
+	return (e.Type == SBOMType || e.Type == VEXType) && e.File.ID != ""
 }
 
 // A File describes stored content.

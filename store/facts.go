@@ -50,14 +50,10 @@ const (
 	isCurrentSignOff = `a.status = 'complete' AND a.version = p.version AND NOT EXISTS (
 		SELECT 1 FROM assessments n
 		WHERE n.product_id = a.product_id AND n.version = a.version AND n.number > a.number)`
-	// isLastSignOff is the sign-off of the version that customers run.
-	isLastSignOff = `a.status = 'complete' AND NOT EXISTS (
-		SELECT 1 FROM assessments n
-		WHERE n.product_id = a.product_id AND n.status = 'complete' AND n.number > a.number)`
-	// isEarlierSignOff is the last sign-off, once the product has moved on to another version or assessment.
-	isEarlierSignOff = isLastSignOff + ` AND NOT (` + isCurrentSignOff + `)`
-	// isLive is a sign-off that can still need action.
-	isLive = `(` + isCurrentSignOff + ` OR ` + isLastSignOff + `)`
+	// isLive is a sign-off of a version that customers run.
+	isLive = `(a.status = 'complete' AND a.ended_at = 0)`
+	// isEarlierSignOff is a live sign-off, once the product has moved on to another version or assessment.
+	isEarlierSignOff = isLive + ` AND NOT (` + isCurrentSignOff + `)`
 )
 
 // load is the only loader of the evaluator's inputs, for one product or for all.
@@ -117,9 +113,11 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 	query := `
 		SELECT
 			p.id, p.name, p.version, p.type, p.environment, p.channel, p.repository_url, p.test_url, p.created_at,
+			p.keeps_versions,
 			(SELECT coalesce(max(h.revision), 0) FROM history h WHERE h.product_id = p.id),
 			v.name, v.answers, v.created_at, nullif(v.test_tallies, ''),
 			coalesce(a.id, ''), coalesce(a.status, ''), coalesce(a.target_date, ''), a.opened_at, a.ready_at,
+			a.ended_at, a.risk_told_at,
 			coalesce(o.id, ''), o.signed_by, o.signed_at,
 			coalesce(o.self_approved, FALSE), coalesce(o.policy, ''), coalesce(o.revision, 0)
 		FROM ` + s.from + `
@@ -134,9 +132,10 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 	)
 	columns := list(
 		&p.ID, &p.Name, &p.Version, &p.Type, &p.Environment, &p.Channel, &p.RepositoryURL, &p.TestURL,
-		millis{&p.CreatedAt}, &p.Revision,
+		millis{&p.CreatedAt}, &p.KeepsVersions, &p.Revision,
 		&v.Name, asJSON(&v.Answers), millis{&v.CreatedAt}, asJSON(&tests),
 		&a.ID, &a.Status, &a.TargetDate, millis{&a.OpenedAt}, millis{&a.ReadyAt},
+		millis{&a.EndedAt}, millis{&a.RiskToldAt},
 		&signOff.ID, asJSON(&signOff.Signed.By), millis{&signOff.Signed.At},
 		&signOff.SelfApproved, &signOff.Policy, &signOff.Revision)
 

@@ -56,13 +56,25 @@ func (tx *Tx) LastVersionAssessed(f rules.Facts) (rules.Facts, error) {
 	return tx.assessmentWhere(where, f.Product.ID, f.Version.Name)
 }
 
-// EarlierSignOff loads a product's last signed-off assessment. It returns [ErrNotFound] if there
-// is none, or if that is still the one that [Tx.Product] loads.
-func (tx *Tx) EarlierSignOff(productID string) (rules.Facts, error) {
-	return tx.assessmentWhere(`a.product_id = $1 AND `+isEarlierSignOff, productID)
+// EarlierLiveVersions loads a product's live versions, newest first, except the one that [Tx.Product] loads.
+func (tx *Tx) EarlierLiveVersions(productID string) ([]rules.Facts, error) {
+	const where = `a.product_id = $1 AND ` + isEarlierSignOff
+	return tx.load(selection{from: allAssessments, where: where, order: byAssessment + ` DESC`, args: list(productID)})
 }
 
-// EarlierSignOffs is [Tx.EarlierSignOff] for a page of all products.
+// EarlierSignOff loads the first of [Tx.EarlierLiveVersions], or returns [ErrNotFound].
+func (tx *Tx) EarlierSignOff(productID string) (rules.Facts, error) {
+	all, err := tx.EarlierLiveVersions(productID)
+	if err != nil {
+		return rules.Facts{}, err
+	}
+	if len(all) == 0 {
+		return rules.Facts{}, ErrNotFound
+	}
+	return all[0], nil
+}
+
+// EarlierSignOffs is [Tx.EarlierLiveVersions] for a page of all products.
 func (tx *Tx) EarlierSignOffs(page Page) ([]rules.Facts, int, error) {
 	s := selection{from: allAssessments, where: isEarlierSignOff, order: byAssessment}
 	return tx.loadPage(s, allAssessments, page)
@@ -82,7 +94,7 @@ const (
 )
 
 // Active loads the assessments that can need action: the open ones, and each
-// product's current or last sign-off if it has a granted waiver or an SBOM to match.
+// live one that has a granted waiver or an SBOM to match.
 func (tx *Tx) Active() ([]rules.Facts, error) { return tx.assessmentsWhere(isActive) }
 
 // AssessmentsWithInventory loads the assessments that can need action and have an SBOM with this inventory.

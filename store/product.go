@@ -46,14 +46,14 @@ func (tx *Tx) SaveProduct(p rules.Product, v rules.Version, storedOwners []rules
 	const upsert = `
 		INSERT INTO products (
 			id, id_key, name, name_key, version, type, environment,
-			channel, repository_url, test_url, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+			channel, repository_url, test_url, created_at, keeps_versions)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 		ON CONFLICT (id) DO UPDATE SET
 			name = $3, name_key = $4, version = $5, type = $6, environment = $7,
-			channel = $8, repository_url = $9, test_url = $10`
+			channel = $8, repository_url = $9, test_url = $10, keeps_versions = $12`
 	err := tx.exec(upsert,
 		p.ID, rules.Fold(p.ID), p.Name, nameKey(p.Name), p.Version, p.Type, p.Environment,
-		p.Channel, p.RepositoryURL, p.TestURL, at(p.CreatedAt))
+		p.Channel, p.RepositoryURL, p.TestURL, at(p.CreatedAt), p.KeepsVersions)
 	if err != nil {
 		return fmt.Errorf("save product %s: %w", p.ID, err)
 	}

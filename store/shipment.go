@@ -10,7 +10,7 @@ import (
 // A Shipment is the SBOMs that searches use for one version of a product.
 type Shipment struct {
 	ProductID, AssessmentID, Version string
-	// SignedOff marks the last signed-off version, which is what customers run.
+	// SignedOff marks a live version, which customers run.
 	SignedOff bool
 	// SBOMs are oldest first, and there is at least one.
 	SBOMs []ShippedSBOM
@@ -26,8 +26,8 @@ type ShippedSBOM struct {
 }
 
 // Shipments returns the SBOMs of each product, in order, or of one if productID is not empty. For each
-// product it returns those of the latest version that has any, and then those of the last signed-off
-// version. A rejected SBOM is used only if there is no other.
+// product it returns those of the latest version that has any, and then those of each live version.
+// It leaves out the versions that have ended. A rejected SBOM is used only if there is no other.
 func (tx *Tx) Shipments(productID string) ([]Shipment, error) {
 	submitted, err := tx.submittedSBOMs(productID)
 	if err != nil {
@@ -52,7 +52,7 @@ func (tx *Tx) submittedSBOMs(productID string) ([]Shipment, error) {
 	// CROSS JOIN makes SQLite join the tables in this order.
 	from := `sbom_files s CROSS JOIN evidence e CROSS JOIN assessments a CROSS JOIN products p`
 	where := `e.file_id = s.file_id AND e.type = 'sbom' AND e.review <> 'retired'
-		AND a.id = e.assessment_id AND p.id = a.product_id`
+		AND a.id = e.assessment_id AND p.id = a.product_id AND NOT ` + isOutlived
 	var args []any
 	if productID != "" {
 		from = `products p CROSS JOIN assessments a CROSS JOIN evidence e CROSS JOIN sbom_files s`
@@ -60,7 +60,7 @@ func (tx *Tx) submittedSBOMs(productID string) ([]Shipment, error) {
 		args = list(productID)
 	}
 	query := `
-		SELECT p.id, a.id, a.version, ` + isLastSignOff + `, e.id, e.scope, e.review, s.inventory_id
+		SELECT p.id, a.id, a.version, ` + isLive + `, e.id, e.scope, e.review, s.inventory_id
 		FROM ` + from + `
 		WHERE ` + where + byProduct + `, a.version <> p.version, a.number DESC, e.number`
 
@@ -84,6 +84,10 @@ func (tx *Tx) submittedSBOMs(productID string) ([]Shipment, error) {
 	}
 	return all, nil
 }
+
+// isOutlived is an assessment that has ended, or that was given up before one that has ended.
+const isOutlived = `(a.ended_at <> 0 OR a.status <> 'complete' AND a.version <> p.version AND EXISTS (
+	SELECT 1 FROM assessments n WHERE n.product_id = a.product_id AND n.number > a.number AND n.ended_at <> 0))`
 
 // pickShipments chooses among the assessments of one product.
 func pickShipments(assessments []Shipment) []Shipment {

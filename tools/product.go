@@ -20,6 +20,8 @@ type ProductVersion struct {
 	TargetDate   string         `json:"target_date,omitempty"`
 	// Superseded is true when Version is no longer the product's current one.
 	Superseded bool `json:"superseded,omitempty"`
+	// Ended is true for a signed-off version that no longer runs anywhere, and so is not watched.
+	Ended bool `json:"ended,omitempty"`
 }
 
 // ProductVersionOf says what f is about.
@@ -35,6 +37,7 @@ func ProductVersionOf(f rules.Facts) ProductVersion {
 		v.AssessmentID = a.ID
 		v.Status = a.Status
 		v.TargetDate = a.TargetDate
+		v.Ended = a.IsEnded()
 	}
 	return v
 }

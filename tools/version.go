@@ -45,23 +45,39 @@ func (r VersionRef) view(c *Context, field, ref string) (rules.Facts, error) {
 	if err != nil {
 		return rules.Facts{}, err
 	}
-	wanted := OneLine(r.Version)
+	named, found, err := c.LoadVersion(f, r.Version)
+	if err != nil {
+		return rules.Facts{}, err
+	}
+	if !found {
+		return rules.Facts{}, noSuchVersion(f.Product, OneLine(r.Version))
+	}
+	return named, nil
+}
+
+// LoadVersion loads a version of f's product, by its name as people write it. An empty name means f itself.
+func (c *Context) LoadVersion(f rules.Facts, wanted string) (named rules.Facts, found bool, err error) {
+	wanted = OneLine(wanted)
 	if wanted == "" || wanted == f.Version.Name {
-		return f, nil
+		return f, true, nil
 	}
 
 	names, err := c.VersionNames(f.Product.ID)
 	if err != nil {
-		return rules.Facts{}, err
+		return rules.Facts{}, false, err
 	}
 	name, found := findVersion(names, f.Product.Version, wanted)
 	if !found {
-		return rules.Facts{}, noSuchVersion(f.Product, wanted)
+		return rules.Facts{}, false, nil
 	}
 	if name == f.Version.Name {
-		return f, nil
+		return f, true, nil
 	}
-	return c.ProductAtVersion(f.Product.ID, name)
+	named, err = c.ProductAtVersion(f.Product.ID, name)
+	if err != nil {
+		return rules.Facts{}, false, err
+	}
+	return named, true, nil
 }
 
 // findVersion returns the one of names, which are oldest first, that wanted stands for.

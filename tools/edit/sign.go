@@ -43,5 +43,8 @@ func (e *Edit) Sign(act rules.Act, selfApproved bool) error {
 	}
 	e.Assessment.Status = rules.StatusComplete
 	e.Assessment.SignOff = signOff
-	return c.UpdateAssessment(e.Assessment)
+	if err := c.UpdateAssessment(e.Assessment); err != nil {
+		return err
+	}
+	return e.endEarlierVersions()
 }

@@ -81,7 +81,7 @@ func submit(c *tools.Context, in preparedRequest) (Change, error) {
 	c.PreloadDocument(in.asDocument)
 
 	e := edit.New(c, f)
-	if err := e.EnsureOpen(); err != nil {
+	if err := e.EnsureTakes(item); err != nil {
 		return Change{}, err
 	}
 	if err := e.Submit(&item, edit.Fresh); err != nil {

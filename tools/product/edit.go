@@ -85,7 +85,7 @@ func (e *productEdit) changesSince(before rules.Facts, details detailsChanged, a
 		events = append(events, ownersSet{Owners: tools.Convert(e.Product.Owners, rules.Person.Label)})
 	}
 	if before.Product.Version != e.Product.Version {
-		moved := versionChanged{From: before.Version.Name, To: e.Product.Version}
+		moved := edit.VersionChanged{From: before.Version.Name, To: e.Product.Version}
 		if old := before.Assessment; old != nil && old != e.Assessment && old.Status.Open() {
 			moved.LeftOpen = old.ID
 		}

@@ -35,21 +35,6 @@ func (e ownersSet) Describe(tools.Tense) store.Event {
 	return store.Event{Action: "owners_set", Kind: store.EventOwners, Summary: summary}
 }
 
-type versionChanged struct {
-	From string `json:"from"`
-	To   string `json:"to"`
-	// LeftOpen is the id of the old version's assessment, if that is still open.
-	LeftOpen string `json:"left_open,omitempty"`
-}
-
-func (e versionChanged) Describe(t tools.Tense) store.Event {
-	summary := t.Verb("moved", "move") + " to version " + e.To
-	if e.LeftOpen != "" {
-		summary += ", leaving " + e.LeftOpen + " open for " + e.From
-	}
-	return store.Event{Action: "version_changed", Kind: store.EventVersion, Summary: summary}
-}
-
 type answered struct {
 	Answers []changedAnswer `json:"answers"`
 	// Dropped has the titles of the requirements that the answers drop or ease.

@@ -2,6 +2,7 @@ package product
 
 import (
 	"errors"
+	"time"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -88,5 +89,9 @@ func (e *productEdit) returnTo(earlier rules.Version) error {
 			e.Assessment = f.Assessment
 		}
 	}
-	return nil
+	if !e.Assessment.IsEnded() {
+		return nil
+	}
+	e.Assessment.EndedAt = time.Time{} // to go back to a version is to say that it runs again
+	return e.Context.ReviveVersion(e.Assessment.ID)
 }

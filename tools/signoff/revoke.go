@@ -1,6 +1,8 @@
 package signoff
 
 import (
+	"time"
+
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
@@ -74,7 +76,11 @@ func reopen(c *tools.Context, f rules.Facts, reason string) error {
 	if err := c.RevokeSignOff(a.SignOff.ID, c.Act(reason)); err != nil {
 		return err
 	}
+	if err := c.UndoSuccession(a.ID); err != nil {
+		return err
+	}
 	a.SignOff = nil
+	a.EndedAt = time.Time{}
 	return c.UpdateAssessment(a)
 }
 

@@ -1,0 +1,65 @@
+package store
+
+import (
+	"fmt"
+	"time"
+
+	"prodsec/rules"
+)
+
+// LiveVersions loads a product's live versions, oldest first. A version is live from its sign-off until it is ended.
+func (tx *Tx) LiveVersions(productID string) ([]rules.Facts, error) {
+	return tx.assessmentsWhere(`a.product_id = $1 AND `+isLive, productID)
+}
+
+// LiveList is each live version that meets the conditions.
+func LiveList(conditions ...Condition) List {
+	s := selection{from: allAssessments, where: isLive, order: byAssessment}
+	return List{selection: s, id: "a.id", readsJoins: true}.narrow(conditions)
+}
+
+// EndVersion ends the live sign-off of an assessment.
+// successorID is the assessment whose sign-off ends it, or is empty if a person does.
+func (tx *Tx) EndVersion(assessmentID, successorID string, when time.Time) error {
+	const update = `UPDATE assessments SET ended_at = $2, ended_by = $3, risk_told_at = 0 WHERE id = $1`
+	if err := tx.exec(update, assessmentID, at(when), successorID); err != nil {
+		return fmt.Errorf("end %s: %w", assessmentID, err)
+	}
+	return nil
+}
+
+// ReviveVersion undoes [Tx.EndVersion].
+func (tx *Tx) ReviveVersion(assessmentID string) error {
+	return tx.EndVersion(assessmentID, "", time.Time{})
+}
+
+// UndoSuccession takes back what an assessment's sign-off did to other versions, once that is revoked.
+// The versions that it ended are live again, unless a later sign-off would have ended them too.
+// The tests that were carried from it to open assessments are dropped.
+func (tx *Tx) UndoSuccession(assessmentID string) error {
+	const (
+		passOn = `
+			UPDATE assessments SET ended_by = (SELECT r.ended_by FROM assessments r WHERE r.id = $1)
+			WHERE ended_by = $1 AND EXISTS (SELECT 1 FROM assessments r WHERE r.id = $1 AND r.ended_by <> '')`
+		revive = `
+			UPDATE assessments SET ended_at = 0, ended_by = '', risk_told_at = 0
+			WHERE ended_by = $1 OR id = $1`
+		dropTests = `
+			DELETE FROM services
+			WHERE carried_from = $1 AND assessment_id IN (SELECT a.id FROM assessments a WHERE ` + isOpen + `)`
+	)
+	for _, statement := range []string{passOn, revive, dropTests} {
+		if err := tx.exec(statement, assessmentID); err != nil {
+			return fmt.Errorf("undo the sign-off of %s: %w", assessmentID, err)
+		}
+	}
+	return nil
+}
+
+// SetRiskTold stores when the owners were told that a live version is at risk. The zero time means that it is not.
+func (tx *Tx) SetRiskTold(assessmentID string, when time.Time) error {
+	if err := tx.exec(`UPDATE assessments SET risk_told_at = $2 WHERE id = $1`, assessmentID, at(when)); err != nil {
+		return fmt.Errorf("note the risk of %s: %w", assessmentID, err)
+	}
+	return nil
+}
