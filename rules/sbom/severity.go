@@ -24,7 +24,7 @@ func (a *Advisory) rate(r osvRecord, p osvPackage, ratings []osvRating) {
 	onlyInformational := p.Database.Informational != "" && a.Severity == rules.Unrated
 	a.Unimportant = priority == "unimportant" || priority == "negligible" || onlyInformational
 
-	own := severityOf(priority)
+	own := rules.SeverityOfWord(priority)
 	if own == rules.High && a.Severity == rules.Critical && p.Ecosystem.Urgency != "" {
 		return // Debian has no urgency above high
 	}
@@ -54,21 +54,21 @@ func (r osvRecord) generalRating(p osvPackage, ratings []osvRating) (rules.Sever
 	score, scoreV2 := worstScores(ratings)
 
 	if word, _, found := strings.Cut(r.Summary, ":"); found && IsDistro(p.Package.Ecosystem) {
-		if inSummary := severityOf(word); inSummary.Rank() > severityOfScore(score).Rank() {
+		if inSummary := rules.SeverityOfWord(word); inSummary.Rank() > rules.SeverityOfScore(score).Rank() {
 			return inSummary, 0
 		}
 	}
 	if score > 0 {
-		return severityOfScore(score), score
+		return rules.SeverityOfScore(score), score
 	}
 
 	word := cmp.Or(p.Database.Severity, p.Ecosystem.Severity, r.Database.Severity)
-	if inDatabase := severityOf(string(word)); inDatabase != rules.Unrated {
+	if inDatabase := rules.SeverityOfWord(string(word)); inDatabase != rules.Unrated {
 		return inDatabase, 0
 	}
 
 	const topOfHigh = 8.9 // CVSS 2 has no critical
-	return severityOfScore(min(scoreV2, topOfHigh)), scoreV2
+	return rules.SeverityOfScore(min(scoreV2, topOfHigh)), scoreV2
 }
 
 // worstScores returns the highest score of CVSS 3 or 4, and the highest of CVSS 2.
@@ -97,7 +97,7 @@ func (r osvRecord) fallbackRatings(a Advisory) []Rating {
 	first := r.Affected[0]
 	severity, _ := r.generalRating(first, slices.Concat(r.Severity, first.Severity))
 	if severity == rules.Unrated {
-		severity = severityOf(priorityIn(r.Severity))
+		severity = rules.SeverityOfWord(priorityIn(r.Severity))
 	}
 	if severity == rules.Unrated {
 		return nil
@@ -117,31 +117,15 @@ func priorityIn(ratings []osvRating) string {
 		if !strings.EqualFold(rating.Type, ubuntu) {
 			continue
 		}
-		severity := severityOf(rating.Score)
+		severity := rules.SeverityOfWord(rating.Score)
 		if severity == rules.Unrated { // it is not triaged yet, and may be the worst
 			return ""
 		}
-		if worst == "" || worst == "negligible" || severity.Rank() > severityOf(worst).Rank() {
+		if worst == "" || worst == "negligible" || severity.Rank() > rules.SeverityOfWord(worst).Rank() {
 			worst = rating.Score
 		}
 	}
 	return worst
-}
-
-// severityOf reads the words that publishers have for a severity.
-func severityOf(word string) rules.Severity {
-	switch strings.ToLower(word) {
-	case "critical":
-		return rules.Critical
-	case "high", "important":
-		return rules.High
-	case "medium", "moderate":
-		return rules.Medium
-	case "low", "negligible", "unimportant":
-		return rules.Low
-	default:
-		return rules.Unrated
-	}
 }
 
 // scoreOf is zero for a vector that cannot be read.
@@ -156,19 +140,4 @@ func scoreOf(vector string) float64 {
 		return v.BaseScore()
 	}
 	return 0
-}
-
-func severityOfScore(score float64) rules.Severity {
-	switch {
-	case score >= 9:
-		return rules.Critical
-	case score >= 7:
-		return rules.High
-	case score >= 4:
-		return rules.Medium
-	case score > 0:
-		return rules.Low
-	default:
-		return rules.Unrated
-	}
 }

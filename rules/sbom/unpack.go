@@ -1,6 +1,7 @@
 package sbom
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"errors"
@@ -11,7 +12,10 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const unpackFirst = "; unpack it, and give the document itself, plain or in gzip"
+const (
+	unpackFirst    = "; unpack it, and give the document itself, plain or in gzip"
+	damagedArchive = "is damaged or cut short: its archive or envelope cannot be unpacked (%w)"
+)
 
 // unsupportedArchives describes, by their first bytes, the archives that cannot be read.
 var unsupportedArchives = map[string]string{
@@ -39,6 +43,26 @@ func plainText(content []byte, memory *budget) ([]byte, error) {
 
 	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	return bytes.TrimSpace(text), nil
+}
+
+// OpenText streams the text of a file that may be in gzip or UTF-16. The caller limits how much it reads.
+func OpenText(content []byte) (io.Reader, error) {
+	var unpacked io.Reader = bytes.NewReader(content)
+	if isGzip(content) {
+		archive, err := gzip.NewReader(unpacked)
+		if err != nil {
+			return nil, fmt.Errorf(damagedArchive, err)
+		}
+		unpacked = archive
+	}
+
+	const enoughToTell = 512
+	buffered := bufio.NewReader(unpacked)
+	start, _ := buffered.Peek(enoughToTell) // a read that fails here fails again for the caller
+	if err := checkNotArchive(start); err != nil {
+		return nil, err
+	}
+	return utf8Reader(buffered), nil
 }
 
 // gunzip returns content unchanged if it is not gzip.
@@ -84,15 +108,13 @@ func checkNotArchive(content []byte) error {
 // readAllWithin returns all the output of a decoder. It opens the decoder twice and first only measures
 // the output, so that too much is refused before any of it is in memory.
 func readAllWithin(memory *budget, open func() (io.Reader, error)) ([]byte, error) {
-	const damaged = "is damaged or cut short: its archive or envelope cannot be unpacked (%w)"
-
 	r, err := open()
 	if err != nil {
-		return nil, fmt.Errorf(damaged, err)
+		return nil, fmt.Errorf(damagedArchive, err)
 	}
 	size, err := io.Copy(io.Discard, io.LimitReader(r, MaxSize+1))
 	if err != nil {
-		return nil, fmt.Errorf(damaged, err)
+		return nil, fmt.Errorf(damagedArchive, err)
 	}
 	if size > MaxSize {
 		return nil, errUnpacksTooLarge
@@ -103,7 +125,7 @@ func readAllWithin(memory *budget, open func() (io.Reader, error)) ([]byte, erro
 
 	r, err = open()
 	if err != nil {
-		return nil, fmt.Errorf(damaged, err)
+		return nil, fmt.Errorf(damagedArchive, err)
 	}
 	text := make([]byte, size)
 	if _, err := io.ReadFull(r, text); err != nil {

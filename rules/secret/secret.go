@@ -20,12 +20,13 @@ func group(match []int, n int) Span { return Span{match[2*n], match[2*n+1]} }
 
 // Find returns where text seems to hold secrets, in order. The spans may overlap. It runs in linear time.
 func Find(text string) []Span {
-	spans := slices.Concat(
-		findWellKnown(text),
-		outsidePackageIDs(text, append(findLabelled(text), findSettings(text)...)),
-		findLogins(text),
-		findArguments(text),
-	)
+	var spans []Span
+	folded := foldCase(text)
+	for _, f := range finders {
+		if slices.ContainsFunc(f.hints, func(hint string) bool { return strings.Contains(folded, hint) }) {
+			spans = append(spans, f.find(text)...)
+		}
+	}
 	slices.SortFunc(spans, func(a, b Span) int { return a.Start - b.Start })
 	return spans
 }

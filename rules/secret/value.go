@@ -40,12 +40,17 @@ func unguessable(word string) bool {
 // hasLooseSecret looks for a word with no label that could be a password.
 func hasLooseSecret(text string) bool {
 	for word := range strings.FieldsSeq(text) {
-		word = strings.Trim(word, `"'“”(),.:;`)
-		if unguessable(word) && !isLocator(word) {
+		if IsLoose(word) {
 			return true
 		}
 	}
 	return false
+}
+
+// IsLoose reports whether one word, with no label, could be a password.
+func IsLoose(word string) bool {
+	word = strings.Trim(word, `"'“”(),.:;`)
+	return unguessable(word) && !isLocator(word)
 }
 
 // isLocator reports whether a word is a link, an address or the name of an entry.

@@ -9,7 +9,7 @@ import (
 // because JSON or XML on one line continues there with other values.
 const urlWithPassword = `://[^\s/:@"<]*:(?:[^\s/@"<]+|\d*[^\s/@"<\d][^\s/@"<]*/[^\s@"<]{0,60})@`
 
-// tokenFormats are the forms that issuers give their keys.
+// tokenFormats are the forms that issuers give their keys. Each needs a hint in [finders].
 var tokenFormats = []string{
 	`xox[a-z]-[\w-]{10,}`,
 	`xapp-[\w-]{10,}`,

@@ -1,0 +1,47 @@
+package sarif
+
+import (
+	"errors"
+	"strings"
+)
+
+// HasReportName reports whether a file is named as scanners name their reports, such as scan.sarif.json.
+func HasReportName(name string) bool {
+	name = strings.TrimSuffix(strings.ToLower(name), ".gz")
+	return strings.HasSuffix(strings.TrimSuffix(name, ".json"), "sarif")
+}
+
+var errDetected = errors.New("is SARIF")
+
+// Is reports whether a file is SARIF, even if it is damaged further on. It reads only as far as it must.
+func Is(content []byte) bool {
+	decoder, err := open(content)
+	if err != nil {
+		return false
+	}
+
+	// The first member that only a tool or a result has settles it.
+	detect := func(name string) error {
+		if name == "driver" || name == "ruleId" || name == "locations" {
+			return errDetected
+		}
+		return decoder.SkipValue()
+	}
+	inRun := func(name string) error {
+		switch name {
+		case "tool":
+			return eachMember(decoder, detect)
+		case "results":
+			return eachItem(decoder, func() error { return eachMember(decoder, detect) })
+		default:
+			return decoder.SkipValue()
+		}
+	}
+	err = eachMember(decoder, func(name string) error {
+		if name != "runs" {
+			return decoder.SkipValue()
+		}
+		return eachItem(decoder, func() error { return eachMember(decoder, inRun) })
+	})
+	return errors.Is(err, errDetected)
+}

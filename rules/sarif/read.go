@@ -1,0 +1,197 @@
+package sarif
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"prodsec/rules"
+	"prodsec/rules/sbom"
+)
+
+const (
+	// MaxSize is the largest report, in bytes, both as given and unpacked.
+	MaxSize = 200 << 20
+	// MaxResults is the most results, and the most rules, in one report.
+	MaxResults = 150_000
+	// MaxRuns is the most runs in one report.
+	MaxRuns = 100
+
+	// maxKept limits the text that is kept of all results together.
+	maxKept = 64 << 20
+)
+
+// The errors of [Read] go after the file's name: "scan.json is not a SARIF report".
+var (
+	// ErrTooLarge is returned for a file of more than [MaxSize] bytes.
+	ErrTooLarge = fmt.Errorf("is over the limit of %d MB", MaxSize>>20)
+
+	errNotSARIF = errors.New("is not a SARIF report; have the scanner write SARIF 2.1.0")
+	errNoRun    = errors.New("holds no run, so it says nothing of what was scanned")
+	errNoTool   = errors.New("has a run that does not name its tool in tool.driver.name")
+	errTrailing = errors.New("has more after the end of the report; give one report in each file")
+
+	errUnpacksTooLarge = fmt.Errorf("unpacks to more than the limit of %d MB", MaxSize>>20)
+	errTooManyRuns     = fmt.Errorf("has more than the limit of %d runs", MaxRuns)
+	errTooManyRules    = fmt.Errorf("has more than the limit of %d rules", MaxResults)
+	errTooManyResults  = fmt.Errorf("has more than the limit of %d results; %s", MaxResults, scanInParts)
+	errTooMuchText     = fmt.Errorf("has more than the limit of %d MB of messages and paths; %s", maxKept>>20, scanInParts)
+)
+
+const scanInParts = "scan each part of the product under a scope of its own"
+
+// A Run is what one tool found in one scope.
+type Run struct {
+	// Tool is the scanner's name in lower case. It is the same for the names that one scanner has had.
+	Tool string
+	// Scope is the one given to [Read], or else the run's own category.
+	Scope string
+	// Failure says why the run may have missed something. It is empty for a whole, successful run.
+	Failure string
+	Results []Result
+}
+
+// A Result is one thing that a scanner found. Its texts are cleaned of secrets.
+type Result struct {
+	Identity
+	// Title describes the rule, and Message this result.
+	Title, Message string
+	Severity       rules.Severity
+	// Suppressed is set if the team has told the scanner to ignore it. Justification is their reason, if any.
+	Suppressed    bool
+	Justification string
+}
+
+// Read reads a report, which may be in gzip or UTF-16. It returns one run for each tool and scope, since a tool's
+// runs together say what is left. If scope is empty, each run's category is its scope.
+func Read(content []byte, scope string) ([]Run, error) {
+	if len(content) > MaxSize {
+		return nil, ErrTooLarge
+	}
+	decoder, err := open(content)
+	if err != nil {
+		return nil, err
+	}
+
+	r := reader{decoder: decoder, scope: scope, cleaner: newCleaner()}
+	if err := r.readLog(); err != nil {
+		return nil, explain(err)
+	}
+	for _, run := range r.runs {
+		dropSharedFingerprints(run.Results)
+	}
+	return r.runs, nil
+}
+
+func open(content []byte) (*jsontext.Decoder, error) {
+	unpacked, err := sbom.OpenText(content)
+	if err != nil {
+		return nil, err
+	}
+	limited := &limitedReader{reader: unpacked, left: MaxSize}
+	return jsontext.NewDecoder(limited, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), nil
+}
+
+// A limitedReader fails at its limit, where an [io.LimitedReader] would seem to end.
+type limitedReader struct {
+	reader io.Reader
+	left   int
+}
+
+func (r *limitedReader) Read(p []byte) (int, error) {
+	n, err := r.reader.Read(p)
+	r.left -= n
+	if r.left < 0 {
+		return 0, errUnpacksTooLarge
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return n, errDamagedArchive
+	}
+	return n, err
+}
+
+var errDamagedArchive = errors.New("is damaged or cut short: it cannot be unpacked")
+
+// A reader holds what has been read of one report.
+type reader struct {
+	decoder *jsontext.Decoder
+	scope   string
+	cleaner *cleaner
+	runs    []Run
+
+	// These count towards the limits.
+	runCount, ruleCount, resultCount, kept int
+}
+
+func (r *reader) readLog() error {
+	if r.decoder.PeekKind() != '{' {
+		return errNotSARIF
+	}
+	var (
+		version text
+		hasRuns bool
+	)
+	err := eachMember(r.decoder, func(name string) error {
+		switch name {
+		case "version":
+			return json.UnmarshalDecode(r.decoder, &version)
+		case "runs":
+			hasRuns = true
+			return eachItem(r.decoder, r.readRun)
+		default:
+			return r.decoder.SkipValue()
+		}
+	})
+	if err != nil {
+		return err
+	}
+
+	if !hasRuns || !strings.HasPrefix(string(version), "2.") {
+		return errNotSARIF
+	}
+	if len(r.runs) == 0 {
+		return errNoRun
+	}
+	return r.readEnd()
+}
+
+// readEnd refuses a second report in the file. To ignore it would close its findings.
+func (r *reader) readEnd() error {
+	_, err := r.decoder.ReadToken()
+	switch {
+	case errors.Is(err, errDamagedArchive), errors.Is(err, errUnpacksTooLarge):
+		return err
+	case errors.Is(err, io.EOF):
+		return nil
+	default:
+		return errTrailing
+	}
+}
+
+// add pools a run with an earlier one of the same tool and scope.
+func (r *reader) add(run Run) {
+	i := slices.IndexFunc(r.runs, func(other Run) bool { return other.Tool == run.Tool && other.Scope == run.Scope })
+	if i < 0 {
+		r.runs = append(r.runs, run)
+		return
+	}
+	pooled := &r.runs[i]
+	pooled.Results = append(pooled.Results, run.Results...)
+	if pooled.Failure == "" {
+		pooled.Failure = run.Failure
+	}
+}
+
+// spend adds n to a count, and fails once that is over its limit.
+func spend(count *int, n, limit int, exceeded error) error {
+	*count += n
+	if *count > limit {
+		return exceeded
+	}
+	return nil
+}
