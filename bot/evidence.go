@@ -15,6 +15,8 @@ import (
 
 const maxItemsOffered = 3
 
+var tooManyFiles = card.Notice(card.Warning, "I take three files at a time. Please send the others again.")
+
 // An evidenceItem is one thing that a message brings: a text, a link or a file.
 type evidenceItem struct {
 	request evidence.Request
@@ -119,7 +121,7 @@ func (b *Bot) offerItems(ctx context.Context, text string, items []evidenceItem)
 		cards = append(cards, evidence.Offer(item.title(), places.Guesses, item.intent()))
 	}
 	if len(items) > maxItemsOffered {
-		cards = append(cards, card.Notice(card.Warning, "I take three files at a time. Please send the others again."))
+		cards = append(cards, tooManyFiles)
 	}
 	return cards, nil
 }

@@ -70,7 +70,7 @@ func (b *Bot) buildForm(ctx context.Context, userID string, intent card.Intent) 
 
 // submitIntent returns what submitting the form does, given the intent of the button that opened it.
 func submitIntent(form card.Form, button card.Intent) card.Intent {
-	submit := card.Intent{Calls: []card.Request{form.Request()}}
+	submit := card.Intent{Calls: []card.Request{form.Request()}, Upload: button.Upload}
 	if len(button.Calls) == 1 { // the button has the arguments that the form does not ask for
 		submit.Calls = button.Calls
 	}

@@ -86,7 +86,7 @@ func (b *Bot) replyTo(ctx context.Context, job store.Job[question]) (reply, erro
 		return reply{}, err
 	}
 
-	evidenceCards, err := b.takeEvidence(ctx, job)
+	evidenceCards, err := b.takeFiles(ctx, job)
 	if err != nil {
 		return reply{}, err
 	}

@@ -40,7 +40,7 @@ func (b *Bot) write(ctx context.Context, w writeJob) (tools.Call, error) {
 func (w writeJob) hasLargeFile() bool {
 	request, formFile := card.Fill(w.request(), w.Values)
 	hasFile := formFile != "" || w.Intent.Upload != ""
-	return hasFile && needsMuchMemory(request)
+	return hasFile && (needsMuchMemory(request) || addsResults(request))
 }
 
 // fillAndCall adds the form's values and the file to the request, and makes the call.
@@ -61,10 +61,14 @@ func (b *Bot) fillAndCall(ctx context.Context, w writeJob) (tools.Call, error) {
 		return tools.Call{}, err
 	}
 	request, formFile := card.Fill(w.request(), values)
-	if fileID := cmp.Or(formFile, w.Intent.Upload); fileID != "" {
+	switch fileID := cmp.Or(formFile, w.Intent.Upload); {
+	case fileID == "":
+		return b.Gate.Call(ctx, request), nil
+	case addsResults(request):
+		return b.submitReport(ctx, request, fileID)
+	default:
 		return b.submitFile(ctx, request, fileID)
 	}
-	return b.Gate.Call(ctx, request), nil
 }
 
 // resolvePeople returns the form's values, with each Slack id replaced by the person's full description.

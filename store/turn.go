@@ -22,7 +22,7 @@ type Turn struct {
 	// Candidates are the products that were listed, or offered as choices, in their order.
 	Candidates []string `json:"candidates,omitempty"`
 	// Topic says which of the tool's questions it was, and Values are those of the question that the tool used.
-	Topic string `json:"topic,omitempty"`
+	Topic  string          `json:"topic,omitempty"`
 	Values json.RawMessage `json:"values,omitempty"`
 }
 

@@ -38,10 +38,14 @@ func Is(content []byte) bool {
 		}
 	}
 	err = eachMember(decoder, func(name string) error {
-		if name != "runs" {
+		switch name {
+		case "runs":
+			return eachItem(decoder, func() error { return eachMember(decoder, inRun) })
+		case "bomFormat", "spdxVersion", "components", "packages", "@graph": // a large SBOM need not be read to its end
+			return errNotSARIF
+		default:
 			return decoder.SkipValue()
 		}
-		return eachItem(decoder, func() error { return eachMember(decoder, inRun) })
 	})
 	return errors.Is(err, errDetected)
 }

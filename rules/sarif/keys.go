@@ -3,6 +3,7 @@ package sarif
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/binary"
 	"regexp"
 	"slices"
@@ -70,5 +71,29 @@ func dropSharedFingerprints(results []Result) {
 		}
 		results[earlier].Keys.Fingerprint = 0
 		results[i].Keys.Fingerprint = 0
+	}
+}
+
+// String returns the keys as they are stored.
+func (k Keys) String() string {
+	var raw [keysSize]byte
+	binary.BigEndian.PutUint64(raw[0:], uint64(k.Fingerprint))
+	binary.BigEndian.PutUint64(raw[8:], uint64(k.Code))
+	binary.BigEndian.PutUint64(raw[16:], uint64(k.Message))
+	return base64.RawStdEncoding.EncodeToString(raw[:])
+}
+
+const keysSize = 3 * 8
+
+// ParseKeys is the reverse of [Keys.String]. Any other text gives no keys.
+func ParseKeys(stored string) Keys {
+	raw, err := base64.RawStdEncoding.DecodeString(stored)
+	if err != nil || len(raw) != keysSize {
+		return Keys{}
+	}
+	return Keys{
+		Fingerprint: Key(binary.BigEndian.Uint64(raw[0:])),
+		Code:        Key(binary.BigEndian.Uint64(raw[8:])),
+		Message:     Key(binary.BigEndian.Uint64(raw[16:])),
 	}
 }

@@ -49,15 +49,9 @@ const (
 var sbomClues = []string{"bom", "cdx", "cyclonedx", "spdx"}
 
 func place(c *tools.Context, in PlacementQuery) (Placements, error) {
-	products, err := c.OwnedBy(c.Caller.Person)
+	products, err := mention.Products(c, in.Clues)
 	if err != nil {
 		return Placements{}, err
-	}
-	if c.Caller.Role >= tools.Reviewer {
-		products, err = addNamedProducts(c, products, in.Clues)
-		if err != nil {
-			return Placements{}, err
-		}
 	}
 
 	words := clueWords(in.Clues)
@@ -86,34 +80,6 @@ func clueWords(clues string) []string {
 		return append(words, rules.SBOMType)
 	}
 	return words
-}
-
-// addNamedProducts adds the products whose id or whole name is in text.
-func addNamedProducts(c *tools.Context, products []rules.Facts, text string) ([]rules.Facts, error) {
-	listings, err := c.Listings()
-	if err != nil {
-		return nil, err
-	}
-	words := spacedWords(text)
-	for _, listing := range listings {
-		if !strings.Contains(words, spacedWords(listing.ID)) && !strings.Contains(words, spacedWords(listing.Name)) {
-			continue
-		}
-		if slices.ContainsFunc(products, func(f rules.Facts) bool { return f.Product.ID == listing.ID }) {
-			continue
-		}
-		f, err := c.Product(listing.ID)
-		if err != nil {
-			return nil, err
-		}
-		products = append(products, f)
-	}
-	return products, nil
-}
-
-// spacedWords puts a space on each side of every word, so that a search matches only whole words.
-func spacedWords(text string) string {
-	return " " + strings.Join(mention.WordsIn(text), " ") + " "
 }
 
 // guessTypes returns a guess for each evidence type that the product owes, or that the words name.

@@ -60,6 +60,9 @@ func prepare(s tools.Settings, in *preparedRequest) error {
 	if err := in.normalize(s.Policy); err != nil {
 		return err
 	}
+	if err := in.refuseReport(s); err != nil {
+		return err
+	}
 	scanned, err := scan.Read(s, in.Type, in.FileID)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/sarif"
 	"prodsec/rules/secret"
 	"prodsec/rules/spell"
 	"prodsec/tools"
@@ -53,6 +54,19 @@ func (r *Request) normalizeContent() error {
 	}
 	if r.URL != "" && !IsLink(r.URL) {
 		return tools.BadArgument("url", "A link must begin with https:// or http://, and have no spaces.")
+	}
+	return nil
+}
+
+// refuseReport keeps a scanner's report from being stored, since its snippets and messages can hold secrets.
+func (r *Request) refuseReport(s tools.Settings) error {
+	const message = "That is a scanner's SARIF report, which can hold secrets, so it is never kept as evidence. " +
+		"Add its findings with /prodsec results, or with prodsec results add."
+	if sarif.Is([]byte(r.Text)) {
+		return tools.BadArgument("text", message)
+	}
+	if sarif.Is(s.Attachment()) {
+		return tools.BadArgument("file_id", message)
 	}
 	return nil
 }

@@ -7,5 +7,5 @@ import "prodsec/tools"
 
 // Tools returns the subject's tools.
 func Tools() []tools.Definition {
-	return []tools.Definition{}
+	return []tools.Definition{addResults, placeResults}
 }

@@ -45,7 +45,7 @@ func handBack(c *tools.Context, in Handback) (edit.Change, error) {
 
 	reason := tools.OneLine(in.Reason)
 	s.Update(rules.ServiceBlocked, rules.Security, c.Act("handed back: "+reason))
-	if err := save(e, s); err != nil {
+	if err := e.SaveService(s); err != nil {
 		return edit.Change{}, err
 	}
 	if err := e.Record(handedBack{Service: s.Name}, reason); err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"prodsec/rules"
-	"prodsec/rules/spell"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -70,7 +69,7 @@ func update(c *tools.Context, in Update) (edit.Change, error) {
 	if err != nil {
 		return edit.Change{}, err
 	}
-	name, err := findService(c, f, in.Service)
+	name, err := edit.FindService(c, f, in.Service)
 	if err != nil {
 		return edit.Change{}, err
 	}
@@ -99,17 +98,6 @@ func update(c *tools.Context, in Update) (edit.Change, error) {
 	return e.Finish()
 }
 
-// findService takes a service's name as people type it. The assessment may have services that the policy has dropped.
-func findService(c *tools.Context, f rules.Facts, typed string) (string, error) {
-	names := tools.Convert(f.Assessment.Services, func(s rules.Service) string { return s.Name })
-	for _, name := range append(names, c.Policy.Services()...) {
-		if rules.Fold(name) == rules.Fold(typed) {
-			return name, nil
-		}
-	}
-	return "", tools.BadArgument("service", "There is no service %q; %s", typed, spell.Hint(typed, c.Policy.Services()))
-}
-
 func isChange(before, after rules.Service) bool {
 	if after.Status != before.Status || after.WaitingOn != before.WaitingOn {
 		return true
@@ -121,18 +109,7 @@ func isChange(before, after rules.Service) bool {
 
 // apply stores a changed service, starts the assessment if it must, and tells whoever must act next.
 func apply(e *edit.Edit, s rules.Service) error {
-	if err := save(e, s); err != nil {
-		return err
-	}
-	a := e.Assessment
-	notBegun := a.Status == rules.StatusIntake || a.Status == rules.StatusScoping
-	if notBegun && s.Status != rules.ServiceNotStarted {
-		a.Status = rules.StatusInProgress
-		if err := e.Context.UpdateAssessment(a); err != nil {
-			return err
-		}
-	}
-	if err := e.Record(edit.ServiceMarked{Service: s.Name, Status: s.Status}, s.Changed.Reason); err != nil {
+	if err := e.MarkService(s); err != nil {
 		return err
 	}
 

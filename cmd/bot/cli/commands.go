@@ -22,6 +22,7 @@ type commands struct {
 	Policy     policyCommand     `cmd:"" group:"govern" help:"Check, test or compare a policy before it is in force."`
 	Audit      auditCommand      `cmd:"" group:"govern" help:"Verify, export or redact the record."`
 	SBOM       sbomCommand       `cmd:"" group:"tools" name:"sbom" help:"Scan an SBOM for known vulnerabilities, or submit one."`
+	Results    resultsCommand    `cmd:"" group:"tools" help:"Add a scanner's SARIF report to a product's findings."`
 	Advisories advisoriesCommand `cmd:"" group:"tools" help:"Load the advisories that SBOMs are matched with."`
 	Controls   controlsCommand   `cmd:"" group:"govern" help:"Import security controls."`
 	Documents  documentsCommand  `cmd:"" group:"govern" help:"Add the team's guides."`

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"prodsec/rules/sarif"
+	"prodsec/tools"
+	"prodsec/tools/findings"
+)
+
+type resultsCommand struct {
+	Add resultsAddCommand `cmd:"" help:"Add a scanner's report to a product's findings, and close those that are gone."`
+}
+
+type resultsAddCommand struct {
+	Product string `arg:"" help:"The product's id or name."`
+	Service string `arg:"" help:"The testing that the scanner does, such as SAST."`
+	File    string `arg:"" help:"SARIF 2.1.0, plain or in gzip, of at most 200 MB."`
+	Scope   string `placeholder:"NAME" help:"The part of the product that was scanned, such as backend. A run closes only findings of the same scope."`
+	Version string `name:"for-version" placeholder:"V" help:"A live version that the report is for. By default, the current one."`
+	Partial bool   `help:"Only some of the scope was scanned, so close nothing."`
+	commonFlags
+}
+
+func (c resultsAddCommand) Run(ctx context.Context, env Environment) error {
+	return withApp(ctx, env, c.options(), c.add)
+}
+
+func (c resultsAddCommand) add(ctx context.Context, a *app) error {
+	content, err := c.readReport(a.env)
+	if err != nil {
+		return err
+	}
+	ctx, fileID := tools.Attach(ctx, filepath.Base(c.File), content)
+	request := findings.ResultsRequest{
+		ProductRef: tools.ProductRef{ProductID: c.Product},
+		Service:    c.Service,
+		Scope:      c.Scope,
+		Version:    c.Version,
+		Partial:    c.Partial,
+		FileID:     fileID,
+	}
+	return a.printCall(ctx, "add_results", request)
+}
+
+func (c resultsAddCommand) readReport(env Environment) ([]byte, error) {
+	content, err := env.readFile(c.File, sarif.MaxSize)
+	if _, isTooLarge := errors.AsType[*tools.Refusal](err); isTooLarge { // its advice is for evidence
+		return nil, findings.ReportRefusal(sarif.ErrTooLarge)
+	}
+	return content, err
+}

@@ -1,0 +1,162 @@
+package findings
+
+import (
+	"time"
+
+	"prodsec/rules"
+	"prodsec/rules/sarif"
+	"prodsec/store"
+)
+
+// A merger works out what one run does to the findings of its service, tool and scope. It does no I/O.
+type merger struct {
+	run       sarif.Run
+	service   string
+	isTrusted bool
+	now       time.Time
+
+	changes    store.TestFindingChanges
+	counts     Counts
+	openBefore int
+}
+
+func (m *merger) merge(known []rules.TestFinding) {
+	identities := make([]sarif.Known, len(known))
+	for i := range known {
+		identities[i] = m.identify(&known[i])
+		if m.isOpen(&known[i]) {
+			m.openBefore++
+		}
+	}
+
+	pairs := sarif.Pair(identities, m.run.Results)
+	m.changes.Added = make([]rules.TestFinding, 0, max(0, len(pairs)-len(known)))
+	isFound := make([]bool, len(known))
+	for i, paired := range pairs {
+		if paired == sarif.Unpaired {
+			m.add(&m.run.Results[i])
+			continue
+		}
+		isFound[paired] = true
+		m.findAgain(&known[paired], &m.run.Results[i])
+	}
+	for i := range known {
+		if !isFound[i] {
+			m.miss(&known[i])
+		}
+		if m.isOpen(&known[i]) {
+			m.counts.Open++
+		}
+	}
+}
+
+func (m *merger) isOpen(f *rules.TestFinding) bool { return f.StateAt(m.now).IsOpen() }
+
+func (m *merger) isExcused(f *rules.TestFinding) bool {
+	return !m.isOpen(f) && f.State != rules.FindingFixed
+}
+
+func (m *merger) identify(f *rules.TestFinding) sarif.Known {
+	return sarif.Known{
+		Identity: sarif.Identity{Rule: f.Rule, Path: f.Path, Line: f.Line, Keys: sarif.ParseKeys(f.MatchKeys)},
+		Gone:     f.State == rules.FindingFixed,
+		Excused:  m.isExcused(f),
+	}
+}
+
+func (m *merger) add(result *sarif.Result) {
+	f := rules.TestFinding{
+		Service:   m.service,
+		Tool:      m.run.Tool,
+		Scope:     m.run.Scope,
+		Rule:      result.Rule,
+		Path:      result.Path,
+		Line:      result.Line,
+		MatchKeys: result.Keys.String(),
+		Title:     result.Title,
+		Details:   details(result),
+		Severity:  result.Severity,
+		State:     rules.FindingOpen,
+	}
+	m.updateSuppression(&f, result)
+	m.changes.Added = append(m.changes.Added, f)
+	m.counts.New++
+	m.counts.Open++
+}
+
+// details leaves out a message that only repeats the title.
+func details(result *sarif.Result) string {
+	if result.Message == result.Title {
+		return ""
+	}
+	return result.Message
+}
+
+// findAgain brings a finding up to date with the result that it is.
+func (m *merger) findAgain(f *rules.TestFinding, result *sarif.Result) {
+	before := *f
+	// A trusted run is the retest that the team has asked for.
+	failsRetest := f.State == rules.FindingReportedFixed && m.isTrusted
+	if f.State == rules.FindingFixed || failsRetest {
+		f.SetState(rules.FindingOpen, m.now)
+	}
+	f.Line = result.Line
+	// Otherwise the team could move a reviewer's decision to other code, a step at a time.
+	if m.isTrusted || !m.isExcused(f) {
+		m.updateContent(f, result)
+	}
+	m.updateSuppression(f, result)
+
+	if f.State != before.State {
+		m.changes.Changed = append(m.changes.Changed, *f)
+		m.counts.Reopened++
+		return
+	}
+	m.counts.Unchanged++
+	if *f != before {
+		m.changes.Updated = append(m.changes.Updated, *f)
+	}
+}
+
+func (m *merger) updateContent(f *rules.TestFinding, result *sarif.Result) {
+	// Texts are kept while the message is the same, so that a run does not bring back what has been redacted.
+	if sarif.ParseKeys(f.MatchKeys).Message != result.Keys.Message {
+		f.Title = result.Title
+		f.Details = details(result)
+	}
+	f.MatchKeys = result.Keys.String()
+
+	isWorse := result.Severity.Rank() > f.Severity.Rank()
+	if result.Severity != f.Severity && (isWorse || m.isTrusted) {
+		f.Severity = result.Severity
+		m.counts.Rerated++
+	}
+}
+
+// updateSuppression proposes a suppression once, or withdraws one that the report no longer has.
+func (m *merger) updateSuppression(f *rules.TestFinding, result *sarif.Result) {
+	switch {
+	case result.Suppressed && f.Suppression == "" && m.isOpen(f):
+		f.Suppression = rules.SuppressionProposed
+		f.Justification = result.Justification
+		f.ChangedAt = m.now
+		m.counts.Proposed++
+	case !result.Suppressed && f.Suppression == rules.SuppressionProposed:
+		f.Suppression = ""
+		f.Justification = ""
+	}
+}
+
+// miss handles a finding that is not in the report. A reviewer's decision stays, in case it comes back.
+func (m *merger) miss(f *rules.TestFinding) {
+	if !m.isOpen(f) {
+		return
+	}
+	if !m.isTrusted || m.run.Failure != "" {
+		m.counts.Missing++
+		return
+	}
+	f.SetState(rules.FindingFixed, m.now)
+	m.changes.Changed = append(m.changes.Changed, *f)
+	m.counts.Fixed++
+}
