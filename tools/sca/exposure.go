@@ -19,7 +19,7 @@ type Exposure struct {
 // addExposures counts the versions that have the vulnerability, and adds those of the query's page.
 // It also looks in the SBOMs whose findings still count while a newer one awaits review.
 func (v *Vulnerability) addExposures(c *tools.Context, q VulnerabilityQuery, advisories []sbom.Advisory) error {
-	byInventory, err := findingsOf(c, v.ID, advisories)
+	byInventory, err := scan.FindingsOf(c, v.ID, advisories)
 	if err != nil {
 		return err
 	}
@@ -44,24 +44,6 @@ func (v *Vulnerability) addExposures(c *tools.Context, q VulnerabilityQuery, adv
 		v.Matches = append(v.Matches, exposure)
 	}
 	return nil
-}
-
-// findingsOf returns the stored findings of one vulnerability, by inventory.
-func findingsOf(c *tools.Context, id string, advisories []sbom.Advisory) (map[int][]rules.Finding, error) {
-	byInventory, err := c.FindingsFrom(advisories)
-	if err != nil {
-		return nil, err
-	}
-	if !isCVE(id) {
-		return byInventory, nil
-	}
-
-	// A distribution's advisory may cover other CVEs too, which have findings of their own.
-	isOtherCVE := func(f rules.Finding) bool { return sbom.IsDistro(f.Ecosystem) && !f.Concerns(id) }
-	for inventory, findings := range byInventory {
-		byInventory[inventory] = slices.DeleteFunc(findings, isOtherCVE)
-	}
-	return byInventory, nil
 }
 
 func exposureOf(c *tools.Context, s store.Shipment, byInventory map[int][]rules.Finding) (Exposure, error) {

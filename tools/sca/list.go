@@ -25,6 +25,7 @@ const (
 type ListQuery struct {
 	tools.ProductRef
 	Only string `json:"only,omitempty" enum:"blocking,cleared,proposed" jsonschema:"Those that block sign-off, that triage has settled, or that a VEX file would decide"`
+	By   string `json:"by,omitempty" enum:"upgrade" jsonschema:"List the upgrades that clear them, in place of each one"`
 	tools.Paging
 }
 
@@ -33,7 +34,9 @@ type List struct {
 	tools.ProductVersion
 	scan.Report
 	tools.Paged
+	Upgrades
 	Only string `json:"only,omitempty"`
+	By   string `json:"by,omitempty"`
 	tools.Seen
 	MayTriage     bool           `json:"may_triage"`
 	LastSignedOff *SignedVersion `json:"last_signed_off,omitempty"`
@@ -67,7 +70,7 @@ func list(c *tools.Context, in ListQuery) (List, error) {
 	matching := slices.DeleteFunc(report.Findings, func(f scan.Finding) bool { return !in.matches(f) })
 	page := store.Page{Offset: in.Offset, Limit: cmp.Or(in.Limit, findingsPerPage)}
 	report.Findings = tools.PageOf(matching, page)
-	return List{
+	out := List{
 		ProductVersion: tools.ProductVersionOf(f),
 		Report:         report,
 		Paged:          tools.Paged{Total: len(matching), Offset: in.Offset},
@@ -75,7 +78,11 @@ func list(c *tools.Context, in ListQuery) (List, error) {
 		Seen:           tools.SeenOf(c, f.Product),
 		MayTriage:      mayTriage,
 		LastSignedOff:  signed,
-	}, nil
+	}
+	if err := out.addUpgrades(c, in, matching); err != nil {
+		return List{}, err
+	}
+	return out, nil
 }
 
 func (q ListQuery) matches(f scan.Finding) bool {
@@ -100,21 +107,30 @@ func listCard(l card.Layout, r List) card.Card {
 		}
 	}
 	c := scan.ReportCard(l, r.Report, r.Title(), listHeading(r.Only), lines)
+	c.Sections = slices.Insert(c.Sections, 1, upgradeSections(r)...) // after the overview
 	addSignedVersion(&c, r.ProductVersion, r.LastSignedOff)
 
 	// Paginate replaces the subtitle with the page's place in the list. This card shows both.
 	source := c.Subtitle.String()
-	query := ListQuery{ProductRef: tools.ProductRef{ProductID: ref}, Only: r.Only}
-	tools.Paginate(&c, r.Paged, len(r.Findings), "list_vulnerabilities", query)
+	query := ListQuery{ProductRef: tools.ProductRef{ProductID: ref}, Only: r.Only, By: r.By}
+	shown := len(r.Findings)
+	if r.By == byUpgrade {
+		shown = r.Upgrades.shown()
+	}
+	tools.Paginate(&c, r.Paged, shown, "list_vulnerabilities", query)
 	if place := c.Subtitle.String(); place != source {
 		c.Subtitle = card.Text{card.Plain(card.Join(source, place))}
 	}
 
 	switch {
-	case r.Only != "":
+	case r.Only != "" || r.By != "":
 		c.Actions = append(c.Actions, scan.FindingsButton("All findings", ref, ""))
 	case r.Counts.Blocking > 0 && r.Total > len(r.Findings):
 		c.Actions = append(c.Actions, scan.FindingsButton("Only the blocking ones", ref, onlyBlocking))
+	}
+	if r.By == "" && max(r.UpgradesTotal, r.NoFixTotal) > r.Upgrades.shown() {
+		query.By = byUpgrade
+		c.Actions = append(c.Actions, card.Button("All upgrades", "list_vulnerabilities", query))
 	}
 	return c
 }
