@@ -17,13 +17,9 @@ type TestFindingFilter struct {
 	Version *string
 	Number  int
 	Service string
-	Run     *RunScope
 	// States are as they are stored, so an acceptance that has ended is still accepted.
 	States []rules.FindingState
 }
-
-// A RunScope selects the findings of one scanner in one scope, which may be empty.
-type RunScope struct{ Tool, Scope string }
 
 // InVersion selects the test findings of f's version.
 func InVersion(f rules.Facts) TestFindingFilter {
@@ -47,10 +43,6 @@ func (f TestFindingFilter) where() (sql string, args []any) {
 	}
 	if f.Service != "" {
 		equal("service", f.Service)
-	}
-	if f.Run != nil {
-		equal("tool", f.Run.Tool)
-		equal("scope", f.Run.Scope)
 	}
 	if len(f.States) > 0 {
 		conditions = append(conditions, "state IN "+placeholders(len(args), len(f.States)))

@@ -1,10 +1,12 @@
 package tools
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"io"
 	"strings"
 	"sync/atomic"
 	"unicode"
@@ -26,6 +28,8 @@ func FileTooLarge(limit int) *Refusal {
 type attachment struct {
 	file    rules.File
 	content []byte
+	// stream is set in place of content for a file that is read once.
+	stream io.Reader
 }
 
 type attachmentKey struct{}
@@ -35,6 +39,15 @@ type attachmentKey struct{}
 // of another person.
 func Attach(ctx context.Context, name string, content []byte) (_ context.Context, fileID string) {
 	a := newAttachment(name, content)
+	held := new(atomic.Pointer[attachment])
+	held.Store(a)
+	return context.WithValue(ctx, attachmentKey{}, held), a.file.ID
+}
+
+// AttachStream is [Attach] for a tool that reads its file with [Settings.TakeAttached], and stores none of it.
+// The file need not fit in memory.
+func AttachStream(ctx context.Context, file io.Reader) (_ context.Context, fileID string) {
+	a := &attachment{file: rules.File{ID: "FILE-stream"}, stream: file}
 	held := new(atomic.Pointer[attachment])
 	held.Store(a)
 	return context.WithValue(ctx, attachmentKey{}, held), a.file.ID
@@ -78,6 +91,21 @@ func (s Settings) Attached(fileID string) ([]byte, bool) {
 		return nil, false
 	}
 	return s.attachment.content, true
+}
+
+// TakeAttached opens the file that came with the call under this id, and lets go of it. So nothing can store it
+// afterwards, and its memory is free once it has been read.
+func (s Settings) TakeAttached(fileID string) (io.Reader, bool) {
+	a := s.attachment
+	if a == nil || a.file.ID != fileID {
+		return nil, false
+	}
+	file := a.stream
+	if file == nil {
+		file = bytes.NewReader(a.content)
+	}
+	*a = attachment{}
+	return file, true
 }
 
 // Attachment returns the content of whatever file came with the call, or nil.

@@ -1,6 +1,7 @@
 package sarif
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 )
@@ -15,7 +16,7 @@ var errDetected = errors.New("is SARIF")
 
 // Is reports whether a file is SARIF, even if it is damaged further on. It reads only as far as it must.
 func Is(content []byte) bool {
-	decoder, err := open(content)
+	decoder, err := open(bytes.NewReader(content))
 	if err != nil {
 		return false
 	}

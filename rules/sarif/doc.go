@@ -3,7 +3,8 @@
 // [Read] streams a report and keeps a few short texts of each result. It keeps no snippet, and cleans every text, so
 // what it returns may be stored. [Pair] matches a run's results with earlier ones, one to one.
 //
-//	read.go, json.go, schema.go   the file, its limits, and the parts of the format that are read
+//	read.go, open.go, detect.go   the file and its limits
+//	json.go, schema.go            the parts of the format that are read
 //	run.go, rule.go, severity.go  from a run's results and rules to findings
 //	message.go, path.go           the texts that are kept
 //	secrets.go, snippet.go        what is left out of texts and keys

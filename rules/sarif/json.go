@@ -150,10 +150,8 @@ func (offset wrongType) Error() string {
 
 // explain words an error of the decoder. It quotes nothing from the file, which may hold secrets.
 func explain(err error) error {
-	for _, cause := range []error{errUnpacksTooLarge, errDamagedArchive} {
-		if errors.Is(err, cause) {
-			return cause
-		}
+	if cause := unreadable(err); cause != nil {
+		return cause
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("is cut short: it ends in the middle of the report")

@@ -2,6 +2,7 @@ package sarif
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -9,7 +10,10 @@ import (
 	"prodsec/rules/secret"
 )
 
-const maxMessage = 500
+const (
+	maxMessage    = 500
+	maxRemembered = 10_000
+)
 
 // A cleaner makes a report's texts fit to store. It remembers them, since most repeat and cleaning is slow.
 type cleaner struct{ masked map[string]string }
@@ -24,6 +28,9 @@ func (c *cleaner) line(text string, limit int) string {
 		if spans := secret.Find(text); len(spans) > 0 {
 			masked = oneLine(secret.Mask(text, spans))
 		}
+		if len(c.masked) == maxRemembered {
+			clear(c.masked)
+		}
 		c.masked[text] = masked
 	}
 	return clip(masked, limit)
@@ -36,7 +43,15 @@ func (c *cleaner) message(text string) string {
 	if strings.Contains(text, "](") {
 		text = relatedLink.ReplaceAllString(text, "$1")
 	}
-	return c.line(hideBesideCredential(text), maxMessage)
+	if strings.Contains(text, "\n") { // CodeQL repeats its sentence for each way to the result
+		text = strings.Join(slices.Compact(strings.Split(text, "\n")), "\n")
+	}
+	return c.prose(text, maxMessage)
+}
+
+// prose is [cleaner.line] for sentences, in which a secret may have no label.
+func (c *cleaner) prose(text string, limit int) string {
+	return clip(hideBesideCredential(c.line(text, maxValue)), limit)
 }
 
 // oneLine returns text itself if it needs no change.

@@ -1,6 +1,7 @@
 package sarif
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"prodsec/rules"
-	"prodsec/rules/sbom"
 )
 
 const (
@@ -69,11 +69,8 @@ type Result struct {
 
 // Read reads a report, which may be in gzip or UTF-16. It returns one run for each tool and scope, since a tool's
 // runs together say what is left. If scope is empty, each run's category is its scope.
-func Read(content []byte, scope string) ([]Run, error) {
-	if len(content) > MaxSize {
-		return nil, ErrTooLarge
-	}
-	decoder, err := open(content)
+func Read(file io.Reader, scope string) ([]Run, error) {
+	decoder, err := open(file)
 	if err != nil {
 		return nil, err
 	}
@@ -88,35 +85,6 @@ func Read(content []byte, scope string) ([]Run, error) {
 	return r.runs, nil
 }
 
-func open(content []byte) (*jsontext.Decoder, error) {
-	unpacked, err := sbom.OpenText(content)
-	if err != nil {
-		return nil, err
-	}
-	limited := &limitedReader{reader: unpacked, left: MaxSize}
-	return jsontext.NewDecoder(limited, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), nil
-}
-
-// A limitedReader fails at its limit, where an [io.LimitedReader] would seem to end.
-type limitedReader struct {
-	reader io.Reader
-	left   int
-}
-
-func (r *limitedReader) Read(p []byte) (int, error) {
-	n, err := r.reader.Read(p)
-	r.left -= n
-	if r.left < 0 {
-		return 0, errUnpacksTooLarge
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return n, errDamagedArchive
-	}
-	return n, err
-}
-
-var errDamagedArchive = errors.New("is damaged or cut short: it cannot be unpacked")
-
 // A reader holds what has been read of one report.
 type reader struct {
 	decoder *jsontext.Decoder
@@ -130,7 +98,8 @@ type reader struct {
 
 func (r *reader) readLog() error {
 	if r.decoder.PeekKind() != '{' {
-		return errNotSARIF
+		_, err := r.decoder.ReadToken()
+		return cmp.Or(unreadable(err), errNotSARIF)
 	}
 	var (
 		version text
@@ -163,14 +132,10 @@ func (r *reader) readLog() error {
 // readEnd refuses a second report in the file. To ignore it would close its findings.
 func (r *reader) readEnd() error {
 	_, err := r.decoder.ReadToken()
-	switch {
-	case errors.Is(err, errDamagedArchive), errors.Is(err, errUnpacksTooLarge):
-		return err
-	case errors.Is(err, io.EOF):
+	if errors.Is(err, io.EOF) {
 		return nil
-	default:
-		return errTrailing
 	}
+	return cmp.Or(unreadable(err), errTrailing)
 }
 
 // add pools a run with an earlier one of the same tool and scope.

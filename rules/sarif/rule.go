@@ -72,7 +72,7 @@ func (r *runReader) readRule(c *component) error {
 
 	kept := &rule{
 		id:             string(entry.ID),
-		title:          r.cleaner.line(entry.title(), maxTitle),
+		title:          r.cleaner.prose(entry.title(), maxTitle),
 		rating:         entry.rating(),
 		messages:       entry.MessageStrings,
 		isAboutSecrets: entry.isAboutSecrets(),

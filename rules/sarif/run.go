@@ -195,7 +195,7 @@ func (r *runReader) readResult() error {
 	}
 	if suppression, ok := entry.suppression(); ok {
 		result.Suppressed = true
-		result.Justification = r.cleaner.line(code.hideIn(string(suppression.Justification)), maxMessage)
+		result.Justification = r.cleaner.prose(code.hideIn(string(suppression.Justification)), maxMessage)
 	}
 
 	later := pending{

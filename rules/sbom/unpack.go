@@ -46,23 +46,27 @@ func plainText(content []byte, memory *budget) ([]byte, error) {
 }
 
 // OpenText streams the text of a file that may be in gzip or UTF-16. The caller limits how much it reads.
-func OpenText(content []byte) (io.Reader, error) {
-	var unpacked io.Reader = bytes.NewReader(content)
-	if isGzip(content) {
-		archive, err := gzip.NewReader(unpacked)
+func OpenText(file io.Reader) (io.Reader, error) {
+	buffered, start := peek(file)
+	if isGzip(start) {
+		archive, err := gzip.NewReader(buffered)
 		if err != nil {
 			return nil, fmt.Errorf(damagedArchive, err)
 		}
-		unpacked = archive
+		buffered, start = peek(archive)
 	}
-
-	const enoughToTell = 512
-	buffered := bufio.NewReader(unpacked)
-	start, _ := buffered.Peek(enoughToTell) // a read that fails here fails again for the caller
 	if err := checkNotArchive(start); err != nil {
 		return nil, err
 	}
 	return utf8Reader(buffered), nil
+}
+
+// peek returns enough of r's start to tell its format, and a reader of all of it.
+func peek(r io.Reader) (whole io.Reader, start []byte) {
+	const enough = 512
+	buffered := bufio.NewReaderSize(r, 64<<10)
+	start, _ = buffered.Peek(enough) // a read that fails here fails again for the caller
+	return buffered, start
 }
 
 // gunzip returns content unchanged if it is not gzip.

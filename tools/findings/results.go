@@ -16,7 +16,7 @@ type ResultsRequest struct {
 	Scope   string `json:"scope,omitempty" max:"200" jsonschema:"The part of the product that was scanned, such as backend. By default, the report's category"`
 	Version string `json:"version,omitempty" jsonschema:"The current version, by default, or a live one"`
 	Partial bool   `json:"partial,omitempty" jsonschema:"Only some of the scope was scanned, so nothing is closed"`
-	FileID  string `json:"file_id" jsonschema:"A SARIF report"`
+	FileID  string `json:"file_id,omitempty" jsonschema:"A SARIF report, which comes with the call"`
 }
 
 // A preparedResults has had its report read.
@@ -95,12 +95,11 @@ var addResults = tools.Define(tools.Tool[preparedResults, Upload]{
 })
 
 func readReport(s tools.Settings, in *preparedResults) error {
-	content, ok := s.Attached(in.FileID)
-	if !ok {
-		const message = "No such file came with this call. Drop it on the bot in Slack, or use prodsec results add."
-		return tools.Refuse(tools.NotFound, message).On("file_id")
+	file, ok := s.TakeAttached(in.FileID)
+	if !ok { // a form's arguments are checked before its file is fetched
+		return nil
 	}
-	runs, err := sarif.Read(content, rules.Fold(in.Scope))
+	runs, err := sarif.Read(file, rules.Fold(in.Scope))
 	if err != nil {
 		return ReportRefusal(err)
 	}
@@ -126,6 +125,10 @@ func upload(c *tools.Context, in preparedResults) (Upload, error) {
 	service, err := edit.FindService(c, f, in.Service)
 	if err != nil {
 		return Upload{}, err
+	}
+	if len(in.runs) == 0 {
+		const message = "No such file came with this call. Drop it on the bot in Slack, or use prodsec results add."
+		return Upload{}, tools.Refuse(tools.NotFound, message).On("file_id")
 	}
 
 	u := newUploader(c, f, service)

@@ -6,6 +6,7 @@ import (
 	"prodsec/rules"
 	"prodsec/rules/sarif"
 	"prodsec/store"
+	"prodsec/tools"
 )
 
 // A merger works out what one run does to the findings of its service, tool and scope. It does no I/O.
@@ -15,9 +16,11 @@ type merger struct {
 	isTrusted bool
 	now       time.Time
 
-	changes    store.TestFindingChanges
-	counts     Counts
-	openBefore int
+	added []rules.TestFinding
+	// changed and updated are as in [store.TestFindingChanges].
+	changed, updated []*rules.TestFinding
+	counts           Counts
+	openBefore       int
 }
 
 func (m *merger) merge(known []rules.TestFinding) {
@@ -30,7 +33,7 @@ func (m *merger) merge(known []rules.TestFinding) {
 	}
 
 	pairs := sarif.Pair(identities, m.run.Results)
-	m.changes.Added = make([]rules.TestFinding, 0, max(0, len(pairs)-len(known)))
+	m.added = make([]rules.TestFinding, 0, max(0, len(pairs)-len(known)))
 	isFound := make([]bool, len(known))
 	for i, paired := range pairs {
 		if paired == sarif.Unpaired {
@@ -47,6 +50,16 @@ func (m *merger) merge(known []rules.TestFinding) {
 		if m.isOpen(&known[i]) {
 			m.counts.Open++
 		}
+	}
+}
+
+func (m *merger) changes(act rules.Act) store.TestFindingChanges {
+	value := func(f *rules.TestFinding) rules.TestFinding { return *f }
+	return store.TestFindingChanges{
+		Act:     act,
+		Added:   m.added,
+		Changed: tools.Convert(m.changed, value),
+		Updated: tools.Convert(m.updated, value),
 	}
 }
 
@@ -79,7 +92,7 @@ func (m *merger) add(result *sarif.Result) {
 		State:     rules.FindingOpen,
 	}
 	m.updateSuppression(&f, result)
-	m.changes.Added = append(m.changes.Added, f)
+	m.added = append(m.added, f)
 	m.counts.New++
 	m.counts.Open++
 }
@@ -108,13 +121,13 @@ func (m *merger) findAgain(f *rules.TestFinding, result *sarif.Result) {
 	m.updateSuppression(f, result)
 
 	if f.State != before.State {
-		m.changes.Changed = append(m.changes.Changed, *f)
+		m.changed = append(m.changed, f)
 		m.counts.Reopened++
 		return
 	}
 	m.counts.Unchanged++
 	if *f != before {
-		m.changes.Updated = append(m.changes.Updated, *f)
+		m.updated = append(m.updated, f)
 	}
 }
 
@@ -157,6 +170,6 @@ func (m *merger) miss(f *rules.TestFinding) {
 		return
 	}
 	f.SetState(rules.FindingFixed, m.now)
-	m.changes.Changed = append(m.changes.Changed, *f)
+	m.changed = append(m.changed, f)
 	m.counts.Fixed++
 }

@@ -31,18 +31,14 @@ func newUploader(c *tools.Context, f rules.Facts, service string) *uploader {
 // addRun writes nothing if the run changes nothing, and nothing to the history if findings have only moved.
 func (u *uploader) addRun(run sarif.Run) (Counts, error) {
 	c := u.Context
-	filter := store.InVersion(u.Facts)
-	filter.Service = u.service
-	filter.Run = &store.RunScope{Tool: run.Tool, Scope: run.Scope}
-	known, err := c.TestFindings(filter)
+	known, err := c.FindingsOfRun(u.Facts, u.service, run.Tool, run.Scope)
 	if err != nil {
 		return Counts{}, err
 	}
 
 	m := merger{run: run, service: u.service, isTrusted: u.isTrusted, now: c.Now}
 	m.merge(known)
-	m.changes.Act = c.Act("a run of " + run.Tool)
-	if err := c.SaveTestFindings(&u.Facts, m.changes); err != nil {
+	if err := c.SaveTestFindings(&u.Facts, m.changes(c.Act("a run of "+run.Tool))); err != nil {
 		return Counts{}, err
 	}
 	if !m.counts.isNews() {

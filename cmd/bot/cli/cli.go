@@ -39,11 +39,15 @@ const softMemoryLimit = 320 << 20
 // errNegative is returned by a command that has printed a negative verdict or a failed check.
 var errNegative = errors.New("negative verdict")
 
+func limitMemory(bytes int64) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(bytes)
+	}
+}
+
 // Main runs the process's command line, and exits.
 func Main(version string, publicFeeds sca.Addresses, now func() time.Time) {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(softMemoryLimit)
-	}
+	limitMemory(softMemoryLimit)
 	env := Environment{
 		Version: version,
 		Dir:     ".",
@@ -57,6 +61,7 @@ func Main(version string, publicFeeds sca.Addresses, now func() time.Time) {
 			Listen:    new(net.ListenConfig).Listen,
 		},
 		PublicFeeds: publicFeeds,
+		LimitMemory: limitMemory,
 	}
 	os.Exit(Run(handleSignals(), env, os.Args[1:]))
 }

@@ -31,6 +31,8 @@ type Environment struct {
 	Network Network
 	// PublicFeeds is where advisories come from by default. In tests it is empty, or on the loopback.
 	PublicFeeds sca.Addresses
+	// LimitMemory, if set, changes the soft limit on the memory of the whole process.
+	LimitMemory func(bytes int64)
 }
 
 // A Network is how the program reaches Slack, the model and the feeds, and how it is reached.

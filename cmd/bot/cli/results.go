@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"path/filepath"
+	"os"
 
 	"prodsec/rules/sarif"
 	"prodsec/tools"
@@ -24,16 +24,24 @@ type resultsAddCommand struct {
 	commonFlags
 }
 
+// reportMemoryLimit is below [softMemoryLimit], since a report is streamed and is never in memory.
+const reportMemoryLimit = 220 << 20
+
 func (c resultsAddCommand) Run(ctx context.Context, env Environment) error {
+	if env.LimitMemory != nil {
+		env.LimitMemory(reportMemoryLimit)
+	}
 	return withApp(ctx, env, c.options(), c.add)
 }
 
-func (c resultsAddCommand) add(ctx context.Context, a *app) error {
-	content, err := c.readReport(a.env)
+func (c resultsAddCommand) add(ctx context.Context, a *app) (err error) {
+	file, err := os.Open(a.env.path(c.File))
 	if err != nil {
 		return err
 	}
-	ctx, fileID := tools.Attach(ctx, filepath.Base(c.File), content)
+	defer func() { err = errors.Join(err, file.Close()) }()
+
+	ctx, fileID := tools.AttachStream(ctx, file)
 	request := findings.ResultsRequest{
 		ProductRef: tools.ProductRef{ProductID: c.Product},
 		Service:    c.Service,

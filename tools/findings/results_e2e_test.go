@@ -1,0 +1,111 @@
+package findings_test
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"prodsec/bot/slacktest"
+	. "prodsec/cmd/bot/clitest"
+	"prodsec/rules/sarif/sariftest"
+	"prodsec/tools/findings"
+)
+
+const leakedPassword = "swordfish"
+
+var leakyReport = sariftest.Report(
+	sariftest.Result{
+		Rule:    "B105",
+		Code:    `login = "` + leakedPassword + `" # only in the file`,
+		Message: "Possible hardcoded password: '" + leakedPassword + "'",
+	},
+	sariftest.Result{Code: `run("` + leakedPassword + `")`, Message: "A shell runs " + leakedPassword},
+)
+
+// wantReportNotKept looks through the whole database, with its queue and audit log, and through the server's log.
+func wantReportNotKept(t *testing.T, h *Harness) {
+	t.Helper()
+	sum := sha256.Sum256([]byte(leakyReport))
+	kept := h.DBBytes() + h.Log.String()
+	for _, text := range []string{leakedPassword, "only in the file", hex.EncodeToString(sum[:])} {
+		Want(t, "whether "+text+" is kept", strings.Contains(kept, text), false)
+	}
+	for _, record := range h.AuditRecords("add_results") {
+		Want(t, "the audited arguments", record.Arguments, `"withheld"`)
+	}
+}
+
+func TestResultsAddCommand(t *testing.T) {
+	t.Parallel()
+	h := NewSample(t, "")
+	h.WriteFile("scan.sarif", leakyReport)
+	var counts findings.Counts
+	printed := h.MustRun("results", "add", "PROD-002", "sast", "scan.sarif", "--scope", "api", "--json")
+	if err := json.Unmarshal([]byte(printed), &counts); err != nil {
+		t.Fatal(err)
+	}
+	Want(t, "counts", counts, findings.Counts{New: 2, Open: 2})
+
+	history := h.History("PROD-002")
+	h.WriteFile("cut.sarif", leakyReport[:len(leakyReport)-2])
+	h.WriteFile("notes.txt", "Nothing was found.")
+	for cause, args := range map[string][]string{
+		"is cut short":          {"results", "add", "PROD-002", "SAST", "cut.sarif"},
+		"is not a SARIF report": {"results", "add", "PROD-002", "SAST", "notes.txt"},
+		"There is no service":   {"results", "add", "PROD-002", "SASTT", "scan.sarif"},
+		"never kept":            {"evidence", "add", "PROD-002", "threat_model", "scan.sarif"},
+		"can hold secrets":      {"evidence", "add", "PROD-002", "threat_model", "cut.sarif"},
+	} {
+		status, _, stderr := h.Run(args...)
+		Want(t, "the status", status, 2)
+		WantText(t, "the refusal", stderr, cause)
+	}
+	Want(t, "the history", h.History("PROD-002"), history)
+	wantReportNotKept(t, h)
+}
+
+func TestReportsDroppedInSlack(t *testing.T) {
+	t.Parallel()
+	h := ServeSample(t, Roles)
+
+	h.DirectMessage(Bob, "SAST results for PROD-002, scope api", h.Upload("out.txt.sarif", leakyReport))
+	h.Expect("SAST results", "scan (api)", "2 new")
+
+	h.Mention(Bob, General, "", h.Upload("results.json", leakyReport))
+	offer := h.ExpectPrivate(Bob, "results.json is a scanner's report")
+	h.Click(Bob, offer, "DAST")
+	h.ExpectPrivate(Bob, "DAST results", "2 new")
+
+	h.DirectMessage(Bob, "SAST results for No Such Thing", h.Upload("scan.sarif", leakyReport))
+	h.Click(Bob, h.Expect("Which product and service"), "Choose…")
+	h.SubmitForm(Bob, "Scope", Fields{"Product": "PROD-002", "Service": "SCA"})
+	h.Expect("SCA results", "2 new")
+
+	h.DirectMessage(Bob, "threat model for PROD-002", h.Upload("threats.json", leakyReport))
+	h.Expect("never kept as evidence")
+	h.DirectMessage(Member, "SAST for PROD-002", h.Upload("scan.sarif", leakyReport))
+	h.Expect("Only an owner")
+
+	diagram := h.AddFile(slacktest.File{Name: "diagram.json", Content: []byte(`{"nodes": []}`)})
+	report := h.AddFile(slacktest.File{Name: "scan.sarif", Content: []byte(leakyReport)})
+	h.DirectMessage(Bob, "", slacktest.WithFiles(diagram, report))
+	h.Expect("scan.sarif is a scanner's report", "Which evidence is diagram.json?")
+
+	h.Command(Bob, General, "/prodsec", "results")
+	h.SubmitForm(Bob, "Report", Fields{"Product": "PROD-002", "Service": "SCA", "Report": report.ID})
+	h.Expect("SCA results", "2 unchanged")
+	wantReportNotKept(t, h)
+}
+
+func TestAFirstScanIsOneMessage(t *testing.T) {
+	t.Parallel()
+	h := ServeSample(t, Roles)
+	h.WriteFile("scan.sarif", sariftest.Report(sariftest.Many(5000)...))
+	h.MustRun("results", "add", "PROD-002", "SAST", "scan.sarif")
+	h.ExpectNotice(Bob, "5,000 new")
+	h.MustRun("results", "add", "PROD-002", "SAST", "scan.sarif")
+	h.Drain()
+	Want(t, "messages", h.CountPosts("SAST results"), 1)
+}
