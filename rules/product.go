@@ -67,6 +67,8 @@ type Facts struct {
 	Triages Triages `json:"triages,omitempty"`
 	// Tests sum up the version's test findings.
 	Tests TestTallies `json:"tests,omitempty"`
+	// TestRecord lists them. Only the facts of a sign-off or a bundle have it, and the evaluator does not read it.
+	TestRecord *TestRecord `json:"test_record,omitempty"`
 }
 
 var (

@@ -142,6 +142,21 @@ type TestRun struct {
 	Reopened   int `json:"reopened"`
 }
 
+// A TestRecord is what a sign-off keeps of a version's test findings, for an auditor.
+type TestRecord struct {
+	// Findings are those that are not fixed, worst first and without their details. Omitted counts any more.
+	Findings []RecordedFinding `json:"findings"`
+	Omitted  int               `json:"omitted,omitempty"`
+	// MassClosures are the runs since the last sign-off that closed most of their scope's findings at once.
+	MassClosures []TestRun `json:"mass_closures,omitempty"`
+}
+
+// A RecordedFinding comes with the decision that accepts it or makes it a false positive, if there is one.
+type RecordedFinding struct {
+	TestFinding
+	Decided Act `json:"decided,omitzero"`
+}
+
 // A TestTally counts a version's test findings that the evaluator cannot tell apart.
 // So a verdict costs the same for ten findings as for ten thousand.
 type TestTally struct {

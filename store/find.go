@@ -90,11 +90,11 @@ const (
 	hasSBOM   = `EXISTS (
 		SELECT 1 FROM evidence e JOIN sbom_files s ON s.file_id = e.file_id
 		WHERE e.assessment_id = a.id)`
-	isActive = `(` + isOpen + ` OR ` + isLive + ` AND (` + hasWaiver + ` OR ` + hasSBOM + `))`
+	isActive = `(` + isOpen + ` OR ` + isLive + ` AND (` + hasWaiver + ` OR ` + hasSBOM + ` OR ` + hasTestFindings + `))`
 )
 
 // Active loads the assessments that can need action: the open ones, and each
-// live one that has a granted waiver or an SBOM to match.
+// live one that has a granted waiver, an SBOM to match or a test finding.
 func (tx *Tx) Active() ([]rules.Facts, error) { return tx.assessmentsWhere(isActive) }
 
 // AssessmentsWithInventory loads the assessments that can need action and have an SBOM with this inventory.

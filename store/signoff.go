@@ -11,8 +11,8 @@ import (
 	"prodsec/rules"
 )
 
-// AddSignOff stores s and gives it its id. It freezes the facts, the verdict, the policy's text,
-// the report on the SBOM and the product's history beside it, so that the decision can be replayed.
+// AddSignOff stores s and gives it its id. It freezes the facts, the verdict, the policy's text, the report
+// on the SBOM, the test findings and the product's history beside it, so that the decision can be replayed.
 func (tx *Tx) AddSignOff(s *rules.SignOff, f rules.Facts, v rules.Verdict, policy *rules.Policy, scan any) error {
 	id, _, err := tx.nextID("SGN")
 	if err != nil {
@@ -25,6 +25,10 @@ func (tx *Tx) AddSignOff(s *rules.SignOff, f rules.Facts, v rules.Verdict, polic
 		return fmt.Errorf("add sign-off: %w", err)
 	}
 	slices.Reverse(timeline)
+	f.TestRecord, err = tx.TestRecord(f)
+	if err != nil {
+		return fmt.Errorf("add sign-off: %w", err)
+	}
 	if err := tx.savePolicy(policy); err != nil {
 		return fmt.Errorf("add sign-off: %w", err)
 	}

@@ -35,11 +35,7 @@ func (tx *Tx) carryTestFindings(productID string, v rules.Version) error {
 		return err
 	}
 
-	const insert = `
-		INSERT INTO test_findings (version, ` + testFindingContent + `)
-		SELECT CAST($3 AS TEXT), ` + testFindingContent + `
-		FROM test_findings WHERE product_id = $1 AND version = $2`
-	if err := tx.exec(insert, productID, current, v.Name); err != nil {
+	if err := tx.exec(copyTestFindings, productID, current, v.Name, 0); err != nil {
 		return err
 	}
 	return tx.copyTestTallies(productID, current, v.Name)
@@ -69,3 +65,39 @@ func (tx *Tx) copyTestTallies(productID, from, to string) error {
 		WHERE product_id = $1 AND name = $3`
 	return tx.exec(update, productID, from, to)
 }
+
+// CopyTestFindings gives another version the findings of f's version, from the number first on.
+// That version must have none of them.
+func (tx *Tx) CopyTestFindings(f rules.Facts, to string, first int) error {
+	if err := tx.exec(copyTestFindings, f.Product.ID, f.Version.Name, to, first); err != nil {
+		return fmt.Errorf("copy test findings: %w", err)
+	}
+	if _, err := tx.countTestFindings(f.Product.ID, to); err != nil {
+		return fmt.Errorf("copy test findings: %w", err)
+	}
+	return nil
+}
+
+const copyTestFindings = `
+	INSERT INTO test_findings (version, ` + testFindingContent + `)
+	SELECT CAST($3 AS TEXT), ` + testFindingContent + `
+	FROM test_findings WHERE product_id = $1 AND version = $2 AND number >= $4`
+
+const (
+	// isInUse is a version that is current, live or in an open assessment.
+	isInUse      = `(v.name = p.version OR ` + isOpen + ` OR ` + isLive + `)`
+	currentFirst = byProduct + `, v.name = p.version DESC, v.created_at DESC, v.name DESC`
+)
+
+// VersionsInUse loads a product's current version and then, newest first, those that are live or being assessed.
+func (tx *Tx) VersionsInUse(productID string) ([]rules.Facts, error) {
+	const where = `p.id = $1 AND ` + isInUse
+	return tx.load(selection{from: allVersions, where: where, order: currentFirst, args: list(productID)})
+}
+
+// VersionsWithTestFindings is [Tx.VersionsInUse] for all products, less the versions that have never had a finding.
+func (tx *Tx) VersionsWithTestFindings() ([]rules.Facts, error) {
+	return tx.load(selection{from: allVersions, where: hasTestFindings + ` AND ` + isInUse, order: currentFirst})
+}
+
+const hasTestFindings = `v.test_tallies <> ''`

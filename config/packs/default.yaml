@@ -76,6 +76,9 @@ findings:
   # With 1, a required SBOM blocks sign-off, unless that is waived, if it is a link, if half
   # or more of it could not be assessed, or if a whole ecosystem in it has no advisories.
   require_scan: 1
+  # What scanners and testers find. These block at once, and any other once it is overdue.
+  block_tests: [high]
+  fix_within_days: {critical: 7, high: 30, medium: 90, low: 120}
 
 # Cases for prodsec policy test.
 tests:

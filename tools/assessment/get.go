@@ -34,6 +34,8 @@ type Records struct {
 	Owed []review.Submission `json:"owed_scopes,omitempty"`
 	// ScopesLeftOut had an SBOM in the last version, and have none in this one.
 	ScopesLeftOut []string `json:"scopes_left_out,omitempty"`
+	// MassClosures are the runs since the last sign-off that closed most of a scope's findings at once.
+	MassClosures []rules.TestRun `json:"mass_closures,omitempty"`
 	// Waivers are those that are pending or in force.
 	Waivers []review.Waiver `json:"waivers"`
 	// Services has the required ones, and any other that has failed.
@@ -88,12 +90,17 @@ func recordsOf(c *tools.Context, f rules.Facts, v rules.Verdict) (*Records, erro
 	if err != nil {
 		return nil, err
 	}
+	closures, err := c.MassClosures(f.Product.ID)
+	if err != nil {
+		return nil, err
+	}
 	r := &Records{
 		IsReviewer:    c.Caller.Role >= tools.Reviewer,
 		MayApprove:    mayApprove,
 		Unreviewed:    []review.Submission{},
 		Accepted:      []review.Submission{},
 		ScopesLeftOut: scopesLeftOut,
+		MassClosures:  closures,
 		Waivers:       activeWaivers(c, f.Assessment),
 		Services:      servicesOf(f.Assessment, v),
 	}

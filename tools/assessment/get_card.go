@@ -76,6 +76,9 @@ func (v reviewView) addWarnings(c *card.Card) {
 	if text := review.LeftOutWarning(v.Records.ScopesLeftOut); text != "" {
 		c.Add("", card.WarningLine(text))
 	}
+	if text := review.ClosureWarning(v.layout, v.Records.MassClosures); text != "" {
+		c.Add("", card.WarningLine(text))
+	}
 }
 
 func (v reviewView) addUnreviewed(c *card.Card) {

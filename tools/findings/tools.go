@@ -7,5 +7,8 @@ import "prodsec/tools"
 
 // Tools returns the subject's tools.
 func Tools() []tools.Definition {
-	return []tools.Definition{addResults, placeResults}
+	return []tools.Definition{
+		listFindings, getFinding, addFinding, importFindings, reportFixed, decideFinding,
+		addResults, placeResults,
+	}
 }

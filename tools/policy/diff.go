@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -101,6 +102,8 @@ func changedSettings(from, to *rules.Policy) []string {
 	if from.Findings.RequireScan && to.Findings.RequireScan {
 		compare("most of an SBOM must be assessed", from.Findings.RequireCoverage, to.Findings.RequireCoverage)
 	}
+	compare("block_tests", cmp.Or(from.Tests.From, "none"), cmp.Or(to.Tests.From, "none"))
+	compare("fix_within_days", describeDaysToFix(from.Tests.FixWithinDays), describeDaysToFix(to.Tests.FixWithinDays))
 	for _, t := range from.EvidenceTypes {
 		compare(t.Name+" counts", describeValidity(t.ValidDays), describeValidity(to.EvidenceType(t.Name).ValidDays))
 	}

@@ -24,9 +24,12 @@ type Explanation struct {
 	StalledAfterDays int `json:"stalled_after_days"`
 	MaxWaiverDays    int `json:"max_waiver_days"`
 	// BlockingFindings has the names that the policy's findings key uses.
-	BlockingFindings []string  `json:"blocking_findings"`
-	RequireScan      bool      `json:"require_scan"`
-	AsOf             time.Time `json:"as_of"`
+	BlockingFindings []string `json:"blocking_findings"`
+	RequireScan      bool     `json:"require_scan"`
+	// BlockingTests is the lowest severity of a test finding that blocks at once. It is empty if none does.
+	BlockingTests rules.Severity         `json:"block_tests"`
+	FixWithinDays map[rules.Severity]int `json:"fix_within_days"`
+	AsOf          time.Time              `json:"as_of"`
 }
 
 // A Rule is one of the policy's rules, in words.
@@ -89,6 +92,8 @@ func explain(c *tools.Context, in tools.Paging) (Explanation, error) {
 		MaxWaiverDays:    days(p.MaxWaiver),
 		BlockingFindings: blockingFindings(p.Findings),
 		RequireScan:      p.Findings.RequireScan,
+		BlockingTests:    p.Tests.From,
+		FixWithinDays:    p.Tests.FixWithinDays,
 		AsOf:             c.Now,
 	}, nil
 }
@@ -160,6 +165,25 @@ func describeSettings(r Explanation) []string {
 	return []string{
 		"An unanswered question blocks if its answer could add a requirement.",
 		findings,
+		describeTests(r),
 		card.Sentences(waivers, stalls),
 	}
+}
+
+func describeTests(r Explanation) string {
+	blocks := "A test finding blocks sign-off only when it is overdue."
+	if r.BlockingTests != "" {
+		blocks = "A test finding blocks sign-off if it is " + string(r.BlockingTests) + " or worse, or is overdue."
+	}
+	return blocks + " Days to fix one: " + describeDaysToFix(r.FixWithinDays) + "."
+}
+
+func describeDaysToFix(bySeverity map[rules.Severity]int) string {
+	var limits []string
+	for _, severity := range rules.TestSeverities {
+		if days, ok := bySeverity[severity]; ok {
+			limits = append(limits, string(severity)+" "+card.Number(days))
+		}
+	}
+	return strings.Join(limits, ", ")
 }

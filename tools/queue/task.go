@@ -24,12 +24,15 @@ type Task struct {
 	Waiver      *review.Waiver      `json:"waiver,omitempty"`
 	Blocker     *rules.Blocker      `json:"blocker,omitempty"`
 	Services    []string            `json:"services,omitempty"`
+	Findings    int                 `json:"findings,omitempty"`
 
 	// Waived has the titles of the requirements on whose waivers a sign-off would rest.
 	Waived []string `json:"waived,omitempty"`
 	// Coverage and ScopesLeftOut say what else a sign-off would not cover.
 	Coverage      *rules.Coverage `json:"sbom_coverage,omitempty"`
 	ScopesLeftOut []string        `json:"scopes_left_out,omitempty"`
+	// MassClosures are the runs that closed most of a scope's findings at once.
+	MassClosures []rules.TestRun `json:"mass_closures,omitempty"`
 }
 
 // id returns the name by which a notice refers to the task.
@@ -107,7 +110,8 @@ func (t *Task) addWarnings(c *tools.Context, f rules.Facts) error {
 		return err
 	}
 	t.ScopesLeftOut = leftOut
-	return nil
+	t.MassClosures, err = c.MassClosures(f.Product.ID)
+	return err
 }
 
 // tasksOf lists security's tasks in one assessment.
@@ -123,6 +127,8 @@ func tasksOf(c *tools.Context, f rules.Facts) []Task {
 		tasks, covered = decisionTasks(c, a)
 		tasks = append(tasks, progressTasks(c.Policy, a, verdict)...)
 	}
+	tasks = append(tasks, findingTasks(c, f)...)
+	covered = append(covered, string(rules.BlockRetest))
 	for _, b := range verdict.Blockers {
 		isOurs := b.WaitingOn == rules.Security && readiness.NeedsAction(f, b)
 		mayAct := b.Kind != rules.BlockNoOwner || c.Caller.Role == tools.Admin

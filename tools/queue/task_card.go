@@ -55,6 +55,8 @@ func taskLine(buttons review.Buttons, task Task) card.Line {
 		line := card.NewLine(card.Running, card.Plain("Running: "+services))
 		line.Actions = serviceButtons(buttons, "Complete", task.Services, rules.ServiceComplete)
 		return line
+	case store.TaskRetest, store.TaskSuppressions:
+		return findingsLine(task)
 	case store.TaskLeftBehind:
 		line := card.WarningLine("The team has moved on to another version.")
 		line.Actions = []card.Action{buttons.Cancel()}
@@ -90,7 +92,12 @@ func signOffLine(buttons review.Buttons, task Task) card.Line {
 		waived = "It would rest on a waiver for " + strings.Join(task.Waived, ", ") + "."
 	}
 	line := card.NewLine(card.Done, card.Plain("Nothing stands in the way of a sign-off."))
-	line.Note = card.Sentences(waived, readiness.CoverageGap(task.Coverage), review.LeftOutWarning(task.ScopesLeftOut))
+	line.Note = card.Sentences(
+		waived,
+		readiness.CoverageGap(task.Coverage),
+		review.LeftOutWarning(task.ScopesLeftOut),
+		review.ClosureWarning(buttons.Layout, task.MassClosures),
+	)
 	line.Actions = []card.Action{buttons.SignOff(task.Coverage)}
 	return line
 }

@@ -21,10 +21,10 @@ func WaitingHeading(party rules.Party) string {
 }
 
 // NeedsAction reports whether someone must act on a blocker. Every blocker of an open assessment needs action.
-// In a closed one, only two kinds do: a new finding, and a lapsed waiver of the current version.
+// In a closed one, only these do: a new vulnerability, a test finding, and a lapsed waiver of the current version.
 func NeedsAction(f rules.Facts, b rules.Blocker) bool {
 	isCurrentLapse := b.Kind == rules.BlockWaiverLapsed && f.Version.Name == f.Product.Version
-	return f.Assessment.Status.Open() || isCurrentLapse || b.Kind == rules.BlockFindings
+	return f.Assessment.Status.Open() || isCurrentLapse || b.Kind == rules.BlockFindings || b.IsTestFindings()
 }
 
 // AddBlockers adds a section for each side that has blockers to act on.
@@ -61,6 +61,8 @@ func blockerActions(v tools.ProductVersion, b rules.Blocker) []card.Action {
 	switch {
 	case b.Kind == rules.BlockFindings:
 		return []card.Action{scan.FindingsButton("Show them", scan.FindingsRef(v), "blocking")}
+	case b.IsTestFindings():
+		return []card.Action{findingsButton(v, b.Kind)}
 	case waitsOnTeam && needsFix && v.Status.Open():
 		arguments := card.Args{"product_id": v.AssessmentID, "service": b.About}
 		handBack := card.Button("It is fixed", "hand_back_service", arguments)
@@ -80,7 +82,7 @@ func BlockerMark(kind rules.BlockerKind) card.Mark {
 	switch kind {
 	case rules.BlockUnanswered:
 		return card.Question
-	case rules.BlockEvidenceAwaiting, rules.BlockServiceStalled:
+	case rules.BlockEvidenceAwaiting, rules.BlockServiceStalled, rules.BlockRetest:
 		return card.Waiting
 	case rules.BlockServiceBlocked:
 		return card.Blocked

@@ -22,11 +22,12 @@ var (
 	LeadEvidence  = Lead{label: "Evidence", tool: "get_evidence_status", argument: "assessment_id"}
 	LeadReview    = Lead{label: "Review", tool: "get_assessment", argument: "assessment_id"}
 	LeadDetails   = Lead{label: "Details", tool: "get_product_info", argument: "product_id"}
+	leadFindings  = Lead{label: "Findings", tool: "list_findings", argument: "product_id"}
 	LeadWhy       = Lead{label: "Why?", tool: "check_assessment_readiness", argument: "product_id", why: true}
 )
 
 // leadsWithButtons leaves out the status and the blockers, because the readiness shows both.
-var leadsWithButtons = []Lead{LeadReadiness, LeadEvidence, LeadReview, LeadDetails, LeadWhy}
+var leadsWithButtons = []Lead{LeadReadiness, LeadEvidence, leadFindings, LeadReview, LeadDetails, LeadWhy}
 
 // otherParts returns the buttons for the parts that the card does not show.
 func otherParts(s Standing, shown Lead) []card.Action {

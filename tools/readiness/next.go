@@ -77,7 +77,9 @@ const (
 	submitEvidence
 	submitScannable
 	fixFindings
+	fixTestFindings
 	fixServices
+	retestFindings
 	reviewEvidence
 	getSBOMAssessed
 	decideWaivers
@@ -129,6 +131,10 @@ func taskOf(c *tools.Context, f rules.Facts, b rules.Blocker) task {
 		return nameOwner
 	case b.Kind == rules.BlockFindings:
 		return fixFindings
+	case b.Kind == rules.BlockRetest:
+		return retestFindings
+	case b.IsTestFindings():
+		return fixTestFindings
 	case b.Kind == rules.BlockWaiverLapsed:
 		return reviewSignOff
 	case b.Kind == rules.BlockEvidenceAwaiting:
@@ -161,6 +167,10 @@ func (t task) describe(titles []string) string {
 		return "submit an SBOM that can be scanned"
 	case fixFindings:
 		return "fix the blocking vulnerabilities"
+	case fixTestFindings:
+		return "fix what testing found"
+	case retestFindings:
+		return "retest what is reported as fixed"
 	case fixServices:
 		return "fix what stops " + nameTests(titles)
 	case reviewEvidence:

@@ -126,6 +126,10 @@ func (b *bundle) addPresent() error {
 	if err != nil {
 		return err
 	}
+	b.facts.TestRecord, err = c.TestRecord(b.facts)
+	if err != nil {
+		return err
+	}
 	present := snapshot{
 		policy:   c.Policy,
 		facts:    b.facts,

@@ -33,7 +33,9 @@ type Dossier struct {
 	// Coverage is nil if there is no accepted SBOM, and in a sign-off from a release that did not record it.
 	Coverage *rules.Coverage `json:"sbom_coverage,omitempty"`
 	Findings *scan.Report    `json:"findings"`
-	Timeline []store.Event   `json:"timeline"`
+	// TestFindings is nil if the version had never had one.
+	TestFindings *TestFindings `json:"test_findings,omitempty"`
+	Timeline     []store.Event `json:"timeline"`
 }
 
 // An Answer is a question that was asked, with its answer.
@@ -95,6 +97,7 @@ func (s snapshot) dossier(signOff *rules.SignOff, at time.Time) Dossier {
 		Waivers:      tools.OrEmpty(assessment.Waivers),
 		Coverage:     s.verdict.Coverage,
 		Findings:     s.scan,
+		TestFindings: s.testFindings(at),
 		Timeline:     tools.OrEmpty(s.timeline),
 	}
 }

@@ -48,7 +48,11 @@ func isSelfApproved(c *tools.Context, f rules.Facts) (bool, error) {
 			return true, nil
 		}
 	}
-	for _, who := range approvers(c, f, verdict) {
+	deciders, err := c.TestDeciders(f)
+	if err != nil {
+		return false, err
+	}
+	for _, who := range append(approvers(c, f, verdict), deciders...) {
 		hasStake, err := c.HasStake(who, f)
 		if err != nil {
 			return false, err

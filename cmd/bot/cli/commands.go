@@ -28,6 +28,7 @@ type commands struct {
 	Documents  documentsCommand  `cmd:"" group:"govern" help:"Add the team's guides."`
 	Token      tokenCommand      `cmd:"" group:"tools" help:"Make, list or revoke the tokens for HTTP."`
 	Evidence   evidenceCommand   `cmd:"" group:"tools" help:"Submit a file as evidence, or get one back."`
+	Findings   findingsCommand   `cmd:"" group:"tools" help:"List what testing found, or add a tester's spreadsheet."`
 	Call       callCommand       `cmd:"" group:"tools" help:"Call any tool, and print its result as JSON."`
 	Export     exportCommand     `cmd:"" group:"tools" help:"Write every product to standard output as CSV."`
 	Eval       evalCommand       `cmd:"" group:"tools" help:"Score the agent on a file of questions, against throwaway data."`
