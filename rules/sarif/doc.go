@@ -5,7 +5,8 @@
 //
 //	read.go, open.go, detect.go   the file and its limits
 //	json.go, schema.go            the parts of the format that are read
-//	run.go, rule.go, severity.go  from a run's results and rules to findings
+//	run.go, rule.go, result.go    from a run's rules and results to findings
+//	severity.go                   how bad a result is
 //	message.go, path.go           the texts that are kept
 //	secrets.go, snippet.go        what is left out of texts and keys
 //	keys.go, pair.go              identity

@@ -6,6 +6,9 @@ import (
 	"unicode"
 )
 
+// maxValues limits the time that is spent on one message.
+const maxValues = 300
+
 // A snippet is a result's code, split into what is safe to hash and what could be a secret.
 // A hash of a short secret can be guessed, so no value goes into a key.
 type snippet struct {
@@ -46,6 +49,9 @@ func readSnippet(code string) snippet {
 
 // hideIn hides the snippet's values in a message, since scanners fill matched code into theirs.
 func (s snippet) hideIn(message string) string {
+	if len(s.values) > maxValues && message != "" {
+		return withheldMessage
+	}
 	for _, value := range s.values {
 		value = strings.TrimSpace(value)
 		if len(value) >= minSecret {

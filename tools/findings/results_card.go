@@ -55,8 +55,9 @@ func uploadCard(_ card.Layout, u Upload) card.Card {
 	c.Add("", lines...)
 
 	if u.Open > 0 {
-		arguments := card.Args{"product_id": tools.RefOf(u.ProductVersion), "service": u.Service}
-		c.Actions = []card.Action{card.Button("Findings", "list_findings", arguments)}
+		filter := filterOf(u.ProductID, u.Version)
+		filter.Service = u.Service
+		c.Actions = []card.Action{listButton("Findings", filter)}
 	}
 	return c
 }
@@ -75,7 +76,8 @@ func (u Upload) warnings() []card.Line {
 		}
 	}
 	if !u.Trusted && u.Missing > 0 {
-		const format = "Not in this report, but still open: %s. Only a pipeline's upload, or a reviewer's, closes findings."
+		const format = "Not in this report, but still open: %s. Only the pipeline closes findings, " +
+			"or a reviewer who does not own the product."
 		lines = append(lines, card.WarningLine(fmt.Sprintf(format, card.Number(u.Missing))))
 	}
 	return lines
