@@ -59,14 +59,19 @@ func (a *Assessment) Service(name string) Service {
 }
 
 // Unreviewed lists the submissions that await a review, except those that are erased or superseded.
+// Of the SBOM files of one scope it lists only the newest, though the findings of the others still count.
 func (a *Assessment) Unreviewed() []Evidence {
 	var pending []Evidence
 	for _, e := range a.Evidence {
 		switch e.Review {
 		case ReviewPending:
-			if !e.Erased {
-				pending = append(pending, e)
+			if e.Erased {
+				continue
 			}
+			if e.Type == SBOMType {
+				pending = slices.DeleteFunc(pending, e.IsFileLike)
+			}
+			pending = append(pending, e)
 		case ReviewAccepted:
 			pending = slices.DeleteFunc(pending, e.supersedes)
 		}
@@ -107,6 +112,8 @@ type Evidence struct {
 	Submitted  Act    `json:"submitted"`
 	Review     Review `json:"review"`
 	Reviewed   Act    `json:"reviewed,omitzero"`
+	// Trusted means that it was accepted as it was uploaded, and that nobody has reviewed it since.
+	Trusted bool `json:"trusted,omitempty"`
 	// DatedAt is when this content was first submitted. Carrying it to another
 	// version keeps the date, so it cannot be made to last for ever.
 	DatedAt time.Time `json:"dated_at"`
@@ -121,6 +128,11 @@ type Evidence struct {
 // IsWatched reports whether e is an SBOM or a VEX file, which a version still takes after its sign-off.
 func (e Evidence) IsWatched() bool {
 	return (e.Type == SBOMType || e.Type == VEXType) && e.File.ID != ""
+}
+
+// IsFileLike reports whether e and other are both files, of the same type and scope.
+func (e Evidence) IsFileLike(other Evidence) bool {
+	return e.File.ID != "" && other.File.ID != "" && e.Type == other.Type && e.Scope == other.Scope
 }
 
 // A File describes stored content.

@@ -67,7 +67,7 @@ func (tx *Tx) Head() (Head, error) {
 // A Seal is the name under which an audit record holds the hash of something that is stored elsewhere.
 type Seal string
 
-// FileSeal names a stored file. Its value is the content's SHA-256, or [Erased].
+// FileSeal names a stored file. Its value is the content's SHA-256, [Erased] or [Pruned].
 func FileSeal(id string) Seal { return Seal("file:" + id) }
 
 // SignOffSeal names a sign-off. Its value is [FrozenSignOff.Hash].
@@ -84,6 +84,9 @@ func RecordSeal(seq int) Seal { return Seal("record:" + strconv.Itoa(seq)) }
 
 // Erased is the value of the seal of a file whose content has been redacted.
 const Erased = "erased"
+
+// Pruned is the value of the seal of a file that was superseded, and has been deleted.
+const Pruned = "pruned"
 
 // seal adds a seal to the transaction's next audit record.
 func (tx *Tx) seal(name Seal, value string) {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -87,13 +86,9 @@ func (tx *Tx) erasedAtSignOff(id string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load %s: %w", id, err)
 	}
-	var frozen struct {
-		Assessment struct{ Evidence []rules.Evidence }
-	}
-	_ = json.Unmarshal([]byte(facts), &frozen) // audit verify reports a damaged sign-off
 
 	var erased []string
-	for _, e := range frozen.Assessment.Evidence {
+	for _, e := range frozenEvidence([]byte(facts)) {
 		if e.Erased {
 			erased = append(erased, e.ID)
 		}

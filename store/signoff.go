@@ -100,6 +100,17 @@ func (s FrozenSignOff) IsAsSealed(seals map[Seal]string) bool {
 	return s.Hash == seals[SignOffSeal(s.ID)] && s.RevocationHash == seals[RevocationSeal(s.ID)]
 }
 
+// Evidence returns the evidence that the sign-off froze.
+func (s FrozenSignOff) Evidence() []rules.Evidence { return frozenEvidence(s.Facts) }
+
+func frozenEvidence(facts []byte) []rules.Evidence {
+	var frozen struct {
+		Assessment struct{ Evidence []rules.Evidence }
+	}
+	_ = json.Unmarshal(facts, &frozen) // audit verify reports a damaged sign-off
+	return frozen.Assessment.Evidence
+}
+
 // FrozenSignOff loads a sign-off by its id.
 func (tx *Tx) FrozenSignOff(id string) (FrozenSignOff, error) {
 	const query = `

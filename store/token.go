@@ -8,14 +8,16 @@ import (
 	"prodsec/rules"
 )
 
-// A Token lets a program act for a person over HTTP. Only its secret's hash is stored.
+// A Token lets a program act over HTTP, for a person or as one product's pipeline. Only its secret's hash is stored.
 type Token struct {
-	ID        string       `json:"token_id"`
-	Person    rules.Person `json:"person"`
-	Scope     Scope        `json:"scope"`
-	CreatedAt time.Time    `json:"created_at"`
-	ExpiresAt time.Time    `json:"expires_at"`
-	RevokedAt time.Time    `json:"revoked_at,omitzero"`
+	ID     string       `json:"token_id"`
+	Person rules.Person `json:"person"`
+	// ProductID is set for a pipeline's token. Person then only names the pipeline.
+	ProductID string    `json:"product_id,omitempty"`
+	Scope     Scope     `json:"scope"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+	RevokedAt time.Time `json:"revoked_at,omitzero"`
 }
 
 // A Scope says whether a token may change anything.
@@ -42,20 +44,23 @@ func (tx *Tx) AddToken(t *Token) (string, error) {
 	t.ID = id
 
 	const insert = `
-		INSERT INTO tokens (id, hash, person, scope, created_at, expires_at, revoked_at)
-		VALUES ($1, $2, $3, $4, $5, $6, 0)`
+		INSERT INTO tokens (id, hash, person, product_id, scope, created_at, expires_at, revoked_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, 0)`
 	secret := "prodsec_" + rand.Text()
-	err = tx.exec(insert, id, hashOfSecret(secret), asJSON(&t.Person), t.Scope, at(t.CreatedAt), at(t.ExpiresAt))
+	err = tx.exec(insert,
+		id, hashOfSecret(secret), asJSON(&t.Person), t.ProductID, t.Scope, at(t.CreatedAt), at(t.ExpiresAt))
 	if err != nil {
 		return "", fmt.Errorf("add token: %w", err)
 	}
 	return secret, nil
 }
 
-const selectTokens = `SELECT id, person, scope, created_at, expires_at, revoked_at FROM tokens`
+const selectTokens = `SELECT id, person, product_id, scope, created_at, expires_at, revoked_at FROM tokens`
 
 func (t *Token) columns() []any {
-	return list(&t.ID, asJSON(&t.Person), &t.Scope, millis{&t.CreatedAt}, millis{&t.ExpiresAt}, millis{&t.RevokedAt})
+	return list(
+		&t.ID, asJSON(&t.Person), &t.ProductID, &t.Scope,
+		millis{&t.CreatedAt}, millis{&t.ExpiresAt}, millis{&t.RevokedAt})
 }
 
 // TokenWith finds the token that has this secret, live or not.

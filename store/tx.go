@@ -73,8 +73,10 @@ func (tx *Tx) nextID(series string) (id string, number int, err error) {
 	if err != nil {
 		return "", 0, err
 	}
-	return fmt.Sprintf("%s-%03d", series, number), number, nil
+	return formatID(series, number), number, nil
 }
+
+func formatID(series string, number int) string { return fmt.Sprintf("%s-%03d", series, number) }
 
 func (tx *Tx) hasCounter(name string) (bool, error) {
 	return queryValue[bool](tx, `SELECT EXISTS (SELECT 1 FROM counters WHERE name = $1)`, name)

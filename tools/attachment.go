@@ -126,9 +126,9 @@ func (s Settings) ReadAttachment() document.Reading {
 	return document.Read(s.attachment.file.Name, text)
 }
 
-// KeepAttachment stores the file that came with the call under this id. The tool must have checked its size.
-func (c *Context) KeepAttachment(fileID string) (rules.File, error) {
-	a := c.attachment
+// AttachedFile describes the file that came with the call under this id. It refuses if none did, or if it is empty.
+func (s Settings) AttachedFile(fileID string) (rules.File, error) {
+	a := s.attachment
 	if a == nil || a.file.ID != fileID {
 		const message = "No such file came with this call. Drop it on the bot in Slack, or use prodsec evidence add."
 		return rules.File{}, Refuse(NotFound, message).On("file_id")
@@ -136,7 +136,15 @@ func (c *Context) KeepAttachment(fileID string) (rules.File, error) {
 	if a.file.Size == 0 {
 		return rules.File{}, BadArgument("file_id", "That file is empty.")
 	}
-	return c.keep(a)
+	return a.file, nil
+}
+
+// KeepAttachment stores the file that came with the call under this id. The tool must have checked its size.
+func (c *Context) KeepAttachment(fileID string) (rules.File, error) {
+	if _, err := c.AttachedFile(fileID); err != nil {
+		return rules.File{}, err
+	}
+	return c.keep(c.attachment)
 }
 
 // KeepFile stores a file that the tool has made. It must not be empty.

@@ -2,6 +2,11 @@ package tools
 
 import "prodsec/rules"
 
+// PipelinePerson is how a product's pipeline appears in the record. All of a product's tokens have the same account.
+func PipelinePerson(name, productID string) rules.Person {
+	return rules.Person{Name: name + " (pipeline)", Account: "pipeline:" + productID}
+}
+
 // PipelineCaller returns the caller that a product's token stands for. It has no role, so it may call only the tools
 // that are [Tool.OpenToPipelines], and only about that product.
 func PipelineCaller(who rules.Person, productID, door string) Caller {

@@ -67,6 +67,13 @@ func (s Subject) digests() []string {
 	return digestsIn(slices.Concat(s.Names, s.Aliases, s.Digests, []string{s.Version})...)
 }
 
+// IsSameBuild reports whether both subjects have the same version and the same digests.
+func (s Subject) IsSameBuild(other Subject) bool {
+	own := slices.Sorted(slices.Values(s.digests()))
+	others := slices.Sorted(slices.Values(other.digests()))
+	return s.Version == other.Version && slices.Equal(own, others)
+}
+
 // sharedWith returns the subject of a file that holds both SBOMs. It keeps only what is true of both,
 // so that a statement about one image does not apply to another.
 func (s Subject) sharedWith(other Subject) Subject {

@@ -13,9 +13,10 @@ import (
 
 // TokenRequest is the arguments of create_token.
 type TokenRequest struct {
-	Person string      `json:"person" jsonschema:"An e-mail address or a Slack user id"`
-	Scope  store.Scope `json:"scope,omitempty" enum:"read,write"`
-	Days   int         `json:"days,omitempty" max:"730" jsonschema:"How long it lasts; 90 by default"`
+	Person    string      `json:"person" jsonschema:"An e-mail address or a Slack user id; with product_id, the pipeline's name"`
+	ProductID string      `json:"product_id,omitempty" jsonschema:"Makes a token that can only upload to this product, and read its gate"`
+	Scope     store.Scope `json:"scope,omitempty" enum:"read,write"`
+	Days      int         `json:"days,omitempty" max:"730" jsonschema:"How long it lasts; 90 by default"`
 }
 
 // NewToken is the result of create_token. Its secret is never shown again.
@@ -26,7 +27,7 @@ type NewToken struct {
 
 var createToken = tools.Define(tools.Tool[TokenRequest, NewToken]{
 	Name:        "create_token",
-	Description: "Make a token that has at most one person's rights.",
+	Description: "Make a token that has at most one person's rights, or is for one product's pipeline.",
 	Class:       tools.Local,
 	Needs:       tools.Admin,
 	Changes:     true,
@@ -36,17 +37,17 @@ var createToken = tools.Define(tools.Tool[TokenRequest, NewToken]{
 const defaultTokenDays = 90
 
 func create(c *tools.Context, in TokenRequest) (NewToken, error) {
-	person, err := rules.ParsePerson(in.Person)
+	newToken := personToken
+	if in.ProductID != "" {
+		newToken = pipelineToken
+	}
+	token, err := newToken(c, in)
 	if err != nil {
-		return NewToken{}, tools.BadArgument("person", "%v.", err)
+		return NewToken{}, err
 	}
 	lifetime := time.Duration(cmp.Or(in.Days, defaultTokenDays)) * rules.Day
-	token := store.Token{
-		Person:    person,
-		Scope:     cmp.Or(in.Scope, store.ReadScope),
-		CreatedAt: c.Now,
-		ExpiresAt: c.Now.Add(lifetime),
-	}
+	token.CreatedAt = c.Now
+	token.ExpiresAt = c.Now.Add(lifetime)
 
 	secret, err := c.AddToken(&token)
 	if err != nil {
@@ -54,6 +55,31 @@ func create(c *tools.Context, in TokenRequest) (NewToken, error) {
 	}
 	c.Note(token.ID)
 	return NewToken{Token: token, Secret: secret}, nil
+}
+
+func personToken(_ *tools.Context, in TokenRequest) (store.Token, error) {
+	person, err := rules.ParsePerson(in.Person)
+	if err != nil {
+		return store.Token{}, tools.BadArgument("person", "%v. For a pipeline, name its product with --product.", err)
+	}
+	return store.Token{Person: person, Scope: cmp.Or(in.Scope, store.ReadScope)}, nil
+}
+
+// pipelineToken may upload, unless the request limits it to reading the gate.
+func pipelineToken(c *tools.Context, in TokenRequest) (store.Token, error) {
+	name := tools.OneLine(in.Person)
+	if name == "" {
+		return store.Token{}, tools.BadArgument("person", "Give the pipeline a name, such as github-actions.")
+	}
+	f, err := c.Load(tools.View, "product_id", in.ProductID)
+	if err != nil {
+		return store.Token{}, err
+	}
+	return store.Token{
+		Person:    tools.PipelinePerson(name, f.Product.ID),
+		ProductID: f.Product.ID,
+		Scope:     cmp.Or(in.Scope, store.WriteScope),
+	}, nil
 }
 
 // Tokens is the result of list_tokens and revoke_token.
@@ -110,7 +136,11 @@ func tokensCard(l card.Layout, r Tokens) card.Card {
 	var lines []card.Line
 	for _, token := range r.Tokens {
 		mark, state := tokenState(l, token, r.AsOf)
-		lines = append(lines, labeledLine(mark, token.ID, card.Join(token.Person.String(), string(token.Scope), state)))
+		holder := token.Person.String()
+		if token.ProductID != "" {
+			holder = token.Person.Label() + " for " + token.ProductID
+		}
+		lines = append(lines, labeledLine(mark, token.ID, card.Join(holder, string(token.Scope), state)))
 	}
 	c := card.Card{Title: card.Count(len(r.Tokens), "token")}
 	c.Add("", lines...)

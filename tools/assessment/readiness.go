@@ -3,6 +3,7 @@ package assessment
 import (
 	"prodsec/tools"
 	"prodsec/tools/readiness"
+	"prodsec/tools/scan"
 )
 
 // ReadinessQuery is the arguments of check_assessment_readiness.
@@ -15,11 +16,12 @@ var checkReadiness = tools.Define(tools.Tool[ReadinessQuery, readiness.Report]{
 	Name: "check_assessment_readiness",
 	Description: "Whether a product is READY for its security assessment to begin: the testing that it needs and " +
 		"why, the evidence that is missing, and its blockers.",
-	Class:    tools.Read,
-	Audience: tools.Members,
-	Run:      check,
-	Card:     readiness.Card,
-	Commands: []tools.Command{{Name: "/readiness", Argument: "product_id"}},
+	Class:           tools.Read,
+	Audience:        tools.Members,
+	OpenToPipelines: true,
+	Run:             check,
+	Card:            readiness.Card,
+	Commands:        []tools.Command{{Name: "/readiness", Argument: "product_id"}},
 	Help: []tools.Help{
 		{Ask: "is PRODUCT ready?", Gives: "the verdict, and what is missing"},
 		{Ask: "/readiness PRODUCT", Gives: "the readiness card"},
@@ -44,6 +46,10 @@ func check(c *tools.Context, in ReadinessQuery) (readiness.Report, error) {
 		return readiness.Report{}, err
 	}
 	report, err := readiness.Of(c, f, c.Policy.Evaluate(f, c.Now))
+	if err != nil {
+		return readiness.Report{}, err
+	}
+	report.Matching, err = scan.IsMatching(c, f)
 	if err != nil {
 		return readiness.Report{}, err
 	}

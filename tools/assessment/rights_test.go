@@ -11,7 +11,7 @@ func TestRights(t *testing.T) {
 	CheckRights(t, assessment.Tools(), map[string]Rights{
 		"check_assessment_readiness": {
 			Arguments: `{"product_id": "PROD-003"}`,
-			Granted:   Members + AndModel,
+			Granted:   Members + AndModel + AndPipeline,
 		},
 		"list_assessments":      {Granted: Members + AndModel},
 		"get_assessment":        {Arguments: `{"assessment_id": "ASM-002"}`, Granted: Members + AndModel},

@@ -69,9 +69,11 @@ const (
 	Revised Submission = "revision"
 	// Carried evidence was accepted for the last version, and is offered again.
 	Carried Submission = "carried"
+	// Trusted evidence takes effect with no review.
+	Trusted Submission = "trusted"
 )
 
-// EvidenceSubmitted is the event of evidence that now awaits review.
+// EvidenceSubmitted is the event of new evidence. Unless it is trusted, it now awaits review.
 type EvidenceSubmitted struct {
 	Item
 	How Submission `json:"how"`
@@ -80,7 +82,10 @@ type EvidenceSubmitted struct {
 // Describe implements [tools.Event].
 func (e EvidenceSubmitted) Describe(t tools.Tense) store.Event {
 	verb := t.Verb("submitted", "submit")
+	what := e.Name(t)
 	switch e.How {
+	case Trusted:
+		what += ", which takes effect with no review"
 	case Revised:
 		verb += " a revision of"
 	case Carried:
@@ -90,7 +95,7 @@ func (e EvidenceSubmitted) Describe(t tools.Tense) store.Event {
 		Action:  "evidence_submitted",
 		Kind:    store.EventEvidence,
 		Subject: e.Type,
-		Summary: verb + " " + e.Name(t),
+		Summary: verb + " " + what,
 	}
 }
 

@@ -18,7 +18,7 @@ type EvidenceRef struct {
 func (r EvidenceRef) Load(c *tools.Context) (rules.Facts, *rules.Evidence, error) {
 	f, err := c.AssessmentWithEvidence(r.EvidenceID)
 	if errors.Is(err, store.ErrNotFound) {
-		return rules.Facts{}, nil, tools.Refuse(tools.NotFound, "There is no evidence “%s”.", r.EvidenceID)
+		return rules.Facts{}, nil, r.notFound(c)
 	}
 	if err != nil {
 		return rules.Facts{}, nil, err
@@ -31,26 +31,45 @@ func (r EvidenceRef) Load(c *tools.Context) (rules.Facts, *rules.Evidence, error
 	return f, &f.Assessment.Evidence[i], nil
 }
 
+// notFound says why the evidence is not stored.
+func (r EvidenceRef) notFound(c *tools.Context) error {
+	wasPruned, err := c.WasEvidenceID(r.EvidenceID)
+	if err != nil {
+		return err
+	}
+	if wasPruned {
+		const format = "A newer upload has replaced %s. Open the product's review again to see that one."
+		return tools.Refuse(tools.NotFound, format, r.EvidenceID)
+	}
+	return tools.Refuse(tools.NotFound, "There is no evidence “%s”.", r.EvidenceID)
+}
+
 // Submit adds item to the open assessment, and sets its id. If the same item already awaits review, it adds nothing.
 func (e *Edit) Submit(item *rules.Evidence, how Submission) error {
 	if id, ok := e.findUnreviewed(*item); ok {
 		item.ID = id
 		return nil
 	}
+	waiting := e.Assessment.Unreviewed()
+	if err := e.add(item, how); err != nil {
+		return err
+	}
+	return e.askForReview(*item, waiting)
+}
+
+// add stores item in the place of what it replaces, and records that.
+func (e *Edit) add(item *rules.Evidence, how Submission) error {
 	if err := e.Context.AddEvidence(e.Assessment.ID, item); err != nil {
 		return err
 	}
 	e.Assessment.Evidence = append(e.Assessment.Evidence, *item)
+	if err := e.pruneReplaced(*item); err != nil {
+		return err
+	}
 	if err := e.ReloadScans(*item); err != nil {
 		return err
 	}
-	if err := e.Record(EvidenceSubmitted{Item: e.Item(*item), How: how}, ""); err != nil {
-		return err
-	}
-	if item.CarriedFrom != "" {
-		return e.NotifyReviewers(store.TaskCarried, "")
-	}
-	return e.NotifyReviewers(store.TaskEvidence, item.ID)
+	return e.Record(EvidenceSubmitted{Item: e.Item(*item), How: how}, "")
 }
 
 // findUnreviewed returns the id of the evidence that awaits review and is the same as item.

@@ -38,6 +38,7 @@ func carry(c *tools.Context, in tools.ProductRef) (edit.Change, error) {
 		item.Submitted = c.Act("")
 		item.Review = rules.ReviewPending
 		item.Reviewed = rules.Act{}
+		item.Trusted = false
 		if err := e.Submit(&item, edit.Carried); err != nil {
 			return edit.Change{}, err
 		}

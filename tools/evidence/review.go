@@ -77,7 +77,7 @@ func checkDecidable(e *edit.Edit, item rules.Evidence, decision string) error {
 	switch {
 	case item.Review == rules.ReviewRetired:
 		return tools.Refuse(tools.Conflict, "%s has already retired the scope of %s.", reviewer, item.ID)
-	case decision == "retire":
+	case decision == "retire", item.Trusted: // nobody has looked at a trusted upload yet
 		return nil
 	case item.Review == rules.ReviewPending && decision == "withdraw":
 		return tools.Refuse(tools.Conflict, "%s has not been accepted.", item.ID)
@@ -164,6 +164,7 @@ func recordReview(e *edit.Edit, item *rules.Evidence, outcome rules.Review, reas
 func saveReview(c *tools.Context, item *rules.Evidence, outcome rules.Review, reason string) error {
 	item.Review = outcome
 	item.Reviewed = c.Act(reason)
+	item.Trusted = false
 	return c.SaveReview(*item)
 }
 

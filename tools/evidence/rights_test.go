@@ -12,7 +12,7 @@ func TestRights(t *testing.T) {
 		"get_evidence_status": {Arguments: `{"assessment_id": "ASM-002"}`, Granted: Members + AndModel},
 		"submit_evidence": {
 			Arguments: `{"product_id": "PROD-003", "evidence_type": "sbom", "text": "x"}`,
-			Granted:   Insiders,
+			Granted:   Insiders + AndPipeline,
 		},
 		"carry_evidence": {
 			Arguments: `{"product_id": "PROD-003"}`,

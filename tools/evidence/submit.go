@@ -17,6 +17,7 @@ type Request struct {
 	Text    string `json:"text,omitempty" max:"10000"`
 	FileID  string `json:"file_id,omitempty"`
 	Scope   string `json:"scope,omitempty" max:"200" jsonschema:"For an SBOM: the part of the product, such as backend. By default, the SBOM's own subject"`
+	Version string `json:"version,omitempty" jsonschema:"For an SBOM or VEX file of an earlier version that is still live"`
 	Expires string `json:"expires,omitempty" jsonschema:"The last day on which it is valid, as YYYY-MM-DD, or a time"`
 }
 
@@ -29,7 +30,8 @@ type preparedRequest struct {
 
 // Change is the result of submit_evidence.
 type Change struct {
-	EvidenceID string `json:"evidence_id"`
+	EvidenceID string       `json:"evidence_id"`
+	Review     rules.Review `json:"review"`
 	edit.Change
 	// Scan is set for an SBOM that is a file, and Decides for a VEX file. Both are restricted.
 	Scan    *scan.Report       `json:"scan,omitempty"`
@@ -45,15 +47,16 @@ var submitEvidence = tools.Define(tools.Tool[preparedRequest, Change]{
 	Name: "submit_evidence",
 	Description: "Submit a link or a text as evidence, for a reviewer to accept. test_credentials takes only a " +
 		"reference to a vault entry.",
-	Class:     tools.Write,
-	Audience:  tools.Members,
-	OnlyAdds:  true,
-	Sensitive: true,
-	Prepare:   prepare,
-	Run:       submit,
-	Card:      changeCard,
-	Forms:     []tools.Form{{Name: "evidence", Build: submitForm}},
-	Questions: submitQuestions,
+	Class:           tools.Write,
+	Audience:        tools.Members,
+	OpenToPipelines: true,
+	OnlyAdds:        true,
+	Sensitive:       true,
+	Prepare:         prepare,
+	Run:             submit,
+	Card:            changeCard,
+	Forms:           []tools.Form{{Name: "evidence", Build: submitForm}},
+	Questions:       submitQuestions,
 })
 
 func prepare(s tools.Settings, in *preparedRequest) error {
@@ -73,29 +76,32 @@ func prepare(s tools.Settings, in *preparedRequest) error {
 }
 
 func submit(c *tools.Context, in preparedRequest) (Change, error) {
-	f, err := in.Load(c, tools.Contribute)
+	f, err := c.LoadLive(tools.Contribute, in.ProductID, in.Version)
 	if err != nil {
 		return Change{}, err
 	}
-	item, err := newEvidence(c, in)
+	u, err := newUpload(c, f, in)
 	if err != nil {
 		return Change{}, err
 	}
-	c.PreloadDocument(in.asDocument)
+	item, isRepeat, err := findRepeated(c, f, u, in.scanned.SBOM)
+	if err != nil {
+		return Change{}, err
+	}
 
 	e := edit.New(c, f)
-	if err := e.EnsureTakes(item); err != nil {
-		return Change{}, err
-	}
-	if err := e.Submit(&item, edit.Fresh); err != nil {
-		return Change{}, err
+	if !isRepeat {
+		item, err = add(e, u, in)
+		if err != nil {
+			return Change{}, err
+		}
 	}
 	change, err := e.Finish()
 	if err != nil {
 		return Change{}, err
 	}
 
-	out := Change{EvidenceID: item.ID, Change: change}
+	out := Change{EvidenceID: item.ID, Review: item.Review, Change: change}
 	if err := out.addFlags(c, item); err != nil {
 		return Change{}, err
 	}
@@ -105,8 +111,13 @@ func submit(c *tools.Context, in preparedRequest) (Change, error) {
 	return out, nil
 }
 
-// newEvidence builds the evidence that a request describes, and stores its file if it has one.
-func newEvidence(c *tools.Context, in preparedRequest) (rules.Evidence, error) {
+// An upload is the evidence that a request describes, before it is stored.
+type upload struct {
+	rules.Evidence
+	takesEffect bool
+}
+
+func newUpload(c *tools.Context, f rules.Facts, in preparedRequest) (upload, error) {
 	item := rules.Evidence{
 		Type:       in.Type,
 		Scope:      in.Scope,
@@ -123,21 +134,55 @@ func newEvidence(c *tools.Context, in preparedRequest) (rules.Evidence, error) {
 	if in.Expires != "" {
 		validUntil, err := tools.ParseDeadline(c, "expires", in.Expires, 0)
 		if err != nil {
-			return rules.Evidence{}, err
+			return upload{}, err
 		}
 		item.ValidUntil = validUntil
 	}
 	if in.FileID != "" {
-		file, err := c.KeepAttachment(in.FileID)
+		file, err := c.AttachedFile(in.FileID)
 		if err != nil {
-			return rules.Evidence{}, err
-		}
-		if err := in.scanned.Keep(c.Tx, in.FileID); err != nil {
-			return rules.Evidence{}, err
+			return upload{}, err
 		}
 		item.File = file
 	}
-	return item, nil
+
+	needsNoReview, err := takesEffect(c, f, item)
+	if err != nil {
+		return upload{}, err
+	}
+	return upload{Evidence: item, takesEffect: needsNoReview}, nil
+}
+
+// add stores an upload and its file, and returns it with its id.
+func add(e *edit.Edit, u upload, in preparedRequest) (rules.Evidence, error) {
+	if !e.Assessment.IsLive() || !u.IsWatched() {
+		if err := e.EnsureOpen(); err != nil {
+			return rules.Evidence{}, err
+		}
+	}
+	if err := keepFile(e.Context, in); err != nil {
+		return rules.Evidence{}, err
+	}
+
+	var err error
+	if u.takesEffect {
+		err = e.SubmitTrusted(&u.Evidence)
+	} else {
+		err = e.Submit(&u.Evidence, edit.Fresh)
+	}
+	return u.Evidence, err
+}
+
+// keepFile stores a request's file, if it has one, and what was read from it.
+func keepFile(c *tools.Context, in preparedRequest) error {
+	if in.FileID == "" {
+		return nil
+	}
+	if _, err := c.KeepAttachment(in.FileID); err != nil {
+		return err
+	}
+	c.PreloadDocument(in.asDocument)
+	return in.scanned.Keep(c.Tx, in.FileID)
 }
 
 func (r *Change) addFlags(c *tools.Context, item rules.Evidence) error {

@@ -24,6 +24,9 @@ type Report struct {
 	BlockerDetails []rules.Blocker `json:"blocker_details"`
 	// Carriable counts the last version's evidence that could be offered again.
 	Carriable int `json:"carriable,omitempty"`
+	// Matching means that an SBOM has yet to be matched with the advisories, so more may block.
+	// It is set only by check_assessment_readiness.
+	Matching bool `json:"matching,omitempty"`
 	// Why is set only for a caller who asks for it.
 	Why *Why `json:"why,omitempty"`
 }

@@ -20,8 +20,8 @@ type verifier struct {
 	heads []store.Head
 	// unchecked has the latest value of each seal, until what it seals has been checked.
 	unchecked map[store.Seal]string
-	// seen has the seals of the records that have been read so far.
-	seen map[store.Seal]bool
+	// first and latest have the values of each seal in the records that have been read so far.
+	first, latest map[store.Seal]string
 }
 
 func newVerifier(tx *store.Tx, heads []store.Head) (*verifier, error) {
@@ -34,7 +34,8 @@ func newVerifier(tx *store.Tx, heads []store.Head) (*verifier, error) {
 		tx:           tx,
 		heads:        heads,
 		unchecked:    seals,
-		seen:         map[store.Seal]bool{},
+		first:        map[store.Seal]string{},
+		latest:       map[store.Seal]string{},
 	}, nil
 }
 
@@ -116,9 +117,16 @@ func (v *verifier) checkNewSeals(r store.AuditRecord) {
 	var amended []string
 	for name, value := range r.Sealed {
 		kind, id := splitSeal(name)
-		isChange := v.seen[name] || kind == "record"
-		v.seen[name] = true
+		previous, wasSealed := v.latest[name]
+		v.latest[name] = value
+		if !wasSealed {
+			v.first[name] = value
+		}
+		if kind == "file" && wasSealed && isPruning(v.first[name], previous, value) {
+			continue
+		}
 
+		isChange := wasSealed || kind == "record"
 		if isChange && !mayChangeSeal(r.Tool, kind, value) {
 			v.breakAt(r.Seq, "Record %d seals the %s %s afresh, which it may not.", r.Seq, kind, id)
 		}
@@ -133,6 +141,12 @@ func (v *verifier) checkNewSeals(r store.AuditRecord) {
 	slices.Reverse(amended) // the seals are sorted, so the few sign-offs would come after the many records
 	list := strings.Join(amended, ", ")
 	v.Amended = append(v.Amended, fmt.Sprintf("Record %d, %s by %s: %.300s", r.Seq, r.Tool, r.Actor.Label(), list))
+}
+
+// isPruning reports whether a file's seal changes because it is pruned, or is stored again with the same content.
+// [verifier.checkNotPruned] makes sure that no sign-off has lost a file in that way.
+func isPruning(original, from, to string) bool {
+	return from == original && to == store.Pruned || from == store.Pruned && to == original
 }
 
 // mayChangeSeal allows only a redaction. That never changes a policy's seal, and changes a file's only to erase it.

@@ -32,6 +32,7 @@ func (v *verifier) checkSignOffs() error {
 		}
 		delete(v.unchecked, store.SignOffSeal(id))
 		delete(v.unchecked, store.RevocationSeal(id))
+		v.checkNotPruned(frozen)
 
 		if err := replay(frozen, policies); err != nil {
 			v.faultf("The sign-off %s of %s does not replay: %v.", id, frozen.AssessmentID, err)
@@ -46,6 +47,15 @@ func (v *verifier) checkSignOffs() error {
 		v.faultf("%s is marked as complete, and has no sign-off.", id)
 	}
 	return nil
+}
+
+// checkNotPruned checks that none of the files that a sign-off froze has been pruned.
+func (v *verifier) checkNotPruned(frozen store.FrozenSignOff) {
+	for _, e := range frozen.Evidence() {
+		if v.latest[store.FileSeal(e.File.ID)] == store.Pruned {
+			v.faultf("The file of %s has been pruned, though the sign-off %s rests on it.", e.ID, frozen.ID)
+		}
+	}
 }
 
 func (v *verifier) checkFiles() error {
@@ -111,7 +121,8 @@ func (v *verifier) checkPolicies() error {
 func (v *verifier) checkNothingRemoved() {
 	for _, name := range slices.Sorted(maps.Keys(v.unchecked)) {
 		kind, id := splitSeal(name)
-		if kind != "record" { // checkChain reports those
+		wasPruned := kind == "file" && v.unchecked[name] == store.Pruned
+		if kind != "record" && !wasPruned { // checkChain reports the records
 			v.faultf("The %s %s has been removed.", kind, id)
 		}
 	}

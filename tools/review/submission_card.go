@@ -97,6 +97,9 @@ func reviewOutcome(l card.Layout, s Submission) string {
 	if s.Review == rules.ReviewPending {
 		return "awaiting review"
 	}
+	if s.Trusted {
+		return "a trusted upload, in effect with no review"
+	}
 	outcome := string(s.Review) + " by " + whoAndWhen(l, s.Reviewed)
 	if s.Review == rules.ReviewRejected {
 		outcome += ": " + s.Reviewed.Reason

@@ -86,7 +86,9 @@ func (f fixture) trySubmit(product, kind, content string) (evidence.Change, erro
 }
 
 func (f fixture) trySubmitFile(request evidence.Request, name, content string) (evidence.Change, error) {
-	ctx, fileID := tools.Attach(f.As(Admin), name, []byte(content))
+	untrusted := Admin // so that the upload waits for a review, as an owner's does
+	untrusted.Operator = "root"
+	ctx, fileID := tools.Attach(f.As(untrusted), name, []byte(content))
 	request.FileID = fileID
 	return tools.Value[evidence.Change](f.Gate.Call(ctx, card.NewRequest("submit_evidence", request)))
 }

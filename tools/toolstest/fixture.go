@@ -47,7 +47,7 @@ func Person(name string, role tools.Role) tools.Caller {
 
 // Pipeline is the caller that a product's token stands for.
 func Pipeline(productID string) tools.Caller {
-	return tools.PipelineCaller(rules.Person{Name: "ci", Account: "TOK-001"}, productID, "test")
+	return tools.PipelineCaller(tools.PipelinePerson("ci", productID), productID, "test")
 }
 
 // Callers of each kind. Alice owns the sample's PROD-001, and Bob PROD-002.
