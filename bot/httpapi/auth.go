@@ -11,7 +11,12 @@ import (
 )
 
 // authenticated runs h for the person whose token the request has.
-func (s *Server) authenticated(h handler) handler {
+func (s *Server) authenticated(h handler) handler { return s.withToken(h, false) }
+
+// openToPipelines is like [Server.authenticated], and also runs h for a product's token.
+func (s *Server) openToPipelines(h handler) handler { return s.withToken(h, true) }
+
+func (s *Server) withToken(h handler, admitsPipelines bool) handler {
 	h = s.limited(h)
 	return func(w http.ResponseWriter, r *http.Request) error {
 		caller, err := s.authenticate(r)
@@ -19,8 +24,10 @@ func (s *Server) authenticated(h handler) handler {
 			return err
 		}
 		ctx := tools.WithCaller(r.Context(), caller)
-		if err := s.Gate.Admit(ctx, r.Pattern); err != nil {
-			return err
+		if !admitsPipelines || caller.Pipeline == "" {
+			if err := s.Gate.Admit(ctx, r.Pattern); err != nil {
+				return err
+			}
 		}
 
 		err = h(w, r.WithContext(ctx))
@@ -54,6 +61,9 @@ func (s *Server) authenticate(r *http.Request) (tools.Caller, error) {
 	if err != nil {
 		return tools.Caller{}, err
 	}
+	if token.ProductID != "" {
+		return pipelineCaller(token), nil
+	}
 	person, role, err := s.Identify(r.Context(), token.Person)
 	if err != nil {
 		return tools.Caller{}, err
@@ -64,6 +74,14 @@ func (s *Server) authenticate(r *http.Request) (tools.Caller, error) {
 		caller.Reach |= tools.Write
 	}
 	return caller, nil
+}
+
+func pipelineCaller(token store.Token) tools.Caller {
+	caller := tools.PipelineCaller(token.Person, token.ProductID, "http "+token.ID)
+	if token.Scope != store.WriteScope {
+		return caller.Within(tools.Read)
+	}
+	return caller
 }
 
 // liveToken returns the token that has this secret, unless it has expired or been revoked.

@@ -36,8 +36,7 @@ func parseChatRequest(w http.ResponseWriter, r *http.Request) (chatRequest, erro
 		return chatRequest{}, newError(http.StatusBadRequest, "malformed_body", chatUsage)
 	}
 
-	mayWrite := tools.CallerFrom(r.Context()).Reach&tools.Write != 0
-	if request.AllowEdits && !mayWrite {
+	if request.AllowEdits && !mayWrite(r.Context()) {
 		const message = "allow_edits needs a token with the scope write."
 		return chatRequest{}, newError(http.StatusForbidden, string(tools.Forbidden), message)
 	}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"prodsec/tools"
 )
@@ -85,13 +86,18 @@ func isOriginAllowed(r *http.Request) bool {
 
 // unknownRoute says whether the method or the path is wrong. Neither is audited.
 func (s *Server) unknownRoute(w http.ResponseWriter, r *http.Request) error {
-	for _, method := range []string{http.MethodGet, http.MethodPost} {
+	var methods []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut} {
 		_, pattern := s.mux.Handler(&http.Request{Method: method, Host: r.Host, URL: r.URL})
 		if pattern != "/" {
-			w.Header().Set("Allow", method)
-			writeError(w, newError(http.StatusMethodNotAllowed, "wrong_method", "That route takes only "+method+"."))
-			return nil
+			methods = append(methods, method)
 		}
+	}
+	if len(methods) > 0 {
+		w.Header().Set("Allow", strings.Join(methods, ", "))
+		message := "That route takes only " + strings.Join(methods, " and ") + "."
+		writeError(w, newError(http.StatusMethodNotAllowed, "wrong_method", message))
+		return nil
 	}
 	writeError(w, newError(http.StatusNotFound, "no_such_route", "There is no such route; /openapi.yaml lists them."))
 	return nil

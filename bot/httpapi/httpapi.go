@@ -1,6 +1,7 @@
 // Package httpapi is the HTTP door: MCP, a chat, and routes for pipelines and for the audit log.
 //
 // A request acts for the person whose bearer token it has, within that token's scope.
+// A product's token acts for its pipeline, which can only upload to that product and read its gate.
 // No approval can be reached from here.
 package httpapi
 
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/mark3labs/mcp-go/server"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"prodsec/agent"
@@ -55,6 +57,8 @@ type Server struct {
 	Deps
 	mux      *http.ServeMux
 	inFlight *tools.UserLimiter
+	// uploading counts the bytes of the uploads that are being taken in.
+	uploading *semaphore.Weighted
 	// anonymousAudits keeps requests with no valid token from filling the audit log.
 	anonymousAudits *rate.Limiter
 }
@@ -69,6 +73,7 @@ func New(deps Deps) *Server {
 			MaxPerUser:        maxInFlight / 2,
 			MaxRunningPerUser: maxRunningEach,
 		},
+		uploading:       semaphore.NewWeighted(uploadMemory),
 		anonymousAudits: rate.NewLimiter(1, anonymousAuditBurst),
 	}
 	for pattern, h := range s.routes() {
@@ -82,7 +87,14 @@ func (s *Server) routes() map[string]handler {
 	return map[string]handler{
 		"POST /mcp":                       s.authenticated(s.mcpHandler()),
 		"POST /v1/chat":                   s.authenticated(s.chat),
-		"GET /v1/products/{id}/readiness": s.authenticated(s.readiness),
+		"GET /v1/products/{id}/readiness": s.openToPipelines(s.readiness),
+		"POST /v1/products/{id}/results":  s.openToPipelines(s.uploadResults),
+		"POST /v1/products/{id}/evidence": s.openToPipelines(s.uploadEvidence),
+		"PUT /api/v1/bom":                 s.withAPIKey(s.uploadBOM),
+		"POST /api/v1/bom":                s.withAPIKey(s.uploadBOM),
+		"GET /api/v1/bom/token/{token}":   s.withAPIKey(s.pollBOM),
+		"GET /api/v1/event/token/{token}": s.withAPIKey(s.pollBOM),
+		"GET /api/v1/project/lookup":      s.withAPIKey(lookUpProject),
 		"GET /v1/audit":                   s.authenticated(s.audit),
 		"GET /healthz":                    healthz,
 		"GET /readyz":                     s.readyz,

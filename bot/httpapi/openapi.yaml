@@ -2,7 +2,7 @@ openapi: 3.0.3
 info:
   title: prodsec
   version: "1"
-  description: A request acts for the person whose token it has, within that token's scope. No approval can be reached from here.
+  description: A request acts for the person whose token it has, within that token's scope. A product's token can only upload to that product and read its gate. No approval can be reached from here.
 security:
   - token: []
 paths:
@@ -54,10 +54,11 @@ paths:
       operationId: readiness
       summary: A product's verdict
       parameters:
-        - {name: id, in: path, required: true, schema: {type: string}, description: "The product's id or exact name, or an assessment's id"}
+        - $ref: "#/components/parameters/Product"
+        - {name: version, in: query, schema: {type: string}, description: "The version that is being released. By default, the current one"}
         - name: require
           in: query
-          description: Answer 409 unless the product has passed this gate. READY means that an assessment can begin, so a release needs sign_off.
+          description: Answer 409 unless the product has passed this gate. READY means that an assessment can begin, so a release needs sign_off. That asks for a version that is signed off and live, and that nothing blocks now.
           schema: {type: string, enum: [ready, sign_off]}
       responses:
         "200":
@@ -70,11 +71,177 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NoSuchProduct"}
         "409":
-          description: The product has not passed the required gate (not_ready, not_signed_off)
+          description: The product has not passed the required gate (not_ready, not_signed_off), or an SBOM has yet to be matched with the advisories (matching). The body has the verdict too, unless there is no such version
           content:
             application/json:
               schema:
-                allOf: [{$ref: "#/components/schemas/Failure"}, {$ref: "#/components/schemas/Readiness"}]
+                allOf:
+                  - $ref: "#/components/schemas/Failure"
+                  - anyOf: [{$ref: "#/components/schemas/Readiness"}, {not: {required: [product_id]}}]
+        "429": {$ref: "#/components/responses/Busy"}
+        "500": {$ref: "#/components/responses/Fault"}
+  /v1/products/{id}/results:
+    post:
+      operationId: uploadResults
+      summary: Add a scanner's report to the product's findings
+      parameters:
+        - $ref: "#/components/parameters/Product"
+        - {name: service, in: query, required: true, schema: {type: string}, description: "The testing that the scanner does, such as SAST"}
+        - $ref: "#/components/parameters/Scope"
+        - $ref: "#/components/parameters/Version"
+        - {name: partial, in: query, schema: {type: boolean}, description: "Only some of the scope was scanned, so nothing is closed"}
+      requestBody:
+        required: true
+        description: SARIF 2.1.0, plain or in gzip, of at most 200 MB. The content type is not looked at
+        content: &file
+          application/octet-stream:
+            schema: {type: string, format: binary}
+      responses:
+        "200":
+          description: What the report did to the findings of its service, tools and scope
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [product_id, version, service, new, fixed, reopened, unchanged, open, trusted, blockers]
+                properties:
+                  product_id: {type: string}
+                  version: {type: string}
+                  service: {type: string}
+                  new: {type: integer}
+                  fixed: {type: integer}
+                  reopened: {type: integer}
+                  unchanged: {type: integer}
+                  open: {type: integer}
+                  trusted: {type: boolean, description: Whether it was allowed to close findings}
+                  blockers: {type: array, items: {type: string}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/BadToken"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NoSuchProduct"}
+        "409": {$ref: "#/components/responses/Closed"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "500": {$ref: "#/components/responses/Fault"}
+  /v1/products/{id}/evidence:
+    post:
+      operationId: uploadEvidence
+      summary: Submit a file as evidence
+      parameters:
+        - $ref: "#/components/parameters/Product"
+        - {name: type, in: query, required: true, schema: {type: string}, description: "The evidence type, such as sbom"}
+        - $ref: "#/components/parameters/Scope"
+        - $ref: "#/components/parameters/Version"
+        - {name: name, in: query, schema: {type: string, maxLength: 200}, description: "The file's name. By default, the type"}
+      requestBody:
+        required: true
+        description: At most 25 MB, or 200 MB for an SBOM. The content type is not looked at
+        content: *file
+      responses:
+        "200":
+          description: What became of the file, and the version's verdict
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [evidence_id, review, changed, product_id, version, stage, blockers]
+                properties:
+                  evidence_id: {type: string}
+                  review: {type: string, enum: [submitted, accepted, rejected, retired]}
+                  changed: {type: boolean, description: False if the upload only repeats that evidence}
+                  product_id: {type: string}
+                  version: {type: string}
+                  stage: {type: string}
+                  blockers: {type: array, items: {type: string}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/BadToken"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NoSuchProduct"}
+        "409": {$ref: "#/components/responses/Closed"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "500": {$ref: "#/components/responses/Fault"}
+  /api/v1/bom:
+    put:
+      operationId: putBOM
+      summary: Upload an SBOM as to Dependency-Track. The token gives the product
+      security: &apiKey
+        - apiKey: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/BOM"}
+      responses: &uploaded
+        "200":
+          description: The SBOM is stored
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [token, projectUuid]
+                properties: {token: {type: string}, projectUuid: {type: string}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/BadToken"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NoSuchProduct"}
+        "409": {$ref: "#/components/responses/Closed"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "500": {$ref: "#/components/responses/Fault"}
+    post:
+      operationId: postBOM
+      summary: The same, as a form
+      security: *apiKey
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema: {$ref: "#/components/schemas/BOM"}
+      responses: *uploaded
+  /api/v1/bom/token/{token}:
+    get:
+      operationId: pollBOM
+      summary: Whether an SBOM of the current version has yet to be matched with the advisories
+      security: *apiKey
+      parameters: &uploadToken
+        - {name: token, in: path, required: true, schema: {type: string}, description: From the upload's answer}
+      responses: &processing
+        "200":
+          description: The answer
+          content:
+            application/json:
+              schema: {type: object, required: [processing], properties: {processing: {type: boolean}}}
+        "401": {$ref: "#/components/responses/BadToken"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "500": {$ref: "#/components/responses/Fault"}
+  /api/v1/event/token/{token}:
+    get:
+      operationId: pollEvent
+      summary: The same, under Dependency-Track's newer path
+      security: *apiKey
+      parameters: *uploadToken
+      responses: *processing
+  /api/v1/project/lookup:
+    get:
+      operationId: lookUpProject
+      summary: The id of a scope, for a client that looks its project up. Every name is found
+      security: *apiKey
+      parameters:
+        - {name: name, in: query, schema: {type: string}}
+        - {name: version, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: The project
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [uuid, name, version]
+                properties: {uuid: {type: string}, name: {type: string}, version: {type: string}}
+        "401": {$ref: "#/components/responses/BadToken"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "429": {$ref: "#/components/responses/Busy"}
         "500": {$ref: "#/components/responses/Fault"}
   /v1/audit:
@@ -157,7 +324,18 @@ paths:
 components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: From prodsec token create}
+    apiKey: {type: apiKey, in: header, name: X-Api-Key, description: From prodsec token create --product}
+  parameters:
+    Product: {name: id, in: path, required: true, schema: {type: string}, description: "The product's id or exact name, or an assessment's id"}
+    Scope: {name: scope, in: query, schema: {type: string, maxLength: 200}, description: "The part of the product, such as backend. By default, what the file says"}
+    Version: {name: version, in: query, schema: {type: string}, description: "A live version. By default, the current one"}
   responses:
+    Closed:
+      description: The version has ended, or is signed off and takes no evidence of this type (conflict)
+      content: *failure
+    TooLarge:
+      description: The body is over the limit (too_large)
+      content: *failure
     Invalid:
       description: The body (malformed_body) or a parameter (invalid) is wrong, the message names an unknown document (unknown_document), or it seems to hold a secret (refused)
       content: *failure
@@ -168,7 +346,7 @@ components:
       description: The person or the token lacks the right (forbidden), or the request is from another site's page (foreign_origin)
       content: *failure
     NoSuchProduct:
-      description: There is no such product (not_found)
+      description: There is no such product or version (not_found)
       content: *failure
     Busy:
       description: Too many requests, or too many questions for the model, are under way (busy)
@@ -189,9 +367,17 @@ components:
       properties:
         cause:
           type: string
-          enum: [bad_token, busy, failed, forbidden, foreign_origin, invalid, malformed_body, model_off, model_unfit, model_unreachable, not_found, not_ready,
-            not_signed_off, refused, timed_out, too_long, unavailable, unknown_document]
+          enum: [bad_token, busy, conflict, failed, forbidden, foreign_origin, invalid, malformed_body, matching, model_off, model_unfit, model_unreachable, not_found, not_ready,
+            not_signed_off, refused, timed_out, too_large, too_long, unavailable, unknown_document]
         error: {type: string, description: The same for people}
+    BOM:
+      type: object
+      description: Dependency-Track's other fields are accepted and ignored.
+      required: [bom]
+      properties:
+        bom: {type: string, description: "The SBOM, of at most 200 MB. In JSON it is base64"}
+        projectName: {type: string, description: "The scope. By default, the SBOM's own subject"}
+        projectVersion: {type: string, description: "If this names none of the product's versions, it means the current one"}
     Answer:
       type: object
       additionalProperties: false
@@ -238,7 +424,8 @@ components:
           description: How far the version has come. Only signed_off has a sign-off that still holds
           enum: [intake, ready, testing, sign_off_due, signed_off, at_risk]
         next: {type: string, description: "One sentence on what happens next, and who must do it"}
-        signed_off: {type: boolean, description: "There is a sign-off, and every requirement of today's policy is still met"}
+        signed_off: {type: boolean, description: "There is a sign-off, the version has not ended, and every requirement of today's policy is still met"}
+        matching: {type: boolean, description: An SBOM has yet to be matched with the advisories}
         required_services:
           type: array
           items:

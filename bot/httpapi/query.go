@@ -35,6 +35,18 @@ func intParameter(query url.Values, name string) (int, error) {
 	return n, nil
 }
 
+// boolParameter returns false if the parameter is not given.
+func boolParameter(query url.Values, name string) (bool, error) {
+	if !query.Has(name) {
+		return false, nil
+	}
+	value, err := strconv.ParseBool(query.Get(name))
+	if err != nil {
+		return false, badParameter(name + " must be true or false.")
+	}
+	return value, nil
+}
+
 func badQuery(allowed []string) *apiError {
 	return badParameter("The parameters, each given once and with a value, are: " + strings.Join(allowed, ", ") + ".")
 }

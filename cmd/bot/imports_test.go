@@ -76,7 +76,8 @@ var doorExceptions = map[doorImport]string{
 	{"bot", "tools/queue"}:            "the Home tab and the notices show a person's queue",
 	{"bot", "tools/report"}:           "a channel subscribes to the digest",
 	{"bot/digest", "tools/report"}:    "it exists to publish the report's digest",
-	{"bot/httpapi", "tools/evidence"}: "POST /v1/chat leaves a text for evidence to be confirmed",
+	{"bot/httpapi", "tools/evidence"}: "pipelines upload evidence, and a chat leaves a text for evidence to be confirmed",
+	{"bot/httpapi", "tools/findings"}: "pipelines upload scanners' reports",
 	{"bot/httpapi", "tools/record"}:   "GET /v1/audit serves the audit log",
 }
 

@@ -24,7 +24,7 @@ const loggerVEX = `{"@context": "https://openvex.dev/ns/v0.2.0", "statements": [
 // goldenFile makes a call that comes with a file, and compares its card with a golden file.
 func (f fixture) goldenFile(tool, arguments, content, variant string) {
 	f.t.Helper()
-	call := f.TryFile(Admin, tool, arguments, "file.json", content)
+	call := f.TryFile(untrustedAdmin(), tool, arguments, "file.json", content)
 	if call.Refusal != nil {
 		f.t.Fatal(call.Refusal)
 	}

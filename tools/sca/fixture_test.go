@@ -85,10 +85,15 @@ func (f fixture) trySubmit(product, kind, content string) (evidence.Change, erro
 	return f.trySubmitFile(request, "file.json", content)
 }
 
+// untrustedAdmin may upload to any product, but each upload waits for a review, as an owner's does.
+func untrustedAdmin() tools.Caller {
+	caller := Admin
+	caller.Operator = "root"
+	return caller
+}
+
 func (f fixture) trySubmitFile(request evidence.Request, name, content string) (evidence.Change, error) {
-	untrusted := Admin // so that the upload waits for a review, as an owner's does
-	untrusted.Operator = "root"
-	ctx, fileID := tools.Attach(f.As(untrusted), name, []byte(content))
+	ctx, fileID := tools.Attach(f.As(untrustedAdmin()), name, []byte(content))
 	request.FileID = fileID
 	return tools.Value[evidence.Change](f.Gate.Call(ctx, card.NewRequest("submit_evidence", request)))
 }

@@ -98,6 +98,11 @@ func Run(ctx context.Context, env Environment, args []string) int {
 }
 
 func runCommand(ctx context.Context, env Environment, args []string) error {
+	// This is not a flag of the parser's, because some commands have a --version of their own.
+	if len(args) > 0 && args[0] == "--version" {
+		_, err := fmt.Fprintln(env.Stdout, "prodsec", env.Version)
+		return err
+	}
 	if len(args) == 0 {
 		args = []string{"--help"}
 	} else if args[0] == "help" {

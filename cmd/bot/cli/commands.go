@@ -16,6 +16,7 @@ type commands struct {
 	Backup     backupCommand     `cmd:"" group:"operate" help:"Copy the database to a new file, also while the bot runs."`
 	Restore    restoreCommand    `cmd:"" group:"operate" help:"Fill a new database from a backup, or move a SQLite database to PostgreSQL."`
 	Readiness  readinessCommand  `cmd:"" group:"ask" help:"Show a product's readiness. Exits 1 if it is NOT READY."`
+	Gate       gateCommand       `cmd:"" group:"ask" help:"Check a release. Exits 1 unless the version is signed off, and nothing blocks it now."`
 	Digest     digestCommand     `cmd:"" group:"ask" help:"Show the blocker digest, or post it now."`
 	Ask        askCommand        `cmd:"" group:"ask" help:"Answer one question."`
 	Chat       chatCommand       `cmd:"" group:"ask" help:"Answer questions, one to a line, until quit."`
@@ -33,14 +34,13 @@ type commands struct {
 	Export     exportCommand     `cmd:"" group:"tools" help:"Write every product to standard output as CSV."`
 	Eval       evalCommand       `cmd:"" group:"tools" help:"Score the agent on a file of questions, against throwaway data."`
 	MCP        mcpCommand        `cmd:"" group:"tools" name:"mcp" help:"Serve the tools over MCP on standard input and output."`
-
-	Version kong.VersionFlag `help:"Show the version."`
 }
 
 const description = "prodsec tells a product team which security testing its product needs, " +
 	"which evidence is missing and what is blocking it.\n\n" +
 	"Settings come from prodsec.yaml, .env and the environment. " +
-	"The exit status is 0 for yes or done, 1 for a negative verdict, and 2 for an error or a refusal."
+	"The exit status is 0 for yes or done, 1 for a negative verdict, and 2 for an error or a refusal. " +
+	"prodsec --version shows which build this is."
 
 var groupTitles = kong.Groups{
 	"start":   "Get started:",
@@ -51,13 +51,12 @@ var groupTitles = kong.Groups{
 }
 
 // newParser returns a parser that passes ctx and env to a command's Run method.
-// It calls exit after it has shown the help or the version.
+// It calls exit after it has shown the help.
 func newParser(ctx context.Context, env Environment, exit func(status int)) *kong.Kong {
 	return kong.Must(
 		&commands{},
 		kong.Name("prodsec"),
 		kong.Description(description),
-		kong.Vars{"version": "prodsec " + env.Version},
 		groupTitles,
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Writers(env.Stdout, env.Stderr),

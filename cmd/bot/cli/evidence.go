@@ -22,6 +22,8 @@ type evidenceAddCommand struct {
 	Type    string `arg:"" help:"The evidence type, such as sbom."`
 	File    string `arg:"" help:"At most 25 MB, or 200 MB for an SBOM."`
 	Scope   string `placeholder:"NAME" help:"For an SBOM: the part of the product, such as backend. By default, the SBOM's own subject."`
+	Version string `placeholder:"V" help:"For an SBOM or a VEX file: the live version that it is for. By default, the current one."`
+	serverFlag
 	commonFlags
 }
 
@@ -29,6 +31,9 @@ func (c evidenceAddCommand) Run(ctx context.Context, env Environment) error {
 	content, err := env.readFile(c.File, scan.MaxSize(strings.ToLower(c.Type)))
 	if err != nil {
 		return err
+	}
+	if c.Server != nil {
+		return c.upload(ctx, env, content)
 	}
 	return withApp(ctx, env, c.options(), func(ctx context.Context, a *app) error {
 		return c.submit(ctx, a, content)
@@ -47,6 +52,7 @@ func (c evidenceAddCommand) submit(ctx context.Context, a *app, content []byte) 
 		ProductRef: tools.ProductRef{ProductID: c.Product},
 		Type:       c.Type,
 		Scope:      c.Scope,
+		Version:    c.Version,
 		FileID:     fileID,
 	}
 	return a.printCall(ctx, "submit_evidence", request)

@@ -19,8 +19,9 @@ type resultsAddCommand struct {
 	Service string `arg:"" help:"The testing that the scanner does, such as SAST."`
 	File    string `arg:"" help:"SARIF 2.1.0, plain or in gzip, of at most 200 MB."`
 	Scope   string `placeholder:"NAME" help:"The part of the product that was scanned, such as backend. A run closes only findings of the same scope."`
-	Version string `name:"for-version" placeholder:"V" help:"A live version that the report is for. By default, the current one."`
+	Version string `placeholder:"V" help:"A live version that the report is for. By default, the current one."`
 	Partial bool   `help:"Only some of the scope was scanned, so close nothing."`
+	serverFlag
 	commonFlags
 }
 
@@ -28,6 +29,9 @@ type resultsAddCommand struct {
 const reportMemoryLimit = 220 << 20
 
 func (c resultsAddCommand) Run(ctx context.Context, env Environment) error {
+	if c.Server != nil {
+		return c.upload(ctx, env)
+	}
 	if env.LimitMemory != nil {
 		env.LimitMemory(reportMemoryLimit)
 	}

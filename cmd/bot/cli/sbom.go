@@ -88,6 +88,8 @@ type sbomAddCommand struct {
 	Product string `arg:"" help:"The product's id or name."`
 	File    string `arg:"" help:"CycloneDX or SPDX, of at most 200 MB."`
 	Scope   string `placeholder:"NAME" help:"The part of the product, such as backend. It replaces only an SBOM of the same scope. By default, the SBOM's own subject."`
+	Version string `placeholder:"V" help:"The live version that it is for. By default, the current one."`
+	serverFlag
 	commonFlags
 }
 
@@ -97,6 +99,8 @@ func (c sbomAddCommand) Run(ctx context.Context, env Environment) error {
 		Type:        rules.SBOMType,
 		File:        c.File,
 		Scope:       c.Scope,
+		Version:     c.Version,
+		serverFlag:  c.serverFlag,
 		commonFlags: c.commonFlags,
 	}
 	return add.Run(ctx, env)

@@ -64,6 +64,13 @@ func (h *Harness) NewToken(name string, flags ...string) string {
 	return strings.TrimSuffix(h.MustRun(args...), "\n")
 }
 
+// NewPipelineToken creates a token for a product's pipeline.
+func (h *Harness) NewPipelineToken(product string, flags ...string) string {
+	h.TB.Helper()
+	args := append([]string{"token", "create", "ci", "--product", product}, flags...)
+	return strings.TrimSuffix(h.MustRun(args...), "\n")
+}
+
 // A Response is what the API answered.
 type Response struct {
 	Status int

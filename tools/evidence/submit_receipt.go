@@ -1,0 +1,40 @@
+package evidence
+
+import (
+	"prodsec/rules"
+	"prodsec/tools/card"
+	"prodsec/tools/readiness"
+)
+
+// A Receipt is what an upload over HTTP is told. It ends up in a build's log, so it holds no restricted data.
+type Receipt struct {
+	EvidenceID string       `json:"evidence_id"`
+	Review     rules.Review `json:"review"`
+	// Changed is false if the upload only repeats EvidenceID.
+	Changed bool `json:"changed"`
+	readiness.Report
+}
+
+// Receipt leaves out what only the product's owners and reviewers may see.
+func (r Change) Receipt() Receipt {
+	return Receipt{EvidenceID: r.EvidenceID, Review: r.Review, Changed: len(r.Done) > 0, Report: r.Report}
+}
+
+// ReceiptCard says what became of an upload, and what blocks its version now.
+func ReceiptCard(r Receipt) card.Card {
+	outcome := "Uploaded as " + r.EvidenceID
+	if !r.Changed {
+		outcome = "The same as " + r.EvidenceID
+	}
+	mark, state := card.Idle, string(r.Review)
+	switch r.Review {
+	case rules.ReviewPending:
+		mark, state = card.Waiting, "awaiting review"
+	case rules.ReviewAccepted:
+		mark, state = card.Done, "in effect"
+	}
+
+	c := card.Card{Mark: mark, Title: card.Join(outcome, state, r.Title())}
+	c.Add("Blockers", card.Bullets(r.Blockers)...)
+	return c
+}
