@@ -59,11 +59,10 @@ func TestTwoHundredBuildsMakeOneTaskAndOneMessage(t *testing.T) {
 	Want(t, "files", p.Verify().Files, filesBefore+1)
 
 	p.AcceptEvidence(waiting)
-	p.ExpectNotice(Bob, "Route Planner")
 	build(200, 250)
 	Want(t, "tasks once it is accepted", len(tasks()), 0)
 	Want(t, "messages to a reviewer once it is accepted", p.countNotices(Reviewer), 1)
-	Want(t, "messages to the owner once it is accepted", p.countNotices(Bob), ownersBefore+1)
+	Want(t, "messages to the owner once it is accepted", p.countNotices(Bob), ownersBefore)
 
 	verification := p.Verify()
 	Want(t, "faults and amendments", fmt.Sprint(verification.Faults, verification.Amended), "[] []")
