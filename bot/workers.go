@@ -45,6 +45,7 @@ func (b *Bot) Run(ctx context.Context) error {
 		working.Go(func() { w.Run(ctx, b.DB, b.Log) })
 	}
 	working.Go(func() { b.gatherNews(ctx) })
+	working.Go(func() { b.watchRisks(ctx) })
 
 	return b.listen(ctx)
 }

@@ -173,6 +173,8 @@ type Service struct {
 	WaitingOn Party `json:"waiting_on,omitempty"`
 	// FailedAt is set by a failure and cleared only by completion.
 	FailedAt time.Time `json:"failed_at,omitzero"`
+	// Carried is set if the test was completed for an earlier version.
+	Carried Carry `json:"carried,omitzero"`
 }
 
 // Update moves the service to status. waitingOn counts only for a block.
@@ -180,6 +182,7 @@ func (s *Service) Update(status ServiceStatus, waitingOn Party, act Act) {
 	s.Status = status
 	s.Changed = act
 	s.WaitingOn = ""
+	s.Carried = Carry{}
 	switch status {
 	case ServiceBlocked:
 		s.WaitingOn = waitingOn

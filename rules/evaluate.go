@@ -11,6 +11,7 @@ var builtIn = []string{"built-in"}
 // Evaluate returns the verdict on f at now. The same arguments always give the same verdict.
 func (p *Policy) Evaluate(f Facts, now time.Time) Verdict {
 	e := evaluation{policy: p, now: now, assessment: f.Assessment, verdict: Verdict{Ready: true}}
+	e.answers = f.Version.Answers
 	hasAssessment := f.Assessment != nil && f.Assessment.Status != StatusCancelled
 	if !hasAssessment {
 		e.assessment = &Assessment{OpenedAt: f.Version.CreatedAt}
@@ -44,6 +45,7 @@ func (p *Policy) Evaluate(f Facts, now time.Time) Verdict {
 type evaluation struct {
 	policy     *Policy
 	now        time.Time
+	answers    Answers
 	assessment *Assessment
 	sboms      []SBOMScopeState
 	verdict    Verdict
@@ -66,7 +68,8 @@ func (e *evaluation) checkQuestion(field Requirement) {
 func (e *evaluation) checkAdvice(advisory []Requirement) {
 	for _, advised := range advisory {
 		state, _ := e.evidenceState(advised.Name)
-		followed := state == EvidenceAccepted || e.assessment.Service(advised.Name).Status == ServiceComplete
+		service, _ := e.service(advised.Name)
+		followed := state == EvidenceAccepted || service.Status == ServiceComplete
 		e.verdict.Advice = append(e.verdict.Advice, Advice{Requirement: advised, Followed: followed})
 	}
 }
@@ -100,7 +103,8 @@ func (e *evaluation) checkPastFailures(scope Scope) {
 }
 
 func (e *evaluation) checkService(required Requirement) ServiceCheck {
-	check := ServiceCheck{Requirement: required, Record: e.assessment.Service(required.Name)}
+	check := ServiceCheck{Requirement: required}
+	check.Record, check.NotCarried = e.service(required.Name)
 	if check.Record.Status != ServiceComplete {
 		check.Waiver = e.blockUnlessWaived(required, required.Name, e.serviceBlocker(check.Record))
 	}

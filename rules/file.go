@@ -21,7 +21,7 @@ type policyFile struct {
 	BaseEvidence     []word                               `yaml:"base_evidence" doc:"Evidence that every product needs"`
 	ScopingRules     []strictyaml.Located[ruleEntry]      `yaml:"scoping_rules" doc:"Rules, mostly for testing"`
 	EvidenceRules    []strictyaml.Located[ruleEntry]      `yaml:"evidence_rules" doc:"Rules, mostly for evidence"`
-	Services         []strictyaml.Located[serviceEntry]   `yaml:"services" doc:"The controls that each service is evidence of"`
+	Services         []strictyaml.Located[serviceEntry]   `yaml:"services" doc:"The controls that each service is evidence of, and how long its result may be carried"`
 	StalledAfterDays number                               `yaml:"stalled_after_days" doc:"How long a service may run with no update before it blocks"`
 	MaxWaiverDays    number                               `yaml:"max_waiver_days" doc:"The longest that a waiver may last, or a finding be accepted for"`
 	Findings         findingsEntry                        `yaml:"findings" doc:"What known vulnerabilities and test findings mean for a sign-off"`
@@ -50,8 +50,9 @@ type evidenceEntry struct {
 }
 
 type serviceEntry struct {
-	Name     string `yaml:"name" doc:"A service that some rule asks for"`
-	Controls []word `yaml:"controls" doc:"Ids from the inventory of controls, such as NIST-SA-11"`
+	Name      string `yaml:"name" doc:"A service that some rule asks for"`
+	Controls  []word `yaml:"controls" doc:"Ids from the inventory of controls, such as NIST-SA-11"`
+	ValidDays number `yaml:"valid_days" doc:"How long a completed test may be carried to later versions; 365 for the packs' manual tests, and otherwise 0"`
 }
 
 type ruleEntry struct {

@@ -54,6 +54,7 @@ func newBuilder(e edition, read Reader) *builder {
 			Findings:      e.defaultFindings(),
 			Tests:         defaultTestRule(),
 			edition:       e,
+			carryDays:     map[string]int{},
 		},
 	}
 }
@@ -118,6 +119,9 @@ func (p *Policy) digestOfMeaning() string {
 	}
 	if digest(p.Tests) != digest(defaultTestRule()) { // likewise
 		meaning = append(meaning, p.Tests)
+	}
+	if len(p.carryDays) > 0 { // likewise
+		meaning = append(meaning, p.carryDays)
 	}
 	return digest(meaning...)[:12]
 }

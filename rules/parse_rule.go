@@ -161,6 +161,11 @@ func (b *builder) addControls() {
 			continue
 		}
 
+		b.setCarryDays(name, entry.Value.ValidDays)
+		if entry.Value.ValidDays.Line > 0 && len(entry.Value.Controls) == 0 {
+			continue // it keeps the controls that an included file gives
+		}
+
 		var ids []string
 		for _, id := range b.bounded(entry.Value.Controls) {
 			ids = append(ids, strings.TrimSpace(id.Value))

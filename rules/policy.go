@@ -39,9 +39,11 @@ type Policy struct {
 	// Sources are its files, starting with the main one.
 	Sources []Source
 
-	edition  edition
-	places   map[string]declaration
-	replaced strictyaml.List
+	edition edition
+	// carryDays holds each valid_days that the policy gives, by the service's folded name.
+	carryDays map[string]int
+	places    map[string]declaration
+	replaced  strictyaml.List
 }
 
 // An EvidenceType is a kind of thing that a team can be asked for.

@@ -63,4 +63,6 @@ func StageOf(f Facts, v Verdict) Stage {
 	}
 }
 
-func (s Service) hasBegun() bool { return s.Status != ServiceNotStarted || !s.FailedAt.IsZero() }
+func (s Service) hasBegun() bool {
+	return !s.IsCarried() && (s.Status != ServiceNotStarted || !s.FailedAt.IsZero())
+}

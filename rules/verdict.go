@@ -67,12 +67,17 @@ type EvidenceCheck struct {
 type ServiceCheck struct {
 	Requirement
 	Record Service `json:"record"`
+	// NotCarried says why an earlier version's test no longer stands for this one.
+	NotCarried string `json:"not_carried,omitempty"`
 	// Waiver is set when the requirement rests on one.
 	Waiver *Waiver `json:"waiver,omitempty"`
 }
 
 // Met reports whether the service is complete or waived.
 func (c ServiceCheck) Met() bool { return c.Record.Status == ServiceComplete || c.Waiver != nil }
+
+// Unfinished is the service's line in [Verdict.Outstanding], if it is not met and does not block.
+func (c ServiceCheck) Unfinished() string { return c.Name + " is not complete" }
 
 // BlockerKind says what sort of thing is in the way.
 type BlockerKind string
@@ -136,7 +141,7 @@ func (v Verdict) Outstanding() []string {
 	}
 	for _, s := range v.Services {
 		if !s.Met() && !v.hasBlockerAbout(s.Name) {
-			lines = append(lines, s.Name+" is not complete")
+			lines = append(lines, s.Unfinished())
 		}
 	}
 	for _, e := range v.Evidence {

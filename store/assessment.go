@@ -81,14 +81,18 @@ func (tx *Tx) SaveReview(e rules.Evidence) error {
 // SaveService inserts or updates the record of a service.
 func (tx *Tx) SaveService(assessmentID string, s rules.Service) error {
 	const upsert = `
-		INSERT INTO services (assessment_id, name, status, changed_by, changed_at, reason, waiting_on, failed_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		INSERT INTO services (
+			assessment_id, name, status, changed_by, changed_at, reason, waiting_on, failed_at,
+			carried_from, carried_version, carried_answers)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 		ON CONFLICT (assessment_id, name) DO UPDATE
-		SET status = $3, changed_by = $4, changed_at = $5, reason = $6, waiting_on = $7, failed_at = $8`
+		SET status = $3, changed_by = $4, changed_at = $5, reason = $6, waiting_on = $7, failed_at = $8,
+			carried_from = $9, carried_version = $10, carried_answers = $11`
 	err := tx.exec(upsert,
 		assessmentID, s.Name, s.Status,
 		asJSON(&s.Changed.By), at(s.Changed.At), s.Changed.Reason,
-		s.WaitingOn, at(s.FailedAt))
+		s.WaitingOn, at(s.FailedAt),
+		s.Carried.From, s.Carried.Version, s.Carried.Answers)
 	if err != nil {
 		return fmt.Errorf("save service: %w", err)
 	}

@@ -54,7 +54,7 @@ func hasWords(text string) bool {
 }
 
 // markErased marks the batch's erased evidence. Evidence that was erased after a sign-off is not marked
-// while that is in force, because the signer saw it and a closed assessment accepts nothing new.
+// while that is in force, because the signer saw it.
 func (tx *Tx) markErased(b assessmentBatch) error {
 	erased, err := tx.erasedEvidence(`e.assessment_id IN `+b.placeholders, b.ids)
 	if err != nil {
@@ -66,32 +66,33 @@ func (tx *Tx) markErased(b assessmentBatch) error {
 
 	isErased := func(e rules.Evidence) bool { return slices.Contains(erased, e.ID) }
 	for _, a := range b.byID {
-		toMark := erased
+		var signed []string
 		if a.SignOff != nil && slices.ContainsFunc(a.Evidence, isErased) {
-			toMark, err = tx.erasedAtSignOff(a.SignOff.ID)
+			signed, err = tx.intactAtSignOff(a.SignOff.ID)
 			if err != nil {
 				return err
 			}
 		}
 		for i := range a.Evidence {
-			a.Evidence[i].Erased = slices.Contains(toMark, a.Evidence[i].ID)
+			e := &a.Evidence[i]
+			e.Erased = isErased(*e) && !slices.Contains(signed, e.ID)
 		}
 	}
 	return nil
 }
 
-// erasedAtSignOff lists the ids of the evidence that was erased already when the sign-off was made.
-func (tx *Tx) erasedAtSignOff(id string) ([]string, error) {
+// intactAtSignOff lists the ids of the evidence that the sign-off was given, and that was not erased then.
+func (tx *Tx) intactAtSignOff(id string) ([]string, error) {
 	facts, err := queryValue[string](tx, `SELECT facts FROM sign_offs WHERE id = $1`, id)
 	if err != nil {
 		return nil, fmt.Errorf("load %s: %w", id, err)
 	}
 
-	var erased []string
+	var intact []string
 	for _, e := range frozenEvidence([]byte(facts)) {
-		if e.Erased {
-			erased = append(erased, e.ID)
+		if !e.Erased {
+			intact = append(intact, e.ID)
 		}
 	}
-	return erased, nil
+	return intact, nil
 }

@@ -153,7 +153,8 @@ func (tx *Tx) loadEvidence(b assessmentBatch) (map[string]Inventory, error) {
 
 func (tx *Tx) loadServices(b assessmentBatch) error {
 	query := `
-		SELECT assessment_id, name, status, changed_by, changed_at, reason, waiting_on, failed_at
+		SELECT assessment_id, name, status, changed_by, changed_at, reason, waiting_on, failed_at,
+			carried_from, carried_version, carried_answers
 		FROM services
 		WHERE assessment_id IN ` + b.placeholders + `
 		ORDER BY assessment_id, name`
@@ -164,7 +165,8 @@ func (tx *Tx) loadServices(b assessmentBatch) error {
 	columns := list(
 		&assessmentID, &s.Name, &s.Status,
 		asJSON(&s.Changed.By), millis{&s.Changed.At}, &s.Changed.Reason,
-		&s.WaitingOn, millis{&s.FailedAt})
+		&s.WaitingOn, millis{&s.FailedAt},
+		&s.Carried.From, &s.Carried.Version, &s.Carried.Answers)
 	return tx.each(query, b.ids, columns, func() {
 		a := b.byID[assessmentID]
 		a.Services = append(a.Services, s)

@@ -56,6 +56,7 @@ func openAtSchema(t *testing.T, schema int64) *fixture {
 // unpackReleased returns the path of a database that was written by the release with this schema. Each has
 // the sample data and, as far as that release could, typed evidence about a kraken, a file, an SBOM, a
 // triage and a chat. Schema 13's also has a renamed product, unsent notices and a pending proposal.
+// Schema 15's has no chat, and has two products that have each signed off two versions.
 func unpackReleased(t *testing.T, schema int64) string {
 	t.Helper()
 	packed, err := os.ReadFile(fmt.Sprintf("testdata/schema-%d.db.gz", schema))

@@ -63,3 +63,58 @@ func (tx *Tx) SetRiskTold(assessmentID string, when time.Time) error {
 	}
 	return nil
 }
+
+// A SignedVersion names a sign-off that is in force.
+type SignedVersion struct {
+	AssessmentID, Version string
+	Live                  bool
+}
+
+// SignedBefore lists the sign-offs of the product's other versions, newest first.
+// If f has an open assessment, it lists only those of assessments that were opened before that one.
+func (tx *Tx) SignedBefore(f rules.Facts) ([]SignedVersion, error) {
+	const query = `
+		SELECT a.id, a.version, ` + isLive + ` FROM assessments a
+		WHERE a.product_id = $1 AND a.version <> $2 AND a.status = 'complete'
+			AND NOT EXISTS (SELECT 1 FROM assessments own WHERE own.id = $3 AND own.number < a.number)
+		ORDER BY a.number DESC`
+	openID := ""
+	if f.Assessment != nil && f.Assessment.Status.Open() {
+		openID = f.Assessment.ID
+	}
+	columns := func(s *SignedVersion) []any { return list(&s.AssessmentID, &s.Version, &s.Live) }
+	all, err := queryRows(tx, columns, query, f.Product.ID, f.Version.Name, openID)
+	if err != nil {
+		return nil, fmt.Errorf("list signed-off versions: %w", err)
+	}
+	return all, nil
+}
+
+// SignedFacts loads the facts that an assessment's sign-off in force froze.
+func (tx *Tx) SignedFacts(assessmentID string) (rules.Facts, error) {
+	const query = `SELECT facts FROM sign_offs WHERE assessment_id = $1 AND revoked_at = 0`
+	var f rules.Facts
+	if err := tx.one(query, list(assessmentID), asJSON(&f)); err != nil {
+		return rules.Facts{}, fmt.Errorf("load the sign-off of %s: %w", assessmentID, err)
+	}
+	if f.Assessment == nil {
+		return rules.Facts{}, fmt.Errorf("the sign-off of %s is damaged", assessmentID)
+	}
+	return f, nil
+}
+
+// ServicesFailedSince names the services that have failed, and not passed again,
+// in the product's assessments that were opened after the given one.
+func (tx *Tx) ServicesFailedSince(assessmentID string) ([]string, error) {
+	const query = `
+		SELECT DISTINCT s.name
+		FROM assessments a
+		JOIN assessments later ON later.product_id = a.product_id AND later.number > a.number
+		JOIN services s ON s.assessment_id = later.id
+		WHERE a.id = $1 AND s.failed_at <> 0`
+	names, err := queryColumn[string](tx, query, assessmentID)
+	if err != nil {
+		return nil, fmt.Errorf("find failed services: %w", err)
+	}
+	return names, nil
+}

@@ -32,6 +32,24 @@ func (tx *Tx) NotifyReviewers(p rules.Product, task TaskID) error {
 	return tx.addNotice(id, rules.Security, p, task)
 }
 
+// NotifyReviewersOnce is [Tx.NotifyReviewers] for a task that many writes may find due.
+// It adds nothing if there is a notice of the task already, until [Tx.ForgetTask].
+func (tx *Tx) NotifyReviewersOnce(p rules.Product, task TaskID) error {
+	return tx.addNotice(task.onceID(), rules.Security, p, task)
+}
+
+// ForgetTask removes the notice of [Tx.NotifyReviewersOnce], for a task that is not due.
+func (tx *Tx) ForgetTask(task TaskID) error {
+	if err := tx.exec(`DELETE FROM notices WHERE id = $1`, task.onceID()); err != nil {
+		return fmt.Errorf("remove notice: %w", err)
+	}
+	return nil
+}
+
+func (t TaskID) onceID() string {
+	return fmt.Sprint("once:", t.AssessmentID, ":", t.Kind, ":", t.About)
+}
+
 func (tx *Tx) addNotice(id string, party rules.Party, p rules.Product, task TaskID) error {
 	const insert = `
 		INSERT INTO notices

@@ -17,6 +17,8 @@ const (
 	TaskRetest TaskKind = "retest"
 	// TaskSuppressions is for the test findings that a report proposes to ignore.
 	TaskSuppressions TaskKind = "decide_suppressions"
+	// TaskPatch is for a version that needs only the approval of a patch release.
+	TaskPatch TaskKind = "approve_patch"
 	// TaskLeftBehind is for an assessment that never began, of a version that is no longer current.
 	TaskLeftBehind TaskKind = "left_behind"
 	// TaskBlocker is for any other blocker that waits on security. It is about what the blocker is about.

@@ -84,6 +84,11 @@ func (a *activeCall) write(tx *store.Tx) error {
 	if err := a.checkPreview(confirmed); err != nil {
 		return err
 	}
+	if a.productID != "" {
+		if err := a.NoteRisks(a.productID); err != nil {
+			return err
+		}
+	}
 	if err := a.saveReceipt(tx); err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ func layers(subjects []string) [][]string {
 		append([]string{"tools/attached"}, subjects...),
 
 		// What several subjects share.
-		[]string{"tools/edit", "tools/review", "tools/mention", "tools/portfolio"},
+		[]string{"tools/edit", "tools/patch", "tools/review", "tools/mention", "tools/portfolio"},
 		[]string{"tools/readiness"},
 		[]string{"tools/sheet", "tools/scan"},
 
@@ -74,6 +74,7 @@ var doorExceptions = map[doorImport]string{
 	{"bot", "tools/evidence"}:         "a file or a link in a message becomes evidence",
 	{"bot", "tools/findings"}:         "a scanner's report in a message becomes findings",
 	{"bot", "tools/queue"}:            "the Home tab and the notices show a person's queue",
+	{"bot", "tools/release"}:          "it looks for live versions that time has put at risk",
 	{"bot", "tools/report"}:           "a channel subscribes to the digest",
 	{"bot/digest", "tools/report"}:    "it exists to publish the report's digest",
 	{"bot/httpapi", "tools/evidence"}: "pipelines upload evidence, and a chat leaves a text for evidence to be confirmed",

@@ -170,7 +170,7 @@ func startNextVersion(h *Harness) {
 	h.Expect("You offered again Threat model")
 	notice := h.ExpectNotice(Reviewer, "Offered again from the last version")
 	h.Click(Reviewer, notice, "Accept all from the last version")
-	h.Expect("READY · Billing 2.0", "You accepted Threat model", "0% done")
+	h.Expect("READY · Billing 2.0", "You accepted Threat model", "SAST: not started", "carried from 1.0")
 	h.ExpectNotice(Alice, "Billing 2.0", "READY")
 }
 

@@ -60,8 +60,11 @@ evidence_types:
     valid_days: 365
 
 # The controls that each service is evidence of. A control's card counts the products that have completed it.
+# valid_days is how long a completed test may be carried to later versions with the same answers.
+# It is 365 for the packs' manual tests, and 0 for SAST, DAST, SCA and any service of your own.
 # services:
 #   - {name: SAST, controls: [NIST-SA-11, CIS-16.12]}
+#   - {name: Penetration Testing, valid_days: 180}
 
 # A running service with no update for this long becomes a blocker.
 stalled_after_days: 14

@@ -25,7 +25,7 @@ func publicPart(l card.Layout, a Assessment) card.Card {
 	for _, s := range a.RequiredServices {
 		isMet := s.Status == rules.ServiceComplete || s.Waived
 		if !isMet && !a.HasBlocker(s.Service) {
-			testsLeft = append(testsLeft, readiness.DrawService(s.Service, s.Status, s.Waived))
+			testsLeft = append(testsLeft, readiness.DrawTest(l, s))
 		}
 	}
 
@@ -91,7 +91,8 @@ func (v reviewView) addUnreviewed(c *card.Card) {
 }
 
 func (v reviewView) unreviewedLine(s review.Submission) card.Line {
-	if v.mayDecide {
+	isLive := v.SignOff != nil && !v.Ended
+	if v.mayDecide || v.Records.MayApprove && isLive && s.IsWatched() {
 		return v.buttons.SubmissionLine(s)
 	}
 	return review.DrawSubmission(v.layout, s)
@@ -166,6 +167,9 @@ func (v reviewView) serviceLine(s rules.Service) card.Line {
 
 func serviceDetails(l card.Layout, s rules.Service, stalled bool) string {
 	var details []string
+	if carried := readiness.CarriedTestOf(s); carried != nil {
+		details = append(details, carried.Words())
+	}
 	if s.Status != rules.ServiceNotStarted {
 		details = append(details, s.Changed.By.Label()+", "+l.Date(s.Changed.At), s.Changed.Reason)
 	}
@@ -189,6 +193,10 @@ func (v reviewView) actions() []card.Action {
 		actions = append(actions, v.buttons.RevokeSignOff())
 	case v.mayDecide && len(v.Outstanding) == 0:
 		actions = append(actions, v.buttons.SignOff(v.Coverage))
+	}
+
+	if v.MayBePatch {
+		actions = append(actions, readiness.PatchButton("Patch release", v.ProductVersion))
 	}
 
 	ref := tools.ProductRef{ProductID: v.AssessmentID}

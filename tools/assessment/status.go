@@ -56,7 +56,7 @@ func statusCard(l card.Layout, r Status) card.Card {
 	if r.Status.Open() {
 		part.Add("", targetLine(l, r))
 	}
-	readiness.AddServices(&part, r.Services, r.Progress, r.Undecided)
+	readiness.AddServices(&part, l, r.Services, r.Progress, r.Undecided)
 	isAboutOther := func(b rules.Blocker) bool { return !b.IsService() }
 	readiness.AddBlockers(&part, r.ProductVersion, slices.DeleteFunc(slices.Clone(r.Blockers), isAboutOther), r.AsOf)
 	return readiness.ProductCard(l, r.Standing, readiness.LeadStatus, part)

@@ -27,6 +27,23 @@ func Approve(c *tools.Context, seen tools.Seen, f rules.Facts, matters func(stor
 	return Open(c, f)
 }
 
+// ApproveEvidence is [Approve] for a decision on one piece of evidence.
+// It also allows one on the SBOM or VEX file of a live version, which leaves its sign-off as it was frozen.
+func ApproveEvidence(
+	c *tools.Context, seen tools.Seen, f rules.Facts, item rules.Evidence, matters func(store.Event) bool,
+) (*Edit, error) {
+	if !f.Assessment.IsLive() || !item.IsWatched() {
+		return Approve(c, seen, f, matters)
+	}
+	if err := c.AuthorizeApproval(f); err != nil {
+		return nil, err
+	}
+	if err := seen.Check(c, f, matters); err != nil {
+		return nil, err
+	}
+	return New(c, f), nil
+}
+
 // AnyEvent makes every event matter to a decision.
 func AnyEvent(store.Event) bool { return true }
 

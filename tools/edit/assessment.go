@@ -64,7 +64,11 @@ func (e *Edit) OpenAssessment() error {
 	if err := e.Context.AddAssessment(e.Facts, e.Assessment); err != nil {
 		return err
 	}
-	return e.Record(AssessmentOpened{ID: e.Assessment.ID, Title: tools.ProductVersionOf(e.Facts).Title()}, "")
+	opened := AssessmentOpened{ID: e.Assessment.ID, Title: tools.ProductVersionOf(e.Facts).Title()}
+	if err := e.Record(opened, ""); err != nil {
+		return err
+	}
+	return e.carryTests()
 }
 
 // EnsureOpen opens an assessment if the version has none, or only a cancelled one. It refuses if it is signed off.

@@ -77,6 +77,9 @@ func (e *Edit) Finish() (Change, error) {
 			return Change{}, err
 		}
 	}
+	if err := e.NotifyOfPatch(); err != nil {
+		return Change{}, err
+	}
 
 	report, err := readiness.Of(e.Context, e.Facts, verdict)
 	if err != nil {

@@ -6,12 +6,26 @@ import (
 	"prodsec/tools"
 )
 
-// ForUpload begins an edit of the version that an upload names. f is the product, which the caller has loaded and may
-// contribute to, and an empty version means f's own. A name that the product never had starts a new version.
-// It refuses a version that is not in use; see [tools.CheckInUse].
-//
-// Follow it with [Edit.EnsureTakes] for evidence, or with [Edit.EnsureOpenOrLive] for test results.
-func ForUpload(c *tools.Context, f rules.Facts, version string) (*Edit, error) {
+// ForUpload begins an edit of the version that an upload names, if the caller may contribute to the product.
+// A pipeline starts a new version by naming it. A person is refused instead, since that may be a typing error.
+func ForUpload(c *tools.Context, ref, version string) (*Edit, error) {
+	if c.Caller.Pipeline == "" {
+		f, err := c.LoadLive(tools.Contribute, ref, version)
+		if err != nil {
+			return nil, err
+		}
+		return New(c, f), nil
+	}
+	f, err := c.Load(tools.Contribute, "product_id", ref)
+	if err != nil {
+		return nil, err
+	}
+	return ForVersion(c, f, version)
+}
+
+// ForVersion begins an edit of a version of f's product. An empty name means f's own, and a name that the product
+// never had starts a new version. It refuses a version that is not in use; see [tools.CheckInUse].
+func ForVersion(c *tools.Context, f rules.Facts, version string) (*Edit, error) {
 	named, found, err := c.LoadVersion(f, version)
 	if err != nil {
 		return nil, err

@@ -58,7 +58,7 @@ func place(c *tools.Context, in PlacementQuery) (Placements, error) {
 	folded := rules.Fold(in.Clues)
 	var guesses []Placement
 	for _, f := range products {
-		if f.Assessment != nil && f.Assessment.Status == rules.StatusComplete {
+		if f.Assessment.IsEnded() {
 			continue
 		}
 		productScore := mention.Overlap(words, f.Product.Name)
@@ -89,6 +89,10 @@ func guessTypes(c *tools.Context, f rules.Facts, words []string, productScore in
 		title := c.Policy.Title(evidenceType)
 		typeScore := mention.Overlap(words, title)
 		if !isOwed && typeScore == 0 {
+			return
+		}
+		isWatched := evidenceType == rules.SBOMType || evidenceType == rules.VEXType
+		if f.Assessment.IsLive() && !isWatched {
 			return
 		}
 		guesses = append(guesses, Placement{

@@ -50,7 +50,7 @@ func decide(c *tools.Context, in Decision) (edit.Change, error) {
 	if err != nil {
 		return edit.Change{}, err
 	}
-	e, err := edit.Approve(c, in.Seen, f, edit.EventsAbout(relatedTypes(item.Type)...))
+	e, err := edit.ApproveEvidence(c, in.Seen, f, *item, edit.EventsAbout(relatedTypes(item.Type)...))
 	if err != nil {
 		return edit.Change{}, err
 	}

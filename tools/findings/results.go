@@ -14,7 +14,7 @@ type ResultsRequest struct {
 	tools.ProductRef
 	Service string `json:"service" jsonschema:"The testing that the scanner does, such as SAST"`
 	Scope   string `json:"scope,omitempty" max:"200" jsonschema:"The part of the product that was scanned, such as backend. By default, the report's category"`
-	Version string `json:"version,omitempty" jsonschema:"The current version, by default, or a live one"`
+	Version string `json:"version,omitempty" jsonschema:"The current version, by default, or a live one. A pipeline may name the next"`
 	Partial bool   `json:"partial,omitempty" jsonschema:"Only some of the scope was scanned, so nothing is closed"`
 	FileID  string `json:"file_id,omitempty" jsonschema:"A SARIF report, which comes with the call"`
 }
@@ -118,11 +118,11 @@ func ReportRefusal(err error) *tools.Refusal {
 }
 
 func upload(c *tools.Context, in preparedResults) (Upload, error) {
-	f, err := c.LoadLive(tools.Contribute, in.ProductID, in.Version)
+	e, err := edit.ForUpload(c, in.ProductID, in.Version)
 	if err != nil {
 		return Upload{}, err
 	}
-	service, err := edit.FindService(c, f, in.Service)
+	service, err := edit.FindService(c, e.Facts, in.Service)
 	if err != nil {
 		return Upload{}, err
 	}
@@ -131,7 +131,7 @@ func upload(c *tools.Context, in preparedResults) (Upload, error) {
 		return Upload{}, tools.Refuse(tools.NotFound, message).On("file_id")
 	}
 
-	u := newUploader(c, f, service)
+	u := newUploader(c, e.Facts, service)
 	out := Upload{Service: service, Trusted: u.isTrusted}
 	for _, run := range in.runs {
 		counts, err := u.addRun(run)
@@ -149,6 +149,9 @@ func upload(c *tools.Context, in preparedResults) (Upload, error) {
 
 	verdict := c.Policy.Evaluate(u.Facts, c.Now)
 	if err := u.notifyIfSignable(verdict); err != nil {
+		return Upload{}, err
+	}
+	if err := u.NotifyOfPatch(); err != nil {
 		return Upload{}, err
 	}
 	out.ProductVersion = tools.ProductVersionOf(u.Facts)

@@ -107,6 +107,11 @@ func changedSettings(from, to *rules.Policy) []string {
 	for _, t := range from.EvidenceTypes {
 		compare(t.Name+" counts", describeValidity(t.ValidDays), describeValidity(to.EvidenceType(t.Name).ValidDays))
 	}
+	for _, name := range to.Services() {
+		if slices.Contains(from.Services(), name) {
+			compare(name+" valid_days", from.CarryDays(name), to.CarryDays(name))
+		}
+	}
 	return changed
 }
 

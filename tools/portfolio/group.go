@@ -32,11 +32,12 @@ type tally struct {
 	Group
 	ages         []time.Duration
 	timesToReady []time.Duration
-	signedOff    map[string]bool // by product id
+	// signedOff and movedOn are by product id, because a product may have several live versions.
+	signedOff, movedOn map[string]bool
 }
 
 func newTally(name string) *tally {
-	return &tally{Group: Group{Name: name}, signedOff: map[string]bool{}}
+	return &tally{Group: Group{Name: name}, signedOff: map[string]bool{}, movedOn: map[string]bool{}}
 }
 
 func (t *tally) addCurrent(f rules.Facts, v rules.Verdict, now time.Time) {
@@ -51,7 +52,7 @@ func (t *tally) addCurrent(f rules.Facts, v rules.Verdict, now time.Time) {
 }
 
 func (t *tally) addEarlierSignOff(f rules.Facts, v rules.Verdict) {
-	t.MovedOn++
+	t.movedOn[f.Product.ID] = true
 	t.addAssessment(f, v)
 }
 
@@ -81,6 +82,7 @@ func (t *tally) addAssessment(f rules.Facts, v rules.Verdict) {
 func (t *tally) group() Group {
 	g := t.Group
 	g.SignedOff = len(t.signedOff)
+	g.MovedOn = len(t.movedOn)
 	if len(t.ages) > 0 {
 		g.MedianAgeDays = inDays(median(t.ages))
 		g.OldestDays = inDays(slices.Max(t.ages))

@@ -32,7 +32,7 @@ type Query struct {
 	tools.Paging
 }
 
-// A Summary has figures on the current version of every product, and on its last signed-off version, which customers
+// A Summary has figures on the current version of every product, and on its live versions, which customers
 // run. So by state, a product that has started a new version since its sign-off is in two groups.
 type Summary struct {
 	GroupBy string `json:"group_by"`
@@ -103,7 +103,7 @@ func (s *summarizer) addCurrent(f rules.Facts) {
 	}
 }
 
-// addEarlierSignOff adds the last sign-off of a product that has started a new version.
+// addEarlierSignOff adds a live version of a product that has started a new version.
 func (s *summarizer) addEarlierSignOff(f rules.Facts) {
 	v := s.c.Policy.Evaluate(f, s.c.Now)
 	s.all.addEarlierSignOff(f, v)
@@ -112,10 +112,10 @@ func (s *summarizer) addEarlierSignOff(f rules.Facts) {
 	}
 	for key, name := range groupsOf(s.c.Policy, s.groupBy, f, v) {
 		t := s.tally(key, name)
-		t.addEarlierSignOff(f, v)
-		if s.groupBy == ByState {
+		if s.groupBy == ByState && !t.signedOff[f.Product.ID] {
 			t.addProduct(v)
 		}
+		t.addEarlierSignOff(f, v)
 	}
 }
 

@@ -17,6 +17,7 @@ type Product struct {
 	Environment   string `json:"environment"`
 	Channel       string `json:"channel"`
 	RepositoryURL string `json:"repository_url"`
+	KeepsVersions bool   `json:"keeps_versions"`
 	// TestURL is given only to owners and reviewers.
 	TestURL string `json:"test_url,omitempty"`
 	// Questions are those that apply to the product. Answers has an entry for each, with null for unknown.
@@ -58,6 +59,7 @@ func get(c *tools.Context, in tools.ProductVersionRef) (Product, error) {
 		Environment:   p.Environment,
 		Channel:       p.Channel,
 		RepositoryURL: p.RepositoryURL,
+		KeepsVersions: p.KeepsVersions,
 		Answers:       answers,
 		Questions:     questions,
 	}
@@ -82,7 +84,10 @@ func productCard(l card.Layout, p Product) card.Card {
 			card.FormButton("Start the next version", "version", p.ProductID),
 		}
 	}
-	part.Actions = append(part.Actions, card.Button("History", "get_history", tools.ProductRef{ProductID: p.ProductID}))
+	ref := tools.ProductRef{ProductID: p.ProductID}
+	part.Actions = append(part.Actions,
+		card.Button("Live versions", "list_live_versions", ref),
+		card.Button("History", "get_history", ref))
 	return readiness.ProductCard(l, p.Standing, readiness.LeadDetails, part)
 }
 

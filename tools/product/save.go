@@ -14,10 +14,11 @@ import (
 type Request struct {
 	ProductID string `json:"product_id,omitempty" jsonschema:"The id or name of the product to change; leave it out to register a new one"`
 	Details
-	Version    string        `json:"version,omitempty" jsonschema:"A new version starts NOT READY, with the answers copied"`
-	Owners     []string      `json:"owners,omitempty" jsonschema:"E-mail addresses or Slack user ids; replaces the list"`
-	Answers    rules.Answers `json:"answers,omitempty" jsonschema:"true, false, a choice, a number or null (unknown) by question, such as has_rest_api"`
-	TargetDate string        `json:"target_date,omitempty" jsonschema:"When sign-off is wanted, as YYYY-MM-DD; opens an assessment if need be"`
+	Version       string        `json:"version,omitempty" jsonschema:"A new version starts NOT READY, with the answers copied"`
+	Owners        []string      `json:"owners,omitempty" jsonschema:"E-mail addresses or Slack user ids; replaces the list"`
+	Answers       rules.Answers `json:"answers,omitempty" jsonschema:"true, false, a choice, a number or null (unknown) by question, such as has_rest_api"`
+	TargetDate    string        `json:"target_date,omitempty" jsonschema:"When sign-off is wanted, as YYYY-MM-DD; opens an assessment if need be"`
+	KeepsVersions *bool         `json:"keeps_versions,omitempty" jsonschema:"true for what customers install: a sign-off then does not end the earlier versions"`
 	tools.Seen
 }
 
@@ -51,6 +52,11 @@ func save(c *tools.Context, in Request) (edit.Change, error) {
 	err = e.apply(update{Details: in.Details, version: in.Version, owners: owners, answers: in.Answers})
 	if err != nil {
 		return edit.Change{}, err
+	}
+	if in.KeepsVersions != nil {
+		if err := e.setKeepsVersions(*in.KeepsVersions); err != nil {
+			return edit.Change{}, err
+		}
 	}
 	if e.addsWork(before) {
 		if err := e.notifyOfMoreWork(before); err != nil {

@@ -7,6 +7,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // setVersion moves to a new version with the answers copied, or back to an earlier one.
@@ -94,4 +95,40 @@ func (e *productEdit) returnTo(earlier rules.Version) error {
 	}
 	e.Assessment.EndedAt = time.Time{} // to go back to a version is to say that it runs again
 	return e.Context.ReviveVersion(e.Assessment.ID)
+}
+
+// setKeepsVersions says whether the earlier versions stay live after a sign-off.
+// To stop that while several are live is an approval, because the next sign-off would end them all.
+func (e *productEdit) setKeepsVersions(keeps bool) error {
+	if keeps == e.Product.KeepsVersions {
+		return nil
+	}
+	live, err := e.Context.LiveVersions(e.Product.ID)
+	if err != nil {
+		return err
+	}
+	if !keeps && len(live) > 1 {
+		easing := tools.Easing{
+			What:  "The next sign-off would then end " + card.Count(len(live), "live version") + ".",
+			Where: "Live versions, on the product's Details",
+			Field: "keeps_versions",
+		}
+		if err := e.ApproveEasing(easing, live[len(live)-1]); err != nil {
+			return err
+		}
+	}
+	e.Product.KeepsVersions = keeps
+	return e.saveWith(e.Facts, keepingSet{KeepsVersions: keeps})
+}
+
+type keepingSet struct {
+	KeepsVersions bool `json:"keeps_versions"`
+}
+
+func (e keepingSet) Describe(t tools.Tense) store.Event {
+	summary := t.Verb("chose", "choose") + " that each sign-off ends the versions before it"
+	if e.KeepsVersions {
+		summary = t.Verb("chose", "choose") + " that each version stays live until a reviewer ends it"
+	}
+	return store.Event{Action: "keeping_set", Kind: store.EventAssessment, Summary: summary}
 }

@@ -170,7 +170,8 @@ func (p *ProductNews) addLapsing(c *tools.Context, waiverID string) error {
 		return err
 	}
 	isCurrent := f.Assessment.ID == p.AssessmentID
-	if !isCurrent && !f.Assessment.Status.Open() {
+	isKept := f.Assessment.IsLive() && f.Product.KeepsVersions
+	if f.Assessment.IsEnded() || !isCurrent && !isKept && !f.Assessment.Status.Open() {
 		return nil
 	}
 	for _, w := range c.Policy.Evaluate(f, c.Now).Waivers() {

@@ -1,12 +1,10 @@
 package queue
 
 import (
-	"errors"
 	"slices"
 	"time"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/readiness"
@@ -18,15 +16,27 @@ type Owned struct {
 	readiness.Summary
 	Owes          []rules.Blocker `json:"owes"`
 	LastSignedOff SignedVersion   `json:"last_signed_off,omitzero"`
+	// OlderLive are the live versions before that one.
+	OlderLive []SignedVersion `json:"older_live,omitempty"`
 }
 
-// A SignedVersion is the last signed-off version of a product that has a newer one, with what its team owes.
+// A SignedVersion is a live version of a product that has a newer one, with what its team owes.
 type SignedVersion struct {
 	tools.ProductVersion
 	Owes []rules.Blocker `json:"owes"`
 }
 
-func (o Owned) owedCount() int { return len(o.Owes) + len(o.LastSignedOff.Owes) }
+func (o Owned) earlierLive() []SignedVersion {
+	return append([]SignedVersion{o.LastSignedOff}, o.OlderLive...)
+}
+
+func (o Owned) owedCount() int {
+	count := len(o.Owes)
+	for _, signed := range o.earlierLive() {
+		count += len(signed.Owes)
+	}
+	return count
+}
 
 // allOwned returns the caller's products. Those on which they owe the most come first.
 func allOwned(c *tools.Context) ([]Owned, error) {
@@ -49,16 +59,16 @@ func ownedOf(c *tools.Context, f rules.Facts) (Owned, error) {
 	verdict := c.Policy.Evaluate(f, c.Now)
 	owned := Owned{Summary: readiness.SummaryOf(f, verdict), Owes: owedByTeam(f, verdict)}
 
-	signed, err := c.EarlierSignOff(f.Product.ID)
-	if errors.Is(err, store.ErrNotFound) {
-		return owned, nil
-	}
+	earlier, err := c.EarlierLiveVersions(f.Product.ID)
 	if err != nil {
 		return Owned{}, err
 	}
-	owned.LastSignedOff = SignedVersion{
-		ProductVersion: tools.ProductVersionOf(signed),
-		Owes:           owedByTeam(signed, c.Policy.Evaluate(signed, c.Now)),
+	live := tools.Convert(earlier, func(signed rules.Facts) SignedVersion {
+		owes := owedByTeam(signed, c.Policy.Evaluate(signed, c.Now))
+		return SignedVersion{ProductVersion: tools.ProductVersionOf(signed), Owes: owes}
+	})
+	if len(live) > 0 {
+		owned.LastSignedOff, owned.OlderLive = live[0], live[1:]
 	}
 	return owned, nil
 }
@@ -104,11 +114,24 @@ func owedLines(o Owned, now time.Time) []card.Line {
 		lines[len(lines)-1].Note = "And " + card.Number(more) + " more on its card."
 	}
 
-	signed := o.LastSignedOff
-	for _, b := range signed.Owes {
-		line := readiness.DrawBlocker(signed.ProductVersion, b, now)
-		line.Text = withAge(scan.SignedVersion(signed.ProductVersion)+": "+b.Text, b, now)
-		lines = append(lines, line)
+	return append(lines, liveOwedLines(o, now)...)
+}
+
+// maxLiveOwedShown is how many blockers of a product's earlier live versions are listed.
+const maxLiveOwedShown = 5
+
+func liveOwedLines(o Owned, now time.Time) []card.Line {
+	var lines []card.Line
+	for _, signed := range o.earlierLive() {
+		for _, b := range signed.Owes {
+			line := readiness.DrawBlocker(signed.ProductVersion, b, now)
+			line.Text = withAge(scan.SignedVersion(signed.ProductVersion)+": "+b.Text, b, now)
+			lines = append(lines, line)
+		}
+	}
+	if more := len(lines) - maxLiveOwedShown; more > 0 {
+		lines = lines[:maxLiveOwedShown]
+		lines[len(lines)-1].Note = "And " + card.Number(more) + " more, under Live versions on its Details."
 	}
 	return lines
 }

@@ -24,6 +24,7 @@ type Task struct {
 	Waiver      *review.Waiver      `json:"waiver,omitempty"`
 	Blocker     *rules.Blocker      `json:"blocker,omitempty"`
 	Services    []string            `json:"services,omitempty"`
+	Patch       *Patch              `json:"patch,omitempty"`
 	Findings    int                 `json:"findings,omitempty"`
 
 	// Waived has the titles of the requirements on whose waivers a sign-off would rest.
@@ -53,7 +54,10 @@ func (t Task) id() store.TaskID {
 func queueOf(c *tools.Context, assessments []rules.Facts) ([]Task, error) {
 	var queue []Task
 	for _, f := range assessments {
-		tasks := tasksOf(c, f)
+		tasks, err := withPatchTask(c, f, tasksOf(c, f))
+		if err != nil {
+			return nil, err
+		}
 		if len(tasks) == 0 {
 			continue
 		}
@@ -126,6 +130,9 @@ func tasksOf(c *tools.Context, f rules.Facts) []Task {
 	if a.Status.Open() {
 		tasks, covered = decisionTasks(c, a)
 		tasks = append(tasks, progressTasks(c.Policy, a, verdict)...)
+	}
+	if a.IsLive() {
+		tasks, covered = watchedEvidenceTasks(c, a)
 	}
 	tasks = append(tasks, findingTasks(c, f)...)
 	covered = append(covered, string(rules.BlockRetest))

@@ -61,6 +61,8 @@ func taskLine(buttons review.Buttons, task Task) card.Line {
 		line := card.WarningLine("The team has moved on to another version.")
 		line.Actions = []card.Action{buttons.Cancel()}
 		return line
+	case store.TaskPatch:
+		return patchLine(buttons.Layout, task)
 	case store.TaskSignOff:
 		return signOffLine(buttons, task)
 	default:
@@ -87,10 +89,7 @@ func serviceButtons(buttons review.Buttons, verb string, services []string, to r
 }
 
 func signOffLine(buttons review.Buttons, task Task) card.Line {
-	waived := ""
-	if len(task.Waived) > 0 {
-		waived = "It would rest on a waiver for " + strings.Join(task.Waived, ", ") + "."
-	}
+	waived := waiverWarning(task.Waived)
 	line := card.NewLine(card.Done, card.Plain("Nothing stands in the way of a sign-off."))
 	line.Note = card.Sentences(
 		waived,
@@ -100,6 +99,13 @@ func signOffLine(buttons review.Buttons, task Task) card.Line {
 	)
 	line.Actions = []card.Action{buttons.SignOff(task.Coverage)}
 	return line
+}
+
+func waiverWarning(titles []string) string {
+	if len(titles) == 0 {
+		return ""
+	}
+	return "It would rest on a waiver for " + strings.Join(titles, ", ") + "."
 }
 
 func blockerLine(buttons review.Buttons, b rules.Blocker) card.Line {

@@ -21,10 +21,22 @@ func WaitingHeading(party rules.Party) string {
 }
 
 // NeedsAction reports whether someone must act on a blocker. Every blocker of an open assessment needs action.
-// In a closed one, only these do: a new vulnerability, a test finding, and a lapsed waiver of the current version.
+// In a live version only these do: a finding, a fault in an SBOM that came after the sign-off, and a lapsed waiver,
+// unless the next version is under way and will end this one.
 func NeedsAction(f rules.Facts, b rules.Blocker) bool {
-	isCurrentLapse := b.Kind == rules.BlockWaiverLapsed && f.Version.Name == f.Product.Version
-	return f.Assessment.Status.Open() || isCurrentLapse || b.Kind == rules.BlockFindings || b.IsTestFindings()
+	a := f.Assessment
+	switch {
+	case a.Status.Open():
+		return true
+	case a.IsEnded():
+		return false
+	case b.Kind == rules.BlockWaiverLapsed:
+		return f.Version.Name == f.Product.Version || f.Product.KeepsVersions
+	case b.About == rules.SBOMType:
+		return a.SignOff != nil && b.Since.After(a.SignOff.Signed.At)
+	default:
+		return b.Kind == rules.BlockFindings || b.IsTestFindings()
+	}
 }
 
 // AddBlockers adds a section for each side that has blockers to act on.
@@ -72,6 +84,8 @@ func blockerActions(v tools.ProductVersion, b rules.Blocker) []card.Action {
 		submit := tools.FormButton("Submit", "evidence", v)
 		submit.Intent.Topic = b.About
 		return []card.Action{submit}
+	case waitsOnTeam && b.About == rules.SBOMType && !v.Ended:
+		return []card.Action{NewSBOMButton(v)}
 	default:
 		return nil
 	}

@@ -27,6 +27,11 @@ func CarriableEvidence(c *tools.Context, f rules.Facts) ([]rules.Evidence, error
 	if f.Assessment != nil && f.Assessment.Status != rules.StatusCancelled {
 		submitted = f.Assessment.Evidence
 	}
+	return ValidEvidence(c, last, submitted)
+}
+
+// ValidEvidence returns the evidence that still counts in last, of the types and scopes that submitted lacks.
+func ValidEvidence(c *tools.Context, last rules.Facts, submitted []rules.Evidence) ([]rules.Evidence, error) {
 	items := carriableByType(c, last, submitted)
 	items = append(items, carriableSBOMs(c, last.Assessment, submitted)...)
 	return withoutErased(c, items)

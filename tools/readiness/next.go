@@ -26,7 +26,7 @@ func nextStep(c *tools.Context, f rules.Facts, v rules.Verdict, stage rules.Stag
 	switch {
 	case len(blockers) > 0:
 		return clearBlockers(c, f, blockers, team)
-	case isLeftBehind(version):
+	case version.Ended, isLeftBehind(version) && stage != rules.StageAtRisk:
 		return "Nobody needs to act on this version."
 	case stage == rules.StageAtRisk:
 		return "Security must decide whether to revoke the sign-off."

@@ -29,6 +29,9 @@ func ProductCard(l card.Layout, s Standing, lead Lead, part card.Card) card.Card
 
 // title gives the stage beside READY, because a notification shows only the title.
 func title(s Standing) string {
+	if s.Ended {
+		return card.Join("ENDED", s.Title())
+	}
 	if isAsSigned(s) && !s.Superseded {
 		return card.Join("SIGNED OFF", s.Title(), s.Verdict)
 	}
@@ -51,6 +54,8 @@ func title(s Standing) string {
 
 func titleMark(s Standing) card.Mark {
 	switch {
+	case s.Ended:
+		return card.Idle
 	case s.Verdict != Ready:
 		return card.Stop
 	case s.Superseded:
@@ -69,6 +74,9 @@ func headLines(l card.Layout, s Standing) []card.Line {
 	var lines []card.Line
 	if s.Superseded {
 		lines = append(lines, supersededLine(s))
+	}
+	if s.Ended {
+		lines = append(lines, card.PlainLine("It no longer runs anywhere, so it is not watched."))
 	}
 	lines = append(lines, explainVerdict(l, s))
 	if s.SignOff != nil && !isAsSigned(s) {

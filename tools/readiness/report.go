@@ -24,6 +24,8 @@ type Report struct {
 	BlockerDetails []rules.Blocker `json:"blocker_details"`
 	// Carriable counts the last version's evidence that could be offered again.
 	Carriable int `json:"carriable,omitempty"`
+	// MayBePatch is true for a version that is not signed off, and follows one that is.
+	MayBePatch bool `json:"may_be_patch,omitempty"`
 	// Matching means that an SBOM has yet to be matched with the advisories, so more may block.
 	// It is set only by check_assessment_readiness.
 	Matching bool `json:"matching,omitempty"`
@@ -47,7 +49,12 @@ func Of(c *tools.Context, f rules.Facts, v rules.Verdict) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	mayBePatch, err := followsSignOff(c, f)
+	if err != nil {
+		return Report{}, err
+	}
 	return Report{
+		MayBePatch:       mayBePatch,
 		Standing:         standing,
 		RequiredServices: ServiceLines(c.Policy, v),
 		Progress:         ProgressOf(v),
@@ -58,6 +65,14 @@ func Of(c *tools.Context, f rules.Facts, v rules.Verdict) (Report, error) {
 		BlockerDetails:   tools.OrEmpty(v.Blockers),
 		Carriable:        carriable,
 	}, nil
+}
+
+func followsSignOff(c *tools.Context, f rules.Facts) (bool, error) {
+	if !TakesChanges(tools.ProductVersionOf(f)) {
+		return false, nil
+	}
+	_, found, err := c.Predecessor(f)
+	return found, err
 }
 
 // ProgressOf returns the percentage of the required testing that is done, or nil if no percentage applies.

@@ -14,7 +14,7 @@ func Card(l card.Layout, r Report) card.Card {
 	}
 	var part card.Card
 	AddBlockers(&part, r.ProductVersion, r.BlockerDetails, r.AsOf)
-	AddServices(&part, r.RequiredServices, r.Progress, len(r.Unanswered) > 0)
+	AddServices(&part, l, r.RequiredServices, r.Progress, len(r.Unanswered) > 0)
 	AddDueAtSignOff(&part, l, r)
 	part.Add("Recommended, not required", card.Lines(r.Advisory, drawAdvice)...)
 	part.Actions = TeamActions(r)
@@ -62,6 +62,9 @@ func TeamActions(r Report) []card.Action {
 			card.Button("Offer the last version's evidence", "carry_evidence", product).AsPrimary(),
 		)
 	}
+	if r.MayBePatch {
+		actions = append(actions, PatchButton("Patch release", r.ProductVersion))
+	}
 	if len(r.MissingEvidence) == 0 {
 		actions = append(actions, SubmitButton(r.ProductVersion))
 	}
@@ -72,11 +75,29 @@ func TeamActions(r Report) []card.Action {
 }
 
 func actionsAfterSignOff(r Report) []card.Action {
-	nextVersion := tools.FormButton("Start the next version", "version", r.ProductVersion)
+	var actions []card.Action
 	if len(r.Unanswered) > 0 { // a later policy has added a question
-		return []card.Action{answerButton(r), nextVersion}
+		actions = append(actions, answerButton(r))
 	}
-	return []card.Action{nextVersion}
+	actions = append(actions,
+		tools.FormButton("Start the next version", "version", r.ProductVersion),
+		tools.FormButton("Patch release", "patch", r.ProductVersion))
+	if !r.Ended && r.Coverage != nil {
+		actions = append(actions, NewSBOMButton(r.ProductVersion))
+	}
+	return actions
+}
+
+// PatchButton returns the button that shows v as a patch release.
+func PatchButton(label string, v tools.ProductVersion) card.Action {
+	return card.Button(label, "get_patch_release", card.Args{"product_id": v.ProductID, "version": v.Version})
+}
+
+// NewSBOMButton returns the button that opens the form for a new SBOM of a live version.
+func NewSBOMButton(v tools.ProductVersion) card.Action {
+	button := card.FormButton("Send a new SBOM", "evidence", v.AssessmentID)
+	button.Intent.Topic = rules.SBOMType
+	return button
 }
 
 func answerButton(r Report) card.Action {

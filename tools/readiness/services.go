@@ -3,6 +3,7 @@ package readiness
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"prodsec/rules"
 	"prodsec/tools"
@@ -20,7 +21,27 @@ type ServiceLine struct {
 	Waived     bool                `json:"waived,omitempty"`
 	Unwaivable bool                `json:"unwaivable,omitempty"`
 	Citations  []string            `json:"citations,omitempty"`
+	// Carried is set if the test was completed for an earlier version. NotCarried says why one no longer stands.
+	Carried    *CarriedTest `json:"carried,omitempty"`
+	NotCarried string       `json:"not_carried,omitempty"`
 }
+
+// A CarriedTest says for which version, and when, a test was really completed.
+type CarriedTest struct {
+	Version     string    `json:"version"`
+	CompletedAt time.Time `json:"completed_at"`
+}
+
+// CarriedTestOf returns nil unless the record is carried.
+func CarriedTestOf(s rules.Service) *CarriedTest {
+	if !s.IsCarried() {
+		return nil
+	}
+	return &CarriedTest{Version: s.Carried.Version, CompletedAt: s.Changed.At}
+}
+
+// Words says where the test comes from.
+func (t CarriedTest) Words() string { return "carried from " + cmp.Or(t.Version, "an earlier version") }
 
 // ServiceLines lists the services that v requires.
 func ServiceLines(policy *rules.Policy, v rules.Verdict) []ServiceLine {
@@ -34,13 +55,15 @@ func ServiceLines(policy *rules.Policy, v rules.Verdict) []ServiceLine {
 			Waived:     s.Waiver != nil,
 			Unwaivable: s.Unwaivable,
 			Citations:  policy.Citations(s.Rules),
+			Carried:    CarriedTestOf(s.Record),
+			NotCarried: s.NotCarried,
 		}
 	})
 }
 
 // AddServices adds the section of required testing. Set undecided if an unanswered question could add a service.
-func AddServices(c *card.Card, services []ServiceLine, progress *int, undecided bool) {
-	lines := card.Lines(services, drawRequiredService)
+func AddServices(c *card.Card, l card.Layout, services []ServiceLine, progress *int, undecided bool) {
+	lines := card.Lines(services, func(s ServiceLine) card.Line { return drawRequiredService(l, s) })
 	// When lines in a row have the same reason, only the last one shows it.
 	for i := range len(lines) - 1 {
 		if lines[i].Note == lines[i+1].Note {
@@ -65,9 +88,22 @@ func TestingHeading(progress *int) string {
 	return fmt.Sprintf("Required testing · %d%% done", *progress)
 }
 
-func drawRequiredService(s ServiceLine) card.Line {
-	line := DrawService(s.Service, s.Status, s.Waived)
+func drawRequiredService(l card.Layout, s ServiceLine) card.Line {
+	line := DrawTest(l, s)
 	line.Note = card.Join("Why: "+s.Reason, Cited(s.Citations, s.Unwaivable))
+	return line
+}
+
+// DrawTest is [DrawService] with what became of an earlier version's test.
+func DrawTest(l card.Layout, s ServiceLine) card.Line {
+	line := DrawService(s.Service, s.Status, s.Waived)
+	switch {
+	case s.Carried != nil:
+		origin := s.Carried.Words() + ", tested on " + l.Date(s.Carried.CompletedAt)
+		line.Text = append(line.Text, card.Plain("  "), card.Faint(origin))
+	case s.NotCarried != "":
+		line.Text = append(line.Text, card.Plain("  "), card.Faint(s.NotCarried))
+	}
 	return line
 }
 

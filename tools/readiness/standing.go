@@ -66,7 +66,7 @@ func VerdictText(v rules.Verdict) string {
 // Clearance implements [tools.ClearedResult].
 func (s Standing) Clearance() card.Clearance {
 	switch {
-	case s.BlockerCount > 0, s.Stage == rules.StageAtRisk:
+	case s.BlockerCount > 0, s.Ended, s.Stage == rules.StageAtRisk:
 		return card.NotClear
 	case s.Stage == rules.StageSignOffDue, s.Stage == rules.StageSignedOff:
 		return card.AllClear

@@ -21,21 +21,38 @@ func alertOwners(c *tools.Context, before rules.Facts) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if len(findings) == 0 {
+	if len(findings) > 0 {
+		return true, tellOfFindings(c, f, findings)
+	}
+
+	toldOfRisk, err := c.NoteRisk(&f)
+	if err != nil {
+		return false, err
+	}
+	if !toldOfRisk {
 		return false, nil
+	}
+	return false, c.HoldNotice(f.Product.ID, f.Product.Revision)
+}
+
+// tellOfFindings also says if they put a live version at risk, so that its owners do not hear that separately.
+func tellOfFindings(c *tools.Context, f rules.Facts, findings []rules.Finding) error {
+	event := newFindingsAppeared(f, findings)
+	event.PutsAtRisk = f.Assessment.IsLive() && f.Assessment.RiskToldAt.IsZero()
+	if event.PutsAtRisk {
+		if err := c.SetRiskTold(f.Assessment.ID, c.Now); err != nil {
+			return err
+		}
 	}
 
 	act := rules.Act{By: tools.System("").Person, At: c.Now}
-	if err := c.RecordEvent(&f, act, newFindingsAppeared(f, findings)); err != nil {
-		return false, err
+	if err := c.RecordEvent(&f, act, event); err != nil {
+		return err
 	}
 	if err := c.NotifyOwners(f.Product); err != nil {
-		return false, err
+		return err
 	}
-	if err := c.HoldNotice(f.Product.ID, f.Product.Revision); err != nil {
-		return false, err
-	}
-	return true, nil
+	return c.HoldNotice(f.Product.ID, f.Product.Revision)
 }
 
 // noteNewBlockers returns the findings that have begun to block, and notes them so that none is ever returned twice.
@@ -60,8 +77,9 @@ func noteNewBlockers(c *tools.Context, before, after rules.Facts) ([]rules.Findi
 type findingsAppeared struct {
 	Title string `json:"title"`
 	// First names the most urgent of the Total findings.
-	First []string `json:"first"`
-	Total int      `json:"total"`
+	First      []string `json:"first"`
+	Total      int      `json:"total"`
+	PutsAtRisk bool     `json:"puts_at_risk,omitempty"`
 }
 
 func newFindingsAppeared(f rules.Facts, findings []rules.Finding) findingsAppeared {
@@ -82,6 +100,9 @@ func (e findingsAppeared) Describe(tools.Tense) store.Event {
 	summary := "found " + what + " in " + e.Title + ": " + strings.Join(e.First, ", ")
 	if more := e.Total - len(e.First); more > 0 {
 		summary += fmt.Sprintf(", %d more", more)
+	}
+	if e.PutsAtRisk {
+		summary += ", which puts its sign-off at risk"
 	}
 	return store.Event{Action: "findings_appeared", Kind: store.EventFinding, Subject: rules.SBOMType, Summary: summary}
 }

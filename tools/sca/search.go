@@ -29,7 +29,7 @@ type Coverage struct {
 // A Shipper is one version of a product, and the SBOM that shows that it ships something.
 type Shipper struct {
 	tools.ProductVersion
-	// SignedOff marks the last signed-off version, which is what customers run.
+	// SignedOff marks a live version, which customers run.
 	SignedOff bool `json:"signed_off,omitempty"`
 	// SBOM is the newest of those that list it.
 	SBOM scan.Source `json:"sbom"`
@@ -129,7 +129,7 @@ func shipperLine(s Shipper) card.Line {
 	state := ""
 	switch {
 	case s.SignedOff:
-		state = "last signed off"
+		state = "live"
 	case s.Superseded:
 		state = "not the current version"
 	}
@@ -143,11 +143,11 @@ func coverageLine(c Coverage) card.Line {
 		return card.WarningLine(c.Only + " has no SBOM, so nothing is known of what it ships.")
 	}
 	if c.Only != "" {
-		return card.FaintLine("Searched " + c.Only + " alone: its newest SBOMs, and those last signed off.")
+		return card.FaintLine("Searched " + c.Only + " alone: its newest SBOMs, and those of its live versions.")
 	}
 
 	searched := card.Count(c.Searched, "product")
-	text := "Searched " + searched + ": their newest SBOMs, and those last signed off."
+	text := "Searched " + searched + ": their newest SBOMs, and those of their live versions."
 	if c.OwnOnly {
 		text = "Only your own products were searched: the SBOMs of " + searched + "."
 	}

@@ -1,7 +1,6 @@
 package sca
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -116,7 +115,7 @@ func (in TriageRequest) loadFindings(c *tools.Context) (rules.Facts, []scan.Find
 }
 
 // loadVersions returns the versions to look in, in order. An assessment's id names one version.
-// A product's name or id also stands for its last signed-off version.
+// A product's name or id also stands for its live versions.
 func (in TriageRequest) loadVersions(c *tools.Context) ([]rules.Facts, error) {
 	f, err := in.Load(c, tools.Contribute)
 	if err != nil {
@@ -126,14 +125,11 @@ func (in TriageRequest) loadVersions(c *tools.Context) ([]rules.Facts, error) {
 		return []rules.Facts{f}, nil
 	}
 
-	signed, err := c.EarlierSignOff(f.Product.ID)
-	if errors.Is(err, store.ErrNotFound) {
-		return []rules.Facts{f}, nil
-	}
+	earlier, err := c.EarlierLiveVersions(f.Product.ID)
 	if err != nil {
 		return nil, err
 	}
-	return []rules.Facts{f, signed}, nil
+	return append([]rules.Facts{f}, earlier...), nil
 }
 
 func (in TriageRequest) filter(findings []scan.Finding) []scan.Finding {

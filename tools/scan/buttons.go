@@ -24,7 +24,7 @@ func FindingsRef(v tools.ProductVersion) string {
 	return tools.RefOf(v)
 }
 
-// SignedVersion names the version that customers run, on a card about a later one.
+// SignedVersion names a version that customers run, on a card about a later one.
 func SignedVersion(v tools.ProductVersion) string {
-	return card.Clip(v.Title(), 80) + ", the last signed off"
+	return card.Clip(v.Title(), 80) + ", which is live"
 }

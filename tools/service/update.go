@@ -99,7 +99,7 @@ func update(c *tools.Context, in Update) (edit.Change, error) {
 }
 
 func isChange(before, after rules.Service) bool {
-	if after.Status != before.Status || after.WaitingOn != before.WaitingOn {
+	if after.Status != before.Status || after.WaitingOn != before.WaitingOn || before.IsCarried() {
 		return true
 	}
 	// To say "running" again on a later day is the update that ends a stall.

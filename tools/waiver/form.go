@@ -51,7 +51,7 @@ func requestForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 
 // isMet reports whether a requirement is met without a waiver.
 func isMet(f rules.Facts, verdict rules.Verdict, name string) bool {
-	if a := f.Assessment; a != nil && a.Status.Open() && a.Service(name).Status == rules.ServiceComplete {
+	if a := f.Assessment; a != nil && a.Status.Open() && isDoneHere(a.Service(name)) {
 		return true
 	}
 	if name == rules.SBOMType && verdict.ScanWaiver != nil {
@@ -60,3 +60,6 @@ func isMet(f rules.Facts, verdict rules.Verdict, name string) bool {
 	blocks := slices.ContainsFunc(verdict.Blockers, func(b rules.Blocker) bool { return b.About == name })
 	return slices.Contains(verdict.Provided, name) && !blocks
 }
+
+// isDoneHere is false for a carried test, which may have stopped counting.
+func isDoneHere(s rules.Service) bool { return s.Status == rules.ServiceComplete && !s.IsCarried() }

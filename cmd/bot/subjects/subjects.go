@@ -14,6 +14,7 @@ import (
 	"prodsec/tools/product"
 	"prodsec/tools/queue"
 	"prodsec/tools/record"
+	"prodsec/tools/release"
 	"prodsec/tools/report"
 	"prodsec/tools/sca"
 	"prodsec/tools/service"
@@ -40,6 +41,7 @@ func list(process func() admin.Process) []subject {
 		{"assessment", service.Tools()},
 		{"assessment", signoff.Tools()},
 		{"assessment", findings.Tools()},
+		{"assessment", release.Tools()},
 		{"assessment", queue.Tools()},
 		{"assessment", report.Tools()},
 		{"sca", sca.Tools()},
