@@ -90,7 +90,8 @@ const (
 	hasSBOM   = `EXISTS (
 		SELECT 1 FROM evidence e JOIN sbom_files s ON s.file_id = e.file_id
 		WHERE e.assessment_id = a.id)`
-	isActive = `(` + isOpen + ` OR ` + isLive + ` AND (` + hasWaiver + ` OR ` + hasSBOM + ` OR ` + hasTestFindings + `))`
+	canChange = `(` + hasWaiver + ` OR ` + hasSBOM + ` OR ` + hasTestFindings + `)`
+	isActive  = `(` + isOpen + ` OR ` + isLive + ` AND ` + canChange + `)`
 )
 
 // Active loads the assessments that can need action: the open ones, and each

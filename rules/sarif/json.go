@@ -68,7 +68,10 @@ func (t *text) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	value = value[:min(len(value), maxValue)]
 	if value[0] == '"' {
 		var buffer [256]byte
-		unquoted, _ := jsontext.AppendUnquote(buffer[:0], value) // a string that is cut off fails, but its start is kept
+		unquoted, _ := jsontext.AppendUnquote(
+			buffer[:0],
+			value,
+		) // a string that is cut off fails, but its start is kept
 		*t = text(unquoted)
 		return nil
 	}

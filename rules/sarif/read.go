@@ -40,7 +40,11 @@ var (
 	errTooManyRuns     = fmt.Errorf("has more than the limit of %d runs", MaxRuns)
 	errTooManyRules    = fmt.Errorf("has more than the limit of %d rules", MaxResults)
 	errTooManyResults  = fmt.Errorf("has more than the limit of %d results; %s", MaxResults, scanInParts)
-	errTooMuchText     = fmt.Errorf("has more than the limit of %d MB of messages and paths; %s", maxKept>>20, scanInParts)
+	errTooMuchText     = fmt.Errorf(
+		"has more than the limit of %d MB of messages and paths; %s",
+		maxKept>>20,
+		scanInParts,
+	)
 )
 
 const scanInParts = "scan each part of the product under a scope of its own"

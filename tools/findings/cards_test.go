@@ -3,6 +3,7 @@ package findings_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"prodsec/rules"
@@ -68,4 +69,12 @@ func TestLongListIsPagedByGroup(t *testing.T) {
 	p.scan(results...)
 	Same(t, "groups on the first page", len(p.list("").Groups), 10)
 	p.GoldenCall(imani, "list_findings", `{"product_id": "PROD-010", "group_offset": 10}`, "last_page")
+}
+
+func TestFindingAboutASecretCanStillBeDecided(t *testing.T) {
+	t.Parallel()
+	p := newPlanner(t)
+	clipped := strings.Repeat("Very ", 16) + "bad password=Xk9#mQ2vL7pw again"
+	p.importSheet("title,severity\nThe login has password=Xk9#mQ2vL7pw,high\n" + clipped + ",high\n")
+	p.GoldenCall(Reviewer, "list_findings", plannerRef, "masked") // this opens each button's form
 }

@@ -228,7 +228,12 @@ func TestOthersLearnOnlyHowManyFindingsBlock(t *testing.T) {
 	} {
 		result := asJSON(p.Do(Member, tool, arguments))
 		Same(t, tool+" has the count", strings.Contains(result, "1 blocking test finding"), true)
-		Same(t, tool+" has the finding", strings.Contains(result, "any route") || strings.Contains(result, "FND-"), false)
+		Same(
+			t,
+			tool+" has the finding",
+			strings.Contains(result, "any route") || strings.Contains(result, "FND-"),
+			false,
+		)
 	}
 }
 

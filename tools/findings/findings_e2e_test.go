@@ -49,7 +49,11 @@ func TestSheetOfThousandsIsOneMessageAndOneDecision(t *testing.T) {
 
 	h.Click(Reviewer, imported, "Show the findings")
 	h.Click(Reviewer, h.Expect("2,000 open findings"), "Decide all 2,000")
-	h.SubmitForm(Reviewer, "2,000 high findings of XSS", Fields{"Decision": "False positive", "Reason": "It is escaped"})
+	h.SubmitForm(
+		Reviewer,
+		"2,000 high findings of XSS",
+		Fields{"Decision": "False positive", "Reason": "It is escaped"},
+	)
 	h.Expect("You marked 2,000 findings of XSS")
 }
 
@@ -61,13 +65,18 @@ func TestTestersSecretIsStoredNowhere(t *testing.T) {
 		"The key "+key+" is in the app,high,\n"+
 		"A weak login,high,It has password="+password+"\n"+
 		"Default credentials "+loose+",low,\n")
-	WantText(t, "a dry run", h.MustRun("findings", "import", "PROD-010", "DAST", "pentest.csv", "--dry-run"), "3 created")
+	WantText(
+		t,
+		"a dry run",
+		h.MustRun("findings", "import", "PROD-010", "DAST", "pentest.csv", "--dry-run"),
+		"3 created",
+	)
 	WantText(t, "the import", h.MustRun("findings", "import", "PROD-010", "DAST", "pentest.csv"), "3 created")
 	WantText(t, "the list", h.MustRun("findings", "list", "PROD-010"), "The key [secret] is in the app")
 
 	h.WriteFile("headless.csv", "The key "+key+",high\n")
 	WantText(t, "the refusal", h.MustFail("findings", "import", "PROD-010", "DAST", "headless.csv"), "no column")
-	typed := `{"product_id": "PROD-010", "service": "DAST", "title": "A key", "severity": "low", "details": "` + key + `"}`
+	typed := `{"product_id": "PROD-010", "service": "DAST", "severity": "low", "title": "` + key + `"}`
 	WantText(t, "the refusal", h.MustFail("call", "add_finding", typed), "looks like a password or a key")
 	WantNoText(t, "the database", h.DBBytes(), key, password, loose)
 }

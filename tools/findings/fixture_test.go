@@ -28,7 +28,12 @@ func asJSON(arguments any) string { return string(card.NewRequest("", arguments)
 
 func (p planner) add(title, severity string) string {
 	p.tb.Helper()
-	arguments := card.Args{"product_id": plannerID, "service": "penetration testing", "title": title, "severity": severity}
+	arguments := card.Args{
+		"product_id": plannerID,
+		"service":    "penetration testing",
+		"title":      title,
+		"severity":   severity,
+	}
 	return p.Do(Reviewer, "add_finding", asJSON(arguments)).(findings.FindingChange).FindingID
 }
 

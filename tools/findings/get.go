@@ -114,7 +114,7 @@ func detailCard(l card.Layout, d Detail) card.Card {
 	if d.Details != "" {
 		c.Add("", card.PlainLine(card.Clip(d.Details, maxDetails)))
 	}
-	c.Add("In other versions", card.Lines(d.Elsewhere, d.elsewhereLine)...)
+	addOtherVersions(&c, "In other versions", card.Lines(d.Elsewhere, d.elsewhereLine))
 
 	var history []card.Line
 	hidden := max(0, len(d.History)-maxEventsShown)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"prodsec/rules"
+	"prodsec/rules/secret"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -73,6 +74,16 @@ func (f Finding) proposal() string {
 	}
 }
 
+// maxOtherVersions keeps the card of a product with many live versions within one message.
+const maxOtherVersions = 5
+
+func addOtherVersions(c *card.Card, heading string, lines []card.Line) {
+	if more := len(lines) - maxOtherVersions; more > 0 {
+		lines = append(lines[:maxOtherVersions], card.FaintLine("And "+card.Count(more, "earlier version")+"."))
+	}
+	c.Add(heading, lines...)
+}
+
 // rights say which buttons a caller gets. Each click is authorised again.
 type rights struct {
 	// mayDecide holds the ids of the products on whose findings the caller may decide.
@@ -92,10 +103,10 @@ func rightsIn(c *tools.Context, versions []rules.Facts) rights {
 func (r rights) actions(f Finding, count int, seen string) []card.Action {
 	selection := Selection{FindingRef: f.ref(), Group: count > 1, Seen: seen}
 	decide, fixed := "Decide", "It is fixed"
-	topic := f.FindingID + " (" + string(f.Severity) + "): " + card.Clip(f.Title, 100)
+	topic := topicOf(f.FindingID+" ("+string(f.Severity)+")", ": "+card.Clip(f.Title, 100))
 	if count > 1 {
 		decide, fixed = "Decide all "+card.Number(count), "All are fixed"
-		topic = card.Count(count, string(f.Severity)+" finding") + " of " + card.Clip(f.Rule, 100)
+		topic = topicOf(card.Count(count, string(f.Severity)+" finding"), " of "+card.Clip(f.Rule, 100))
 	}
 
 	var button card.Action
@@ -109,6 +120,15 @@ func (r rights) actions(f Finding, count int, seen string) []card.Action {
 	}
 	button.Intent.About = []string{f.ProductID}
 	return []card.Action{button}
+}
+
+// topicOf leaves out words that only look like a secret, such as a mask that was clipped,
+// since the gate would refuse to open a form about them.
+func topicOf(name, words string) string {
+	if secret.In("topic: " + name + words) {
+		return name
+	}
+	return name + words
 }
 
 func filterOf(productID, version string) Filter {

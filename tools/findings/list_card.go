@@ -21,7 +21,7 @@ func listCard(l card.Layout, list List) card.Card {
 	if list.Total == 0 && list.Settled == 0 {
 		c.Add("", card.FaintLine("Only what a scanner or a tester has reported is here. That may be no test at all."))
 	}
-	c.Add("Open in other versions", card.Lines(list.Elsewhere, list.elsewhereLine)...)
+	addOtherVersions(&c, "Open in other versions", card.Lines(list.Elsewhere, list.elsewhereLine))
 
 	shown := list.GroupsPage.Offset + len(list.Groups)
 	if more := list.GroupsPage.Total - shown; more > 0 {
@@ -116,6 +116,7 @@ func (list List) productActions() []card.Action {
 	}
 	if ref != "" {
 		actions = append(actions,
+			card.FormButton("Add a scanner's results", resultsFormName, ref),
 			card.FormButton("Add a finding", "finding", ref),
 			card.FormButton("Add from a spreadsheet", "findings_sheet", ref),
 		)

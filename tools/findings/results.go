@@ -90,8 +90,10 @@ var addResults = tools.Define(tools.Tool[preparedResults, Upload]{
 	Prepare:            readReport,
 	Run:                upload,
 	Card:               uploadCard,
-	Forms:              []tools.Form{{Name: resultsFormName, Command: "results", Button: "Add results", Build: resultsForm}},
-	Help:               []tools.Help{{Ask: "/prodsec results", Gives: "add a scanner's SARIF report"}},
+	Forms: []tools.Form{
+		{Name: resultsFormName, Command: "results", Button: "Add results", Build: resultsForm},
+	},
+	Help: []tools.Help{{Ask: "/prodsec results", Gives: "add a scanner's SARIF report"}},
 })
 
 func readReport(s tools.Settings, in *preparedResults) error {

@@ -44,7 +44,10 @@ func uploadCard(_ card.Layout, u Upload) card.Card {
 	lines := []card.Line{card.NewLine(card.None, card.Strong(u.words()))}
 	lines = append(lines, u.warnings()...)
 	if u.Proposed > 0 {
-		lines = append(lines, card.NewLine(card.Waiting, card.Plain("A suppression counts only once a reviewer agrees.")))
+		lines = append(
+			lines,
+			card.NewLine(card.Waiting, card.Plain("A suppression counts only once a reviewer agrees.")),
+		)
 	}
 	if u.Completed {
 		lines = append(lines, card.NewLine(card.None, card.Plain("This run completes "+u.Service+".")))
@@ -111,7 +114,10 @@ func resultsForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	}
 	if in.Topic != hasFile {
 		const hint = "SARIF. For over 10 MB, send it to me in a direct message."
-		form.Fields = append(form.Fields, card.Field{Name: "file_id", Label: "Report", Kind: card.FileField, Hint: hint})
+		form.Fields = append(
+			form.Fields,
+			card.Field{Name: "file_id", Label: "Report", Kind: card.FileField, Hint: hint},
+		)
 	}
 	return form, nil
 }
