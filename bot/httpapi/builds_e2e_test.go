@@ -37,6 +37,7 @@ func TestTwoHundredBuildsMakeOneTaskAndOneMessage(t *testing.T) {
 	build := func(from, to int) (lastID string) {
 		for n := from; n < to; n++ {
 			lastID = p.uploadSBOM(newLogger, fmt.Sprintf("pkg:npm/app@1.0.%d", n)).EvidenceID
+			p.Request(p.token, "POST "+plannerRoutes+"results?service=SAST", sarifReport()).Want(200, "")
 		}
 		return lastID
 	}

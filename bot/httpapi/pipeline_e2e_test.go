@@ -86,7 +86,7 @@ func TestTheGateFollowsTheVeryVersion(t *testing.T) {
 	red.Want(409, "not_signed_off", "1 blocking vulnerability")
 	WantNoText(t, "the gate", red.Body, "CVE-", "logger", "backend", "db.go", "SQL injection")
 
-	p.uploadSBOM(newLogger)
+	signed := p.uploadSBOM(newLogger)
 	p.Request(p.token, results, sarifReport()).Want(200, "", `"fixed":1`)
 	p.gate(p.version).Want(409, "not_signed_off")
 	p.signOff()
@@ -110,6 +110,7 @@ func TestTheGateFollowsTheVeryVersion(t *testing.T) {
 	p.gate("99").Want(200, "")
 	p.gate(p.version).Want(409, "not_signed_off", "has ended", `"signed_off":false`)
 	p.Request(p.token, backendUpload+"&version="+p.version, FlawedSBOM).Want(409, "conflict")
+	WantText(t, "the bundle", p.Bundle(signed.AssessmentID)["record.json"], signed.EvidenceID)
 	Want(t, "the record is whole", p.Verify().OK, true)
 }
 

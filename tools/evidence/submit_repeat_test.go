@@ -16,17 +16,21 @@ import (
 	. "prodsec/tools/toolstest"
 )
 
-// builds uploads to the sample's PROD-001, which Alice owns.
+// builds uploads to one of the sample's products.
 type builds struct {
 	*Fixture
-	t *testing.T
+	t       *testing.T
+	product string
 }
+
+// newBuilds uploads to PROD-001, which Alice owns.
+func newBuilds(t *testing.T) builds { return builds{Fixture: Sample(t), t: t, product: "PROD-001"} }
 
 var ci = Pipeline("PROD-001")
 
 func (b builds) upload(who tools.Caller, evidenceType, content string) evidence.Change {
 	b.t.Helper()
-	arguments := `{"product_id": "PROD-001", "evidence_type": "` + evidenceType + `", "file_id": "FILE_ID"}`
+	arguments := fmt.Sprintf(`{"product_id": %q, "evidence_type": %q, "file_id": "FILE_ID"}`, b.product, evidenceType)
 	change, err := tools.Value[evidence.Change](b.TryFile(who, "submit_evidence", arguments, "file", content))
 	if err != nil {
 		b.t.Fatal(err)
@@ -47,7 +51,7 @@ func (b builds) review(id, decision string) {
 func (b builds) assessment() *rules.Assessment {
 	b.t.Helper()
 	f, err := store.ReadValue(b.t.Context(), b.DB, func(tx *store.Tx) (rules.Facts, error) {
-		return tx.Product("PROD-001")
+		return tx.Product(b.product)
 	})
 	if err != nil {
 		b.t.Fatal(err)
@@ -62,7 +66,7 @@ func (b builds) isStored(id string) bool {
 
 func TestAnSBOMWithAnotherSerialNumberAndTimeIsTheSame(t *testing.T) {
 	t.Parallel()
-	b := builds{Sample(t), t}
+	b := newBuilds(t)
 	stamped := func(n int, version string) string {
 		const head = `{"serialNumber": "urn:uuid:3e671687-395b-41f5-a30f-a58921a69b7%d", "metadata": {
 			"timestamp": "2027-01-0%[1]dT00:00:00Z", "component": {"name": "api", "version": %q}},`
@@ -83,7 +87,7 @@ func TestAnSBOMWithAnotherSerialNumberAndTimeIsTheSame(t *testing.T) {
 
 func TestWhoseSBOMsTakeEffect(t *testing.T) {
 	t.Parallel()
-	b := builds{Sample(t), t}
+	b := newBuilds(t)
 	first := b.sbom(ci, 0)
 	Same(t, "the first of a scope", first.Review, rules.ReviewPending)
 	b.review(first.EvidenceID, "accept")
@@ -116,7 +120,7 @@ func TestWhoseSBOMsTakeEffect(t *testing.T) {
 
 func TestAPipelinesOtherEvidenceAlwaysWaits(t *testing.T) {
 	t.Parallel()
-	b := builds{Sample(t), t}
+	b := newBuilds(t)
 	first := b.upload(ci, "threat_model", "One")
 	b.review(first.EvidenceID, "accept")
 	Same(t, "the same again", b.upload(ci, "threat_model", "One").EvidenceID, first.EvidenceID)
@@ -134,7 +138,7 @@ func TestAPipelinesOtherEvidenceAlwaysWaits(t *testing.T) {
 
 func TestAnOwnersSBOMTakesOverTheTaskButClearsNothing(t *testing.T) {
 	t.Parallel()
-	b := builds{Sample(t), t}
+	b := newBuilds(t)
 	first := b.sbom(Alice, 1)
 	second := b.sbom(Alice, 2)
 	Same(t, "tasks", len(b.assessment().Unreviewed()), 1)
@@ -148,7 +152,7 @@ func TestAnOwnersSBOMTakesOverTheTaskButClearsNothing(t *testing.T) {
 
 func TestTheSameSBOMRenewsItselfBeforeItLapses(t *testing.T) {
 	t.Parallel()
-	b := builds{Sample(t), t}
+	b := newBuilds(t)
 	policy := strings.Replace(string(config.DefaultPolicy), "title: SBOM\n", "title: SBOM\n    valid_days: 30\n", 1)
 	b.Configure(tools.Settings{Policy: Policy(t, policy), Zone: time.UTC})
 	first := b.sbom(ci, 1)
@@ -164,13 +168,9 @@ func TestTheSameSBOMRenewsItselfBeforeItLapses(t *testing.T) {
 
 func TestPruningKeepsTheRecordWhole(t *testing.T) {
 	t.Parallel()
-	b := builds{Sample(t), t}
-	upload := func(n int) string {
-		const arguments = `{"product_id": "PROD-010", "evidence_type": "sbom", "file_id": "FILE_ID"}`
-		content := scatest.SBOM(fmt.Sprintf("pkg:npm/app@1.0.%d", n))
-		call := b.TryFile(Pipeline("PROD-010"), "submit_evidence", arguments, "bom.json", content)
-		return call.Value.(evidence.Change).EvidenceID
-	}
+	b := newBuilds(t)
+	b.product = "PROD-010"
+	upload := func(n int) string { return b.sbom(Pipeline(b.product), n).EvidenceID }
 
 	reviewed := upload(0)
 	b.review(reviewed, "accept")
