@@ -16,9 +16,9 @@ const (
 	StageTesting Stage = "testing"
 	// StageSignOffDue has nothing left but the signature.
 	StageSignOffDue Stage = "sign_off_due"
-	// StageSignedOff is signed off, and still meets every requirement.
+	// StageSignedOff is signed off, and still meets every requirement or has ended.
 	StageSignedOff Stage = "signed_off"
-	// StageAtRisk is signed off, but something blocks now or a requirement is no longer met.
+	// StageAtRisk is live, but something blocks now or a requirement is no longer met.
 	StageAtRisk Stage = "at_risk"
 )
 
@@ -46,7 +46,7 @@ func StageOf(f Facts, v Verdict) Stage {
 	isOpen := a != nil && a.Status.Open()
 	isSigned := a != nil && a.SignOff != nil
 	switch {
-	case isSigned && len(v.Outstanding()) == 0:
+	case a.IsEnded(), isSigned && len(v.Outstanding()) == 0:
 		return StageSignedOff
 	case isSigned:
 		return StageAtRisk

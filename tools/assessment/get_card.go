@@ -90,9 +90,14 @@ func (v reviewView) addUnreviewed(c *card.Card) {
 	}
 }
 
-func (v reviewView) unreviewedLine(s review.Submission) card.Line {
+// mayDecideOn is also true for the SBOM or VEX file of a live version.
+func (v reviewView) mayDecideOn(s review.Submission) bool {
 	isLive := v.SignOff != nil && !v.Ended
-	if v.mayDecide || v.Records.MayApprove && isLive && s.IsWatched() {
+	return v.mayDecide || v.Records.MayApprove && isLive && s.IsWatched()
+}
+
+func (v reviewView) unreviewedLine(s review.Submission) card.Line {
+	if v.mayDecideOn(s) {
 		return v.buttons.SubmissionLine(s)
 	}
 	return review.DrawSubmission(v.layout, s)
@@ -125,7 +130,8 @@ func (v reviewView) hasOwnLine(b rules.Blocker) bool {
 
 func (v reviewView) acceptedLine(s review.Submission) card.Line {
 	line := review.DrawSubmission(v.layout, s)
-	if v.mayDecide {
+	isSinceSignOff := v.SignOff != nil && s.Reviewed.At.After(v.SignOff.At)
+	if v.mayDecide || isSinceSignOff && v.mayDecideOn(s) {
 		withdraw := v.buttons.ReviewEvidence("Withdraw", "withdraw", s).WithForm("reject", s.Title)
 		line.Actions = append(line.Actions, withdraw)
 		line.Actions = append(line.Actions, v.buttons.RetireScope(s)...)
@@ -136,7 +142,7 @@ func (v reviewView) acceptedLine(s review.Submission) card.Line {
 func (v reviewView) owedLine(s review.Submission) card.Line {
 	line := review.DrawSubmission(v.layout, s)
 	line.Mark = card.Missing
-	if v.mayDecide {
+	if v.mayDecideOn(s) {
 		line.Actions = append(line.Actions, v.buttons.RetireScope(s)...)
 	}
 	return line

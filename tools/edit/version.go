@@ -82,18 +82,10 @@ func startVersion(c *tools.Context, productID, name string) (*Edit, error) {
 	return e, nil
 }
 
-// EnsureOpenOrLive is [Edit.EnsureOpen] for what a live version still takes.
-func (e *Edit) EnsureOpenOrLive() error {
-	if e.Assessment.IsLive() {
-		return nil
-	}
-	return e.EnsureOpen()
-}
-
 // EnsureTakes is [Edit.EnsureOpen] for a piece of evidence. A live version still takes an SBOM or a VEX file.
 func (e *Edit) EnsureTakes(item rules.Evidence) error {
-	if item.IsWatched() {
-		return e.EnsureOpenOrLive()
+	if item.IsWatched() && e.Assessment.IsLive() {
+		return nil
 	}
 	return e.EnsureOpen()
 }

@@ -76,20 +76,19 @@ func prepare(s tools.Settings, in *preparedRequest) error {
 }
 
 func submit(c *tools.Context, in preparedRequest) (Change, error) {
-	f, err := c.LoadLive(tools.Contribute, in.ProductID, in.Version)
+	e, err := edit.ForUpload(c, in.ProductID, in.Version)
 	if err != nil {
 		return Change{}, err
 	}
-	u, err := newUpload(c, f, in)
+	u, err := newUpload(c, e.Facts, in)
 	if err != nil {
 		return Change{}, err
 	}
-	item, isRepeat, err := findRepeated(c, f, u, in.scanned.SBOM)
+	item, isRepeat, err := findRepeated(c, e.Facts, u, in.scanned.SBOM)
 	if err != nil {
 		return Change{}, err
 	}
 
-	e := edit.New(c, f)
 	if !isRepeat {
 		item, err = add(e, u, in)
 		if err != nil {
@@ -155,10 +154,8 @@ func newUpload(c *tools.Context, f rules.Facts, in preparedRequest) (upload, err
 
 // add stores an upload and its file, and returns it with its id.
 func add(e *edit.Edit, u upload, in preparedRequest) (rules.Evidence, error) {
-	if !e.Assessment.IsLive() || !u.IsWatched() {
-		if err := e.EnsureOpen(); err != nil {
-			return rules.Evidence{}, err
-		}
+	if err := e.EnsureTakes(u.Evidence); err != nil {
+		return rules.Evidence{}, err
 	}
 	if err := keepFile(e.Context, in); err != nil {
 		return rules.Evidence{}, err

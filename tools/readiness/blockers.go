@@ -40,9 +40,9 @@ func NeedsAction(f rules.Facts, b rules.Blocker) bool {
 }
 
 // AddBlockers adds a section for each side that has blockers to act on.
-// Nobody waits for an earlier version that was given up, so its blockers get one section and no buttons.
+// Nobody waits for a version that has ended or was given up, so its blockers get one section and no buttons.
 func AddBlockers(c *card.Card, v tools.ProductVersion, blockers []rules.Blocker, now time.Time) {
-	if isLeftBehind(v) && v.Status != rules.StatusComplete {
+	if v.Ended || isLeftBehind(v) && v.Status != rules.StatusComplete {
 		draw := func(b rules.Blocker) card.Line { return card.NewLine(BlockerMark(b.Kind), card.Plain(b.Text)) }
 		c.Add("Left unresolved", card.Lines(blockers, draw)...)
 		return

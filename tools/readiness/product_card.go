@@ -83,7 +83,7 @@ func headLines(l card.Layout, s Standing) []card.Line {
 		lines = append(lines, drawChanges(*s.SignOff))
 	}
 	lines = append(lines,
-		card.NewLine(card.None, card.Strong("Stage:"), card.Plain(" "+describeStage(s.Stage))),
+		card.NewLine(card.None, card.Strong("Stage:"), card.Plain(" "+describeStage(s))),
 		card.NewLine(card.None, card.Strong("Next:"), card.Plain(" "+s.Next)),
 	)
 	return append(lines, caveats(l, s)...)
@@ -111,7 +111,11 @@ func explainVerdict(l card.Layout, s Standing) card.Line {
 }
 
 // describeStage numbers the stages up to the sign-off. A sign-off that is at risk is not a further step.
-func describeStage(stage rules.Stage) string {
+func describeStage(s Standing) string {
+	if s.Ended {
+		return "ended"
+	}
+	stage := s.Stage
 	last := slices.Index(rules.Stages, rules.StageSignedOff) + 1
 	number := min(slices.Index(rules.Stages, stage)+1, last)
 	return fmt.Sprintf("%s (%d of %d)", stage.Words(), number, last)

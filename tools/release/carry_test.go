@@ -1,9 +1,12 @@
 package release_test
 
 import (
+	"strings"
 	"testing"
 
+	"prodsec/config"
 	"prodsec/rules"
+	"prodsec/rules/rulestest"
 	"prodsec/tools"
 	"prodsec/tools/readiness"
 	. "prodsec/tools/toolstest"
@@ -46,6 +49,24 @@ func TestAChangedAnswerStopsACarriedTest(t *testing.T) {
 	refusal := f.Refused(tools.Conflict, Reviewer, "sign_off_assessment", `{"assessment_id": "PROD-010"}`)
 	Same(t, "what stands", refusal.Details, []string{apiTest + " is not complete"})
 	f.GoldenCall(Member, "check_assessment_readiness", `{"product_id": "PROD-010"}`, "not_carried")
+}
+
+func TestValidDaysInThePolicy(t *testing.T) {
+	t.Parallel()
+	defaults := Policy(t, string(config.DefaultPolicy))
+	for service, want := range map[string]int{"Penetration Testing": 365, "SAST": 0, "DAST": 0, "SCA": 0, "Our own": 0} {
+		Same(t, service, defaults.CarryDays(service), want)
+	}
+
+	changed := Policy(t, string(config.DefaultPolicy)+"services: [{name: dast, valid_days: 14}]")
+	Same(t, "DAST", changed.CarryDays("DAST"), 14)
+	Same(t, "the same digest", changed.Digest == defaults.Digest, false)
+
+	negative := string(config.DefaultPolicy) + "services: [{name: DAST, valid_days: -1}]"
+	_, err := rulestest.ParsePolicy("policy.yaml", []byte(negative))
+	if err == nil || !strings.Contains(err.Error(), "from 0 to") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestWhatIsNotCarried(t *testing.T) {

@@ -191,14 +191,19 @@ func (f fixture) blocked() []string {
 	return listed
 }
 
-// news closes a batch of notices, as the Slack door does, and returns who's part of it.
-func (f fixture) news(who tools.Caller, party rules.Party) queue.News {
+// gather closes a batch of notices, as the Slack door does, and returns the arguments of get_news.
+func (f fixture) gather(party rules.Party) string {
 	f.t.Helper()
 	batch := rand.Text()
 	if err := f.DB.Write(f.t.Context(), func(tx *store.Tx) error { return tx.BatchNotices(party, batch) }); err != nil {
 		f.t.Fatal(err)
 	}
-	return f.Do(who, "get_news", fmt.Sprintf(`{"batch": %q, "party": %q}`, batch, party)).(queue.News)
+	return fmt.Sprintf(`{"batch": %q, "party": %q}`, batch, party)
+}
+
+func (f fixture) news(who tools.Caller, party rules.Party) queue.News {
+	f.t.Helper()
+	return f.Do(who, "get_news", f.gather(party)).(queue.News)
 }
 
 // risksHeard runs the periodic check, and returns what the owner then hears has been found.

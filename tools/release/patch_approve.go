@@ -109,6 +109,7 @@ func carryOut(e *edit.Edit, plan *patch.Plan) error {
 		item.CarriedFrom = item.ID
 		item.Submitted = c.Act("")
 		item.Reviewed = c.Act("")
+		item.Trusted = false
 		if err := c.AddEvidence(e.Assessment.ID, &item); err != nil {
 			return err
 		}

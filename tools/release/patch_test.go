@@ -8,7 +8,9 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card/cardtest"
 	"prodsec/tools/patch"
+	"prodsec/tools/sca/scatest"
 	. "prodsec/tools/toolstest"
 )
 
@@ -165,6 +167,33 @@ func TestReviewersHearOnceThatAPatchReleaseIsDue(t *testing.T) {
 	Same(t, "tasks while a finding blocks", f.tasks(), nil)
 	f.scan(nil)
 	Same(t, "heard once that is fixed", heard(), 1)
+}
+
+func TestAWeekOfAPipeline(t *testing.T) {
+	t.Parallel()
+	f := signedWithSBOM(t, router)
+	f.Advance(7 * rules.Day)
+	const sbom = `{
+		"product_id": "PROD-010", "version": "6.0.1", "evidence_type": "sbom", "scope": "app", "file_id": "FILE_ID"}`
+	upload := func(who tools.Caller) *tools.Refusal {
+		return f.TryFile(who, "submit_evidence", sbom, "bom.json", scatest.SBOM(router, newLogger)).Refusal
+	}
+	if refusal := upload(imani); refusal == nil || refusal.Code != tools.NotFound {
+		t.Errorf("a person who names a new version: %v", refusal)
+	}
+	for range 2 {
+		Same(t, "the pipeline's upload", upload(Pipeline(planner)), nil)
+	}
+	Same(t, "live", f.live(), []string{"6.0 signed_off"})
+
+	drawn := f.GoldenCall(Reviewer, "get_news", f.gather(rules.Security), "patch").Card(f.Layout())
+	for _, button := range cardtest.Buttons(drawn) {
+		if button.Primary {
+			click := button.Intent.Calls[0]
+			f.Do(Reviewer, click.Tool, string(click.Arguments))
+		}
+	}
+	Same(t, "live after one click", f.live(), []string{"6.0.1 signed_off"})
 }
 
 // withChanges has a 6.0.1 that differs from 6.0 in every way that a patch release's card shows.
