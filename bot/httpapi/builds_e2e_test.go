@@ -69,3 +69,18 @@ func TestTwoHundredBuildsMakeOneTaskAndOneMessage(t *testing.T) {
 	Want(t, "faults and amendments", fmt.Sprint(verification.Faults, verification.Amended), "[] []")
 	Want(t, "files once it is accepted", verification.Files, filesBefore+2)
 }
+
+func TestATrustedSBOMIsNewsOnlyWhenItChangesWhoMustAct(t *testing.T) {
+	t.Parallel()
+	p := servePipeline(newPlanner(t))
+	p.AcceptEvidence(p.uploadSBOM(newLogger).EvidenceID)
+	toOwner, toReviewer := p.countNotices(Bob), p.countNotices(Reviewer)
+
+	for _, logger := range []string{oldLogger, newLogger} {
+		for n := range 3 {
+			p.uploadSBOM(logger, fmt.Sprintf("pkg:npm/app@1.0.%d", n))
+			Want(t, "messages to the owner", p.countNotices(Bob), toOwner+1)
+		}
+	}
+	Want(t, "messages to a reviewer", p.countNotices(Reviewer), toReviewer+1)
+}

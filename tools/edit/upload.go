@@ -15,7 +15,27 @@ func (e *Edit) SubmitTrusted(item *rules.Evidence) error {
 	item.Review = rules.ReviewAccepted
 	item.Reviewed = item.Submitted
 	item.Trusted = true
-	return e.add(item, Trusted)
+	wasBlocked := len(e.Context.Policy.Blocking(e.Facts, e.Context.Now)) > 0
+	if err := e.add(item, Trusted); err != nil {
+		return err
+	}
+	return e.notifyOfTrusted(wasBlocked)
+}
+
+// notifyOfTrusted tells the owners when vulnerabilities have begun to block, and the reviewers, once, when only the
+// sign-off is left. It leaves a live version alone, whose owners hear when it comes to be at risk.
+func (e *Edit) notifyOfTrusted(wasBlocked bool) error {
+	if !e.isOpen() {
+		return nil
+	}
+	c := e.Context
+	if !wasBlocked && len(c.Policy.Blocking(e.Facts, c.Now)) > 0 {
+		return e.NotifyOwners()
+	}
+	if wasBlocked && rules.StageOf(e.Facts, c.Policy.Evaluate(e.Facts, c.Now)) == rules.StageSignOffDue {
+		return c.NotifyReviewersOnce(e.Product, store.TaskID{AssessmentID: e.Assessment.ID, Kind: store.TaskSignOff})
+	}
+	return nil
 }
 
 // replaces reports whether item takes the place of an older submission.
