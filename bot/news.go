@@ -36,6 +36,12 @@ func (b *Bot) newsWorkers() []worker {
 	return []worker{
 		store.Worker[queue.NewsQuery]{Queue: batches, Concurrency: 1, MaxTries: deliveryTries, Handle: b.splitBatch},
 		store.Worker[notification]{Queue: notifications, Concurrency: 1, MaxTries: deliveryTries, Handle: b.notify},
+		store.Worker[tools.Message]{
+			Queue:       tools.Messages,
+			Concurrency: 1,
+			MaxTries:    deliveryTries,
+			Handle:      b.sendMessage,
+		},
 	}
 }
 
@@ -132,27 +138,11 @@ func (b *Bot) recipients(ctx context.Context, batch queue.NewsQuery) ([]rules.Pe
 // notify reads the news as its recipient, so that the gate decides what they may be told, and sends it.
 func (b *Bot) notify(ctx context.Context, job store.Job[notification]) error {
 	n := job.Payload
-	userID, err := b.directory.memberID(ctx, n.To)
-	if err != nil {
-		return postponeIfTemporary(err)
-	}
-	if userID == "" {
-		return b.noteUnreachable(ctx, n)
-	}
-	if err := b.markOwnerKnown(ctx, n.To); err != nil {
+	ctx, userID, err := b.asRecipient(ctx, n.To, n.Party)
+	if err != nil || userID == "" {
 		return err
 	}
-
-	ctx, err = b.directory.identify(ctx, userID, fresh)
-	if err != nil {
-		return postponeIfTemporary(err)
-	}
-	caller := tools.CallerFrom(ctx)
-	if caller.Role < tools.Member {
-		return nil
-	}
-	caller.Door = "notices"
-	call := b.Gate.Call(tools.WithCaller(ctx, caller), card.NewRequest("get_news", n.NewsQuery))
+	call := b.Gate.Call(ctx, card.NewRequest("get_news", n.NewsQuery))
 	news, err := tools.Value[queue.News](call)
 	if err != nil || news.Total == 0 {
 		return err
@@ -162,11 +152,36 @@ func (b *Bot) notify(ctx context.Context, job store.Job[notification]) error {
 	return b.outbox.send(ctx, id, address{Asker: userID, Single: true}, call.Card(b.layout))
 }
 
+// asRecipient returns a context for calls by the person, and their Slack id. That is empty if they cannot be told.
+func (b *Bot) asRecipient(ctx context.Context, to rules.Person, party rules.Party) (context.Context, string, error) {
+	userID, err := b.directory.memberID(ctx, to)
+	if err != nil {
+		return ctx, "", postponeIfTemporary(err)
+	}
+	if userID == "" {
+		return ctx, "", b.noteUnreachable(ctx, to, party)
+	}
+	if err := b.markOwnerKnown(ctx, to); err != nil {
+		return ctx, "", err
+	}
+
+	identified, err := b.directory.identify(ctx, userID, fresh)
+	if err != nil {
+		return ctx, "", postponeIfTemporary(err)
+	}
+	caller := tools.CallerFrom(identified)
+	if caller.Role < tools.Member {
+		return ctx, "", nil
+	}
+	caller.Door = "notices"
+	return tools.WithCaller(identified, caller), userID, nil
+}
+
 // noteUnreachable remembers an owner who has missed news, so that the reviewers can be told.
-func (b *Bot) noteUnreachable(ctx context.Context, n notification) error {
-	b.Log.Warn("someone who should be told of a change is not a full member in Slack", "person", n.To.ID())
-	if n.Party != rules.Team {
+func (b *Bot) noteUnreachable(ctx context.Context, to rules.Person, party rules.Party) error {
+	b.Log.Warn("someone who should be told of a change is not a full member in Slack", "person", to.ID())
+	if party != rules.Team {
 		return nil
 	}
-	return b.DB.Write(ctx, func(tx *store.Tx) error { return tx.NoteMissedNews(n.To) })
+	return b.DB.Write(ctx, func(tx *store.Tx) error { return tx.NoteMissedNews(to) })
 }

@@ -109,6 +109,8 @@ type builder struct {
 	generators []string
 	listing    listing
 	entries    int
+	// urls, if set, gets the package URL of each entry.
+	urls PackageURLs
 }
 
 func (b *builder) read(raw *rawDocument) error {
@@ -138,6 +140,9 @@ func (b *builder) add(e entry) error {
 
 	b.entries++
 	b.listing.add(e)
+	if b.urls != nil {
+		b.urls.add(e)
+	}
 	return nil
 }
 

@@ -25,7 +25,8 @@ type Worklist struct {
 	// Queue is a page of security's tasks, and Paged is about it. It is empty unless the person is a reviewer.
 	Queue []Task `json:"queue"`
 	tools.Paged
-	// UnknownOwners and Portfolio are for reviewers too.
+	// Responses, UnknownOwners and Portfolio are for reviewers too.
+	Responses     []store.Response   `json:"responses,omitempty"`
 	UnknownOwners *UnknownOwners     `json:"unknown_owners,omitempty"`
 	Portfolio     *portfolio.Summary `json:"portfolio,omitempty"`
 	Person        rules.Person       `json:"person"`
@@ -83,7 +84,12 @@ func (w *Worklist) addReviewerWork(c *tools.Context, offset int) error {
 	if err != nil {
 		return err
 	}
+	responses, err := c.OpenResponses()
+	if err != nil {
+		return err
+	}
 
+	w.Responses = tools.PageOf(responses, store.Page{Limit: maxResponses})
 	w.UnknownOwners = unknown
 	w.Queue = tools.PageOf(queue, store.Page{Offset: offset, Limit: tasksPerPage})
 	w.Paged = tools.Paged{Total: len(queue), Offset: offset}

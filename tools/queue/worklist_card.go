@@ -17,6 +17,7 @@ func worklistCard(l card.Layout, w Worklist) card.Card {
 	isReviewer := w.Portfolio != nil
 	if isReviewer {
 		c.Add("", portfolioLine(*w.Portfolio))
+		c.AddGroups("Vulnerabilities being fixed", responseSections(l, w.Responses)...)
 		queue := taskSections(l, w.Queue, w.AsOf)
 		if len(queue) == 0 {
 			queue = card.Notice(card.Done, "Nothing is waiting on you.").Sections

@@ -128,6 +128,11 @@ func listCard(l card.Layout, r List) card.Card {
 	case r.Counts.Blocking > 0 && r.Total > len(r.Findings):
 		c.Actions = append(c.Actions, scan.FindingsButton("Only the blocking ones", ref, onlyBlocking))
 	}
+	if r.Counts.Cleared > 0 {
+		export := card.Button("VEX for customers", "export_vex", card.Args{"product_id": ref})
+		export.Intent.Download = true
+		c.Actions = append(c.Actions, export)
+	}
 	if r.By == "" && max(r.UpgradesTotal, r.NoFixTotal) > r.Upgrades.shown() {
 		query.By = byUpgrade
 		c.Actions = append(c.Actions, card.Button("All upgrades", "list_vulnerabilities", query))

@@ -24,6 +24,7 @@ type commands struct {
 	Audit      auditCommand      `cmd:"" group:"govern" help:"Verify, export or redact the record."`
 	SBOM       sbomCommand       `cmd:"" group:"tools" name:"sbom" help:"Scan an SBOM for known vulnerabilities, or submit one."`
 	Results    resultsCommand    `cmd:"" group:"tools" help:"Add a scanner's SARIF report to a product's findings."`
+	VEX        vexCommand        `cmd:"" group:"tools" name:"vex" help:"Give customers the reviewers' decisions on vulnerabilities."`
 	Advisories advisoriesCommand `cmd:"" group:"tools" help:"Load the advisories that SBOMs are matched with."`
 	Controls   controlsCommand   `cmd:"" group:"govern" help:"Import security controls."`
 	Documents  documentsCommand  `cmd:"" group:"govern" help:"Add the team's guides."`

@@ -16,6 +16,7 @@ import (
 	"prodsec/tools/record"
 	"prodsec/tools/release"
 	"prodsec/tools/report"
+	"prodsec/tools/response"
 	"prodsec/tools/sca"
 	"prodsec/tools/service"
 	"prodsec/tools/signoff"
@@ -45,6 +46,7 @@ func list(process func() admin.Process) []subject {
 		{"assessment", queue.Tools()},
 		{"assessment", report.Tools()},
 		{"sca", sca.Tools()},
+		{"sca", response.Tools()},
 		{"controls", controls.Tools()},
 		{"documents", documents.Tools()},
 		{"policy", policy.Tools()},
