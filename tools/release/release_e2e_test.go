@@ -25,6 +25,7 @@ func TestAPatchReleaseFromTheProductsCard(t *testing.T) {
 	h.Click(clitest.Reviewer, shown, "Approve the patch release")
 	h.Expect("SIGNED OFF", "Status Beacon 2.3.1", "carried from 2.3")
 	clitest.WantText(t, "verify", h.MustRun("audit", "verify"), "2 sign-offs")
+	clitest.WantText(t, "the auditor's report", h.Bundle("PROD-007")["report.html"], "carried from version 2.3")
 }
 
 func TestServeTellsOwnersOfARiskThatOnlyTimeHasBrought(t *testing.T) {
