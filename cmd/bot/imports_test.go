@@ -22,9 +22,9 @@ func layers(subjects []string) [][]string {
 		append([]string{"tools/attached"}, subjects...),
 
 		// What several subjects share.
-		[]string{"tools/edit", "tools/patch", "tools/review", "tools/mention", "tools/portfolio"},
+		[]string{"tools/edit", "tools/review", "tools/mention", "tools/portfolio"},
 		[]string{"tools/readiness"},
-		[]string{"tools/sheet", "tools/scan"},
+		[]string{"tools/patch", "tools/sheet", "tools/scan"},
 
 		[]string{"tools"},
 		[]string{"tools/card", "tools/question"},

@@ -185,5 +185,6 @@ func handOver(h *Harness) {
 	h.OpenHome(Bob)
 	h.WaitHome(Bob, "Billing 2.0")
 	h.Command(Bob, General, "/prodsec", "history of billing")
+	h.Click(Bob, h.Expect("History · Billing", "carried over Penetration Testing"), "Next page")
 	h.Expect("History · Billing", "rejected Threat model", "It leaves out refunds")
 }

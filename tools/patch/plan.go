@@ -6,7 +6,6 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools"
-	"prodsec/tools/readiness"
 )
 
 // A Plan is what a patch release of one version would rest on.
@@ -81,7 +80,7 @@ func copyToChange(c *tools.Context, a *rules.Assessment) *rules.Assessment {
 
 func (p *Plan) addEvidence(c *tools.Context) error {
 	a := p.After.Assessment
-	valid, err := readiness.ValidEvidence(c, p.Base.Facts, nil)
+	valid, err := ValidEvidence(c, p.Base.Facts, nil)
 	if err != nil {
 		return err
 	}
@@ -92,7 +91,7 @@ func (p *Plan) addEvidence(c *tools.Context) error {
 		}
 	}
 
-	lacking, err := readiness.ValidEvidence(c, p.Base.Facts, a.Evidence)
+	lacking, err := ValidEvidence(c, p.Base.Facts, a.Evidence)
 	if err != nil {
 		return err
 	}

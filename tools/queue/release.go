@@ -49,13 +49,13 @@ func patchLine(l card.Layout, task Task) card.Line {
 	follows := card.Clip(task.Patch.Follows, 80)
 	line := card.NewLine(card.Done,
 		card.Plain("It can be a patch release, on the evidence and tests of "+follows+".\n"),
-		card.Plain(task.Patch.Changes.Brief()))
+		card.Plain(review.PatchSummary(task.Patch.Changes)))
 	line.Note = card.Sentences(
 		waiverWarning(task.Waived),
 		readiness.CoverageGap(task.Coverage),
 		review.ClosureWarning(l, task.Patch.Changes.MassClosures))
 	line.Actions = []card.Action{
-		patch.ApproveButton(task.ProductVersion, task.Seen),
+		review.ApprovePatchButton(task.ProductVersion, task.Seen),
 		readiness.PatchButton("What changed", task.ProductVersion),
 	}
 	return line

@@ -2,11 +2,11 @@ package readiness
 
 import (
 	"errors"
-	"slices"
 
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/patch"
 )
 
 // CarriableEvidence returns the evidence that the last version could offer to f's version. It is the evidence that
@@ -27,14 +27,7 @@ func CarriableEvidence(c *tools.Context, f rules.Facts) ([]rules.Evidence, error
 	if f.Assessment != nil && f.Assessment.Status != rules.StatusCancelled {
 		submitted = f.Assessment.Evidence
 	}
-	return ValidEvidence(c, last, submitted)
-}
-
-// ValidEvidence returns the evidence that still counts in last, of the types and scopes that submitted lacks.
-func ValidEvidence(c *tools.Context, last rules.Facts, submitted []rules.Evidence) ([]rules.Evidence, error) {
-	items := carriableByType(c, last, submitted)
-	items = append(items, carriableSBOMs(c, last.Assessment, submitted)...)
-	return withoutErased(c, items)
+	return patch.ValidEvidence(c, last, submitted)
 }
 
 // countCarriable counts the evidence that a report offers to carry. It skips the search where that would not help.
@@ -49,66 +42,4 @@ func countCarriable(c *tools.Context, f rules.Facts, v rules.Verdict) (int, erro
 		return 0, err
 	}
 	return len(items), nil
-}
-
-// carriableByType returns the newest accepted evidence of each type but SBOM, unless that type was submitted.
-func carriableByType(c *tools.Context, last rules.Facts, submitted []rules.Evidence) []rules.Evidence {
-	var items []rules.Evidence
-	for _, name := range c.Policy.Evaluate(last, c.Now).Provided {
-		isSubmitted := slices.ContainsFunc(submitted, func(e rules.Evidence) bool { return e.Type == name })
-		if name == rules.SBOMType || isSubmitted {
-			continue
-		}
-		for _, item := range slices.Backward(last.Assessment.Evidence) {
-			if item.Type == name && item.Review == rules.ReviewAccepted {
-				items = append(items, item)
-				break
-			}
-		}
-	}
-	return items
-}
-
-// carriableSBOMs returns the accepted, unexpired SBOM of each scope, unless one was submitted for that scope.
-func carriableSBOMs(c *tools.Context, last *rules.Assessment, submitted []rules.Evidence) []rules.Evidence {
-	var items []rules.Evidence
-	for _, scope := range c.Policy.SBOMScopeStates(last, c.Now) {
-		isForWholeProduct := scope.Name == "" && scope.Item.File.ID == ""
-		replaces := func(e rules.Evidence) bool {
-			return e.Type == rules.SBOMType && (e.Scope == scope.Name || isForWholeProduct)
-		}
-		if scope.State != rules.EvidenceAccepted || slices.ContainsFunc(submitted, replaces) {
-			continue
-		}
-		for _, e := range scope.Evidence {
-			// A file is carried together with a link that came after it, because the file's findings still count.
-			hasFindingsThatCount := e.Review == rules.ReviewAccepted && last.ScanOf(e.ID) != nil
-			isValid := !e.Erased && !c.Policy.Expired(e, c.Now)
-			if e.ID == scope.Item.ID || hasFindingsThatCount && isValid {
-				items = append(items, e)
-			}
-		}
-	}
-
-	// Keep the order of submission, because it decides which SBOM replaces which.
-	slices.SortFunc(items, func(a, b rules.Evidence) int {
-		return slices.Index(last.Evidence, a) - slices.Index(last.Evidence, b)
-	})
-	return items
-}
-
-// withoutErased drops the erased evidence. It asks the store, because evidence that was erased after a sign-off
-// still counts under that sign-off.
-func withoutErased(c *tools.Context, items []rules.Evidence) ([]rules.Evidence, error) {
-	var kept []rules.Evidence
-	for _, item := range items {
-		erased, err := c.IsErased(item.ID)
-		if err != nil {
-			return nil, err
-		}
-		if !erased {
-			kept = append(kept, item)
-		}
-	}
-	return kept, nil
 }

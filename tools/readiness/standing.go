@@ -4,6 +4,7 @@ import (
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/patch"
 )
 
 // The values of [Standing.Verdict].
@@ -21,8 +22,10 @@ type Standing struct {
 	Verdict        string      `json:"readiness"`
 	Stage          rules.Stage `json:"stage"`
 	// Next says in one sentence what happens next, and who must do it.
-	Next         string `json:"next"`
-	BlockerCount int    `json:"blocker_count"`
+	Next string `json:"next"`
+	// PatchDue means that the version needs only the approval of a patch release, whatever it lacks of its own.
+	PatchDue     bool `json:"patch_due,omitempty"`
+	BlockerCount int  `json:"blocker_count"`
 	// Waivers are those that the verdict depends on.
 	Waivers []WaiverLine `json:"waivers"`
 	// Coverage says how much of the accepted SBOMs was assessed.
@@ -37,6 +40,10 @@ func StandingOf(c *tools.Context, f rules.Facts, v rules.Verdict) (Standing, err
 	if err != nil {
 		return Standing{}, err
 	}
+	plan, err := patch.Due(c, f)
+	if err != nil {
+		return Standing{}, err
+	}
 	stage := rules.StageOf(f, v)
 	s := Standing{
 		ProductVersion: tools.ProductVersionOf(f),
@@ -48,6 +55,10 @@ func StandingOf(c *tools.Context, f rules.Facts, v rules.Verdict) (Standing, err
 		Coverage:       v.Coverage,
 		SignOff:        signOff,
 		Basis:          tools.BasisOf(c),
+	}
+	if plan != nil {
+		s.PatchDue = true
+		s.Next = "A reviewer can approve it as a patch release, on the last version's evidence and tests."
 	}
 	if s.Superseded {
 		s.CurrentVersion = f.Product.Version

@@ -12,6 +12,8 @@ func TestPatchCards(t *testing.T) {
 	f.GoldenCall(Reviewer, "get_patch_release", version("6.0.1"))
 	f.GoldenCall(imani, "get_patch_release", version("6.0.1"), "owner")
 	f.GoldenCall(Reviewer, "get_patch_release", version("6.0.2"), "obstacles")
+	f.GoldenCall(Reviewer, "get_patch_release", `{"product_id": "PROD-001"}`, "first_version")
+	f.GoldenCall(Member, "check_assessment_readiness", `{"product_id": "PROD-010"}`, "patch_due")
 	f.GoldenCall(Reviewer, "get_assessment", `{"assessment_id": "PROD-010"}`, "carried")
 	f.GoldenCall(Reviewer, "approve_patch_release", version("6.0.1"))
 	f.GoldenForm(imani, tools.FormRequest{Form: "patch", About: []string{planner}})

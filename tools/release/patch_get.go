@@ -1,6 +1,8 @@
 package release
 
 import (
+	"errors"
+
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -18,15 +20,15 @@ type PatchQuery struct {
 // A PatchRelease is the result of get_patch_release.
 type PatchRelease struct {
 	tools.ProductVersion
-	// Follows is the signed-off version on which it would rest.
-	Follows tools.ProductVersion `json:"follows"`
+	// Follows is the signed-off version on which it would rest. If there is none, only Obstacles says more.
+	Follows *tools.ProductVersion `json:"follows,omitempty"`
 	// Obstacles say why it cannot be a patch release. There are none if it can.
-	Obstacles  []string      `json:"obstacles"`
-	MayApprove bool          `json:"may_approve"`
-	Changes    patch.Changes `json:"changes"`
+	Obstacles  []string       `json:"obstacles"`
+	MayApprove bool           `json:"may_approve"`
+	Changes    *patch.Changes `json:"changes,omitempty"`
 	// Tests, Evidence, Waived and Coverage are what the sign-off would rest on.
-	Tests    []readiness.ServiceLine `json:"tests"`
-	Evidence []review.Submission     `json:"evidence"`
+	Tests    []readiness.ServiceLine `json:"tests,omitempty"`
+	Evidence []review.Submission     `json:"evidence,omitempty"`
 	Waived   []string                `json:"waived,omitempty"`
 	Coverage *rules.Coverage         `json:"sbom_coverage,omitempty"`
 	tools.Seen
@@ -51,10 +53,22 @@ func getPatch(c *tools.Context, in PatchQuery) (PatchRelease, error) {
 	if err != nil {
 		return PatchRelease{}, err
 	}
+	about := tools.ProductVersionOf(version)
+	if version.Assessment == nil { // it is the current version, or the next
+		about.Superseded = false
+	}
+
 	plan, err := planPatch(c, version)
+	if refusal, ok := errors.AsType[*tools.Refusal](err); ok {
+		return PatchRelease{ProductVersion: about, Obstacles: []string{refusal.Message}}, nil
+	}
 	if err != nil {
 		return PatchRelease{}, err
 	}
+	return describePlan(c, about, plan)
+}
+
+func describePlan(c *tools.Context, about tools.ProductVersion, plan *patch.Plan) (PatchRelease, error) {
 	changes, err := plan.Changes(c)
 	if err != nil {
 		return PatchRelease{}, err
@@ -65,18 +79,14 @@ func getPatch(c *tools.Context, in PatchQuery) (PatchRelease, error) {
 	}
 
 	out := PatchRelease{
-		ProductVersion: tools.ProductVersionOf(version),
-		Follows:        tools.ProductVersionOf(plan.Base.Facts),
+		ProductVersion: about,
+		Follows:        new(tools.ProductVersionOf(plan.Base.Facts)),
 		Obstacles:      tools.OrEmpty(plan.Obstacles),
 		MayApprove:     mayApprove,
-		Changes:        changes,
+		Changes:        &changes,
 		Tests:          readiness.ServiceLines(c.Policy, plan.Verdict),
-		Evidence:       []review.Submission{},
 		Coverage:       plan.Verdict.Coverage,
-		Seen:           tools.SeenOf(c, f.Product),
-	}
-	if version.Assessment == nil { // it is the current version, or the next
-		out.Superseded = false
+		Seen:           tools.SeenOf(c, plan.After.Product),
 	}
 	for _, check := range plan.Verdict.Evidence {
 		if check.State == rules.EvidenceAccepted {
@@ -95,10 +105,6 @@ func versionToPatch(c *tools.Context, f rules.Facts, name string) (rules.Facts, 
 	if err != nil {
 		return rules.Facts{}, err
 	}
-	if found && named.Assessment.IsLive() {
-		const format = "%s is signed off already. Name the next version."
-		return rules.Facts{}, tools.Refuse(tools.Conflict, format, tools.ProductVersionOf(named).Title()).On("version")
-	}
 	if found {
 		return named, tools.CheckInUse(named)
 	}
@@ -112,8 +118,12 @@ func versionToPatch(c *tools.Context, f rules.Facts, name string) (rules.Facts, 
 	return next, nil
 }
 
-// planPatch refuses a version that follows no sign-off.
+// planPatch refuses a version that is signed off, or that follows no sign-off.
 func planPatch(c *tools.Context, f rules.Facts) (*patch.Plan, error) {
+	if f.Assessment.IsLive() {
+		const format = "%s is signed off already. Name the next version."
+		return nil, tools.Refuse(tools.Conflict, format, tools.ProductVersionOf(f).Title())
+	}
 	plan, err := patch.PlanFor(c, f)
 	if err != nil {
 		return nil, err
@@ -127,9 +137,8 @@ func planPatch(c *tools.Context, f rules.Facts) (*patch.Plan, error) {
 
 func patchCard(l card.Layout, r PatchRelease) card.Card {
 	c := card.Card{
-		Mark:     card.Go,
-		Title:    card.Join("Patch release", r.Title(), "can be approved"),
-		Subtitle: card.Text{card.Plain("Compared with " + card.Clip(r.Follows.Title(), 80) + ", as it was signed off")},
+		Mark:  card.Go,
+		Title: card.Join("Patch release", r.Title(), "can be approved"),
 	}
 	if len(r.Obstacles) > 0 {
 		c.Mark = card.Stop
@@ -138,13 +147,18 @@ func patchCard(l card.Layout, r PatchRelease) card.Card {
 
 	drawObstacle := func(text string) card.Line { return card.NewLine(card.Missing, card.Plain(text)) }
 	c.Add("In the way", card.Lines(r.Obstacles, drawObstacle)...)
-	patch.AddChanges(&c, l, r.Changes)
+	if r.Follows == nil {
+		return c
+	}
+
+	c.Subtitle = card.Text{card.Plain("Compared with " + card.Clip(r.Follows.Title(), 80) + ", as it was signed off")}
+	review.AddPatchChanges(&c, l, *r.Changes)
 	c.Add("It would rest on", r.basisLines(l)...)
 
 	switch {
 	case len(r.Obstacles) > 0:
 	case r.MayApprove:
-		c.Actions = []card.Action{patch.ApproveButton(r.ProductVersion, r.Seen)}
+		c.Actions = []card.Action{review.ApprovePatchButton(r.ProductVersion, r.Seen)}
 		c.Footer = card.Text{card.Plain("Approving signs it off, and freezes its verdict.")}
 	default:
 		c.Footer = card.Text{card.Plain("A reviewer who does not own the product can approve it.")}

@@ -19,7 +19,7 @@ type resultsAddCommand struct {
 	Service string `arg:"" help:"The testing that the scanner does, such as SAST."`
 	File    string `arg:"" help:"SARIF 2.1.0, plain or in gzip, of at most 200 MB."`
 	Scope   string `placeholder:"NAME" help:"The part of the product that was scanned, such as backend. A run closes only findings of the same scope."`
-	Version string `placeholder:"V" help:"A live version that the report is for. By default, the current one."`
+	Version string `placeholder:"V" help:"A live version that the report is for or, with a product's token, the next. By default, the current one."`
 	Partial bool   `help:"Only some of the scope was scanned, so close nothing."`
 	serverFlag
 	commonFlags

@@ -88,7 +88,7 @@ type sbomAddCommand struct {
 	Product string `arg:"" help:"The product's id or name."`
 	File    string `arg:"" help:"CycloneDX or SPDX, of at most 200 MB."`
 	Scope   string `placeholder:"NAME" help:"The part of the product, such as backend. It replaces only an SBOM of the same scope. By default, the SBOM's own subject."`
-	Version string `placeholder:"V" help:"The live version that it is for. By default, the current one."`
+	Version string `placeholder:"V" help:"The live version that it is for or, with a product's token, the next. By default, the current one."`
 	serverFlag
 	commonFlags
 }

@@ -1,4 +1,4 @@
-package patch
+package review
 
 import (
 	"cmp"
@@ -7,17 +7,17 @@ import (
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
-	"prodsec/tools/review"
+	"prodsec/tools/patch"
 )
 
-// ApproveButton returns the button that approves a patch release of v, as it was seen.
-func ApproveButton(v tools.ProductVersion, seen tools.Seen) card.Action {
+// ApprovePatchButton returns the button that approves a patch release of v, as it was seen.
+func ApprovePatchButton(v tools.ProductVersion, seen tools.Seen) card.Action {
 	arguments := card.Args{"product_id": v.ProductID, "version": v.Version, "seen": seen.Token}
 	return card.Button("Approve the patch release", "approve_patch_release", arguments).AsPrimary()
 }
 
-// AddChanges adds a section for the components, one for their vulnerabilities and one for the test findings.
-func AddChanges(c *card.Card, l card.Layout, ch Changes) {
+// AddPatchChanges adds a section for the components, one for their vulnerabilities and one for the test findings.
+func AddPatchChanges(c *card.Card, l card.Layout, ch patch.Changes) {
 	c.Add("Components", componentLines(ch)...)
 	if ch.HasSBOM {
 		opened := drawSome(ch.NewVulnerabilities, "new", drawVulnerability(card.Warning, "New: "))
@@ -29,14 +29,14 @@ func AddChanges(c *card.Card, l card.Layout, ch Changes) {
 	closed := drawSome(ch.ClosedFindings, "closed", drawTestFinding)
 	heading := card.Join("Test findings", card.Number(ch.OpenFindings)+" open")
 	lines := orNoChange(append(opened, closed...))
-	if warning := review.ClosureWarning(l, ch.MassClosures); warning != "" {
+	if warning := ClosureWarning(l, ch.MassClosures); warning != "" {
 		lines = append(lines, card.WarningLine(warning))
 	}
 	c.Add(heading, lines...)
 }
 
-// Brief words the changes in three lines, for a list of tasks.
-func (ch Changes) Brief() string {
+// PatchSummary words the changes in three lines, for a list of tasks.
+func PatchSummary(ch patch.Changes) string {
 	findings := "Test findings: " + card.Number(ch.NewFindings.Total) + " new, " +
 		card.Number(ch.ClosedFindings.Total) + " closed, " + card.Number(ch.OpenFindings) + " open."
 	if !ch.HasSBOM {
@@ -46,29 +46,31 @@ func (ch Changes) Brief() string {
 	const named = 3
 	components := "Components: no change."
 	if first := ch.Components.First; len(first) > 0 {
-		words := tools.Convert(first[:min(len(first), named)], ComponentChange.words)
+		words := tools.Convert(first[:min(len(first), named)], describeChange)
 		components = "Components: " + card.AndMore(words, ch.Components.Total) + "."
 	}
 	vulnerabilities := "Known vulnerabilities: " + card.Number(ch.NewVulnerabilities.Total) + " new, " +
 		card.Number(ch.GoneVulnerabilities.Total) + " gone."
-	return card.Sentences(components, ch.notResent()) + "\n" + vulnerabilities + "\n" + findings
+	return card.Sentences(components, notResentWarning(ch)) + "\n" + vulnerabilities + "\n" + findings
 }
 
 const noSBOM = "There is no SBOM file, so nothing is known of its components."
 
-func componentLines(ch Changes) []card.Line {
+func componentLines(ch patch.Changes) []card.Line {
 	if !ch.HasSBOM {
 		return []card.Line{card.FaintLine(noSBOM)}
 	}
-	draw := func(c ComponentChange) card.Line { return card.NewLine(card.Bullet, card.Plain(c.words())) }
+	draw := func(c patch.ComponentChange) card.Line {
+		return card.NewLine(card.Bullet, card.Plain(describeChange(c)))
+	}
 	lines := orNoChange(drawSome(ch.Components, "changed", draw))
-	if warning := ch.notResent(); warning != "" {
+	if warning := notResentWarning(ch); warning != "" {
 		lines = append(lines, card.WarningLine(warning))
 	}
 	return lines
 }
 
-func (ch Changes) notResent() string {
+func notResentWarning(ch patch.Changes) string {
 	if len(ch.ScopesNotResent) == 0 {
 		return ""
 	}
@@ -76,7 +78,7 @@ func (ch Changes) notResent() string {
 	return "No new SBOM was sent for " + card.Clip(strings.Join(names, ", "), 200) + ", so the last one stands."
 }
 
-func (c ComponentChange) words() string {
+func describeChange(c patch.ComponentChange) string {
 	name, from, to := card.Clip(c.Name, 100), card.Clip(c.From, 60), card.Clip(c.To, 60)
 	switch {
 	case from == "":
@@ -95,7 +97,7 @@ func drawVulnerability(mark card.Mark, prefix string) func(rules.Finding) card.L
 	}
 }
 
-func drawTestFinding(f TestFinding) card.Line {
+func drawTestFinding(f patch.TestFinding) card.Line {
 	mark, prefix := card.Done, "Closed: "
 	if f.State.IsOpen() {
 		mark, prefix = card.Warning, "New: "
@@ -104,7 +106,7 @@ func drawTestFinding(f TestFinding) card.Line {
 	return card.NewLine(mark, card.Plain(prefix+card.Clip(f.Title, 150)+"  "), card.Faint(details))
 }
 
-func drawSome[T any](some Some[T], adjective string, draw func(T) card.Line) []card.Line {
+func drawSome[T any](some patch.Some[T], adjective string, draw func(T) card.Line) []card.Line {
 	lines := card.Lines(some.First, draw)
 	if more := some.Total - len(lines); more > 0 {
 		lines = append(lines, card.FaintLine("And "+card.Number(more)+" more "+adjective+"."))
