@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"prodsec/rules/sarif"
-	. "prodsec/rules/sarif/sariftest"
 )
 
 func knownOf(results []sarif.Result) []sarif.Known {
@@ -18,39 +17,73 @@ func knownOf(results []sarif.Result) []sarif.Known {
 	return known
 }
 
-func resultsOf(t *testing.T, results ...Result) []sarif.Result {
+func resultsOf(t *testing.T, results ...entry) []sarif.Result {
 	t.Helper()
-	return read(t, Report(results...))[0].Results
+	return read(t, reportOf(results...))[0].Results
 }
 
 func TestPair(t *testing.T) {
 	const none = sarif.Unpaired
-	at := func(line int, code string) Result { return Result{Line: line, Code: code} }
-	marked := func(r Result, fingerprint string) Result {
+	at := func(line int, code string) entry { return entry{Line: line, Code: code} }
+	marked := func(r entry, fingerprint string) entry {
 		r.More = `"fingerprints": {"v1": "` + fingerprint + `"}`
 		return r
 	}
-	type list = []Result
+	type list = []entry
 	for _, c := range []struct {
 		name          string
 		before, now   list
 		gone, excused []int
 		want          []int
 	}{
-		{name: "swapped", before: list{at(1, "a"), at(2, "b")}, now: list{at(1, "b"), at(2, " a\n")}, want: []int{1, 0}},
+		{
+			name:   "swapped",
+			before: list{at(1, "a"), at(2, "b")},
+			now:    list{at(1, "b"), at(2, " a\n")},
+			want:   []int{1, 0},
+		},
 		{name: "another rule", before: list{{Rule: "a"}}, now: list{{Rule: "b"}}, want: []int{none}},
 		{name: "another path", before: list{{Path: "a"}}, now: list{{Path: "b"}}, want: []int{none}},
 		{name: "only the line", before: list{{Message: "a"}}, now: list{{Message: "b"}}, want: []int{none}},
 		{name: "a line in words", before: list{{Message: "line 1"}}, now: list{{Message: "line 9"}}, want: []int{0}},
 		{name: "edited code", before: list{at(1, "a")}, now: list{at(1, "b")}, want: []int{0}},
-		{name: "excused, and new code", before: list{at(1, "a")}, excused: []int{0}, now: list{at(1, "b")}, want: []int{none}},
-		{name: "gone, and new code", before: list{at(1, "a")}, gone: []int{0}, now: list{at(1, "b")}, want: []int{none}},
+		{
+			name:    "excused, and new code",
+			before:  list{at(1, "a")},
+			excused: []int{0},
+			now:     list{at(1, "b")},
+			want:    []int{none},
+		},
+		{
+			name:   "gone, and new code",
+			before: list{at(1, "a")},
+			gone:   []int{0},
+			now:    list{at(1, "b")},
+			want:   []int{none},
+		},
 		{name: "back again", before: list{at(1, "a")}, gone: []int{0}, now: list{at(9, "a")}, want: []int{0}},
-		{name: "open before gone", before: list{at(1, "a"), at(5, "a")}, gone: []int{0}, now: list{at(1, "a")}, want: []int{1}},
-		{name: "equals that move", before: list{at(1, "a"), at(5, "a")}, now: list{at(5, "a"), at(9, "a")}, want: []int{0, 1}},
+		{
+			name:   "open before gone",
+			before: list{at(1, "a"), at(5, "a")},
+			gone:   []int{0},
+			now:    list{at(1, "a")},
+			want:   []int{1},
+		},
+		{
+			name:   "equals that move",
+			before: list{at(1, "a"), at(5, "a")},
+			now:    list{at(5, "a"), at(9, "a")},
+			want:   []int{0, 1},
+		},
 		{name: "one more equal", before: list{at(5, "a")}, now: list{at(1, "a"), at(5, "a")}, want: []int{none, 0}},
 		{name: "one equal less", before: list{at(1, "a"), at(5, "a")}, now: list{at(5, "a")}, want: []int{1}},
-		{name: "in doubt", before: list{at(1, "a"), at(5, "a")}, excused: []int{0}, now: list{at(3, "a")}, want: []int{1}},
+		{
+			name:    "in doubt",
+			before:  list{at(1, "a"), at(5, "a")},
+			excused: []int{0},
+			now:     list{at(3, "a")},
+			want:    []int{1},
+		},
 		{
 			name:   "fingerprints",
 			before: list{marked(at(1, ""), "x"), marked(at(2, ""), "y")},
@@ -82,12 +115,12 @@ func TestPair(t *testing.T) {
 }
 
 // randomScan draws from so few values that many results are equal in all but their line.
-func randomScan(random *rand.Rand) []Result {
-	results := make([]Result, random.IntN(30))
+func randomScan(random *rand.Rand) []entry {
+	results := make([]entry, random.IntN(30))
 	line := 0
 	for i := range results {
 		line += 1 + random.IntN(3)
-		results[i] = Result{
+		results[i] = entry{
 			Rule:    fmt.Sprint("rule", random.IntN(2)),
 			Path:    fmt.Sprint("file", random.IntN(2)),
 			Code:    []string{"", "f(a)", "f(b)"}[random.IntN(3)],
@@ -123,7 +156,7 @@ func TestMovedLinesKeepTheirIdentity(t *testing.T) {
 			moved[i].Line += inserted
 		}
 		order := random.Perm(len(moved))
-		var shuffled []Result
+		var shuffled []entry
 		for _, i := range order {
 			shuffled = append(shuffled, moved[i])
 		}
@@ -180,7 +213,7 @@ func TestEqualsNeverMergeAndARepeatChangesNothing(t *testing.T) {
 
 // Keys are stored, so a release that made them otherwise would lose every finding's identity.
 func TestKeysDoNotChange(t *testing.T) {
-	keys := resultsOf(t, Result{Code: `run("a" + b)`, More: `"fingerprints": {"v1": "x"}`})[0].Keys
+	keys := resultsOf(t, entry{Code: `run("a" + b)`, More: `"fingerprints": {"v1": "x"}`})[0].Keys
 	same(t, "stored", keys.String(), "+Kq7eGpKRY2NeqzqvAho5LrhC8LDf3Dw")
 	same(t, "parsed", sarif.ParseKeys(keys.String()), keys)
 }

@@ -13,7 +13,15 @@ import (
 
 	"prodsec/rules"
 	"prodsec/rules/sarif"
-	. "prodsec/rules/sarif/sariftest"
+	"prodsec/rules/sarif/sariftest"
+)
+
+type entry = sariftest.Result
+
+var (
+	reportOf = sariftest.Report
+	logOf    = sariftest.Log
+	runOf    = sariftest.Run
 )
 
 func read(tb testing.TB, report string) []sarif.Run {
@@ -29,7 +37,7 @@ func read(tb testing.TB, report string) []sarif.Run {
 func readOne(t *testing.T, tool, ruleEntries, result string) sarif.Result {
 	t.Helper()
 	const format = `{"results": [%s], "tool": {"driver": {"rules": [%s], "name": %q}}}`
-	return read(t, Log(fmt.Sprintf(format, result, ruleEntries, tool)))[0].Results[0]
+	return read(t, logOf(fmt.Sprintf(format, result, ruleEntries, tool)))[0].Results[0]
 }
 
 func same[T any](t *testing.T, what string, got, want T) {
@@ -79,7 +87,7 @@ func TestFindsTheRule(t *testing.T) {
 		`{"ruleId": "d", "ruleIndex": 7, "message": {"text": "D"}}`: "d D",
 		`{}`: "unnamed unnamed",
 	} {
-		got := read(t, Log(`{`+tool+`, "results": [`+result+`]}`))[0].Results[0]
+		got := read(t, logOf(`{`+tool+`, "results": [`+result+`]}`))[0].Results[0]
 		same(t, result, got.Rule+" "+got.Title, want)
 	}
 }
@@ -95,7 +103,7 @@ func TestMessages(t *testing.T) {
 	} {
 		same(t, message, readOne(t, "x", rule, `{"ruleId": "r", "message": `+message+`}`).Message, want)
 	}
-	long := read(t, Report(Result{Message: strings.Repeat("é", 10_000)}))[0].Results[0]
+	long := read(t, reportOf(entry{Message: strings.Repeat("é", 10_000)}))[0].Results[0]
 	same(t, "a long message", long.Message, strings.Repeat("é", 248)+"…")
 }
 
@@ -109,12 +117,12 @@ func TestPaths(t *testing.T) {
 		"file:////src/a.go":         "/src/a.go",
 		"https://me:pw@shop.test/cart;jsessionid=1?q=%zz": "https://shop.test/cart",
 	} {
-		same(t, uri, read(t, Log(Run("x", roots, Result{Path: uri})))[0].Results[0].Path, want)
+		same(t, uri, read(t, logOf(runOf("x", roots, entry{Path: uri})))[0].Results[0].Path, want)
 	}
 
 	const byIndex = `{"tool": {"driver": {"name": "x"}}, "artifacts": [{"location": {"uri": "a.go"}}],
 		"results": [{"locations": [{"physicalLocation": {"artifactLocation": {"index": 0}}}, {}]}]}`
-	same(t, "an artifact's index", read(t, Log(byIndex))[0].Results[0].Path, "a.go")
+	same(t, "an artifact's index", read(t, logOf(byIndex))[0].Results[0].Path, "a.go")
 }
 
 func TestWhatIsAFinding(t *testing.T) {
@@ -131,7 +139,7 @@ func TestWhatIsAFinding(t *testing.T) {
 		`"suppressions": [{"status": "accepted", "justification": "A test"}]`: "true A test",
 	} {
 		got := ""
-		for _, result := range read(t, Report(Result{More: more}))[0].Results {
+		for _, result := range read(t, reportOf(entry{More: more}))[0].Results {
 			got = fmt.Sprint(result.Suppressed, " ", result.Justification)
 		}
 		same(t, more, got, want)
@@ -152,17 +160,17 @@ func TestFailedRuns(t *testing.T) {
 		invocation(`"toolExecutionNotifications": [{}, {"level": "error"}]`):    true,
 		invocation(`"toolConfigurationNotifications": [{"level": "error"}]`):    true,
 	} {
-		run := read(t, Log(`{"tool": {"driver": {"name": "x"}}, `+members+`}`))[0]
+		run := read(t, logOf(`{"tool": {"driver": {"name": "x"}}, `+members+`}`))[0]
 		same(t, members, run.Failure != "", want)
 	}
 }
 
 func TestRunsArePooledByToolAndScope(t *testing.T) {
-	report := Log(
-		Run("semgrep", "", Result{}),
-		Run("Semgrep OSS", Failed, Result{}),
-		Run("CodeQL", `"automationDetails": {"id": "Go/1"}`, Result{}),
-		Run("CodeQL", `"automationDetails": {"id": "python/"}`, Result{}),
+	report := logOf(
+		runOf("semgrep", "", entry{}),
+		runOf("Semgrep OSS", sariftest.Failed, entry{}),
+		runOf("CodeQL", `"automationDetails": {"id": "Go/1"}`, entry{}),
+		runOf("CodeQL", `"automationDetails": {"id": "python/"}`, entry{}),
 	)
 	for scope, want := range map[string][]string{
 		"":    {"semgrep  2 true", "codeql go 1 false", "codeql python 1 false"},
@@ -194,7 +202,7 @@ func gzipped(t *testing.T, content io.Reader) string {
 }
 
 func TestEncodings(t *testing.T) {
-	report := Report(Result{Path: "é.go"})
+	report := reportOf(entry{Path: "é.go"})
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(report)
 	if err != nil {
 		t.Fatal(err)
@@ -210,10 +218,10 @@ func TestEncodings(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	report := Report(Result{Message: "hunter2"})
+	report := reportOf(entry{Message: "hunter2"})
 	packed := gzipped(t, strings.NewReader(report))
 	withResults := func(results string) string {
-		return Log(`{"tool": {"driver": {"name": "x"}}, "results": ` + results + `}`)
+		return logOf(`{"tool": {"driver": {"name": "x"}}, "results": ` + results + `}`)
 	}
 	for file, want := range map[string]string{
 		"":                                      "is not a SARIF report",
@@ -222,8 +230,8 @@ func TestRefusals(t *testing.T) {
 		`{"bomFormat": "CycloneDX"}`:            "is not a SARIF report",
 		`{"version": "1.0.0", "runs": []}`:      "is not a SARIF report",
 		"PK\x03\x04":                            "is a zip archive",
-		Log():                                   "holds no run",
-		Log(`{"results": []}`):                  "does not name its tool",
+		logOf():                                 "holds no run",
+		logOf(`{"results": []}`):                "does not name its tool",
 		report[:len(report)-3]:                  "is cut short",
 		packed[:len(packed)-3]:                  "is damaged or cut short",
 		report + report:                         "more after the end",
@@ -231,10 +239,10 @@ func TestRefusals(t *testing.T) {
 		withResults(`"hunter2"`):                "wrong type",
 		withResults(`[null]`):                   "wrong type",
 		withResults(`[{"message": "hunter2"}]`): "wrong type",
-		withResults(`[{"locations": {"hunter2": 1}}]`):                       "wrong type",
-		withResults("[" + strings.Repeat("{},", sarif.MaxResults) + "{}]"):   "150000 results",
-		Log(strings.Repeat(Run("x", "")+",", sarif.MaxRuns) + Run("x", "")):  "100 runs",
-		withResults(`[{"codeFlows": ` + strings.Repeat("[", 100_000) + `}]`): "is damaged",
+		withResults(`[{"locations": {"hunter2": 1}}]`):                            "wrong type",
+		withResults("[" + strings.Repeat("{},", sarif.MaxResults) + "{}]"):        "150000 results",
+		logOf(strings.Repeat(runOf("x", "")+",", sarif.MaxRuns) + runOf("x", "")): "100 runs",
+		withResults(`[{"codeFlows": ` + strings.Repeat("[", 100_000) + `}]`):      "is damaged",
 	} {
 		_, err := sarif.Read(strings.NewReader(file), "")
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
@@ -264,7 +272,7 @@ func TestOversizedReport(t *testing.T) {
 }
 
 func TestDetection(t *testing.T) {
-	report := Report(Result{})
+	report := reportOf(entry{})
 	for file, want := range map[string]bool{
 		report:                 true,
 		report[:len(report)/2]: true,
@@ -283,8 +291,8 @@ func TestDetection(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add(Report(Result{Code: `key = "a"`, Message: "[a](1) {0}", More: `"suppressions": [{}]`}))
-	f.Add(Log(`{"tool": {"driver": {"name": "x", "rules": [{"messageStrings": {"a": {"text": "{0}{"}}}]}},
+	f.Add(reportOf(entry{Code: `key = "a"`, Message: "[a](1) {0}", More: `"suppressions": [{}]`}))
+	f.Add(logOf(`{"tool": {"driver": {"name": "x", "rules": [{"messageStrings": {"a": {"text": "{0}{"}}}]}},
 		"results": [{"ruleIndex": 0, "message": {"id": "a", "arguments": ["b"]}}]}`))
 	f.Fuzz(func(t *testing.T, file string) {
 		runs, _ := sarif.Read(strings.NewReader(file), "")

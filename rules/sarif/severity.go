@@ -41,7 +41,7 @@ func (e *resultEntry) rating() rating {
 }
 
 func (e *ruleEntry) rating() rating {
-	r := e.Properties.ratingEntry.rating()
+	r := e.Properties.rating()
 	for _, tag := range e.Properties.Tags {
 		r.word = max(r.word, rankOfTag(string(tag)))
 	}

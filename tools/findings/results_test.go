@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"prodsec/rules"
-	. "prodsec/rules/sarif/sariftest"
+	"prodsec/rules/sarif/sariftest"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/findings"
@@ -23,9 +23,9 @@ var (
 	checkoutOwner    = Person("carmen", tools.Member)
 	checkoutPipeline = Pipeline("PROD-003")
 
-	flawA = Result{Rule: "a", Line: 1, Code: "a(x)"}
-	flawB = Result{Rule: "b", Line: 2, Code: "b(x)"}
-	flawC = Result{Rule: "c", Line: 3, Code: "c(x)"}
+	flawA = sariftest.Result{Rule: "a", Line: 1, Code: "a(x)"}
+	flawB = sariftest.Result{Rule: "b", Line: 2, Code: "b(x)"}
+	flawC = sariftest.Result{Rule: "c", Line: 3, Code: "c(x)"}
 )
 
 func newResultsFixture(t *testing.T) resultsFixture {
@@ -94,29 +94,32 @@ func (f resultsFixture) decide(n int, decision string) {
 
 func TestRunsCloseAndReopen(t *testing.T) {
 	f := newResultsFixture(t)
-	f.wantCounts(f.upload(checkoutPipeline, Report(flawA, flawB)), findings.Counts{New: 2, Open: 2})
-	f.wantCounts(f.upload(Reviewer, Report(flawB, flawC)), findings.Counts{New: 1, Fixed: 1, Unchanged: 1, Open: 2})
+	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(flawA, flawB)), findings.Counts{New: 2, Open: 2})
+	f.wantCounts(
+		f.upload(Reviewer, sariftest.Report(flawB, flawC)),
+		findings.Counts{New: 1, Fixed: 1, Unchanged: 1, Open: 2},
+	)
 	f.wantStates("fixed open open")
-	back := f.upload(checkoutOwner, Report(flawA, flawB, flawC))
+	back := f.upload(checkoutOwner, sariftest.Report(flawA, flawB, flawC))
 	f.wantCounts(back, findings.Counts{Reopened: 1, Unchanged: 2, Open: 3})
 	f.wantStates("open open open")
 }
 
 func TestRunsThatCloseNothing(t *testing.T) {
 	f := newResultsFixture(t)
-	f.upload(checkoutPipeline, Report(flawA))
-	f.upload(checkoutOwner, Report())
-	f.upload(Person("carmen", tools.Reviewer), Report())
-	f.upload(checkoutPipeline, Log(Run("scan", Failed)))
-	f.upload(checkoutPipeline, Log(Run("scan", ""), Run("scan", Failed)))
-	f.upload(checkoutPipeline, Log(Run("scan", "", flawA), Run("scan", "")))
-	f.upload(checkoutPipeline, Report(), `"partial": true`)
-	f.upload(checkoutPipeline, Log(Run("other", "")))
-	f.upload(checkoutPipeline, Report(), `"scope": "web"`)
-	f.upload(checkoutPipeline, Report(), `"service": "DAST"`)
+	f.upload(checkoutPipeline, sariftest.Report(flawA))
+	f.upload(checkoutOwner, sariftest.Report())
+	f.upload(Person("carmen", tools.Reviewer), sariftest.Report())
+	f.upload(checkoutPipeline, sariftest.Log(sariftest.Run("scan", sariftest.Failed)))
+	f.upload(checkoutPipeline, sariftest.Log(sariftest.Run("scan", ""), sariftest.Run("scan", sariftest.Failed)))
+	f.upload(checkoutPipeline, sariftest.Log(sariftest.Run("scan", "", flawA), sariftest.Run("scan", "")))
+	f.upload(checkoutPipeline, sariftest.Report(), `"partial": true`)
+	f.upload(checkoutPipeline, sariftest.Log(sariftest.Run("other", "")))
+	f.upload(checkoutPipeline, sariftest.Report(), `"scope": "web"`)
+	f.upload(checkoutPipeline, sariftest.Report(), `"service": "DAST"`)
 	f.wantStates("open")
 
-	failed := f.upload(checkoutPipeline, Log(Run("scan", Failed, flawB)))
+	failed := f.upload(checkoutPipeline, sariftest.Log(sariftest.Run("scan", sariftest.Failed, flawB)))
 	f.wantCounts(failed, findings.Counts{New: 1, Missing: 1, Open: 2})
 }
 
@@ -126,7 +129,7 @@ func TestOnlyATrustedRunLowersASeverity(t *testing.T) {
 	lowered.Level = "note"
 	for _, step := range []struct {
 		who    tools.Caller
-		result Result
+		result sariftest.Result
 		want   rules.Severity
 	}{
 		{checkoutOwner, lowered, rules.Low},
@@ -134,37 +137,37 @@ func TestOnlyATrustedRunLowersASeverity(t *testing.T) {
 		{checkoutOwner, lowered, rules.High},
 		{checkoutPipeline, lowered, rules.Low},
 	} {
-		f.upload(step.who, Report(step.result))
+		f.upload(step.who, sariftest.Report(step.result))
 		Same(t, "severity", f.stored()[0].Severity, step.want)
 	}
 }
 
 func TestDecisionsSurviveRunsAndVersions(t *testing.T) {
 	f := newResultsFixture(t)
-	f.upload(checkoutPipeline, Report(flawA, flawB))
+	f.upload(checkoutPipeline, sariftest.Report(flawA, flawB))
 	f.decide(0, "false_positive")
 	f.decide(1, "accepted")
-	f.wantCounts(f.upload(checkoutPipeline, Report()), findings.Counts{})
+	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report()), findings.Counts{})
 	f.Do(checkoutOwner, "save_product", `{"product_id": "PROD-003", "version": "8.0"}`)
 	moved := flawA
 	moved.Line = 40
-	f.wantCounts(f.upload(checkoutPipeline, Report(moved, flawB)), findings.Counts{Unchanged: 2})
+	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(moved, flawB)), findings.Counts{Unchanged: 2})
 	f.wantStates("false_positive accepted")
 
-	f.Clock.Advance(10 * rules.Day)
-	f.wantCounts(f.upload(checkoutPipeline, Report(moved, flawB)), findings.Counts{Unchanged: 2, Open: 1})
-	f.wantCounts(f.upload(checkoutPipeline, Report(moved)), findings.Counts{Unchanged: 1, Fixed: 1})
+	f.Advance(10 * rules.Day)
+	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(moved, flawB)), findings.Counts{Unchanged: 2, Open: 1})
+	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(moved)), findings.Counts{Unchanged: 1, Fixed: 1})
 }
 
 func TestATrustedRunIsTheRetest(t *testing.T) {
 	f := newResultsFixture(t)
-	f.upload(checkoutPipeline, Report(flawA, flawB))
+	f.upload(checkoutPipeline, sariftest.Report(flawA, flawB))
 	for _, found := range f.stored() {
 		f.Do(checkoutOwner, "report_fixed", fmt.Sprintf(`{"finding_id": %q}`, found.ID()))
 	}
-	f.upload(checkoutOwner, Report(flawB))
+	f.upload(checkoutOwner, sariftest.Report(flawB))
 	f.wantStates("reported_fixed reported_fixed")
-	f.wantCounts(f.upload(checkoutPipeline, Report(flawB)), findings.Counts{Fixed: 1, Reopened: 1, Open: 1})
+	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(flawB)), findings.Counts{Fixed: 1, Reopened: 1, Open: 1})
 	f.wantStates("fixed open")
 }
 
@@ -172,24 +175,27 @@ func TestASuppressionIsProposedOnce(t *testing.T) {
 	f := newResultsFixture(t)
 	suppressed := flawA
 	suppressed.More = `"suppressions": [{"kind": "inSource", "status": "accepted", "justification": "Only in tests"}]`
-	f.wantCounts(f.upload(checkoutPipeline, Report(suppressed)), findings.Counts{New: 1, Proposed: 1, Open: 1})
+	f.wantCounts(
+		f.upload(checkoutPipeline, sariftest.Report(suppressed)),
+		findings.Counts{New: 1, Proposed: 1, Open: 1},
+	)
 	Same(t, "justification", f.stored()[0].Justification, "Only in tests")
-	f.wantCounts(f.upload(checkoutPipeline, Report(suppressed)), findings.Counts{Unchanged: 1, Open: 1})
+	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(suppressed)), findings.Counts{Unchanged: 1, Open: 1})
 
-	f.upload(checkoutPipeline, Report(flawA))
+	f.upload(checkoutPipeline, sariftest.Report(flawA))
 	Same(t, "once withdrawn", f.stored()[0].Suppression, "")
-	f.upload(checkoutPipeline, Report(suppressed))
+	f.upload(checkoutPipeline, sariftest.Report(suppressed))
 	f.decide(0, "open")
-	f.wantCounts(f.upload(checkoutPipeline, Report(suppressed)), findings.Counts{Unchanged: 1, Open: 1})
+	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(suppressed)), findings.Counts{Unchanged: 1, Open: 1})
 }
 
 func TestAnUnchangedUploadLeavesNoHistory(t *testing.T) {
 	f := newResultsFixture(t)
-	f.upload(checkoutPipeline, Report(flawA))
+	f.upload(checkoutPipeline, sariftest.Report(flawA))
 	before := f.facts().Product.Revision
 	moved := flawA
 	moved.Line = 9
-	for _, report := range []string{Report(flawA), Report(moved)} {
+	for _, report := range []string{sariftest.Report(flawA), sariftest.Report(moved)} {
 		f.upload(checkoutPipeline, report)
 		Same(t, "revision", f.facts().Product.Revision, before)
 	}
@@ -212,11 +218,11 @@ func TestWhichRunsCompleteAService(t *testing.T) {
 	mark("DAST", "failed")
 	mark("SCA", "blocked")
 
-	f.upload(checkoutOwner, Report())
-	f.upload(checkoutPipeline, Log(Run("scan", ""), Run("other", Failed)))
+	f.upload(checkoutOwner, sariftest.Report())
+	f.upload(checkoutPipeline, sariftest.Log(sariftest.Run("scan", ""), sariftest.Run("other", sariftest.Failed)))
 	wantStatus("SAST", rules.ServiceRunning)
 	for _, service := range []string{"SAST", "Penetration Testing", "DAST", "SCA"} {
-		f.upload(checkoutPipeline, Report(flawA), fmt.Sprintf(`"service": %q`, service))
+		f.upload(checkoutPipeline, sariftest.Report(flawA), fmt.Sprintf(`"service": %q`, service))
 	}
 	wantStatus("SAST", rules.ServiceComplete)
 	wantStatus("Penetration Testing", rules.ServiceRunning)
@@ -226,11 +232,11 @@ func TestWhichRunsCompleteAService(t *testing.T) {
 
 func TestARunForOneVersionLeavesAnotherAsItWas(t *testing.T) {
 	f := newResultsFixture(t)
-	f.upload(checkoutPipeline, Report(flawA, flawB))
+	f.upload(checkoutPipeline, sariftest.Report(flawA, flawB))
 	f.Do(checkoutOwner, "save_product", `{"product_id": "PROD-003", "version": "8.0"}`)
-	f.wantCounts(f.upload(checkoutPipeline, Report(flawB)), findings.Counts{Fixed: 1, Unchanged: 1, Open: 1})
+	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(flawB)), findings.Counts{Fixed: 1, Unchanged: 1, Open: 1})
 
-	earlier := f.upload(checkoutPipeline, Report(flawA), `"version": "7.1"`)
+	earlier := f.upload(checkoutPipeline, sariftest.Report(flawA), `"version": "7.1"`)
 	f.wantCounts(earlier, findings.Counts{Fixed: 1, Unchanged: 1, Open: 1})
 	f.wantStates("fixed open")
 }
@@ -240,9 +246,16 @@ func TestResultsCards(t *testing.T) {
 	suppressed := flawC
 	suppressed.More = `"suppressions": [{}]`
 	show := func(variant string, call tools.Call) { f.Golden("add_results"+variant, call.Card(f.Layout())) }
-	show("", f.try(checkoutPipeline, Report(flawA, flawB, suppressed), `"scope": "API"`))
-	show(".owner", f.try(checkoutOwner, Log(Run("scan", "", flawA), Run("other", Failed)), `"scope": "api"`))
-	show(".empty", f.try(Reviewer, Report(), `"scope": "api"`))
+	show("", f.try(checkoutPipeline, sariftest.Report(flawA, flawB, suppressed), `"scope": "API"`))
+	show(
+		".owner",
+		f.try(
+			checkoutOwner,
+			sariftest.Log(sariftest.Run("scan", "", flawA), sariftest.Run("other", sariftest.Failed)),
+			`"scope": "api"`,
+		),
+	)
+	show(".empty", f.try(Reviewer, sariftest.Report(), `"scope": "api"`))
 	show(".refused", f.try(Reviewer, `{"bomFormat": "CycloneDX"}`))
 	f.GoldenForm(checkoutOwner, tools.FormRequest{Form: "results"})
 
