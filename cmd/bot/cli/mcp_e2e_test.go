@@ -17,6 +17,7 @@ func TestMCPOverStdio(t *testing.T) {
 	t.Parallel()
 	h := NewSampleWithAdvisories(t, "")
 	h.MustRun("sbom", "add", "PROD-003", "bom.json")
+	h.Call("add_finding", `{"product_id": "PROD-003", "service": "DAST", "title": "Stored XSS", "severity": "high"}`)
 	for flag, offersWrites := range map[string]bool{"--allow-writes=false": false, "--allow-writes": true} {
 		c := h.StartMCP(flag)
 		listed, err := c.ListTools(t.Context(), mcp.ListToolsRequest{})
@@ -84,6 +85,7 @@ func outputSchemaOf(t *testing.T, tool mcp.Tool) *jsonschema.Resolved {
 var otherArguments = map[string]map[string]string{
 	"find_component":       {"name": "logger"},
 	"get_vulnerability":    {"id": "CVE-2027-0001"},
+	"get_finding":          {"finding_id": "FND-001"},
 	"get_control":          {"control_id": "CIS-8.2"},
 	"search_controls":      {"query": "logs in the sbom"},
 	"search_documents":     {"query": "logs in the sbom"},
