@@ -87,7 +87,8 @@ func (in PatchApproval) check(c *tools.Context, f rules.Facts) (*patch.Plan, err
 	}
 	if len(plan.Obstacles) > 0 {
 		const format = "%s cannot be a patch release while these stand:"
-		return nil, tools.Refuse(tools.Conflict, format, tools.ProductVersionOf(version).Title()).With(plan.Obstacles...)
+		title := tools.ProductVersionOf(version).Title()
+		return nil, tools.Refuse(tools.Conflict, format, title).With(plan.Obstacles...)
 	}
 	return plan, nil
 }

@@ -15,9 +15,17 @@ func signCarmensPlanner(f *Fixture) {
 
 func TestRights(t *testing.T) {
 	CheckRights(t, release.Tools(), map[string]Rights{
-		"list_live_versions":    {Arguments: `{"product_id": "PROD-007"}`, Granted: Members + AndModel},
-		"end_version":           {Arguments: version("6.0"), Granted: Approvers + " as-admin", Prepare: signCarmensPlanner},
-		"get_patch_release":     {Arguments: version("6.0.1"), Granted: Insiders + AndModel, Prepare: signCarmensPlanner},
+		"list_live_versions": {Arguments: `{"product_id": "PROD-007"}`, Granted: Members + AndModel},
+		"end_version": {
+			Arguments: version("6.0"),
+			Granted:   Approvers + " as-admin",
+			Prepare:   signCarmensPlanner,
+		},
+		"get_patch_release": {
+			Arguments: version("6.0.1"),
+			Granted:   Insiders + AndModel,
+			Prepare:   signCarmensPlanner,
+		},
 		"approve_patch_release": {Arguments: version("6.0.1"), Granted: Approvers, Prepare: signCarmensPlanner},
 		"note_risks":            {Arguments: `{"product_ids": ["PROD-007"]}`, Granted: Admins},
 	})
