@@ -32,7 +32,7 @@ func (s *Server) withAPIKey(h handler) handler {
 func pipelinesOnly(h handler) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		if tools.CallerFrom(r.Context()).Pipeline == "" {
-			const message = "This route needs a product's token. An admin makes one with prodsec token create --product."
+			const message = "This route needs a product's token, from prodsec token create --product."
 			return newError(http.StatusForbidden, string(tools.Forbidden), message)
 		}
 		return h(w, r)
@@ -71,7 +71,11 @@ func (s *Server) uploadBOM(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, http.StatusOK, bomResponse{Token: uuid.New(), ProjectUUID: projectUUID(productID, change.Scope)})
+	return writeJSON(
+		w,
+		http.StatusOK,
+		bomResponse{Token: uuid.New(), ProjectUUID: projectUUID(productID, change.Scope)},
+	)
 }
 
 // versionIfKnown returns name if it is one of the product's versions. A build's own, such as 1.4.0-SNAPSHOT, is

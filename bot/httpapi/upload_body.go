@@ -43,7 +43,11 @@ func (s *Server) admitUpload(w http.ResponseWriter, r *http.Request, limit int) 
 	ctx, cancel := context.WithTimeout(r.Context(), uploadWait)
 	defer cancel()
 	if err := s.uploading.Acquire(ctx, size); err != nil {
-		return nil, newError(http.StatusTooManyRequests, "busy", "Too many uploads are under way. Try again in a moment.")
+		return nil, newError(
+			http.StatusTooManyRequests,
+			"busy",
+			"Too many uploads are under way. Try again in a moment.",
+		)
 	}
 	return func() { s.uploading.Release(size) }, nil
 }

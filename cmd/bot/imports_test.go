@@ -77,7 +77,7 @@ var doorExceptions = map[doorImport]string{
 	{"bot", "tools/release"}:          "it looks for live versions that time has put at risk",
 	{"bot", "tools/report"}:           "a channel subscribes to the digest",
 	{"bot/digest", "tools/report"}:    "it exists to publish the report's digest",
-	{"bot/httpapi", "tools/evidence"}: "pipelines upload evidence, and a chat leaves a text for evidence to be confirmed",
+	{"bot/httpapi", "tools/evidence"}: "pipelines upload evidence, and a chat leaves a text to be confirmed",
 	{"bot/httpapi", "tools/findings"}: "pipelines upload scanners' reports",
 	{"bot/httpapi", "tools/record"}:   "GET /v1/audit serves the audit log",
 }

@@ -38,7 +38,10 @@ func awaitsFeed(c *tools.Context, a *rules.Assessment, s rules.Scan) (bool, erro
 		return false, err
 	}
 
-	isTrusted := slices.ContainsFunc(a.Evidence, func(e rules.Evidence) bool { return e.ID == s.EvidenceID && e.Trusted })
+	isTrusted := slices.ContainsFunc(
+		a.Evidence,
+		func(e rules.Evidence) bool { return e.ID == s.EvidenceID && e.Trusted },
+	)
 	for _, ecosystem := range s.Uncovered {
 		feed := sbom.Feed(ecosystem)
 		if !slices.Contains(sbom.Feeds(), feed) {

@@ -44,7 +44,9 @@ func (f serverFlag) remote(env Environment, as asFlag) (remote, error) {
 	}
 	token := strings.TrimSpace(env.Getenv("PRODSEC_TOKEN"))
 	if token == "" {
-		return remote{}, errors.New("--server needs PRODSEC_TOKEN; an admin makes one with prodsec token create --product")
+		return remote{}, errors.New(
+			"--server needs PRODSEC_TOKEN; an admin makes one with prodsec token create --product",
+		)
 	}
 
 	client := &http.Client{
