@@ -54,7 +54,8 @@ func TestAChangedAnswerStopsACarriedTest(t *testing.T) {
 func TestValidDaysInThePolicy(t *testing.T) {
 	t.Parallel()
 	defaults := Policy(t, string(config.DefaultPolicy))
-	for service, want := range map[string]int{"Penetration Testing": 365, "SAST": 0, "DAST": 0, "SCA": 0, "Our own": 0} {
+	days := map[string]int{"Penetration Testing": 365, "SAST": 0, "DAST": 0, "SCA": 0, "Our own": 0}
+	for service, want := range days {
 		Same(t, service, defaults.CarryDays(service), want)
 	}
 

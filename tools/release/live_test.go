@@ -141,6 +141,15 @@ func TestANewSBOMPutsALiveVersionAtRiskAndLeavesItsSignOff(t *testing.T) {
 	Same(t, "the sign-off", frozen(), before)
 }
 
+func TestRejectingAnSBOMThatCameAfterTheSignOff(t *testing.T) {
+	t.Parallel()
+	f := signedWithSBOM(t, newLogger)
+	mistaken := f.sendSBOM(planner, oldLogger)
+	Same(t, "while it awaits review", f.live(), []string{"6.0 at_risk"})
+	f.review(mistaken, "reject")
+	Same(t, "once it is rejected", f.live(), []string{"6.0 signed_off"})
+}
+
 func TestAVEXFileClearsALiveVersion(t *testing.T) {
 	t.Parallel()
 	f := signedWithSBOM(t, router)
