@@ -95,7 +95,15 @@ func (tx *Tx) AddFixRequest(responseID string, r FixRequest) error {
 	const insert = `
 		INSERT INTO fix_requests (id, product_id, assessment_id, round, due_at, told, answer)
 		VALUES ($1, $2, $3, $4, $5, $6, 'null')`
-	if err := tx.exec(insert, responseID, r.ProductID, r.AssessmentID, r.Round, at(r.Due), asJSON(&r.Told)); err != nil {
+	if err := tx.exec(
+		insert,
+		responseID,
+		r.ProductID,
+		r.AssessmentID,
+		r.Round,
+		at(r.Due),
+		asJSON(&r.Told),
+	); err != nil {
 		return fmt.Errorf("add fix request: %w", err)
 	}
 	return nil

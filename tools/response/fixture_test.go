@@ -60,9 +60,9 @@ func (f fixture) sync(records ...string) {
 }
 
 // do makes a call whose arguments have a format.
-func (f fixture) do(who tools.Caller, tool, format string, args ...any) any {
+func (f fixture) do(who tools.Caller, tool, format string, args ...any) {
 	f.t.Helper()
-	return f.Do(who, tool, fmt.Sprintf(format, args...))
+	f.Do(who, tool, fmt.Sprintf(format, args...))
 }
 
 // register adds version 1 of a product that needs nothing but a signature.
@@ -117,9 +117,9 @@ func (f fixture) addLive(name, owner string, purls ...string) {
 	f.release(name, purls...)
 }
 
-func (f fixture) begin(product, version string) {
+func (f fixture) beginAtlas2() {
 	f.t.Helper()
-	f.do(Admin, "save_product", `{"product_id": %q, "version": %q}`, product, version)
+	f.Do(Admin, "save_product", `{"product_id": "Atlas", "version": "2"}`)
 }
 
 func (f fixture) triage(product, decision, until string) {
@@ -137,7 +137,10 @@ func (f fixture) tell(arguments string) response.Told {
 func (f fixture) check(when, want string) {
 	f.t.Helper()
 	progress := f.Do(Reviewer, "get_response", aboutFlaw).(response.Progress)
-	got := tools.Convert(progress.Products, func(s response.Standing) string { return s.ProductName + " " + string(s.State) })
+	got := tools.Convert(
+		progress.Products,
+		func(s response.Standing) string { return s.ProductName + " " + string(s.State) },
+	)
 	Same(f.t, when, strings.Join(got, ", "), want)
 }
 

@@ -54,7 +54,7 @@ func TestLosingInformationIsNoFix(t *testing.T) {
 		"nothing can be assessed": func(f fixture) { f.accept(f.submit("Atlas", "", "pkg:generic/a@1")) },
 		"the advisory is gone":    func(f fixture) { f.sync(strings.ReplaceAll(flaw, cve, "CVE-2027-0009")) },
 		"the next version has no SBOM": func(f fixture) {
-			f.begin("Atlas", "2")
+			f.beginAtlas2()
 			f.release("Atlas")
 		},
 	} {
@@ -72,7 +72,7 @@ func TestLosingInformationIsNoFix(t *testing.T) {
 func TestAFixCountsOnceEveryLiveVersionHasIt(t *testing.T) {
 	t.Parallel()
 	f := toldAtlas(t)
-	f.begin("Atlas", "2")
+	f.beginAtlas2()
 	f.accept(f.submit("Atlas", "", newLogger))
 	f.check("before the next version is signed off", "Atlas unanswered")
 	f.Do(Reviewer, "sign_off_assessment", `{"assessment_id": "Atlas"}`)
@@ -80,7 +80,7 @@ func TestAFixCountsOnceEveryLiveVersionHasIt(t *testing.T) {
 
 	f = toldAtlas(t)
 	f.Do(Admin, "save_product", `{"product_id": "Atlas", "keeps_versions": true}`)
-	f.begin("Atlas", "2")
+	f.beginAtlas2()
 	f.release("Atlas", newLogger)
 	f.check("while customers still run the first", "Atlas unanswered")
 	f.Do(Reviewer, "end_version", `{"product_id": "Atlas", "version": "1"}`)
@@ -99,7 +99,7 @@ func TestAProductThatIsNotSignedOff(t *testing.T) {
 	f.check("at first", "Atlas not_live")
 	Same(t, "told on request", f.tell(`{"id": "`+cve+`", "due": "2027-01-08", "products": "all"}`).Products, 1)
 
-	f.begin("Atlas", "2")
+	f.beginAtlas2()
 	f.check("in a version with no SBOM", "Atlas unanswered")
 	f.accept(f.submit("Atlas", "frontend", parser))
 	f.check("without the affected part", "Atlas unknown")
@@ -146,11 +146,17 @@ func TestAnOwnerSeesAndAnswersForOnlyTheirOwn(t *testing.T) {
 	} {
 		call, refusal := f.Try(Alice, tool, arguments)
 		result := string(call.JSON())
-		if refusal != nil || !call.Private() || strings.Contains(result, "Bolt") || strings.Contains(result, "opened_at") {
+		if refusal != nil || !call.Private() || strings.Contains(result, "Bolt") ||
+			strings.Contains(result, "opened_at") {
 			t.Errorf("%s: %v, %s", tool, refusal, result)
 		}
 	}
-	f.Refused(tools.Forbidden, Alice, "answer_fix_request", `{"id": "`+cve+`", "product_id": "Bolt", "answer": "fixed"}`)
+	f.Refused(
+		tools.Forbidden,
+		Alice,
+		"answer_fix_request",
+		`{"id": "`+cve+`", "product_id": "Bolt", "answer": "fixed"}`,
+	)
 	f.check("after Alice's answer", "Bolt unanswered, Atlas answered")
 }
 

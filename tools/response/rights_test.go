@@ -24,11 +24,15 @@ func TestRights(t *testing.T) {
 	}
 
 	CheckRights(t, response.Tools(), map[string]Rights{
-		"tell_owners":     {Arguments: byFriday, Granted: Reviewers, Prepare: affected},
-		"get_response":    {Arguments: aboutFlaw, Granted: Insiders + AndModel, Prepare: told},
-		"close_response":  {Arguments: aboutFlaw, Granted: Reviewers, Prepare: told},
-		"export_vex":      {Arguments: `{"product_id": "PROD-003"}`, Granted: Insiders, Prepare: triaged},
-		"get_fix_request": {Arguments: `{"id": "` + cve + `", "round": 1}`, Granted: "owner owning-reviewer", Prepare: told},
+		"tell_owners":    {Arguments: byFriday, Granted: Reviewers, Prepare: affected},
+		"get_response":   {Arguments: aboutFlaw, Granted: Insiders + AndModel, Prepare: told},
+		"close_response": {Arguments: aboutFlaw, Granted: Reviewers, Prepare: told},
+		"export_vex":     {Arguments: `{"product_id": "PROD-003"}`, Granted: Insiders, Prepare: triaged},
+		"get_fix_request": {
+			Arguments: `{"id": "` + cve + `", "round": 1}`,
+			Granted:   "owner owning-reviewer",
+			Prepare:   told,
+		},
 		"answer_fix_request": {
 			Arguments: `{"id": "` + cve + `", "product_id": "PROD-003", "answer": "fixing"}`,
 			Granted:   Insiders,

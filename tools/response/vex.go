@@ -111,7 +111,12 @@ func decisionsInSBOM(c *tools.Context, f rules.Facts, e rules.Evidence) ([]openv
 		found.Scopes = []string{e.Scope}
 		for _, product := range products {
 			for _, url := range urls.Of(found.Package) {
-				decision := openvex.Decision{Product: product, Package: url, Finding: found, Triage: f.Triages.On(found)}
+				decision := openvex.Decision{
+					Product: product,
+					Package: url,
+					Finding: found,
+					Triage:  f.Triages.On(found),
+				}
 				all = append(all, decision)
 			}
 		}

@@ -85,7 +85,7 @@ func TestVEXPublishesOnlyDecisionsThatHold(t *testing.T) {
 	f.checkVEX("once that has expired", ofAtlas, "under_investigation [pkg:generic/atlas@1]")
 
 	f.triage("Atlas", "fixed", "")
-	f.begin("Atlas", "2")
+	f.beginAtlas2()
 	f.Refused(tools.Conflict, Alice, "export_vex", ofAtlas)
 	f.checkVEX("an earlier version", `{"product_id": "Atlas", "version": "1"}`, "fixed [pkg:generic/atlas@1]")
 }

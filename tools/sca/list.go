@@ -115,7 +115,7 @@ func listCard(l card.Layout, r List) card.Card {
 	query := ListQuery{ProductRef: tools.ProductRef{ProductID: ref}, Only: r.Only, By: r.By}
 	shown := len(r.Findings)
 	if r.By == byUpgrade {
-		shown = r.Upgrades.shown()
+		shown = r.packagesShown()
 	}
 	tools.Paginate(&c, r.Paged, shown, "list_vulnerabilities", query)
 	if place := c.Subtitle.String(); place != source {
@@ -133,7 +133,7 @@ func listCard(l card.Layout, r List) card.Card {
 		export.Intent.Download = true
 		c.Actions = append(c.Actions, export)
 	}
-	if r.By == "" && max(r.UpgradesTotal, r.NoFixTotal) > r.Upgrades.shown() {
+	if r.By == "" && max(r.UpgradesTotal, r.NoFixTotal) > r.packagesShown() {
 		query.By = byUpgrade
 		c.Actions = append(c.Actions, card.Button("All upgrades", "list_vulnerabilities", query))
 	}

@@ -53,8 +53,8 @@ func (r *List) addUpgrades(c *tools.Context, in ListQuery, matching []scan.Findi
 	return nil
 }
 
-// shown is the length of the longer list.
-func (u Upgrades) shown() int { return max(len(u.Upgrades), len(u.NoFix)) }
+// packagesShown is the length of the longer list.
+func (u Upgrades) packagesShown() int { return max(len(u.Upgrades), len(u.NoFix)) }
 
 func upgradeSections(r List) []card.Section {
 	upgrades := card.Lines(r.Upgrades.Upgrades, upgradeLine)

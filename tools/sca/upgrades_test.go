@@ -47,7 +47,11 @@ func TestAnUpgradeClearsOnlyWhatItLeavesUnaffected(t *testing.T) {
 			"2.3.0 clears [1 2] leaves [] brings []",
 		},
 		"a flaw comes back for good": {
-			[]string{"introduced=0 fixed=1.1.0 introduced=2.0.0", "introduced=0 fixed=2.1.0", "introduced=0 fixed=1.0.5"},
+			[]string{
+				"introduced=0 fixed=1.1.0 introduced=2.0.0",
+				"introduced=0 fixed=2.1.0",
+				"introduced=0 fixed=1.0.5",
+			},
 			"1.1.0 clears [1 3] leaves [2] brings []",
 		},
 		"the fix has a flaw of its own, which has a fix": {
@@ -80,11 +84,12 @@ func TestAnUpgradeClearsOnlyWhatItLeavesUnaffected(t *testing.T) {
 
 func TestUpgradesFollowEachEcosystemsOrder(t *testing.T) {
 	t.Parallel()
+	const binaryOfLib = "pkg:deb/debian/libx1@1.0-1%2Bb1?distro=debian-12&upstream=lib%401.0-1"
 	for _, test := range []struct{ ecosystem, name, purl, lower, higher string }{
 		{"PyPI", "lib", "pkg:pypi/lib@1.0", "2.0", "2.0.post1"},
 		{"Maven", "org.x:lib", "pkg:maven/org.x/lib@1.0", "2.0-rc1", "2.0"},
 		{"Go", "x.org/lib", "pkg:golang/x.org/lib@v1.0.0", "1.9.0", "1.10.0"},
-		{"Debian:12", "lib", "pkg:deb/debian/libx1@1.0-1%2Bb1?distro=debian-12&upstream=lib%401.0-1", "2.0~rc1-1", "2.0-1"},
+		{"Debian:12", "lib", binaryOfLib, "2.0~rc1-1", "2.0-1"},
 	} {
 		f := start(t)
 		dir := scatest.Feeds(t, nil, critical)

@@ -8,7 +8,8 @@ import (
 	"prodsec/tools"
 )
 
-// An Upgrade is the version of one package that clears most of its open findings. Its lists hold ids, most urgent first.
+// An Upgrade is the version of one package that clears most of its open findings.
+// Its lists hold ids, most urgent first.
 type Upgrade struct {
 	rules.Package
 	To     string   `json:"to"`
