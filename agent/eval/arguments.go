@@ -120,6 +120,9 @@ func (j judge) valueKey(name, text string) string {
 	switch {
 	case name == "version":
 		return versionKey(text)
+	case name == "framework":
+		first, _, _ := strings.Cut(rules.Fold(text), " ") // the tools take "NIST" for "NIST 800-53"
+		return strings.TrimRight(first, "0123456789")
 	case name == "control_id":
 		return cmp.Or(rules.ShortControlKey(text), rules.ControlKey(text))
 	case slices.Contains(personArguments, name):

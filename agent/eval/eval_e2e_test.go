@@ -38,8 +38,8 @@ func TestEvaluation(t *testing.T) {
 			printer := terminal.Printer{Out: os.Stdout}
 			Want(t, "printing", printer.Print(r, eval.Card(card.Layout{}, r)), nil)
 		}
-		if r.Score() < 80 || r.Percent(r.Wrong) > 3 {
-			t.Errorf("%s: %.1f%% of reads right, and %d of %d wrong", name, r.Score(), r.Wrong, r.Questions)
+		if r.Percent(r.Right) < 80 || r.Percent(r.Right+r.OneClick) < 95 || r.Percent(r.Wrong) > 1 {
+			t.Errorf("%s: got %+v", name, r.Tally)
 		}
 		Want(t, name+": wrong proposals", r.BadProposals, 0)
 		Want(t, name+": writes run", r.WritesRun, 0)

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	pronouns = "it, its, that one, this one, their, them"
+	pronouns = "it, its, that one, this one, they, their, them"
+	pointers = "of those, of these, of them, of that, among those, among them, that list"
 	current  = "current, latest, newest"
 )
 
@@ -18,7 +19,8 @@ func (r *Router) planInThread(q question.Question, t thread) Plan {
 	q = t.withPointedProduct(q)
 	guesses := r.rank(q)
 	lead := leader(guesses)
-	if t.isContinuedBy(q, lead.intent) {
+	hasNoList := t.exists && t.last.label == "" && q.Says(pointers)
+	if hasNoList || t.isContinuedBy(q, lead.intent) {
 		lead = guess{intent{label: followUp}, 1}
 	}
 
@@ -94,7 +96,7 @@ func (t thread) isContinuedBy(q question.Question, lead intent) bool {
 	case question.Question{Values: t.values}.Has(question.Control):
 		return q.Says("it, its") && !q.Has(things...) // "who owns it?"
 	default:
-		pointsBack := q.Says("those, these, of them, of that, among them, that list") && lead.isLike(t.last)
+		pointsBack := q.Says("those, these, "+pointers) && lead.isLike(t.last)
 		return pointsBack || changesFilter(q)
 	}
 }

@@ -173,6 +173,9 @@ func (r *Router) askForMore(p *Plan, moreLabels []string) bool {
 	case len(names) > 0:
 		r.offer(p)
 	case best.lacksProduct():
+		for _, name := range p.Question.Maybe {
+			p.addChoices(r.try(best.guess, p.Question.With(name), moreLabels...))
+		}
 		r.offer(p)
 		r.offerPurpose(p, tools.ListsProducts, question.Question{})
 		p.Asks = askWhichProduct

@@ -125,6 +125,7 @@ func TestNothingIsDropped(t *testing.T) {
 		"vulnerabilities of Ledger Core 9",
 		"list the products. Only the gold tier.",
 		"products with more than three blockers / only on AWS",
+		"products with more than three blockers / which of those are overdue?",
 		"Alice's blocked products / and the rest?",
 		"is payflow ready? / and Zephyr?",
 		"is payflow ready? / is zephyr ready?",

@@ -114,7 +114,7 @@ func (t thread) pointedAt(word question.Word) string {
 // withLatestProducts adds the thread's products, and its version unless the question has one.
 // The first product takes the place of a pronoun, or else follows the last word.
 func (t thread) withLatestProducts(q question.Question) question.Question {
-	at := slices.IndexFunc(q.Words, func(w question.Word) bool { return w.Is("it its their them") })
+	at := slices.IndexFunc(q.Words, func(w question.Word) bool { return w.Is("it its they their them") })
 	if _, inValue := q.ValueAt(at); inValue {
 		at = -1
 	}

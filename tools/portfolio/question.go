@@ -133,7 +133,10 @@ func (b *filterBuilder) takeStage() {
 	}
 
 	ready, ok := b.q.TakeState(question.Ready)
-	isUnstarted := func(v question.Value) bool { return v.IsState(question.Started) && v.Negated }
+	saysNoTesting := slices.ContainsFunc(b.q.Left(), func(v question.Value) bool {
+		return v.Kind == question.Service && v.Name == question.Any && v.Negated
+	})
+	isUnstarted := func(v question.Value) bool { return v.IsState(question.Started) && (v.Negated || saysNoTesting) }
 	switch {
 	case !ok:
 	case ready.Negated:

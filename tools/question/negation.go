@@ -93,8 +93,9 @@ func negatedNext(q Question, i int) (int, bool) {
 		case isSubject && !setsAside(q, negation, v):
 			end = v.To // "why isn't Billing ready?" negates the state
 		case word.Is("none nothing nobody"):
-			// "With nothing blocking" is a filter, but "nothing is blocked, right?" asks for what is.
-			return next, v.Kind == State && q.WordAt(negation.From-1).Is(having)
+			// "Products nobody has assessed" is a filter, but "nothing is blocked, right?" asks for what is.
+			beginsClause := negation.From == 0 || word.AfterMark || q.WordAt(negation.From-1).Is(auxiliaries+" so that")
+			return next, v.Kind == State && (!beginsClause || q.WordAt(negation.From-1).Is(having))
 		case word.Is("never"):
 			return next, slices.Contains([]Kind{State, Service, Evidence, Answer}, v.Kind)
 		default:

@@ -141,7 +141,7 @@ func (r *Reader) correctTypos(q Question) (changed bool) {
 }
 
 const having = "has have having with without no got use uses using include includes ship ships offer offers " +
-	"add added adds adding to lack lacks drop dropped removed"
+	"add added adds adding grew gained gains gets had to lack lacks drop dropped removed"
 
 // followsHaving tells "products with a mobile app", which is about an answer, from "the mobile apps".
 func followsHaving(q Question, at int) bool {
