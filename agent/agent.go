@@ -28,6 +28,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"prodsec/agent/route"
+	"prodsec/rules"
 	"prodsec/rules/secret"
 	"prodsec/store"
 	"prodsec/tools"
@@ -127,6 +128,8 @@ type Question struct {
 	Conversation string
 	// ID, if set, keeps a question that is delivered twice from being remembered twice.
 	ID string
+	// Mentioned are the people whose Slack ids are in Text.
+	Mentioned []rules.Person
 	// Thinking, if set, is called before the model is.
 	Thinking func()
 	// Called, if set, gets each call when it returns.

@@ -44,7 +44,7 @@ func (t *turn) offerChoices(failure *Failure) {
 	}
 
 	switch {
-	case t.forbidsChange():
+	case t.forbidsChange() && !p.Question.WordAt(0).Is("which what who how why"):
 		t.note(nothingChanged)
 	case t.answer.Asks != "":
 	case p.Outcome == route.Change:

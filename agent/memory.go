@@ -8,6 +8,7 @@ import (
 	"prodsec/agent/route"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/question"
 	"prodsec/tools/readiness"
 )
 
@@ -42,6 +43,11 @@ func (t *turn) remember(ctx context.Context) {
 	m.Asker = t.asker.Person
 	m.Question = fmt.Sprintf("%.*s", maxRememberedQuestion, t.Text)
 	m.Private = t.answer.Restricted()
+	for _, call := range t.answer.Calls {
+		if list := t.privateListBehind(call); list != nil {
+			m.Candidates = list // so the next follow-up is private too, even once the list's own turn is forgotten
+		}
+	}
 
 	err := t.agent.db.Write(ctx, func(tx *store.Tx) error { return tx.AddTurn(t.Conversation, t.ID, m) })
 	if err != nil && ctx.Err() == nil {
@@ -79,6 +85,26 @@ func (t *turn) memory() store.Turn {
 		m.Candidates = shown.Candidates
 	}
 	return m
+}
+
+// privateListBehind returns the private list that a call's product was taken from, as in "is the first one ready?".
+// A channel that saw the answer would learn that the product is on that list.
+func (t *turn) privateListBehind(call tools.Call) []string {
+	ids := []string{call.Product()}
+	for _, v := range t.plan.Question.All(question.Product) {
+		if v.Typed == "" {
+			ids = append(ids, v.Name)
+		} else if v.Name == ids[0] {
+			ids[0] = "" // the question names it
+		}
+	}
+	for _, e := range slices.Backward(t.earlier) {
+		isListed := func(id string) bool { return slices.Contains(e.Candidates, id) }
+		if e.Private && slices.ContainsFunc(ids, isListed) {
+			return e.Candidates
+		}
+	}
+	return nil
 }
 
 func (t *turn) earlierQuestions() []string {

@@ -68,6 +68,7 @@ func (t *turn) route(ctx context.Context, text string, earlier []store.Turn) (ro
 		return route.Plan{}, fmt.Errorf("list the names: %w", err)
 	}
 
+	names.Mentioned = t.Mentioned
 	p := t.agent.router.Route(text, names, earlier)
 	if isLong {
 		return route.Plan{Outcome: route.Unsure, Question: p.Question, Tools: p.Tools}, nil
@@ -183,6 +184,9 @@ func (t *turn) proposer() tools.Caller {
 
 // addCall makes a call part of the answer.
 func (t *turn) addCall(call tools.Call) {
+	if t.privateListBehind(call) != nil {
+		call.Audience = tools.Asker
+	}
 	t.answer.Calls = append(t.answer.Calls, call)
 	if t.Called != nil {
 		t.Called(call)

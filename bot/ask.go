@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"prodsec/agent"
+	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
 )
@@ -14,12 +15,18 @@ import (
 // askAgent gives a question to the agent. It returns the part of the answer that has not been sent early.
 func (b *Bot) askAgent(ctx context.Context, job store.Job[question]) (reply, error) {
 	q := job.Payload
+	mentioned, err := b.mentionedMembers(ctx, q)
+	if err != nil {
+		return reply{}, err
+	}
+
 	early := &earlySender{bot: b, job: job}
 	hideWorking := func() {}
 	answer := b.Agent.Ask(ctx, agent.Question{
 		Text:         q.Text,
 		Conversation: q.Reply.conversation(),
 		ID:           job.ID,
+		Mentioned:    mentioned,
 		Thinking: func() {
 			hideWorking = b.showWorking(ctx, q)
 			early.modelAsked = true
@@ -42,6 +49,22 @@ func (b *Bot) askAgent(ctx context.Context, job store.Job[question]) (reply, err
 		addShareButton(cards, answer.Calls)
 	}
 	return publicReply(cards...), nil
+}
+
+// mentionedMembers looks up the people that a question mentions, since a product may know its owner only by address.
+// It leaves out anyone but a full member, whose address alone can be trusted.
+func (b *Bot) mentionedMembers(ctx context.Context, q question) ([]rules.Person, error) {
+	var members []rules.Person
+	for _, id := range q.Mentions {
+		person, isMember, err := b.directory.person(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if isMember {
+			members = append(members, person)
+		}
+	}
+	return members, nil
 }
 
 // earlyDelay is how long a card waits for the rest of its answer. If the model is faster, the answer is one message.

@@ -108,7 +108,7 @@ func (b *Bot) runCommand(ctx context.Context, c command) []card.Card {
 	if asksForHelp(text) {
 		return []card.Card{b.helpCard()}
 	}
-	if needsJob(text) {
+	if needsJob(text) || len(mentionsIn(c.Text, b.self.UserID)) > 0 {
 		return b.queueCommand(ctx, c, text)
 	}
 	return b.askWithoutModel(ctx, c, text)
@@ -147,7 +147,7 @@ func (b *Bot) askWithoutModel(ctx context.Context, c command, text string) []car
 
 // queueCommand stores the command as a question, and returns what to show until its job replies.
 func (b *Bot) queueCommand(ctx context.Context, c command, text string, meanwhile ...card.Card) []card.Card {
-	q := question{Text: text, Links: linksIn(c.Text), Reply: c.address()}
+	q := question{Text: text, Links: linksIn(c.Text), Mentions: mentionsIn(c.Text, b.self.UserID), Reply: c.address()}
 	if err := b.queueQuestion(ctx, c.id(), q); err != nil {
 		return []card.Card{b.errorCard(err)}
 	}

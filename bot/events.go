@@ -81,11 +81,12 @@ func (b *Bot) onMessage(ctx context.Context, e messageEvent, extShared bool) err
 	}
 
 	q := question{
-		Text:  asTyped(e.Text, b.self.UserID),
-		Files: e.Files,
-		Links: linksIn(e.Text),
-		TS:    e.TS,
-		Reply: e.replyAddress(),
+		Text:     asTyped(e.Text, b.self.UserID),
+		Files:    e.Files,
+		Links:    linksIn(e.Text),
+		Mentions: mentionsIn(e.Text, b.self.UserID),
+		TS:       e.TS,
+		Reply:    e.replyAddress(),
 	}
 	q.Reply.Private = extShared
 	// A retry, an edit and a second event for one message each have a new event id, so the job is named by the message.

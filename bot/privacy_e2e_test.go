@@ -59,6 +59,37 @@ func TestWhoCanReadCountsAsMuchAsWhoAsked(t *testing.T) {
 	}
 }
 
+func TestAProductFromAPrivateListStaysPrivate(t *testing.T) {
+	t.Parallel()
+	h := ServeSample(t, Roles)
+	thread := slacktest.InThread(h.Mention(Reviewer, General, "which products are vulnerable?").TS)
+	h.ExpectPrivate(Reviewer, "open known vulnerability")
+
+	h.Mention(Reviewer, General, "is the first one ready?", thread)
+	h.ExpectPrivate(Reviewer, "PayFlow Checkout")
+	for range 7 { // more than a thread remembers
+		h.Mention(Reviewer, General, "why?", thread)
+		h.ExpectPrivate(Reviewer, "PayFlow Checkout")
+	}
+	h.Mention(Reviewer, General, "is payflow 9 ready?", thread)
+	Want(t, "the audience of a product that is named", h.Expect("has no version 9").OnlyFor, "")
+}
+
+func TestAMentionFindsAnOwnerByTheirAddress(t *testing.T) {
+	t.Parallel()
+	h := ServeSample(t, Roles)
+	h.Mention(Bob, General, "which of <@"+Alice+">'s products are blocked?")
+	h.Expect("1 product owned by Alice Chen", "CloudSync Pro")
+	h.Command(Bob, General, "/prodsec", "products owned by <@"+Alice+"|alice>")
+	h.Expect("1 product owned by Alice Chen", "CloudSync Pro")
+
+	h.Mention(Bob, General, "which products does <@"+Member+"> own?")
+	WantNoText(t, "the refusal", h.Expect("There is no owner “Mo Member”").Content(), "mo@example.com")
+
+	h.Mention(Bob, General, "which products does <@"+Outsider+"> own?")
+	WantNoText(t, "the reply about someone who claims Alice's address", h.Expect().Content(), "CloudSync")
+}
+
 func TestSecretsReachNoFileAndNoLog(t *testing.T) {
 	SkipOnPostgres(t)
 	t.Parallel()

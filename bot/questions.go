@@ -16,6 +16,8 @@ type question struct {
 	Files []sharedFile `json:"files,omitempty"`
 	// Links are the addresses in Text, as Slack marked them. They show where each address ends.
 	Links []string `json:"links,omitempty"`
+	// Mentions are the ids of the users that Text mentions.
+	Mentions []string `json:"mentions,omitempty"`
 	// TS is the timestamp of the message. It is empty for a command.
 	TS    string  `json:"ts,omitempty"`
 	Reply address `json:"reply"`

@@ -37,6 +37,21 @@ func tokenText(token, botUserID string) string {
 	}
 }
 
+// maxMentions is the most users of one message that are looked up.
+const maxMentions = 5
+
+// mentionsIn returns the ids of the first users that a message mentions, besides the bot.
+func mentionsIn(text, botUserID string) []string {
+	var ids []string
+	for _, parts := range tokenPattern.FindAllStringSubmatch(text, -1) {
+		id, isUser := strings.CutPrefix(parts[1], "@")
+		if isUser && id != botUserID && len(ids) < maxMentions {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 // linksIn returns the web addresses that a message links to. It skips a bare name with no path, such as notes.md.
 // Slack links those too, but they are seldom meant as addresses.
 func linksIn(text string) []string {

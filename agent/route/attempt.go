@@ -76,6 +76,9 @@ func (r *Router) try(g guess, q question.Question, moreLabels ...string) attempt
 		if name := vocabulary.doubtfulName(q, c.product, a.strange); name != "" {
 			a.doubtful = name
 		}
+		if g.tool.Class == tools.Read && g.Group == tools.AboutProduct {
+			a.left = append(a.left, vagueVersions(q, c.product)...)
+		}
 	}
 	for _, run := range a.strange {
 		if slices.ContainsFunc(q.Words[run.From:run.To], vocabulary.isCode) {

@@ -47,7 +47,10 @@ func (n neighbours) withWordBefore() string {
 	_, isValue := n.q.ValueAt(at)
 	isModifier := !isValue && !spell.IsStopWord(word) && (!n.isOrdinary(word) || n.q.WordAt(at-1).Is("the"))
 	lacksStart := n.product.Guessed && !spells(first, n.name[0])
-	if n.isName(at) || lacksStart && isModifier {
+	// In "the customer portal", the name is only the noun.
+	isNoun := len(n.name) == 1 && !first.Capital && n.q.WordAt(at-1).Is("the our my") && !n.q.Words[at].Possessive &&
+		!n.q.Words[at].Is("new current latest whole same")
+	if n.isName(at) || isModifier && (lacksStart || isNoun) {
 		return n.q.Typed(at, n.product.To)
 	}
 	return ""
@@ -62,11 +65,15 @@ func (n neighbours) withWordAfter() string {
 		return n.q.Typed(n.product.From, next.To)
 	}
 	lacksEnd := n.product.Guessed && !spells(last, n.name[len(n.name)-1])
-	if n.isName(at) || lacksEnd && n.isStrange(at) {
+	_, isValue := n.q.ValueAt(at)
+	if n.isName(at) || lacksEnd && n.isStrange(at) || !isValue && n.q.Words[at].Is(editions) {
 		return n.q.Typed(n.product.From, at+1)
 	}
 	return ""
 }
+
+// editions make a name that of another product, even in lower case.
+const editions = "lite pro premium enterprise classic legacy mini max express desktop edge ios android"
 
 const conjunctions = "and or vs versus"
 
@@ -92,6 +99,27 @@ func continuesName(q question.Question, next question.Value) bool {
 	isFeature := next.Kind == question.Answer || next.Kind == question.Type
 	return next.Kind == question.Product || isFeature && q.Words[next.From].Capital
 }
+
+// vagueVersions returns the words that point to some version of a product, and do not give its name.
+// The card of the current version would pass for an answer.
+func vagueVersions(q question.Question, product question.Value) []question.Value {
+	const nouns = "version release"
+	var found []question.Value
+	for at, word := range q.Words {
+		v, _ := q.ValueAt(at)
+		isBeside := at == product.To || v.To+1 == product.From && q.WordAt(v.To).Is("of")
+		switch {
+		case product.Name == "" || v.Kind != "" && v.From != at:
+		case word.Is("next upcoming future") && v.Kind == "" && q.WordAt(at+1).Is(nouns):
+			found = append(found, question.Value{Typed: q.Typed(at, at+2)})
+		case v.Kind == question.Number && !word.Is(quantifiers) && (isBeside || q.WordAt(at-1).Is(nouns)):
+			found = append(found, v)
+		}
+	}
+	return found
+}
+
+const quantifiers = "several multiple most least fewest more fewer less exactly only just a"
 
 // isCode reports whether an unknown word is written as a package's name is, such as log4j or golang.org/x/net.
 func (v *vocabulary) isCode(word question.Word) bool {

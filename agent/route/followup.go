@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"prodsec/rules/spell"
 	"prodsec/tools"
 	"prodsec/tools/question"
 )
@@ -59,7 +60,7 @@ func (r *Router) isAboutThreadsProduct(p Plan) bool {
 	)
 	q, best := p.Question, p.attempts[0]
 	switch {
-	case len(p.Unknown) > 0:
+	case len(p.Unknown) > 0, hasOtherSubject(q):
 		return false
 	case best.lacksProduct():
 		return !r.hasUnknownWord(q)
@@ -69,6 +70,33 @@ func (r *Router) isAboutThreadsProduct(p Plan) bool {
 		hasFilter := q.Has(question.Person, question.Type, question.Environment)
 		return q.Says(pronouns) || len(q.Words) <= terse && best.Group == tools.ListsOfProducts && !hasFilter
 	}
+}
+
+// ownNouns can be said in place of a product's name, or of a part of its review.
+const ownNouns = "product app release version build launch review assessment everything anything something all " +
+	"progress things still now already also really actually status work"
+
+// hasOtherSubject reports whether a word stands where a product's name would, as in "is search ready?" and
+// "who owns search?". It may be an ordinary word, and yet it is not the thread's product.
+func hasOtherSubject(q question.Question) bool {
+	if q.Says(pronouns) {
+		return false
+	}
+	for at, word := range q.Words {
+		v, _ := q.ValueAt(at)
+		before := q.WordAt(at - 1)
+		if before.Is("the") {
+			before = q.WordAt(at - 2)
+		}
+		next, _ := q.ValueAt(at + 1)
+		isSubject := before.Is("is was") && next.Kind == question.State
+		isObject := before.Is("of for owns blocking blocks") && at == len(q.Words)-1
+		isName := v.Kind == "" && !spell.IsStopWord(word.Text) && !word.Is(ownNouns)
+		if (isSubject || isObject) && (isName || v.Kind == question.Number && v.Name != "") {
+			return true
+		}
+	}
+	return false
 }
 
 // joiners are all the words that a bare follow-up has besides its values, as in "and what about Bob?".

@@ -174,7 +174,9 @@ func (r *Router) askForMore(p *Plan, moreLabels []string) bool {
 		r.offer(p)
 	case best.lacksProduct():
 		for _, name := range p.Question.Maybe {
-			p.addChoices(r.try(best.guess, p.Question.With(name), moreLabels...))
+			if !isOnlyState(p.Question, name) {
+				p.addChoices(r.try(best.guess, p.Question.With(name), moreLabels...))
+			}
 		}
 		r.offer(p)
 		r.offerPurpose(p, tools.ListsProducts, question.Question{})

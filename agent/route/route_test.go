@@ -6,8 +6,10 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"prodsec/agent/route"
+	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -64,6 +66,7 @@ func TestFiltersAreUsed(t *testing.T) {
 		"Which of Alice's products are blocked?": "list_products{blocked:true,owner:Alice Chen}",
 		"What is not waiting on security?":       "list_products{not:[waiting_on],waiting_on:security}",
 		"who hasn't sent a firmware image in":    "list_products{missing_evidence:firmware_image}",
+		"which products are safe to ship?":       "list_products{stage:signed_off}",
 		"who can skip DAST?":                     "list_products{not:[service],service:DAST}",
 		"blocked products that need DAST":        "list_products{blocked:true,service:DAST}",
 		"products where DAST is blocked":         "list_products{service:DAST,service_status:blocked}",
@@ -94,18 +97,19 @@ func TestProductsAndVersionsAreUsed(t *testing.T) {
 
 func TestFollowUps(t *testing.T) {
 	wantCalls(t, map[string]string{
-		"is payflow ready? / And its evidence?":            "get_evidence_status{assessment_id:PROD-003}",
-		"is payflow ready? / why?":                         "get_blockers{assessment_id:PROD-003}",
-		"is payflow 7.0 ready? / same for the gateway":     "check_assessment_readiness{product_id:PROD-002}",
-		"is payflow 7.0 ready? / and its evidence?":        "get_evidence_status{assessment_id:PROD-003,version:7.0}",
-		"is payflow ready? / thanks / who owns it":         "get_product_info{product_id:PROD-003}",
-		"is payflow ready? / which products are overdue":   "list_products{overdue:true}",
-		"AWS products / only the overdue ones":             "list_products{environment:AWS,overdue:true}",
-		"Alice's blocked products / now for Bob":           "list_products{blocked:true,owner:Bob Martinez}",
-		"which products are ready / and the rest?":         "list_products{readiness:NOT READY}",
-		"who is missing a threat model / what about SBOMs": "list_products{missing_evidence:sbom}",
-		"who ships lodash / and openssl?":                  "find_component{name:openssl}",
-		"is Zephyr ready? / the gateway":                   "check_assessment_readiness{product_id:PROD-002}",
+		"is payflow ready? / And its evidence?":              "get_evidence_status{assessment_id:PROD-003}",
+		"is payflow ready? / why?":                           "get_blockers{assessment_id:PROD-003}",
+		"is payflow 7.0 ready? / same for the gateway":       "check_assessment_readiness{product_id:PROD-002}",
+		"is payflow 7.0 ready? / and its evidence?":          "get_evidence_status{assessment_id:PROD-003,version:7.0}",
+		"is payflow ready? / thanks / who owns it":           "get_product_info{product_id:PROD-003}",
+		"payflow? / was Ledger ready in 2025? / who owns it": "get_product_info{product_id:PROD-005}",
+		"is payflow ready? / which products are overdue":     "list_products{overdue:true}",
+		"AWS products / only the overdue ones":               "list_products{environment:AWS,overdue:true}",
+		"Alice's blocked products / now for Bob":             "list_products{blocked:true,owner:Bob Martinez}",
+		"which products are ready / and the rest?":           "list_products{readiness:NOT READY}",
+		"who is missing a threat model / what about SBOMs":   "list_products{missing_evidence:sbom}",
+		"who ships lodash / and openssl?":                    "find_component{name:openssl}",
+		"is Zephyr ready? / the gateway":                     "check_assessment_readiness{product_id:PROD-002}",
 	})
 }
 
@@ -129,9 +133,65 @@ func TestNothingIsDropped(t *testing.T) {
 		"Alice's blocked products / and the rest?",
 		"is payflow ready? / and Zephyr?",
 		"is payflow ready? / is zephyr ready?",
+		"is payflow ready? / is search ready?",
+		"is payflow ready? / is 1099 ready?",
+		"is payflow ready? / any blockers for search",
+		"is the next version of CloudSync Pro ready?",
+		"is CloudSync Pro version five ready?",
+		"is 5 of CloudSync Pro ready?",
+		"is cloudsync pro lite ready?",
+		"products that are not ready or blocked",
+		"products that are unsigned or overdue",
+		"products with no API or no web interface",
+		"which products don't have both a REST API and a web interface",
 	} {
 		if plan := a.ask(thread); plan.Outcome == route.Answered || len(plan.Choices) > route.MaxChoices {
 			t.Errorf("%s: got %s and %d choices", thread, describe(plan.Calls...), len(plan.Choices))
+		}
+	}
+}
+
+func TestAwkwardNames(t *testing.T) {
+	router := newAsker(t).router
+	names := question.Names{
+		Now: time.Date(2027, time.January, 4, 0, 0, 0, 0, time.UTC),
+		Products: []question.ProductName{
+			{ID: "1042", Name: "Portal", Version: "1.0"},
+			{ID: "X8", Name: "Overdue Notices", Version: "R12"},
+		},
+		Owners:    []rules.Person{{Name: "June Green", Email: "june@example.com"}},
+		Questions: []rules.Question{{Field: "exposure", Choices: []string{"internal", "public"}}},
+	}
+	for text, want := range map[string]string{
+		"is 1042 ready?":                           "check_assessment_readiness{product_id:1042}",
+		"is product 1042 ready?":                   "check_assessment_readiness{product_id:1042}",
+		"is Overdue Notices R12 ready?":            "check_assessment_readiness{product_id:X8}",
+		"is Portal beta ready?":                    "check_assessment_readiness{product_id:1042,version:beta}",
+		"is Portal 1.0 beta ready?":                "check_assessment_readiness{product_id:1042,version:1.0-beta}",
+		"which of June's products are blocked":     "list_products{blocked:true,owner:June Green}",
+		"products owned by Green":                  "list_products{owner:June Green}",
+		"products that don't have exposure public": "list_products{answers:{exposure:public},not:[answers]}",
+		"is the customer portal ready?":            "",
+		"which products are unsigned or overdue":   "",
+	} {
+		if got := describe(router.Route(text, names, nil).Calls...); got != want {
+			t.Errorf("%s\n got %s\nwant %s", text, got, want)
+		}
+	}
+}
+
+func TestFollowUpsToTurnsWithNoValues(t *testing.T) {
+	a := newAsker(t)
+	for stored, want := range map[string]string{
+		`{"tool": "get_blockers", "products": ["PROD-003"]}`: "get_product_info{product_id:PROD-003}",
+		`{"tool": "list_products"}`:                          "",
+	} {
+		var turn store.Turn
+		if err := json.Unmarshal([]byte(stored), &turn); err != nil {
+			t.Fatal(err)
+		}
+		if got := describe(a.router.Route("who owns it?", question.Names{}, []store.Turn{turn}).Calls...); got != want {
+			t.Errorf("%s\n got %s\nwant %s", stored, got, want)
 		}
 	}
 }

@@ -67,9 +67,9 @@ func (r *Router) Route(text string, names question.Names, earlier []store.Turn) 
 	thread := r.threadOf(earlier)
 	whole := r.plan(reader.Read(text), thread)
 	if byParts, ok := r.planParts(reader, whole, thread); ok {
-		return byParts
+		return byParts.withNamedProducts()
 	}
-	return whole
+	return whole.withNamedProducts()
 }
 
 // plan routes one question. It also tries each ordinary word that may be a product's name.
@@ -98,11 +98,20 @@ func (r *Router) mayBeName(p Plan, q question.Question, name question.Value) boo
 	if !name.Guessed && isInList {
 		return true
 	}
+	if isOnlyState(q, name) || name.Guessed && q.Says("products") {
+		return false
+	}
 
 	best := p.attempts[0]
 	overlaps := func(v question.Value) bool { return v.From < name.To && name.From < v.To }
 	isUnusual := !name.Guessed || !r.model().Vocabulary.IsGeneral(q.Words[name.From].Text)
 	return isUnusual && !p.isSure() || slices.ContainsFunc(slices.Concat(best.strange, best.left), overlaps)
+}
+
+// isOnlyState reports whether a part of a name is read as a state. "Overdue" is never short for Overdue Notices.
+func isOnlyState(q question.Question, name question.Value) bool {
+	v, _ := q.ValueAt(name.From)
+	return name.Guessed && v.Kind == question.State
 }
 
 // isLike reports whether two intents answer much the same questions.

@@ -36,7 +36,10 @@ func (r *Router) threadOf(turns []store.Turn) thread {
 				t.last = intent{} // its filters are not known, so it cannot be narrowed
 			}
 		}
-		ids := slices.Concat(turn.Candidates, turn.Products)
+		ids := slices.Clone(turn.Candidates)
+		for _, id := range turn.Products {
+			ids = appendNew(ids, id)
+		}
 		if t.listed == nil && (len(ids) > 1 || len(turn.Candidates) > 0) {
 			t.listed = slices.Clone(ids)
 		}
@@ -76,6 +79,22 @@ func (p *Plan) remember(a attempt) {
 	if a.Searches || !a.isAboutOneThing() && !a.usesAll() && !a.lacksProduct() {
 		p.Memory.Values = nil // a follow-up would build on half a question
 	}
+}
+
+// withNamedProducts remembers the products of a question that got only choices, so that "it" is not an earlier one.
+func (p Plan) withNamedProducts() Plan {
+	if p.Memory.Tool != "" {
+		return p
+	}
+	for _, v := range p.Question.All(question.Product) {
+		if v.Name != "" && !v.Negated && len(p.Memory.Products) < MaxCalls {
+			p.Memory.Products = appendNew(p.Memory.Products, v.Name)
+		}
+	}
+	if len(p.Memory.Products) > 0 && p.attempts[0].doubtful != "" {
+		p.Memory = store.Turn{Tool: p.attempts[0].tool.Name} // it is about a product, but which is not known
+	}
+	return p
 }
 
 var ordinals = []string{"first 1st top", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th"}

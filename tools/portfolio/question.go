@@ -3,6 +3,7 @@ package portfolio
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"prodsec/rules"
@@ -40,6 +41,7 @@ type filterBuilder struct {
 func (b *filterBuilder) takeAnswers() {
 	answers := b.q.TakeAnswers()
 	if len(answers) == 0 {
+		b.takeNegatedChoice()
 		return
 	}
 
@@ -52,6 +54,13 @@ func (b *filterBuilder) takeAnswers() {
 		for field := range answers {
 			answers[field] = ""
 		}
+	}
+}
+
+// takeNegatedChoice is for "not regulated". It must be the only answer, since "not" inverts all the answers as one.
+func (b *filterBuilder) takeNegatedChoice() {
+	if v, ok := b.q.TakeEither(question.Answer); ok {
+		b.Answers = rules.Answers{b.not.Set("answers", v): rules.Answer(v.Detail)}
 	}
 }
 
@@ -130,6 +139,9 @@ var (
 func (b *filterBuilder) takeStage() {
 	if v, ok := b.q.TakeState(slices.Collect(maps.Keys(stageOfState))...); ok {
 		b.Stage = stageOfState[b.not.Set("stage", v)]
+	} else if v, ok := b.q.TakeIf(isShippable); ok {
+		b.not.Set("stage", v)
+		b.Stage = rules.StageSignedOff
 	}
 
 	ready, ok := b.q.TakeState(question.Ready)
@@ -147,6 +159,12 @@ func (b *filterBuilder) takeStage() {
 	default:
 		b.Readiness = readiness.Ready
 	}
+}
+
+// isShippable is true of "safe to ship". That leaves out a sign-off that is at risk, which "signed off" does not.
+func isShippable(v question.Value) bool {
+	words := strings.ToLower(v.Title)
+	return v.IsState(question.SignedOff) && (strings.Contains(words, "ship") || strings.Contains(words, "release"))
 }
 
 func (b *filterBuilder) takeStatus() {

@@ -54,6 +54,9 @@ func (all owners) find(typed string, caller rules.Person) (rules.Person, error) 
 		return all.complete(person), nil
 	case err == nil && person.Is(caller):
 		return all.complete(caller), nil
+	case err == nil && person.Email != "" && person.SlackID != "":
+		// The address came from Slack's directory, and a channel may read the refusal.
+		return rules.Person{}, all.known().Unknown(cmp.Or(person.Name, person.SlackID))
 	case err == nil && person.Email != "":
 		// Two addresses that differ only in punctuation are two people.
 		return rules.Person{}, all.known().Unknown(typed)

@@ -27,10 +27,10 @@ func joinAlternatives(q Question) []Value {
 		isSameKind := previous.Kind == v.Kind
 		meansOr := between.Says("or, vs, versus") || isInList && isSameKind && slices.Contains(singular, v.Kind)
 		switch {
-		case !meansOr:
-		case previous.Negated:
+		case !meansOr, v.Negated && previous.Negated && !between.Says("or, vs, versus"):
+		case !v.Negated && q.negatesWhatFollows(previous):
 			v.Negated = true
-		case isSameKind && isNear && !v.Negated:
+		case isSameKind && isNear && !v.Negated && !previous.Negated:
 			v.isAlternative = v.Kind != Product
 		default:
 			values = append(values, Value{Kind: Or, Title: "or", Typed: "or", From: v.From, To: v.From})
@@ -38,6 +38,12 @@ func joinAlternatives(q Question) []Value {
 		values = append(values, v)
 	}
 	return values
+}
+
+// negatesWhatFollows reports whether a value's negation goes on past an "or". That of "unsigned" is in the word itself,
+// and "not ready" is the name of a verdict.
+func (q Question) negatesWhatFollows(v Value) bool {
+	return v.Negated && !v.IsState(Ready) && commonPhrases().at(q, v.From).Negated != v.Negated
 }
 
 func (v Value) repeats(other Value) bool {

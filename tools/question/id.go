@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -52,6 +53,13 @@ func (r *Reader) idAt(q Question, at int) Value {
 		return Value{}
 	}
 
+	for _, p := range r.mentioned {
+		if chunk := q.Words[at].chunk; chunk == p.SlackID {
+			title := cmp.Or(p.Name, p.SlackID)
+			return Value{Kind: Person, Name: p.InFull(), Title: title, Detail: p.SlackID, To: endOfChunks(q, at, chunk)}
+		}
+	}
+
 	rest := typed(q.Words[at:min(at+maxIDWords, len(q.Words))])
 	if strings.ContainsAny(rest, "0123456789.@#") {
 		for _, form := range idForms() {
@@ -81,8 +89,11 @@ func (r *Reader) productIDAt(q Question, at int) Value {
 	for _, p := range r.products {
 		v := p.value()
 		switch {
-		case strings.EqualFold(p.ID, chunk) && !isNumeric(chunk) && !r.language.IsCommon(strings.ToLower(chunk)):
+		case strings.EqualFold(p.ID, chunk) && r.canBeID(q, at):
 			v.To = endOfChunks(q, at, chunk)
+			return v
+		case found.Kind != "" && p.ID == q.WordAt(at+1).chunk && isNumeric(p.ID): // "product 1042"
+			v.To = at + 2
 			return v
 		case p.ID == found.Name:
 			v.To = found.To
@@ -90,6 +101,18 @@ func (r *Reader) productIDAt(q Question, at int) Value {
 		}
 	}
 	return found
+}
+
+// canBeID is false for an ordinary word, and for a number that is more likely a count, a year or a version.
+func (r *Reader) canBeID(q Question, at int) bool {
+	const fewestDigits = 3
+	chunk := q.Words[at].chunk
+	if !isNumeric(chunk) {
+		return !r.language.IsCommon(strings.ToLower(chunk))
+	}
+	_, followsProduct := productBefore(q, at)
+	isDate := dateAt(q, at, r.today).Kind != ""
+	return len(chunk) >= fewestDigits && !strings.Contains(chunk, ".") && !followsProduct && !isDate
 }
 
 var numberedID = regexp.MustCompile(`^(prod|product|asm|assessment) ?0*(\d{1,9})$`)
@@ -134,10 +157,50 @@ func numberAt(q Question, at int) Value {
 		v.Name = whole[1] // with any suffix, as in 2.0-beta
 		v.To = endOfChunks(q, from, word.chunk)
 	}
-	before, _ := q.ValueAt(at - 1)
-	followsProduct := before.Kind == Product || slices.ContainsFunc(q.Maybe, func(m Value) bool { return m.To == at })
+	_, followsProduct := productBefore(q, at)
 	if from > at || followsProduct && !word.AfterMark || word.Text[0] == 'v' || strings.Contains(v.Name, ".") {
 		v.Kind = Version
 	}
 	return v
+}
+
+// productBefore returns the product whose name may end just before a position.
+func productBefore(q Question, at int) (Value, bool) {
+	for _, v := range slices.Concat(q.Values, q.Maybe) {
+		if v.Kind == Product && v.To == at {
+			return v, true
+		}
+	}
+	return Value{}, false
+}
+
+// releaseLabels name a version, by themselves or after its number.
+const releaseLabels = "alpha beta gamma rc preview nightly canary snapshot"
+
+// namedVersionAt finds a version that is no plain number: a product's own, such as R12, or one with a label.
+func namedVersionAt(q Question, at int) Value {
+	from := at
+	if slices.Contains(versionWords, q.Words[at].Text) {
+		from++
+	}
+	product, followsProduct := productBefore(q, at)
+	word := q.WordAt(from)
+	isOwn := followsProduct && word.Text != "" && strings.EqualFold(word.chunk, product.Detail)
+	number, label := numberAt(q, at), word
+	if number.Kind == Version {
+		label = q.WordAt(number.To)
+	}
+
+	switch {
+	case number.Kind == Version && label.Is(releaseLabels) && !label.AfterMark:
+		name := number.Name + "-" + label.chunk
+		if strings.EqualFold(number.Name+" "+label.chunk, product.Detail) {
+			name = product.Detail
+		}
+		return Value{Kind: Version, Name: name, To: endOfChunks(q, number.To, label.chunk)}
+	case isOwn, word.Is(releaseLabels) && (followsProduct || from > at):
+		return Value{Kind: Version, Name: word.chunk, To: endOfChunks(q, from, word.chunk)}
+	default:
+		return Value{}
+	}
 }

@@ -30,6 +30,8 @@ type Names struct {
 	Frameworks []string `json:"frameworks"`
 	Families   []string `json:"families"`
 	Teams      []string `json:"teams"`
+	// Mentioned are the people whose Slack ids are in the text. The door knows them, and they may own nothing.
+	Mentioned []rules.Person `json:"-"`
 }
 
 // A ProductName names a product and its current version.

@@ -84,7 +84,9 @@ func negatedNext(q Question, i int) (int, bool) {
 	for next := i + 1; next < len(q.Values); next++ {
 		v := q.Values[next]
 		hasMark := slices.ContainsFunc(q.Words[end:v.From+1], func(w Word) bool { return w.AfterMark })
-		if hasMark || v.From-end > maxNegationGap || v.Kind == Negation {
+		// "Not both A and B" denies neither.
+		hasBoth := slices.ContainsFunc(q.Words[end:v.From], func(w Word) bool { return w.Is("both") })
+		if hasMark || hasBoth || v.From-end > maxNegationGap || v.Kind == Negation {
 			return 0, false
 		}
 

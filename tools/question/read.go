@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"prodsec/rules"
 	"prodsec/rules/spell"
 )
 
@@ -26,17 +27,19 @@ type Reader struct {
 	// things and features are the names of the portfolio and the policy. A phrase such as "mobile app" may be in both.
 	things, features dictionary
 	// people has each owner under each word of their name.
-	people dictionary
+	people    dictionary
+	mentioned []rules.Person
 }
 
 // NewReader returns a reader that knows these names.
 func NewReader(names Names, language Language) *Reader {
 	r := &Reader{
-		language: language,
-		today:    time.Date(names.Now.Year(), names.Now.Month(), names.Now.Day(), 0, 0, 0, 0, time.UTC),
-		things:   names.things(),
-		features: names.features(),
-		people:   names.peopleByWord(),
+		language:  language,
+		today:     time.Date(names.Now.Year(), names.Now.Month(), names.Now.Day(), 0, 0, 0, 0, time.UTC),
+		things:    names.things(),
+		features:  names.features(),
+		people:    names.peopleByWord(),
+		mentioned: names.Mentioned,
 	}
 	for _, p := range names.Products {
 		r.products = append(r.products, productName{ProductName: p, words: spell.Words(p.Name)})
@@ -96,16 +99,23 @@ func (r *Reader) valueAt(q Question, at int, product Value) Value {
 		wholeName = product
 	}
 
+	var owner Value
+	if standsAsOwner(q, at) {
+		owner = r.personAt(q, at) // a name may also be a month or a state, as June and Green are
+	}
+
 	found := []Value{
 		r.idAt(q, at),
 		wholeName,
 		first.at(q, at),
 		second.at(q, at),
+		owner,
 		dateAt(q, at, r.today),
 		commonPhrases().at(q, at),
 		r.personAt(q, at),
 		partOfName,
 		numberAt(q, at),
+		namedVersionAt(q, at),
 	}
 	return slices.MaxFunc(found, func(a, b Value) int { return a.To - b.To })
 }
@@ -147,6 +157,12 @@ const having = "has have having with without no got use uses using include inclu
 func followsHaving(q Question, at int) bool {
 	before := q.WordAt(at - 1)
 	return before.Is(having) || before.Is("a an any no") && q.WordAt(at-2).Is(having)
+}
+
+// standsAsOwner reports whether a word stands where only an owner's name would.
+func standsAsOwner(q Question, at int) bool {
+	followsOwnedBy := q.WordAt(at-2).Is("owned managed") && q.WordAt(at-1).Is("by")
+	return q.Words[at].Possessive || followsOwnedBy || q.WordAt(at+1).Is("own owns") && q.Words[at].Capital
 }
 
 // personAt finds an owner by one word of their name. An ordinary word, such as "will", counts only where a name fits.
