@@ -126,6 +126,7 @@ func TestNothingIsDropped(t *testing.T) {
 		"every product except CloudSync Pro",
 		"who does not ship lodash",
 		"was Ledger Core ready last month?",
+		"what is blocking Ledger Core on Azure?",
 		"vulnerabilities of Ledger Core 9",
 		"list the products. Only the gold tier.",
 		"products with more than three blockers / only on AWS",

@@ -36,7 +36,9 @@ const howToStart = "Start by registering your product and answering a few questi
 	"I then tell you which evidence to send, and which testing it needs."
 
 var (
-	getQuestions     = []tools.Question{readiness.CardQuestion("owners and details", getExamples)}
+	getQuestions = []tools.Question{
+		{Topic: "owners and details", Examples: getExamples, Group: tools.AboutProduct, Fill: fillGet},
+	}
 	historyQuestions = []tools.Question{{Topic: "history", Examples: historyExamples, Fill: fillHistory}}
 	listQuestions    = []tools.Question{
 		{Topic: "products", Examples: listExamples, Group: tools.ListsOfProducts, Fill: fillList},
@@ -79,10 +81,16 @@ var (
 	}
 )
 
+func fillGet(q *question.Question) any {
+	readiness.CoverCard(q)
+	q.Cover(question.Type, question.Environment)
+	return struct{}{}
+}
+
 // fillHistory covers everything, since the history is shown whole, with who did what and when.
 func fillHistory(q *question.Question) any {
 	readiness.CoverCard(q)
-	q.Cover(question.Date, question.State, question.Version)
+	q.Cover(question.Date, question.State, question.Version, question.Type, question.Environment)
 	return struct{}{}
 }
 
