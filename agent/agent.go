@@ -1,8 +1,8 @@
 // Package agent turns a question into tool calls and a checked answer.
 //
 // The router (package route) reads the question first. If it is sure, its calls are the answer. If it is not, a local
-// model gets the router's best tools, and calls them through an MCP client (loop*.go). If there is no model, or it
-// adds nothing, the router's choices are offered.
+// model gets the router's best tools, and calls them through an MCP client (loop*.go), or translates the question for
+// the router (translate.go). If there is no model, or it adds nothing, the router's choices are offered.
 //
 // The model can add an answer, but never a worse one. Its arguments must use every value of the question, and no
 // other (hold*.go). Its writes are only proposed (draft.go). Its words are shown only about documents, controls and
@@ -82,6 +82,8 @@ type Agent struct {
 	model    *Model
 	log      *slog.Logger
 	catalogs sync.Map // from catalogKey to *catalog
+	// english has the words of all examples. They are counted for the first question that needs the model.
+	english func() stems
 }
 
 // New connects an agent to its tools.
@@ -98,6 +100,8 @@ func New(ctx context.Context, d Deps) (*Agent, error) {
 		db:     d.DB,
 		model:  d.Model,
 		log:    d.Log,
+
+		english: sync.OnceValue(func() stems { return exampleWords(d.Gate.Definitions()...) }),
 	}, nil
 }
 

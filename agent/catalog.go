@@ -75,7 +75,11 @@ func newEntry(spec tools.Definition, tool mcp.Tool) (entry, error) {
 	}
 	e := entry{Definition: spec, full: full, brief: full}
 	if spec.Server == "" {
-		e.brief = withoutUnneeded(full)
+		e.brief = without(full, unneeded...)
+	}
+	if filters(spec) {
+		// Small models put every filter into this object. One that the question needs is told its value.
+		e.brief = without(e.brief, "answers")
 	}
 	encoded, err := json.Marshal(e.brief)
 	if err != nil {
@@ -88,10 +92,10 @@ func newEntry(spec tools.Definition, tool mcp.Tool) (entry, error) {
 // unneeded are the arguments of our own tools that a model has no use for.
 var unneeded = []string{"offset", "limit", "seen", "file_id"}
 
-func withoutUnneeded(tool api.Tool) api.Tool {
+func without(tool api.Tool, names ...string) api.Tool {
 	needed := api.NewToolPropertiesMap()
 	for name, property := range tool.Function.Parameters.Properties.All() {
-		if !slices.Contains(unneeded, name) {
+		if !slices.Contains(names, name) {
 			needed.Set(name, property)
 		}
 	}

@@ -16,12 +16,8 @@ import (
 // This file holds the model's reads to the router's rule: every value of the question is used, or there is no answer.
 // A fault is a sentence for the model, or "" if there is none.
 
-const (
-	// maxAdded is the most filters that the model may add for words that the router does not know.
-	maxAdded = 2
-	// maxClauses is the most clauses that a question can have and still be answered in parts.
-	maxClauses = 8
-)
+// maxClauses is the most clauses that a question can have and still be answered in parts.
+const maxClauses = 8
 
 // arguments are those of one call, decoded.
 type arguments map[string]any
@@ -109,6 +105,8 @@ func (a arguments) beyond(expected arguments) arguments {
 // A fit is how one read answers a question, or a part of it.
 type fit struct {
 	used []question.Value
+	// added are the arguments that the router does not find.
+	added arguments
 	// siblings are the calls that the question needs besides, as for each of "on AWS or Azure".
 	siblings []card.Request
 }
@@ -156,8 +154,8 @@ func (l *loop) fitPart(r card.Request, q question.Question) (f fit, fault string
 		return fit{}, fmt.Sprintf("for this question, %s needs the arguments %s", r.Tool, calls[0].Arguments)
 	}
 
-	added := given.beyond(argumentsOf(calls[i]))
-	if fault := l.checkConditions(tool, q, given, added, left); fault != "" {
+	f.added = given.beyond(argumentsOf(calls[i]))
+	if fault := checkConditions(tool, q, given, f.added, left); fault != "" {
 		return fit{}, fault
 	}
 	f.siblings = slices.Delete(calls, i, i+1)
@@ -171,36 +169,25 @@ func (l *loop) fitPart(r card.Request, q question.Question) (f fit, fault string
 	return f, ""
 }
 
-// checkConditions sees that a list applies every condition of q, and no other. A word that the list's examples lack
-// may be a condition, so the model must add a filter if there is one, and may not if there is none.
-// Small talk is all such words, so a call for it is treated in the same way.
-func (l *loop) checkConditions(
+// checkConditions sees that a list applies every condition of q. A word that the list's examples lack may be one,
+// so the model must then add a filter.
+func checkConditions(
 	tool tools.Definition,
 	q question.Question,
 	given, added arguments,
 	left []question.Value,
 ) (fault string) {
-	isIdle := l.plan.Outcome == route.Remark && len(given) == 0
-	if !filters(tool) && !isIdle {
+	if !filters(tool) {
 		return ""
 	}
 	if unused := slices.DeleteFunc(slices.Clone(left), given.uses); len(unused) > 0 {
 		return "it leaves out " + inWords(unused)
 	}
 
-	usual := stemsOf(tools.Convert(tool.Questions, func(q tools.Question) string { return q.Examples })...)
-	loose := looseWords(q)
-	unusual := slices.DeleteFunc(slices.Clone(loose), func(w question.Word) bool { return usual.count(w.Text) > 1 })
-	if len(added) > min(len(unusual)+len(left), maxAdded) {
-		return "it has filters that the question does not give: " + strings.Join(slices.Sorted(maps.Keys(added)), ", ")
-	}
-
-	// In English, a word with a capital is a name, for which no other filter can stand in.
-	isEnglish := 2*len(unusual) < len(q.Words)
-	for _, word := range unusual {
-		if len(added) == 0 || isEnglish && word.Capital && !quotes(fmt.Sprint(added), word.Text) {
-			return "it has no filter for “" + word.Text + "”"
-		}
+	usual := exampleWords(tool)
+	unusual := slices.DeleteFunc(looseWords(q), func(w question.Word) bool { return usual.count(w.Text) > 1 })
+	if len(unusual) > 0 && len(added) == 0 {
+		return "it has no filter for “" + unusual[0].Text + "”"
 	}
 	return ""
 }

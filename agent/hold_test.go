@@ -7,10 +7,45 @@ import (
 
 	"prodsec/agent"
 	"prodsec/agent/modeltest"
+	"prodsec/agent/route"
 	. "prodsec/tools/toolstest"
 )
 
-const list = "list_products"
+const (
+	list           = "list_products"
+	blockedOfAlice = list + `{"blocked":true,"owner":"Alice Chen"}`
+)
+
+// guessesOf returns the choices that an answer has only because of the model.
+func guessesOf(t *testing.T, question string, a agent.Answer) []string {
+	t.Helper()
+	withoutModel := start(t, "", "").ask(question).Choices
+	var guesses []string
+	for _, c := range a.Choices {
+		if !slices.ContainsFunc(withoutModel, func(other route.Choice) bool { return sameChoice(c, other) }) {
+			guesses = append(guesses, c.Tool+string(c.Arguments))
+		}
+	}
+	return guesses
+}
+
+func TestAGuessIsOfferedFirstAndNotShown(t *testing.T) {
+	h, model := scripted(t)
+	for _, c := range []struct{ question, tool, arguments, label string }{
+		{"which of Alice's products are in hot water?", list, `{"blocked":true,"owner":"Alice Chen"}`, "Alice Chen"},
+		{"which products have hit a brick wall?", list, `{"blocked":true}`, "blocke"},
+	} {
+		step := modeltest.Calls(c.tool, c.arguments)
+		model.Restart(step, step)
+		a := h.ask(c.question)
+		if len(a.Calls) > 0 || len(a.Choices) == 0 {
+			t.Fatalf("%q: got %s", c.question, describe(a))
+		}
+		if first := a.Choices[0]; !strings.Contains(first.Label, c.label) {
+			t.Errorf("%q: the first choice is %q", c.question, first.Label)
+		}
+	}
+}
 
 func TestTheModelsReadsUseEveryValueAndNoOther(t *testing.T) {
 	const (
@@ -30,7 +65,8 @@ func TestTheModelsReadsUseEveryValueAndNoOther(t *testing.T) {
 	for _, c := range []struct {
 		question string
 		calls    []string
-		isShown  bool
+		// isKept is set if each call is shown, or offered as a guess.
+		isKept bool
 	}{
 		{alices, []string{list, alicesBlocked}, true},
 		{spanish, []string{list, alicesBlocked}, true},
@@ -58,7 +94,6 @@ func TestTheModelsReadsUseEveryValueAndNoOther(t *testing.T) {
 		// Something is added.
 		{alices, []string{list, `{"owner": "Alice Chen", "not": ["owner"], "blocked": true}`}, false},
 		{alices, []string{list, `{"owner": "Alice Chen", "blocked": true, "environment": "AWS"}`}, false},
-		{spanish, []string{list, `{"owner": "Alice", "blocked": true, "overdue": false, "waived": false}`}, false},
 		{negated, []string{list, `{"blocked": false, "owner": "Bob Martinez"}`}, false},
 		{aboutHub, []string{readiness, `{"product_id": "PROD-002", "version": "1.0"}`}, false},
 		{aboutHub, []string{readiness, hub, readiness, cloudSync}, false},
@@ -74,10 +109,10 @@ func TestTheModelsReadsUseEveryValueAndNoOther(t *testing.T) {
 		a := h.ask(c.question)
 
 		want := 0
-		if c.isShown {
+		if c.isKept {
 			want = len(c.calls) / 2
 		}
-		if len(a.Calls) != want || a.ModelCalls == 0 || a.Failure != nil {
+		if len(a.Calls)+len(guessesOf(t, c.question, a)) != want || a.ModelCalls == 0 || a.Failure != nil {
 			t.Errorf("%q, %v: got %q, after %d model calls", c.question, c.calls, describe(a), a.ModelCalls)
 		}
 	}
@@ -87,7 +122,7 @@ func TestTheModelIsToldWhyOnce(t *testing.T) {
 	const question = "¿qué productos de Alice están bloqueados?"
 	everybodys := modeltest.Calls(list, `{"blocked": true}`)
 	h, model := scripted(t, everybodys, modeltest.Calls(list, `{"blocked": true, "owner": "Alice Chen"}`))
-	Same(t, "a second try", describe(h.ask(question)), list+`{"blocked":true,"owner":"Alice Chen"}`)
+	Same(t, "a second try", guessesOf(t, question, h.ask(question)), []string{blockedOfAlice})
 	if told := model.Requests()[1].Messages[3].Content; !strings.Contains(told, "Alice Chen") {
 		t.Errorf("the model was told %q", told)
 	}
@@ -102,7 +137,9 @@ func TestTheModelIsToldWhyOnce(t *testing.T) {
 func TestACompoundQuestionMayBeAnsweredOneCallAtATime(t *testing.T) {
 	const question = "is the gateway ready, and which of Alice's products are in hot water?"
 	h, _ := scripted(t, modeltest.Calls(readiness, hub), modeltest.Calls(list, `{"owner": "Alice", "blocked": true}`))
-	Same(t, "the answer", describe(h.ask(question)), readiness+hub+" "+list+`{"blocked":true,"owner":"Alice Chen"}`)
+	a := h.ask(question)
+	Same(t, "the answer", describe(a), readiness+hub+" choices")
+	Same(t, "the guess", guessesOf(t, question, a), []string{blockedOfAlice})
 }
 
 func TestAnUnknownNameIsLeftToTheToolToRefuse(t *testing.T) {

@@ -24,6 +24,7 @@ const (
 // A loop is the exchange with the model over one question. In each round, the model calls tools or answers.
 type loop struct {
 	*turn
+	catalog  *catalog
 	offered  []entry
 	messages []api.Message
 	// made are all calls whose outcomes the model has been given, and held are the reads among them that wait to be
@@ -52,16 +53,21 @@ func (t *turn) converse(ctx context.Context) (*Failure, error) {
 	}
 	l := &loop{
 		turn:        t,
-		offered:     t.offer(c),
+		catalog:     c,
 		resultBytes: max(0, len(t.Text)-maxRouted), // a long question leaves less room
 	}
-	l.addMessage("system", SystemPrompt)
-	l.addMessage("user", t.userPrompt())
+	l.begin()
 	l.addPlanned(t.answer.Calls)
 
 	failure := t.withModel(ctx, l.runRounds)
 	l.showHeld()
 	return failure, nil
+}
+
+// begin picks the tools and writes the first messages, by the plan.
+func (l *loop) begin() {
+	l.offered = l.offer(l.catalog)
+	l.messages = []api.Message{{Role: "system", Content: SystemPrompt}, {Role: "user", Content: l.userPrompt()}}
 }
 
 // withModel waits for the model and runs fn, within the question's time.
@@ -141,6 +147,9 @@ func (l *loop) runRound(ctx context.Context, last bool) (done bool, err error) {
 	}
 	if len(reply.ToolCalls) == 0 {
 		return l.takeProse(ctx, reply.Content, last), nil
+	}
+	if english, ok := l.translationIn(reply); ok {
+		return l.takeTranslation(ctx, english)
 	}
 
 	return l.runCalls(ctx, reply) || l.emptyRounds >= maxEmptyRounds, nil

@@ -70,14 +70,17 @@ func (l *loop) lacking() string {
 	return lacking
 }
 
-// showHeld adds the held reads to the answer, if they are a whole one.
+// showHeld adds the held reads to the answer, if they are a whole one. A guess among them is only offered.
 func (l *loop) showHeld() {
 	if len(l.held) == l.shown || l.lacking() != "" {
 		return
 	}
 	l.answer.private = l.answer.private || slices.ContainsFunc(l.made, tools.Call.Private)
 	for _, call := range l.held[l.shown:] {
-		if !hasSameCard(card.Layout{Zone: time.UTC}, l.answer.Calls, call) {
+		switch {
+		case l.isGuess(call):
+			l.keepGuess(call)
+		case !hasSameCard(card.Layout{Zone: time.UTC}, l.answer.Calls, call):
 			l.addCall(call)
 		}
 	}

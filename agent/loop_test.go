@@ -42,7 +42,8 @@ func TestLoopFeedsResultsBack(t *testing.T) {
 	}
 	for _, tool := range last.Tools {
 		spec, _ := h.Gate.Lookup(tool.Function.Name)
-		if spec.Class&(tools.Read|tools.Write) == 0 || tool.Function.Parameters.Properties == nil {
+		isAllowed := spec.Class&(tools.Read|tools.Write) != 0 || tool.Function.Name == translate
+		if !isAllowed || tool.Function.Parameters.Properties == nil {
 			t.Errorf("offered %s", tool)
 		}
 	}

@@ -45,11 +45,17 @@ func (t *turn) offer(c *catalog) []entry {
 	first := min(len(others), maxOthersFirst)
 	names := slices.Concat(fixed, t.changeTool(), others[:first], ranked, others[first:])
 
+	available := c.entries
+	if t.needsTranslation() {
+		available = append(slices.Clone(available), translator())
+		names = slices.Insert(names, len(fixed), translateTool)
+	}
+
 	var offered []entry
 	room := maxSchemaBytes - len("[]")
 	forbids := t.forbidsChange()
 	for _, name := range names {
-		e, usable := findEntry(c.entries, name)
+		e, usable := findEntry(available, name)
 		_, isOffered := findEntry(offered, name)
 		if usable && !isOffered && e.size <= room && (!forbids || !e.Writes()) {
 			offered = append(offered, e)

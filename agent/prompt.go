@@ -44,7 +44,9 @@ func (t *turn) userPrompt() string {
 			fmt.Fprintf(&b, "\n(“%s” is %s.)", v.Typed, v.Name)
 		}
 	}
-	if t.plan.Outcome == route.Change && !t.forbidsChange() {
+	if t.needsTranslation() {
+		b.WriteString("\n\n(This message is not in English. Call " + translateTool + " with its English translation.)")
+	} else if t.plan.Outcome == route.Change && !t.forbidsChange() {
 		fmt.Fprintf(&b, "\n(Today is %s. ", t.plan.Question.Today)
 		b.WriteString(
 			"If this asks for a change, call the tool that makes it, with only the arguments that were given.)",

@@ -28,6 +28,10 @@ type turn struct {
 	// earlier are the last turns of the conversation.
 	earlier []store.Turn
 	plan    route.Plan
+	// isTranslated is set if the plan is that of the model's translation.
+	isTranslated bool
+	// guesses are the model's reads that are offered and not shown.
+	guesses []route.Choice
 	answer  Answer
 }
 
@@ -98,10 +102,17 @@ func (t *turn) follow(ctx context.Context) (answered bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	if t.isTranslated && !t.hasAnswer() {
+		if done := t.answerByPlan(ctx); done {
+			return true, nil
+		}
+	}
 	isSettled := len(t.answer.Pending) > 0 || slices.ContainsFunc(t.answer.Calls, refused)
 	switch {
 	case t.plan.Outcome == route.Answered && failure != nil:
 		t.note(failure.Message) // the router's answer stands
+	case len(t.guesses) > 0 && !isSettled && t.plan.Outcome != route.Change:
+		t.offerGuesses()
 	case isSettled, t.hasAnswer() && t.plan.Outcome != route.Change:
 		t.answer.Failure = failure
 	default:
