@@ -15,7 +15,7 @@ const askIfGuessed = "I cannot check the model's guess at what you mean. Is it o
 // "overdue", and such a result would look right, so it is only offered.
 //
 // A filter is a guess unless the router has found it. A tool is a guess unless the router also ranks it first, but for
-// the card of a product, which is the same whatever is asked. A search's words are no guess, since its match is checked.
+// the card of a product, which is the same whatever is asked.
 func (l *loop) isGuess(call tools.Call) bool {
 	tool := l.spec(call.Tool)
 	switch {
@@ -39,7 +39,7 @@ func (l *loop) addsFilter(r card.Request) bool {
 	return len(f.added) > 0
 }
 
-// keepGuess makes a choice of a read. A list's title says its filters in words. Any other read needs the router's label.
+// keepGuess makes a choice of a read. A list's title says its filters in words. Any other needs the router's label.
 func (l *loop) keepGuess(call tools.Call) {
 	if filters(l.spec(call.Tool)) {
 		label := call.Card(card.Layout{Zone: time.UTC}).Summary()

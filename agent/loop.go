@@ -172,6 +172,10 @@ func (l *loop) nextReply(ctx context.Context) (api.Message, error) {
 	defer cancel()
 
 	offered := tools.Convert(l.offered, func(e entry) api.Tool { return e.brief })
+	if l.asksForTranslation() && l.toolCalls == 0 {
+		// A translation needs no more tools, and those after it would not be in Ollama's cache.
+		offered = offered[:slices.IndexFunc(l.offered, isTranslator)+1]
+	}
 	if l.mustAnswer {
 		offered = nil
 	}
@@ -181,6 +185,10 @@ func (l *loop) nextReply(ctx context.Context) (api.Message, error) {
 	}
 
 	reply.Content = withoutThinking(reply.Content)
+	var untagged api.ToolCallFunction
+	if err := json.Unmarshal([]byte(reply.Content), &untagged); err == nil && untagged.Name == translateTool {
+		reply.ToolCalls = append(reply.ToolCalls, api.ToolCall{Function: untagged})
+	}
 	hasCalls := len(reply.ToolCalls) > 0
 	if hasCalls && l.mustAnswer {
 		return api.Message{}, fmt.Errorf("%w: it calls a tool when none is offered", errUnusableReply)

@@ -37,7 +37,8 @@ func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {
 		offers, omits string
 	}{
 		{Admin, "ponder gadget177", "big__tool_177", "save_product"},
-		{Admin, "¿cuál es el timeline de PROD-001 hasta ahora?", "get_history", "save_product"},
+		{Admin, "¿cuál es el timeline de PROD-001 hasta ahora?", translate, "save_product"},
+		{Admin, "how much revenue did PayFlow Checkout bring in?", "get_blockers", translate},
 		{Admin, "mark DAST failed on PROD-001", "update_service_status", "review_evidence"},
 		{Admin, "do not mark DAST complete on PROD-001", "list_products", "update_service_status"},
 		{Member, "controls, more or less, or whatever", readiness, "list_controls"},
@@ -66,7 +67,8 @@ func TestSchemasAreFewAndTheirPrefixIsStable(t *testing.T) {
 func TestTheModelIsToldWhatTheRouterHasFound(t *testing.T) {
 	h, model := scripted(t)
 	for question, want := range map[string]string{
-		"¿cómo va el gateway de nuestro equipo?": "“gateway” is PROD-002",
+		"how much revenue did the gateway bring in?": "“gateway” is PROD-002",
+		aboutHub:         "Call translate",
 		"cancel ASM-001": "If this asks for a change",
 	} {
 		model.Restart(modeltest.Says("Hm."))

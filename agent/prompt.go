@@ -25,6 +25,10 @@ const SystemPrompt = "You are prodsec, the assistant of a product-security team.
 // userPrompt is the question, with what the model needs to understand it.
 // It comes last in the prompt, after the parts that never vary.
 func (t *turn) userPrompt() string {
+	if t.needsTranslation() { // the model would translate anything else too
+		return escapeControlTokens(t.Text) + "\n\n" + askToTranslate
+	}
+
 	var b strings.Builder
 	for _, e := range t.earlier {
 		fmt.Fprintf(&b, "Asked earlier: %s", strings.Join(strings.Fields(e.Question), " "))
@@ -44,9 +48,7 @@ func (t *turn) userPrompt() string {
 			fmt.Fprintf(&b, "\n(“%s” is %s.)", v.Typed, v.Name)
 		}
 	}
-	if t.needsTranslation() {
-		b.WriteString("\n\n(This message is not in English. Call " + translateTool + " with its English translation.)")
-	} else if t.plan.Outcome == route.Change && !t.forbidsChange() {
+	if t.plan.Outcome == route.Change && !t.forbidsChange() {
 		fmt.Fprintf(&b, "\n(Today is %s. ", t.plan.Question.Today)
 		b.WriteString(
 			"If this asks for a change, call the tool that makes it, with only the arguments that were given.)",

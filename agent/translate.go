@@ -17,8 +17,9 @@ import (
 // one whatever it is told.
 
 const (
-	translateTool = "translate"
-	wasTranslated = "The model translated your question, so check that this is what you asked."
+	translateTool  = "translate"
+	askToTranslate = "(This message is not in English. Call translate with its English translation.)"
+	wasTranslated  = "The model translated your question, so check that this is what you asked."
 )
 
 // translator is the tool that takes the translation. The loop answers it, and the gate does not know it.
@@ -64,13 +65,13 @@ func (t *turn) needsTranslation() bool {
 			unknown++
 		}
 	}
-	return unknown > known
+	const fewest = 3 // two rare words do not make a language
+	return unknown > known && (unknown >= fewest || known == 0 || q.Has(question.Product))
 }
 
-func (l *loop) asksForTranslation() bool {
-	_, isOffered := findEntry(l.offered, translateTool)
-	return isOffered
-}
+func isTranslator(e entry) bool { return e.Name == translateTool }
+
+func (l *loop) asksForTranslation() bool { return slices.ContainsFunc(l.offered, isTranslator) }
 
 // translationIn returns the English that a reply gives, if it was asked for.
 func (l *loop) translationIn(reply api.Message) (english string, ok bool) {

@@ -64,3 +64,8 @@ func TestEnglishIsNotTranslated(t *testing.T) {
 	h, _ := scripted(t, reworded, reworded)
 	Same(t, "the answer", describe(h.ask("which of Alice's products are in hot water?")), "choices")
 }
+
+func TestATranslationMayLackTheTagsOfACall(t *testing.T) {
+	h, _ := scripted(t, modeltest.Says(`{"name": "translate", "arguments": {"english": "Is PROD-002 ready?"}}`))
+	Same(t, "the answer", describe(h.ask(aboutHub)), readiness+hub)
+}
