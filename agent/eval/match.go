@@ -161,9 +161,11 @@ type impliedFilter struct{ argument, key, value string }
 var impliedFilters = map[string]impliedFilter{
 	"list_blockers": {argument: "blocked", key: "blocked", value: "true"},
 	"list_gaps":     {argument: "status", key: negated + "status", value: "implemented"},
+	"get_worklist":  {argument: "owner", key: "owner", value: "me"},
 }
 
-// spellOutFilters makes list_blockers equal to a list of blocked products, and not to a list of all. So too list_gaps.
+// spellOutFilters makes list_blockers equal to a list of blocked products, and not to a list of all.
+// So too list_gaps and get_worklist.
 func (j judge) spellOutFilters(wanted, given arguments, expectedTool, calledTool string) {
 	if f, ok := impliedFilters[expectedTool]; ok && j.takes(calledTool, f.argument) && wanted[f.key] == "" {
 		wanted[f.key] = f.value

@@ -13,6 +13,9 @@ const (
 	maxLetters = 4
 )
 
+// courtesies are as likely in one kind of question as in another, whatever the examples happen to have.
+const courtesies = "please pls plz kindly hello hey hi hiya heya yo lol lmao haha ugh tho atm tbh btw"
+
 // unknownWord stands for a word that the examples do not have. It is often a name.
 const unknownWord = "{unknown}"
 
@@ -31,7 +34,7 @@ func (v *vocabulary) features(q question.Question) sample {
 		switch {
 		case token != "" && i == value.From:
 			tokens = append(tokens, token)
-		case token != "":
+		case token != "", word.Is(courtesies):
 		case inValue || v.knows(word.Text):
 			tokens = append(tokens, spell.Stem(word.Text))
 			s.letters = appendLetters(s.letters, word.Text)

@@ -66,6 +66,8 @@ func (r *Router) isAboutThreadsProduct(p Plan) bool {
 		return !r.hasUnknownWord(q)
 	case q.Says(wide) || best.Searches:
 		return false
+	case best.tool.Purpose == tools.ShowsWorklist: // "what do I do next?"
+		return !q.Has(question.Person) && !q.Says("queue, worklist, me")
 	default:
 		hasFilter := q.Has(question.Person, question.Type, question.Environment)
 		return q.Says(pronouns) || len(q.Words) <= terse && best.Group == tools.ListsOfProducts && !hasFilter
@@ -122,9 +124,10 @@ func (t thread) isContinuedBy(q question.Question, lead intent) bool {
 		})
 		return isBare(q) && !hasTopic
 	case question.Question{Values: t.values}.Has(question.Control):
-		return q.Says("it, its") && !q.Has(things...) // "who owns it?"
+		return q.Says("it, its, that one, this one, that control, this control, the control") &&
+			!q.Has(things...) // "who owns it?"
 	default:
-		pointsBack := q.Says("those, these, "+pointers) && lead.isLike(t.last)
+		pointsBack := (q.Says("those, these, "+pointers) || q.WordAt(0).Is("just only")) && lead.isLike(t.last)
 		return pointsBack || changesFilter(q)
 	}
 }
@@ -151,8 +154,9 @@ func (r *Router) planFollowUp(q question.Question, last guess, t thread) Plan {
 	p := r.decide(meanings[0], guesses, followUp)
 
 	hasUnknownWord := r.hasUnknownWord(q)
-	changesNothing := len(q.Values) == 0 && !hasUnknownWord && !asksForTheRest(q) &&
-		!q.Says(current+", how many, count, again")
+	isOfControl := question.Question{Values: t.values}.Has(question.Control) // its card answers any question about it
+	changesNothing := len(q.Values) == 0 && !isOfControl && !hasUnknownWord && !asksForTheRest(q) &&
+		!q.Says(current+", how many, count, again, list, show")
 	switch {
 	case len(meanings) > 1 || changesNothing:
 		unsure := Plan{Question: q, Tools: p.Tools, Asks: askIfOneOfThese, attempts: p.attempts}

@@ -150,6 +150,13 @@ func (r *Router) askForMore(p *Plan, moreLabels []string) bool {
 	case ambiguous >= 0:
 		v := best.left[ambiguous]
 		p.Asks = quoted([]string{v.Typed}) + " could be more than one " + string(v.Kind) + ". Which do you mean?"
+		if slices.ContainsFunc(
+			best.strange,
+			func(run question.Value) bool { return run.From == v.To && p.Question.Words[run.From].Capital },
+		) {
+			p.Unknown = []string{p.Question.Typed(v.From, v.To+1)}
+			p.Asks = "I do not know " + quoted(p.Unknown) + ". Do you mean one of these?"
+		}
 		for _, option := range v.Options {
 			option.Negated = v.Negated
 			p.addChoices(r.try(best.guess, p.Question.With(option), moreLabels...))

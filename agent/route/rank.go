@@ -33,7 +33,9 @@ func sortGuesses(guesses []guess) {
 // and of one that takes no product when the question names one. It leaves out follow-ups.
 func (r *Router) weigh(q question.Question, guesses []guess) []guess {
 	const misfit = 0.1
-	namesProduct := slices.ContainsFunc(q.All(question.Product), func(v question.Value) bool { return !v.Negated })
+	namesProduct := slices.ContainsFunc(q.All(question.Product), func(v question.Value) bool {
+		return !v.Negated && !q.WordAt(v.To).Is("products apps")
+	})
 	hasNoTrace := !namesProduct && !r.hintsAtProduct(q)
 
 	guesses = slices.Clone(guesses)

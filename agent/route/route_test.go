@@ -75,6 +75,8 @@ func TestFiltersAreUsed(t *testing.T) {
 		"who needs DAST and is missing the SBOM": "list_products{missing_evidence:sbom,service:DAST}",
 		"non-AWS products with no web UI": "list_products{answers:{has_web_interface:false},environment:AWS," +
 			"not:[environment]}",
+		"what is targeted for sign-off in March":     "list_products{due_after:2027-02-28,due_before:2027-04-01}",
+		"which products have all their evidence in":  "list_products{missing_evidence:any,not:[missing_evidence]}",
 		"what is due before March":                   "list_products{due_before:2027-03-01}",
 		"products on AWS or Azure":                   "list_products{environment:AWS} list_products{environment:Azure}",
 		"blockers, leaving out Elena's":              "list_blockers{not:[owner],owner:Elena Novak}",
@@ -108,6 +110,7 @@ func TestFollowUps(t *testing.T) {
 		"Alice's blocked products / now for Bob":             "list_products{blocked:true,owner:Bob Martinez}",
 		"which products are ready / and the rest?":           "list_products{readiness:NOT READY}",
 		"who is missing a threat model / what about SBOMs":   "list_products{missing_evidence:sbom}",
+		"what is NIST-AU-2 / who owns that control?":         "get_control{control_id:NIST-AU-2}",
 		"who ships lodash / and openssl?":                    "find_component{name:openssl}",
 		"is Zephyr ready? / the gateway":                     "check_assessment_readiness{product_id:PROD-002}",
 	})
@@ -119,6 +122,11 @@ func TestNothingIsDropped(t *testing.T) {
 	for _, thread := range []string{
 		"products with more than three blockers",
 		"products signed off last month",
+		"what could the testers route around today",
+		"who owns Ledger Core? / what else do they own?",
+		"how many products need mobile app testing?",
+		"break the products down by environment",
+		"mark Ledger Core as ready",
 		"which products are written in Java",
 		"products whose waiver is expiring",
 		"products that are blocked or on AWS",

@@ -98,6 +98,9 @@ func (r *Router) mayBeName(p Plan, q question.Question, name question.Value) boo
 	if !name.Guessed && isInList {
 		return true
 	}
+	if name.Guessed && !isInList && !isInPlaceOfNoun(q, name) {
+		return false
+	}
 	if isOnlyState(q, name) || name.Guessed && q.Says("products") {
 		return false
 	}
@@ -112,6 +115,15 @@ func (r *Router) mayBeName(p Plan, q question.Question, name question.Value) boo
 func isOnlyState(q question.Question, name question.Value) bool {
 	v, _ := q.ValueAt(name.From)
 	return name.Guessed && v.Kind == question.State
+}
+
+// isInPlaceOfNoun tells "is pick ready?" from "what can we pick up?".
+func isInPlaceOfNoun(q question.Question, name question.Value) bool {
+	const beforeNouns = "the our for of on in with about is was has does did can will owns blocking review"
+	word := q.Words[name.From]
+	_, followsValue := q.ValueAt(name.From - 1)
+	return name.From == 0 || word.AfterMark || word.Capital || word.Possessive || followsValue ||
+		q.WordAt(name.From-1).Is(beforeNouns)
 }
 
 // isLike reports whether two intents answer much the same questions.

@@ -20,6 +20,9 @@ func FilterFrom(q *question.Question) Filter {
 	if b.Owner == "" && q.Says("i owe, i still owe, am i missing") {
 		b.Owner = Me
 	}
+	if b.Owner != "" {
+		q.CoverStates(question.Someones)
+	}
 	b.takeAnswers()
 	b.takeService()
 	b.takeEvidence()
@@ -86,7 +89,7 @@ func (b *filterBuilder) takeDates() {
 	})
 	b.DueAfter = addDays(date.First+otherEnd.First, -1)
 	b.DueBefore = addDays(date.Last+otherEnd.Last, 1)
-	b.q.CoverStates(question.Due, question.Required)
+	b.q.CoverStates(question.Due, question.Required, question.SignedOff) // it is the sign-off that is due
 }
 
 // addDays returns "" for no day.

@@ -41,6 +41,11 @@ func (b *filterBuilder) setServiceStatus(status rules.ServiceStatus, negated boo
 func (b *filterBuilder) takeEvidence() {
 	name, state := b.takePair(question.Evidence, question.Required, question.Missing, question.Submitted,
 		question.Pending, question.Accepted, question.Rejected, question.Expired, question.Waived, question.Complete)
+	if name == "" && b.q.Says("all their evidence, all of their evidence, all the evidence, all evidence") {
+		all, _ := b.q.TakeEither(question.Evidence)
+		name = all.Name
+		state = question.Value{Kind: question.State, Name: question.Complete, Negated: all.Negated}
+	}
 	if name == "" && b.q.Says("document, documents, docs, submission, submissions") {
 		state, _ = b.q.TakeState(question.Missing, question.Pending, question.Rejected, question.Expired)
 		name = question.Any
@@ -56,6 +61,9 @@ func (b *filterBuilder) takeEvidence() {
 	case question.Missing:
 		b.MissingEvidence = name
 		b.not.Set("missing_evidence", state)
+		if !state.Negated && b.q.Says("both") {
+			b.setAlsoMissing(b.q.Take(question.Evidence).Name)
+		}
 	case "", question.Submitted, question.Complete:
 		b.setSubmitted(name, state)
 	default:
@@ -63,6 +71,14 @@ func (b *filterBuilder) takeEvidence() {
 		if name != question.Any {
 			b.Evidence = name
 		}
+	}
+}
+
+// setAlsoMissing adds a second type of evidence, for which missing_evidence has no room.
+func (b *filterBuilder) setAlsoMissing(name string) {
+	if name != "" {
+		b.Evidence = name
+		b.EvidenceStatus = question.Missing
 	}
 }
 
@@ -96,8 +112,8 @@ func (b *filterBuilder) takePair(kind question.Kind, states ...string) (name str
 	}
 	state = nearestState(left, subject, states)
 
-	// To have begun or finished "testing" is not to have begun or finished some one service.
-	isOfAllTesting := kind == question.Service && state.IsState(question.Started, question.Complete)
+	// What is needed, begun or finished of "testing" is not known of any one service.
+	isOfAllTesting := kind == question.Service && state.IsState(question.Required, question.Started, question.Complete)
 	if subject.Name == question.Any && (state.Name == "" || isOfAllTesting) {
 		return "", question.Value{}
 	}

@@ -83,14 +83,14 @@ var (
 
 func fillGet(q *question.Question) any {
 	readiness.CoverCard(q)
-	q.Cover(question.Type, question.Environment)
+	q.Cover(question.Environment)
 	return struct{}{}
 }
 
 // fillHistory covers everything, since the history is shown whole, with who did what and when.
 func fillHistory(q *question.Question) any {
 	readiness.CoverCard(q)
-	q.Cover(question.Date, question.State, question.Version, question.Type, question.Environment)
+	q.Cover(question.Date, question.State, question.Version, question.Environment)
 	return struct{}{}
 }
 
@@ -99,6 +99,13 @@ func fillList(q *question.Question) any {
 	if q.Says("its name, the name, their name, their names, named, called, matching") &&
 		!q.Has(question.Negation) {
 		in.Query = strings.Join(q.TakeTopic(question.Product), " ")
+	}
+	// In "the Harbour products", the word is one that several names share.
+	for _, v := range q.All(question.Product) {
+		if len(v.Options) > 0 && !v.Negated && q.WordAt(v.To).Is("products apps") {
+			q.CoverIf(func(other question.Value) bool { return other.From == v.From })
+			in.Query = v.Typed
+		}
 	}
 	return in
 }

@@ -110,6 +110,12 @@ func periodAt(q Question, at int, today time.Time) period {
 	case word == "yesterday":
 		return oneDay(today.AddDate(0, 0, -1), at+1)
 	}
+	if year, ok := yearOf(
+		q.Words[at].chunk,
+	); ok &&
+		(q.WordAt(at-1).Is("in during") || relations[q.WordAt(at-1).Text] != "") {
+		return unitAround("year", today, year-today.Year(), at+1)
+	}
 	if day, err := time.Parse(time.DateOnly, q.Words[at].chunk); err == nil {
 		return oneDay(day, endOfChunks(q, at, q.Words[at].chunk))
 	}
@@ -261,7 +267,7 @@ func calendarAt(q Question, at int, today time.Time) period {
 	for first.AddDate(0, length+1, 0).Before(today) {
 		first = first.AddDate(1, 0, 0)
 	}
-	if year, err := strconv.Atoi(q.WordAt(to).Text); err == nil && year >= 2000 && year < 2200 {
+	if year, ok := yearOf(q.WordAt(to).Text); ok {
 		first = first.AddDate(year-first.Year(), 0, 0)
 		to++
 	}
@@ -290,4 +296,9 @@ func monthsNamed(word string) (first time.Month, length int) {
 func dayOfMonth(word string) (int, bool) {
 	day, err := strconv.Atoi(strings.TrimRight(word, "stndrh"))
 	return day, err == nil && day >= 1 && day <= 31
+}
+
+func yearOf(word string) (int, bool) {
+	year, err := strconv.Atoi(word)
+	return year, err == nil && year >= 2000 && year < 2200
 }

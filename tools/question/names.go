@@ -100,6 +100,9 @@ func (d dictionary) addType(name string) {
 		return
 	}
 	d.addName(words[0], v)
+	if words[1] == "device" {
+		d.addName(words[1], v)
+	}
 	if strings.HasPrefix(words[1], "app") {
 		d.addPhrases(v, words[0]+" app|apps|application|applications")
 	}

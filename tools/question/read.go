@@ -151,12 +151,13 @@ func (r *Reader) correctTypos(q Question) (changed bool) {
 }
 
 const having = "has have having with without no got use uses using include includes ship ships offer offers " +
-	"add added adds adding grew gained gains gets had to lack lacks drop dropped removed"
+	"add added adds adding expose exposes exposing grew gained gains gets had to lack lacks drop dropped removed"
 
 // followsHaving tells "products with a mobile app", which is about an answer, from "the mobile apps".
 func followsHaving(q Question, at int) bool {
 	before := q.WordAt(at - 1)
-	return before.Is(having) || before.Is("a an any no") && q.WordAt(at-2).Is(having)
+	hasVerb := slices.ContainsFunc(q.Words[:at], func(w Word) bool { return w.Is(having) && !w.Is("to no") })
+	return before.Is(having) || before.Is("a an any no") && (hasVerb || q.WordAt(at-2).Is(having))
 }
 
 // standsAsOwner reports whether a word stands where only an owner's name would.

@@ -173,6 +173,7 @@ func TestDates(t *testing.T) {
 		"3 days ago":                   "date:2027-01-10..2027-01-10",
 		"Q2":                           "date:2027-04-01..2027-06-30",
 		"December":                     "date:2026-12-01..2026-12-31",
+		"in 2031":                      "date:2031-01-01..2031-12-31",
 		"may I":                        "",
 		// These are no dates, so they stay for a tool to refuse.
 		"February 30": "number:30",

@@ -24,6 +24,8 @@ const (
 	Unanswered   = "unanswered"
 	Questions    = "questions" // said of the intake questions, in words that are not understood
 
+	Someones = "someones" // the owner is only called "she" or "they"
+
 	Required  = "required"
 	Missing   = "missing"
 	Submitted = "submitted"

@@ -67,6 +67,9 @@ func fillList(q *question.Question) any {
 }
 
 func fillSummary(q *question.Question) any {
+	if q.Says("which products, what products, which apps, which ones, which teams") {
+		return struct{}{} // a summary names no product, so its values are left to a list
+	}
 	isAny := func(kind question.Kind) func(question.Value) bool {
 		return func(v question.Value) bool { return v.Kind == kind && v.Name == question.Any }
 	}
@@ -74,11 +77,11 @@ func fillSummary(q *question.Question) any {
 	_, byService := q.TakeIf(isAny(question.Service))
 	q.CoverIf(isAny(question.Service))
 
-	q.CoverIf(func(v question.Value) bool { return v.Kind == question.Number && v.Name == "" }) // "the most"
+	q.CoverIf(func(v question.Value) bool { return v.Kind == question.Number && q.WordAt(v.From).Is("most") })
 
 	var in portfolio.Query
 	switch {
-	case q.Says("owner, owners, person, people") || q.Says("team, teams") && !byEvidence && !byService:
+	case q.Says("owner, owners, person, people, who") || q.Says("team, teams") && !byEvidence && !byService:
 		in.GroupBy = portfolio.ByOwner
 	case byEvidence || q.Says("documents, document"):
 		in.GroupBy = portfolio.ByMissingEvidence
