@@ -25,6 +25,10 @@ const SystemPrompt = "You are prodsec, the assistant of a product-security team.
 // userPrompt is the question, with what the model needs to understand it.
 // It comes last in the prompt, after the parts that never vary.
 func (t *turn) userPrompt() string {
+	if t.needsTranslation() { // the model would translate anything else too
+		return escapeControlTokens(t.Text) + "\n\n" + askToTranslate
+	}
+
 	var b strings.Builder
 	for _, e := range t.earlier {
 		fmt.Fprintf(&b, "Asked earlier: %s", strings.Join(strings.Fields(e.Question), " "))

@@ -28,6 +28,10 @@ type turn struct {
 	// earlier are the last turns of the conversation.
 	earlier []store.Turn
 	plan    route.Plan
+	// isTranslated is set if the plan is that of the model's translation.
+	isTranslated bool
+	// guesses are the model's reads that are offered and not shown.
+	guesses []route.Choice
 	answer  Answer
 }
 
@@ -68,6 +72,7 @@ func (t *turn) route(ctx context.Context, text string, earlier []store.Turn) (ro
 		return route.Plan{}, fmt.Errorf("list the names: %w", err)
 	}
 
+	names.Mentioned = t.Mentioned
 	p := t.agent.router.Route(text, names, earlier)
 	if isLong {
 		return route.Plan{Outcome: route.Unsure, Question: p.Question, Tools: p.Tools}, nil
@@ -97,10 +102,17 @@ func (t *turn) follow(ctx context.Context) (answered bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	if t.isTranslated && !t.hasAnswer() {
+		if done := t.answerByPlan(ctx); done {
+			return true, nil
+		}
+	}
 	isSettled := len(t.answer.Pending) > 0 || slices.ContainsFunc(t.answer.Calls, refused)
 	switch {
 	case t.plan.Outcome == route.Answered && failure != nil:
 		t.note(failure.Message) // the router's answer stands
+	case len(t.guesses) > 0 && !isSettled && t.plan.Outcome != route.Change:
+		t.offerGuesses()
 	case isSettled, t.hasAnswer() && t.plan.Outcome != route.Change:
 		t.answer.Failure = failure
 	default:
@@ -183,6 +195,9 @@ func (t *turn) proposer() tools.Caller {
 
 // addCall makes a call part of the answer.
 func (t *turn) addCall(call tools.Call) {
+	if t.privateListBehind(call) != nil {
+		call.Audience = tools.Asker
+	}
 	t.answer.Calls = append(t.answer.Calls, call)
 	if t.Called != nil {
 		t.Called(call)

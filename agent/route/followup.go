@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"prodsec/rules/spell"
 	"prodsec/tools"
 	"prodsec/tools/question"
 )
 
 const (
-	pronouns = "it, its, that one, this one, their, them"
+	pronouns = "it, its, that one, this one, they, their, them"
+	pointers = "of those, of these, of them, of that, among those, among them, that list"
 	current  = "current, latest, newest"
 )
 
@@ -18,7 +20,8 @@ func (r *Router) planInThread(q question.Question, t thread) Plan {
 	q = t.withPointedProduct(q)
 	guesses := r.rank(q)
 	lead := leader(guesses)
-	if t.isContinuedBy(q, lead.intent) {
+	hasNoList := t.exists && t.last.label == "" && q.Says(pointers)
+	if hasNoList || t.isContinuedBy(q, lead.intent) {
 		lead = guess{intent{label: followUp}, 1}
 	}
 
@@ -57,16 +60,45 @@ func (r *Router) isAboutThreadsProduct(p Plan) bool {
 	)
 	q, best := p.Question, p.attempts[0]
 	switch {
-	case len(p.Unknown) > 0:
+	case len(p.Unknown) > 0, hasOtherSubject(q):
 		return false
 	case best.lacksProduct():
 		return !r.hasUnknownWord(q)
 	case q.Says(wide) || best.Searches:
 		return false
+	case best.tool.Purpose == tools.ShowsWorklist: // "what do I do next?"
+		return !q.Has(question.Person) && !q.Says("queue, worklist, me")
 	default:
 		hasFilter := q.Has(question.Person, question.Type, question.Environment)
 		return q.Says(pronouns) || len(q.Words) <= terse && best.Group == tools.ListsOfProducts && !hasFilter
 	}
+}
+
+// ownNouns can be said in place of a product's name, or of a part of its review.
+const ownNouns = "product app release version build launch review assessment everything anything something all " +
+	"progress things still now already also really actually status work"
+
+// hasOtherSubject reports whether a word stands where a product's name would, as in "is search ready?" and
+// "who owns search?". It may be an ordinary word, and yet it is not the thread's product.
+func hasOtherSubject(q question.Question) bool {
+	if q.Says(pronouns) {
+		return false
+	}
+	for at, word := range q.Words {
+		v, _ := q.ValueAt(at)
+		before := q.WordAt(at - 1)
+		if before.Is("the") {
+			before = q.WordAt(at - 2)
+		}
+		next, _ := q.ValueAt(at + 1)
+		isSubject := before.Is("is was") && next.Kind == question.State
+		isObject := before.Is("of for owns blocking blocks") && at == len(q.Words)-1
+		isName := v.Kind == "" && !spell.IsStopWord(word.Text) && !word.Is(ownNouns)
+		if (isSubject || isObject) && (isName || v.Kind == question.Number && v.Name != "") {
+			return true
+		}
+	}
+	return false
 }
 
 // joiners are all the words that a bare follow-up has besides its values, as in "and what about Bob?".
@@ -92,9 +124,10 @@ func (t thread) isContinuedBy(q question.Question, lead intent) bool {
 		})
 		return isBare(q) && !hasTopic
 	case question.Question{Values: t.values}.Has(question.Control):
-		return q.Says("it, its") && !q.Has(things...) // "who owns it?"
+		return q.Says("it, its, that one, this one, that control, this control, the control") &&
+			!q.Has(things...) // "who owns it?"
 	default:
-		pointsBack := q.Says("those, these, of them, of that, among them, that list") && lead.isLike(t.last)
+		pointsBack := (q.Says("those, these, "+pointers) || q.WordAt(0).Is("just only")) && lead.isLike(t.last)
 		return pointsBack || changesFilter(q)
 	}
 }
@@ -121,8 +154,9 @@ func (r *Router) planFollowUp(q question.Question, last guess, t thread) Plan {
 	p := r.decide(meanings[0], guesses, followUp)
 
 	hasUnknownWord := r.hasUnknownWord(q)
-	changesNothing := len(q.Values) == 0 && !hasUnknownWord && !asksForTheRest(q) &&
-		!q.Says(current+", how many, count, again")
+	isOfControl := question.Question{Values: t.values}.Has(question.Control) // its card answers any question about it
+	changesNothing := len(q.Values) == 0 && !isOfControl && !hasUnknownWord && !asksForTheRest(q) &&
+		!q.Says(current+", how many, count, again, list, show")
 	switch {
 	case len(meanings) > 1 || changesNothing:
 		unsure := Plan{Question: q, Tools: p.Tools, Asks: askIfOneOfThese, attempts: p.attempts}

@@ -36,7 +36,10 @@ func (r *Router) threadOf(turns []store.Turn) thread {
 				t.last = intent{} // its filters are not known, so it cannot be narrowed
 			}
 		}
-		ids := slices.Concat(turn.Candidates, turn.Products)
+		ids := slices.Clone(turn.Candidates)
+		for _, id := range turn.Products {
+			ids = appendNew(ids, id)
+		}
 		if t.listed == nil && (len(ids) > 1 || len(turn.Candidates) > 0) {
 			t.listed = slices.Clone(ids)
 		}
@@ -78,6 +81,22 @@ func (p *Plan) remember(a attempt) {
 	}
 }
 
+// withNamedProducts remembers the products of a question that got only choices, so that "it" is not an earlier one.
+func (p Plan) withNamedProducts() Plan {
+	if p.Memory.Tool != "" {
+		return p
+	}
+	for _, v := range p.Question.All(question.Product) {
+		if v.Name != "" && !v.Negated && len(p.Memory.Products) < MaxCalls {
+			p.Memory.Products = appendNew(p.Memory.Products, v.Name)
+		}
+	}
+	if len(p.Memory.Products) > 0 && p.attempts[0].doubtful != "" {
+		p.Memory = store.Turn{Tool: p.attempts[0].tool.Name} // it is about a product, but which is not known
+	}
+	return p
+}
+
 var ordinals = []string{"first 1st top", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th"}
 
 // withPointedProduct finds the product of "the second one" or "the other one".
@@ -114,7 +133,7 @@ func (t thread) pointedAt(word question.Word) string {
 // withLatestProducts adds the thread's products, and its version unless the question has one.
 // The first product takes the place of a pronoun, or else follows the last word.
 func (t thread) withLatestProducts(q question.Question) question.Question {
-	at := slices.IndexFunc(q.Words, func(w question.Word) bool { return w.Is("it its their them") })
+	at := slices.IndexFunc(q.Words, func(w question.Word) bool { return w.Is("it its they their them") })
 	if _, inValue := q.ValueAt(at); inValue {
 		at = -1
 	}

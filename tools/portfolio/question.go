@@ -3,6 +3,7 @@ package portfolio
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"prodsec/rules"
@@ -18,6 +19,9 @@ func FilterFrom(q *question.Question) Filter {
 	b.Environment = b.not.Take(q, "environment", question.Environment)
 	if b.Owner == "" && q.Says("i owe, i still owe, am i missing") {
 		b.Owner = Me
+	}
+	if b.Owner != "" {
+		q.CoverStates(question.Someones)
 	}
 	b.takeAnswers()
 	b.takeService()
@@ -40,6 +44,7 @@ type filterBuilder struct {
 func (b *filterBuilder) takeAnswers() {
 	answers := b.q.TakeAnswers()
 	if len(answers) == 0 {
+		b.takeNegatedChoice()
 		return
 	}
 
@@ -52,6 +57,13 @@ func (b *filterBuilder) takeAnswers() {
 		for field := range answers {
 			answers[field] = ""
 		}
+	}
+}
+
+// takeNegatedChoice is for "not regulated". It must be the only answer, since "not" inverts all the answers as one.
+func (b *filterBuilder) takeNegatedChoice() {
+	if v, ok := b.q.TakeEither(question.Answer); ok {
+		b.Answers = rules.Answers{b.not.Set("answers", v): rules.Answer(v.Detail)}
 	}
 }
 
@@ -77,7 +89,7 @@ func (b *filterBuilder) takeDates() {
 	})
 	b.DueAfter = addDays(date.First+otherEnd.First, -1)
 	b.DueBefore = addDays(date.Last+otherEnd.Last, 1)
-	b.q.CoverStates(question.Due, question.Required)
+	b.q.CoverStates(question.Due, question.Required, question.SignedOff) // it is the sign-off that is due
 }
 
 // addDays returns "" for no day.
@@ -130,10 +142,16 @@ var (
 func (b *filterBuilder) takeStage() {
 	if v, ok := b.q.TakeState(slices.Collect(maps.Keys(stageOfState))...); ok {
 		b.Stage = stageOfState[b.not.Set("stage", v)]
+	} else if v, ok := b.q.TakeIf(isShippable); ok {
+		b.not.Set("stage", v)
+		b.Stage = rules.StageSignedOff
 	}
 
 	ready, ok := b.q.TakeState(question.Ready)
-	isUnstarted := func(v question.Value) bool { return v.IsState(question.Started) && v.Negated }
+	saysNoTesting := slices.ContainsFunc(b.q.Left(), func(v question.Value) bool {
+		return v.Kind == question.Service && v.Name == question.Any && v.Negated
+	})
+	isUnstarted := func(v question.Value) bool { return v.IsState(question.Started) && (v.Negated || saysNoTesting) }
 	switch {
 	case !ok:
 	case ready.Negated:
@@ -144,6 +162,12 @@ func (b *filterBuilder) takeStage() {
 	default:
 		b.Readiness = readiness.Ready
 	}
+}
+
+// isShippable is true of "safe to ship". That leaves out a sign-off that is at risk, which "signed off" does not.
+func isShippable(v question.Value) bool {
+	words := strings.ToLower(v.Title)
+	return v.IsState(question.SignedOff) && (strings.Contains(words, "ship") || strings.Contains(words, "release"))
 }
 
 func (b *filterBuilder) takeStatus() {

@@ -36,7 +36,9 @@ const howToStart = "Start by registering your product and answering a few questi
 	"I then tell you which evidence to send, and which testing it needs."
 
 var (
-	getQuestions     = []tools.Question{readiness.CardQuestion("owners and details", getExamples)}
+	getQuestions = []tools.Question{
+		{Topic: "owners and details", Examples: getExamples, Group: tools.AboutProduct, Fill: fillGet},
+	}
 	historyQuestions = []tools.Question{{Topic: "history", Examples: historyExamples, Fill: fillHistory}}
 	listQuestions    = []tools.Question{
 		{Topic: "products", Examples: listExamples, Group: tools.ListsOfProducts, Fill: fillList},
@@ -79,10 +81,16 @@ var (
 	}
 )
 
+func fillGet(q *question.Question) any {
+	readiness.CoverCard(q)
+	q.Cover(question.Environment)
+	return struct{}{}
+}
+
 // fillHistory covers everything, since the history is shown whole, with who did what and when.
 func fillHistory(q *question.Question) any {
 	readiness.CoverCard(q)
-	q.Cover(question.Date, question.State, question.Version)
+	q.Cover(question.Date, question.State, question.Version, question.Environment)
 	return struct{}{}
 }
 
@@ -91,6 +99,13 @@ func fillList(q *question.Question) any {
 	if q.Says("its name, the name, their name, their names, named, called, matching") &&
 		!q.Has(question.Negation) {
 		in.Query = strings.Join(q.TakeTopic(question.Product), " ")
+	}
+	// In "the Harbour products", the word is one that several names share.
+	for _, v := range q.All(question.Product) {
+		if len(v.Options) > 0 && !v.Negated && q.WordAt(v.To).Is("products apps") {
+			q.CoverIf(func(other question.Value) bool { return other.From == v.From })
+			in.Query = v.Typed
+		}
 	}
 	return in
 }

@@ -30,6 +30,8 @@ type Names struct {
 	Frameworks []string `json:"frameworks"`
 	Families   []string `json:"families"`
 	Teams      []string `json:"teams"`
+	// Mentioned are the people whose Slack ids are in the text. The door knows them, and they may own nothing.
+	Mentioned []rules.Person `json:"-"`
 }
 
 // A ProductName names a product and its current version.
@@ -98,6 +100,9 @@ func (d dictionary) addType(name string) {
 		return
 	}
 	d.addName(words[0], v)
+	if words[1] == "device" {
+		d.addName(words[1], v)
+	}
 	if strings.HasPrefix(words[1], "app") {
 		d.addPhrases(v, words[0]+" app|apps|application|applications")
 	}
