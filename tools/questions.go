@@ -16,7 +16,8 @@ type Question struct {
 	Topic string
 	// Examples are whole messages, one to a line, from which the router learns. Give at least forty, in varied words.
 	// In place of a value, write {product}, {version}, {person}, {service}, {evidence}, {answer}, {type},
-	// {environment}, {date}, {framework}, {family}, {team}, {control}, {vulnerability}, {document} or {url}.
+	// {environment}, {date}, {framework}, {family}, {team}, {control}, {vulnerability}, {finding}, {document}
+	// or {url}.
 	// In place of free text, write {name}, {package}, {topic} or {reason}.
 	Examples string
 	// Fill takes the values that the tool can use, and returns its other arguments, as a struct or as card.Args.

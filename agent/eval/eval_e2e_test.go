@@ -24,8 +24,10 @@ var (
 func TestEvaluation(t *testing.T) {
 	t.Parallel()
 	portfolioByFile := map[string]string{
-		ProjectPath(t, "agent/eval/testdata/tuning.jsonl"):        "sample",
-		ProjectPath(t, "agent/eval/testdata/tuning-second.jsonl"): "second",
+		ProjectPath(t, "agent/eval/testdata/tuning.jsonl"):         "sample",
+		ProjectPath(t, "agent/eval/testdata/tuning-second.jsonl"):  "second",
+		ProjectPath(t, "agent/eval/testdata/heldout.jsonl"):        "sample",
+		ProjectPath(t, "agent/eval/testdata/heldout-second.jsonl"): "second",
 	}
 	if *questionFile != "" {
 		portfolioByFile = map[string]string{*questionFile: *portfolio}

@@ -166,7 +166,8 @@ func (a attempt) lacksProduct() bool {
 }
 
 // things are the kinds of value that a card can be about.
-var things = []question.Kind{question.Product, question.Control, question.Vulnerability, question.Document}
+var things = []question.Kind{question.Product, question.Control, question.Vulnerability, question.Finding,
+	question.Document}
 
 // isAboutOneThing reports whether the answer is a card about something that the question names.
 // That card shows the same whatever else the question says. A list does not, since any word may be a filter.

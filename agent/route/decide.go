@@ -46,13 +46,13 @@ func (r *Router) decide(q question.Question, guesses []guess, moreLabels ...stri
 	switch best := p.attempts[0]; {
 	case r.isForeign(q):
 		r.offer(&p)
-	case lead.label == remark && lead.probability >= likely:
+	case lead.label == remark && lead.probability >= likely && (best.doubtful == "" || lead.probability >= sure):
 		p.Outcome = Remark
 		r.offerProduct(&p)
 		if lead.probability < sure {
 			r.offer(&p)
 		}
-	case confidence < likely:
+	case confidence < likely && best.doubtful == "":
 		r.offer(&p)
 	case best.tool.Class == tools.Approve:
 		r.declineApproval(&p)
@@ -118,7 +118,8 @@ func (p *Plan) chooseBest(lead guess) float32 {
 func (a attempt) canBeAnsweredBy(other attempt) bool {
 	const rival = 0.15
 	failsOnValue := len(a.left) > 0 || len(a.lacking) > 0
-	isFit := other.label == a.label || failsOnValue && !other.Searches || other.probability >= rival
+	usesWords := question.Question{Values: other.calls[0].values}.Has(question.Topic)
+	isFit := other.label == a.label || (failsOnValue || usesWords) && !other.Searches || other.probability >= rival
 	return isFit && other.isLike(a.intent) && other.usesAll()
 }
 

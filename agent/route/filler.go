@@ -47,6 +47,7 @@ var standIns = map[string][]string{
 	"{team}":          {"Lighthouse Crew"},
 	"{control}":       {"NIST-AU-2"},
 	"{vulnerability}": {"CVE-2021-44228"},
+	"{finding}":       {"FND-003"},
 	"{package}":       {"*", "*", "*", "*-*", "*-*", "requests", "logger", "express"},
 	"{version}":       {"3.1"},
 	"{date}":          {"next month"},

@@ -81,6 +81,10 @@ func TestFiltersAreUsed(t *testing.T) {
 		"products on AWS or Azure":                   "list_products{environment:AWS} list_products{environment:Azure}",
 		"blockers, leaving out Elena's":              "list_blockers{not:[owner],owner:Elena Novak}",
 		"Which logging controls aren't implemented?": "list_controls{not:[status],query:logging,status:implemented}",
+		"high findings from SAST in payflow":         "list_findings{product_id:PROD-003,service:SAST,severity:high}",
+		"what is FND-017?":                           "get_finding{finding_id:FND-017}",
+		"who has fixed CVE-2021-44228?":              "get_response{id:CVE-2021-44228}",
+		"which versions of payflow are live?":        "list_live_versions{product_id:PROD-003}",
 		"who ships log4j-core below 2.17.1?":         "find_component{below_version:2.17.1,name:log4j-core}",
 	})
 }

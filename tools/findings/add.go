@@ -37,6 +37,7 @@ var addFinding = tools.Define(tools.Tool[NewFinding, FindingChange]{
 	Card:        findingChangeCard,
 	Forms:       []tools.Form{{Name: "finding", Command: "finding", Button: "Add a finding", Build: addForm}},
 	Help:        []tools.Help{{Ask: "/prodsec finding", Gives: "add what a tester found"}},
+	Questions:   addQuestions,
 })
 
 func add(c *tools.Context, in NewFinding) (FindingChange, error) {

@@ -40,6 +40,7 @@ var getFinding = tools.Define(tools.Tool[FindingRef, Detail]{
 	Class:       tools.Read,
 	Run:         get,
 	Card:        detailCard,
+	Questions:   getQuestions,
 })
 
 func get(c *tools.Context, in FindingRef) (Detail, error) {

@@ -72,11 +72,12 @@ var listFindings = tools.Define(tools.Tool[ListQuery, List]{
 	Name: "list_findings",
 	Description: "What scanners and testers found in a product, such as by SAST or a penetration test, with the " +
 		"date by which to fix each. For known vulnerabilities in components, use list_vulnerabilities.",
-	Class:    tools.Read,
-	Run:      list,
-	Card:     listCard,
-	Commands: []tools.Command{{Name: "/prodsec", Text: "findings"}},
-	Help:     []tools.Help{{Ask: "/prodsec findings", Gives: "what testing found in your products"}},
+	Class:     tools.Read,
+	Run:       list,
+	Card:      listCard,
+	Commands:  []tools.Command{{Name: "/prodsec", Text: "findings"}},
+	Help:      []tools.Help{{Ask: "/prodsec findings", Gives: "what testing found in your products"}},
+	Questions: listQuestions,
 })
 
 func list(c *tools.Context, in ListQuery) (List, error) {

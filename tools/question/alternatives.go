@@ -3,7 +3,8 @@ package question
 import "slices"
 
 // singular are the kinds of which a product or a control has one, so "AWS and Azure" means either.
-var singular = []Kind{Person, Type, Environment, Framework, Family, Team, Control, Vulnerability, Document, Version}
+var singular = []Kind{Person, Type, Environment, Framework, Family, Team, Control, Vulnerability, Finding, Severity,
+	Document, Version}
 
 // joinAlternatives reads the "or" between two values. After a negated value, it negates the next one too.
 // Between two of a kind, it makes them alternatives. Any other "or" between values is a value itself.

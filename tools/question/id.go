@@ -35,6 +35,7 @@ var idForms = sync.OnceValue(func() []idForm {
 		form(URL, `(https?://\S+)`),
 		form(Person, `([^\s@]+@[^\s@]+\.[a-z]{2,})|@?((?-i:[UW][A-Z0-9]*\d[A-Z0-9]{3,}|[UW]0[A-Z0-9_]+))`),
 		form(Channel, `(#[a-z][\w-]*|(?-i:[CG]\d[A-Z0-9]{4,}))`),
+		form(Finding, `(FND-\d+)`),
 		form(
 			Vulnerability,
 			`([a-z][a-z-]+-(?:19|20)\d\d[-:]\d+|GHSA(?:-\w{4}){3})|(?:vulnerability|advisory) ([a-z]+-\S*\d\S*)`,

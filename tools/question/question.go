@@ -31,6 +31,8 @@ const (
 	Team          Kind = "team"
 	Control       Kind = "control"
 	Vulnerability Kind = "vulnerability"
+	Finding       Kind = "finding"
+	Severity      Kind = "severity"
 	Document      Kind = "document"
 	URL           Kind = "url"
 	Channel       Kind = "channel"

@@ -24,7 +24,7 @@ func CoverCard(q *question.Question) {
 		question.Person,
 		question.Type,
 		question.Team,
-		question.Number,
+		question.Severity, question.Number,
 		question.Negation,
 		question.Or,
 	)

@@ -41,6 +41,7 @@ var listLiveVersions = tools.Define(tools.Tool[LiveQuery, LiveVersions]{
 	Audience:    tools.Members,
 	Run:         listLive,
 	Card:        liveCard,
+	Questions:   liveQuestions,
 })
 
 func listLive(c *tools.Context, in LiveQuery) (LiveVersions, error) {

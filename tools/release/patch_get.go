@@ -38,10 +38,11 @@ var getPatchRelease = tools.Define(tools.Tool[PatchQuery, PatchRelease]{
 	Name: "get_patch_release",
 	Description: "Whether a version can be signed off on the last one's evidence and tests, " +
 		"and what has changed in its components and findings.",
-	Class: tools.Read,
-	Run:   getPatch,
-	Card:  patchCard,
-	Forms: []tools.Form{{Name: "patch", Build: patchForm}},
+	Class:     tools.Read,
+	Run:       getPatch,
+	Card:      patchCard,
+	Forms:     []tools.Form{{Name: "patch", Build: patchForm}},
+	Questions: patchQuestions,
 })
 
 func getPatch(c *tools.Context, in PatchQuery) (PatchRelease, error) {

@@ -39,9 +39,10 @@ var getResponse = tools.Define(tools.Tool[Query, Progress]{
 	Name: "get_response",
 	Description: "After owners were told of a vulnerability: who has fixed it, who has answered, " +
 		"who is overdue, and who is unknown. An owner sees only their own products.",
-	Class: tools.Read,
-	Run:   follow,
-	Card:  progressCard,
+	Class:     tools.Read,
+	Run:       follow,
+	Card:      progressCard,
+	Questions: followQuestions,
 })
 
 func follow(c *tools.Context, in Query) (Progress, error) {

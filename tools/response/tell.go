@@ -43,12 +43,13 @@ var tellOwners = tools.Define(tools.Tool[TellRequest, Told]{
 	Name: "tell_owners",
 	Description: "Ask the owners of every live version that has a vulnerability to fix it by a date. " +
 		"A product that has been told is not told again.",
-	Class:    tools.Write,
-	Needs:    tools.Reviewer,
-	Run:      tell,
-	Card:     toldCard,
-	Forms:    []tools.Form{{Name: scan.TellOwnersForm, Build: tellForm}},
-	OnlyAdds: true,
+	Class:     tools.Write,
+	Needs:     tools.Reviewer,
+	Run:       tell,
+	Card:      toldCard,
+	Forms:     []tools.Form{{Name: scan.TellOwnersForm, Build: tellForm}},
+	OnlyAdds:  true,
+	Questions: tellQuestions,
 })
 
 func tell(c *tools.Context, in TellRequest) (Told, error) {

@@ -1,0 +1,35 @@
+package response
+
+import (
+	_ "embed"
+
+	"prodsec/tools"
+	"prodsec/tools/card"
+	"prodsec/tools/question"
+	"prodsec/tools/scan"
+)
+
+// A model wrote the examples.
+var (
+	//go:embed examples/get_response.txt
+	followExamples string
+	//go:embed examples/tell_owners.txt
+	tellExamples string
+)
+
+var (
+	followQuestions = []tools.Question{{Topic: "who has fixed it", Examples: followExamples, Fill: fillFollow}}
+	tellQuestions   = []tools.Question{
+		{Topic: "tell the owners", Examples: tellExamples, Form: scan.TellOwnersForm, Fill: fillTell},
+	}
+)
+
+// fillFollow covers each state and its negation, since the card counts the products in all of them.
+func fillFollow(q *question.Question) any {
+	q.Cover(question.State, question.Negation)
+	return card.Args{"id": q.Take(question.Vulnerability).Name}
+}
+
+func fillTell(q *question.Question) any {
+	return card.Args{"id": q.Take(question.Vulnerability).Name, "due": q.Take(question.Date).Last}
+}
