@@ -1,7 +1,7 @@
 # Copy this to .github/workflows/prodsec.yaml, and set the secret PRODSEC_TOKEN. See docs/pipelines.md.
 name: prodsec
 on:
-  push: {branches: [main], tags: ["v*"]}
+  push: {tags: ["v*"]}
 permissions: {contents: read}
 env:
   PRODUCT: https://prodsec.example.com/v1/products/PROD-001
@@ -16,8 +16,7 @@ jobs:
           AUTH: "Authorization: Bearer ${{ secrets.PRODSEC_TOKEN }}"
         working-directory: ${{ runner.temp }}
         run: |
-          curl -sS --fail-with-body -H "$AUTH" --data-binary @bom.json "$PRODUCT/evidence?type=sbom&scope=app"
-          curl -sS --fail-with-body -H "$AUTH" --data-binary @sast.sarif "$PRODUCT/results?service=SAST&scope=app"
-          if [ "$GITHUB_REF_TYPE" = tag ]; then
-            curl -sS --fail-with-body -H "$AUTH" -G --data-urlencode "version=$GITHUB_REF_NAME" "$PRODUCT/readiness?require=sign_off"
-          fi
+          send() { curl -sS --fail-with-body -H "$AUTH" --url-query "version=$GITHUB_REF_NAME" "$@"; }
+          send --data-binary @bom.json "$PRODUCT/evidence?type=sbom&scope=app"
+          send --data-binary @sast.sarif "$PRODUCT/results?service=SAST&scope=app"
+          send "$PRODUCT/readiness?require=sign_off"

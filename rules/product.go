@@ -43,6 +43,17 @@ func SameVersion(a, b string) bool {
 	return a == b || normalizeVersion(a) == normalizeVersion(b)
 }
 
+// SharedVersionParts counts the parts with which two versions' names begin alike: 2 for 1.4 and v1.4.1.
+func SharedVersionParts(a, b string) int {
+	split := func(name string) []string { return strings.Split(strings.TrimPrefix(Fold(name), "v"), ".") }
+	partsOfA, partsOfB := split(a), split(b)
+	shared := 0
+	for shared < min(len(partsOfA), len(partsOfB)) && partsOfA[shared] == partsOfB[shared] {
+		shared++
+	}
+	return shared
+}
+
 // versionAffix matches a leading "v" or "version" with the digit after it, and trailing zeros.
 var versionAffix = regexp.MustCompile(`^v(?:ersion)? ?(\d)|(\.0)+$`)
 

@@ -37,9 +37,9 @@ func (tx *Tx) NewProductID(reserved func(id string) bool) (string, error) {
 }
 
 // SaveProduct inserts or updates a product and one of its versions. storedOwners are the owners that it had before.
-// A new version begins with the test findings of the one that was current.
+// A new version begins with the test findings of the one that was current, and the unfixed ones of its own line.
 func (tx *Tx) SaveProduct(p rules.Product, v rules.Version, storedOwners []rules.Person) error {
-	if err := tx.carryTestFindings(p.ID, v); err != nil {
+	if err := tx.inheritTestFindings(p.ID, v); err != nil {
 		return fmt.Errorf("save product %s: %w", p.ID, err)
 	}
 

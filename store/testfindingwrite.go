@@ -149,24 +149,29 @@ func (tx *Tx) recordTestFindings(findings []rules.TestFinding, act rules.Act) er
 	return nil
 }
 
-// countTestFindings stores and returns a version's tallies.
-func (tx *Tx) countTestFindings(productID, version string) (rules.TestTallies, error) {
+// tallyTestFindings counts the findings, named f, that meet a condition.
+func (tx *Tx) tallyTestFindings(where string, args ...any) (rules.TestTallies, error) {
 	// A day has 86,400,000 milliseconds.
-	const query = `
+	query := `
 		SELECT
 			severity, state,
 			suppression = 'proposed' AND state NOT IN ('fixed', 'false_positive'),
 			CASE WHEN state IN ('fixed', 'false_positive') THEN 0 ELSE found_at - found_at % 86400000 END,
 			until, min(changed_at), count(*)
-		FROM test_findings
-		WHERE product_id = $1 AND version = $2
+		FROM test_findings f
+		WHERE ` + where + `
 		GROUP BY 1, 2, 3, 4, 5
 		ORDER BY 1, 2, 3, 4, 5`
 	columns := func(t *rules.TestTally) []any {
 		return list(
 			&t.Severity, &t.State, &t.Proposed, millis{&t.FoundOn}, millis{&t.Until}, millis{&t.ChangedAt}, &t.Count)
 	}
-	tallies, err := queryRows(tx, columns, query, productID, version)
+	return queryRows(tx, columns, query, args...)
+}
+
+// countTestFindings stores and returns a version's tallies.
+func (tx *Tx) countTestFindings(productID, version string) (rules.TestTallies, error) {
+	tallies, err := tx.tallyTestFindings(`product_id = $1 AND version = $2`, productID, version)
 	if err != nil {
 		return nil, err
 	}

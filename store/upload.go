@@ -8,21 +8,35 @@ import (
 	"prodsec/rules/sbom"
 )
 
-// IsScopeAccepted reports whether the last decision on an SBOM file of this scope, in any version of the product,
-// was to accept it. A later rejection, withdrawal or retirement undoes that.
-func (tx *Tx) IsScopeAccepted(productID, scope string) (bool, error) {
-	const query = `
-		SELECT e.review FROM assessments a JOIN evidence e ON e.assessment_id = a.id
-		WHERE a.product_id = $1 AND e.type = $2 AND e.scope = $3 AND e.file_id IS NOT NULL AND e.review <> $4
-		ORDER BY e.reviewed_at DESC, e.number DESC LIMIT 1`
-	last, err := queryValue[rules.Review](tx, query, productID, rules.SBOMType, scope, rules.ReviewPending)
-	if errors.Is(err, ErrNotFound) {
-		return false, nil
-	}
+// AcceptedComponents returns what the last accepted SBOM file of a scope lists: that of f's version if it has one,
+// and else that of any version. It returns [ErrNotFound] if that file has been erased, or if the last decision on the
+// scope was a rejection, a withdrawal or a retirement.
+func (tx *Tx) AcceptedComponents(f rules.Facts, scope string) ([]sbom.Component, error) {
+	const (
+		ofScope = `
+			FROM assessments a JOIN evidence e ON e.assessment_id = a.id
+			WHERE a.product_id = $1 AND e.type = $2 AND e.scope = $3 AND e.file_id IS NOT NULL`
+		newestFirst = `e.reviewed_at DESC, e.number DESC LIMIT 1`
+		reviewQuery = `SELECT e.review ` + ofScope + ` AND e.review <> $4 ORDER BY ` + newestFirst
+		fileQuery   = `SELECT e.file_id ` + ofScope + ` AND e.review = $4 ORDER BY a.version = $5 DESC, ` + newestFirst
+	)
+	last, err := queryValue[rules.Review](tx, reviewQuery, f.Product.ID, rules.SBOMType, scope, rules.ReviewPending)
 	if err != nil {
-		return false, fmt.Errorf("find a scope's last review: %w", err)
+		return nil, fmt.Errorf("find a scope's last review: %w", err)
 	}
-	return last == rules.ReviewAccepted, nil
+	if last != rules.ReviewAccepted {
+		return nil, ErrNotFound
+	}
+
+	fileID, err := queryValue[string](tx, fileQuery, f.Product.ID, rules.SBOMType, scope, last, f.Version.Name)
+	if err != nil {
+		return nil, fmt.Errorf("find a scope's last SBOM: %w", err)
+	}
+	file, err := tx.SBOMFile(fileID)
+	if err != nil {
+		return nil, err
+	}
+	return tx.Components(file.Inventory)
 }
 
 // IsSameSBOM reports whether a stored file lists the same components as d, for the same build.

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"slices"
-	"strings"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -23,19 +22,8 @@ func (c *Context) Predecessor(f rules.Facts) (signed store.SignedVersion, found 
 		if !s.Live {
 			return -1
 		}
-		return sharedParts(s.Version, f.Version.Name)
+		return rules.SharedVersionParts(s.Version, f.Version.Name)
 	}
 	// Of equals, MaxFunc returns the first, which is the newest.
 	return slices.MaxFunc(all, func(a, b store.SignedVersion) int { return likeness(a) - likeness(b) }), true, nil
-}
-
-// sharedParts counts the parts with which two versions' names begin alike: 2 for 1.4 and v1.4.1.
-func sharedParts(a, b string) int {
-	split := func(name string) []string { return strings.Split(strings.TrimPrefix(rules.Fold(name), "v"), ".") }
-	partsOfA, partsOfB := split(a), split(b)
-	shared := 0
-	for shared < min(len(partsOfA), len(partsOfB)) && partsOfA[shared] == partsOfB[shared] {
-		shared++
-	}
-	return shared
 }

@@ -145,7 +145,7 @@ func newUpload(c *tools.Context, f rules.Facts, in preparedRequest) (upload, err
 		item.File = file
 	}
 
-	needsNoReview, err := takesEffect(c, f, item)
+	needsNoReview, err := takesEffect(c, f, item, in.scanned.SBOM)
 	if err != nil {
 		return upload{}, err
 	}

@@ -1,20 +1,30 @@
 package evidence
 
 import (
+	"errors"
 	"slices"
 
 	"prodsec/rules"
 	"prodsec/rules/sbom"
+	"prodsec/store"
 	"prodsec/tools"
 )
 
-// takesEffect reports whether item is accepted with no review: it is a trusted SBOM of an accepted scope.
-// Other evidence always waits, because only a person can tell whether it is good.
-func takesEffect(c *tools.Context, f rules.Facts, item rules.Evidence) (bool, error) {
-	if item.Type != rules.SBOMType || item.File.ID == "" || !c.IsTrusted(f.Product) {
+// takesEffect reports whether item is accepted with no review: it is a trusted SBOM of an accepted scope, and
+// does not say much less than the last one. Other evidence always waits, because only a person can tell whether it
+// is good. read is nil unless item is an SBOM file.
+func takesEffect(c *tools.Context, f rules.Facts, item rules.Evidence, read *sbom.Document) (bool, error) {
+	if read == nil || !c.IsTrusted(f.Product) {
 		return false, nil
 	}
-	return c.IsScopeAccepted(f.Product.ID, item.Scope)
+	accepted, err := c.AcceptedComponents(f, item.Scope)
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return !sbom.SaysLess(read.Components, accepted), nil
 }
 
 // findRepeated returns the submission that an upload only repeats, so that nothing is to be changed.

@@ -116,6 +116,11 @@ func versionToPatch(c *tools.Context, f rules.Facts, name string) (rules.Facts, 
 	}
 	next.Version.Name = tools.OneLine(name)
 	next.Assessment = nil
+	ofItsLine, err := c.TestTalliesOfLine(f.Product.ID, next.Version.Name)
+	if err != nil {
+		return rules.Facts{}, err
+	}
+	next.Tests = append(next.Tests, ofItsLine...)
 	return next, nil
 }
 
