@@ -111,7 +111,7 @@ func TestAddedArgumentsAreLeftOutOnlyWhereNothingSaidIsLost(t *testing.T) {
 		},
 		{"I want to submit a threat model for the gateway", submit, link, "evidence_type url", check},
 		{
-			"update the gateway: its next major release has a mobile app",
+			"record that the gateway's next major release has a mobile app",
 			save, `"version": "3.0", "answers": {"has_mobile_app": true}`, "answers version", check,
 		},
 		{
@@ -150,7 +150,7 @@ func TestAddedArgumentsAreLeftOutOnlyWhereNothingSaidIsLost(t *testing.T) {
 
 	const twoAnswers = `{"product_id": "PROD-002", "answers": {"has_mobile_app": true, "has_rest_api": false}}`
 	model.Restart(modeltest.Calls(save, twoAnswers))
-	a := h.ask("update the gateway: it has a mobile app")
+	a := h.ask("record that the gateway has a mobile app")
 	if string(a.Pending[0].Arguments) != `{"answers":{"has_mobile_app":true},"product_id":"PROD-002"}` {
 		t.Errorf("an answer that was not given: got %s", a.Pending[0].Arguments)
 	}

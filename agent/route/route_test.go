@@ -235,6 +235,8 @@ func TestAChangeOffersItsForm(t *testing.T) {
 		"bump the gateway from 2.0 to 2.1":    "edit save_product{product_id:PROD-002,version:2.1}",
 		"waive DAST for payflow until March 3, please": "waiver request_waiver{expires:2027-03-03," +
 			"product_id:PROD-003,requirement:DAST}",
+		"record that the gateway has a mobile app": "answers save_product{answers:{has_mobile_app:true}," +
+			"product_id:PROD-002}",
 		"mark CIS-8.2 as partial": "control update_control{control_id:CIS-8.2,status:partial}",
 	} {
 		plan := a.ask(text)

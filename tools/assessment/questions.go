@@ -75,7 +75,7 @@ func fillList(q *question.Question) any {
 	}
 	q.CoverStates(question.Open, question.Assessed) // the open ones come first
 	var status question.Value
-	if q.Says("status, marked, in intake, assessments are blocked, assessments blocked, blocked assessments") {
+	if !q.Has(question.Service) && q.Says("status, marked, in intake, assessments are blocked, assessments blocked, blocked assessments") {
 		status, _ = q.TakeIf(hasStatus)
 	}
 	filter := portfolio.FilterFrom(q)

@@ -129,7 +129,7 @@ func fillSearch(q *question.Question) any {
 	hasStatus := slices.ContainsFunc(q.Values, func(v question.Value) bool {
 		return v.IsState(question.Implemented, question.Partial, question.Assessed)
 	})
-	if hasStatus || q.Has(question.Framework, question.Family, question.Team) {
+	if hasStatus || q.Has(question.Framework, question.Family, question.Team, question.Control) {
 		return Query{Query: q.Text}
 	}
 	return Query{Query: q.TakeText()}

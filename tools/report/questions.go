@@ -67,7 +67,7 @@ func fillList(q *question.Question) any {
 }
 
 func fillSummary(q *question.Question) any {
-	if q.Says("which products, what products, which apps, which ones, which teams") {
+	if q.Says("which products, what products, which apps, which ones, which teams, show all, list all") {
 		return struct{}{} // a summary names no product, so its values are left to a list
 	}
 	isAny := func(kind question.Kind) func(question.Value) bool {

@@ -34,7 +34,7 @@ type List struct {
 	tools.ProductVersion
 	scan.Report
 	tools.Paged
-	Upgrades
+	Packages
 	Only string `json:"only,omitempty"`
 	By   string `json:"by,omitempty"`
 	tools.Seen

@@ -18,8 +18,8 @@ const (
 	upgradesPerPage = 10
 )
 
-// Upgrades are a product's open findings, grouped by package. Each list is a page of its total.
-type Upgrades struct {
+// Packages are a product's open findings, grouped by package. Each list is a page of its total.
+type Packages struct {
 	Upgrades      []scan.Upgrade `json:"upgrades"`
 	UpgradesTotal int            `json:"upgrades_total"`
 	NoFix         []scan.Unfixed `json:"no_fix"`
@@ -39,7 +39,7 @@ func (r *List) addUpgrades(c *tools.Context, in ListQuery, matching []scan.Findi
 		return err
 	}
 
-	r.Upgrades = Upgrades{
+	r.Packages = Packages{
 		Upgrades:      tools.PageOf(plan.Upgrades, page),
 		UpgradesTotal: len(plan.Upgrades),
 		NoFix:         tools.PageOf(plan.NoFix, page),
@@ -54,10 +54,10 @@ func (r *List) addUpgrades(c *tools.Context, in ListQuery, matching []scan.Findi
 }
 
 // packagesShown is the length of the longer list.
-func (u Upgrades) packagesShown() int { return max(len(u.Upgrades), len(u.NoFix)) }
+func (u Packages) packagesShown() int { return max(len(u.Upgrades), len(u.NoFix)) }
 
 func upgradeSections(r List) []card.Section {
-	upgrades := card.Lines(r.Upgrades.Upgrades, upgradeLine)
+	upgrades := card.Lines(r.Upgrades, upgradeLine)
 	unfixed := card.Lines(r.NoFix, unfixedLine)
 	if r.By != byUpgrade {
 		upgrades = withRest(upgrades, r.UpgradesTotal)

@@ -23,7 +23,7 @@ func ranged(cve, events string) string {
 
 func plan(r sca.List) string {
 	var parts []string
-	for _, u := range r.Upgrades.Upgrades {
+	for _, u := range r.Upgrades {
 		parts = append(parts, fmt.Sprint(u.To, " clears ", u.Clears, " leaves ", u.Leaves, " brings ", u.Brings))
 	}
 	for _, u := range r.NoFix {

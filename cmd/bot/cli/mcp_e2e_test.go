@@ -85,6 +85,7 @@ func outputSchemaOf(t *testing.T, tool mcp.Tool) *jsonschema.Resolved {
 var otherArguments = map[string]map[string]string{
 	"find_component":       {"name": "logger"},
 	"get_vulnerability":    {"id": "CVE-2027-0001"},
+	"get_response":         {"id": "CVE-2027-0001"},
 	"get_finding":          {"finding_id": "FND-001"},
 	"get_control":          {"control_id": "CIS-8.2"},
 	"search_controls":      {"query": "logs in the sbom"},
