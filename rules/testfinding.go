@@ -139,7 +139,11 @@ type TestRun struct {
 	OpenBefore int `json:"open_before"`
 	New        int `json:"new"`
 	Fixed      int `json:"fixed"`
-	Reopened   int `json:"reopened"`
+	// Reopened counts the findings that had been fixed, and Lowered those that it gave a lower severity.
+	Reopened int `json:"reopened"`
+	Lowered  int `json:"lowered,omitempty"`
+	// Runs is set if this sums up several runs, of which it names the last. See [MassClosures].
+	Runs int `json:"runs,omitempty"`
 }
 
 // A TestRecord is what a sign-off keeps of a version's test findings, for an auditor.
@@ -147,7 +151,7 @@ type TestRecord struct {
 	// Findings are those that are not fixed, worst first and without their details. Omitted counts any more.
 	Findings []RecordedFinding `json:"findings"`
 	Omitted  int               `json:"omitted,omitempty"`
-	// MassClosures are the runs since the last sign-off that closed most of their scope's findings at once.
+	// MassClosures are those of the runs since the last sign-off. See [MassClosures].
 	MassClosures []TestRun `json:"mass_closures,omitempty"`
 }
 

@@ -3,6 +3,7 @@ package sarif
 import (
 	"bytes"
 	"errors"
+	"io"
 	"strings"
 )
 
@@ -15,8 +16,10 @@ func HasReportName(name string) bool {
 var errDetected = errors.New("is SARIF")
 
 // Is reports whether a file is SARIF, even if it is damaged further on. It reads only as far as it must.
-func Is(content []byte) bool {
-	decoder, err := open(bytes.NewReader(content))
+func Is(content []byte) bool { return isReport(bytes.NewReader(content)) }
+
+func isReport(file io.Reader) bool {
+	decoder, err := open(file)
 	if err != nil {
 		return false
 	}

@@ -18,7 +18,7 @@ type Identity struct {
 	Keys Keys
 }
 
-// Keys stay the same when a result's line moves. None is made from a text that could be a secret.
+// Keys stay the same when a result's line moves. None gives away a secret; see [valueMark].
 type Keys struct{ Fingerprint, Code, Message Key }
 
 // A Key is a hash. Zero means that there was nothing to hash. Keys are stored, so how they are made must not change.

@@ -39,9 +39,15 @@ func (c *cleaner) line(text string, limit int) string {
 // relatedLink is CodeQL's pointer to another place in the code, such as [user-provided value](1).
 var relatedLink = regexp.MustCompile(`\[((?:[^\[\]\\]|\\.)*)\]\(\d+\)`)
 
+// addressQuery is a web address with a query, which may hold a session's id.
+var addressQuery = regexp.MustCompile(`(https?://[^\s?]+)\?[^\s"')>]+`)
+
 func (c *cleaner) message(text string) string {
 	if strings.Contains(text, "](") {
 		text = relatedLink.ReplaceAllString(text, "$1")
+	}
+	if strings.Contains(text, "://") {
+		text = addressQuery.ReplaceAllString(text, "$1")
 	}
 	if strings.Contains(text, "\n") { // CodeQL repeats its sentence for each way to the result
 		text = strings.Join(slices.Compact(strings.Split(text, "\n")), "\n")

@@ -2,6 +2,7 @@ package sarif
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -13,8 +14,9 @@ type pending struct {
 	rating                                   rating
 	// template is set if the message is among the rule's strings.
 	template *messageEntry
-	// assigned is the key of its code if its rule turns out to be about secrets.
+	// assigned and mark make the key of its code if its rule turns out to be about secrets.
 	assigned Key
+	mark     valueMark
 }
 
 func (r *runReader) readResult() error {
@@ -34,6 +36,7 @@ func (r *runReader) readResult() error {
 
 	location := entry.Locations.item
 	code := readSnippet(string(location.Physical.Region.Snippet.Text))
+	code.context = string(location.Physical.Context.Snippet.Text)
 	result := Result{Message: code.hideIn(string(cmp.Or(entry.Message.Text, entry.Message.Markdown)))}
 	result.Rule = string(cmp.Or(entry.RuleID, entry.Rule.ID))
 	result.Path = string(location.Physical.Artifact.URI)
@@ -52,6 +55,7 @@ func (r *runReader) readResult() error {
 		componentIndex: entry.Rule.Component.Index,
 		rating:         entry.rating(),
 		assigned:       keyOf(code.assigned),
+		mark:           markOf(code.text),
 	}
 	if result.Path == "" {
 		result.Path = string(location.Logical.item.Name)
@@ -117,10 +121,10 @@ func (r *runReader) complete(result *Result, p pending, tool string) error {
 	if isFromSecretScanner || rule.isAboutSecrets || namesSecret(result.Rule) || tellsOfSecret(result.Message) {
 		result.Title = cmp.Or(rule.title, secretTitle)
 		result.Message = withheldMessage
-		result.Keys = Keys{Code: p.assigned}
 		if isFromSecretScanner { // its snippet is the secret alone
-			result.Keys = Keys{}
+			p.assigned = 0
 		}
+		result.Keys = Keys{Code: keyOf(fmt.Sprint(p.assigned, p.mark))}
 	}
 	result.Message = r.cleaner.message(result.Message)
 	result.Keys.Message = messageKey(result.Message)

@@ -41,6 +41,9 @@ type locationEntry struct {
 			StartLine text      `json:"startLine"`
 			Snippet   textEntry `json:"snippet"`
 		} `json:"region"`
+		Context struct {
+			Snippet textEntry `json:"snippet"`
+		} `json:"contextRegion"`
 	} `json:"physicalLocation"`
 	Logical first[struct {
 		Name text `json:"fullyQualifiedName"`

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"prodsec/rules/sarif"
 )
 
 // If all that is read is the same for two secrets, then it holds neither, nor any hash of one.
@@ -50,8 +52,41 @@ func TestKeysInMessagesAreMasked(t *testing.T) {
 	same(t, "a loose word", strings.Contains(fmt.Sprint(loose), "Tr0ub4dor"), false)
 }
 
+func TestUnlabelledSecretsInMessagesAreHidden(t *testing.T) {
+	const context = `"locations": [{"physicalLocation": {"contextRegion": {"snippet": {"text": "a = Tr0ub4dor"}}}}]`
+	for want, result := range map[string]entry{
+		"Saw … there":                {Code: "Tr0ub4dor", Message: "Saw Tr0ub4dor there"},
+		"Bad DB_LOGIN=…":             {Code: "DB_LOGIN=Tr0ub4dor", Message: "Bad DB_LOGIN=Tr0ub4dor"},
+		"Uses …":                     {Message: "Uses Tr0ub4dor", More: context},
+		"Compares '…'":               {Message: "Compares 'Tr0ub4dor'"},
+		"High entropy: …":            {Message: "High entropy: q7Zt0LmX4vB9nR2sK8wYp3Hd"},
+		"GET https://shop.test/a ok": {Message: "GET https://shop.test/a?sid=swordfish ok"},
+		"X509ExtendedTrustManager":   {Message: "X509ExtendedTrustManager"},
+		"'GHSA-jfh8-c2jp-5v3q'":      {Message: "'GHSA-jfh8-c2jp-5v3q'"},
+	} {
+		same(t, want, resultsOf(t, result)[0].Message, want)
+	}
+}
+
 func TestAnAdvisoryAboutTokensKeepsItsMessage(t *testing.T) {
 	const message = "Package: jsonwebtoken Installed Version: 8.5.1"
 	got := read(t, reportOf(entry{Rule: "CVE-2022-23539-jsonwebtoken", Message: message}))[0].Results[0]
 	same(t, "message", got.Message, message)
+}
+
+func TestADecisionDoesNotPassToAnotherKey(t *testing.T) {
+	const dummy, key = "EXAMPLEEXAMPLEEXAMPLE", "q7Zt0LmX4vB9nR2sK8wYp3Hd"
+	for tool, format := range map[string]string{"gitleaks": "%s", "bandit": `api_key = "%s"`} {
+		scan := func(line int, value string) []sarif.Result {
+			result := entry{Rule: "hardcoded-secret", Line: line, Code: fmt.Sprintf(format, value)}
+			return read(t, logOf(runOf(tool, "", result)))[0].Results
+		}
+		for _, before := range []string{dummy, "changeme"} {
+			known := knownOf(scan(1, before))
+			same(t, tool+", open", sarif.Pair(known, scan(1, key)), []int{0})
+			known[0].Excused = true
+			same(t, tool+", moved", sarif.Pair(known, scan(9, before)), []int{0})
+			same(t, tool+", replaced", sarif.Pair(known, scan(1, key)), []int{sarif.Unpaired})
+		}
+	}
 }

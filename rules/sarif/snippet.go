@@ -12,6 +12,8 @@ const maxValues = 300
 // A snippet is a result's code, split into what is safe to hash and what could be a secret.
 // A hash of a short secret can be guessed, so no value goes into a key.
 type snippet struct {
+	// context is the lines around text.
+	text, context string
 	// outline is the code without white space and values.
 	outline string
 	// assigned is what comes before the first value, such as the name of a variable.
@@ -22,7 +24,7 @@ type snippet struct {
 
 func readSnippet(code string) snippet {
 	var (
-		s       snippet
+		s       = snippet{text: code}
 		outline strings.Builder
 	)
 	for line := range strings.Lines(code) {
@@ -58,7 +60,7 @@ func (s snippet) hideIn(message string) string {
 			message = strings.ReplaceAll(message, value, hidden)
 		}
 	}
-	return message
+	return s.hidePasswords(message)
 }
 
 // cutQuoted cuts a line at its first and its last quote. With one quote, the rest of the line is quoted.

@@ -52,7 +52,8 @@ CREATE TABLE test_runs (
     open_before BIGINT NOT NULL,
     added       BIGINT NOT NULL,
     fixed       BIGINT NOT NULL,
-    reopened    BIGINT NOT NULL
+    reopened    BIGINT NOT NULL,
+    lowered     BIGINT NOT NULL
 );
 CREATE INDEX test_runs_of_product ON test_runs (product_id, uploaded_at);
 

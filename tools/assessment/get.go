@@ -34,7 +34,7 @@ type Records struct {
 	Owed []review.Submission `json:"owed_scopes,omitempty"`
 	// ScopesLeftOut had an SBOM in the last version, and have none in this one.
 	ScopesLeftOut []string `json:"scopes_left_out,omitempty"`
-	// MassClosures are the runs since the last sign-off that closed most of a scope's findings at once.
+	// MassClosures are those of the runs since the last sign-off. See [rules.MassClosures].
 	MassClosures []rules.TestRun `json:"mass_closures,omitempty"`
 	// Waivers are those that are pending or in force.
 	Waivers []review.Waiver `json:"waivers"`

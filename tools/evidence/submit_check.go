@@ -68,6 +68,10 @@ func (r *Request) refuseReport(s tools.Settings) error {
 	if sarif.Is(s.Attachment()) {
 		return tools.BadArgument("file_id", message)
 	}
+	if sarif.IsInArchive(s.Attachment()) {
+		return tools.BadArgument("file_id", "That archive holds a scanner's SARIF report, which can hold secrets, "+
+			"so it is never kept as evidence. Take the report out, and add its findings with /prodsec results.")
+	}
 	return nil
 }
 

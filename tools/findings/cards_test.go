@@ -78,3 +78,16 @@ func TestFindingAboutASecretCanStillBeDecided(t *testing.T) {
 	p.importSheet("title,severity\nThe login has password=Xk9#mQ2vL7pw,high\n" + clipped + ",high\n")
 	p.GoldenCall(Reviewer, "list_findings", plannerRef, "masked") // this opens each button's form
 }
+
+func TestSignOffCardShowsSmallStepsAndLoweredSeverities(t *testing.T) {
+	t.Parallel()
+	p := newPlanner(t)
+	for left := 10; left >= 2; left-- {
+		p.scan(hits(left, "sql", "error", "")...)
+		// A failed retest must not count as a finding that came back.
+		p.Do(imani, "report_fixed", `{"finding_id": "FND-001"}`)
+	}
+	p.scan(hits(2, "sql", "note", "")...)
+	p.wantBlockers()
+	p.GoldenCall(Reviewer, "get_assessment", `{"assessment_id": "PROD-010"}`, "small_steps")
+}

@@ -1,9 +1,11 @@
 package findings_test
 
 import (
+	"archive/zip"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 
@@ -37,6 +39,21 @@ func wantReportNotKept(t *testing.T, h *Harness) {
 	}
 }
 
+func zipOf(t *testing.T, report string) string {
+	t.Helper()
+	var packed strings.Builder
+	archive := zip.NewWriter(&packed)
+	member, err := archive.Create("out.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = member.Write([]byte(report))
+	if err := errors.Join(err, archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return packed.String()
+}
+
 func TestResultsAddCommand(t *testing.T) {
 	t.Parallel()
 	h := NewSample(t, "")
@@ -51,12 +68,14 @@ func TestResultsAddCommand(t *testing.T) {
 	history := h.History("PROD-002")
 	h.WriteFile("cut.sarif", leakyReport[:len(leakyReport)-2])
 	h.WriteFile("notes.txt", "Nothing was found.")
+	h.WriteFile("scans.zip", zipOf(t, leakyReport))
 	for cause, args := range map[string][]string{
 		"is cut short":          {"results", "add", "PROD-002", "SAST", "cut.sarif"},
 		"is not a SARIF report": {"results", "add", "PROD-002", "SAST", "notes.txt"},
 		"There is no service":   {"results", "add", "PROD-002", "SASTT", "scan.sarif"},
 		"never kept":            {"evidence", "add", "PROD-002", "threat_model", "scan.sarif"},
 		"can hold secrets":      {"evidence", "add", "PROD-002", "threat_model", "cut.sarif"},
+		"That archive holds":    {"evidence", "add", "PROD-002", "threat_model", "scans.zip"},
 	} {
 		status, _, stderr := h.Run(args...)
 		Want(t, "the status", status, 2)

@@ -20,7 +20,8 @@ type merger struct {
 	// changed and updated are as in [store.TestFindingChanges].
 	changed, updated []*rules.TestFinding
 	counts           Counts
-	openBefore       int
+	// These are for the [rules.TestRun].
+	openBefore, cameBack, lowered int
 }
 
 func (m *merger) merge(known []rules.TestFinding) {
@@ -110,14 +111,19 @@ func (m *merger) findAgain(f *rules.TestFinding, result *sarif.Result) {
 	before := *f
 	// A trusted run is the retest that the team has asked for.
 	failsRetest := f.State == rules.FindingReportedFixed && m.isTrusted
+	if f.State == rules.FindingFixed {
+		m.cameBack++
+	}
 	if f.State == rules.FindingFixed || failsRetest {
 		f.SetState(rules.FindingOpen, m.now)
 	}
 	f.Line = result.Line
-	// Otherwise the team could move a reviewer's decision to other code, a step at a time.
-	if m.isTrusted || !m.isExcused(f) {
-		m.updateContent(f, result)
+	// Otherwise the team could reword a finding for its reviewer, or move it to other code a step at a time.
+	// That would take a decision along, or have the next trusted run find it anew, with a later date.
+	if m.isTrusted {
+		updateContent(f, result)
 	}
+	m.updateSeverity(f, result)
 	m.updateSuppression(f, result)
 
 	if f.State != before.State {
@@ -131,20 +137,33 @@ func (m *merger) findAgain(f *rules.TestFinding, result *sarif.Result) {
 	}
 }
 
-func (m *merger) updateContent(f *rules.TestFinding, result *sarif.Result) {
+func updateContent(f *rules.TestFinding, result *sarif.Result) {
 	// Texts are kept while the message is the same, so that a run does not bring back what has been redacted.
 	if sarif.ParseKeys(f.MatchKeys).Message != result.Keys.Message {
 		f.Title = result.Title
 		f.Details = details(result)
 	}
 	f.MatchKeys = result.Keys.String()
-
-	isWorse := result.Severity.Rank() > f.Severity.Rank()
-	if result.Severity != f.Severity && (isWorse || m.isTrusted) {
-		f.Severity = result.Severity
-		m.counts.Rerated++
-	}
 }
+
+// updateSeverity lowers a severity only for a run that could close the finding, and never with a suppression.
+func (m *merger) updateSeverity(f *rules.TestFinding, result *sarif.Result) {
+	rise := result.Severity.Rank() - f.Severity.Rank()
+	switch {
+	case rise < 0 && m.mayClose() && !result.Suppressed:
+		m.lowered++
+	case rise > 0 && (m.isTrusted || !m.isExcused(f)):
+		if f.State == rules.FindingAccepted { // the reviewer accepted a smaller risk
+			f.SetState(rules.FindingOpen, m.now)
+		}
+	default:
+		return
+	}
+	f.Severity = result.Severity
+	m.counts.Rerated++
+}
+
+func (m *merger) mayClose() bool { return m.isTrusted && m.run.Failure == "" }
 
 // updateSuppression proposes a suppression once, or withdraws one that the report no longer has.
 func (m *merger) updateSuppression(f *rules.TestFinding, result *sarif.Result) {
@@ -165,7 +184,7 @@ func (m *merger) miss(f *rules.TestFinding) {
 	if !m.isOpen(f) {
 		return
 	}
-	if !m.isTrusted || m.run.Failure != "" {
+	if !m.mayClose() {
 		m.counts.Missing++
 		return
 	}

@@ -262,3 +262,41 @@ func TestResultsCards(t *testing.T) {
 	places := f.Do(checkoutOwner, "place_results", `{"clues": "scan.sarif"}`).(findings.ReportPlaces)
 	f.Golden("place_results", findings.OfferReport("scan.sarif", "F1", "api", places))
 }
+
+func TestAFailedRunOrASuppressionLowersNothing(t *testing.T) {
+	f := newResultsFixture(t)
+	f.upload(checkoutPipeline, sariftest.Report(flawA))
+	lowered := flawA
+	lowered.Level = "note"
+	f.upload(checkoutPipeline, sariftest.Log(sariftest.Run("scan", sariftest.Failed, lowered)))
+	f.upload(checkoutPipeline, sariftest.Report(lowered), `"partial": true`)
+	lowered.More = `"suppressions": [{"kind": "inSource"}]`
+	f.upload(checkoutPipeline, sariftest.Report(lowered))
+	Same(t, "severity", f.stored()[0].Severity, rules.High)
+}
+
+func TestAnAcceptanceEndsWhenTheRiskGrows(t *testing.T) {
+	f := newResultsFixture(t)
+	lowA, lowB := flawA, flawB
+	lowA.Level, lowB.Level = "note", "note"
+	f.upload(checkoutOwner, sariftest.Report(lowA, lowB))
+	f.decide(0, "accepted")
+	f.decide(1, "false_positive")
+	f.upload(checkoutPipeline, sariftest.Report(flawA, flawB))
+	f.wantStates("open false_positive")
+}
+
+func TestAnOwnersUploadCannotRewordAFindingOrRestartItsTime(t *testing.T) {
+	f := newResultsFixture(t)
+	f.upload(checkoutPipeline, sariftest.Report(flawA))
+	before := f.stored()
+	moved := flawA
+	moved.Code = "other(x)"
+	f.upload(checkoutOwner, sariftest.Report(moved))
+	moved.Message = "Harmless."
+	f.upload(checkoutOwner, sariftest.Report(moved))
+	Same(t, "the finding", f.stored()[0], before[0])
+
+	f.upload(checkoutPipeline, sariftest.Report(flawA))
+	Same(t, "after a trusted run", f.stored()[0], before[0])
+}

@@ -56,7 +56,8 @@ func (u *uploader) addRun(run sarif.Run) (Counts, error) {
 		OpenBefore: m.openBefore,
 		New:        m.counts.New,
 		Fixed:      m.counts.Fixed,
-		Reopened:   m.counts.Reopened,
+		Reopened:   m.cameBack,
+		Lowered:    m.lowered,
 	}
 	if err := c.AddTestRun(u.Product.ID, &record); err != nil {
 		return Counts{}, err

@@ -30,7 +30,7 @@ type Changes struct {
 	ClosedFindings Some[TestFinding] `json:"closed_findings"`
 	// OpenFindings counts all the version's open test findings.
 	OpenFindings int `json:"open_findings"`
-	// MassClosures are the runs since the last sign-off that closed most of a scope's findings at once.
+	// MassClosures are those of the runs since the last sign-off. See [rules.MassClosures].
 	MassClosures []rules.TestRun `json:"mass_closures,omitempty"`
 }
 

@@ -32,7 +32,7 @@ type Task struct {
 	// Coverage and ScopesLeftOut say what else a sign-off would not cover.
 	Coverage      *rules.Coverage `json:"sbom_coverage,omitempty"`
 	ScopesLeftOut []string        `json:"scopes_left_out,omitempty"`
-	// MassClosures are the runs that closed most of a scope's findings at once.
+	// MassClosures are those of the runs since the last sign-off. See [rules.MassClosures].
 	MassClosures []rules.TestRun `json:"mass_closures,omitempty"`
 }
 
