@@ -44,7 +44,7 @@ func PlanFor(c *tools.Context, f rules.Facts) (*Plan, error) {
 	}
 	p.addTests(c)
 	p.Verdict = c.Policy.Evaluate(p.After, c.Now)
-	p.Obstacles = slices.Concat(p.changedAnswers(c), p.unsettledInBase(), p.outstanding(c))
+	p.Obstacles = slices.Concat(p.changedAnswers(c), p.unsettledInBase(), p.scopesLeftOut(), p.outstanding(c))
 	return p, nil
 }
 
@@ -161,6 +161,22 @@ func (p *Plan) unsettledInBase() []string {
 	for _, s := range p.After.Assessment.Services {
 		if s.IsCarried() && slices.Contains(p.Base.failedSince, s.Name) {
 			obstacles = append(obstacles, s.Name+" has failed since the last sign-off")
+		}
+	}
+	return obstacles
+}
+
+// scopesLeftOut lists the base's scopes that could not be carried, and were not sent again. Their findings would end
+// with the base. It gives the evidence's id, as a blocker does, because a scope's name is restricted.
+func (p *Plan) scopesLeftOut() []string {
+	var obstacles []string
+	for _, scope := range p.Base.Assessment.SBOMScopes() {
+		hasFile := slices.ContainsFunc(scope.Evidence, func(e rules.Evidence) bool { return e.File.ID != "" })
+		isInScope := func(e rules.Evidence) bool { return e.Type == rules.SBOMType && e.Scope == scope.Name }
+		if hasFile && !slices.ContainsFunc(p.After.Assessment.Evidence, isInScope) {
+			last := scope.Evidence[len(scope.Evidence)-1]
+			obstacles = append(obstacles, "SBOM: the last version's "+last.ID+" cannot be carried; "+
+				"send one for its scope, or have that scope retired")
 		}
 	}
 	return obstacles

@@ -10,6 +10,17 @@ import (
 	. "prodsec/tools/toolstest"
 )
 
+func (f fixture) pipelineSBOM(scope string, purls ...string) evidence.Change {
+	f.t.Helper()
+	arguments := `{"product_id": "PROD-010", "evidence_type": "sbom", "scope": "` + scope + `", "file_id": "FILE_ID"}`
+	call := f.TryFile(Pipeline(planner), "submit_evidence", arguments, "bom.json", scatest.SBOM(purls...))
+	change, err := tools.Value[evidence.Change](call)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return change
+}
+
 func TestAFixInANewerLineClearsNoPatchOfAnOlderOne(t *testing.T) {
 	t.Parallel()
 	f := signed(t)
@@ -31,6 +42,22 @@ func TestAFixInANewerLineClearsNoPatchOfAnOlderOne(t *testing.T) {
 	Same(t, "live", f.live(), []string{"6.0.1 signed_off", "7.0 signed_off", "6.0 at_risk"})
 }
 
+func TestAPatchReleaseCannotDropAScopeOfTheLastVersion(t *testing.T) {
+	t.Parallel()
+	f := signedWithSBOM(t, router)
+	worker := f.pipelineSBOM("worker", oldLogger).EvidenceID
+	Same(t, "live", f.live(), []string{"6.0 at_risk"})
+
+	f.start("6.0.1")
+	f.pipelineSBOM("app", router)
+	Same(t, "obstacles", f.obstacles("6.0.1"), []string{
+		"SBOM: the last version's " + worker + " cannot be carried; send one for its scope, or have that scope retired",
+	})
+	f.review(worker, "retire")
+	f.patch("6.0.1")
+	Same(t, "live", f.live(), []string{"6.0.1 signed_off"})
+}
+
 func TestATrustedSBOMThatSaysLessClearsNothing(t *testing.T) {
 	t.Parallel()
 	const leftPad = "pkg:npm/left-pad@1.0.0"
@@ -48,13 +75,7 @@ func TestATrustedSBOMThatSaysLessClearsNothing(t *testing.T) {
 			t.Parallel()
 			f := signedWithSBOM(t, leftPad, newLogger, router)
 			f.sync(loggerFlaw, parserFlaw, routerFlaw)
-
-			const arguments = `{"product_id": "PROD-010", "evidence_type": "sbom", "scope": "app", "file_id": "FILE_ID"}`
-			call := f.TryFile(Pipeline(planner), "submit_evidence", arguments, "bom.json", scatest.SBOM(test.purls...))
-			change, err := tools.Value[evidence.Change](call)
-			if err != nil {
-				t.Fatal(err)
-			}
+			change := f.pipelineSBOM("app", test.purls...)
 			Same(t, "its review", change.Review, test.review)
 			Same(t, "live", f.live(), []string{test.live})
 		})
