@@ -75,14 +75,14 @@ func add(c *tools.Context, in NewFinding) (FindingChange, error) {
 	return finishEdit(e, found, 1)
 }
 
-// saveFromTester also gives the new findings to the later versions, which no scanner will tell of them.
+// saveFromTester also gives the new and the reopened findings to the later versions, which no scanner will tell of them.
 // Otherwise a finding in the live version would be lost when the next one is signed off.
 func saveFromTester(e *edit.Edit, changes store.TestFindingChanges) error {
 	c := e.Context
 	if err := c.SaveTestFindings(&e.Facts, changes); err != nil {
 		return err
 	}
-	if len(changes.Added) == 0 || e.Version.Name == e.Product.Version {
+	if e.Version.Name == e.Product.Version {
 		return nil
 	}
 
@@ -95,11 +95,41 @@ func saveFromTester(e *edit.Edit, changes store.TestFindingChanges) error {
 		if !isLater {
 			continue
 		}
+		if err := reopenInherited(c, other, changes); err != nil {
+			return err
+		}
+		if len(changes.Added) == 0 {
+			continue
+		}
 		if err := c.CopyTestFindings(e.Facts, other.Version.Name, changes.Added[0].Number); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// reopenInherited reopens in a later version what changes has reopened, unless it was fixed in that version itself.
+func reopenInherited(c *tools.Context, later rules.Facts, changes store.TestFindingChanges) error {
+	if len(changes.Changed) == 0 {
+		return nil
+	}
+	isBack := map[int]bool{}
+	for i := range changes.Changed {
+		isBack[changes.Changed[i].Number] = true
+	}
+
+	reopened := store.TestFindingChanges{Act: changes.Act}
+	err := c.EachTestFinding(store.InVersion(later), func(f *rules.TestFinding) {
+		if isBack[f.Number] && f.State == rules.FindingFixed && !f.ChangedAt.After(later.Version.CreatedAt) {
+			twin := *f
+			twin.SetState(rules.FindingOpen, c.Now)
+			reopened.Changed = append(reopened.Changed, twin)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return c.SaveTestFindings(&later, reopened)
 }
 
 type findingAdded struct {

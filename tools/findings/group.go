@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"prodsec/rules"
+	"prodsec/rules/sarif"
 	"prodsec/store"
 	"prodsec/tools"
 )
@@ -53,14 +54,14 @@ func groupOf(c *tools.Context, like located) ([]rules.TestFinding, error) {
 }
 
 // seenOf returns the token that ties an action to these findings as they are now, oldest first.
-// A run that only moves their lines does not change it.
+// A run that only moves their lines does not change it. One that finds them in other code does.
 func seenOf(c *tools.Context, findings ...rules.TestFinding) string {
 	hash := sha256.New()
 	for i := range findings {
 		f := &findings[i]
-		_, _ = fmt.Fprintf(hash, "%d %q %s %s %d %d %s %q\n", // a hash takes every write
+		_, _ = fmt.Fprintf(hash, "%d %q %s %s %d %d %s %q %d\n", // a hash takes every write
 			f.Number, f.Version, f.Severity, f.StateAt(c.Now), f.ChangedAt.UnixMilli(), f.Until.UnixMilli(),
-			f.Suppression, f.Justification)
+			f.Suppression, f.Justification, sarif.ParseKeys(f.MatchKeys).Code)
 	}
 	return fmt.Sprintf("%d:%x", len(findings), hash.Sum(nil)[:6])
 }

@@ -54,3 +54,17 @@ func TestFaultySheetAddsNothing(t *testing.T) {
 	}
 	Same(t, "findings", p.list("").Total, 0)
 }
+
+func TestFindingThatIsBackInTheLiveVersionIsBackInTheNext(t *testing.T) {
+	t.Parallel()
+	p := newPlanner(t)
+	const sheet = "title,severity\nStored XSS,high\n"
+	p.importSheet(sheet)
+	p.decide("FND-001", "fixed", "")
+	p.signOffAndStart("7.0")
+
+	inLive := strings.Replace(plannerSheet, "{", `{"version": "6.0", `, 1)
+	p.TryFile(Reviewer, "import_findings", inLive, "pentest.csv", sheet)
+	p.wantState("FND-001", "6.0", "open")
+	p.wantState("FND-001", "7.0", "open")
+}

@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -127,4 +129,38 @@ func TestAFirstScanIsOneMessage(t *testing.T) {
 	h.MustRun("results", "add", "PROD-002", "SAST", "scan.sarif")
 	h.Drain()
 	Want(t, "messages", h.CountPosts("SAST results"), 1)
+}
+
+func TestFindingsReachOnlyOwnersAndReviewers(t *testing.T) {
+	t.Parallel()
+	h := ServeSample(t, Roles)
+	const marker = "restricted-text"
+	var runs []string
+	for i := range 40 {
+		result := sariftest.Result{Rule: marker, Path: marker, Message: marker}
+		runs = append(runs, sariftest.Run("scan"+strconv.Itoa(i), "", result))
+	}
+	h.WriteFile("scan.sarif", sariftest.Log(runs...))
+	h.MustRun("results", "add", "PROD-002", "SAST", "scan.sarif")
+	h.ExpectNotice(Bob, "SAST results")
+	h.Drain()
+	Want(t, "messages for 40 runs", h.CountPosts("SAST results"), 1)
+
+	for _, user := range []string{Bob, Reviewer, Member} {
+		for _, text := range []string{"findings", "findings FND-001", "review PROD-002"} {
+			h.Command(user, General, "/prodsec", text)
+		}
+		h.Command(user, General, "/readiness", "PROD-002")
+		h.Command(user, General, "/blockers", "")
+		h.Mention(user, General, "FND-001")
+	}
+	h.Drain()
+	readers := map[string]bool{}
+	for _, message := range h.Settle() {
+		if strings.Contains(string(message.Raw), marker) {
+			readers[message.OnlyFor] = true
+		}
+	}
+	Want(t, "who was shown a finding", fmt.Sprint(readers), fmt.Sprint(map[string]bool{Bob: true, Reviewer: true}))
+	WantNoText(t, "the digest", h.MustRun("digest"), marker)
 }

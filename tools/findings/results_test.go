@@ -300,3 +300,19 @@ func TestAnOwnersUploadCannotRewordAFindingOrRestartItsTime(t *testing.T) {
 	f.upload(checkoutPipeline, sariftest.Report(flawA))
 	Same(t, "after a trusted run", f.stored()[0], before[0])
 }
+
+func TestADecisionIsForTheCodeThatWasShown(t *testing.T) {
+	f := newResultsFixture(t)
+	f.upload(checkoutPipeline, sariftest.Report(flawA))
+	shown := f.Do(Reviewer, "list_findings", `{"product_id": "PROD-003"}`).(findings.List).Groups[0]
+	other := flawA
+	other.Code = "a(input)"
+	f.upload(checkoutPipeline, sariftest.Report(other))
+
+	decision := decisionOn(shown.First.FindingID, "false_positive", fmt.Sprintf(`, "seen": %q`, shown.Seen))
+	_, refusal := f.Try(Reviewer, "decide_finding", decision)
+	if refusal == nil || refusal.Code != tools.Stale {
+		t.Errorf("got the refusal %v, want a stale one", refusal)
+	}
+	f.wantStates("open")
+}
