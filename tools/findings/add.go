@@ -75,7 +75,7 @@ func add(c *tools.Context, in NewFinding) (FindingChange, error) {
 	return finishEdit(e, found, 1)
 }
 
-// saveFromTester also gives the new and the reopened findings to the later versions, which no scanner will tell of them.
+// saveFromTester also gives new and reopened findings to the later versions, which no scanner will tell of them.
 // Otherwise a finding in the live version would be lost when the next one is signed off.
 func saveFromTester(e *edit.Edit, changes store.TestFindingChanges) error {
 	c := e.Context
