@@ -70,7 +70,7 @@ func (r *Router) actOnBest(p *Plan, confidence float32, moreLabels []string) {
 	switch best := p.attempts[0]; {
 	case best.tool.Class != tools.Read:
 		p.offerForm()
-	case best.usesAll() && confidence >= sure:
+	case best.usesAll() && confidence >= sure && (!best.Searches || isOnTopic(p.Question)):
 		p.answer(best)
 	case best.usesAll() && best.Searches:
 		r.offer(p)
@@ -79,6 +79,12 @@ func (r *Router) actOnBest(p *Plan, confidence float32, moreLabels []string) {
 	default:
 		r.offer(p)
 	}
+}
+
+// isOnTopic reports whether a question is plainly about our work. Any other "how do I" needs a close match.
+func isOnTopic(q question.Question) bool {
+	return len(q.Values) > 0 ||
+		q.Says("search, find, guide, guides, docs, documents, control, controls, auditor, audit")
 }
 
 // isWorthTrying is true of the likeliest intents, and of those that could stand in for the leader.

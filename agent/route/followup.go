@@ -69,8 +69,9 @@ func (r *Router) isAboutThreadsProduct(p Plan) bool {
 	case best.tool.Purpose == tools.ShowsWorklist: // "what do I do next?"
 		return !q.Has(question.Person) && !q.Says("queue, worklist, me")
 	default:
+		canBeNarrowed := best.Group == tools.ListsOfProducts || best.productArgument() != ""
 		hasFilter := q.Has(question.Person, question.Type, question.Environment)
-		return q.Says(pronouns) || len(q.Words) <= terse && best.Group == tools.ListsOfProducts && !hasFilter
+		return q.Says(pronouns) || len(q.Words) <= terse && canBeNarrowed && !hasFilter
 	}
 }
 
@@ -137,8 +138,8 @@ func changesFilter(q question.Question) bool {
 	if !isBare(q) || q.Has(things...) {
 		return false
 	}
-	isWholeQuestion := q.Says("which are, which is") || q.Says("what") && !q.Says("about")
-	goesOn := q.Says("and, only, just, about, now, instead, same, ones, also") && !isWholeQuestion
+	isWholeQuestion := q.Says("what") && !q.Says("about")
+	goesOn := q.Says("and, only, just, about, now, instead, same, ones, also, which are") && !isWholeQuestion
 	return goesOn || len(q.Values) == 1 && !q.Has(question.State)
 }
 

@@ -9,7 +9,7 @@ import (
 // merge adds the values of the last question that this one does not replace. It returns each thing that the
 // result can mean, which is more than one only for "the rest" of a list that had several filters.
 func (t thread) merge(q question.Question) []question.Question {
-	narrows := q.Says("only, just, those, these, of them, of that, among them, also, narrow, too")
+	narrows := q.Says("only, just, those, these, of them, of that, among them, also, narrow, too, which are")
 	isReplaced := func(old question.Value) bool {
 		switch {
 		case old.Kind == question.Version && q.Says(current):

@@ -73,9 +73,13 @@ func fillList(q *question.Question) any {
 	if slices.ContainsFunc(q.Values, func(v question.Value) bool { return v.IsState(question.Assessed) && v.Negated }) {
 		return struct{}{} // a product with no assessment is not in this list
 	}
-	q.CoverStates(question.Open, question.Assessed) // the open ones come first
+	q.CoverStates(question.Assessed)
+	if !q.Says("vs, versus, or") {
+		q.CoverStates(question.Open) // the open ones come first
+	}
 	var status question.Value
-	if !q.Has(question.Service) && q.Says("status, marked, in intake, assessments are blocked, assessments blocked, blocked assessments") {
+	if !q.Has(question.Service) &&
+		q.Says("status, marked, in intake, assessments are blocked, assessments blocked, blocked assessments") {
 		status, _ = q.TakeIf(hasStatus)
 	}
 	filter := portfolio.FilterFrom(q)

@@ -110,6 +110,11 @@ func (b *filterBuilder) takeSide() {
 		side.Name = question.OnSecurity
 		ok = true
 	}
+	// "What is Dana holding up?"
+	if !ok && b.Owner != "" && isHeldUpByOwner(b.q) {
+		side.Name = question.OnTeam
+		ok = true
+	}
 	if !ok {
 		return
 	}
@@ -121,6 +126,13 @@ func (b *filterBuilder) takeSide() {
 	if !side.Negated {
 		b.q.CoverStates(question.Blocked) // to wait is to have a blocker
 	}
+}
+
+func isHeldUpByOwner(q *question.Question) bool {
+	return slices.ContainsFunc(q.All(question.Person), func(v question.Value) bool {
+		isWaitedFor := q.WordAt(v.From-2).Is("waiting") && q.WordAt(v.From-1).Is("on for")
+		return !v.Negated && (isWaitedFor || q.WordAt(v.To).Is("holding"))
+	})
 }
 
 var (

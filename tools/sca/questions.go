@@ -35,7 +35,15 @@ var (
 
 // coverScan takes the values that any card about a scan speaks to.
 func coverScan(q *question.Question) {
-	q.Cover(question.State, question.Severity, question.Service, question.Evidence, question.Answer, question.Number, question.Or)
+	q.Cover(
+		question.State,
+		question.Severity,
+		question.Service,
+		question.Evidence,
+		question.Answer,
+		question.Number,
+		question.Or,
+	)
 	q.CoverIf(func(v question.Value) bool { return v.Kind == question.Date && v.First >= q.Today })
 }
 
