@@ -125,7 +125,10 @@ func (a attempt) canBeAnsweredBy(other attempt) bool {
 	const rival = 0.15
 	failsOnValue := len(a.left) > 0 || len(a.lacking) > 0
 	usesWords := question.Question{Values: other.calls[0].values}.Has(question.Topic)
-	isFit := other.label == a.label || (failsOnValue || usesWords) && !other.Searches || other.probability >= rival
+	if other.Searches && other.label != a.label && failsOnValue {
+		return false // a search takes any value, and applies none
+	}
+	isFit := other.label == a.label || failsOnValue || usesWords || other.probability >= rival
 	return isFit && other.isLike(a.intent) && other.usesAll()
 }
 

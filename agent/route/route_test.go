@@ -78,6 +78,7 @@ func TestFiltersAreUsed(t *testing.T) {
 		"what is targeted for sign-off in March":     "list_products{due_after:2027-02-28,due_before:2027-04-01}",
 		"which products have all their evidence in":  "list_products{missing_evidence:any,not:[missing_evidence]}",
 		"what is Elena holding up?":                  "list_blockers{owner:Elena Novak,waiting_on:team}",
+		"where did we waive DAST":                    "list_products{service:DAST,service_status:waived}",
 		"what is due before March":                   "list_products{due_before:2027-03-01}",
 		"products on AWS or Azure":                   "list_products{environment:AWS} list_products{environment:Azure}",
 		"blockers, leaving out Elena's":              "list_blockers{not:[owner],owner:Elena Novak}",
