@@ -69,7 +69,9 @@ func (r *Router) isAboutThreadsProduct(p Plan) bool {
 	case best.tool.Purpose == tools.ShowsWorklist: // "what do I do next?"
 		return !q.Has(question.Person) && !q.Says("queue, worklist, me")
 	default:
-		canBeNarrowed := best.Group == tools.ListsOfProducts || best.productArgument() != ""
+		// "Any blockers?" goes on from the last card, but "what is blocked?" and "who ships lodash?" stand alone.
+		hasNoSubject := best.productArgument() != "" && len(best.calls[0].values) == 0
+		canBeNarrowed := (best.Group == tools.ListsOfProducts || hasNoSubject) && !q.Says("what is, what are, who")
 		hasFilter := q.Has(question.Person, question.Type, question.Environment)
 		return q.Says(pronouns) || len(q.Words) <= terse && canBeNarrowed && !hasFilter
 	}
