@@ -84,6 +84,8 @@ type Agent struct {
 	catalogs sync.Map // from catalogKey to *catalog
 	// english has the words of all examples. They are counted for the first question that needs the model.
 	english func() stems
+	// routedStems are those of the tools that the router knows, which never change.
+	routedStems func() stems
 }
 
 // New connects an agent to its tools.
@@ -101,7 +103,8 @@ func New(ctx context.Context, d Deps) (*Agent, error) {
 		model:  d.Model,
 		log:    d.Log,
 
-		english: sync.OnceValue(func() stems { return exampleWords(d.Gate.Definitions()...) }),
+		routedStems: sync.OnceValue(func() stems { return stemsOfRouted(d.Gate.Definitions()) }),
+		english:     sync.OnceValue(func() stems { return exampleWords(d.Gate.Definitions()...) }),
 	}, nil
 }
 

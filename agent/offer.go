@@ -87,27 +87,19 @@ func (t *turn) pointsOutside() bool {
 // A word counts if it is in the tool's name or description, and in those of no tool that the router knows.
 // The tool with the most such words is first.
 func (t *turn) namedTools() []string {
-	var routed, others []tools.Definition
-	for _, tool := range t.agent.gate.Definitions() {
-		switch {
-		case len(tool.Questions) > 0:
-			routed = append(routed, tool)
-		case tool.Class&(tools.Read|tools.Write) != 0 && t.asker.MayUse(tool):
-			others = append(others, tool)
-		}
-	}
-	if len(others) == 0 {
+	ours := t.agent.routedStems()
+	words := slices.DeleteFunc(looseWords(t.plan.Question), func(w question.Word) bool { return ours.has(w.Text) })
+	if len(words) == 0 {
 		return nil
 	}
 
-	describe := func(tool tools.Definition) string { return tool.Name + " " + tool.Description }
-	ours := stemsOf(tools.Convert(routed, describe)...)
-	words := slices.DeleteFunc(looseWords(t.plan.Question), func(w question.Word) bool { return ours.has(w.Text) })
-
 	var names []string
 	counts := map[string]int{}
-	for _, tool := range others {
-		own := stemsOf(describe(tool))
+	for _, tool := range t.agent.gate.Definitions() {
+		if len(tool.Questions) > 0 || tool.Class&(tools.Read|tools.Write) == 0 || !t.asker.MayUse(tool) {
+			continue
+		}
+		own := stemsOf(tool.Name, tool.Description)
 		for _, word := range words {
 			if own.has(word.Text) {
 				counts[tool.Name]++
@@ -119,4 +111,15 @@ func (t *turn) namedTools() []string {
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
 	return names
+}
+
+// stemsOfRouted returns the stems in the names and descriptions of the tools that the router knows.
+func stemsOfRouted(all []tools.Definition) stems {
+	var texts []string
+	for _, tool := range all {
+		if len(tool.Questions) > 0 {
+			texts = append(texts, tool.Name, tool.Description)
+		}
+	}
+	return stemsOf(texts...)
 }
