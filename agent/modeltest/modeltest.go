@@ -4,6 +4,7 @@ package modeltest
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"sync"
@@ -40,7 +41,11 @@ func New(tb testing.TB, steps ...Step) *Server {
 		send(w, s.shown)
 	})
 	mux.HandleFunc("POST /api/chat", func(w http.ResponseWriter, r *http.Request) {
-		step, err := s.nextStep(r)
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return // the client is gone: some tests kill it while it sends
+		}
+		step, err := s.nextStep(body)
 		if err != nil {
 			tb.Errorf("scripted model: %v", err)
 			step = Fails(http.StatusBadRequest, err.Error())
@@ -52,9 +57,9 @@ func New(tb testing.TB, steps ...Step) *Server {
 }
 
 // nextStep records a chat request, and returns the step that answers it.
-func (s *Server) nextStep(r *http.Request) (Step, error) {
+func (s *Server) nextStep(body []byte) (Step, error) {
 	var request api.ChatRequest
-	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+	if err := json.Unmarshal(body, &request); err != nil {
 		return nil, err
 	}
 
