@@ -26,6 +26,8 @@ type Product struct {
 	KeepsVersions bool `json:"keeps_versions,omitempty"`
 	// Revision counts the entries of the product's history.
 	Revision int `json:"revision"`
+	// OpenQuestions are oldest first. They stay out of the JSON, which sign-offs freeze.
+	OpenQuestions []OpenQuestion `json:"-"`
 }
 
 // OwnedBy reports whether who is one of the product's owners.

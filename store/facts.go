@@ -119,7 +119,8 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 			coalesce(a.id, ''), coalesce(a.status, ''), coalesce(a.target_date, ''), a.opened_at, a.ready_at,
 			a.ended_at, a.risk_told_at,
 			coalesce(o.id, ''), o.signed_by, o.signed_at,
-			coalesce(o.self_approved, FALSE), coalesce(o.policy, ''), coalesce(o.revision, 0)
+			coalesce(o.self_approved, FALSE), coalesce(o.policy, ''), coalesce(o.revision, 0),
+			nullif(p.open_questions, '')
 		FROM ` + s.from + `
 		LEFT JOIN sign_offs o ON o.assessment_id = a.id AND o.revoked_at = 0
 		WHERE ` + s.where + s.order
@@ -137,7 +138,8 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 		&a.ID, &a.Status, &a.TargetDate, millis{&a.OpenedAt}, millis{&a.ReadyAt},
 		millis{&a.EndedAt}, millis{&a.RiskToldAt},
 		&signOff.ID, asJSON(&signOff.Signed.By), millis{&signOff.Signed.At},
-		&signOff.SelfApproved, &signOff.Policy, &signOff.Revision)
+		&signOff.SelfApproved, &signOff.Policy, &signOff.Revision,
+		asJSON(&p.OpenQuestions))
 
 	var all []rules.Facts
 	err := tx.each(query, s.args, columns, func() {

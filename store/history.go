@@ -42,6 +42,7 @@ const (
 	EventSignOff    EventKind = "sign_off"
 	EventFinding    EventKind = "finding"
 	EventSnooze     EventKind = "snooze"
+	EventComment    EventKind = "comment"
 	// EventTestFinding is about what a scanner or a tester found. [EventFinding] is about a known vulnerability.
 	EventTestFinding EventKind = "test_finding"
 )

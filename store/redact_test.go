@@ -22,6 +22,7 @@ var (
 		counters schedules feeds loads feed_holds feed_attempts feed_source advisories advisory_aliases
 		ratings inventories components findings alerts postings goose_db_version`)
 	programTableColumns = strings.Fields(`
+		products.open_questions comment_threads.mark comment_threads.ts
 		jobs.asker documents.findings tokens.scope services.name proposals.tool versions.answers
 		sbom_files.format history.action notices.task_kind notices.task_about
 		assessments.ended_by services.carried_version services.carried_answers

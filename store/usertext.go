@@ -38,6 +38,7 @@ var erasable = []userText{
 	{table: "test_finding_events", keys: "finding number", text: "reason", json: "actor"},
 	{table: "test_runs", keys: "number", text: "tool scope", json: "uploaded_by"},
 	{table: "fix_requests", keys: "id product_id", records: "told answer"},
+	{table: "comments", keys: "id", text: "text", json: "written_by"},
 	{table: "sbom_files", keys: "file_id", json: "subject"},
 	{table: "vex_files", keys: "file_id", records: "statements"},
 	{table: "documents", keys: "number", text: "name name_key text"},
