@@ -57,6 +57,7 @@ func openAtSchema(t *testing.T, schema int64) *fixture {
 // the sample data and, as far as that release could, typed evidence about a kraken, a file, an SBOM, a
 // triage and a chat. Schema 13's also has a renamed product, unsent notices and a pending proposal.
 // Schema 15's has no chat, and has two products that have each signed off two versions.
+// Schema 19's has no chat, and has test findings, a patch release and a pipeline's token.
 func unpackReleased(t *testing.T, schema int64) string {
 	t.Helper()
 	packed, err := os.ReadFile(fmt.Sprintf("testdata/schema-%d.db.gz", schema))
