@@ -82,8 +82,6 @@ type Agent struct {
 	model    *Model
 	log      *slog.Logger
 	catalogs sync.Map // from catalogKey to *catalog
-	// english has the words of all examples. They are counted for the first question that needs the model.
-	english func() stems
 	// routedStems are those of the tools that the router knows, which never change.
 	routedStems func() stems
 }
@@ -104,7 +102,6 @@ func New(ctx context.Context, d Deps) (*Agent, error) {
 		log:    d.Log,
 
 		routedStems: sync.OnceValue(func() stems { return stemsOfRouted(d.Gate.Definitions()) }),
-		english:     sync.OnceValue(func() stems { return exampleWords(d.Gate.Definitions()...) }),
 	}, nil
 }
 

@@ -155,7 +155,7 @@ func (l *loop) fitPart(r card.Request, q question.Question) (f fit, fault string
 	}
 
 	f.added = given.beyond(argumentsOf(calls[i]))
-	if fault := checkConditions(tool, q, given, f.added, left); fault != "" {
+	if fault := l.checkConditions(tool, q, given, f.added, left); fault != "" {
 		return fit{}, fault
 	}
 	f.siblings = slices.Delete(calls, i, i+1)
@@ -171,7 +171,7 @@ func (l *loop) fitPart(r card.Request, q question.Question) (f fit, fault string
 
 // checkConditions sees that a list applies every condition of q. A word that the list's examples lack may be one,
 // so the model must then add a filter.
-func checkConditions(
+func (l *loop) checkConditions(
 	tool tools.Definition,
 	q question.Question,
 	given, added arguments,
@@ -184,8 +184,8 @@ func checkConditions(
 		return "it leaves out " + inWords(unused)
 	}
 
-	usual := exampleWords(tool)
-	unusual := slices.DeleteFunc(looseWords(q), func(w question.Word) bool { return usual.count(w.Text) > 1 })
+	isUsual := func(w question.Word) bool { return l.agent.router.IsUsual(tool.Name, w.Text) }
+	unusual := slices.DeleteFunc(looseWords(q), isUsual)
 	if len(unusual) > 0 && len(added) == 0 {
 		return "it has no filter for “" + unusual[0].Text + "”"
 	}

@@ -54,8 +54,7 @@ func (t *turn) mayBeAboutProduct() bool {
 }
 
 func namesProduct(q question.Question) bool {
-	isWholeName := func(v question.Value) bool { return !v.Guessed }
-	return q.Has(question.Product) || slices.ContainsFunc(q.Maybe, isWholeName)
+	return q.Has(question.Product) || q.MayNameProduct()
 }
 
 func isVerdict(v question.Value) bool {

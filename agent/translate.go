@@ -37,36 +37,11 @@ func translator() entry {
 	return entry{Definition: tools.Definition{Name: translateTool}, brief: tool, size: len(tool.String()) + len(",")}
 }
 
-// exampleWords counts the words of the tools' examples.
-func exampleWords(all ...tools.Definition) stems {
-	var examples []string
-	for _, tool := range all {
-		examples = append(
-			examples,
-			tools.Convert(tool.Questions, func(q tools.Question) string { return q.Examples })...)
-	}
-	return stemsOf(examples...)
-}
-
-// needsTranslation reports whether most of the question's words, besides its values, are not the examples' English.
 func (t *turn) needsTranslation() bool {
 	if t.isTranslated || t.hasAnswer() || len(t.Text) > maxRouted || t.pointsOutside() {
 		return false
 	}
-	q := t.plan.Question
-	known, unknown := 0, 0
-	for i, word := range q.Words {
-		_, isValue := q.ValueAt(i)
-		switch {
-		case isValue:
-		case t.agent.english().count(word.Text) > 1:
-			known++
-		default:
-			unknown++
-		}
-	}
-	const fewest = 3 // two rare words do not make a language
-	return unknown > known && (unknown >= fewest || known == 0 || q.Has(question.Product))
+	return t.agent.router.MayBeForeign(t.plan.Question)
 }
 
 func isTranslator(e entry) bool { return e.Name == translateTool }

@@ -9,22 +9,20 @@ import (
 	"prodsec/tools/question"
 )
 
-// stems counts the words of some texts, by their stems.
-type stems map[string]int
+// stems is the set of the stems of some texts' words.
+type stems map[string]bool
 
 func stemsOf(texts ...string) stems {
-	counts := stems{}
+	found := stems{}
 	for _, text := range texts {
 		for _, word := range spell.Words(text) {
-			counts[spell.Stem(word)]++
+			found[spell.Stem(word)] = true
 		}
 	}
-	return counts
+	return found
 }
 
-func (s stems) count(word string) int { return s[spell.Stem(word)] }
-
-func (s stems) has(word string) bool { return s.count(word) > 0 }
+func (s stems) has(word string) bool { return s[spell.Stem(word)] }
 
 // courtesy are the words, besides stop words, that add nothing to a request.
 var courtesy = strings.Fields("also ahead could go hey hi just kindly let ok okay please pls plz thanks thx want would")

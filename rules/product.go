@@ -42,7 +42,7 @@ type Version struct {
 
 // SameVersion treats v4.0, 4.0 and 4 as one version, since spreadsheets and people write all three.
 func SameVersion(a, b string) bool {
-	return a == b || normalizeVersion(a) == normalizeVersion(b)
+	return a == b || VersionKey(a) == VersionKey(b)
 }
 
 // SharedVersionParts counts the parts with which two versions' names begin alike: 2 for 1.4 and v1.4.1.
@@ -59,7 +59,8 @@ func SharedVersionParts(a, b string) int {
 // versionAffix matches a leading "v" or "version" with the digit after it, and trailing zeros.
 var versionAffix = regexp.MustCompile(`^v(?:ersion)? ?(\d)|(\.0)+$`)
 
-func normalizeVersion(name string) string {
+// VersionKey is the same for every spelling of a version, such as 3, 3.0 and v3.
+func VersionKey(name string) string {
 	return versionAffix.ReplaceAllString(Fold(name), "$1")
 }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -83,11 +82,11 @@ func (j judge) normalise(call tools.Call) arguments {
 
 	if result, ok := call.Value.(tools.VersionResult); ok && call.Product() != "" {
 		a[productKey] = call.Product()
-		a["version"] = versionKey(result.AboutVersion().Version)
+		a["version"] = rules.VersionKey(result.AboutVersion().Version)
 	}
 	if product, ok := j.findProduct(a[productKey]); ok {
 		a[productKey] = product.ProductID
-		a.dropIf("version", versionKey(product.Version))
+		a.dropIf("version", rules.VersionKey(product.Version))
 	}
 	return a
 }
@@ -119,7 +118,7 @@ func (j judge) add(a arguments, name string, value any) {
 func (j judge) valueKey(name, text string) string {
 	switch {
 	case name == "version":
-		return versionKey(text)
+		return rules.VersionKey(text)
 	case name == "framework":
 		first, _, _ := strings.Cut(rules.Fold(text), " ") // the tools take "NIST" for "NIST 800-53"
 		return strings.TrimRight(first, "0123456789")
@@ -130,13 +129,6 @@ func (j judge) valueKey(name, text string) string {
 	default:
 		return rules.NameKey(text)
 	}
-}
-
-var versionPadding = regexp.MustCompile(`^v|(\.0)+$`)
-
-// versionKey is the same for 3, 3.0 and v3.
-func versionKey(version string) string {
-	return versionPadding.ReplaceAllString(rules.Fold(version), "")
 }
 
 // personKey is the id of the only owner whom text fits, by an id, a name or a word of a name. Otherwise it is the text.

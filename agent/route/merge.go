@@ -30,7 +30,7 @@ func (t thread) merge(q question.Question) []question.Question {
 	if !t.last.needsProduct() && asksForTheRest(q) && len(kept) > 0 {
 		return invert(q, kept)
 	}
-	if t.last.needsProduct() && !q.Has(question.Product) && !slices.ContainsFunc(q.Maybe, isWholeName) {
+	if t.last.needsProduct() && !q.Has(question.Product) && !q.MayNameProduct() {
 		kept = slices.DeleteFunc(kept, func(v question.Value) bool { return v.Kind == question.Product })
 		q = t.withoutVersion().withLatestProducts(q)
 	}
@@ -63,8 +63,6 @@ func invert(q question.Question, last []question.Value) []question.Question {
 	}
 	return meanings
 }
-
-func isWholeName(v question.Value) bool { return !v.Guessed }
 
 func (t thread) withoutVersion() thread {
 	t.values = question.Question{Values: t.values}.All(question.Product)

@@ -216,20 +216,3 @@ func (r *Router) unknownNames(q question.Question, a attempt) []string {
 	}
 	return names
 }
-
-// isForeign reports whether most of a question's words are unknown, as in another language.
-func (r *Router) isForeign(q question.Question) bool {
-	const fewest = 3
-	known, unknown := 0, 0
-	for i, word := range q.Words {
-		v, _ := q.ValueAt(i)
-		switch {
-		case tokenOf(v) != "":
-		case v.Kind != "" || r.model().Vocabulary.IsCommon(word.Text):
-			known++
-		default:
-			unknown++
-		}
-	}
-	return unknown > known && (unknown >= fewest || q.Has(question.Product))
-}

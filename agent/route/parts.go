@@ -121,7 +121,7 @@ func isAside(p Plan, isAfterQuestion bool) bool {
 			p.Outcome == Remark && (v.Kind == question.Negation || v.IsState(question.Required))
 		return !isChatter
 	}
-	if slices.ContainsFunc(q.Values, mayMatter) || slices.ContainsFunc(q.Maybe, isWholeName) {
+	if slices.ContainsFunc(q.Values, mayMatter) || q.MayNameProduct() {
 		return false
 	}
 	return p.Outcome == Remark || !p.isSure() && len(p.Unknown) == 0 && len(q.Values) == 0

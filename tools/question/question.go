@@ -124,6 +124,11 @@ func (q Question) Has(kinds ...Kind) bool {
 	return slices.ContainsFunc(q.Values, func(v Value) bool { return slices.Contains(kinds, v.Kind) })
 }
 
+// MayNameProduct reports whether an ordinary word of the question is a product's whole name.
+func (q Question) MayNameProduct() bool {
+	return slices.ContainsFunc(q.Maybe, func(v Value) bool { return !v.Guessed })
+}
+
 // Says reports whether the question has one of the phrases, which are in lower case and separated by commas.
 func (q Question) Says(phrases string) bool {
 	spaced := " " + joinWords(q.Words, " ") + " "
