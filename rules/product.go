@@ -22,6 +22,8 @@ type Product struct {
 	TestURL       string    `json:"test_url"` // restricted
 	Owners        []Person  `json:"owners"`
 	CreatedAt     time.Time `json:"created_at"`
+	// Labels are the organisation's own groups, such as a business unit or a tier.
+	Labels Labels `json:"labels,omitempty"`
 	// KeepsVersions means that a sign-off does not end the earlier versions, as for what customers install.
 	KeepsVersions bool `json:"keeps_versions,omitempty"`
 	// Revision counts the entries of the product's history.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"strings"
 
 	"prodsec/rules"
@@ -79,4 +80,13 @@ func DueBefore(day string) Condition {
 // DueAfter is [DueBefore] for a later target date.
 func DueAfter(day string) Condition {
 	return Condition{sql: isDue + ` AND a.target_date > ?`, args: list(day), readsAssessment: true}
+}
+
+// And returns the condition that holds if both c and other do.
+func (c Condition) And(other Condition) Condition {
+	return Condition{
+		sql:             "(" + c.sql + ") AND (" + other.sql + ")",
+		args:            slices.Concat(c.args, other.args),
+		readsAssessment: c.readsAssessment || other.readsAssessment,
+	}
 }

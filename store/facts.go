@@ -115,6 +115,7 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 			p.id, p.name, p.version, p.type, p.environment, p.channel, p.repository_url, p.test_url, p.created_at,
 			p.keeps_versions,
 			(SELECT coalesce(max(h.revision), 0) FROM history h WHERE h.product_id = p.id),
+			` + labelsOfProduct + `,
 			v.name, v.answers, v.created_at, nullif(v.test_tallies, ''),
 			coalesce(a.id, ''), coalesce(a.status, ''), coalesce(a.target_date, ''), a.opened_at, a.ready_at,
 			a.ended_at, a.risk_told_at,
@@ -134,6 +135,7 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 	columns := list(
 		&p.ID, &p.Name, &p.Version, &p.Type, &p.Environment, &p.Channel, &p.RepositoryURL, &p.TestURL,
 		millis{&p.CreatedAt}, &p.KeepsVersions, &p.Revision,
+		labelsColumn{&p.Labels},
 		&v.Name, asJSON(&v.Answers), millis{&v.CreatedAt}, asJSON(&tests),
 		&a.ID, &a.Status, &a.TargetDate, millis{&a.OpenedAt}, millis{&a.ReadyAt},
 		millis{&a.EndedAt}, millis{&a.RiskToldAt},

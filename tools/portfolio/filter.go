@@ -21,6 +21,7 @@ type Filter struct {
 	Status      rules.Status  `json:"status,omitempty" enum:"intake,scoping,in_progress,blocked,complete,cancelled,none" jsonschema:"Of the assessment"`
 	Type        string        `json:"type,omitempty"`
 	Environment string        `json:"environment,omitempty"`
+	Label       string        `json:"label,omitempty" max:"500" jsonschema:"As NAME=VALUE"`
 	Answers     rules.Answers `json:"answers,omitempty" jsonschema:"By field, such as has_rest_api; null is unanswered"`
 
 	MissingEvidence string              `json:"missing_evidence,omitempty" jsonschema:"A type still to be sent, or any"`

@@ -23,6 +23,7 @@ const (
 	Answer        Kind = "answer"
 	Type          Kind = "type"
 	Environment   Kind = "environment"
+	Label         Kind = "label"
 	State         Kind = "state"
 	Date          Kind = "date"
 	Number        Kind = "number"

@@ -158,3 +158,12 @@ func (n *Not) Take(q *Question, filter string, kind Kind) string {
 	v, _ := q.TakeEither(kind)
 	return n.Set(filter, v)
 }
+
+// TakeLabels takes the labels that are not negated, and returns them as the argument label has them.
+func (q *Question) TakeLabels() string {
+	var labels []string
+	for v := q.Take(Label); v.Kind != ""; v = q.Take(Label) {
+		labels = append(labels, v.Name)
+	}
+	return strings.Join(labels, "; ")
+}

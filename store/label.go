@@ -1,0 +1,117 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"prodsec/rules"
+)
+
+// labelsOfProduct selects the labels of the product p, one to a line, for a [labelsColumn].
+const labelsOfProduct = `(
+	SELECT string_agg(l.name || '=' || l.value, '` + "\n" + `') FROM labels l
+	WHERE l.product_id = p.id AND l.until = 0)`
+
+// labelsColumn reads [labelsOfProduct].
+type labelsColumn struct{ labels *rules.Labels }
+
+func (c labelsColumn) Scan(src any) error {
+	var labels rules.Labels
+	text, _ := src.(string)
+	for line := range strings.Lines(text) {
+		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
+		labels = append(labels, rules.Label{Name: name, Value: value})
+	}
+	labels.Sort()
+	*c.labels = labels
+	return nil
+}
+
+// SaveLabels replaces the stored labels with p's. The row of a label that p has lost is kept, with an end time.
+func (tx *Tx) SaveLabels(p rules.Product, stored rules.Labels) error {
+	const end = `UPDATE labels SET until = $4 WHERE product_id = $1 AND name = $2 AND value = $3 AND until = 0`
+	for _, l := range stored {
+		if slices.Contains(p.Labels, l) {
+			continue
+		}
+		if err := tx.exec(end, p.ID, l.Name, l.Value, at(tx.Now)); err != nil {
+			return fmt.Errorf("save labels of %s: %w", p.ID, err)
+		}
+	}
+
+	const insert = `
+		INSERT INTO labels (product_id, position, name, value, since, until)
+		VALUES ($1, (SELECT count(*) FROM labels WHERE product_id = $1), $2, $3, $4, 0)`
+	for _, l := range p.Labels {
+		if slices.Contains(stored, l) {
+			continue
+		}
+		if err := tx.exec(insert, p.ID, l.Name, l.Value, at(tx.Now)); err != nil {
+			return fmt.Errorf("save labels of %s: %w", p.ID, err)
+		}
+	}
+	return nil
+}
+
+// Labels lists each spelling of each label that a product has now, sorted.
+func (tx *Tx) Labels() ([]rules.Label, error) { return tx.distinctLabels(`l.until = 0`) }
+
+// PastLabels is [Tx.Labels] for every label that a product has ever had.
+func (tx *Tx) PastLabels() ([]rules.Label, error) { return tx.distinctLabels(`TRUE`) }
+
+func (tx *Tx) distinctLabels(where string) ([]rules.Label, error) {
+	columns := func(l *rules.Label) []any { return list(&l.Name, &l.Value) }
+	all, err := queryRows(tx, columns, `SELECT DISTINCT l.name, l.value FROM labels l WHERE `+where)
+	if err != nil {
+		return nil, fmt.Errorf("list labels: %w", err)
+	}
+	rules.Labels(all).Sort()
+	return all, nil
+}
+
+// LabeledAt returns the ids of the products that had all of the labels, in any spelling, at a moment.
+// A change that was made at that very moment counts.
+func (tx *Tx) LabeledAt(wanted rules.Labels, moment time.Time) (map[string]bool, error) {
+	const query = `SELECT product_id, name, value FROM labels WHERE since <= $1 AND (until = 0 OR until > $1)`
+	var (
+		productID string
+		l         rules.Label
+	)
+	isWanted := map[rules.Label]bool{} // by spelling, since few spellings fill many rows
+	had := map[string]rules.Labels{}
+	err := tx.each(query, list(at(moment)), list(&productID, &l.Name, &l.Value), func() {
+		if _, seen := isWanted[l]; !seen {
+			isWanted[l] = slices.ContainsFunc(wanted, l.Is)
+		}
+		if isWanted[l] {
+			had[productID] = append(had[productID], l)
+		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("load past labels: %w", err)
+	}
+
+	ids := map[string]bool{}
+	for id, labels := range had {
+		if labels.HasAll(wanted) {
+			ids[id] = true
+		}
+	}
+	return ids, nil
+}
+
+// LabelIn holds if the product has one of these labels, spelled exactly so. There must be at least one.
+func LabelIn(spellings []rules.Label) Condition {
+	var (
+		tests []string
+		args  []any
+	)
+	for _, l := range spellings {
+		tests = append(tests, `l.name = ? AND l.value = ?`)
+		args = append(args, l.Name, l.Value)
+	}
+	sql := `p.id IN (SELECT l.product_id FROM labels l WHERE l.until = 0 AND (` + strings.Join(tests, " OR ") + `))`
+	return Condition{sql: sql, args: args}
+}

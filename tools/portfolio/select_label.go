@@ -1,0 +1,101 @@
+package portfolio
+
+import (
+	"slices"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/card"
+)
+
+func (s *Selector) addLabel() error {
+	if s.filter.Label == "" {
+		return nil
+	}
+	stored, err := s.c.Labels()
+	if err != nil {
+		return err
+	}
+	wanted, err := FindLabels(s.filter.Label, stored)
+	if err != nil {
+		return err
+	}
+	s.filter.Label = wanted.String()
+
+	condition := store.LabelIn(spellingsOf(wanted[0], stored))
+	for _, label := range wanted[1:] {
+		condition = condition.And(store.LabelIn(spellingsOf(label, stored)))
+	}
+	inverted := s.use("label")
+	words := "labelled " + s.filter.Label
+	s.where(inverted, condition, card.Modifier(words), card.Modifier("not "+words))
+	if inverted {
+		s.show(func(p *product) string { return labelsInstead(p.Product.Labels, wanted) })
+	}
+	return nil
+}
+
+// labelsInstead says what a product has under the names of the wanted labels.
+func labelsInstead(has, wanted rules.Labels) string {
+	return card.Join(tools.Convert(wanted, func(l rules.Label) string {
+		own, ok := has.Named(l.Name)
+		if !ok {
+			return "no " + l.Name
+		}
+		return card.Clip(own.String(), 60)
+	})...)
+}
+
+// FindLabels reads the argument label, and returns its labels as they are spelled in stored, which is from
+// [store.Tx.Labels] or [store.Tx.PastLabels]. It refuses a label that is not there.
+func FindLabels(typed string, stored []rules.Label) (rules.Labels, error) {
+	// A value may look like several labels.
+	if whole, err := rules.ParseLabel(typed); err == nil {
+		if found := spellingsOf(whole, stored); len(found) > 0 {
+			return rules.Labels{found[0]}, nil
+		}
+	}
+
+	wanted, err := rules.ParseLabels(typed)
+	if err != nil {
+		return nil, tools.BadArgument("label", "%v.", err)
+	}
+	for i, label := range wanted {
+		found := spellingsOf(label, stored)
+		if len(found) == 0 {
+			return nil, unknownLabel(wanted, i, stored)
+		}
+		wanted[i] = found[0]
+	}
+	return wanted, nil
+}
+
+func spellingsOf(label rules.Label, stored []rules.Label) []rules.Label {
+	key := label.Key()
+	return slices.DeleteFunc(slices.Clone(stored), func(l rules.Label) bool { return l.Key() != key })
+}
+
+// unknownLabel refuses wanted[i]. It offers the other values of its name, or else any label.
+func unknownLabel(wanted rules.Labels, i int, stored []rules.Label) *tools.Refusal {
+	label := wanted[i]
+	name := rules.NameKey(label.Name)
+	candidates := slices.DeleteFunc(slices.Clone(stored), func(l rules.Label) bool { return l.Key().Name != name })
+	if len(candidates) == 0 {
+		candidates = stored
+	}
+
+	known := tools.Known{Field: "label", Noun: "label"}
+	seen := map[rules.Label]bool{}
+	for _, candidate := range candidates {
+		if seen[candidate.Key()] {
+			continue
+		}
+		seen[candidate.Key()] = true
+		// A choice replaces the whole argument, so it must keep the other labels.
+		choice := slices.Clone(wanted)
+		choice[i] = candidate
+		known.Values = append(known.Values, tools.Choice{ID: choice.String(), Name: candidate.String()})
+	}
+	return known.Unknown(label.String())
+}
