@@ -38,6 +38,7 @@ func (p *Policy) Evaluate(f Facts, now time.Time) Verdict {
 	if hasAssessment {
 		e.checkOwner(f.Product)
 	}
+	e.checkRetired(f.Product)
 	return e.verdict
 }
 
@@ -86,6 +87,26 @@ func (e *evaluation) checkOwner(product Product) {
 		Since:     e.assessment.OpenedAt,
 		Rules:     builtIn,
 	})
+}
+
+// checkRetired leaves a retired product one blocker, since nobody can act on the others.
+func (e *evaluation) checkRetired(product Product) {
+	if !product.IsRetired() {
+		return
+	}
+	text := "The product is retired"
+	if product.MergedInto != "" {
+		text = "The product has been merged into " + product.MergedInto
+	}
+	e.verdict.Ready = false
+	e.verdict.Blockers = []Blocker{{
+		Kind:      BlockRetired,
+		About:     string(BlockRetired),
+		Text:      text,
+		WaitingOn: Security,
+		Since:     product.RetiredAt,
+		Rules:     builtIn,
+	}}
 }
 
 // checkPastFailures checks the services that failed and are no longer required.

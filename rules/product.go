@@ -26,11 +26,18 @@ type Product struct {
 	Labels Labels `json:"labels,omitempty"`
 	// KeepsVersions means that a sign-off does not end the earlier versions, as for what customers install.
 	KeepsVersions bool `json:"keeps_versions,omitempty"`
+	// RetiredAt is when it was taken out of service. It is zero for a product in service.
+	RetiredAt time.Time `json:"retired_at,omitzero"`
+	// MergedInto is the id of the product that took a retired one's place, if one did.
+	MergedInto string `json:"merged_into,omitempty"`
 	// Revision counts the entries of the product's history.
 	Revision int `json:"revision"`
 	// OpenQuestions are oldest first. They stay out of the JSON, which sign-offs freeze.
 	OpenQuestions []OpenQuestion `json:"-"`
 }
+
+// IsRetired reports whether the product is out of service. One that has been merged into another is too.
+func (p Product) IsRetired() bool { return !p.RetiredAt.IsZero() }
 
 // OwnedBy reports whether who is one of the product's owners.
 func (p Product) OwnedBy(who Person) bool { return slices.ContainsFunc(p.Owners, who.Is) }

@@ -20,6 +20,8 @@ const (
 	StageSignedOff Stage = "signed_off"
 	// StageAtRisk is live, but something blocks now or a requirement is no longer met.
 	StageAtRisk Stage = "at_risk"
+	// StageRetired is that of every version of a retired product. It is not among [Stages].
+	StageRetired Stage = "retired"
 )
 
 // Stages lists the stages in the order in which a version passes them.
@@ -32,6 +34,7 @@ var stageWords = map[Stage]string{
 	StageSignOffDue: "waiting for sign-off",
 	StageSignedOff:  "signed off",
 	StageAtRisk:     "signed off but at risk",
+	StageRetired:    "retired",
 }
 
 // Words names the stage so that it can follow "is" or "3 products", as in "waiting for sign-off".
@@ -46,6 +49,8 @@ func StageOf(f Facts, v Verdict) Stage {
 	isOpen := a != nil && a.Status.Open()
 	isSigned := a != nil && a.SignOff != nil
 	switch {
+	case f.Product.IsRetired():
+		return StageRetired
 	case a.IsEnded(), isSigned && len(v.Outstanding()) == 0:
 		return StageSignedOff
 	case isSigned:

@@ -95,6 +95,7 @@ const (
 	BlockFindings         BlockerKind = "findings"
 	BlockNotScanned       BlockerKind = "not_scanned"
 	BlockNoOwner          BlockerKind = "no_owner"
+	BlockRetired          BlockerKind = "retired"
 	// BlockWaiverLapsed arises only after a sign-off. Before one, a lapsed waiver
 	// just lets the requirement's own blocker return.
 	BlockWaiverLapsed BlockerKind = "waiver_lapsed"

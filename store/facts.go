@@ -113,7 +113,7 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 	query := `
 		SELECT
 			p.id, p.name, p.version, p.type, p.environment, p.channel, p.repository_url, p.test_url, p.created_at,
-			p.keeps_versions,
+			p.keeps_versions, p.retired_at, p.merged_into,
 			(SELECT coalesce(max(h.revision), 0) FROM history h WHERE h.product_id = p.id),
 			` + labelsOfProduct + `,
 			v.name, v.answers, v.created_at, nullif(v.test_tallies, ''),
@@ -134,7 +134,7 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 	)
 	columns := list(
 		&p.ID, &p.Name, &p.Version, &p.Type, &p.Environment, &p.Channel, &p.RepositoryURL, &p.TestURL,
-		millis{&p.CreatedAt}, &p.KeepsVersions, &p.Revision,
+		millis{&p.CreatedAt}, &p.KeepsVersions, millis{&p.RetiredAt}, &p.MergedInto, &p.Revision,
 		labelsColumn{&p.Labels},
 		&v.Name, asJSON(&v.Answers), millis{&v.CreatedAt}, asJSON(&tests),
 		&a.ID, &a.Status, &a.TargetDate, millis{&a.OpenedAt}, millis{&a.ReadyAt},

@@ -20,15 +20,22 @@ func (tx *Tx) Products(query string, page Page) ([]rules.Facts, int, error) {
 	return tx.LoadPage(ProductList(Mentions(query)), page)
 }
 
-// OwnedBy loads the products that who owns.
-func (tx *Tx) OwnedBy(who rules.Person) ([]rules.Facts, error) {
-	const where = `p.id IN (SELECT w.product_id FROM owners w WHERE w.until = 0 AND ` + ownerIs + `)`
+// OwnedBy loads the products in service that who owns.
+func (tx *Tx) OwnedBy(who rules.Person) ([]rules.Facts, error) { return tx.ownedBy(who, inService) }
+
+// OwnedWithRetired is [Tx.OwnedBy], with the retired products too.
+func (tx *Tx) OwnedWithRetired(who rules.Person) ([]rules.Facts, error) {
+	return tx.ownedBy(who, "TRUE")
+}
+
+func (tx *Tx) ownedBy(who rules.Person, condition string) ([]rules.Facts, error) {
+	where := condition + ` AND p.id IN (SELECT w.product_id FROM owners w WHERE w.until = 0 AND ` + ownerIs + `)`
 	return tx.load(selection{from: currentVersions, where: where, order: byProduct, args: list(who.Email, who.SlackID)})
 }
 
 // InChannel loads the products whose channel has this id or #name.
 func (tx *Tx) InChannel(id, name string) ([]rules.Facts, error) {
-	const where = `p.channel IN ($1, $2) AND p.channel <> ''`
+	const where = `p.channel IN ($1, $2) AND p.channel <> '' AND ` + inService
 	return tx.load(selection{from: currentVersions, where: where, args: list(id, name)})
 }
 
@@ -76,7 +83,7 @@ func (tx *Tx) EarlierSignOff(productID string) (rules.Facts, error) {
 
 // EarlierSignOffs is [Tx.EarlierLiveVersions] for a page of all products.
 func (tx *Tx) EarlierSignOffs(page Page) ([]rules.Facts, int, error) {
-	s := selection{from: allAssessments, where: isEarlierSignOff, order: byAssessment}
+	s := selection{from: allAssessments, where: isEarlierSignOff + ` AND ` + inService, order: byAssessment}
 	return tx.loadPage(s, allAssessments, page)
 }
 
@@ -91,7 +98,7 @@ const (
 		SELECT 1 FROM evidence e JOIN sbom_files s ON s.file_id = e.file_id
 		WHERE e.assessment_id = a.id)`
 	canChange = `(` + hasWaiver + ` OR ` + hasSBOM + ` OR ` + hasTestFindings + `)`
-	isActive  = `(` + isOpen + ` OR ` + isLive + ` AND ` + canChange + `)`
+	isActive  = `(` + isOpen + ` OR ` + isLive + ` AND ` + canChange + `) AND ` + inService
 )
 
 // Active loads the assessments that can need action: the open ones, and each
@@ -100,7 +107,7 @@ func (tx *Tx) Active() ([]rules.Facts, error) { return tx.assessmentsWhere(isAct
 
 // AssessmentsWithInventory loads the assessments that can need action and have an SBOM with this inventory.
 func (tx *Tx) AssessmentsWithInventory(inventory int) ([]rules.Facts, error) {
-	const where = `(` + isOpen + ` OR ` + isLive + `) AND a.id IN (
+	const where = `(` + isOpen + ` OR ` + isLive + `) AND ` + inService + ` AND a.id IN (
 		SELECT e.assessment_id FROM sbom_files s JOIN evidence e ON e.file_id = s.file_id
 		WHERE s.inventory_id = $1)`
 	return tx.assessmentsWhere(where, inventory)
@@ -108,7 +115,7 @@ func (tx *Tx) AssessmentsWithInventory(inventory int) ([]rules.Facts, error) {
 
 // OpenOnOldVersions loads the open assessments of versions that are no longer current.
 func (tx *Tx) OpenOnOldVersions() ([]rules.Facts, error) {
-	return tx.assessmentsWhere(isOpen + ` AND a.version <> p.version`)
+	return tx.assessmentsWhere(isOpen + ` AND a.version <> p.version AND ` + inService)
 }
 
 // assessmentWhere loads the one assessment that meets the condition, or returns [ErrNotFound].

@@ -21,14 +21,15 @@ type List struct {
 
 // ProductList is the current version of each product that meets the conditions, ordered by id.
 func ProductList(conditions ...Condition) List {
-	s := selection{from: currentVersions, where: "TRUE", order: byProduct}
+	s := selection{from: currentVersions, where: unlessRetired(inService, conditions), order: byProduct}
 	readsJoins := slices.ContainsFunc(conditions, func(c Condition) bool { return c.readsAssessment })
 	return List{selection: s, id: "p.id", table: "products p", readsJoins: readsJoins}.narrow(conditions)
 }
 
 // AssessmentList is each assessment that meets the conditions. Open ones come first, and then the newest.
 func AssessmentList(conditions ...Condition) List {
-	s := selection{from: allAssessments, where: "TRUE", order: ` ORDER BY ` + isOpen + ` DESC, a.number DESC`}
+	where := unlessRetired(ofProductInService, conditions)
+	s := selection{from: allAssessments, where: where, order: ` ORDER BY ` + isOpen + ` DESC, a.number DESC`}
 	readsJoins := slices.ContainsFunc(conditions, func(c Condition) bool { return !c.readsAssessment })
 	return List{selection: s, id: "a.id", table: "assessments a", readsJoins: readsJoins}.narrow(conditions)
 }
@@ -37,6 +38,14 @@ func AssessmentList(conditions ...Condition) List {
 func ActiveList(conditions ...Condition) List {
 	s := selection{from: allAssessments, where: isActive, order: byAssessment}
 	return List{selection: s, id: "a.id", readsJoins: true}.narrow(conditions)
+}
+
+// unlessRetired returns where, which leaves out retired products, unless one of the conditions decides that.
+func unlessRetired(where string, conditions []Condition) string {
+	if slices.ContainsFunc(conditions, func(c Condition) bool { return c.decidesRetired }) {
+		return "TRUE"
+	}
+	return where
 }
 
 func (l List) narrow(conditions []Condition) List {

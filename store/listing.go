@@ -11,25 +11,29 @@ type Listing struct {
 
 func (l *Listing) columns() []any { return list(&l.ID, &l.Name, &l.Channel) }
 
-// Listings names every product, ordered by id.
-func (tx *Tx) Listings() ([]Listing, error) { return tx.listings("TRUE" + byProduct) }
+// Listings names every product in service, ordered by id.
+func (tx *Tx) Listings() ([]Listing, error) { return tx.listings(inService + byProduct) }
 
-// CountProducts counts all products.
+// ListingsWithRetired is [Tx.Listings], with the retired products too.
+func (tx *Tx) ListingsWithRetired() ([]Listing, error) { return tx.listings("TRUE" + byProduct) }
+
+// CountProducts counts the products in service.
 func (tx *Tx) CountProducts() (int, error) {
-	n, err := queryValue[int](tx, `SELECT count(*) FROM products`)
+	n, err := queryValue[int](tx, `SELECT count(*) FROM products p WHERE `+inService)
 	if err != nil {
 		return 0, fmt.Errorf("count products: %w", err)
 	}
 	return n, nil
 }
 
-const isUnassessed = `NOT EXISTS (SELECT 1 FROM assessments a WHERE a.product_id = p.id AND a.version = p.version)`
+const isUnassessed = inService + ` AND NOT EXISTS (
+	SELECT 1 FROM assessments a WHERE a.product_id = p.id AND a.version = p.version)`
 
 // Unassessed counts the products whose current version has never had an assessment, and names the first five.
 func (tx *Tx) Unassessed() (first []Listing, total int, err error) {
 	const count = `
-		SELECT (SELECT count(*) FROM products) - count(DISTINCT a.product_id)
-		FROM assessments a JOIN products p ON p.id = a.product_id AND p.version = a.version`
+		SELECT (SELECT count(*) FROM products p WHERE ` + inService + `) - count(DISTINCT a.product_id)
+		FROM assessments a JOIN products p ON p.id = a.product_id AND p.version = a.version AND ` + inService
 	total, err = queryValue[int](tx, count)
 	if err != nil {
 		return nil, 0, fmt.Errorf("count products: %w", err)
@@ -50,15 +54,16 @@ func (tx *Tx) UnassessedWithChannel() ([]Listing, error) {
 	return tx.listings(`p.channel <> '' AND ` + isUnassessed + byProduct)
 }
 
-func (tx *Tx) listings(where string) ([]Listing, error) {
-	all, err := queryRows(tx, (*Listing).columns, `SELECT p.id, p.name, p.channel FROM products p WHERE `+where)
+func (tx *Tx) listings(where string, args ...any) ([]Listing, error) {
+	query := `SELECT p.id, p.name, p.channel FROM products p WHERE ` + where
+	all, err := queryRows(tx, (*Listing).columns, query, args...)
 	if err != nil {
 		return nil, fmt.Errorf("list products: %w", err)
 	}
 	return all, nil
 }
 
-// VisitProductNames calls visit with the id, the name and the current version of every product.
+// VisitProductNames calls visit with the id, the name and the current version of every product, retired or not.
 func (tx *Tx) VisitProductNames(visit func(id, name, version string)) error {
 	var id, name, version string
 	const query = `SELECT id, name, version FROM products`

@@ -14,7 +14,7 @@ func (tx *Tx) LiveVersions(productID string) ([]rules.Facts, error) {
 
 // LiveList is each live version that meets the conditions.
 func LiveList(conditions ...Condition) List {
-	s := selection{from: allAssessments, where: isLive, order: byAssessment}
+	s := selection{from: allAssessments, where: isLive + ` AND ` + inService, order: byAssessment}
 	return List{selection: s, id: "a.id", readsJoins: true}.narrow(conditions)
 }
 

@@ -23,9 +23,9 @@ type Names struct {
 	ids   map[string]string // by [rules.Fold]
 }
 
-// Names reads every product's name.
+// Names reads every product's name. A retired product keeps its own.
 func (tx *Tx) Names() (*Names, error) {
-	all, err := tx.Listings()
+	all, err := tx.ListingsWithRetired()
 	if err != nil {
 		return nil, err
 	}

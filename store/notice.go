@@ -73,7 +73,8 @@ func lapsingWaivers(party rules.Party) string {
 	}
 	return `
 		FROM waivers w JOIN assessments a ON a.id = w.assessment_id
-		WHERE w.state = 'granted' AND ` + isDue + ` AND NOT EXISTS (SELECT 1 FROM notices n WHERE n.id = $3 || w.id)`
+		WHERE w.state = 'granted' AND ` + isDue + ` AND ` + ofProductInService + `
+			AND NOT EXISTS (SELECT 1 FROM notices n WHERE n.id = $3 || w.id)`
 }
 
 // WaiversLapse reports whether [Tx.NotifyOfLapses] has anything to do.

@@ -38,10 +38,13 @@ type FixAnswer struct {
 	Given rules.Act `json:"given"`
 }
 
+// isAskedInService holds if the product of the fix request q is not retired.
+const isAskedInService = `q.product_id NOT IN ` + retiredIDs
+
 const selectResponses = `
 	SELECT r.id, r.opened_at, r.closed_at,
-		(SELECT count(*) FROM fix_requests q WHERE q.id = r.id),
-		(SELECT count(*) FROM fix_requests q WHERE q.id = r.id AND q.answer <> 'null')
+		(SELECT count(*) FROM fix_requests q WHERE q.id = r.id AND ` + isAskedInService + `),
+		(SELECT count(*) FROM fix_requests q WHERE q.id = r.id AND q.answer <> 'null' AND ` + isAskedInService + `)
 	FROM responses r `
 
 func (r *Response) columns() []any {
@@ -118,9 +121,11 @@ func (tx *Tx) AnswerFixRequest(responseID, productID string, answer FixAnswer) e
 	return nil
 }
 
-// FixRequests returns a response's requests, by product id.
+// FixRequests returns a response's requests, by product id. It leaves out those of retired products.
 func (tx *Tx) FixRequests(responseID string) (map[string]FixRequest, error) {
-	const query = `SELECT product_id, assessment_id, round, due_at, told, answer FROM fix_requests WHERE id = $1`
+	const query = `
+		SELECT product_id, assessment_id, round, due_at, told, answer FROM fix_requests q
+		WHERE id = $1 AND ` + isAskedInService
 	var r FixRequest
 	columns := list(&r.ProductID, &r.AssessmentID, &r.Round, millis{&r.Due}, asJSON(&r.Told), asJSON(&r.Answer))
 	byProduct := map[string]FixRequest{}

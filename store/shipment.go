@@ -25,8 +25,8 @@ type ShippedSBOM struct {
 	Replaced bool
 }
 
-// Shipments returns the SBOMs of each product, in order, or of one if productID is not empty. For each
-// product it returns those of the latest version that has any, and then those of each live version.
+// Shipments returns the SBOMs of each product in service, in order, or of one if productID is not empty. For
+// each product it returns those of the latest version that has any, and then those of each live version.
 // It leaves out the versions that have ended. A rejected SBOM is used only if there is no other.
 func (tx *Tx) Shipments(productID string) ([]Shipment, error) {
 	submitted, err := tx.submittedSBOMs(productID)
@@ -58,6 +58,8 @@ func (tx *Tx) submittedSBOMs(productID string) ([]Shipment, error) {
 		from = `products p CROSS JOIN assessments a CROSS JOIN evidence e CROSS JOIN sbom_files s`
 		where = `p.id = $1 AND ` + where
 		args = list(productID)
+	} else {
+		where += ` AND ` + inService
 	}
 	query := `
 		SELECT p.id, a.id, a.version, ` + isLive + `, e.id, e.scope, e.review, s.inventory_id

@@ -97,7 +97,8 @@ func (tx *Tx) VersionsInUse(productID string) ([]rules.Facts, error) {
 
 // VersionsWithTestFindings is [Tx.VersionsInUse] for all products, less the versions that have never had a finding.
 func (tx *Tx) VersionsWithTestFindings() ([]rules.Facts, error) {
-	return tx.load(selection{from: allVersions, where: hasTestFindings + ` AND ` + isInUse, order: currentFirst})
+	const where = hasTestFindings + ` AND ` + isInUse + ` AND ` + inService
+	return tx.load(selection{from: allVersions, where: where, order: currentFirst})
 }
 
 const hasTestFindings = `v.test_tallies <> ''`

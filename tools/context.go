@@ -27,6 +27,9 @@ type Context struct {
 	audience  Audience
 	productID string // for the audit record
 	detail    string // for the audit record
+
+	// needsInService is set for a write, and for its form. It makes them refuse a retired product.
+	needsInService bool
 }
 
 // Access is what a tool wants to do with one product.
@@ -47,12 +50,12 @@ func (c *Context) Authorize(access Access, p rules.Product) error {
 		if c.Caller.Pipeline != p.ID {
 			return PipelineRefusal(c.Caller)
 		}
-		return nil
+		return c.checkInService(p)
 	}
 	if access == Contribute && !c.IsInsider(p) {
 		return Refuse(Forbidden, "Only an owner of %s or a reviewer may do that.", p.Name)
 	}
-	return nil
+	return c.checkInService(p)
 }
 
 // Concerns names p in the audit record.
@@ -74,7 +77,7 @@ func (c *Context) AuthorizeApproval(f rules.Facts) error {
 		const format = "You have owned %s during this assessment, so another reviewer must decide."
 		return Refuse(Forbidden, format, f.Product.Name)
 	}
-	return nil
+	return c.checkInService(f.Product)
 }
 
 // MayApprove reports whether the caller may give approvals in f's assessment. It is false if f has none.

@@ -53,6 +53,9 @@ func Summaries(t Tense, events []Event) []string {
 
 // RecordEvent adds an event to the history of f's product, and advances the product's revision.
 func (c *Context) RecordEvent(f *rules.Facts, act rules.Act, event Event) error {
+	if err := c.checkInService(f.Product); err != nil {
+		return err
+	}
 	fields, err := json.Marshal(event)
 	if err != nil {
 		return fmt.Errorf("encode event: %w", err)

@@ -119,6 +119,7 @@ func (f Form) buildFor(c *Context, tool Definition, in FormRequest) (card.Form, 
 	if c.Caller.Role < tool.lowestRole() {
 		return card.Form{}, needsRole(tool)
 	}
+	c.needsInService = tool.needsInService()
 	built, err := f.Build(c, in)
 	if err != nil {
 		return card.Form{}, err

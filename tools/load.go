@@ -91,7 +91,7 @@ func (c *Context) findOtherSpelling(field, name string) (rules.Facts, error) {
 }
 
 func (c *Context) noSuchProduct(field, ref string) error {
-	all, err := c.Listings()
+	all, err := c.ListingsWithRetired()
 	if err != nil {
 		return err
 	}

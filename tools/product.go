@@ -22,6 +22,9 @@ type ProductVersion struct {
 	Superseded bool `json:"superseded,omitempty"`
 	// Ended is true for a signed-off version that no longer runs anywhere, and so is not watched.
 	Ended bool `json:"ended,omitempty"`
+	// Retired is true for a product that is out of service. MergedInto is the id of the one that took its place.
+	Retired    bool   `json:"retired,omitempty"`
+	MergedInto string `json:"merged_into,omitempty"`
 }
 
 // ProductVersionOf says what f is about.
@@ -32,6 +35,8 @@ func ProductVersionOf(f rules.Facts) ProductVersion {
 		Version:     f.Version.Name,
 		Owners:      OrEmpty(f.Product.Owners),
 		Superseded:  f.Version.Name != f.Product.Version,
+		Retired:     f.Product.IsRetired(),
+		MergedInto:  f.Product.MergedInto,
 	}
 	if a := f.Assessment; a != nil {
 		v.AssessmentID = a.ID

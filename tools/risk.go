@@ -10,7 +10,7 @@ import (
 
 // RiskHasChanged reports whether a live version has come to be at risk, or has recovered, since that was last noted.
 func RiskHasChanged(f rules.Facts, v rules.Verdict) bool {
-	if !f.Assessment.IsLive() {
+	if !f.Assessment.IsLive() || f.Product.IsRetired() {
 		return false
 	}
 	isAtRisk := rules.StageOf(f, v) == rules.StageAtRisk

@@ -98,6 +98,7 @@ func (a *activeCall) write(tx *store.Tx) error {
 func (a *activeCall) execute(tx *store.Tx) error {
 	a.Tx = tx
 	a.class = a.tool.Class
+	a.needsInService = a.tool.needsInService()
 	tx.NarrowTo(a.Policy.Findings)
 
 	value, err := a.bound(a.Context)

@@ -60,6 +60,8 @@ type Tool[In, Out any] struct {
 	// OpenToPipelines lets a product's token call the tool, about that product. The tool must load it with
 	// [Context.Load] or check it with [Context.Authorize].
 	OpenToPipelines bool
+	// OpenToRetired lets a tool that writes change a retired product. Any other is refused when it loads one.
+	OpenToRetired bool
 
 	// Prepare, if set, runs before the transaction begins. It checks or tidies the arguments, or does slow work such
 	// as reading a file, and keeps what it read in unexported fields of In.
@@ -109,6 +111,7 @@ type Definition struct {
 	Audience           Audience
 	Needs              Role
 	OpenToPipelines    bool
+	OpenToRetired      bool
 	Forms              []Form
 	Then               func(about string) card.Request
 	Questions          []Question
@@ -154,6 +157,7 @@ func Define[In, Out any](tool Tool[In, Out]) Definition {
 		Audience:           tool.Audience,
 		Needs:              tool.Needs,
 		OpenToPipelines:    tool.OpenToPipelines,
+		OpenToRetired:      tool.OpenToRetired,
 		Forms:              tool.Forms,
 		Then:               tool.Then,
 		Questions:          tool.Questions,

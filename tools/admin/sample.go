@@ -40,7 +40,7 @@ func addSample(c *tools.Context, _ struct{}) (SampleLoaded, error) {
 }
 
 func checkEmpty(c *tools.Context) error {
-	products, err := c.CountProducts()
+	products, err := c.ListingsWithRetired()
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func checkEmpty(c *tools.Context) error {
 	if err != nil {
 		return err
 	}
-	if products > 0 || len(controls) > 0 || len(guides) > 0 {
+	if len(products) > 0 || len(controls) > 0 || len(guides) > 0 {
 		return tools.Refuse(tools.Conflict,
 			"The database already holds products, controls or guides, and sample data is never mixed with real data.")
 	}

@@ -54,7 +54,7 @@ func readableEvidence(c *tools.Context) ([]store.Shelf, error) {
 	if c.Caller.Role >= tools.Reviewer {
 		return []store.Shelf{store.AllEvidence}, nil
 	}
-	owned, err := c.OwnedBy(c.Caller.Person)
+	owned, err := c.OwnedWithRetired(c.Caller.Person)
 	if err != nil {
 		return nil, err
 	}

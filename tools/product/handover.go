@@ -34,13 +34,14 @@ func (h HandedOver) Preview(t tools.Tense) []string {
 }
 
 var reassignOwner = tools.Define(tools.Tool[Handover, HandedOver]{
-	Name:        "reassign_owner",
-	Description: "Hand all of one person's products to another, in one step.",
-	Class:       tools.Write,
-	Audience:    tools.Members,
-	Needs:       tools.Admin,
-	Run:         reassign,
-	Card:        handoverCard,
+	Name:          "reassign_owner",
+	Description:   "Hand all of one person's products to another, in one step.",
+	Class:         tools.Write,
+	Audience:      tools.Members,
+	Needs:         tools.Admin,
+	OpenToRetired: true, // a leaver keeps no access to a retired product's record
+	Run:           reassign,
+	Card:          handoverCard,
 	Forms: []tools.Form{{
 		Name:      "handover",
 		Command:   "handover",
@@ -68,7 +69,7 @@ func reassign(c *tools.Context, in Handover) (HandedOver, error) {
 		return HandedOver{}, tools.BadArgument("to", "That is the same person.")
 	}
 
-	owned, err := c.OwnedBy(from)
+	owned, err := c.OwnedWithRetired(from)
 	if err != nil {
 		return HandedOver{}, err
 	}

@@ -18,6 +18,8 @@ const (
 const (
 	CauseNotReady     = "not_ready"
 	CauseNotSignedOff = "not_signed_off"
+	// CauseRetired closes the gate of a retired or merged product, whatever was required.
+	CauseRetired = "retired"
 	// CauseMatching passes by itself, once the SBOMs have been matched with the advisories.
 	CauseMatching = "matching"
 )
@@ -76,6 +78,10 @@ func (q GateQuery) cause() string {
 
 func (q GateQuery) whyClosed(r Report) (cause, message string) {
 	switch {
+	case r.MergedInto != "":
+		return CauseRetired, r.ProductName + " has been merged into " + r.MergedInto + ", so its gate is closed."
+	case r.Retired:
+		return CauseRetired, r.ProductName + " is retired, so its gate is closed."
 	case q.Require == "":
 		return "", ""
 	case q.Version != "" && !rules.SameVersion(q.Version, r.Version): // a word such as "previous"

@@ -32,14 +32,15 @@ type Redaction struct {
 }
 
 var redactEverywhere = tools.Define(tools.Tool[RedactRequest, Redaction]{
-	Name:        "redact",
-	Description: "Erase a secret or a personal detail wherever it is stored.",
-	Class:       tools.Local,
-	Needs:       tools.Admin,
-	Changes:     true,
-	Sensitive:   true,
-	Run:         erase,
-	Card:        redactionCard,
+	Name:          "redact",
+	Description:   "Erase a secret or a personal detail wherever it is stored.",
+	Class:         tools.Local,
+	Needs:         tools.Admin,
+	Changes:       true,
+	OpenToRetired: true,
+	Sensitive:     true,
+	Run:           erase,
+	Card:          redactionCard,
 })
 
 func erase(c *tools.Context, in RedactRequest) (Redaction, error) {

@@ -25,7 +25,7 @@ func (e *eraser) askToSendAgain(erasedBefore []string) error {
 			return err
 		}
 		item, inUse := evidenceInUse(f.Assessment, id)
-		if !inUse {
+		if !inUse || f.Product.IsRetired() {
 			continue
 		}
 
