@@ -13,7 +13,8 @@ type Listed map[string]ListedAssessment
 
 // A ListedAssessment is one assessment's part in a digest.
 type ListedAssessment struct {
-	Title string `json:"title"`
+	ProductID string `json:"product_id,omitempty"`
+	Title     string `json:"title"`
 	// Blockers holds each blocker's text by its key.
 	Blockers map[string]string `json:"blockers"`
 }

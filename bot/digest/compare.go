@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"cmp"
 	"slices"
 
 	"prodsec/store"
@@ -28,6 +29,7 @@ func compose(channel string, survey report.Survey, last store.Baseline) (report.
 func compare(survey report.Survey, last store.Listed) (report.Digest, store.Listed) {
 	digest := report.Digest{
 		Blockers:   make([]report.DigestBlocker, 0, len(survey.Blockers)),
+		Scope:      survey.Scope,
 		Unassessed: survey.Unassessed,
 		AuditHead:  survey.AuditHead,
 		Basis:      survey.Basis,
@@ -38,7 +40,11 @@ func compare(survey report.Survey, last store.Listed) (report.Digest, store.List
 		key := blocker.Key()
 		assessment, ok := listed[blocker.AssessmentID]
 		if !ok {
-			assessment = store.ListedAssessment{Title: blocker.Title(), Blockers: map[string]string{}}
+			assessment = store.ListedAssessment{
+				ProductID: blocker.ProductID,
+				Title:     blocker.Title(),
+				Blockers:  map[string]string{},
+			}
 			listed[blocker.AssessmentID] = assessment
 		}
 		assessment.Blockers[key] = blocker.Text
@@ -56,16 +62,19 @@ func compare(survey report.Survey, last store.Listed) (report.Digest, store.List
 	return digest, listed
 }
 
-// cleared describes the blockers that were listed before, and are not now.
-func cleared(before, now store.Listed) []string {
-	lines := []string{}
-	for id, assessment := range before {
-		for key, text := range assessment.Blockers {
+// cleared returns the blockers that were listed before, and are not now.
+func cleared(before, now store.Listed) []report.ClearedBlocker {
+	gone := []report.ClearedBlocker{}
+	for id, was := range before {
+		for key, text := range was.Blockers {
 			if _, stillListed := now[id].Blockers[key]; !stillListed {
-				lines = append(lines, assessment.Title+" · "+text)
+				blocker := report.ClearedBlocker{ProductID: was.ProductID, AssessmentID: id, Title: was.Title, Text: text}
+				gone = append(gone, blocker)
 			}
 		}
 	}
-	slices.Sort(lines)
-	return lines
+	slices.SortFunc(gone, func(a, b report.ClearedBlocker) int {
+		return cmp.Or(cmp.Compare(a.Title, b.Title), cmp.Compare(a.Text, b.Text))
+	})
+	return gone
 }

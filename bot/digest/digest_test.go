@@ -65,8 +65,8 @@ func TestDigestGroupsOrdersAndMarks(t *testing.T) {
 	first := publishedText(t, f)
 	wantInOrder(t, first,
 		"14 blockers in 5 assessments\n",
-		"Waiting on product teams", "Ledger Core", "CloudSync", "Partner Portal", "PayFlow", "FieldKit",
-		"Waiting on security", "no owner", "SCA: stalled", "SBOM: awaiting review",
+		"Overdue · 1", "Partner Portal 5.5  Past its target date", "6 days late",
+		"Waiting · 4", "Ledger Core", "CloudSync", "PayFlow", "Threat model: rejected +1", "FieldKit",
 		"No assessment yet: IoT Gateway Hub",
 	)
 
@@ -75,9 +75,13 @@ func TestDigestGroupsOrdersAndMarks(t *testing.T) {
 	second := publishedText(t, f)
 	wantInOrder(t, second,
 		"5 new · 1 cleared",
-		"IoT Gateway Hub", "Architecture diagram: missing  under a day  NEW",
-		"Cleared since the last digest\nPartner Portal 5.5 · The product has no owner",
+		"Overdue", "Partner Portal",
+		"Changed since the last digest · 1", "IoT Gateway Hub", "Architecture diagram: missing", "NEW",
+		"Waiting", "Ledger Core",
 	)
+
+	f.Do(Reviewer, "update_assessment_status", `{"assessment_id": "ASM-003", "status": "cancelled", "reason": "Dropped"}`)
+	wantInOrder(t, publishedText(t, f), "Changed since the last digest · 1\nFieldKit Mobile 3.0  4 blockers cleared")
 
 	third := publishedText(t, f)
 	if strings.Contains(first+third, "NEW") || strings.Contains(third, "Cleared") {
@@ -102,6 +106,7 @@ func TestFiveThousandBlockersAreOneMessage(t *testing.T) {
 	last := store.Listed{}
 	for i := range 5000 {
 		product := &tools.ProductVersion{
+			ProductID:    fmt.Sprint(i / 10),
 			ProductName:  longName,
 			AssessmentID: fmt.Sprint(i / 10),
 			Owners:       make([]rules.Person, 20),
@@ -114,7 +119,7 @@ func TestFiveThousandBlockersAreOneMessage(t *testing.T) {
 	digest, _ := compare(survey, last)
 	drawn := report.DigestCard(card.Layout{Zone: time.UTC}, digest)
 	wantInOrder(t, cardText(drawn),
-		"5,000 blockers", "more not shown: /blockers lists them all", "And 4,995 more", "and 4,995 more",
+		"5,000 blockers", "Changed since the last digest · 5,500", "And 5,492 more products", "and 4,998 more",
 	)
 
 	messages := blockkit.Messages(drawn)

@@ -22,7 +22,7 @@ func testScheduledDigest(t *testing.T) {
 	stop := h.Serve()
 	Want(t, "at a first start", h.CountPosts("Security blockers"), 0)
 	h.Advance(30 * time.Minute)
-	first := h.Expect("Security blockers · 4 Jan 2027", "Waiting on security", "No assessment yet")
+	first := h.Expect("Security blockers · 4 Jan 2027", "Overdue", "No assessment yet")
 	Want(t, "channel", first.Channel, Security)
 
 	stop()
@@ -70,22 +70,22 @@ func testSubscriptionsAndSnoozes(t *testing.T) {
 	h.Advance(time.Hour)
 	teamDigest := h.Expect("No blocker to report", "No assessment yet:* IoT Gateway Hub")
 	Want(t, "the team's share", teamDigest.Channel, "CHUB")
-	digest := h.Expect("14 blockers", "SBOM: awaiting review")
+	digest := h.Expect("14 blockers", "Threat model: rejected")
 	Want(t, "the portfolio", digest.Channel, Security)
 
 	h.Click(Reviewer, digest, "Snooze a blocker")
 	h.SubmitForm(Reviewer, "still blocks", Fields{
-		"Blocker":  "PayFlow Checkout · SBOM: awaiting review",
+		"Blocker":  "PayFlow Checkout · Threat model: rejected (it leaves out the refund flow)",
 		"Last day": h.DaysAhead(1),
 	})
 	h.Expect("You snoozed")
-	h.Slash(Member, "/readiness", "PROD-003", "SBOM: awaiting review")
+	h.Slash(Member, "/readiness", "PROD-003", "Threat model: rejected")
 	h.Mention(Bob, "CHUB", "digest off")
 	h.Expect("no longer gets")
 
 	h.Advance(rules.Day)
-	WantNoText(t, "snoozed", h.Expect("5 Jan 2027", "13 blockers", "1 more snoozed").Content(), "SBOM: awaiting")
+	WantNoText(t, "snoozed", h.Expect("5 Jan 2027", "13 blockers", "1 more snoozed").Content(), "Threat model: rej")
 	h.Advance(rules.Day)
-	WantNoText(t, "back, but not new", h.Expect("6 Jan 2027", "SBOM: awaiting review").Content(), "NEW")
+	WantNoText(t, "back, but not new", h.Expect("6 Jan 2027", "Threat model: rejected").Content(), "NEW")
 	Want(t, "the team's digests", h.CountPosts("No blocker to report"), 1)
 }

@@ -2,6 +2,7 @@ package digest
 
 import (
 	"context"
+	"slices"
 
 	"prodsec/config"
 	"prodsec/rules"
@@ -60,6 +61,10 @@ func (p Publisher) splitByChannel(ctx context.Context, portfolio report.Survey) 
 		}
 		if byChannel[id] == nil {
 			byChannel[id] = &report.Survey{Basis: portfolio.Basis}
+			byChannel[id].Scope.WaitingOn = rules.Team
+		}
+		if scope := &byChannel[id].Scope; !slices.Contains(scope.Channels, channel) {
+			scope.Channels = append(scope.Channels, channel)
 		}
 		return byChannel[id], nil
 	}

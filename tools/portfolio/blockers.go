@@ -1,6 +1,7 @@
 package portfolio
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -124,11 +125,20 @@ func (s *BlockerSelector) keeps(b rules.Blocker) bool {
 
 // Each visits every assessment that has blockers which need action and meet the filter, with those blockers.
 func (s *BlockerSelector) Each(visit func(rules.Facts, Match, []rules.Blocker)) error {
-	return s.whole.c.LoadEach(store.ActiveList(s.Products.conditions...), func(f rules.Facts) {
+	c := s.whole.c
+	mayBePatch, err := c.FollowingLiveVersions()
+	if err != nil {
+		return err
+	}
+
+	var failure error
+	err = c.LoadEach(store.ActiveList(s.Products.conditions...), func(f rules.Facts) {
 		p := s.Products.evaluate(f)
-		kept := slices.DeleteFunc(slices.Clone(p.verdict.Blockers), func(b rules.Blocker) bool {
-			return !readiness.NeedsAction(f, b) || !s.keeps(b)
-		})
+		blockers := readiness.Actionable(f, p.verdict)
+		if mayBePatch[f.Assessment.ID] && failure == nil {
+			blockers, failure = readiness.WithPatchDue(c, f, blockers)
+		}
+		kept := slices.DeleteFunc(blockers, func(b rules.Blocker) bool { return !s.keeps(b) })
 		if len(kept) == 0 {
 			return
 		}
@@ -139,6 +149,7 @@ func (s *BlockerSelector) Each(visit func(rules.Facts, Match, []rules.Blocker)) 
 			visit(f, s.Products.match(p), kept)
 		}
 	})
+	return cmp.Or(err, failure)
 }
 
 // Filtered describes a page of the blockers that [BlockerSelector.Each] has found.

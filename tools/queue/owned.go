@@ -14,8 +14,10 @@ import (
 // Owned is a product, with what its team owes.
 type Owned struct {
 	readiness.Summary
-	Owes          []rules.Blocker `json:"owes"`
-	LastSignedOff SignedVersion   `json:"last_signed_off,omitzero"`
+	Owes []rules.Blocker `json:"owes"`
+	// PatchDue means that the team owes nothing, because a reviewer can approve the version as a patch release.
+	PatchDue      bool          `json:"patch_due,omitempty"`
+	LastSignedOff SignedVersion `json:"last_signed_off,omitzero"`
 	// OlderLive are the live versions before that one.
 	OlderLive []SignedVersion `json:"older_live,omitempty"`
 }
@@ -57,14 +59,22 @@ func allOwned(c *tools.Context) ([]Owned, error) {
 
 func ownedOf(c *tools.Context, f rules.Facts) (Owned, error) {
 	verdict := c.Policy.Evaluate(f, c.Now)
-	owned := Owned{Summary: readiness.SummaryOf(f, verdict), Owes: owedByTeam(f, verdict)}
+	blockers, err := readiness.WithPatchDue(c, f, readiness.Actionable(f, verdict))
+	if err != nil {
+		return Owned{}, err
+	}
+	owned := Owned{
+		Summary:  readiness.SummaryOf(f, verdict),
+		Owes:     owedByTeam(blockers),
+		PatchDue: slices.ContainsFunc(blockers, func(b rules.Blocker) bool { return b.Kind == readiness.BlockPatchDue }),
+	}
 
 	earlier, err := c.EarlierLiveVersions(f.Product.ID)
 	if err != nil {
 		return Owned{}, err
 	}
 	live := tools.Convert(earlier, func(signed rules.Facts) SignedVersion {
-		owes := owedByTeam(signed, c.Policy.Evaluate(signed, c.Now))
+		owes := owedByTeam(readiness.Actionable(signed, c.Policy.Evaluate(signed, c.Now)))
 		return SignedVersion{ProductVersion: tools.ProductVersionOf(signed), Owes: owes}
 	})
 	if len(live) > 0 {
@@ -73,16 +83,17 @@ func ownedOf(c *tools.Context, f rules.Facts) (Owned, error) {
 	return owned, nil
 }
 
-func owedByTeam(f rules.Facts, verdict rules.Verdict) []rules.Blocker {
+func owedByTeam(blockers []rules.Blocker) []rules.Blocker {
 	owed := []rules.Blocker{}
-	for _, b := range verdict.Blockers {
-		needsAction := f.Assessment == nil || readiness.NeedsAction(f, b)
-		if needsAction && b.WaitingOn == rules.Team {
+	for _, b := range blockers {
+		if b.WaitingOn == rules.Team {
 			owed = append(owed, b)
 		}
 	}
 	return owed
 }
+
+const patchDueText = "Waiting for a reviewer to approve it as a patch release"
 
 // maxOwedShown is how many blockers of a product's current version are listed.
 const maxOwedShown = 3
@@ -90,6 +101,9 @@ const maxOwedShown = 3
 // ownedSections shows a product, then any news of it, then what its team owes.
 func ownedSections(o Owned, news []card.Line, now time.Time, apart bool) []card.Section {
 	summary := readiness.DrawSummary(o.Summary, o.ProductID, readiness.TargetDate(o.TargetDate))
+	if o.PatchDue {
+		summary = card.NewLine(card.Waiting, card.Strong(card.Clip(o.Title(), 80)), card.Plain("  "+patchDueText))
+	}
 	open := card.Button("Open", "check_assessment_readiness", tools.ProductRef{ProductID: o.ProductID})
 	sections := []card.Section{
 		{Apart: apart, Lines: append([]card.Line{summary}, news...), Actions: []card.Action{open}},

@@ -96,7 +96,7 @@ func BlockerMark(kind rules.BlockerKind) card.Mark {
 	switch kind {
 	case rules.BlockUnanswered:
 		return card.Question
-	case rules.BlockEvidenceAwaiting, rules.BlockServiceStalled, rules.BlockRetest:
+	case rules.BlockEvidenceAwaiting, rules.BlockServiceStalled, rules.BlockRetest, BlockPatchDue:
 		return card.Waiting
 	case rules.BlockServiceBlocked:
 		return card.Blocked

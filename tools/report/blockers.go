@@ -15,6 +15,7 @@ import (
 // BlockerQuery is the arguments of list_blockers.
 type BlockerQuery struct {
 	portfolio.Filter
+	Channels []string `json:"channels,omitempty" jsonschema:"Products' own channels"`
 	tools.Paging
 }
 
@@ -22,6 +23,7 @@ type BlockerQuery struct {
 type BlockerList struct {
 	portfolio.Filtered
 	WaitingOn  rules.Party        `json:"waiting_on,omitempty"`
+	Channels   []string           `json:"channels,omitempty"`
 	Blockers   []PortfolioBlocker `json:"blockers"`
 	Unassessed Unassessed         `json:"unassessed"`
 	tools.Basis
@@ -31,7 +33,7 @@ type BlockerList struct {
 func (l BlockerList) Listed() []readiness.Summary {
 	listed := []readiness.Summary{}
 	for _, party := range readiness.Parties {
-		for _, group := range l.groups(party) {
+		for _, group := range groupByAssessment(l.Blockers, party) {
 			summary := group[0].Match.Summary
 			if !slices.ContainsFunc(
 				listed,
@@ -42,16 +44,6 @@ func (l BlockerList) Listed() []readiness.Summary {
 		}
 	}
 	return listed
-}
-
-// groups returns the page's blockers that wait on party, by assessment.
-func (l BlockerList) groups(party rules.Party) [][]DigestBlocker {
-	page := tools.Convert(
-		l.Blockers,
-		func(b PortfolioBlocker) DigestBlocker { return DigestBlocker{PortfolioBlocker: b} },
-	)
-	groups, _ := groupByAssessment(page, party)
-	return groups
 }
 
 var listBlockers = tools.Define(tools.Tool[BlockerQuery, BlockerList]{
@@ -79,8 +71,14 @@ func list(c *tools.Context, in BlockerQuery) (BlockerList, error) {
 	if err != nil {
 		return BlockerList{}, err
 	}
+	if len(in.Channels) > 0 {
+		isElsewhere := func(b PortfolioBlocker) bool { return !slices.Contains(in.Channels, b.Channel) }
+		blockers = slices.DeleteFunc(blockers, isElsewhere)
+		unassessed = Unassessed{Names: []string{}}
+	}
 	return BlockerList{
 		Filtered:   selector.Filtered(tools.Paged{Total: len(blockers), Offset: in.Offset}),
+		Channels:   in.Channels,
 		WaitingOn:  in.WaitingOn,
 		Blockers:   tools.PageOf(blockers, in.Page()),
 		Unassessed: unassessed,
@@ -103,19 +101,23 @@ func selectUnassessed(c *tools.Context, selector *portfolio.Selector) (Unassesse
 }
 
 func listCard(l card.Layout, r BlockerList) card.Card {
-	c := card.NewList(r.Total, "blocker", cmp.Or(r.Words, "in open assessments"))
+	words := cmp.Or(r.Words, "in open assessments")
+	if len(r.Channels) > 0 {
+		words += ", for one channel's products"
+	}
+	c := card.NewList(r.Total, "blocker", words)
 	c.Footer = tools.Footer(l, r.Basis)
 	for _, party := range readiness.Parties {
 		var sections []card.Section
-		for _, group := range r.groups(party) {
+		for _, group := range groupByAssessment(r.Blockers, party) {
 			match := group[0].Match
 			details := append([]string{match.Stage.Words()}, match.Details...)
 			sections = append(sections, assessmentSection(group, r.AsOf, details...))
 		}
 		c.AddGroups(partyHeading(party), sections...)
 	}
-	addUnassessed(&c, r.Unassessed)
+	c.Add("", unassessedLines(r.Unassessed, len(r.Unassessed.Names))...)
 	r.AddUndecided(&c, "product")
-	tools.Paginate(&c, r.Paged, len(r.Blockers), "list_blockers", BlockerQuery{Filter: r.Repeat})
+	tools.Paginate(&c, r.Paged, len(r.Blockers), "list_blockers", BlockerQuery{Filter: r.Repeat, Channels: r.Channels})
 	return c
 }

@@ -70,13 +70,10 @@ func TestDigestCards(t *testing.T) {
 	later.PolicyWas = "0123abcd"
 	later.AuditHead = "42:4567ef"
 	for i := range 7 {
-		later.Cleared = append(later.Cleared, fmt.Sprintf("Product %d: SBOM", i))
+		gone := report.ClearedBlocker{AssessmentID: fmt.Sprint("ASM-10", i), Title: fmt.Sprint("Product ", i), Text: "SBOM: missing"}
+		later.Cleared = append(later.Cleared, gone)
 	}
 	golden("digest.changes", later)
-
-	long := first
-	long.Blockers = slices.Repeat(first.Blockers[:1], 6)
-	golden("digest.long", long)
 
 	golden("digest.only_unassessed", report.Digest{Unassessed: survey.Unassessed, Basis: survey.Basis})
 	golden("digest.only_snoozed", report.Digest{Snoozed: 1, Basis: survey.Basis})

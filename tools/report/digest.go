@@ -5,30 +5,43 @@ import (
 
 	"prodsec/tools"
 	"prodsec/tools/card"
-	"prodsec/tools/readiness"
 )
 
-// These limits keep a digest to one short message.
 const (
-	maxProductsPerParty   = 6
-	maxBlockersPerProduct = 4
-	maxCleared            = 5
+	// maxRows is how many products a digest gives a line to.
+	maxRows = 8
+	// quietRows is how far a digest is filled up with products that are neither overdue nor changed.
+	quietRows       = 5
+	unassessedNamed = 2
 )
 
 // A Digest is the portfolio's blockers, compared with those of the last digest.
 type Digest struct {
 	// Blockers are oldest first.
-	Blockers   []DigestBlocker `json:"blockers"`
-	Cleared    []string        `json:"cleared"`
-	Unassessed Unassessed      `json:"unassessed"`
+	Blockers   []DigestBlocker  `json:"blockers"`
+	Cleared    []ClearedBlocker `json:"cleared"`
+	Unassessed Unassessed       `json:"unassessed"`
 	// Snoozed counts the blockers that someone asked to leave out.
 	Snoozed int `json:"snoozed"`
 	// PolicyWas is the hash of the policy at the last digest. It is set only if the policy has changed since.
 	PolicyWas string `json:"policy_was,omitempty"`
 	// AuditHead is set only in the digest of the whole portfolio.
 	AuditHead string `json:"audit_head,omitempty"`
+	// Scope asks for the list of the same blockers.
+	Scope BlockerQuery `json:"-"`
 	tools.Basis
 }
+
+// A ClearedBlocker was in the last digest, and is gone.
+type ClearedBlocker struct {
+	// ProductID is empty if an earlier release posted that digest.
+	ProductID, AssessmentID string
+	// Title names the product and its version.
+	Title, Text string
+}
+
+// MarshalText makes the blocker one string in JSON.
+func (b ClearedBlocker) MarshalText() ([]byte, error) { return []byte(card.Join(b.Title, b.Text)), nil }
 
 // A DigestBlocker is a blocker in a digest.
 type DigestBlocker struct {
@@ -55,9 +68,7 @@ func DigestCard(l card.Layout, d Digest) card.Card {
 	}
 
 	c.Subtitle = card.Text{card.Plain(d.totals())}
-	d.addBlockers(&c)
-	c.Add("Cleared since the last digest", d.clearedLines()...)
-	addUnassessed(&c, d.Unassessed)
+	d.addRows(&c, l)
 	return c
 }
 
@@ -103,47 +114,68 @@ func (d Digest) totals() string {
 	return card.Join(parts...)
 }
 
-// addBlockers adds the oldest blockers of each party, and the buttons that list them all or snooze one.
-func (d Digest) addBlockers(c *card.Card) {
+// A rowGroup is the products under one heading.
+type rowGroup struct {
+	heading string
+	rows    []*digestRow
+	shown   int
+}
+
+// groupRows sorts the products into those that are overdue, those that have changed and the others, and shares the
+// digest's lines among them. However much is overdue, half of the lines are free for what has changed.
+func (d Digest) groupRows(l card.Layout) []rowGroup {
+	var overdue, added, cleared, others []*digestRow
+	for _, row := range d.rows(l.Zone) {
+		switch {
+		case row.late != nil:
+			overdue = append(overdue, row)
+		case row.hasNew():
+			added = append(added, row)
+		case len(row.cleared) > 0:
+			cleared = append(cleared, row)
+		default:
+			others = append(others, row)
+		}
+	}
+	slices.SortStableFunc(overdue, func(a, b *digestRow) int { return worstFirst(*a.late, *b.late) })
+	changed := append(added, cleared...)
+
+	overdueShown := min(len(overdue), maxRows-min(len(changed), maxRows/2))
+	changedShown := min(len(changed), maxRows-overdueShown)
+	othersShown := min(len(others), max(0, quietRows-overdueShown-changedShown))
+	return []rowGroup{
+		{heading: "Overdue", rows: overdue, shown: overdueShown},
+		{heading: "Changed since the last digest", rows: changed, shown: changedShown},
+		{heading: "Waiting", rows: others, shown: othersShown},
+	}
+}
+
+// addRows adds a line for each product that there is room for, and the buttons that list the rest or snooze one.
+func (d Digest) addRows(c *card.Card, l card.Layout) {
 	var shownAssessments []string
-	for _, party := range readiness.Parties {
-		groups, total := groupByAssessment(d.Blockers, party)
-		hidden := total
-		var sections []card.Section
-		for _, group := range firstN(groups, maxProductsPerParty) {
-			shown := firstN(group, maxBlockersPerProduct)
-			sections = append(sections, assessmentSection(shown, d.AsOf))
-			hidden -= len(shown)
-			if id := group[0].AssessmentID; !slices.Contains(shownAssessments, id) {
-				shownAssessments = append(shownAssessments, id)
+	hidden := 0
+	for _, group := range d.groupRows(l) {
+		shown := group.rows[:group.shown]
+		hidden += len(group.rows) - len(shown)
+		lines := card.Lines(shown, func(row *digestRow) card.Line { return row.line(d.AsOf) })
+		c.Add(card.Join(group.heading, card.Number(len(group.rows))), lines...)
+		for _, row := range shown {
+			for _, b := range row.blockers {
+				shownAssessments = append(shownAssessments, b.AssessmentID)
 			}
 		}
-		if hidden > 0 {
-			sections = append(sections, hiddenSection(hidden))
-			c.Actions = []card.Action{card.Button("See all blockers", "list_blockers", BlockerQuery{})}
-		}
-		c.AddGroups(card.Join(partyHeading(party), card.Number(total)), sections...)
 	}
+	var rest []card.Line
+	if hidden > 0 {
+		rest = append(rest, card.PlainLine("And "+card.Count(hidden, "more product")+"."))
+	}
+	c.Add("", append(rest, unassessedLines(d.Unassessed, unassessedNamed)...)...)
+
 	if len(d.Blockers) > 0 {
-		c.Actions = append(c.Actions, card.FormButton("Snooze a blocker", "snooze", shownAssessments...))
+		c.Actions = append(c.Actions, card.Button("See all blockers", "list_blockers", d.Scope))
+	}
+	if len(shownAssessments) > 0 {
+		slices.Sort(shownAssessments)
+		c.Actions = append(c.Actions, card.FormButton("Snooze a blocker", "snooze", slices.Compact(shownAssessments)...))
 	}
 }
-
-func hiddenSection(hidden int) card.Section {
-	count := card.Plain(card.Number(hidden) + " more not shown: ")
-	line := card.NewLine(card.None, count, card.Code("/blockers"), card.Plain(" lists them all."))
-	return card.Section{Lines: []card.Line{line}}
-}
-
-func (d Digest) clearedLines() []card.Line {
-	var lines []card.Line
-	for _, text := range firstN(d.Cleared, maxCleared) {
-		lines = append(lines, card.NewLine(card.Done, card.Plain(card.Clip(text, 140))))
-	}
-	if more := len(d.Cleared) - len(lines); more > 0 {
-		lines = append(lines, card.FaintLine("And "+card.Number(more)+" more."))
-	}
-	return lines
-}
-
-func firstN[T any](all []T, n int) []T { return all[:min(len(all), n)] }

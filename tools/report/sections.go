@@ -11,7 +11,7 @@ import (
 	"prodsec/tools/readiness"
 )
 
-// This file draws the sections that the list of blockers and the digest share.
+// This file draws the sections of the list of blockers, and the parts that the digest shares with it.
 
 func partyHeading(party rules.Party) string {
 	if party == rules.Team {
@@ -20,9 +20,10 @@ func partyHeading(party rules.Party) string {
 	return "Waiting on security"
 }
 
-// groupByAssessment groups the blockers that wait on one party, and counts them.
+// groupByAssessment groups the blockers that wait on one party.
 // The groups are in the order of their first blockers.
-func groupByAssessment(all []DigestBlocker, party rules.Party) (groups [][]DigestBlocker, total int) {
+func groupByAssessment(all []PortfolioBlocker, party rules.Party) [][]PortfolioBlocker {
+	var groups [][]PortfolioBlocker
 	indexes := map[string]int{}
 	for _, b := range all {
 		if b.WaitingOn != party {
@@ -35,14 +36,13 @@ func groupByAssessment(all []DigestBlocker, party rules.Party) (groups [][]Diges
 			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], b)
-		total++
 	}
-	return groups, total
+	return groups
 }
 
 // assessmentSection draws blockers of one assessment under its product's name. There must be at least one.
 // more are details to add after the usual ones.
-func assessmentSection(blockers []DigestBlocker, now time.Time, more ...string) card.Section {
+func assessmentSection(blockers []PortfolioBlocker, now time.Time, more ...string) card.Section {
 	v := blockers[0].ProductVersion
 	owners := cmp.Or(card.People(v.Owners), "no owner")
 	usual := []string{v.ProductID, owners, readiness.TargetDate(v.TargetDate)}
@@ -53,24 +53,24 @@ func assessmentSection(blockers []DigestBlocker, now time.Time, more ...string) 
 		lines = append(lines, blockerLine(b, now))
 	}
 
-	open := card.Button("Open", "check_assessment_readiness", tools.ProductRef{ProductID: v.AssessmentID})
-	return card.Section{Lines: lines, Actions: []card.Action{open}}
+	return card.Section{Lines: lines, Actions: []card.Action{openButton(v.AssessmentID)}}
 }
 
-func blockerLine(b DigestBlocker, now time.Time) card.Line {
+func openButton(assessmentID string) card.Action {
+	return card.Button("Open", "check_assessment_readiness", tools.ProductRef{ProductID: assessmentID})
+}
+
+func blockerLine(b PortfolioBlocker, now time.Time) card.Line {
 	text := card.Plain(card.Clip(b.Text, 110) + "  ")
-	line := card.NewLine(readiness.BlockerMark(b.Kind), text, card.Faint(card.Age(b.Since, now)))
-	if b.New {
-		line.Text = append(line.Text, card.Plain("  "), card.Code("NEW"))
-	}
-	return line
+	return card.NewLine(readiness.BlockerMark(b.Kind), text, card.Faint(card.Age(b.Since, now)))
 }
 
-func addUnassessed(c *card.Card, u Unassessed) {
+// unassessedLines names the first few products that have no assessment, in one line. There is none if all have one.
+func unassessedLines(u Unassessed, named int) []card.Line {
 	if u.Total == 0 {
-		return
+		return nil
 	}
-	names := tools.Convert(u.Names, func(name string) string { return card.Clip(name, 60) })
+	names := tools.Convert(u.Names[:min(len(u.Names), named)], func(name string) string { return card.Clip(name, 60) })
 	products := card.Plain(" " + card.AndMore(names, u.Total))
-	c.Add("", card.NewLine(card.Idle, card.Strong("No assessment yet:"), products))
+	return []card.Line{card.NewLine(card.Idle, card.Strong("No assessment yet:"), products)}
 }

@@ -65,8 +65,12 @@ func snooze(c *tools.Context, in SnoozeRequest) (edit.Change, error) {
 }
 
 func findBlocker(c *tools.Context, f rules.Facts, about string) (rules.Blocker, error) {
+	blockers, err := readiness.WithPatchDue(c, f, c.Policy.Evaluate(f, c.Now).Blockers)
+	if err != nil {
+		return rules.Blocker{}, err
+	}
 	var known []string
-	for _, b := range c.Policy.Evaluate(f, c.Now).Blockers {
+	for _, b := range blockers {
 		if rules.Fold(b.About) == rules.Fold(about) {
 			return b, nil
 		}
@@ -105,7 +109,11 @@ func snoozeForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	}
 	var options []card.Option
 	for _, f := range products {
-		options = append(options, snoozeOptions(c, f)...)
+		more, err := snoozeOptions(c, f)
+		if err != nil {
+			return card.Form{}, err
+		}
+		options = append(options, more...)
 	}
 
 	nextWeek := c.Now.In(c.Zone).AddDate(0, 0, 7).Format(time.DateOnly)
@@ -144,16 +152,20 @@ func snoozeProducts(c *tools.Context, in tools.FormRequest) ([]rules.Facts, erro
 	return products, nil
 }
 
-func snoozeOptions(c *tools.Context, f rules.Facts) []card.Option {
+func snoozeOptions(c *tools.Context, f rules.Facts) ([]card.Option, error) {
 	if f.Assessment == nil || !c.IsInsider(f.Product) {
-		return nil
+		return nil, nil
+	}
+	blockers, err := readiness.WithPatchDue(c, f, readiness.Actionable(f, c.Policy.Evaluate(f, c.Now)))
+	if err != nil {
+		return nil, err
 	}
 	var options []card.Option
-	for _, b := range c.Policy.Evaluate(f, c.Now).Blockers {
-		if readiness.NeedsAction(f, b) && maySnooze(c, b) {
+	for _, b := range blockers {
+		if maySnooze(c, b) {
 			label := card.Clip(f.Product.Name, 25) + " · " + b.Text
 			options = append(options, card.Option{Label: label, Value: f.Assessment.ID + "|" + b.About})
 		}
 	}
-	return options
+	return options, nil
 }

@@ -26,6 +26,8 @@ type Survey struct {
 	UnassessedWithChannel []store.Listing `json:"-"`
 	// AuditHead is the end of the audit log. The digest posts it, so that a copy exists outside the database.
 	AuditHead string `json:"audit_head,omitempty"`
+	// Scope asks for the list of the same blockers.
+	Scope BlockerQuery `json:"-"`
 	tools.Basis
 }
 
