@@ -40,6 +40,12 @@ type Assessment struct {
 	EndedAt time.Time `json:"ended_at,omitzero"`
 	// RiskToldAt is when the owners were told that the live version is at risk. It is zero once it has recovered.
 	RiskToldAt time.Time `json:"-"`
+
+	// These organise security's work. No verdict depends on them, so a sign-off does not freeze them.
+	// Assignee is the reviewer who has the assessment, or zero.
+	Assignee Person  `json:"-"`
+	Clock    Clock   `json:"-"`
+	Request  Request `json:"-"`
 }
 
 // IsLive reports whether the assessment is signed off, and its version has not ended. A nil one is not.

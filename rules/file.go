@@ -23,6 +23,7 @@ type policyFile struct {
 	EvidenceRules    []strictyaml.Located[ruleEntry]      `yaml:"evidence_rules" doc:"Rules, mostly for evidence"`
 	Services         []strictyaml.Located[serviceEntry]   `yaml:"services" doc:"The controls that each service is evidence of, and how long its result may be carried"`
 	StalledAfterDays number                               `yaml:"stalled_after_days" doc:"How long a service may run with no update before it blocks"`
+	ReviewWithinDays number                               `yaml:"review_within_days" doc:"The working days that security has for each task; 3 by default"`
 	MaxWaiverDays    number                               `yaml:"max_waiver_days" doc:"The longest that a waiver may last, or a finding be accepted for"`
 	Findings         findingsEntry                        `yaml:"findings" doc:"What known vulnerabilities and test findings mean for a sign-off"`
 	Notice           word                                 `yaml:"notice" doc:"A caveat that is shown wherever the rules are"`

@@ -45,16 +45,17 @@ func newBuilder(e edition, read Reader) *builder {
 		conditions: map[string]Condition{},
 		spelling:   map[string]string{},
 		policy: &Policy{
-			Questions:     BuiltInQuestions(),
-			EvidenceTypes: slices.Clone(builtInEvidence),
-			AskedWhen:     map[string]Condition{},
-			Controls:      map[string][]string{},
-			StalledAfter:  defaultStalledDays * Day,
-			MaxWaiver:     defaultWaiverDays * Day,
-			Findings:      e.defaultFindings(),
-			Tests:         defaultTestRule(),
-			edition:       e,
-			carryDays:     map[string]int{},
+			Questions:        BuiltInQuestions(),
+			EvidenceTypes:    slices.Clone(builtInEvidence),
+			AskedWhen:        map[string]Condition{},
+			Controls:         map[string][]string{},
+			StalledAfter:     defaultStalledDays * Day,
+			ReviewWithinDays: defaultReviewDays,
+			MaxWaiver:        defaultWaiverDays * Day,
+			Findings:         e.defaultFindings(),
+			Tests:            defaultTestRule(),
+			edition:          e,
+			carryDays:        map[string]int{},
 		},
 	}
 }
@@ -122,6 +123,9 @@ func (p *Policy) digestOfMeaning() string {
 	}
 	if len(p.carryDays) > 0 { // likewise
 		meaning = append(meaning, p.carryDays)
+	}
+	if p.ReviewWithinDays != defaultReviewDays { // likewise
+		meaning = append(meaning, p.ReviewWithinDays)
 	}
 	return digest(meaning...)[:12]
 }

@@ -9,12 +9,14 @@ import (
 const (
 	defaultStalledDays = 14
 	defaultWaiverDays  = 180
+	defaultReviewDays  = 3
 	maxDays            = 36500
 )
 
 func (b *builder) addSettings() {
 	b.setDays(&b.policy.StalledAfter, "stalled_after_days", b.part.StalledAfterDays)
 	b.setDays(&b.policy.MaxWaiver, "max_waiver_days", b.part.MaxWaiverDays)
+	b.setReviewWithin(b.part.ReviewWithinDays)
 	b.setRequireScan(b.part.Findings.RequireScan)
 	b.setBlock(b.part.Findings.Block)
 	b.setBlockTests(b.part.Findings.BlockTests)
@@ -34,6 +36,12 @@ func (b *builder) setDays(setting *time.Duration, key string, given number) {
 	if takesEffect {
 		*setting = time.Duration(b.days(given)) * Day
 	}
+}
+
+func (b *builder) setReviewWithin(given number) {
+	within := time.Duration(b.policy.ReviewWithinDays) * Day
+	b.setDays(&within, "review_within_days", given)
+	b.policy.ReviewWithinDays = int(within / Day)
 }
 
 func (b *builder) days(n number) int {

@@ -55,6 +55,9 @@ func (p Person) Is(q Person) bool {
 		p.Account != "" && p.Account == q.Account
 }
 
+// IsZero reports whether p is nobody.
+func (p Person) IsZero() bool { return p == Person{} }
+
 // ID is the most readable identifier that p has.
 func (p Person) ID() string { return cmp.Or(p.Email, p.SlackID, p.Account) }
 

@@ -25,6 +25,8 @@ type Policy struct {
 	Rules []Rule
 	// StalledAfter is how long a service may run without an update before it blocks.
 	StalledAfter time.Duration
+	// ReviewWithinDays is how many working days security has for each task.
+	ReviewWithinDays int
 	// MaxWaiver is the longest that a waiver may last, or a finding be accepted for.
 	MaxWaiver time.Duration
 	Findings  FindingRule

@@ -119,6 +119,8 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 			v.name, v.answers, v.created_at, nullif(v.test_tallies, ''),
 			coalesce(a.id, ''), coalesce(a.status, ''), coalesce(a.target_date, ''), a.opened_at, a.ready_at,
 			a.ended_at, a.risk_told_at,
+			nullif(a.assignee, ''), coalesce(a.request_kind, ''), nullif(a.request, ''),
+			a.clock_started_at, coalesce(a.waiting_on, ''), a.review_due_at,
 			coalesce(o.id, ''), o.signed_by, o.signed_at,
 			coalesce(o.self_approved, FALSE), coalesce(o.policy, ''), coalesce(o.revision, 0),
 			nullif(p.open_questions, '')
@@ -139,6 +141,8 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 		&v.Name, asJSON(&v.Answers), millis{&v.CreatedAt}, asJSON(&tests),
 		&a.ID, &a.Status, &a.TargetDate, millis{&a.OpenedAt}, millis{&a.ReadyAt},
 		millis{&a.EndedAt}, millis{&a.RiskToldAt},
+		asJSON(&a.Assignee), &a.Request.Kind, asJSON(&a.Request.Asked),
+		millis{&a.Clock.StartedAt}, &a.Clock.Turn, millis{&a.Clock.Due},
 		&signOff.ID, asJSON(&signOff.Signed.By), millis{&signOff.Signed.At},
 		&signOff.SelfApproved, &signOff.Policy, &signOff.Revision,
 		asJSON(&p.OpenQuestions))

@@ -26,7 +26,7 @@ var (
 		jobs.asker documents.findings tokens.scope services.name proposals.tool versions.answers
 		sbom_files.format history.action notices.task_kind notices.task_about
 		products.merged_into
-		assessments.ended_by services.carried_version services.carried_answers
+		assessments.ended_by assessments.request_kind services.carried_version services.carried_answers
 		versions.test_tallies test_runs.service test_findings.service test_findings.severity
 		test_findings.suppression test_findings.match_keys`)
 )

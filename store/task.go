@@ -21,6 +21,8 @@ const (
 	TaskPatch TaskKind = "approve_patch"
 	// TaskLeftBehind is for an assessment that never began, of a version that is no longer current.
 	TaskLeftBehind TaskKind = "left_behind"
+	// TaskRequest is for a team that has asked for a review, or for help.
+	TaskRequest TaskKind = "answer_request"
 	// TaskBlocker is for any other blocker that waits on security. It is about what the blocker is about.
 	TaskBlocker TaskKind = "blocker"
 )

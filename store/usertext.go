@@ -23,6 +23,7 @@ var erasable = []userText{
 	{table: "owners", keys: "product_id position", text: "name email slack_id"},
 	{table: "labels", keys: "product_id position", text: "name value"},
 	{table: "owner_requests", keys: "id", text: "reason", json: "asker decided_by"},
+	{table: "assessments", keys: "id", json: "assignee request"},
 	{table: "files", keys: "id", text: "name", json: "uploaded_by"},
 	{table: "evidence", keys: "id", text: "url text reason scope", json: "submitted_by reviewed_by"},
 	{table: "services", keys: "assessment_id name", text: "reason", json: "changed_by"},

@@ -68,6 +68,7 @@ func (c *Context) RecordEvent(f *rules.Facts, act rules.Act, event Event) error 
 	if f.Assessment != nil {
 		entry.AssessmentID = f.Assessment.ID
 	}
+	c.changed = append(c.changed, f.Product.ID)
 	return c.Record(&f.Product, entry)
 }
 

@@ -180,6 +180,14 @@ func (g *Gate) Generation() int {
 	return g.generation
 }
 
+// Inspect returns a context in which the bot's own checks can read, to find out whether a call is needed.
+// Nothing that is read in it may reach a person, because it leaves no audit record.
+func (g *Gate) Inspect(tx *store.Tx) *Context {
+	settings := g.currentSettings()
+	tx.NarrowTo(settings.Policy.Findings)
+	return &Context{Tx: tx, Settings: settings, Caller: System("watch")}
+}
+
 // Policy returns the policy in force.
 func (g *Gate) Policy() *rules.Policy { return g.currentSettings().Policy }
 

@@ -22,6 +22,10 @@ type ProductVersion struct {
 	Superseded bool `json:"superseded,omitempty"`
 	// Ended is true for a signed-off version that no longer runs anywhere, and so is not watched.
 	Ended bool `json:"ended,omitempty"`
+	// Assignee is the reviewer who has the assessment.
+	Assignee rules.Person `json:"assignee,omitzero"`
+	// ReviewDue is when the most urgent of security's tasks is due. It is zero while security has none to do.
+	ReviewDue time.Time `json:"review_due,omitzero"`
 	// Retired is true for a product that is out of service. MergedInto is the id of the one that took its place.
 	Retired    bool   `json:"retired,omitempty"`
 	MergedInto string `json:"merged_into,omitempty"`
@@ -43,12 +47,19 @@ func ProductVersionOf(f rules.Facts) ProductVersion {
 		v.Status = a.Status
 		v.TargetDate = a.TargetDate
 		v.Ended = a.IsEnded()
+		v.Assignee = a.Assignee
+		v.ReviewDue = a.Clock.Due
 	}
 	return v
 }
 
 // Title returns the product's name and version.
 func (v ProductVersion) Title() string { return strings.TrimSpace(v.ProductName + " " + v.Version) }
+
+// IsOverdue reports whether one of security's tasks in the assessment is overdue.
+func (v ProductVersion) IsOverdue(now time.Time) bool {
+	return !v.ReviewDue.IsZero() && !now.Before(v.ReviewDue)
+}
 
 // AboutProduct implements [ProductResult].
 func (v ProductVersion) AboutProduct() string { return v.ProductID }

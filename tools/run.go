@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime/debug"
+	"slices"
 
 	"prodsec/store"
 	"prodsec/tools/card"
@@ -89,10 +90,35 @@ func (a *activeCall) write(tx *store.Tx) error {
 			return err
 		}
 	}
+	if err := a.afterWrite(); err != nil {
+		return err
+	}
 	if err := a.saveReceipt(tx); err != nil {
 		return err
 	}
 	return a.audit(tx, store.OutcomeOK)
+}
+
+// afterWrite runs each [Tool.AfterWrite] for the products that the call has named, or has recorded an event of.
+func (a *activeCall) afterWrite() error {
+	productIDs := slices.Clone(a.changed)
+	if a.productID != "" {
+		productIDs = append(productIDs, a.productID)
+	}
+	slices.Sort(productIDs)
+	productIDs = slices.Compact(productIDs)
+
+	for _, tool := range a.gate.Definitions() {
+		if tool.AfterWrite == nil {
+			continue
+		}
+		for _, id := range productIDs {
+			if err := tool.AfterWrite(a.Context, id); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (a *activeCall) execute(tx *store.Tx) error {

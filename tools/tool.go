@@ -75,6 +75,9 @@ type Tool[In, Out any] struct {
 	// Then, if set, gives the read to show after a click on the tool's button. It gets the id that the button is about.
 	Then func(about string) card.Request
 
+	// AfterWrite, if set, runs after a write by any tool, in its transaction, for each product that it concerned.
+	AfterWrite func(c *Context, productID string) error
+
 	// Questions say how people ask for the tool in their own words.
 	Questions []Question
 	// Purpose is set on the few tools that the agent needs for its own work. A new tool leaves it out.
@@ -114,6 +117,7 @@ type Definition struct {
 	OpenToRetired      bool
 	Forms              []Form
 	Then               func(about string) card.Request
+	AfterWrite         func(c *Context, productID string) error
 	Questions          []Question
 	Purpose            Purpose
 	Commands           []Command
@@ -160,6 +164,7 @@ func Define[In, Out any](tool Tool[In, Out]) Definition {
 		OpenToRetired:      tool.OpenToRetired,
 		Forms:              tool.Forms,
 		Then:               tool.Then,
+		AfterWrite:         tool.AfterWrite,
 		Questions:          tool.Questions,
 		Purpose:            tool.Purpose,
 		Commands:           tool.Commands,

@@ -92,18 +92,13 @@ func namedTasks(c *tools.Context, batch map[string][]store.Notice) ([]Task, erro
 		return nil, err
 	}
 	active = slices.DeleteFunc(active, func(f rules.Facts) bool { return named[f.Assessment.ID] == nil })
-	queue, err := queueOf(c, active)
+	all, err := tasksFor(c, active)
 	if err != nil {
 		return nil, err
 	}
-
-	var tasks []Task
-	for _, task := range queue {
-		if slices.Contains(named[task.AssessmentID], task.id()) {
-			tasks = append(tasks, task)
-		}
-	}
-	return tasks, nil
+	all = slices.DeleteFunc(all, func(t timedTask) bool { return !slices.Contains(named[t.AssessmentID], t.TaskID) })
+	mine, unassigned, _ := byAssignee(c, all)
+	return describeTasks(c, append(mine, unassigned...))
 }
 
 // eventOf returns the history entry that a notice is about. A notice of a lapsing waiver has none.

@@ -1,10 +1,6 @@
 package queue
 
 import (
-	"slices"
-
-	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/patch"
@@ -19,30 +15,13 @@ type Patch struct {
 	Changes patch.Changes `json:"changes"`
 }
 
-// withPatchTask adds the approval of a patch release, if that is due, in place of the tasks that it makes needless.
-func withPatchTask(c *tools.Context, f rules.Facts, tasks []Task) ([]Task, error) {
-	plan, err := patch.Due(c, f)
-	if err != nil || plan == nil {
-		return tasks, err
-	}
+func (t *Task) addPatch(c *tools.Context, plan *patch.Plan) error {
 	changes, err := plan.Changes(c)
 	if err != nil {
-		return nil, err
+		return err
 	}
-
-	task := Task{
-		ProductVersion: tools.ProductVersionOf(f),
-		Kind:           store.TaskPatch,
-		Since:          f.Assessment.OpenedAt,
-		Seen:           tools.SeenOf(c, f.Product),
-		Patch:          &Patch{Follows: tools.ProductVersionOf(plan.Base.Facts).Title(), Changes: changes},
-		Coverage:       plan.Verdict.Coverage,
-	}
-	for _, w := range plan.Verdict.Waivers() {
-		task.Waived = append(task.Waived, c.Policy.Title(w.Requirement))
-	}
-	tasks = slices.DeleteFunc(tasks, func(t Task) bool { return t.Kind == store.TaskStart })
-	return append(tasks, task), nil
+	t.Patch = &Patch{Follows: tools.ProductVersionOf(plan.Base.Facts).Title(), Changes: changes}
+	return nil
 }
 
 func patchLine(l card.Layout, task Task) card.Line {
@@ -59,16 +38,4 @@ func patchLine(l card.Layout, task Task) card.Line {
 		readiness.PatchButton("What changed", task.ProductVersion),
 	}
 	return line
-}
-
-// watchedEvidenceTasks is like [decisionTasks], for the SBOMs and VEX files of a live version.
-func watchedEvidenceTasks(c *tools.Context, a *rules.Assessment) (tasks []Task, requirements []string) {
-	for _, item := range a.Unreviewed() {
-		if item.IsWatched() {
-			one := []review.Submission{review.SubmissionOf(c.Policy, item)}
-			tasks = append(tasks, Task{Kind: store.TaskEvidence, Since: item.Submitted.At, Submissions: one})
-			requirements = append(requirements, item.Type)
-		}
-	}
-	return tasks, requirements
 }

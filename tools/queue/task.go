@@ -8,8 +8,8 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/readiness"
 	"prodsec/tools/review"
+	"prodsec/tools/task"
 )
 
 // A Task is one item in security's queue.
@@ -17,6 +17,10 @@ type Task struct {
 	tools.ProductVersion
 	Kind  store.TaskKind `json:"kind"`
 	Since time.Time      `json:"since"`
+	// Due is the end of the last working day that security has. It is zero while the clock is stopped for the team.
+	Due     time.Time `json:"due,omitzero"`
+	Overdue bool      `json:"overdue"`
+	Stopped bool      `json:"stopped,omitempty"`
 	tools.Seen
 
 	// The kind says which of these is set.
@@ -26,6 +30,7 @@ type Task struct {
 	Services    []string            `json:"services,omitempty"`
 	Patch       *Patch              `json:"patch,omitempty"`
 	Findings    int                 `json:"findings,omitempty"`
+	Request     *rules.Request      `json:"request,omitempty"`
 
 	// Waived has the titles of the requirements on whose waivers a sign-off would rest.
 	Waived []string `json:"waived,omitempty"`
@@ -36,25 +41,22 @@ type Task struct {
 	MassClosures []rules.TestRun `json:"mass_closures,omitempty"`
 }
 
-// id returns the name by which a notice refers to the task.
-func (t Task) id() store.TaskID {
-	id := store.TaskID{AssessmentID: t.AssessmentID, Kind: t.Kind}
-	switch t.Kind {
-	case store.TaskEvidence:
-		id.About = t.Submissions[0].ID
-	case store.TaskWaiver:
-		id.About = t.Waiver.ID
-	case store.TaskBlocker:
-		id.About = t.Blocker.About
-	}
-	return id
+// A timedTask is a task with its assessment and its time, before the details that only its card needs.
+type timedTask struct {
+	task.Task
+	facts *rules.Facts
+	time  store.TaskTime
 }
 
-// queueOf lists the tasks in the assessments that the caller may take, most urgent first.
-func queueOf(c *tools.Context, assessments []rules.Facts) ([]Task, error) {
-	var queue []Task
+// tasksFor lists the tasks in the assessments that the caller may take, whoever has them.
+func tasksFor(c *tools.Context, assessments []rules.Facts) ([]timedTask, error) {
+	recorded, err := c.AllOpenTaskTimes()
+	if err != nil {
+		return nil, err
+	}
+	var all []timedTask
 	for _, f := range assessments {
-		tasks, err := withPatchTask(c, f, tasksOf(c, f))
+		tasks, err := task.List(c, f)
 		if err != nil {
 			return nil, err
 		}
@@ -68,15 +70,34 @@ func queueOf(c *tools.Context, assessments []rules.Facts) ([]Task, error) {
 		if !mayTake {
 			continue
 		}
-		for i := range tasks {
-			if err := tasks[i].addWarnings(c, f); err != nil {
-				return nil, err
+		timing := task.TimingOf(c, f, tasks, recorded[f.Assessment.ID])
+		f.Assessment.Clock = timing.Clock
+		for i, t := range tasks {
+			if !isForAdmins(t) || c.Caller.Role == tools.Admin {
+				all = append(all, timedTask{Task: t, facts: &f, time: timing.Times[i]})
 			}
 		}
-		queue = append(queue, tasks...)
 	}
-	sortTasks(queue, c.Now.In(c.Zone))
-	return queue, nil
+	sortTasks(all, c.Now.In(c.Zone))
+	return all, nil
+}
+
+// isForAdmins is true for the task of naming an owner, which only an admin can do.
+func isForAdmins(t task.Task) bool { return t.Blocker != nil && t.Blocker.Kind == rules.BlockNoOwner }
+
+// byAssignee divides tasks by who has their assessment, and keeps their order.
+func byAssignee(c *tools.Context, tasks []timedTask) (mine, unassigned, others []timedTask) {
+	for _, t := range tasks {
+		switch assignee := t.facts.Assessment.Assignee; {
+		case assignee.Is(c.Caller.Person):
+			mine = append(mine, t)
+		case assignee.IsZero(), isForAdmins(t.Task):
+			unassigned = append(unassigned, t)
+		default:
+			others = append(others, t)
+		}
+	}
+	return mine, unassigned, others
 }
 
 // dueSoon is how near a target date must be to put an assessment's tasks ahead of older ones.
@@ -84,31 +105,83 @@ const dueSoon = 7 * rules.Day
 
 // sortTasks puts first the tasks whose target date is near or past, by that date, and then the oldest.
 // An assessment's tasks stay together, at the place of its oldest.
-func sortTasks(queue []Task, now time.Time) {
-	slices.SortStableFunc(queue, func(a, b Task) int { return a.Since.Compare(b.Since) })
+func sortTasks(queue []timedTask, now time.Time) {
+	slices.SortStableFunc(queue, func(a, b timedTask) int { return a.Since.Compare(b.Since) })
 	place := map[string]int{}
-	for i, task := range slices.Backward(queue) {
-		place[task.AssessmentID] = i
+	for i, t := range slices.Backward(queue) {
+		place[t.AssessmentID] = i
 	}
 
 	horizon := now.Add(dueSoon).Format(time.DateOnly)
-	dueDate := func(task Task) string {
-		if task.TargetDate == "" || task.TargetDate > horizon {
+	dueDate := func(t timedTask) string {
+		target := t.facts.Assessment.TargetDate
+		if target == "" || target > horizon {
 			return "later" // sorts after every date
 		}
-		return task.TargetDate
+		return target
 	}
-	slices.SortStableFunc(queue, func(a, b Task) int {
+	slices.SortStableFunc(queue, func(a, b timedTask) int {
 		byDate := cmp.Compare(dueDate(a), dueDate(b))
 		return cmp.Or(byDate, place[a.AssessmentID]-place[b.AssessmentID])
 	})
 }
 
-// addWarnings adds what a reviewer should know before taking the task.
-func (t *Task) addWarnings(c *tools.Context, f rules.Facts) error {
-	if t.Kind != store.TaskSignOff {
-		return review.AddPreviews(c, f, t.Submissions)
+// describeTasks adds to each task what a reviewer should know before taking it.
+func describeTasks(c *tools.Context, tasks []timedTask) ([]Task, error) {
+	described := make([]Task, len(tasks))
+	for i, t := range tasks {
+		described[i] = describeTask(c, t)
+		if err := described[i].addDetails(c, t); err != nil {
+			return nil, err
+		}
 	}
+	return described, nil
+}
+
+func describeTask(c *tools.Context, t timedTask) Task {
+	out := Task{
+		ProductVersion: tools.ProductVersionOf(*t.facts),
+		Kind:           t.Kind,
+		Since:          t.Since,
+		Overdue:        t.time.IsOverdue(c.Now),
+		Stopped:        t.time.Stopped,
+		Seen:           tools.SeenOf(c, t.facts.Product),
+		Blocker:        t.Blocker,
+		Services:       t.Services,
+		Findings:       t.Findings,
+		Request:        t.Request,
+	}
+	if !out.Stopped {
+		out.Due = t.time.Due
+	}
+	for _, item := range t.Evidence {
+		out.Submissions = append(out.Submissions, review.SubmissionOf(c.Policy, item))
+	}
+	if t.Waiver != nil {
+		out.Waiver = &review.Waiver{Waiver: *t.Waiver, Title: c.Policy.Title(t.Waiver.Requirement)}
+	}
+	if t.Verdict != nil {
+		out.Coverage = t.Verdict.Coverage
+		for _, w := range t.Verdict.Waivers() {
+			out.Waived = append(out.Waived, c.Policy.Title(w.Requirement))
+		}
+	}
+	return out
+}
+
+// addDetails adds the details that take further queries.
+func (t *Task) addDetails(c *tools.Context, from timedTask) error {
+	switch t.Kind {
+	case store.TaskPatch:
+		return t.addPatch(c, from.Patch)
+	case store.TaskSignOff:
+		return t.addSignOffWarnings(c, *from.facts)
+	default:
+		return review.AddPreviews(c, *from.facts, t.Submissions)
+	}
+}
+
+func (t *Task) addSignOffWarnings(c *tools.Context, f rules.Facts) error {
 	leftOut, err := review.ScopesLeftOut(c, f)
 	if err != nil {
 		return err
@@ -116,111 +189,4 @@ func (t *Task) addWarnings(c *tools.Context, f rules.Facts) error {
 	t.ScopesLeftOut = leftOut
 	t.MassClosures, err = c.MassClosures(f.Product.ID)
 	return err
-}
-
-// tasksOf lists security's tasks in one assessment.
-func tasksOf(c *tools.Context, f rules.Facts) []Task {
-	a := f.Assessment
-	verdict := c.Policy.Evaluate(f, c.Now)
-
-	var (
-		tasks   []Task
-		covered []string // the requirements whose blockers already have a task
-	)
-	if a.Status.Open() {
-		tasks, covered = decisionTasks(c, a)
-		tasks = append(tasks, progressTasks(c.Policy, a, verdict)...)
-	}
-	if a.IsLive() {
-		tasks, covered = watchedEvidenceTasks(c, a)
-	}
-	tasks = append(tasks, findingTasks(c, f)...)
-	covered = append(covered, string(rules.BlockRetest))
-	for _, b := range verdict.Blockers {
-		isOurs := b.WaitingOn == rules.Security && readiness.NeedsAction(f, b)
-		mayAct := b.Kind != rules.BlockNoOwner || c.Caller.Role == tools.Admin
-		if isOurs && mayAct && !slices.Contains(covered, b.About) {
-			tasks = append(tasks, Task{Kind: store.TaskBlocker, Since: b.Since, Blocker: &b})
-		}
-	}
-	if a.Status.Open() && f.Version.Name != f.Product.Version && !verdict.Ready {
-		tasks = append(tasks, Task{Kind: store.TaskLeftBehind, Since: a.OpenedAt})
-	}
-
-	for i := range tasks {
-		tasks[i].ProductVersion = tools.ProductVersionOf(f)
-		tasks[i].Seen = tools.SeenOf(c, f.Product)
-	}
-	return tasks
-}
-
-// decisionTasks lists the evidence and the waivers that await a decision, and names their requirements.
-func decisionTasks(c *tools.Context, a *rules.Assessment) (tasks []Task, requirements []string) {
-	carried := Task{Kind: store.TaskCarried}
-	for _, item := range a.Unreviewed() {
-		requirements = append(requirements, item.Type)
-		submission := review.SubmissionOf(c.Policy, item)
-		if item.CarriedFrom != "" {
-			carried.Since = item.Submitted.At
-			carried.Submissions = append(carried.Submissions, submission)
-			continue
-		}
-		one := []review.Submission{submission}
-		tasks = append(tasks, Task{Kind: store.TaskEvidence, Since: item.Submitted.At, Submissions: one})
-	}
-	if len(carried.Submissions) > 0 {
-		tasks = append(tasks, carried)
-	}
-
-	for _, w := range a.Waivers {
-		if !w.Pending(c.Now) {
-			continue
-		}
-		requirements = append(requirements, w.Requirement)
-		waiver := &review.Waiver{Waiver: w, Title: c.Policy.Title(w.Requirement)}
-		tasks = append(tasks, Task{Kind: store.TaskWaiver, Since: w.Requested.At, Waiver: waiver})
-	}
-	return tasks, requirements
-}
-
-// progressTasks lists the steps that block nothing, but happen only if a reviewer takes them.
-func progressTasks(policy *rules.Policy, a *rules.Assessment, verdict rules.Verdict) []Task {
-	readyAt := later(a.OpenedAt, a.ReadyAt)
-	if len(verdict.Outstanding()) == 0 {
-		return []Task{signOffTask(policy, verdict, readyAt)}
-	}
-
-	start := Task{Kind: store.TaskStart, Since: readyAt}
-	finish := Task{Kind: store.TaskFinish}
-	for _, s := range verdict.Services {
-		blocks := slices.ContainsFunc(verdict.Blockers, func(b rules.Blocker) bool { return b.About == s.Name })
-		if s.Met() || blocks {
-			continue
-		}
-		if s.Record.Status == rules.ServiceRunning {
-			finish.Services = append(finish.Services, s.Name)
-			finish.Since = later(finish.Since, s.Record.Changed.At)
-		} else if verdict.Ready {
-			start.Services = append(start.Services, s.Name)
-		}
-	}
-	return slices.DeleteFunc([]Task{start, finish}, func(task Task) bool { return len(task.Services) == 0 })
-}
-
-func signOffTask(policy *rules.Policy, verdict rules.Verdict, readyAt time.Time) Task {
-	task := Task{Kind: store.TaskSignOff, Since: readyAt, Coverage: verdict.Coverage}
-	for _, s := range verdict.Services {
-		task.Since = later(task.Since, s.Record.Changed.At)
-	}
-	for _, w := range verdict.Waivers() {
-		task.Waived = append(task.Waived, policy.Title(w.Requirement))
-	}
-	return task
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -9,5 +9,6 @@ func Tools() []tools.Definition {
 		getWorklist,
 		getNews,
 		getAudience,
+		timeTasks,
 	}
 }

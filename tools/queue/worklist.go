@@ -14,7 +14,8 @@ const (
 
 // WorklistQuery is the arguments of get_worklist.
 type WorklistQuery struct {
-	Offset int `json:"offset,omitempty" jsonschema:"How many tasks of the queue to skip"`
+	Mine   bool `json:"mine,omitempty" jsonschema:"Only the tasks of the assessments that are assigned to the asker"`
+	Offset int  `json:"offset,omitempty" jsonschema:"How many tasks of the queue to skip"`
 }
 
 // A Worklist is what one person has to do.
@@ -23,8 +24,12 @@ type Worklist struct {
 	Owned      []Owned `json:"owned"`
 	OwnedTotal int     `json:"owned_total"`
 	// Queue is a page of security's tasks, and Paged is about it. It is empty unless the person is a reviewer.
+	// The tasks of the person's own assessments come first, and then those that nobody has.
 	Queue []Task `json:"queue"`
 	tools.Paged
+	Counts TaskCounts `json:"counts,omitzero"`
+	// OnlyMine repeats the argument mine.
+	OnlyMine bool `json:"mine,omitempty"`
 	// Responses, UnknownOwners and Portfolio are for reviewers too.
 	Responses     []store.Response   `json:"responses,omitempty"`
 	UnknownOwners *UnknownOwners     `json:"unknown_owners,omitempty"`
@@ -32,6 +37,16 @@ type Worklist struct {
 	Person        rules.Person       `json:"person"`
 	IsAdmin       bool               `json:"is_admin"`
 	tools.Basis
+}
+
+// TaskCounts count the tasks that a reviewer may take, by who has their assessment.
+type TaskCounts struct {
+	Mine       int `json:"mine"`
+	Unassigned int `json:"unassigned"`
+	// Others are never in the queue. list_assessments lists their assessments.
+	Others int `json:"others"`
+	// Overdue counts those in the queue, on any page.
+	Overdue int `json:"overdue"`
 }
 
 var getWorklist = tools.Define(tools.Tool[WorklistQuery, Worklist]{
@@ -60,23 +75,18 @@ func worklist(c *tools.Context, in WorklistQuery) (Worklist, error) {
 		Basis:      tools.BasisOf(c),
 	}
 	if c.Caller.Role >= tools.Reviewer {
-		if err := w.addReviewerWork(c, in.Offset); err != nil {
+		if err := w.addReviewerWork(c, in); err != nil {
 			return Worklist{}, err
 		}
 	}
 	return w, nil
 }
 
-func (w *Worklist) addReviewerWork(c *tools.Context, offset int) error {
+func (w *Worklist) addReviewerWork(c *tools.Context, in WorklistQuery) error {
+	if err := w.addQueue(c, in); err != nil {
+		return err
+	}
 	unknown, err := unknownOwnersOf(c)
-	if err != nil {
-		return err
-	}
-	active, err := c.Active()
-	if err != nil {
-		return err
-	}
-	queue, err := queueOf(c, active)
 	if err != nil {
 		return err
 	}
@@ -91,8 +101,32 @@ func (w *Worklist) addReviewerWork(c *tools.Context, offset int) error {
 
 	w.Responses = tools.PageOf(responses, store.Page{Limit: maxResponses})
 	w.UnknownOwners = unknown
-	w.Queue = tools.PageOf(queue, store.Page{Offset: offset, Limit: tasksPerPage})
-	w.Paged = tools.Paged{Total: len(queue), Offset: offset}
 	w.Portfolio = &figures
 	return nil
+}
+
+func (w *Worklist) addQueue(c *tools.Context, in WorklistQuery) error {
+	active, err := c.Active()
+	if err != nil {
+		return err
+	}
+	all, err := tasksFor(c, active)
+	if err != nil {
+		return err
+	}
+	queue, unassigned, others := byAssignee(c, all)
+	w.Counts = TaskCounts{Mine: len(queue), Unassigned: len(unassigned), Others: len(others)}
+	if !in.Mine {
+		queue = append(queue, unassigned...)
+	}
+	for _, t := range queue {
+		if t.time.IsOverdue(c.Now) {
+			w.Counts.Overdue++
+		}
+	}
+
+	w.OnlyMine = in.Mine
+	w.Paged = tools.Paged{Total: len(queue), Offset: in.Offset}
+	w.Queue, err = describeTasks(c, tools.PageOf(queue, store.Page{Offset: in.Offset, Limit: tasksPerPage}))
+	return err
 }

@@ -23,7 +23,7 @@ func worklistCard(l card.Layout, w Worklist) card.Card {
 			queue = card.Notice(card.Done, "Nothing is waiting on you.").Sections
 		}
 		c.AddGroups(card.Join("Security's queue", card.Number(w.Total)), queue...)
-		tools.Paginate(&c, w.Paged, len(w.Queue), "get_worklist", WorklistQuery{})
+		tools.Paginate(&c, w.Paged, len(w.Queue), "get_worklist", WorklistQuery{Mine: w.OnlyMine})
 	}
 	if w.UnknownOwners != nil {
 		c.Add(w.UnknownOwners.title(), w.UnknownOwners.lines(w.IsAdmin)...)

@@ -162,7 +162,7 @@ func (t task) describe(titles []string) string {
 	case answerQuestions:
 		return "answer " + card.Count(len(titles), "question")
 	case submitEvidence:
-		return "submit " + nameEvidence(titles)
+		return "submit " + NameEvidence(titles...)
 	case submitScannable:
 		return "submit an SBOM that can be scanned"
 	case fixFindings:
@@ -174,7 +174,7 @@ func (t task) describe(titles []string) string {
 	case fixServices:
 		return "fix what stops " + nameTests(titles)
 	case reviewEvidence:
-		return "review " + nameEvidence(titles)
+		return "review " + NameEvidence(titles...)
 	case getSBOMAssessed:
 		return "get the SBOM assessed"
 	case decideWaivers:
@@ -193,7 +193,8 @@ func nameTests(names []string) string {
 	return strings.Join(names, " and ")
 }
 
-func nameEvidence(titles []string) string {
+// NameEvidence names the evidence with these titles within a sentence, or counts it if there is much.
+func NameEvidence(titles ...string) string {
 	if len(titles) > maxNamed {
 		return card.Count(len(titles), "piece") + " of evidence"
 	}

@@ -10,6 +10,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/portfolio"
+	"prodsec/tools/task"
 )
 
 // SurveyRequest is the arguments of survey_blockers.
@@ -22,6 +23,8 @@ type Survey struct {
 	// Blockers are all that need action, oldest first.
 	Blockers   []PortfolioBlocker `json:"blockers"`
 	Unassessed Unassessed         `json:"unassessed"`
+	// Overdue has the assessments in which security is late, longest overdue first.
+	Overdue []task.Overdue `json:"overdue"`
 	// UnassessedWithChannel is filled in only if [SurveyRequest.ByChannel] is set.
 	UnassessedWithChannel []store.Listing `json:"-"`
 	// AuditHead is the end of the audit log. The digest posts it, so that a copy exists outside the database.
@@ -75,12 +78,16 @@ func survey(c *tools.Context, in SurveyRequest) (Survey, error) {
 	if err != nil {
 		return Survey{}, err
 	}
+	overdue, err := task.ListOverdue(c)
+	if err != nil {
+		return Survey{}, err
+	}
 	head, err := c.Head()
 	if err != nil {
 		return Survey{}, err
 	}
 
-	out := Survey{Blockers: blockers, Unassessed: unassessed, Basis: tools.BasisOf(c)}
+	out := Survey{Blockers: blockers, Unassessed: unassessed, Overdue: overdue, Basis: tools.BasisOf(c)}
 	if head.Seq > 0 {
 		out.AuditHead = head.String()
 	}

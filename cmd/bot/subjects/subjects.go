@@ -56,13 +56,14 @@ func list(process func() admin.Process) []subject {
 }
 
 // Tools returns the tools of one group, or of all groups if the name is empty.
-// It always includes the local tools, because every command adopts the policy. No MCP client can call those.
+// It always includes the local tools, because every command adopts the policy, and those that follow each write.
+// No MCP client can call either.
 func Tools(group string, process func() admin.Process) []tools.Definition {
 	var all []tools.Definition
 	for _, s := range list(process) {
 		isWanted := group == "" || s.group == group || s.group == always
 		for _, tool := range s.tools {
-			if isWanted || tool.Class == tools.Local {
+			if isWanted || tool.Class == tools.Local || tool.AfterWrite != nil {
 				all = append(all, tool)
 			}
 		}

@@ -1,0 +1,80 @@
+package rules
+
+import "time"
+
+// A Clock says whose turn it is in an assessment, and by when security must act. It is as it was last recorded.
+// No verdict depends on it.
+type Clock struct {
+	// StartedAt is zero until the assessment's tasks have first been timed.
+	StartedAt time.Time
+	// Turn is empty unless the assessment is open.
+	Turn Party
+	// Due is when the most urgent of security's tasks is due. It is zero if there is none, or the clock is stopped.
+	Due time.Time
+}
+
+// A RequestKind is what a team can ask security for.
+type RequestKind string
+
+// The kinds of request.
+const (
+	RequestReview RequestKind = "review"
+	RequestHelp   RequestKind = "help"
+)
+
+// A Request is a team's wish for a review or for help. Its reason is restricted.
+type Request struct {
+	Kind  RequestKind `json:"kind"`
+	Asked Act         `json:"asked"`
+}
+
+// OpenRequest returns what the team is still waiting for. A sign-off is the answer to a request for a review.
+func (a *Assessment) OpenRequest() (r Request, isOpen bool) {
+	if a == nil || a.Request.Kind == "" {
+		return Request{}, false
+	}
+	return a.Request, a.Status.Open() || a.IsLive() && a.Request.Kind == RequestHelp
+}
+
+// AddWorkingDays returns the end of the nth working day after the day of t. Working days are Monday to Friday in zone.
+func AddWorkingDays(t time.Time, n int, zone *time.Location) time.Time {
+	day := dateOf(t, zone)
+	for n > 0 {
+		day = day.Add(Day)
+		if isWorkingDay(day) {
+			n--
+		}
+	}
+	return startOf(day.Add(Day), zone)
+}
+
+// WorkingDaysEnded counts the working days that have ended after from, and by to.
+func WorkingDaysEnded(from, to time.Time, zone *time.Location) int {
+	count := 0
+	last := dateOf(to, zone)
+	for day := dateOf(from, zone); day.Before(last); day = day.Add(Day) {
+		if isWorkingDay(day) {
+			count++
+		}
+	}
+	return count
+}
+
+// dateOf returns t's date in zone, as a midnight in UTC, where every day is as long as the next.
+func dateOf(t time.Time, zone *time.Location) time.Time {
+	year, month, day := t.In(zone).Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+}
+
+// startOf returns the first moment of a date from [dateOf]. Where summer time skips midnight, that is an hour later.
+func startOf(date time.Time, zone *time.Location) time.Time {
+	start := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone)
+	if dateOf(start, zone).Before(date) {
+		start = start.Add(time.Hour)
+	}
+	return start.UTC()
+}
+
+func isWorkingDay(date time.Time) bool {
+	return date.Weekday() != time.Saturday && date.Weekday() != time.Sunday
+}

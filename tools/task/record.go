@@ -1,0 +1,97 @@
+package task
+
+import (
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+)
+
+// Record brings the record of a product's turns and tasks up to date. The gate calls it after every write to one.
+func Record(c *tools.Context, productID string) error {
+	active, err := c.ActiveOf(productID)
+	if err != nil {
+		return err
+	}
+	for _, f := range active {
+		timing, err := TimingNow(c, f)
+		if err != nil {
+			return err
+		}
+		if err := timing.save(c, f.Assessment, outcomeOf(c)); err != nil {
+			return err
+		}
+	}
+
+	left, err := c.LeftRunning(productID)
+	if err != nil {
+		return err
+	}
+	for _, f := range left {
+		if err := endClock(c, f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// TimingNow is [TimingOf] for an assessment whose tasks and record have not been loaded.
+func TimingNow(c *tools.Context, f rules.Facts) (Timing, error) {
+	tasks, err := List(c, f)
+	if err != nil {
+		return Timing{}, err
+	}
+	recorded, err := c.OpenTaskTimes(f.Assessment.ID)
+	if err != nil {
+		return Timing{}, err
+	}
+	return TimingOf(c, f, tasks, recorded), nil
+}
+
+// outcomeOf returns the outcome of the tasks that the running call has ended.
+func outcomeOf(c *tools.Context) store.TaskOutcome {
+	if c.Caller.Role < tools.Reviewer || c.Caller.Is(tools.System("").Person) {
+		return store.TaskDropped
+	}
+	return store.TaskDone
+}
+
+// endClock ends the turn and the tasks of an assessment that can need no more action.
+func endClock(c *tools.Context, f rules.Facts) error {
+	a := f.Assessment
+	recorded, err := c.OpenTaskTimes(a.ID)
+	if err != nil {
+		return err
+	}
+	for _, t := range recorded {
+		outcome := store.TaskDropped
+		if a.IsLive() || t.Kind == store.TaskLeftBehind {
+			outcome = outcomeOf(c)
+		}
+		if err := c.CloseTaskTime(t.TaskID, outcome); err != nil {
+			return err
+		}
+	}
+	return c.SetClock(a, rules.Clock{StartedAt: a.Clock.StartedAt})
+}
+
+func (t Timing) save(c *tools.Context, a *rules.Assessment, outcome store.TaskOutcome) error {
+	if t.IsRecorded(a) {
+		return nil
+	}
+	for _, id := range t.ended {
+		if err := c.CloseTaskTime(id, outcome); err != nil {
+			return err
+		}
+	}
+	for _, id := range t.changed {
+		if err := c.CloseTaskTime(id, ""); err != nil {
+			return err
+		}
+	}
+	for _, stretch := range t.opened {
+		if err := c.OpenTaskTime(stretch); err != nil {
+			return err
+		}
+	}
+	return c.SetClock(a, t.Clock)
+}
