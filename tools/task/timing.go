@@ -24,7 +24,8 @@ type Timing struct {
 // TimingOf times the tasks of f's assessment. recorded are its open stretches. It changes nothing.
 func TimingOf(c *tools.Context, f rules.Facts, tasks []Task, recorded []store.TaskTime) Timing {
 	a := f.Assessment
-	isStopped := teamMustAct(f)
+	// Only a question stops a clock. A task that needs the team's evidence or fix does not exist until it has come.
+	isStopped := f.AwaitsAnswerFrom(rules.Team)
 	var timing Timing
 	unmatched := slices.Clone(recorded)
 	for _, t := range tasks {
@@ -43,12 +44,6 @@ func TimingOf(c *tools.Context, f rules.Facts, tasks []Task, recorded []store.Ta
 	}
 	timing.Clock = clockOf(c, a, timing.Times)
 	return timing
-}
-
-// teamMustAct reports whether the clocks of all the assessment's tasks are stopped.
-// A task that waits for the team's evidence or fix needs no stop: it does not exist until the team has acted.
-func teamMustAct(f rules.Facts) bool {
-	return false
 }
 
 // add notes a task's stretch. last is the recorded one, or zero.
