@@ -14,7 +14,7 @@ import (
 // named are the kinds of value that an argument can give in the asker's own words.
 var named = []question.Kind{
 	question.Product, question.Version, question.Person, question.Service, question.Evidence, question.Type,
-	question.Environment, question.Framework, question.Team,
+	question.Environment, question.Label, question.Framework, question.Team,
 }
 
 // resolveNames replaces the asker's words for a value, such as part of a product's name, with the value's own name.

@@ -82,9 +82,9 @@ func (tx *Tx) EarlierSignOff(productID string) (rules.Facts, error) {
 }
 
 // EarlierSignOffs is [Tx.EarlierLiveVersions] for a page of all products.
-func (tx *Tx) EarlierSignOffs(page Page) ([]rules.Facts, int, error) {
+func (tx *Tx) EarlierSignOffs(page Page, conditions ...Condition) ([]rules.Facts, int, error) {
 	s := selection{from: allAssessments, where: isEarlierSignOff + ` AND ` + inService, order: byAssessment}
-	return tx.loadPage(s, allAssessments, page)
+	return tx.LoadPage(List{selection: s, id: "a.id", readsJoins: true}.narrow(conditions), page)
 }
 
 // AssessmentsOf loads every assessment that a product has had, oldest first.

@@ -35,10 +35,21 @@ type ImportReport struct {
 	Kept []string `json:"kept,omitempty"`
 	// TooLong lists the cells that were cut or left out for their length.
 	TooLong []string `json:"too_long,omitempty"`
+	// CouldBeLabels gives the flag for each unused column that could be a label.
+	CouldBeLabels []string `json:"could_be_labels,omitempty"`
+	// Bad counts the rows that --skip-bad-rows left out, and BadRows gives their causes.
+	Bad     int      `json:"bad,omitempty"`
+	BadRows []string `json:"bad_rows,omitempty"`
+	// BadRowsFile is where they were written. A dry run writes no file.
+	BadRowsFile string `json:"bad_rows_file,omitempty"`
 }
 
 func (r ImportReport) String() string {
-	return fmt.Sprintf("%d created, %d updated, %d unchanged", r.Created, r.Updated, r.Unchanged)
+	counts := fmt.Sprintf("%d created, %d updated, %d unchanged", r.Created, r.Updated, r.Unchanged)
+	if r.Bad > 0 {
+		counts += fmt.Sprintf(", %d bad", r.Bad)
+	}
+	return counts
 }
 
 // MaxListed bounds each list of an import's report.
@@ -87,15 +98,24 @@ func Shorten(text string, limit int) string {
 // ImportCard draws an import's report.
 func ImportCard(_ card.Layout, r ImportReport) card.Card {
 	c := card.Card{Mark: card.Done, Title: "Imported"}
+	if r.Bad > 0 {
+		c = card.Card{Mark: card.Warning, Title: "Imported, but for " + card.Count(r.Bad, "bad row")}
+	}
 	if r.DryRun {
 		c = card.Card{Title: "Dry run: nothing was changed"}
 	}
 	created, updated, unchanged := card.Number(r.Created), card.Number(r.Updated), card.Number(r.Unchanged)
 	c.Add("", card.PlainLine(created+" created, "+updated+" updated, "+unchanged+" unchanged."))
+	if r.BadRowsFile != "" {
+		const advice = ", each with its cause. Fix them there, and import that file with the same --map flags."
+		c.Add("", card.PlainLine("The bad rows are in "+r.BadRowsFile+advice))
+	}
+	c.Add("Bad rows, which are left out", card.Bullets(r.BadRows)...)
 	c.Add("Updated", card.Bullets(r.Changes)...)
 	c.Add("Names that were kept", card.Bullets(r.Kept)...)
 	c.Add("Cells that were too long", card.Bullets(r.TooLong)...)
 	c.Add("Columns not used (--map COLUMN=FIELD takes one)", card.Bullets(r.UnusedColumns)...)
+	c.Add("Columns that could be labels", card.Bullets(r.CouldBeLabels)...)
 	c.Add("Taken as unknown", card.Bullets(r.Unclear)...)
 	c.Add("Rows that were passed over", card.Bullets(r.Skipped)...)
 	return c

@@ -28,7 +28,7 @@ func (v *vocabulary) features(q question.Question) sample {
 		value, inValue := q.ValueAt(i)
 		token := tokenOf(value)
 		if inValue && i == value.From {
-			s.words = append(s.words, "{"+string(value.Kind)+"}", detailOf(value))
+			s.words = append(s.words, kindOf(value), detailOf(value))
 		}
 
 		switch {
@@ -64,6 +64,15 @@ func tokenOf(v question.Value) string {
 	if !isName {
 		return ""
 	}
+	return kindOf(v)
+}
+
+// kindOf returns the feature of a value's kind. People ask about a label in the words that they use for a type of
+// product, so the examples of types teach both.
+func kindOf(v question.Value) string {
+	if v.Kind == question.Label {
+		return "{" + string(question.Type) + "}"
+	}
 	return "{" + string(v.Kind) + "}"
 }
 
@@ -72,7 +81,7 @@ func detailOf(v question.Value) string {
 	if v.Kind == question.State || v.Kind == question.Evidence {
 		return "{" + v.Name + "}"
 	}
-	return "{" + string(v.Kind) + "}"
+	return kindOf(v)
 }
 
 func appendLetters(features []string, word string) []string {

@@ -41,6 +41,7 @@ var standIns = map[string][]string{
 	"{evidence}":      {"threat model", "threat model", "SBOM"},
 	"{answer}":        {"REST API"},
 	"{type}":          {"Kiosk Terminal"},
+	"{label}":         {"grade 7"},
 	"{environment}":   {"AWS"},
 	"{framework}":     {"NIST"},
 	"{family}":        {"AU"},
@@ -75,6 +76,7 @@ func newFiller(language question.Language) *filler {
 		},
 		Owners:       []rules.Person{{Name: "Ysolde Brandvold", Email: "ysolde@example.com"}},
 		Types:        []string{"Kiosk Terminal"},
+		Labels:       []rules.Label{{Name: "Grade", Value: "7"}},
 		Environments: []string{"AWS", "Azure", "GCP", "On-premise"},
 		Services: []string{
 			"SAST", "DAST", "SCA", "Penetration Testing", "API Security Testing", "AI Security Assessment",

@@ -72,7 +72,7 @@ func (r *Router) isAboutThreadsProduct(p Plan) bool {
 		// "Any blockers?" goes on from the last card, but "what is blocked?" and "who ships lodash?" stand alone.
 		hasNoSubject := best.productArgument() != "" && len(best.calls[0].values) == 0
 		canBeNarrowed := (best.Group == tools.ListsOfProducts || hasNoSubject) && !q.Says("what is, what are, who")
-		hasFilter := q.Has(question.Person, question.Type, question.Environment)
+		hasFilter := q.Has(question.Person, question.Type, question.Environment, question.Label)
 		return q.Says(pronouns) || len(q.Words) <= terse && canBeNarrowed && !hasFilter
 	}
 }

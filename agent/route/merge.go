@@ -22,6 +22,8 @@ func (t thread) merge(q question.Question) []question.Question {
 		case old.Kind == question.State || old.Kind == question.Answer:
 			isNew := func(v question.Value) bool { return v.Name == old.Name || !narrows && !v.Negated }
 			return slices.ContainsFunc(q.All(old.Kind), isNew)
+		case old.Kind == question.Label:
+			return slices.ContainsFunc(q.All(old.Kind), func(v question.Value) bool { return v.Detail == old.Detail })
 		default:
 			return q.Has(old.Kind)
 		}

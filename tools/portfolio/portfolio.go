@@ -10,6 +10,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // The values of [Query.GroupBy].
@@ -28,7 +29,9 @@ const (
 
 // Query is the arguments of summarize_portfolio.
 type Query struct {
-	GroupBy string `json:"group_by,omitempty" enum:"state,owner,service,missing_evidence" jsonschema:"state by default; service counts testing still to do"`
+	GroupBy string   `json:"group_by,omitempty" enum:"state,owner,service,missing_evidence" jsonschema:"state by default; service counts testing still to do"`
+	Label   string   `json:"label,omitempty" max:"500" jsonschema:"As NAME=VALUE"`
+	Not     []string `json:"not,omitempty" jsonschema:"label, to invert it"`
 	tools.Paging
 }
 
@@ -36,16 +39,24 @@ type Query struct {
 // run. So by state, a product that has started a new version since its sign-off is in two groups.
 type Summary struct {
 	GroupBy string `json:"group_by"`
-	All     Group  `json:"all"`
+	// Label and Not repeat the filter, and Words says it.
+	Label string   `json:"label,omitempty"`
+	Not   []string `json:"not,omitempty"`
+	Words string   `json:"filters_in_words,omitempty"`
+	All   Group    `json:"all"`
 	// Groups by state are in the order of the process. Other groups are sorted largest first.
 	Groups []Group `json:"groups"`
 	tools.Paged
 	tools.Basis
 }
 
-// Summarize evaluates every product, and returns one page of groups.
+// Summarize evaluates every product that meets the filter, and returns one page of groups.
 func Summarize(c *tools.Context, in Query) (Summary, error) {
 	in.Limit = cmp.Or(in.Limit, groupsPerPage)
+	selector, err := NewSelector(c, Filter{Label: in.Label, Not: in.Not})
+	if err != nil {
+		return Summary{}, err
+	}
 	s := &summarizer{
 		c:       c,
 		groupBy: cmp.Or(in.GroupBy, ByState),
@@ -53,17 +64,25 @@ func Summarize(c *tools.Context, in Query) (Summary, error) {
 		groups:  map[string]*tally{},
 	}
 
-	currentVersions := func(page store.Page) ([]rules.Facts, int, error) { return c.Products("", page) }
+	currentVersions := func(page store.Page) ([]rules.Facts, int, error) {
+		return c.LoadPage(store.ProductList(selector.conditions...), page)
+	}
 	if err := forEach(currentVersions, s.addCurrent); err != nil {
 		return Summary{}, err
 	}
-	if err := forEach(c.EarlierSignOffs, s.addEarlierSignOff); err != nil {
+	earlierSignOffs := func(page store.Page) ([]rules.Facts, int, error) {
+		return c.EarlierSignOffs(page, selector.conditions...)
+	}
+	if err := forEach(earlierSignOffs, s.addEarlierSignOff); err != nil {
 		return Summary{}, err
 	}
 
 	sorted := slices.SortedFunc(maps.Values(s.groups), s.compare)
 	return Summary{
 		GroupBy: s.groupBy,
+		Label:   selector.filter.Label,
+		Not:     in.Not,
+		Words:   card.Describe(s.all.Products, selector.phrases),
 		All:     s.all.group(),
 		Groups:  tools.Convert(tools.PageOf(sorted, in.Page()), (*tally).group),
 		Paged:   tools.Paged{Total: len(sorted), Offset: in.Offset},

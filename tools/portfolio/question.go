@@ -17,6 +17,7 @@ func FilterFrom(q *question.Question) Filter {
 	b.Owner = b.not.Take(q, "owner", question.Person)
 	b.Type = b.not.Take(q, "type", question.Type)
 	b.Environment = b.not.Take(q, "environment", question.Environment)
+	b.Label = b.not.TakeLabel(q)
 	if b.Owner == "" && q.Says("i owe, i still owe, am i missing") {
 		b.Owner = Me
 	}

@@ -37,10 +37,13 @@ func (e *productEdit) isNew() bool { return e.Product.Revision == 0 }
 // An update is a change to a product, from a tool's arguments or a spreadsheet's row. Empty fields change nothing.
 type update struct {
 	Details
-	version  string
-	owners   []rules.Person
-	answers  rules.Answers
-	imported bool
+	version string
+	owners  []rules.Person
+	answers rules.Answers
+	// labels are changes, and labelsFrom is the argument that gave them.
+	labels     []rules.Label
+	labelsFrom string
+	imported   bool
 }
 
 // apply makes the update. If that changes anything, it stores the product and records the events.
@@ -48,6 +51,9 @@ func (e *productEdit) apply(u update) error {
 	before := e.Facts
 	details, err := e.setDetails(u.Details)
 	if err != nil {
+		return err
+	}
+	if err := e.setLabels(u.labels, u.labelsFrom); err != nil {
 		return err
 	}
 	if err := e.setOwners(u.owners); err != nil {
@@ -81,6 +87,9 @@ func (e *productEdit) changesSince(before rules.Facts, details detailsChanged, a
 	if !details.isEmpty() {
 		events = append(events, details)
 	}
+	if !slices.Equal(before.Product.Labels, e.Product.Labels) {
+		events = append(events, compareLabels(before.Product.Labels, e.Product.Labels))
+	}
 	if !slices.Equal(before.Product.Owners, e.Product.Owners) {
 		events = append(events, ownersSet{Owners: tools.Convert(e.Product.Owners, rules.Person.Label)})
 	}
@@ -100,6 +109,9 @@ func (e *productEdit) changesSince(before rules.Facts, details detailsChanged, a
 // saveWith stores the product and records the events.
 func (e *productEdit) saveWith(before rules.Facts, events ...tools.Event) error {
 	if err := e.Context.SaveProduct(e.Product, e.Version, before.Product.Owners); err != nil {
+		return err
+	}
+	if err := e.Context.SaveLabels(e.Product, before.Product.Labels); err != nil {
 		return err
 	}
 	for _, event := range events {

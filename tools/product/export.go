@@ -46,6 +46,7 @@ func rowOf(f rules.Facts) roster.Row {
 		RepositoryURL: p.RepositoryURL,
 		TestURL:       p.TestURL,
 		Owners:        p.Owners,
+		Labels:        p.Labels,
 		Answers:       f.Version.Answers,
 	}
 }

@@ -2,6 +2,8 @@ package product
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"prodsec/rules"
@@ -18,6 +20,8 @@ type Product struct {
 	Channel       string `json:"channel"`
 	RepositoryURL string `json:"repository_url"`
 	KeepsVersions bool   `json:"keeps_versions"`
+	// Labels has each value by its name.
+	Labels map[string]string `json:"labels,omitempty"`
 	// TestURL is given only to owners and reviewers.
 	TestURL string `json:"test_url,omitempty"`
 	// Questions are those that apply to the product. Answers has an entry for each, with null for unknown.
@@ -27,7 +31,7 @@ type Product struct {
 
 var getProduct = tools.Define(tools.Tool[tools.ProductVersionRef, Product]{
 	Name:        "get_product_info",
-	Description: "A product's version, type, environment, owners, channel and answers to the intake questions.",
+	Description: "A product's version, type, environment, labels, owners, channel and answers to the intake questions.",
 	Class:       tools.Read,
 	Audience:    tools.Members,
 	Run:         get,
@@ -60,6 +64,7 @@ func get(c *tools.Context, in tools.ProductVersionRef) (Product, error) {
 		Channel:       p.Channel,
 		RepositoryURL: p.RepositoryURL,
 		KeepsVersions: p.KeepsVersions,
+		Labels:        p.Labels.Map(),
 		Answers:       answers,
 		Questions:     questions,
 	}
@@ -105,6 +110,9 @@ func detailLines(p Product) []card.Line {
 	}
 	add("Type", p.Type)
 	add("Environment", p.Environment)
+	for _, name := range slices.Sorted(maps.Keys(p.Labels)) {
+		add("Label", name+"="+p.Labels[name])
+	}
 	isChannelID := p.Channel != "" && !strings.HasPrefix(p.Channel, "#")
 	if isChannelID {
 		link := card.Span{Text: p.Channel, Style: card.ChannelStyle}

@@ -2,6 +2,7 @@ package product
 
 import (
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"prodsec/rules"
@@ -50,6 +51,15 @@ func limitCells(row *roster.Row) []string {
 		}
 		notes = append(notes, note)
 	}
+
+	row.Labels = slices.DeleteFunc(row.Labels, func(l rules.Label) bool {
+		length := utf8.RuneCountInString(l.Value)
+		if length > rules.MaxLabelValue {
+			const format = "the label %s has %d characters, over the limit of %d, so it is left out"
+			notes = append(notes, fmt.Sprintf(format, l.Name, length, rules.MaxLabelValue))
+		}
+		return length > rules.MaxLabelValue
+	})
 
 	for i, owner := range row.Owners {
 		if owner.Name != "" && utf8.RuneCountInString(owner.String()) > tools.MaxLine {

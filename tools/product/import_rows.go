@@ -3,6 +3,7 @@ package product
 import (
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 
 	"prodsec/rules"
@@ -38,26 +39,30 @@ func newImporter(c *tools.Context, report *tools.ImportReport) (*importer, error
 	return &importer{call: c, report: report, names: names, former: former}, nil
 }
 
-// run tries every row, so that one refusal can list all the problems.
-func (im *importer) run(file roster.File) error {
+// run tries every row, and returns the problems in the order of the rows.
+// Unless skipsBadRows is set, a row with a problem may have been applied in part.
+func (im *importer) run(file roster.File, skipsBadRows bool) ([]roster.Problem, error) {
 	im.prepare(file.Rows)
 
-	problems := file.Problems
+	importRow := im.importRow
+	if skipsBadRows {
+		importRow = func(row *roster.Row) error {
+			return im.call.UndoOnError(func() error { return im.importRow(row) })
+		}
+	}
+	problems := slices.Clone(file.Problems)
 	for i := range file.Rows {
 		row := &file.Rows[i]
-		err := im.importRow(row)
+		err := importRow(row)
 		if refusal, ok := errors.AsType[*tools.Refusal](err); ok {
 			problems = append(problems, roster.Problem{Line: row.Line, Cause: refusal.Message})
 		} else if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	if len(problems) > 0 {
-		refusal := tools.Refuse(tools.Invalid, "Nothing was imported, because of these rows:")
-		return refusal.With(listProblems(problems, 0)...)
-	}
 	im.report.Kept = im.keptNames.Lines()
-	return nil
+	sortByLine(problems)
+	return problems, nil
 }
 
 // prepare shortens the cells that are too long, and notes the ids and names that the rows use.
@@ -149,6 +154,13 @@ func checkRollback(e *productEdit, version string) error {
 
 // apply stores the row's values, and remembers them for the rows after it.
 func (im *importer) apply(e *productEdit, row *roster.Row) error {
+	for i, given := range row.Labels {
+		label, err := rules.NewLabel(given.Name, given.Value)
+		if err != nil {
+			return tools.Refuse(tools.Invalid, "%v.", err)
+		}
+		row.Labels[i] = label
+	}
 	oldName := e.Product.Name
 	e.names = im.names
 	if err := e.apply(updateOf(row)); err != nil {
@@ -174,6 +186,7 @@ func updateOf(row *roster.Row) update {
 		version:  row.Version,
 		owners:   row.Owners,
 		answers:  row.Answers,
+		labels:   row.Labels,
 		imported: true,
 	}
 }

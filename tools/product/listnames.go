@@ -18,7 +18,7 @@ var listNames = tools.Define(tools.Tool[question.Query, question.Names]{
 	Purpose:            tools.ListsNames,
 })
 
-// maxNames is the most products, and the most owners, that one question is compared with.
+// maxNames is the most products, owners or labels that one question is compared with.
 const maxNames = 200
 
 func namesFor(c *tools.Context, in question.Query) (question.Names, error) {
@@ -52,10 +52,27 @@ func namesFor(c *tools.Context, in question.Query) (question.Names, error) {
 	if err != nil {
 		return question.Names{}, err
 	}
+	names.Labels, err = labelsFor(c, sieve)
+	if err != nil {
+		return question.Names{}, err
+	}
 	if err := addControlNames(c, &names); err != nil {
 		return question.Names{}, err
 	}
 	return names, nil
+}
+
+// labelsFor returns the labels whose name or value a text may mention.
+func labelsFor(c *tools.Context, sieve question.Sieve) ([]rules.Label, error) {
+	all, err := c.Labels()
+	if err != nil {
+		return nil, err
+	}
+	var labels ranking[rules.Label]
+	for _, l := range all {
+		labels.add(l, l.String(), sieve.Score("", l.Name)+sieve.Score("", l.Value))
+	}
+	return labels.best(), nil
 }
 
 // addControlNames adds nothing for a caller who may not read the inventory, since a button's label could show a name.

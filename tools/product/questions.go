@@ -83,14 +83,14 @@ var (
 
 func fillGet(q *question.Question) any {
 	readiness.CoverCard(q)
-	q.Cover(question.Environment)
+	q.Cover(question.Environment, question.Label)
 	return struct{}{}
 }
 
 // fillHistory covers everything, since the history is shown whole, with who did what and when.
 func fillHistory(q *question.Question) any {
 	readiness.CoverCard(q)
-	q.Cover(question.Date, question.State, question.Version, question.Environment)
+	q.Cover(question.Date, question.State, question.Version, question.Environment, question.Label)
 	return struct{}{}
 }
 
@@ -149,7 +149,29 @@ func detailsFrom(q *question.Question) Request {
 	in.Channel = last(question.Channel).Name
 	in.Version = last(question.Version).Name
 	in.TargetDate = last(question.Date).Last
+	in.LabelLines = labelLinesFrom(q)
 	return in
+}
+
+// labelLinesFrom takes the last value of each label.
+func labelLinesFrom(q *question.Question) string {
+	removes := q.Says("remove, drop, clear, delete, unset")
+	var lines []string
+	places := map[string]int{} // by the label's name
+	for v, ok := q.TakeEither(question.Label); ok; v, ok = q.TakeEither(question.Label) {
+		line := v.Name
+		if removes || v.Negated {
+			name, _, _ := strings.Cut(line, "=")
+			line = name + "="
+		}
+		if i, isRepeated := places[v.Detail]; isRepeated {
+			lines[i] = line
+			continue
+		}
+		places[v.Detail] = len(lines)
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func fillAnswers(q *question.Question) any {

@@ -19,12 +19,13 @@ type Request struct {
 	Answers       rules.Answers `json:"answers,omitempty" jsonschema:"true, false, a choice, a number or null (unknown) by question, such as has_rest_api"`
 	TargetDate    string        `json:"target_date,omitempty" jsonschema:"When sign-off is wanted, as YYYY-MM-DD; opens an assessment if need be"`
 	KeepsVersions *bool         `json:"keeps_versions,omitempty" jsonschema:"true for what customers install: a sign-off then does not end the earlier versions"`
+	LabelChanges
 	tools.Seen
 }
 
 var saveProduct = tools.Define(tools.Tool[Request, edit.Change]{
 	Name: "save_product",
-	Description: "Register a product, or change its details, version, owners or answers. " +
+	Description: "Register a product, or change its details, labels, version, owners or answers. " +
 		"An answer that drops a requirement is refused: only a person can approve that.",
 	Class:     tools.Write,
 	Audience:  tools.Members,
@@ -43,13 +44,24 @@ func save(c *tools.Context, in Request) (edit.Change, error) {
 	if in.ProductID == "" && registersForSelf(c.Caller, owners) {
 		owners = slices.Insert(owners, 0, c.Caller.Person)
 	}
+	labels, err := in.LabelChanges.parse()
+	if err != nil {
+		return edit.Change{}, err
+	}
 	e, err := beginSave(c, in)
 	if err != nil {
 		return edit.Change{}, err
 	}
 
 	before := e.Facts
-	err = e.apply(update{Details: in.Details, version: in.Version, owners: owners, answers: in.Answers})
+	err = e.apply(update{
+		Details:    in.Details,
+		version:    in.Version,
+		owners:     owners,
+		answers:    in.Answers,
+		labels:     labels,
+		labelsFrom: in.LabelChanges.argument(),
+	})
 	if err != nil {
 		return edit.Change{}, err
 	}

@@ -48,6 +48,9 @@ func intakeForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 			fields = append(fields, field)
 		}
 	}
+	if in.Given["labels"] != "" || in.Given["label_lines"] != "" {
+		fields = append(fields, labelsField(nil, in.Given))
+	}
 	return card.Form{
 		Title:  "Register a product",
 		Submit: "Register",
@@ -81,6 +84,7 @@ func editForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 		detailField(environmentField, p.Environment),
 		detailField(repositoryField, p.RepositoryURL),
 		detailField(testURLField, p.TestURL),
+		labelsField(p.Labels, in.Given),
 	)
 	return card.Form{
 		Title:     "Edit the product",

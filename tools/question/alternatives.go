@@ -26,7 +26,8 @@ func joinAlternatives(q Question) []Value {
 		isNear := len(between.Words) <= 2
 		isInList := len(between.Words) == 0 && q.Words[v.From].AfterMark || isNear && between.Says("and")
 		isSameKind := previous.Kind == v.Kind
-		meansOr := between.Says("or, vs, versus") || isInList && isSameKind && slices.Contains(singular, v.Kind)
+		isSingular := slices.Contains(singular, v.Kind) || v.Kind == Label && v.Detail == previous.Detail
+		meansOr := between.Says("or, vs, versus") || isInList && isSameKind && isSingular
 		switch {
 		case !meansOr, v.Negated && previous.Negated && !between.Says("or, vs, versus"):
 		case !v.Negated && q.negatesWhatFollows(previous):

@@ -23,6 +23,7 @@ type Names struct {
 	Owners       []rules.Person   `json:"owners"`
 	Types        []string         `json:"types"`
 	Environments []string         `json:"environments"`
+	Labels       []rules.Label    `json:"labels"`
 	Services     []string         `json:"services"`
 	Evidence     []EvidenceName   `json:"evidence"`
 	Questions    []rules.Question `json:"questions"`

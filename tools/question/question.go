@@ -67,7 +67,8 @@ type Value struct {
 	// Title is what to call the value in a sentence.
 	Title   string `json:"title,omitempty"`
 	Negated bool   `json:"negated,omitempty"`
-	// Detail is a product's current version, a person's address or Slack id, or the answer to a question.
+	// Detail is a product's current version, a person's address or Slack id, the answer to a question, or
+	// the key of a label's name.
 	Detail string `json:"detail,omitempty"`
 	// First and Last are the days that a date covers, as YYYY-MM-DD. "before June" has no first day.
 	First string `json:"first,omitempty"`

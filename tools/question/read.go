@@ -29,6 +29,7 @@ type Reader struct {
 	// people has each owner under each word of their name.
 	people    dictionary
 	mentioned []rules.Person
+	labels    labelWords
 }
 
 // NewReader returns a reader that knows these names.
@@ -40,6 +41,7 @@ func NewReader(names Names, language Language) *Reader {
 		features:  names.features(),
 		people:    names.peopleByWord(),
 		mentioned: names.Mentioned,
+		labels:    names.labelWords(),
 	}
 	for _, p := range names.Products {
 		r.products = append(r.products, productName{ProductName: p, words: spell.Words(p.Name)})
@@ -67,6 +69,9 @@ func (r *Reader) find(q Question) Question {
 			product, maybe = Value{}, product
 		}
 		v := r.valueAt(q, at, product)
+		if v.Kind == "" {
+			v = r.possibleLabelAt(q, at)
+		}
 		if maybe.Kind != "" && maybe.To >= v.To {
 			q.Maybe = append(q.Maybe, q.located(maybe, at))
 		}
@@ -104,7 +109,12 @@ func (r *Reader) valueAt(q Question, at int, product Value) Value {
 		owner = r.personAt(q, at) // a name may also be a month or a state, as June and Green are
 	}
 
-	found := []Value{
+	label := r.labelAt(q, at)
+	if wholeName.To == label.To && q.WordAt(label.To).Is("products apps applications") {
+		wholeName = Value{} // in "the Payments products", the word is no one product's name
+	}
+
+	return longest(
 		r.idAt(q, at),
 		wholeName,
 		first.at(q, at),
@@ -113,11 +123,11 @@ func (r *Reader) valueAt(q Question, at int, product Value) Value {
 		dateAt(q, at, r.today),
 		commonPhrases().at(q, at),
 		r.personAt(q, at),
+		label,
 		partOfName,
 		numberAt(q, at),
 		namedVersionAt(q, at),
-	}
-	return slices.MaxFunc(found, func(a, b Value) int { return a.To - b.To })
+	)
 }
 
 // located completes a value that begins at a word.

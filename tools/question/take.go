@@ -159,6 +159,15 @@ func (n *Not) Take(q *Question, filter string, kind Kind) string {
 	return n.Set(filter, v)
 }
 
+// TakeLabel takes the labels for the filter label. A negated label must be the only one, since "not" inverts
+// them all as one.
+func (n *Not) TakeLabel(q *Question) string {
+	if labels := q.TakeLabels(); labels != "" {
+		return labels
+	}
+	return n.Take(q, "label", Label)
+}
+
 // TakeLabels takes the labels that are not negated, and returns them as the argument label has them.
 func (q *Question) TakeLabels() string {
 	var labels []string

@@ -24,6 +24,8 @@ type Word struct {
 	// A chunk is what was typed between two spaces, less the marks around it. "log4j-core" is one chunk of two words.
 	chunk      string
 	chunkIndex int
+	// afterSign is set if the mark before it is a colon or =, as between a label's name and its value.
+	afterSign bool
 	// isSpent is set on a word that is understood, though no value has it: one of an idiom, or of a negation that has
 	// become part of another value.
 	isSpent bool
@@ -43,7 +45,7 @@ func Split(text string) []Word {
 	text = lessThan.ReplaceAllString(text, " below $1")
 
 	var words []Word
-	startsSentence, afterMark := true, false
+	startsSentence, afterMark, afterSign := true, false, false
 	for index, raw := range chunkPattern.FindAllString(text, -1) {
 		chunk := trimChunk(raw)
 		isPossessive := possessive.MatchString(chunk)
@@ -57,13 +59,15 @@ func Split(text string) []Word {
 				AfterMark:  afterMark,
 				chunk:      possessive.ReplaceAllString(chunk, ""),
 				chunkIndex: index,
+				afterSign:  afterSign,
 			})
-			afterMark = false
+			afterMark, afterSign = false, false
 		}
 
 		ending := raw[strings.Index(raw, chunk)+len(chunk):]
 		isEmoji := chunk == "" && strings.ContainsFunc(raw, func(r rune) bool { return unicode.Is(unicode.So, r) })
 		startsSentence = strings.ContainsAny(ending, ".?!:") || isEmoji || startsSentence && chunk == ""
+		afterSign = ending == ":" || raw == "="
 		afterMark = strings.ContainsAny(ending, ".?!,;:—–") || chunk == "" || chunk == "+"
 	}
 	return words

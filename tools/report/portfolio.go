@@ -36,12 +36,14 @@ func portfolioCard(l card.Layout, r portfolio.Summary) card.Card {
 	}
 
 	c := card.Card{Title: "Portfolio by " + card.Words(r.GroupBy), Footer: tools.Footer(l, r.Basis)}
-	c.Add("", portfolio.DrawGroup(r.All, "All products"))
+	c.Add("", portfolio.DrawGroup(r.All, card.Sentences("All products", r.Words)))
 	c.Add(groupsHeading(r.GroupBy), groups...)
-	tools.Paginate(&c, r.Paged, len(r.Groups), "summarize_portfolio", portfolio.Query{GroupBy: r.GroupBy})
+	again := portfolio.Query{GroupBy: r.GroupBy, Label: r.Label, Not: r.Not}
+	tools.Paginate(&c, r.Paged, len(r.Groups), "summarize_portfolio", again)
 	for _, by := range groupings {
 		if by != r.GroupBy {
-			regroup := card.Button("By "+card.Words(by), "summarize_portfolio", portfolio.Query{GroupBy: by})
+			again.GroupBy = by
+			regroup := card.Button("By "+card.Words(by), "summarize_portfolio", again)
 			c.Actions = append(c.Actions, regroup)
 		}
 	}

@@ -90,13 +90,16 @@ func fillSummary(q *question.Question) any {
 		in.GroupBy = portfolio.ByService
 		q.CoverStates(question.Missing, question.Required, question.Pending)
 	case q.Says("how many, count, number of") && !q.Says("days") && !q.Has(question.Or):
-		// A count of the products in one state is a list's total.
+		return in // a count of the products in one state, or with one label, is a list's total
 	default:
 		q.Cover(question.Or) // the summary counts every state
 		q.CoverIf(func(v question.Value) bool {
 			return v.IsState(question.Ready, question.SignedOff, question.Open, question.Intake, question.Assessed)
 		})
 	}
+	var not question.Not
+	in.Label = not.TakeLabel(q)
+	in.Not = not
 	return in
 }
 

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,10 +22,13 @@ type schema struct {
 	fallback map[string]bool   // the folded fallbacks
 	mapped   map[string]string // field by folded header, as the user gave it
 	columns  []string          // the headers that the user mapped, as typed
+	prefix   string            // see [Options.Prefix]
 }
 
-func newSchema(fields []Field, mapping map[string]string) (*schema, error) {
+func newSchema(opt Options) (*schema, error) {
+	fields, mapping := opt.Fields, opt.Map
 	s := &schema{
+		prefix:   opt.Prefix,
 		known:    map[string]string{},
 		fallback: map[string]bool{},
 		mapped:   map[string]string{},
@@ -60,12 +64,14 @@ func newSchema(fields []Field, mapping map[string]string) (*schema, error) {
 func (s *schema) mapColumn(column, target string) error {
 	field := Ignore
 	if target != Ignore {
-		known, ok := s.known[Fold(target)]
-		if !ok {
-			return fmt.Errorf("--map names no field %q; the fields are %s, and %s ignores a column",
-				target, strings.Join(s.names, ", "), Ignore)
+		field = cmp.Or(s.prefixed(target), s.known[Fold(target)])
+	}
+	if field == "" {
+		names := strings.Join(s.names, ", ")
+		if s.prefix != "" {
+			names += ", " + s.prefix + "NAME"
 		}
-		field = known
+		return fmt.Errorf("--map names no field %q; the fields are %s, and %s ignores a column", target, names, Ignore)
 	}
 
 	if other, ok := s.mapped[Fold(column)]; ok && other != field {
@@ -81,7 +87,16 @@ func (s *schema) field(header string) string {
 	if field, ok := s.mapped[folded]; ok {
 		return field
 	}
-	return s.known[folded]
+	return cmp.Or(s.prefixed(header), s.known[folded])
+}
+
+// prefixed returns the field for a text that has the prefix and a name, or else "".
+func (s *schema) prefixed(text string) string {
+	n := len(s.prefix)
+	if n == 0 || len(text) <= n || !strings.EqualFold(text[:n], s.prefix) {
+		return ""
+	}
+	return s.prefix + Clean(text[n:])
 }
 
 // A header is the row that is most likely to name the columns.

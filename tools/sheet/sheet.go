@@ -52,6 +52,10 @@ type Options struct {
 	// aliases. The field [Ignore] leaves the column out.
 	Map map[string]string
 
+	// Prefix, such as "label:", begins fields that have no [Field]. A header or a
+	// field of Map that begins with it is a field of that name.
+	Prefix string
+
 	// Encoding is the WHATWG name of a CSV file's encoding. Empty means UTF-8.
 	// A byte-order mark overrides it.
 	Encoding string
@@ -66,6 +70,8 @@ type Options struct {
 type Table struct {
 	Columns map[string]Column // by field name
 	Unused  []string          // the other headers, and columns with cells but no header
+	Spare   []Column          // the unused columns that have a header which names no field
+	Header  []string
 	Rows    []Row
 }
 
@@ -125,7 +131,7 @@ func Read(path string, opt Options) (Table, error) {
 
 // Parse returns the table in a file. The content decides whether the file is a workbook or text.
 func Parse(data string, opt Options) (Table, error) {
-	s, err := newSchema(opt.Fields, opt.Map)
+	s, err := newSchema(opt)
 	if err != nil {
 		return Table{}, err
 	}

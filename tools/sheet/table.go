@@ -20,8 +20,13 @@ func (s *schema) table(h header, rows []Row) (Table, error) {
 		return Table{}, err
 	}
 
-	t := Table{Columns: columns, Rows: h.withoutRepeats(rows)}
+	t := Table{Columns: columns, Header: h.Cells, Rows: h.withoutRepeats(rows)}
 	t.Unused = s.unusedColumns(h, t)
+	for i, cell := range h.Cells {
+		if name := Clean(cell); name != "" && s.field(name) == "" {
+			t.Spare = append(t.Spare, Column{Index: i, Header: name})
+		}
+	}
 	return t, nil
 }
 

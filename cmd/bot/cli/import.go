@@ -40,19 +40,26 @@ func (f importFlags) request(path string) (tools.ImportRequest, error) {
 }
 
 type importCommand struct {
-	File string `arg:"" help:"The spreadsheet. It needs a column of names or ids."`
+	File        string `arg:"" help:"The spreadsheet. It needs a column of names or ids."`
+	SkipBadRows bool   `help:"Take the good rows, and write the others to a new file, with their causes."`
+	BadRowsTo   string `placeholder:"FILE" help:"That file, which must not exist. By default it is NAME-skipped.csv, beside the spreadsheet."`
 	importFlags
 }
 
 func (importCommand) Help() string {
-	return "Every row is taken, or none is, and the same file can be imported again. " +
+	return "Without --skip-bad-rows, every row is taken or none is. The same file can be imported again. " +
+		"--map COLUMN=label:NAME keeps a column as a label. " +
 		"Blank, N/A and TBD cells leave what is known as it is. No message is sent."
 }
 
 func (c importCommand) Run(ctx context.Context, env Environment) error {
-	request, err := c.request(env.path(c.File))
+	common, err := c.request(env.path(c.File))
 	if err != nil {
 		return err
+	}
+	request := product.ImportRequest{ImportRequest: common, SkipBadRows: c.SkipBadRows}
+	if c.BadRowsTo != "" {
+		request.BadRowsTo = env.path(c.BadRowsTo)
 	}
 	return c.runTool(ctx, env, "import_products", request)
 }

@@ -8,14 +8,16 @@ import (
 	"prodsec/tools/sheet"
 )
 
+var errShifted = errors.New("the row has fewer cells than the header, and a yes or no where no answer belongs; " +
+	"add the separator that is missing")
+
 // checkRow returns an error if a row reads as a product but may be something else.
 func (l layout) checkRow(r sheet.Row) error {
 	if r.Overflow {
 		return errors.New("the row has more cells than the header; put quotes around a cell that holds the separator")
 	}
 	if l.hasShifted(r) {
-		return errors.New("the row has fewer cells than the header, and a yes or no where no answer belongs; " +
-			"add the separator that is missing")
+		return errShifted
 	}
 	if l.answersAreHeaders(r) {
 		return errors.New("the row looks like a second header; give each table a file of its own")
@@ -54,7 +56,9 @@ func (l layout) checkKey(r sheet.Row, field string) error {
 
 // hasShifted reports whether a short row lacks a cell before its answers, rather than after them.
 func (l layout) hasShifted(r sheet.Row) bool {
-	if !r.Short {
+	// A file of bad rows gives a short row its full width.
+	wasShort := l.Cell(r, fieldCause) == errShifted.Error()
+	if !r.Short && !wasShort {
 		return false
 	}
 

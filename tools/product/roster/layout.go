@@ -26,11 +26,12 @@ const maxTotalLabel = 200
 // A layout is a table, with the facts about its rows that depend on the whole table.
 type layout struct {
 	sheet.Table
-	questions []string
-	headers   map[string]bool // the folded names and aliases of every field
-	headings  map[int]bool    // by line
-	sections  map[string]bool // the folded text of each heading
-	footer    int             // the line on which notes below the table start, or 0
+	questions    []string
+	labelColumns []labelColumn
+	headers      map[string]bool // the folded names and aliases of every field
+	headings     map[int]bool    // by line
+	sections     map[string]bool // the folded text of each heading
+	footer       int             // the line on which notes below the table start, or 0
 }
 
 func newLayout(t sheet.Table, questions []string) layout {

@@ -18,6 +18,7 @@ type Options struct {
 	Encoding, Sheet string
 	Map             map[string]string // column header to field; "-" ignores the column
 	Questions       []rules.Question
+	KeepCells       bool // for [File.Source]
 }
 
 // A Row is one product. What the file leaves unknown is the zero value.
@@ -29,6 +30,7 @@ type Row struct {
 
 	Owners  []rules.Person
 	Answers rules.Answers
+	Labels  rules.Labels
 }
 
 // A Problem is something to tell the user about a row.
@@ -40,11 +42,13 @@ type Problem struct {
 // A File is what a spreadsheet says about products.
 type File struct {
 	Rows        []Row
-	Unused      []string  // headers of the columns that were not used
-	Unclear     []Problem // the first of the cells that are taken as unknown, such as answers in prose
-	MoreUnclear int       // how many more there are
-	Skipped     []Problem // totals, headings and notes, which are not products
-	Problems    []Problem // rows that cannot be taken, and are not in Rows
+	Unused      []string    // headers of the columns that were not used
+	Unclear     []Problem   // the first of the cells that are taken as unknown, such as answers in prose
+	MoreUnclear int         // how many more there are
+	Skipped     []Problem   // totals, headings and notes, which are not products
+	Problems    []Problem   // rows that cannot be taken, and are not in Rows
+	Candidates  []Candidate // unused columns that could be labels
+	Source      *Source     // set with [Options.KeepCells]
 }
 
 // These limit the memory that a file takes.
@@ -62,8 +66,9 @@ func Read(path string, opt Options) (File, error) {
 	}
 
 	table, err := sheet.Read(path, sheet.Options{
-		Fields:   fields(questions),
+		Fields:   append(fields(questions), sheet.Field{Name: fieldCause}),
 		Map:      opt.Map,
+		Prefix:   labelPrefix,
 		Encoding: opt.Encoding,
 		Sheet:    opt.Sheet,
 	})
@@ -72,7 +77,14 @@ func Read(path string, opt Options) (File, error) {
 	}
 
 	l := newLayout(table, questions)
-	f := File{Unused: table.Unused, Rows: make([]Row, 0, len(table.Rows))}
+	l.labelColumns, err = findLabelColumns(table)
+	if err != nil {
+		return File{}, err
+	}
+	f := File{Unused: table.Unused, Candidates: l.findCandidates(), Rows: make([]Row, 0, len(table.Rows))}
+	if opt.KeepCells {
+		f.Source = newSource(table)
+	}
 	answers := 0
 	for i, r := range table.Rows {
 		table.Rows[i].Cells = nil // a large table and its products need not both be in memory
@@ -95,7 +107,7 @@ func Read(path string, opt Options) (File, error) {
 		f.addUnclear(unclear)
 		f.addUnclear(l.unsavedCells(r))
 
-		answers += len(known)
+		answers += len(known) + len(row.Labels)
 		if answers > maxAnswers {
 			return File{}, errors.New("the table has over 2.5 million answers; split it")
 		}

@@ -58,7 +58,8 @@ func TestRead(t *testing.T) {
 			},
 			{Line: 5, Name: "'90s Radio"},
 		},
-		Unused: []string{"Budget"},
+		Unused:     []string{"Budget"},
+		Candidates: []Candidate{{Header: "Budget", Values: []string{"12"}}},
 		Unclear: []Problem{
 			{5, `"No, but planned" under "3rd party components" is neither yes nor no, so it is taken as unknown`},
 		},

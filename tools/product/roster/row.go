@@ -17,7 +17,7 @@ func (l layout) product(r sheet.Row) (Row, error) {
 		return Row{}, err
 	}
 
-	row := Row{Line: r.Line}
+	row := Row{Line: r.Line, Labels: l.labels(r)}
 	for _, field := range exportFields {
 		if text := row.text(field); text != nil {
 			*text = cellValue(field, l.Cell(r, field))
