@@ -4,6 +4,8 @@ package bot
 
 import (
 	"context"
+	"regexp"
+	"strings"
 	"time"
 
 	"prodsec/bot/digest"
@@ -49,35 +51,47 @@ func (b *Bot) ChannelID(ctx context.Context, channel string) (string, error) {
 	return id, nil
 }
 
-// parseDigestSwitch reads "digest on" and "digest off".
-func parseDigestSwitch(text string) (on, ok bool) {
+// A digestSwitch asks to turn a channel's digest on or off.
+type digestSwitch struct {
+	on    bool
+	label string
+}
+
+var digestOfLabel = regexp.MustCompile(`(?i)^\s*digest\s+on\s+(?:for\s+)?(.*=.*?)\s*$`)
+
+// parseDigestSwitch reads "digest on", "digest on NAME=VALUE" and "digest off".
+func parseDigestSwitch(text string) (digestSwitch, bool) {
+	if match := digestOfLabel.FindStringSubmatch(text); match != nil {
+		return digestSwitch{on: true, label: strings.Trim(match[1], "\"“”`")}, true
+	}
 	switch rules.Fold(text) {
 	case "digest on":
-		return true, true
+		return digestSwitch{on: true}, true
 	case "digest off":
-		return false, true
+		return digestSwitch{}, true
 	default:
-		return false, false
+		return digestSwitch{}, false
 	}
 }
 
 // switchDigest turns the digest on or off in the channel of a question.
 // Turning it off also works in a channel where the bot would not post.
-func (b *Bot) switchDigest(ctx context.Context, job store.Job[question], on bool) (reply, error) {
+func (b *Bot) switchDigest(ctx context.Context, job store.Job[question], to digestSwitch) (reply, error) {
 	const tool = "set_digest"
 	channelID := job.Payload.Reply.Channel
 	channel, err := b.directory.checkInternal(ctx, channelID)
 	switch {
 	case isTemporary(err):
 		return reply{}, err
-	case on && err != nil:
+	case to.on && err != nil:
 		return reply{}, b.Gate.Deny(ctx, tool, cannotPost(err))
-	case on && !channel.IsMember:
+	case to.on && !channel.IsMember:
 		notInvited := tools.Refuse(tools.Conflict, "Invite me to this channel first, so that I can post in it.")
 		return reply{}, b.Gate.Deny(ctx, tool, notInvited)
 	}
 
-	request := card.NewRequest(tool, report.DigestRequest{Channel: channelID, ChannelName: channel.Name, On: on})
+	arguments := report.DigestRequest{Channel: channelID, ChannelName: channel.Name, On: to.on, Label: to.label}
+	request := card.NewRequest(tool, arguments)
 	call, err := b.write(ctx, writeJob{Intent: card.Intent{Calls: []card.Request{request}}, Once: job.ID})
 	if err != nil {
 		return reply{}, err

@@ -105,8 +105,8 @@ func (b *Bot) replyTo(ctx context.Context, job store.Job[question]) (reply, erro
 	if assessment, ok := parseBundleRequest(q.Text); ok {
 		return b.sendBundle(ctx, assessment)
 	}
-	if on, ok := parseDigestSwitch(q.Text); ok {
-		return b.switchDigest(ctx, job, on)
+	if to, ok := parseDigestSwitch(q.Text); ok {
+		return b.switchDigest(ctx, job, to)
 	}
 	return b.askAgent(ctx, job)
 }

@@ -42,7 +42,7 @@ type Config struct {
 	Roles      Roles
 	// Zone is where dates are read and shown, and the default for schedules.
 	Zone *time.Location
-	// Digests go to channels that follow the whole portfolio.
+	// Digests go to channels that follow the whole portfolio, or one label.
 	Digests []Digest
 	// TeamDigest is when every other channel gets its digest.
 	TeamDigest Schedule
@@ -78,6 +78,8 @@ type Ollama struct {
 type Digest struct {
 	Channel  string
 	Schedule Schedule
+	// Label, if set, narrows the digest to the products that have it.
+	Label string
 }
 
 // Load reads the settings for a program that runs in dir.

@@ -43,6 +43,7 @@ type settingsFile struct {
 
 type digestEntry struct {
 	Channel  string `yaml:"channel"`
+	Label    *word  `yaml:"label"`
 	Schedule word   `yaml:"schedule"`
 	Timezone word   `yaml:"timezone"`
 }
@@ -89,7 +90,23 @@ func parseDigest(faults *strictyaml.Faults, entry strictyaml.Located[digestEntry
 		faults.Addf(entry.Line, needsChannel)
 	}
 	zone := parseZone(faults, entry.Value.Timezone, defaultZone)
-	return Digest{Channel: channel, Schedule: scheduleOrDefault(faults, entry.Value.Schedule, zone)}
+	return Digest{
+		Channel:  channel,
+		Schedule: scheduleOrDefault(faults, entry.Value.Schedule, zone),
+		Label:    parseLabel(faults, entry.Value.Label),
+	}
+}
+
+// parseLabel returns "" if there is no label.
+func parseLabel(faults *strictyaml.Faults, entry *word) string {
+	if entry == nil {
+		return ""
+	}
+	labels, err := rules.ParseLabels(entry.Value)
+	if err != nil {
+		faults.Addf(entry.Line, "%v", err)
+	}
+	return labels.String()
 }
 
 func parseChannels(faults *strictyaml.Faults, entries []word) []string {

@@ -11,6 +11,7 @@
 # timezone: UTC
 
 # Channels that get the blocker digest of the whole portfolio. Invite the bot to each.
+# For only the products that have a label, add one to the entry, as in label: "Tier=1".
 # digests:
 #   - {channel: C024BE91L, schedule: "0 9 * * 1-5", timezone: Europe/Berlin}
 

@@ -21,6 +21,7 @@ type ListedAssessment struct {
 
 // A Baseline is what a channel's digest listed, and under which policy. The next digest is compared with it.
 type Baseline struct {
+	// Channel has a suffix if the digest is of one label.
 	Channel string `json:"channel"`
 	Listed  Listed `json:"listed"`
 	Policy  string `json:"policy"`
@@ -88,19 +89,29 @@ const (
 	DeclinedOwnShare      Subscription = "team_off"
 	SubscribedToOwnShare  Subscription = "team"
 	SubscribedToPortfolio Subscription = "portfolio"
+	SubscribedToLabel     Subscription = "label"
 )
 
 // ByReviewer reports whether only a reviewer could have set s.
 func (s Subscription) ByReviewer() bool {
-	return s == SubscribedToNothing || s == SubscribedToPortfolio
+	return s == SubscribedToNothing || s == SubscribedToPortfolio || s == SubscribedToLabel
 }
 
 // Subscribe sets a channel's subscription.
 func (tx *Tx) Subscribe(channelID string, s Subscription) error {
+	return tx.subscribe(channelID, s, "")
+}
+
+// SubscribeToLabel gives a channel the digest of the products that have a label.
+func (tx *Tx) SubscribeToLabel(channelID, label string) error {
+	return tx.subscribe(channelID, SubscribedToLabel, label)
+}
+
+func (tx *Tx) subscribe(channelID string, s Subscription, label string) error {
 	const upsert = `
-		INSERT INTO subscriptions (channel, digest) VALUES ($1, $2)
-		ON CONFLICT (channel) DO UPDATE SET digest = $2`
-	if err := tx.exec(upsert, channelID, s); err != nil {
+		INSERT INTO subscriptions (channel, digest, label) VALUES ($1, $2, $3)
+		ON CONFLICT (channel) DO UPDATE SET digest = $2, label = $3`
+	if err := tx.exec(upsert, channelID, s, label); err != nil {
 		return fmt.Errorf("save subscription: %w", err)
 	}
 	return nil
@@ -115,6 +126,17 @@ func (tx *Tx) Subscriptions() (map[string]Subscription, error) {
 	all := map[string]Subscription{}
 	err := tx.each(`SELECT channel, digest FROM subscriptions`, nil, list(&channel, &s), func() { all[channel] = s })
 	if err != nil {
+		return nil, fmt.Errorf("load subscriptions: %w", err)
+	}
+	return all, nil
+}
+
+// SubscribedLabels returns the label of each channel that is [SubscribedToLabel], by channel id.
+func (tx *Tx) SubscribedLabels() (map[string]string, error) {
+	const query = `SELECT channel, label FROM subscriptions WHERE label <> ''`
+	var channel, label string
+	all := map[string]string{}
+	if err := tx.each(query, nil, list(&channel, &label), func() { all[channel] = label }); err != nil {
 		return nil, fmt.Errorf("load subscriptions: %w", err)
 	}
 	return all, nil

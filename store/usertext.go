@@ -52,6 +52,7 @@ var erasable = []userText{
 	{table: "jobs", keys: "id", text: "error", json: "payload"},
 	{table: "proposals", keys: "id", json: "asker arguments preview"},
 	{table: "turns", keys: "id", json: "content"},
+	{table: "subscriptions", keys: "channel", text: "label"},
 	{table: "digests", keys: "channel", json: "listed"},
 }
 

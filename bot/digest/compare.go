@@ -10,7 +10,7 @@ import (
 
 // compose returns a channel's digest, and the baseline for its next one.
 func compose(channel string, survey report.Survey, last store.Baseline) (report.Digest, store.Baseline) {
-	digest, listed := compare(survey, last.Listed)
+	digest, listed := compare(survey, stillCovered(last.Listed, survey))
 	next := store.Baseline{Channel: channel, Listed: listed, Policy: digest.Policy}
 
 	policyChanged := last.Policy != "" && last.Policy != digest.Policy

@@ -1,7 +1,8 @@
 // Package digest posts the blocker digests. It decides when one is due, and what has changed since the last one.
 //
 // The portfolio digest lists every blocker. It goes to the channels that the settings name, and to those that have
-// subscribed to it. A team digest goes to a product's own channel, and lists only what that team has to do.
+// subscribed to it. Either kind of channel may follow only the products that have a label.
+// A team digest goes to a product's own channel, and lists only what that team has to do.
 package digest
 
 import (
@@ -36,42 +37,45 @@ type Publisher struct {
 }
 
 // Preview returns the portfolio digest as the channel would get it now, for the caller in ctx.
-func (p Publisher) Preview(ctx context.Context, channel string) (report.Digest, error) {
-	survey, err := p.survey(ctx, report.SurveyRequest{})
+func (p Publisher) Preview(ctx context.Context, to Target) (report.Digest, error) {
+	survey, err := p.survey(ctx, report.SurveyRequest{Label: to.Label})
 	if err != nil {
 		return report.Digest{}, err
 	}
-	last, err := p.lastBaseline(ctx, channel)
+	last, err := p.lastBaseline(ctx, to)
 	if err != nil {
 		return report.Digest{}, err
 	}
-	digest, _ := compose(channel, survey, last)
+	digest, _ := compose(to.key(), survey, last)
 	return digest, nil
 }
 
 // Publish posts the portfolio digest to a channel, unless nothing is blocked. It reports whether it posted.
-func (p Publisher) Publish(ctx context.Context, id, channel string) (bool, error) {
+func (p Publisher) Publish(ctx context.Context, id string, to Target) (bool, error) {
+	if to.Label != "" {
+		return p.publishLabel(ctx, id, to)
+	}
 	survey, err := p.survey(ctx, report.SurveyRequest{})
 	if err != nil {
 		return false, err
 	}
-	return p.publish(ctx, id, channel, survey)
+	return p.publish(ctx, id, to, survey)
 }
 
-func (p Publisher) publish(ctx context.Context, id, channel string, survey report.Survey) (bool, error) {
-	last, err := p.lastBaseline(ctx, channel)
+func (p Publisher) publish(ctx context.Context, id string, to Target, survey report.Survey) (bool, error) {
+	last, err := p.lastBaseline(ctx, to)
 	if err != nil {
 		return false, err
 	}
-	digest, baseline := compose(channel, survey, last)
+	digest, baseline := compose(to.key(), survey, last)
 	if digest.Empty() {
 		err := p.DB.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(baseline) })
 		return false, err
 	}
 
-	message := Message{ID: id, Channel: channel, Card: report.DigestCard(p.Layout, digest), Baseline: baseline}
+	message := Message{ID: id, Channel: to.Channel, Card: report.DigestCard(p.Layout, digest), Baseline: baseline}
 	if err := p.Post(ctx, message); err != nil {
-		return false, fmt.Errorf("post digest to %s: %w", channel, err)
+		return false, fmt.Errorf("post digest to %s: %w", to.Channel, err)
 	}
 	return true, nil
 }
@@ -81,8 +85,8 @@ func (p Publisher) survey(ctx context.Context, request report.SurveyRequest) (re
 	return tools.Value[report.Survey](call)
 }
 
-func (p Publisher) lastBaseline(ctx context.Context, channel string) (store.Baseline, error) {
+func (p Publisher) lastBaseline(ctx context.Context, to Target) (store.Baseline, error) {
 	return store.ReadValue(ctx, p.DB, func(tx *store.Tx) (store.Baseline, error) {
-		return tx.LastDigest(channel)
+		return tx.LastDigest(to.key())
 	})
 }

@@ -54,7 +54,7 @@ func publishedText(t *testing.T, f *Fixture) string {
 	}
 
 	publisher := Publisher{DB: f.DB, Gate: f.Gate, Layout: card.Layout{Zone: time.UTC}, Post: post}
-	if _, err := publisher.Publish(f.As(Admin), "id", "CSEC"); err != nil {
+	if _, err := publisher.Publish(f.As(Admin), "id", Target{Channel: "CSEC"}); err != nil {
 		t.Fatal(err)
 	}
 	return posted

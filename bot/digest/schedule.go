@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -16,6 +17,7 @@ import (
 type dueDigest struct {
 	// Channel is empty for the job that posts to every channel that the settings do not name.
 	Channel  string    `json:"channel"`
+	Label    string    `json:"label,omitempty"`
 	Schedule string    `json:"schedule"`
 	Slot     time.Time `json:"slot"`
 }
@@ -62,9 +64,10 @@ func (p Publisher) tickAll(ctx context.Context, scheduled []config.Digest, log *
 // tick queues a job if the digest is due, and returns its slot. Otherwise it returns the zero time.
 func (p Publisher) tick(ctx context.Context, digest config.Digest) (time.Time, error) {
 	newJob := func(schedule string, slot time.Time) dueDigest {
-		return dueDigest{Channel: digest.Channel, Schedule: schedule, Slot: slot}
+		return dueDigest{Channel: digest.Channel, Label: digest.Label, Schedule: schedule, Slot: slot}
 	}
-	return dueDigests.Tick(ctx, p.DB, digest.Channel, digest.Schedule, newJob)
+	to := Target{Channel: digest.Channel, Label: digest.Label}
+	return dueDigests.Tick(ctx, p.DB, to.key(), digest.Schedule, newJob)
 }
 
 func (p Publisher) handle(ctx context.Context, job store.Job[dueDigest], configured []config.Digest) error {
@@ -72,9 +75,14 @@ func (p Publisher) handle(ctx context.Context, job store.Job[dueDigest], configu
 	var (
 		latestSlot    time.Time
 		subscriptions map[string]store.Subscription
+		labels        map[string]string
 	)
 	err := p.DB.Read(ctx, func(tx *store.Tx) (err error) {
 		latestSlot, err = tx.LastSlot(due.Schedule)
+		if err != nil {
+			return err
+		}
+		labels, err = tx.SubscribedLabels()
 		if err != nil {
 			return err
 		}
@@ -90,7 +98,7 @@ func (p Publisher) handle(ctx context.Context, job store.Job[dueDigest], configu
 
 	ctx = tools.WithCaller(ctx, tools.System("schedule"))
 	if due.Channel == "" {
-		return p.publishTeamDigests(ctx, job.ID, configured, subscriptions)
+		return p.publishTeamDigests(ctx, job.ID, configured, subscriptions, labels)
 	}
 
 	channelID, err := p.ChannelID(ctx, due.Channel)
@@ -100,6 +108,6 @@ func (p Publisher) handle(ctx context.Context, job store.Job[dueDigest], configu
 	if subscriptions[channelID] == store.SubscribedToNothing {
 		return nil
 	}
-	_, err = p.Publish(ctx, job.ID, due.Channel)
+	_, err = p.Publish(ctx, job.ID, Target{Channel: due.Channel, Label: cmp.Or(labels[channelID], due.Label)})
 	return err
 }

@@ -14,9 +14,11 @@ import (
 const maxUnassessedNames = 5
 
 // publishTeamDigests posts a team digest to each product's own channel, and the portfolio digest to the channels
-// that have subscribed to it. No channel gets both. It skips the configured channels, which have their own jobs.
+// that have subscribed to it or to a label. No channel gets two.
+// It skips the configured channels, which have their own jobs.
 func (p Publisher) publishTeamDigests(
-	ctx context.Context, id string, configured []config.Digest, subscriptions map[string]store.Subscription,
+	ctx context.Context, id string, configured []config.Digest,
+	subscriptions map[string]store.Subscription, labels map[string]string,
 ) error {
 	portfolio, err := p.survey(ctx, report.SurveyRequest{ByChannel: true})
 	if err != nil {
@@ -31,7 +33,7 @@ func (p Publisher) publishTeamDigests(
 		switch subscription {
 		case store.SubscribedToPortfolio:
 			byChannel[channel] = &portfolio
-		case store.SubscribedToNothing, store.DeclinedOwnShare:
+		case store.SubscribedToNothing, store.DeclinedOwnShare, store.SubscribedToLabel:
 			delete(byChannel, channel)
 		}
 	}
@@ -41,10 +43,16 @@ func (p Publisher) publishTeamDigests(
 			return err
 		}
 		delete(byChannel, channel)
+		delete(labels, channel)
 	}
 
+	for channel, label := range labels {
+		if _, err := p.publishLabel(ctx, id+" "+channel, Target{Channel: channel, Label: label}); err != nil {
+			return err
+		}
+	}
 	for channel, survey := range byChannel {
-		if _, err := p.publish(ctx, id+" "+channel, channel, *survey); err != nil {
+		if _, err := p.publish(ctx, id+" "+channel, Target{Channel: channel}, *survey); err != nil {
 			return err
 		}
 	}

@@ -74,7 +74,7 @@ func postDigest(t *testing.T, f *Fixture) card.Card {
 		return f.DB.Write(ctx, func(tx *store.Tx) error { return tx.SetBaseline(message.Baseline) })
 	}
 	publisher := digest.Publisher{DB: f.DB, Gate: f.Gate, Layout: f.Layout(), Post: post}
-	if _, err := publisher.Publish(f.As(Admin), "id", "CSEC"); err != nil {
+	if _, err := publisher.Publish(f.As(Admin), "id", digest.Target{Channel: "CSEC"}); err != nil {
 		t.Fatal(err)
 	}
 	return posted

@@ -125,7 +125,7 @@ func timeDigest(b *testing.B, h *Harness, subtitle string) {
 	}
 
 	for b.Loop() {
-		if _, err := publisher.Publish(ctx, "id", Security); err != nil {
+		if _, err := publisher.Publish(ctx, "id", digest.Target{Channel: Security}); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -170,6 +170,23 @@ func BenchmarkImport(b *testing.B) {
 				Want(b, "products created", Decode[tools.ImportReport](b, report).Created, rows)
 			}
 		})
+	}
+}
+
+// BenchmarkImportWithLabels is [BenchmarkImport] with three labels for each product, and --skip-bad-rows.
+func BenchmarkImportWithLabels(b *testing.B) {
+	const rows = 100_000
+	header, body, _ := strings.Cut(spreadsheet(rows), "\n")
+	var csv strings.Builder
+	csv.WriteString("label:Unit,label:Tier,label:Data," + header + "\n")
+	for i, row := range strings.Split(strings.TrimSpace(body), "\n") {
+		fmt.Fprintf(&csv, "Unit %d,%d,Internal,%s\n", i%40, 1+i%3, row)
+	}
+	for b.Loop() {
+		h := NewHarness(b, "")
+		h.WriteFile("products.csv", csv.String())
+		report := h.MustRun("import", "products.csv", "--skip-bad-rows", "--json")
+		Want(b, "products created", Decode[tools.ImportReport](b, report).Created, rows)
 	}
 }
 

@@ -10,3 +10,6 @@ CREATE TABLE labels (
     PRIMARY KEY (product_id, position)
 );
 CREATE INDEX labels_by_text ON labels (name, value);
+
+-- The label that a channel's digest is narrowed to, if any.
+ALTER TABLE subscriptions ADD COLUMN label TEXT NOT NULL DEFAULT '';

@@ -47,6 +47,15 @@ func labelsInstead(has, wanted rules.Labels) string {
 	})...)
 }
 
+// CurrentLabels is [FindLabels] among the labels that products have now.
+func CurrentLabels(c *tools.Context, typed string) (rules.Labels, error) {
+	stored, err := c.Labels()
+	if err != nil {
+		return nil, err
+	}
+	return FindLabels(typed, stored)
+}
+
 // FindLabels reads the argument label, and returns its labels as they are spelled in stored, which is from
 // [store.Tx.Labels] or [store.Tx.PastLabels]. It refuses a label that is not there.
 func FindLabels(typed string, stored []rules.Label) (rules.Labels, error) {

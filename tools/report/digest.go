@@ -55,7 +55,7 @@ func (d Digest) Empty() bool { return len(d.Blockers) == 0 && d.Unassessed.Total
 
 // DigestCard draws a digest. The card's size is limited, however many blockers there are.
 func DigestCard(l card.Layout, d Digest) card.Card {
-	c := card.Card{Title: card.Join("Security blockers", l.Date(d.AsOf)), Footer: tools.Footer(l, d.Basis)}
+	c := card.Card{Title: card.Join("Security blockers", d.Scope.Label, l.Date(d.AsOf)), Footer: tools.Footer(l, d.Basis)}
 	if d.AuditHead != "" {
 		c.Footer = append(c.Footer, card.Plain(" · Audit head "), card.Code(d.AuditHead))
 	}

@@ -8,6 +8,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/portfolio"
 )
 
 // DigestRequest is the arguments of set_digest.
@@ -15,11 +16,13 @@ type DigestRequest struct {
 	Channel     string `json:"channel" jsonschema:"The channel's id"`
 	ChannelName string `json:"channel_name,omitempty" jsonschema:"Its name, by which a product may know it"`
 	On          bool   `json:"on"`
+	Label       string `json:"label,omitempty" max:"500" jsonschema:"As NAME=VALUE, for only the products that have it"`
 }
 
 // DigestSetting is the result of set_digest.
 type DigestSetting struct {
 	Digest store.Subscription `json:"digest"`
+	Label  string             `json:"label,omitempty"`
 }
 
 var setDigest = tools.Define(tools.Tool[DigestRequest, DigestSetting]{
@@ -36,6 +39,9 @@ var setDigest = tools.Define(tools.Tool[DigestRequest, DigestSetting]{
 func subscribe(c *tools.Context, in DigestRequest) (DigestSetting, error) {
 	if !isChannelID(in.Channel) {
 		return DigestSetting{}, tools.BadArgument("channel", "Give the channel's id, such as C024BE91L.")
+	}
+	if in.Label != "" {
+		return subscribeToLabel(c, in)
 	}
 	products, err := c.InChannel(in.Channel, "#"+in.ChannelName)
 	if err != nil {
@@ -63,6 +69,24 @@ func subscribe(c *tools.Context, in DigestRequest) (DigestSetting, error) {
 		return DigestSetting{}, err
 	}
 	return DigestSetting{Digest: subscription}, nil
+}
+
+// subscribeToLabel is for reviewers, as the digest of the whole portfolio is.
+func subscribeToLabel(c *tools.Context, in DigestRequest) (DigestSetting, error) {
+	if c.Caller.Role < tools.Reviewer {
+		return DigestSetting{}, tools.Refuse(tools.Forbidden, "Only a reviewer may give a channel the digest of a label.")
+	}
+	if !in.On {
+		return DigestSetting{}, tools.BadArgument("label", "To turn the digest off, leave out the label.")
+	}
+	labels, err := portfolio.CurrentLabels(c, in.Label)
+	if err != nil {
+		return DigestSetting{}, err
+	}
+	if err := c.SubscribeToLabel(in.Channel, labels.String()); err != nil {
+		return DigestSetting{}, err
+	}
+	return DigestSetting{Digest: store.SubscribedToLabel, Label: labels.String()}, nil
 }
 
 func isChannelID(text string) bool {
@@ -94,6 +118,8 @@ func settingCard(_ card.Layout, r DigestSetting) card.Card {
 		return card.Notice(card.Done, "This channel gets a digest of what its products' teams owe.")
 	case store.SubscribedToPortfolio:
 		return card.Notice(card.Done, "This channel gets the digest of the whole portfolio.")
+	case store.SubscribedToLabel:
+		return card.Notice(card.Done, "This channel gets the digest of the products labelled "+r.Label+".")
 	case store.DeclinedOwnShare:
 		return card.Notice(card.Done, "This channel no longer gets its products' digest.")
 	default:

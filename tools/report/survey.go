@@ -16,6 +16,8 @@ import (
 // SurveyRequest is the arguments of survey_blockers.
 type SurveyRequest struct {
 	ByChannel bool `json:"by_channel,omitempty"`
+	// Label narrows the survey to the products that have it.
+	Label string `json:"label,omitempty" max:"500"`
 }
 
 // A Survey is what the digests are made from.
@@ -31,6 +33,8 @@ type Survey struct {
 	AuditHead string `json:"audit_head,omitempty"`
 	// Scope asks for the list of the same blockers.
 	Scope BlockerQuery `json:"-"`
+	// Labeled has the ids of the products that have the scope's label, if it has one.
+	Labeled map[string]bool `json:"-"`
 	tools.Basis
 }
 
@@ -66,15 +70,15 @@ var surveyBlockers = tools.Define(tools.Tool[SurveyRequest, Survey]{
 })
 
 func survey(c *tools.Context, in SurveyRequest) (Survey, error) {
-	everything, err := portfolio.NewBlockerSelector(c, portfolio.Filter{})
+	selector, err := portfolio.NewBlockerSelector(c, portfolio.Filter{Label: in.Label})
 	if err != nil {
 		return Survey{}, err
 	}
-	blockers, err := findBlockers(c, everything)
+	blockers, err := findBlockers(c, selector)
 	if err != nil {
 		return Survey{}, err
 	}
-	unassessed, err := findUnassessed(c)
+	unassessed, err := selectUnassessed(c, selector.Products)
 	if err != nil {
 		return Survey{}, err
 	}
@@ -90,6 +94,11 @@ func survey(c *tools.Context, in SurveyRequest) (Survey, error) {
 	out := Survey{Blockers: blockers, Unassessed: unassessed, Overdue: overdue, Basis: tools.BasisOf(c)}
 	if head.Seq > 0 {
 		out.AuditHead = head.String()
+	}
+	if in.Label != "" {
+		if err := out.narrowTo(c, in.Label); err != nil {
+			return Survey{}, err
+		}
 	}
 	if in.ByChannel {
 		out.UnassessedWithChannel, err = c.UnassessedWithChannel()

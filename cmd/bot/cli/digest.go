@@ -14,7 +14,8 @@ import (
 )
 
 type digestCommand struct {
-	Post bool `help:"Post it now to every channel under digests in prodsec.yaml."`
+	Post  bool   `xor:"label" help:"Post it now to every channel under digests in prodsec.yaml."`
+	Label string `xor:"label" placeholder:"NAME=VALUE" help:"Show only the products that have this label."`
 	commonFlags
 }
 
@@ -25,37 +26,38 @@ func (c digestCommand) Run(ctx context.Context, env Environment) error {
 }
 
 func (c digestCommand) show(ctx context.Context, a *app) error {
-	channels := distinctChannels(a.config.Digests)
+	targets := distinctTargets(a.config.Digests)
 
 	// A blocker is marked as new if the first channel's last digest did not list it.
-	preview, err := a.publisher().Preview(ctx, cmp.Or(channels...))
+	preview, err := a.publisher().Preview(ctx, digest.Target{Channel: cmp.Or(targets...).Channel, Label: c.Label})
 	if err != nil {
 		return err
 	}
 	if c.Post {
-		if err := a.postDigests(ctx, channels); err != nil {
+		if err := a.postDigests(ctx, targets); err != nil {
 			return err
 		}
 	}
 	return a.out.Print(preview, report.DigestCard(a.layout, preview))
 }
 
-func distinctChannels(digests []config.Digest) []string {
-	var channels []string
+func distinctTargets(digests []config.Digest) []digest.Target {
+	var targets []digest.Target
 	for _, configured := range digests {
-		if !slices.Contains(channels, configured.Channel) {
-			channels = append(channels, configured.Channel)
+		to := digest.Target{Channel: configured.Channel, Label: configured.Label}
+		if !slices.Contains(targets, to) {
+			targets = append(targets, to)
 		}
 	}
-	return channels
+	return targets
 }
 
 // postDigests tries every channel, even after one has failed.
-func (a *app) postDigests(ctx context.Context, channels []string) error {
+func (a *app) postDigests(ctx context.Context, targets []digest.Target) error {
 	if tools.CallerFrom(ctx).Role < tools.Reviewer {
 		return a.gate.Deny(ctx, "digest --post", tools.Refuse(tools.Forbidden, "Only reviewers may post the digest."))
 	}
-	if len(channels) == 0 {
+	if len(targets) == 0 {
 		return errors.New("there is no channel to post to; name one under digests in prodsec.yaml")
 	}
 	slack, err := a.newBot(ctx)
@@ -66,12 +68,12 @@ func (a *app) postDigests(ctx context.Context, channels []string) error {
 	publisher.Post = slack.AnnounceNow
 
 	var failures []error
-	for _, channel := range channels {
-		posted, err := publisher.Publish(ctx, rand.Text(), channel)
+	for _, to := range targets {
+		posted, err := publisher.Publish(ctx, rand.Text(), to)
 		if err != nil {
 			failures = append(failures, err)
 		} else if posted {
-			a.env.statusf("Posted to %s.", channel)
+			a.env.statusf("Posted to %s.", to.Channel)
 		}
 	}
 	return errors.Join(failures...)
