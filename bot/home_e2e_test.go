@@ -22,10 +22,10 @@ func TestHomeAndPortfolio(t *testing.T) {
 	h.OpenHome(Admin)
 	home := h.WaitHome(Admin, "Security's queue")
 	previous := 0
-	for _, product := range []string{"Partner Portal", "Route Planner", "CloudSync Pro", "Insight Assistant"} {
+	for _, product := range []string{"Partner Portal", "Ledger Core", "CloudSync Pro", "Route Planner", "PayFlow"} {
 		place := strings.Index(home.Content(), product)
 		if place < previous {
-			t.Errorf("near target dates must come first, and then the oldest:\n%s", home.Content())
+			t.Errorf("what is overdue must come first, then near target dates:\n%s", home.Content())
 		}
 		previous = place
 	}

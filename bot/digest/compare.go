@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"prodsec/store"
+	"prodsec/tools"
 	"prodsec/tools/report"
 )
 
@@ -29,6 +30,7 @@ func compose(channel string, survey report.Survey, last store.Baseline) (report.
 func compare(survey report.Survey, last store.Listed) (report.Digest, store.Listed) {
 	digest := report.Digest{
 		Blockers:   make([]report.DigestBlocker, 0, len(survey.Blockers)),
+		Overdue:    tools.OrEmpty(survey.Overdue),
 		Scope:      survey.Scope,
 		Unassessed: survey.Unassessed,
 		AuditHead:  survey.AuditHead,

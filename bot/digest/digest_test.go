@@ -65,8 +65,9 @@ func TestDigestGroupsOrdersAndMarks(t *testing.T) {
 	first := publishedText(t, f)
 	wantInOrder(t, first,
 		"14 blockers in 5 assessments\n",
-		"Overdue · 1", "Partner Portal 5.5  Past its target date", "6 days late",
-		"Waiting · 4", "Ledger Core", "CloudSync", "PayFlow", "Threat model: rejected +1", "FieldKit",
+		"Overdue · 4", "Partner Portal 5.5  The product has no owner", "66 days late",
+		"Ledger Core 11.4  Start testing; SCA: stalled +3 more", "CloudSync", "Insight Assistant",
+		"Waiting · 2", "PayFlow", "Threat model: rejected +1 more", "And 1 more product",
 		"No assessment yet: IoT Gateway Hub",
 	)
 
@@ -75,9 +76,8 @@ func TestDigestGroupsOrdersAndMarks(t *testing.T) {
 	second := publishedText(t, f)
 	wantInOrder(t, second,
 		"5 new · 1 cleared",
-		"Overdue", "Partner Portal",
+		"Overdue", "Ledger Core", "Partner Portal 5.5  Past its target date", "bob@example.com · 6 days late",
 		"Changed since the last digest · 1", "IoT Gateway Hub", "Architecture diagram: missing", "NEW",
-		"Waiting", "Ledger Core",
 	)
 
 	f.Do(Reviewer, "update_assessment_status", `{"assessment_id": "ASM-003", "status": "cancelled", "reason": "Dropped"}`)

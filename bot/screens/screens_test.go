@@ -18,6 +18,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/queue"
 	. "prodsec/tools/toolstest"
 )
 
@@ -42,6 +43,9 @@ func TestScreensStayShort(t *testing.T) {
 // screensOf draws the first digest, and every screen after a day's work.
 func screensOf(t *testing.T, f *Fixture) map[string]card.Card {
 	t.Helper()
+	if err := queue.CheckClocks(t.Context(), f.DB, f.Gate); err != nil {
+		t.Fatal(err)
+	}
 	screens := map[string]card.Card{"first-digest": postDigest(t, f)}
 	read := func(who tools.Caller, tool, arguments string) card.Card {
 		call, refusal := f.Try(who, tool, arguments)

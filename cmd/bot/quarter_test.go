@@ -105,7 +105,7 @@ func resendThreatModel(h *Harness) {
 
 	h.ExpectNotice(Reviewer, "1 thing for you to review")
 	h.Advance(rules.Day)
-	h.ExpectIn(Security, "5 Jan 2027", "Waiting on security", "Threat model: awaiting review")
+	h.ExpectIn(Security, "5 Jan 2027", "Billing", "Threat model: awaiting review")
 	h.OpenHome(Reviewer)
 	h.Click(Reviewer, h.WaitHome(Reviewer, "wiki.example.com/billing/threats"), "Accept")
 	h.WaitHome(Reviewer, "You accepted Threat model")
@@ -149,7 +149,7 @@ func signOffAfterTheWaiverLapses(h *Harness, oldCard slacktest.Message) {
 	h.Advance(4 * rules.Day)
 	h.ExpectNotice(Alice, "The waiver for Penetration Testing lapses at the end of 15 Jan 2027")
 	h.Advance(9 * rules.Day)
-	h.ExpectIn(billingChannel, "18 Jan 2027", "its waiver has lapsed")
+	h.ExpectIn(billingChannel, "18 Jan 2027", "Penetration Testing: blocked")
 
 	h.Click(Reviewer, oldCard, "Sign off")
 	h.ClickNear(Reviewer, h.Expect("cannot be signed off", "its waiver has lapsed"), "Staging is down · ", "Complete")

@@ -7,14 +7,14 @@ import (
 
 // These limits, in characters, keep a row to one line of a Slack message, with a button beside it.
 const (
-	rowWidth    = 80
+	rowWidth    = 76
 	maxRowTitle = 36
 	// minRowItems is the room that the items get, even if the row must then wrap.
 	minRowItems = 30
 )
 
 // Row draws one line of an overview: a title, as many of the items as fit, a count of the others, and faint details.
-// It shows only the first clause of an item, so the row needs a button that leads to the whole.
+// It may show only the first clause of an item, so the row needs a button that leads to the whole.
 func Row(mark Mark, title string, items []string, details ...string) Line {
 	title = Clip(title, maxRowTitle)
 	detail := Join(details...)
@@ -31,11 +31,14 @@ func Row(mark Mark, title string, items []string, details ...string) Line {
 }
 
 func firstThatFit(items []string, room int) string {
+	if whole := strings.Join(items, "; "); utf8.RuneCountInString(whole) <= room {
+		return whole
+	}
 	listed := Clip(firstClause(items[0]), room)
 	for i, item := range items[1:] {
 		longer := listed + "; " + firstClause(item)
 		if utf8.RuneCountInString(longer) > room {
-			return listed + " +" + Number(len(items)-1-i)
+			return listed + " +" + Number(len(items)-1-i) + " more"
 		}
 		listed = longer
 	}

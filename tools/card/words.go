@@ -51,6 +51,12 @@ func Age(since, now time.Time) string {
 // Words turns a stored value such as in_progress into words.
 func Words[S ~string](value S) string { return strings.ReplaceAll(string(value), "_", " ") }
 
+// Capitalized returns text with a capital first letter.
+func Capitalized(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
+}
+
 // People names the first few people. It does not mention them, so Slack notifies nobody.
 func People(all []rules.Person) string {
 	const shown = 3

@@ -40,7 +40,7 @@ func (o Owned) owedCount() int {
 	return count
 }
 
-// allOwned returns the caller's products. Those on which they owe the most come first.
+// allOwned returns the caller's products. The most urgent come first.
 func allOwned(c *tools.Context) ([]Owned, error) {
 	products, err := c.OwnedBy(c.Caller.Person)
 	if err != nil {
@@ -53,7 +53,7 @@ func allOwned(c *tools.Context) ([]Owned, error) {
 			return nil, err
 		}
 	}
-	slices.SortStableFunc(owned, func(a, b Owned) int { return b.owedCount() - a.owedCount() })
+	slices.SortStableFunc(owned, mostUrgentFirst)
 	return owned, nil
 }
 
@@ -100,11 +100,8 @@ const maxOwedShown = 3
 
 // ownedSections shows a product, then any news of it, then what its team owes.
 func ownedSections(o Owned, news []card.Line, now time.Time, apart bool) []card.Section {
-	summary := readiness.DrawSummary(o.Summary, o.ProductID, readiness.TargetDate(o.TargetDate))
-	if o.PatchDue {
-		summary = card.NewLine(card.Waiting, card.Strong(card.Clip(o.Title(), 80)), card.Plain("  "+patchDueText))
-	}
-	open := card.Button("Open", "check_assessment_readiness", tools.ProductRef{ProductID: o.ProductID})
+	summary := ownedSummary(o, o.ProductID, readiness.TargetDate(o.TargetDate))
+	open := openButton(o)
 	sections := []card.Section{
 		{Apart: apart, Lines: append([]card.Line{summary}, news...), Actions: []card.Action{open}},
 	}
@@ -152,4 +149,26 @@ func liveOwedLines(o Owned, now time.Time) []card.Line {
 
 func withAge(text string, b rules.Blocker, now time.Time) card.Text {
 	return card.Text{card.Plain(text + "  "), card.Faint(card.Age(b.Since, now))}
+}
+
+func ownedSummary(o Owned, details ...string) card.Line {
+	if o.PatchDue {
+		return card.NewLine(card.Waiting, card.Strong(card.Clip(o.Title(), 80)), card.Plain("  "+patchDueText))
+	}
+	return readiness.DrawSummary(o.Summary, details...)
+}
+
+// ownedRow draws a product in one line.
+func ownedRow(o Owned) card.Line {
+	toDo := ""
+	if count := o.owedCount(); count > 0 {
+		toDo = card.Number(count) + " for you"
+	}
+	line := ownedSummary(o, toDo, readiness.TargetDate(o.TargetDate))
+	line.Actions = []card.Action{openButton(o)}
+	return line
+}
+
+func openButton(o Owned) card.Action {
+	return card.Button("Open", "check_assessment_readiness", tools.ProductRef{ProductID: o.ProductID})
 }

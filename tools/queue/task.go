@@ -103,13 +103,18 @@ func byAssignee(c *tools.Context, tasks []timedTask) (mine, unassigned, others [
 // dueSoon is how near a target date must be to put an assessment's tasks ahead of older ones.
 const dueSoon = 7 * rules.Day
 
-// sortTasks puts first the tasks whose target date is near or past, by that date, and then the oldest.
+// sortTasks puts first the assessments in which security is overdue. Within those and within the others, it puts
+// first the tasks whose target date is near or past, by that date, and then the oldest.
 // An assessment's tasks stay together, at the place of its oldest.
 func sortTasks(queue []timedTask, now time.Time) {
 	slices.SortStableFunc(queue, func(a, b timedTask) int { return a.Since.Compare(b.Since) })
 	place := map[string]int{}
+	lateness := map[string]int{} // -1 if any task is overdue
 	for i, t := range slices.Backward(queue) {
 		place[t.AssessmentID] = i
+		if t.time.IsOverdue(now) {
+			lateness[t.AssessmentID] = -1
+		}
 	}
 
 	horizon := now.Add(dueSoon).Format(time.DateOnly)
@@ -122,7 +127,8 @@ func sortTasks(queue []timedTask, now time.Time) {
 	}
 	slices.SortStableFunc(queue, func(a, b timedTask) int {
 		byDate := cmp.Compare(dueDate(a), dueDate(b))
-		return cmp.Or(byDate, place[a.AssessmentID]-place[b.AssessmentID])
+		overdueFirst := lateness[a.AssessmentID] - lateness[b.AssessmentID]
+		return cmp.Or(overdueFirst, byDate, place[a.AssessmentID]-place[b.AssessmentID])
 	})
 }
 

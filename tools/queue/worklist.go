@@ -1,6 +1,8 @@
 package queue
 
 import (
+	"slices"
+
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
@@ -15,12 +17,13 @@ const (
 // WorklistQuery is the arguments of get_worklist.
 type WorklistQuery struct {
 	Mine   bool `json:"mine,omitempty" jsonschema:"Only the tasks of the assessments that are assigned to the asker"`
+	Full   bool `json:"full,omitempty" jsonschema:"Draw every task in full"`
 	Offset int  `json:"offset,omitempty" jsonschema:"How many tasks of the queue to skip"`
 }
 
 // A Worklist is what one person has to do.
 type Worklist struct {
-	// Owned has the first of their products. Those on which they owe the most come first.
+	// Owned has the first of their products. The most urgent come first.
 	Owned      []Owned `json:"owned"`
 	OwnedTotal int     `json:"owned_total"`
 	// Queue is a page of security's tasks, and Paged is about it. It is empty unless the person is a reviewer.
@@ -37,6 +40,9 @@ type Worklist struct {
 	Person        rules.Person       `json:"person"`
 	IsAdmin       bool               `json:"is_admin"`
 	tools.Basis
+
+	// overview is what a reviewer's card shows, unless a page of the queue was asked for.
+	overview *overview
 }
 
 // TaskCounts count the tasks that a reviewer may take, by who has their assessment.
@@ -114,11 +120,19 @@ func (w *Worklist) addQueue(c *tools.Context, in WorklistQuery) error {
 	if err != nil {
 		return err
 	}
-	queue, unassigned, others := byAssignee(c, all)
-	w.Counts = TaskCounts{Mine: len(queue), Unassigned: len(unassigned), Others: len(others)}
-	if !in.Mine {
-		queue = append(queue, unassigned...)
+	mine, unassigned, others := byAssignee(c, all)
+	w.Counts = TaskCounts{Mine: len(mine), Unassigned: len(unassigned), Others: len(others)}
+	if in.Mine {
+		unassigned = nil
 	}
+	if !in.Full && in.Offset == 0 {
+		w.overview, err = overviewOf(c, mine, unassigned)
+		if err != nil {
+			return err
+		}
+	}
+
+	queue := slices.Concat(mine, unassigned)
 	for _, t := range queue {
 		if t.time.IsOverdue(c.Now) {
 			w.Counts.Overdue++

@@ -12,6 +12,9 @@ import (
 // and would get from the approval of a patch release.
 const BlockPatchDue rules.BlockerKind = "patch_due"
 
+// AboutPatchRelease is the About of that blocker.
+const AboutPatchRelease = "patch release"
+
 // Actionable returns the blockers in v that someone must act on. Before an assessment, that is all of them.
 func Actionable(f rules.Facts, v rules.Verdict) []rules.Blocker {
 	needsNoAction := func(b rules.Blocker) bool { return f.Assessment != nil && !NeedsAction(f, b) }
@@ -35,7 +38,7 @@ func WithPatchDue(c *tools.Context, f rules.Facts, blockers []rules.Blocker) ([]
 
 	approval := rules.Blocker{
 		Kind:      BlockPatchDue,
-		About:     "patch release",
+		About:     AboutPatchRelease,
 		Text:      "Patch release: awaiting approval",
 		WaitingOn: rules.Security,
 		Since:     f.Assessment.OpenedAt,

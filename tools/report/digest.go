@@ -5,6 +5,7 @@ import (
 
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/task"
 )
 
 const (
@@ -18,7 +19,9 @@ const (
 // A Digest is the portfolio's blockers, compared with those of the last digest.
 type Digest struct {
 	// Blockers are oldest first.
-	Blockers   []DigestBlocker  `json:"blockers"`
+	Blockers []DigestBlocker `json:"blockers"`
+	// Overdue has the assessments in which security is late. A team's digest has none.
+	Overdue    []task.Overdue   `json:"overdue"`
 	Cleared    []ClearedBlocker `json:"cleared"`
 	Unassessed Unassessed       `json:"unassessed"`
 	// Snoozed counts the blockers that someone asked to leave out.
@@ -50,8 +53,8 @@ type DigestBlocker struct {
 	New bool `json:"new"`
 }
 
-// Empty reports whether nothing is blocked.
-func (d Digest) Empty() bool { return len(d.Blockers) == 0 && d.Unassessed.Total == 0 }
+// Empty reports whether nothing is blocked or overdue.
+func (d Digest) Empty() bool { return len(d.Blockers)+len(d.Overdue)+d.Unassessed.Total == 0 }
 
 // DigestCard draws a digest. The card's size is limited, however many blockers there are.
 func DigestCard(l card.Layout, d Digest) card.Card {
@@ -173,6 +176,9 @@ func (d Digest) addRows(c *card.Card, l card.Layout) {
 
 	if len(d.Blockers) > 0 {
 		c.Actions = append(c.Actions, card.Button("See all blockers", "list_blockers", d.Scope))
+	}
+	if len(d.Overdue) > 0 {
+		c.Actions = append(c.Actions, card.Button("Your queue", "get_worklist", card.Args{}))
 	}
 	if len(shownAssessments) > 0 {
 		slices.Sort(shownAssessments)

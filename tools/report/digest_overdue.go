@@ -6,16 +6,21 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // A lateness is something in one assessment that is overdue.
 type lateness struct {
 	tools.ProductVersion
 	kind latenessKind
-	// text says what it is, and who names whoever must act.
-	text, who string
-	due       time.Time
+	// things are what is late, and who names whoever must act.
+	things []lateThing
+	who    string
+	due    time.Time
 }
+
+// A lateThing is worded by the text of its blocker if the digest has that, and otherwise by its own words.
+type lateThing struct{ words, blockerAbout string }
 
 // latenessKind orders what is overdue. Work that a rule has made due comes before a date that a team has hoped for.
 type latenessKind int
@@ -31,14 +36,26 @@ func worstFirst(a, b lateness) int { return cmp.Or(cmp.Compare(a.kind, b.kind), 
 // overdue lists all that is overdue. An assessment may be in it several times.
 func (d Digest) overdue(zone *time.Location) []lateness {
 	var all []lateness
+	for _, o := range d.Overdue {
+		late := lateness{ProductVersion: o.ProductVersion, kind: lateWork, due: o.ReviewDue}
+		late.who = whoMustAct(rules.Security, o.ProductVersion)
+		for i, words := range o.Tasks {
+			late.things = append(late.things, lateThing{words: card.Capitalized(words), blockerAbout: o.Clears[i]})
+		}
+		all = append(all, late)
+	}
 	for _, b := range d.Blockers {
 		late := lateness{ProductVersion: *b.ProductVersion, who: whoMustAct(b.WaitingOn, *b.ProductVersion)}
 		if b.Kind == rules.BlockOverdueFindings {
-			late.kind, late.text, late.due = lateWork, b.Text, b.Since
+			late.kind = lateWork
+			late.things = []lateThing{{blockerAbout: b.About}}
+			late.due = b.Since
 			all = append(all, late)
 		}
-		if end, passed := targetPassed(*b.ProductVersion, d.AsOf.In(zone)); passed {
-			late.kind, late.text, late.due = lateTarget, "Past its target date", end
+		if day, passed := targetPassed(*b.ProductVersion, d.AsOf.In(zone)); passed {
+			late.kind = lateTarget
+			late.things = []lateThing{{words: "Past its target date"}}
+			late.due = day
 			all = append(all, late)
 		}
 	}

@@ -75,30 +75,42 @@ func (r *digestRow) line(now time.Time) card.Line {
 
 func (r *digestRow) overdueLine(now time.Time) card.Line {
 	late := r.late
-	return r.draw(card.Warning, late.ProductVersion, []string{late.text}, late.who, card.Age(late.due, now)+" late")
+	texts := tools.Convert(late.things, func(thing lateThing) string {
+		for _, b := range r.blockers {
+			if b.AssessmentID == late.AssessmentID && b.About == thing.blockerAbout {
+				return b.Text
+			}
+		}
+		return thing.words
+	})
+	texts = withTexts(texts, late.AssessmentID, slices.Concat(r.newBlockers(), r.blockers))
+	return r.draw(card.Warning, late.ProductVersion, texts, late.who, card.Age(late.due, now)+" late")
 }
 
 // blockersLine leads with the given blockers, and is about the first one's version.
 func (r *digestRow) blockersLine(leading []DigestBlocker, age string) card.Line {
 	first := leading[0]
-	var texts []string
-	for _, b := range leading {
-		if b.AssessmentID == first.AssessmentID {
-			texts = append(texts, b.Text)
-		}
-	}
+	texts := withTexts(nil, first.AssessmentID, slices.Concat(leading, r.blockers))
 	who := whoMustAct(first.WaitingOn, *first.ProductVersion)
 	return r.draw(readiness.BlockerMark(first.Kind), *first.ProductVersion, texts, who, age)
 }
 
-// draw adds the version's other blockers to texts, and counts those of the product's other versions.
+// withTexts adds the texts of one assessment's blockers, each once.
+func withTexts(texts []string, assessmentID string, blockers []DigestBlocker) []string {
+	for _, b := range blockers {
+		if b.AssessmentID == assessmentID && !slices.Contains(texts, b.Text) {
+			texts = append(texts, b.Text)
+		}
+	}
+	return texts
+}
+
+// draw adds to the details a count of the blockers of the product's other versions.
 func (r *digestRow) draw(mark card.Mark, v tools.ProductVersion, texts []string, details ...string) card.Line {
 	elsewhere := 0
 	for _, b := range r.blockers {
 		if b.AssessmentID != v.AssessmentID {
 			elsewhere++
-		} else if !slices.Contains(texts, b.Text) {
-			texts = append(texts, b.Text)
 		}
 	}
 	if elsewhere > 0 {
@@ -129,8 +141,11 @@ func (r *digestRow) clearedLine() card.Line {
 }
 
 func whoMustAct(party rules.Party, v tools.ProductVersion) string {
-	if party == rules.Security {
+	if party == rules.Security && v.Assignee.IsZero() {
 		return "security"
+	}
+	if party == rules.Security {
+		return card.People([]rules.Person{v.Assignee})
 	}
 	if len(v.Owners) == 0 {
 		return "no owner"

@@ -82,7 +82,7 @@ func survey(c *tools.Context, in SurveyRequest) (Survey, error) {
 	if err != nil {
 		return Survey{}, err
 	}
-	overdue, err := task.ListOverdue(c)
+	overdue, err := task.ListOverdueExcept(c, snoozedByAssessment(blockers))
 	if err != nil {
 		return Survey{}, err
 	}
@@ -107,6 +107,16 @@ func survey(c *tools.Context, in SurveyRequest) (Survey, error) {
 		}
 	}
 	return out, nil
+}
+
+func snoozedByAssessment(blockers []PortfolioBlocker) map[string][]string {
+	abouts := map[string][]string{}
+	for _, b := range blockers {
+		if b.Snoozed() {
+			abouts[b.AssessmentID] = append(abouts[b.AssessmentID], b.About)
+		}
+	}
+	return abouts
 }
 
 // findBlockers returns the selector's blockers, oldest first.

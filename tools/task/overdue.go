@@ -16,6 +16,8 @@ type Overdue struct {
 	tools.ProductVersion
 	// Tasks word what is late, as in "review the SBOM".
 	Tasks []string `json:"tasks"`
+	// Clears has, for each of Tasks, the about of the blocker that it would clear, or "".
+	Clears []string `json:"-"`
 	// Channel is the product's own channel.
 	Channel string `json:"-"`
 	// Told is when the admins last heard of one of the tasks.
@@ -23,7 +25,10 @@ type Overdue struct {
 }
 
 // ListOverdue lists the assessments in which security is late, longest overdue first. It never returns nil.
-func ListOverdue(c *tools.Context) ([]Overdue, error) {
+func ListOverdue(c *tools.Context) ([]Overdue, error) { return ListOverdueExcept(c, nil) }
+
+// ListOverdueExcept leaves out the tasks that would clear the given blockers. It has their abouts by assessment id.
+func ListOverdueExcept(c *tools.Context, blockers map[string][]string) ([]Overdue, error) {
 	recorded, err := c.AllOpenTaskTimes()
 	if err != nil {
 		return nil, err
@@ -32,11 +37,14 @@ func ListOverdue(c *tools.Context) ([]Overdue, error) {
 	err = c.LoadEach(store.ActiveList(store.ReviewOverdue(c.Now)), func(f rules.Facts) {
 		late := Overdue{ProductVersion: tools.ProductVersionOf(f), Channel: f.Product.Channel}
 		for _, t := range recorded[f.Assessment.ID] {
-			if t.IsOverdue(c.Now) {
-				late.add(c.Policy, t)
+			clears := blockerOf(f.Assessment, t)
+			if t.IsOverdue(c.Now) && !slices.Contains(blockers[f.Assessment.ID], clears) {
+				late.add(c.Policy, t, clears)
 			}
 		}
-		all = append(all, late)
+		if len(late.Tasks) > 0 {
+			all = append(all, late)
+		}
 	})
 	if err != nil {
 		return nil, err
@@ -45,11 +53,34 @@ func ListOverdue(c *tools.Context) ([]Overdue, error) {
 	return all, nil
 }
 
-func (o *Overdue) add(policy *rules.Policy, t store.TaskTime) {
-	o.Told = later(o.Told, t.Told)
-	if words := describe(policy, t); !slices.Contains(o.Tasks, words) {
-		o.Tasks = append(o.Tasks, words)
+func (o *Overdue) add(policy *rules.Policy, t store.TaskTime, clears string) {
+	if len(o.Tasks) == 0 || t.Due.Before(o.ReviewDue) {
+		o.ReviewDue = t.Due
 	}
+	o.Told = later(o.Told, t.Told)
+	if words := Describe(policy, t); !slices.Contains(o.Tasks, words) {
+		o.Tasks = append(o.Tasks, words)
+		o.Clears = append(o.Clears, clears)
+	}
+}
+
+// blockerOf returns the about of the one blocker that a task would clear, or "" if there is no such blocker.
+func blockerOf(a *rules.Assessment, t store.TaskTime) string {
+	switch t.Kind {
+	case store.TaskEvidence:
+		return t.Requirement
+	case store.TaskBlocker:
+		return t.About
+	case store.TaskRetest:
+		return string(rules.BlockRetest)
+	case store.TaskPatch:
+		return readiness.AboutPatchRelease
+	case store.TaskWaiver:
+		if i := slices.IndexFunc(a.Waivers, func(w rules.Waiver) bool { return w.ID == t.About }); i >= 0 {
+			return a.Waivers[i].Requirement
+		}
+	}
+	return ""
 }
 
 var kindWords = map[store.TaskKind]string{
@@ -65,7 +96,8 @@ var kindWords = map[store.TaskKind]string{
 	store.TaskRequest:      "answer the team's request",
 }
 
-func describe(policy *rules.Policy, t store.TaskTime) string {
+// Describe words a task as what security must do, as in "review the SBOM".
+func Describe(policy *rules.Policy, t store.TaskTime) string {
 	switch t.Kind {
 	case store.TaskEvidence:
 		return "review " + readiness.NameEvidence(policy.Title(t.Requirement))
