@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"github.com/slack-go/slack"
-
-	"prodsec/store"
 )
 
 const (
@@ -30,16 +28,16 @@ func markMetadata(mark string) slack.SlackMetadata {
 	return slack.SlackMetadata{EventType: markEventType, EventPayload: map[string]any{markField: mark}}
 }
 
-// earlierMarks returns the marks of the messages that earlier tries of a job may have posted.
-// It fails with [errInDoubt] if there is no way to find out.
-func (o *outbox) earlierMarks(ctx context.Context, job store.Job[post], to address) (map[string]bool, error) {
-	if job.Try <= 1 {
+// earlierMarks returns the marks of the messages that earlier tries of a job may have posted, with their
+// timestamps. It fails with [errInDoubt] if there is no way to find out.
+func (o *outbox) earlierMarks(ctx context.Context, try int, queued time.Time, to address) (map[string]string, error) {
+	if try <= 1 {
 		return nil, nil
 	}
 	if !to.isSearchable() {
 		return nil, errInDoubt
 	}
-	marks, err := o.findMarks(ctx, to, job.Payload.Queued.Add(-maxClockSkew))
+	marks, err := o.findMarks(ctx, to, queued.Add(-maxClockSkew))
 	if slackRefused(err) {
 		return nil, fmt.Errorf("%w: %w", errInDoubt, err)
 	}
@@ -57,13 +55,14 @@ type historyPage struct {
 }
 
 type historyMessage struct {
+	TS       string              `json:"ts"`
 	User     string              `json:"user"`
 	BotID    string              `json:"bot_id"`
 	Metadata slack.SlackMetadata `json:"metadata"`
 }
 
-// findMarks returns the marks of what the bot has posted at an address since the given time.
-func (o *outbox) findMarks(ctx context.Context, to address, since time.Time) (map[string]bool, error) {
+// findMarks returns the marks of what the bot has posted at an address since the given time, with their timestamps.
+func (o *outbox) findMarks(ctx context.Context, to address, since time.Time) (map[string]string, error) {
 	method := "conversations.history"
 	query := url.Values{
 		"channel":              {to.Channel},
@@ -76,7 +75,7 @@ func (o *outbox) findMarks(ctx context.Context, to address, since time.Time) (ma
 		query.Set("ts", to.ThreadTS)
 	}
 
-	marks := map[string]bool{}
+	marks := map[string]string{}
 	for {
 		var page historyPage
 		if err := o.raw.call(ctx, method, query, &page); err != nil {
@@ -84,7 +83,7 @@ func (o *outbox) findMarks(ctx context.Context, to address, since time.Time) (ma
 		}
 		for _, m := range page.Messages {
 			if mark, ok := m.Metadata.EventPayload[markField].(string); ok && o.isOurs(m) {
-				marks[mark] = true
+				marks[mark] = m.TS
 			}
 		}
 		if page.ResponseMetadata.Cursor == "" {

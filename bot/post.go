@@ -15,7 +15,7 @@ import (
 // postParts sends a post as one or more messages. It skips those that an earlier try has sent.
 func (o *outbox) postParts(ctx context.Context, job store.Job[post], to address) error {
 	parts := splitPost(job.Payload)
-	alreadyPosted, err := o.earlierMarks(ctx, job, to)
+	alreadyPosted, err := o.earlierMarks(ctx, job.Try, job.Payload.Queued, to)
 	if err != nil {
 		return err
 	}
@@ -27,10 +27,10 @@ func (o *outbox) postParts(ctx context.Context, job store.Job[post], to address)
 			send = o.postLaterPart
 			to.Replace = false
 		}
-		if alreadyPosted[mark] {
+		if _, isPosted := alreadyPosted[mark]; isPosted {
 			continue
 		}
-		if err := send(ctx, to, part, mark); err != nil {
+		if _, err := send(ctx, to, part, mark); err != nil {
 			return err
 		}
 	}
@@ -46,30 +46,35 @@ func splitPost(p post) []blockkit.Message {
 
 // postLaterPart never returns a temporary error. That would postpone the job, and a postponed job starts again as if
 // it had posted nothing.
-func (o *outbox) postLaterPart(ctx context.Context, to address, m blockkit.Message, mark string) error {
-	err := whileTemporary.do(ctx, func() error { return o.postPart(ctx, to, m, mark) })
+func (o *outbox) postLaterPart(ctx context.Context, to address, m blockkit.Message, mark string) (string, error) {
+	var ts string
+	err := whileTemporary.do(ctx, func() (err error) {
+		ts, err = o.postPart(ctx, to, m, mark)
+		return err
+	})
 	if isTemporary(err) { // ctx ended during a wait
-		return ctx.Err()
+		return "", ctx.Err()
 	}
-	return err
+	return ts, err
 }
 
 // badBlocksCodes are Slack's errors for a message that it cannot show.
 var badBlocksCodes = []string{"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"}
 
 // postPart sends one message. If Slack cannot show it, only its summary is sent.
-func (o *outbox) postPart(ctx context.Context, to address, m blockkit.Message, mark string) error {
-	err := o.postMessage(ctx, to, m, mark)
+// It returns the timestamp of a message that [address.isSearchable].
+func (o *outbox) postPart(ctx context.Context, to address, m blockkit.Message, mark string) (string, error) {
+	ts, err := o.postMessage(ctx, to, m, mark)
 	if slices.Contains(badBlocksCodes, errorCode(err)) {
 		o.log.Error("Slack refused a card", "error", err)
 		summary := blockkit.Message{Text: m.Text + " (Slack could not show the full reply.)"}
-		err = o.postMessage(ctx, to, summary, mark)
+		ts, err = o.postMessage(ctx, to, summary, mark)
 	}
 	// A message that cannot be searched for is sent again only if it surely did not arrive.
 	if !to.isSearchable() && isServerFailure(err) {
-		return store.RetryAfter(defaultRetryWait)
+		return "", store.RetryAfter(defaultRetryWait)
 	}
-	return err
+	return ts, err
 }
 
 // isServerFailure reports whether Slack itself says that it has failed, which we take to mean that nothing was posted.
@@ -81,9 +86,9 @@ func isServerFailure(err error) bool {
 		errorCode(err) == "service_unavailable"
 }
 
-func (o *outbox) postMessage(ctx context.Context, to address, m blockkit.Message, mark string) error {
+func (o *outbox) postMessage(ctx context.Context, to address, m blockkit.Message, mark string) (string, error) {
 	if to.usesResponseURL() {
-		return o.raw.respond(ctx, to.ResponseURL, to.webhook(m))
+		return "", o.raw.respond(ctx, to.ResponseURL, to.webhook(m))
 	}
 
 	options := []slack.MsgOption{
@@ -104,11 +109,11 @@ func (o *outbox) postMessage(ctx context.Context, to address, m blockkit.Message
 
 	if isEphemeral {
 		_, err := o.api.PostEphemeralContext(ctx, to.Channel, to.Asker, options...)
-		return err
+		return "", err
 	}
 	options = append(options, slack.MsgOptionMetadata(markMetadata(mark)))
-	_, _, err := o.api.PostMessageContext(ctx, to.Channel, options...)
-	return err
+	_, ts, err := o.api.PostMessageContext(ctx, to.Channel, options...)
+	return ts, err
 }
 
 // A webhook is a message in an acknowledgement, or one for a response URL.

@@ -73,6 +73,9 @@ func (b *Bot) answerQuestion(ctx context.Context, job store.Job[question]) error
 		return err
 	}
 
+	if len(r.cards) == 0 {
+		return nil
+	}
 	to := job.Payload.Reply
 	if r.private {
 		to = to.privately()
@@ -86,6 +89,14 @@ func (b *Bot) replyTo(ctx context.Context, job store.Job[question]) (reply, erro
 	ctx, err := b.admit(ctx, q.Reply.Asker, "ask")
 	if err != nil {
 		return reply{}, err
+	}
+
+	conversationID, err := b.conversationAt(ctx, q.Reply)
+	if err != nil {
+		return reply{}, err
+	}
+	if conversationID != "" {
+		return b.takeReply(ctx, job, conversationID)
 	}
 
 	evidenceCards, err := b.takeFiles(ctx, job)

@@ -14,9 +14,12 @@ var unescaper = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "\u0
 // asTyped undoes Slack's changes to a message, and removes mentions of the bot.
 // It reads tokens before it unescapes, so that brackets that a person typed are not read as a token.
 func asTyped(text, botUserID string) string {
+	beginsWithMention := strings.HasPrefix(strings.TrimSpace(text), "<@"+botUserID)
 	text = tokenPattern.ReplaceAllStringFunc(text, func(token string) string { return tokenText(token, botUserID) })
 	text = unescaper.Replace(text)
-	text = strings.TrimLeft(text, " :,") // what followed a mention at the start
+	if beginsWithMention {
+		text = strings.TrimLeft(text, " :,")
+	}
 	return strings.TrimSpace(text)
 }
 

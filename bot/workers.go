@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -41,7 +42,7 @@ func (b *Bot) Run(ctx context.Context) error {
 	var working sync.WaitGroup
 	defer working.Wait()
 	defer stopWorking()
-	for _, w := range append(b.workers(), b.newsWorkers()...) {
+	for _, w := range slices.Concat(b.workers(), b.newsWorkers(), b.commentWorkers()) {
 		working.Go(func() { w.Run(ctx, b.DB, b.Log) })
 	}
 	working.Go(func() { b.gatherNews(ctx) })

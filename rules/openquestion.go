@@ -24,6 +24,14 @@ func (p Party) Other() Party {
 	return Team
 }
 
+// Words names the party in a sentence.
+func (p Party) Words() string {
+	if p == Team {
+		return "the team"
+	}
+	return "security"
+}
+
 // OpenQuestions returns the open questions of f's assessment, oldest first.
 // One that was asked with no assessment counts for the product's current version.
 func (f Facts) OpenQuestions() []OpenQuestion {

@@ -15,7 +15,8 @@ type Comment struct {
 	ProductID    string `json:"product_id"`
 	// AssessmentID is empty if the product had no assessment to ask about.
 	AssessmentID string `json:"assessment_id,omitempty"`
-	// About is the id of a piece of evidence or of a finding. It is empty for the assessment as a whole.
+	// About is the id of a piece of evidence or of a finding, or the name of a requirement.
+	// It is empty for the assessment as a whole.
 	About string       `json:"about,omitempty"`
 	Kind  CommentKind  `json:"kind"`
 	Party rules.Party  `json:"party"`

@@ -68,6 +68,14 @@ func (c *Context) IsInsider(p rules.Product) bool {
 	return c.Caller.Role >= Reviewer || p.OwnedBy(c.Caller.Person)
 }
 
+// PartyIn returns the party for which an insider of p speaks. A reviewer who owns p speaks for its team.
+func (c *Context) PartyIn(p rules.Product) rules.Party {
+	if p.OwnedBy(c.Caller.Person) {
+		return rules.Team
+	}
+	return rules.Security
+}
+
 // AuthorizeApproval refuses a reviewer who has a stake in f's assessment, unless the settings allow self-approval.
 func (c *Context) AuthorizeApproval(f rules.Facts) error {
 	c.Concerns(f.Product)

@@ -72,6 +72,7 @@ type doorImport struct{ door, subject string }
 
 // doorExceptions gives the reason for each subject that a door or the agent may import.
 var doorExceptions = map[doorImport]string{
+	{"bot", "tools/comment"}:          "a reply in a conversation's thread becomes a comment",
 	{"bot", "tools/evidence"}:         "a file or a link in a message becomes evidence",
 	{"bot", "tools/findings"}:         "a scanner's report in a message becomes findings",
 	{"bot", "tools/queue"}:            "the Home tab and the notices show a person's queue",

@@ -25,6 +25,8 @@ type Assessment struct {
 type Records struct {
 	IsReviewer bool `json:"is_reviewer"`
 	MayApprove bool `json:"may_approve"`
+	// Party is the one for which the caller speaks.
+	Party rules.Party `json:"party"`
 	// Unreviewed is the evidence that awaits a decision.
 	Unreviewed []review.Submission `json:"unreviewed"`
 	// Accepted is the evidence that the verdict depends on.
@@ -97,6 +99,7 @@ func recordsOf(c *tools.Context, f rules.Facts, v rules.Verdict) (*Records, erro
 	r := &Records{
 		IsReviewer:    c.Caller.Role >= tools.Reviewer,
 		MayApprove:    mayApprove,
+		Party:         c.PartyIn(f.Product),
 		Unreviewed:    []review.Submission{},
 		Accepted:      []review.Submission{},
 		ScopesLeftOut: scopesLeftOut,

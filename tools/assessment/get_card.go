@@ -100,7 +100,9 @@ func (v reviewView) unreviewedLine(s review.Submission) card.Line {
 	if v.mayDecideOn(s) {
 		return v.buttons.SubmissionLine(s)
 	}
-	return review.DrawSubmission(v.layout, s)
+	line := review.DrawSubmission(v.layout, s)
+	line.Actions = append(line.Actions, readiness.AskButton(v.Records.Party, v.AssessmentID, s.ID))
+	return line
 }
 
 func (v reviewView) addWaivers(c *card.Card) {
@@ -206,6 +208,7 @@ func (v reviewView) actions() []card.Action {
 	}
 
 	ref := tools.ProductRef{ProductID: v.AssessmentID}
+	actions = append(actions, readiness.AskButton(v.Records.Party, v.AssessmentID, ""))
 	actions = append(actions, card.Button("History", "get_history", ref))
 	if v.Records.IsReviewer {
 		actions = append(actions, review.BundleButton(v.AssessmentID))

@@ -68,10 +68,13 @@ func setStatus(e *edit.Edit, status rules.Status, reason string) error {
 	if err := e.Record(event, reason); err != nil {
 		return err
 	}
-	if status == rules.StatusCancelled {
-		return e.NotifyOwners()
+	if status != rules.StatusCancelled {
+		return nil
 	}
-	return nil
+	if err := e.DropQuestions(); err != nil {
+		return err
+	}
+	return e.NotifyOwners()
 }
 
 type statusChanged struct {

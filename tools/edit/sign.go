@@ -46,5 +46,8 @@ func (e *Edit) Sign(act rules.Act, selfApproved bool) error {
 	if err := c.UpdateAssessment(e.Assessment); err != nil {
 		return err
 	}
+	if err := e.DropQuestions(); err != nil {
+		return err
+	}
 	return e.endEarlierVersions()
 }

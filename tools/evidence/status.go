@@ -16,6 +16,9 @@ type Status struct {
 	readiness.EvidenceLists
 	// Submissions, newest first, are given only to owners and reviewers.
 	Submissions []review.Submission `json:"submissions"`
+
+	// party is the one for which the caller speaks, if they are given the submissions.
+	party rules.Party
 }
 
 var getEvidenceStatus = tools.Define(tools.Tool[tools.AssessmentVersionRef, Status]{
@@ -48,6 +51,7 @@ func readStatus(c *tools.Context, in tools.AssessmentVersionRef) (Status, error)
 		Standing:      standing,
 		EvidenceLists: readiness.EvidenceListsOf(c.Policy, v),
 		Submissions:   submissions,
+		party:         c.PartyIn(f.Product),
 	}, nil
 }
 
@@ -79,7 +83,9 @@ func statusCard(l card.Layout, r Status) card.Card {
 
 	var submissions []card.Line
 	for _, s := range r.Submissions[:min(len(r.Submissions), maxSubmissionsShown)] {
-		submissions = append(submissions, review.DrawSubmission(l, s))
+		line := review.DrawSubmission(l, s)
+		line.Actions = append(line.Actions, readiness.AskButton(r.party, r.AssessmentID, s.ID))
+		submissions = append(submissions, line)
 	}
 	if older := len(r.Submissions) - len(submissions); older > 0 {
 		text := "And " + card.Count(older, "older submission") + "."

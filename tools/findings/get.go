@@ -8,6 +8,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/readiness"
 )
 
 // Detail is the result of get_finding.
@@ -23,6 +24,8 @@ type Detail struct {
 	Seen string `json:"seen"`
 
 	rights rights
+	// party is the one for which the caller speaks.
+	party rules.Party
 }
 
 // StateInVersion is a finding's state in one version.
@@ -63,6 +66,7 @@ func get(c *tools.Context, in FindingRef) (Detail, error) {
 		History:   history,
 		Elsewhere: elsewhere,
 		Seen:      seenOf(c, found.TestFinding),
+		party:     c.PartyIn(found.facts.Product),
 		rights:    rightsIn(c, []rules.Facts{found.facts}),
 	}, nil
 }
@@ -128,6 +132,7 @@ func detailCard(l card.Layout, d Detail) card.Card {
 	c.Add("History", history...)
 
 	c.Actions = d.rights.actions(d.Finding, 1, d.Seen)
+	c.Actions = append(c.Actions, readiness.AskButton(d.party, d.ProductID, d.FindingID))
 	c.Actions = append(c.Actions, listButton("All findings", filterOf(d.ProductID, d.Version)))
 	return c
 }

@@ -31,6 +31,8 @@ type Standing struct {
 	// Coverage says how much of the accepted SBOMs was assessed.
 	Coverage *rules.Coverage `json:"sbom_coverage,omitempty"`
 	SignOff  *SignOffLine    `json:"sign_off,omitempty"`
+	// OpenQuestions are all of the product's. They block nothing.
+	OpenQuestions []rules.OpenQuestion `json:"open_questions,omitempty"`
 	tools.Basis
 }
 
@@ -54,6 +56,7 @@ func StandingOf(c *tools.Context, f rules.Facts, v rules.Verdict) (Standing, err
 		Waivers:        waiverLines(c.Policy, v),
 		Coverage:       v.Coverage,
 		SignOff:        signOff,
+		OpenQuestions:  f.Product.OpenQuestions,
 		Basis:          tools.BasisOf(c),
 	}
 	if plan != nil {

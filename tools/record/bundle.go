@@ -153,6 +153,21 @@ func (b *bundle) historyAfter(revision int) ([]store.Event, error) {
 	return events, nil
 }
 
+// addComments adds the conversations in full. It must come after the sign-offs.
+func (b *bundle) addComments() error {
+	comments, err := b.call.Comments(b.facts.Product.ID)
+	if err != nil {
+		return err
+	}
+	wanted := []string{"", b.facts.Assessment.ID}
+	if last := b.record.LastSignedOff; last != nil {
+		wanted = append(wanted, last.Dossier.AssessmentID)
+	}
+	isOther := func(c store.Comment) bool { return !slices.Contains(wanted, c.AssessmentID) }
+	b.record.Comments = slices.DeleteFunc(comments, isOther)
+	return nil
+}
+
 // addEvidence adds the files of the evidence. It must come after the sign-offs.
 func (b *bundle) addEvidence() error {
 	size := 0

@@ -29,6 +29,8 @@ type Record struct {
 	LastSignedOff *Signed `json:"last_signed_off,omitempty"`
 	// Since is the product's history after the sign-off in force.
 	Since []store.Event `json:"since"`
+	// Comments are those about the assessments in the bundle, and about the product as a whole, oldest first.
+	Comments []store.Comment `json:"comments,omitempty"`
 	// Erased are the ids of the evidence whose file an admin has erased.
 	Erased []string `json:"erased"`
 }
@@ -69,6 +71,9 @@ func export(c *tools.Context, in BundleRequest) (tools.Download, error) {
 		return tools.Download{}, err
 	}
 	if err := b.addPresent(); err != nil {
+		return tools.Download{}, err
+	}
+	if err := b.addComments(); err != nil {
 		return tools.Download{}, err
 	}
 	if err := b.addEvidence(); err != nil {

@@ -3,6 +3,7 @@ package review
 import (
 	"prodsec/rules"
 	"prodsec/tools/card"
+	"prodsec/tools/readiness"
 	"prodsec/tools/scan"
 )
 
@@ -31,7 +32,8 @@ func (b Buttons) SubmissionLine(s Submission) card.Line {
 	line := DrawSubmission(b.Layout, s)
 	accept := b.ReviewEvidence("Accept", "accept", s).AsPrimary()
 	reject := b.ReviewEvidence("Reject", "reject", s).WithForm("reject", s.Title)
-	line.Actions = append([]card.Action{accept, reject}, line.Actions...)
+	ask := readiness.AskButton(rules.Security, b.AssessmentID, s.ID)
+	line.Actions = append([]card.Action{accept, reject, ask}, line.Actions...)
 
 	switch {
 	case s.Decides != nil:

@@ -6,6 +6,7 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/admin"
 	"prodsec/tools/assessment"
+	"prodsec/tools/comment"
 	"prodsec/tools/controls"
 	"prodsec/tools/documents"
 	"prodsec/tools/evidence"
@@ -42,6 +43,7 @@ func list(process func() admin.Process) []subject {
 		{"assessment", service.Tools()},
 		{"assessment", signoff.Tools()},
 		{"assessment", findings.Tools()},
+		{"assessment", comment.Tools()},
 		{"assessment", release.Tools()},
 		{"assessment", queue.Tools()},
 		{"assessment", report.Tools()},

@@ -1,0 +1,5 @@
+package comment
+
+import "prodsec/tools"
+
+var addQuestions, listQuestions, closeQuestions []tools.Question
