@@ -114,7 +114,7 @@ func (b *Bot) offerUploads(ctx context.Context, q question, productID string) ([
 	if len(uploads) == 0 {
 		return nil, nil
 	}
-	offers, err := b.offerItems(ctx, productID, uploads)
+	offers, err := b.offerItems(ctx, productID+" "+q.Text, uploads)
 	if err != nil {
 		return nil, err
 	}

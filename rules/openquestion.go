@@ -48,5 +48,10 @@ func (f Facts) OpenQuestions() []OpenQuestion {
 
 // AwaitsAnswerFrom reports whether it is the party's turn to answer one of [Facts.OpenQuestions].
 func (f Facts) AwaitsAnswerFrom(party Party) bool {
-	return slices.ContainsFunc(f.OpenQuestions(), func(q OpenQuestion) bool { return q.WaitingOn == party })
+	return len(Awaiting(f.OpenQuestions(), party)) > 0
+}
+
+// Awaiting returns those of the questions that the party must answer.
+func Awaiting(open []OpenQuestion, party Party) []OpenQuestion {
+	return slices.DeleteFunc(slices.Clone(open), func(q OpenQuestion) bool { return q.WaitingOn != party })
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"prodsec/rules"
@@ -39,6 +40,16 @@ const (
 	// CommentClosing ended the question with no answer. It has no text.
 	CommentClosing CommentKind = "closing"
 )
+
+// LastQuestion returns the comment of a conversation that most recently asked for an answer.
+func LastQuestion(conversation []Comment) Comment {
+	for _, c := range slices.Backward(conversation) {
+		if c.Kind == CommentQuestion {
+			return c
+		}
+	}
+	return conversation[0]
+}
 
 // AddComment stores c and gives it its id. If it names no conversation, it begins one.
 func (tx *Tx) AddComment(c *Comment) error {
@@ -82,6 +93,23 @@ func (tx *Tx) ConversationWith(commentID string) ([]Comment, error) {
 	return comments, nil
 }
 
+// ConversationsAskedBy returns the ids of the conversations in which who has asked a question.
+// It looks only at the products that have an open one.
+func (tx *Tx) ConversationsAskedBy(who rules.Person) (map[string]bool, error) {
+	const where = `kind = $1 AND product_id IN (SELECT id FROM products WHERE open_questions <> '')`
+	questions, err := tx.commentsWhere(where, CommentQuestion)
+	if err != nil {
+		return nil, err
+	}
+	ids := map[string]bool{}
+	for _, q := range questions {
+		if q.By.Is(who) {
+			ids[q.Conversation] = true
+		}
+	}
+	return ids, nil
+}
+
 func (tx *Tx) commentsWhere(where string, args ...any) ([]Comment, error) {
 	query := `
 		SELECT id, conversation, product_id, assessment_id, about, kind, party, written_by, written_at, text
@@ -110,7 +138,8 @@ func (tx *Tx) SaveOpenQuestions(p rules.Product) error {
 	return nil
 }
 
-// WithOpenQuestions loads the current version of each product that has an open question.
+// WithOpenQuestions loads the current version of each product in service that has an open question.
 func (tx *Tx) WithOpenQuestions() ([]rules.Facts, error) {
-	return tx.load(selection{from: currentVersions, where: `p.open_questions <> ''`, order: byProduct})
+	const where = `p.open_questions <> '' AND ` + inService
+	return tx.load(selection{from: currentVersions, where: where, order: byProduct})
 }

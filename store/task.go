@@ -23,6 +23,8 @@ const (
 	TaskLeftBehind TaskKind = "left_behind"
 	// TaskRequest is for a team that has asked for a review, or for help.
 	TaskRequest TaskKind = "answer_request"
+	// TaskAnswer is for a question from the team. It is about the id of the conversation.
+	TaskAnswer TaskKind = "answer_question"
 	// TaskBlocker is for any other blocker that waits on security. It is about what the blocker is about.
 	TaskBlocker TaskKind = "blocker"
 )

@@ -101,7 +101,7 @@ func (v reviewView) unreviewedLine(s review.Submission) card.Line {
 		return v.buttons.SubmissionLine(s)
 	}
 	line := review.DrawSubmission(v.layout, s)
-	line.Actions = append(line.Actions, readiness.AskButton(v.Records.Party, v.AssessmentID, s.ID))
+	line.Actions = append(line.Actions, readiness.AskButtons(v.Records.Party, v.ProductVersion, s.ID)...)
 	return line
 }
 
@@ -208,7 +208,7 @@ func (v reviewView) actions() []card.Action {
 	}
 
 	ref := tools.ProductRef{ProductID: v.AssessmentID}
-	actions = append(actions, readiness.AskButton(v.Records.Party, v.AssessmentID, ""))
+	actions = append(actions, readiness.AskButtons(v.Records.Party, v.ProductVersion, "")...)
 	actions = append(actions, card.Button("History", "get_history", ref))
 	if v.Records.IsReviewer {
 		actions = append(actions, review.BundleButton(v.AssessmentID))

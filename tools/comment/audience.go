@@ -50,6 +50,9 @@ func audience(c *tools.Context, in Ref) (Audience, error) {
 			a.Reviewers = append(a.Reviewers, comment.By)
 		}
 	}
+	if assignee := tools.ProductVersionOf(found.facts).Assignee; !assignee.IsZero() {
+		a.Assignees = []rules.Person{assignee}
+	}
 	return a, nil
 }
 

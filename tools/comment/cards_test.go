@@ -30,8 +30,13 @@ func TestCards(t *testing.T) {
 	f.GoldenCall(Reviewer, "get_comment_message", `{"comment_id": "CMT-002", "in_thread": true}`, "in_thread")
 	f.GoldenCall(Admin, "get_comment_message", `{"comment_id": "CMT-002"}`, "late")
 	say(f, carmen, "May the threat model be a diagram?")
+	f.Do(Reviewer, "add_comment", `{"product_id": "PROD-001", "text": "Which region?"}`)
+	f.Do(Bob, "add_comment", `{"product_id": "PROD-002", "text": "Where do we begin?"}`)
+	f.GoldenCall(Reviewer, "get_worklist", `{}`, "reviewer")
 	f.GoldenCall(Reviewer, "list_comments", product)
 	f.GoldenCall(Reviewer, "list_comments", `{"product_id": "PROD-003", "conversation": "CMT-001"}`, "one")
-	f.GoldenCall(Reviewer, "close_question", `{"product_id": "PROD-003", "question_id": "CMT-003"}`)
+	const closing = `{"product_id": "PROD-003", "question_id": "CMT-003"}`
+	f.GoldenProposal(Reviewer, "close_question", closing)
+	f.GoldenCall(Reviewer, "close_question", closing)
 	f.GoldenCall(carmen, "get_history", `{"product_id": "PROD-003", "limit": 4}`)
 }

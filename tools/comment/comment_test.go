@@ -11,6 +11,7 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/comment"
+	"prodsec/tools/queue"
 	. "prodsec/tools/toolstest"
 )
 
@@ -92,8 +93,36 @@ func TestQuestionChangesNoVerdict(t *testing.T) {
 		Same(t, "error", err, nil)
 		Same(t, "the text is public", strings.Contains(string(public), "kraken"), false)
 		after.OpenQuestions = nil
+		after.ReviewDue = before.ReviewDue // the clock has stopped
 		Same(t, "the report of "+product, after, before)
 	}
+}
+
+// taskOf returns the reviewer's task of this kind in PROD-003.
+func taskOf(t *testing.T, f *Fixture, kind store.TaskKind) queue.Task {
+	t.Helper()
+	for _, task := range f.Do(Reviewer, "get_worklist", `{}`).(queue.Worklist).Queue {
+		if task.ProductID == "PROD-003" && task.Kind == kind {
+			return task
+		}
+	}
+	t.Fatalf("PROD-003 has no task to %s", kind)
+	return queue.Task{}
+}
+
+func TestClockStopsOnlyWhileTheTeamMustAnswer(t *testing.T) {
+	t.Parallel()
+	f := Sample(t)
+	say(f, carmen, "May it be a diagram?")
+	due := taskOf(t, f, store.TaskAnswer).Due
+	Same(t, "the answer is due", due, rules.AddWorkingDays(Start, 3, f.Settings.Zone))
+
+	say(f, Reviewer, "Which build is this?", "reply_to", "none")
+	f.Advance(7 * rules.Day)
+	Same(t, "the review is stopped", taskOf(t, f, store.TaskEvidence).Stopped, true)
+	say(f, carmen, "Build 12")
+	Same(t, "the review is stopped after the answer", taskOf(t, f, store.TaskEvidence).Stopped, false)
+	Same(t, "the answer is due a week later", taskOf(t, f, store.TaskAnswer).Due, due.Add(7*rules.Day))
 }
 
 func TestClosingAnAssessmentDropsOnlySecuritysQuestions(t *testing.T) {

@@ -15,15 +15,7 @@ type conversation []store.Comment
 
 func (c conversation) first() store.Comment { return c[0] }
 
-// lastQuestion returns the comment that most recently asked for an answer.
-func (c conversation) lastQuestion() store.Comment {
-	for _, comment := range slices.Backward(c) {
-		if comment.Kind == store.CommentQuestion {
-			return comment
-		}
-	}
-	return c.first()
-}
+func (c conversation) lastQuestion() store.Comment { return store.LastQuestion(c) }
 
 // loadConversation loads the product's conversation that has the comment. field is the argument that named it.
 func loadConversation(c *tools.Context, p rules.Product, field, commentID string) (conversation, error) {

@@ -145,7 +145,7 @@ func listCard(l card.Layout, r Comments) card.Card {
 		c.Add("", card.PlainLine("Nobody has asked a question yet."))
 	}
 
-	c.Actions = []card.Action{readiness.AskButton(r.Party, tools.RefOf(r.ProductVersion), "")}
+	c.Actions = readiness.AskButtons(r.Party, r.ProductVersion, "")
 	query := Query{ProductRef: tools.ProductRef{ProductID: r.ProductID}, Conversation: r.Only}
 	tools.Paginate(&c, r.Paged, len(shown), "list_comments", query)
 	return c

@@ -75,13 +75,7 @@ func checkCanAsk(p rules.Product, asked rules.Party) error {
 	if asked == rules.Team && len(p.Owners) == 0 {
 		return tools.Refuse(tools.Conflict, "%s has no owner to ask. Name one first.", p.Name)
 	}
-	waiting := 0
-	for _, q := range p.OpenQuestions {
-		if q.WaitingOn == asked {
-			waiting++
-		}
-	}
-	if waiting >= maxOpenQuestions {
+	if waiting := len(rules.Awaiting(p.OpenQuestions, asked)); waiting >= maxOpenQuestions {
 		const format = "%d questions about %s already wait for %s. Add to one of them, or close one."
 		return tools.Refuse(tools.Conflict, format, waiting, p.Name, asked.Words())
 	}

@@ -151,7 +151,9 @@ func TestFileInAReplyIsNamedAndOfferedAsEvidence(t *testing.T) {
 		replyTo(h, Alice, received, "", h.Upload("threat-model.md", "# Threats"))
 		expectUnder(h, asked, "Attached threat-model.md")
 		offer := expectUnder(h, received, "but no file", "threat-model.md")
-		t.Log(offer.Content())
+		h.Click(Alice, offer, "Submit")
+		h.Expect("You submitted")
+		Want(t, "the evidence", h.MustRun("evidence", "get", "EVD-022"), "# Threats")
 	})
 }
 
@@ -166,12 +168,12 @@ func TestFaultsOfSlackGiveOneMessageWhoseThreadWorks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inSlack(t, func(t *testing.T, h *Harness) {
 				inject(h)
-				h.CallAs("riley", "add_comment", `{"product_id": "PROD-001", "text": "Which region?"}`)
+				h.Call("add_comment", `{"product_id": "PROD-001", "text": "Which region?"}`)
 				received := h.ExpectIn(h.DM(Alice), "Which region?")
 				replyTo(h, Alice, received, "Frankfurt") // the bot may not know yet that its post has arrived
 				expectUnder(h, received, "You answered security")
 				Want(t, "messages to the owner", directTo(h, Alice), 2)
-				Want(t, "answers passed on", h.CountPosts("Frankfurt"), 1)
+				Want(t, "answers, one to each reviewer", h.CountPosts("Frankfurt"), 3)
 			})
 		})
 	}

@@ -84,7 +84,7 @@ func statusCard(l card.Layout, r Status) card.Card {
 	var submissions []card.Line
 	for _, s := range r.Submissions[:min(len(r.Submissions), maxSubmissionsShown)] {
 		line := review.DrawSubmission(l, s)
-		line.Actions = append(line.Actions, readiness.AskButton(r.party, r.AssessmentID, s.ID))
+		line.Actions = append(line.Actions, readiness.AskButtons(r.party, r.ProductVersion, s.ID)...)
 		submissions = append(submissions, line)
 	}
 	if older := len(r.Submissions) - len(submissions); older > 0 {

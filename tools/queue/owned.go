@@ -19,7 +19,8 @@ type Owned struct {
 	PatchDue      bool          `json:"patch_due,omitempty"`
 	LastSignedOff SignedVersion `json:"last_signed_off,omitzero"`
 	// OlderLive are the live versions before that one.
-	OlderLive []SignedVersion `json:"older_live,omitempty"`
+	OlderLive     []SignedVersion      `json:"older_live,omitempty"`
+	OpenQuestions []rules.OpenQuestion `json:"open_questions,omitempty"`
 }
 
 // A SignedVersion is a live version of a product that has a newer one, with what its team owes.
@@ -33,7 +34,7 @@ func (o Owned) earlierLive() []SignedVersion {
 }
 
 func (o Owned) owedCount() int {
-	count := len(o.Owes)
+	count := len(o.Owes) + countAwaiting(o.OpenQuestions, rules.Team)
 	for _, signed := range o.earlierLive() {
 		count += len(signed.Owes)
 	}
@@ -68,6 +69,7 @@ func ownedOf(c *tools.Context, f rules.Facts) (Owned, error) {
 		Owes:     owedByTeam(blockers),
 		PatchDue: slices.ContainsFunc(blockers, func(b rules.Blocker) bool { return b.Kind == readiness.BlockPatchDue }),
 	}
+	owned.OpenQuestions = f.Product.OpenQuestions
 
 	earlier, err := c.EarlierLiveVersions(f.Product.ID)
 	if err != nil {
@@ -125,7 +127,8 @@ func owedLines(o Owned, now time.Time) []card.Line {
 		lines[len(lines)-1].Note = "And " + card.Number(more) + " more on its card."
 	}
 
-	return append(lines, liveOwedLines(o, now)...)
+	questions := readiness.OpenQuestionLines(o.ProductID, o.OpenQuestions, now)
+	return slices.Concat(questions, lines, liveOwedLines(o, now))
 }
 
 // maxLiveOwedShown is how many blockers of a product's earlier live versions are listed.
@@ -164,7 +167,7 @@ func ownedRow(o Owned) card.Line {
 	if count := o.owedCount(); count > 0 {
 		toDo = card.Number(count) + " for you"
 	}
-	line := ownedSummary(o, toDo, readiness.TargetDate(o.TargetDate))
+	line := ownedSummary(o, toDo, turnNote(o.OpenQuestions), readiness.TargetDate(o.TargetDate))
 	line.Actions = []card.Action{openButton(o)}
 	return line
 }

@@ -31,6 +31,7 @@ type Task struct {
 	Patch       *Patch              `json:"patch,omitempty"`
 	Findings    int                 `json:"findings,omitempty"`
 	Request     *rules.Request      `json:"request,omitempty"`
+	Question    *store.Comment      `json:"question,omitempty"`
 
 	// Waived has the titles of the requirements on whose waivers a sign-off would rest.
 	Waived []string `json:"waived,omitempty"`
@@ -178,6 +179,8 @@ func describeTask(c *tools.Context, t timedTask) Task {
 // addDetails adds the details that take further queries.
 func (t *Task) addDetails(c *tools.Context, from timedTask) error {
 	switch t.Kind {
+	case store.TaskAnswer:
+		return t.addQuestion(c, from.About)
 	case store.TaskPatch:
 		return t.addPatch(c, from.Patch)
 	case store.TaskSignOff:

@@ -61,6 +61,8 @@ func taskLine(buttons review.Buttons, task Task) card.Line {
 		line := card.WarningLine("The team has moved on to another version.")
 		line.Actions = []card.Action{buttons.Cancel()}
 		return line
+	case store.TaskAnswer:
+		return answerLine(task)
 	case store.TaskPatch:
 		return patchLine(buttons.Layout, task)
 	case store.TaskSignOff:

@@ -33,6 +33,9 @@ type Worklist struct {
 	Counts TaskCounts `json:"counts,omitzero"`
 	// OnlyMine repeats the argument mine.
 	OnlyMine bool `json:"mine,omitempty"`
+	// Asked has the first of the products with an open question that concerns a reviewer, and is not a task.
+	Asked      []Asked `json:"asked,omitempty"`
+	AskedTotal int     `json:"asked_total,omitempty"`
 	// Responses, UnknownOwners and Portfolio are for reviewers too.
 	Responses     []store.Response   `json:"responses,omitempty"`
 	UnknownOwners *UnknownOwners     `json:"unknown_owners,omitempty"`
@@ -118,6 +121,9 @@ func (w *Worklist) addQueue(c *tools.Context, in WorklistQuery) error {
 	}
 	all, err := tasksFor(c, active)
 	if err != nil {
+		return err
+	}
+	if err := w.addAsked(c, all); err != nil {
 		return err
 	}
 	mine, unassigned, others := byAssignee(c, all)

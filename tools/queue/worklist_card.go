@@ -44,13 +44,14 @@ func addReviewerHome(c *card.Card, l card.Layout, w Worklist) {
 	owned := w.Owned
 	if len(w.overview.next) > 0 {
 		c.AddGroups("Next", nextTaskSections(l, *w.overview, w.AsOf)...)
-	} else {
+	} else if !owesAnswer(w.Asked) {
 		owned = addNextOwned(c, w)
 	}
 	addQueueRows(c, l, "Yours", w.overview.mine, w.AsOf)
 	addQueueRows(c, l, "Unassigned", w.overview.unassigned, w.AsOf)
 	c.Sections = append(c.Sections, card.Section{Apart: true, Lines: []card.Line{elsewhereLine(w)}})
 
+	c.Add("Open questions", askedLines(w.Asked, w.AskedTotal, w.AsOf)...)
 	c.AddGroups("Vulnerabilities being fixed", responseSections(l, w.Responses)...)
 	if w.UnknownOwners != nil {
 		c.Add(w.UnknownOwners.title(), w.UnknownOwners.lines(w.IsAdmin)...)

@@ -1,10 +1,10 @@
 package readiness
 
 import (
-	"slices"
 	"time"
 
 	"prodsec/rules"
+	"prodsec/tools"
 	"prodsec/tools/card"
 )
 
@@ -17,6 +17,14 @@ func AskButton(from rules.Party, ref, about string) card.Action {
 	button := card.FormButton(AskLabel(from), "comment", ref)
 	button.Intent.Topic = about
 	return button
+}
+
+// AskButtons is [AskButton] for a card of v. It returns none if v is retired, or is an earlier version that is closed.
+func AskButtons(from rules.Party, v tools.ProductVersion, about string) []card.Action {
+	if v.Retired || isLeftBehind(v) {
+		return nil
+	}
+	return []card.Action{AskButton(from, tools.RefOf(v), about)}
 }
 
 // ReplyButton returns the button that opens the form for a comment in a conversation.
@@ -39,7 +47,7 @@ func ConversationButton(label, productID, conversationID string) card.Action {
 func OpenQuestionLines(productID string, open []rules.OpenQuestion, now time.Time) []card.Line {
 	var lines []card.Line
 	for _, party := range []rules.Party{rules.Team, rules.Security} {
-		waiting := slices.DeleteFunc(slices.Clone(open), func(q rules.OpenQuestion) bool { return q.WaitingOn != party })
+		waiting := rules.Awaiting(open, party)
 		if len(waiting) == 0 {
 			continue
 		}

@@ -86,7 +86,9 @@ func headLines(l card.Layout, s Standing) []card.Line {
 		card.NewLine(card.None, card.Strong("Stage:"), card.Plain(" "+describeStage(s))),
 		card.NewLine(card.None, card.Strong("Next:"), card.Plain(" "+s.Next)),
 	)
-	lines = append(lines, OpenQuestionLines(s.ProductID, s.OpenQuestions, s.AsOf)...)
+	if !s.Retired {
+		lines = append(lines, OpenQuestionLines(s.ProductID, s.OpenQuestions, s.AsOf)...)
+	}
 	return append(lines, caveats(l, s)...)
 }
 

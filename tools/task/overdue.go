@@ -92,6 +92,7 @@ var kindWords = map[store.TaskKind]string{
 	store.TaskRetest:       "retest what is reported as fixed",
 	store.TaskSuppressions: "decide on suppressed findings",
 	store.TaskPatch:        "approve the patch release",
+	store.TaskAnswer:       "answer the team's question",
 	store.TaskLeftBehind:   "close an assessment that was left behind",
 	store.TaskRequest:      "answer the team's request",
 }

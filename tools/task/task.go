@@ -85,6 +85,9 @@ func ownTasks(c *tools.Context, f rules.Facts) []Task {
 		answer.Request = &request
 		tasks = append(tasks, answer)
 	}
+	for _, q := range rules.Awaiting(f.OpenQuestions(), rules.Security) {
+		tasks = append(tasks, newTask(store.TaskAnswer, q.ID, q.Since))
+	}
 	return tasks
 }
 
