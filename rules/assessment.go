@@ -120,6 +120,9 @@ type Evidence struct {
 	Reviewed   Act    `json:"reviewed,omitzero"`
 	// Trusted means that it was accepted as it was uploaded, and that nobody has reviewed it since.
 	Trusted bool `json:"trusted,omitempty"`
+	// Unnamed means that a pipeline sent it to a live version without naming that, and that nobody has reviewed it
+	// since. It may be of other code, so it never takes the place of the version's own SBOM.
+	Unnamed bool `json:"unnamed,omitempty"`
 	// DatedAt is when this content was first submitted. Carrying it to another
 	// version keeps the date, so it cannot be made to last for ever.
 	DatedAt time.Time `json:"dated_at"`

@@ -17,7 +17,7 @@ type SBOMScope struct {
 func (a *Assessment) SBOMScopes() []SBOMScope {
 	var scopes []SBOMScope
 	for _, e := range a.Evidence {
-		if e.Type != SBOMType || e.Review == ReviewRetired || a.isReplacedPlaceholder(e) {
+		if e.Type != SBOMType || e.Review == ReviewRetired || e.IsBeside() || a.isReplacedPlaceholder(e) {
 			continue
 		}
 		i := slices.IndexFunc(scopes, func(s SBOMScope) bool { return s.Name == e.Scope })
@@ -36,6 +36,9 @@ func (a *Assessment) SBOMScopes() []SBOMScope {
 	}
 	return kept
 }
+
+// IsBeside reports whether an SBOM counts beside the version's own. It adds findings, and meets no requirement.
+func (e Evidence) IsBeside() bool { return e.Unnamed && e.Review == ReviewAccepted }
 
 // isPlaceholder reports whether an SBOM is a link or a text with no scope, which stands for the whole product.
 func (e Evidence) isPlaceholder() bool { return e.Scope == "" && e.File.ID == "" }
@@ -78,7 +81,7 @@ func (s SBOMScope) isReplacedBy(next SBOMScope) bool {
 // A link never supersedes an SBOM file, because the file's findings would still count.
 func (e Evidence) supersedes(older Evidence) bool {
 	switch {
-	case e.Type != older.Type:
+	case e.Type != older.Type, e.Unnamed && !older.Unnamed:
 		return false
 	case e.Type != SBOMType || older.isPlaceholder():
 		return true
@@ -89,15 +92,21 @@ func (e Evidence) supersedes(older Evidence) bool {
 
 // CountedSBOMs returns the SBOMs whose findings count, oldest first, among those that were read. In each scope
 // they are the newest accepted one, and all later ones that await review. So only a review clears a finding.
+// The newest that is accepted beside those counts too.
 func (a *Assessment) CountedSBOMs(wasRead func(Evidence) bool) []Evidence {
 	var counted []Evidence
 	settled := map[string]bool{}
+	hasBeside := map[string]bool{}
 	for _, e := range slices.Backward(a.Evidence) {
 		isCandidate := e.Type == SBOMType && (e.Review == ReviewPending || e.Review == ReviewAccepted)
-		if !isCandidate || settled[e.Scope] || !wasRead(e) {
+		if !isCandidate || settled[e.Scope] || e.Unnamed && hasBeside[e.Scope] || !wasRead(e) {
 			continue
 		}
 		counted = append(counted, e)
+		if e.IsBeside() {
+			hasBeside[e.Scope] = true
+			continue
+		}
 		settled[e.Scope] = e.Review == ReviewAccepted
 	}
 	slices.Reverse(counted)
@@ -111,6 +120,7 @@ func (a *Assessment) WithReview(outcome Review, chosen func(Evidence) bool) *Ass
 	for i, e := range after.Evidence {
 		if e.Type == SBOMType && chosen(e) {
 			after.Evidence[i].Review = outcome
+			after.Evidence[i].Unnamed = false
 		}
 	}
 

@@ -46,13 +46,13 @@ func (tx *Tx) AddEvidence(assessmentID string, e *rules.Evidence) error {
 			id, number, assessment_id, type, url, text, file_id,
 			submitted_by, submitted_at,
 			review, reviewed_by, reviewed_at, reason,
-			dated_at, valid_until, carried_from, scope, scope_given, trusted)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`
+			dated_at, valid_until, carried_from, scope, scope_given, trusted, unnamed)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)`
 	err = tx.exec(insert,
 		id, number, assessmentID, e.Type, e.URL, e.Text, nullIfEmpty(e.File.ID),
 		asJSON(&e.Submitted.By), at(e.Submitted.At),
 		e.Review, asJSON(&e.Reviewed.By), at(e.Reviewed.At), e.Reviewed.Reason,
-		at(e.DatedAt), at(e.ValidUntil), e.CarriedFrom, e.Scope, e.ScopeGiven, e.Trusted)
+		at(e.DatedAt), at(e.ValidUntil), e.CarriedFrom, e.Scope, e.ScopeGiven, e.Trusted, e.Unnamed)
 	if err != nil {
 		return fmt.Errorf("add evidence: %w", err)
 	}
@@ -69,9 +69,10 @@ func (tx *Tx) AddEvidence(assessmentID string, e *rules.Evidence) error {
 // SaveReview stores the outcome of e's review.
 func (tx *Tx) SaveReview(e rules.Evidence) error {
 	const update = `
-		UPDATE evidence SET review = $2, reviewed_by = $3, reviewed_at = $4, reason = $5, trusted = $6
+		UPDATE evidence SET review = $2, reviewed_by = $3, reviewed_at = $4, reason = $5, trusted = $6, unnamed = $7
 		WHERE id = $1`
-	err := tx.exec(update, e.ID, e.Review, asJSON(&e.Reviewed.By), at(e.Reviewed.At), e.Reviewed.Reason, e.Trusted)
+	err := tx.exec(update,
+		e.ID, e.Review, asJSON(&e.Reviewed.By), at(e.Reviewed.At), e.Reviewed.Reason, e.Trusted, e.Unnamed)
 	if err != nil {
 		return fmt.Errorf("review %s: %w", e.ID, err)
 	}

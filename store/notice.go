@@ -39,9 +39,16 @@ func (tx *Tx) NotifyReviewersOnce(p rules.Product, task TaskID) error {
 }
 
 // ForgetTask removes the notice of [Tx.NotifyReviewersOnce], for a task that is not due.
+// One that has been sent is kept under another id, so that [Tx.BatchesOn] still counts it.
 func (tx *Tx) ForgetTask(task TaskID) error {
-	if err := tx.exec(`DELETE FROM notices WHERE id = $1`, task.onceID()); err != nil {
-		return fmt.Errorf("remove notice: %w", err)
+	statements := []string{
+		`DELETE FROM notices WHERE id = $1 AND batch = ''`,
+		`UPDATE notices SET id = id || ':' || batch WHERE id = $1`,
+	}
+	for _, statement := range statements {
+		if err := tx.exec(statement, task.onceID()); err != nil {
+			return fmt.Errorf("remove notice: %w", err)
+		}
 	}
 	return nil
 }
@@ -104,18 +111,19 @@ func (tx *Tx) NotifyOfLapses(party rules.Party, within time.Duration) error {
 }
 
 // UnsentNoticeTimes returns the times of the party's oldest and newest unsent notices.
-// Both are zero if there is none.
+// Both are zero if there is none. A notice that has been put off counts only once its time has come.
 func (tx *Tx) UnsentNoticeTimes(party rules.Party) (oldest, newest time.Time, err error) {
-	const query = `SELECT min(at), max(at) FROM notices WHERE batch = '' AND party = $1`
-	if err := tx.one(query, list(party), millis{&oldest}, millis{&newest}); err != nil {
+	const query = `SELECT min(at), max(at) FROM notices WHERE batch = '' AND party = $1 AND at <= $2`
+	if err := tx.one(query, list(party, at(tx.Now)), millis{&oldest}, millis{&newest}); err != nil {
 		return time.Time{}, time.Time{}, fmt.Errorf("find notices: %w", err)
 	}
 	return oldest, newest, nil
 }
 
-// BatchNotices puts all of the party's unsent notices in a batch.
+// BatchNotices puts all of the party's unsent notices in a batch, but for those that have been put off.
 func (tx *Tx) BatchNotices(party rules.Party, batch string) error {
-	if err := tx.exec(`UPDATE notices SET batch = $2 WHERE batch = '' AND party = $1`, party, batch); err != nil {
+	const update = `UPDATE notices SET batch = $2 WHERE batch = '' AND party = $1 AND at <= $3`
+	if err := tx.exec(update, party, batch, at(tx.Now)); err != nil {
 		return fmt.Errorf("gather notices: %w", err)
 	}
 	return nil

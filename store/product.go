@@ -75,6 +75,10 @@ func (tx *Tx) NameVersion(productID string, v rules.Version) error {
 	if err := tx.exec(move, productID, v.Name); err != nil {
 		return fmt.Errorf("name version: %w", err)
 	}
+	const moveScopes = `UPDATE scan_scopes SET version = $2 WHERE product_id = $1 AND version = ''`
+	if err := tx.exec(moveScopes, productID, v.Name); err != nil {
+		return fmt.Errorf("name version: %w", err)
+	}
 	if err := tx.nameTestFindings(productID, v.Name); err != nil {
 		return fmt.Errorf("name version: %w", err)
 	}

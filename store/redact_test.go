@@ -27,6 +27,7 @@ var (
 		sbom_files.format history.action notices.task_kind notices.task_about
 		products.merged_into
 		assessments.ended_by assessments.request_kind services.carried_version services.carried_answers
+		notices.topic unnamed_runs.service scan_scopes.service
 		versions.test_tallies test_runs.service test_findings.service test_findings.severity
 		test_findings.suppression test_findings.match_keys`)
 )

@@ -20,6 +20,7 @@ type Shipment struct {
 type ShippedSBOM struct {
 	EvidenceID, Scope string
 	Review            rules.Review
+	Unnamed           bool
 	Inventory         int
 	// Replaced marks an SBOM whose findings count only until a newer one of its scope is accepted.
 	Replaced bool
@@ -62,7 +63,7 @@ func (tx *Tx) submittedSBOMs(productID string) ([]Shipment, error) {
 		where += ` AND ` + inService
 	}
 	query := `
-		SELECT p.id, a.id, a.version, ` + isLive + `, e.id, e.scope, e.review, s.inventory_id
+		SELECT p.id, a.id, a.version, ` + isLive + `, e.id, e.scope, e.review, e.unnamed, s.inventory_id
 		FROM ` + from + `
 		WHERE ` + where + byProduct + `, a.version <> p.version, a.number DESC, e.number`
 
@@ -73,7 +74,7 @@ func (tx *Tx) submittedSBOMs(productID string) ([]Shipment, error) {
 	)
 	columns := list(
 		&s.ProductID, &s.AssessmentID, &s.Version, &s.SignedOff,
-		&file.EvidenceID, &file.Scope, &file.Review, &file.Inventory)
+		&file.EvidenceID, &file.Scope, &file.Review, &file.Unnamed, &file.Inventory)
 	err := tx.each(query, args, columns, func() {
 		if len(all) == 0 || all[len(all)-1].AssessmentID != s.AssessmentID {
 			all = append(all, s)
@@ -117,7 +118,7 @@ func countedSBOMs(submitted []ShippedSBOM) []ShippedSBOM {
 	byID := map[string]ShippedSBOM{}
 	for _, s := range submitted {
 		byID[s.EvidenceID] = s
-		e := rules.Evidence{ID: s.EvidenceID, Type: rules.SBOMType, Scope: s.Scope, Review: s.Review}
+		e := rules.Evidence{ID: s.EvidenceID, Type: rules.SBOMType, Scope: s.Scope, Review: s.Review, Unnamed: s.Unnamed}
 		a.Evidence = append(a.Evidence, e)
 	}
 	evidence := a.CountedSBOMs(func(rules.Evidence) bool { return true })
@@ -127,7 +128,7 @@ func countedSBOMs(submitted []ShippedSBOM) []ShippedSBOM {
 	for _, e := range slices.Backward(evidence) {
 		s := byID[e.ID]
 		s.Replaced = hasNewer[s.Scope]
-		hasNewer[s.Scope] = true
+		hasNewer[s.Scope] = s.Replaced || !s.Unnamed
 		counted = append(counted, s)
 	}
 	slices.Reverse(counted)

@@ -40,6 +40,8 @@ var erasable = []userText{
 	{table: "test_findings", keys: "number version", text: "tool scope rule path title details justification"},
 	{table: "test_finding_events", keys: "finding number", text: "reason", json: "actor"},
 	{table: "test_runs", keys: "number", text: "tool scope", json: "uploaded_by"},
+	{table: "unnamed_runs", keys: "first_finding", text: "tool scope"},
+	{table: "scan_scopes", keys: "number", text: "scope"},
 	{table: "fix_requests", keys: "id product_id", records: "told answer"},
 	{table: "comments", keys: "id", text: "text", json: "written_by"},
 	{table: "sbom_files", keys: "file_id", json: "subject"},

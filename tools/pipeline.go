@@ -1,10 +1,21 @@
 package tools
 
-import "prodsec/rules"
+import (
+	"strings"
+
+	"prodsec/rules"
+)
+
+const pipelineAccount = "pipeline:"
 
 // PipelinePerson is how a product's pipeline appears in the record. All of a product's tokens have the same account.
 func PipelinePerson(name, productID string) rules.Person {
-	return rules.Person{Name: name + " (pipeline)", Account: "pipeline:" + productID}
+	return rules.Person{Name: name + " (pipeline)", Account: pipelineAccount + productID}
+}
+
+// IsHuman reports whether an actor in the record is neither a pipeline nor prodsec itself.
+func IsHuman(actor rules.Person) bool {
+	return !strings.HasPrefix(actor.Account, pipelineAccount) && actor != System("").Person
 }
 
 // PipelineCaller returns the caller that a product's token stands for. It has no role, so it may call only the tools

@@ -55,7 +55,7 @@ func (a *activeCall) run(ctx context.Context) (err error) {
 	case a.tool.remote != nil:
 		return a.callOutside(ctx)
 	case a.tool.Writes():
-		return a.gate.db.Write(ctx, a.write)
+		return a.gate.db.Write(ctx, a.writePaced)
 	default:
 		return a.read(ctx)
 	}

@@ -79,8 +79,11 @@ func (s *Server) uploadBOM(w http.ResponseWriter, r *http.Request) error {
 }
 
 // versionIfKnown returns name if it is one of the product's versions. A build's own, such as 1.4.0-SNAPSHOT, is
-// usually not. It then returns "", which stands for the current version.
+// usually not. It then returns "", as for an upload that names no version.
 func (s *Server) versionIfKnown(ctx context.Context, productID, name string) (string, error) {
+	if rules.Fold(name) == tools.CurrentVersion {
+		return name, nil
+	}
 	known, err := store.ReadValue(ctx, s.DB, func(tx *store.Tx) ([]string, error) {
 		return tx.VersionNames(productID)
 	})

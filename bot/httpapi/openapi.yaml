@@ -114,6 +114,8 @@ paths:
                   unchanged: {type: integer}
                   open: {type: integer}
                   trusted: {type: boolean, description: Whether it was allowed to close findings}
+                  unnamed: {type: boolean, description: "It names no version, so it closes none of a signed-off version's own findings"}
+                  unscanned_scopes: {type: integer, description: How many of the last sign-off's scopes the service has yet to run for}
                   blockers: {type: array, items: {type: string}}
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/BadToken"}
@@ -149,6 +151,7 @@ paths:
                   evidence_id: {type: string}
                   review: {type: string, enum: [submitted, accepted, rejected, retired]}
                   changed: {type: boolean, description: False if the upload only repeats that evidence}
+                  unnamed: {type: boolean, description: "It names no version, so a signed-off version's own SBOM still counts too"}
                   product_id: {type: string}
                   version: {type: string}
                   stage: {type: string}

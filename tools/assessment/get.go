@@ -6,6 +6,7 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools"
+	"prodsec/tools/patch"
 	"prodsec/tools/readiness"
 	"prodsec/tools/review"
 )
@@ -35,7 +36,8 @@ type Records struct {
 	// It is empty if the product has only one scope.
 	Owed []review.Submission `json:"owed_scopes,omitempty"`
 	// ScopesLeftOut had an SBOM in the last version, and have none in this one.
-	ScopesLeftOut []string `json:"scopes_left_out,omitempty"`
+	ScopesLeftOut []string        `json:"scopes_left_out,omitempty"`
+	Unscanned     patch.Unscanned `json:"unscanned,omitempty"`
 	// MassClosures are those of the runs since the last sign-off. See [rules.MassClosures].
 	MassClosures []rules.TestRun `json:"mass_closures,omitempty"`
 	// Waivers are those that are pending or in force.
@@ -96,6 +98,10 @@ func recordsOf(c *tools.Context, f rules.Facts, v rules.Verdict) (*Records, erro
 	if err != nil {
 		return nil, err
 	}
+	unscanned, err := patch.UnscannedOf(c, f)
+	if err != nil {
+		return nil, err
+	}
 	r := &Records{
 		IsReviewer:    c.Caller.Role >= tools.Reviewer,
 		MayApprove:    mayApprove,
@@ -103,6 +109,7 @@ func recordsOf(c *tools.Context, f rules.Facts, v rules.Verdict) (*Records, erro
 		Unreviewed:    []review.Submission{},
 		Accepted:      []review.Submission{},
 		ScopesLeftOut: scopesLeftOut,
+		Unscanned:     unscanned,
 		MassClosures:  closures,
 		Waivers:       activeWaivers(c, f.Assessment),
 		Services:      servicesOf(f.Assessment, v),

@@ -76,6 +76,7 @@ func (v reviewView) addWarnings(c *card.Card) {
 	if text := review.LeftOutWarning(v.Records.ScopesLeftOut); text != "" {
 		c.Add("", card.WarningLine(text))
 	}
+	c.Add("", review.UnscannedLines(v.Records.Unscanned, v.AssessmentID, v.mayDecide)...)
 	if text := review.ClosureWarning(v.layout, v.Records.MassClosures); text != "" {
 		c.Add("", card.WarningLine(text))
 	}

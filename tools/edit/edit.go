@@ -15,6 +15,9 @@ import (
 type Edit struct {
 	Context *tools.Context
 	rules.Facts
+	// IsUnnamed is set for a pipeline's upload to a live version that does not name it. That build may be of
+	// other code, so it can add findings, and take back only those that such builds have added.
+	IsUnnamed bool
 
 	events []tools.Event
 	// blockersBefore are those of the open assessment when the edit began.

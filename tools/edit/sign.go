@@ -24,6 +24,10 @@ func (e *Edit) Sign(act rules.Act, selfApproved bool) error {
 		return tools.Refuse(tools.Conflict, message)
 	}
 
+	if err := e.keepSkippedScopes(); err != nil {
+		return err
+	}
+
 	event := signedOff{AssessmentID: e.Assessment.ID}
 	if verdict.Coverage != nil {
 		event.CoverageGap = verdict.Coverage.Gap()

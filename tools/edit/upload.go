@@ -41,7 +41,7 @@ func (e *Edit) notifyOfTrusted(wasBlocked bool) error {
 // replaces reports whether item takes the place of an older submission.
 // That is so for the SBOM files of one scope, and for a pipeline's files of one type.
 func (e *Edit) replaces(item, older rules.Evidence) bool {
-	if older.ID == item.ID || !item.IsFileLike(older) {
+	if older.ID == item.ID || !item.IsFileLike(older) || item.Unnamed && !older.Unnamed {
 		return false
 	}
 	isFromPipeline := e.Context.Caller.Pipeline != "" && older.Submitted.By.Is(item.Submitted.By)

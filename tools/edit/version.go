@@ -1,6 +1,8 @@
 package edit
 
 import (
+	"strings"
+
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
@@ -16,11 +18,21 @@ func ForUpload(c *tools.Context, ref, version string) (*Edit, error) {
 		}
 		return New(c, f), nil
 	}
+	if err := makeRoomForBuild(c, ref, version); err != nil {
+		return nil, err
+	}
 	f, err := c.Load(tools.Contribute, "product_id", ref)
 	if err != nil {
 		return nil, err
 	}
-	return ForVersion(c, f, version)
+	e, err := ForVersion(c, f, version)
+	if err != nil {
+		return nil, err
+	}
+	if e.Assessment.IsLive() {
+		e.IsUnnamed = tools.OneLine(version) == "" && !strings.EqualFold(ref, e.Assessment.ID)
+	}
+	return e, nil
 }
 
 // ForVersion begins an edit of a version of f's product. An empty name means f's own, and a name that the product

@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"slices"
+
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/edit"
@@ -52,6 +54,7 @@ func evidenceToCarry(c *tools.Context, f rules.Facts) ([]rules.Evidence, error) 
 	if err != nil {
 		return nil, err
 	}
+	items = slices.DeleteFunc(items, rules.Evidence.IsBeside) // accepting it would replace the version's own
 	if len(items) == 0 {
 		const format = "The last version has no unexpired evidence that %s lacks."
 		return nil, tools.Refuse(tools.Conflict, format, tools.ProductVersionOf(f).Title())

@@ -13,7 +13,7 @@ import (
 // Decision is the arguments of review_evidence.
 type Decision struct {
 	edit.EvidenceRef
-	Decision string `json:"decision" enum:"accept,reject,withdraw,retire" jsonschema:"withdraw rejects evidence that was accepted by mistake; retire drops the whole scope of an SBOM"`
+	Decision string `json:"decision" enum:"accept,reject,withdraw,retire,retire_new" jsonschema:"withdraw rejects evidence that was accepted by mistake; retire drops the whole scope of an SBOM, and retire_new each scope that the pipeline began and that still waits"`
 	Reason   string `json:"reason,omitempty" max:"500" jsonschema:"Needed unless accepting; every member can read it"`
 	tools.Seen
 }
@@ -77,7 +77,7 @@ func checkDecidable(e *edit.Edit, item rules.Evidence, decision string) error {
 	switch {
 	case item.Review == rules.ReviewRetired:
 		return tools.Refuse(tools.Conflict, "%s has already retired the scope of %s.", reviewer, item.ID)
-	case decision == "retire", item.Trusted: // nobody has looked at a trusted upload yet
+	case decision == "retire", decision == "retire_new", item.Trusted: // nobody has looked at a trusted upload yet
 		return nil
 	case item.Review == rules.ReviewPending && decision == "withdraw":
 		return tools.Refuse(tools.Conflict, "%s has not been accepted.", item.ID)
@@ -94,6 +94,8 @@ func apply(e *edit.Edit, item *rules.Evidence, in Decision) error {
 		return accept(e, item, in.Reason)
 	case "retire":
 		return retireScope(e, *item, in.Reason)
+	case "retire_new":
+		return retireNewScopes(e, *item, in.Reason)
 	default:
 		return reject(e, item, in.Reason)
 	}
@@ -134,23 +136,27 @@ func retireScope(e *edit.Edit, item rules.Evidence, reason string) error {
 	if item.Type != rules.SBOMType {
 		return tools.BadArgument("decision", "Only an SBOM has a scope to retire, and %s is not one.", item.ID)
 	}
-	for i := range e.Assessment.Evidence {
-		other := &e.Assessment.Evidence[i]
-		if other.Type != rules.SBOMType || other.Scope != item.Scope || other.Review == rules.ReviewRetired {
-			continue
-		}
-		if err := saveReview(e.Context, other, rules.ReviewRetired, reason); err != nil {
-			return err
-		}
-	}
-
-	if err := e.ReloadScans(item); err != nil {
+	if err := retireSBOMs(e, item, map[string]bool{item.Scope: true}, reason); err != nil {
 		return err
 	}
 	if err := e.Record(scopeRetired{Item: e.Item(item)}, reason); err != nil {
 		return err
 	}
 	return e.NotifyOwners()
+}
+
+// retireSBOMs retires every SBOM of the scopes. item is the SBOM that the decision names.
+func retireSBOMs(e *edit.Edit, item rules.Evidence, scopes map[string]bool, reason string) error {
+	for i := range e.Assessment.Evidence {
+		other := &e.Assessment.Evidence[i]
+		if other.Type != rules.SBOMType || !scopes[other.Scope] || other.Review == rules.ReviewRetired {
+			continue
+		}
+		if err := saveReview(e.Context, other, rules.ReviewRetired, reason); err != nil {
+			return err
+		}
+	}
+	return e.ReloadScans(item)
 }
 
 // recordReview saves a review, and adds it to the history.
@@ -165,6 +171,7 @@ func saveReview(c *tools.Context, item *rules.Evidence, outcome rules.Review, re
 	item.Review = outcome
 	item.Reviewed = c.Act(reason)
 	item.Trusted = false
+	item.Unnamed = false
 	return c.SaveReview(*item)
 }
 

@@ -32,6 +32,8 @@ type preparedRequest struct {
 type Change struct {
 	EvidenceID string       `json:"evidence_id"`
 	Review     rules.Review `json:"review"`
+	// Unnamed is as in [rules.Evidence].
+	Unnamed bool `json:"unnamed,omitempty"`
 	edit.Change
 	// Scan is set for an SBOM that is a file, and Decides for a VEX file. Both are restricted.
 	Scan    *scan.Report       `json:"scan,omitempty"`
@@ -84,6 +86,10 @@ func submit(c *tools.Context, in preparedRequest) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
+	u.Unnamed, err = isUnnamed(e, u.Evidence, in.scanned.SBOM)
+	if err != nil {
+		return Change{}, err
+	}
 	item, isRepeat, err := findRepeated(c, e.Facts, u, in.scanned.SBOM)
 	if err != nil {
 		return Change{}, err
@@ -100,7 +106,7 @@ func submit(c *tools.Context, in preparedRequest) (Change, error) {
 		return Change{}, err
 	}
 
-	out := Change{EvidenceID: item.ID, Review: item.Review, Change: change}
+	out := Change{EvidenceID: item.ID, Review: item.Review, Unnamed: item.Unnamed, Change: change}
 	if err := out.addFlags(c, item); err != nil {
 		return Change{}, err
 	}

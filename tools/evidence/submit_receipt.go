@@ -12,12 +12,20 @@ type Receipt struct {
 	Review     rules.Review `json:"review"`
 	// Changed is false if the upload only repeats EvidenceID.
 	Changed bool `json:"changed"`
+	// Unnamed is set if the SBOM counts only beside that of a signed-off version, which the upload did not name.
+	Unnamed bool `json:"unnamed,omitempty"`
 	readiness.Report
 }
 
 // Receipt leaves out what only the product's owners and reviewers may see.
 func (r Change) Receipt() Receipt {
-	return Receipt{EvidenceID: r.EvidenceID, Review: r.Review, Changed: len(r.Done) > 0, Report: r.Report}
+	return Receipt{
+		EvidenceID: r.EvidenceID,
+		Review:     r.Review,
+		Changed:    len(r.Done) > 0,
+		Unnamed:    r.Unnamed,
+		Report:     r.Report,
+	}
 }
 
 // ReceiptCard says what became of an upload, and what blocks its version now.
@@ -35,6 +43,9 @@ func ReceiptCard(r Receipt) card.Card {
 	}
 
 	c := card.Card{Mark: mark, Title: card.Join(outcome, state, r.Title())}
+	if r.Unnamed {
+		c.Add("", card.WarningLine("The upload names no version, so the SBOM of the signed-off one still counts too."))
+	}
 	c.Add("Blockers", card.Bullets(r.Blockers)...)
 	return c
 }

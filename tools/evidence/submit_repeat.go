@@ -8,6 +8,7 @@ import (
 	"prodsec/rules/sbom"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/edit"
 )
 
 // takesEffect reports whether item is accepted with no review: it is a trusted SBOM of an accepted scope, and
@@ -34,17 +35,35 @@ func findRepeated(c *tools.Context, f rules.Facts, u upload, read *sbom.Document
 	if !found || !standsFor(c, last, u) {
 		return rules.Evidence{}, false, nil
 	}
-	if last.File.SHA256 == u.File.SHA256 {
-		return last, true, nil
-	}
-	if read == nil {
-		return rules.Evidence{}, false, nil
-	}
-	isSame, err := c.IsSameSBOM(last.File.ID, *read)
+	isSame, err := hasSameContent(c, last, u.Evidence, read)
 	if err != nil {
 		return rules.Evidence{}, false, err
 	}
 	return last, isSame, nil
+}
+
+func hasSameContent(c *tools.Context, last, item rules.Evidence, read *sbom.Document) (bool, error) {
+	if last.File.SHA256 == item.File.SHA256 {
+		return true, nil
+	}
+	if read == nil {
+		return false, nil
+	}
+	return c.IsSameSBOM(last.File.ID, *read)
+}
+
+// isUnnamed reports whether item is an SBOM that may be of another build than the live version's.
+// One that only repeats the version's accepted SBOM is not, so it can renew that.
+func isUnnamed(e *edit.Edit, item rules.Evidence, read *sbom.Document) (bool, error) {
+	if !e.IsUnnamed || read == nil {
+		return false, nil
+	}
+	last, found := lastFileLike(e.Assessment, item)
+	if !found || last.Unnamed || last.Erased || last.Review != rules.ReviewAccepted {
+		return true, nil
+	}
+	isSame, err := hasSameContent(e.Context, last, item, read)
+	return !isSame, err
 }
 
 // lastFileLike returns the last file that was submitted with item's type and scope.
@@ -63,7 +82,7 @@ func lastFileLike(a *rules.Assessment, item rules.Evidence) (rules.Evidence, boo
 
 // standsFor reports whether last can stand for an upload of the same content.
 func standsFor(c *tools.Context, last rules.Evidence, u upload) bool {
-	if last.Erased || !last.ValidUntil.Equal(u.ValidUntil) {
+	if last.Erased || last.Unnamed && !u.Unnamed || !last.ValidUntil.Equal(u.ValidUntil) {
 		return false
 	}
 	// A person may ask for a second look at what has been decided. A pipeline would ask with every build.

@@ -7,6 +7,7 @@ import (
 	"prodsec/rules/sarif"
 	"prodsec/tools"
 	"prodsec/tools/edit"
+	"prodsec/tools/patch"
 )
 
 // ResultsRequest is the arguments of add_results.
@@ -63,8 +64,12 @@ type Upload struct {
 	Counts
 	Runs    []UploadedRun `json:"runs"`
 	Trusted bool          `json:"trusted"`
+	// Unnamed is set if the upload names no version, and so closes none of a signed-off version's own findings.
+	Unnamed bool `json:"unnamed,omitempty"`
 	// Completed is set if the upload has completed its service.
 	Completed bool `json:"completed,omitempty"`
+	// Unscanned counts the last sign-off's scopes that the service has yet to run for.
+	Unscanned int `json:"unscanned_scopes,omitempty"`
 	// Blockers are those that all of the version's test findings now make.
 	Blockers []string `json:"blockers"`
 }
@@ -133,8 +138,8 @@ func upload(c *tools.Context, in preparedResults) (Upload, error) {
 		return Upload{}, tools.Refuse(tools.NotFound, message).On("file_id")
 	}
 
-	u := newUploader(c, e.Facts, service)
-	out := Upload{Service: service, Trusted: u.isTrusted}
+	u := newUploader(e, service)
+	out := Upload{Service: service, Trusted: u.isTrusted, Unnamed: u.IsUnnamed}
 	for _, run := range in.runs {
 		counts, err := u.addRun(run)
 		if err != nil {
@@ -148,6 +153,11 @@ func upload(c *tools.Context, in preparedResults) (Upload, error) {
 	if err != nil {
 		return Upload{}, err
 	}
+	unscanned, err := patch.UnscannedOf(c, u.Facts)
+	if err != nil {
+		return Upload{}, err
+	}
+	out.Unscanned = len(unscanned[service])
 
 	verdict := c.Policy.Evaluate(u.Facts, c.Now)
 	if err := u.notifyIfSignable(verdict); err != nil {

@@ -78,6 +78,15 @@ func (u Upload) warnings() []card.Line {
 			lines = append(lines, card.WarningLine("The run of "+name+advice))
 		}
 	}
+	if u.Unscanned > 0 {
+		scopes := card.Count(u.Unscanned, "scope")
+		lines = append(lines, card.WarningLine(u.Service+" has yet to run for "+scopes+" of the last sign-off."))
+	}
+	if u.Unnamed && u.Missing > 0 {
+		const format = "Not in this report, but still open: %s. Only a build that names a signed-off version " +
+			"closes its findings."
+		lines = append(lines, card.WarningLine(fmt.Sprintf(format, card.Number(u.Missing))))
+	}
 	if !u.Trusted && u.Missing > 0 {
 		const format = "Not in this report, but still open: %s. Only the pipeline closes findings, " +
 			"or a reviewer who does not own the product."

@@ -15,6 +15,9 @@ type merger struct {
 	service   string
 	isTrusted bool
 	now       time.Time
+	// isUnnamed is as in [edit.Edit], and firstUnnamed as in [store.Tx.FirstUnnamedFinding].
+	isUnnamed    bool
+	firstUnnamed int
 
 	added []rules.TestFinding
 	// changed and updated are as in [store.TestFindingChanges].
@@ -110,7 +113,7 @@ func details(result *sarif.Result) string {
 func (m *merger) findAgain(f *rules.TestFinding, result *sarif.Result) {
 	before := *f
 	// A trusted run is the retest that the team has asked for.
-	failsRetest := f.State == rules.FindingReportedFixed && m.isTrusted
+	failsRetest := f.State == rules.FindingReportedFixed && m.isTrustedOn(f)
 	if f.State == rules.FindingFixed {
 		m.cameBack++
 	}
@@ -120,7 +123,7 @@ func (m *merger) findAgain(f *rules.TestFinding, result *sarif.Result) {
 	f.Line = result.Line
 	// Otherwise the team could reword a finding for its reviewer, or move it to other code a step at a time.
 	// That would take a decision along, or have the next trusted run find it anew, with a later date.
-	if m.isTrusted {
+	if m.isTrustedOn(f) {
 		updateContent(f, result)
 	}
 	m.updateSeverity(f, result)
@@ -150,7 +153,7 @@ func updateContent(f *rules.TestFinding, result *sarif.Result) {
 func (m *merger) updateSeverity(f *rules.TestFinding, result *sarif.Result) {
 	rise := result.Severity.Rank() - f.Severity.Rank()
 	switch {
-	case rise < 0 && m.mayClose() && !result.Suppressed:
+	case rise < 0 && m.mayClose(f) && !result.Suppressed:
 		m.lowered++
 	case rise > 0 && (m.isTrusted || !m.isExcused(f)):
 		if f.State == rules.FindingAccepted { // the reviewer accepted a smaller risk
@@ -163,7 +166,28 @@ func (m *merger) updateSeverity(f *rules.TestFinding, result *sarif.Result) {
 	m.counts.Rerated++
 }
 
-func (m *merger) mayClose() bool { return m.isTrusted && m.run.Failure == "" }
+func (m *merger) mayClose(f *rules.TestFinding) bool { return m.isTrustedOn(f) && m.run.Failure == "" }
+
+// isTrustedOn is false for an unnamed build, unless only such builds have had the finding.
+func (m *merger) isTrustedOn(f *rules.TestFinding) bool {
+	if m.isUnnamed {
+		return m.firstUnnamed > 0 && f.Number >= m.firstUnnamed
+	}
+	return m.isTrusted
+}
+
+// firstUnnamedAfter returns what firstUnnamed is once the run is saved.
+// Any upload but an unnamed one makes all the findings the version's own.
+func (m *merger) firstUnnamedAfter() int {
+	switch {
+	case !m.isUnnamed:
+		return 0
+	case m.firstUnnamed == 0 && len(m.added) > 0:
+		return m.added[0].Number
+	default:
+		return m.firstUnnamed
+	}
+}
 
 // updateSuppression proposes a suppression once, or withdraws one that the report no longer has.
 func (m *merger) updateSuppression(f *rules.TestFinding, result *sarif.Result) {
@@ -184,7 +208,7 @@ func (m *merger) miss(f *rules.TestFinding) {
 	if !m.isOpen(f) {
 		return
 	}
-	if !m.mayClose() {
+	if !m.mayClose(f) {
 		m.counts.Missing++
 		return
 	}

@@ -19,9 +19,10 @@ type uploader struct {
 	wasSignable bool
 }
 
-func newUploader(c *tools.Context, f rules.Facts, service string) *uploader {
+func newUploader(e *edit.Edit, service string) *uploader {
+	c, f := e.Context, e.Facts
 	return &uploader{
-		Edit:        edit.New(c, f),
+		Edit:        e,
 		service:     service,
 		isTrusted:   c.IsTrusted(f.Product),
 		wasSignable: rules.StageOf(f, c.Policy.Evaluate(f, c.Now)) == rules.StageSignOffDue,
@@ -36,10 +37,22 @@ func (u *uploader) addRun(run sarif.Run) (Counts, error) {
 		return Counts{}, err
 	}
 
+	key := store.RunKeyOf(u.Facts, u.service, run.Tool, run.Scope)
+	firstUnnamed, err := c.FirstUnnamedFinding(key)
+	if err != nil {
+		return Counts{}, err
+	}
+
 	m := merger{run: run, service: u.service, isTrusted: u.isTrusted, now: c.Now}
+	m.isUnnamed, m.firstUnnamed = u.IsUnnamed, firstUnnamed
 	m.merge(known)
 	if err := c.SaveTestFindings(&u.Facts, m.changes(c.Act("a run of "+run.Tool))); err != nil {
 		return Counts{}, err
+	}
+	if first := m.firstUnnamedAfter(); first != firstUnnamed {
+		if err := c.SetFirstUnnamedFinding(key, first); err != nil {
+			return Counts{}, err
+		}
 	}
 	if !m.counts.isNews() {
 		return m.counts, nil
@@ -96,30 +109,23 @@ func (u *uploader) openIfUnassessed() error {
 	return u.OpenAssessment()
 }
 
-// completeService completes a scanner's service after a trusted, successful run, and reports whether it did.
-// A block or a failure that a reviewer has recorded stays, until a reviewer lifts it.
+// completeService notes the scopes that a trusted, successful upload has scanned, even if it changed nothing.
+// It completes a scanner's service if none is left, and reports whether it did.
 func (u *uploader) completeService(runs []sarif.Run) (bool, error) {
 	hasFailed := slices.ContainsFunc(runs, func(run sarif.Run) bool { return run.Failure != "" })
-	if !u.isTrusted || hasFailed || !rules.IsScannerService(u.service) {
+	if !u.isTrusted || u.IsUnnamed || hasFailed || !rules.IsScannerService(u.service) {
 		return false, nil
 	}
 	if err := u.openIfUnassessed(); err != nil {
 		return false, err
 	}
-	if !u.Assessment.Status.Open() {
-		return false, nil
+	for _, run := range runs {
+		scope := store.ScanScope{Service: u.service, Scope: run.Scope}
+		if err := u.Context.AddScanScope(u.Facts, scope, store.ScopeScanned); err != nil {
+			return false, err
+		}
 	}
-	service := u.Assessment.Service(u.service)
-	isHeld := service.Status == rules.ServiceBlocked || !service.FailedAt.IsZero()
-	if isHeld || service.Status == rules.ServiceComplete {
-		return false, nil
-	}
-
-	service.Update(rules.ServiceComplete, "", u.Context.Act("by a run of "+runs[0].Tool))
-	if err := u.MarkService(service); err != nil {
-		return false, err
-	}
-	return true, nil
+	return u.CompleteScanned(u.service, "by a run of "+runs[0].Tool)
 }
 
 // notifyIfSignable tells the reviewers when a pipeline has cleared the last thing before a sign-off.

@@ -21,7 +21,8 @@ type Changes struct {
 	HasSBOM    bool                  `json:"has_sbom"`
 	Components Some[ComponentChange] `json:"components"`
 	// ScopesNotResent have no SBOM for this version, so the base's stands for them.
-	ScopesNotResent []string `json:"scopes_not_resent,omitempty"`
+	ScopesNotResent []string  `json:"scopes_not_resent,omitempty"`
+	Unscanned       Unscanned `json:"unscanned,omitempty"`
 
 	NewVulnerabilities  Some[rules.Finding] `json:"new_vulnerabilities"`
 	GoneVulnerabilities Some[rules.Finding] `json:"gone_vulnerabilities"`
@@ -74,6 +75,7 @@ func (p *Plan) Changes(c *tools.Context) (Changes, error) {
 
 	changes := Changes{
 		HasSBOM:             len(before.scans)+len(after.scans) > 0,
+		Unscanned:           p.Unscanned,
 		Components:          someOf(changedComponents(before.versions, after.versions)),
 		NewVulnerabilities:  someOf(onlyIn(after.scans, before.scans)),
 		GoneVulnerabilities: someOf(onlyIn(before.scans, after.scans)),

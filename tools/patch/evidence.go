@@ -53,6 +53,12 @@ func carriableSBOMs(c *tools.Context, last *rules.Assessment, submitted []rules.
 		}
 	}
 
+	for _, e := range last.Evidence {
+		if e.IsBeside() && last.ScanOf(e.ID) != nil && slices.ContainsFunc(items, e.IsFileLike) {
+			items = append(items, e) // its findings count too
+		}
+	}
+
 	// Keep the order of submission, because it decides which SBOM replaces which.
 	slices.SortFunc(items, func(a, b rules.Evidence) int {
 		return slices.Index(last.Evidence, a) - slices.Index(last.Evidence, b)

@@ -6,6 +6,7 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools"
+	"prodsec/tools/card"
 )
 
 // A Plan is what a patch release of one version would rest on.
@@ -20,6 +21,8 @@ type Plan struct {
 	// After is the version with all of those, and Verdict is the verdict on that.
 	After   rules.Facts
 	Verdict rules.Verdict
+	// Unscanned keeps a run from completing its service. A reviewer can still complete that.
+	Unscanned Unscanned
 	// Obstacles say why it cannot be a patch release. There are none if it can.
 	Obstacles []string
 }
@@ -43,6 +46,10 @@ func PlanFor(c *tools.Context, f rules.Facts) (*Plan, error) {
 		return nil, err
 	}
 	p.addTests(c)
+	p.Unscanned, err = UnscannedOf(c, p.After)
+	if err != nil {
+		return nil, err
+	}
 	p.Verdict = c.Policy.Evaluate(p.After, c.Now)
 	p.Obstacles = slices.Concat(p.changedAnswers(c), p.unsettledInBase(), p.scopesLeftOut(), p.outstanding(c))
 	return p, nil
@@ -191,7 +198,9 @@ func (p *Plan) outstanding(c *tools.Context) []string {
 		}
 	}
 	for _, s := range p.Verdict.Services {
-		if s.Record.Status == rules.ServiceNotStarted {
+		if scopes := p.Unscanned[s.Name]; len(scopes) > 0 {
+			explain(s.Unfinished(), "it has yet to run for "+card.Count(len(scopes), "scope")+" of the last sign-off")
+		} else if s.Record.Status == rules.ServiceNotStarted {
 			explain(s.Unfinished(), p.Base.whyNotCarried(c, s.Name, p.After))
 		}
 	}

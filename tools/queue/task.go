@@ -8,6 +8,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/patch"
 	"prodsec/tools/review"
 	"prodsec/tools/task"
 )
@@ -32,12 +33,15 @@ type Task struct {
 	Findings    int                 `json:"findings,omitempty"`
 	Request     *rules.Request      `json:"request,omitempty"`
 	Question    *store.Comment      `json:"question,omitempty"`
+	// Behind counts the pipeline's SBOMs that wait behind this one.
+	Behind int `json:"behind,omitempty"`
 
 	// Waived has the titles of the requirements on whose waivers a sign-off would rest.
 	Waived []string `json:"waived,omitempty"`
 	// Coverage and ScopesLeftOut say what else a sign-off would not cover.
 	Coverage      *rules.Coverage `json:"sbom_coverage,omitempty"`
 	ScopesLeftOut []string        `json:"scopes_left_out,omitempty"`
+	Unscanned     patch.Unscanned `json:"unscanned,omitempty"`
 	// MassClosures are those of the runs since the last sign-off. See [rules.MassClosures].
 	MassClosures []rules.TestRun `json:"mass_closures,omitempty"`
 }
@@ -157,6 +161,7 @@ func describeTask(c *tools.Context, t timedTask) Task {
 		Services:       t.Services,
 		Findings:       t.Findings,
 		Request:        t.Request,
+		Behind:         t.Behind,
 	}
 	if !out.Stopped {
 		out.Due = t.time.Due
@@ -196,6 +201,10 @@ func (t *Task) addSignOffWarnings(c *tools.Context, f rules.Facts) error {
 		return err
 	}
 	t.ScopesLeftOut = leftOut
+	t.Unscanned, err = patch.UnscannedOf(c, f)
+	if err != nil {
+		return err
+	}
 	t.MassClosures, err = c.MassClosures(f.Product.ID)
 	return err
 }

@@ -42,7 +42,7 @@ func taskLine(buttons review.Buttons, task Task) card.Line {
 	services := strings.Join(task.Services, ", ")
 	switch task.Kind {
 	case store.TaskEvidence:
-		return buttons.SubmissionLine(task.Submissions[0])
+		return evidenceLine(buttons, task)
 	case store.TaskWaiver:
 		return buttons.WaiverLine(*task.Waiver)
 	case store.TaskCarried:
@@ -97,6 +97,7 @@ func signOffLine(buttons review.Buttons, task Task) card.Line {
 		waived,
 		readiness.CoverageGap(task.Coverage),
 		review.LeftOutWarning(task.ScopesLeftOut),
+		review.UnscannedWarning(task.Unscanned),
 		review.ClosureWarning(buttons.Layout, task.MassClosures),
 	)
 	line.Actions = []card.Action{buttons.SignOff(task.Coverage)}

@@ -157,6 +157,7 @@ func patchCard(l card.Layout, r PatchRelease) card.Card {
 		return c
 	}
 
+	c.Add("", review.UnscannedLines(r.Changes.Unscanned, r.AssessmentID, r.MayApprove && r.AssessmentID != "")...)
 	c.Subtitle = card.Text{card.Plain("Compared with " + card.Clip(r.Follows.Title(), 80) + ", as it was signed off")}
 	review.AddPatchChanges(&c, l, *r.Changes)
 	c.Add("It would rest on", r.basisLines(l)...)

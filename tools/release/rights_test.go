@@ -27,6 +27,13 @@ func TestRights(t *testing.T) {
 			Prepare:   signCarmensPlanner,
 		},
 		"approve_patch_release": {Arguments: version("6.0.1"), Granted: Approvers, Prepare: signCarmensPlanner},
-		"note_risks":            {Arguments: `{"product_ids": ["PROD-007"]}`, Granted: Admins},
+		"retire_scan_scope": {
+			Arguments: retirement("frontend"),
+			Granted:   Approvers,
+			Prepare: func(f *Fixture) {
+				signedWithScopes(fixture{f, t}).save(`"owners": ["carmen@example.com"]`)
+			},
+		},
+		"note_risks": {Arguments: `{"product_ids": ["PROD-007"]}`, Granted: Admins},
 	})
 }

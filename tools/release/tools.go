@@ -6,5 +6,7 @@ import "prodsec/tools"
 
 // Tools returns the subject's tools.
 func Tools() []tools.Definition {
-	return []tools.Definition{listLiveVersions, endVersion, getPatchRelease, approvePatchRelease, noteRisks}
+	return []tools.Definition{
+		listLiveVersions, endVersion, getPatchRelease, approvePatchRelease, retireScanScope, noteRisks,
+	}
 }

@@ -39,6 +39,7 @@ func AddPatchChanges(c *card.Card, l card.Layout, ch patch.Changes) {
 func PatchSummary(ch patch.Changes) string {
 	findings := "Test findings: " + card.Number(ch.NewFindings.Total) + " new, " +
 		card.Number(ch.ClosedFindings.Total) + " closed, " + card.Number(ch.OpenFindings) + " open."
+	findings = card.Sentences(findings, UnscannedWarning(ch.Unscanned))
 	if !ch.HasSBOM {
 		return noSBOM + "\n" + findings
 	}

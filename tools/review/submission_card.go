@@ -89,6 +89,9 @@ func submissionNote(l card.Layout, s Submission) string {
 		parts = append(parts, scan.InScope(s.Scope))
 	}
 	parts = append(parts, s.ID, "from "+whoAndWhen(l, s.Submitted), reviewOutcome(l, s))
+	if s.Unnamed {
+		parts = append(parts, "its build named no version, so it may be of other code")
+	}
 	if s.CarriedFrom != "" {
 		parts = append(parts, "first submitted on "+l.Date(s.DatedAt)+", for an earlier version")
 	}

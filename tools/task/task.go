@@ -29,6 +29,8 @@ type Task struct {
 	Findings int
 	Patch    *patch.Plan
 	Request  *rules.Request
+	// Behind counts the pipeline's SBOMs that wait behind this one, and are no tasks yet.
+	Behind int
 	// Verdict is the one that a sign-off, or a patch release, would rest on.
 	Verdict *rules.Verdict
 }
@@ -41,7 +43,8 @@ func List(c *tools.Context, f rules.Facts) ([]Task, error) {
 		return nil, err
 	}
 	if plan != nil {
-		tasks = slices.DeleteFunc(tasks, func(t Task) bool { return t.Kind == store.TaskStart })
+		isNeedless := func(t Task) bool { return t.Kind == store.TaskStart || t.Kind == store.TaskLeftBehind }
+		tasks = slices.DeleteFunc(tasks, isNeedless)
 		approve := newTask(store.TaskPatch, "", f.Assessment.OpenedAt)
 		approve.Patch = plan
 		approve.Verdict = &plan.Verdict
@@ -62,7 +65,7 @@ func ownTasks(c *tools.Context, f rules.Facts) []Task {
 	a := f.Assessment
 	verdict := c.Policy.Evaluate(f, c.Now)
 
-	tasks := evidenceTasks(a)
+	tasks := foldScopes(evidenceTasks(a))
 	if a.Status.Open() {
 		tasks = append(tasks, waiverTasks(a, c.Now)...)
 		tasks = append(tasks, progressTasks(a, verdict)...)
