@@ -3,10 +3,13 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // The limits on labels. Lengths are in characters.
@@ -55,8 +58,15 @@ func (l Label) String() string { return l.Name + "=" + l.Value }
 // Key is the same for two spellings of one label. Letter case and spacing do not count, nor does the
 // punctuation of the name. That of the value does, since <5 is not >5.
 func (l Label) Key() Label {
-	return Label{Name: NameKey(l.Name), Value: strings.ReplaceAll(Fold(l.Value), " ", "")}
+	value := strings.ReplaceAll(Fold(norm.NFKC.String(l.Value)), " ", "")
+	if whole := wholeNumber.FindStringSubmatch(value); whole != nil {
+		value = whole[1]
+	}
+	return Label{Name: NameKey(l.Name), Value: value}
 }
+
+// wholeNumber matches 1.0, which is how many exports write 1.
+var wholeNumber = regexp.MustCompile(`^(\d+)\.0+$`)
 
 // Is reports whether l and other are spellings of one label.
 func (l Label) Is(other Label) bool { return l == other || l.Key() == other.Key() }
