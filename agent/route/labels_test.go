@@ -17,7 +17,8 @@ func newLabelAsker(t *testing.T) asker {
 		`{"product_id": "PROD-002", "labels": {"Tier": "2", "Business unit": "Retail", "Status": "Open"}}`,
 		`{"product_id": "PROD-003", "labels": {"Data class": "Restricted", "PCI": "Yes", "Team": "Atlas"}}`,
 		`{"name": "Payments Hub", "labels": {"Criticality": "Criticality A"}}`,
-		`{"name": "Atlas"}`,
+		`{"name": "Atlas", "labels": {"Business unit": "IT"}}`,
+		`{"name": "Retail Banking in the Cloud"}`,
 		`{"name": "Tier 1 Support"}`,
 	} {
 		a.Do(toolstest.Admin, "save_product", arguments)
@@ -38,6 +39,8 @@ func TestLabelsFilterQuestions(t *testing.T) {
 		"Payments products":                           "list_products{label:" + payments + "}",
 		"Atlas products":                              "list_products{label:Team=Atlas}",
 		"list the products in Retail":                 "list_products{label:Business unit=Retail}",
+		"portfolio for IT":                            "summarize_portfolio{label:Business unit=IT}",
+		"products without PCI":                        "list_products{label:PCI=Yes,not:[label]}",
 		"PCI products":                                "list_products{label:PCI=Yes}",
 		"criticality A products":                      "list_products{label:Criticality=Criticality A}",
 		"blockers in the Payments business unit":      "list_blockers{label:" + payments + "}",
@@ -47,7 +50,7 @@ func TestLabelsFilterQuestions(t *testing.T) {
 		"tier 1 and tier 2 products":                  "list_products{label:Tier=1} list_products{label:Tier=2}",
 		"tier 2 products in the Retail business unit": "list_products{label:Tier=2; Business unit=Retail}",
 		"tier 1 products / and tier 2?":               "list_products{label:Tier=2}",
-		"Payments products / what about Retail?":      "list_products{label:Business unit=Retail}",
+		"tier 1 products / what about Restricted?":    "list_products{label:Tier=1; Data class=Restricted}",
 		"Payments products / only tier 1":             "list_products{label:" + payments + "; Tier=1}",
 
 		// The tool says that no product has these.
@@ -66,16 +69,18 @@ func TestLabelsFilterQuestions(t *testing.T) {
 func TestLabelsLeaveOtherNamesAlone(t *testing.T) {
 	a := newLabelAsker(t)
 	for text, want := range map[string]string{
-		"is Payments Hub ready?":       "product_id:PROD-",
-		"is payments ready?":           "product_id:PROD-",
-		"is Atlas ready?":              "product_id:PROD-",
-		"is Tier 1 Support ready?":     "product_id:PROD-",
-		"what is blocking Atlas?":      "assessment_id:PROD-",
-		"is Atlas tier 1?":             "get_product_info",
-		"what labels does Atlas have?": "get_product_info",
-		"who uses django?":             "find_component",
-		"which products use django?":   "find_component",
-		"open assessments":             "list_assessments",
+		"is Payments Hub ready?":           "product_id:PROD-",
+		"is payments ready?":               "product_id:PROD-",
+		"is Atlas ready?":                  "product_id:PROD-",
+		"is Tier 1 Support ready?":         "product_id:PROD-",
+		"what is blocking Atlas?":          "assessment_id:PROD-",
+		"what tier is Atlas?":              "get_product_info",
+		"which business unit is Atlas in?": "get_product_info",
+		"is Atlas tier 1?":                 "get_product_info",
+		"what labels does Atlas have?":     "get_product_info",
+		"who uses django?":                 "find_component",
+		"which products use django?":       "find_component",
+		"open assessments":                 "list_assessments",
 	} {
 		plan := a.ask(text)
 		if got := describe(plan.Calls...); !strings.Contains(got, want) || strings.Contains(got, "label:") {
@@ -104,6 +109,7 @@ func TestALabelIsSetThroughTheForm(t *testing.T) {
 		"label Atlas as tier 2":              "label_lines:Tier=2",
 		"change Atlas from tier 1 to tier 2": "label_lines:Tier=2",
 		"remove the tier 1 label from Atlas": "label_lines:Tier=,",
+		"change the tier of Atlas":           "product_id:PROD-",
 		"edit the labels of Atlas":           "product_id:PROD-",
 	} {
 		plan := a.ask(text)

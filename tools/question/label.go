@@ -97,24 +97,65 @@ func (r *Reader) namedLabelAt(q Question, at int) Value {
 // possibleLabelAt finds a label in words that mean nothing else. That may be one that no product has,
 // so that the tool can say so.
 func (r *Reader) possibleLabelAt(q Question, at int) Value {
-	isList := asksForList(q)
-	alone := r.labels.values.at(q, at)
-	if alone.Kind != "" && !r.isGeneralWord(q, at, alone.To) {
-		before := q.WordAt(at - 1)
-		if before.Is("the") {
-			before = q.WordAt(at - 2)
-		}
-		if isList && before.Is("in for within outside except") || isFollowUp(q, at, alone.To) {
-			return alone
-		}
-	}
-	if unknown := r.unknownLabelAt(q, at); unknown.Kind != "" {
-		return unknown
-	}
-	if isList {
+	found := longest(r.valueInPlaceAt(q, at), r.unknownLabelAt(q, at))
+	if found.Kind == "" && asksForList(q) {
 		return typedLabelAt(q, at)
 	}
+	return found
+}
+
+// valueInPlaceAt finds a value alone, where it says which part of a list is meant, or in a follow-up.
+func (r *Reader) valueInPlaceAt(q Question, at int) Value {
+	alone := r.labels.values.at(q, at)
+	if alone.Kind == "" || r.isGeneralWord(q, at, alone.To) {
+		return Value{}
+	}
+	before := q.WordAt(at - 1)
+	if before.Is("the") {
+		before = q.WordAt(at - 2)
+	}
+	isInList := asksForList(q) && before.Is("in for of within outside except")
+	isTrait := asksForList(q) && before.Is("with without") && alone.Detail == rules.NameKey(q.Typed(at, alone.To))
+	if isInList || isTrait || isFollowUp(q, at, alone.To) {
+		return alone
+	}
 	return Value{}
+}
+
+// labelBeforeGuess returns a value alone, if the same words would otherwise be a poor guess at a product:
+// they are part of several names, or the question asks for several products.
+func (r *Reader) labelBeforeGuess(q Question, at int, partOfName Value) Value {
+	isPoor := len(partOfName.Options) > 0 || q.Says("products, apps, applications, portfolio")
+	if partOfName.Kind == "" || !isPoor {
+		return Value{}
+	}
+	return r.valueInPlaceAt(q, at)
+}
+
+// readLabelNames reads a label's name as "label" in a question about a product, such as "what tier is Billing?".
+func (r *Reader) readLabelNames(q *Question) {
+	if !q.Has(Product) {
+		return
+	}
+	for at := range q.Words {
+		name := r.labels.names.at(*q, at)
+		overlaps := func(v Value) bool { return v.From < name.To && at < v.To }
+		isOrdinary := name.To == at+1 && r.language.IsCommon(q.Words[at].Text)
+		if name.Kind == "" || isOrdinary {
+			continue
+		}
+		// The name may also be part of some other product's.
+		isGuess := func(v Value) bool { return v.Guessed && v.From >= at && v.To <= name.To }
+		rest := Question{Values: slices.DeleteFunc(slices.Clone(q.Values), isGuess)}
+		if !rest.Has(Product) || slices.ContainsFunc(rest.Values, overlaps) {
+			continue
+		}
+		q.Values = rest.Values
+		for i := at; i < name.To; i++ {
+			q.Words[i].Text = "label"
+			q.Words[i].Capital = false
+		}
+	}
 }
 
 func asksForList(q Question) bool {
@@ -176,8 +217,12 @@ func typedLabelAt(q Question, at int) Value {
 }
 
 // isGeneralWord reports whether the words from one position to another are one that any question may have.
+// Capitals set it apart, as in "IT products".
 func (r *Reader) isGeneralWord(q Question, from, to int) bool {
-	return to == from+1 && r.language.IsGeneral(q.Words[from].Text)
+	word := q.Words[from]
+	isAcronym := len(word.chunk) > 1 && word.chunk == strings.ToUpper(word.chunk)
+	isSetApart := (word.Capital || isAcronym) && q.Text != strings.ToUpper(q.Text)
+	return to == from+1 && r.language.IsGeneral(word.Text) && !isSetApart
 }
 
 // longest returns the value that ends last. Of two that end together, it returns the first.

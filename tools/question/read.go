@@ -52,6 +52,7 @@ func NewReader(names Names, language Language) *Reader {
 // Read finds a text's values. Where several begin at one word, the longest counts.
 func (r *Reader) Read(text string) Question {
 	q := r.find(Question{Text: text, Today: formatDay(r.today), Words: Split(text)})
+	r.readLabelNames(&q)
 	if r.correctTypos(q) {
 		q.Values, q.Maybe = nil, nil
 		q = r.find(q)
@@ -124,6 +125,7 @@ func (r *Reader) valueAt(q Question, at int, product Value) Value {
 		commonPhrases().at(q, at),
 		r.personAt(q, at),
 		label,
+		r.labelBeforeGuess(q, at, partOfName),
 		partOfName,
 		numberAt(q, at),
 		namedVersionAt(q, at),
