@@ -198,3 +198,26 @@ func TestCommentsAreInTheBundleAndCanBeRedacted(t *testing.T) {
 	h.Serve() // the messages were queued before the redaction
 	h.ExpectIn(h.DM(Alice), "Does [redacted] run it?")
 }
+
+func TestPlainWordsAndTheButtonsOfEvidenceAndFindings(t *testing.T) {
+	inSlack(t, func(t *testing.T, h *Harness) {
+		h.Call("add_finding", `{"product_id": "PROD-001", "service": "DAST", "title": "Stored XSS", "severity": "high"}`)
+		h.Click(Alice, h.Slash(Alice, "/prodsec", "show FND-001", "Stored XSS"), "Ask security")
+		h.SubmitForm(Alice, "Stored XSS", Fields{"Question": "On which page?"})
+		h.ExpectIn(h.DM(Reviewer), "About Stored XSS (FND-001)", "On which page?")
+
+		evidence := h.Slash(Reviewer, "/prodsec", "evidence for PROD-001", "Submissions")
+		h.ClickNear(Reviewer, evidence, "Submissions", "Ask the team")
+		h.SubmitForm(Reviewer, "SBOM (EVD-004)", Fields{"Question": "Does it cover refunds?"})
+		h.Click(Alice, h.ExpectIn(h.DM(Alice), "Does it cover refunds?"), "Answer")
+		long := strings.Repeat("返金 & ", 599) + "done"
+		h.SubmitForm(Alice, "Does it cover refunds?", Fields{"Reply": long})
+		h.ExpectIn(h.DM(Reviewer), "Alice Chen", "done")
+
+		h.Slash(Alice, "/prodsec", "any comments on CloudSync Pro?", "On which page?", "security's turn")
+		h.Click(Alice, h.Slash(Alice, "/prodsec", "withdraw my question about CloudSync Pro", "Close a"), "Open the form")
+		h.WaitModal(Alice, "On which page?")
+		h.Click(sam, h.Slash(sam, "/prodsec", "ask the CloudSync Pro team about the threat model", "Send a"), "Open the form")
+		h.WaitModal(sam, "Threat model")
+	})
+}
