@@ -10,8 +10,47 @@ func (r TestRun) ClosedMost() bool { return r.Fixed*2 > r.OpenBefore }
 
 // MassClosures returns what a reviewer should check before relying on the runs, which are oldest first. That is each
 // run that closed most of its scope or lowered a severity, and the sum of a scope's runs that closed most of it in
-// smaller steps. The largest come first, so that small ones cannot push them off a card.
+// smaller steps. The same goes for a scope's critical findings, and for its high ones, which many lesser ones could
+// hide. The worst and largest come first, so that small ones cannot push them off a card.
 func MassClosures(runs []TestRun) []TestRun {
+	ofAll := closuresIn(runs)
+	var found []TestRun
+	for _, severity := range []Severity{Critical, High} {
+		narrowed := make([]TestRun, len(runs))
+		for i, run := range runs {
+			narrowed[i] = run.narrowedTo(severity)
+		}
+		for _, closure := range closuresIn(narrowed) { // a sum comes before its parts
+			isTold := slices.ContainsFunc(ofAll, closure.isPartOf) || slices.ContainsFunc(found, closure.isPartOf)
+			if !isTold {
+				found = append(found, closure)
+			}
+		}
+	}
+	return append(found, ofAll...)
+}
+
+func (r TestRun) narrowedTo(severity Severity) TestRun {
+	part := r.High
+	if severity == Critical {
+		part = r.Critical
+	}
+	r.Severity = severity
+	r.OpenBefore, r.Fixed, r.Reopened = part.OpenBefore, part.Fixed, part.Reopened
+	r.New, r.Lowered = 0, 0
+	return r
+}
+
+// isPartOf reports whether a wider closure already tells of r.
+func (r TestRun) isPartOf(all TestRun) bool {
+	isSameScope := r.Service == all.Service && r.Tool == all.Tool && r.Scope == all.Scope
+	coversSeverity := all.Severity == "" || all.Severity == r.Severity
+	isSameRun := r.Number == all.Number && r.Runs == 0
+	isInSum := all.Runs > 0 && r.Number <= all.Number
+	return isSameScope && coversSeverity && all.ClosedMost() && (isSameRun || isInSum)
+}
+
+func closuresIn(runs []TestRun) []TestRun {
 	type scopeKey struct{ service, tool, scope string }
 	var found []TestRun
 	scopes := map[scopeKey]*closedInScope{}

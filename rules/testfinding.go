@@ -144,7 +144,15 @@ type TestRun struct {
 	Lowered  int `json:"lowered,omitempty"`
 	// Runs is set if this sums up several runs, of which it names the last. See [MassClosures].
 	Runs int `json:"runs,omitempty"`
+	// Severity is set if the counts above are only of the findings that have it. See [MassClosures].
+	Severity Severity `json:"severity,omitempty"`
+	// Critical and High are the part of the counts that is of those severities.
+	Critical Closure `json:"-"`
+	High     Closure `json:"-"`
 }
+
+// A Closure is what a run did to the findings of one severity. Its fields are as in [TestRun].
+type Closure struct{ OpenBefore, Fixed, Reopened int }
 
 // A TestRecord is what a sign-off keeps of a version's test findings, for an auditor.
 type TestRecord struct {

@@ -38,12 +38,15 @@ var pruneRules = []pruneRule{
 	{"turns", "at < $1", ConversationLifetime},
 }
 
-// Prune deletes finished jobs and old conversations.
+// Prune deletes finished jobs, old conversations, and the copies of findings that ended versions do not need.
 func (db *DB) Prune(ctx context.Context) error {
 	for _, rule := range pruneRules {
 		if err := db.prune(ctx, rule); err != nil {
 			return fmt.Errorf("prune %s: %w", rule.table, err)
 		}
+	}
+	if err := db.pruneTestFindings(ctx); err != nil {
+		return fmt.Errorf("prune test findings: %w", err)
 	}
 	return nil
 }

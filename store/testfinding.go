@@ -62,7 +62,11 @@ const testFindingContent = `
 // visit must not use the transaction, or keep the pointer.
 func (tx *Tx) EachTestFinding(filter TestFindingFilter, visit func(*rules.TestFinding)) error {
 	where, args := filter.where()
-	query := `SELECT version, ` + testFindingContent + ` FROM test_findings WHERE ` + where
+	from := `test_findings`
+	if filter.ProductID != "" && filter.Version != nil { // then they are $1 and $2
+		from = findingsOfVersion
+	}
+	query := `SELECT version, ` + testFindingContent + ` FROM ` + from + ` f WHERE ` + where
 	var f rules.TestFinding
 	columns := list(
 		&f.Version, &f.Number, &f.ProductID, &f.Service, &f.Tool, &f.Scope, &f.Rule, &f.Path, &f.Line, &f.MatchKeys,

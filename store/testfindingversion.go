@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 
 	"prodsec/rules"
@@ -15,30 +14,6 @@ func (tx *Tx) TestTallies(productID, version string) (rules.TestTallies, error) 
 		return nil, fmt.Errorf("load test findings: %w", err)
 	}
 	return tallies, nil
-}
-
-// carryTestFindings stores v with a copy of each finding of the current version, so that it starts no cleaner.
-// It does nothing if v is stored already, or if there is no finding.
-func (tx *Tx) carryTestFindings(productID string, v rules.Version) error {
-	const query = `
-		SELECT v.name FROM products p JOIN versions v ON v.product_id = p.id AND v.name = p.version
-		WHERE p.id = $1 AND v.test_tallies <> ''
-			AND NOT EXISTS (SELECT 1 FROM versions n WHERE n.product_id = $1 AND n.name = $2)`
-	current, err := queryValue[string](tx, query, productID, v.Name)
-	if errors.Is(err, ErrNotFound) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	if err := tx.saveVersion(productID, v); err != nil {
-		return err
-	}
-
-	if err := tx.exec(copyTestFindings, productID, current, v.Name, 0); err != nil {
-		return err
-	}
-	return tx.copyTestTallies(productID, current, v.Name)
 }
 
 // nameTestFindings moves the findings and runs of the product's unnamed version to the named one.
@@ -66,22 +41,27 @@ func (tx *Tx) copyTestTallies(productID, from, to string) error {
 	return tx.exec(update, productID, from, to)
 }
 
-// CopyTestFindings gives another version the findings of f's version, from the number first on.
-// That version must have none of them.
-func (tx *Tx) CopyTestFindings(f rules.Facts, to string, first int) error {
-	if err := tx.exec(copyTestFindings, f.Product.ID, f.Version.Name, to, first); err != nil {
-		return fmt.Errorf("copy test findings: %w", err)
+// CopyTestFindings gives another version some findings that have just been added to f's version.
+func (tx *Tx) CopyTestFindings(f rules.Facts, to string, numbers []int) error {
+	if len(numbers) == 0 {
+		return nil
+	}
+	if err := tx.restoreTestFindings(f.Product.ID, to); err != nil {
+		return err
+	}
+	const insert = `
+		INSERT INTO test_findings (version, ` + testFindingContent + `)
+		SELECT CAST($3 AS TEXT), ` + testFindingContent + ` FROM test_findings WHERE number = $1 AND version = $2`
+	for _, number := range numbers {
+		if err := tx.exec(insert, number, f.Version.Name, to); err != nil {
+			return fmt.Errorf("copy test findings: %w", err)
+		}
 	}
 	if _, err := tx.countTestFindings(f.Product.ID, to); err != nil {
 		return fmt.Errorf("copy test findings: %w", err)
 	}
 	return nil
 }
-
-const copyTestFindings = `
-	INSERT INTO test_findings (version, ` + testFindingContent + `)
-	SELECT CAST($3 AS TEXT), ` + testFindingContent + `
-	FROM test_findings WHERE product_id = $1 AND version = $2 AND number >= $4`
 
 const (
 	// isInUse is a version that is current, live or in an open assessment.

@@ -27,6 +27,12 @@ func (tx *Tx) SaveTestFindings(f *rules.Facts, changes TestFindingChanges) error
 }
 
 func (tx *Tx) saveTestFindings(f *rules.Facts, changes TestFindingChanges) error {
+	versions := changes.versions(f.Version.Name)
+	for version := range versions {
+		if err := tx.restoreTestFindings(f.Product.ID, version); err != nil {
+			return err
+		}
+	}
 	if err := tx.insertTestFindings(*f, changes.Added, changes.Act); err != nil {
 		return err
 	}
@@ -43,7 +49,7 @@ func (tx *Tx) saveTestFindings(f *rules.Facts, changes TestFindingChanges) error
 		return err
 	}
 
-	for version := range changes.versions() {
+	for version := range versions {
 		tallies, err := tx.countTestFindings(f.Product.ID, version)
 		if err != nil {
 			return err
@@ -55,9 +61,13 @@ func (tx *Tx) saveTestFindings(f *rules.Facts, changes TestFindingChanges) error
 	return nil
 }
 
-func (c TestFindingChanges) versions() map[string]bool {
+// versions returns those that the changes touch. New findings go to addedTo.
+func (c TestFindingChanges) versions(addedTo string) map[string]bool {
 	versions := map[string]bool{}
-	for _, findings := range [][]rules.TestFinding{c.Added, c.Changed, c.Updated} {
+	if len(c.Added) > 0 {
+		versions[addedTo] = true
+	}
+	for _, findings := range [][]rules.TestFinding{c.Changed, c.Updated} {
 		for i := range findings {
 			versions[findings[i].Version] = true
 		}
@@ -149,8 +159,8 @@ func (tx *Tx) recordTestFindings(findings []rules.TestFinding, act rules.Act) er
 	return nil
 }
 
-// tallyTestFindings counts the findings, named f, that meet a condition.
-func (tx *Tx) tallyTestFindings(where string, args ...any) (rules.TestTallies, error) {
+// tallyTestFindings counts the findings that a FROM clause, with its conditions, selects.
+func (tx *Tx) tallyTestFindings(from string, args ...any) (rules.TestTallies, error) {
 	// A day has 86,400,000 milliseconds.
 	query := `
 		SELECT
@@ -158,8 +168,7 @@ func (tx *Tx) tallyTestFindings(where string, args ...any) (rules.TestTallies, e
 			suppression = 'proposed' AND state NOT IN ('fixed', 'false_positive'),
 			CASE WHEN state IN ('fixed', 'false_positive') THEN 0 ELSE found_at - found_at % 86400000 END,
 			until, min(changed_at), count(*)
-		FROM test_findings f
-		WHERE ` + where + `
+		FROM ` + from + `
 		GROUP BY 1, 2, 3, 4, 5
 		ORDER BY 1, 2, 3, 4, 5`
 	columns := func(t *rules.TestTally) []any {
@@ -171,7 +180,7 @@ func (tx *Tx) tallyTestFindings(where string, args ...any) (rules.TestTallies, e
 
 // countTestFindings stores and returns a version's tallies.
 func (tx *Tx) countTestFindings(productID, version string) (rules.TestTallies, error) {
-	tallies, err := tx.tallyTestFindings(`product_id = $1 AND version = $2`, productID, version)
+	tallies, err := tx.tallyTestFindings(`test_findings WHERE product_id = $1 AND version = $2`, productID, version)
 	if err != nil {
 		return nil, err
 	}

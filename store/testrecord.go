@@ -8,8 +8,12 @@ import (
 	"prodsec/rules"
 )
 
-// maxRecorded bounds what each sign-off keeps of a product with a great many findings.
-const maxRecorded = 5000
+// These bound what each sign-off keeps of a product with a great many findings. An auditor needs each decision,
+// but of the open findings mainly the counts, which are all frozen.
+const (
+	maxRecordedDecisions = 5000
+	maxRecordedOpen      = 500
+)
 
 // TestRecord lists the findings that f's version has not fixed, for a sign-off to freeze or a bundle to show.
 // It returns nil if the version has never had a finding.
@@ -37,8 +41,18 @@ func (tx *Tx) TestRecord(f rules.Facts) (*rules.TestRecord, error) {
 	slices.SortStableFunc(unfixed, func(a, b rules.TestFinding) int {
 		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
 	})
-	record := &rules.TestRecord{Omitted: max(0, len(unfixed)-maxRecorded), MassClosures: closures}
-	for _, found := range unfixed[:len(unfixed)-record.Omitted] {
+	record := &rules.TestRecord{MassClosures: closures}
+	decisionsLeft, openLeft := maxRecordedDecisions, maxRecordedOpen
+	for _, found := range unfixed {
+		left := &decisionsLeft
+		if found.State.IsOpen() {
+			left = &openLeft
+		}
+		if *left == 0 {
+			record.Omitted++
+			continue
+		}
+		*left--
 		found.Details = ""
 		entry := rules.RecordedFinding{TestFinding: found, Decided: decisions[found.Number]}
 		record.Findings = append(record.Findings, entry)
@@ -66,9 +80,8 @@ func (tx *Tx) TestDeciders(f rules.Facts) ([]rules.Person, error) {
 func (tx *Tx) testDecisions(f rules.Facts) (map[int]rules.Act, error) {
 	const query = `
 		SELECT e.finding, e.at, e.actor, e.reason
-		FROM test_findings t JOIN test_finding_events e ON e.finding = t.number AND e.state = t.state
-		WHERE t.product_id = $1 AND t.version = $2 AND t.state IN ('accepted', 'false_positive')
-			AND e.at <= t.changed_at
+		FROM ` + findingsOfVersion + ` t JOIN test_finding_events e ON e.finding = t.number AND e.state = t.state
+		WHERE t.state IN ('accepted', 'false_positive') AND e.at <= t.changed_at
 		ORDER BY e.number`
 	var (
 		number int

@@ -9,7 +9,11 @@ import (
 
 // FindingsOfRun returns the findings of f's version that one scanner has found in one scope, oldest first.
 // There can be very many, so it reads only the columns in which they differ, and keeps one copy of a repeated text.
+// It needs a write transaction.
 func (tx *Tx) FindingsOfRun(f rules.Facts, service, tool, scope string) ([]rules.TestFinding, error) {
+	if err := tx.restoreTestFindings(f.Product.ID, f.Version.Name); err != nil {
+		return nil, err
+	}
 	const from = `
 		FROM test_findings
 		WHERE product_id = $1 AND version = $2 AND service = $3 AND tool = $4 AND scope = $5`
@@ -31,7 +35,7 @@ func (tx *Tx) FindingsOfRun(f rules.Facts, service, tool, scope string) ([]rules
 		&row.Number, &row.Rule, &row.Path, &row.Line, &row.MatchKeys, &row.Title, &row.Details, severity,
 		state, millis{&row.FoundAt}, millis{&row.ChangedAt}, millis{&row.Until},
 		(*string)(&row.Suppression), &row.Justification)
-	repeated := []*string{&row.Rule, &row.Path, &row.Title, severity, state}
+	repeated := []*string{&row.Rule, &row.Path, &row.Title, &row.Details, severity, state}
 
 	all := make([]rules.TestFinding, 0, count)
 	texts := make(map[string]string)

@@ -3,10 +3,10 @@ package sarif
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/base64"
 	"encoding/binary"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -15,16 +15,17 @@ type Identity struct {
 	Rule, Path string
 	// Line is 0 if the result has none.
 	Line int
+	// Keys are set by [Sealer.Seal].
 	Keys Keys
 }
 
-// Keys stay the same when a result's line moves. None gives away a secret; see [valueMark].
-type Keys struct{ Fingerprint, Code, Message Key }
+// hashes are of all that a result says of itself, secrets included. Only a [Sealer] makes them fit to store.
+type hashes struct{ Fingerprint, Code, Message Key }
 
 // A Key is a hash. Zero means that there was nothing to hash. Keys are stored, so how they are made must not change.
 type Key uint64
 
-func keyOf(text string) Key {
+func digest(text string) Key {
 	if text == "" {
 		return 0
 	}
@@ -32,15 +33,72 @@ func keyOf(text string) Key {
 	return Key(binary.BigEndian.Uint64(sum[:]))
 }
 
-var position = regexp.MustCompile(`\b([Ll]ines?|[Cc]olumn) \d+(-\d+)?`)
+var (
+	position = regexp.MustCompile(`\b([Ll]ines?|[Cc]olumn) \d+(-\d+)?`)
+	// addressQuery is a web address with a query, which may differ from run to run.
+	addressQuery = regexp.MustCompile(`(https?://[^\s?]+)\?[^\s"')>]+`)
+)
 
-// messageKey leaves out the line numbers that a message gives.
+// messageKey leaves out what differs between runs on the same code, such as the line numbers that a message gives.
 func messageKey(message string) Key {
+	message = withoutLinks(message)
+	if strings.Contains(message, "://") && strings.Contains(message, "?") {
+		message = addressQuery.ReplaceAllString(message, "$1")
+	}
+	if strings.Contains(message, "\n") { // CodeQL repeats its sentence for each way to the result
+		message = strings.Join(slices.Compact(strings.Split(message, "\n")), "\n")
+	}
+	message = oneLine(message)
 	if strings.Contains(message, "ine ") || strings.Contains(message, "ines ") {
 		message = position.ReplaceAllString(message, "$1")
 	}
-	return keyOf(message)
+	return digest(message)
 }
+
+// withoutLinks keeps the words of CodeQL's pointers to other places, such as [user-provided value](1).
+func withoutLinks(message string) string {
+	var kept strings.Builder
+	for {
+		before, after, ok := strings.Cut(message, "](")
+		if !ok {
+			return kept.String() + message
+		}
+		rest, isLink := strings.CutPrefix(strings.TrimLeft(after, "0123456789"), ")")
+		if start := strings.LastIndex(before, "["); isLink && start >= 0 {
+			kept.WriteString(before[:start] + before[start+1:])
+			message = rest
+		} else {
+			kept.WriteString(before + "](")
+			message = after
+		}
+	}
+}
+
+// code returns the result's snippet, or else its line from among those around it. It is empty if the report masks it.
+func (l *locationEntry) code() string {
+	region, context := l.Physical.Region, l.Physical.Context
+	if region.Snippet.Text == "REDACTED" { // gitleaks --redact
+		return ""
+	}
+	if region.Snippet.Text != "" || context.Snippet.Text == "" {
+		return string(region.Snippet.Text)
+	}
+	lines := strings.Split(string(context.Snippet.Text), "\n")
+	if i := lineNumber(region.StartLine) - lineNumber(context.StartLine); i >= 0 && i < len(lines) {
+		return lines[i]
+	}
+	return ""
+}
+
+// extent is what a report that gives no code still tells of it: its size, and the commit that brought it.
+func (e *resultEntry) extent() string {
+	region := e.Locations.item.Physical.Region
+	lines := max(0, lineNumber(region.EndLine)-lineNumber(region.StartLine))
+	columns := max(0, lineNumber(region.EndColumn)-lineNumber(region.StartColumn))
+	return strconv.Itoa(lines) + " " + strconv.Itoa(columns) + " " + string(e.PartialFingerprints.get("commitSha"))
+}
+
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // fingerprint joins the scanner's own. It skips a phrase in place of one, such as Semgrep's "requires login".
 func (e *resultEntry) fingerprint() Key {
@@ -53,47 +111,27 @@ func (e *resultEntry) fingerprint() Key {
 			joined.WriteString(m.name + "=" + string(m.value) + "\n")
 		}
 	}
-	return keyOf(joined.String())
+	return digest(joined.String())
 }
 
 // dropSharedFingerprints clears each fingerprint that two results of one rule and path have, since it names neither.
 func dropSharedFingerprints(results []Result) {
+	type match struct {
+		rule, path  string
+		fingerprint Key
+	}
 	firstWith := make(map[match]int)
 	for i, result := range results {
-		if result.Keys.Fingerprint == 0 {
+		if result.plain.Fingerprint == 0 {
 			continue
 		}
-		m := match{result.Rule, result.Path, Keys{Fingerprint: result.Keys.Fingerprint}}
+		m := match{result.Rule, result.Path, result.plain.Fingerprint}
 		earlier, isShared := firstWith[m]
 		if !isShared {
 			firstWith[m] = i
 			continue
 		}
-		results[earlier].Keys.Fingerprint = 0
-		results[i].Keys.Fingerprint = 0
-	}
-}
-
-// String returns the keys as they are stored.
-func (k Keys) String() string {
-	var raw [keysSize]byte
-	binary.BigEndian.PutUint64(raw[0:], uint64(k.Fingerprint))
-	binary.BigEndian.PutUint64(raw[8:], uint64(k.Code))
-	binary.BigEndian.PutUint64(raw[16:], uint64(k.Message))
-	return base64.RawStdEncoding.EncodeToString(raw[:])
-}
-
-const keysSize = 3 * 8
-
-// ParseKeys is the reverse of [Keys.String]. Any other text gives no keys.
-func ParseKeys(stored string) Keys {
-	raw, err := base64.RawStdEncoding.DecodeString(stored)
-	if err != nil || len(raw) != keysSize {
-		return Keys{}
-	}
-	return Keys{
-		Fingerprint: Key(binary.BigEndian.Uint64(raw[0:])),
-		Code:        Key(binary.BigEndian.Uint64(raw[8:])),
-		Message:     Key(binary.BigEndian.Uint64(raw[16:])),
+		results[earlier].plain.Fingerprint = 0
+		results[i].plain.Fingerprint = 0
 	}
 }

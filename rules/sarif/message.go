@@ -1,9 +1,6 @@
 package sarif
 
 import (
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -36,29 +33,24 @@ func (c *cleaner) line(text string, limit int) string {
 	return clip(masked, limit)
 }
 
-// relatedLink is CodeQL's pointer to another place in the code, such as [user-provided value](1).
-var relatedLink = regexp.MustCompile(`\[((?:[^\[\]\\]|\\.)*)\]\(\d+\)`)
-
-// addressQuery is a web address with a query, which may hold a session's id.
-var addressQuery = regexp.MustCompile(`(https?://[^\s?]+)\?[^\s"')>]+`)
-
-func (c *cleaner) message(text string) string {
-	if strings.Contains(text, "](") {
-		text = relatedLink.ReplaceAllString(text, "$1")
+// justification is the reason that a person wrote for a suppression, less any value that it repeats from the code.
+func (c *cleaner) justification(reason, code string) string {
+	const minValue = 3
+	for line := range strings.Lines(code) {
+		start, end := strings.IndexAny(line, quotes), strings.LastIndexAny(line, quotes)
+		if start == end {
+			continue
+		}
+		for value := range strings.FieldsFuncSeq(line[start:end], isQuote) {
+			if len(value) >= minValue {
+				reason = strings.ReplaceAll(reason, value, "…")
+			}
+		}
 	}
-	if strings.Contains(text, "://") {
-		text = addressQuery.ReplaceAllString(text, "$1")
-	}
-	if strings.Contains(text, "\n") { // CodeQL repeats its sentence for each way to the result
-		text = strings.Join(slices.Compact(strings.Split(text, "\n")), "\n")
-	}
-	return c.prose(text, maxMessage)
+	return c.line(reason, maxMessage)
 }
 
-// prose is [cleaner.line] for sentences, in which a secret may have no label.
-func (c *cleaner) prose(text string, limit int) string {
-	return clip(hideBesideCredential(c.line(text, maxValue)), limit)
-}
+func isQuote(r rune) bool { return strings.ContainsRune(quotes, r) }
 
 // oneLine returns text itself if it needs no change.
 func oneLine(text string) string {
@@ -80,34 +72,4 @@ func clip(text string, limit int) string {
 	}
 	const ellipsis = "…"
 	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
-}
-
-// fillIn puts arguments in place of {0}, {1} and so on. {{ and }} stand for braces.
-func fillIn(template string, arguments []text) string {
-	var filled strings.Builder
-	for template != "" && filled.Len() < maxValue {
-		if strings.HasPrefix(template, "{{") || strings.HasPrefix(template, "}}") {
-			filled.WriteByte(template[0])
-			template = template[2:]
-			continue
-		}
-		if i, length, ok := placeholder(template); ok && i < len(arguments) {
-			filled.WriteString(string(arguments[i]))
-			template = template[length:]
-			continue
-		}
-		filled.WriteByte(template[0])
-		template = template[1:]
-	}
-	return filled.String()
-}
-
-// placeholder reads the number in braces that a template begins with.
-func placeholder(template string) (index, length int, ok bool) {
-	if template[0] != '{' {
-		return 0, 0, false
-	}
-	digits, _, isClosed := strings.Cut(template[1:min(len(template), len("{99}"))], "}")
-	index, err := strconv.Atoi(digits)
-	return index, len(digits) + len("{}"), isClosed && err == nil && index >= 0
 }

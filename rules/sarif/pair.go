@@ -18,46 +18,90 @@ type Known struct {
 // Unpaired stands for a result that no known finding matches.
 const Unpaired = -1
 
-// A match is what must be equal for two results to be paired in one pass.
-type match struct {
-	rule, path string
-	keys       Keys
+// A pass pairs the known findings that are eligible with the results that have the same keys.
+type pass struct {
+	isEligible func(*Known) bool
+	// keep picks the keys that are compared. It returns false if one that it needs is missing.
+	keep func(hashes) (hashes, bool)
+	// keysOf is for a pass that does not compare a result's own keys.
+	keysOf func(*Result) hashes
 }
 
-// A pass pairs by the keys that it keeps. It returns false for a result that lacks what it needs.
-type pass func(Keys) (Keys, bool)
+func byAll(k hashes) (hashes, bool)     { return k, true }
+func byPlace(hashes) (hashes, bool)     { return hashes{}, true }
+func byCode(k hashes) (hashes, bool)    { return hashes{Code: k.Code}, k.Code != 0 }
+func byMessage(k hashes) (hashes, bool) { return hashes{Message: k.Message}, true }
 
-// passes go from the most evidence to the least.
-var passes = []pass{
-	func(k Keys) (Keys, bool) { return k, true },
-	func(k Keys) (Keys, bool) { return Keys{Fingerprint: k.Fingerprint, Code: k.Code}, k.Fingerprint != 0 },
-	func(k Keys) (Keys, bool) { return Keys{Code: k.Code, Message: k.Message}, k.Code != 0 },
-	func(k Keys) (Keys, bool) { return Keys{Fingerprint: k.Fingerprint}, k.Fingerprint != 0 },
-	func(k Keys) (Keys, bool) { return Keys{Code: k.Code}, k.Code != 0 },
+func byFingerprint(k hashes) (hashes, bool) {
+	return hashes{Fingerprint: k.Fingerprint}, k.Fingerprint != 0
 }
 
-func byMessage(k Keys) (Keys, bool) { return Keys{Message: k.Message}, true }
+func byFingerprintAndCode(k hashes) (hashes, bool) {
+	return hashes{Fingerprint: k.Fingerprint, Code: k.Code}, k.Fingerprint != 0
+}
+
+func byCodeAndMessage(k hashes) (hashes, bool) { return hashes{Code: k.Code, Message: k.Message}, true }
 
 // Pair returns, for each result, the index of the known finding that it is, or [Unpaired]. No index is given twice.
+// The results must have been sealed, and the known keys adopted, by s.
 //
-// Only results of the same rule and path are paired, and never by their line alone. A message alone is weak evidence,
-// so by that only an open finding is paired with different code: a reviewer's decision does not pass to new code.
-func Pair(known []Known, results []Result) []int {
+// Only results of the same rule and path are paired. A reviewer's decision passes only to the very same code.
+func (s *Sealer) Pair(known []Known, results []Result) []int {
 	p := pairing{known: known, results: results, pairs: make([]int, len(results)), taken: make([]bool, len(known))}
 	for i := range p.pairs {
 		p.pairs[i] = Unpaired
 	}
-	isPresent := func(k Known) bool { return !k.Gone }
-	isGone := func(k Known) bool { return k.Gone }
-	for _, keysOf := range passes {
-		p.run(keysOf, isPresent)
-		p.run(keysOf, isGone)
+	for _, next := range slices.Concat(s.currentPasses(), s.formerPasses()) {
+		p.run(next)
 	}
-
-	// CodeQL's fingerprint changes with an edit just below the line, and it often gives no code.
-	p.run(byMessage, func(k Known) bool { return !k.Gone && (!k.Excused || k.Keys.Code == 0) })
-	p.run(byMessage, func(k Known) bool { return k.Gone && k.Keys.Code == 0 })
+	// Nothing else is known of a finding whose secret has been lost.
+	p.run(pass{isEligible: func(k *Known) bool { return s.IsForeign(k.Keys) && !k.Gone }, keep: byPlace})
 	return p.pairs
+}
+
+// currentPasses go from the most evidence to the least.
+func (s *Sealer) currentPasses() []pass {
+	is := func(k *Known) bool { return k.Keys.edition == currentEdition && !s.IsForeign(k.Keys) }
+	isPresent := func(k *Known) bool { return is(k) && !k.Gone }
+	isGone := func(k *Known) bool { return is(k) && k.Gone }
+	isOpen := func(k *Known) bool { return isPresent(k) && !k.Excused }
+
+	var passes []pass
+	for _, keep := range []func(hashes) (hashes, bool){byAll, byFingerprintAndCode, byCodeAndMessage, byCode} {
+		passes = append(passes, pass{isEligible: isPresent, keep: keep}, pass{isEligible: isGone, keep: keep})
+	}
+	return append(passes,
+		pass{isEligible: isOpen, keep: byFingerprint},
+		pass{isEligible: isGone, keep: byFingerprint},
+		pass{isEligible: isOpen, keep: byMessage},
+	)
+}
+
+// formerPasses pair the findings of an earlier release as it did. It hashed a message after hiding parts of it,
+// so a message that differs here says nothing.
+func (s *Sealer) formerPasses() []pass {
+	is := func(k *Known) bool { return k.Keys.edition == formerEdition && !s.IsForeign(k.Keys) }
+	isPresent := func(k *Known) bool { return is(k) && !k.Gone }
+	isGone := func(k *Known) bool { return is(k) && k.Gone }
+	needsNoCode := func(k *Known) bool { return isPresent(k) && (!k.Excused || k.Keys.Code == 0) }
+	outline := func(r *Result) hashes {
+		return s.sealAll(hashes{Fingerprint: r.plain.Fingerprint, Code: r.former.outline, Message: r.former.message})
+	}
+	assignment := func(r *Result) hashes { return hashes{Code: s.seal(r.former.assignment)} }
+	bareSecret := func(r *Result) hashes { return hashes{Code: s.seal(r.former.bareSecret)} }
+
+	var passes []pass
+	for _, next := range []pass{
+		{keep: byFingerprintAndCode, keysOf: outline},
+		{keep: byCodeAndMessage, keysOf: outline},
+		{keep: byFingerprint, keysOf: outline},
+		{keep: byCode, keysOf: outline},
+		{keep: byCode, keysOf: assignment},
+		{keep: byCode, keysOf: bareSecret},
+	} {
+		passes = append(passes, pass{isPresent, next.keep, next.keysOf}, pass{isGone, next.keep, next.keysOf})
+	}
+	return append(passes, pass{needsNoCode, byMessage, outline}, pass{isEligible: needsNoCode, keep: byPlace})
 }
 
 type pairing struct {
@@ -70,7 +114,7 @@ type pairing struct {
 // A candidate is a known finding or a result, at its index.
 type candidate struct {
 	*Identity
-	keys  Keys
+	keys  hashes
 	index int
 }
 
@@ -93,11 +137,11 @@ func compareMatchAndLine(a, b candidate) int {
 }
 
 // run pairs what is still unpaired. It sorts both sides, so that equals are neighbours, in line order.
-func (p *pairing) run(keysOf pass, isEligible func(Known) bool) {
+func (p *pairing) run(by pass) {
 	var before, now []candidate
 	for i := range p.known {
-		keys, ok := keysOf(p.known[i].Keys)
-		if ok && !p.taken[i] && isEligible(p.known[i]) {
+		keys, ok := by.keep(p.known[i].Keys.hashes)
+		if ok && !p.taken[i] && by.isEligible(&p.known[i]) {
 			before = append(before, candidate{&p.known[i].Identity, keys, i})
 		}
 	}
@@ -105,8 +149,14 @@ func (p *pairing) run(keysOf pass, isEligible func(Known) bool) {
 		return
 	}
 	for i := range p.results {
-		keys, ok := keysOf(p.results[i].Keys)
-		if ok && p.pairs[i] == Unpaired {
+		if p.pairs[i] != Unpaired {
+			continue
+		}
+		all := p.results[i].Keys.hashes
+		if by.keysOf != nil {
+			all = by.keysOf(&p.results[i])
+		}
+		if keys, ok := by.keep(all); ok {
 			now = append(now, candidate{&p.results[i].Identity, keys, i})
 		}
 	}

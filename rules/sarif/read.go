@@ -60,15 +60,18 @@ type Run struct {
 	Results []Result
 }
 
-// A Result is one thing that a scanner found. Its texts are cleaned of secrets.
+// A Result is one thing that a scanner found. Its title and details have nothing from the scanned code.
 type Result struct {
 	Identity
-	// Title describes the rule, and Message this result.
-	Title, Message string
+	// Title is the rule's, and Details the rule's own description, after the package if the result is about one.
+	Title, Details string
 	Severity       rules.Severity
 	// Suppressed is set if the team has told the scanner to ignore it. Justification is their reason, if any.
 	Suppressed    bool
 	Justification string
+
+	plain  hashes
+	former formerKeys
 }
 
 // Read reads a report, which may be in gzip or UTF-16. It returns one run for each tool and scope, since a tool's

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -30,8 +31,13 @@ func read(tb testing.TB, report string) []sarif.Run {
 	if err != nil {
 		tb.Fatal(err)
 	}
+	for _, run := range runs {
+		sealer().Seal(run.Results)
+	}
 	return runs
 }
+
+func sealer() *sarif.Sealer { return sarif.NewSealer([]byte("the key of the tests")) }
 
 // readOne reads one result of a tool that has the given rules.
 func readOne(t *testing.T, tool, ruleEntries, result string) sarif.Result {
@@ -42,7 +48,7 @@ func readOne(t *testing.T, tool, ruleEntries, result string) sarif.Result {
 
 func same[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
@@ -84,27 +90,12 @@ func TestFindsTheRule(t *testing.T) {
 		`{"ruleId": "b/1", "ruleIndex": 1}`:                         "b/1 B",
 		`{"ruleId": "c", "ruleIndex": -1}`:                          "c C",
 		`{"rule": {"index": 0, "toolComponent": {"index": 1}}}`:     "c C",
-		`{"ruleId": "d", "ruleIndex": 7, "message": {"text": "D"}}`: "d D",
+		`{"ruleId": "d", "ruleIndex": 7, "message": {"text": "D"}}`: "d d",
 		`{}`: "unnamed unnamed",
 	} {
 		got := read(t, logOf(`{`+tool+`, "results": [`+result+`]}`))[0].Results[0]
 		same(t, result, got.Rule+" "+got.Title, want)
 	}
-}
-
-func TestMessages(t *testing.T) {
-	const rule = `{"id": "r", "messageStrings": {"default": {"text": "{{{1}}} in {0}, {2}"}}}`
-	for message, want := range map[string]string{
-		`{"id": "default", "arguments": ["main", 7]}`:          "{7} in main, {2}",
-		`{"text": "In {0}.", "arguments": ["main"]}`:           "In main.",
-		`{"text": "Use {{x}}."}`:                               "Use {{x}}.",
-		`{"text": "From [a value](1).\nFrom [a value](2)."}`:   "From a value.",
-		`{"text": "One\n\ttwo\u0000\u202e", "markdown": "no"}`: "One two",
-	} {
-		same(t, message, readOne(t, "x", rule, `{"ruleId": "r", "message": `+message+`}`).Message, want)
-	}
-	long := read(t, reportOf(entry{Message: strings.Repeat("é", 10_000)}))[0].Results[0]
-	same(t, "a long message", long.Message, strings.Repeat("é", 248)+"…")
 }
 
 func TestPaths(t *testing.T) {
@@ -297,7 +288,8 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file string) {
 		runs, _ := sarif.Read(strings.NewReader(file), "")
 		for _, run := range runs {
-			for i, paired := range sarif.Pair(knownOf(run.Results), run.Results) {
+			sealer().Seal(run.Results)
+			for i, paired := range sealer().Pair(knownOf(run.Results), run.Results) {
 				if paired == sarif.Unpaired || run.Results[paired].Identity != run.Results[i].Identity {
 					t.Errorf("result %d is not paired with itself", i)
 				}

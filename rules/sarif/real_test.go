@@ -3,6 +3,7 @@ package sarif_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"prodsec/rules"
@@ -45,7 +46,7 @@ func TestRealReports(t *testing.T) {
 	} {
 		run := readReal(t, name)
 		got := summary{Results: len(run.Results), Failed: run.Failure != ""}
-		for i, paired := range sarif.Pair(knownOf(run.Results), run.Results) {
+		for i, paired := range sealer().Pair(knownOf(run.Results), run.Results) {
 			same(t, name+" paired with itself", paired, i)
 			if run.Results[i].Severity.Rank() >= rules.High.Rank() {
 				got.HighOrWorse++
@@ -63,6 +64,21 @@ func TestRealEdit(t *testing.T) {
 	} {
 		before := readReal(t, "pair/"+tool+"-before")
 		after := readReal(t, "pair/"+tool+"-after")
-		same(t, tool, sarif.Pair(knownOf(before.Results), after.Results), want)
+		same(t, tool, sealer().Pair(knownOf(before.Results), after.Results), want)
+	}
+}
+
+func TestRealTexts(t *testing.T) {
+	for name, want := range map[string][2]string{
+		"gosec":               {"Use of Cryptographically Weak Pseudo-Random", ""},
+		"grype-cxf":           {"CVE-2008-0732 low", "In geronimo-j2ee-management_1.1_spec 1.0.1. The init script"},
+		"trivy-alpine":        {"openssl: information disclosure", "In libcrypto1.1 1.1.1c-r0, fixed in 1.1.1d-r0."},
+		"pair/bandit-before":  {"import subprocess", "https://bandit.readthedocs.io/"},
+		"pair/semgrep-before": {"MD5 is not collision resistant.", ""},
+	} {
+		got := readReal(t, name).Results[0]
+		if !strings.HasPrefix(got.Title, want[0]) || !strings.HasPrefix(got.Details, want[1]) {
+			t.Errorf("%s: got %q and %q, want %q", name, got.Title, got.Details, want)
+		}
 	}
 }

@@ -2,7 +2,6 @@ package sarif
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -12,11 +11,9 @@ import (
 type pending struct {
 	ruleIndex, componentIndex, artifactIndex text
 	rating                                   rating
-	// template is set if the message is among the rule's strings.
-	template *messageEntry
-	// assigned and mark make the key of its code if its rule turns out to be about secrets.
-	assigned Key
-	mark     valueMark
+	message                                  string
+	// extent is set if the result has no code.
+	extent string
 }
 
 func (r *runReader) readResult() error {
@@ -34,45 +31,46 @@ func (r *runReader) readResult() error {
 		return nil
 	}
 
-	location := entry.Locations.item
-	code := readSnippet(string(location.Physical.Region.Snippet.Text))
-	code.context = string(location.Physical.Context.Snippet.Text)
-	result := Result{Message: code.hideIn(string(cmp.Or(entry.Message.Text, entry.Message.Markdown)))}
+	location := &entry.Locations.item
+	code := location.code()
+	var result Result
 	result.Rule = string(cmp.Or(entry.RuleID, entry.Rule.ID))
 	result.Path = string(location.Physical.Artifact.URI)
 	result.Line = lineNumber(location.Physical.Region.StartLine)
-	result.Keys.Code = keyOf(code.outline)
-	if !code.namesCredential { // a scanner's fingerprint is often a plain hash of the line
-		result.Keys.Fingerprint = entry.fingerprint()
-	}
+	result.plain = hashes{Fingerprint: entry.fingerprint(), Code: digest(withoutSpace(code))}
+	result.former = formerCodeOf(string(location.Physical.Region.Snippet.Text))
 	if suppression, ok := entry.suppression(); ok {
 		result.Suppressed = true
-		result.Justification = r.cleaner.prose(code.hideIn(string(suppression.Justification)), maxMessage)
+		result.Justification = r.cleaner.justification(string(suppression.Justification), code)
 	}
 
 	later := pending{
 		ruleIndex:      cmp.Or(entry.Rule.Index, entry.RuleIndex),
 		componentIndex: entry.Rule.Component.Index,
 		rating:         entry.rating(),
-		assigned:       keyOf(code.assigned),
-		mark:           markOf(code.text),
+		message:        entry.Message.whole(),
+	}
+	if result.plain.Code == 0 {
+		later.extent = entry.extent()
 	}
 	if result.Path == "" {
 		result.Path = string(location.Logical.item.Name)
 		later.artifactIndex = location.Physical.Artifact.Index
 	}
-	size := len(result.Rule) + len(result.Path) + len(result.Message) + len(result.Justification)
-	if result.Message == "" || len(entry.Message.Arguments) > 0 {
-		later.template = &messageEntry{ID: entry.Message.ID, Arguments: entry.Message.Arguments}
-		for i, argument := range later.template.Arguments {
-			later.template.Arguments[i] = text(code.hideIn(string(argument)))
-			size += len(argument)
-		}
-	}
+	size := len(result.Rule) + len(result.Path) + len(later.message) + len(later.extent) + len(result.Justification)
 
 	r.results = append(r.results, result)
 	r.pending = append(r.pending, later)
 	return spend(&r.kept, size, maxKept, errTooMuchText)
+}
+
+// whole joins a message's text, or else its id, with its arguments.
+func (m *messageEntry) whole() string {
+	whole := string(cmp.Or(m.Text, m.Markdown, m.ID))
+	for _, argument := range m.Arguments {
+		whole += " " + string(argument)
+	}
+	return whole
 }
 
 // isFinding counts a result that is undecided, such as one of the kind "review".
@@ -99,8 +97,8 @@ func lineNumber(t text) int {
 	return max(0, int(line))
 }
 
-// complete fills in what depends on the result's rule, and cleans its texts.
-func (r *runReader) complete(result *Result, p pending, tool string) error {
+// complete fills in what depends on the result's rule, and on its tool.
+func (r *runReader) complete(result *Result, p pending, tool string) {
 	rule := r.findRule(result.Rule, p)
 	result.Rule = cmp.Or(r.cleaner.line(cmp.Or(result.Rule, rule.id), maxRule), unnamedRule)
 
@@ -109,28 +107,25 @@ func (r *runReader) complete(result *Result, p pending, tool string) error {
 	}
 	result.Path = r.cleaner.line(relativePath(result.Path, r.roots), maxPath)
 
-	if p.template != nil {
-		template := cmp.Or(result.Message, string(rule.messages.get(p.template.ID).Text))
-		result.Message = fillIn(template, p.template.Arguments)
-		if err := spend(&r.kept, len(result.Message), maxKept, errTooMuchText); err != nil {
-			return err
-		}
+	known := scanners[tool]
+	var kept summary
+	if known.summarize != nil {
+		kept = known.summarize(p.message)
 	}
-	result.Title = rule.title
-	isFromSecretScanner := isSecretScanner(tool)
-	if isFromSecretScanner || rule.isAboutSecrets || namesSecret(result.Rule) || tellsOfSecret(result.Message) {
-		result.Title = cmp.Or(rule.title, secretTitle)
-		result.Message = withheldMessage
-		if isFromSecretScanner { // its snippet is the secret alone
-			p.assigned = 0
-		}
-		result.Keys = Keys{Code: keyOf(fmt.Sprint(p.assigned, p.mark))}
+	own := r.describe(rule, known)
+	result.Title = cmp.Or(own.title, clip(result.Rule, maxTitle))
+	result.Details = own.about
+	if own.about == own.title {
+		result.Details = ""
 	}
-	result.Message = r.cleaner.message(result.Message)
-	result.Keys.Message = messageKey(result.Message)
-	if result.Title == "" {
-		result.Title = clip(cmp.Or(result.Message, result.Rule), maxTitle)
+	if kept.text != "" {
+		result.Details = r.cleaner.line(kept.text+" "+result.Details, maxMessage)
 	}
 	result.Severity = severityOf(p.rating, rule, tool, result.Suppressed)
-	return nil
+
+	result.former.message = messageKey(p.message)
+	result.plain.Message = cmp.Or(digest(kept.subject), result.former.message)
+	if result.plain.Code == 0 {
+		result.plain.Code = digest(p.extent + " " + strconv.FormatUint(uint64(result.plain.Message), 10))
+	}
 }

@@ -2,7 +2,6 @@ package sarif
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -17,12 +16,13 @@ const (
 	unnamedRule = "unnamed"
 )
 
-// A rule is what is kept of a rule's entry.
+// A rule is what is held of a rule's entry until the run's tool is known.
 type rule struct {
-	id, title      string
-	rating         rating
-	messages       named[textEntry]
-	isAboutSecrets bool
+	id     string
+	rating rating
+	entry  ruleEntry
+	// text is set once a result needs it.
+	text *ruleText
 }
 
 // A component is the scanner itself, or one of its extensions.
@@ -70,35 +70,27 @@ func (r *runReader) readRule(c *component) error {
 		return err
 	}
 
-	kept := &rule{
-		id:             string(entry.ID),
-		title:          r.cleaner.prose(entry.title(), maxTitle),
-		rating:         entry.rating(),
-		messages:       entry.MessageStrings,
-		isAboutSecrets: entry.isAboutSecrets(),
-	}
+	kept := &rule{id: string(entry.ID), rating: entry.rating(), entry: entry}
+	kept.entry.Properties.Tags = nil
+	// Only the start of a description is stored. The rest is held so that a secret at the cut is still recognised.
+	kept.entry.Full.Text = text(strings.Clone(clip(string(entry.Full.Text), 2*maxMessage)))
 	c.rules = append(c.rules, kept)
 	r.rulesByID[kept.id] = kept
 
-	size := len(kept.id) + len(kept.title)
-	for _, message := range kept.messages {
-		size += len(message.name) + len(message.value.Text)
-	}
+	size := len(entry.ID) + len(entry.Name) + len(entry.Short.Text) + len(kept.entry.Full.Text) + len(entry.HelpURI)
 	return spend(&r.kept, size, maxKept, errTooMuchText)
 }
 
-// title passes over Semgrep's short description, which only repeats the id.
-func (e *ruleEntry) title() string {
-	if strings.HasPrefix(string(e.Short.Text), "Semgrep Finding:") {
-		return string(cmp.Or(e.Full.Text, e.Short.Text))
+// describe returns what may be stored of a rule.
+func (r *runReader) describe(rule *rule, tool scanner) ruleText {
+	if tool.describe == nil || rule == unknownRule {
+		return ruleText{}
 	}
-	return string(cmp.Or(e.Short.Text, e.Full.Text))
-}
-
-func (e *ruleEntry) isAboutSecrets() bool {
-	return namesSecret(string(e.Name)) ||
-		tellsOfSecret(string(e.Short.Text)) ||
-		slices.ContainsFunc(e.Properties.Tags, isSecretTag)
+	if rule.text == nil {
+		own := tool.describe(&rule.entry)
+		rule.text = &ruleText{title: r.cleaner.line(own.title, maxTitle), about: r.cleaner.line(own.about, maxMessage)}
+	}
+	return *rule.text
 }
 
 var unknownRule = new(rule)

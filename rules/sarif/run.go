@@ -56,9 +56,7 @@ func (r *reader) readRun() error {
 
 	tool := toolName(r.cleaner.line(string(run.driver.name), maxName))
 	for i := range run.results {
-		if err := run.complete(&run.results[i], run.pending[i], tool); err != nil {
-			return err
-		}
+		run.complete(&run.results[i], run.pending[i], tool)
 	}
 	r.add(Run{Tool: tool, Scope: cmp.Or(r.scope, run.category()), Failure: run.failure, Results: run.results})
 	return nil

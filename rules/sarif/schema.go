@@ -38,11 +38,15 @@ type locationEntry struct {
 	Physical struct {
 		Artifact artifactLocation `json:"artifactLocation"`
 		Region   struct {
-			StartLine text      `json:"startLine"`
-			Snippet   textEntry `json:"snippet"`
+			StartLine   text      `json:"startLine"`
+			EndLine     text      `json:"endLine"`
+			StartColumn text      `json:"startColumn"`
+			EndColumn   text      `json:"endColumn"`
+			Snippet     textEntry `json:"snippet"`
 		} `json:"region"`
 		Context struct {
-			Snippet textEntry `json:"snippet"`
+			StartLine text      `json:"startLine"`
+			Snippet   textEntry `json:"snippet"`
 		} `json:"contextRegion"`
 	} `json:"physicalLocation"`
 	Logical first[struct {
@@ -68,12 +72,12 @@ type ratingEntry struct {
 }
 
 type ruleEntry struct {
-	ID             text             `json:"id"`
-	Name           text             `json:"name"`
-	Short          textEntry        `json:"shortDescription"`
-	Full           textEntry        `json:"fullDescription"`
-	MessageStrings named[textEntry] `json:"messageStrings"`
-	Default        struct {
+	ID      text      `json:"id"`
+	Name    text      `json:"name"`
+	Short   textEntry `json:"shortDescription"`
+	Full    textEntry `json:"fullDescription"`
+	HelpURI text      `json:"helpUri"`
+	Default struct {
 		Level text `json:"level"`
 	} `json:"defaultConfiguration"`
 	Properties struct {

@@ -8,85 +8,103 @@ import (
 	"prodsec/rules/sarif"
 )
 
-// If all that is read is the same for two secrets, then it holds neither, nor any hash of one.
-func TestNothingDependsOnASecret(t *testing.T) {
-	const fingerprint = `"fingerprints": {"v1": "hash-of-SECRET"}`
-	inRule := func(rule string, r entry) string {
-		return logOf(`{"results": [` + r.JSON() + `], "tool": {"driver": {"name": "x", "rules": [` + rule + `]}}}`)
+// stored is all of a run that a caller can store.
+func stored(runs []sarif.Run) (texts, keys string) {
+	for _, run := range runs {
+		texts += fmt.Sprintln(run.Tool, run.Scope, run.Failure)
+		for _, r := range run.Results {
+			texts += fmt.Sprintln(r.Rule, r.Path, r.Title, r.Details, r.Justification)
+			keys += r.Keys.String()
+		}
 	}
-	for name, report := range map[string]string{
-		"gitleaks": logOf(runOf("gitleaks", "", entry{Code: "SECRET=a", Message: "It is SECRET", More: fingerprint})),
-		"Bandit": reportOf(entry{
-			Rule: "B105", Code: `db = "SECRET"`, Message: "Possible hardcoded password: 'SECRET'", More: fingerprint,
-		}),
-		"a rule's id":   reportOf(entry{Rule: "generic.secrets.aws", Code: "SECRET", Message: "See SECRET"}),
-		"a rule's CWE":  inRule(`{"id": "shell", "properties": {"tags": ["CWE-798"]}}`, entry{Message: "SECRET"}),
-		"matched code":  reportOf(entry{Code: `open("me", 'SECRET')`, Message: `Avoid open("me", 'SECRET').`}),
-		"an apostrophe": reportOf(entry{Code: `it's = f('SECRET')`, Message: "With SECRET"}),
-		"YAML":          reportOf(entry{Code: "db:\n  pwd: SECRET\n", Message: "Weak: SECRET", More: fingerprint}),
-		"an address":    reportOf(entry{Code: "ENV DB=pg://me:SECRET@db", Message: "See pg://me:SECRET@db"}),
-		"a quote":       reportOf(entry{Message: `The token 'SECRET' is logged.`}),
-		"a label":       reportOf(entry{Message: "Sent with password=SECRET"}),
-		"a query":       reportOf(entry{Path: "https://shop.test/?session=SECRET"}),
+	return texts, keys
+}
+
+func reportWithRule(tool, rule string, result entry) string {
+	const format = `{"results": [%s], "tool": {"driver": {"name": %q, "rules": [{"id": "shell", %s}]}}}`
+	return logOf(fmt.Sprintf(format, result.JSON(), tool, rule))
+}
+
+func TestNoTextDependsOnASecret(t *testing.T) {
+	leaky := entry{Code: "login SECRET", Message: "Logs in with SECRET"}
+	const (
+		short = `"shortDescription": {"text": "Logs in with SECRET"}`
+		full  = `"fullDescription": {"text": "login SECRET"}, "help": {"text": "SECRET"}`
+	)
+	reports := map[string]string{
+		"an unknown tool's rule": reportWithRule("x", `"name": "SECRET", `+short+", "+full, leaky),
+		"gosec's rule":           reportWithRule("gosec", short+", "+full, leaky),
+		"Trivy's rule":           reportWithRule("Trivy", full, leaky),
+		"an argument":            reportOf(entry{More: `"message": {"id": "a", "arguments": ["SECRET"]}`}),
+		"a query":                reportOf(entry{Path: "https://shop.test/?session=SECRET"}),
 		"a suppression": reportOf(entry{
 			Code: `f("SECRET")`, More: `"suppressions": [{"justification": "SECRET is for tests"}]`,
 		}),
-		"an argument": inRule(`{"id": "r", "messageStrings": {"a": {"text": "Uses {0}"}}}`, entry{
-			Rule: "r", Code: `f("SECRET")`, More: `"message": {"text": "", "id": "a", "arguments": ["SECRET"]}`,
-		}),
 		"a failure": logOf(runOf("x", `"invocations": [{"toolExecutionNotifications": `+
 			`[{"level": "error", "message": {"text": "SECRET"}}]}]`)),
-	} {
-		one := read(t, strings.ReplaceAll(report, "SECRET", "swordfish"))
-		other := read(t, strings.ReplaceAll(report, "SECRET", "Tr0ub4dor"))
+	}
+	for _, tool := range []string{"Bandit", "Checkov", "CodeQL", "gitleaks", "gosec", "Grype", "Semgrep OSS", "Trivy"} {
+		reports[tool] = logOf(runOf(tool, "", leaky))
+	}
+	for name, report := range reports {
+		one, _ := stored(read(t, strings.ReplaceAll(report, "SECRET", "swordfish")))
+		other, _ := stored(read(t, strings.ReplaceAll(report, "SECRET", "cat")))
 		same(t, name, one, other)
 	}
 }
 
-func TestKeysInMessagesAreMasked(t *testing.T) {
-	for _, key := range []string{"AKIA" + strings.Repeat("A", 16), "ghp_" + strings.Repeat("a", 30)} {
-		got := read(t, reportOf(entry{Message: "Sent " + key + " in a header."}))[0].Results[0]
-		same(t, key, got.Message, "Sent [secret] in a header.")
+func TestTheRightGuessGivesOtherKeysWithoutTheSecret(t *testing.T) {
+	results := resultsOf(t, entry{Code: "login cat", Message: "With cat", More: `"fingerprints": {"v1": "cat"}`})
+	kept := results[0].Keys
+	sarif.NewSealer([]byte("another")).Seal(results)
+	guessed := results[0].Keys
+	if kept.Code == guessed.Code || kept.Message == guessed.Message || kept.Fingerprint == guessed.Fingerprint {
+		t.Errorf("%v and %v share a key", kept, guessed)
 	}
-	loose := read(t, reportOf(entry{Message: "The password was Tr0ub4dor then."}))
-	same(t, "a loose word", strings.Contains(fmt.Sprint(loose), "Tr0ub4dor"), false)
 }
 
-func TestUnlabelledSecretsInMessagesAreHidden(t *testing.T) {
-	const context = `"locations": [{"physicalLocation": {"contextRegion": {"snippet": {"text": "a = Tr0ub4dor"}}}}]`
-	for want, result := range map[string]entry{
-		"Saw … there":                {Code: "Tr0ub4dor", Message: "Saw Tr0ub4dor there"},
-		"Bad DB_LOGIN=…":             {Code: "DB_LOGIN=Tr0ub4dor", Message: "Bad DB_LOGIN=Tr0ub4dor"},
-		"Uses …":                     {Message: "Uses Tr0ub4dor", More: context},
-		"Compares '…'":               {Message: "Compares 'Tr0ub4dor'"},
-		"High entropy: …":            {Message: "High entropy: q7Zt0LmX4vB9nR2sK8wYp3Hd"},
-		"GET https://shop.test/a ok": {Message: "GET https://shop.test/a?sid=swordfish ok"},
-		"X509ExtendedTrustManager":   {Message: "X509ExtendedTrustManager"},
-		"'GHSA-jfh8-c2jp-5v3q'":      {Message: "'GHSA-jfh8-c2jp-5v3q'"},
+func TestWhatIsKeptOfAMessage(t *testing.T) {
+	for _, c := range []struct{ tool, message, want string }{
+		{
+			"Trivy", "Package: jsonwebtoken\nInstalled Version: 8.5.1\nVulnerability X\nSeverity: LOW\nFixed Version: 9\n",
+			"In jsonwebtoken 8.5.1, fixed in 9.",
+		},
+		{"Trivy", "Artifact: a\nType: \nSecret AWS\nSeverity: HIGH\nMatch: Package: cat", ""},
+		{"Grype", "A high vulnerability in npm package: ws, version 7.1 was found at: /a", "In ws 7.1."},
+		{"Grype", "The path a b reports ws at version 7.1  which is a vulnerable (npm) package", "In ws 7.1."},
+		{"govulncheck", "Your code\n\tcalls it.\u202e", "Your code calls it."},
+		{"govulncheck", strings.Repeat("é", 10_000), strings.Repeat("é", 248) + "…"},
 	} {
-		same(t, want, resultsOf(t, result)[0].Message, want)
+		got := read(t, logOf(runOf(c.tool, "", entry{Message: c.message})))[0].Results[0]
+		same(t, c.tool, got.Details, c.want)
 	}
 }
 
-func TestAnAdvisoryAboutTokensKeepsItsMessage(t *testing.T) {
-	const message = "Package: jsonwebtoken Installed Version: 8.5.1"
-	got := read(t, reportOf(entry{Rule: "CVE-2022-23539-jsonwebtoken", Message: message}))[0].Results[0]
-	same(t, "message", got.Message, message)
-}
-
-func TestADecisionDoesNotPassToAnotherKey(t *testing.T) {
-	const dummy, key = "EXAMPLEEXAMPLEEXAMPLE", "q7Zt0LmX4vB9nR2sK8wYp3Hd"
-	for tool, format := range map[string]string{"gitleaks": "%s", "bandit": `api_key = "%s"`} {
-		scan := func(line int, value string) []sarif.Result {
-			result := entry{Rule: "hardcoded-secret", Line: line, Code: fmt.Sprintf(format, value)}
-			return read(t, logOf(runOf(tool, "", result)))[0].Results
-		}
-		for _, before := range []string{dummy, "changeme"} {
-			known := knownOf(scan(1, before))
-			same(t, tool+", open", sarif.Pair(known, scan(1, key)), []int{0})
-			known[0].Excused = true
-			same(t, tool+", moved", sarif.Pair(known, scan(9, before)), []int{0})
-			same(t, tool+", replaced", sarif.Pair(known, scan(1, key)), []int{sarif.Unpaired})
-		}
+func TestADecisionDoesNotPassToAnotherSecret(t *testing.T) {
+	region := func(line int, members string) string {
+		return fmt.Sprintf(`"locations": [{"physicalLocation": {"region": {"startLine": %d, %s}}}]`, line, members)
+	}
+	const redacted = `"snippet": {"text": "REDACTED"}`
+	for name, resultOf := range map[string]func(line int, secret string) entry{
+		"in the snippet": func(line int, secret string) entry {
+			return entry{Line: line, Code: `password = "` + secret + `"`, More: `"fingerprints": {"v1": "same"}`}
+		},
+		"in the message": func(line int, secret string) entry { return entry{Line: line, Message: "It is " + secret} },
+		"in the context": func(line int, secret string) entry {
+			const format = `"locations": [{"physicalLocation": {"region": {"startLine": %d}, ` +
+				`"contextRegion": {"startLine": %d, "snippet": {"text": "above %[1]d\nlogin %[3]s"}}}}]`
+			return entry{More: fmt.Sprintf(format, line, line-1, secret)}
+		},
+		"redacted, with a length": func(line int, secret string) entry {
+			return entry{More: region(line, fmt.Sprintf(`"startColumn": 1, "endColumn": %d, %s`, len(secret), redacted))}
+		},
+		"redacted, with a commit": func(line int, secret string) entry {
+			return entry{More: region(line, redacted) + `, "partialFingerprints": {"commitSha": "` + secret + `"}`}
+		},
+	} {
+		known := knownOf(resultsOf(t, resultOf(2, "test")))
+		known[0].Excused = true
+		same(t, name+", moved", sealer().Pair(known, resultsOf(t, resultOf(9, "test"))), []int{0})
+		same(t, name+", replaced", sealer().Pair(known, resultsOf(t, resultOf(2, "cat"))), []int{sarif.Unpaired})
 	}
 }

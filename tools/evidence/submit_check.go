@@ -68,9 +68,14 @@ func (r *Request) refuseReport(s tools.Settings) error {
 	if sarif.Is(s.Attachment()) {
 		return tools.BadArgument("file_id", message)
 	}
-	if sarif.IsInArchive(s.Attachment()) {
+	holdsReport, err := sarif.IsInArchive(s.Attachment())
+	if holdsReport {
 		return tools.BadArgument("file_id", "That archive holds a scanner's SARIF report, which can hold secrets, "+
 			"so it is never kept as evidence. Take the report out, and add its findings with /prodsec results.")
+	}
+	if err != nil {
+		return tools.BadArgument("file_id", "I cannot look into that archive: %v. It could hold a scanner's report, "+
+			"with secrets, so I have not kept it. Send its files one by one, or in a zip with no password.", err)
 	}
 	return nil
 }

@@ -75,63 +75,6 @@ func add(c *tools.Context, in NewFinding) (FindingChange, error) {
 	return finishEdit(e, found, 1)
 }
 
-// saveFromTester also gives new and reopened findings to the later versions, which no scanner will tell of them.
-// Otherwise a finding in the live version would be lost when the next one is signed off.
-func saveFromTester(e *edit.Edit, changes store.TestFindingChanges) error {
-	c := e.Context
-	if err := c.SaveTestFindings(&e.Facts, changes); err != nil {
-		return err
-	}
-	if e.Version.Name == e.Product.Version {
-		return nil
-	}
-
-	others, err := otherVersions(c, e.Facts)
-	if err != nil {
-		return err
-	}
-	for _, other := range others {
-		isLater := other.Version.Name == e.Product.Version || other.Version.CreatedAt.After(e.Version.CreatedAt)
-		if !isLater {
-			continue
-		}
-		if err := reopenInherited(c, other, changes); err != nil {
-			return err
-		}
-		if len(changes.Added) == 0 {
-			continue
-		}
-		if err := c.CopyTestFindings(e.Facts, other.Version.Name, changes.Added[0].Number); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// reopenInherited reopens in a later version what changes has reopened, unless it was fixed in that version itself.
-func reopenInherited(c *tools.Context, later rules.Facts, changes store.TestFindingChanges) error {
-	if len(changes.Changed) == 0 {
-		return nil
-	}
-	isBack := map[int]bool{}
-	for i := range changes.Changed {
-		isBack[changes.Changed[i].Number] = true
-	}
-
-	reopened := store.TestFindingChanges{Act: changes.Act}
-	err := c.EachTestFinding(store.InVersion(later), func(f *rules.TestFinding) {
-		if isBack[f.Number] && f.State == rules.FindingFixed && !f.ChangedAt.After(later.Version.CreatedAt) {
-			twin := *f
-			twin.SetState(rules.FindingOpen, c.Now)
-			reopened.Changed = append(reopened.Changed, twin)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	return c.SaveTestFindings(&later, reopened)
-}
-
 type findingAdded struct {
 	ID       string         `json:"id"`
 	Service  string         `json:"service"`

@@ -106,9 +106,14 @@ func (r FindingRef) locate(c *tools.Context) (located, error) {
 		return located{}, err
 	}
 	for _, f := range versions {
-		i := slices.IndexFunc(copies, func(found rules.TestFinding) bool { return found.Version == f.Version.Name })
-		if i >= 0 {
-			return located{TestFinding: copies[i], facts: f}, nil
+		filter := store.InVersion(f)
+		filter.Number = number
+		found, err := c.TestFindings(filter)
+		if err != nil {
+			return located{}, err
+		}
+		if len(found) > 0 {
+			return located{TestFinding: found[0], facts: f}, nil
 		}
 	}
 	const format = "%s is not in %s. Name the version in which it was found."

@@ -131,6 +131,9 @@ func detailCard(l card.Layout, d Detail) card.Card {
 	}
 	c.Add("History", history...)
 
+	if d.Tool != "" {
+		c.Footer = card.Text{card.Plain("The code is never stored. The scanner's own report shows it.")}
+	}
 	c.Actions = d.rights.actions(d.Finding, 1, d.Seen)
 	c.Actions = append(c.Actions, readiness.AskButton(d.party, d.ProductID, d.FindingID))
 	c.Actions = append(c.Actions, listButton("All findings", filterOf(d.ProductID, d.Version)))

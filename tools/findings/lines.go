@@ -16,7 +16,11 @@ func (f Finding) productTitle() string {
 
 // source says what found it.
 func (f Finding) source() string {
-	return card.Join(f.Service, card.Clip(f.Tool, 40), card.Clip(f.Scope, 40), card.Clip(f.Rule, 100))
+	rule := f.Rule
+	if strings.Contains(f.Title, rule) {
+		rule = ""
+	}
+	return card.Join(f.Service, card.Clip(f.Tool, 40), card.Clip(f.Scope, 40), card.Clip(rule, 100))
 }
 
 func (f Finding) mark() card.Mark {

@@ -17,12 +17,23 @@ var (
 	getExamples string
 	//go:embed examples/add_finding.txt
 	addExamples string
+	//go:embed examples/report_fixed.txt
+	reportFixedExamples string
+	//go:embed examples/decide_finding.txt
+	decideExamples string
 )
 
 var (
 	listQuestions = []tools.Question{{Topic: "test findings", Examples: listExamples, Fill: fillList}}
-	getQuestions  = []tools.Question{{Topic: "the finding", Examples: getExamples, Fill: fillGet}}
-	addQuestions  = []tools.Question{{Topic: "add a finding", Examples: addExamples, Form: "finding", Fill: fillAdd}}
+	getQuestions  = []tools.Question{
+		{Topic: "the finding", Examples: getExamples, Fill: fillGet},
+		// A decision holds for what the reviewer was shown, so asking for one gives the card with its button.
+		{Topic: "decide on the finding", Examples: decideExamples, Fill: fillGet},
+	}
+	reportFixedQuestions = []tools.Question{
+		{Topic: "ask for a retest", Examples: reportFixedExamples, Form: "report_fixed", Fill: fillGet},
+	}
+	addQuestions = []tools.Question{{Topic: "add a finding", Examples: addExamples, Form: "finding", Fill: fillAdd}}
 )
 
 func fillList(q *question.Question) any {

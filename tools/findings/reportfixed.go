@@ -18,10 +18,11 @@ var reportFixed = tools.Define(tools.Tool[FixReport, FindingChange]{
 	Name: "report_fixed",
 	Description: "Tell security that a finding such as FND-001 is fixed, and ask for a retest. " +
 		"It counts as open until a reviewer or a trusted run agrees.",
-	Class: tools.Write,
-	Run:   askForRetest,
-	Card:  findingChangeCard,
-	Forms: []tools.Form{{Name: "report_fixed", Build: retestForm}},
+	Class:     tools.Write,
+	Run:       askForRetest,
+	Card:      findingChangeCard,
+	Forms:     []tools.Form{{Name: "report_fixed", Build: retestForm}},
+	Questions: reportFixedQuestions,
 })
 
 func askForRetest(c *tools.Context, in FixReport) (FindingChange, error) {

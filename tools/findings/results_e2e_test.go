@@ -71,12 +71,14 @@ func TestResultsAddCommand(t *testing.T) {
 	h.WriteFile("cut.sarif", leakyReport[:len(leakyReport)-2])
 	h.WriteFile("notes.txt", "Nothing was found.")
 	h.WriteFile("scans.zip", zipOf(t, leakyReport))
+	h.WriteFile("scans.xz", "\xfd7zXZ\x00")
 	for cause, args := range map[string][]string{
 		"is cut short":          {"results", "add", "PROD-002", "SAST", "cut.sarif"},
 		"is not a SARIF report": {"results", "add", "PROD-002", "SAST", "notes.txt"},
 		"There is no service":   {"results", "add", "PROD-002", "SASTT", "scan.sarif"},
 		"never kept":            {"evidence", "add", "PROD-002", "threat_model", "scan.sarif"},
 		"can hold secrets":      {"evidence", "add", "PROD-002", "threat_model", "cut.sarif"},
+		"packed with xz":        {"evidence", "add", "PROD-002", "threat_model", "scans.xz"},
 		"That archive holds":    {"evidence", "add", "PROD-002", "threat_model", "scans.zip"},
 	} {
 		status, _, stderr := h.Run(args...)

@@ -1,9 +1,11 @@
 package findings
 
 import (
+	"strings"
 	"time"
 
 	"prodsec/rules"
+	"prodsec/rules/redact"
 	"prodsec/rules/sarif"
 	"prodsec/store"
 	"prodsec/tools"
@@ -12,6 +14,7 @@ import (
 // A merger works out what one run does to the findings of its service, tool and scope. It does no I/O.
 type merger struct {
 	run       sarif.Run
+	sealer    *sarif.Sealer
 	service   string
 	isTrusted bool
 	now       time.Time
@@ -19,12 +22,15 @@ type merger struct {
 	isUnnamed    bool
 	firstUnnamed int
 
-	added []rules.TestFinding
+	// addedFrom has the result of each that is added.
+	added     []rules.TestFinding
+	addedFrom []*sarif.Result
 	// changed and updated are as in [store.TestFindingChanges].
 	changed, updated []*rules.TestFinding
 	counts           Counts
 	// These are for the [rules.TestRun].
 	openBefore, cameBack, lowered int
+	critical, high                rules.Closure
 }
 
 func (m *merger) merge(known []rules.TestFinding) {
@@ -33,10 +39,11 @@ func (m *merger) merge(known []rules.TestFinding) {
 		identities[i] = m.identify(&known[i])
 		if m.isOpen(&known[i]) {
 			m.openBefore++
+			m.closureOf(&known[i]).OpenBefore++
 		}
 	}
 
-	pairs := sarif.Pair(identities, m.run.Results)
+	pairs := m.sealer.Pair(identities, m.run.Results)
 	m.added = make([]rules.TestFinding, 0, max(0, len(pairs)-len(known)))
 	isFound := make([]bool, len(known))
 	for i, paired := range pairs {
@@ -45,11 +52,11 @@ func (m *merger) merge(known []rules.TestFinding) {
 			continue
 		}
 		isFound[paired] = true
-		m.findAgain(&known[paired], &m.run.Results[i])
+		m.findAgain(&known[paired], identities[paired].Keys, &m.run.Results[i])
 	}
 	for i := range known {
 		if !isFound[i] {
-			m.miss(&known[i])
+			m.miss(&known[i], identities[i].Keys)
 		}
 		if m.isOpen(&known[i]) {
 			m.counts.Open++
@@ -67,6 +74,18 @@ func (m *merger) changes(act rules.Act) store.TestFindingChanges {
 	}
 }
 
+// closureOf returns the counts for f's severity. Those of the lesser severities are not kept.
+func (m *merger) closureOf(f *rules.TestFinding) *rules.Closure {
+	switch f.Severity {
+	case rules.Critical:
+		return &m.critical
+	case rules.High:
+		return &m.high
+	default:
+		return new(rules.Closure)
+	}
+}
+
 func (m *merger) isOpen(f *rules.TestFinding) bool { return f.StateAt(m.now).IsOpen() }
 
 func (m *merger) isExcused(f *rules.TestFinding) bool {
@@ -74,8 +93,9 @@ func (m *merger) isExcused(f *rules.TestFinding) bool {
 }
 
 func (m *merger) identify(f *rules.TestFinding) sarif.Known {
+	keys := m.sealer.Adopt(sarif.ParseKeys(f.MatchKeys))
 	return sarif.Known{
-		Identity: sarif.Identity{Rule: f.Rule, Path: f.Path, Line: f.Line, Keys: sarif.ParseKeys(f.MatchKeys)},
+		Identity: sarif.Identity{Rule: f.Rule, Path: f.Path, Line: f.Line, Keys: keys},
 		Gone:     f.State == rules.FindingFixed,
 		Excused:  m.isExcused(f),
 	}
@@ -91,31 +111,25 @@ func (m *merger) add(result *sarif.Result) {
 		Line:      result.Line,
 		MatchKeys: result.Keys.String(),
 		Title:     result.Title,
-		Details:   details(result),
+		Details:   result.Details,
 		Severity:  result.Severity,
 		State:     rules.FindingOpen,
 	}
 	m.updateSuppression(&f, result)
 	m.added = append(m.added, f)
+	m.addedFrom = append(m.addedFrom, result)
 	m.counts.New++
 	m.counts.Open++
 }
 
-// details leaves out a message that only repeats the title.
-func details(result *sarif.Result) string {
-	if result.Message == result.Title {
-		return ""
-	}
-	return result.Message
-}
-
 // findAgain brings a finding up to date with the result that it is.
-func (m *merger) findAgain(f *rules.TestFinding, result *sarif.Result) {
+func (m *merger) findAgain(f *rules.TestFinding, keys sarif.Keys, result *sarif.Result) {
 	before := *f
 	// A trusted run is the retest that the team has asked for.
 	failsRetest := f.State == rules.FindingReportedFixed && m.isTrustedOn(f)
 	if f.State == rules.FindingFixed {
 		m.cameBack++
+		m.closureOf(f).Reopened++
 	}
 	if f.State == rules.FindingFixed || failsRetest {
 		f.SetState(rules.FindingOpen, m.now)
@@ -124,8 +138,10 @@ func (m *merger) findAgain(f *rules.TestFinding, result *sarif.Result) {
 	// Otherwise the team could reword a finding for its reviewer, or move it to other code a step at a time.
 	// That would take a decision along, or have the next trusted run find it anew, with a later date.
 	if m.isTrustedOn(f) {
-		updateContent(f, result)
+		updateTexts(f, result)
+		keys = result.Keys
 	}
+	f.MatchKeys = keys.String()
 	m.updateSeverity(f, result)
 	m.updateSuppression(f, result)
 
@@ -140,13 +156,14 @@ func (m *merger) findAgain(f *rules.TestFinding, result *sarif.Result) {
 	}
 }
 
-func updateContent(f *rules.TestFinding, result *sarif.Result) {
-	// Texts are kept while the message is the same, so that a run does not bring back what has been redacted.
-	if sarif.ParseKeys(f.MatchKeys).Message != result.Keys.Message {
+// updateTexts does not bring back what has been redacted.
+func updateTexts(f *rules.TestFinding, result *sarif.Result) {
+	if !strings.Contains(f.Title, redact.Mark) {
 		f.Title = result.Title
-		f.Details = details(result)
 	}
-	f.MatchKeys = result.Keys.String()
+	if !strings.Contains(f.Details, redact.Mark) {
+		f.Details = result.Details
+	}
 }
 
 // updateSeverity lowers a severity only for a run that could close the finding, and never with a suppression.
@@ -204,15 +221,25 @@ func (m *merger) updateSuppression(f *rules.TestFinding, result *sarif.Result) {
 }
 
 // miss handles a finding that is not in the report. A reviewer's decision stays, in case it comes back.
-func (m *merger) miss(f *rules.TestFinding) {
-	if !m.isOpen(f) {
+func (m *merger) miss(f *rules.TestFinding, keys sarif.Keys) {
+	// Keys that cannot be compared would otherwise take the decision to whatever is next found in that file.
+	if m.sealer.IsForeign(keys) && m.mayClose(f) {
+		keys = m.sealer.Blank()
+	}
+	storedKeys := f.MatchKeys
+	f.MatchKeys = keys.String()
+
+	if m.isOpen(f) && m.mayClose(f) {
+		f.SetState(rules.FindingFixed, m.now)
+		m.changed = append(m.changed, f)
+		m.counts.Fixed++
+		m.closureOf(f).Fixed++
 		return
 	}
-	if !m.mayClose(f) {
+	if m.isOpen(f) {
 		m.counts.Missing++
-		return
 	}
-	f.SetState(rules.FindingFixed, m.now)
-	m.changed = append(m.changed, f)
-	m.counts.Fixed++
+	if f.MatchKeys != storedKeys {
+		m.updated = append(m.updated, f)
+	}
 }

@@ -43,10 +43,21 @@ func (u *uploader) addRun(run sarif.Run) (Counts, error) {
 		return Counts{}, err
 	}
 
-	m := merger{run: run, service: u.service, isTrusted: u.isTrusted, now: c.Now}
+	secret, err := c.FindingsSecret()
+	if err != nil {
+		return Counts{}, err
+	}
+	sealer := sarif.NewSealer(secret)
+	sealer.Seal(run.Results)
+
+	m := merger{run: run, sealer: sealer, service: u.service, isTrusted: u.isTrusted, now: c.Now}
 	m.isUnnamed, m.firstUnnamed = u.IsUnnamed, firstUnnamed
 	m.merge(known)
-	if err := c.SaveTestFindings(&u.Facts, m.changes(c.Act("a run of "+run.Tool))); err != nil {
+	changes := m.changes(c.Act("a run of " + run.Tool))
+	if err := c.SaveTestFindings(&u.Facts, changes); err != nil {
+		return Counts{}, err
+	}
+	if err := u.passOnRun(&m, known, changes); err != nil {
 		return Counts{}, err
 	}
 	if first := m.firstUnnamedAfter(); first != firstUnnamed {
@@ -71,6 +82,8 @@ func (u *uploader) addRun(run sarif.Run) (Counts, error) {
 		Fixed:      m.counts.Fixed,
 		Reopened:   m.cameBack,
 		Lowered:    m.lowered,
+		Critical:   m.critical,
+		High:       m.high,
 	}
 	if err := c.AddTestRun(u.Product.ID, &record); err != nil {
 		return Counts{}, err

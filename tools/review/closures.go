@@ -31,7 +31,8 @@ func ClosureWarning(l card.Layout, runs []rules.TestRun) string {
 func describeClosure(l card.Layout, run rules.TestRun) string {
 	date := l.Date(run.Uploaded.At)
 	source := card.Join(run.Service, card.Clip(run.Tool, 40), card.Clip(run.Scope, 40))
-	closed := "closed " + card.Number(run.Fixed) + " of " + card.Count(max(run.OpenBefore, run.Fixed), "finding")
+	noun := card.Sentences(string(run.Severity), "finding")
+	closed := "closed " + card.Number(run.Fixed) + " of " + card.Count(max(run.OpenBefore, run.Fixed), noun)
 	if run.Runs > 0 {
 		return fmt.Sprintf("By %s, %s had together %s (%s).", date, card.Count(run.Runs, "run"), closed, source)
 	}

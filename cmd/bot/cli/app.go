@@ -89,6 +89,7 @@ func withConfiguredApp(ctx context.Context, env Environment, cfg config.Config, 
 		return err
 	}
 	defer func() { err = errors.Join(err, a.db.Close()) }()
+	a.db.UseFindingsSecret(cfg.FindingsKey)
 
 	settings := tools.Settings{Policy: policy, Zone: cfg.Zone, AllowSelfApproval: cfg.AllowSelfApproval}
 	a.gate = tools.NewGate(a.db, settings, a.log, subjects.Tools(opts.group, a.process))

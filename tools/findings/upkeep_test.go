@@ -1,0 +1,109 @@
+package findings_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"prodsec/rules"
+	"prodsec/rules/sarif/sariftest"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/findings"
+	. "prodsec/tools/toolstest"
+)
+
+func (f resultsFixture) start(version string) {
+	f.t.Helper()
+	f.Advance(rules.Day)
+	f.Do(Reviewer, "save_product", fmt.Sprintf(`{"product_id": "PROD-003", "version": %q}`, version))
+}
+
+func TestARunForAnEarlierVersionReachesALaterOne(t *testing.T) {
+	f := newResultsFixture(t)
+	f.upload(checkoutPipeline, sariftest.Report(flawA))
+	f.upload(checkoutPipeline, sariftest.Report())
+	f.start("8.0")
+	f.upload(checkoutPipeline, sariftest.Report(flawB))
+	f.wantStates("fixed open")
+
+	f.upload(checkoutPipeline, sariftest.Report(flawA, flawB, flawC), `"version": "7.1"`)
+	f.wantStates("open open open") // 8.0 had found b itself
+	again := f.upload(checkoutPipeline, sariftest.Report(flawB, flawC))
+	f.wantCounts(again, findings.Counts{Fixed: 1, Unchanged: 2, Open: 2})
+}
+
+func TestAReturnToAnOlderVersionLosesNoFinding(t *testing.T) {
+	f := newResultsFixture(t)
+	f.start("8.0")
+	f.upload(checkoutPipeline, sariftest.Report(flawA))
+	f.start("7.1")
+	f.wantStates("")
+	f.start("9.0")
+	f.wantStates("open")
+}
+
+func TestDecisionsOutliveTheKeyOnce(t *testing.T) {
+	f := newResultsFixture(t)
+	f.upload(checkoutPipeline, sariftest.Report(flawA, flawB))
+	f.decide(0, "false_positive")
+	f.decide(1, "false_positive")
+	f.DB.UseFindingsSecret("after a restore on another machine")
+	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(flawA)), findings.Counts{Unchanged: 1})
+
+	otherA, otherB := flawA, flawB
+	otherA.Code, otherB.Code = "a(y)", "b(y)"
+	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(otherA, otherB)), findings.Counts{New: 2, Open: 2})
+}
+
+func TestSignOffCardShowsThatTheFewWorstFindingsWereClosed(t *testing.T) {
+	t.Parallel()
+	p := newPlanner(t)
+	const critical = `, "properties": {"security-severity": "9.8"}`
+	low := hits(100, "style", "note", "")
+	p.scan(slices.Concat(low, hits(3, "rce", "error", critical), hits(4, "sql", "error", ""))...)
+	for left := 3; left >= 0; left-- {
+		p.scan(slices.Concat(low, hits(left, "sql", "error", ""))...)
+	}
+	p.GoldenCall(Reviewer, "get_assessment", `{"assessment_id": "PROD-010"}`, "worst_closed")
+}
+
+func TestEndedVersionsArePrunedAndReadTheSame(t *testing.T) {
+	t.Parallel()
+	p := newPlanner(t)
+	f := resultsFixture{p.Fixture, t}
+	versions := []string{"6.0", "7.0", "8.0", "9.0", "10.0", "11.0"}
+	for i := range 5 {
+		p.scan(slices.Concat(hits(20-i, "style", "note", ""), hits(i, "log", "note", ""))...)
+		p.Advance(rules.Day)
+		ended := readStore(f, func(tx *store.Tx) (rules.Facts, error) { return tx.Product(plannerID) })
+		if ended.Assessment.Status.Open() {
+			const format = `{"assessment_id": %q, "status": "cancelled", "reason": "Dropped"}`
+			p.Do(Reviewer, "update_assessment_status", fmt.Sprintf(format, ended.Assessment.ID))
+		}
+		p.Do(imani, "save_product", fmt.Sprintf(`{"product_id": "PROD-010", "version": %q}`, versions[i+1]))
+	}
+	load := func(filter store.TestFindingFilter) []rules.TestFinding {
+		return readStore(f, func(tx *store.Tx) ([]rules.TestFinding, error) { return tx.TestFindings(filter) })
+	}
+	states := func(version string) string {
+		found := load(store.TestFindingFilter{ProductID: plannerID, Version: &version})
+		state := func(f rules.TestFinding) string { return f.Version + f.ID() + string(f.State) }
+		return strings.Join(tools.Convert(found, state), " ")
+	}
+	before := tools.Convert(versions, states)
+
+	if err := p.DB.Prune(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	// The last two versions have 24 each. Each of the others keeps the one that the next has fixed.
+	Same(t, "rows", len(load(store.TestFindingFilter{})), 2*24+4)
+	Same(t, "states", tools.Convert(versions, states), before)
+	p.wantState("FND-001", "6.0", "open")
+
+	p.Do(Reviewer, "save_product", `{"product_id": "PROD-010", "version": "8.0"}`)
+	p.scan()
+	Same(t, "open in 8.0", strings.Count(states("8.0"), "open"), 0)
+	Same(t, "earlier versions", tools.Convert(versions[:2], states), before[:2])
+}
