@@ -112,6 +112,9 @@ func (r *runReader) complete(result *Result, p pending, tool string) {
 	if known.summarize != nil {
 		kept = known.summarize(p.message)
 	}
+	if kept.subject != "" && result.Line == 1 { // it is what they give for a package that has no line
+		result.Line = 0
+	}
 	own := r.describe(rule, known)
 	result.Title = cmp.Or(own.title, clip(result.Rule, maxTitle))
 	result.Details = own.about

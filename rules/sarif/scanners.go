@@ -32,7 +32,7 @@ var scanners = map[string]scanner{
 	"gitleaks":         {describe: shortOnly},
 	"gosec":            {describe: nameOnly}, // its descriptions are the first result's message
 	"govulncheck":      {describe: shortOnly, summarize: wholeMessage},
-	"grype":            {describe: shortAndFull, summarize: grypePackage},
+	"grype":            {describe: describeGrype, summarize: grypePackage},
 	"lgtm.com":         {describe: shortAndFull},
 	"semgrep":          {describe: describeSemgrep},
 	"snykcode":         {describe: shortOnly},
@@ -55,6 +55,15 @@ func describeSemgrep(e *ruleEntry) ruleText {
 	if strings.HasPrefix(described.title, "Semgrep Finding:") {
 		described.title = described.about
 	}
+	return described
+}
+
+var grypeTitle = regexp.MustCompile(`^(\S+) \w+ vulnerability for (\S+) package$`)
+
+// describeGrype takes the severity out of the title, since a card says that beside it.
+func describeGrype(e *ruleEntry) ruleText {
+	described := shortAndFull(e)
+	described.title = grypeTitle.ReplaceAllString(described.title, "$1 in $2")
 	return described
 }
 

@@ -34,6 +34,8 @@ type Finding struct {
 	// Proposed means that a report suppresses it, and no reviewer has answered. Justification is the report's reason.
 	Proposed      bool   `json:"suppression_proposed,omitempty"`
 	Justification string `json:"justification,omitempty"`
+
+	details string
 }
 
 func findingOf(c *tools.Context, product rules.Product, stored *rules.TestFinding) Finding {
@@ -54,6 +56,7 @@ func findingOf(c *tools.Context, product rules.Product, stored *rules.TestFindin
 		Scope:       stored.Scope,
 		Until:       stored.Until,
 		Proposed:    stored.IsProposed(c.Now),
+		details:     stored.Details,
 	}
 	if due := c.Policy.Tests.Due(stored.Severity, stored.FoundAt); !due.IsZero() {
 		f.Due = due.Format(time.DateOnly)

@@ -55,6 +55,11 @@ func (f Finding) standing(l card.Layout) string {
 	return card.Join(append(parts, f.deadline())...)
 }
 
+// briefStanding is for a list, in which a finding is open unless it says otherwise.
+func (f Finding) briefStanding(l card.Layout) string {
+	return strings.TrimPrefix(f.standing(l), rules.FindingOpen.Words()+" · ")
+}
+
 func (f Finding) deadline() string {
 	due, err := time.Parse(time.DateOnly, f.Due)
 	if err != nil {

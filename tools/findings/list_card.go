@@ -1,6 +1,8 @@
 package findings
 
 import (
+	"slices"
+
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -68,14 +70,14 @@ func (list List) groupLine(l card.Layout, g Group) card.Line {
 	}
 	if g.Count == 1 {
 		line := list.findingLine(f, g.Seen)
-		line.Note = card.Join(product, f.source(), f.standing(l), f.proposal())
+		line.Note = card.Join(f.briefStanding(l), product, f.source(), f.proposal())
 		return line
 	}
 
 	count := card.Strong(card.Number(g.Count) + " " + string(f.Severity))
 	line := card.NewLine(f.mark(), count, card.Plain(" · "+card.Clip(f.Title, 120)))
 	f.Scope = "" // the others may have another
-	line.Note = card.Join(product, f.source(), f.standing(l), f.proposal())
+	line.Note = card.Join(f.briefStanding(l), product, f.source(), f.proposal())
 	group := Filter{Like: f.FindingID, VersionRef: tools.VersionRef{Version: f.Version}}
 	line.Actions = append(list.rights.actions(f, g.Count, g.Seen), listButton("Show them", group))
 	return line
@@ -130,7 +132,10 @@ func groupCard(l card.Layout, list List) card.Card {
 	var lines []card.Line
 	for i, f := range list.Findings {
 		line := list.findingLine(f, list.seen[i])
-		line.Note = card.Join(f.source(), f.standing(l), f.proposal())
+		line.Note = card.Join(f.briefStanding(l), f.source(), f.proposal())
+		if slices.ContainsFunc(list.Findings, func(other Finding) bool { return other.details != f.details }) {
+			line.Note = card.Join(card.Clip(tools.OneLine(f.details), 80), line.Note) // such as which package
+		}
 		lines = append(lines, line)
 	}
 	c.Add("", lines...)

@@ -15,7 +15,7 @@ func TestAskingForARetestAndADecision(t *testing.T) {
 	h.ExpectNotice(Bob, "SAST results")
 
 	h.DirectMessage(Bob, "we have now fixed FND-001, can you retest it?")
-	h.Click(Bob, h.Expect("Nothing changes until you submit"), "Ask for a retest")
+	h.Click(Bob, h.Expect("Nothing changes until you submit"), "Open the form")
 	h.SubmitForm(Bob, "Note", Fields{"Note": "In build 12"})
 	h.Expect("a retest of FND-001")
 
