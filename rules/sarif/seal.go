@@ -69,6 +69,11 @@ type Keys struct {
 	edition edition
 }
 
+// IsOfOtherCode reports whether the two can be compared, and differ in their code.
+func (k Keys) IsOfOtherCode(other Keys) bool {
+	return k.sealer == other.sealer && k.edition == other.edition && k.Code != other.Code
+}
+
 // An edition says how keys were made.
 type edition uint8
 

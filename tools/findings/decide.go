@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"prodsec/rules"
+	"prodsec/rules/sarif"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -167,7 +168,9 @@ func (in Decision) copiesReached(
 func (in Decision) reaches(shown, twin rules.TestFinding) bool {
 	switch {
 	case in.excuses():
-		return twin.State != rules.FindingFixed && twin.Severity == shown.Severity && !in.isInForce(twin)
+		isOtherCode := sarif.ParseKeys(twin.MatchKeys).IsOfOtherCode(sarif.ParseKeys(shown.MatchKeys))
+		isSame := twin.Severity == shown.Severity && !isOtherCode
+		return isSame && twin.State != rules.FindingFixed && !in.isInForce(twin)
 	case in.Decision == rules.FindingFixed:
 		return false
 	case twin.State == rules.FindingFixed: // it inherited the fix that is being undone

@@ -44,6 +44,17 @@ func TestAReturnToAnOlderVersionLosesNoFinding(t *testing.T) {
 	f.wantStates("open")
 }
 
+func TestADecisionDoesNotReachOtherCodeInAnotherVersion(t *testing.T) {
+	f := newResultsFixture(t)
+	f.upload(checkoutPipeline, sariftest.Report(flawA))
+	f.start("8.0")
+	edited := flawA
+	edited.Code = "a(input)"
+	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(edited)), findings.Counts{Unchanged: 1, Open: 1})
+	f.Do(Reviewer, "decide_finding", decisionOn(f.stored()[0].ID(), "false_positive", `, "version": "7.1"`))
+	f.wantStates("open")
+}
+
 func TestDecisionsOutliveTheKeyOnce(t *testing.T) {
 	f := newResultsFixture(t)
 	f.upload(checkoutPipeline, sariftest.Report(flawA, flawB))
