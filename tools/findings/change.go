@@ -118,6 +118,9 @@ const onlyInsiders = "Only the owners and reviewers see this."
 
 // selectionIntro starts the form of a button from [rights.actions].
 func selectionIntro(c *tools.Context, in tools.FormRequest) (card.Text, error) {
+	if len(in.About) == 0 { // it was asked for in words, and the finding's id says which product it is for
+		return nil, nil
+	}
 	f, err := in.Load(c)
 	if err != nil {
 		return nil, err

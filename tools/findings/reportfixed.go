@@ -72,10 +72,13 @@ func retestForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 		MaxLength: 500,
 		Hint:      "What you changed, and where to retest it. " + onlyInsiders,
 	}
+	if intro != nil {
+		intro = append(intro, card.Plain("\n"))
+	}
 	return card.Form{
 		Title:  "Ask for a retest",
 		Submit: "Ask",
-		Intro:  append(intro, card.Plain("\nIt counts as open until a reviewer or a trusted run agrees.")),
+		Intro:  append(intro, card.Plain("It counts as open until a reviewer or a trusted run agrees.")),
 		Fields: append(askForID(in), note),
 	}, nil
 }
