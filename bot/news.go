@@ -36,6 +36,12 @@ func (b *Bot) newsWorkers() []worker {
 	return []worker{
 		store.Worker[queue.NewsQuery]{Queue: batches, Concurrency: 1, MaxTries: deliveryTries, Handle: b.splitBatch},
 		store.Worker[notification]{Queue: notifications, Concurrency: 1, MaxTries: deliveryTries, Handle: b.notify},
+		store.Worker[queue.OverdueQuery]{
+			Queue:       overdueReports,
+			Concurrency: 1,
+			MaxTries:    deliveryTries,
+			Handle:      b.reportOverdue,
+		},
 		store.Worker[tools.Message]{
 			Queue:       tools.Messages,
 			Concurrency: 1,
@@ -48,11 +54,7 @@ func (b *Bot) newsWorkers() []worker {
 // gatherNews turns notices into batches until ctx ends.
 // A batch closes when changes have stopped for a while, so that a burst is one message to each person.
 func (b *Bot) gatherNews(ctx context.Context) {
-	logFailure := func(message string, err error) {
-		if ctx.Err() == nil {
-			b.Log.Error(message, "error", err)
-		}
-	}
+	logFailure := b.failureLogger(ctx)
 	for {
 		if err := tools.Sleep(ctx, time.Second); err != nil {
 			return
@@ -62,11 +64,23 @@ func (b *Bot) gatherNews(ctx context.Context) {
 				logFailure("cannot gather notices", err)
 			}
 		}
+		if err := b.gatherOverdue(ctx); err != nil {
+			logFailure("cannot gather the overdue tasks", err)
+		}
 		if err := b.gatherStops(ctx); err != nil {
 			logFailure("cannot gather the stopped digests", err)
 		}
 		if err := b.gatherMissedNews(ctx); err != nil {
 			logFailure("cannot gather the missed news", err)
+		}
+	}
+}
+
+// failureLogger returns a function that logs a failure of background work, unless ctx has ended.
+func (b *Bot) failureLogger(ctx context.Context) func(message string, err error) {
+	return func(message string, err error) {
+		if ctx.Err() == nil {
+			b.Log.Error(message, "error", err)
 		}
 	}
 }
@@ -107,6 +121,11 @@ func (b *Bot) isBatchDue(tx *store.Tx, party rules.Party) (bool, error) {
 
 // splitBatch queues a notification for each person whom the batch may concern.
 func (b *Bot) splitBatch(ctx context.Context, job store.Job[queue.NewsQuery]) error {
+	if job.Payload.Party == rules.Security { // the news of an assignee who has just left is for all
+		if err := b.checkAssignees(ctx); err != nil {
+			return postponeIfTemporary(err)
+		}
+	}
 	people, err := b.recipients(ctx, job.Payload)
 	if err != nil {
 		return postponeIfTemporary(err)
@@ -129,10 +148,17 @@ func (b *Bot) recipients(ctx context.Context, batch queue.NewsQuery) ([]rules.Pe
 	if err != nil {
 		return nil, err
 	}
-	if batch.Party == rules.Security {
-		return b.directory.reviewers(ctx, audience.Owners)
+	if batch.Party == rules.Team {
+		return audience.Owners, nil
 	}
-	return audience.Owners, nil
+	if !audience.HasUnassigned {
+		return audience.Assignees, nil
+	}
+	reviewers, err := b.directory.reviewers(ctx, audience.Owners)
+	if err != nil {
+		return nil, err
+	}
+	return append(reviewers, audience.Assignees...), nil
 }
 
 // notify reads the news as its recipient, so that the gate decides what they may be told, and sends it.
@@ -144,7 +170,7 @@ func (b *Bot) notify(ctx context.Context, job store.Job[notification]) error {
 	}
 	call := b.Gate.Call(ctx, card.NewRequest("get_news", n.NewsQuery))
 	news, err := tools.Value[queue.News](call)
-	if err != nil || news.Total == 0 {
+	if err != nil || news.IsEmpty() {
 		return err
 	}
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"prodsec/tools"
+	"prodsec/tools/queue"
 	"prodsec/tools/release"
 )
 
@@ -15,13 +16,20 @@ const (
 	riskPauseFactor = 100
 )
 
-// watchRisks looks for live versions that time alone has put at risk, until ctx ends.
+// watchRisks looks for what changes with no write, until ctx ends: live versions that time alone has put at risk,
+// tasks that it has begun or ended, and assignees who have left.
 func (b *Bot) watchRisks(ctx context.Context) {
+	logFailure := b.failureLogger(ctx)
 	for {
 		began := time.Now()
-		err := release.CheckRisks(ctx, b.DB, b.Gate)
-		if err != nil && ctx.Err() == nil {
-			b.Log.Error("cannot check the live versions", "error", err)
+		if err := release.CheckRisks(ctx, b.DB, b.Gate); err != nil {
+			logFailure("cannot check the live versions", err)
+		}
+		if err := queue.CheckClocks(ctx, b.DB, b.Gate); err != nil {
+			logFailure("cannot time security's tasks", err)
+		}
+		if err := b.checkAssignees(ctx); err != nil {
+			logFailure("cannot check the assignees", err)
 		}
 		pause := max(minRiskPause, riskPauseFactor*time.Since(began))
 		if err := tools.Sleep(ctx, min(pause, time.Hour)); err != nil {

@@ -22,18 +22,26 @@ const (
 	RequestHelp   RequestKind = "help"
 )
 
+// Words names the kind so that it can follow "ask for".
+func (k RequestKind) Words() string {
+	if k == RequestReview {
+		return "a review"
+	}
+	return string(k)
+}
+
 // A Request is a team's wish for a review or for help. Its reason is restricted.
 type Request struct {
 	Kind  RequestKind `json:"kind"`
 	Asked Act         `json:"asked"`
 }
 
-// OpenRequest returns what the team is still waiting for. A sign-off is the answer to a request for a review.
+// OpenRequest returns what the team is still waiting for.
 func (a *Assessment) OpenRequest() (r Request, isOpen bool) {
 	if a == nil || a.Request.Kind == "" {
 		return Request{}, false
 	}
-	return a.Request, a.Status.Open() || a.IsLive() && a.Request.Kind == RequestHelp
+	return a.Request, a.Status.Open() || a.IsLive()
 }
 
 // AddWorkingDays returns the end of the nth working day after the day of t. Working days are Monday to Friday in zone.

@@ -15,9 +15,11 @@ func (tx *Tx) AddAssessment(f rules.Facts, a *rules.Assessment) error {
 	a.ID = id
 
 	const insert = `
-		INSERT INTO assessments (id, number, product_id, version, status, target_date, opened_at, ready_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`
-	args := list(id, number, f.Product.ID, f.Version.Name, a.Status, a.TargetDate, at(a.OpenedAt), at(a.ReadyAt))
+		INSERT INTO assessments (id, number, product_id, version, status, target_date, opened_at, ready_at, assignee)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`
+	args := list(
+		id, number, f.Product.ID, f.Version.Name, a.Status, a.TargetDate, at(a.OpenedAt), at(a.ReadyAt),
+		assigneeText(a.Assignee))
 	if err := tx.exec(insert, args...); err != nil {
 		return fmt.Errorf("add assessment: %w", err)
 	}

@@ -191,3 +191,33 @@ func ReviewOverdue(now time.Time) Condition {
 	const sql = `coalesce(a.review_due_at, 0) BETWEEN 1 AND ?`
 	return Condition{sql: sql, args: list(now.UnixMilli()), readsAssessment: true}
 }
+
+// isUntold holds for a task that is overdue at $1, of which the admins have not been told.
+const isUntold = `until = 0 AND told_at = 0 AND due_at <= $1 AND NOT stopped`
+
+// HasUntoldOverdue reports whether [Tx.MarkOverdueTold] has anything to do.
+func (tx *Tx) HasUntoldOverdue() (bool, error) {
+	some, err := queryValue[bool](tx, `SELECT EXISTS (SELECT 1 FROM task_times WHERE `+isUntold+`)`, at(tx.Now))
+	if err != nil {
+		return false, fmt.Errorf("find overdue tasks: %w", err)
+	}
+	return some, nil
+}
+
+// MarkOverdueTold notes that the admins are told now of each task that has become overdue. It reports whether any has.
+func (tx *Tx) MarkOverdueTold() (bool, error) {
+	some, err := tx.change(`UPDATE task_times SET told_at = $1 WHERE `+isUntold, at(tx.Now))
+	if err != nil {
+		return false, fmt.Errorf("mark overdue tasks: %w", err)
+	}
+	return some, nil
+}
+
+// untimed is the counter by which an upgrade asks for the open tasks to be timed.
+const untimed = "untimed"
+
+// IsUntimed reports whether the database has been upgraded, and its open tasks are yet to be timed.
+func (tx *Tx) IsUntimed() (bool, error) { return tx.hasCounter(untimed) }
+
+// MarkTimed makes [Tx.IsUntimed] false.
+func (tx *Tx) MarkTimed() error { return tx.exec(`DELETE FROM counters WHERE name = $1`, untimed) }

@@ -43,6 +43,7 @@ const (
 	EventFinding    EventKind = "finding"
 	EventSnooze     EventKind = "snooze"
 	EventComment    EventKind = "comment"
+	EventAssignee   EventKind = "assignee"
 	// EventTestFinding is about what a scanner or a tester found. [EventFinding] is about a known vulnerability.
 	EventTestFinding EventKind = "test_finding"
 )

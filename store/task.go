@@ -29,6 +29,9 @@ const (
 	TaskBlocker TaskKind = "blocker"
 )
 
+// EveryTask is the kind in a notice of an assessment that has changed hands. It stands for all of its tasks.
+const EveryTask TaskKind = "every_task"
+
 // A TaskID names one task in security's queue. Tasks are not stored: they are computed from an assessment's facts.
 type TaskID struct {
 	AssessmentID string

@@ -13,6 +13,8 @@ type Settings struct {
 	// Zone is the time zone of a date that has no time.
 	Zone              *time.Location
 	AllowSelfApproval bool
+	// Directory is for [Settings.LookUp].
+	Directory Directory
 
 	attachment *attachment // the file that came with one call
 }

@@ -86,7 +86,9 @@ func (g *Gate) Screen(ctx context.Context, name string, arguments json.RawMessag
 	if !known {
 		return g.Deny(ctx, name, Refuse(NotFound, "There is no tool %.60q.", name))
 	}
-	_, err := tool.bind(g.currentSettings(), arguments)
+	settings := g.currentSettings()
+	settings.Directory = nil // the door cannot wait for it
+	_, err := tool.bind(settings, arguments)
 	if refusal, refused := errors.AsType[*Refusal](err); refused {
 		return g.Deny(ctx, name, refusal)
 	}

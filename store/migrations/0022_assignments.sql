@@ -36,3 +36,8 @@ CREATE TABLE task_times (
 );
 CREATE UNIQUE INDEX task_times_open ON task_times (assessment_id, kind, about) WHERE until = 0;
 CREATE INDEX task_times_untold ON task_times (due_at) WHERE until = 0 AND told_at = 0;
+
+CREATE INDEX assessments_by_assignee ON assessments (assignee) WHERE assignee <> '';
+
+-- The tasks that are open now can be timed only under a policy, so the first command that has one does it.
+INSERT INTO counters (name, value) SELECT 'untimed', 1 WHERE EXISTS (SELECT 1 FROM assessments);

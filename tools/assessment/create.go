@@ -1,6 +1,7 @@
 package assessment
 
 import (
+	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/edit"
 )
@@ -8,7 +9,8 @@ import (
 // NewAssessment is the arguments of create_assessment.
 type NewAssessment struct {
 	tools.ProductRef
-	TargetDate string `json:"target_date,omitempty" jsonschema:"When sign-off is wanted, as YYYY-MM-DD"`
+	TargetDate   string `json:"target_date,omitempty" jsonschema:"When sign-off is wanted, as YYYY-MM-DD"`
+	AskForReview bool   `json:"ask_for_review,omitempty" jsonschema:"Also put it in security's queue, as request_review does"`
 }
 
 var createAssessment = tools.Define(tools.Tool[NewAssessment, edit.Change]{
@@ -29,7 +31,12 @@ func create(c *tools.Context, in NewAssessment) (edit.Change, error) {
 		return edit.Change{}, err
 	}
 	e := edit.New(c, f)
-	if err := e.OpenAssessment(); err != nil {
+	if in.AskForReview {
+		err = e.Ask(rules.RequestReview, "")
+	} else {
+		err = e.OpenAssessment()
+	}
+	if err != nil {
 		return edit.Change{}, err
 	}
 	if in.TargetDate != "" {

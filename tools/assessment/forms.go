@@ -12,6 +12,9 @@ func createForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	if err != nil {
 		return card.Form{}, err
 	}
+	if c.Caller.Role < tools.Reviewer && !f.Assessment.IsLive() {
+		return askForm(c, f)
+	}
 	if err := edit.CheckOpenable(c, f); err != nil {
 		return card.Form{}, err
 	}
@@ -20,6 +23,21 @@ func createForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 		Submit:    "Open it",
 		Intro:     tools.FormIntro(f, ""),
 		Arguments: card.Args{"product_id": f.Product.ID},
+		Fields:    []card.Field{edit.TargetField},
+	}, nil
+}
+
+// askForm is for a team. One that asks for an assessment expects security to hear of it, even if one is open already.
+func askForm(c *tools.Context, f rules.Facts) (card.Form, error) {
+	if err := edit.CheckNotAsked(f); err != nil {
+		return card.Form{}, err
+	}
+	within := card.Plain(". Security has " + card.Count(c.Policy.ReviewWithinDays, "working day") + " to answer.")
+	return card.Form{
+		Title:     "Ask for a review",
+		Submit:    "Ask",
+		Intro:     append(tools.FormIntro(f, ""), within),
+		Arguments: card.Args{"product_id": tools.RefOf(tools.ProductVersionOf(f)), "ask_for_review": true},
 		Fields:    []card.Field{edit.TargetField},
 	}, nil
 }

@@ -28,6 +28,8 @@ type Records struct {
 	MayApprove bool `json:"may_approve"`
 	// Party is the one for which the caller speaks.
 	Party rules.Party `json:"party"`
+	// Request is what the team has asked for, and still waits for.
+	Request *rules.Request `json:"request,omitempty"`
 	// Unreviewed is the evidence that awaits a decision.
 	Unreviewed []review.Submission `json:"unreviewed"`
 	// Accepted is the evidence that the verdict depends on.
@@ -113,6 +115,9 @@ func recordsOf(c *tools.Context, f rules.Facts, v rules.Verdict) (*Records, erro
 		MassClosures:  closures,
 		Waivers:       activeWaivers(c, f.Assessment),
 		Services:      servicesOf(f.Assessment, v),
+	}
+	if request, isOpen := f.Assessment.OpenRequest(); isOpen {
+		r.Request = &request
 	}
 	if err := r.addEvidence(c, f, v); err != nil {
 		return nil, err

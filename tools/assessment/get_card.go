@@ -48,7 +48,9 @@ func recordsPart(l card.Layout, a Assessment) card.Card {
 	}
 
 	part := card.Card{Actions: v.actions()}
+	v.addAssignment(&part)
 	v.addWarnings(&part)
+	v.addRequest(&part)
 	v.addUnreviewed(&part)
 	v.addWaivers(&part)
 	readiness.AddBlockers(&part, a.ProductVersion, v.otherBlockers(), a.AsOf)
@@ -66,6 +68,28 @@ type reviewView struct {
 	buttons review.Buttons
 	// mayDecide is true if the caller may approve, and the assessment is open.
 	mayDecide bool
+}
+
+// addAssignment adds a reviewer's buttons to take the assessment or hand it on, while there can be work in it.
+func (v reviewView) addAssignment(c *card.Card) {
+	if !v.Records.IsReviewer || !v.Status.Open() && v.ReviewDue.IsZero() {
+		return
+	}
+	actions := []card.Action{v.buttons.Assign()}
+	if v.Assignee.IsZero() && v.Records.MayApprove {
+		actions = slices.Insert(actions, 0, v.buttons.Take())
+	}
+	c.Sections = append(c.Sections, card.Section{Actions: actions})
+}
+
+func (v reviewView) addRequest(c *card.Card) {
+	switch request := v.Records.Request; {
+	case request == nil:
+	case v.Records.IsReviewer:
+		c.Add("", v.buttons.RequestLine(*request))
+	default:
+		c.Add("", review.DrawRequest(*request))
+	}
 }
 
 func (v reviewView) addWarnings(c *card.Card) {

@@ -1,6 +1,7 @@
 package assessment
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 
@@ -20,6 +21,8 @@ var (
 	assessmentExamples string
 	//go:embed examples/list_assessments.txt
 	listExamples string
+	//go:embed examples/list_assignments.txt
+	assignmentExamples string
 	//go:embed examples/check_assessment_readiness.txt
 	readinessExamples string
 	//go:embed examples/get_assessment_status.txt
@@ -42,6 +45,7 @@ var (
 	blockersQuestions   = []tools.Question{readiness.CardQuestion("blockers", blockersExamples)}
 	listQuestions       = []tools.Question{
 		{Topic: "assessments", Examples: listExamples, Group: tools.ListsOfProducts, Fill: fillList},
+		{Topic: "who has which review", Examples: assignmentExamples, Group: tools.ListsOfProducts, Fill: fillAssignments},
 	}
 	createQuestions = []tools.Question{
 		{Topic: "open an assessment", Examples: createExamples, Form: "open_assessment", Fill: fillCreate},
@@ -85,6 +89,31 @@ func fillList(q *question.Question) any {
 	filter := portfolio.FilterFrom(q)
 	if status.Name != "" {
 		filter.Status = statusOfState[status.Name]
+	}
+	return filter
+}
+
+// fillAssignments reads a person as the reviewer where the words say so, and "overdue" as said of security's tasks.
+func fillAssignments(q *question.Question) any {
+	const ofReviewers = "assigned, unassigned, assignee, assignments, reviewing, reviewer, taken, took, claimed, " +
+		"unclaimed, untaken, grabs, picked, caseload, workload"
+	var (
+		assignee string
+		not      question.Not
+	)
+	if q.Says(ofReviewers) {
+		assignee = not.Take(q, "assignee", question.Person)
+	}
+	q.CoverStates(question.Open, question.Required)
+	if q.HasState(question.Overdue) {
+		q.CoverStates(question.OnSecurity)
+	}
+
+	filter := portfolio.FilterFrom(q)
+	filter.Assignee = cmp.Or(assignee, filter.Assignee)
+	filter.Not = append(filter.Not, not...)
+	if filter.Overdue != nil {
+		filter.ReviewOverdue, filter.Overdue = filter.Overdue, nil
 	}
 	return filter
 }

@@ -44,8 +44,8 @@ func ApproveEvidence(
 	return New(c, f), nil
 }
 
-// AnyEvent makes every event matter to a decision.
-func AnyEvent(store.Event) bool { return true }
+// AnyEvent makes every event matter to a decision, except a change of assignee.
+func AnyEvent(e store.Event) bool { return e.Kind != store.EventAssignee }
 
 // EventsAbout makes an event matter if it is about one of the requirements, or changes what is being assessed.
 func EventsAbout(requirements ...string) func(store.Event) bool {

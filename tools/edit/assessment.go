@@ -55,12 +55,17 @@ func CheckOpenable(c *tools.Context, f rules.Facts) error {
 	return nil
 }
 
-// OpenAssessment opens an assessment of the current version. It refuses if one is open already.
+// OpenAssessment opens an assessment of the current version, with the last one's assignee.
+// It refuses if one is open already.
 func (e *Edit) OpenAssessment() error {
 	if err := CheckOpenable(e.Context, e.Facts); err != nil {
 		return err
 	}
-	e.Assessment = &rules.Assessment{Status: rules.StatusIntake, OpenedAt: e.Context.Now}
+	assignee, err := e.Context.LastAssignee(e.Product.ID)
+	if err != nil {
+		return err
+	}
+	e.Assessment = &rules.Assessment{Status: rules.StatusIntake, OpenedAt: e.Context.Now, Assignee: assignee}
 	if err := e.Context.AddAssessment(e.Facts, e.Assessment); err != nil {
 		return err
 	}

@@ -83,6 +83,9 @@ func (e *Edit) Finish() (Change, error) {
 	if err := e.NotifyOfPatch(); err != nil {
 		return Change{}, err
 	}
+	if err := e.foreseeClock(); err != nil {
+		return Change{}, err
+	}
 
 	report, err := readiness.Of(e.Context, e.Facts, verdict)
 	if err != nil {
@@ -110,14 +113,17 @@ func (e *Edit) MarkReady(verdict rules.Verdict) (bool, error) {
 }
 
 // notifyOfReady tells the owners that the product has become READY.
-// It tells the reviewers of their next step, unless the caller can take that step themselves.
+// It tells the reviewers of their next step, unless nobody has the assessment and the caller can take that step.
 func (e *Edit) notifyOfReady(verdict rules.Verdict) error {
 	if err := e.NotifyOwners(); err != nil {
 		return err
 	}
 	mayApprove, err := e.Context.MayApprove(e.Facts)
-	if err != nil || mayApprove {
+	if err != nil {
 		return err
+	}
+	if mayApprove && e.Assessment.Assignee.IsZero() {
+		return nil
 	}
 	if len(verdict.Outstanding()) == 0 {
 		return e.NotifyReviewers(store.TaskSignOff, "")

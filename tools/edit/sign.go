@@ -53,5 +53,8 @@ func (e *Edit) Sign(act rules.Act, selfApproved bool) error {
 	if err := e.DropQuestions(); err != nil {
 		return err
 	}
+	if err := e.closeReviewRequest(); err != nil {
+		return err
+	}
 	return e.endEarlierVersions()
 }

@@ -95,6 +95,7 @@ func changedSettings(from, to *rules.Policy) []string {
 		}
 	}
 
+	compare("review_within_days", from.ReviewWithinDays, to.ReviewWithinDays)
 	compare("stalled_after_days", days(from.StalledAfter), days(to.StalledAfter))
 	compare("max_waiver_days", days(from.MaxWaiver), days(to.MaxWaiver))
 	compare("findings that block", blockingFindings(from.Findings), blockingFindings(to.Findings))

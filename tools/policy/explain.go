@@ -22,6 +22,7 @@ type Explanation struct {
 	Rules   []Rule           `json:"rules"`
 	tools.Paged
 	StalledAfterDays int `json:"stalled_after_days"`
+	ReviewWithinDays int `json:"review_within_days"`
 	MaxWaiverDays    int `json:"max_waiver_days"`
 	// BlockingFindings has the names that the policy's findings key uses.
 	BlockingFindings []string `json:"blocking_findings"`
@@ -89,6 +90,7 @@ func explain(c *tools.Context, in tools.Paging) (Explanation, error) {
 		Rules:            page,
 		Paged:            tools.Paged{Total: len(p.Rules), Offset: in.Offset},
 		StalledAfterDays: days(p.StalledAfter),
+		ReviewWithinDays: p.ReviewWithinDays,
 		MaxWaiverDays:    days(p.MaxWaiver),
 		BlockingFindings: blockingFindings(p.Findings),
 		RequireScan:      p.Findings.RequireScan,
@@ -162,11 +164,12 @@ func describeSettings(r Explanation) []string {
 
 	waivers := "A waiver lasts at most " + card.Count(r.MaxWaiverDays, "day") + "."
 	stalls := "A service with no update for " + card.Count(r.StalledAfterDays, "day") + " has stalled."
+	reviews := "Security has " + card.Count(r.ReviewWithinDays, "working day") + " for each task."
 	return []string{
 		"An unanswered question blocks if its answer could add a requirement.",
 		findings,
 		describeTests(r),
-		card.Sentences(waivers, stalls),
+		card.Sentences(waivers, stalls, reviews),
 	}
 }
 

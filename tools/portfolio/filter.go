@@ -16,6 +16,7 @@ const (
 // are given. One whose facts do not decide a filter meets neither it nor its negation.
 type Filter struct {
 	Owner       string        `json:"owner,omitempty" jsonschema:"A name, an e-mail address, me or none"`
+	Assignee    string        `json:"assignee,omitempty" jsonschema:"The reviewer who has it: as owner, or others"`
 	Stage       rules.Stage   `json:"stage,omitempty" enum:"intake,ready,testing,sign_off_due,signed_off,at_risk"`
 	Readiness   string        `json:"readiness,omitempty" enum:"READY,NOT READY"`
 	Status      rules.Status  `json:"status,omitempty" enum:"intake,scoping,in_progress,blocked,complete,cancelled,none" jsonschema:"Of the assessment"`
@@ -34,12 +35,13 @@ type Filter struct {
 	DueBefore string `json:"due_before,omitempty" jsonschema:"YYYY-MM-DD"`
 	DueAfter  string `json:"due_after,omitempty" jsonschema:"YYYY-MM-DD"`
 
-	Blocked    *bool `json:"blocked,omitempty" jsonschema:"Has a blocker"`
-	Overdue    *bool `json:"overdue,omitempty"`
-	SignedOff  *bool `json:"signed_off,omitempty"`
-	Waived     *bool `json:"waived,omitempty" jsonschema:"Has a waiver"`
-	Vulnerable *bool `json:"vulnerable,omitempty"`
-	Unanswered *bool `json:"unanswered,omitempty" jsonschema:"Has an unanswered question"`
+	Blocked       *bool `json:"blocked,omitempty" jsonschema:"Has a blocker"`
+	Overdue       *bool `json:"overdue,omitempty"`
+	ReviewOverdue *bool `json:"review_overdue,omitempty" jsonschema:"Security is late with a task"`
+	SignedOff     *bool `json:"signed_off,omitempty"`
+	Waived        *bool `json:"waived,omitempty" jsonschema:"Has a waiver"`
+	Vulnerable    *bool `json:"vulnerable,omitempty"`
+	Unanswered    *bool `json:"unanswered,omitempty" jsonschema:"Has an unanswered question"`
 
 	Not []string `json:"not,omitempty" jsonschema:"Names of the filters to invert"`
 }

@@ -19,6 +19,8 @@ type Filtered struct {
 	Words string `json:"filters_in_words,omitempty"`
 	// Undecided counts the products that were left out because their facts do not decide a filter.
 	Undecided int `json:"undecided,omitempty"`
+	// LateReviews is set only beside a list of all that is past its target date. "What is overdue?" can mean either.
+	LateReviews *LateReviews `json:"late_reviews,omitempty"`
 	// Repeat selects the same list for any caller.
 	Repeat Filter `json:"-"`
 }
@@ -48,7 +50,18 @@ type Source func(...store.Condition) store.List
 
 // Page returns one page of the source's rows that meet the filter, and any more conditions.
 func (s *Selector) Page(source Source, page store.Page, more ...store.Condition) ([]Match, Filtered, error) {
-	list := source(slices.Concat(s.conditions, more)...)
+	matches, filtered, err := s.page(source(slices.Concat(s.conditions, more)...), page)
+	if err != nil {
+		return nil, Filtered{}, err
+	}
+	filtered.LateReviews, err = s.lateReviews()
+	if err != nil {
+		return nil, Filtered{}, err
+	}
+	return matches, filtered, nil
+}
+
+func (s *Selector) page(list store.List, page store.Page) ([]Match, Filtered, error) {
 	if len(s.tests) == 0 {
 		rows, total, err := s.c.LoadPage(list, page)
 		if err != nil {
@@ -110,8 +123,12 @@ func (f Filter) without(names ...string) Filter {
 	return f
 }
 
-// AddUndecided says how many products were left out as undecided, if any were.
+// AddUndecided says what the list leaves out and the asker may have meant: the products that are undecided, and the
+// assessments on which security is late.
 func (f Filtered) AddUndecided(c *card.Card, noun string) {
+	if f.LateReviews != nil {
+		c.Add("", f.LateReviews.line())
+	}
 	if f.Undecided == 0 {
 		return
 	}

@@ -14,6 +14,7 @@ import (
 // FilterFrom takes the values of a question that a [Filter] can apply.
 func FilterFrom(q *question.Question) Filter {
 	b := &filterBuilder{q: q}
+	b.takeAssignee()
 	b.Owner = b.not.Take(q, "owner", question.Person)
 	b.Type = b.not.Take(q, "type", question.Type)
 	b.Environment = b.not.Take(q, "environment", question.Environment)
@@ -40,6 +41,16 @@ type filterBuilder struct {
 	Filter
 	q   *question.Question
 	not question.Not
+}
+
+// takeAssignee takes a person who reviews and owns nothing: "what does Carol have?" is then about her assessments.
+func (b *filterBuilder) takeAssignee() {
+	if b.q.Says("own, owns, owned, owner") {
+		return
+	}
+	if v, ok := b.q.TakeIf(func(v question.Value) bool { return v.OnlyReviews }); ok {
+		b.Assignee = b.not.Set("assignee", v)
+	}
 }
 
 func (b *filterBuilder) takeAnswers() {
@@ -212,6 +223,9 @@ func (b *filterBuilder) takeFlags() {
 	}
 	b.Blocked = take(question.Blocked)
 	b.Overdue = take(question.Overdue)
+	if b.Assignee != "" { // a reviewer is late with tasks, and not with a target date
+		b.ReviewOverdue, b.Overdue = b.Overdue, nil
+	}
 	if b.Stage == rules.StageAtRisk && !slices.Contains(b.not, "stage") {
 		b.q.CoverStates(question.SignedOff)
 	}

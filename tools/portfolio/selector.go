@@ -41,7 +41,7 @@ func NewSelector(c *tools.Context, in Filter) (*Selector, error) {
 	s := &Selector{c: c, filter: in}
 	// This is also the order of the words.
 	steps := []func() error{
-		s.addType, s.addEnvironment, s.addLabel, s.addOwner, s.addDates,
+		s.addType, s.addEnvironment, s.addLabel, s.addOwner, s.addAssignee, s.addDates, s.addReviewOverdue,
 		s.addAnswers, s.addService, s.addEvidence, s.addMissingEvidence,
 	}
 	for _, add := range steps {

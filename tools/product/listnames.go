@@ -44,6 +44,10 @@ func namesFor(c *tools.Context, in question.Query) (question.Names, error) {
 	}
 	names.Owners = owners.best()
 
+	names.Assignees, err = c.Assignees()
+	if err != nil {
+		return question.Names{}, err
+	}
 	names.Types, err = c.Types()
 	if err != nil {
 		return question.Names{}, err

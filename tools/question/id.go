@@ -57,7 +57,9 @@ func (r *Reader) idAt(q Question, at int) Value {
 	for _, p := range r.mentioned {
 		if chunk := q.Words[at].chunk; chunk == p.SlackID {
 			title := cmp.Or(p.Name, p.SlackID)
-			return Value{Kind: Person, Name: p.InFull(), Title: title, Detail: p.SlackID, To: endOfChunks(q, at, chunk)}
+			v := Value{Kind: Person, Name: p.InFull(), Title: title, Detail: p.SlackID, To: endOfChunks(q, at, chunk)}
+			v.OnlyReviews = r.onlyReviews(p)
+			return v
 		}
 	}
 

@@ -18,9 +18,11 @@ type Query struct {
 // Names are what a question can name.
 type Names struct {
 	// Now is in the team's time zone.
-	Now          time.Time        `json:"now"`
-	Products     []ProductName    `json:"products"`
-	Owners       []rules.Person   `json:"owners"`
+	Now      time.Time      `json:"now"`
+	Products []ProductName  `json:"products"`
+	Owners   []rules.Person `json:"owners"`
+	// Assignees are the reviewers who have an assessment, or had one.
+	Assignees    []rules.Person   `json:"assignees"`
 	Types        []string         `json:"types"`
 	Environments []string         `json:"environments"`
 	Labels       []rules.Label    `json:"labels"`
@@ -163,9 +165,15 @@ func (n Names) features() dictionary {
 
 func (n Names) peopleByWord() dictionary {
 	d := dictionary{}
-	for _, owner := range n.Owners {
-		for _, word := range spell.Words(owner.Name) {
-			d.addName(word, n.person(owner))
+	var people []rules.Person
+	for _, p := range slices.Concat(n.Owners, n.Assignees) {
+		isOwner := slices.Contains(n.Owners, p)
+		if !isOwner && slices.ContainsFunc(people, p.Is) {
+			continue
+		}
+		people = append(people, p)
+		for _, word := range spell.Words(p.Name) {
+			d.addName(word, n.person(p))
 		}
 	}
 	return d
@@ -175,9 +183,14 @@ func (n Names) peopleByWord() dictionary {
 func (n Names) person(p rules.Person) Value {
 	v := Value{Kind: Person, Name: p.Label(), Title: p.Label(), Detail: cmp.Or(p.SlackID, p.Email)}
 	isNamesake := func(other rules.Person) bool { return other.Name == p.Name && !other.Is(p) }
-	if slices.ContainsFunc(n.Owners, isNamesake) {
+	v.OnlyReviews = n.onlyReviews(p)
+	if slices.ContainsFunc(n.Owners, isNamesake) || slices.ContainsFunc(n.Assignees, isNamesake) {
 		v.Name = p.ID()
 		v.Title = p.String()
 	}
 	return v
+}
+
+func (n Names) onlyReviews(p rules.Person) bool {
+	return slices.ContainsFunc(n.Assignees, p.Is) && !slices.ContainsFunc(n.Owners, p.Is)
 }

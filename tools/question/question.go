@@ -75,6 +75,8 @@ type Value struct {
 	Last  string `json:"last,omitempty"`
 	// Options are the values that the words could mean, if there are several.
 	Options []Value `json:"options,omitempty"`
+	// OnlyReviews is set for a person who is an assignee, and owns nothing.
+	OnlyReviews bool `json:"only_reviews,omitempty"`
 	// Guessed is set if the words are only part of a name, or have a typo.
 	Guessed bool `json:"-"`
 	// The value is the question's words from From up to To. Typed is how they were written.

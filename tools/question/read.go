@@ -30,6 +30,8 @@ type Reader struct {
 	people    dictionary
 	mentioned []rules.Person
 	labels    labelWords
+	// onlyReviews gives [Value.OnlyReviews].
+	onlyReviews func(rules.Person) bool
 }
 
 // NewReader returns a reader that knows these names.
@@ -43,6 +45,7 @@ func NewReader(names Names, language Language) *Reader {
 		mentioned: names.Mentioned,
 		labels:    names.labelWords(),
 	}
+	r.onlyReviews = names.onlyReviews
 	for _, p := range names.Products {
 		r.products = append(r.products, productName{ProductName: p, words: spell.Words(p.Name)})
 	}

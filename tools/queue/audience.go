@@ -5,17 +5,21 @@ import (
 	"slices"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 )
 
-// An Audience is the owners of the products in a batch of notices.
+// An Audience is the people whom a batch of notices may concern.
 type Audience struct {
-	Owners []rules.Person `json:"owners"`
+	Owners    []rules.Person `json:"owners"`
+	Assignees []rules.Person `json:"assignees"`
+	// HasUnassigned means that a notice is about an assessment that nobody has, and so is for all reviewers.
+	HasUnassigned bool `json:"has_unassigned"`
 }
 
 var getAudience = tools.Define(tools.Tool[NewsQuery, Audience]{
 	Name:        "get_news_audience",
-	Description: "The owners of the products in a batch of notices.",
+	Description: "The owners and assignees of the products in a batch of notices.",
 	Class:       tools.Direct,
 	Needs:       tools.Admin,
 	Run:         audience,
@@ -36,6 +40,40 @@ func audience(c *tools.Context, in NewsQuery) (Audience, error) {
 			owners[owner.InFull()] = owner
 		}
 	}
-	people := slices.Collect(maps.Values(owners))
-	return Audience{Owners: tools.OrEmpty(people)}, nil
+
+	out := Audience{Owners: tools.OrEmpty(slices.Collect(maps.Values(owners))), Assignees: []rules.Person{}}
+	named, err := namedAssessments(c, batch)
+	if err != nil {
+		return Audience{}, err
+	}
+	for _, f := range named {
+		assignee := f.Assessment.Assignee
+		if assignee.IsZero() {
+			out.HasUnassigned = true
+		} else if !slices.Contains(out.Assignees, assignee) {
+			out.Assignees = append(out.Assignees, assignee)
+		}
+	}
+	return out, nil
+}
+
+// namedAssessments loads the assessments whose tasks the notices name, if they can still need action.
+func namedAssessments(c *tools.Context, batch map[string][]store.Notice) ([]rules.Facts, error) {
+	var named []rules.Facts
+	for _, productID := range slices.Sorted(maps.Keys(batch)) {
+		notices := batch[productID]
+		if !slices.ContainsFunc(notices, func(n store.Notice) bool { return n.Task.AssessmentID != "" }) {
+			continue
+		}
+		active, err := c.ActiveOf(productID)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range active {
+			if slices.ContainsFunc(notices, func(n store.Notice) bool { return n.Task.AssessmentID == f.Assessment.ID }) {
+				named = append(named, f)
+			}
+		}
+	}
+	return named, nil
 }

@@ -83,3 +83,15 @@ func productsToTime(c *tools.Context) ([]string, error) {
 	}
 	return stale, nil
 }
+
+// StartClocks times the open tasks of a database that has just been upgraded. It does nothing for any other.
+func StartClocks(ctx context.Context, db *store.DB, gate *tools.Gate) error {
+	isUntimed, err := store.ReadValue(ctx, db, (*store.Tx).IsUntimed)
+	if err != nil || !isUntimed {
+		return err
+	}
+	if err := CheckClocks(ctx, db, gate); err != nil {
+		return err
+	}
+	return db.Write(ctx, (*store.Tx).MarkTimed)
+}

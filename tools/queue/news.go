@@ -1,8 +1,6 @@
 package queue
 
 import (
-	"slices"
-
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
@@ -28,8 +26,14 @@ type News struct {
 	Products []ProductNews `json:"products"`
 	Tasks    []Task        `json:"tasks"`
 	Total    int           `json:"total"`
+	// Handed are the first of the assessments that someone else has assigned to the reviewer.
+	Handed      []Handover `json:"handed,omitempty"`
+	HandedTotal int        `json:"handed_total,omitempty"`
 	tools.Basis
 }
+
+// IsEmpty reports whether there is nothing to tell.
+func (n News) IsEmpty() bool { return n.Total == 0 && n.HandedTotal == 0 }
 
 // ProductNews is what an owner is told of one product.
 type ProductNews struct {
@@ -51,54 +55,21 @@ func news(c *tools.Context, in NewsQuery) (News, error) {
 	if err != nil {
 		return News{}, err
 	}
-	var (
-		tasks    []Task
-		products []ProductNews
-	)
+	out := News{Products: []ProductNews{}, Tasks: []Task{}, Basis: tools.BasisOf(c)}
 	if in.Party == rules.Security {
-		tasks, err = namedTasks(c, batch)
-	} else {
-		products, err = ownerNews(c, batch)
+		if err := out.addReviewerNews(c, batch); err != nil {
+			return News{}, err
+		}
+		return out, nil
 	}
+
+	products, err := ownerNews(c, batch)
 	if err != nil {
 		return News{}, err
 	}
-	return News{
-		Products: tools.PageOf(products, store.Page{Limit: maxNewsProducts}),
-		Tasks:    tools.PageOf(tasks, store.Page{Limit: maxNewsTasks}),
-		Total:    len(products) + len(tasks),
-		Basis:    tools.BasisOf(c),
-	}, nil
-}
-
-// namedTasks returns the tasks that the notices name, if they are still to do and the caller may take them.
-// Nobody is told of a task that they caused themselves.
-func namedTasks(c *tools.Context, batch map[string][]store.Notice) ([]Task, error) {
-	named := map[string][]store.TaskID{} // by assessment id
-	for _, notices := range batch {
-		for _, n := range notices {
-			event, found, err := eventOf(c, n)
-			if err != nil {
-				return nil, err
-			}
-			if !found || !event.By.Is(c.Caller.Person) {
-				named[n.Task.AssessmentID] = append(named[n.Task.AssessmentID], n.Task)
-			}
-		}
-	}
-
-	active, err := c.Active()
-	if err != nil {
-		return nil, err
-	}
-	active = slices.DeleteFunc(active, func(f rules.Facts) bool { return named[f.Assessment.ID] == nil })
-	all, err := tasksFor(c, active)
-	if err != nil {
-		return nil, err
-	}
-	all = slices.DeleteFunc(all, func(t timedTask) bool { return !slices.Contains(named[t.AssessmentID], t.TaskID) })
-	mine, unassigned, _ := byAssignee(c, all)
-	return describeTasks(c, append(mine, unassigned...))
+	out.Products = tools.PageOf(products, store.Page{Limit: maxNewsProducts})
+	out.Total = len(products)
+	return out, nil
 }
 
 // eventOf returns the history entry that a notice is about. A notice of a lapsing waiver has none.

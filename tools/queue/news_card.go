@@ -1,9 +1,12 @@
 package queue
 
 import (
+	"slices"
+
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/edit"
 	"prodsec/tools/readiness"
 )
 
@@ -12,7 +15,9 @@ const maxNewsEvents = 5
 
 // newsCard is one person's notification.
 func newsCard(l card.Layout, n News) card.Card {
-	c := card.Card{Title: newsTitle(n), Sections: taskSections(l, n.Tasks, n.AsOf)}
+	c := card.Card{Title: newsTitle(n)}
+	c.Add("", handedLines(n)...)
+	c.Sections = append(c.Sections, taskSections(l, n.Tasks, n.AsOf)...)
 	for i, product := range n.Products {
 		recent := product.Events[max(0, len(product.Events)-maxNewsEvents):]
 		events := card.Lines(recent, readiness.DrawEvent)
@@ -31,6 +36,9 @@ func newsCard(l card.Layout, n News) card.Card {
 }
 
 func newsTitle(n News) string {
+	if n.HandedTotal > 0 {
+		return card.Count(n.HandedTotal, "assessment") + " handed to you"
+	}
 	switch len(n.Products) {
 	case 0:
 		return card.Count(n.Total, "thing") + " for you to review"
@@ -39,6 +47,21 @@ func newsTitle(n News) string {
 	default:
 		return "News of " + card.Count(n.Total, "product")
 	}
+}
+
+func handedLines(n News) []card.Line {
+	lines := card.Lines(n.Handed, func(h Handover) card.Line {
+		by := card.Plain(card.People([]rules.Person{h.By}) + " has assigned ")
+		line := card.NewLine(card.None, by, card.Strong(card.Clip(h.Title(), 80)), card.Plain(" to you."))
+		if !slices.ContainsFunc(n.Tasks, func(t Task) bool { return t.AssessmentID == h.AssessmentID }) {
+			line.Actions = []card.Action{card.RequestButton("Review", edit.ShowAssessment(h.AssessmentID))}
+		}
+		return line
+	})
+	if more := n.HandedTotal - len(n.Handed); more > 0 {
+		lines = append(lines, card.FaintLine("And "+card.Count(more, "more assessment")+"."))
+	}
+	return lines
 }
 
 func lapsingLine(l card.Layout, v tools.ProductVersion, w readiness.WaiverLine) card.Line {

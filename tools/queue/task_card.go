@@ -24,10 +24,18 @@ func taskSections(l card.Layout, tasks []Task, now time.Time) []card.Section {
 		}
 		buttons := review.Buttons{Layout: l, ProductVersion: task.ProductVersion, Seen: task.Seen}
 		line := taskLine(buttons, task)
-		line.Text = append(line.Text, card.Plain("  "), card.Faint(card.Age(task.Since, now)))
+		times := card.Join(card.Age(task.Since, now), dueWords(l, task, now))
+		line.Text = append(line.Text, card.Plain("  "), card.Faint(times))
 		sections = append(sections, card.Section{Lines: []card.Line{line}})
 	}
 	return sections
+}
+
+func dueWords(l card.Layout, task Task, now time.Time) string {
+	if task.Stopped {
+		return "clock stopped for the team's answer"
+	}
+	return readiness.DueWords(l, task.Due, now)
 }
 
 func productLine(task Task) card.Line {
@@ -35,6 +43,9 @@ func productLine(task Task) card.Line {
 	line := card.NewLine(card.None, card.Strong(card.Clip(task.Title(), 80)), card.Plain(" · "+details))
 	ref := tools.AssessmentRef{AssessmentID: task.AssessmentID}
 	line.Actions = []card.Action{card.Button("Review", "get_assessment", ref)}
+	if task.Assignee.IsZero() {
+		line.Actions = append(line.Actions, review.Buttons{ProductVersion: task.ProductVersion}.Take())
+	}
 	return line
 }
 
@@ -45,6 +56,8 @@ func taskLine(buttons review.Buttons, task Task) card.Line {
 		return evidenceLine(buttons, task)
 	case store.TaskWaiver:
 		return buttons.WaiverLine(*task.Waiver)
+	case store.TaskRequest:
+		return buttons.RequestLine(*task.Request)
 	case store.TaskCarried:
 		return carriedLine(buttons, task.Submissions)
 	case store.TaskStart:

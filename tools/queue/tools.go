@@ -1,4 +1,5 @@
-// Package queue has the tools that tell each person what they have to do, and what is new for them.
+// Package queue has the tools that tell each person what they have to do and what is new for them, and those that
+// give security's work to a reviewer.
 package queue
 
 import "prodsec/tools"
@@ -9,6 +10,11 @@ func Tools() []tools.Definition {
 		getWorklist,
 		getNews,
 		getAudience,
+		assignAssessment,
+		requestReview,
+		closeRequest,
 		timeTasks,
+		releaseAssessments,
+		getOverdueNews,
 	}
 }

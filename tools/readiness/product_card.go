@@ -87,6 +87,7 @@ func headLines(l card.Layout, s Standing) []card.Line {
 		card.NewLine(card.None, card.Strong("Next:"), card.Plain(" "+s.Next)),
 	)
 	if !s.Retired {
+		lines = append(lines, reviewerLines(l, s)...)
 		lines = append(lines, OpenQuestionLines(s.ProductID, s.OpenQuestions, s.AsOf)...)
 	}
 	return append(lines, caveats(l, s)...)

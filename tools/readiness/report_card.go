@@ -71,7 +71,7 @@ func TeamActions(r Report) []card.Action {
 	if len(r.Blockers) > 0 || len(r.Waivers) > 0 || hasTestingLeft(r.Progress) {
 		actions = append(actions, tools.FormButton("Request a waiver", "waiver", r.ProductVersion))
 	}
-	return actions
+	return append(actions, requestButtons(r)...)
 }
 
 func actionsAfterSignOff(r Report) []card.Action {

@@ -26,6 +26,8 @@ type Standing struct {
 	// PatchDue means that the version needs only the approval of a patch release, whatever it lacks of its own.
 	PatchDue     bool `json:"patch_due,omitempty"`
 	BlockerCount int  `json:"blocker_count"`
+	// Asked is what the team has asked security for, and still waits for.
+	Asked rules.RequestKind `json:"asked_for,omitempty"`
 	// Waivers are those that the verdict depends on.
 	Waivers []WaiverLine `json:"waivers"`
 	// Coverage says how much of the accepted SBOMs was assessed.
@@ -62,6 +64,9 @@ func StandingOf(c *tools.Context, f rules.Facts, v rules.Verdict) (Standing, err
 	if plan != nil {
 		s.PatchDue = true
 		s.Next = "A reviewer can approve it as a patch release, on the last version's evidence and tests."
+	}
+	if request, isOpen := f.Assessment.OpenRequest(); isOpen {
+		s.Asked = request.Kind
 	}
 	if s.Superseded {
 		s.CurrentVersion = f.Product.Version

@@ -20,8 +20,8 @@ type Overdue struct {
 	Clears []string `json:"-"`
 	// Channel is the product's own channel.
 	Channel string `json:"-"`
-	// Told is when the admins last heard of one of the tasks.
-	Told time.Time `json:"-"`
+	// Told has, for each late task, when the admins heard of it.
+	Told []time.Time `json:"-"`
 }
 
 // ListOverdue lists the assessments in which security is late, longest overdue first. It never returns nil.
@@ -57,7 +57,7 @@ func (o *Overdue) add(policy *rules.Policy, t store.TaskTime, clears string) {
 	if len(o.Tasks) == 0 || t.Due.Before(o.ReviewDue) {
 		o.ReviewDue = t.Due
 	}
-	o.Told = later(o.Told, t.Told)
+	o.Told = append(o.Told, t.Told)
 	if words := Describe(policy, t); !slices.Contains(o.Tasks, words) {
 		o.Tasks = append(o.Tasks, words)
 		o.Clears = append(o.Clears, clears)

@@ -6,7 +6,8 @@ import (
 	"prodsec/tools"
 )
 
-// Record brings the record of a product's turns and tasks up to date. The gate calls it after every write to one.
+// Record brings the record of a product's turns and tasks up to date. It also unassigns an assignee who has come
+// to own the product. The gate calls it after every write to one.
 func Record(c *tools.Context, productID string) error {
 	active, err := c.ActiveOf(productID)
 	if err != nil {
@@ -18,6 +19,9 @@ func Record(c *tools.Context, productID string) error {
 			return err
 		}
 		if err := timing.save(c, f.Assessment, outcomeOf(c)); err != nil {
+			return err
+		}
+		if err := releaseIfOwner(c, f); err != nil {
 			return err
 		}
 	}

@@ -57,8 +57,20 @@ var (
 	Alice    = Person("alice", tools.Member)
 	Bob      = Person("bob", tools.Member)
 	Reviewer = Person("riley", tools.Reviewer)
-	Admin    = Person("admin", tools.Admin)
+	// SecondReviewer is for what reviewers hand to each other.
+	SecondReviewer = Person("carol", tools.Reviewer)
+	Admin          = Person("admin", tools.Admin)
 )
+
+// lookUp is a directory in which anyone but the reviewers and the admin above is a member.
+func lookUp(_ context.Context, who rules.Person) (rules.Person, tools.Role, error) {
+	for _, known := range []tools.Caller{Reviewer, SecondReviewer, Admin} {
+		if known.Is(who) {
+			return who, known.Role, nil
+		}
+	}
+	return who, tools.Member, nil
+}
 
 // A Fixture is a gate and what is behind it.
 type Fixture struct {
@@ -111,6 +123,9 @@ func Policy(tb testing.TB, text string) *rules.Policy {
 // Configure replaces the gate with one that has other settings, and any more tools.
 func (f *Fixture) Configure(s tools.Settings, more ...tools.Definition) {
 	process := func() admin.Process { return admin.Process{Version: "test", StartedAt: Start, Database: "SQLite"} }
+	if s.Directory == nil {
+		s.Directory = lookUp
+	}
 	f.Settings = s
 	f.Gate = tools.NewGate(f.DB, s, f.Log(), subjects.Tools(f.Group, process), more)
 }

@@ -18,6 +18,7 @@ import (
 	"prodsec/tools/admin"
 	"prodsec/tools/attached"
 	"prodsec/tools/card"
+	"prodsec/tools/queue"
 )
 
 // An app holds what a command needs to call tools and print their results.
@@ -92,6 +93,7 @@ func withConfiguredApp(ctx context.Context, env Environment, cfg config.Config, 
 	a.db.UseFindingsSecret(cfg.FindingsKey)
 
 	settings := tools.Settings{Policy: policy, Zone: cfg.Zone, AllowSelfApproval: cfg.AllowSelfApproval}
+	settings.Directory = a.lookUp
 	a.gate = tools.NewGate(a.db, settings, a.log, subjects.Tools(opts.group, a.process))
 	if isFallback {
 		if err := a.useLastPolicy(ctx); err != nil {
@@ -100,6 +102,9 @@ func withConfiguredApp(ctx context.Context, env Environment, cfg config.Config, 
 	}
 	if !opts.noPolicyChange {
 		if err := a.adoptPolicy(ctx); err != nil {
+			return err
+		}
+		if err := queue.StartClocks(ctx, a.db, a.gate); err != nil {
 			return err
 		}
 	}

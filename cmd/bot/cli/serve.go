@@ -153,6 +153,22 @@ func (a *app) identify(ctx context.Context, person rules.Person) (rules.Person, 
 	return person, tools.RoleByName(a.config.Roles, person), nil
 }
 
+// lookUp implements [tools.Directory]. A command asks Slack only about someone whom the settings do not name.
+func (a *app) lookUp(ctx context.Context, person rules.Person) (rules.Person, tools.Role, error) {
+	if a.slack != nil {
+		return a.slack.LookUp(ctx, person)
+	}
+	role := tools.RoleByName(a.config.Roles, person)
+	if role >= tools.Reviewer || !a.config.UsesSlack() {
+		return person, role, nil
+	}
+	slack, err := a.newBot(ctx)
+	if err != nil {
+		return person, tools.Outsider, err
+	}
+	return slack.LookUp(ctx, person)
+}
+
 // checkReady does not return the database's own error, because anyone may read the answer.
 func (a *app) checkReady(ctx context.Context) error {
 	if a.slack != nil && !a.slack.Connected() {

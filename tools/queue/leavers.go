@@ -1,0 +1,64 @@
+package queue
+
+import (
+	"context"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/card"
+	"prodsec/tools/task"
+)
+
+// Leaver is the arguments of release_assessments.
+type Leaver struct {
+	Assignee rules.Person `json:"assignee"`
+}
+
+var releaseAssessments = tools.Define(tools.Tool[Leaver, struct{}]{
+	Name:        "release_assessments",
+	Description: "Unassign the assessments of someone who is no longer a reviewer.",
+	Class:       tools.Direct,
+	Needs:       tools.Admin,
+	Changes:     true,
+	Run:         release,
+})
+
+func release(c *tools.Context, in Leaver) (struct{}, error) {
+	theirs, _, err := c.LoadPage(store.ActiveList(store.AssigneeIn([]rules.Person{in.Assignee})), store.Page{})
+	if err != nil {
+		return struct{}{}, err
+	}
+	for _, f := range theirs {
+		if f.Assessment.Assignee.IsZero() {
+			continue
+		}
+		if err := task.Release(c, f.Assessment.ID, "They are no longer a reviewer"); err != nil {
+			return struct{}{}, err
+		}
+	}
+	return struct{}{}, nil
+}
+
+// CheckAssignees unassigns the assessments of each assignee who has left, or is no longer a reviewer.
+func CheckAssignees(ctx context.Context, db *store.DB, gate *tools.Gate, lookUp tools.Directory) error {
+	assignees, err := store.ReadValue(ctx, db, (*store.Tx).ActiveAssignees)
+	if err != nil {
+		return err
+	}
+	asSystem := tools.WithCaller(ctx, tools.System("watch"))
+	for _, assignee := range assignees {
+		_, role, err := lookUp(ctx, assignee)
+		if err != nil {
+			return err
+		}
+		if role >= tools.Reviewer {
+			continue
+		}
+		call := gate.Call(asSystem, card.NewRequest(releaseAssessments.Name, Leaver{Assignee: assignee}))
+		if _, err := tools.Value[struct{}](call); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package queue
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/card"
+	"prodsec/tools/readiness"
+	"prodsec/tools/task"
+)
+
+// maxOverdueShown is how many assessments the admins' message names.
+const maxOverdueShown = 10
+
+// OverdueQuery is the arguments of get_overdue_news.
+type OverdueQuery struct {
+	// ToldAt is the Unix time, in milliseconds, at which the tasks were marked as told.
+	ToldAt int64 `json:"told_at"`
+}
+
+// OverdueNews is the assessments in which a task has become overdue, and still is.
+type OverdueNews struct {
+	// Assessments are the first of Total.
+	Assessments []task.Overdue `json:"assessments"`
+	Total       int            `json:"total"`
+	// Earlier counts the other assessments in which security is late.
+	Earlier int `json:"earlier"`
+}
+
+var getOverdueNews = tools.Define(tools.Tool[OverdueQuery, OverdueNews]{
+	Name:        "get_overdue_news",
+	Description: "The assessments in which a task has just become overdue.",
+	Class:       tools.Direct,
+	Needs:       tools.Admin,
+	Run:         overdueNews,
+	Card:        overdueCard,
+})
+
+// OverdueRequest returns the call whose result is [OverdueNews].
+func OverdueRequest(in OverdueQuery) card.Request { return card.NewRequest(getOverdueNews.Name, in) }
+
+func overdueNews(c *tools.Context, in OverdueQuery) (OverdueNews, error) {
+	all, err := task.ListOverdue(c)
+	if err != nil {
+		return OverdueNews{}, err
+	}
+	count := len(all)
+	isNow := func(told time.Time) bool { return told.UnixMilli() == in.ToldAt }
+	fresh := slices.DeleteFunc(all, func(o task.Overdue) bool { return !slices.ContainsFunc(o.Told, isNow) })
+	return OverdueNews{
+		Assessments: tools.PageOf(fresh, store.Page{Limit: maxOverdueShown}),
+		Total:       len(fresh),
+		Earlier:     count - len(fresh),
+	}, nil
+}
+
+func overdueCard(l card.Layout, n OverdueNews) card.Card {
+	c := card.Card{
+		Mark:    card.Warning,
+		Title:   "Security is late on " + card.Count(n.Total, "assessment"),
+		Actions: []card.Action{card.Button("All that is overdue", "list_assessments", card.Args{"review_overdue": true})},
+		Footer:  card.Text{card.Plain("I will not write about these tasks again. They lead the digest until done.")},
+	}
+	lines := card.Lines(n.Assessments, func(o task.Overdue) card.Line { return overdueLine(l, o) })
+	if more := n.Total - len(n.Assessments); more > 0 {
+		lines = append(lines, card.FaintLine("And "+card.Number(more)+" more."))
+	}
+	if n.Earlier > 0 {
+		lines = append(lines, card.FaintLine("It was late already on "+card.Count(n.Earlier, "other assessment")+"."))
+	}
+	c.Add("", lines...)
+	return c
+}
+
+func overdueLine(l card.Layout, o task.Overdue) card.Line {
+	tasks := card.Plain(" · " + card.Clip(strings.Join(o.Tasks, ", "), 200) + "  ")
+	details := card.Join(readiness.AssigneeWords(o.Assignee), "due "+readiness.DueDay(l, o.ReviewDue))
+	line := card.NewLine(card.None, card.Strong(card.Clip(o.Title(), 80)), tasks, card.Faint(details))
+	line.Actions = []card.Action{card.FormButton("Assign", "assign", o.AssessmentID)}
+	return line
+}
