@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"fmt"
 
 	"prodsec/store"
 	"prodsec/tools"
@@ -28,8 +27,8 @@ func (b *Bot) gatherOverdue(ctx context.Context) error {
 		if err != nil || !isNew {
 			return err
 		}
-		report := queue.OverdueQuery{ToldAt: tx.Now.UnixMilli()}
-		_, err = overdueReports.Add(tx, fmt.Sprint("overdue:", report.ToldAt), report)
+		report := queue.OverdueAt(tx.Now)
+		_, err = overdueReports.Add(tx, "overdue:"+report.ToldAt, report)
 		return err
 	})
 }

@@ -69,6 +69,9 @@ evidence_types:
 # A running service with no update for this long becomes a blocker.
 stalled_after_days: 14
 
+# The working days that security has for each task.
+# review_within_days: 3
+
 # The longest that a waiver may last, or a finding be accepted for.
 max_waiver_days: 180
 

@@ -9,8 +9,8 @@ import (
 // NewAssessment is the arguments of create_assessment.
 type NewAssessment struct {
 	tools.ProductRef
-	TargetDate   string `json:"target_date,omitempty" jsonschema:"When sign-off is wanted, as YYYY-MM-DD"`
-	AskForReview bool   `json:"ask_for_review,omitempty" jsonschema:"Also put it in security's queue, as request_review does"`
+	TargetDate string            `json:"target_date,omitempty" jsonschema:"When sign-off is wanted, as YYYY-MM-DD"`
+	AskFor     rules.RequestKind `json:"ask_for,omitempty" enum:"review,help" jsonschema:"Also put it in security's queue, as request_review does"`
 }
 
 var createAssessment = tools.Define(tools.Tool[NewAssessment, edit.Change]{
@@ -31,8 +31,8 @@ func create(c *tools.Context, in NewAssessment) (edit.Change, error) {
 		return edit.Change{}, err
 	}
 	e := edit.New(c, f)
-	if in.AskForReview {
-		err = e.Ask(rules.RequestReview, "")
+	if in.AskFor != "" {
+		err = e.Ask(in.AskFor, "")
 	} else {
 		err = e.OpenAssessment()
 	}

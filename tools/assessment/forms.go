@@ -37,7 +37,7 @@ func askForm(c *tools.Context, f rules.Facts) (card.Form, error) {
 		Title:     "Ask for a review",
 		Submit:    "Ask",
 		Intro:     append(tools.FormIntro(f, ""), within),
-		Arguments: card.Args{"product_id": tools.RefOf(tools.ProductVersionOf(f)), "ask_for_review": true},
+		Arguments: card.Args{"product_id": tools.RefOf(tools.ProductVersionOf(f)), "ask_for": string(rules.RequestReview)},
 		Fields:    []card.Field{edit.TargetField},
 	}, nil
 }

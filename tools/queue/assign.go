@@ -151,14 +151,14 @@ func assignForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 		Intro:     append(tools.FormIntro(f, f.Assessment.ID), card.Plain(". "+now)),
 		Arguments: card.Args{"assessment_id": f.Assessment.ID},
 		Fields: []card.Field{
-			{Name: "to~person", Label: "Reviewer", Kind: card.PersonField, Optional: true},
+			{Name: "to", Label: "Reviewer", Kind: card.PersonField, Optional: true},
 			{
-				Name:     "to",
+				Name:     "to~choice",
 				Label:    "Or",
 				Kind:     card.ChoiceField,
 				Options:  options,
 				Optional: true,
-				Hint:     "This counts only if you name no reviewer. While nobody has it, all reviewers get its news.",
+				Hint:     "This takes the place of the reviewer above. While nobody has it, all reviewers get its news.",
 			},
 		},
 	}, nil

@@ -35,6 +35,11 @@ func bobSubmits(h *clitest.Harness, evidenceType string) {
 	h.CallAs("bob", "submit_evidence", `{"product_id": "PROD-002", "evidence_type": "`+evidenceType+`", "text": "New"}`)
 }
 
+func giveHubToCarol(h *clitest.Harness) {
+	h.Call("create_assessment", `{"product_id": "PROD-002"}`)
+	h.Call("assign_assessment", `{"assessment_id": "PROD-002", "to": "carol@example.com"}`)
+}
+
 func TestTakingAndHandingOnInSlack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := withCarol(t)
@@ -68,7 +73,7 @@ func TestTheNewsOfALeaverGoesToAll(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				h := withCarol(t)
-				h.Call("assign_assessment", `{"assessment_id": "PROD-002", "to": "carol@example.com"}`)
+				giveHubToCarol(h)
 				h.Serve()
 				h.ExpectNotice(carolID, "handed to you")
 
@@ -128,7 +133,7 @@ func TestAskingForHelpInSlack(t *testing.T) {
 
 func TestAssignmentsInPlainWords(t *testing.T) {
 	h := withCarol(t)
-	h.Call("assign_assessment", `{"assessment_id": "PROD-002", "to": "carol@example.com"}`)
+	giveHubToCarol(h)
 	for question, want := range map[string]string{
 		"what does Carol have?":                    "assigned to Carol Novak",
 		"which reviews is Carol on":                "assigned to Carol Novak",

@@ -81,13 +81,13 @@ func TestNewsGoesToTheAssigneeAlone(t *testing.T) {
 
 func TestOnlyTheLastOfSeveralAssigneesHears(t *testing.T) {
 	f := Sample(t)
-	assign(f, Admin, "PROD-002", "riley@example.com")
-	assign(f, Admin, "PROD-002", "carol@example.com")
+	assign(f, Admin, "PROD-003", "riley@example.com")
+	assign(f, Admin, "PROD-003", "carol@example.com")
 	batch := gather(t, f, rules.Security)
 	Same(t, "the first", f.Do(Reviewer, "get_news", batch).(queue.News).IsEmpty(), true)
 	f.GoldenCall(carol, "get_news", batch, "handed")
 
-	assign(f, Admin, "PROD-002", "carol@example.com")
+	assign(f, Admin, "PROD-003", "carol@example.com")
 	Same(t, "assigned again", f.Do(carol, "get_news", gather(t, f, rules.Security)).(queue.News).IsEmpty(), true)
 }
 
@@ -110,9 +110,9 @@ func TestListByAssignee(t *testing.T) {
 	f := Sample(t)
 	open := listed(f, Member, `{"assignee": "none"}`)
 	assign(f, carol, "PROD-001", "me")
-	assign(f, Reviewer, "PROD-002", "me")
+	assign(f, Reviewer, "PROD-003", "me")
 	Same(t, "Carol's", listed(f, Member, `{"assignee": "carol@example.com"}`), []string{"PROD-001"})
-	Same(t, "mine", listed(f, Reviewer, `{"assignee": "me"}`), []string{"PROD-002"})
+	Same(t, "mine", listed(f, Reviewer, `{"assignee": "me"}`), []string{"PROD-003"})
 	Same(t, "the others'", listed(f, Reviewer, `{"assignee": "others"}`), []string{"PROD-001"})
 	Same(t, "who has nothing", listed(f, Admin, `{"assignee": "me"}`), nil)
 	Same(t, "unassigned", listed(f, Member, `{"assignee": "none"}`), open[2:])

@@ -136,6 +136,17 @@ func TestTimeAloneEndsATask(t *testing.T) {
 	Same(t, "a quiet check's audit records", records[1]-records[0], 0)
 }
 
+func TestAnUpdateOfARunningTestStartsItsClockAgain(t *testing.T) {
+	f := Sample(t)
+	assign(f, Reviewer, "PROD-001", "me")
+	const running = `{"product_id": "PROD-001", "service": "SBOM Review", "status": "running"}`
+	f.Do(Reviewer, "update_service_status", running)
+	Same(t, "at first", dueOf(f, store.TaskFinish), "Thu 7 Jan")
+	f.Advance(2 * rules.Day)
+	f.Do(Reviewer, "update_service_status", running)
+	Same(t, "after the update", dueOf(f, store.TaskFinish), "Mon 11 Jan")
+}
+
 func TestOverdueCard(t *testing.T) {
 	f := Sample(t)
 	assign(f, carol, "PROD-001", "me")
@@ -148,5 +159,5 @@ func TestOverdueCard(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	f.GoldenCall(Admin, "get_overdue_news", fmt.Sprintf(`{"told_at": %d}`, f.Now().UnixMilli()))
+	f.GoldenCall(Admin, "get_overdue_news", `{"told_at": "2027-01-08T08:00:00Z"}`)
 }

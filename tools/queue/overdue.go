@@ -8,6 +8,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/portfolio"
 	"prodsec/tools/readiness"
 	"prodsec/tools/task"
 )
@@ -17,8 +18,13 @@ const maxOverdueShown = 10
 
 // OverdueQuery is the arguments of get_overdue_news.
 type OverdueQuery struct {
-	// ToldAt is the Unix time, in milliseconds, at which the tasks were marked as told.
-	ToldAt int64 `json:"told_at"`
+	// ToldAt is when the tasks were marked as told, as [OverdueAt] writes it.
+	ToldAt string `json:"told_at"`
+}
+
+// OverdueAt returns the query for the tasks that were marked as told at t.
+func OverdueAt(t time.Time) OverdueQuery {
+	return OverdueQuery{ToldAt: t.UTC().Truncate(time.Millisecond).Format(time.RFC3339Nano)}
 }
 
 // OverdueNews is the assessments in which a task has become overdue, and still is.
@@ -48,7 +54,7 @@ func overdueNews(c *tools.Context, in OverdueQuery) (OverdueNews, error) {
 		return OverdueNews{}, err
 	}
 	count := len(all)
-	isNow := func(told time.Time) bool { return told.UnixMilli() == in.ToldAt }
+	isNow := func(told time.Time) bool { return OverdueAt(told) == in }
 	fresh := slices.DeleteFunc(all, func(o task.Overdue) bool { return !slices.ContainsFunc(o.Told, isNow) })
 	return OverdueNews{
 		Assessments: tools.PageOf(fresh, store.Page{Limit: maxOverdueShown}),
@@ -58,10 +64,11 @@ func overdueNews(c *tools.Context, in OverdueQuery) (OverdueNews, error) {
 }
 
 func overdueCard(l card.Layout, n OverdueNews) card.Card {
+	allLate := portfolio.Filter{ReviewOverdue: new(true)}
 	c := card.Card{
 		Mark:    card.Warning,
 		Title:   "Security is late on " + card.Count(n.Total, "assessment"),
-		Actions: []card.Action{card.Button("All that is overdue", "list_assessments", card.Args{"review_overdue": true})},
+		Actions: []card.Action{card.Button("All that is overdue", "list_assessments", allLate)},
 		Footer:  card.Text{card.Plain("I will not write about these tasks again. They lead the digest until done.")},
 	}
 	lines := card.Lines(n.Assessments, func(o task.Overdue) card.Line { return overdueLine(l, o) })

@@ -14,7 +14,7 @@ func TestRights(t *testing.T) {
 		"request_review":      {Arguments: `{"product_id": "PROD-003", "kind": "help"}`, Granted: Insiders},
 		"close_request":       {Arguments: `{"assessment_id": "PROD-003"}`, Granted: Reviewers, Prepare: askForHelp},
 		"release_assessments": {Arguments: `{"assignee": {"email": "riley@example.com"}}`, Granted: Admins},
-		"get_overdue_news":    {Arguments: `{"told_at": 1}`, Granted: Admins},
+		"get_overdue_news":    {Arguments: `{"told_at": "2027-01-04T08:00:00Z"}`, Granted: Admins},
 		"get_news":            {Arguments: `{"batch": "x", "party": "team"}`, Granted: Members},
 		"time_tasks":          {Arguments: `{"product_ids": ["PROD-002"]}`, Granted: Admins},
 		"get_news_audience":   {Arguments: `{"batch": "x", "party": "team"}`, Granted: Admins},

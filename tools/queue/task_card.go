@@ -67,6 +67,7 @@ func taskLine(buttons review.Buttons, task Task) card.Line {
 	case store.TaskFinish:
 		line := card.NewLine(card.Running, card.Plain("Running: "+services))
 		line.Actions = serviceButtons(buttons, "Complete", task.Services, rules.ServiceComplete)
+		line.Actions = append(line.Actions, buttons.SetService("Still running", task.Services[0], rules.ServiceRunning))
 		return line
 	case store.TaskRetest, store.TaskSuppressions:
 		return findingsLine(task)

@@ -7,8 +7,8 @@ import (
 
 // Take returns the button with which a reviewer takes an assessment that nobody has.
 func (b Buttons) Take() card.Action {
-	arguments := card.Args{"assessment_id": b.AssessmentID, "to": "me", "if_unassigned": true}
-	take := card.Button("Take it", "assign_assessment", arguments)
+	request := card.NewRequest("assign_assessment", card.Args{"assessment_id": b.AssessmentID, "to": "me"})
+	take := card.RequestButton("Take it", request.With("if_unassigned", true))
 	take.Intent.About = []string{b.AssessmentID}
 	return take
 }
