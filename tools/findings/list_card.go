@@ -2,6 +2,7 @@ package findings
 
 import (
 	"slices"
+	"strings"
 
 	"prodsec/rules"
 	"prodsec/tools"
@@ -134,7 +135,8 @@ func groupCard(l card.Layout, list List) card.Card {
 		line := list.findingLine(f, list.seen[i])
 		line.Note = card.Join(f.briefStanding(l), f.source(), f.proposal())
 		if slices.ContainsFunc(list.Findings, func(other Finding) bool { return other.details != f.details }) {
-			line.Note = card.Join(card.Clip(tools.OneLine(f.details), 80), line.Note) // such as which package
+			details := strings.TrimSuffix(tools.OneLine(f.details), ".") // such as which package
+			line.Note = card.Join(card.Clip(details, 80), line.Note)
 		}
 		lines = append(lines, line)
 	}
