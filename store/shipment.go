@@ -118,7 +118,13 @@ func countedSBOMs(submitted []ShippedSBOM) []ShippedSBOM {
 	byID := map[string]ShippedSBOM{}
 	for _, s := range submitted {
 		byID[s.EvidenceID] = s
-		e := rules.Evidence{ID: s.EvidenceID, Type: rules.SBOMType, Scope: s.Scope, Review: s.Review, Unnamed: s.Unnamed}
+		e := rules.Evidence{
+			ID:      s.EvidenceID,
+			Type:    rules.SBOMType,
+			Scope:   s.Scope,
+			Review:  s.Review,
+			Unnamed: s.Unnamed,
+		}
 		a.Evidence = append(a.Evidence, e)
 	}
 	evidence := a.CountedSBOMs(func(rules.Evidence) bool { return true })
