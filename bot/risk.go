@@ -17,9 +17,10 @@ const (
 )
 
 // watchRisks looks for what changes with no write, until ctx ends: live versions that time alone has put at risk,
-// tasks that it has begun or ended, and assignees who have left.
+// tasks that it has begun or ended, and assignees who have left. Once an hour, it warns of dates that are near.
 func (b *Bot) watchRisks(ctx context.Context) {
 	logFailure := b.failureLogger(ctx)
+	var warnedAt time.Time
 	for {
 		began := time.Now()
 		if err := release.CheckRisks(ctx, b.DB, b.Gate); err != nil {
@@ -30,6 +31,12 @@ func (b *Bot) watchRisks(ctx context.Context) {
 		}
 		if err := b.checkAssignees(ctx); err != nil {
 			logFailure("cannot check the assignees", err)
+		}
+		if began.Sub(warnedAt) >= time.Hour {
+			warnedAt = began
+			if err := release.CheckDeadlines(ctx, b.DB, b.Gate); err != nil {
+				logFailure("cannot check the dates of findings", err)
+			}
 		}
 		pause := max(minRiskPause, riskPauseFactor*time.Since(began))
 		if err := tools.Sleep(ctx, min(pause, time.Hour)); err != nil {

@@ -112,6 +112,15 @@ func (tx *Tx) AddFixRequest(responseID string, r FixRequest) error {
 	return nil
 }
 
+// RenewFixRequest gives a product's request the round, the date and the note of r. Its answer stays.
+func (tx *Tx) RenewFixRequest(responseID string, r FixRequest) error {
+	const update = `UPDATE fix_requests SET round = $3, due_at = $4, told = $5 WHERE id = $1 AND product_id = $2`
+	if err := tx.exec(update, responseID, r.ProductID, r.Round, at(r.Due), asJSON(&r.Told)); err != nil {
+		return fmt.Errorf("renew fix request: %w", err)
+	}
+	return nil
+}
+
 // AnswerFixRequest replaces the answer to a product's request.
 func (tx *Tx) AnswerFixRequest(responseID, productID string, answer FixAnswer) error {
 	const update = `UPDATE fix_requests SET answer = $3 WHERE id = $1 AND product_id = $2`

@@ -33,6 +33,8 @@ type Question struct {
 	Form, Reply string
 	// NewProduct is set if the form is about no registered product.
 	NewProduct bool
+	// ProductOptional is set if the form can do without a product.
+	ProductOptional bool
 }
 
 // A Group is a set of tools that answer much the same questions.

@@ -52,7 +52,7 @@ func (in intent) productArgument() string {
 // needsProduct reports whether the intent is always about one product.
 func (in intent) needsProduct() bool {
 	name := in.productArgument()
-	return name != "" && (in.Form != "" || slices.Contains(in.tool.InputSchema().Required, name))
+	return name != "" && (in.Form != "" && !in.ProductOptional || slices.Contains(in.tool.InputSchema().Required, name))
 }
 
 // try fills in an intent's arguments from a question. The words of moreLabels are usual in it too.

@@ -48,7 +48,7 @@ func blockersCard(l card.Layout, r Blockers) card.Card {
 		count = card.Strong(card.Count(len(r.Blockers), "blocker"))
 	}
 	part.Add("", card.NewLine(card.None, count, card.Plain(" in the way.")))
-	readiness.AddBlockers(&part, r.ProductVersion, r.Blockers, r.AsOf)
+	readiness.AddBlockers(&part, r.Standing, r.Blockers)
 	if len(r.Blockers) > 0 && r.AssessmentID != "" {
 		part.Actions = []card.Action{card.FormButton("Snooze in digests", "snooze", r.AssessmentID)}
 	}

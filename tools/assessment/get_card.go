@@ -30,7 +30,7 @@ func publicPart(l card.Layout, a Assessment) card.Card {
 	}
 
 	part := card.Card{Actions: readiness.TeamActions(a.Report)}
-	readiness.AddBlockers(&part, a.ProductVersion, a.BlockerDetails, a.AsOf)
+	readiness.AddBlockers(&part, a.Standing, a.BlockerDetails)
 	part.Add("Testing left before sign-off", testsLeft...)
 	readiness.AddDueAtSignOff(&part, l, a.Report)
 	if len(a.Waivers) == 0 {
@@ -53,7 +53,7 @@ func recordsPart(l card.Layout, a Assessment) card.Card {
 	v.addRequest(&part)
 	v.addUnreviewed(&part)
 	v.addWaivers(&part)
-	readiness.AddBlockers(&part, a.ProductVersion, v.otherBlockers(), a.AsOf)
+	readiness.AddBlockers(&part, a.Standing, v.otherBlockers())
 	part.Add("Scopes that need a new SBOM", card.Lines(a.Records.Owed, v.owedLine)...)
 	part.Add(readiness.TestingHeading(a.Progress), card.Lines(a.Records.Services, v.serviceLine)...)
 	readiness.AddDueAtSignOff(&part, l, a.Report)

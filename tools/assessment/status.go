@@ -58,7 +58,7 @@ func statusCard(l card.Layout, r Status) card.Card {
 	}
 	readiness.AddServices(&part, l, r.Services, r.Progress, r.Undecided)
 	isAboutOther := func(b rules.Blocker) bool { return !b.IsService() }
-	readiness.AddBlockers(&part, r.ProductVersion, slices.DeleteFunc(slices.Clone(r.Blockers), isAboutOther), r.AsOf)
+	readiness.AddBlockers(&part, r.Standing, slices.DeleteFunc(slices.Clone(r.Blockers), isAboutOther))
 	return readiness.ProductCard(l, r.Standing, readiness.LeadStatus, part)
 }
 

@@ -25,6 +25,9 @@ func (c Change) Preview(t tools.Tense) []string {
 		return nil
 	}
 	outcome := t.Verb("left", "leave") + " it " + c.Report.Verdict
+	if c.Report.Ended {
+		outcome = t.Verb("stopped", "stop") + " watching it"
+	}
 	return slices.Concat([]string{c.Report.Title()}, tools.Summaries(t, c.events), []string{outcome})
 }
 

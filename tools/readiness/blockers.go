@@ -41,7 +41,14 @@ func NeedsAction(f rules.Facts, b rules.Blocker) bool {
 
 // AddBlockers adds a section for each side that has blockers to act on.
 // Nobody waits for a version that has ended or was given up, so its blockers get one section and no buttons.
-func AddBlockers(c *card.Card, v tools.ProductVersion, blockers []rules.Blocker, now time.Time) {
+// The same goes for a version whose blockers the approval of a patch release would clear.
+func AddBlockers(c *card.Card, s Standing, blockers []rules.Blocker) {
+	v, now := s.ProductVersion, s.AsOf
+	if s.PatchDue {
+		draw := func(b rules.Blocker) card.Line { return card.NewLine(card.Idle, card.Plain(b.Text)) }
+		c.Add("The patch release would take these from the last version", card.Lines(blockers, draw)...)
+		return
+	}
 	if v.Ended || isLeftBehind(v) && v.Status != rules.StatusComplete {
 		draw := func(b rules.Blocker) card.Line { return card.NewLine(BlockerMark(b.Kind), card.Plain(b.Text)) }
 		c.Add("Left unresolved", card.Lines(blockers, draw)...)

@@ -38,6 +38,8 @@ func title(s Standing) string {
 
 	var stage string
 	switch {
+	case s.PatchDue:
+		stage = "its patch release awaits approval"
 	case s.Stage == rules.StageIntake:
 	case s.Stage == rules.StageAtRisk:
 		stage = "its sign-off is at risk"
@@ -58,6 +60,8 @@ func titleMark(s Standing) card.Mark {
 		return card.Idle
 	case s.Verdict != Ready:
 		return card.Stop
+	case s.Stage == rules.StageAtRisk:
+		return card.Warning
 	case s.Superseded:
 		return card.Idle // green would be read as news of the current version
 	case isAsSigned(s):
@@ -106,6 +110,8 @@ func explainVerdict(l card.Layout, s Standing) card.Line {
 	switch {
 	case s.SignOff != nil:
 		return card.PlainLine(describeSignOff(l, *s.SignOff))
+	case s.PatchDue:
+		return card.NewLine(card.None, card.Plain("The team owes nothing. "), card.Strong("It is not signed off yet."))
 	case s.Verdict == Ready:
 		meaning := card.Plain("READY means only that security can test it. ")
 		return card.NewLine(card.None, meaning, card.Strong("This is not a sign-off."))

@@ -13,7 +13,7 @@ func Card(l card.Layout, r Report) card.Card {
 		return whyCard(l, r)
 	}
 	var part card.Card
-	AddBlockers(&part, r.ProductVersion, r.BlockerDetails, r.AsOf)
+	AddBlockers(&part, r.Standing, r.BlockerDetails)
 	AddServices(&part, l, r.RequiredServices, r.Progress, len(r.Unanswered) > 0)
 	AddDueAtSignOff(&part, l, r)
 	part.Add("Recommended, not required", card.Lines(r.Advisory, drawAdvice)...)
@@ -47,6 +47,9 @@ func TeamActions(r Report) []card.Action {
 	if r.Status == rules.StatusComplete && !r.Superseded {
 		return actionsAfterSignOff(r)
 	}
+	if r.PatchDue {
+		return actionsBeforePatch(r)
+	}
 	if !TakesChanges(r.ProductVersion) {
 		return nil
 	}
@@ -56,11 +59,7 @@ func TeamActions(r Report) []card.Action {
 		actions = append(actions, answerButton(r))
 	}
 	if r.Carriable > 0 {
-		product := tools.ProductRef{ProductID: r.ProductID}
-		actions = append(
-			actions,
-			card.Button("Offer the last version's evidence", "carry_evidence", product).AsPrimary(),
-		)
+		actions = append(actions, carryButton(r).AsPrimary())
 	}
 	if r.MayBePatch {
 		actions = append(actions, PatchButton("Patch release", r.ProductVersion))
@@ -72,6 +71,18 @@ func TeamActions(r Report) []card.Action {
 		actions = append(actions, tools.FormButton("Request a waiver", "waiver", r.ProductVersion))
 	}
 	return append(actions, requestButtons(r)...)
+}
+
+func actionsBeforePatch(r Report) []card.Action {
+	actions := []card.Action{PatchButton("Patch release", r.ProductVersion).AsPrimary()}
+	if r.Carriable > 0 {
+		actions = append(actions, carryButton(r))
+	}
+	return append(actions, SubmitButton(r.ProductVersion))
+}
+
+func carryButton(r Report) card.Action {
+	return card.Button("Offer the last version's evidence", "carry_evidence", tools.ProductRef{ProductID: r.ProductID})
 }
 
 func actionsAfterSignOff(r Report) []card.Action {

@@ -31,6 +31,7 @@ func TestLiveVersionCards(t *testing.T) {
 	f.sync(routerFlaw)
 	f.GoldenCall(Member, "list_live_versions", `{"product_id": "PROD-010"}`)
 	f.GoldenCall(Member, "check_assessment_readiness", version("6.0"), "at_risk")
+	f.GoldenForm(Reviewer, tools.FormRequest{Form: "end_version", About: []string{planner}})
 	f.GoldenCall(Reviewer, "end_version", version("6.0"))
 	f.GoldenCall(Member, "check_assessment_readiness", version("6.0"), "ended")
 }

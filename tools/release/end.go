@@ -20,11 +20,13 @@ var endVersion = tools.Define(tools.Tool[Ending, edit.Change]{
 	Name: "end_version",
 	Description: "Say that a signed-off version no longer runs anywhere, so that it is no longer watched. " +
 		"To end one that is at risk is an approval, which only a person can give.",
-	Class:    tools.Write,
-	Audience: tools.Members,
-	Needs:    tools.Reviewer,
-	Run:      end,
-	Card:     endedCard,
+	Class:     tools.Write,
+	Audience:  tools.Members,
+	Needs:     tools.Reviewer,
+	Run:       end,
+	Card:      endedCard,
+	Forms:     []tools.Form{{Name: endFormName, Build: endForm}},
+	Questions: endQuestions,
 })
 
 func end(c *tools.Context, in Ending) (edit.Change, error) {

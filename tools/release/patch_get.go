@@ -94,6 +94,9 @@ func describePlan(c *tools.Context, about tools.ProductVersion, plan *patch.Plan
 			out.Evidence = append(out.Evidence, review.SubmissionOf(c.Policy, *check.Item))
 		}
 	}
+	if err := review.AddFlags(c, out.Evidence); err != nil {
+		return PatchRelease{}, err
+	}
 	for _, w := range plan.Verdict.Waivers() {
 		out.Waived = append(out.Waived, c.Policy.Title(w.Requirement))
 	}

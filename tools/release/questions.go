@@ -4,6 +4,7 @@ import (
 	_ "embed"
 
 	"prodsec/tools"
+	"prodsec/tools/card"
 	"prodsec/tools/question"
 	"prodsec/tools/readiness"
 )
@@ -14,12 +15,30 @@ var (
 	liveExamples string
 	//go:embed examples/get_patch_release.txt
 	patchExamples string
+	//go:embed examples/approve_patch_release.txt
+	approveExamples string
+	//go:embed examples/end_version.txt
+	endExamples string
+	//go:embed examples/retire_scan_scope.txt
+	retireScanExamples string
 )
 
 var (
 	liveQuestions  = []tools.Question{{Topic: "live versions", Examples: liveExamples, Fill: fillLive}}
-	patchQuestions = []tools.Question{{Topic: "the patch release", Examples: patchExamples, Fill: fillPatch}}
+	patchQuestions = []tools.Question{
+		// A request to approve one gets the same card, which has the button.
+		{Topic: "the patch release", Examples: patchExamples + approveExamples, Fill: fillPatch},
+	}
+	endQuestions = []tools.Question{{Topic: "end a version", Examples: endExamples, Form: endFormName, Fill: fillEnd}}
+	// retireScanQuestions lead to the assessment's card, which has the button.
+	retireScanQuestions = []tools.Question{{Topic: "retire a scope", Examples: retireScanExamples}}
 )
+
+func fillEnd(q *question.Question) any {
+	q.Cover(question.State, question.Negation)
+	version, _ := q.TakeEither(question.Version)
+	return card.Args{"version": version.Name}
+}
 
 // fillLive covers a version, since the card shows whether it is among the live ones.
 func fillLive(q *question.Question) any {

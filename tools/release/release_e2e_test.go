@@ -58,3 +58,19 @@ func TestAnUpgradeKeepsWatchingWhatWasWatched(t *testing.T) {
 	}
 	clitest.Want(t, "once the later ones are revoked", strings.Join(liveVersions(h, "PROD-010"), " "), "6.0")
 }
+
+func TestAPatchIsApprovedAndAVersionEndedInPlainWords(t *testing.T) {
+	t.Parallel()
+	const reviewer = clitest.Reviewer
+	h := clitest.ServeSample(t, clitest.Roles)
+	h.Call("save_product", `{"product_id": "PROD-007", "keeps_versions": true}`)
+	h.Mention(reviewer, clitest.General, "approve Status Beacon 2.3.1 as a patch, please")
+	h.Click(reviewer, h.Expect("Status Beacon 2.3.1", "can be approved"), "Approve the patch release")
+	h.Expect("SIGNED OFF", "Status Beacon 2.3.1")
+
+	h.Mention(reviewer, clitest.General, "Status Beacon 2.3 is end of life now")
+	h.Click(reviewer, h.Expect("End a version"), "Open the form")
+	h.SubmitForm(reviewer, "no longer runs anywhere", clitest.Fields{})
+	h.Expect("ended Status Beacon 2.3,")
+	clitest.Want(t, "live", strings.Join(liveVersions(h, "PROD-007"), " "), "2.3.1")
+}

@@ -34,12 +34,13 @@ var retireScanScope = tools.Define(tools.Tool[ScanRetirement, edit.Change]{
 	Name: "retire_scan_scope",
 	Description: "Say that a scope which was scanned for the last sign-off is no longer shipped, or has a new name. " +
 		"Its service then completes without it.",
-	Class:    tools.Approve,
-	Audience: tools.Members,
-	Run:      retireScan,
-	Card:     edit.Card,
-	Then:     edit.ShowAssessment,
-	Forms:    []tools.Form{{Name: review.RetireScansForm, Build: retireScanForm}},
+	Class:     tools.Approve,
+	Audience:  tools.Members,
+	Run:       retireScan,
+	Card:      edit.Card,
+	Then:      edit.ShowAssessment,
+	Forms:     []tools.Form{{Name: review.RetireScansForm, Build: retireScanForm}},
+	Questions: retireScanQuestions,
 })
 
 func retireScan(c *tools.Context, in ScanRetirement) (edit.Change, error) {

@@ -34,6 +34,7 @@ func TestRights(t *testing.T) {
 				signedWithScopes(fixture{f, t}).save(`"owners": ["carmen@example.com"]`)
 			},
 		},
-		"note_risks": {Arguments: `{"product_ids": ["PROD-007"]}`, Granted: Admins},
+		"warn_of_deadlines": {Arguments: `{"product_ids": ["PROD-007"]}`, Granted: Admins},
+		"note_risks":        {Arguments: `{"product_ids": ["PROD-007"]}`, Granted: Admins},
 	})
 }

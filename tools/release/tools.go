@@ -7,6 +7,6 @@ import "prodsec/tools"
 // Tools returns the subject's tools.
 func Tools() []tools.Definition {
 	return []tools.Definition{
-		listLiveVersions, endVersion, getPatchRelease, approvePatchRelease, retireScanScope, noteRisks,
+		listLiveVersions, endVersion, getPatchRelease, approvePatchRelease, retireScanScope, noteRisks, warnOfDeadlines,
 	}
 }

@@ -13,7 +13,7 @@ import (
 // productsPerCall keeps the transaction of one call short.
 const productsPerCall = 20
 
-// RiskCheck is the arguments of note_risks.
+// RiskCheck is the arguments of note_risks and warn_of_deadlines.
 type RiskCheck struct {
 	ProductIDs []string `json:"product_ids"`
 }
@@ -52,11 +52,15 @@ func CheckRisks(ctx context.Context, db *store.DB, gate *tools.Gate) error {
 	if err != nil {
 		return err
 	}
+	return callForProducts(ctx, gate, noteRisks.Name, changed)
+}
 
-	slices.Sort(changed)
+// callForProducts calls a tool that takes a [RiskCheck], as the system, with a few products at a time.
+func callForProducts(ctx context.Context, gate *tools.Gate, tool string, productIDs []string) error {
+	slices.Sort(productIDs)
 	asSystem := tools.WithCaller(ctx, tools.System("watch"))
-	for ids := range slices.Chunk(slices.Compact(changed), productsPerCall) {
-		call := gate.Call(asSystem, card.NewRequest(noteRisks.Name, RiskCheck{ProductIDs: ids}))
+	for ids := range slices.Chunk(slices.Compact(productIDs), productsPerCall) {
+		call := gate.Call(asSystem, card.NewRequest(tool, RiskCheck{ProductIDs: ids}))
 		if _, err := tools.Value[struct{}](call); err != nil {
 			return err
 		}

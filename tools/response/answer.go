@@ -32,6 +32,8 @@ var answerFixRequest = tools.Define(tools.Tool[AnswerRequest, Answers]{
 	Run:   answer,
 	Card:  answersCard,
 	Forms: []tools.Form{{Name: answerFormName, Build: answerForm}},
+
+	Questions: answerQuestions,
 })
 
 func answer(c *tools.Context, in AnswerRequest) (Answers, error) {

@@ -88,7 +88,7 @@ func overviewLines(l card.Layout, p Progress) []card.Line {
 	case p.Response == nil:
 		status = "No owner has been told yet."
 	default:
-		status = "The owners of " + card.Count(p.Response.Told, "product") + " have been told, from " +
+		status = "The owners of " + card.Count(p.Response.Told, "product") + " have been told. The first message went out on " +
 			l.Date(p.Response.OpenedAt) + "."
 		if !p.Response.ClosedAt.IsZero() {
 			status += " Closed on " + l.Date(p.Response.ClosedAt) + "."
@@ -127,7 +127,10 @@ func progressButtons(p Progress) []card.Action {
 		buttons = append(buttons, answerButton(p.ID))
 	}
 	if !p.OwnOnly && p.count(NotTold, NotLive) > 0 {
-		buttons = append(buttons, scan.TellOwnersButton("Tell those not told", p.ID))
+		buttons = append(buttons, scan.TellOwnersButton(p.tellLabel(), p.ID))
+	}
+	if !p.OwnOnly && p.count(Overdue, Unanswered, Answered) > 0 {
+		buttons = append(buttons, dateButton(p.ID))
 	}
 	if p.Response != nil && p.Response.ClosedAt.IsZero() {
 		closing := card.Button("Close", "close_response", VulnerabilityRef{ID: p.ID})
@@ -135,6 +138,13 @@ func progressButtons(p Progress) []card.Action {
 		buttons = append(buttons, closing)
 	}
 	return buttons
+}
+
+func (p Progress) tellLabel() string {
+	if p.Response == nil {
+		return "Tell the owners"
+	}
+	return "Tell the other owners"
 }
 
 func standingLine(l card.Layout, s Standing) card.Line {

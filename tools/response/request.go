@@ -60,6 +60,10 @@ func fixRequestCard(l card.Layout, p Progress) card.Card {
 		ask.Text = append(ask.Text, card.Plain("\n“"+note+"”"))
 	}
 	c.Add("", ask)
+	p.Products = slices.Clone(p.Products)
+	for i := range p.Products {
+		p.Products[i].Request = nil // the date is above, and is the same for all
+	}
 	c.Add("Your products", productLines(l, p)...)
 	return c
 }

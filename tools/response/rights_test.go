@@ -26,6 +26,7 @@ func TestRights(t *testing.T) {
 	CheckRights(t, response.Tools(), map[string]Rights{
 		"tell_owners":    {Arguments: byFriday, Granted: Reviewers, Prepare: affected},
 		"get_response":   {Arguments: aboutFlaw, Granted: Insiders + AndModel, Prepare: told},
+		"set_fix_date":   {Arguments: byMonthEnd, Granted: Reviewers, Prepare: told},
 		"close_response": {Arguments: aboutFlaw, Granted: Reviewers, Prepare: told},
 		"export_vex":     {Arguments: `{"product_id": "PROD-003"}`, Granted: Insiders, Prepare: triaged},
 		"get_fix_request": {

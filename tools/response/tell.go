@@ -53,7 +53,7 @@ var tellOwners = tools.Define(tools.Tool[TellRequest, Told]{
 })
 
 func tell(c *tools.Context, in TellRequest) (Told, error) {
-	due, err := tools.ParseDeadline(c, "due", in.Due, 365*rules.Day)
+	due, err := tools.ParseDeadline(c, "due", in.Due, maxFixTime)
 	if err != nil {
 		return Told{}, err
 	}
@@ -119,7 +119,11 @@ func requestFixes(c *tools.Context, id string, products []Standing, request stor
 			return err
 		}
 	}
+	return sendRound(c, id, round, products)
+}
 
+// sendRound sends each owner of the products one message, with their requests of that round.
+func sendRound(c *tools.Context, id string, round int, products []Standing) error {
 	read := card.NewRequest("get_fix_request", RoundQuery{VulnerabilityRef: VulnerabilityRef{ID: id}, Round: round})
 	return c.SendMessages(fmt.Sprint("fix_request:", round), ownersOf(products), read)
 }

@@ -11,6 +11,18 @@ import (
 // idOf returns the vulnerability that a form is about: its topic, or else the id that it was filled in with.
 func idOf(in tools.FormRequest) string { return cmp.Or(in.Given.Take("id"), in.Topic) }
 
+var (
+	dueField  = card.Field{Name: "due", Label: "Fix by", Kind: card.DateField}
+	noteField = card.Field{
+		Name:      "note",
+		Label:     "Note",
+		Kind:      card.TextField,
+		Optional:  true,
+		MaxLength: 500,
+		Hint:      "Every owner who is told reads this, so name no product.",
+	}
+)
+
 func tellForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	v, err := VulnerabilityRef{ID: idOf(in)}.load(c)
 	if err != nil {
@@ -30,17 +42,7 @@ func tellForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 		Submit:    "Tell them",
 		Intro:     card.Text{card.Strong(v.id), card.Plain(intro)},
 		Arguments: card.Args{"id": v.id},
-		Fields: []card.Field{
-			{Name: "due", Label: "Fix by", Kind: card.DateField},
-			{
-				Name:      "note",
-				Label:     "Note",
-				Kind:      card.TextField,
-				Optional:  true,
-				MaxLength: 500,
-				Hint:      "Every owner who is told reads this, so name no product.",
-			},
-		},
+		Fields:    []card.Field{dueField, noteField},
 	}
 	if len(notLive) > 0 {
 		form.Fields = append(form.Fields, productsField(len(live), len(notLive)))

@@ -11,5 +11,7 @@ import (
 
 // Tools returns the subject's tools.
 func Tools() []tools.Definition {
-	return []tools.Definition{tellOwners, getResponse, getFixRequest, answerFixRequest, closeResponse, exportVEX}
+	return []tools.Definition{
+		tellOwners, setFixDate, getResponse, getFixRequest, answerFixRequest, closeResponse, exportVEX,
+	}
 }

@@ -37,8 +37,8 @@ func AddPatchChanges(c *card.Card, l card.Layout, ch patch.Changes) {
 
 // PatchSummary words the changes in three lines, for a list of tasks.
 func PatchSummary(ch patch.Changes) string {
-	findings := "Test findings: " + card.Number(ch.NewFindings.Total) + " new, " +
-		card.Number(ch.ClosedFindings.Total) + " closed, " + card.Number(ch.OpenFindings) + " open."
+	findings := "Test findings: " + countChanges(ch.NewFindings.Total, ch.ClosedFindings.Total, "closed") + ", " +
+		card.Number(ch.OpenFindings) + " open."
 	findings = card.Sentences(findings, UnscannedWarning(ch.Unscanned))
 	if !ch.HasSBOM {
 		return noSBOM + "\n" + findings
@@ -50,9 +50,16 @@ func PatchSummary(ch patch.Changes) string {
 		words := tools.Convert(first[:min(len(first), named)], describeChange)
 		components = "Components: " + card.AndMore(words, ch.Components.Total) + "."
 	}
-	vulnerabilities := "Known vulnerabilities: " + card.Number(ch.NewVulnerabilities.Total) + " new, " +
-		card.Number(ch.GoneVulnerabilities.Total) + " gone."
+	vulnerabilities := "Known vulnerabilities: " +
+		countChanges(ch.NewVulnerabilities.Total, ch.GoneVulnerabilities.Total, "gone") + "."
 	return card.Sentences(components, notResentWarning(ch)) + "\n" + vulnerabilities + "\n" + findings
+}
+
+func countChanges(added, removed int, removal string) string {
+	if added+removed == 0 {
+		return "no change"
+	}
+	return card.Number(added) + " new, " + card.Number(removed) + " " + removal
 }
 
 const noSBOM = "There is no SBOM file, so nothing is known of its components."
@@ -64,11 +71,11 @@ func componentLines(ch patch.Changes) []card.Line {
 	draw := func(c patch.ComponentChange) card.Line {
 		return card.NewLine(card.Bullet, card.Plain(describeChange(c)))
 	}
-	lines := orNoChange(drawSome(ch.Components, "changed", draw))
+	lines := drawSome(ch.Components, "changed", draw)
 	if warning := notResentWarning(ch); warning != "" {
 		lines = append(lines, card.WarningLine(warning))
 	}
-	return lines
+	return orNoChange(lines)
 }
 
 func notResentWarning(ch patch.Changes) string {

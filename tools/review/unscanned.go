@@ -35,6 +35,9 @@ func ScopeLabel(scope string) string { return card.Clip(cmp.Or(scope, "the unnam
 
 func describeUnscanned(service string, scopes []string) string {
 	const named = 5
+	if len(scopes) == 1 && scopes[0] == "" {
+		return "The last sign-off had a " + service + " run that named no scope, and this version has had none."
+	}
 	names := tools.Convert(scopes[:min(len(scopes), named)], ScopeLabel)
 	return "This version has had no " + service + " run for " + card.AndMore(names, len(scopes)) +
 		", which the last sign-off covered."

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"time"
 
 	"prodsec/rules"
 )
@@ -33,4 +34,14 @@ func (tx *Tx) Revision(productID string) (int, error) {
 		return 0, fmt.Errorf("find the revision of %s: %w", productID, err)
 	}
 	return revision, nil
+}
+
+// LastEventTime returns the time of a product's last history entry with an action. It is zero if there is none.
+func (tx *Tx) LastEventTime(productID, action string) (time.Time, error) {
+	const query = `SELECT max(at) FROM history WHERE product_id = $1 AND action = $2`
+	var last time.Time
+	if err := tx.one(query, list(productID, action), millis{&last}); err != nil {
+		return time.Time{}, fmt.Errorf("find the last %s of %s: %w", action, productID, err)
+	}
+	return last, nil
 }

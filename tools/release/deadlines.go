@@ -1,0 +1,184 @@
+package release
+
+// This file warns owners before an acceptance ends or a test finding falls due.
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"prodsec/rules"
+	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/card"
+)
+
+const (
+	// warnWithin is how near a date must be to cause a warning.
+	warnWithin = 7 * rules.Day
+	// warnAhead is how far a warning looks, so that dates on following days do not each cause one.
+	warnAhead = 2 * warnWithin
+
+	deadlinesAction = "deadlines_near"
+)
+
+// A deadline is when some findings will begin to count against a version.
+type deadline struct {
+	// since is when it was set.
+	at, since    time.Time
+	count        int
+	isAcceptance bool
+}
+
+// deadlinesOf lists the dates of f's version that are within [warnAhead].
+// It leaves out the dates to fix findings that block already.
+func deadlinesOf(c *tools.Context, f rules.Facts) []deadline {
+	var all []deadline
+	for _, t := range f.Tests {
+		state := t.StateAt(c.Now)
+		due := c.Policy.Tests.Due(t.Severity, t.FoundOn)
+		if state == rules.FindingAccepted {
+			all = append(all, deadline{at: t.Until, since: t.ChangedAt, count: t.Count, isAcceptance: true})
+		}
+		if state == rules.FindingOpen && !due.IsZero() && !c.Policy.Tests.Blocks(t.Severity) {
+			all = append(all, deadline{at: due.Add(rules.Day), since: t.FoundOn, count: t.Count})
+		}
+	}
+	for _, finding := range c.Policy.Blocking(f, c.Now.Add(warnAhead)) {
+		if triage := f.Triages.On(finding); triage.Clears(c.Now) {
+			all = append(all, deadline{at: triage.Until, since: triage.Decided.At, count: 1, isAcceptance: true})
+		}
+	}
+	return slices.DeleteFunc(all, func(d deadline) bool { return !d.at.After(c.Now) || d.at.Sub(c.Now) > warnAhead })
+}
+
+// uncovered returns the deadlines that a warning at warnedAt did not tell of.
+func uncovered(all []deadline, warnedAt time.Time) []deadline {
+	wasCovered := func(d deadline) bool { return !d.since.After(warnedAt) && !d.at.After(warnedAt.Add(warnAhead)) }
+	return slices.DeleteFunc(slices.Clone(all), wasCovered)
+}
+
+func needsWarning(all []deadline, warnedAt, now time.Time) bool {
+	return slices.ContainsFunc(uncovered(all, warnedAt), func(d deadline) bool { return d.at.Sub(now) <= warnWithin })
+}
+
+var warnOfDeadlines = tools.Define(tools.Tool[RiskCheck, struct{}]{
+	Name:        "warn_of_deadlines",
+	Description: "Warn the owners of these products of acceptances that end soon, and findings that fall due soon.",
+	Class:       tools.Direct,
+	Needs:       tools.Admin,
+	Changes:     true,
+	Run:         warnAll,
+})
+
+func warnAll(c *tools.Context, in RiskCheck) (struct{}, error) {
+	for _, id := range in.ProductIDs {
+		if err := warn(c, id); err != nil {
+			return struct{}{}, err
+		}
+	}
+	return struct{}{}, nil
+}
+
+// warn records one event for each version that has dates ahead, since the next warning will take them all as covered.
+func warn(c *tools.Context, productID string) error {
+	warnedAt, err := c.LastEventTime(productID, deadlinesAction)
+	if err != nil {
+		return err
+	}
+	active, err := c.ActiveOf(productID)
+	if err != nil {
+		return err
+	}
+	isDue := func(f rules.Facts) bool { return needsWarning(deadlinesOf(c, f), warnedAt, c.Now) }
+	if !slices.ContainsFunc(active, isDue) {
+		return nil
+	}
+
+	revision := 0
+	for _, f := range active {
+		left := uncovered(deadlinesOf(c, f), warnedAt)
+		if len(left) == 0 {
+			continue
+		}
+		f.Product.Revision = max(f.Product.Revision, revision) // the last version may have added to the history
+		if err := c.RecordEvent(&f, c.Act(""), deadlinesNearOf(c, f, left)); err != nil {
+			return err
+		}
+		if err := c.NotifyOwners(f.Product); err != nil {
+			return err
+		}
+		revision = f.Product.Revision
+	}
+	return nil
+}
+
+// CheckDeadlines warns the owners who have a date within a week. A quiet check leaves no audit record.
+func CheckDeadlines(ctx context.Context, db *store.DB, gate *tools.Gate) error {
+	due, err := store.ReadValue(ctx, db, func(tx *store.Tx) ([]string, error) {
+		return productsToWarn(gate.Inspect(tx))
+	})
+	if err != nil {
+		return err
+	}
+	return callForProducts(ctx, gate, warnOfDeadlines.Name, due)
+}
+
+func productsToWarn(c *tools.Context) ([]string, error) {
+	ahead := map[string][]deadline{}
+	err := c.LoadEach(store.ActiveList(), func(f rules.Facts) {
+		if deadlines := deadlinesOf(c, f); len(deadlines) > 0 {
+			ahead[f.Product.ID] = append(ahead[f.Product.ID], deadlines...)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	var due []string
+	for id, deadlines := range ahead {
+		warnedAt, err := c.LastEventTime(id, deadlinesAction)
+		if err != nil {
+			return nil, err
+		}
+		if needsWarning(deadlines, warnedAt, c.Now) {
+			due = append(due, id)
+		}
+	}
+	return due, nil
+}
+
+type deadlinesNear struct {
+	Title       string `json:"title"`
+	Acceptances int    `json:"acceptances"`
+	FallingDue  int    `json:"falling_due"`
+	// First is in the configured time zone.
+	First time.Time `json:"first"`
+}
+
+func deadlinesNearOf(c *tools.Context, f rules.Facts, deadlines []deadline) deadlinesNear {
+	first := slices.MinFunc(deadlines, func(a, b deadline) int { return a.at.Compare(b.at) })
+	event := deadlinesNear{Title: tools.ProductVersionOf(f).Title(), First: first.at.In(c.Zone)}
+	for _, d := range deadlines {
+		if d.isAcceptance {
+			event.Acceptances += d.count
+		} else {
+			event.FallingDue += d.count
+		}
+	}
+	return event
+}
+
+func (e deadlinesNear) Describe(tools.Tense) store.Event {
+	var parts []string
+	if e.Acceptances > 0 {
+		parts = append(parts, card.Count(e.Acceptances, "acceptance")+" of a risk will end")
+	}
+	if e.FallingDue > 0 {
+		parts = append(parts, card.Count(e.FallingDue, "test finding")+" will fall due")
+	}
+	summary := "warned that in " + e.Title + ", " + strings.Join(parts, " and ") + " within two weeks. " +
+		"The first date is " + tools.FormatDeadline(e.First, e.First.Location())
+	return store.Event{Action: deadlinesAction, Kind: store.EventAssessment, Summary: summary}
+}
