@@ -68,7 +68,12 @@ func TestCommentWithNoReplyToFindsItsConversation(t *testing.T) {
 	f := Sample(t)
 	say(f, Reviewer, "Which build is this?", "about", "evd-008")
 	say(f, Reviewer, "When will it come?", "about", "Threat model")
-	Same(t, "a second question about one thing", say(f, Admin, "Soon?", "about", "threat_model").Comment.Conversation, "CMT-002")
+	Same(
+		t,
+		"a second question about one thing",
+		say(f, Admin, "Soon?", "about", "threat_model").Comment.Conversation,
+		"CMT-002",
+	)
 
 	f.Refused(tools.Invalid, carmen, "add_comment", arguments("Build 12"))
 	say(f, carmen, "Build 12", "about", "EVD-008")
@@ -134,7 +139,11 @@ func TestClosingAnAssessmentDropsOnlySecuritysQuestions(t *testing.T) {
 
 	say(f, Reviewer, "Which region?")
 	say(f, carmen, "What now?", "reply_to", "none")
-	f.Do(Reviewer, "update_assessment_status", `{"assessment_id": "ASM-002", "status": "cancelled", "reason": "Dropped"}`)
+	f.Do(
+		Reviewer,
+		"update_assessment_status",
+		`{"assessment_id": "ASM-002", "status": "cancelled", "reason": "Dropped"}`,
+	)
 	Same(t, "after the cancellation", openQuestions(f, "PROD-003"), "CMT-003 security")
 }
 

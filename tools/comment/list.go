@@ -176,7 +176,10 @@ func (r Comments) section(l card.Layout, conversation Conversation, comments []s
 		section.Lines = append(section.Lines, commentLine(comment, l.DateTime(comment.At)))
 	}
 	if isClipped {
-		section.Actions = append(section.Actions, readiness.ConversationButton("Read it all", r.ProductID, conversation.ID))
+		section.Actions = append(
+			section.Actions,
+			readiness.ConversationButton("Read it all", r.ProductID, conversation.ID),
+		)
 	}
 	return section
 }
@@ -201,7 +204,11 @@ var verbs = map[store.CommentKind]string{
 
 // commentLine draws a comment, with any details after its author in small print.
 func commentLine(c store.Comment, details string) card.Line {
-	line := card.NewLine(card.None, card.Strong(card.Clip(c.By.Label(), 40)), card.Plain(cmp.Or(verbs[c.Kind], " wrote")))
+	line := card.NewLine(
+		card.None,
+		card.Strong(card.Clip(c.By.Label(), 40)),
+		card.Plain(cmp.Or(verbs[c.Kind], " wrote")),
+	)
 	if details != "" {
 		line.Text = append(line.Text, card.Plain("  "), card.Faint(details))
 	}

@@ -109,6 +109,22 @@ func TestTeamsQuestionGoesToAllReviewersUntilOneAnswers(t *testing.T) {
 	})
 }
 
+func TestTeamWritesToWhoeverAskedAndElseToTheAssignee(t *testing.T) {
+	inSlack(t, func(t *testing.T, h *Harness) {
+		h.Click(sam, h.Slash(sam, "/prodsec", "review PROD-001", "Take"), "Take it")
+		h.ExpectPrivate(sam, "You took")
+		asked, received := askAlice(h)
+		replyTo(h, Alice, received, "Frankfurt")
+		expectUnder(h, asked, "Frankfurt")
+
+		ask(h, Alice, "Ask security", "When does DAST start?")
+		h.ExpectIn(h.DM(sam), "When does DAST start?")
+		for user, want := range map[string]int{Reviewer: 2, sam: 1, tara: 0} {
+			Want(t, "messages to "+user, directTo(h, user), want)
+		}
+	})
+}
+
 func TestOnlyThoseWhoStillHaveTheRightReplyOrRead(t *testing.T) {
 	inSlack(t, func(t *testing.T, h *Harness) {
 		asked, received := askAlice(h)
@@ -200,8 +216,11 @@ func TestCommentsAreInTheBundleAndCanBeRedacted(t *testing.T) {
 }
 
 func TestPlainWordsAndTheButtonsOfEvidenceAndFindings(t *testing.T) {
-	inSlack(t, func(t *testing.T, h *Harness) {
-		h.Call("add_finding", `{"product_id": "PROD-001", "service": "DAST", "title": "Stored XSS", "severity": "high"}`)
+	inSlack(t, func(_ *testing.T, h *Harness) {
+		h.Call(
+			"add_finding",
+			`{"product_id": "PROD-001", "service": "DAST", "title": "Stored XSS", "severity": "high"}`,
+		)
 		h.Click(Alice, h.Slash(Alice, "/prodsec", "show FND-001", "Stored XSS"), "Ask security")
 		h.SubmitForm(Alice, "Stored XSS", Fields{"Question": "On which page?"})
 		h.ExpectIn(h.DM(Reviewer), "About Stored XSS (FND-001)", "On which page?")
@@ -215,9 +234,17 @@ func TestPlainWordsAndTheButtonsOfEvidenceAndFindings(t *testing.T) {
 		h.ExpectIn(h.DM(Reviewer), "Alice Chen", "done")
 
 		h.Slash(Alice, "/prodsec", "any comments on CloudSync Pro?", "On which page?", "security's turn")
-		h.Click(Alice, h.Slash(Alice, "/prodsec", "withdraw my question about CloudSync Pro", "Close a"), "Open the form")
+		h.Click(
+			Alice,
+			h.Slash(Alice, "/prodsec", "withdraw my question about CloudSync Pro", "Close a"),
+			"Open the form",
+		)
 		h.WaitModal(Alice, "On which page?")
-		h.Click(sam, h.Slash(sam, "/prodsec", "ask the CloudSync Pro team about the threat model", "Send a"), "Open the form")
+		h.Click(
+			sam,
+			h.Slash(sam, "/prodsec", "ask the CloudSync Pro team about the threat model", "Send a"),
+			"Open the form",
+		)
 		h.WaitModal(sam, "Threat model")
 	})
 }
