@@ -54,7 +54,8 @@ func (b *Bot) answerCommand(ctx context.Context, c command, ack ackFunc) error {
 	inTime := deadline.Stop()
 
 	to := c.address()
-	if inTime && len(messages) == 1 {
+	// Slack does not say whether it could show an acknowledgement, so charts go where a refusal is seen.
+	if inTime && len(messages) == 1 && messages[0].WithoutCharts == nil {
 		if sent := ack(to.webhook(messages[0])); sent {
 			return nil
 		}
@@ -126,7 +127,8 @@ func (b *Bot) findToolCommand(name, argument string) (card.Request, bool) {
 func needsJob(text string) bool {
 	_, isDigestSwitch := parseDigestSwitch(text)
 	_, isBundleRequest := parseBundleRequest(text)
-	return isDigestSwitch || isBundleRequest || holdsSecret(text) || linkPattern.MatchString(text)
+	_, isReportSwitch := parseReportSwitch(text)
+	return isDigestSwitch || isReportSwitch || isBundleRequest || holdsSecret(text) || linkPattern.MatchString(text)
 }
 
 // askWithoutModel answers without the model if it can, and otherwise leaves the command to a job.

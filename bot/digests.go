@@ -11,7 +11,6 @@ import (
 	"prodsec/bot/digest"
 	"prodsec/rules"
 	"prodsec/store"
-	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/report"
 )
@@ -75,26 +74,10 @@ func parseDigestSwitch(text string) (digestSwitch, bool) {
 }
 
 // switchDigest turns the digest on or off in the channel of a question.
-// Turning it off also works in a channel where the bot would not post.
 func (b *Bot) switchDigest(ctx context.Context, job store.Job[question], to digestSwitch) (reply, error) {
-	const tool = "set_digest"
 	channelID := job.Payload.Reply.Channel
-	channel, err := b.directory.checkInternal(ctx, channelID)
-	switch {
-	case isTemporary(err):
-		return reply{}, err
-	case to.on && err != nil:
-		return reply{}, b.Gate.Deny(ctx, tool, cannotPost(err))
-	case to.on && !channel.IsMember:
-		notInvited := tools.Refuse(tools.Conflict, "Invite me to this channel first, so that I can post in it.")
-		return reply{}, b.Gate.Deny(ctx, tool, notInvited)
-	}
-
-	arguments := report.DigestRequest{Channel: channelID, ChannelName: channel.Name, On: to.on, Label: to.label}
-	request := card.NewRequest(tool, arguments)
-	call, err := b.write(ctx, writeJob{Intent: card.Intent{Calls: []card.Request{request}}, Once: job.ID})
-	if err != nil {
-		return reply{}, err
-	}
-	return publicReply(call.Card(b.layout)), nil
+	return b.switchPosts(ctx, job, to.on, func(channelName string) card.Request {
+		request := report.DigestRequest{Channel: channelID, ChannelName: channelName, On: to.on, Label: to.label}
+		return card.NewRequest("set_digest", request)
+	})
 }

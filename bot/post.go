@@ -61,10 +61,14 @@ func (o *outbox) postLaterPart(ctx context.Context, to address, m blockkit.Messa
 // badBlocksCodes are Slack's errors for a message that it cannot show.
 var badBlocksCodes = []string{"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"}
 
-// postPart sends one message. If Slack cannot show it, only its summary is sent.
+// postPart sends one message. If Slack cannot show it, it is sent with its charts as text, or else only its summary is.
 // It returns the timestamp of a message that [address.isSearchable].
 func (o *outbox) postPart(ctx context.Context, to address, m blockkit.Message, mark string) (string, error) {
 	ts, err := o.postMessage(ctx, to, m, mark)
+	if slices.Contains(badBlocksCodes, errorCode(err)) && m.WithoutCharts != nil {
+		o.log.Warn("Slack refused a card with charts, so they are sent as text", "error", err)
+		ts, err = o.postMessage(ctx, to, blockkit.Message{Text: m.Text, Blocks: m.WithoutCharts}, mark)
+	}
 	if slices.Contains(badBlocksCodes, errorCode(err)) {
 		o.log.Error("Slack refused a card", "error", err)
 		summary := blockkit.Message{Text: m.Text + " (Slack could not show the full reply.)"}

@@ -119,6 +119,9 @@ func (b *Bot) replyTo(ctx context.Context, job store.Job[question]) (reply, erro
 	if to, ok := parseDigestSwitch(q.Text); ok {
 		return b.switchDigest(ctx, job, to)
 	}
+	if to, ok := parseReportSwitch(q.Text); ok {
+		return b.switchReport(ctx, job, to)
+	}
 	return b.askAgent(ctx, job)
 }
 

@@ -47,6 +47,7 @@ func (b *Bot) Run(ctx context.Context) error {
 	}
 	working.Go(func() { b.gatherNews(ctx) })
 	working.Go(func() { b.watchRisks(ctx) })
+	working.Go(func() { b.scheduleReports(ctx) })
 
 	return b.listen(ctx)
 }
@@ -90,6 +91,12 @@ func (b *Bot) workers() []worker {
 			Concurrency: 1,
 			MaxTries:    deliveryTries,
 			Handle:      b.reportStops,
+		},
+		store.Worker[dueReport]{
+			Queue:       dueReports,
+			Concurrency: 1,
+			MaxTries:    deliveryTries,
+			Handle:      b.postReport,
 		},
 		store.Worker[struct{}]{
 			Queue:       ownerReports,

@@ -48,6 +48,8 @@ type Config struct {
 	Digests []Digest
 	// TeamDigest is when every other channel gets its digest.
 	TeamDigest Schedule
+	// Reports go to channels on a schedule.
+	Reports []Report
 	// GatherFor is how long the bot waits after the last change before it notifies people.
 	// A shorter time is faster; a longer one puts more of a burst in one message.
 	GatherFor  time.Duration

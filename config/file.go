@@ -32,6 +32,7 @@ type settingsFile struct {
 		Schedule word `yaml:"schedule"`
 		Timezone word `yaml:"timezone"`
 	} `yaml:"team_digest"`
+	Reports       []strictyaml.Located[reportEntry] `yaml:"reports"`
 	Notifications struct {
 		GatherFor time.Duration `yaml:"gather_for"`
 	} `yaml:"notifications"`
@@ -73,6 +74,9 @@ func parse(path string, text []byte, env func(string) string) (Config, error) {
 	c.TeamDigest = scheduleOrDefault(faults, file.TeamDigest.Schedule, teamZone)
 	for _, entry := range file.Digests {
 		c.Digests = append(c.Digests, parseDigest(faults, entry, c.Zone))
+	}
+	for _, entry := range file.Reports {
+		c.Reports = append(c.Reports, parseReport(faults, entry, c.Zone))
 	}
 
 	c.Advisories = parseAdvisories(faults, file.Advisories, c.Zone)

@@ -18,6 +18,10 @@
 # When each product's own channel gets its share of the digest.
 # team_digest: {schedule: "0 9 * * 1-5"}
 
+# Channels that get the report on each week, month, quarter or year, on the morning after it ends.
+# reports:
+#   - {channel: C024BE91L, period: quarter, label: Tier=1}
+
 # Channels whose guests may read the bot's cards and digests. In any other channel that has
 # a guest, answers go to the asker alone and no digest is posted.
 # allow_guests_in: [C024BE91L]

@@ -46,21 +46,21 @@ func (a *Assessment) OpenRequest() (r Request, isOpen bool) {
 
 // AddWorkingDays returns the end of the nth working day after the day of t. Working days are Monday to Friday in zone.
 func AddWorkingDays(t time.Time, n int, zone *time.Location) time.Time {
-	day := dateOf(t, zone)
+	day := DateOf(t, zone)
 	for n > 0 {
 		day = day.Add(Day)
 		if isWorkingDay(day) {
 			n--
 		}
 	}
-	return startOf(day.Add(Day), zone)
+	return StartOf(day.Add(Day), zone)
 }
 
 // WorkingDaysEnded counts the working days that have ended after from, and by to.
 func WorkingDaysEnded(from, to time.Time, zone *time.Location) int {
 	count := 0
-	last := dateOf(to, zone)
-	for day := dateOf(from, zone); day.Before(last); day = day.Add(Day) {
+	last := DateOf(to, zone)
+	for day := DateOf(from, zone); day.Before(last); day = day.Add(Day) {
 		if isWorkingDay(day) {
 			count++
 		}
@@ -68,16 +68,16 @@ func WorkingDaysEnded(from, to time.Time, zone *time.Location) int {
 	return count
 }
 
-// dateOf returns t's date in zone, as a midnight in UTC, where every day is as long as the next.
-func dateOf(t time.Time, zone *time.Location) time.Time {
+// DateOf returns t's date in zone, as a midnight in UTC, where every day is as long as the next.
+func DateOf(t time.Time, zone *time.Location) time.Time {
 	year, month, day := t.In(zone).Date()
 	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
 
-// startOf returns the first moment of a date from [dateOf]. Where summer time skips midnight, that is an hour later.
-func startOf(date time.Time, zone *time.Location) time.Time {
+// StartOf returns the first moment of a date from [DateOf]. Where summer time skips midnight, that is an hour later.
+func StartOf(date time.Time, zone *time.Location) time.Time {
 	start := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone)
-	if dateOf(start, zone).Before(date) {
+	if DateOf(start, zone).Before(date) {
 		start = start.Add(time.Hour)
 	}
 	return start.UTC()

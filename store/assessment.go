@@ -28,8 +28,11 @@ func (tx *Tx) AddAssessment(f rules.Facts, a *rules.Assessment) error {
 
 // UpdateAssessment stores a's status and dates.
 func (tx *Tx) UpdateAssessment(a *rules.Assessment) error {
-	const update = `UPDATE assessments SET status = $2, target_date = $3, ready_at = $4 WHERE id = $1`
-	if err := tx.exec(update, a.ID, a.Status, a.TargetDate, at(a.ReadyAt)); err != nil {
+	const update = `
+		UPDATE assessments SET status = $2, target_date = $3, ready_at = $4,
+			cancelled_at = CASE WHEN $2 = 'cancelled' AND cancelled_at = 0 THEN $5 ELSE cancelled_at END
+		WHERE id = $1`
+	if err := tx.exec(update, a.ID, a.Status, a.TargetDate, at(a.ReadyAt), at(tx.Now)); err != nil {
 		return fmt.Errorf("update %s: %w", a.ID, err)
 	}
 	return nil
@@ -128,7 +131,10 @@ func (tx *Tx) AddWaiver(assessmentID string, w *rules.Waiver) error {
 
 // SaveDecision stores what has been decided about w.
 func (tx *Tx) SaveDecision(w rules.Waiver) error {
-	const update = `UPDATE waivers SET state = $2, decided_by = $3, decided_at = $4, decision_reason = $5 WHERE id = $1`
+	const update = `
+		UPDATE waivers SET state = $2, decided_by = $3, decided_at = $4, decision_reason = $5,
+			granted_at = CASE WHEN state = 'granted' THEN decided_at ELSE granted_at END
+		WHERE id = $1`
 	if err := tx.exec(update, w.ID, w.State, asJSON(&w.Decided.By), at(w.Decided.At), w.Decided.Reason); err != nil {
 		return fmt.Errorf("decide %s: %w", w.ID, err)
 	}

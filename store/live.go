@@ -21,6 +21,9 @@ func LiveList(conditions ...Condition) List {
 // EndVersion ends the live sign-off of an assessment.
 // successorID is the assessment whose sign-off ends it, or is empty if a person does.
 func (tx *Tx) EndVersion(assessmentID, successorID string, when time.Time) error {
+	if err := tx.keepEndings(`id = $1`, assessmentID); err != nil {
+		return fmt.Errorf("end %s: %w", assessmentID, err)
+	}
 	const update = `UPDATE assessments SET ended_at = $2, ended_by = $3, risk_told_at = 0 WHERE id = $1`
 	if err := tx.exec(update, assessmentID, at(when), successorID); err != nil {
 		return fmt.Errorf("end %s: %w", assessmentID, err)
@@ -41,14 +44,19 @@ func (tx *Tx) UndoSuccession(assessmentID string) error {
 		passOn = `
 			UPDATE assessments SET ended_by = (SELECT r.ended_by FROM assessments r WHERE r.id = $1)
 			WHERE ended_by = $1 AND EXISTS (SELECT 1 FROM assessments r WHERE r.id = $1 AND r.ended_by <> '')`
-		revive = `
-			UPDATE assessments SET ended_at = 0, ended_by = '', risk_told_at = 0
-			WHERE ended_by = $1 OR id = $1`
+		isRevived = `ended_by = $1 OR id = $1`
+		revive    = `UPDATE assessments SET ended_at = 0, ended_by = '', risk_told_at = 0 WHERE ` + isRevived
 		dropTests = `
 			DELETE FROM services
 			WHERE carried_from = $1 AND assessment_id IN (SELECT a.id FROM assessments a WHERE ` + isOpen + `)`
 	)
-	for _, statement := range []string{passOn, revive, dropTests} {
+	if err := tx.exec(passOn, assessmentID); err != nil {
+		return fmt.Errorf("undo the sign-off of %s: %w", assessmentID, err)
+	}
+	if err := tx.keepEndings(isRevived, assessmentID); err != nil {
+		return fmt.Errorf("undo the sign-off of %s: %w", assessmentID, err)
+	}
+	for _, statement := range []string{revive, dropTests} {
 		if err := tx.exec(statement, assessmentID); err != nil {
 			return fmt.Errorf("undo the sign-off of %s: %w", assessmentID, err)
 		}

@@ -25,6 +25,7 @@ var migrationSteps = []migrationStep{
 	{"unscoped", (*Tx).scopeEarlierSBOMs},
 	{"misflagged", (*Tx).rescanFlaggedSBOMs},
 	{"renamed", (*Tx).parseEarlierRenames},
+	{"uncounted", (*Tx).noteFirstBacklogs},
 }
 
 // migrate brings the database up to date in one write transaction. If several processes start

@@ -28,6 +28,7 @@ var (
 		products.merged_into
 		assessments.ended_by assessments.request_kind services.carried_version services.carried_answers
 		notices.topic unnamed_runs.service scan_scopes.service
+		finding_counts.fixed finding_backlogs.tallies report_subscriptions.period
 		versions.test_tallies test_runs.service test_findings.service test_findings.severity
 		test_findings.suppression test_findings.match_keys`)
 )

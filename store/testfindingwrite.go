@@ -48,6 +48,9 @@ func (tx *Tx) saveTestFindings(f *rules.Facts, changes TestFindingChanges) error
 	if err := tx.recordTestFindings(changes.Changed, changes.Act); err != nil {
 		return err
 	}
+	if err := tx.addFindingCount(f.Product.ID, changes); err != nil {
+		return err
+	}
 
 	for version := range versions {
 		tallies, err := tx.countTestFindings(f.Product.ID, version)

@@ -55,6 +55,7 @@ var erasable = []userText{
 	{table: "proposals", keys: "id", json: "asker arguments preview"},
 	{table: "turns", keys: "id", json: "content"},
 	{table: "subscriptions", keys: "channel", text: "label"},
+	{table: "report_subscriptions", keys: "channel", text: "label"},
 	{table: "digests", keys: "channel", json: "listed"},
 }
 

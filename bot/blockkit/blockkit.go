@@ -23,6 +23,8 @@ type Message struct {
 	// Text is the notification. It is escaped, and must be sent with parse=none.
 	Text   string
 	Blocks []slack.Block
+	// WithoutCharts has the same blocks, with each chart as text. It is nil if there is no chart.
+	WithoutCharts []slack.Block
 }
 
 // Messages draws all of the cards, in as many messages as that takes.
@@ -44,7 +46,12 @@ func Single(cards ...card.Card) Message {
 
 func newMessage(cards []card.Card, blocks []block) Message {
 	text := card.Clip(summary(cards), maxSummary)
-	return Message{Text: entityEscaper.Replace(text), Blocks: slackBlocks(blocks)}
+	m := Message{Text: entityEscaper.Replace(text), Blocks: slackBlocks(blocks)}
+	if charted := withCharts(blocks); charted != nil {
+		m.WithoutCharts = m.Blocks
+		m.Blocks = charted
+	}
+	return m
 }
 
 // summary prefers a title to a first line, because the model may have written the line.
@@ -66,6 +73,8 @@ func summary(cards []card.Card) string {
 type block struct {
 	slack.Block
 	size int
+	// chart, if set, can take the block's place in a message.
+	chart *slack.DataVisualizationBlock
 }
 
 func slackBlocks(blocks []block) []slack.Block {

@@ -73,6 +73,10 @@ func sectionBlocks(section card.Section) []block {
 			endParagraph(line.Note, line.Actions)
 		}
 	}
+	if section.Chart != nil {
+		endParagraph("", nil)
+		blocks = append(blocks, chartBlock(*section.Chart))
+	}
 	endParagraph("", section.Actions)
 	return blocks
 }

@@ -78,7 +78,7 @@ func checkMessage(msg object) *report {
 	r.limit(r.invalid, "/blocks", blocks, maxMessageBlocks)
 	r.document(msg)
 
-	var total, tables int
+	var total, tables, charts int
 	for _, block := range msg.list("blocks") {
 		block.walk(func(n node) bool {
 			total += size(n.str("text"))
@@ -89,12 +89,15 @@ func checkMessage(msg object) *report {
 			markdown += size(block["text"])
 		case "table":
 			tables++
+		case "data_visualization":
+			charts++
 		}
 	}
 
 	r.limit("msg_blocks_too_long", "text of all blocks", total, maxBlockText)
 	r.limit("msg_too_long", "markdown", markdown, maxMarkdown)
 	r.limit(r.invalid, "number of tables", tables, 1)
+	r.limit(r.invalid, "number of charts", charts, 2)
 
 	meta := msg.child("metadata")
 	name := meta.str("event_type")

@@ -126,7 +126,18 @@ func (r renderer) section(section card.Section) []string {
 		lines = append(lines, r.line(line, indent))
 		lines = append(lines, r.commands(line.Actions, indent+"  ")...)
 	}
+	if section.Chart != nil {
+		lines = append(lines, r.chart(*section.Chart)...)
+	}
 	return append(lines, r.commands(section.Actions, indent)...)
+}
+
+func (r renderer) chart(chart card.Chart) []string {
+	lines := []string{r.text(bold, chart.Title)}
+	for _, row := range chart.Rows() {
+		lines = append(lines, "  "+Printable(row))
+	}
+	return lines
 }
 
 // line aligns the note, and any other line after the first, with the text after the mark.

@@ -75,6 +75,7 @@ var doorExceptions = map[doorImport]string{
 	{"bot", "tools/comment"}:          "a reply in a conversation's thread becomes a comment",
 	{"bot", "tools/evidence"}:         "a file or a link in a message becomes evidence",
 	{"bot", "tools/findings"}:         "a scanner's report in a message becomes findings",
+	{"bot", "tools/metrics"}:          "it posts the scheduled reports",
 	{"bot", "tools/queue"}:            "the Home tab and the notices show a person's queue",
 	{"bot", "tools/release"}:          "it looks for live versions that time has put at risk",
 	{"bot", "tools/report"}:           "a channel subscribes to the digest",

@@ -49,6 +49,8 @@ type Section struct {
 	// Apart separates the section from the one before, as a heading would.
 	Apart bool   `json:"apart,omitempty"`
 	Lines []Line `json:"lines,omitempty"`
+	// Chart, if set, comes after the lines.
+	Chart *Chart `json:"chart,omitempty"`
 	// Actions are about all of the lines.
 	Actions []Action `json:"actions,omitempty"`
 }

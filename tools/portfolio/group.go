@@ -84,25 +84,25 @@ func (t *tally) group() Group {
 	g.SignedOff = len(t.signedOff)
 	g.MovedOn = len(t.movedOn)
 	if len(t.ages) > 0 {
-		g.MedianAgeDays = inDays(median(t.ages))
-		g.OldestDays = inDays(slices.Max(t.ages))
+		g.MedianAgeDays = InDays(Median(t.ages))
+		g.OldestDays = InDays(slices.Max(t.ages))
 	}
 	if len(t.timesToReady) > 0 {
-		g.MedianDaysToReady = inDays(median(t.timesToReady))
+		g.MedianDaysToReady = InDays(Median(t.timesToReady))
 	}
 	return g
 }
 
-// median sorts all, which must not be empty, and returns its median.
-func median(all []time.Duration) time.Duration {
+// Median sorts all, which must not be empty, and returns its median.
+func Median(all []time.Duration) time.Duration {
 	slices.Sort(all)
 	lower := all[(len(all)-1)/2]
 	upper := all[len(all)/2]
 	return (lower + upper) / 2
 }
 
-// inDays rounds to a tenth of a day.
-func inDays(d time.Duration) *float64 {
+// InDays rounds to a tenth of a day.
+func InDays(d time.Duration) *float64 {
 	return new(math.Round(10*float64(d)/float64(rules.Day)) / 10)
 }
 

@@ -145,7 +145,7 @@ func endOf(q Question, at int, today time.Time) period {
 	return p
 }
 
-var offsets = map[string]int{"this": 0, "next": 1, "coming": 1, "last": -1}
+var offsets = map[string]int{"this": 0, "next": 1, "coming": 1, "last": -1, "previous": -1, "current": 0}
 
 // relativeAt reads "next month" and the like.
 func relativeAt(q Question, at int, today time.Time) period {
@@ -243,6 +243,7 @@ func weekdayAt(q Question, at int, today time.Time) period {
 // With no year, it is the next such date, unless one has passed in the last two months.
 func calendarAt(q Question, at int, today time.Time) period {
 	day, hasDay := dayOfMonth(q.WordAt(at).Text)
+	hasDay = hasDay && !q.WordAt(at+1).Is("quarter")
 	if hasDay {
 		at++
 		if q.WordAt(at).Text == "of" {
@@ -250,16 +251,17 @@ func calendarAt(q Question, at int, today time.Time) period {
 		}
 	}
 	name := q.WordAt(at).Text
-	month, length := monthsNamed(name)
+	month, length, to := monthsAt(q, at)
 	if length == 0 {
 		return period{}
 	}
-	to := at + 1
 	if next, ok := dayOfMonth(q.WordAt(to).Text); ok && !hasDay {
 		day, hasDay = next, true
 		to++
 	}
-	if name == "may" && !hasDay && relations[q.WordAt(at-1).Text] == "" && q.WordAt(at-1).Text != "in" {
+	year, hasYear := yearOf(q.WordAt(to).Text)
+	followsPreposition := relations[q.WordAt(at-1).Text] != "" || q.WordAt(at-1).Is("in for from to report")
+	if name == "may" && !hasDay && !hasYear && !followsPreposition {
 		return period{}
 	}
 
@@ -267,7 +269,7 @@ func calendarAt(q Question, at int, today time.Time) period {
 	for first.AddDate(0, length+1, 0).Before(today) {
 		first = first.AddDate(1, 0, 0)
 	}
-	if year, ok := yearOf(q.WordAt(to).Text); ok {
+	if hasYear {
 		first = first.AddDate(year-first.Year(), 0, 0)
 		to++
 	}
@@ -280,17 +282,24 @@ func calendarAt(q Question, at int, today time.Time) period {
 	return period{}
 }
 
-// monthsNamed returns the first month of a month or a quarter, and how many months it has.
-func monthsNamed(word string) (first time.Month, length int) {
+var ordinals = []string{"first 1st", "second 2nd", "third 3rd", "fourth 4th"}
+
+// monthsAt reads the name of a month or a quarter. It returns its first month, how many months it has, and the
+// position after it.
+func monthsAt(q Question, at int) (first time.Month, length, to int) {
+	word := q.WordAt(at).Text
 	if quarter := slices.Index([]string{"q1", "q2", "q3", "q4"}, word); quarter >= 0 {
-		return time.Month(3*quarter + 1), 3
+		return time.Month(3*quarter + 1), 3, at + 1
+	}
+	if quarter := slices.IndexFunc(ordinals, q.WordAt(at).Is); quarter >= 0 && q.WordAt(at+1).Is("quarter") {
+		return time.Month(3*quarter + 1), 3, at + 2
 	}
 	for month := time.January; month <= time.December; month++ {
 		if name := strings.ToLower(month.String()); word == name || word == name[:3] {
-			return month, 1
+			return month, 1, at + 1
 		}
 	}
-	return 0, 0
+	return 0, 0, 0
 }
 
 func dayOfMonth(word string) (int, bool) {

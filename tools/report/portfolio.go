@@ -47,6 +47,7 @@ func portfolioCard(l card.Layout, r portfolio.Summary) card.Card {
 			c.Actions = append(c.Actions, regroup)
 		}
 	}
+	c.Actions = append(c.Actions, card.FormButton("Report on a period", "report"))
 	return c
 }
 

@@ -18,6 +18,7 @@ type commands struct {
 	Readiness  readinessCommand  `cmd:"" group:"ask" help:"Show a product's readiness. Exits 1 if it is NOT READY."`
 	Gate       gateCommand       `cmd:"" group:"ask" help:"Check a release. Exits 1 unless the version is signed off, and nothing blocks it now."`
 	Digest     digestCommand     `cmd:"" group:"ask" help:"Show the blocker digest, or post it now."`
+	Report     reportCommand     `cmd:"" group:"ask" help:"Show how a period went, or write that as a page to forward."`
 	Ask        askCommand        `cmd:"" group:"ask" help:"Answer one question."`
 	Chat       chatCommand       `cmd:"" group:"ask" help:"Answer questions, one to a line, until quit."`
 	Policy     policyCommand     `cmd:"" group:"govern" help:"Check, test or compare a policy before it is in force."`

@@ -11,6 +11,7 @@ import (
 	"prodsec/tools/documents"
 	"prodsec/tools/evidence"
 	"prodsec/tools/findings"
+	"prodsec/tools/metrics"
 	"prodsec/tools/policy"
 	"prodsec/tools/product"
 	"prodsec/tools/queue"
@@ -47,6 +48,7 @@ func list(process func() admin.Process) []subject {
 		{"assessment", release.Tools()},
 		{"assessment", queue.Tools()},
 		{"assessment", report.Tools()},
+		{"assessment", metrics.Tools()},
 		{"sca", sca.Tools()},
 		{"sca", response.Tools()},
 		{"controls", controls.Tools()},

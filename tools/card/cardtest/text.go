@@ -53,6 +53,9 @@ func writeSection(out *strings.Builder, section card.Section) {
 		}
 		writeButtons(out, "    ", line.Actions)
 	}
+	if chart := section.Chart; chart != nil {
+		fmt.Fprintf(out, "chart: %s\n%s\n", chart.Title, strings.Join(chart.Rows(), "\n"))
+	}
 	writeButtons(out, "  ", section.Actions)
 }
 
