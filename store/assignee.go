@@ -10,7 +10,11 @@ import (
 
 // SaveAssignee stores who has the assessment.
 func (tx *Tx) SaveAssignee(a *rules.Assessment) error {
-	if err := tx.exec(`UPDATE assessments SET assignee = $2 WHERE id = $1`, a.ID, assigneeText(a.Assignee)); err != nil {
+	if err := tx.exec(
+		`UPDATE assessments SET assignee = $2 WHERE id = $1`,
+		a.ID,
+		assigneeText(a.Assignee),
+	); err != nil {
 		return fmt.Errorf("assign %s: %w", a.ID, err)
 	}
 	return nil

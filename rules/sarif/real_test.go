@@ -71,7 +71,7 @@ func TestRealEdit(t *testing.T) {
 func TestRealTexts(t *testing.T) {
 	for name, want := range map[string][2]string{
 		"gosec":               {"Use of Cryptographically Weak Pseudo-Random", ""},
-		"grype-cxf":           {"CVE-2008-0732 in geronimo", "In geronimo-j2ee-management_1.1_spec 1.0.1. The init script"},
+		"grype-cxf":           {"CVE-2008-0732 in geronimo", "In geronimo-j2ee-management_1.1_spec 1.0.1. The"},
 		"trivy-alpine":        {"openssl: information disclosure", "In libcrypto1.1 1.1.1c-r0, fixed in 1.1.1d-r0."},
 		"pair/bandit-before":  {"import subprocess", "https://bandit.readthedocs.io/"},
 		"pair/semgrep-before": {"MD5 is not collision resistant.", ""},

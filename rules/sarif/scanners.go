@@ -96,7 +96,8 @@ func trivyPackage(message string) summary {
 
 // grypeMessage has the two ways in which Grype's releases name a package.
 var grypeMessage = regexp.MustCompile(
-	`^The path .* reports (\S+) at version (\S+) |^An? \w+ vulnerability in \S+ package: (\S+), version (\S+) was found`,
+	`^The path .* reports (\S+) at version (\S+) |` +
+		`^An? \w+ vulnerability in \S+ package: (\S+), version (\S+) was found`,
 )
 
 func grypePackage(message string) summary {

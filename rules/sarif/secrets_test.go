@@ -66,7 +66,8 @@ func TestTheRightGuessGivesOtherKeysWithoutTheSecret(t *testing.T) {
 func TestWhatIsKeptOfAMessage(t *testing.T) {
 	for _, c := range []struct{ tool, message, want string }{
 		{
-			"Trivy", "Package: jsonwebtoken\nInstalled Version: 8.5.1\nVulnerability X\nSeverity: LOW\nFixed Version: 9\n",
+			"Trivy",
+			"Package: jsonwebtoken\nInstalled Version: 8.5.1\nVulnerability X\nSeverity: LOW\nFixed Version: 9\n",
 			"In jsonwebtoken 8.5.1, fixed in 9.",
 		},
 		{"Trivy", "Artifact: a\nType: \nSecret AWS\nSeverity: HIGH\nMatch: Package: cat", ""},
@@ -96,7 +97,8 @@ func TestADecisionDoesNotPassToAnotherSecret(t *testing.T) {
 			return entry{More: fmt.Sprintf(format, line, line-1, secret)}
 		},
 		"redacted, with a length": func(line int, secret string) entry {
-			return entry{More: region(line, fmt.Sprintf(`"startColumn": 1, "endColumn": %d, %s`, len(secret), redacted))}
+			columns := fmt.Sprintf(`"startColumn": 1, "endColumn": %d, `, len(secret))
+			return entry{More: region(line, columns+redacted)}
 		},
 		"redacted, with a commit": func(line int, secret string) entry {
 			return entry{More: region(line, redacted) + `, "partialFingerprints": {"commitSha": "` + secret + `"}`}
