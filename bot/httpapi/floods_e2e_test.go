@@ -103,7 +103,8 @@ func TestANewScopeForEveryBuildMakesFewTasksAndMessages(t *testing.T) {
 	p.gate(p.version).Want(409, "not_signed_off")
 
 	p.Slash(Reviewer, "/prodsec", "review PROD-010", "Awaiting review")
-	p.Call("review_evidence", `{"evidence_id": "`+tasks[0].Submissions[0].ID+`", "decision": "retire_new", "reason": "x"}`)
+	oldest := tasks[0].Submissions[0].ID
+	p.Call("review_evidence", `{"evidence_id": "`+oldest+`", "decision": "retire_new", "reason": "x"}`)
 	Want(t, "tasks once they are retired", len(p.tasks()), 0)
 	p.gate(p.version).Want(200, "")
 }

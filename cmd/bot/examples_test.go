@@ -118,7 +118,8 @@ func sastReport(results string) string {
 // The program runs as a process, the examples' own lines call it with curl, and each approval is a click in Slack.
 func TestTheCIExamplesFromTheFirstUploadToARisk(t *testing.T) {
 	t.Parallel()
-	if help, err := exec.Command("curl", "--help", "all").Output(); err != nil || !bytes.Contains(help, []byte("--url-query")) {
+	help, err := exec.Command("curl", "--help", "all").Output()
+	if err != nil || !bytes.Contains(help, []byte("--url-query")) {
 		t.Skip("the examples need curl 7.87 or later")
 	}
 	for name, job := range map[string]ciJob{"GitHub": gitHubJob(t), "GitLab": gitLabJob(t)} {
