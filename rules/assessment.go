@@ -102,7 +102,12 @@ const (
 	ReviewRejected Review = "rejected"
 	// ReviewRetired is for the SBOMs of a scope that is no longer shipped, or was misnamed. They do not count.
 	ReviewRetired Review = "retired"
+	// ReviewRetracted is for what its submitter took back before any decision. It does not count.
+	ReviewRetracted Review = "retracted"
 )
+
+// IsSetAside reports whether evidence with this outcome is treated as if it had never been submitted.
+func (r Review) IsSetAside() bool { return r == ReviewRetired || r == ReviewRetracted }
 
 // Evidence is one submission: a link, a text or a file, all three restricted.
 type Evidence struct {

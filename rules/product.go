@@ -10,6 +10,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// MaxOwners is how many owners a product can have.
+const MaxOwners = 20
+
 // A Product is something that a team ships.
 type Product struct {
 	ID            string    `json:"id"`

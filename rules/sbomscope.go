@@ -17,7 +17,7 @@ type SBOMScope struct {
 func (a *Assessment) SBOMScopes() []SBOMScope {
 	var scopes []SBOMScope
 	for _, e := range a.Evidence {
-		if e.Type != SBOMType || e.Review == ReviewRetired || e.IsBeside() || a.isReplacedPlaceholder(e) {
+		if e.Type != SBOMType || e.Review.IsSetAside() || e.IsBeside() || a.isReplacedPlaceholder(e) {
 			continue
 		}
 		i := slices.IndexFunc(scopes, func(s SBOMScope) bool { return s.Name == e.Scope })
@@ -54,7 +54,7 @@ func (a *Assessment) isReplacedPlaceholder(e Evidence) bool {
 		if other.ID == e.ID {
 			isLater = true
 		}
-		if other.Scope == "" || other.Review == ReviewRetired {
+		if other.Scope == "" || other.Review.IsSetAside() {
 			continue
 		}
 		if e.Review == ReviewRejected || (isLater && other.Review == ReviewAccepted) {

@@ -44,6 +44,8 @@ const (
 	EventSnooze     EventKind = "snooze"
 	EventComment    EventKind = "comment"
 	EventAssignee   EventKind = "assignee"
+	// EventRetirement is a retirement, a restoration or a merge.
+	EventRetirement EventKind = "retirement"
 	// EventTestFinding is about what a scanner or a tester found. [EventFinding] is about a known vulnerability.
 	EventTestFinding EventKind = "test_finding"
 )

@@ -13,6 +13,7 @@ import (
 // one task. Only Slack knows who is in the reviewers' group, so the Slack door turns these into people.
 type Notice struct {
 	ProductID string
+	At        time.Time
 	// Revision is that of the history entry. It is zero if WaiverID is set.
 	Revision int
 	WaiverID string
@@ -132,11 +133,13 @@ func (tx *Tx) BatchNotices(party rules.Party, batch string) error {
 // NoticesInBatch returns a batch's notices by product id, oldest first.
 func (tx *Tx) NoticesInBatch(batch string) (map[string][]Notice, error) {
 	const query = `
-		SELECT product_id, revision, waiver_id, assessment_id, task_kind, task_about FROM notices
+		SELECT at, product_id, revision, waiver_id, assessment_id, task_kind, task_about FROM notices
 		WHERE batch = $1 AND batch <> ''
 		ORDER BY at, revision`
 	columns := func(n *Notice) []any {
-		return list(&n.ProductID, &n.Revision, &n.WaiverID, &n.Task.AssessmentID, &n.Task.Kind, &n.Task.About)
+		return list(
+			millis{&n.At}, &n.ProductID, &n.Revision, &n.WaiverID,
+			&n.Task.AssessmentID, &n.Task.Kind, &n.Task.About)
 	}
 	notices, err := queryRows(tx, columns, query, batch)
 	if err != nil {

@@ -47,12 +47,12 @@ func (tx *Tx) Shipments(productID string) ([]Shipment, error) {
 	return all, nil
 }
 
-// submittedSBOMs returns every SBOM file that is not retired, in a Shipment for each assessment.
+// submittedSBOMs returns every SBOM file that is not set aside, in a Shipment for each assessment.
 // Within a product, the current version comes first, and then the newest assessment.
 func (tx *Tx) submittedSBOMs(productID string) ([]Shipment, error) {
 	// CROSS JOIN makes SQLite join the tables in this order.
 	from := `sbom_files s CROSS JOIN evidence e CROSS JOIN assessments a CROSS JOIN products p`
-	where := `e.file_id = s.file_id AND e.type = 'sbom' AND e.review <> 'retired'
+	where := `e.file_id = s.file_id AND e.type = 'sbom' AND e.review NOT IN ('retired', 'retracted')
 		AND a.id = e.assessment_id AND p.id = a.product_id AND NOT ` + isOutlived
 	var args []any
 	if productID != "" {

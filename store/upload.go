@@ -15,7 +15,8 @@ func (tx *Tx) AcceptedComponents(f rules.Facts, scope string) ([]sbom.Component,
 	const (
 		ofScope = `
 			FROM assessments a JOIN evidence e ON e.assessment_id = a.id
-			WHERE a.product_id = $1 AND e.type = $2 AND e.scope = $3 AND e.file_id IS NOT NULL`
+			WHERE a.product_id = $1 AND e.type = $2 AND e.scope = $3 AND e.file_id IS NOT NULL
+				AND e.review <> 'retracted'`
 		newestFirst = `e.reviewed_at DESC, e.number DESC LIMIT 1`
 		reviewQuery = `SELECT e.review ` + ofScope + ` AND e.review <> $4 ORDER BY ` + newestFirst
 		fileQuery   = `SELECT e.file_id ` + ofScope + ` AND e.review = $4 ORDER BY a.version = $5 DESC, ` + newestFirst

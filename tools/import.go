@@ -33,6 +33,8 @@ type ImportReport struct {
 	Skipped []string `json:"skipped"`
 	// Kept lists the names that were kept, where a row has an older one or spells it otherwise.
 	Kept []string `json:"kept,omitempty"`
+	// Retired lists the rows that name a retired or merged product. They change nothing.
+	Retired []string `json:"retired,omitempty"`
 	// TooLong lists the cells that were cut or left out for their length.
 	TooLong []string `json:"too_long,omitempty"`
 	// CouldBeLabels gives the flag for each unused column that could be a label.
@@ -112,6 +114,7 @@ func ImportCard(_ card.Layout, r ImportReport) card.Card {
 	}
 	c.Add("Bad rows, which are left out", card.Bullets(r.BadRows)...)
 	c.Add("Updated", card.Bullets(r.Changes)...)
+	c.Add("Retired, so left as they are", card.Bullets(r.Retired)...)
 	c.Add("Names that were kept", card.Bullets(r.Kept)...)
 	c.Add("Cells that were too long", card.Bullets(r.TooLong)...)
 	c.Add("Columns not used (--map COLUMN=FIELD takes one)", card.Bullets(r.UnusedColumns)...)

@@ -18,6 +18,8 @@ type Message struct {
 	Key  string       `json:"key"`
 	To   rules.Person `json:"to"`
 	Read card.Request `json:"read"`
+	// ToReviewers, in place of To, sends it to each reviewer. Only the Slack door knows who they are.
+	ToReviewers bool `json:"to_reviewers,omitempty"`
 }
 
 // SendMessages queues a [Message] for each of the owners, once the call has succeeded.
@@ -29,4 +31,10 @@ func (c *Context) SendMessages(key string, owners []rules.Person, read card.Requ
 		}
 	}
 	return nil
+}
+
+// SendToReviewers queues a [Message] for every reviewer, once the call has succeeded.
+func (c *Context) SendToReviewers(key string, read card.Request) error {
+	_, err := Messages.Add(c.Tx, key+":reviewers", Message{Key: key, Read: read, ToReviewers: true})
+	return err
 }

@@ -54,7 +54,7 @@ func (r *Router) decide(q question.Question, guesses []guess, moreLabels ...stri
 		}
 	case confidence < likely && best.doubtful == "":
 		r.offer(&p)
-	case best.tool.Class == tools.Approve:
+	case best.tool.Class == tools.Approve && best.Form == "":
 		r.declineApproval(&p)
 	default:
 		r.actOnBest(&p, confidence, moreLabels)

@@ -113,6 +113,9 @@ func (s *Server) pollBOM(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	if report.Retired {
+		return tools.Refuse(tools.Conflict, "%s is retired.", report.ProductName)
+	}
 	return writeJSON(w, http.StatusOK, processingResponse{Processing: report.Matching})
 }
 

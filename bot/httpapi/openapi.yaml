@@ -71,7 +71,7 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NoSuchProduct"}
         "409":
-          description: The product has not passed the required gate (not_ready, not_signed_off), or an SBOM has yet to be matched with the advisories (matching). The body has the verdict too, unless there is no such version
+          description: The product has not passed the required gate (not_ready, not_signed_off), is retired or merged (retired), or an SBOM has yet to be matched with the advisories (matching). The body has the verdict too, unless there is no such version
           content:
             application/json:
               schema:
@@ -371,7 +371,8 @@ components:
         cause:
           type: string
           enum: [bad_token, busy, conflict, failed, forbidden, foreign_origin, invalid, malformed_body, matching, model_off, model_unfit, model_unreachable, not_found, not_ready,
-            not_signed_off, refused, timed_out, too_large, too_long, unavailable, unknown_document]
+            not_signed_off, refused, retired,
+            timed_out, too_large, too_long, unavailable, unknown_document]
         error: {type: string, description: The same for people}
     BOM:
       type: object
@@ -425,7 +426,7 @@ components:
         stage:
           type: string
           description: How far the version has come. Only signed_off has a sign-off that still holds
-          enum: [intake, ready, testing, sign_off_due, signed_off, at_risk]
+          enum: [intake, ready, testing, sign_off_due, signed_off, at_risk, retired]
         next: {type: string, description: "One sentence on what happens next, and who must do it"}
         signed_off: {type: boolean, description: "There is a sign-off, the version has not ended, and every requirement of today's policy is still met"}
         matching: {type: boolean, description: An SBOM has yet to be matched with the advisories}

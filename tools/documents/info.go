@@ -68,8 +68,9 @@ func (i Info) provenance(l card.Layout) string {
 }
 
 var reviewWords = map[rules.Review]string{
-	rules.ReviewPending:  "awaiting review",
-	rules.ReviewAccepted: "accepted",
-	rules.ReviewRejected: "rejected",
-	rules.ReviewRetired:  "retired",
+	rules.ReviewPending:   "awaiting review",
+	rules.ReviewAccepted:  "accepted",
+	rules.ReviewRejected:  "rejected",
+	rules.ReviewRetracted: "taken back",
+	rules.ReviewRetired:   "retired",
 }

@@ -64,7 +64,7 @@ func (e *Edit) ApproveEasing(easing tools.Easing, judged rules.Facts) error {
 	if c.Caller.Role < tools.Reviewer {
 		return easing.Refusal("That is an approval, so only a reviewer who does not own " + name + " may give it.")
 	}
-	hasStake, err := e.callerHasStake(judged)
+	hasStake, err := e.CallerHasStake(judged)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,8 @@ func (e *Edit) ApproveEasing(easing tools.Easing, judged rules.Facts) error {
 	return RequireInPerson(c, easing)
 }
 
-func (e *Edit) callerHasStake(judged rules.Facts) (bool, error) {
+// CallerHasStake reports whether the caller owns the product, or has during the assessment of judged, if it has one.
+func (e *Edit) CallerHasStake(judged rules.Facts) (bool, error) {
 	caller := e.Context.Caller.Person
 	if e.Product.OwnedBy(caller) {
 		return true, nil

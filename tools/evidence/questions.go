@@ -2,6 +2,7 @@ package evidence
 
 import (
 	_ "embed"
+	"strings"
 
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -19,6 +20,10 @@ var (
 	submitExamples string
 	//go:embed examples/carry_evidence.txt
 	carryExamples string
+	//go:embed examples/retract_evidence.txt
+	retractExamples string
+	//go:embed examples/retract_evidence_by_id.txt
+	retractByIDExamples string
 )
 
 var (
@@ -26,10 +31,26 @@ var (
 	submitQuestions = []tools.Question{
 		{Topic: "submit evidence", Examples: submitExamples, Form: "evidence", Fill: fillSubmit},
 	}
-	carryQuestions = []tools.Question{{Topic: "carry evidence over", Examples: carryExamples, Form: "carry_evidence"}}
+	carryQuestions   = []tools.Question{{Topic: "carry evidence over", Examples: carryExamples, Form: "carry_evidence"}}
+	retractQuestions = []tools.Question{
+		{Topic: "take back evidence", Examples: retractExamples, Form: "retract", Fill: fillRetract},
+		{Topic: "take it back", Examples: retractByIDExamples, Form: "retract", Fill: fillRetract, NewProduct: true},
+	}
 	// approvalQuestions stand for every approval. All get one answer: that it takes a click.
 	approvalQuestions = []tools.Question{{Topic: "an approval", Examples: approvalExamples}}
 )
+
+func fillRetract(q *question.Question) any {
+	isID := func(v question.Value) bool {
+		return v.Kind == question.Document && strings.HasPrefix(strings.ToUpper(v.Name), "EVD-")
+	}
+	byID, _ := q.TakeIf(isID)
+	byType, _ := q.TakeIf(func(v question.Value) bool { return v.Kind == question.Evidence && v.Name != question.Any })
+	// The form lists all that the asker has submitted and that awaits review.
+	q.Cover(question.Evidence, question.Document, question.Date, question.Person)
+	q.CoverStates(question.Submitted, question.Pending)
+	return card.Args{"evidence_id": strings.ToUpper(byID.Name), "evidence_type": byType.Name}
+}
 
 func fillSubmit(q *question.Question) any {
 	named, _ := q.TakeIf(func(v question.Value) bool { return v.Kind == question.Evidence && v.Name != question.Any })

@@ -77,6 +77,8 @@ func checkDecidable(e *edit.Edit, item rules.Evidence, decision string) error {
 	switch {
 	case item.Review == rules.ReviewRetired:
 		return tools.Refuse(tools.Conflict, "%s has already retired the scope of %s.", reviewer, item.ID)
+	case item.Review == rules.ReviewRetracted:
+		return tools.Refuse(tools.Conflict, "%s has taken back %s.", reviewer, e.Item(item))
 	case decision == "retire", decision == "retire_new", item.Trusted: // nobody has looked at a trusted upload yet
 		return nil
 	case item.Review == rules.ReviewPending && decision == "withdraw":
@@ -149,7 +151,7 @@ func retireScope(e *edit.Edit, item rules.Evidence, reason string) error {
 func retireSBOMs(e *edit.Edit, item rules.Evidence, scopes map[string]bool, reason string) error {
 	for i := range e.Assessment.Evidence {
 		other := &e.Assessment.Evidence[i]
-		if other.Type != rules.SBOMType || !scopes[other.Scope] || other.Review == rules.ReviewRetired {
+		if other.Type != rules.SBOMType || !scopes[other.Scope] || other.Review.IsSetAside() {
 			continue
 		}
 		if err := saveReview(e.Context, other, rules.ReviewRetired, reason); err != nil {

@@ -14,6 +14,10 @@ func TestRights(t *testing.T) {
 			Arguments: `{"product_id": "PROD-003", "evidence_type": "sbom", "text": "x"}`,
 			Granted:   Insiders + AndPipeline,
 		},
+		"retract_evidence": {
+			Arguments: `{"evidence_id": "EVD-008"}`,
+			Granted:   "owner owning-reviewer", // both are Carmen, who submitted it
+		},
 		"carry_evidence": {
 			Arguments: `{"product_id": "PROD-003"}`,
 			Granted:   Insiders,

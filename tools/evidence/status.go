@@ -65,7 +65,9 @@ func visibleSubmissions(c *tools.Context, f rules.Facts) []review.Submission {
 		return submissions
 	}
 	for _, item := range slices.Backward(f.Assessment.Evidence) {
-		submissions = append(submissions, review.SubmissionOf(c.Policy, item))
+		s := review.SubmissionOf(c.Policy, item)
+		s.Retractable = mayRetract(c, f, item)
+		submissions = append(submissions, s)
 	}
 	return submissions
 }
@@ -85,6 +87,9 @@ func statusCard(l card.Layout, r Status) card.Card {
 	for _, s := range r.Submissions[:min(len(r.Submissions), maxSubmissionsShown)] {
 		line := review.DrawSubmission(l, s)
 		line.Actions = append(line.Actions, readiness.AskButtons(r.party, r.ProductVersion, s.ID)...)
+		if s.Retractable {
+			line.Actions = append(line.Actions, retractButton(s.ID))
+		}
 		submissions = append(submissions, line)
 	}
 	if older := len(r.Submissions) - len(submissions); older > 0 {

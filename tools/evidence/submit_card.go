@@ -3,6 +3,7 @@ package evidence
 import (
 	"slices"
 
+	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
@@ -14,6 +15,7 @@ import (
 // changeCard says what was submitted. It then shows an SBOM's scan, what a VEX file would decide, or the readiness.
 func changeCard(l card.Layout, r Change) card.Card {
 	done := edit.DoneCard(l, r.Change)
+	offerRetraction(&done, r)
 	review.AddFlagWarning(&done, r.Flagged, r.EvidenceID)
 	switch {
 	case r.Scan != nil:
@@ -25,6 +27,15 @@ func changeCard(l card.Layout, r Change) card.Card {
 		c.Sections = slices.Concat(done.Sections, c.Sections)
 		return c
 	}
+}
+
+// offerRetraction puts a button on the last line of what was done, if that added evidence which awaits review.
+func offerRetraction(done *card.Card, r Change) {
+	if r.Review != rules.ReviewPending || len(r.Done) == 0 {
+		return
+	}
+	lines := done.Sections[0].Lines
+	lines[len(lines)-1].Actions = []card.Action{retractButton(r.EvidenceID)}
 }
 
 func sbomCard(l card.Layout, r Change, done card.Card) card.Card {

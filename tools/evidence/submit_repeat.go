@@ -73,7 +73,7 @@ func lastFileLike(a *rules.Assessment, item rules.Evidence) (rules.Evidence, boo
 		return rules.Evidence{}, false
 	}
 	for _, other := range slices.Backward(a.Evidence) {
-		if other.Type == item.Type && other.Scope == item.Scope {
+		if other.Type == item.Type && other.Scope == item.Scope && other.Review != rules.ReviewRetracted {
 			return other, item.IsFileLike(other)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package evidence has the tools that submit, review, carry over and download evidence.
+// Package evidence has the tools that submit, take back, review, carry over and download evidence.
 //
 // A team submits a link, a text or a file. It counts toward the verdict only after a reviewer accepts it.
 package evidence
@@ -10,6 +10,7 @@ func Tools() []tools.Definition {
 	return []tools.Definition{
 		getEvidenceStatus,
 		submitEvidence,
+		retractEvidence,
 		carryEvidence,
 		reviewEvidence,
 		acceptCarriedEvidence,

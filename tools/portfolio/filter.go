@@ -17,7 +17,7 @@ const (
 type Filter struct {
 	Owner       string        `json:"owner,omitempty" jsonschema:"A name, an e-mail address, me or none"`
 	Assignee    string        `json:"assignee,omitempty" jsonschema:"The reviewer who has it: as owner, or others"`
-	Stage       rules.Stage   `json:"stage,omitempty" enum:"intake,ready,testing,sign_off_due,signed_off,at_risk"`
+	Stage       rules.Stage   `json:"stage,omitempty" enum:"intake,ready,testing,sign_off_due,signed_off,at_risk,retired"`
 	Readiness   string        `json:"readiness,omitempty" enum:"READY,NOT READY"`
 	Status      rules.Status  `json:"status,omitempty" enum:"intake,scoping,in_progress,blocked,complete,cancelled,none" jsonschema:"Of the assessment"`
 	Type        string        `json:"type,omitempty"`

@@ -154,6 +154,7 @@ var (
 		question.Testing:      rules.StageTesting,
 		question.SignOffDue:   rules.StageSignOffDue,
 		question.AtRisk:       rules.StageAtRisk,
+		question.Retired:      rules.StageRetired,
 	}
 	statusOfState = map[string]rules.Status{
 		question.Scoping:   rules.StatusScoping,

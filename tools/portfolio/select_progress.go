@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/readiness"
@@ -12,7 +13,9 @@ import (
 
 // addProgress adds the filters on how far a product has come, and what holds it up.
 func (s *Selector) addProgress() {
-	if stage := s.filter.Stage; stage != "" {
+	if stage := s.filter.Stage; stage == rules.StageRetired {
+		s.where(s.use("stage"), store.Retired(), are(stage.Words()), are("not "+stage.Words()))
+	} else if stage != "" {
 		isAtStage := func(p *product) rules.Truth { return rules.TruthOf(rules.StageOf(p.Facts, p.verdict) == stage) }
 		s.keep(s.use("stage"), isAtStage, are(stage.Words()), are("at any stage other than “"+stage.Words()+"”"))
 	}

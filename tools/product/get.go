@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/readiness"
@@ -22,6 +23,8 @@ type Product struct {
 	KeepsVersions bool   `json:"keeps_versions"`
 	// Labels has each value by its name.
 	Labels map[string]string `json:"labels,omitempty"`
+	// MergedFrom are the products that have been merged into this one. Each keeps its own record.
+	MergedFrom []store.Listing `json:"merged_from,omitempty"`
 	// TestURL is given only to owners and reviewers.
 	TestURL string `json:"test_url,omitempty"`
 	// Questions are those that apply to the product. Answers has an entry for each, with null for unknown.
@@ -68,6 +71,10 @@ func get(c *tools.Context, in tools.ProductVersionRef) (Product, error) {
 		Answers:       answers,
 		Questions:     questions,
 	}
+	out.MergedFrom, err = c.MergedInto(p.ID)
+	if err != nil {
+		return Product{}, err
+	}
 	if p.TestURL == "" {
 		return out, nil
 	}
@@ -82,6 +89,8 @@ func productCard(l card.Layout, p Product) card.Card {
 	if details := detailLines(p); len(details) > 0 {
 		part.Sections = []card.Section{{Apart: true, Lines: details}}
 	}
+	part.Sections = append(part.Sections, card.Section{Actions: ownerButtons(p.ProductID)})
+	part.Add("Merged into it", mergedLines(p.MergedFrom)...)
 	part.Add("Answers", answerLines(p)...)
 	if !p.Superseded { // both forms start from the current version
 		part.Actions = []card.Action{
@@ -92,8 +101,31 @@ func productCard(l card.Layout, p Product) card.Card {
 	ref := tools.ProductRef{ProductID: p.ProductID}
 	part.Actions = append(part.Actions,
 		card.Button("Live versions", "list_live_versions", ref),
-		card.Button("History", "get_history", ref))
+		card.Button("History", "get_history", ref),
+		card.FormButton("Merge into another", "merge", p.ProductID),
+		card.FormButton("Retire", "retire_product", p.ProductID))
 	return readiness.ProductCard(l, p.Standing, readiness.LeadDetails, part)
+}
+
+// ownerButtons are both for everyone, because the card can be shared. Each click is authorised.
+func ownerButtons(productID string) []card.Action {
+	return []card.Action{
+		card.FormButton("Add a teammate", "add_owner", productID),
+		card.FormButton("Ask to become an owner", "request_ownership", productID),
+	}
+}
+
+func mergedLines(merged []store.Listing) []card.Line {
+	const most = 5
+	lines := card.Lines(merged[:min(len(merged), most)], func(l store.Listing) card.Line {
+		line := card.NewLine(card.Bullet, card.Plain(card.Join(l.Name, l.ID)))
+		line.Actions = []card.Action{card.Button("Its record", "get_product_info", tools.ProductRef{ProductID: l.ID})}
+		return line
+	})
+	if more := len(merged) - len(lines); more > 0 {
+		lines = append(lines, card.FaintLine("And "+card.Number(more)+" more, among the retired products."))
+	}
+	return lines
 }
 
 // detailLines has a line for each detail that is set.

@@ -18,6 +18,8 @@ type importer struct {
 	report *tools.ImportReport
 	// keptNames becomes the report's Kept.
 	keptNames tools.ShortList
+	// retired becomes the report's Retired.
+	retired tools.ShortList
 
 	names  *store.Names
 	former formerNames
@@ -61,6 +63,7 @@ func (im *importer) run(file roster.File, skipsBadRows bool) ([]roster.Problem, 
 		}
 	}
 	im.report.Kept = im.keptNames.Lines()
+	im.report.Retired = im.retired.Lines()
 	sortByLine(problems)
 	return problems, nil
 }
@@ -86,6 +89,10 @@ func (im *importer) importRow(row *roster.Row) error {
 	if err != nil {
 		return err
 	}
+	if e.Product.IsRetired() {
+		im.retired.Add(aboutRow(row.Line, retiredNote(e.Product)))
+		return nil
+	}
 	im.keepName(e.Product, row)
 	if first, isRepeated := im.applied[e.Product.ID]; isRepeated {
 		if sameValues(*first, *row) {
@@ -103,6 +110,13 @@ func (im *importer) importRow(row *roster.Row) error {
 	}
 	im.report.Created++
 	return nil
+}
+
+func retiredNote(p rules.Product) string {
+	if p.MergedInto != "" {
+		return p.Name + " (" + p.ID + ") has been merged into " + p.MergedInto + ". Remove the row."
+	}
+	return p.Name + " (" + p.ID + ") is retired. Remove the row, or restore the product first."
 }
 
 // sameValues reports whether two rows differ only in their line.

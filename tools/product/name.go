@@ -29,10 +29,26 @@ func (e *productEdit) setName(given string) error {
 		return err
 	}
 	if holder != "" {
-		return tools.Refuse(tools.Conflict, "“%s” is already registered, as %s.", name, holder).On("name")
+		return e.nameIsTaken(name, holder)
 	}
 	e.Product.Name = name
 	return nil
+}
+
+// nameIsTaken refuses a name. If its holder is in no list, it says why.
+func (e *productEdit) nameIsTaken(name, holderID string) error {
+	holder, err := e.Context.Product(holderID)
+	if err != nil {
+		return err
+	}
+	refusal := tools.Refuse(tools.Conflict, "“%s” is already registered, as %s.", name, holderID).On("name")
+	switch p := holder.Product; {
+	case p.MergedInto != "":
+		refusal.Message += " That has been merged into " + p.MergedInto + "."
+	case p.IsRetired():
+		refusal.Message += " That is retired, and a reviewer can restore it."
+	}
+	return refusal
 }
 
 // holderOf returns the id of another product that has this id or name, or "".

@@ -8,8 +8,6 @@ import (
 	"prodsec/tools"
 )
 
-const maxOwners = 20
-
 func parseOwners(texts []string) ([]rules.Person, error) {
 	var owners []rules.Person
 	for _, text := range texts {
@@ -37,8 +35,8 @@ func (e *productEdit) setOwners(given []rules.Person) error {
 			owners = append(owners, owner)
 		}
 	}
-	if len(owners) > maxOwners {
-		return tools.BadArgument("owners", "A product can have at most %d owners.", maxOwners)
+	if len(owners) > rules.MaxOwners {
+		return tools.BadArgument("owners", "A product can have at most %d owners.", rules.MaxOwners)
 	}
 
 	isChanged := len(owners) != len(e.Product.Owners) || hasNewOwner(e.Product, owners)
@@ -50,7 +48,8 @@ func (e *productEdit) setOwners(given []rules.Person) error {
 }
 
 func onlyAdminsSetOwners() error {
-	return tools.Refuse(tools.Forbidden, "Only admins may reassign owners.").On("owners")
+	const message = "Only admins may reassign owners. To add one, use Add a teammate on the Details, or add_owner."
+	return tools.Refuse(tools.Forbidden, message).On("owners")
 }
 
 // withKnownDetails keeps what is stored about a present owner, such as their Slack id.

@@ -11,6 +11,7 @@ const (
 	SignOffDue   = "sign_off_due"
 	SignedOff    = "signed_off"
 	AtRisk       = "at_risk"
+	Retired      = "retired"
 	Cancelled    = "cancelled"
 	Assessed     = "assessed"
 	Open         = "open"

@@ -1,6 +1,8 @@
 package queue
 
 import (
+	"slices"
+
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
@@ -83,7 +85,7 @@ func eventOf(c *tools.Context, n store.Notice) (event store.Event, found bool, e
 
 // ownerNews returns the news of the products that the caller owns now.
 func ownerNews(c *tools.Context, batch map[string][]store.Notice) ([]ProductNews, error) {
-	owned, err := c.OwnedBy(c.Caller.Person)
+	owned, err := c.OwnedWithRetired(c.Caller.Person)
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +94,10 @@ func ownerNews(c *tools.Context, batch map[string][]store.Notice) ([]ProductNews
 		notices := batch[f.Product.ID]
 		if len(notices) == 0 {
 			continue
+		}
+		if f.Product.IsRetired() { // its only news is its retirement, which no notice follows
+			isOther := func(n store.Notice) bool { return n.At.Before(f.Product.RetiredAt) }
+			notices = slices.DeleteFunc(notices, isOther)
 		}
 		product, err := productNews(c, f, notices)
 		if err != nil {

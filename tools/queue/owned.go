@@ -71,6 +71,9 @@ func ownedOf(c *tools.Context, f rules.Facts) (Owned, error) {
 	}
 	owned.OpenQuestions = f.Product.OpenQuestions
 
+	if f.Product.IsRetired() {
+		return owned, nil
+	}
 	earlier, err := c.EarlierLiveVersions(f.Product.ID)
 	if err != nil {
 		return Owned{}, err

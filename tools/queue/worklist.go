@@ -36,6 +36,8 @@ type Worklist struct {
 	// Asked has the first of the products with an open question that concerns a reviewer, and is not a task.
 	Asked      []Asked `json:"asked,omitempty"`
 	AskedTotal int     `json:"asked_total,omitempty"`
+	// OwnerRequests counts the requests to become an owner that the person may decide.
+	OwnerRequests int `json:"owner_requests,omitempty"`
 	// Responses, UnknownOwners and Portfolio are for reviewers too.
 	Responses     []store.Response   `json:"responses,omitempty"`
 	UnknownOwners *UnknownOwners     `json:"unknown_owners,omitempty"`
@@ -75,13 +77,18 @@ func worklist(c *tools.Context, in WorklistQuery) (Worklist, error) {
 	if err != nil {
 		return Worklist{}, err
 	}
+	requests, err := c.OwnerRequestsToDecide()
+	if err != nil {
+		return Worklist{}, err
+	}
 	w := Worklist{
-		Owned:      tools.PageOf(owned, store.Page{Limit: ownedPerPage}),
-		OwnedTotal: len(owned),
-		Queue:      []Task{},
-		Person:     c.Caller.Person,
-		IsAdmin:    c.Caller.Role == tools.Admin,
-		Basis:      tools.BasisOf(c),
+		Owned:         tools.PageOf(owned, store.Page{Limit: ownedPerPage}),
+		OwnedTotal:    len(owned),
+		OwnerRequests: len(requests),
+		Queue:         []Task{},
+		Person:        c.Caller.Person,
+		IsAdmin:       c.Caller.Role == tools.Admin,
+		Basis:         tools.BasisOf(c),
 	}
 	if c.Caller.Role >= tools.Reviewer {
 		if err := w.addReviewerWork(c, in); err != nil {

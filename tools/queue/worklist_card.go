@@ -22,6 +22,7 @@ func worklistCard(l card.Layout, w Worklist) card.Card {
 	default:
 		addWelcome(&c)
 	}
+	addOwnerRequests(&c, w.OwnerRequests)
 	return c
 }
 

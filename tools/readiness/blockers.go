@@ -44,6 +44,9 @@ func NeedsAction(f rules.Facts, b rules.Blocker) bool {
 // The same goes for a version whose blockers the approval of a patch release would clear.
 func AddBlockers(c *card.Card, s Standing, blockers []rules.Blocker) {
 	v, now := s.ProductVersion, s.AsOf
+	if v.Retired { // the head of its card says so
+		return
+	}
 	if s.PatchDue {
 		draw := func(b rules.Blocker) card.Line { return card.NewLine(card.Idle, card.Plain(b.Text)) }
 		c.Add("The patch release would take these from the last version", card.Lines(blockers, draw)...)

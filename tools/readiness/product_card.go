@@ -12,6 +12,9 @@ import (
 // ProductCard draws the one card of a product's version. Its head is the same whatever was asked, and is safe in a
 // channel. The sections and buttons of part follow, which lead names. The last buttons lead to the other parts.
 func ProductCard(l card.Layout, s Standing, lead Lead, part card.Card) card.Card {
+	if s.Retirement != nil {
+		return retiredCard(l, s, lead, part)
+	}
 	c := card.Card{
 		Mark:     titleMark(s),
 		Title:    title(s),

@@ -35,6 +35,8 @@ type Standing struct {
 	SignOff  *SignOffLine    `json:"sign_off,omitempty"`
 	// OpenQuestions are all of the product's. They block nothing.
 	OpenQuestions []rules.OpenQuestion `json:"open_questions,omitempty"`
+	// Retirement is set for a retired product.
+	Retirement *Retirement `json:"retirement,omitempty"`
 	tools.Basis
 }
 
@@ -71,6 +73,9 @@ func StandingOf(c *tools.Context, f rules.Facts, v rules.Verdict) (Standing, err
 	if s.Superseded {
 		s.CurrentVersion = f.Product.Version
 	}
+	if err := s.addRetirement(c, f.Product); err != nil {
+		return Standing{}, err
+	}
 	return s, nil
 }
 
@@ -96,7 +101,7 @@ func (s Standing) Clearance() card.Clearance {
 
 // TakesChanges reports whether v's card may offer the forms that change it. A sign-off closes a version to them.
 func TakesChanges(v tools.ProductVersion) bool {
-	return v.Status != rules.StatusComplete && !isLeftBehind(v)
+	return v.Status != rules.StatusComplete && !isLeftBehind(v) && !v.Retired
 }
 
 // isLeftBehind reports whether v is an earlier version with no open assessment.

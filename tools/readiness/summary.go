@@ -41,6 +41,9 @@ func SummaryOf(f rules.Facts, v rules.Verdict) Summary {
 
 // DrawSummary draws a summary, with the details after it in small print.
 func DrawSummary(s Summary, details ...string) card.Line {
+	if s.Retired {
+		return drawRetired(s, details)
+	}
 	verdict := s.Verdict
 	if s.Status == rules.StatusComplete {
 		verdict += ", signed off"

@@ -73,6 +73,9 @@ func listLive(c *tools.Context, in LiveQuery) (LiveVersions, error) {
 }
 
 func liveCard(l card.Layout, r LiveVersions) card.Card {
+	if r.Retired {
+		return card.Notice(card.Idle, r.ProductName+" is retired, so none of its versions is watched.")
+	}
 	c := card.Card{Title: card.Join(r.ProductName, card.Count(r.Total, "live version"))}
 	if r.Total == 0 {
 		c.Add("", card.PlainLine("A version is live from its sign-off until it is ended."))

@@ -23,6 +23,8 @@ type Submission struct {
 	Scanned bool `json:"scanned"`
 	// Flagged counts what the scan of its text found, by kind.
 	Flagged document.Counts `json:"flagged,omitempty"`
+	// Retractable is set, by get_evidence_status, if the caller could take it back.
+	Retractable bool `json:"retractable,omitempty"`
 	// Decides is set on a VEX file that awaits review.
 	Decides *VEXPreview `json:"decides,omitempty"`
 	// SBOM is set on an SBOM that a reviewer could act on.

@@ -19,6 +19,13 @@ func DrawSubmission(l card.Layout, s Submission) card.Line {
 			Note: card.Join(scan.InScope(s.Scope), s.ID, "from "+whoAndWhen(l, s.Submitted)),
 		}
 	}
+	if s.Review == rules.ReviewRetracted {
+		return card.Line{
+			Mark: card.Idle,
+			Text: card.Text{card.Strong(s.Title), card.Plain("  taken back, so it does not count")},
+			Note: card.Join(s.ID, "by "+whoAndWhen(l, s.Reviewed)),
+		}
+	}
 	return card.Line{
 		Mark:    reviewMark(s.Review),
 		Text:    submissionText(s),

@@ -11,7 +11,9 @@ import (
 	"prodsec/tools/documents"
 	"prodsec/tools/evidence"
 	"prodsec/tools/findings"
+	"prodsec/tools/inventory"
 	"prodsec/tools/metrics"
+	"prodsec/tools/owners"
 	"prodsec/tools/policy"
 	"prodsec/tools/product"
 	"prodsec/tools/queue"
@@ -39,6 +41,8 @@ func list(process func() admin.Process) []subject {
 	return []subject{
 		{"assessment", assessment.Tools()},
 		{"assessment", product.Tools()},
+		{"assessment", owners.Tools()},
+		{"assessment", inventory.Tools()},
 		{"assessment", evidence.Tools()},
 		{"assessment", waiver.Tools()},
 		{"assessment", service.Tools()},
