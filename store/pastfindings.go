@@ -160,8 +160,8 @@ func (tx *Tx) versionsInBacklog(productID string) (names []string, digest string
 // countBacklog never returns nil. A finding counts as it stands in the version where it is most pressing.
 func (tx *Tx) countBacklog(productID string, versions []string) (Backlog, error) {
 	const query = `
-		SELECT number, severity, found_at, until FROM test_findings
-		WHERE product_id = $1 AND version = $2 AND state NOT IN ('fixed', 'false_positive')`
+		SELECT number, severity, found_at, until FROM ` + findingsOfVersion + ` f
+		WHERE state NOT IN ('fixed', 'false_positive')`
 	var (
 		number int
 		row    BacklogTally
