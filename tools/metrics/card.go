@@ -5,8 +5,7 @@ import (
 )
 
 func reportCard(l card.Layout, r Report) card.Card {
-	subtitle := card.Join(r.dates, "compared with "+r.Previous.Period)
-	c := card.Card{Title: r.title(), Subtitle: card.Text{card.Plain(subtitle)}}
+	c := card.Card{Title: r.title(), Subtitle: card.Text{card.Plain(r.subtitle())}}
 	for _, t := range r.tables() {
 		c.Sections = append(c.Sections, card.Section{Heading: t.Heading, Lines: card.Lines(t.Rows, row.line), Chart: t.Chart})
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"math"
+	"strings"
 	"sync"
 
 	"prodsec/rules"
@@ -37,20 +38,23 @@ func export(c *tools.Context, in Request) (tools.Download, error) {
 var pageSource string
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"decimal": card.Decimal, "percent": percent}
+	functions := template.FuncMap{"decimal": card.Decimal, "percent": percent, "splitDetail": splitDetail}
 	return template.Must(template.New("page").Funcs(functions).Parse(pageSource))
 })
 
 func percent(value, whole float64) int { return int(math.Ceil(100 * value / whole)) }
 
+// splitDetail takes "60% (3 of 5)" apart, so that a narrow column breaks before the bracket.
+func splitDetail(value string) []string { return strings.Split(strings.TrimSuffix(value, ")"), " (") }
+
 // Page draws a report as HTML. It has no script, and loads nothing.
 func Page(l card.Layout, r Report) ([]byte, error) {
 	data := struct {
 		Report
-		Title, Dates, Made string
-		Tables             []table
-		Notes              []string
-	}{r, r.title(), r.dates, l.DateTime(r.AsOf), r.tables(), r.notes()}
+		Title, Subtitle, Made string
+		Tables                []table
+		Notes                 []string
+	}{r, r.title(), r.subtitle(), l.DateTime(r.AsOf), r.tables(), r.notes()}
 
 	var page bytes.Buffer
 	if err := pageTemplate().Execute(&page, data); err != nil {

@@ -41,6 +41,13 @@ func (r Report) title() string {
 	return card.Join("Security report", period, r.Label)
 }
 
+func (r Report) subtitle() string {
+	if r.dates == r.Period { // the title has them
+		return "Compared with " + r.Previous.Period
+	}
+	return card.Join(r.dates, "compared with "+r.Previous.Period)
+}
+
 func (r Report) tables() []table {
 	atEnd := " at the end"
 	if !r.Closed {
