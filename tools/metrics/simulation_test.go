@@ -138,6 +138,11 @@ var actions = []action{
 	onProduct(Reviewer, "sign_off_assessment", 14, `{"assessment_id": %q}`),
 	onProduct(Reviewer, "revoke_sign_off", 3, `{"assessment_id": %q, "reason": "A mistake"}`),
 	onProduct(Reviewer, "update_assessment_status", 1, `{"assessment_id": %q, "status": "cancelled", "reason": "Dropped"}`),
+	onProduct(Reviewer, "retire_product", 1, `{"product_id": %q, "reason": "Sold"}`),
+	onProduct(Reviewer, "restore_product", 6, `{"product_id": %q}`),
+	{"merge", 1, func(s *simulation, f rules.Facts) bool {
+		return s.try(Reviewer, "merge_products", `{"from": %q, "into": %q}`, f.Product.ID, s.anyProduct())
+	}},
 	{"submit", 8, func(s *simulation, f rules.Facts) bool {
 		return s.try(Alice, "submit_evidence", diagramFormat, f.Product.ID, s.Now().Unix())
 	}},
