@@ -82,7 +82,8 @@ func importRows(c *tools.Context, in importFile) (tools.ImportReport, error) {
 
 // importFile applies the rows, and deals with the bad ones.
 func (im *importer) importFile(in importFile) error {
-	problems, err := im.run(in.file, in.SkipBadRows)
+	im.skipsBadRows = in.SkipBadRows
+	problems, err := im.run(in.file)
 	if err != nil {
 		return err
 	}

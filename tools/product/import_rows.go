@@ -20,6 +20,8 @@ type importer struct {
 	keptNames tools.ShortList
 	// retired becomes the report's Retired.
 	retired tools.ShortList
+	// skipsBadRows is set if the other rows are kept when one is refused.
+	skipsBadRows bool
 
 	names  *store.Names
 	former formerNames
@@ -42,20 +44,13 @@ func newImporter(c *tools.Context, report *tools.ImportReport) (*importer, error
 }
 
 // run tries every row, and returns the problems in the order of the rows.
-// Unless skipsBadRows is set, a row with a problem may have been applied in part.
-func (im *importer) run(file roster.File, skipsBadRows bool) ([]roster.Problem, error) {
+func (im *importer) run(file roster.File) ([]roster.Problem, error) {
 	im.prepare(file.Rows)
 
-	importRow := im.importRow
-	if skipsBadRows {
-		importRow = func(row *roster.Row) error {
-			return im.call.UndoOnError(func() error { return im.importRow(row) })
-		}
-	}
 	problems := slices.Clone(file.Problems)
 	for i := range file.Rows {
 		row := &file.Rows[i]
-		err := importRow(row)
+		err := im.importRow(row)
 		if refusal, ok := errors.AsType[*tools.Refusal](err); ok {
 			problems = append(problems, roster.Problem{Line: row.Line, Cause: refusal.Message})
 		} else if err != nil {
@@ -100,6 +95,10 @@ func (im *importer) importRow(row *roster.Row) error {
 		}
 		const message = "%s is also on row %d, with other values. Keep one of the two."
 		return tools.Refuse(tools.Conflict, message, e.Product.Name, first.Line)
+	}
+	// A new product is checked whole before it is stored, but an update may be refused halfway.
+	if !e.isNew() && im.skipsBadRows {
+		return im.call.UndoOnError(func() error { return im.update(e, row) })
 	}
 	if !e.isNew() {
 		return im.update(e, row)
