@@ -91,7 +91,10 @@ func (im *importer) importFile(in importFile) error {
 		return nil
 	}
 	if !in.SkipBadRows {
-		refusal := tools.Refuse(tools.Invalid, "Nothing was imported, because of these rows (--skip-bad-rows takes the rest):")
+		refusal := tools.Refuse(
+			tools.Invalid,
+			"Nothing was imported, because of these rows (--skip-bad-rows takes the rest):",
+		)
 		return refusal.With(listProblems(problems, 0)...)
 	}
 

@@ -19,16 +19,16 @@ type LabelChanges struct {
 	LabelLines string `json:"label_lines,omitempty" max:"3000" jsonschema:"The same as text: NAME=VALUE on each line"`
 }
 
-// argument names the argument that a refusal is about.
-func (in LabelChanges) argument() string {
+// labelsArgument names the argument that a refusal is about.
+func (in LabelChanges) labelsArgument() string {
 	if in.LabelLines != "" {
 		return "label_lines"
 	}
 	return "labels"
 }
 
-// parse returns the changes. One with no value removes its label.
-func (in LabelChanges) parse() ([]rules.Label, error) {
+// parseLabels returns the changes. One with no value removes its label.
+func (in LabelChanges) parseLabels() ([]rules.Label, error) {
 	var given []rules.Label
 	for _, name := range slices.Sorted(maps.Keys(in.Labels)) {
 		given = append(given, rules.Label{Name: name, Value: in.Labels[name]})
@@ -51,18 +51,18 @@ func (in LabelChanges) parse() ([]rules.Label, error) {
 		given = append(given, rules.Label{Name: name, Value: value})
 	}
 	if len(given) > 2*rules.MaxLabels { // enough to replace them all
-		return nil, tooManyLabels().On(in.argument())
+		return nil, tooManyLabels().On(in.labelsArgument())
 	}
 
 	var changes rules.Labels
 	for _, l := range given {
 		change, err := rules.NewLabel(l.Name, l.Value)
 		if err != nil {
-			return nil, tools.BadArgument(in.argument(), "%v.", err)
+			return nil, tools.BadArgument(in.labelsArgument(), "%v.", err)
 		}
 		if other, ok := changes.Named(change.Name); ok && !other.Is(change) {
 			const format = "The label “%s” is given twice. A label has one value."
-			return nil, tools.BadArgument(in.argument(), format, change.Name)
+			return nil, tools.BadArgument(in.labelsArgument(), format, change.Name)
 		}
 		changes = append(changes, change)
 	}

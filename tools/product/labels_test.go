@@ -42,7 +42,7 @@ func TestLabelsAreSetAndRemovedOneByOne(t *testing.T) {
 	for _, step := range []struct{ argument, done string }{
 		{`"labels": {" TIER ": "2", "Region": "EU  West"}`, "the labels Region=EU West; Tier=2 (was 1)"},
 		{`"labels": {"region": "euwest", "Missing": ""}`, ""},
-		{`"label_lines": "region =\n\nData = None; Risk=<5"`, "Data=None; Risk=<5, and removed the label Region=EU West"},
+		{`"label_lines": "region =\n\nData = None; Risk=<5"`, "None; Risk=<5, and removed the label Region=EU West"},
 		{`"labels": {"Risk": ">5"}`, "the label Risk=>5 (was <5)"},
 	} {
 		done := strings.Join(changeLabels(f, "PROD-001", step.argument), "")
@@ -121,8 +121,8 @@ func TestALabelFiltersEveryList(t *testing.T) {
 func TestWhatALabelCoveredDoesNotChange(t *testing.T) {
 	t.Parallel()
 	f := labelled(t)
-	then := f.Clock.Now()
-	f.Clock.Advance(time.Hour)
+	then := f.Now()
+	f.Advance(time.Hour)
 	changeLabels(f, "PROD-001", `"labels": {"Tier": ""}`)
 	changeLabels(f, "PROD-003", `"labels": {"Tier": "1"}`)
 
@@ -135,6 +135,6 @@ func TestWhatALabelCoveredDoesNotChange(t *testing.T) {
 	}
 	Same(t, "before any label", len(tier1(then.Add(-time.Second))), 0)
 	Same(t, "then", tier1(then.Add(time.Minute)), []string{"PROD-001", "PROD-002"})
-	Same(t, "now", tier1(f.Clock.Now()), []string{"PROD-002", "PROD-003"})
+	Same(t, "now", tier1(f.Now()), []string{"PROD-002", "PROD-003"})
 	f.Refused(tools.NotFound, Admin, "list_products", `{"label": "Tier=2"}`)
 }

@@ -44,7 +44,7 @@ func save(c *tools.Context, in Request) (edit.Change, error) {
 	if in.ProductID == "" && registersForSelf(c.Caller, owners) {
 		owners = slices.Insert(owners, 0, c.Caller.Person)
 	}
-	labels, err := in.LabelChanges.parse()
+	labels, err := in.parseLabels()
 	if err != nil {
 		return edit.Change{}, err
 	}
@@ -60,7 +60,7 @@ func save(c *tools.Context, in Request) (edit.Change, error) {
 		owners:     owners,
 		answers:    in.Answers,
 		labels:     labels,
-		labelsFrom: in.LabelChanges.argument(),
+		labelsFrom: in.labelsArgument(),
 	})
 	if err != nil {
 		return edit.Change{}, err

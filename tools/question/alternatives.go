@@ -26,8 +26,7 @@ func joinAlternatives(q Question) []Value {
 		isNear := len(between.Words) <= 2
 		isInList := len(between.Words) == 0 && q.Words[v.From].AfterMark || isNear && between.Says("and")
 		isSameKind := previous.Kind == v.Kind
-		isSingular := slices.Contains(singular, v.Kind) || v.Kind == Label && v.Detail == previous.Detail
-		meansOr := between.Says("or, vs, versus") || isInList && isSameKind && isSingular
+		meansOr := between.Says("or, vs, versus") || isInList && isSameKind && v.excludes(previous)
 		switch {
 		case !meansOr, v.Negated && previous.Negated && !between.Says("or, vs, versus"):
 		case !v.Negated && q.negatesWhatFollows(previous):
@@ -40,6 +39,11 @@ func joinAlternatives(q Question) []Value {
 		values = append(values, v)
 	}
 	return values
+}
+
+// excludes reports whether nothing can have both v and another value of its kind.
+func (v Value) excludes(other Value) bool {
+	return slices.Contains(singular, v.Kind) || v.Kind == Label && v.Detail == other.Detail
 }
 
 // negatesWhatFollows reports whether a value's negation goes on past an "or". That of "unsigned" is in the word itself,

@@ -178,30 +178,40 @@ func (r *Reader) unknownLabelAt(q Question, at int) Value {
 		name, valueAt = r.labels.names.at(q, at+1), at
 		end = name.To
 	}
-	if name.Kind == "" || end > len(q.Words) || q.Words[valueAt].AfterMark && valueAt > at && !q.Words[valueAt].afterSign {
+	if name.Kind == "" || end > len(q.Words) ||
+		q.Words[valueAt].AfterMark && valueAt > at && !q.Words[valueAt].afterSign {
 		return Value{}
 	}
 
 	word := q.Words[valueAt]
 	isOrdinaryName := name.To-at <= 2 && r.language.IsGeneral(name.Detail)
 	isNumber := isNumeric(word.Text) && valueAt > at // "5 tier 1 products" has a count
-	isStrange := !r.language.IsCommon(word.Text) && !isNumeric(word.Text) || word.isTitle()
 	product, _ := r.productAt(q, valueAt)
 	isTaken := product.Kind != "" && !product.Guessed || r.things.at(q, valueAt).Kind != ""
 	isNamed := valueAt == at && r.namedLabelAt(q, at+1).Kind != ""
-	if isOrdinaryName || isTaken || isNamed || !isNumber && !isStrange {
+	if isOrdinaryName || isTaken || isNamed || !isNumber && !r.isStrangeWord(word) {
 		return Value{}
 	}
 
-	value := word.chunk
-	if _, after, ok := strings.Cut(value, "="); ok {
-		value = after
-	} else if !strings.EqualFold(value, word.Text) {
-		value = word.Text
-	}
-	v := labelValue(rules.Label{Name: strings.TrimSuffix(name.Name, "="), Value: value})
+	v := labelValue(rules.Label{Name: strings.TrimSuffix(name.Name, "="), Value: word.asLabelValue()})
 	v.To = end
 	return v
+}
+
+// asLabelValue returns the word as it was typed, without a name that is joined to it.
+func (w Word) asLabelValue() string {
+	if _, value, ok := strings.Cut(w.chunk, "="); ok {
+		return value
+	}
+	if strings.EqualFold(w.chunk, w.Text) {
+		return w.chunk
+	}
+	return w.Text
+}
+
+// isStrangeWord reports whether a word is unknown, or is capitalised as a name is.
+func (r *Reader) isStrangeWord(w Word) bool {
+	return !r.language.IsCommon(w.Text) && !isNumeric(w.Text) || w.isTitle()
 }
 
 // typedLabelAt finds NAME=VALUE, typed with no space.

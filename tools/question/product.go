@@ -75,7 +75,8 @@ func (r *Reader) bestMatch(q Question, at int, name []string) match {
 		m.whole = m.whole && start == 0
 		isTooSlight := !m.whole && m.words == 1 &&
 			(len(word) < 3 || slices.Contains(genericNouns, word) || isNumeric(word))
-		isTooSlight = isTooSlight || !m.whole && spell.IsStopWord(word)                    // many a long name has "in the"
+		isTooSlight = isTooSlight ||
+			!m.whole && spell.IsStopWord(word) // many a long name has "in the"
 		isInLongerWord := !m.whole && (q.isInsideChunk(at) || q.isInsideChunk(at+m.words)) // as in "log4j-core"
 		if !isTooSlight && !isInLongerWord && m.score() > best.score() {
 			best = m
