@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -22,6 +23,9 @@ type Document struct {
 	Findings                 document.Counts
 	// FileID is empty for evidence that was typed.
 	FileID string
+	// Pages and Coverage are set if the text was extracted from the file.
+	Pages    document.Pages
+	Coverage document.Coverage
 }
 
 // FullName is a guide's name, or a product's id, a slash and its document's name.
@@ -118,6 +122,32 @@ func (tx *Tx) DocumentText(d Document) (string, error) {
 		return "", fmt.Errorf("load %s: %w", d.FullName(), err)
 	}
 	return text, nil
+}
+
+// EvidenceText returns what a piece of evidence says. If that is a link, or is unread, the result says why.
+func (tx *Tx) EvidenceText(evidenceID string) (document.Text, error) {
+	d, err := tx.EvidenceDocument(evidenceID)
+	if errors.Is(err, ErrNotFound) {
+		return document.Text{Coverage: document.Coverage{Gap: document.Unsupported}}, nil
+	}
+	if err != nil {
+		return document.Text{}, err
+	}
+	safe, err := tx.DocumentText(d)
+	if err != nil {
+		return document.Text{}, err
+	}
+
+	if safe == "" { // only the source can tell an erased document from one that shows nothing
+		_, err := tx.DocumentSource(d)
+		if errors.Is(err, ErrErased) {
+			return document.Text{Name: d.Name, Coverage: document.Coverage{Gap: document.Erased}}, nil
+		}
+		if err != nil {
+			return document.Text{}, err
+		}
+	}
+	return document.NewText(d.Name, safe, d.Pages, d.Coverage), nil
 }
 
 // DocumentSource returns the document as it was written, with its secrets, or [ErrErased].

@@ -12,7 +12,6 @@ import (
 	"unicode"
 
 	"prodsec/rules"
-	"prodsec/rules/document"
 	"prodsec/store"
 )
 
@@ -116,14 +115,12 @@ func (s Settings) Attachment() []byte {
 	return s.attachment.content
 }
 
-// ReadAttachment reads the file that came with the call as a document, for [store.Tx.PreloadDocument].
-// The result is empty if the file is not text.
-func (s Settings) ReadAttachment() document.Reading {
-	text, err := document.Decode(s.Attachment())
-	if err != nil || s.attachment == nil {
-		return document.Reading{}
+// AttachmentName returns the name of whatever file came with the call, or "".
+func (s Settings) AttachmentName() string {
+	if s.attachment == nil {
+		return ""
 	}
-	return document.Read(s.attachment.file.Name, text)
+	return s.attachment.file.Name
 }
 
 // AttachedFile describes the file that came with the call under this id. It refuses if none did, or if it is empty.

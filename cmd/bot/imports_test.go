@@ -24,7 +24,7 @@ func layers(subjects []string) [][]string {
 		// What several subjects share.
 		[]string{"tools/edit", "tools/review", "tools/mention", "tools/portfolio"},
 		[]string{"tools/task"},
-		[]string{"tools/readiness"},
+		[]string{"tools/readiness", "tools/extract"},
 		[]string{"tools/patch", "tools/sheet", "tools/scan"},
 
 		[]string{"tools"},

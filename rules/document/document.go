@@ -48,7 +48,8 @@ func Decode(content []byte) (string, error) {
 
 // A Reading is all that is derived from a document's name and source. A large one takes seconds to make.
 type Reading struct {
-	Name, Source string
+	Name string
+	Extraction
 	Scanned
 	// Weights are for the search index.
 	Weights map[string]float64
@@ -58,7 +59,7 @@ type Reading struct {
 func Read(name, source string) Reading {
 	scanned := Scan(source)
 	weights := search.Weights(title(name, scanned.Text), scanned.Text)
-	return Reading{Name: name, Source: source, Scanned: scanned, Weights: weights}
+	return Reading{Name: name, Extraction: Extraction{Source: source}, Scanned: scanned, Weights: weights}
 }
 
 // title is what a document says that it is about: its name, and the heading that it opens with, if any.

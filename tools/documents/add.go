@@ -3,6 +3,7 @@ package documents
 import (
 	"prodsec/rules/document"
 	"prodsec/tools"
+	"prodsec/tools/extract"
 )
 
 // NewGuide is the arguments of add_guide.
@@ -28,7 +29,7 @@ func readGuide(s tools.Settings, in *NewGuide) error {
 	if _, err := decodeText(s.Attachment()); err != nil {
 		return err
 	}
-	in.reading = s.ReadAttachment()
+	in.reading = extract.Attachment(s)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"prodsec/rules/document"
 	"prodsec/tools"
 	"prodsec/tools/edit"
+	"prodsec/tools/extract"
 	"prodsec/tools/review"
 	"prodsec/tools/scan"
 )
@@ -73,7 +74,7 @@ func prepare(s tools.Settings, in *preparedRequest) error {
 		return err
 	}
 	in.scanned = scanned
-	in.asDocument = s.ReadAttachment()
+	in.asDocument = extract.Attachment(s)
 	return nil
 }
 
