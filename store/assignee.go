@@ -10,11 +10,8 @@ import (
 
 // SaveAssignee stores who has the assessment.
 func (tx *Tx) SaveAssignee(a *rules.Assessment) error {
-	if err := tx.exec(
-		`UPDATE assessments SET assignee = $2 WHERE id = $1`,
-		a.ID,
-		assigneeText(a.Assignee),
-	); err != nil {
+	const update = `UPDATE assessments SET assignee = $2 WHERE id = $1`
+	if err := tx.exec(update, a.ID, assigneeText(a.Assignee)); err != nil {
 		return fmt.Errorf("assign %s: %w", a.ID, err)
 	}
 	return nil

@@ -12,11 +12,11 @@ func createForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	if err != nil {
 		return card.Form{}, err
 	}
-	if c.Caller.Role < tools.Reviewer && !f.Assessment.IsLive() {
-		return askForm(c, f)
-	}
 	if err := edit.CheckOpenable(c, f); err != nil {
 		return card.Form{}, err
+	}
+	if c.Caller.Role < tools.Reviewer && !f.Assessment.IsLive() {
+		return askForm(c, f), nil
 	}
 	return card.Form{
 		Title:     "Open an assessment",
@@ -27,19 +27,17 @@ func createForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	}, nil
 }
 
-// askForm is for a team. One that asks for an assessment expects security to hear of it, even if one is open already.
-func askForm(c *tools.Context, f rules.Facts) (card.Form, error) {
-	if err := edit.CheckNotAsked(f); err != nil {
-		return card.Form{}, err
-	}
-	within := card.Plain(". Security has " + card.Count(c.Policy.ReviewWithinDays, "working day") + " to answer.")
+// askForm is for a team. One that asks for an assessment expects security to hear of it.
+func askForm(c *tools.Context, f rules.Facts) card.Form {
+	days := card.Count(c.Policy.ReviewWithinDays, "working day")
+	within := card.Plain(". This asks security for a review. They have " + days + " to answer.")
 	return card.Form{
-		Title:     "Ask for a review",
-		Submit:    "Ask",
+		Title:     "Open an assessment",
+		Submit:    "Open it",
 		Intro:     append(tools.FormIntro(f, ""), within),
-		Arguments: card.Args{"product_id": tools.RefOf(tools.ProductVersionOf(f)), "ask_for": string(rules.RequestReview)},
+		Arguments: card.Args{"product_id": f.Product.ID, "ask_for": string(rules.RequestReview)},
 		Fields:    []card.Field{edit.TargetField},
-	}, nil
+	}
 }
 
 var statusOptions = []card.Option{

@@ -45,7 +45,12 @@ var (
 	blockersQuestions   = []tools.Question{readiness.CardQuestion("blockers", blockersExamples)}
 	listQuestions       = []tools.Question{
 		{Topic: "assessments", Examples: listExamples, Group: tools.ListsOfProducts, Fill: fillList},
-		{Topic: "who has which review", Examples: assignmentExamples, Group: tools.ListsOfProducts, Fill: fillAssignments},
+		{
+			Topic:    "who has which review",
+			Examples: assignmentExamples,
+			Group:    tools.ListsOfProducts,
+			Fill:     fillAssignments,
+		},
 	}
 	createQuestions = []tools.Question{
 		{Topic: "open an assessment", Examples: createExamples, Form: "open_assessment", Fill: fillCreate},

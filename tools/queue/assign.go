@@ -158,7 +158,7 @@ func assignForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 				Kind:     card.ChoiceField,
 				Options:  options,
 				Optional: true,
-				Hint:     "This takes the place of the reviewer above. While nobody has it, all reviewers get its news.",
+				Hint:     "This takes the place of the reviewer above. With nobody, all reviewers get its news.",
 			},
 		},
 	}, nil

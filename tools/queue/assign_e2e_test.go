@@ -97,7 +97,8 @@ func TestAdminsHearOnceOfWhatIsOverdue(t *testing.T) {
 		clitest.Want(t, "at first", directMessages(h, clitest.Admin), 0)
 
 		h.Advance(4 * rules.Day)
-		clitest.Want(t, "on Friday", directMessages(h, clitest.Admin, "review the threat model", "the team's request"), 1)
+		withBoth := directMessages(h, clitest.Admin, "review the threat model", "the team's request")
+		clitest.Want(t, "on Friday", withBoth, 1)
 		stop()
 		h.Serve()
 		h.Advance(rules.Day)
@@ -124,7 +125,8 @@ func TestAskingForHelpInSlack(t *testing.T) {
 		h.SubmitForm(clitest.Bob, "What you need", clitest.Fields{"What you need": "Help", "Note": "Which SBOM tool?"})
 		h.Expect("Expect security's next step by Thu 7 Jan")
 
-		h.Click(clitest.Reviewer, h.ExpectNotice(clitest.Reviewer, "asks for help", "Which SBOM tool?"), "Answer and close")
+		notice := h.ExpectNotice(clitest.Reviewer, "asks for help", "Which SBOM tool?")
+		h.Click(clitest.Reviewer, notice, "Answer and close")
 		h.SubmitForm(clitest.Reviewer, "Which SBOM tool?", clitest.Fields{"Reply": "Any that writes CycloneDX"})
 		h.Expect("nswered the request for help")
 		h.ExpectNotice(clitest.Bob, "answered the request for help", "Any that writes CycloneDX")

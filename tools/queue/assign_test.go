@@ -101,7 +101,8 @@ func TestTheWorklistHasMineThenUnassigned(t *testing.T) {
 	after := f.Do(Reviewer, "get_worklist", `{}`).(queue.Worklist)
 	Same(t, "first", after.Queue[0].AssessmentID, last)
 	Same(t, "all", after.Counts.Mine+after.Counts.Unassigned+after.Counts.Others, before.Total)
-	Same(t, "has Carol's", slices.ContainsFunc(after.Queue, func(t queue.Task) bool { return t.AssessmentID == first }), false)
+	isCarols := func(t queue.Task) bool { return t.AssessmentID == first }
+	Same(t, "has Carol's", slices.ContainsFunc(after.Queue, isCarols), false)
 	mine := f.Do(Reviewer, "get_worklist", `{"mine": true}`).(queue.Worklist)
 	Same(t, "mine", mine.Total, after.Counts.Mine)
 }

@@ -70,7 +70,8 @@ func namedAssessments(c *tools.Context, batch map[string][]store.Notice) ([]rule
 			return nil, err
 		}
 		for _, f := range active {
-			if slices.ContainsFunc(notices, func(n store.Notice) bool { return n.Task.AssessmentID == f.Assessment.ID }) {
+			namesIt := func(n store.Notice) bool { return n.Task.AssessmentID == f.Assessment.ID }
+			if slices.ContainsFunc(notices, namesIt) {
 				named = append(named, f)
 			}
 		}

@@ -99,7 +99,8 @@ func TestANewPolicyLeavesTheDueTimesThatWereGiven(t *testing.T) {
 	Same(t, "the later task", dueOf(f, store.TaskRequest), "Mon 18 Jan")
 
 	f.Do(Reviewer, "update_assessment_status", `{"assessment_id": "Kiosk", "status": "cancelled"}`)
-	Same(t, "tasks", ended(t, f), []string{"answer_request dropped in time: true", "review_evidence dropped in time: true"})
+	dropped := []string{"answer_request dropped in time: true", "review_evidence dropped in time: true"}
+	Same(t, "tasks", ended(t, f), dropped)
 	Same(t, "turns", turns(t, f), []string{"security 0"})
 }
 

@@ -25,12 +25,14 @@ var releaseAssessments = tools.Define(tools.Tool[Leaver, struct{}]{
 })
 
 func release(c *tools.Context, in Leaver) (struct{}, error) {
-	theirs, _, err := c.LoadPage(store.ActiveList(store.AssigneeIn([]rules.Person{in.Assignee})), store.Page{})
+	// The people are compared here and not as stored text, which a redaction may have rewritten.
+	hasAssignee := store.AssigneeIn([]rules.Person{{}}).Not()
+	assigned, _, err := c.LoadPage(store.ActiveList(hasAssignee), store.Page{})
 	if err != nil {
 		return struct{}{}, err
 	}
-	for _, f := range theirs {
-		if f.Assessment.Assignee.IsZero() {
+	for _, f := range assigned {
+		if f.Assessment.Assignee != in.Assignee {
 			continue
 		}
 		if err := task.Release(c, f.Assessment.ID, "They are no longer a reviewer"); err != nil {

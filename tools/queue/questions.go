@@ -32,7 +32,9 @@ var (
 	requestQuestions = []tools.Question{
 		{Topic: "ask for a review or help", Examples: requestExamples, Form: "request_review", Fill: fillRequest},
 	}
-	closeQuestions = []tools.Question{{Topic: "answer the team's request", Examples: closeExamples, Form: "close_request"}}
+	closeQuestions = []tools.Question{
+		{Topic: "answer the team's request", Examples: closeExamples, Form: "close_request"},
+	}
 )
 
 // fillAssign takes the person after "to", or else the last one named: "hand it from Carol to Dana".

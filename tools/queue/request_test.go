@@ -8,6 +8,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/card"
 	. "prodsec/tools/toolstest"
 )
 
@@ -40,10 +41,19 @@ func TestAskingWithNoEvidence(t *testing.T) {
 
 	const reply = `{"assessment_id": "Kiosk", "reply": "Start with a threat model"}`
 	f.GoldenForm(Reviewer, tools.FormRequest{Form: "close_request", About: []string{product}})
+	f.GoldenProposal(Reviewer, "close_request", reply)
 	f.GoldenCall(Reviewer, "close_request", reply)
 	f.Refused(tools.Conflict, Reviewer, "close_request", reply)
 	Same(t, "afterwards", dueOf(f, store.TaskRequest), "")
 	f.GoldenCall(Bob, "get_news", gather(t, f, rules.Team), "answered")
+}
+
+func TestATeamThatOpensAnAssessmentInSlackAsksForAReview(t *testing.T) {
+	f := Empty(t)
+	register(f)
+	form := f.Do(Bob, tools.BuildFormTool, `{"form": "open_assessment", "about": ["Kiosk"]}`).(card.Form)
+	f.Do(Bob, form.Tool, string(form.Request().Arguments))
+	Same(t, "due", dueOf(f, store.TaskRequest), "Thu 7 Jan")
 }
 
 func TestASignedOffVersionCanAskOnlyForHelp(t *testing.T) {

@@ -9,8 +9,11 @@ import (
 
 func TestRights(t *testing.T) {
 	CheckRights(t, queue.Tools(), map[string]Rights{
-		"get_worklist":        {Granted: Members + AndModel},
-		"assign_assessment":   {Arguments: `{"assessment_id": "PROD-003", "to": "riley@example.com"}`, Granted: Reviewers},
+		"get_worklist": {Granted: Members + AndModel},
+		"assign_assessment": {
+			Arguments: `{"assessment_id": "PROD-003", "to": "riley@example.com"}`,
+			Granted:   Reviewers,
+		},
 		"request_review":      {Arguments: `{"product_id": "PROD-003", "kind": "help"}`, Granted: Insiders},
 		"close_request":       {Arguments: `{"assessment_id": "PROD-003"}`, Granted: Reviewers, Prepare: askForHelp},
 		"release_assessments": {Arguments: `{"assignee": {"email": "riley@example.com"}}`, Granted: Admins},
