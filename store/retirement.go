@@ -82,6 +82,17 @@ func (tx *Tx) RestoreProduct(id string) error {
 	return nil
 }
 
+// RetiredIDs returns the ids of the products that are retired now.
+func (tx *Tx) RetiredIDs() (map[string]bool, error) {
+	var id string
+	ids := map[string]bool{}
+	const query = `SELECT id FROM products WHERE retired_at <> 0`
+	if err := tx.each(query, nil, list(&id), func() { ids[id] = true }); err != nil {
+		return nil, fmt.Errorf("list retired products: %w", err)
+	}
+	return ids, nil
+}
+
 // MergedInto names the products that have been merged into this one, ordered by id.
 func (tx *Tx) MergedInto(id string) ([]Listing, error) {
 	return tx.listings(`p.retired_at <> 0 AND p.merged_into = $1`+byProduct, id)

@@ -89,6 +89,20 @@ func TestDigestGroupsOrdersAndMarks(t *testing.T) {
 	}
 }
 
+func TestARetiredProductsBlockersAreNotSaidToHaveCleared(t *testing.T) {
+	f := Sample(t)
+	wantInOrder(t, publishedText(t, f), "Ledger Core", "No assessment yet: IoT Gateway Hub")
+	for _, id := range []string{"PROD-002", "PROD-005"} {
+		f.Do(Reviewer, "retire_product", `{"product_id": "`+id+`", "reason": "Shut down"}`)
+	}
+	next := publishedText(t, f)
+	for _, text := range []string{"Ledger Core", "IoT Gateway Hub", "cleared"} {
+		if strings.Contains(next, text) {
+			t.Errorf("%q is in:\n%s", text, next)
+		}
+	}
+}
+
 func TestSilenceWhenNothingIsBlocked(t *testing.T) {
 	f := Empty(t)
 	if got := publishedText(t, f); got != "" {

@@ -53,12 +53,12 @@ func (p Publisher) publishUnknownLabel(ctx context.Context, id string, to Target
 	return true, nil
 }
 
-// stillCovered leaves out the products that have lost the survey's label. Their blockers have not cleared.
+// stillCovered leaves out the products that have been retired, or have lost the survey's label.
+// Their blockers have not cleared.
 func stillCovered(last store.Listed, survey report.Survey) store.Listed {
-	if survey.Scope.Label == "" {
-		return last
-	}
 	kept := maps.Clone(last)
-	maps.DeleteFunc(kept, func(_ string, a store.ListedAssessment) bool { return !survey.Labeled[a.ProductID] })
+	maps.DeleteFunc(kept, func(_ string, a store.ListedAssessment) bool {
+		return survey.Retired[a.ProductID] || survey.Scope.Label != "" && !survey.Labeled[a.ProductID]
+	})
 	return kept
 }

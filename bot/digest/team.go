@@ -68,7 +68,7 @@ func (p Publisher) splitByChannel(ctx context.Context, portfolio report.Survey) 
 			return nil, err
 		}
 		if byChannel[id] == nil {
-			byChannel[id] = &report.Survey{Basis: portfolio.Basis}
+			byChannel[id] = &report.Survey{Retired: portfolio.Retired, Basis: portfolio.Basis}
 			byChannel[id].Scope.WaitingOn = rules.Team
 		}
 		if scope := &byChannel[id].Scope; !slices.Contains(scope.Channels, channel) {

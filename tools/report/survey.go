@@ -35,6 +35,8 @@ type Survey struct {
 	Scope BlockerQuery `json:"-"`
 	// Labeled has the ids of the products that have the scope's label, if it has one.
 	Labeled map[string]bool `json:"-"`
+	// Retired has the ids of the retired products.
+	Retired map[string]bool `json:"-"`
 	tools.Basis
 }
 
@@ -92,6 +94,10 @@ func survey(c *tools.Context, in SurveyRequest) (Survey, error) {
 	}
 
 	out := Survey{Blockers: blockers, Unassessed: unassessed, Overdue: overdue, Basis: tools.BasisOf(c)}
+	out.Retired, err = c.RetiredIDs()
+	if err != nil {
+		return Survey{}, err
+	}
 	if head.Seq > 0 {
 		out.AuditHead = head.String()
 	}
