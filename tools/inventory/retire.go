@@ -27,7 +27,6 @@ var retireProduct = tools.Define(tools.Tool[Retirement, edit.Change]{
 	Run:           retire,
 	Card:          edit.Card,
 	Forms:         []tools.Form{{Name: "retire_product", Build: retireForm}},
-	Help:          []tools.Help{{Ask: "retire PRODUCT", Gives: "take a product that is gone out of every list"}},
 	Questions:     retireQuestions,
 })
 

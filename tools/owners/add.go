@@ -25,7 +25,6 @@ var addOwner = tools.Define(tools.Tool[Teammate, edit.Change]{
 	Run:         add,
 	Card:        edit.DoneCard,
 	Forms:       []tools.Form{{Name: "add_owner", Build: addForm}},
-	Help:        []tools.Help{{Ask: "add @teammate to PRODUCT", Gives: "make a teammate an owner too"}},
 	Questions:   addQuestions,
 })
 

@@ -39,7 +39,6 @@ var requestOwnership = tools.Define(tools.Tool[Request, Requested]{
 	Run:         request,
 	Card:        requestedCard,
 	Forms:       []tools.Form{{Name: "request_ownership", Build: requestForm}},
-	Help:        []tools.Help{{Ask: "make me an owner of PRODUCT", Gives: "ask its owners to add you"}},
 	Questions:   requestQuestions,
 })
 
