@@ -20,8 +20,8 @@ type Merge struct {
 
 var mergeProducts = tools.Define(tools.Tool[Merge, edit.Change]{
 	Name: "merge_products",
-	Description: "Merge a duplicate into the product that stays, which takes over its stricter answers, its unsettled " +
-		"findings and its SBOMs. The duplicate is retired, and keeps its record.",
+	Description: "Merge a duplicate into the product that stays, which takes over its stricter answers, " +
+		"its unsettled findings and its SBOMs. The duplicate is retired, and keeps its record.",
 	Class: tools.Approve,
 	Run:   merge,
 	Card:  edit.Card,

@@ -76,7 +76,8 @@ func TestAMergeTakesUnsettledFindingsWithTheirAge(t *testing.T) {
 		f.Do(Reviewer, "add_finding", string(card.NewRequest("", arguments).Arguments))
 	}
 	f.Do(Reviewer, "decide_finding", `{"finding_id": "FND-003", "decision": "false_positive", "reason": "x"}`)
-	f.Do(Reviewer, "decide_finding", `{"finding_id": "FND-004", "decision": "accepted", "reason": "x", "until": "2027-03-01"}`)
+	f.Do(Reviewer, "decide_finding",
+		`{"finding_id": "FND-004", "decision": "accepted", "reason": "x", "until": "2027-03-01"}`)
 	listed := func(who tools.Caller, product string) (lines []string) {
 		list := f.Do(who, "list_findings", `{"product_id": "`+product+`", "state": "all"}`).(findings.List)
 		for _, found := range list.Findings {
@@ -89,7 +90,8 @@ func TestAMergeTakesUnsettledFindingsWithTheirAge(t *testing.T) {
 	f.Advance(10 * rules.Day)
 	merge(f, "PROD-007", "PROD-010")
 	scanAs(t, f, "PROD-010", ``) // its own code is clean
-	want := slices.DeleteFunc(slices.Clone(original), func(line string) bool { return strings.Contains(line, "Nothing") })
+	isSettled := func(line string) bool { return strings.Contains(line, "Nothing") }
+	want := slices.DeleteFunc(slices.Clone(original), isSettled)
 	Same(t, "how many were unsettled", len(want), 3)
 	Same(t, "the survivor's findings", listed(imani, "PROD-010"), want)
 	Same(t, "the duplicate's findings", listed(grace, "PROD-007"), original)

@@ -50,7 +50,8 @@ func TestRetiredProductsLeaveEveryListUntilTheyAreRestored(t *testing.T) {
 	wantListed("once retired", false)
 	Same(t, "in service", f.Do(Member, "list_products", `{}`).(product.List).Total, 8)
 	Same(t, "retired", f.Do(Member, "list_products", `{"stage": "retired"}`).(product.List).Total, 2)
-	Same(t, "not retired", f.Do(Member, "list_products", `{"stage": "retired", "not": ["stage"]}`).(product.List).Total, 8)
+	others := f.Do(Member, "list_products", `{"stage": "retired", "not": ["stage"]}`).(product.List)
+	Same(t, "not retired", others.Total, 8)
 
 	f.Do(Reviewer, "restore_product", `{"product_id": "PROD-003"}`)
 	f.Do(Reviewer, "restore_product", `{"product_id": "status beacon"}`)

@@ -38,7 +38,8 @@ func decide(c *tools.Context, in Decision) (Standing, error) {
 		return Standing{}, tools.Refuse(tools.Conflict, "%s has already %s this.", r.Decided.By.Label(), r.State)
 	}
 	if r.HasLapsed(c.Now) {
-		return Standing{}, tools.Refuse(tools.Conflict, "This request has lapsed. %s can ask again.", r.Asked.By.Label())
+		const format = "This request has lapsed. %s can ask again."
+		return Standing{}, tools.Refuse(tools.Conflict, format, r.Asked.By.Label())
 	}
 
 	r.Decided = c.Act("")

@@ -18,7 +18,8 @@ type RequestRef struct {
 func (ref RequestRef) load(c *tools.Context) (store.OwnerRequest, rules.Facts, error) {
 	r, err := c.OwnerRequest(ref.RequestID)
 	if errors.Is(err, store.ErrNotFound) {
-		return store.OwnerRequest{}, rules.Facts{}, tools.Refuse(tools.NotFound, "There is no request “%s”.", ref.RequestID)
+		refusal := tools.Refuse(tools.NotFound, "There is no request “%s”.", ref.RequestID)
+		return store.OwnerRequest{}, rules.Facts{}, refusal
 	}
 	if err != nil {
 		return store.OwnerRequest{}, rules.Facts{}, err
@@ -71,7 +72,8 @@ func standingCard(l card.Layout, s Standing) card.Card {
 	case store.RequestGranted:
 		return card.Notice(card.Done, decider+" made "+asker+" an owner of "+s.ProductName+".")
 	case store.RequestDeclined:
-		return card.Notice(card.None, decider+" declined the request of "+asker+" to become an owner of "+s.ProductName+".")
+		text := decider + " declined the request of " + asker + " to become an owner of " + s.ProductName + "."
+		return card.Notice(card.None, text)
 	default:
 		c := card.Card{Footer: card.Text{card.Plain(whatOwnersSee)}}
 		c.Add("", openLine(l, s.OwnerRequest))

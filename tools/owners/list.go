@@ -53,7 +53,8 @@ func listCard(l card.Layout, r List) card.Card {
 	if r.Total == 0 {
 		return card.Notice(card.None, "No request to become an owner is waiting for you.")
 	}
-	c := card.Card{Title: card.Count(r.Total, "request") + " to become an owner", Footer: card.Text{card.Plain(whatOwnersSee)}}
+	c := card.Card{Title: card.Count(r.Total, "request") + " to become an owner"}
+	c.Footer = card.Text{card.Plain(whatOwnersSee)}
 	for _, request := range r.Requests {
 		c.Add("", openLine(l, request))
 	}

@@ -51,7 +51,8 @@ func request(c *tools.Context, in Request) (Requested, error) {
 		return Requested{}, err
 	}
 
-	r := store.OwnerRequest{ProductID: f.Product.ID, ProductName: f.Product.Name, Asked: c.Act(tools.OneLine(in.Reason))}
+	asked := c.Act(tools.OneLine(in.Reason))
+	r := store.OwnerRequest{ProductID: f.Product.ID, ProductName: f.Product.Name, Asked: asked}
 	if err := c.AddOwnerRequest(&r); err != nil {
 		return Requested{}, err
 	}
@@ -104,7 +105,8 @@ func checkMayAsk(c *tools.Context, p rules.Product) error {
 		return tools.Refuse(tools.Conflict, "You have asked for %d products within a day. %s", byAsker, otherwise)
 	}
 	if forProduct >= maxPerProductPerDay {
-		return tools.Refuse(tools.Conflict, "%d people have asked for %s within a day. %s", forProduct, p.Name, otherwise)
+		const format = "%d people have asked for %s within a day. %s"
+		return tools.Refuse(tools.Conflict, format, forProduct, p.Name, otherwise)
 	}
 	return nil
 }

@@ -59,7 +59,8 @@ func retiredCard(l card.Layout, s Standing, lead Lead, part card.Card) card.Card
 		card.NewLine(card.None, card.Strong(what), card.Plain(" It is not watched, and its gate is closed.")),
 	}
 	if s.SignOff != nil {
-		lines = append(lines, card.PlainLine("It was signed off by "+s.SignOff.By.Label()+" on "+l.Date(s.SignOff.At)+"."))
+		signed := "It was signed off by " + s.SignOff.By.Label() + " on " + l.Date(s.SignOff.At) + "."
+		lines = append(lines, card.PlainLine(signed))
 	}
 	lines = append(lines, card.NewLine(card.None, card.Strong("Next:"), card.Plain(" "+s.Next)))
 	c.Sections = []card.Section{{Lines: lines, Actions: actions}}
