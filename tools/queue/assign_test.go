@@ -19,10 +19,11 @@ func assign(f *Fixture, who tools.Caller, product, to string) {
 	f.Do(who, "assign_assessment", `{"assessment_id": "`+product+`", "to": "`+to+`"}`)
 }
 
-func assigneeOf(f *Fixture, product string) string { return f.Readiness(product).Assignee.ID() }
+// assigneeOf returns who has CloudSync Pro's assessment.
+func assigneeOf(f *Fixture) string { return f.Readiness("PROD-001").Assignee.ID() }
 
-func submit(f *Fixture, who tools.Caller, product, evidenceType string) {
-	f.Do(who, "submit_evidence", `{"product_id": "`+product+`", "evidence_type": "`+evidenceType+`", "text": "New"}`)
+func submitModel(f *Fixture, who tools.Caller, product string) {
+	f.Do(who, "submit_evidence", `{"product_id": "`+product+`", "evidence_type": "threat_model", "text": "New"}`)
 }
 
 func listed(f *Fixture, who tools.Caller, filter string) []string {
@@ -41,12 +42,12 @@ func TestWhoMayHaveAnAssessment(t *testing.T) {
 	}
 	owner := Person("alice", tools.Reviewer)
 	f.Refused(tools.Invalid, owner, "assign_assessment", `{"assessment_id": "PROD-001", "to": "me"}`)
-	Same(t, "after the refusals", assigneeOf(f, "PROD-001"), "")
+	Same(t, "after the refusals", assigneeOf(f), "")
 
 	f.Settings.AllowSelfApproval = true
 	f.Configure(f.Settings)
 	assign(f, owner, "PROD-001", "me")
-	Same(t, "with self-approval", assigneeOf(f, "PROD-001"), "alice@example.com")
+	Same(t, "with self-approval", assigneeOf(f), "alice@example.com")
 }
 
 func TestOfTwoWhoTakeItTheFirstKeepsIt(t *testing.T) {
@@ -55,7 +56,7 @@ func TestOfTwoWhoTakeItTheFirstKeepsIt(t *testing.T) {
 	f.Do(carol, "assign_assessment", take)
 	f.Do(carol, "assign_assessment", take)
 	f.Refused(tools.Conflict, Reviewer, "assign_assessment", take)
-	Same(t, "assignee", assigneeOf(f, "PROD-001"), "carol@example.com")
+	Same(t, "assignee", assigneeOf(f), "carol@example.com")
 }
 
 func TestTakingItLeavesACardsButtonsWorking(t *testing.T) {
@@ -68,7 +69,7 @@ func TestTakingItLeavesACardsButtonsWorking(t *testing.T) {
 func TestNewsGoesToTheAssigneeAlone(t *testing.T) {
 	f := Sample(t)
 	assign(f, carol, "PROD-001", "me")
-	submit(f, Alice, "PROD-001", "threat_model")
+	submitModel(f, Alice, "PROD-001")
 	batch := gather(t, f, rules.Security)
 	Same(t, "the assignee", toldOf(f, carol, batch), []string{"ASM-001 review_evidence"})
 	Same(t, "another reviewer", toldOf(f, Reviewer, batch), nil)
@@ -128,9 +129,9 @@ func TestALaterVersionKeepsTheAssignee(t *testing.T) {
 	f := Sample(t)
 	assign(f, carol, "PROD-001", "me")
 	f.Do(Alice, "save_product", `{"product_id": "PROD-001", "version": "9.0"}`)
-	submit(f, Alice, "PROD-001", "threat_model")
+	submitModel(f, Alice, "PROD-001")
 	Same(t, "version", f.Readiness("PROD-001").Version, "9.0")
-	Same(t, "assignee", assigneeOf(f, "PROD-001"), "carol@example.com")
+	Same(t, "assignee", assigneeOf(f), "carol@example.com")
 
 	f.Do(Admin, "save_product", `{"product_id": "PROD-001", "owners": ["carol@example.com"]}`)
 	Same(t, "once she owns it", listed(f, carol, `{"assignee": "me"}`), nil)
@@ -145,7 +146,7 @@ func TestAFaultOfTheDirectoryUnassignsNobody(t *testing.T) {
 		return who, tools.Outsider, fault
 	}
 	Same(t, "fails", errors.Is(queue.CheckAssignees(t.Context(), f.DB, f.Gate, broken), fault), true)
-	Same(t, "assignee", assigneeOf(f, "PROD-001"), "carol@example.com")
+	Same(t, "assignee", assigneeOf(f), "carol@example.com")
 }
 
 func TestAssignmentCards(t *testing.T) {

@@ -71,14 +71,14 @@ func turns(t *testing.T, f *Fixture) []string {
 
 func TestTheClockRunsOnlyWhileSecurityHasATask(t *testing.T) {
 	f := Empty(t)
-	submit(f, Bob, register(f), "threat_model")
+	submitModel(f, Bob, register(f))
 	f.Advance(3*rules.Day + 15*time.Hour)
 	Same(t, "late on Thursday", dueOf(f, store.TaskEvidence), "Thu 7 Jan")
 	f.Do(Reviewer, "review_evidence", `{"evidence_id": "EVD-001", "decision": "reject", "reason": "Empty"}`)
 
 	f.Advance(14 * rules.Day)
 	Same(t, "while the team must act", listed(f, Member, `{"review_overdue": true}`), nil)
-	submit(f, Bob, "Kiosk", "threat_model")
+	submitModel(f, Bob, "Kiosk")
 	Same(t, "a new task", dueOf(f, store.TaskEvidence), "Tue 26 Jan")
 	f.Advance(6 * rules.Day)
 	Same(t, "then", dueOf(f, store.TaskEvidence), "overdue Tue 26 Jan")
@@ -92,7 +92,7 @@ func TestTheClockRunsOnlyWhileSecurityHasATask(t *testing.T) {
 
 func TestANewPolicyLeavesTheDueTimesThatWereGiven(t *testing.T) {
 	f := Empty(t)
-	submit(f, Bob, register(f), "threat_model")
+	submitModel(f, Bob, register(f))
 	f.Gate.SetPolicy(Policy(t, string(config.DefaultPolicy)+"\nreview_within_days: 10\n"))
 	f.Do(Bob, "request_review", `{"product_id": "Kiosk"}`)
 	Same(t, "the earlier task", dueOf(f, store.TaskEvidence), "Thu 7 Jan")
@@ -121,7 +121,7 @@ func TestANewerUploadDoesNotRestartTheClock(t *testing.T) {
 
 func TestTimeAloneEndsATask(t *testing.T) {
 	f := Empty(t)
-	submit(f, Bob, register(f), "threat_model")
+	submitModel(f, Bob, register(f))
 	f.Do(Reviewer, "review_evidence", `{"evidence_id": "EVD-001", "decision": "accept"}`)
 	f.RequestWaiver(Bob, "Kiosk", "architecture_diagram", "2027-01-05")
 	f.Advance(2 * rules.Day)
@@ -151,7 +151,7 @@ func TestAnUpdateOfARunningTestStartsItsClockAgain(t *testing.T) {
 func TestOverdueCard(t *testing.T) {
 	f := Sample(t)
 	assign(f, carol, "PROD-001", "me")
-	submit(f, Alice, "PROD-001", "threat_model")
+	submitModel(f, Alice, "PROD-001")
 	f.Advance(4 * rules.Day)
 	err := f.DB.Write(t.Context(), func(tx *store.Tx) error {
 		_, err := tx.MarkOverdueTold()
