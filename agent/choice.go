@@ -57,7 +57,7 @@ func (t *turn) offerChoices(failure *Failure) {
 }
 
 func (t *turn) usableChoices() []route.Choice {
-	isUnusable := func(c route.Choice) bool { return !t.mayUse(c.Tool) || c.Form != "" && t.forbidsChange() }
+	isUnusable := func(c route.Choice) bool { return !t.mayOffer(c.Tool) || c.Form != "" && t.forbidsChange() }
 	return slices.DeleteFunc(slices.Clone(t.plan.Choices), isUnusable)
 }
 

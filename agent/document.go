@@ -77,6 +77,9 @@ func (t *turn) fetchDocuments(ctx context.Context) ([]tools.Call, error) {
 	if len(names) == 0 {
 		return t.fetchByTopic(ctx)
 	}
+	if t.changesEvidence() {
+		return nil, nil
+	}
 
 	var calls []tools.Call
 	for _, name := range names[:min(len(names), route.MaxCalls)] {
@@ -164,6 +167,12 @@ func (t *turn) documentTool() string {
 		return scan
 	}
 	return t.toolFor(tools.ReadsDocument)
+}
+
+// changesEvidence reports whether the question names a piece of evidence to change, and not to read.
+func (t *turn) changesEvidence() bool {
+	hasID := func(c route.Choice) bool { return c.Tool == t.plan.Memory.Tool && c.Given()["evidence_id"] != "" }
+	return t.plan.Outcome == route.Change && slices.ContainsFunc(t.plan.Choices, hasID)
 }
 
 func (t *turn) takesDocument(tool string) bool {

@@ -164,7 +164,7 @@ func (t *turn) search(ctx context.Context) bool {
 // refuseChange has the gate refuse a change that the asker may not make. It reports whether this is one.
 func (t *turn) refuseChange(ctx context.Context) bool {
 	tool := t.plan.Memory.Tool
-	if t.mayUse(tool) {
+	if t.mayOffer(tool) {
 		return false
 	}
 	proposer := tools.WithCaller(ctx, t.proposer())
@@ -218,6 +218,16 @@ func (t *turn) spec(tool string) tools.Definition {
 }
 
 func (t *turn) mayUse(tool string) bool { return t.asker.MayUse(t.spec(tool)) }
+
+// mayOffer is [turn.mayUse] for a choice. An approval is offered only as its form, which the asker submits themselves.
+// So it needs a door that takes changes, and not one that reaches approvals.
+func (t *turn) mayOffer(tool string) bool {
+	asker := t.asker
+	if asker.Reach&tools.Write != 0 {
+		asker.Reach |= tools.Approve
+	}
+	return asker.MayUse(t.spec(tool))
+}
 
 // toolFor names the tool that declares a purpose, or returns "".
 func (t *turn) toolFor(purpose tools.Purpose) string { return t.agent.gate.ToolFor(purpose) }

@@ -76,3 +76,23 @@ func TestMergeInSlack(t *testing.T) {
 	h.Click(Reviewer, preview, "Merge")
 	h.Expect("You merged IoT Gateway Hub (PROD-002) into CloudSync Pro (PROD-001)")
 }
+
+func TestPlainWordsLeadToEachForm(t *testing.T) {
+	t.Parallel()
+	h := NewSample(t, Roles)
+	for question, form := range map[string]string{
+		"we shut down Ledger Core, can you retire it": "retire_product",
+		"bring Badge Reader back":                     "restore_product",
+		"Route Planner is a duplicate of Ledger Core": "merge",
+		"add dana@example.com to Ledger Core":         "add_owner",
+		"can I be an owner of Ledger Core":            "request_ownership",
+		"I sent the wrong threat model for PayFlow":   "retract",
+		"retract EVD-008":                             "retract",
+	} {
+		_, out, _ := h.Run("ask", "--json", question)
+		answer := Decode[struct{ Choices []struct{ Form string } }](t, out)
+		if len(answer.Choices) == 0 || answer.Choices[0].Form != form {
+			t.Errorf("%s: got %s, want the form %s", question, out, form)
+		}
+	}
+}
