@@ -217,3 +217,49 @@ func TestTeamHearsOfAnEarlierVersionOnlyIfItWasSignedOff(t *testing.T) {
 		}
 	}
 }
+
+func TestASnoozeAlsoHidesTheLateReview(t *testing.T) {
+	f := Sample(t)
+	wantInOrder(t, publishedText(t, f), "Partner Portal 5.5  The product has no owner", "66 days late")
+
+	survey := f.Do(Admin, "survey_blockers", `{}`).(report.Survey)
+	noOwner := survey.Blockers[slices.IndexFunc(survey.Blockers, func(b report.PortfolioBlocker) bool {
+		return b.Kind == rules.BlockNoOwner
+	})]
+	snooze := card.Args{"assessment_id": noOwner.AssessmentID, "about": noOwner.About, "until": "2027-01-09"}
+	f.Do(Admin, "snooze_blocker", string(card.NewRequest("", snooze).Arguments))
+	wantInOrder(t, publishedText(t, f), "Partner Portal 5.5  Past its target date", " 6 days late")
+}
+
+func TestAProductHasOneLineForAllItsVersions(t *testing.T) {
+	var survey report.Survey
+	for _, version := range []string{"1", "2", "3"} {
+		v := &tools.ProductVersion{ProductID: "P", ProductName: "Hub", Version: version, AssessmentID: "A" + version}
+		blocker := rules.Blocker{About: "sbom", Text: "SBOM: missing", WaitingOn: rules.Team}
+		survey.Blockers = append(survey.Blockers, report.PortfolioBlocker{ProductVersion: v, Blocker: blocker})
+	}
+	digest, _ := compare(survey, nil)
+	text := cardText(report.DigestCard(card.Layout{Zone: time.UTC}, digest))
+	wantInOrder(t, text, "Waiting · 1", "Hub 1  SBOM: missing", "2 in other versions")
+	Same(t, "lines", strings.Count(text, "Hub"), 1)
+}
+
+func TestATeamsDigestLeadsToItsOwnBlockers(t *testing.T) {
+	f := Sample(t)
+	f.Do(Admin, "save_product", `{"product_id": "PROD-003", "channel": "#pay"}`)
+	f.Do(Admin, "save_product", `{"product_id": "PROD-004", "channel": "CPAY"}`)
+	channelID := func(_ context.Context, channel string) (string, error) {
+		return strings.Replace(channel, "#pay", "CPAY", 1), nil
+	}
+	survey := f.Do(Admin, "survey_blockers", `{"by_channel": true}`).(report.Survey)
+	byChannel, err := Publisher{ChannelID: channelID}.splitByChannel(t.Context(), survey)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	digest, _ := compare(*byChannel["CPAY"], nil)
+	seeAll := report.DigestCard(f.Layout(), digest).Actions[0].Intent.Calls[0]
+	list := f.Do(Member, seeAll.Tool, string(seeAll.Arguments)).(report.BlockerList)
+	Same(t, "in the digest", len(digest.Blockers), 5)
+	Same(t, "behind its button", list.Total, 5)
+}

@@ -14,16 +14,18 @@ import (
 
 	"prodsec/bot/blockkit"
 	"prodsec/bot/digest"
+	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/queue"
+	"prodsec/tools/readiness"
 	. "prodsec/tools/toolstest"
 )
 
-// maxBlocks is the most blocks that a screen may have, however large the portfolio is.
-const maxBlocks = 100
+// maxBlocks is the most blocks that a screen may have, however large the portfolio is. That is about 750 pixels.
+const maxBlocks = 26
 
 func TestScreensStayShort(t *testing.T) {
 	for _, products := range []int{5, sampleSize, 50, 2000} {
@@ -56,6 +58,7 @@ func screensOf(t *testing.T, f *Fixture) map[string]card.Card {
 	}
 
 	workForADay(f)
+	shareTheWork(f)
 	screens["digest"] = postDigest(t, f)
 	screens["home-reviewer"] = read(Reviewer, "get_worklist", `{}`)
 	screens["home-owner"] = read(Bob, "get_worklist", `{}`)
@@ -68,6 +71,19 @@ func workForADay(f *Fixture) {
 	f.Do(Bob, "create_assessment", `{"product_id": "PROD-002"}`)
 	f.Do(Person("dev", tools.Member), "save_product",
 		`{"product_id": "PROD-004", "answers": {"has_third_party_components": false, "has_ai_ml": false}}`)
+}
+
+// shareTheWork gives one in three of the first assessments to Riley, and one in three to a colleague.
+func shareTheWork(f *Fixture) {
+	riley, sam := Reviewer, Person("sam", tools.Reviewer)
+	riley.Name, sam.Name = config.SampleReviewer.Name, "Sam Rivera"
+	open := f.Do(Admin, "list_assessments", `{"limit": 60}`).(readiness.ListResult)
+	for i, summary := range open.Listed() {
+		if i%3 < 2 && summary.Status.Open() {
+			take := fmt.Sprintf(`{"assessment_id": %q, "to": "me"}`, summary.AssessmentID)
+			f.Do([]tools.Caller{riley, sam}[i%3], "assign_assessment", take)
+		}
+	}
 }
 
 func postDigest(t *testing.T, f *Fixture) card.Card {
