@@ -10,7 +10,7 @@ const (
 	rowWidth    = 76
 	maxRowTitle = 36
 	// minRowItems is the room that the items get, even if the row must then wrap.
-	minRowItems = 30
+	minRowItems = 32
 )
 
 // Row draws one line of an overview: a title, as many of the items as fit, a count of the others, and faint details.

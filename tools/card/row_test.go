@@ -16,7 +16,7 @@ func TestRow(t *testing.T) {
 		{"Hub", nil, "Hub  Bob · 2 days"},
 		{"Hub", []string{"DAST: blocked (the staging site is down)", "SCA: stalled, with no update"}, "Hub  DAST: blocked; SCA: stalled  Bob · 2 days"},
 		{"Hub", []string{"SBOM", long, "DAST"}, "Hub  SBOM +2 more  Bob · 2 days"},
-		{long, []string{long}, long[:35] + "…  " + long[:29] + "…  Bob · 2 days"},
+		{long, []string{long}, long[:35] + "…  " + long[:31] + "…  Bob · 2 days"},
 	} {
 		got := Row(None, test.title, test.items, "Bob", "", "2 days").Text.String()
 		if got != test.want {

@@ -33,7 +33,6 @@ type queueRows struct {
 // A queueRow is one assessment with its tasks in a few words each.
 type queueRow struct {
 	tools.ProductVersion
-	tools.Seen
 	tasks []string
 	// due is that of the most urgent task. It is zero while the clock is stopped for the team.
 	due time.Time
@@ -96,8 +95,7 @@ func dueOf(tasks []timedTask) time.Time {
 func firstRows(c *tools.Context, groups [][]timedTask, count int) queueRows {
 	rows := queueRows{total: len(groups)}
 	for _, tasks := range groups[:min(len(groups), count)] {
-		f := *tasks[0].facts
-		row := queueRow{ProductVersion: tools.ProductVersionOf(f), Seen: tools.SeenOf(c, f.Product), due: dueOf(tasks)}
+		row := queueRow{ProductVersion: tools.ProductVersionOf(*tasks[0].facts), due: dueOf(tasks)}
 		for _, t := range tasks {
 			row.tasks = append(row.tasks, briefly(c, t))
 		}

@@ -5,6 +5,8 @@ import (
 
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/readiness"
+	"prodsec/tools/review"
 )
 
 // queueTotals is the small print under a reviewer's title.
@@ -42,24 +44,31 @@ func queueRowLine(l card.Layout, row queueRow, now time.Time) card.Line {
 	case row.due.IsZero():
 		line = card.Row(card.Question, row.Title(), row.tasks, "waiting for the team's answer")
 	case now.Before(row.due):
-		line = card.Row(card.Waiting, row.Title(), row.tasks, "due "+l.Date(row.due.Add(-time.Second)))
+		line = card.Row(card.Waiting, row.Title(), row.tasks, readiness.DueWords(l, row.due, now))
 	default:
 		line = card.Row(card.Warning, row.Title(), row.tasks, card.Age(row.due, now)+" late")
 	}
-	line.Actions = []card.Action{card.Button("Review", "get_assessment", tools.AssessmentRef{AssessmentID: row.AssessmentID})}
+
+	button := card.Button("Review", "get_assessment", tools.AssessmentRef{AssessmentID: row.AssessmentID})
+	if row.Assignee.IsZero() {
+		button = review.Buttons{ProductVersion: row.ProductVersion}.Take()
+	}
+	line.Actions = []card.Action{button}
 	return line
 }
 
-// elsewhereLine counts what is not the reviewer's to do now.
-func elsewhereLine(w Worklist) card.Line {
-	others := ""
+// elsewhereLines count what is not the reviewer's to do.
+func elsewhereLines(w Worklist) []card.Line {
+	var lines []card.Line
 	if w.Counts.Others > 0 {
-		others = "Other reviewers have " + card.Count(w.Counts.Others, "task") + "."
+		others := card.PlainLine("Other reviewers have " + card.Count(w.Counts.Others, "task") + ".")
+		others.Actions = []card.Action{card.Button("See theirs", "list_assessments", card.Args{"assignee": "others"})}
+		lines = append(lines, others)
 	}
+
 	all := w.Portfolio.All
-	figures := card.Count(all.Products, "product") + ": " + card.Number(all.Ready) + " READY, " +
-		card.Count(all.Blockers, "blocker") + "."
-	line := card.PlainLine(card.Sentences(others, "The portfolio has "+figures))
-	line.Actions = []card.Action{card.Button("Portfolio", "summarize_portfolio", card.Args{})}
-	return line
+	figures := card.NewLine(card.None, card.Plainf("The portfolio has %s: %s READY, %s.",
+		card.Count(all.Products, "product"), card.Number(all.Ready), card.Count(all.Blockers, "blocker")))
+	figures.Actions = []card.Action{card.Button("Portfolio", "summarize_portfolio", card.Args{})}
+	return append(lines, figures)
 }

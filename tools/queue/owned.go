@@ -98,8 +98,6 @@ func owedByTeam(blockers []rules.Blocker) []rules.Blocker {
 	return owed
 }
 
-const patchDueText = "Waiting for a reviewer to approve it as a patch release"
-
 // maxOwedShown is how many blockers of a product's current version are listed.
 const maxOwedShown = 3
 
@@ -159,18 +157,23 @@ func withAge(text string, b rules.Blocker, now time.Time) card.Text {
 
 func ownedSummary(o Owned, details ...string) card.Line {
 	if o.PatchDue {
-		return card.NewLine(card.Waiting, card.Strong(card.Clip(o.Title(), 80)), card.Plain("  "+patchDueText))
+		return card.Row(card.Waiting, o.Title(), []string{readiness.PatchDueText}, details...)
 	}
 	return readiness.DrawSummary(o.Summary, details...)
 }
 
-// ownedRow draws a product in one line.
-func ownedRow(o Owned) card.Line {
-	toDo := ""
-	if count := o.owedCount(); count > 0 {
-		toDo = card.Number(count) + " for you"
+// ownedRow draws a product in one line: what its team owes or else, if security has to act, who will and by when.
+func ownedRow(l card.Layout, o Owned, now time.Time) card.Line {
+	standing := readiness.TargetDate(o.TargetDate)
+	switch {
+	case o.owedCount() > 0:
+		standing = card.Join(card.Number(o.owedCount())+" for you", standing)
+	case !o.ReviewDue.IsZero() && o.Assignee.IsZero():
+		standing = "with security, " + readiness.DueWords(l, o.ReviewDue, now)
+	case !o.ReviewDue.IsZero():
+		standing = "with " + card.Clip(o.Assignee.Label(), 40) + ", " + readiness.DueWords(l, o.ReviewDue, now)
 	}
-	line := ownedSummary(o, toDo, turnNote(o.OpenQuestions), readiness.TargetDate(o.TargetDate))
+	line := ownedSummary(o, turnNote(o.OpenQuestions), standing)
 	line.Actions = []card.Action{openButton(o)}
 	return line
 }

@@ -17,7 +17,8 @@ func worklistCard(l card.Layout, w Worklist) card.Card {
 	case isReviewer:
 		addReviewerHome(&c, l, w)
 	case w.OwnedTotal > 0:
-		addOwnedRows(&c, w, addNextOwned(&c, w))
+		others := addNextOwned(&c, w)
+		addOwnedRows(&c, l, w, others)
 		c.Actions = append(c.Actions, registerButton())
 	default:
 		addWelcome(&c)
@@ -50,14 +51,14 @@ func addReviewerHome(c *card.Card, l card.Layout, w Worklist) {
 	}
 	addQueueRows(c, l, "Yours", w.overview.mine, w.AsOf)
 	addQueueRows(c, l, "Unassigned", w.overview.unassigned, w.AsOf)
-	c.Sections = append(c.Sections, card.Section{Apart: true, Lines: []card.Line{elsewhereLine(w)}})
-
 	c.Add("Open questions", askedLines(w.Asked, w.AskedTotal, w.AsOf)...)
+	c.Sections = append(c.Sections, card.Section{Apart: true, Lines: elsewhereLines(w)})
+
 	c.AddGroups("Vulnerabilities being fixed", responseSections(l, w.Responses)...)
 	if w.UnknownOwners != nil {
 		c.Add(w.UnknownOwners.title(), w.UnknownOwners.lines(w.IsAdmin)...)
 	}
-	addOwnedRows(c, w, owned)
+	addOwnedRows(c, l, w, owned)
 
 	if w.Total > len(w.overview.next) {
 		c.Actions = append(c.Actions, card.Button("All tasks", "get_worklist", WorklistQuery{Mine: w.OnlyMine, Full: true}))
@@ -79,8 +80,8 @@ func addNextOwned(c *card.Card, w Worklist) []Owned {
 }
 
 // addOwnedRows adds a line for each of the given products, and counts those that are not on the card.
-func addOwnedRows(c *card.Card, w Worklist, owned []Owned) {
-	lines := card.Lines(owned, ownedRow)
+func addOwnedRows(c *card.Card, l card.Layout, w Worklist, owned []Owned) {
+	lines := card.Lines(owned, func(o Owned) card.Line { return ownedRow(l, o, w.AsOf) })
 	if more := w.OwnedTotal - len(w.Owned); more > 0 {
 		rest := card.PlainLine("And " + card.Count(more, "more product") + ".")
 		rest.Actions = []card.Action{card.Button("List them", "list_products", card.Args{"query": w.Person.ID()})}

@@ -5,6 +5,7 @@ import (
 
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/portfolio"
 	"prodsec/tools/task"
 )
 
@@ -178,7 +179,8 @@ func (d Digest) addRows(c *card.Card, l card.Layout) {
 		c.Actions = append(c.Actions, card.Button("See all blockers", "list_blockers", d.Scope))
 	}
 	if len(d.Overdue) > 0 {
-		c.Actions = append(c.Actions, card.Button("Your queue", "get_worklist", card.Args{}))
+		late := portfolio.Filter{Label: d.Scope.Label, ReviewOverdue: new(true)}
+		c.Actions = append(c.Actions, card.Button("See late reviews", "list_assessments", late))
 	}
 	if len(shownAssessments) > 0 {
 		slices.Sort(shownAssessments)

@@ -12,8 +12,11 @@ import (
 // and would get from the approval of a patch release.
 const BlockPatchDue rules.BlockerKind = "patch_due"
 
-// AboutPatchRelease is the About of that blocker.
-const AboutPatchRelease = "patch release"
+// The About and the Text of that blocker.
+const (
+	AboutPatchRelease = "patch release"
+	PatchDueText      = "Patch release: awaiting approval"
+)
 
 // Actionable returns the blockers in v that someone must act on. Before an assessment, that is all of them.
 func Actionable(f rules.Facts, v rules.Verdict) []rules.Blocker {
@@ -39,7 +42,7 @@ func WithPatchDue(c *tools.Context, f rules.Facts, blockers []rules.Blocker) ([]
 	approval := rules.Blocker{
 		Kind:      BlockPatchDue,
 		About:     AboutPatchRelease,
-		Text:      "Patch release: awaiting approval",
+		Text:      PatchDueText,
 		WaitingOn: rules.Security,
 		Since:     f.Assessment.OpenedAt,
 		Rules:     []string{},
