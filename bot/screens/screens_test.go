@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/slack-go/slack"
@@ -73,15 +74,17 @@ func workForADay(f *Fixture) {
 		`{"product_id": "PROD-004", "answers": {"has_third_party_components": false, "has_ai_ml": false}}`)
 }
 
-// shareTheWork gives one in three of the first assessments to Riley, and one in three to a colleague.
+// shareTheWork gives some of the newest assessments to Riley, and some to a colleague.
 func shareTheWork(f *Fixture) {
 	riley, sam := Reviewer, Person("sam", tools.Reviewer)
 	riley.Name, sam.Name = config.SampleReviewer.Name, "Sam Rivera"
-	open := f.Do(Admin, "list_assessments", `{"limit": 60}`).(readiness.ListResult)
-	for i, summary := range open.Listed() {
-		if i%3 < 2 && summary.Status.Open() {
-			take := fmt.Sprintf(`{"assessment_id": %q, "to": "me"}`, summary.AssessmentID)
-			f.Do([]tools.Caller{riley, sam}[i%3], "assign_assessment", take)
+	reviewerOf := map[string]tools.Caller{"Route": riley, "PayFlow": riley, "Ledger": sam}
+
+	list := f.Do(Admin, "list_assessments", `{"limit": 40}`).(readiness.ListResult)
+	for _, summary := range list.Listed() {
+		firstWord, _, _ := strings.Cut(summary.ProductName, " ")
+		if reviewer, ok := reviewerOf[firstWord]; ok {
+			f.Do(reviewer, "assign_assessment", fmt.Sprintf(`{"assessment_id": %q, "to": "me"}`, summary.AssessmentID))
 		}
 	}
 }
