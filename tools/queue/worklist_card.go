@@ -106,6 +106,6 @@ func addWelcome(c *card.Card) {
 	find := card.PlainLine("If it is registered already, open it to see where it stands and who owns it.")
 	find.Actions = []card.Action{card.Button("Find a product", "list_products", card.Args{})}
 	ask := card.NewLine(card.None,
-		card.Plain("Or ask me in your own words, such as "), card.Code("what does a web app need?"))
+		card.Plain("Or ask me in your own words, such as "), card.Code("how do I get a security review?"))
 	c.Sections = append(c.Sections, card.Section{Apart: true, Lines: []card.Line{find, ask}})
 }
