@@ -33,6 +33,9 @@ func (r *Router) offer(p *Plan) {
 		p.addChoices(a)
 	}
 	r.offerProduct(p)
+	if len(p.Choices) == 0 && best.lacksProduct() && r.isForeign(p.Question) {
+		r.offerPurpose(p, tools.ListsProducts, question.Question{}) // every likely tool needs a product
+	}
 
 	p.Asks = askIfOneOfThese
 	if words := best.notUsed(); len(words) > 0 {
