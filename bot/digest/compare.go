@@ -70,7 +70,12 @@ func cleared(before, now store.Listed) []report.ClearedBlocker {
 	for id, was := range before {
 		for key, text := range was.Blockers {
 			if _, stillListed := now[id].Blockers[key]; !stillListed {
-				blocker := report.ClearedBlocker{ProductID: was.ProductID, AssessmentID: id, Title: was.Title, Text: text}
+				blocker := report.ClearedBlocker{
+					ProductID:    was.ProductID,
+					AssessmentID: id,
+					Title:        was.Title,
+					Text:         text,
+				}
 				gone = append(gone, blocker)
 			}
 		}

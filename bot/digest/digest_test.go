@@ -80,7 +80,11 @@ func TestDigestGroupsOrdersAndMarks(t *testing.T) {
 		"Changed since the last digest · 1", "IoT Gateway Hub", "Architecture diagram: missing", "NEW",
 	)
 
-	f.Do(Reviewer, "update_assessment_status", `{"assessment_id": "ASM-003", "status": "cancelled", "reason": "Dropped"}`)
+	f.Do(
+		Reviewer,
+		"update_assessment_status",
+		`{"assessment_id": "ASM-003", "status": "cancelled", "reason": "Dropped"}`,
+	)
 	wantInOrder(t, publishedText(t, f), "Changed since the last digest · 1\nFieldKit Mobile 3.0  4 blockers cleared")
 
 	third := publishedText(t, f)

@@ -14,7 +14,11 @@ func TestRow(t *testing.T) {
 	}{
 		{"Hub", []string{"DAST: blocked (it is down)"}, "Hub  DAST: blocked (it is down)  Bob · 2 days"},
 		{"Hub", nil, "Hub  Bob · 2 days"},
-		{"Hub", []string{"DAST: blocked (the staging site is down)", "SCA: stalled, with no update"}, "Hub  DAST: blocked; SCA: stalled  Bob · 2 days"},
+		{
+			"Hub",
+			[]string{"DAST: blocked (the staging site is down)", "SCA: stalled, with no update"},
+			"Hub  DAST: blocked; SCA: stalled  Bob · 2 days",
+		},
 		{"Hub", []string{"SBOM", long, "DAST"}, "Hub  SBOM +2 more  Bob · 2 days"},
 		{long, []string{long}, long[:35] + "…  " + long[:31] + "…  Bob · 2 days"},
 	} {

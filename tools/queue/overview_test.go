@@ -18,7 +18,9 @@ func outline(c card.Card) []string {
 			parts = append(parts, "# "+section.Heading)
 		}
 		for _, line := range section.Lines {
-			isProduct := func(a card.Action) bool { return slices.Contains([]string{"Review", "Take it", "Open"}, a.Label) }
+			isProduct := func(a card.Action) bool {
+				return slices.Contains([]string{"Review", "Take it", "Open"}, a.Label)
+			}
 			if slices.ContainsFunc(slices.Concat(line.Actions, section.Actions), isProduct) {
 				parts = append(parts, strings.Fields(line.Text.String())[0])
 			}

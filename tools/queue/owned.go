@@ -65,9 +65,12 @@ func ownedOf(c *tools.Context, f rules.Facts) (Owned, error) {
 		return Owned{}, err
 	}
 	owned := Owned{
-		Summary:  readiness.SummaryOf(f, verdict),
-		Owes:     owedByTeam(blockers),
-		PatchDue: slices.ContainsFunc(blockers, func(b rules.Blocker) bool { return b.Kind == readiness.BlockPatchDue }),
+		Summary: readiness.SummaryOf(f, verdict),
+		Owes:    owedByTeam(blockers),
+		PatchDue: slices.ContainsFunc(
+			blockers,
+			func(b rules.Blocker) bool { return b.Kind == readiness.BlockPatchDue },
+		),
 	}
 	owned.OpenQuestions = f.Product.OpenQuestions
 

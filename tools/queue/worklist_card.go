@@ -61,7 +61,10 @@ func addReviewerHome(c *card.Card, l card.Layout, w Worklist) {
 	addOwnedRows(c, l, w, owned)
 
 	if w.Total > len(w.overview.next) {
-		c.Actions = append(c.Actions, card.Button("All tasks", "get_worklist", WorklistQuery{Mine: w.OnlyMine, Full: true}))
+		c.Actions = append(
+			c.Actions,
+			card.Button("All tasks", "get_worklist", WorklistQuery{Mine: w.OnlyMine, Full: true}),
+		)
 	}
 	c.Actions = append(c.Actions, registerButton())
 	if w.IsAdmin {

@@ -70,7 +70,11 @@ func TestDigestCards(t *testing.T) {
 	later.PolicyWas = "0123abcd"
 	later.AuditHead = "42:4567ef"
 	for i := range 7 {
-		gone := report.ClearedBlocker{AssessmentID: fmt.Sprint("ASM-10", i), Title: fmt.Sprint("Product ", i), Text: "SBOM: missing"}
+		gone := report.ClearedBlocker{
+			AssessmentID: fmt.Sprint("ASM-10", i),
+			Title:        fmt.Sprint("Product ", i),
+			Text:         "SBOM: missing",
+		}
 		later.Cleared = append(later.Cleared, gone)
 	}
 	golden("digest.changes", later)

@@ -59,7 +59,10 @@ func (d Digest) Empty() bool { return len(d.Blockers)+len(d.Overdue)+d.Unassesse
 
 // DigestCard draws a digest. The card's size is limited, however many blockers there are.
 func DigestCard(l card.Layout, d Digest) card.Card {
-	c := card.Card{Title: card.Join("Security blockers", d.Scope.Label, l.Date(d.AsOf)), Footer: tools.Footer(l, d.Basis)}
+	c := card.Card{
+		Title:  card.Join("Security blockers", d.Scope.Label, l.Date(d.AsOf)),
+		Footer: tools.Footer(l, d.Basis),
+	}
 	if d.AuditHead != "" {
 		c.Footer = append(c.Footer, card.Plain(" · Audit head "), card.Code(d.AuditHead))
 	}
@@ -142,7 +145,7 @@ func (d Digest) groupRows(l card.Layout) []rowGroup {
 		}
 	}
 	slices.SortStableFunc(overdue, func(a, b *digestRow) int { return worstFirst(*a.late, *b.late) })
-	changed := append(added, cleared...)
+	changed := slices.Concat(added, cleared)
 
 	overdueShown := min(len(overdue), maxRows-min(len(changed), maxRows/2))
 	changedShown := min(len(changed), maxRows-overdueShown)
@@ -184,6 +187,9 @@ func (d Digest) addRows(c *card.Card, l card.Layout) {
 	}
 	if len(shownAssessments) > 0 {
 		slices.Sort(shownAssessments)
-		c.Actions = append(c.Actions, card.FormButton("Snooze a blocker", "snooze", slices.Compact(shownAssessments)...))
+		c.Actions = append(
+			c.Actions,
+			card.FormButton("Snooze a blocker", "snooze", slices.Compact(shownAssessments)...),
+		)
 	}
 }

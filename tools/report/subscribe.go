@@ -74,7 +74,10 @@ func subscribe(c *tools.Context, in DigestRequest) (DigestSetting, error) {
 // subscribeToLabel is for reviewers, as the digest of the whole portfolio is.
 func subscribeToLabel(c *tools.Context, in DigestRequest) (DigestSetting, error) {
 	if c.Caller.Role < tools.Reviewer {
-		return DigestSetting{}, tools.Refuse(tools.Forbidden, "Only a reviewer may give a channel the digest of a label.")
+		return DigestSetting{}, tools.Refuse(
+			tools.Forbidden,
+			"Only a reviewer may give a channel the digest of a label.",
+		)
 	}
 	if !in.On {
 		return DigestSetting{}, tools.BadArgument("label", "To turn the digest off, leave out the label.")
