@@ -28,7 +28,11 @@ func TestUpgradeRecoversWhenARevokedWaiverWasGranted(t *testing.T) {
 	a := read(t, openAt(t, old.address).DB, (*Tx).PastAssessments)["A"]
 	ms := func(n int64) time.Time { return time.UnixMilli(n).UTC() }
 	slices.SortFunc(a.Waivers, func(a, b Span) int { return a.Since.Compare(b.Since) })
-	if want := []Span{{ms(30), ms(40)}, {ms(60), ms(70)}}; !slices.Equal(a.Waivers, want) || !a.CancelledAt.Equal(ms(80)) {
+	if want := []Span{
+		{ms(30), ms(40)},
+		{ms(60), ms(70)},
+	}; !slices.Equal(a.Waivers, want) ||
+		!a.CancelledAt.Equal(ms(80)) {
 		t.Errorf("got %+v", a)
 	}
 }

@@ -7,7 +7,10 @@ import (
 func reportCard(l card.Layout, r Report) card.Card {
 	c := card.Card{Title: r.title(), Subtitle: card.Text{card.Plain(r.subtitle())}}
 	for _, t := range r.tables() {
-		c.Sections = append(c.Sections, card.Section{Heading: t.Heading, Lines: card.Lines(t.Rows, row.line), Chart: t.Chart})
+		c.Sections = append(
+			c.Sections,
+			card.Section{Heading: t.Heading, Lines: card.Lines(t.Rows, row.line), Chart: t.Chart},
+		)
 	}
 	c.Actions = r.buttons()
 
@@ -25,7 +28,13 @@ func (r row) line() card.Line {
 	if r.IsPart {
 		label = "  ↳ " + label
 	}
-	return card.NewLine(card.None, card.Plain(label+": "), card.Strong(r.Now), card.Plain("  "), card.Faint("was "+r.Before))
+	return card.NewLine(
+		card.None,
+		card.Plain(label+": "),
+		card.Strong(r.Now),
+		card.Plain("  "),
+		card.Faint("was "+r.Before),
+	)
 }
 
 func (r Report) buttons() []card.Action {

@@ -56,9 +56,9 @@ func (t team) goTo(local string) {
 	t.Advance(moment.Sub(t.Now()))
 }
 
-func (t team) do(who tools.Caller, tool, format string, args ...any) any {
+func (t team) do(who tools.Caller, tool, format string, args ...any) {
 	t.tb.Helper()
-	return t.Do(who, tool, fmt.Sprintf(format, args...))
+	t.Do(who, tool, fmt.Sprintf(format, args...))
 }
 
 // register adds a product of Alice's.

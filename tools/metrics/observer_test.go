@@ -81,7 +81,11 @@ func newObserver(t team) *observer {
 
 func (o *observer) month(productID string) *productMonth {
 	if o.months[productID] == nil {
-		o.months[productID] = &productMonth{fixed: map[int]bool{}, toReady: map[string]wait{}, toSignOff: map[string]wait{}}
+		o.months[productID] = &productMonth{
+			fixed:     map[int]bool{},
+			toReady:   map[string]wait{},
+			toSignOff: map[string]wait{},
+		}
 	}
 	return o.months[productID]
 }
@@ -191,7 +195,8 @@ func (o *observer) addStanding(c *counts, productID string) {
 				c.WaiversInForce++
 			}
 		}
-		for _, task := range read(o.team, func(tx *store.Tx) ([]store.TaskTime, error) { return tx.OpenTaskTimes(id) }) {
+		tasks := read(o.team, func(tx *store.Tx) ([]store.TaskTime, error) { return tx.OpenTaskTimes(id) })
+		for _, task := range tasks {
 			if task.IsOverdue(o.Now()) {
 				c.ReviewsOverdue++
 			}

@@ -17,7 +17,7 @@ type Request struct {
 	NoFindings bool   `json:"no_findings,omitempty" jsonschema:"Leave out the counts of findings, which only reviewers see"`
 }
 
-// A Report is the result of get_report. A figure that is null is not known, or is one of the findings that were left out.
+// A Report is the result of get_report. A figure that is null is not known, or counts findings and was left out.
 type Report struct {
 	Figures
 	Previous Figures `json:"previous"`

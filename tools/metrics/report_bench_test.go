@@ -39,7 +39,13 @@ func BenchmarkYearReport(b *testing.B) {
 				r = t.report(metrics.Request{From: "2026-01-01", To: "2026-12-31", Label: label})
 			}
 			want := map[string]int{"": 10000, "Tier=0": 5000}[label]
-			got := []int{r.Opened, r.Previous.SignedOff, r.DaysToReady.OnTeam.Count, *r.ReviewsDone / 3, *r.FindingsOpened / 4}
+			got := []int{
+				r.Opened,
+				r.Previous.SignedOff,
+				r.DaysToReady.OnTeam.Count,
+				*r.ReviewsDone / 3,
+				*r.FindingsOpened / 4,
+			}
 			Same(b, "counts", got, []int{want, want, want, want, want})
 		})
 	}
@@ -49,7 +55,12 @@ func BenchmarkYearReport(b *testing.B) {
 func assess(tx *store.Tx, policy *rules.Policy, product, version int) error {
 	name := fmt.Sprint(version)
 	f := rules.Facts{
-		Product:    rules.Product{ID: productID(product), Name: fmt.Sprint("Product ", product), Version: name, CreatedAt: tx.Now},
+		Product: rules.Product{
+			ID:        productID(product),
+			Name:      fmt.Sprint("Product ", product),
+			Version:   name,
+			CreatedAt: tx.Now,
+		},
 		Version:    rules.Version{Name: name, CreatedAt: tx.Now},
 		Assessment: &rules.Assessment{Status: rules.StatusIntake, OpenedAt: tx.Now},
 	}
@@ -72,7 +83,11 @@ func assess(tx *store.Tx, policy *rules.Policy, product, version int) error {
 		}
 	}
 	if product%5 == 0 {
-		waiver := rules.Waiver{State: rules.WaiverGranted, Decided: rules.Act{At: tx.Now}, ExpiresAt: tx.Now.AddDate(0, 3, 0)}
+		waiver := rules.Waiver{
+			State:     rules.WaiverGranted,
+			Decided:   rules.Act{At: tx.Now},
+			ExpiresAt: tx.Now.AddDate(0, 3, 0),
+		}
 		if err := tx.AddWaiver(a.ID, &waiver); err != nil {
 			return err
 		}

@@ -103,7 +103,13 @@ func TestWhatAnEarlierReleaseDidNotRecordIsNotKnown(t *testing.T) {
 	}
 
 	before := report("2027-01-01", "2027-01-03")
-	counts := [...]int{before.Opened, before.SignedOff, before.ProductsLive, *before.FindingsOpened, *before.FindingsFixed}
+	counts := [...]int{
+		before.Opened,
+		before.SignedOff,
+		before.ProductsLive,
+		*before.FindingsOpened,
+		*before.FindingsFixed,
+	}
 	Want(t, "counts", counts, [...]int{2, 2, 2, 4, 1})
 	Want(t, "overdue findings", before.FindingsOverdue, nil)
 	Want(t, "reviews", before.ReviewsDone, nil)

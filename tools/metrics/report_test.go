@@ -91,7 +91,9 @@ func TestCards(t *testing.T) {
 	f.GoldenCall(Reviewer, "schedule_report", monthly)
 	f.GoldenCall(Reviewer, "schedule_report", `{"channel": "C024BE91L", "period": "off"}`, "off")
 
-	Sample(t).GoldenCall(Reviewer, "get_report", `{"from": "2026-10-01", "to": "2026-12-31", "no_findings": true}`, "sample")
+	Sample(
+		t,
+	).GoldenCall(Reviewer, "get_report", `{"from": "2026-10-01", "to": "2026-12-31", "no_findings": true}`, "sample")
 }
 
 func TestOnlyReviewersGetFindingsAndOnlyInPrivate(t *testing.T) {

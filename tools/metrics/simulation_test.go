@@ -130,14 +130,23 @@ type action struct {
 
 // onProduct is the action of a tool whose arguments need only a product's id.
 func onProduct(who tools.Caller, tool string, weight int, format string) action {
-	return action{tool, weight, func(s *simulation, f rules.Facts) bool { return s.try(who, tool, format, f.Product.ID) }}
+	return action{
+		tool,
+		weight,
+		func(s *simulation, f rules.Facts) bool { return s.try(who, tool, format, f.Product.ID) },
+	}
 }
 
 var actions = []action{
 	onProduct(Alice, "create_assessment", 3, `{"product_id": %q}`),
 	onProduct(Reviewer, "sign_off_assessment", 14, `{"assessment_id": %q}`),
 	onProduct(Reviewer, "revoke_sign_off", 3, `{"assessment_id": %q, "reason": "A mistake"}`),
-	onProduct(Reviewer, "update_assessment_status", 1, `{"assessment_id": %q, "status": "cancelled", "reason": "Dropped"}`),
+	onProduct(
+		Reviewer,
+		"update_assessment_status",
+		1,
+		`{"assessment_id": %q, "status": "cancelled", "reason": "Dropped"}`,
+	),
 	onProduct(Reviewer, "retire_product", 1, `{"product_id": %q, "reason": "Sold"}`),
 	onProduct(Reviewer, "restore_product", 6, `{"product_id": %q}`),
 	{"merge", 1, func(s *simulation, f rules.Facts) bool {
@@ -153,7 +162,13 @@ var actions = []action{
 		return s.try(Reviewer, "end_version", `{"product_id": %q, "version": %q}`, f.Product.ID, f.Version.Name)
 	}},
 	{"relabel", 1, func(s *simulation, f rules.Facts) bool {
-		return s.try(Reviewer, "save_product", `{"product_id": %q, "labels": {"Tier": "%d"}}`, f.Product.ID, 1+s.IntN(2))
+		return s.try(
+			Reviewer,
+			"save_product",
+			`{"product_id": %q, "labels": {"Tier": "%d"}}`,
+			f.Product.ID,
+			1+s.IntN(2),
+		)
 	}},
 	{"change the policy", 1, func(s *simulation, _ rules.Facts) bool {
 		s.adopt(1 + s.IntN(40))

@@ -12,53 +12,77 @@ import (
 func (q *Question) TakePast() (first, last string) {
 	today := parseDay(q.Today)
 	start := q.takeDate()
-	end := start
-	if start.Kind != "" && q.WordAt(start.To).Is("to through thru until till") {
-		isNext := func(v Value) bool {
-			return v.Kind == Date && !v.Negated && (v.From == start.To || v.From == start.To+1)
-		}
-		if next, ok := q.TakeIf(isNext); ok {
-			end = next
-		}
+	if start.Kind == "" {
+		return q.takeWholeYear(today)
 	}
+	end := q.takeEnd(start)
 	from, to := parseDay(start.First), parseDay(cmp.Or(end.Last, q.Today))
 
 	year, hasYear := 0, false
-	if start.Kind == "" || end.recurs() {
+	if end.recurs() {
 		year, hasYear = q.takeYear()
 	}
-	switch {
-	case start.Kind == "" && hasYear:
-		p := unitAround("year", today, year-today.Year(), 0)
-		return formatDay(p.first), formatDay(p.last)
-	case start.Kind == "" && q.Says("ytd, year to date"):
-		return formatDay(unitAround("year", today, 0, 0).first), q.Today
-	case from.IsZero():
-		return "", ""
-	case hasYear && end.Last == "":
+	if hasYear && end.Last == "" {
 		return formatDay(from.AddDate(year-from.Year(), 0, 0)), q.Today
-	case hasYear:
+	}
+	if hasYear {
 		to = lastDayIn(year, to)
 	}
 
 	isEndKnown := hasYear || !end.recurs() || end.Last == ""
-	if start.recurs() || start.From == end.From && from.After(to) { // "between October and December 2025"
-		limit := today
-		if isEndKnown {
-			limit = to
+	isBackwards := start.From == end.From && from.After(to) // as "between October and December 2025" is at first
+	switch {
+	case !isEndKnown:
+		if start.recurs() {
+			from = latestBy(today, from)
 		}
-		from = from.AddDate(limit.Year()-from.Year(), 0, 0)
-		if from.After(limit) {
-			from = from.AddDate(-1, 0, 0)
-		}
-	}
-	if !isEndKnown {
-		to = lastDayIn(from.Year(), to)
-		if to.Before(from) {
-			to = lastDayIn(from.Year()+1, to)
-		}
+		to = earliestFrom(from, to)
+	case start.recurs() || isBackwards:
+		from = latestBy(to, from)
 	}
 	return formatDay(from), formatDay(to)
+}
+
+// takeEnd takes the date after "to", if one follows start. Otherwise it returns start.
+func (q *Question) takeEnd(start Value) Value {
+	if !q.WordAt(start.To).Is("to through thru until till") {
+		return start
+	}
+	end, ok := q.TakeIf(func(v Value) bool {
+		return v.Kind == Date && !v.Negated && (v.From == start.To || v.From == start.To+1)
+	})
+	if !ok {
+		return start
+	}
+	return end
+}
+
+func (q *Question) takeWholeYear(today time.Time) (first, last string) {
+	if year, ok := q.takeYear(); ok {
+		p := unitAround("year", today, year-today.Year(), 0)
+		return formatDay(p.first), formatDay(p.last)
+	}
+	if q.Says("ytd, year to date") {
+		return formatDay(unitAround("year", today, 0, 0).first), q.Today
+	}
+	return "", ""
+}
+
+// latestBy moves a day to the latest year in which it is not after limit.
+func latestBy(limit, day time.Time) time.Time {
+	day = day.AddDate(limit.Year()-day.Year(), 0, 0)
+	if day.After(limit) {
+		return day.AddDate(-1, 0, 0)
+	}
+	return day
+}
+
+// earliestFrom moves a period's last day to the earliest year in which it is not before its first.
+func earliestFrom(first, last time.Time) time.Time {
+	if moved := lastDayIn(first.Year(), last); !moved.Before(first) {
+		return moved
+	}
+	return lastDayIn(first.Year()+1, last)
 }
 
 // takeDate leaves a date that has no beginning, such as "before June".
