@@ -48,7 +48,7 @@ func TestOtherCommands(t *testing.T) {
 		{"/prodsec", "products", "10 products"},
 		{"/prodsec", "assessments", "9 assessments"},
 		{"/prodsec", "status ASM-001", "43% done"},
-		{"/prodsec", "write me a poem", "The model is turned off"},
+		{"/prodsec", "explain zero trust to me", "The model is turned off"},
 	} {
 		h.Command(Member, General, c.command, c.arguments)
 		Want(t, c.command+" audience", h.Expect(c.reply).OnlyFor, Member)

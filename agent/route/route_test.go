@@ -61,6 +61,17 @@ func wantCalls(t *testing.T, wants map[string]string) {
 	}
 }
 
+func TestAShortWordIsNotCorrectedAway(t *testing.T) {
+	a := newAsker(t)
+	for _, word := range []string{"react", "slate", "flask"} {
+		plan := a.ask("which products use " + word + "?")
+		isUsed := strings.Contains(describe(plan.Calls...), word)
+		if !isUsed && !strings.Contains(plan.Asks, word) {
+			t.Errorf("%s: got %s (%s)", word, describe(plan.Calls...), plan.Asks)
+		}
+	}
+}
+
 func TestFiltersAreUsed(t *testing.T) {
 	wantCalls(t, map[string]string{
 		"Which of Alice's products are blocked?": "list_products{blocked:true,owner:Alice Chen}",

@@ -117,11 +117,19 @@ func (v *vocabulary) Correct(word string) string {
 		return word
 	}
 	for _, known := range v.Words {
-		if spell.IsTypo(word, known) && v.knows(known) {
+		if spell.IsTypo(word, known) && !mayBeAnotherWord(word, known) && v.knows(known) {
 			return known
 		}
 	}
 	return word
+}
+
+// mayBeAnotherWord reports whether two short words differ in one letter, as "react" and "reach" do.
+// To correct such a word could hide a condition.
+func mayBeAnotherWord(word, known string) bool {
+	const longest = 6
+	edits, _ := spell.Distance(word, known)
+	return len(word) <= longest && len(word) == len(known) && edits == 1
 }
 
 // paddingWords put no condition on anything. Any question ignores them, and stop words too.
