@@ -44,10 +44,11 @@ type namedCondition struct {
 }
 
 type evidenceEntry struct {
-	Name      string `yaml:"name" doc:"Its name in rules, such as data_flow_diagram"`
-	Title     string `yaml:"title" doc:"What people call it"`
-	How       string `yaml:"how" doc:"Advice for the team that must provide it"`
-	ValidDays number `yaml:"valid_days" doc:"How long a submission counts; for ever by default"`
+	Name      string       `yaml:"name" doc:"Its name in rules, such as data_flow_diagram"`
+	Title     string       `yaml:"title" doc:"What people call it"`
+	How       string       `yaml:"how" doc:"Advice for the team that must provide it"`
+	ValidDays number       `yaml:"valid_days" doc:"How long a submission counts; for ever by default"`
+	Checks    checkEntries `yaml:"checks" doc:"What a reviewer looks for in it. The packs' documents have built-in ones, and [] turns them off"`
 }
 
 type serviceEntry struct {

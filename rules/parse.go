@@ -47,6 +47,7 @@ func newBuilder(e edition, read Reader) *builder {
 		policy: &Policy{
 			Questions:        BuiltInQuestions(),
 			EvidenceTypes:    slices.Clone(builtInEvidence),
+			checks:           map[string][]Check{},
 			AskedWhen:        map[string]Condition{},
 			Controls:         map[string][]string{},
 			StalledAfter:     defaultStalledDays * Day,
@@ -120,6 +121,9 @@ func (p *Policy) digestOfMeaning() string {
 	}
 	if digest(p.Tests) != digest(defaultTestRule()) { // likewise
 		meaning = append(meaning, p.Tests)
+	}
+	if len(p.checks) > 0 { // likewise
+		meaning = append(meaning, p.checks)
 	}
 	if len(p.carryDays) > 0 { // likewise
 		meaning = append(meaning, p.carryDays)

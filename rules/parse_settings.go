@@ -107,8 +107,12 @@ func (b *builder) addEvidenceTypes() {
 		t.Title = cmp.Or(entry.Value.Title, t.Title)
 		t.How = cmp.Or(entry.Value.How, t.How)
 		t.ValidDays = cmp.Or(b.days(entry.Value.ValidDays), t.ValidDays)
+		checks := b.checks(entry.Value.Checks)
 
-		takesEffect := b.declare("evidence type", name, entry.Line, t)
+		takesEffect := b.declare("evidence type", name, entry.Line, []any{t, checks})
+		if takesEffect && entry.Value.Checks.Line > 0 {
+			b.policy.checks[name] = checks
+		}
 		if takesEffect {
 			sameName := func(other EvidenceType) bool { return other.Name == name }
 			b.policy.EvidenceTypes = upsert(b.policy.EvidenceTypes, t, sameName)

@@ -46,6 +46,8 @@ type Policy struct {
 	carryDays map[string]int
 	places    map[string]declaration
 	replaced  strictyaml.List
+	// checks holds those that the policy itself gives, by evidence type.
+	checks map[string][]Check
 }
 
 // An EvidenceType is a kind of thing that a team can be asked for.

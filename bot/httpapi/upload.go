@@ -51,7 +51,7 @@ func (s *Server) uploadResults(w http.ResponseWriter, r *http.Request) error {
 
 // uploadEvidence submits the file that is the body.
 func (s *Server) uploadEvidence(w http.ResponseWriter, r *http.Request) error {
-	query, err := parseQuery(r, "type", "scope", "version", "name")
+	query, err := parseQuery(r, "type", "scope", "version", "name", "replaces")
 	if err != nil {
 		return err
 	}
@@ -76,6 +76,7 @@ func (s *Server) uploadEvidence(w http.ResponseWriter, r *http.Request) error {
 	in := evidence.Request{
 		ProductRef: tools.ProductRef{ProductID: r.PathValue("id")},
 		Type:       query.Get("type"),
+		Replaces:   query.Get("replaces"),
 		Scope:      query.Get("scope"),
 		Version:    query.Get("version"),
 	}

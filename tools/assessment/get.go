@@ -141,6 +141,9 @@ func (r *Records) addEvidence(c *tools.Context, f rules.Facts, v rules.Verdict) 
 	if err := review.AddPreviews(c, f, r.Unreviewed); err != nil {
 		return err
 	}
+	if err := review.AddExaminations(c, review.PendingIn(&f, r.Unreviewed)); err != nil {
+		return err
+	}
 	if err := review.AddFlags(c, r.Accepted); err != nil {
 		return err
 	}

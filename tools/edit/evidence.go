@@ -46,6 +46,11 @@ func (r EvidenceRef) notFound(c *tools.Context) error {
 
 // Submit adds item to the open assessment, and sets its id. If the same item already awaits review, it adds nothing.
 func (e *Edit) Submit(item *rules.Evidence, how Submission) error {
+	return e.SubmitInPlaceOf(rules.Evidence{}, item, how)
+}
+
+// SubmitInPlaceOf is [Edit.Submit], but item takes over the task of older, so that no reviewer is told twice.
+func (e *Edit) SubmitInPlaceOf(older rules.Evidence, item *rules.Evidence, how Submission) error {
 	if id, ok := e.findUnreviewed(*item); ok {
 		item.ID = id
 		return nil
@@ -53,6 +58,9 @@ func (e *Edit) Submit(item *rules.Evidence, how Submission) error {
 	waiting := e.Assessment.Unreviewed()
 	if err := e.add(item, how); err != nil {
 		return err
+	}
+	if older.ID != "" && older.CarriedFrom == "" {
+		return e.Context.MoveReviewNotices(older.ID, item.ID)
 	}
 	return e.askForReview(*item, waiting)
 }

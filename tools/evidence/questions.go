@@ -24,6 +24,10 @@ var (
 	retractExamples string
 	//go:embed examples/retract_evidence_by_id.txt
 	retractByIDExamples string
+	//go:embed examples/check_evidence.txt
+	checkExamples string
+	//go:embed examples/check_evidence_by_id.txt
+	checkByIDExamples string
 )
 
 var (
@@ -36,20 +40,37 @@ var (
 		{Topic: "take back evidence", Examples: retractExamples, Form: "retract", Fill: fillRetract},
 		{Topic: "take it back", Examples: retractByIDExamples, Form: "retract", Fill: fillRetract, NewProduct: true},
 	}
+	checkQuestions = []tools.Question{
+		{Topic: "check the evidence", Examples: checkExamples + checkByIDExamples, Fill: fillCheck},
+	}
 	// approvalQuestions stand for every approval. All get one answer: that it takes a click.
 	approvalQuestions = []tools.Question{{Topic: "an approval", Examples: approvalExamples}}
 )
 
-func fillRetract(q *question.Question) any {
+// takeEvidence takes the id and the type by which a question names a submission.
+func takeEvidence(q *question.Question) card.Args {
 	isID := func(v question.Value) bool {
 		return v.Kind == question.Document && strings.HasPrefix(strings.ToUpper(v.Name), "EVD-")
 	}
 	byID, _ := q.TakeIf(isID)
 	byType, _ := q.TakeIf(func(v question.Value) bool { return v.Kind == question.Evidence && v.Name != question.Any })
+	return card.Args{"evidence_id": strings.ToUpper(byID.Name), "evidence_type": byType.Name}
+}
+
+// fillCheck covers what is missing and what was accepted, since the card shows both.
+func fillCheck(q *question.Question) any {
+	named := takeEvidence(q)
+	q.CoverIf(func(v question.Value) bool { return v.Kind == question.Evidence && v.Name == question.Any })
+	q.CoverStates(question.Missing, question.Accepted, question.Submitted, question.Complete)
+	return named
+}
+
+func fillRetract(q *question.Question) any {
+	named := takeEvidence(q)
 	// The form lists all that the asker has submitted and that awaits review.
 	q.Cover(question.Evidence, question.Document, question.Date, question.Person)
 	q.CoverStates(question.Submitted, question.Pending)
-	return card.Args{"evidence_id": strings.ToUpper(byID.Name), "evidence_type": byType.Name}
+	return named
 }
 
 func fillSubmit(q *question.Question) any {

@@ -77,6 +77,9 @@ func checkDecidable(e *edit.Edit, item rules.Evidence, decision string) error {
 	switch {
 	case item.Review == rules.ReviewRetired:
 		return tools.Refuse(tools.Conflict, "%s has already retired the scope of %s.", reviewer, item.ID)
+	case item.Review == rules.ReviewRetracted && item.Reviewed.Reason != "":
+		const format = "%s has taken back %s: %s. Open the product's review again to see that one."
+		return tools.Refuse(tools.Conflict, format, reviewer, e.Item(item), item.Reviewed.Reason)
 	case item.Review == rules.ReviewRetracted:
 		return tools.Refuse(tools.Conflict, "%s has taken back %s.", reviewer, e.Item(item))
 	case decision == "retire", decision == "retire_new", item.Trusted: // nobody has looked at a trusted upload yet

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"prodsec/rules"
+	"prodsec/rules/checklist"
 	"prodsec/rules/document"
 	"prodsec/tools"
 	"prodsec/tools/edit"
@@ -13,13 +14,14 @@ import (
 // Request is the arguments of submit_evidence.
 type Request struct {
 	tools.ProductRef
-	Type    string `json:"evidence_type" jsonschema:"Such as architecture_diagram, threat_model or sbom"`
-	URL     string `json:"url,omitempty" max:"2000" jsonschema:"Give one of url, text and file_id"`
-	Text    string `json:"text,omitempty" max:"10000"`
-	FileID  string `json:"file_id,omitempty"`
-	Scope   string `json:"scope,omitempty" max:"200" jsonschema:"For an SBOM: the part of the product, such as backend. By default, the SBOM's own subject"`
-	Version string `json:"version,omitempty" jsonschema:"For an SBOM or VEX file of an earlier version that is still live"`
-	Expires string `json:"expires,omitempty" jsonschema:"The last day on which it is valid, as YYYY-MM-DD, or a time"`
+	Type     string `json:"evidence_type" jsonschema:"Such as architecture_diagram, threat_model or sbom"`
+	URL      string `json:"url,omitempty" max:"2000" jsonschema:"Give one of url, text and file_id"`
+	Text     string `json:"text,omitempty" max:"10000"`
+	FileID   string `json:"file_id,omitempty"`
+	Scope    string `json:"scope,omitempty" max:"200" jsonschema:"For an SBOM: the part of the product, such as backend. By default, the SBOM's own subject"`
+	Version  string `json:"version,omitempty" jsonschema:"For an SBOM or VEX file of an earlier version that is still live"`
+	Expires  string `json:"expires,omitempty" jsonschema:"The last day on which it is valid, as YYYY-MM-DD, or a time"`
+	Replaces string `json:"replaces,omitempty" jsonschema:"The id of the asker's own submission that awaits review, if this is a better revision of it"`
 }
 
 // A preparedRequest has been checked, and its file has been read.
@@ -27,6 +29,7 @@ type preparedRequest struct {
 	Request
 	scanned    scan.Reading
 	asDocument document.Reading
+	checks     *checklist.Summary
 }
 
 // Change is the result of submit_evidence.
@@ -44,6 +47,11 @@ type Change struct {
 	SBOM  *review.SBOM `json:"sbom,omitempty"`
 	// Flagged counts, by kind, what the scan of its text found. It is restricted too.
 	Flagged document.Counts `json:"flagged,omitempty"`
+	// Checks is set for a type that has them. Fit is set for an SBOM that is a file, and is restricted.
+	Checks *checklist.Summary `json:"checks,omitempty"`
+	Fit    *review.Fit        `json:"fit,omitempty"`
+
+	mayReplace bool
 }
 
 var submitEvidence = tools.Define(tools.Tool[preparedRequest, Change]{
@@ -58,7 +66,7 @@ var submitEvidence = tools.Define(tools.Tool[preparedRequest, Change]{
 	Prepare:         prepare,
 	Run:             submit,
 	Card:            changeCard,
-	Forms:           []tools.Form{{Name: "evidence", Build: submitForm}},
+	Forms:           []tools.Form{{Name: "evidence", Build: submitForm}, {Name: "revision", Build: revisionForm}},
 	Questions:       submitQuestions,
 })
 
@@ -75,6 +83,7 @@ func prepare(s tools.Settings, in *preparedRequest) error {
 	}
 	in.scanned = scanned
 	in.asDocument = extract.Attachment(s)
+	in.checks = in.runChecks(s)
 	return nil
 }
 
@@ -91,6 +100,10 @@ func submit(c *tools.Context, in preparedRequest) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
+	u.replaces, err = findReplaced(e, in.Request)
+	if err != nil {
+		return Change{}, err
+	}
 	item, isRepeat, err := findRepeated(c, e.Facts, u, in.scanned.SBOM)
 	if err != nil {
 		return Change{}, err
@@ -102,12 +115,17 @@ func submit(c *tools.Context, in preparedRequest) (Change, error) {
 			return Change{}, err
 		}
 	}
+	if err := takeBackReplaced(e, u.replaces.ID, item.ID); err != nil {
+		return Change{}, err
+	}
 	change, err := e.Finish()
 	if err != nil {
 		return Change{}, err
 	}
 
 	out := Change{EvidenceID: item.ID, Review: item.Review, Unnamed: item.Unnamed, Change: change}
+	out.Checks = in.checks
+	out.mayReplace = isReplaceable(item.Type) && mayRetract(c, e.Facts, item)
 	if err := out.addFlags(c, item); err != nil {
 		return Change{}, err
 	}
@@ -121,6 +139,8 @@ func submit(c *tools.Context, in preparedRequest) (Change, error) {
 type upload struct {
 	rules.Evidence
 	takesEffect bool
+	// replaces is the zero value unless the request names what it replaces.
+	replaces rules.Evidence
 }
 
 func newUpload(c *tools.Context, f rules.Facts, in preparedRequest) (upload, error) {
@@ -172,7 +192,7 @@ func add(e *edit.Edit, u upload, in preparedRequest) (rules.Evidence, error) {
 	if u.takesEffect {
 		err = e.SubmitTrusted(&u.Evidence)
 	} else {
-		err = e.Submit(&u.Evidence, edit.Fresh)
+		err = e.SubmitInPlaceOf(u.replaces, &u.Evidence, edit.Fresh)
 	}
 	return u.Evidence, err
 }
@@ -219,5 +239,6 @@ func (r *Change) addPreview(c *tools.Context, f rules.Facts, item rules.Evidence
 	r.Scan = new(report.Brief())
 	r.Scope = item.Scope
 	r.SBOM = review.SBOMOf(c, f, item)
-	return nil
+	r.Fit, err = review.FitOf(c, f, item)
+	return err
 }

@@ -17,6 +17,7 @@ func changeCard(l card.Layout, r Change) card.Card {
 	done := edit.DoneCard(l, r.Change)
 	offerRetraction(&done, r)
 	review.AddFlagWarning(&done, r.Flagged, r.EvidenceID)
+	addChecks(&done, r)
 	switch {
 	case r.Scan != nil:
 		return sbomCard(l, r, done)
@@ -70,5 +71,7 @@ func (r Change) BriefCard(l card.Layout) (card.Card, bool) {
 	if r.Scan != nil || r.Decides != nil || len(r.Flagged) > 0 {
 		return card.Card{}, false
 	}
-	return r.Change.BriefCard(l)
+	done := edit.DoneCard(l, r.Change)
+	addChecks(&done, r)
+	return done, true
 }

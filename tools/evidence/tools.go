@@ -1,4 +1,4 @@
-// Package evidence has the tools that submit, take back, review, carry over and download evidence.
+// Package evidence has the tools that submit, check, take back, review, carry over and download evidence.
 //
 // A team submits a link, a text or a file. It counts toward the verdict only after a reviewer accepts it.
 package evidence
@@ -9,6 +9,7 @@ import "prodsec/tools"
 func Tools() []tools.Definition {
 	return []tools.Definition{
 		getEvidenceStatus,
+		checkEvidence,
 		submitEvidence,
 		retractEvidence,
 		carryEvidence,

@@ -3,7 +3,9 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -107,6 +109,7 @@ func changedSettings(from, to *rules.Policy) []string {
 	compare("fix_within_days", describeDaysToFix(from.Tests.FixWithinDays), describeDaysToFix(to.Tests.FixWithinDays))
 	for _, t := range from.EvidenceTypes {
 		compare(t.Name+" counts", describeValidity(t.ValidDays), describeValidity(to.EvidenceType(t.Name).ValidDays))
+		changed = append(changed, changedChecks(from, to, t.Name)...)
 	}
 	for _, name := range to.Services() {
 		if slices.Contains(from.Services(), name) {
@@ -114,6 +117,22 @@ func changedSettings(from, to *rules.Policy) []string {
 		}
 	}
 	return changed
+}
+
+// changedChecks returns a line if an evidence type's checks differ.
+func changedChecks(from, to *rules.Policy, name string) []string {
+	before, after := from.CheckNames(name), to.CheckNames(name)
+	switch {
+	case !slices.Contains(to.EvidenceNames(), name):
+		return nil
+	case !slices.Equal(before, after):
+		describe := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
+		return []string{name + " checks: " + describe(before) + " → " + describe(after)}
+	case !reflect.DeepEqual(from.Checks(name), to.Checks(name)):
+		return []string{name + " checks: other phrases"}
+	default:
+		return nil
+	}
 }
 
 func describeValidity(validDays int) string {

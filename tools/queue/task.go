@@ -137,14 +137,27 @@ func sortTasks(queue []timedTask, now time.Time) {
 	})
 }
 
+// maxTasksWithPassages is the most tasks in a list that quotes their evidence. A longer one has a line for each.
+const maxTasksWithPassages = 2
+
 // describeTasks adds to each task what a reviewer should know before taking it.
 func describeTasks(c *tools.Context, tasks []timedTask) ([]Task, error) {
 	described := make([]Task, len(tasks))
+	var pending []review.Pending
 	for i, t := range tasks {
 		described[i] = describeTask(c, t)
 		if err := described[i].addDetails(c, t); err != nil {
 			return nil, err
 		}
+		pending = append(pending, review.PendingIn(t.facts, described[i].Submissions)...)
+	}
+
+	addChecks := review.AddSummaries
+	if len(tasks) <= maxTasksWithPassages && len(pending) <= maxTasksWithPassages {
+		addChecks = review.AddExaminations
+	}
+	if err := addChecks(c, pending); err != nil {
+		return nil, err
 	}
 	return described, nil
 }

@@ -68,14 +68,15 @@ func componentLines(ch patch.Changes) []card.Line {
 	if !ch.HasSBOM {
 		return []card.Line{card.FaintLine(noSBOM)}
 	}
-	draw := func(c patch.ComponentChange) card.Line {
-		return card.NewLine(card.Bullet, card.Plain(describeChange(c)))
-	}
-	lines := drawSome(ch.Components, "changed", draw)
+	lines := drawSome(ch.Components, "changed", drawComponentChange)
 	if warning := notResentWarning(ch); warning != "" {
 		lines = append(lines, card.WarningLine(warning))
 	}
 	return orNoChange(lines)
+}
+
+func drawComponentChange(c patch.ComponentChange) card.Line {
+	return card.NewLine(card.Bullet, card.Plain(describeChange(c)))
 }
 
 func notResentWarning(ch patch.Changes) string {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"prodsec/rules"
+	"prodsec/rules/checklist"
 	"prodsec/rules/document"
 	"prodsec/store"
 	"prodsec/tools"
@@ -29,11 +30,19 @@ type Submission struct {
 	Decides *VEXPreview `json:"decides,omitempty"`
 	// SBOM is set on an SBOM that a reviewer could act on.
 	SBOM *SBOM `json:"sbom,omitempty"`
+	// Fit is set on an SBOM file that awaits review.
+	Fit *Fit `json:"fit,omitempty"`
+	// HasChecks is true if check_evidence has something to show. A card adds one of the other two if it has room.
+	HasChecks   bool               `json:"has_checks,omitempty"`
+	Checks      *checklist.Summary `json:"checks,omitempty"`
+	Examination *Examination       `json:"examination,omitempty"`
 }
 
 // SubmissionOf describes evidence. [AddFlags] and [AddPreviews] add what must be read from the store.
 func SubmissionOf(policy *rules.Policy, e rules.Evidence) Submission {
-	return Submission{Evidence: e, Title: policy.EvidenceType(e.Type).Title, ExpiresAt: policy.Expiry(e)}
+	s := Submission{Evidence: e, Title: policy.EvidenceType(e.Type).Title, ExpiresAt: policy.Expiry(e)}
+	s.HasChecks = e.URL == "" && (e.Type == rules.SBOMType && e.File.ID != "" || len(policy.Checks(e.Type)) > 0)
+	return s
 }
 
 // FlagsOf returns what the scan of the evidence's text found, and whether the text was scanned.
@@ -78,6 +87,10 @@ func AddPreviews(c *tools.Context, f rules.Facts, submissions []Submission) erro
 			return err
 		}
 		s.Decides = preview
+		s.Fit, err = FitOf(c, f, s.Evidence)
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ func DrawSubmission(l card.Layout, s Submission) card.Line {
 		return card.Line{
 			Mark: card.Idle,
 			Text: card.Text{card.Strong(s.Title), card.Plain("  taken back, so it does not count")},
-			Note: card.Join(s.ID, "by "+whoAndWhen(l, s.Reviewed)),
+			Note: card.Join(s.ID, "by "+whoAndWhen(l, s.Reviewed), s.Reviewed.Reason),
 		}
 	}
 	return card.Line{
@@ -87,7 +87,10 @@ func submissionText(s Submission) card.Text {
 	if len(s.Flagged) > 0 {
 		text = append(text, card.Plain("\n"), card.Strong(flagsText(s.Flagged)))
 	}
-	return text
+	if warning := s.Fit.Warning(); warning != "" {
+		text = append(text, card.Plain("\n"), card.Strong(warning))
+	}
+	return append(text, examinationText(s)...)
 }
 
 func submissionNote(l card.Layout, s Submission) string {
@@ -136,6 +139,9 @@ func secretsNote(s Submission) string {
 // readingActions returns the buttons that show more of a submission.
 func readingActions(s Submission) []card.Action {
 	var actions []card.Action
+	if s.HasChecks && s.Review == rules.ReviewPending {
+		actions = append(actions, ChecksButton(s.ID))
+	}
 	if len(s.Flagged) > 0 {
 		actions = append(actions, scanButton(s.ID))
 	}

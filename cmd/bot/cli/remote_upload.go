@@ -19,10 +19,11 @@ func (c evidenceAddCommand) upload(ctx context.Context, env Environment, content
 		product: c.Product,
 		route:   "evidence",
 		parameters: map[string]string{
-			"type":    c.Type,
-			"scope":   c.Scope,
-			"version": c.Version,
-			"name":    filepath.Base(c.File),
+			"type":     c.Type,
+			"replaces": c.Replaces,
+			"scope":    c.Scope,
+			"version":  c.Version,
+			"name":     filepath.Base(c.File),
 		},
 		body: content,
 	}

@@ -1,0 +1,95 @@
+package checklist
+
+// This file tells what an author has written from a template's text, a table of contents and a note to write it later.
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"prodsec/rules/phrase"
+)
+
+const (
+	// maxUnit, in bytes, bounds the work for one match in a table's row that never ends.
+	maxUnit = 4000
+	// maxTitleWords is the most words that a heading or a label has.
+	maxTitleWords = 7
+)
+
+var (
+	unwritten = regexp.MustCompile(`(?i)\b(to-?do|tb[dca]|fixme|wip|lorem ipsum|placeholder|coming soon|goes here|` +
+		`work in progress|left blank|not (started|done|applicable)|(yet|still|needs?) to be|` +
+		`(to|will) be (done|determined|decided|defined|added|written|completed|documented|described|filled|` +
+		`identified|confirmed)|(no|not|none|nothing|\w+n['’]t)\b[^.]{0,60}\b(yet|so far))\b|` +
+		`^\W*(none|n/?a|nothing|unknown|pending|later|x+|(none|nothing|no( \w+){1,2}) ((is|are|were|have been) )?` +
+		`(identified|defined|documented|listed|known|at (this time|present)))\W*$`)
+	// instruction is what a template tells its author, and what a document says of itself.
+	instruction = regexp.MustCompile(`(?i)^[\W\d]*(please )?((describe|list|identify|explain|enumerate|insert|` +
+		`summari[sz]e|outline|draw|fill in|fill out|see|refer to|e\.g\.|example:)\s|` +
+		`(document|provide|include|give|state|specify|enter|add|write|show) ((a|an|the|all|any|each|your) )?` +
+		`(brief|short|list|description|diagram|overview|summary|details|here|how|what|which|assets|threats|trust|data flow)|` +
+		`(in |use |the purpose of )?(this|the following|the next) (section|document|chapter|template|page|part)\b|` +
+		`(figure|fig\.|table) \d|page \d)`)
+	blank         = regexp.MustCompile(`<[^<>]*>|\{+[^{}]*\}+|!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|https?://\S+`)
+	bracketed     = regexp.MustCompile(`^[\W\d]*\[[^\]]*\]?\W*$|^[^\[]*\]\W*$|^\W*[<{][^>}]*$|^[^<{]*[^-=][>}]\W*$`)
+	contentsEntry = regexp.MustCompile(`^[\W\d]*\[[^\]]*\]\(#[^)]*\)\W*$|(\. ?){5}|…{2}|^[^.:|]{0,9}(\.\d+)*\.?[^.:|]{0,70}\pL\s+\d{1,3}$`)
+	plan          = regexp.MustCompile(`(?i)\b(in (the |a )?future|next (quarter|year|revision)|` +
+		`we (will|plan to|intend to|need to|should) (add|define|describe|document|identify|list|draw|write|map))\b`)
+	identifier = regexp.MustCompile(`^\W*\pL{1,4}[-_. ]?\d+\W*$`)
+	label      = regexp.MustCompile(`^[*_]*\pL[\pL ]{2,30}[*_]*:[*_]*\s*$`)
+	// afterTitle may follow a phrase in a heading that is about it. "Threat model" is not about threats alone.
+	afterTitle = regexp.MustCompile(`(?i)^(\W*$|\s*[-–&/,(]|\s+(and|or|of|in|for|to|by|between|overview|diagrams?|` +
+		`summary|list|table|descriptions?|analysis|details?|inventory|identification|identified|strateg(y|ies)|` +
+		`design|decomposition)\b)`)
+)
+
+// isUnwritten reports whether a text says that something has yet to be written.
+func isUnwritten(text string) bool { return unwritten.MatchString(text) }
+
+func isPlan(text string) bool { return plan.MatchString(text) }
+
+// isIdentifier is true for a cell such as "T-01".
+func isIdentifier(text string) bool { return identifier.MatchString(text) }
+
+func beginsWithLabel(text string) bool { return label.MatchString(text) }
+
+func endsInColon(text string) bool { return strings.HasSuffix(strings.TrimRight(text, "*_ "), ":") }
+
+// saysSomething is false for a blank, a question, an instruction, a picture and a note to write it later.
+func saysSomething(text string) bool {
+	text = strings.TrimSpace(text)
+	isQuestion := strings.HasSuffix(strings.TrimRight(text, "*_)"), "?")
+	if isQuestion || isUnwritten(text) || instruction.MatchString(text) || bracketed.MatchString(text) {
+		return false
+	}
+	return plainWords(text) != "" && !beginsWithLabel(text) && !strings.HasPrefix(text, "```")
+}
+
+// isTitleOf reports whether a heading or a label, which begins at this offset, is about the match's phrase.
+func isTitleOf(m phrase.Match, heading string, offset int) bool {
+	return countWords(heading) <= maxTitleWords && afterTitle.MatchString(heading[m.End-offset:])
+}
+
+// plainWords returns a text's words in lower case, without numbers, marks, addresses or blanks to fill in.
+func plainWords(text string) string {
+	words := strings.FieldsFunc(blank.ReplaceAllString(text, " "), func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.ToLower(strings.Join(words, " "))
+}
+
+func countWords(text string) int { return len(strings.Fields(plainWords(text))) }
+
+func title(heading string) string { return clip(strings.Trim(heading, "#=*_-: \t\n")) }
+
+// clip returns the start of a passage, in whole words and without the marks of a list or a table.
+func clip(text string) string {
+	text = strings.Trim(text, " \t\n|*>•-")
+	if len(text) <= phrase.MaxQuote {
+		return text
+	}
+	text = strings.ToValidUTF8(text[:phrase.MaxQuote], "")
+	if end := strings.LastIndexFunc(text, unicode.IsSpace); end > 0 {
+		return text[:end]
+	}
+	return text
+}
