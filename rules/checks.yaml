@@ -48,10 +48,10 @@ checks:
       security risks]
     phrases: [attacker could, attacker can, attacker may, attacker might, attacker who, attacker with, adversary could,
       adversary can, adversary may, malicious user, malicious actor, malicious insider, threat is, threats are,
-      threats include, could be exploited, could steal, could forge, could impersonate, man in the middle]
+      threats include, could be exploited, could steal, could forge, could impersonate]
   - name: Mitigations
     headings: [mitigations, countermeasures, security controls, security measures, what we do about it, safeguards,
-      risk treatment, remediation, security functions, security features, controls summary]
+      risk treatment, remediation, measures, security functions, security features, controls summary]
     phrases: [mitigated by, mitigated with, mitigated through, mitigation is, mitigations include, to mitigate, mitigates,
       countermeasure, protects against, to protect against, defends against, guards against, prevents an attacker]
   - name: Components

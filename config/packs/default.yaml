@@ -58,6 +58,14 @@ evidence_types:
     title: Threat model
     how: List what you protect, what could go wrong and what you do about it.
     valid_days: 365
+    # What a reviewer looks for. The first five are built in; a list of your own replaces them.
+    # checks:
+    #   - name: Assets
+    #   - name: Trust boundaries
+    #   - name: Data flows
+    #   - name: Threats
+    #   - name: Mitigations
+    #   - {name: Tenant isolation, phrases: [tenant isolation, row level security]}
 
 # The controls that each service is evidence of. A control's card counts the products that have completed it.
 # valid_days is how long a completed test may be carried to later versions with the same answers.

@@ -4,6 +4,7 @@ package checklist
 
 import (
 	"slices"
+	"strings"
 
 	"prodsec/rules"
 	"prodsec/rules/document"
@@ -85,10 +86,20 @@ func (o *outline) find(check rules.Check) (passage, bool) {
 	wanted := slices.Concat(check.Headings, check.Phrases)
 	matches := o.parsed.Find(phrase.NewSet(wanted...))
 	matches = slices.DeleteFunc(matches, func(m phrase.Match) bool { return m.Stance == phrase.Denied })
+	alone := slices.DeleteFunc(slices.Clone(matches), o.sharesTitle)
+	if best, found := firstPassage(alone, wanted, o.passageUnder); found {
+		return best, true
+	}
 	if best, found := firstPassage(matches, wanted, o.passageUnder); found {
 		return best, true
 	}
 	return firstPassage(matches, check.Phrases, o.passageAround)
+}
+
+// sharesTitle is true for the second subject of a heading such as "Actors and data flows", whose section
+// begins with the first.
+func (o *outline) sharesTitle(m phrase.Match) bool {
+	return strings.HasSuffix(o.body[:m.Start], " and ") || strings.HasSuffix(o.body[:m.Start], " & ")
 }
 
 // firstPassage tries the matches of each phrase in turn.

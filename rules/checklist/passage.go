@@ -39,7 +39,7 @@ func (o *outline) passageUnder(m phrase.Match) (passage, bool) {
 	}
 	if plainWords(value) != "" && !u.IsHeading {
 		p := passage{start: u.End - len(value), end: u.End, under: title(label)}
-		return p, saysSomething(value)
+		return p, saysSomething(value) && countWords(value) >= 2
 	}
 	p, found := o.firstOfSection(i)
 	p.under = title(label)
@@ -74,7 +74,9 @@ func (o *outline) firstOfSection(i int) (passage, bool) {
 			isPutOff = false
 		case isPutOff || !o.hasContent(u):
 		case !u.IsHeading:
-			return o.extend(j), true
+			if p, isWhole := o.extend(j); isWhole {
+				return p, true
+			}
 		case rank < numberedRank && shortLine.end == 0:
 			shortLine = passage{start: u.Start, end: u.End}
 		}
@@ -94,18 +96,31 @@ func (o *outline) hasContent(u unit) bool {
 	return len(filled) >= 2 && !isUnwritten(u.text)
 }
 
-// extend returns the unit at index i, with those after it while it is short or ends in a colon.
-func (o *outline) extend(i int) passage {
-	p := passage{start: o.units[i].Start, end: o.units[i].End}
-	for _, next := range o.units[i+1:] {
-		isEnough := p.end-p.start >= shortPassage && !endsInColon(o.body[p.start:p.end])
-		isAdjacent := strings.TrimSpace(o.body[p.end:next.Start]) == ""
-		if isEnough || !isAdjacent || next.IsHeading || next.isRow || !o.hasContent(next) {
+// extend returns the unit at index i, with those after it while it is short. One that ends in a colon is whole only
+// with what it introduces.
+func (o *outline) extend(i int) (p passage, isWhole bool) {
+	p = passage{start: o.units[i].Start, end: o.units[i].End}
+	isWhole = !endsInColon(o.units[i].text)
+	for _, next := range o.units[i+1 : min(i+lookahead, len(o.units))] {
+		isContent := o.hasContent(next)
+		isEnough := p.end-p.start >= shortPassage || next.IsHeading || next.isRow || !isContent
+		if isWhole && isEnough || isUnwritten(next.text) || next.IsHeading && o.rank(next) < o.rankAt(i) {
 			break
 		}
 		p.end = next.End
+		isWhole = isContent && !next.IsHeading || isWhole
 	}
-	return p
+	return p, isWhole
+}
+
+// rankAt returns the least rank of a heading that is inside the section of the unit at index i.
+func (o *outline) rankAt(i int) int {
+	for _, u := range slices.Backward(o.units[max(i-lookahead, 0):i]) {
+		if u.IsHeading && o.rank(u) < plainRank {
+			return o.rank(u) + 1
+		}
+	}
+	return plainRank
 }
 
 // passageInTable returns the first filled cell under a column's name, or the cell beside a row's name.
@@ -155,8 +170,7 @@ func (o *outline) passageAround(m phrase.Match) (passage, bool) {
 		return passage{}, false
 	}
 	if endsInColon(u.text) {
-		_, hasList := o.firstOfSection(i)
-		return o.extend(i), hasList
+		return o.extend(i)
 	}
 
 	from := max(u.Start, m.End-len(m.Quote))

@@ -38,6 +38,10 @@ var (
 		`we (will|plan to|intend to|need to|should) (add|define|describe|document|identify|list|draw|write|map))\b`)
 	identifier = regexp.MustCompile(`^\W*\pL{1,4}[-_. ]?\d+\W*$`)
 	label      = regexp.MustCompile(`^[*_]*\pL[\pL ]{2,30}[*_]*:[*_]*\s*$`)
+	// beforeTitle may precede a single word in a heading that is about it. "GitHub Actions" is not about actions.
+	beforeTitle = regexp.MustCompile(`(?i)(^|[&/,(:.]|\b(and|the|our|its|of|key|main|major|core|critical|primary|top|` +
+		`identified|known|potential|possible|proposed|existing|planned|recommended|high.level|overall|logical|` +
+		`system|software|security|information|data|threat|risk|test|product|[ivx]+))[\W\d_]*$`)
 	// afterTitle may follow a phrase in a heading that is about it. "Threat model" is not about threats alone.
 	afterTitle = regexp.MustCompile(`(?i)^(\W*$|\s*[-–&/,(]|\s+(and|or|of|in|for|to|by|between|overview|diagrams?|` +
 		`summary|list|table|descriptions?|analysis|details?|inventory|identification|identified|strateg(y|ies)|` +
@@ -68,7 +72,10 @@ func saysSomething(text string) bool {
 
 // isTitleOf reports whether a heading or a label, which begins at this offset, is about the match's phrase.
 func isTitleOf(m phrase.Match, heading string, offset int) bool {
-	return countWords(heading) <= maxTitleWords && afterTitle.MatchString(heading[m.End-offset:])
+	if countWords(heading) > maxTitleWords || !afterTitle.MatchString(heading[m.End-offset:]) {
+		return false
+	}
+	return strings.Contains(m.Phrase, " ") || beforeTitle.MatchString(heading[:m.Start-offset])
 }
 
 // plainWords returns a text's words in lower case, without numbers, marks, addresses or blanks to fill in.

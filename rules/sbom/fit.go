@@ -8,14 +8,15 @@ import (
 )
 
 // partWords name a part of any product, so they tell nothing of which product it is.
-var partWords = strings.Fields(`admin agent android api app application backend base bin build chart cli client
-	cloud common console container controller core cron daemon dashboard db desktop dist docker end firmware front
-	frontend gateway image infra ios job lib main mobile monorepo operator out portal project proxy repo root rootfs
-	runtime sdk server service site source src target ui web webapp website worker workspace back`)
+var partWords = strings.Fields(`admin agent android api back backend base chart cli client cloud common console
+	controller core cron daemon dashboard db desktop end firmware front frontend gateway infra ios job lib mobile
+	operator portal proxy runtime sdk server service site ui web webapp website worker`)
 
-// genericWords are in the names of many products and files.
-var genericWords = strings.Fields("the and for com org net github gitlab sbom bom spdx json xml lock package " +
-	"parent requirements txt pom mod latest")
+// genericWords name a folder, a file, a host or a language, and neither a product nor a part.
+var genericWords = strings.Fields(`and app application apps bin bom build code com container dist docker dotnet env
+	for github gitlab golang gradle image java json latest lock main maven merged mod monorepo net node npm org out
+	package parent pom project python repo requirements root rootfs sbom source spdx src target the txt venv workspace
+	xml yarn`)
 
 // MayBeOf reports whether the subject's name could be that of the product, or of one of its parts.
 // It is true if the SBOM has no name, or only one such as "backend".
@@ -44,7 +45,7 @@ func (s Subject) resembles(product string) bool {
 	names := strings.Join(slices.Concat(s.Names, s.Aliases), " ")
 	for _, word := range wordsOfName(names) {
 		isShared := func(other string) bool {
-			isLong := min(len(word), len(other)) >= minPart && !slices.Contains(partWords, word)
+			isLong := min(len(word), len(other)) >= minPart && isTelling(word)
 			return word == other || isLong && (strings.Contains(word, other) || strings.HasPrefix(other, word))
 		}
 		if slices.ContainsFunc(telling, isShared) {
@@ -59,9 +60,11 @@ func wordsOfName(name string) []string {
 }
 
 func tellingWords(name string) []string {
-	return slices.DeleteFunc(wordsOfName(name), func(word string) bool {
-		return len(word) < 3 || slices.Contains(partWords, word) || slices.Contains(genericWords, word)
-	})
+	return slices.DeleteFunc(wordsOfName(name), func(word string) bool { return !isTelling(word) })
+}
+
+func isTelling(word string) bool {
+	return len(word) > 2 && !slices.Contains(partWords, word) && !slices.Contains(genericWords, word)
 }
 
 func initials(words []string) string {
@@ -76,7 +79,6 @@ func initials(words []string) string {
 }
 
 var (
-	majorSuffix   = regexp.MustCompile(`/v\d+$`)
 	releaseNumber = regexp.MustCompile(`^[vV]?(\d{1,4}(?:\.\d+)*)(?:$|[-+._ ~]|[a-z]{1,5}\d{0,2}$)`)
 	// releaseInName is a tag, or a dotted number at the end of a name or of a file's name.
 	releaseInName = regexp.MustCompile(`[-_:@ ]v?(\d+(?:\.\d+)+)[^/:@]*$`)
