@@ -135,6 +135,7 @@ paths:
         - $ref: "#/components/parameters/Scope"
         - $ref: "#/components/parameters/Version"
         - {name: name, in: query, schema: {type: string, maxLength: 200}, description: "The file's name. By default, the type"}
+        - {name: replaces, in: query, schema: {type: string}, description: "The id of your own submission that awaits review, if this is a better revision"}
       requestBody:
         required: true
         description: At most 25 MB, or 200 MB for an SBOM. The content type is not looked at
@@ -152,6 +153,18 @@ paths:
                   review: {type: string, enum: [submitted, accepted, rejected, retired]}
                   changed: {type: boolean, description: False if the upload only repeats that evidence}
                   unnamed: {type: boolean, description: "It names no version, so a signed-off version's own SBOM still counts too"}
+                  checks:
+                    type: object
+                    description: What a reviewer looks for in this type of evidence, by name. It quotes nothing
+                    properties:
+                      found: {type: array, items: {type: string}}
+                      not_found: {type: array, items: {type: string}}
+                      not_checked: {type: array, items: {type: string}}
+                      unread: {type: string, description: "What could not be read, and why"}
+                  misfit:
+                    type: object
+                    description: Given if an SBOM does not look like the product's
+                    properties: {other_subject: {type: boolean}, other_version: {type: boolean}}
                   product_id: {type: string}
                   version: {type: string}
                   stage: {type: string}

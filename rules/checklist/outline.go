@@ -47,18 +47,22 @@ func readOutline(text document.Text) *outline {
 
 // add joins the sentences of a row into one unit.
 func (o *outline) add(s phrase.Sentence) {
-	u := unit{Sentence: s, text: o.body[s.Start:s.End]}
-	u.isRow = !s.IsHeading && (strings.HasPrefix(u.text, "|") || strings.Contains(u.text, " | "))
-	u.isHeader = u.isRow
+	var last unit
 	if len(o.units) > 0 {
-		last := &o.units[len(o.units)-1]
-		breaks := strings.Count(o.body[last.End:s.Start], "\n")
-		if breaks == 0 && (last.isRow || u.isRow) && !strings.HasPrefix(u.text, "\n") {
-			last.End = s.End
-			last.text = o.body[last.Start:last.End]
-			last.isRow = true
-			return
-		}
+		last = o.units[len(o.units)-1]
+	}
+	breaks := strings.Count(o.body[last.End:s.Start], "\n")
+	if breaks == 0 && last.isRow {
+		last.End = s.End
+		last.text = o.body[last.Start:last.End]
+		o.units[len(o.units)-1] = last
+		return
+	}
+
+	u := unit{Sentence: s, text: o.body[s.Start:s.End]}
+	if beginsLine := breaks > 0 || len(o.units) == 0; beginsLine && !s.IsHeading {
+		line, _, _ := strings.Cut(o.body[s.Start:], "\n")
+		u.isRow = strings.HasPrefix(line, "|") || strings.Contains(line, " | ")
 		u.isHeader = u.isRow && (!last.isRow || breaks > 1)
 	}
 	o.units = append(o.units, u)

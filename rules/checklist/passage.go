@@ -37,7 +37,7 @@ func (o *outline) passageUnder(m phrase.Match) (passage, bool) {
 	if !u.IsHeading && !isLabel || !isTitleOf(m, label, u.Start) || o.isInContents(u) {
 		return passage{}, false
 	}
-	if plainWords(value) != "" && !u.IsHeading {
+	if strings.Trim(value, "*_ ") != "" && !u.IsHeading {
 		p := passage{start: u.End - len(value), end: u.End, under: title(label)}
 		return p, saysSomething(value) && countWords(value) >= 2
 	}
@@ -57,16 +57,13 @@ func (o *outline) labelAt(m phrase.Match, u unit) (passage, bool) {
 
 // firstOfSection returns the first thing that is said under the heading, or after the label, at index i.
 func (o *outline) firstOfSection(i int) (passage, bool) {
-	rank := plainRank
-	if o.units[i].IsHeading {
-		rank = o.rank(o.units[i])
-	}
+	isMarked := o.units[i].IsHeading && o.rank(o.units[i]) < numberedRank
 	var shortLine passage // a line of a few words looks like a heading, but may be all that a section has
 	isPutOff := false
 	for j := i + 1; j < min(i+lookahead, len(o.units)); j++ {
 		u := o.units[j]
 		switch {
-		case u.IsHeading && o.rank(u) <= rank, rank == plainRank && beginsWithLabel(u.text):
+		case o.endsSection(o.units[i], u):
 			return shortLine, shortLine.end > 0
 		case isUnwritten(u.text):
 			isPutOff = !u.isRow
@@ -77,11 +74,23 @@ func (o *outline) firstOfSection(i int) (passage, bool) {
 			if p, isWhole := o.extend(j); isWhole {
 				return p, true
 			}
-		case rank < numberedRank && shortLine.end == 0:
+		case isMarked && shortLine.end == 0:
 			shortLine = passage{start: u.Start, end: u.End}
 		}
 	}
 	return shortLine, shortLine.end > 0
+}
+
+// endsSection reports whether next begins what follows the section of a heading or a label.
+func (o *outline) endsSection(head, next unit) bool {
+	switch {
+	case !head.IsHeading:
+		return next.IsHeading || beginsWithLabel(next.text)
+	case next.IsHeading:
+		return o.rank(next) <= o.rank(head)
+	default:
+		return o.rank(head) == plainRank && isBareLabel(next.text)
+	}
 }
 
 // hasContent reports whether a unit is the author's own statement.

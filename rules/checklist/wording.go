@@ -22,22 +22,22 @@ var (
 		`work in progress|left blank|not (started|done|applicable)|(yet|still|needs?) to be|` +
 		`(to|will) be (done|determined|decided|defined|added|written|completed|documented|described|filled|` +
 		`identified|confirmed)|(no|not|none|nothing|\w+n['’]t)\b[^.]{0,60}\b(yet|so far))\b|` +
-		`^\W*(none|n/?a|nothing|unknown|pending|later|x+|(none|nothing|no( \w+){1,2}) ((is|are|were|have been) )?` +
-		`(identified|defined|documented|listed|known|at (this time|present)))\W*$`)
+		`^[\W_]*(none|n/?a|nothing|unknown|pending|later|x+|(none|nothing|no( \w+){1,2}) ((is|are|were|have been) )?` +
+		`(identified|defined|documented|listed|known|at (this time|present)))[\W_]*$`)
 	// instruction is what a template tells its author, and what a document says of itself.
-	instruction = regexp.MustCompile(`(?i)^[\W\d]*(please )?((describe|list|identify|explain|enumerate|insert|` +
+	instruction = regexp.MustCompile(`(?i)^[\W\d_]*(please )?((describe|list|identify|explain|enumerate|insert|` +
 		`summari[sz]e|outline|draw|fill in|fill out|see|refer to|e\.g\.|example:)\s|` +
 		`(document|provide|include|give|state|specify|enter|add|write|show) ((a|an|the|all|any|each|your) )?` +
 		`(brief|short|list|description|diagram|overview|summary|details|here|how|what|which|assets|threats|trust|data flow)|` +
 		`(in |use |the purpose of )?(this|the following|the next) (section|document|chapter|template|page|part)\b|` +
 		`(figure|fig\.|table) \d|page \d)`)
-	blank         = regexp.MustCompile(`<[^<>]*>|\{+[^{}]*\}+|!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|https?://\S+`)
+	blank         = regexp.MustCompile(`<[^<>]*>|\{+[^{}]*\}+|!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|\[[^\]]*\]([^(]|$)|https?://\S+`)
 	bracketed     = regexp.MustCompile(`^[\W\d]*\[[^\]]*\]?\W*$|^[^\[]*\]\W*$|^\W*[<{][^>}]*$|^[^<{]*[^-=][>}]\W*$`)
 	contentsEntry = regexp.MustCompile(`^[\W\d]*\[[^\]]*\]\(#[^)]*\)\W*$|(\. ?){5}|…{2}|^[^.:|]{0,9}(\.\d+)*\.?[^.:|]{0,70}\pL\s+\d{1,3}$`)
 	plan          = regexp.MustCompile(`(?i)\b(in (the |a )?future|next (quarter|year|revision)|` +
 		`we (will|plan to|intend to|need to|should) (add|define|describe|document|identify|list|draw|write|map))\b`)
 	identifier = regexp.MustCompile(`^\W*\pL{1,4}[-_. ]?\d+\W*$`)
-	label      = regexp.MustCompile(`^[*_]*\pL[\pL ]{2,30}[*_]*:[*_]*\s*$`)
+	label      = regexp.MustCompile(`^[*_]*\pL[\pL ]{2,30}[*_]*:[*_]*(\s|$)`)
 	// beforeTitle may precede a single word in a heading that is about it. "GitHub Actions" is not about actions.
 	beforeTitle = regexp.MustCompile(`(?i)(^|[&/,(:.]|\b(and|the|our|its|of|key|main|major|core|critical|primary|top|` +
 		`identified|known|potential|possible|proposed|existing|planned|recommended|high.level|overall|logical|` +
@@ -58,6 +58,12 @@ func isIdentifier(text string) bool { return identifier.MatchString(text) }
 
 func beginsWithLabel(text string) bool { return label.MatchString(text) }
 
+// isBareLabel is true for a label such as "Assets:" that has no words after it.
+func isBareLabel(text string) bool {
+	start := label.FindString(text)
+	return start != "" && plainWords(text[len(start):]) == ""
+}
+
 func endsInColon(text string) bool { return strings.HasSuffix(strings.TrimRight(text, "*_ "), ":") }
 
 // saysSomething is false for a blank, a question, an instruction, a picture and a note to write it later.
@@ -67,7 +73,7 @@ func saysSomething(text string) bool {
 	if isQuestion || isUnwritten(text) || instruction.MatchString(text) || bracketed.MatchString(text) {
 		return false
 	}
-	return plainWords(text) != "" && !beginsWithLabel(text) && !strings.HasPrefix(text, "```")
+	return plainWords(text) != "" && !isBareLabel(text) && !strings.HasPrefix(text, "```")
 }
 
 // isTitleOf reports whether a heading or a label, which begins at this offset, is about the match's phrase.

@@ -14,7 +14,7 @@ func isReplaceable(evidenceType string) bool {
 	return evidenceType != rules.SBOMType && evidenceType != rules.VEXType
 }
 
-// loadReplaced loads evidence that the caller may send a better revision of.
+// loadReplaced loads evidence that a better revision could replace.
 func loadReplaced(c *tools.Context, id string) (rules.Facts, rules.Evidence, error) {
 	f, item, err := edit.EvidenceRef{EvidenceID: id}.Load(c)
 	if err != nil {
@@ -25,9 +25,6 @@ func loadReplaced(c *tools.Context, id string) (rules.Facts, rules.Evidence, err
 		err = tools.BadArgument("replaces", "An SBOM or a VEX file is not replaced by its id. Just send the new one.")
 	case item.Review != rules.ReviewPending || !f.Assessment.Status.Open():
 		err = tools.Refuse(tools.Conflict, "%s no longer awaits review. Submit the revision as new evidence.", item.ID)
-	case !item.Submitted.By.Is(c.Caller.Person):
-		const format = "Only %s, who submitted %s, may replace it. Submit the revision as new evidence."
-		err = tools.Refuse(tools.Forbidden, format, item.Submitted.By.Label(), item.ID)
 	}
 	return f, *item, err
 }
@@ -40,6 +37,10 @@ func findReplaced(e *edit.Edit, in Request) (rules.Evidence, error) {
 	f, older, err := loadReplaced(e.Context, in.Replaces)
 	if err != nil {
 		return rules.Evidence{}, err
+	}
+	if !older.Submitted.By.Is(e.Context.Caller.Person) {
+		const format = "Only %s, who submitted %s, may replace it. Submit the revision as new evidence."
+		return rules.Evidence{}, tools.Refuse(tools.Forbidden, format, older.Submitted.By.Label(), older.ID)
 	}
 	if e.Assessment == nil || f.Assessment.ID != e.Assessment.ID || older.Type != in.Type {
 		const format = "%s is of another product, version or type, so this cannot replace it."
