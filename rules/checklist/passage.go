@@ -112,7 +112,7 @@ func (o *outline) extend(i int) (p passage, isWhole bool) {
 	isWhole = !endsInColon(o.units[i].text)
 	for _, next := range o.units[i+1 : min(i+lookahead, len(o.units))] {
 		isContent := o.hasContent(next)
-		isEnough := p.end-p.start >= shortPassage || next.IsHeading || next.isRow || !isContent
+		isEnough := p.end-p.start >= shortPassage || next.IsHeading || next.isRow || o.units[i].isRow || !isContent
 		if isWhole && isEnough || isUnwritten(next.text) || next.IsHeading && o.rank(next) < o.rankAt(i) {
 			break
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"prodsec/rules"
+	"prodsec/rules/document"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/edit"
@@ -114,6 +115,7 @@ func checkedCard(l card.Layout, r Checked) card.Card {
 	s := r.submission
 	s.Fit = nil // it has a line of its own
 	s.HasChecks = false
+	s.Text = tools.OneLine(document.Scan(s.Text).Text)
 	line := review.DrawSubmission(l, s)
 	if r.mayDecide {
 		line = review.Buttons{Layout: l, ProductVersion: r.ProductVersion, Seen: r.seen}.SubmissionLine(s)

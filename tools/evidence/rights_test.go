@@ -35,7 +35,7 @@ func TestRights(t *testing.T) {
 				f.Do(Admin, "carry_evidence", `{"product_id": "PROD-003"}`)
 			},
 		},
-		"check_evidence":    {Arguments: `{"evidence_id": "EVD-008"}`, Granted: Insiders},
+		"check_evidence":    {Arguments: `{"evidence_id": "EVD-008"}`, Granted: Insiders + AndModel},
 		"place_evidence":    {Granted: Members},
 		"get_evidence_file": {Arguments: `{"evidence_id": "EVD-008"}`, Granted: Insiders},
 	})

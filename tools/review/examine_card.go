@@ -66,7 +66,11 @@ func AddExamination(c *card.Card, e Examination, fit *Fit) {
 // examinationText is what a submission's line says of its checks and changes.
 func examinationText(s Submission) card.Text {
 	var lines []card.Line
-	if s.Checks != nil {
+	switch {
+	case s.Checks == nil:
+	case len(s.Checks.Found)+len(s.Checks.NotFound) == 0:
+		lines = append(lines, card.FaintLine("Not checked. "+s.Checks.Unread))
+	default:
 		lines = append(lines, SummaryLine(*s.Checks))
 	}
 	if e := s.Examination; e != nil {
