@@ -7,6 +7,7 @@ import (
 
 	. "prodsec/cmd/bot/clitest"
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools/queue"
 	"prodsec/tools/sca/scatest"
 )
@@ -22,6 +23,15 @@ func (p pipeline) tasks() []queue.Task {
 			return slices.DeleteFunc(tasks, func(t queue.Task) bool { return t.ProductID != "PROD-010" })
 		}
 	}
+}
+
+func (p pipeline) storedFiles() int {
+	p.TB.Helper()
+	files, err := store.ReadValue(p.TB.Context(), p.DB(), (*store.Tx).Files)
+	if err != nil {
+		p.TB.Fatal(err)
+	}
+	return len(files)
 }
 
 // runBuilds runs 200 builds, and counts the messages that they cause to the owner and to a reviewer.
@@ -41,6 +51,7 @@ func (p pipeline) runBuilds(build func(n int)) (toOwner, toReviewer int) {
 func TestANewVersionForEveryBuildMakesFewTasksAndMessages(t *testing.T) {
 	t.Parallel()
 	p := released(newPlanner(t), newLogger)
+	filesBefore := p.storedFiles()
 	toOwner, toReviewer := p.runBuilds(func(n int) {
 		p.uploadSBOMOf(fmt.Sprint("6.0.1-build.", n), newLogger, fmt.Sprint("pkg:npm/app@1.0.", n))
 	})
@@ -48,6 +59,7 @@ func TestANewVersionForEveryBuildMakesFewTasksAndMessages(t *testing.T) {
 	Want(t, "messages to a reviewer", toReviewer, 2)
 	Want(t, "tasks", len(p.tasks()), 3)
 	p.gate(p.version).Want(200, "")
+	Want(t, "files, with those of the three open builds", p.storedFiles(), filesBefore+3)
 
 	// What was put off comes a day later, in one message, and once.
 	before := p.countNotices(Reviewer)

@@ -90,7 +90,23 @@ func setAsideOldBuilds(c *tools.Context, productID string) error {
 		if err := e.moveBuild(rules.StatusCancelled); err != nil {
 			return err
 		}
+		if err := e.pruneBuild(); err != nil {
+			return err
+		}
 		revision = e.Product.Revision
+	}
+	return nil
+}
+
+// pruneBuild deletes what the pipeline sent for a build that is set aside. Its job sends that again when it is rerun.
+func (e *Edit) pruneBuild() error {
+	for _, item := range e.Assessment.Evidence {
+		if item.File.ID == "" {
+			continue
+		}
+		if _, err := e.Context.PruneEvidence(e.Assessment.ID, item); err != nil {
+			return err
+		}
 	}
 	return nil
 }
