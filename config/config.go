@@ -35,8 +35,6 @@ type Config struct {
 	Ollama Ollama
 	// Database is a path or a URL, which may hold a password; see [Printable].
 	Database string
-	// FindingsKey seals the hashes by which findings are known. If it is empty, the store keeps a key in a file.
-	FindingsKey string
 	// HTTP is the address to listen on, or empty for none.
 	HTTP string
 	// PolicyPath is empty when the embedded policy is in force.
@@ -136,10 +134,6 @@ func (c *Config) applyEnv(workDir, settingsDir string, env func(string) string) 
 		return err
 	}
 	c.Database = database
-	c.FindingsKey = env("PRODSEC_FINDINGS_KEY")
-	if c.FindingsKey == "" && IsPostgres(database) { // replicas share no file
-		c.FindingsKey = c.Slack.BotToken
-	}
 
 	c.Advisories.applyEnv(workDir, settingsDir, env)
 	c.PolicyPath = cmp.Or(Resolve(workDir, env("PRODSEC_POLICY")), Resolve(settingsDir, c.PolicyPath))

@@ -25,6 +25,7 @@ var migrationSteps = []migrationStep{
 	{"unscoped", (*Tx).scopeEarlierSBOMs},
 	{"misflagged", (*Tx).rescanFlaggedSBOMs},
 	{"renamed", (*Tx).parseEarlierRenames},
+	{"quoting", (*Tx).upgradeScannersFindings},
 	{"uncounted", (*Tx).noteFirstBacklogs},
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"prodsec/rules"
+	"prodsec/rules/sarif"
 	"prodsec/rules/sbom"
 )
 
@@ -121,8 +122,12 @@ func rowsOf(t *testing.T, db *DB, tables []table) []string {
 		row := table.newRow()
 		addRow := func() {
 			text := table.name
-			for _, column := range row {
-				text += fmt.Sprintf(" %#v", scannedValue(column))
+			for i, column := range row {
+				value := scannedValue(column)
+				if table.columns[i] == "match_keys" { // an upgrade shortens them
+					value = sarif.ParseKeys(fmt.Sprint(value))
+				}
+				text += fmt.Sprintf(" %#v", value)
 			}
 			rows = append(rows, text)
 		}

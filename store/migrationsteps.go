@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"prodsec/rules"
+	"prodsec/rules/sarif"
 	"prodsec/rules/sbom"
 )
 
@@ -154,4 +155,38 @@ func indexOfCurrent(sboms []unscopedSBOM) int {
 // rescanFlaggedSBOMs removes the false positives that an earlier release's scan for secrets stored.
 func (tx *Tx) rescanFlaggedSBOMs() error {
 	return tx.rescanDocuments(`e.type IN ('sbom', 'vex') AND d.findings <> '{}'`)
+}
+
+// upgradeScannersFindings applies [sarif.Upgrade]. There can be very many, so it holds one range of numbers at a time.
+func (tx *Tx) upgradeScannersFindings() error {
+	const (
+		step  = 1000
+		query = `
+			SELECT number, version, tool, match_keys, details, justification
+			FROM test_findings WHERE number > $1 AND number <= $2 AND tool <> ''`
+		update = `
+			UPDATE test_findings SET match_keys = $3, details = $4, justification = $5
+			WHERE number = $1 AND version = $2`
+	)
+	columns := func(f *rules.TestFinding) []any {
+		return list(&f.Number, &f.Version, &f.Tool, &f.MatchKeys, &f.Details, &f.Justification)
+	}
+	last, err := queryValue[int](tx, `SELECT coalesce(max(number), 0) FROM test_findings`)
+	if err != nil {
+		return err
+	}
+	for after := 0; after < last; after += step {
+		findings, err := queryRows(tx, columns, query, after, after+step)
+		if err != nil {
+			return err
+		}
+		for i := range findings {
+			f := &findings[i]
+			sarif.Upgrade(f)
+			if err := tx.exec(update, f.Number, f.Version, f.MatchKeys, f.Details, f.Justification); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -31,9 +31,6 @@ type DB struct {
 	clock          func() time.Time
 	wakeups        sync.Map // job kind to chan struct{}
 
-	secretMu sync.Mutex
-	secret   []byte // see [Tx.FindingsSecret]
-
 	auditMu      sync.Mutex
 	pendingAudit *auditBatch // the batch that new audit records join, if any
 }

@@ -9,11 +9,11 @@ import (
 	"unicode"
 )
 
-// formerKeys are the plain keys that a result may have been given.
+// formerKeys are the keys that a result may have been given.
 type formerKeys struct {
 	// outline is of the code without its values. A finding about a secret had one of the next two in its place.
 	outline, assignment, bareSecret Key
-	message                         Key
+	fingerprint, message            Key
 }
 
 const quotes = "\"'`"
@@ -32,15 +32,15 @@ func formerCodeOf(code string) formerKeys {
 		outline.WriteString(withoutSpace(line))
 	}
 
-	var assigned Key
+	var assigned uint64
 	if end := strings.IndexAny(code, "=:"+quotes); end >= 0 {
 		assigned = digest(withoutSpace(upToCredential(code[:end])))
 	}
 	mark := " " + strconv.FormatUint(longWordsMark(code), 10)
 	return formerKeys{
-		outline:    digest(outline.String()),
-		assignment: digest(strconv.FormatUint(uint64(assigned), 10) + mark),
-		bareSecret: digest("0" + mark),
+		outline:    keyOf(outline.String()),
+		assignment: keyOf(strconv.FormatUint(assigned, 10) + mark),
+		bareSecret: keyOf("0" + mark),
 	}
 }
 
@@ -79,7 +79,7 @@ func longWordsMark(code string) uint64 {
 	if len(long) == 0 {
 		return 0
 	}
-	return max(1, uint64(digest(strings.Join(long, " ")))>>48)
+	return max(1, digest(strings.Join(long, " "))>>48)
 }
 
 func lowerASCII(r rune) rune {

@@ -2,8 +2,6 @@ package sarif
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,22 +13,7 @@ type Identity struct {
 	Rule, Path string
 	// Line is 0 if the result has none.
 	Line int
-	// Keys are set by [Sealer.Seal].
 	Keys Keys
-}
-
-// hashes are of all that a result says of itself, secrets included. Only a [Sealer] makes them fit to store.
-type hashes struct{ Fingerprint, Code, Message Key }
-
-// A Key is a hash. Zero means that there was nothing to hash. Keys are stored, so how they are made must not change.
-type Key uint64
-
-func digest(text string) Key {
-	if text == "" {
-		return 0
-	}
-	sum := sha256.Sum256([]byte(text))
-	return Key(binary.BigEndian.Uint64(sum[:]))
 }
 
 var (
@@ -39,8 +22,8 @@ var (
 	addressQuery = regexp.MustCompile(`(https?://[^\s?]+)\?[^\s"')>]+`)
 )
 
-// messageKey leaves out what differs between runs on the same code, such as the line numbers that a message gives.
-func messageKey(message string) Key {
+// steadyMessage leaves out what differs between runs on the same code, such as the line numbers that a message gives.
+func steadyMessage(message string) string {
 	message = withoutLinks(message)
 	if strings.Contains(message, "://") && strings.Contains(message, "?") {
 		message = addressQuery.ReplaceAllString(message, "$1")
@@ -52,7 +35,7 @@ func messageKey(message string) Key {
 	if strings.Contains(message, "ine ") || strings.Contains(message, "ines ") {
 		message = position.ReplaceAllString(message, "$1")
 	}
-	return digest(message)
+	return message
 }
 
 // withoutLinks keeps the words of CodeQL's pointers to other places, such as [user-provided value](1).
@@ -111,7 +94,25 @@ func (e *resultEntry) fingerprint() Key {
 			joined.WriteString(m.name + "=" + string(m.value) + "\n")
 		}
 	}
-	return digest(joined.String())
+	return keyOf(joined.String())
+}
+
+// completeKeys adds the keys that depend on a result's message. subject is as in [summary].
+func completeKeys(result *Result, p pending, subject string, isAboutSecret bool) {
+	message := steadyMessage(p.message)
+	result.former.message = keyOf(message)
+	message = cmp.Or(subject, message)
+
+	keys := &result.Keys
+	keys.edition = currentEdition
+	keys.Message = keyOf(message)
+	if keys.Code == 0 {
+		keys.Code = keyOf(p.extent + " " + message)
+	}
+	// A message and a fingerprint are often made of the secret too, so each would give away more of it.
+	if isAboutSecret {
+		keys.hashes = hashes{Code: keys.Code}
+	}
 }
 
 // dropSharedFingerprints clears each fingerprint that two results of one rule and path have, since it names neither.
@@ -122,16 +123,16 @@ func dropSharedFingerprints(results []Result) {
 	}
 	firstWith := make(map[match]int)
 	for i, result := range results {
-		if result.plain.Fingerprint == 0 {
+		if result.Keys.Fingerprint == 0 {
 			continue
 		}
-		m := match{result.Rule, result.Path, result.plain.Fingerprint}
+		m := match{result.Rule, result.Path, result.Keys.Fingerprint}
 		earlier, isShared := firstWith[m]
 		if !isShared {
 			firstWith[m] = i
 			continue
 		}
-		results[earlier].plain.Fingerprint = 0
-		results[i].plain.Fingerprint = 0
+		results[earlier].Keys.Fingerprint = 0
+		results[i].Keys.Fingerprint = 0
 	}
 }

@@ -34,7 +34,11 @@ func (c *cleaner) line(text string, limit int) string {
 }
 
 // justification is the reason that a person wrote for a suppression, less any value that it repeats from the code.
+// One that speaks of a secret is withheld whole.
 func (c *cleaner) justification(reason, code string) string {
+	if containsAny(reason, credentialWords) {
+		return withheldReason
+	}
 	const minValue = 3
 	for line := range strings.Lines(code) {
 		start, end := strings.IndexAny(line, quotes), strings.LastIndexAny(line, quotes)

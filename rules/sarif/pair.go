@@ -43,27 +43,23 @@ func byFingerprintAndCode(k hashes) (hashes, bool) {
 func byCodeAndMessage(k hashes) (hashes, bool) { return hashes{Code: k.Code, Message: k.Message}, true }
 
 // Pair returns, for each result, the index of the known finding that it is, or [Unpaired]. No index is given twice.
-// The results must have been sealed, and the known keys adopted, by s.
 //
 // Only results of the same rule and path are paired. A reviewer's decision passes only to the very same code.
-func (s *Sealer) Pair(known []Known, results []Result) []int {
+func Pair(known []Known, results []Result) []int {
 	p := pairing{known: known, results: results, pairs: make([]int, len(results)), taken: make([]bool, len(known))}
 	for i := range p.pairs {
 		p.pairs[i] = Unpaired
 	}
-	for _, next := range slices.Concat(s.currentPasses(), s.formerPasses()) {
+	for _, next := range slices.Concat(currentPasses(), formerPasses()) {
 		p.run(next)
 	}
-	// Nothing else is known of a finding whose secret has been lost.
-	p.run(pass{isEligible: func(k *Known) bool { return s.IsForeign(k.Keys) && !k.Gone }, keep: byPlace})
 	return p.pairs
 }
 
 // currentPasses go from the most evidence to the least.
-func (s *Sealer) currentPasses() []pass {
-	is := func(k *Known) bool { return k.Keys.edition == currentEdition && !s.IsForeign(k.Keys) }
-	isPresent := func(k *Known) bool { return is(k) && !k.Gone }
-	isGone := func(k *Known) bool { return is(k) && k.Gone }
+func currentPasses() []pass {
+	isPresent := func(k *Known) bool { return !k.Keys.isFormer() && !k.Gone }
+	isGone := func(k *Known) bool { return !k.Keys.isFormer() && k.Gone }
 	isOpen := func(k *Known) bool { return isPresent(k) && !k.Excused }
 
 	var passes []pass
@@ -79,16 +75,16 @@ func (s *Sealer) currentPasses() []pass {
 
 // formerPasses pair the findings of an earlier release as it did. It hashed a message after hiding parts of it,
 // so a message that differs here says nothing.
-func (s *Sealer) formerPasses() []pass {
-	is := func(k *Known) bool { return k.Keys.edition == formerEdition && !s.IsForeign(k.Keys) }
-	isPresent := func(k *Known) bool { return is(k) && !k.Gone }
-	isGone := func(k *Known) bool { return is(k) && k.Gone }
+func formerPasses() []pass {
+	isPresent := func(k *Known) bool { return k.Keys.isFormer() && !k.Gone }
+	isGone := func(k *Known) bool { return k.Keys.isFormer() && k.Gone }
 	needsNoCode := func(k *Known) bool { return isPresent(k) && (!k.Excused || k.Keys.Code == 0) }
+	needsOnlyPlace := func(k *Known) bool { return needsNoCode(k) && k.Keys.edition != missedEdition }
 	outline := func(r *Result) hashes {
-		return s.sealAll(hashes{Fingerprint: r.plain.Fingerprint, Code: r.former.outline, Message: r.former.message})
+		return hashes{Fingerprint: r.former.fingerprint, Code: r.former.outline, Message: r.former.message}
 	}
-	assignment := func(r *Result) hashes { return hashes{Code: s.seal(r.former.assignment)} }
-	bareSecret := func(r *Result) hashes { return hashes{Code: s.seal(r.former.bareSecret)} }
+	assignment := func(r *Result) hashes { return hashes{Code: r.former.assignment} }
+	bareSecret := func(r *Result) hashes { return hashes{Code: r.former.bareSecret} }
 
 	var passes []pass
 	for _, next := range []pass{
@@ -101,7 +97,7 @@ func (s *Sealer) formerPasses() []pass {
 	} {
 		passes = append(passes, pass{isPresent, next.keep, next.keysOf}, pass{isGone, next.keep, next.keysOf})
 	}
-	return append(passes, pass{needsNoCode, byMessage, outline}, pass{isEligible: needsNoCode, keep: byPlace})
+	return append(passes, pass{needsNoCode, byMessage, outline}, pass{isEligible: needsOnlyPlace, keep: byPlace})
 }
 
 type pairing struct {

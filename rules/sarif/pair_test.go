@@ -112,7 +112,7 @@ func TestPair(t *testing.T) {
 			known[i].Gone = slices.Contains(c.gone, i)
 			known[i].Excused = slices.Contains(c.excused, i)
 		}
-		same(t, c.name, sealer().Pair(known, resultsOf(t, c.now...)), c.want)
+		same(t, c.name, sarif.Pair(known, resultsOf(t, c.now...)), c.want)
 	}
 }
 
@@ -162,7 +162,7 @@ func TestMovedLinesKeepTheirIdentity(t *testing.T) {
 		for _, i := range order {
 			shuffled = append(shuffled, moved[i])
 		}
-		same(t, "pairs", sealer().Pair(known, resultsOf(t, shuffled...)), order)
+		same(t, "pairs", sarif.Pair(known, resultsOf(t, shuffled...)), order)
 	})
 }
 
@@ -171,7 +171,7 @@ func upload(t *testing.T, stored *[]sarif.Known, results []sarif.Result, closes 
 	t.Helper()
 	known := *stored
 	isFound := make([]bool, len(known))
-	for i, paired := range sealer().Pair(known, results) {
+	for i, paired := range sarif.Pair(known, results) {
 		if paired == sarif.Unpaired {
 			known = append(known, sarif.Known{Identity: results[i].Identity})
 			changes++
@@ -216,11 +216,11 @@ func TestEqualsNeverMergeAndARepeatChangesNothing(t *testing.T) {
 // Keys are stored, so a release that made them otherwise would lose every finding's identity.
 func TestKeysDoNotChange(t *testing.T) {
 	keys := resultsOf(t, entry{Code: `run("a" + b)`, More: `"fingerprints": {"v1": "x"}`})[0].Keys
-	same(t, "stored", keys.String(), "0g+ydPVod90fiyokq/yNEWCbinjxPoq1FCp9QgI")
+	same(t, "stored", keys.String(), "+KpJXLrhAg")
 	same(t, "parsed", sarif.ParseKeys(keys.String()), keys)
 }
 
-// The keys in testdata were stored by the last release that did not seal them.
+// The keys in testdata were stored by the last release that kept long hashes.
 func TestFindingsOfAnEarlierReleaseAreKnownAgain(t *testing.T) {
 	readFile := func(name string) string {
 		content, err := os.ReadFile("testdata/" + name)
@@ -233,12 +233,15 @@ func TestFindingsOfAnEarlierReleaseAreKnownAgain(t *testing.T) {
 	results := read(t, report)[0].Results
 	known := knownOf(results)
 	for i, keys := range strings.Fields(readFile("former.keys")) {
-		known[i].Keys = sealer().Adopt(sarif.ParseKeys(keys))
+		known[i].Keys = sarif.ParseKeys(keys)
 		known[i].Excused = true
 		known[i].Line = 100 - i
 	}
-	same(t, "moved", sealer().Pair(known, results), []int{0, 1, 2, 3, 4, 5, 6, 7})
+	same(t, "moved", sarif.Pair(known, results), []int{0, 1, 2, 3, 4, 5, 6, 7})
+
+	known[7].Keys = known[7].Keys.Missed()
+	same(t, "by its place, once it has been missed", sarif.Pair(known, results)[7], sarif.Unpaired)
 
 	edited := read(t, strings.Replace(report, "+ a)", "+ input)", 1))[0].Results
-	same(t, "edited", sealer().Pair(known, edited)[0], sarif.Unpaired)
+	same(t, "edited", sarif.Pair(known, edited)[0], sarif.Unpaired)
 }

@@ -70,7 +70,6 @@ type Result struct {
 	Suppressed    bool
 	Justification string
 
-	plain  hashes
 	former formerKeys
 }
 

@@ -31,13 +31,8 @@ func read(tb testing.TB, report string) []sarif.Run {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	for _, run := range runs {
-		sealer().Seal(run.Results)
-	}
 	return runs
 }
-
-func sealer() *sarif.Sealer { return sarif.NewSealer([]byte("the key of the tests")) }
 
 // readOne reads one result of a tool that has the given rules.
 func readOne(t *testing.T, tool, ruleEntries, result string) sarif.Result {
@@ -288,8 +283,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file string) {
 		runs, _ := sarif.Read(strings.NewReader(file), "")
 		for _, run := range runs {
-			sealer().Seal(run.Results)
-			for i, paired := range sealer().Pair(knownOf(run.Results), run.Results) {
+			for i, paired := range sarif.Pair(knownOf(run.Results), run.Results) {
 				if paired == sarif.Unpaired || run.Results[paired].Identity != run.Results[i].Identity {
 					t.Errorf("result %d is not paired with itself", i)
 				}

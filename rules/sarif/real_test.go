@@ -46,7 +46,7 @@ func TestRealReports(t *testing.T) {
 	} {
 		run := readReal(t, name)
 		got := summary{Results: len(run.Results), Failed: run.Failure != ""}
-		for i, paired := range sealer().Pair(knownOf(run.Results), run.Results) {
+		for i, paired := range sarif.Pair(knownOf(run.Results), run.Results) {
 			same(t, name+" paired with itself", paired, i)
 			if run.Results[i].Severity.Rank() >= rules.High.Rank() {
 				got.HighOrWorse++
@@ -64,7 +64,7 @@ func TestRealEdit(t *testing.T) {
 	} {
 		before := readReal(t, "pair/"+tool+"-before")
 		after := readReal(t, "pair/"+tool+"-after")
-		same(t, tool, sealer().Pair(knownOf(before.Results), after.Results), want)
+		same(t, tool, sarif.Pair(knownOf(before.Results), after.Results), want)
 	}
 }
 

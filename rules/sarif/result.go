@@ -14,6 +14,8 @@ type pending struct {
 	message                                  string
 	// extent is set if the result has no code.
 	extent string
+	// namesCredential is set if its code has a word such as password.
+	namesCredential bool
 }
 
 func (r *runReader) readResult() error {
@@ -37,8 +39,9 @@ func (r *runReader) readResult() error {
 	result.Rule = string(cmp.Or(entry.RuleID, entry.Rule.ID))
 	result.Path = string(location.Physical.Artifact.URI)
 	result.Line = lineNumber(location.Physical.Region.StartLine)
-	result.plain = hashes{Fingerprint: entry.fingerprint(), Code: digest(withoutSpace(code))}
+	result.Keys.hashes = hashes{Fingerprint: entry.fingerprint(), Code: keyOf(withoutSpace(code))}
 	result.former = formerCodeOf(string(location.Physical.Region.Snippet.Text))
+	result.former.fingerprint = result.Keys.Fingerprint
 	if suppression, ok := entry.suppression(); ok {
 		result.Suppressed = true
 		result.Justification = r.cleaner.justification(string(suppression.Justification), code)
@@ -50,7 +53,8 @@ func (r *runReader) readResult() error {
 		rating:         entry.rating(),
 		message:        entry.Message.whole(),
 	}
-	if result.plain.Code == 0 {
+	later.namesCredential = containsAny(code, credentialNames)
+	if result.Keys.Code == 0 {
 		later.extent = entry.extent()
 	}
 	if result.Path == "" {
@@ -126,9 +130,9 @@ func (r *runReader) complete(result *Result, p pending, tool string) {
 	}
 	result.Severity = severityOf(p.rating, rule, tool, result.Suppressed)
 
-	result.former.message = messageKey(p.message)
-	result.plain.Message = cmp.Or(digest(kept.subject), result.former.message)
-	if result.plain.Code == 0 {
-		result.plain.Code = digest(p.extent + " " + strconv.FormatUint(uint64(result.plain.Message), 10))
+	isAboutSecret := kept == summary{} && p.isAboutSecret(tool, result.Rule)
+	if result.Justification != "" && isAboutSecret {
+		result.Justification = withheldReason
 	}
+	completeKeys(result, p, kept.subject, isAboutSecret)
 }

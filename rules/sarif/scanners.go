@@ -33,8 +33,11 @@ var scanners = map[string]scanner{
 	"gosec":            {describe: nameOnly}, // its descriptions are the first result's message
 	"govulncheck":      {describe: shortOnly, summarize: wholeMessage},
 	"grype":            {describe: describeGrype, summarize: grypePackage},
+	"kics":             {describe: shortAndFull},
 	"lgtm.com":         {describe: shortAndFull},
+	"opengrep oss":     {describe: describeSemgrep},
 	"semgrep":          {describe: describeSemgrep},
+	"semgrep pro":      {describe: describeSemgrep},
 	"snykcode":         {describe: shortOnly},
 	"spotbugs":         {describe: shortOnly},
 	"trivy":            {describe: shortOnly, summarize: trivyPackage}, // a secret's full description is its line
@@ -52,7 +55,7 @@ func shortAndFull(e *ruleEntry) ruleText {
 // The full one is the rule's message before it is filled in, so it has $X where a result has code.
 func describeSemgrep(e *ruleEntry) ruleText {
 	described := shortAndFull(e)
-	if strings.HasPrefix(described.title, "Semgrep Finding:") {
+	if lead, _, _ := strings.Cut(described.title, ":"); lead == "Semgrep Finding" || lead == "Opengrep Finding" {
 		described.title = described.about
 	}
 	return described
@@ -114,18 +117,4 @@ func packageSummary(name, version, fixed string) summary {
 		return summary{subject: subject, text: "In " + subject + "."}
 	}
 	return summary{subject: subject, text: "In " + subject + ", fixed in " + fixed + "."}
-}
-
-var secretScanners = []string{
-	"gitleaks", "betterleaks", "trufflehog", "detect-secrets", "ggshield", "gitguardian", "secretlint",
-	"noseyparker", "nosey parker", "kingfisher", "credscan",
-}
-
-func isSecretScanner(tool string) bool {
-	for _, name := range secretScanners {
-		if strings.Contains(tool, name) {
-			return true
-		}
-	}
-	return false
 }

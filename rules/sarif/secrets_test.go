@@ -5,19 +5,20 @@ import (
 	"strings"
 	"testing"
 
+	"prodsec/rules"
+	"prodsec/rules/redact"
 	"prodsec/rules/sarif"
 )
 
-// stored is all of a run that a caller can store.
-func stored(runs []sarif.Run) (texts, keys string) {
+// stored is all the text of a run that a caller can store.
+func stored(runs []sarif.Run) (texts string) {
 	for _, run := range runs {
 		texts += fmt.Sprintln(run.Tool, run.Scope, run.Failure)
 		for _, r := range run.Results {
 			texts += fmt.Sprintln(r.Rule, r.Path, r.Title, r.Details, r.Justification)
-			keys += r.Keys.String()
 		}
 	}
-	return texts, keys
+	return texts
 }
 
 func reportWithRule(tool, rule string, result entry) string {
@@ -40,6 +41,12 @@ func TestNoTextDependsOnASecret(t *testing.T) {
 		"a suppression": reportOf(entry{
 			Code: `f("SECRET")`, More: `"suppressions": [{"justification": "SECRET is for tests"}]`,
 		}),
+		"a reason that tells a password": reportOf(entry{
+			More: `"suppressions": [{"justification": "The password is SECRET"}]`,
+		}),
+		"a reason for a secret": reportOf(entry{
+			Code: "pass: SECRET", More: `"suppressions": [{"justification": "SECRET is for tests"}]`,
+		}),
 		"a failure": logOf(runOf("x", `"invocations": [{"toolExecutionNotifications": `+
 			`[{"level": "error", "message": {"text": "SECRET"}}]}]`)),
 	}
@@ -47,19 +54,52 @@ func TestNoTextDependsOnASecret(t *testing.T) {
 		reports[tool] = logOf(runOf(tool, "", leaky))
 	}
 	for name, report := range reports {
-		one, _ := stored(read(t, strings.ReplaceAll(report, "SECRET", "swordfish")))
-		other, _ := stored(read(t, strings.ReplaceAll(report, "SECRET", "cat")))
+		one := stored(read(t, strings.ReplaceAll(report, "SECRET", "swordfish")))
+		other := stored(read(t, strings.ReplaceAll(report, "SECRET", "cat")))
 		same(t, name, one, other)
 	}
 }
 
-func TestTheRightGuessGivesOtherKeysWithoutTheSecret(t *testing.T) {
-	results := resultsOf(t, entry{Code: "login cat", Message: "With cat", More: `"fingerprints": {"v1": "cat"}`})
-	kept := results[0].Keys
-	sarif.NewSealer([]byte("another")).Seal(results)
-	guessed := results[0].Keys
-	if kept.Code == guessed.Code || kept.Message == guessed.Message || kept.Fingerprint == guessed.Fingerprint {
-		t.Errorf("%v and %v share a key", kept, guessed)
+func TestAWrongGuessCanHaveAllTheKeysOfAPassword(t *testing.T) {
+	keysOf := func(password string) sarif.Keys {
+		return resultsOf(t, entry{
+			Code:    `login("` + password + `")`,
+			Message: "Possible hardcoded password: " + password,
+			More:    `"fingerprints": {"v1": "` + password + `"}`,
+		})[0].Keys
+	}
+	same(t, "keys", keysOf("guess98362").String(), keysOf("swordfish").String())
+}
+
+func TestUpgrade(t *testing.T) {
+	type texts = [3]string
+	const withheld = "[not kept, since it may quote a secret]"
+	for _, c := range []struct {
+		tool         string
+		stored, want texts
+	}{
+		{"x", texts{"Runs", "Runs cat", "A test"}, texts{"Runs", "", "A test"}},
+		{"bandit", texts{"Runs", "Runs cat", "The password is cat"}, texts{"Runs", "", withheld}},
+		{"semgrep", texts{"Runs $X", "Runs cat " + redact.Mark, ""}, texts{"Runs $X", redact.Mark, ""}},
+		{"trivy", texts{"A flaw", "Package: ws", ""}, texts{"A flaw", "Package: ws", ""}},
+		{"trivy", texts{"A flaw", "Artifact: a Match: cat", ""}, texts{"A flaw", "", ""}},
+	} {
+		f := rules.TestFinding{Tool: c.tool, MatchKeys: "+Kq7eGpKRY2NeqzqvAho5Cid+qbNmgnA"}
+		f.Title, f.Details, f.Justification = c.stored[0], c.stored[1], c.stored[2]
+		sarif.Upgrade(&f)
+		same(t, c.tool, texts{f.Title, f.Details, f.Justification}, c.want)
+		same(t, "keys", f.MatchKeys, "+KqNeiidAA")
+	}
+}
+
+func TestATitleIsNotOnlyTheRulesID(t *testing.T) {
+	for tool, short := range map[string]string{
+		"KICS":         "A shell runs",
+		"Opengrep OSS": "Opengrep Finding: shell",
+		"Semgrep PRO":  "Semgrep Finding: shell",
+	} {
+		rule := `"shortDescription": {"text": "` + short + `"}, "fullDescription": {"text": "A shell runs"}`
+		same(t, tool, read(t, reportWithRule(tool, rule, entry{Rule: "shell"}))[0].Results[0].Title, "A shell runs")
 	}
 }
 
@@ -106,7 +146,7 @@ func TestADecisionDoesNotPassToAnotherSecret(t *testing.T) {
 	} {
 		known := knownOf(resultsOf(t, resultOf(2, "test")))
 		known[0].Excused = true
-		same(t, name+", moved", sealer().Pair(known, resultsOf(t, resultOf(9, "test"))), []int{0})
-		same(t, name+", replaced", sealer().Pair(known, resultsOf(t, resultOf(2, "cat"))), []int{sarif.Unpaired})
+		same(t, name+", moved", sarif.Pair(known, resultsOf(t, resultOf(9, "test"))), []int{0})
+		same(t, name+", replaced", sarif.Pair(known, resultsOf(t, resultOf(2, "cat"))), []int{sarif.Unpaired})
 	}
 }

@@ -85,7 +85,7 @@ func (m *merger) addedAndNotIn(theirs, known []rules.TestFinding) []int {
 
 	results := tools.Convert(m.addedFrom, func(result *sarif.Result) sarif.Result { return *result })
 	var numbers []int
-	for i, paired := range m.sealer.Pair(ownFinds, results) {
+	for i, paired := range sarif.Pair(ownFinds, results) {
 		if paired == sarif.Unpaired {
 			numbers = append(numbers, m.added[i].Number)
 		}

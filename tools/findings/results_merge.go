@@ -14,7 +14,6 @@ import (
 // A merger works out what one run does to the findings of its service, tool and scope. It does no I/O.
 type merger struct {
 	run       sarif.Run
-	sealer    *sarif.Sealer
 	service   string
 	isTrusted bool
 	now       time.Time
@@ -43,7 +42,7 @@ func (m *merger) merge(known []rules.TestFinding) {
 		}
 	}
 
-	pairs := m.sealer.Pair(identities, m.run.Results)
+	pairs := sarif.Pair(identities, m.run.Results)
 	m.added = make([]rules.TestFinding, 0, max(0, len(pairs)-len(known)))
 	isFound := make([]bool, len(known))
 	for i, paired := range pairs {
@@ -52,7 +51,7 @@ func (m *merger) merge(known []rules.TestFinding) {
 			continue
 		}
 		isFound[paired] = true
-		m.findAgain(&known[paired], identities[paired].Keys, &m.run.Results[i])
+		m.findAgain(&known[paired], &m.run.Results[i])
 	}
 	for i := range known {
 		if !isFound[i] {
@@ -93,7 +92,7 @@ func (m *merger) isExcused(f *rules.TestFinding) bool {
 }
 
 func (m *merger) identify(f *rules.TestFinding) sarif.Known {
-	keys := m.sealer.Adopt(sarif.ParseKeys(f.MatchKeys))
+	keys := sarif.ParseKeys(f.MatchKeys)
 	return sarif.Known{
 		Identity: sarif.Identity{Rule: f.Rule, Path: f.Path, Line: f.Line, Keys: keys},
 		Gone:     f.State == rules.FindingFixed,
@@ -123,7 +122,7 @@ func (m *merger) add(result *sarif.Result) {
 }
 
 // findAgain brings a finding up to date with the result that it is.
-func (m *merger) findAgain(f *rules.TestFinding, keys sarif.Keys, result *sarif.Result) {
+func (m *merger) findAgain(f *rules.TestFinding, result *sarif.Result) {
 	before := *f
 	// A trusted run is the retest that the team has asked for.
 	failsRetest := f.State == rules.FindingReportedFixed && m.isTrustedOn(f)
@@ -139,9 +138,8 @@ func (m *merger) findAgain(f *rules.TestFinding, keys sarif.Keys, result *sarif.
 	// That would take a decision along, or have the next trusted run find it anew, with a later date.
 	if m.isTrustedOn(f) {
 		updateTexts(f, result)
-		keys = result.Keys
+		f.MatchKeys = result.Keys.String()
 	}
-	f.MatchKeys = keys.String()
 	m.updateSeverity(f, result)
 	m.updateSuppression(f, result)
 
@@ -222,24 +220,16 @@ func (m *merger) updateSuppression(f *rules.TestFinding, result *sarif.Result) {
 
 // miss handles a finding that is not in the report. A reviewer's decision stays, in case it comes back.
 func (m *merger) miss(f *rules.TestFinding, keys sarif.Keys) {
-	// Keys that cannot be compared would otherwise take the decision to whatever is next found in that file.
-	if m.sealer.IsForeign(keys) && m.mayClose(f) {
-		keys = m.sealer.Blank()
-	}
-	storedKeys := f.MatchKeys
-	f.MatchKeys = keys.String()
-
-	if m.isOpen(f) && m.mayClose(f) {
+	switch {
+	case m.isOpen(f) && m.mayClose(f):
 		f.SetState(rules.FindingFixed, m.now)
 		m.changed = append(m.changed, f)
 		m.counts.Fixed++
 		m.closureOf(f).Fixed++
-		return
-	}
-	if m.isOpen(f) {
+	case m.isOpen(f):
 		m.counts.Missing++
-	}
-	if f.MatchKeys != storedKeys {
+	case m.isExcused(f) && m.mayClose(f) && keys.Missed() != keys:
+		f.MatchKeys = keys.Missed().String()
 		m.updated = append(m.updated, f)
 	}
 }

@@ -43,14 +43,7 @@ func (u *uploader) addRun(run sarif.Run) (Counts, error) {
 		return Counts{}, err
 	}
 
-	secret, err := c.FindingsSecret()
-	if err != nil {
-		return Counts{}, err
-	}
-	sealer := sarif.NewSealer(secret)
-	sealer.Seal(run.Results)
-
-	m := merger{run: run, sealer: sealer, service: u.service, isTrusted: u.isTrusted, now: c.Now}
+	m := merger{run: run, service: u.service, isTrusted: u.isTrusted, now: c.Now}
 	m.isUnnamed, m.firstUnnamed = u.IsUnnamed, firstUnnamed
 	m.merge(known)
 	changes := m.changes(c.Act("a run of " + run.Tool))

@@ -55,19 +55,6 @@ func TestADecisionDoesNotReachOtherCodeInAnotherVersion(t *testing.T) {
 	f.wantStates("open")
 }
 
-func TestDecisionsOutliveTheKeyOnce(t *testing.T) {
-	f := newResultsFixture(t)
-	f.upload(checkoutPipeline, sariftest.Report(flawA, flawB))
-	f.decide(0, "false_positive")
-	f.decide(1, "false_positive")
-	f.DB.UseFindingsSecret("after a restore on another machine")
-	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(flawA)), findings.Counts{Unchanged: 1})
-
-	otherA, otherB := flawA, flawB
-	otherA.Code, otherB.Code = "a(y)", "b(y)"
-	f.wantCounts(f.upload(checkoutPipeline, sariftest.Report(otherA, otherB)), findings.Counts{New: 2, Open: 2})
-}
-
 func TestSignOffCardShowsThatTheFewWorstFindingsWereClosed(t *testing.T) {
 	t.Parallel()
 	p := newPlanner(t)
@@ -114,6 +101,12 @@ func TestEndedVersionsArePrunedAndReadTheSame(t *testing.T) {
 	p.wantState("FND-001", "6.0", "open")
 
 	p.Do(Reviewer, "save_product", `{"product_id": "PROD-010", "version": "8.0"}`)
+	backlogs := readStore(f, func(tx *store.Tx) (map[string]store.Backlog, error) { return tx.BacklogsAt(p.Now()) })
+	unsettled := 0
+	for _, tally := range backlogs[plannerID] {
+		unsettled += tally.Count
+	}
+	Same(t, "the backlog, while 8.0 still borrows all but one of its findings", unsettled, 20)
 	p.scan()
 	Same(t, "open in 8.0", strings.Count(states("8.0"), "open"), 0)
 	Same(t, "earlier versions", tools.Convert(versions[:2], states), before[:2])

@@ -92,7 +92,6 @@ func Empty(tb testing.TB) *Fixture {
 	if f.DB, err = store.Open(tb.Context(), Migrated.Address(tb), f.Now); err != nil {
 		tb.Fatal(err)
 	}
-	f.DB.UseFindingsSecret("the key of the tests")
 	tb.Cleanup(func() {
 		if err := f.DB.Close(); err != nil {
 			tb.Error(err)

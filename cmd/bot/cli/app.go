@@ -90,7 +90,6 @@ func withConfiguredApp(ctx context.Context, env Environment, cfg config.Config, 
 		return err
 	}
 	defer func() { err = errors.Join(err, a.db.Close()) }()
-	a.db.UseFindingsSecret(cfg.FindingsKey)
 
 	settings := tools.Settings{Policy: policy, Zone: cfg.Zone, AllowSelfApproval: cfg.AllowSelfApproval}
 	settings.Directory = a.lookUp

@@ -63,7 +63,6 @@ func NewHarness(tb testing.TB, settings string) *Harness {
 	}
 	if storetest.OnPostgres() {
 		h.Env["PRODSEC_DB"] = storetest.Address(tb)
-		h.Env["PRODSEC_FINDINGS_KEY"] = "the key of the tests"
 	}
 	h.WriteFile("prodsec.yaml", settings)
 	return h
