@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"prodsec/bot/slacktest"
 	. "prodsec/cmd/bot/clitest"
 )
 
@@ -116,8 +117,12 @@ func TestHostileNamePingsNobody(t *testing.T) {
 		h.Mention(Member, General, question)
 	}
 	h.Command(Member, General, "/readiness", "&lt;!channel&gt; @here &lt;https://example.com|x&gt;")
-	for range 6 {
-		if m := h.Expect(name); len(m.Live()) > 0 {
+	messages := []slacktest.Message{h.ExpectIn(Security, "<!channel> @here <https:")} // a digest clips a name
+	for range 5 {
+		messages = append(messages, h.Expect(name))
+	}
+	for _, m := range messages {
+		if len(m.Live()) > 0 {
 			t.Errorf("%v is live in %v", m.Live(), m)
 		}
 	}

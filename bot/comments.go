@@ -47,7 +47,7 @@ func (b *Bot) splitComment(ctx context.Context, job store.Job[comment.Ref]) erro
 	if err != nil {
 		return err
 	}
-	readers, err := b.readersOf(ctx, audience)
+	readers, err := b.readersOf(ctx, audience, job.Payload.Reminder)
 	if err != nil {
 		return err
 	}
@@ -69,8 +69,8 @@ func (b *Bot) splitComment(ctx context.Context, job store.Job[comment.Ref]) erro
 }
 
 // readersOf returns the owners and the reviewers who are told of a comment. Its author is told only of a
-// conversation's first, which gives them a thread for the answer.
-func (b *Bot) readersOf(ctx context.Context, a comment.Audience) ([]tools.Caller, error) {
+// conversation's first, which gives them a thread for the answer, and of a reminder.
+func (b *Bot) readersOf(ctx context.Context, a comment.Audience, isReminder bool) ([]tools.Caller, error) {
 	owners, err := b.reachable(ctx, a.Owners, rules.Team)
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (b *Bot) readersOf(ctx context.Context, a comment.Audience) ([]tools.Caller
 		return nil, err
 	}
 	readers := slices.Concat(owners, reviewers)
-	if a.Comment.ID == a.Comment.Conversation {
+	if isReminder || a.Comment.ID == a.Comment.Conversation {
 		return readers, nil
 	}
 	return slices.DeleteFunc(readers, func(reader tools.Caller) bool { return reader.Is(a.Comment.By) }), nil
@@ -151,7 +151,7 @@ func (b *Bot) postCommentAs(ctx context.Context, job store.Job[commentPost]) err
 	beginsThread := to.ThreadTS == ""
 
 	call := b.Gate.Call(ctx, comment.MessageRequest(comment.MessageQuery{Ref: p.Ref, InThread: !beginsThread}))
-	if call.Refusal != nil && call.Refusal.Code == tools.Forbidden {
+	if call.Refusal != nil && (call.Refusal.Code == tools.Forbidden || call.Refusal.Code == tools.NotFound) {
 		return nil
 	}
 	if call.Refusal != nil {

@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 
+	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/queue"
@@ -12,9 +13,15 @@ import (
 // so that is at most once a day.
 const overdueReports = store.Queue[queue.OverdueQuery]("overdue")
 
-// gatherOverdue queues one report of all the tasks that have become overdue since the last.
+// gatherOverdue queues one report of all the tasks that have become overdue since the last. It waits for
+// working hours.
 func (b *Bot) gatherOverdue(ctx context.Context) error {
-	isDue, err := store.ReadValue(ctx, b.DB, (*store.Tx).HasUntoldOverdue)
+	isDue, err := store.ReadValue(ctx, b.DB, func(tx *store.Tx) (bool, error) {
+		if !rules.InWorkingHours(tx.Now, b.Config.Zone) {
+			return false, nil
+		}
+		return tx.HasUntoldOverdue()
+	})
 	if err != nil || !isDue {
 		return err
 	}

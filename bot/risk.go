@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"prodsec/tools"
+	"prodsec/tools/comment"
 	"prodsec/tools/queue"
 	"prodsec/tools/release"
 )
@@ -17,7 +18,8 @@ const (
 )
 
 // watchRisks looks for what changes with no write, until ctx ends: live versions that time alone has put at risk,
-// tasks that it has begun or ended, and assignees who have left. Once an hour, it warns of dates that are near.
+// tasks that it has begun or ended, assignees who have left, and answers that are late. Once an hour, it warns of
+// dates that are near.
 func (b *Bot) watchRisks(ctx context.Context) {
 	logFailure := b.failureLogger(ctx)
 	var warnedAt time.Time
@@ -31,6 +33,9 @@ func (b *Bot) watchRisks(ctx context.Context) {
 		}
 		if err := b.checkAssignees(ctx); err != nil {
 			logFailure("cannot check the assignees", err)
+		}
+		if err := comment.Remind(ctx, b.DB, b.Gate); err != nil {
+			logFailure("cannot remind teams of questions", err)
 		}
 		if began.Sub(warnedAt) >= time.Hour {
 			warnedAt = began

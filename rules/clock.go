@@ -68,6 +68,18 @@ func WorkingDaysEnded(from, to time.Time, zone *time.Location) int {
 	return count
 }
 
+// The hours of a working day in which the bot sends what nobody's action has caused.
+const (
+	firstWorkingHour = 9
+	lastWorkingHour  = 16
+)
+
+// InWorkingHours reports whether t is between 09:00 and 17:00 on a working day in zone.
+func InWorkingHours(t time.Time, zone *time.Location) bool {
+	local := t.In(zone)
+	return isWorkingDay(local) && local.Hour() >= firstWorkingHour && local.Hour() <= lastWorkingHour
+}
+
 // DateOf returns t's date in zone, as a midnight in UTC, where every day is as long as the next.
 func DateOf(t time.Time, zone *time.Location) time.Time {
 	year, month, day := t.In(zone).Date()

@@ -14,6 +14,8 @@ type OpenQuestion struct {
 	AssessmentID string    `json:"assessment_id,omitempty"`
 	WaitingOn    Party     `json:"waiting_on"`
 	Since        time.Time `json:"since"`
+	// Reminded means that the answer is late, and that the team has been told so.
+	Reminded bool `json:"reminded,omitempty"`
 }
 
 // Other returns the other party.

@@ -29,7 +29,7 @@ func (tx *Tx) NotifyOwners(p rules.Product) error {
 
 // NotifyReviewers adds a notice of p's latest history entry, for the reviewers who may take the task.
 func (tx *Tx) NotifyReviewers(p rules.Product, task TaskID) error {
-	id := fmt.Sprint(rules.Security, ":", p.ID, ":", p.Revision, ":", task.Kind)
+	id := fmt.Sprint(rules.Security, ":", p.ID, ":", p.Revision, ":", task.Kind, ":", task.AssessmentID)
 	return tx.addNotice(id, rules.Security, p, task)
 }
 

@@ -32,6 +32,9 @@ const (
 // EveryTask is the kind in a notice of an assessment that has changed hands. It stands for all of its tasks.
 const EveryTask TaskKind = "every_task"
 
+// NoTask is the kind in a notice for a reviewer who no longer has an assessment, because of someone else's act.
+const NoTask TaskKind = "no_task"
+
 // A TaskID names one task in security's queue. Tasks are not stored: they are computed from an assessment's facts.
 type TaskID struct {
 	AssessmentID string

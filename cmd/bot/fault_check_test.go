@@ -110,7 +110,8 @@ func (r *faultRun) checkMessages(messages []slacktest.Message) map[string]int {
 		}
 	}
 
-	slots := int(time.Since(r.began)/digestEvery) + 1 // and one for the minute that was skipped
+	// A schedule counts from the whole second before it starts. The minute that was skipped adds one slot.
+	slots := int(time.Since(r.began.Truncate(time.Second))/digestEvery) + 1
 	if posted := countDigests(r.Harness); posted > slots {
 		r.TB.Errorf("%d digests in %d slots", posted, slots)
 	}

@@ -16,13 +16,16 @@ const Deliveries = store.Queue[Ref]("comment")
 // A Ref names one comment.
 type Ref struct {
 	CommentID string `json:"comment_id"`
+	// Reminder is set for the second message about a question, when its answer is late.
+	Reminder bool `json:"reminder,omitempty"`
 }
 
 // An Audience is the people who may be told of a comment. Only the door knows which of them are still reviewers.
 type Audience struct {
 	Comment store.Comment  `json:"comment"`
 	Owners  []rules.Person `json:"owners"`
-	// Reviewers are those who have written for security in the conversation.
+	// Reviewers are those who have written for security in the conversation. The assignee is among them if the
+	// comment gives them a task or starts their clock again.
 	Reviewers []rules.Person `json:"reviewers"`
 	// Assignees has the assessment's assignee, if there is one.
 	Assignees []rules.Person `json:"assignees"`
@@ -52,6 +55,11 @@ func audience(c *tools.Context, in Ref) (Audience, error) {
 	}
 	if assignee := tools.ProductVersionOf(found.facts).Assignee; !assignee.IsZero() {
 		a.Assignees = []rules.Person{assignee}
+		kind := found.comment.Kind
+		movesTurn := kind == store.CommentQuestion || kind == store.CommentAnswer
+		if movesTurn && found.comment.Party == rules.Team && !slices.ContainsFunc(a.Reviewers, assignee.Is) {
+			a.Reviewers = append(a.Reviewers, assignee)
+		}
 	}
 	return a, nil
 }

@@ -147,6 +147,42 @@ func TestClosingAnAssessmentDropsOnlySecuritysQuestions(t *testing.T) {
 	Same(t, "after the cancellation", openQuestions(f, "PROD-003"), "CMT-003 security")
 }
 
+func TestSecuritysQuestionFromBeforeAnAssessmentEndsWithIt(t *testing.T) {
+	t.Parallel()
+	f := Empty(t)
+	f.Do(Bob, "save_product", `{"name": "Kiosk"}`)
+	f.Do(Reviewer, "add_comment", `{"product_id": "Kiosk", "text": "Which region?"}`)
+	f.Do(Bob, "create_assessment", `{"product_id": "Kiosk"}`)
+	f.Do(Reviewer, "update_assessment_status", `{"assessment_id": "Kiosk", "status": "cancelled"}`)
+	Same(t, "open questions", openQuestions(f, "Kiosk"), "")
+}
+
+func TestATeamsQuestionIsDueEvenIfItsAssessmentIsOver(t *testing.T) {
+	t.Parallel()
+	f := Sample(t)
+	say(f, carmen, "May it be a diagram?")
+	say(f, Reviewer, "It may")
+	f.Do(Reviewer, "update_assessment_status", `{"assessment_id": "ASM-002", "status": "cancelled"}`)
+	Same(t, "thanks open one", say(f, carmen, "Thanks", "reply_to", "CMT-001").Opened, false)
+	Same(t, "a question opens one", say(f, carmen, "What now?", "reply_to", "CMT-001").Opened, true)
+	Same(t, "due", taskOf(t, f, store.TaskAnswer).Due, rules.AddWorkingDays(Start, 3, f.Settings.Zone))
+}
+
+func TestARetiredProductsQuestionWaitsForItsReturn(t *testing.T) {
+	t.Parallel()
+	f := Sample(t)
+	say(f, carmen, "May it be a diagram?")
+	turn := func() rules.Party {
+		return f.Do(carmen, "list_comments", `{"product_id": "PROD-003"}`).(comment.Comments).Conversations[0].WaitingOn
+	}
+	f.Do(Reviewer, "retire_product", `{"product_id": "PROD-003", "reason": "Shut down"}`)
+	Same(t, "while it is retired", turn(), "")
+	f.Refused(tools.Conflict, Reviewer, "add_comment", arguments("It may"))
+	f.Do(Reviewer, "restore_product", `{"product_id": "PROD-003"}`)
+	Same(t, "once it is back", turn(), rules.Security)
+	Same(t, "its task", taskOf(t, f, store.TaskAnswer).Overdue, false)
+}
+
 func TestRefusals(t *testing.T) {
 	t.Parallel()
 	f := Sample(t)

@@ -43,9 +43,10 @@ func openConversations(c *tools.Context, p rules.Product) ([]conversation, error
 }
 
 // turnIn returns the party that must answer in a conversation, or "" if it has no open question.
+// Nobody must while the product is retired.
 func turnIn(p rules.Product, conversationID string) rules.Party {
 	i := slices.IndexFunc(p.OpenQuestions, func(q rules.OpenQuestion) bool { return q.ID == conversationID })
-	if i < 0 {
+	if i < 0 || p.IsRetired() {
 		return ""
 	}
 	return p.OpenQuestions[i].WaitingOn
@@ -70,6 +71,6 @@ func (c conversation) kindOfReply(p rules.Product, from rules.Party, text string
 
 // next returns a comment that continues the conversation.
 func (c conversation) next(kind store.CommentKind) store.Comment {
-	first := c.first()
-	return store.Comment{Conversation: first.ID, AssessmentID: first.AssessmentID, About: first.About, Kind: kind}
+	last := c[len(c)-1]
+	return store.Comment{Conversation: c.first().ID, AssessmentID: last.AssessmentID, About: last.About, Kind: kind}
 }

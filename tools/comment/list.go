@@ -162,9 +162,11 @@ func (r Comments) section(l card.Layout, conversation Conversation, comments []s
 	}
 	turn := card.Plain(" · " + conversation.ID + " · " + turnText(conversation.WaitingOn))
 	section := card.Section{
-		Apart:   true,
-		Lines:   []card.Line{card.NewLine(mark, card.Strong(conversation.Topic), turn)},
-		Actions: conversation.actions(r.ProductID, r.Party),
+		Apart: true,
+		Lines: []card.Line{card.NewLine(mark, card.Strong(conversation.Topic), turn)},
+	}
+	if !r.Retired {
+		section.Actions = conversation.actions(r.ProductID, r.Party)
 	}
 
 	isClipped := false

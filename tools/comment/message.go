@@ -25,6 +25,7 @@ type Message struct {
 	// Party is the reader's.
 	Party    rules.Party `json:"party"`
 	InThread bool        `json:"in_thread"`
+	Reminder bool        `json:"reminder,omitempty"`
 }
 
 var getMessage = tools.Define(tools.Tool[MessageQuery, Message]{
@@ -47,7 +48,11 @@ func message(c *tools.Context, in MessageQuery) (Message, error) {
 	if err != nil {
 		return Message{}, err
 	}
+	if in.Reminder && described.WaitingOn != rules.Team {
+		return Message{}, tools.Refuse(tools.NotFound, "%s is no longer open.", described.ID)
+	}
 	return Message{
+		Reminder:       in.Reminder,
 		ProductVersion: tools.ProductVersionOf(found.facts),
 		Comment:        found.comment,
 		Conversation:   described,
@@ -56,7 +61,10 @@ func message(c *tools.Context, in MessageQuery) (Message, error) {
 	}, nil
 }
 
-func messageCard(_ card.Layout, m Message) card.Card {
+func messageCard(l card.Layout, m Message) card.Card {
+	if m.Reminder && m.InThread {
+		return reminderCard(l, m)
+	}
 	line := commentLine(m.Comment, "")
 	if m.InThread {
 		if m.Comment.Kind != store.CommentRemark {
@@ -76,6 +84,16 @@ func messageCard(_ card.Layout, m Message) card.Card {
 		question.Text = card.Clip(question.Text, maxTextListed)
 		c.Add("", commentLine(question, ""))
 	}
+	c.Add("", line)
+	return c
+}
+
+// reminderCard goes under the question. The reviewer gets it too, and can end the wait.
+func reminderCard(l card.Layout, m Message) card.Card {
+	text := "Security has waited for the team's answer since " + l.Date(m.Comment.At) + "."
+	line := card.NewLine(card.Question, card.Strong(card.Clip(m.Title(), 80)), card.Plain(" · "+text))
+	line.Note = "Security's clock is stopped until it comes. This is the only reminder."
+	c := card.Card{Actions: m.Conversation.actions(m.ProductID, m.Party)}
 	c.Add("", line)
 	return c
 }

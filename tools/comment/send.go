@@ -8,6 +8,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/edit"
 )
 
 // maxOpenQuestions limits one party's unanswered questions on a product, so that it cannot flood the other.
@@ -19,6 +20,8 @@ type Sent struct {
 	Comment store.Comment `json:"comment"`
 	// WaitingOn says who must answer now. It is empty if the conversation has no open question.
 	WaitingOn rules.Party `json:"waiting_on,omitempty"`
+	// Opened means that the question has opened the assessment.
+	Opened bool `json:"opened,omitempty"`
 }
 
 // Preview implements [tools.Previewer].
@@ -26,6 +29,9 @@ func (s Sent) Preview(t tools.Tense) []string {
 	summary := eventOf(s.Comment).Describe(t).Summary
 	if s.Comment.Text != "" {
 		summary += ": “" + s.Comment.Text + "”"
+	}
+	if s.Opened {
+		return []string{s.Title(), t.Verb("opened", "open") + " an assessment", summary}
 	}
 	return []string{s.Title(), summary}
 }
@@ -36,14 +42,22 @@ func send(c *tools.Context, f rules.Facts, comment store.Comment) (Sent, error) 
 	comment.Party = c.PartyIn(f.Product)
 	comment.By = c.Caller.Person
 	comment.At = c.Now
+	f, err := versionOf(c, f, comment)
+	if err != nil {
+		return Sent{}, err
+	}
 	if comment.Kind == store.CommentQuestion {
 		if err := checkCanAsk(f.Product, comment.Party.Other()); err != nil {
 			return Sent{}, err
 		}
 	}
-	f, err := versionOf(c, f, comment)
-	if err != nil {
-		return Sent{}, err
+	opened := false
+	if comment.Kind == store.CommentQuestion && comment.Party == rules.Team {
+		f, opened, err = answerableIn(c, f)
+		if err != nil {
+			return Sent{}, err
+		}
+		comment.AssessmentID = f.Assessment.ID
 	}
 
 	if err := c.AddComment(&comment); err != nil {
@@ -60,7 +74,7 @@ func send(c *tools.Context, f rules.Facts, comment store.Comment) (Sent, error) 
 		return Sent{}, err
 	}
 	turn := turnIn(f.Product, comment.Conversation)
-	return Sent{ProductVersion: tools.ProductVersionOf(f), Comment: comment, WaitingOn: turn}, nil
+	return Sent{ProductVersion: tools.ProductVersionOf(f), Comment: comment, WaitingOn: turn, Opened: opened}, nil
 }
 
 // versionOf loads the assessment that a comment is about. It returns f if there is none.
@@ -69,6 +83,29 @@ func versionOf(c *tools.Context, f rules.Facts, comment store.Comment) (rules.Fa
 		return f, nil
 	}
 	return c.Assessment(comment.AssessmentID)
+}
+
+// answerableIn returns the version in whose assessment a team's question about f becomes a task of security's.
+// That is f if it is open or live, and otherwise the current one. Like a request for help, it opens one if it must.
+func answerableIn(c *tools.Context, f rules.Facts) (in rules.Facts, opened bool, err error) {
+	if a := f.Assessment; a != nil && (a.Status.Open() || a.IsLive()) {
+		return f, false, nil
+	}
+	current, err := c.Product(f.Product.ID)
+	if err != nil {
+		return rules.Facts{}, false, err
+	}
+	if a := current.Assessment; a != nil && a.Status != rules.StatusCancelled {
+		return current, false, nil
+	}
+	e := edit.New(c, current)
+	if err := e.OpenAssessment(); err != nil {
+		return rules.Facts{}, false, err
+	}
+	if _, err := e.Finish(); err != nil {
+		return rules.Facts{}, false, err
+	}
+	return e.Facts, true, nil
 }
 
 func checkCanAsk(p rules.Product, asked rules.Party) error {
@@ -143,6 +180,9 @@ func sentCard(_ card.Layout, s Sent) card.Card {
 	}
 	var c card.Card
 	c.Add("", line)
+	if s.Opened {
+		c.Add("", card.FaintLine("That has opened "+s.AssessmentID+", so that the answer has a due date."))
+	}
 	return c
 }
 

@@ -109,19 +109,45 @@ func TestTeamsQuestionGoesToAllReviewersUntilOneAnswers(t *testing.T) {
 	})
 }
 
-func TestTeamWritesToWhoeverAskedAndElseToTheAssignee(t *testing.T) {
+func TestTeamWritesToWhoeverAskedAndToTheAssignee(t *testing.T) {
 	inSlack(t, func(t *testing.T, h *Harness) {
 		h.Click(sam, h.Slash(sam, "/prodsec", "review PROD-001", "Take"), "Take it")
 		h.ExpectPrivate(sam, "You took")
 		asked, received := askAlice(h)
 		replyTo(h, Alice, received, "Frankfurt")
 		expectUnder(h, asked, "Frankfurt")
+		h.ExpectIn(h.DM(sam), "Which region?", "Frankfurt") // his clock runs again
+		replyTo(h, Alice, received, "And Dublin")
+		expectUnder(h, asked, "And Dublin")
 
 		ask(h, Alice, "Ask security", "When does DAST start?")
 		h.ExpectIn(h.DM(sam), "When does DAST start?")
-		for user, want := range map[string]int{Reviewer: 2, sam: 1, tara: 0} {
+		for user, want := range map[string]int{Reviewer: 3, sam: 2, tara: 0} {
 			Want(t, "messages to "+user, directTo(h, user), want)
 		}
+	})
+}
+
+func TestALateAnswerGetsOneReminderInWorkingHours(t *testing.T) {
+	inSlack(t, func(t *testing.T, h *Harness) {
+		h.Advance(24 * time.Hour)
+		asked, received := askAlice(h)
+		h.Call("add_comment", `{"product_id": "PROD-002", "text": "Which factory?"}`)
+		h.ExpectIn(h.DM(Bob), "Which factory?")
+		h.Call("retire_product", `{"product_id": "PROD-002", "reason": "Shut down"}`)
+		reminders := func(after time.Duration) int {
+			h.Advance(after)
+			time.Sleep(time.Minute)
+			return h.CountPosts("has waited for the team's answer")
+		}
+		Want(t, "on Friday", reminders(74*time.Hour), 0)
+		Want(t, "on Saturday", reminders(24*time.Hour), 0)
+		Want(t, "on Monday", reminders(48*time.Hour), 2)
+		expectUnder(h, received, "has waited")
+		Want(t, "a week later", reminders(7*24*time.Hour), 2)
+
+		h.Click(Reviewer, expectUnder(h, asked, "has waited"), "No answer needed")
+		expectUnder(h, received, "closed the question")
 	})
 }
 

@@ -65,6 +65,19 @@ func (e *Edit) NotifyReviewers(kind store.TaskKind, about string) error {
 	return e.Context.NotifyReviewers(e.Product, task)
 }
 
+// NotifyAssignees tells whoever has one of the open assessments that the last recorded event has taken it away.
+func (e *Edit) NotifyAssignees(assessments []rules.Facts) error {
+	for _, f := range assessments {
+		if a := f.Assessment; a.Status.Open() && !a.Assignee.IsZero() {
+			task := store.TaskID{AssessmentID: a.ID, Kind: store.NoTask}
+			if err := e.Context.NotifyReviewers(e.Product, task); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // Finish checks the edit as a whole, and returns what it did and how the product now stands.
 func (e *Edit) Finish() (Change, error) {
 	verdict := e.Context.Policy.Evaluate(e.Facts, e.Context.Now)

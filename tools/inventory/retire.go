@@ -63,13 +63,21 @@ func checkNotRetired(p rules.Product) error {
 	return nil
 }
 
-// takeOutOfService retires the product, and tells its owners of the last recorded event and of nothing before it.
+// takeOutOfService retires the product, and tells its owners and assignees of the last recorded event and of
+// nothing before it.
 func takeOutOfService(e *edit.Edit, successorID string) error {
+	active, err := e.Context.ActiveOf(e.Product.ID)
+	if err != nil {
+		return err
+	}
 	if err := e.Context.RetireProduct(e.Product.ID, successorID); err != nil {
 		return err
 	}
 	e.Product.RetiredAt = e.Context.Now
 	e.Product.MergedInto = successorID
+	if err := e.NotifyAssignees(active); err != nil {
+		return err
+	}
 	return e.NotifyOwners()
 }
 

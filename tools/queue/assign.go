@@ -114,7 +114,8 @@ func (in Assignment) assignee(c *tools.Context, f rules.Facts) (rules.Person, er
 	return who, nil
 }
 
-// handOver tells the new assignee or, if there is none, all the reviewers. Nobody is told of their own act.
+// handOver tells the last assignee, and the new one or, if there is none, all the reviewers.
+// Nobody is told of their own act.
 func handOver(e *edit.Edit, to rules.Person) error {
 	a := e.Assessment
 	event := task.Assigned{AssessmentID: a.ID, From: a.Assignee, To: to, Taken: to.Is(e.Context.Caller.Person)}
@@ -124,6 +125,11 @@ func handOver(e *edit.Edit, to rules.Person) error {
 	}
 	if err := e.Record(event, ""); err != nil {
 		return err
+	}
+	if !event.From.IsZero() && !event.From.Is(e.Context.Caller.Person) {
+		if err := e.NotifyReviewers(store.NoTask, ""); err != nil {
+			return err
+		}
 	}
 	if event.Taken {
 		return nil

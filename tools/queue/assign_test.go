@@ -92,6 +92,23 @@ func TestOnlyTheLastOfSeveralAssigneesHears(t *testing.T) {
 	Same(t, "assigned again", f.Do(carol, "get_news", gather(t, f, rules.Security)).(queue.News).IsEmpty(), true)
 }
 
+func TestWhoeverLosesAssessmentsHearsOnce(t *testing.T) {
+	f := Sample(t)
+	for _, product := range []string{"PROD-001", "PROD-003", "PROD-005", "PROD-010"} {
+		assign(f, carol, product, "me")
+	}
+	assign(f, Reviewer, "PROD-001", "me")
+	f.Do(Reviewer, "retire_product", `{"product_id": "PROD-003", "reason": "Shut down"}`)
+	assign(f, carol, "PROD-005", "riley@example.com") // her own act
+	assign(f, Reviewer, "PROD-010", "me")
+	assign(f, carol, "PROD-010", "me") // she has it again
+
+	batch := gather(t, f, rules.Security)
+	Same(t, "lost", f.Do(carol, "get_news", batch).(queue.News).LostTotal, 2)
+	f.GoldenCall(carol, "get_news", batch, "lost")
+	Same(t, "an owner's share", f.Do(Alice, "get_news", batch).(queue.News).IsEmpty(), true)
+}
+
 func TestTheWorklistHasMineThenUnassigned(t *testing.T) {
 	f := Sample(t)
 	before := f.Do(Reviewer, "get_worklist", `{}`).(queue.Worklist)

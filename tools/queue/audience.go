@@ -11,7 +11,8 @@ import (
 
 // An Audience is the people whom a batch of notices may concern.
 type Audience struct {
-	Owners    []rules.Person `json:"owners"`
+	Owners []rules.Person `json:"owners"`
+	// Assignees have one of the assessments, or have just lost one.
 	Assignees []rules.Person `json:"assignees"`
 	// HasUnassigned means that a notice is about an assessment that nobody has, and so is for all reviewers.
 	HasUnassigned bool `json:"has_unassigned"`
@@ -52,6 +53,15 @@ func audience(c *tools.Context, in NewsQuery) (Audience, error) {
 			out.HasUnassigned = true
 		} else if !slices.Contains(out.Assignees, assignee) {
 			out.Assignees = append(out.Assignees, assignee)
+		}
+	}
+	losses, err := lossesIn(c, batch)
+	if err != nil {
+		return Audience{}, err
+	}
+	for _, loss := range losses {
+		if !slices.Contains(out.Assignees, loss.From) {
+			out.Assignees = append(out.Assignees, loss.From)
 		}
 	}
 	return out, nil

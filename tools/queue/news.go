@@ -31,11 +31,14 @@ type News struct {
 	// Handed are the first of the assessments that someone else has assigned to the reviewer.
 	Handed      []Handover `json:"handed,omitempty"`
 	HandedTotal int        `json:"handed_total,omitempty"`
+	// Lost are the first of those that someone else has taken out of the reviewer's queue.
+	Lost      []Loss `json:"lost,omitempty"`
+	LostTotal int    `json:"lost_total,omitempty"`
 	tools.Basis
 }
 
 // IsEmpty reports whether there is nothing to tell.
-func (n News) IsEmpty() bool { return n.Total == 0 && n.HandedTotal == 0 }
+func (n News) IsEmpty() bool { return n.Total+n.HandedTotal+n.LostTotal == 0 }
 
 // ProductNews is what an owner is told of one product.
 type ProductNews struct {
@@ -60,6 +63,9 @@ func news(c *tools.Context, in NewsQuery) (News, error) {
 	out := News{Products: []ProductNews{}, Tasks: []Task{}, Basis: tools.BasisOf(c)}
 	if in.Party == rules.Security {
 		if err := out.addReviewerNews(c, batch); err != nil {
+			return News{}, err
+		}
+		if err := out.addLosses(c, batch); err != nil {
 			return News{}, err
 		}
 		return out, nil

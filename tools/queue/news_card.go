@@ -18,6 +18,11 @@ func newsCard(l card.Layout, n News) card.Card {
 	c := card.Card{Title: newsTitle(n)}
 	c.Add("", handedLines(n)...)
 	c.Sections = append(c.Sections, taskSections(l, n.Tasks, n.AsOf)...)
+	lostHeading := ""
+	if n.Total+n.HandedTotal > 0 {
+		lostHeading = "No longer yours"
+	}
+	c.Add(lostHeading, lostLines(n)...)
 	for i, product := range n.Products {
 		recent := product.Events[max(0, len(product.Events)-maxNewsEvents):]
 		events := card.Lines(recent, readiness.DrawEvent)
@@ -38,6 +43,9 @@ func newsCard(l card.Layout, n News) card.Card {
 func newsTitle(n News) string {
 	if n.HandedTotal > 0 {
 		return card.Count(n.HandedTotal, "assessment") + " handed to you"
+	}
+	if n.Total == 0 && n.LostTotal > 0 {
+		return card.Count(n.LostTotal, "assessment") + " no longer yours"
 	}
 	switch len(n.Products) {
 	case 0:

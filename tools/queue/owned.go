@@ -72,11 +72,11 @@ func ownedOf(c *tools.Context, f rules.Facts) (Owned, error) {
 			func(b rules.Blocker) bool { return b.Kind == readiness.BlockPatchDue },
 		),
 	}
-	owned.OpenQuestions = f.Product.OpenQuestions
-
 	if f.Product.IsRetired() {
 		return owned, nil
 	}
+	owned.OpenQuestions = f.Product.OpenQuestions
+
 	earlier, err := c.EarlierLiveVersions(f.Product.ID)
 	if err != nil {
 		return Owned{}, err

@@ -72,7 +72,7 @@ func readNotices(
 				delete(handedBy, n.Task.AssessmentID)
 			case n.Task.Kind == store.EveryTask:
 				handedBy[n.Task.AssessmentID] = event.By
-			case !isOwn:
+			case !isOwn && n.Task.Kind != store.NoTask:
 				named[n.Task] = true
 			}
 		}

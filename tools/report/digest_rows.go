@@ -92,6 +92,9 @@ func (r *digestRow) blockersLine(leading []DigestBlocker, age string) card.Line 
 	first := leading[0]
 	texts := withTexts(nil, first.AssessmentID, slices.Concat(leading, r.blockers))
 	who := whoMustAct(first.WaitingOn, *first.ProductVersion)
+	if first.AwaitsTeam && first.WaitingOn == rules.Security {
+		who = "question for " + whoMustAct(rules.Team, *first.ProductVersion)
+	}
 	return r.draw(readiness.BlockerMark(first.Kind), *first.ProductVersion, texts, who, age)
 }
 

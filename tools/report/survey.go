@@ -47,6 +47,8 @@ type PortfolioBlocker struct {
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
 	// Channel is the product's own channel.
 	Channel string `json:"-"`
+	// AwaitsTeam means that security's clock is stopped until the team has answered a question.
+	AwaitsTeam bool `json:"-"`
 	// Match is shared by the blockers of one assessment.
 	Match *portfolio.Match `json:"-"`
 }
@@ -140,6 +142,7 @@ func findBlockers(c *tools.Context, selector *portfolio.BlockerSelector) ([]Port
 				Blocker:        b,
 				SnoozedUntil:   snoozes[snoozeKey(f, b)],
 				Channel:        f.Product.Channel,
+				AwaitsTeam:     f.AwaitsAnswerFrom(rules.Team),
 				Match:          &match,
 			})
 		}
