@@ -56,10 +56,13 @@ type Reading struct {
 }
 
 // Read scans a document and weighs its words.
-func Read(name, source string) Reading {
-	scanned := Scan(source)
+func Read(name, source string) Reading { return ReadExtraction(name, Extraction{Source: source}) }
+
+// ReadExtraction is [Read] for text that was taken out of a file.
+func ReadExtraction(name string, e Extraction) Reading {
+	scanned := Scan(e.Source)
 	weights := search.Weights(title(name, scanned.Text), scanned.Text)
-	return Reading{Name: name, Extraction: Extraction{Source: source}, Scanned: scanned, Weights: weights}
+	return Reading{Name: name, Extraction: e, Scanned: scanned, Weights: weights}
 }
 
 // title is what a document says that it is about: its name, and the heading that it opens with, if any.
@@ -87,7 +90,9 @@ var Kinds = []Kind{Secret, Instruction, Hidden, Command}
 
 // A Finding is one kind of harm on one line.
 type Finding struct {
-	Line int  `json:"line"`
+	Line int `json:"line"`
+	// Page is set by the caller of [Scan], for a file that has pages.
+	Page int  `json:"page,omitempty"`
 	Kind Kind `json:"kind"`
 	// Reason is in our own words. Excerpt quotes the document, with secrets masked.
 	Reason  string `json:"reason"`

@@ -26,6 +26,7 @@ type XML struct {
 	depth       int
 	elements    int
 	maxElements int
+	maxToken    int
 }
 
 // NewXML reads text as UTF-8, whatever its declaration says.
@@ -33,18 +34,21 @@ func NewXML(text io.Reader, maxElements int) *XML {
 	source := &Reader{Source: text}
 	decoder := xml.NewDecoder(source)
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	return &XML{source: source, decoder: decoder, maxElements: maxElements}
+	return &XML{source: source, decoder: decoder, maxElements: maxElements, maxToken: maxToken}
 }
+
+// AllowTokens sets the size of the largest text or tag, in bytes. It is 1 MB by default.
+func (x *XML) AllowTokens(size int) { x.maxToken = size }
 
 // Token returns the next token, whose bytes are valid until the next call.
 func (x *XML) Token() (xml.Token, error) {
-	x.source.Allow(maxToken)
+	x.source.Allow(x.maxToken)
 	token, err := x.decoder.RawToken()
 	switch {
 	case errors.Is(err, io.EOF) && x.depth > 0:
 		return nil, io.ErrUnexpectedEOF
 	case errors.Is(err, ErrTooLong):
-		return nil, LimitError("its XML has a text or a tag of over 1 MB")
+		return nil, LimitError(fmt.Sprintf("its XML has a text or a tag of over %d MB", x.maxToken>>20))
 	case err != nil:
 		return nil, err
 	}
