@@ -10,7 +10,7 @@ import (
 	"prodsec/rules/search"
 )
 
-// A Document is one revision of a guide, or a piece of evidence that is text.
+// A Document is one revision of a guide, or a piece of evidence that is text or has text in it.
 type Document struct {
 	Number int
 	// ProductID and the evidence's fields are empty for a guide.
@@ -46,13 +46,19 @@ func (d Document) shelf() Shelf {
 const selectDocuments = `
 	SELECT
 		d.number, d.product_id, d.name, d.revision, d.latest, d.added_at, d.findings,
-		coalesce(d.file_id, ''), coalesce(e.id, ''), coalesce(e.type, ''), coalesce(e.review, '')
-	FROM documents d LEFT JOIN evidence e ON e.id = d.evidence_id`
+		coalesce(d.file_id, ''), coalesce(e.id, ''), coalesce(e.type, ''), coalesce(e.review, ''),
+		coalesce(t.format, ''), coalesce(t.gap, ''), coalesce(t.partly, FALSE),
+		coalesce(t.unread_pages, 'null'), coalesce(t.pages, 'null')
+	FROM documents d
+	LEFT JOIN evidence e ON e.id = d.evidence_id
+	LEFT JOIN file_texts t ON t.file_id = d.file_id`
 
 func documentColumns(d *Document) []any {
 	return list(
 		&d.Number, &d.ProductID, &d.Name, &d.Revision, &d.Latest, millis{&d.AddedAt}, asJSON(&d.Findings),
-		&d.FileID, &d.EvidenceID, &d.EvidenceType, &d.Review)
+		&d.FileID, &d.EvidenceID, &d.EvidenceType, &d.Review,
+		&d.Coverage.Format, &d.Coverage.Gap, &d.Coverage.Partly,
+		asJSON(&d.Coverage.UnreadPages), asJSON(&d.Pages))
 }
 
 func (tx *Tx) documents(where string, args ...any) ([]Document, error) {
@@ -138,6 +144,9 @@ func (tx *Tx) EvidenceText(evidenceID string) (document.Text, error) {
 		return document.Text{}, err
 	}
 
+	if d.Coverage.IsUnread() {
+		return document.Text{Name: d.Name, Coverage: d.Coverage}, nil
+	}
 	if safe == "" { // only the source can tell an erased document from one that shows nothing
 		_, err := tx.DocumentSource(d)
 		if errors.Is(err, ErrErased) {
@@ -152,10 +161,12 @@ func (tx *Tx) EvidenceText(evidenceID string) (document.Text, error) {
 
 // DocumentSource returns the document as it was written, with its secrets, or [ErrErased].
 func (tx *Tx) DocumentSource(d Document) (string, error) {
-	var (
-		content []byte
-		err     error
-	)
+	extracted, err := tx.FileText(d.FileID)
+	if !errors.Is(err, ErrNotFound) {
+		return extracted, err
+	}
+
+	var content []byte
 	if d.FileID != "" {
 		content, err = tx.FileContent(d.FileID)
 	} else {

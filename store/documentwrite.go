@@ -8,8 +8,12 @@ import (
 	"prodsec/rules/document"
 )
 
-// AddGuide makes a stored file, which must be text, the latest revision of the guide with its name.
+// AddGuide makes a stored file the latest revision of the guide with its name.
+// The file must be text, or of a [document.Format].
 func (tx *Tx) AddGuide(f rules.File) (Document, error) {
+	if _, err := tx.addFileText(f.ID); err != nil {
+		return Document{}, fmt.Errorf("add %s: %w", f.Name, err)
+	}
 	return tx.addDocument(Document{Name: f.Name, FileID: f.ID, AddedAt: tx.Now})
 }
 
@@ -17,23 +21,35 @@ func (tx *Tx) AddGuide(f rules.File) (Document, error) {
 // Adding that document then does not scan it while the write lock is held.
 func (tx *Tx) PreloadDocument(r document.Reading) { tx.reading = r }
 
-// addEvidenceDocument makes a document of stored evidence. It skips evidence
-// that is not text, is too large, is erased, or holds credentials.
+// addEvidenceDocument makes a document of stored evidence, even of an unread file of a [document.Format].
+// It skips other evidence that is not text or is too large, and evidence that is erased or holds credentials.
 func (tx *Tx) addEvidenceDocument(evidenceID string) error {
 	const query = `
-		SELECT a.product_id, e.type, e.submitted_at, coalesce(f.name, e.type || '.md'), coalesce(f.id, '')
+		SELECT a.product_id, e.type, e.submitted_at, coalesce(f.name, e.type || '.md'), coalesce(f.id, ''),
+			coalesce(f.size, 0)
 		FROM evidence e
 		JOIN assessments a ON a.id = e.assessment_id
 		LEFT JOIN files f ON f.id = e.file_id
-		WHERE e.id = $1 AND (e.text <> '' OR f.size <= $2) AND e.type <> $3`
+		WHERE e.id = $1 AND (e.text <> '' OR f.size > 0) AND e.type <> $2`
 	d := Document{EvidenceID: evidenceID}
-	args := list(evidenceID, document.MaxSize, rules.CredentialsType)
-	err := tx.one(query, args, &d.ProductID, &d.EvidenceType, millis{&d.AddedAt}, &d.Name, &d.FileID)
+	var size int
+	args := list(evidenceID, rules.CredentialsType)
+	err := tx.one(query, args, &d.ProductID, &d.EvidenceType, millis{&d.AddedAt}, &d.Name, &d.FileID, &size)
 	if errors.Is(err, ErrNotFound) {
 		return nil
 	}
 	if err != nil {
 		return err
+	}
+
+	if d.FileID != "" {
+		hasFormat, err := tx.addFileText(d.FileID)
+		if err != nil {
+			return err
+		}
+		if !hasFormat && size > document.MaxSize {
+			return nil
+		}
 	}
 
 	_, err = tx.addDocument(d)
@@ -55,7 +71,7 @@ func (tx *Tx) addDocument(d Document) (Document, error) {
 	if err := tx.scanDocument(&d, source); err != nil {
 		return Document{}, fmt.Errorf("add %s: %w", d.FullName(), err)
 	}
-	return d, nil
+	return tx.Document(d.Number)
 }
 
 // insertRevision stores d without its text, and gives it its number and revision.

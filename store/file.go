@@ -117,6 +117,8 @@ func (tx *Tx) EraseFile(id string) error {
 		`DELETE FROM file_parts WHERE file_id = $1`,
 		`UPDATE sbom_files SET subject = 'null' WHERE file_id = $1`,
 		`DELETE FROM vex_files WHERE file_id = $1`,
+		`UPDATE file_texts SET gap = 'erased', partly = FALSE, unread_pages = 'null', pages = 'null', source = ''
+			WHERE file_id = $1`,
 	}
 	for _, statement := range statements {
 		if err := tx.exec(statement, id); err != nil {

@@ -24,6 +24,7 @@ var migrationSteps = []migrationStep{
 	{"unshelved", (*Tx).indexEarlierEvidence},
 	{"unscoped", (*Tx).scopeEarlierSBOMs},
 	{"misflagged", (*Tx).rescanFlaggedSBOMs},
+	{"unread", (*Tx).queueEarlierFiles},
 	{"renamed", (*Tx).parseEarlierRenames},
 	{"quoting", (*Tx).upgradeScannersFindings},
 	{"uncounted", (*Tx).noteFirstBacklogs},

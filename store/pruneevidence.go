@@ -57,6 +57,7 @@ func (tx *Tx) pruneFile(id string) error {
 	}
 	statements := []string{
 		`DELETE FROM vex_files WHERE file_id = $1`,
+		`DELETE FROM file_texts WHERE file_id = $1`,
 		`DELETE FROM file_parts WHERE file_id = $1`,
 		`DELETE FROM files WHERE id = $1`,
 	}

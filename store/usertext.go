@@ -46,6 +46,7 @@ var erasable = []userText{
 	{table: "comments", keys: "id", text: "text", json: "written_by"},
 	{table: "sbom_files", keys: "file_id", json: "subject"},
 	{table: "vex_files", keys: "file_id", records: "statements"},
+	{table: "file_texts", keys: "file_id", text: "source"},
 	{table: "documents", keys: "number", text: "name name_key text"},
 	{table: "controls", keys: "number", text: "framework title description owner", json: "mappings"},
 	{table: "tokens", keys: "id", json: "person"},

@@ -45,8 +45,11 @@ var (
 	emphasis = regexp.MustCompile(`(^| )[*_]+(\w[^*_]*?)[*_]+`)
 )
 
-// normalize returns a line in lower case, with single spaces and no Markdown.
+// normalize returns a line in lower case, with single spaces and no Markdown or label.
 func normalize(line string) string {
+	for _, label := range asideLabels {
+		line = strings.TrimPrefix(line, label)
+	}
 	line = markup.Replace(norm.NFKC.String(line))
 	if strings.ContainsAny(line, "*_") {
 		line = emphasis.ReplaceAllString(line, "$1$2")

@@ -128,7 +128,9 @@ func (r *reader) followList(i int) {
 	}
 }
 
-func (r *reader) endsIntro(i int) bool { return strings.HasSuffix(strings.TrimRight(r.lines[i].text, "*_"), ":") }
+func (r *reader) endsIntro(i int) bool {
+	return strings.HasSuffix(strings.TrimRight(r.lines[i].text, "*_"), ":")
+}
 
 var (
 	itemMark      = regexp.MustCompile(`^([-*+•◦▪●○■–]\s|[•◦▪●○■|]|\(?(\d{1,2}|[a-z])[.)]\s)`)

@@ -24,7 +24,9 @@ type word struct {
 	continues bool
 }
 
-func splitWords(text string, start, end int) []word { return slices.Collect(eachWord(text, start, end)) }
+func splitWords(text string, start, end int) []word {
+	return slices.Collect(eachWord(text, start, end))
+}
 
 // eachWord yields the words of a part of text. It skips addresses.
 func eachWord(text string, start, end int) iter.Seq[word] {

@@ -22,6 +22,29 @@ func Passage(text string, terms []string, size int) (passage string, line int) {
 	return strings.TrimSpace(passage), best + 1
 }
 
+// PassageOfLines is [Passage] for a text that does not mark its paragraphs, as from a PDF.
+// It begins on a line that has one of the terms, where the next few lines have the most of them.
+func PassageOfLines(text string, terms []string, size int) (passage string, line int) {
+	const window = 3
+	lines := strings.Split(text, "\n")
+	best := 0
+	bestScore := 0.0
+	for start := range lines {
+		own := scoreSection(lines[start:start+1], terms)
+		if own == 0 {
+			continue
+		}
+		score := own + scoreSection(lines[start:min(start+window, len(lines))], terms)
+		if score > bestScore {
+			best = start
+			bestScore = score
+		}
+	}
+
+	passage = truncate(strings.Join(lines[best:], "\n"), size)
+	return strings.TrimSpace(passage), best + 1
+}
+
 // sectionEnd returns where the section that begins at start ends: at the next heading, or after a blank line.
 // A blank line among its first two lines does not end it, so a heading stays with its paragraph.
 func sectionEnd(lines []string, start int) int {

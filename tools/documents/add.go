@@ -24,13 +24,17 @@ var addGuide = tools.Define(tools.Tool[NewGuide, Revision]{
 	Card:        revisionCard,
 })
 
-// readGuide scans the file before the write holds the database.
+// readGuide reads and scans the file before the write holds the database.
 func readGuide(s tools.Settings, in *NewGuide) error {
-	if _, err := decodeText(s.Attachment()); err != nil {
-		return err
+	if len(s.Attachment()) > tools.MaxFileSize {
+		return tools.Refuse(tools.Invalid, "That document is over the limit of %d MB.", tools.MaxFileSize>>20)
 	}
 	in.reading = extract.Attachment(s)
-	return nil
+	if in.reading.Format != "" {
+		return nil
+	}
+	_, err := decodeText(s.Attachment())
+	return err
 }
 
 func add(c *tools.Context, in NewGuide) (Revision, error) {

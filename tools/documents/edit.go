@@ -38,6 +38,10 @@ func rewrite(c *tools.Context, in Rewrite) (Revision, error) {
 	if err != nil {
 		return Revision{}, err
 	}
+	if before.Coverage.Format != "" {
+		const message = "A PDF, Word or draw.io file is not edited here. Change the file, and send it again."
+		return Revision{}, tools.Refuse(tools.Invalid, message)
+	}
 	shownBefore, err := loadText(c, before)
 	if err != nil {
 		return Revision{}, err

@@ -23,6 +23,10 @@ type Info struct {
 	Review     rules.Review `json:"review,omitempty"`
 	// Flagged counts the scan's findings, by kind.
 	Flagged document.Counts `json:"flagged,omitempty"`
+	// Format and PageCount are set for a PDF, Word or draw.io file. Unread says what was not read of it, and why.
+	Format    document.Format `json:"format,omitempty"`
+	PageCount int             `json:"page_count,omitempty"`
+	Unread    string          `json:"unread,omitempty"`
 }
 
 // SourceName implements [tools.SourcedResult].
@@ -39,6 +43,9 @@ func infoOf(c *tools.Context, d store.Document) Info {
 		EvidenceID: d.EvidenceID,
 		Review:     d.Review,
 		Flagged:    d.Findings,
+		Format:     d.Coverage.Format,
+		PageCount:  len(d.Pages),
+		Unread:     d.Coverage.Problem(),
 	}
 }
 
@@ -47,8 +54,12 @@ func (i Info) ref() Ref { return Ref{Name: cmp.Or(i.EvidenceID, i.Name)} }
 
 // line draws the document in a list.
 func (i Info) line(l card.Layout) card.Line {
+	text := card.Text{card.Strong(i.Name)}
+	if i.Unread != "" {
+		text = append(text, card.Plain("\n"+i.Unread))
+	}
 	return card.Line{
-		Text:    card.Text{card.Strong(i.Name)},
+		Text:    text,
 		Note:    i.provenance(l),
 		Actions: []card.Action{card.Button("Read", "read_document", i.ref())},
 	}
@@ -61,6 +72,9 @@ func (i Info) provenance(l card.Layout) string {
 		kind = i.EvidenceID + ", " + reviewWords[i.Review]
 	}
 	text := card.Join(kind, "revision "+card.Number(i.Revision), l.Date(i.AddedAt))
+	if i.PageCount > 0 {
+		text = card.Join(text, card.Count(i.PageCount, "page"))
+	}
 	if i.Superseded {
 		return card.Join(text, "there is a later revision")
 	}

@@ -23,7 +23,7 @@ type List struct {
 
 var listDocuments = tools.Define(tools.Tool[ListQuery, List]{
 	Name:        "list_documents",
-	Description: "The names of the guides, and of the evidence that is text.",
+	Description: "The names of the guides, and of the evidence that is text, PDF, Word or draw.io.",
 	Class:       tools.Read,
 	Audience:    tools.Members,
 	Run:         list,

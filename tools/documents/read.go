@@ -21,6 +21,8 @@ type Page struct {
 	Info
 	tools.Paged
 	Text string `json:"text"`
+	// Pages are those of the file's pages that Text is from.
+	Pages []PageStart `json:"pages,omitempty"`
 }
 
 // ForModel implements [tools.DocumentResult].
@@ -35,7 +37,7 @@ const FormatTask = "Rewrite the document as clean Markdown, with headings, lists
 
 var readDocument = tools.Define(tools.Tool[ReadRequest, Page]{
 	Name:        "read_document",
-	Description: "The text of a guide, or of evidence that is text, with any secrets masked.",
+	Description: "The text of a guide, or of evidence (text, PDF, Word or draw.io), with any secrets masked.",
 	Class:       tools.Read,
 	Audience:    tools.Members,
 	Run:         read,
@@ -70,16 +72,22 @@ func read(c *tools.Context, in ReadRequest) (Page, error) {
 
 	all := []rune(text)
 	part := tools.PageOf(all, store.Page{Offset: in.Offset, Limit: pageSize})
-	return Page{Info: infoOf(c, d), Paged: tools.Paged{Total: len(all), Offset: in.Offset}, Text: string(part)}, nil
+	return Page{
+		Info:  infoOf(c, d),
+		Paged: tools.Paged{Total: len(all), Offset: in.Offset},
+		Text:  string(part),
+		Pages: startsBetween(pageStarts(text, d.Pages), in.Offset, in.Offset+len(part)),
+	}, nil
 }
 
 // pageCard shows the text as it was typed, because drawing its Markdown could hide some of it from a reviewer.
 func pageCard(l card.Layout, r Page) card.Card {
 	c := card.Card{Title: r.Name, Subtitle: card.Text{card.Plain(r.provenance(l))}}
 	review.AddFlagWarning(&c, r.Flagged, r.ref().Name)
+	review.AddUnreadWarning(&c, r.Unread)
 
 	shown := cutToCard(r.Text)
-	c.Add("", card.PlainLine(strings.TrimRight(shown, "\n")))
+	c.Add("", card.PlainLine(strings.TrimRight(withPageNumbers(shown, r.Offset, r.Pages), "\n")))
 
 	end := r.Offset + utf8.RuneCountInString(shown)
 	if end < r.Total {

@@ -59,7 +59,7 @@ func loadEvidence(c *tools.Context, id string) (store.Document, error) {
 
 	d, err := c.EvidenceDocument(id)
 	if errors.Is(err, store.ErrNotFound) {
-		const format = "%s is not a document. Only evidence that is UTF-8 text, of up to %d MB, is one."
+		const format = "%s is not a document. Only PDF, Word and draw.io files are, and UTF-8 text of up to %d MB."
 		return store.Document{}, refuseName(tools.Invalid, format, id, document.MaxSize>>20)
 	}
 	return d, err
@@ -151,8 +151,19 @@ func withChoices(refusal *tools.Refusal, choices []store.Document) *tools.Refusa
 	return refusal
 }
 
-// loadText returns the text that is safe to show. It refuses a document that has been erased.
+// checkRead refuses a file of which nothing was read, so that it cannot pass for an empty or a clean one.
+func checkRead(d store.Document) error {
+	if d.Coverage.IsUnread() {
+		return tools.Refuse(tools.Conflict, "%s is not searched or scanned. %s", d.FullName(), d.Coverage.Problem())
+	}
+	return nil
+}
+
+// loadText returns the text that is safe to show. It refuses a document that is unread or has been erased.
 func loadText(c *tools.Context, d store.Document) (string, error) {
+	if err := checkRead(d); err != nil {
+		return "", err
+	}
 	text, err := c.DocumentText(d)
 	if err != nil {
 		return "", err

@@ -7,6 +7,7 @@ import (
 	"prodsec/rules/document"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/review"
 )
 
 // ScanRequest is the arguments of scan_document.
@@ -29,8 +30,11 @@ func (r Report) ForModel() tools.Document {
 	if r.Total > 0 {
 		fmt.Fprintf(&text, "%d findings in all.\n", r.Total)
 	}
+	if r.Total > 0 && r.Unread != "" {
+		fmt.Fprintln(&text, r.Unread)
+	}
 	for _, f := range r.Findings {
-		fmt.Fprintf(&text, "Line %d %s (%s).\n", f.Line, f.Reason, f.Kind)
+		fmt.Fprintf(&text, "%s %s (%s).\n", findingPlace(f), f.Reason, f.Kind)
 	}
 	return tools.Document{Name: r.Name, EvidenceID: r.EvidenceID, Task: SummaryTask, Text: text.String()}
 }
@@ -69,8 +73,14 @@ func scan(c *tools.Context, in ScanRequest) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	if d.Coverage.IsUnread() && source == "" {
+		return Report{}, checkRead(d)
+	}
 
 	scanned := document.Scan(source)
+	for i, f := range scanned.Findings {
+		scanned.Findings[i].Page = d.Pages.Of(f.Line)
+	}
 	d.Findings = scanned.Counts()
 	return Report{
 		Info:     infoOf(c, d),
@@ -82,9 +92,13 @@ func scan(c *tools.Context, in ScanRequest) (Report, error) {
 
 func reportCard(l card.Layout, r Report) card.Card {
 	c := card.Card{Title: card.Join("Nothing found", r.Name)}
+	if r.Unread != "" {
+		c = card.Card{Mark: card.Warning, Title: card.Join("Not fully scanned", r.Name)}
+	}
 	if r.Total > 0 {
 		c = card.Card{Mark: card.Warning, Title: card.Join(card.Count(r.Total, "finding"), r.Name)}
 	}
+	review.AddUnreadWarning(&c, r.Unread)
 	c.Add("", card.Lines(r.Findings, findingLine)...)
 	if r.Flagged[document.Secret] > 0 {
 		const advice = "Change any secret that is real. An admin can erase it with prodsec audit redact."
@@ -92,12 +106,21 @@ func reportCard(l card.Layout, r Report) card.Card {
 	}
 
 	scanned := card.Count(r.Lines, "line") + " scanned by code, which knows only what is usual"
+	if r.Format != "" {
+		scanned += " and reads no pictures"
+	}
 	c.Footer = card.Text{card.Plain(card.Join(r.provenance(l), scanned))}
 	tools.Paginate(&c, r.Paged, len(r.Findings), "scan_document", ScanRequest{Ref: r.ref()})
 	return c
 }
 
 func findingLine(f document.Finding) card.Line {
-	place := card.Strong("Line " + card.Number(f.Line))
-	return card.NewLine(card.Bullet, place, card.Plain(" "+f.Reason+"\n"), card.Code(f.Excerpt))
+	return card.NewLine(card.Bullet, card.Strong(findingPlace(f)), card.Plain(" "+f.Reason+"\n"), card.Code(f.Excerpt))
+}
+
+func findingPlace(f document.Finding) string {
+	if f.Page > 0 {
+		return "A line on page " + card.Number(f.Page)
+	}
+	return "Line " + card.Number(f.Line)
 }

@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the examples
 
 	"prodsec/rules/search"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -22,7 +23,9 @@ type Matches struct {
 	tools.Found
 	Selection Selection `json:"selection"`
 	Searched  int       `json:"searched"`
-	Documents []Match   `json:"documents"`
+	// Unread counts the searched files that are unread, in whole or in part.
+	Unread    int     `json:"unread,omitempty"`
+	Documents []Match `json:"documents"`
 }
 
 // SourceName implements [tools.SourcedResult]. It names the best match.
@@ -33,16 +36,17 @@ func (m Matches) SourceName() string {
 	return m.Documents[0].Name
 }
 
-// A Match is a document's most relevant passage, which begins on Line.
+// A Match is a document's most relevant passage, which begins on Line, and on Page if the file has pages.
 type Match struct {
 	Info
 	Line    int    `json:"line"`
+	Page    int    `json:"page,omitempty"`
 	Passage string `json:"passage"`
 }
 
 var searchDocuments = tools.Define(tools.Tool[Query, Matches]{
 	Name: "search_documents",
-	Description: "Search the security team's guides, and evidence that is text. " +
+	Description: "Search the security team's guides, and evidence: text, PDF, Word and draw.io. " +
 		"Use it for how things are done here, and name the document that you answer from.",
 	Class:     tools.Read,
 	Audience:  tools.Members,
@@ -77,6 +81,10 @@ func findMatches(c *tools.Context, in Query) (Matches, error) {
 	if err != nil {
 		return Matches{}, err
 	}
+	unread, err := countUnread(c, shelves)
+	if err != nil {
+		return Matches{}, err
+	}
 	ranked = search.Relevant(ranked, relevantShare)
 
 	in.Limit = cmp.Or(in.Limit, matchesPerPage)
@@ -95,8 +103,25 @@ func findMatches(c *tools.Context, in Query) (Matches, error) {
 		Found:     tools.Found{Query: in.Query, Close: query.IsClose(ranked)},
 		Selection: in.Selection,
 		Searched:  searched,
+		Unread:    unread,
 		Documents: matches,
 	}, nil
+}
+
+func countUnread(c *tools.Context, shelves []store.Shelf) (int, error) {
+	count := 0
+	for _, shelf := range shelves {
+		unread, err := c.UnreadDocuments(shelf)
+		if err != nil {
+			return 0, err
+		}
+		for _, d := range unread {
+			if d.Latest {
+				count++
+			}
+		}
+	}
+	return count, nil
 }
 
 func loadMatch(c *tools.Context, hit search.Hit, terms []string, size int) (Match, error) {
@@ -108,14 +133,29 @@ func loadMatch(c *tools.Context, hit search.Hit, terms []string, size int) (Matc
 	if err != nil {
 		return Match{}, err
 	}
-	passage, line := search.Passage(text, terms, size)
-	return Match{Info: infoOf(c, d), Line: line, Passage: passage}, nil
+	findPassage := search.Passage
+	if d.Coverage.Format != "" {
+		findPassage = search.PassageOfLines
+	}
+	passage, line := findPassage(text, terms, size)
+	return Match{Info: infoOf(c, d), Line: line, Page: d.Pages.Of(line), Passage: passage}, nil
+}
+
+func (m Match) place() string {
+	if m.Page > 0 {
+		return "From page " + card.Number(m.Page)
+	}
+	return "From line " + card.Number(m.Line)
 }
 
 func matchesCard(l card.Layout, r Matches) card.Card {
 	if r.Total == 0 {
 		searched := card.Count(r.Searched, "document")
-		return card.Notice(card.Question, "Those words are in none of the "+searched+" that I searched for you.")
+		text := "Those words are in none of the " + searched + " that I searched for you."
+		if r.Unread > 0 {
+			text += " But I could not read all of " + card.Count(r.Unread, "file") + " among them."
+		}
+		return card.Notice(card.Question, text)
 	}
 
 	c := card.Card{Title: "From " + card.Count(r.Total, "document")}
@@ -124,7 +164,7 @@ func matchesCard(l card.Layout, r Matches) card.Card {
 	}
 	for i, match := range r.Documents {
 		source := match.line(l)
-		source.Note = card.Join("From line "+card.Number(match.Line), source.Note)
+		source.Note = card.Join(match.place(), source.Note)
 		heading := card.Section{Apart: i > 0, Lines: []card.Line{source}}
 		passage := card.Section{Lines: card.Markdown(match.Passage)}
 		c.Sections = append(c.Sections, heading, passage)

@@ -1,4 +1,4 @@
-// Package documents has the tools for the team's guides, and for evidence that is text.
+// Package documents has the tools for the team's guides, and for evidence that has text.
 //
 // Every member may read a guide. Evidence is for its product's owners and for reviewers,
 // and nobody else can learn from a search or a name what evidence there is.

@@ -47,6 +47,8 @@ type Change struct {
 	SBOM  *review.SBOM `json:"sbom,omitempty"`
 	// Flagged counts, by kind, what the scan of its text found. It is restricted too.
 	Flagged document.Counts `json:"flagged,omitempty"`
+	// Unread is as in [review.Flags].
+	Unread string `json:"unread,omitempty"`
 	// Checks is set for a type that has them. Fit is set for an SBOM that is a file, and is restricted.
 	Checks *checklist.Summary `json:"checks,omitempty"`
 	Fit    *review.Fit        `json:"fit,omitempty"`
@@ -210,14 +212,15 @@ func keepFile(c *tools.Context, in preparedRequest) error {
 }
 
 func (r *Change) addFlags(c *tools.Context, item rules.Evidence) error {
-	flagged, _, err := review.FlagsOf(c, item)
+	flags, err := review.FlagsOf(c, item)
 	if err != nil {
 		return err
 	}
-	if len(flagged) > 0 {
+	if len(flags.Flagged) > 0 {
 		c.Restrict()
 	}
-	r.Flagged = flagged
+	r.Flagged = flags.Flagged
+	r.Unread = flags.Unread
 	return nil
 }
 

@@ -17,6 +17,7 @@ func changeCard(l card.Layout, r Change) card.Card {
 	done := edit.DoneCard(l, r.Change)
 	offerRetraction(&done, r)
 	review.AddFlagWarning(&done, r.Flagged, r.EvidenceID)
+	review.AddUnreadWarning(&done, r.Unread)
 	addChecks(&done, r)
 	switch {
 	case r.Scan != nil:
@@ -68,7 +69,7 @@ func readinessButton(v tools.ProductVersion) card.Action {
 
 // BriefCard implements [tools.BriefResult]. A result with a scan has no brief card, because the scan must be shown.
 func (r Change) BriefCard(l card.Layout) (card.Card, bool) {
-	if r.Scan != nil || r.Decides != nil || len(r.Flagged) > 0 {
+	if r.Scan != nil || r.Decides != nil || len(r.Flagged) > 0 || r.Unread != "" {
 		return card.Card{}, false
 	}
 	done := edit.DoneCard(l, r.Change)

@@ -95,15 +95,20 @@ func (b *builder) endAside() {
 }
 
 func (b *builder) flushAsides() {
-	after := cmp.Or(b.separator, "\n")
+	after := b.separator
+	if !strings.Contains(after, "\n") {
+		after = "\n"
+	}
+	before := after
 	for _, a := range b.asides {
 		words := strings.Fields(a.text.String())
 		if len(words) == 0 {
 			continue
 		}
-		b.separator = "\n"
+		b.separator = before
 		b.put(a.label + strings.Join(words, " "))
 		b.separator = after
+		before = "\n"
 	}
 	b.asides = nil
 }
@@ -113,7 +118,7 @@ func (b *builder) startPage() {
 	b.flushAsides()
 	b.separator = "\n\n"
 	line := 1
-	if b.text.Len() > 0 {
+	if b.text.Len() > 0 && len(b.pages) > 0 {
 		line += b.newlines + len(b.separator)
 	}
 	b.pages = append(b.pages, line)

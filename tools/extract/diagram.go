@@ -191,7 +191,8 @@ func (d *diagramReader) readCell(cell xml.StartElement) {
 		label, details = textOfHTML(label)
 	}
 
-	if bounded.Attr(cell, "visible") == "0" || d.hidden[bounded.Attr(cell, "parent")] {
+	parent := bounded.Attr(cell, "parent")
+	if bounded.Attr(cell, "visible") == "0" || (parent != "" && d.hidden[parent]) {
 		d.hidden[bounded.Attr(cell, "id")+bounded.Attr(d.object, "id")] = true
 		d.out.addAside(document.HiddenLabel, label)
 	} else {

@@ -40,7 +40,7 @@ func read(ctx context.Context, name string, content []byte) (document.Reading, e
 	case len(content) > tools.MaxFileSize:
 		extraction = unread(format, document.OverLimit)
 	case format == document.PDF:
-		extraction, err = readPDF(ctx, content)
+		extraction, err = readPDF(ctx, content, maxPDFTime)
 	case format == document.Word:
 		extraction = readWord(content)
 	case format == document.DrawIO:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/enums"
@@ -18,13 +19,13 @@ import (
 // maxPages is the most pages that are read of one file.
 const maxPages = 2000
 
-func readPDF(ctx context.Context, content []byte) (document.Extraction, error) {
+func readPDF(ctx context.Context, content []byte, limit time.Duration) (document.Extraction, error) {
 	if !bytes.Contains(content, []byte("endobj")) { // not worth starting the reader for
 		return unread(document.PDF, document.Broken), nil
 	}
 
 	out := newBuilder(document.PDF)
-	err := pdfEngine.run(ctx, maxPDFTime, func(ctx context.Context, sandbox pdfium.Pdfium) {
+	err := pdfEngine.run(ctx, limit, func(ctx context.Context, sandbox pdfium.Pdfium) {
 		r := pdfReader{out: out, pdfium: sandbox}
 		if err := r.readFile(ctx, content); err != nil {
 			out.skip(pdfGap(ctx, err))
@@ -63,9 +64,7 @@ type pdfReader struct {
 }
 
 func (r *pdfReader) readFile(ctx context.Context, content []byte) error {
-	// From a reader, the file takes up none of the sandbox's memory.
-	request := requests.OpenDocument{FileReader: bytes.NewReader(content), FileReaderSize: int64(len(content))}
-	opened, err := r.pdfium.OpenDocument(&request)
+	opened, err := r.pdfium.OpenDocument(&requests.OpenDocument{File: &content})
 	if err != nil {
 		return err
 	}
@@ -75,7 +74,7 @@ func (r *pdfReader) readFile(ctx context.Context, content []byte) error {
 	if err != nil {
 		return err
 	}
-	if err := r.readProperties(); err != nil {
+	if err := r.checkAttachments(); err != nil {
 		return err
 	}
 	if pages.PageCount > maxPages {
@@ -85,15 +84,17 @@ func (r *pdfReader) readFile(ctx context.Context, content []byte) error {
 	return nil
 }
 
-func (r *pdfReader) readProperties() error {
+func (r *pdfReader) readProperties() {
 	for _, tag := range []string{"Title", "Author", "Subject", "Keywords"} {
 		property, err := r.pdfium.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: r.file, Tag: tag})
-		if err != nil {
-			return err
+		if err != nil { // the file has no properties
+			return
 		}
 		r.out.addAside(document.DetailLabel, property.Value)
 	}
+}
 
+func (r *pdfReader) checkAttachments() error {
 	attachments, err := r.pdfium.FPDFDoc_GetAttachmentCount(&requests.FPDFDoc_GetAttachmentCount{Document: r.file})
 	if err != nil {
 		return err
@@ -131,6 +132,9 @@ func (r *pdfReader) readPage(number int) error {
 	if err := r.readAnnotations(page); err != nil {
 		return err
 	}
+	if number == 1 {
+		r.readProperties()
+	}
 	if r.out.isFull {
 		return errOverLimit
 	}
@@ -155,7 +159,8 @@ func (r *pdfReader) pageText(page requests.Page) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := r.pdfium.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: characters.Count})
+	all := requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: characters.Count}
+	text, err := r.pdfium.FPDFText_GetText(&all)
 	if err != nil {
 		return "", err
 	}

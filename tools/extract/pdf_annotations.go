@@ -49,7 +49,8 @@ func (r *pdfReader) readAnnotation(annotation references.FPDF_ANNOTATION) error 
 }
 
 func (r *pdfReader) readValue(annotation references.FPDF_ANNOTATION, key, label string) error {
-	value, err := r.pdfium.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: annotation, Key: key})
+	request := requests.FPDFAnnot_GetStringValue{Annotation: annotation, Key: key}
+	value, err := r.pdfium.FPDFAnnot_GetStringValue(&request)
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,8 @@ func (r *pdfReader) readLink(annotation references.FPDF_ANNOTATION) error {
 	if err != nil || action.Action == nil {
 		return err
 	}
-	address, err := r.pdfium.FPDFAction_GetURIPath(&requests.FPDFAction_GetURIPath{Document: r.file, Action: *action.Action})
+	request := requests.FPDFAction_GetURIPath{Document: r.file, Action: *action.Action}
+	address, err := r.pdfium.FPDFAction_GetURIPath(&request)
 	if err != nil || address.URIPath == nil {
 		return err
 	}

@@ -29,6 +29,8 @@ type Redaction struct {
 	SendAgain []string `json:"send_again"`
 	// Remains names the tables that still hold the text, because it identifies something there.
 	Remains []string `json:"remains"`
+	// Unread are the evidence and the guides whose files could not be searched in full.
+	Unread []string `json:"unread,omitempty"`
 }
 
 var redactEverywhere = tools.Define(tools.Tool[RedactRequest, Redaction]{
@@ -82,6 +84,10 @@ func redactionCard(_ card.Layout, r Redaction) card.Card {
 	if len(r.Remains) > 0 {
 		const format = "What is left is in the names of %s, which verdicts and findings go by."
 		c.Add("", card.NewLine(card.Warning, card.Plainf(format, strings.Join(r.Remains, " and "))))
+	}
+	if len(r.Unread) > 0 {
+		const format = "These files are unread in whole or in part, so they may still show it: %s."
+		c.Add("", card.NewLine(card.Warning, card.Plainf(format, strings.Join(r.Unread, ", "))))
 	}
 
 	const footer = "Copies in Slack, in backups and in earlier exports are out of reach. If it was a secret, change it."

@@ -1,8 +1,10 @@
 package record
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"prodsec/rules"
 	"prodsec/rules/redact"
@@ -105,7 +107,34 @@ func (e *eraser) eraseText(text redact.Text) error {
 		return err
 	}
 	e.result.Rows = rows
+	return e.listUnread()
+}
+
+func (e *eraser) listUnread() error {
+	for _, shelf := range []store.Shelf{store.Guides, store.AllEvidence} {
+		unread, err := e.call.UnreadDocuments(shelf)
+		if err != nil {
+			return err
+		}
+		for _, d := range unread {
+			e.result.Unread = append(e.result.Unread, cmp.Or(d.EvidenceID, d.Name))
+		}
+	}
 	return nil
+}
+
+// isInExtracted looks for the text in what was taken out of a PDF, Word or draw.io file.
+func (e *eraser) isInExtracted(fileID string, text redact.Text) (bool, error) {
+	extracted, err := e.call.FileText(fileID)
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	// A page may break a long key over two lines.
+	unwrapped := strings.ReplaceAll(extracted, "\n", "")
+	return text.In([]byte(extracted)) || text.In([]byte(unwrapped)), nil
 }
 
 func (e *eraser) eraseFilesWith(text redact.Text) error {
@@ -122,7 +151,11 @@ func (e *eraser) eraseFilesWith(text redact.Text) error {
 			return err
 		}
 
-		if text.In(content) || sbom.AnyUnpacked(content, text.In) {
+		isExtracted, err := e.isInExtracted(file.ID, text)
+		if err != nil {
+			return err
+		}
+		if isExtracted || text.In(content) || sbom.AnyUnpacked(content, text.In) {
 			if err := e.eraseFile(file.ID); err != nil {
 				return err
 			}

@@ -24,6 +24,13 @@ func AddFlagWarning(c *card.Card, counts document.Counts, name string) {
 	c.Add("", warning)
 }
 
+// AddUnreadWarning adds a file's [document.Coverage.Problem], if it has one.
+func AddUnreadWarning(c *card.Card, problem string) {
+	if problem != "" {
+		c.Add("", card.WarningLine(problem))
+	}
+}
+
 // flagsText says in a sentence what a scan found. It returns "" if it found nothing.
 func flagsText(counts document.Counts) string {
 	var found []string

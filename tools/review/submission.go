@@ -20,10 +20,7 @@ type Submission struct {
 	rules.Evidence
 	Title     string    `json:"title"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
-	// Scanned is false for a link, and for a file that is not text or is too large.
-	Scanned bool `json:"scanned"`
-	// Flagged counts what the scan of its text found, by kind.
-	Flagged document.Counts `json:"flagged,omitempty"`
+	Flags
 	// Retractable is set, by get_evidence_status, if the caller could take it back.
 	Retractable bool `json:"retractable,omitempty"`
 	// Decides is set on a VEX file that awaits review.
@@ -45,31 +42,40 @@ func SubmissionOf(policy *rules.Policy, e rules.Evidence) Submission {
 	return s
 }
 
-// FlagsOf returns what the scan of the evidence's text found, and whether the text was scanned.
-func FlagsOf(c *tools.Context, e rules.Evidence) (flagged document.Counts, scanned bool, err error) {
+// Flags are what the scan of a submission's text found.
+type Flags struct {
+	// Scanned is false for a link, and for a file that was not read whole.
+	Scanned bool `json:"scanned"`
+	// Flagged counts the findings, by kind.
+	Flagged document.Counts `json:"flagged,omitempty"`
+	// Unread says what was not read of a PDF, Word or draw.io file, and why.
+	Unread string `json:"unread,omitempty"`
+}
+
+// FlagsOf returns what the scan of the evidence's text found.
+func FlagsOf(c *tools.Context, e rules.Evidence) (Flags, error) {
 	if e.URL != "" {
-		return nil, false, nil
+		return Flags{}, nil
 	}
 	doc, err := c.EvidenceDocument(e.ID)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, false, nil
+		return Flags{}, nil
 	}
 	if err != nil {
-		return nil, false, err
+		return Flags{}, err
 	}
-	return doc.Findings, true, nil
+	return Flags{Scanned: doc.Coverage.Gap == "", Flagged: doc.Findings, Unread: doc.Coverage.Problem()}, nil
 }
 
 // AddFlags adds to each submission what the scan of its text found.
 func AddFlags(c *tools.Context, submissions []Submission) error {
 	for i := range submissions {
 		s := &submissions[i]
-		flagged, scanned, err := FlagsOf(c, s.Evidence)
+		flags, err := FlagsOf(c, s.Evidence)
 		if err != nil {
 			return err
 		}
-		s.Flagged = flagged
-		s.Scanned = scanned
+		s.Flags = flags
 	}
 	return nil
 }

@@ -87,6 +87,9 @@ func submissionText(s Submission) card.Text {
 	if len(s.Flagged) > 0 {
 		text = append(text, card.Plain("\n"), card.Strong(flagsText(s.Flagged)))
 	}
+	if s.Unread != "" {
+		text = append(text, card.Plain("\n"), card.Strong(s.Unread))
+	}
 	if warning := s.Fit.Warning(); warning != "" {
 		text = append(text, card.Plain("\n"), card.Strong(warning))
 	}
@@ -127,10 +130,12 @@ func secretsNote(s Submission) string {
 	switch {
 	case len(s.Flagged) > 0:
 		return ""
+	case s.Unread != "":
+		return "what is unread was not checked for secrets"
 	case s.Scanned:
 		return "no secret was found in its text"
 	case s.File.ID != "":
-		return "not checked for secrets: not UTF-8 text of up to 1 MB"
+		return "not checked for secrets: not PDF, Word, draw.io, or UTF-8 text of up to 1 MB"
 	default:
 		return ""
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"prodsec/tools"
+	"prodsec/tools/extract"
 	"prodsec/tools/record"
 )
 
@@ -36,6 +37,11 @@ func (c redactCommand) Run(ctx context.Context, env Environment) error {
 }
 
 func (c redactCommand) redact(ctx context.Context, a *app) error {
+	if c.Evidence == "" { // a file that waits may have the text. One that cannot be read now is named in the result.
+		if err := extract.Backlog(ctx, a.db); err != nil {
+			a.log.Warn("cannot read the files that wait", "error", err)
+		}
+	}
 	request := record.RedactRequest{EvidenceID: c.Evidence, Reason: c.Reason, DryRun: c.DryRun}
 	call := a.call(ctx, "redact", request)
 	result, err := tools.Value[record.Redaction](call)

@@ -10,14 +10,28 @@ import (
 	"prodsec/rules/document"
 	"prodsec/tools"
 	"prodsec/tools/documents"
+	"prodsec/tools/extract"
 )
 
 type documentsCommand struct {
-	Add documentsAddCommand `cmd:"" help:"Add guides that every member may read, or new revisions of those with their names."`
+	Add  documentsAddCommand  `cmd:"" help:"Add guides that every member may read, or new revisions of those with their names."`
+	Read documentsReadCommand `cmd:"" help:"Read the stored files that wait to be read, as serve does by itself."`
+}
+
+type documentsReadCommand struct{}
+
+func (documentsReadCommand) Run(ctx context.Context, env Environment) error {
+	return withApp(ctx, env, options{}, func(ctx context.Context, a *app) error {
+		if err := extract.Backlog(ctx, a.db); err != nil {
+			return err
+		}
+		env.statusf("No file waits to be read.")
+		return nil
+	})
 }
 
 type documentsAddCommand struct {
-	Files []string `arg:"" name:"file" help:"Markdown or plain text, of at most 1 MB each."`
+	Files []string `arg:"" name:"file" help:"Markdown or plain text of at most 1 MB, or PDF, Word or draw.io files of at most 25 MB."`
 	commonFlags
 }
 
@@ -53,12 +67,15 @@ func (c documentsAddCommand) addAll(ctx context.Context, a *app) error {
 }
 
 func addGuide(ctx context.Context, a *app, path string) error {
-	content, err := a.env.readFile(path, document.MaxSize)
+	content, err := a.env.readFile(path, tools.MaxFileSize)
 	if _, isTooLarge := errors.AsType[*tools.Refusal](err); isTooLarge {
-		return errors.New("it is over the limit of 1 MB; split it")
+		return errors.New("it is over the limit of 25 MB, or of 1 MB for text; split it")
 	}
 	if err != nil {
 		return err
+	}
+	if len(content) > document.MaxSize && document.FormatOf(path, content) == "" {
+		return errors.New("it is over the limit of 1 MB; split it")
 	}
 
 	ctx, fileID := tools.Attach(ctx, filepath.Base(path), content)

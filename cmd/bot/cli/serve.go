@@ -14,6 +14,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/extract"
 )
 
 // maxDatabaseTries is how many times serve tries to reach the database when it starts, once a second.
@@ -101,7 +102,7 @@ func (a *app) openDoors(ctx context.Context) ([]door, error) {
 
 // backgroundLoops returns the work that serve does besides answering requests. Each runs until its context ends.
 func (a *app) backgroundLoops() []func(context.Context) {
-	loops := []func(context.Context){a.logShutdown, a.keepAdvisoriesCurrent, a.watchPolicy, a.pruneDatabase}
+	loops := []func(context.Context){a.logShutdown, a.keepAdvisoriesCurrent, a.watchPolicy, a.pruneDatabase, a.readFiles}
 	if a.slack == nil {
 		return loops
 	}
@@ -118,6 +119,10 @@ func (a *app) logShutdown(ctx context.Context) {
 
 func (a *app) pruneDatabase(ctx context.Context) {
 	a.db.PruneHourly(ctx, a.log)
+}
+
+func (a *app) readFiles(ctx context.Context) {
+	extract.WatchBacklog(ctx, a.db, a.log)
 }
 
 func (a *app) newBot(ctx context.Context) (*bot.Bot, error) {
