@@ -20,7 +20,7 @@ var (
 	topicalName = regexp.MustCompile(`(?i)\b(?:the|our|your) ((?:[\w-]+ ){0,2}[\w-]+) (?:guide|doc|document)\b`)
 	// handle matches what may be a person, as @sam.lee is, and textFile matches what is surely a document.
 	handle   = regexp.MustCompile(`^@\w+\.\w+$`)
-	textFile = regexp.MustCompile(`(?i)\.(?:md|markdown|txt|rst|adoc)$`)
+	textFile = regexp.MustCompile(`(?i)\.(?:` + question.DocumentExtensions + `)$`)
 )
 
 // showing are the words that ask for a document's text, and for nothing about it.

@@ -89,6 +89,8 @@ func (t *turn) rewrite(ctx context.Context, read tools.Call) *Failure {
 	switch {
 	case !ok:
 		return failuref(Broken, "That document cannot be read.")
+	case d.NoRewrite != "":
+		return failuref(Refused, "%s", d.NoRewrite)
 	case t.agent.model == nil:
 		return failuref(ModelOff, onlyModelRewrites)
 	case d.Length > maxRewritten:

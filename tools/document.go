@@ -14,4 +14,6 @@ type Document struct {
 	Task, Text string
 	// Length counts the characters of the whole document, of which Text may be only the start. It is 0 for a scan.
 	Length int
+	// NoRewrite, if set, says why the document cannot be rewritten.
+	NoRewrite string
 }

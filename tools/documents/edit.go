@@ -33,14 +33,15 @@ var editDocument = tools.Define(tools.Tool[Rewrite, Revision]{
 // maxEditedSize is in bytes. It limits what is scanned again while the write holds the database.
 const maxEditedSize = 256 << 10
 
+const notEditedHere = "A PDF, Word or draw.io file is not edited here. Change the file, and send it again."
+
 func rewrite(c *tools.Context, in Rewrite) (Revision, error) {
 	before, err := in.load(c)
 	if err != nil {
 		return Revision{}, err
 	}
 	if before.Coverage.Format != "" {
-		const message = "A PDF, Word or draw.io file is not edited here. Change the file, and send it again."
-		return Revision{}, tools.Refuse(tools.Invalid, message)
+		return Revision{}, tools.Refuse(tools.Invalid, notEditedHere)
 	}
 	shownBefore, err := loadText(c, before)
 	if err != nil {

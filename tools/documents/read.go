@@ -27,7 +27,11 @@ type Page struct {
 
 // ForModel implements [tools.DocumentResult].
 func (p Page) ForModel() tools.Document {
-	return tools.Document{Name: p.Name, EvidenceID: p.EvidenceID, Task: FormatTask, Text: p.Text, Length: p.Total}
+	d := tools.Document{Name: p.Name, EvidenceID: p.EvidenceID, Task: FormatTask, Text: p.Text, Length: p.Total}
+	if p.Format != "" {
+		d.NoRewrite = notEditedHere
+	}
+	return d
 }
 
 // FormatTask asks a model, ours or an outside client's, to tidy a document.

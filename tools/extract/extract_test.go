@@ -78,7 +78,7 @@ func TestDiagram(t *testing.T) {
 	for name, content := range files {
 		r := extract.Read(name, []byte(content))
 		const want = "# Flows\nPayments API\ndocs\n[Detail] https://example.com/a\na <b\n\n" +
-			"[Hidden text] " + instruction + "\nVault\n[Detail] password: [secret]"
+			"[Hidden text] " + instruction + "\n\nVault\n[Detail] password: [secret]"
 		Same(t, name, r.Text, want)
 		Same(t, "the coverage", r.Coverage, document.Coverage{Format: document.DrawIO})
 

@@ -50,6 +50,8 @@ func TestAWordFileInSlack(t *testing.T) {
 		clitest.Want(t, "audience", h.Expect("our kraken notes").OnlyFor, clitest.Bob)
 		h.Mention(clitest.Member, clitest.General, "show me @model.docx")
 		h.Expect("There is no document")
+		h.Command(clitest.Bob, clitest.General, "/prodsec", "format model.docx")
+		h.Expect("is not edited here")
 		clitest.Want(t, "messages with the password", h.CountPosts(password), 0)
 
 		h.Mention(clitest.Bob, clitest.General, "threat model for PROD-002", h.Upload("cut.docx", string(notes[:60])))

@@ -27,6 +27,9 @@ type idForm struct {
 	pattern *regexp.Regexp
 }
 
+// DocumentExtensions is a pattern for the endings that show a word to be a document's name.
+const DocumentExtensions = `md|markdown|txt|rst|adoc|pdf|docx|drawio(?:\.svg|\.png)?`
+
 var idForms = sync.OnceValue(func() []idForm {
 	form := func(kind Kind, pattern string) idForm {
 		return idForm{kind, regexp.MustCompile(`(?i)^(?:` + pattern + `)(?: |$)`)}
@@ -43,7 +46,7 @@ var idForms = sync.OnceValue(func() []idForm {
 		form(Control, `(`+numberedControl+`|`+soc2Control+`|`+nistControl+`)|control ([a-z]+[-.]\S*\d\S*)`),
 		form(
 			Document,
-			`@["“]([^"”]+)["”]|@?(EVD-\d+)|@((?:\S+/)?[^\s/@]+\.[a-z]{2,8})|(\S+\.(?:md|markdown|txt|rst|adoc))`,
+			`@["“]([^"”]+)["”]|@?(EVD-\d+)|@((?:\S+/)?[^\s/@]+\.[a-z]{2,8})|(\S+\.(?:`+DocumentExtensions+`))`,
 		),
 	}
 })
