@@ -35,6 +35,7 @@ var (
 	diagramStart    = regexp.MustCompile(xmlProlog + `<(?:mxfile|mxGraphModel)[\s>]`)
 	diagramInSVG    = regexp.MustCompile(xmlProlog + `<svg\s[^>]*content="&lt;mxfile`)
 	diagramInPNG    = regexp.MustCompile(`[tz]EXt(?:mxfile|mxGraphModel)\x00`)
+	wordPart        = regexp.MustCompile(`word/(?:_rels/)?document\.xml`)
 	wordExtensions  = []string{".docx", ".docm", ".dotx", ".doc"}
 	diagramSuffixes = []string{".drawio", ".drawio.png"}
 )
@@ -50,7 +51,7 @@ func FormatOf(name string, content []byte) Format {
 		return DrawIO
 	case bytes.HasPrefix(head, []byte(PNGMagic)) && diagramInPNG.Match(head):
 		return DrawIO
-	case bytes.HasPrefix(head, []byte(ZipMagic)) && bytes.Contains(head, []byte("word/")):
+	case bytes.HasPrefix(head, []byte(ZipMagic)) && wordPart.Match(head):
 		return Word
 	case looksLikeText(head):
 		return ""

@@ -17,7 +17,9 @@ func changeCard(l card.Layout, r Change) card.Card {
 	done := edit.DoneCard(l, r.Change)
 	offerRetraction(&done, r)
 	review.AddFlagWarning(&done, r.Flagged, r.EvidenceID)
-	review.AddUnreadWarning(&done, r.Unread)
+	if !review.SaysUnread(r.Checks) {
+		review.AddUnreadWarning(&done, r.Unread)
+	}
 	addChecks(&done, r)
 	switch {
 	case r.Scan != nil:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/document"
 	"prodsec/rules/sarif"
 	"prodsec/rules/secret"
 	"prodsec/rules/spell"
@@ -73,7 +74,9 @@ func (r *Request) refuseReport(s tools.Settings) error {
 		return tools.BadArgument("file_id", "That archive holds a scanner's SARIF report, which can hold secrets, "+
 			"so it is never kept as evidence. Take the report out, and add its findings with /prodsec results.")
 	}
-	if err != nil {
+	// A damaged Word file is kept, and is said to be unread.
+	isWord := document.FormatOf(s.AttachmentName(), s.Attachment()) == document.Word
+	if err != nil && !isWord {
 		return tools.BadArgument("file_id", "I cannot look into that archive: %v. It could hold a scanner's report, "+
 			"with secrets, so I have not kept it. Send its files one by one, or in a zip with no password.", err)
 	}

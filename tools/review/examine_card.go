@@ -23,6 +23,9 @@ func ChecksButton(evidenceID string) card.Action {
 	return card.Button("Checks", "check_evidence", card.Args{"evidence_id": evidenceID})
 }
 
+// SaysUnread reports whether the summary's line already says what is unread of its file.
+func SaysUnread(s *checklist.Summary) bool { return s != nil && len(s.NotChecked) > 0 }
+
 // SummaryLine says in one line which checks were not found, or were not checked.
 func SummaryLine(s checklist.Summary) card.Line {
 	var found, notChecked string

@@ -87,7 +87,7 @@ func submissionText(s Submission) card.Text {
 	if len(s.Flagged) > 0 {
 		text = append(text, card.Plain("\n"), card.Strong(flagsText(s.Flagged)))
 	}
-	if s.Unread != "" {
+	if s.Unread != "" && !SaysUnread(s.Checks) {
 		text = append(text, card.Plain("\n"), card.Strong(s.Unread))
 	}
 	if warning := s.Fit.Warning(); warning != "" {
