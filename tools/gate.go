@@ -123,10 +123,10 @@ func (g *Gate) authorize(c Caller, name string) (Definition, error) {
 		return Definition{}, Refuse(NotFound, "There is no tool %.60q; %s", name, spell.Hint(name, g.usableBy(c)))
 	case tool.Class == Approve && c.Operator != "":
 		return Definition{}, Refuse(Forbidden, notInAnothersName)
+	case c.Role < tool.lowestRole(): // this comes first, since no other door would do better
+		return Definition{}, needsRole(tool)
 	case c.Reach&tool.Class == 0:
 		return Definition{}, Refuse(Forbidden, "%s cannot be called from here.", name)
-	case c.Role < tool.lowestRole():
-		return Definition{}, needsRole(tool)
 	}
 	return tool, nil
 }

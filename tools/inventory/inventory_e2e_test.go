@@ -96,3 +96,11 @@ func TestPlainWordsLeadToEachForm(t *testing.T) {
 		}
 	}
 }
+
+func TestAMemberIsToldWhoMayRetire(t *testing.T) {
+	t.Parallel()
+	h := ServeSample(t, Roles)
+	for _, question := range []string{"retire IoT Gateway Hub", "restore Badge Reader"} {
+		h.Slash(Bob, "/prodsec", question, "Only reviewers may do that")
+	}
+}
