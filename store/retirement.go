@@ -3,10 +3,7 @@ package store
 // A retired product keeps all its rows. Whatever lists or counts products leaves it out, and
 // whatever loads one by its id or name still finds it.
 
-import (
-	"fmt"
-	"time"
-)
+import "fmt"
 
 const (
 	// inService holds if the product p is not retired.
@@ -19,30 +16,6 @@ const (
 
 // Retired holds if the product is retired. A [ProductList] or an [AssessmentList] has none without it.
 func Retired() Condition { return Condition{sql: `p.retired_at <> 0`, decidesRetired: true} }
-
-// A Retirement is a time for which a product was out of service. A merge begins one too.
-type Retirement struct {
-	ProductID string
-	RetiredAt time.Time
-	// RestoredAt is zero while the product is retired.
-	RestoredAt time.Time
-}
-
-// Covers reports whether the product was retired at t.
-func (r Retirement) Covers(t time.Time) bool {
-	return !t.Before(r.RetiredAt) && (r.RestoredAt.IsZero() || t.Before(r.RestoredAt))
-}
-
-// Retirements returns every retirement that there has been, oldest first.
-func (tx *Tx) Retirements() ([]Retirement, error) {
-	const query = `SELECT product_id, retired_at, restored_at FROM retirements ORDER BY retired_at, product_id, number`
-	columns := func(r *Retirement) []any { return list(&r.ProductID, millis{&r.RetiredAt}, millis{&r.RestoredAt}) }
-	all, err := queryRows(tx, columns, query)
-	if err != nil {
-		return nil, fmt.Errorf("load retirements: %w", err)
-	}
-	return all, nil
-}
 
 // RetireProduct takes a product out of service now, and drops its unsent notices.
 // successorID is the product that it is merged into, or is empty.

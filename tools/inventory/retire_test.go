@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/product"
 	"prodsec/tools/release"
+	"prodsec/tools/sca/scatest"
 	. "prodsec/tools/toolstest"
 )
 
@@ -112,15 +112,21 @@ func TestARetiredProductIsNotWatched(t *testing.T) {
 	}
 	Same(t, "entries in its history", revisions(), before)
 
-	f.Advance(time.Hour)
 	f.Do(Reviewer, "restore_product", `{"product_id": "PROD-007"}`)
 	Same(t, "its stage, once restored", f.Readiness("PROD-007").Stage, rules.StageAtRisk)
-	retirements, err := store.ReadValue(t.Context(), f.DB, (*store.Tx).Retirements)
-	if err != nil {
-		t.Fatal(err)
+}
+
+func TestARetirementIsNoReview(t *testing.T) {
+	f := Sample(t)
+	const arguments = `{"product_id": "PROD-007", "evidence_type": "sbom", "scope": "web", "file_id": "FILE_ID"}`
+	if call := f.TryFile(grace, "submit_evidence", arguments, "bom.json", scatest.SBOM(oldLogger)); call.Refusal != nil {
+		t.Fatal(call.Refusal)
 	}
-	want := []store.Retirement{{ProductID: "PROD-007", RetiredAt: Start, RestoredAt: Start.Add(time.Hour)}}
-	Same(t, "retirements", retirements, want)
+	f.Advance(time.Hour)
+	retire(f, "PROD-007")
+	today := f.Now().Format(time.DateOnly)
+	wantText(t, resultOf(t, f, Reviewer, "get_report", `{"from": "`+today+`", "to": "`+today+`"}`),
+		`"reviews_done":0,"reviews_in_time":0`)
 }
 
 func TestRetirementCards(t *testing.T) {

@@ -68,7 +68,8 @@ func endClock(c *tools.Context, f rules.Facts) error {
 	}
 	for _, t := range recorded {
 		outcome := store.TaskDropped
-		if a.IsLive() || t.Kind == store.TaskLeftBehind {
+		isDealtWith := a.IsLive() || t.Kind == store.TaskLeftBehind
+		if isDealtWith && !f.Product.IsRetired() {
 			outcome = outcomeOf(c)
 		}
 		if err := c.CloseTaskTime(t.TaskID, outcome); err != nil {
