@@ -21,7 +21,7 @@ type Merge struct {
 var mergeProducts = tools.Define(tools.Tool[Merge, edit.Change]{
 	Name: "merge_products",
 	Description: "Merge a duplicate into the product that stays, which takes over its stricter answers, " +
-		"its unsettled findings and its SBOMs. The duplicate is retired, and keeps its record.",
+		"its unsettled findings, its SBOMs and any labels that it lacks. The duplicate is retired, and keeps its record.",
 	Class: tools.Approve,
 	Run:   merge,
 	Card:  edit.Card,
@@ -50,6 +50,9 @@ func merge(c *tools.Context, in Merge) (edit.Change, error) {
 
 	e := edit.New(c, p.into)
 	if err := takeAnswers(e, p); err != nil {
+		return edit.Change{}, err
+	}
+	if err := takeLabels(e, p); err != nil {
 		return edit.Change{}, err
 	}
 	if err := takeSBOMs(e, p); err != nil {
@@ -81,6 +84,18 @@ func takeAnswers(e *edit.Edit, p plan) error {
 		return err
 	}
 	return e.Record(answersMerged{From: p.from.Product.ID, Answers: changed}, "")
+}
+
+func takeLabels(e *edit.Edit, p plan) error {
+	if len(p.labels) == 0 {
+		return nil
+	}
+	stored := e.Product.Labels
+	e.Product.Labels = stored.With(p.labels...)
+	if err := e.Context.SaveLabels(e.Product, stored); err != nil {
+		return err
+	}
+	return e.Record(labelsMerged{From: p.from.Product.ID, Labels: p.labels}, "")
 }
 
 // takeSBOMs submits each SBOM under a scope of its own, so that it replaces none of the survivor's.
@@ -138,6 +153,16 @@ type answersMerged struct {
 func (e answersMerged) Describe(t tools.Tense) store.Event {
 	summary := t.Verb("took", "take") + " over the stricter answers of " + e.From + ": " + strings.Join(e.Answers, ", ")
 	return store.Event{Action: "answers_merged", Kind: store.EventAnswers, Summary: summary}
+}
+
+type labelsMerged struct {
+	From   string       `json:"from"`
+	Labels rules.Labels `json:"labels"`
+}
+
+func (e labelsMerged) Describe(t tools.Tense) store.Event {
+	summary := t.Verb("took", "take") + " over the labels of " + e.From + ": " + e.Labels.String()
+	return store.Event{Action: "labels_merged", Kind: store.EventDetails, Summary: summary}
 }
 
 type findingsMerged struct {

@@ -14,14 +14,15 @@ type Pair struct {
 	Into string `json:"into" jsonschema:"The id or name of the product that stays"`
 }
 
-// A plan is what a merge gives the survivor. That is only what can block it: never an accepted piece of evidence,
-// a completed test, a waiver, a triage, a sign-off or an owner.
+// A plan is what a merge gives the survivor. But for labels, that is only what can block it: never an accepted piece
+// of evidence, a completed test, a waiver, a triage, a sign-off or an owner.
 type plan struct {
 	from, into rules.Facts
 	// answers are all of the survivor's, after the merge.
 	answers  rules.Answers
 	findings []rules.TestFinding
 	sboms    []rules.Evidence
+	labels   rules.Labels
 }
 
 // planMerge refuses a merge that would hide something which it cannot give to the survivor.
@@ -42,7 +43,7 @@ func planMerge(c *tools.Context, fromField string, pair Pair) (plan, error) {
 		return plan{}, err
 	}
 
-	p := plan{from: from, into: into}
+	p := plan{from: from, into: into, labels: labelsToMerge(from.Product.Labels, into.Product.Labels)}
 	p.answers, err = mergeAnswers(c, from, into)
 	if err != nil {
 		return plan{}, err
@@ -87,6 +88,25 @@ func checkNoFailure(c *tools.Context, p rules.Product) error {
 		}
 	}
 	return nil
+}
+
+// labelsToMerge returns the labels of from whose names into lacks, as far as it has room. With them, the survivor's
+// blockers reach the digests and reports that had the duplicate's.
+func labelsToMerge(from, into rules.Labels) rules.Labels {
+	lacking := slices.DeleteFunc(slices.Clone(from), func(l rules.Label) bool {
+		_, has := into.Named(l.Name)
+		return has
+	})
+	room := max(0, rules.MaxLabels-len(into))
+	return lacking[:min(len(lacking), room)]
+}
+
+// labelsLeft returns the labels that the duplicate has, and that the survivor will not have.
+func (p plan) labelsLeft() rules.Labels {
+	merged := p.into.Product.Labels.With(p.labels...)
+	return slices.DeleteFunc(slices.Clone(p.from.Product.Labels), func(l rules.Label) bool {
+		return slices.ContainsFunc(merged, l.Is)
+	})
 }
 
 // sbomsToMerge returns the SBOMs whose findings count for the product that goes, in its latest and live versions.

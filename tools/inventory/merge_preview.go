@@ -20,10 +20,13 @@ type Proposal struct {
 type Preview struct {
 	From store.Listing `json:"from"`
 	Into store.Listing `json:"into"`
-	// Answers, Findings and SBOMs are what the survivor would take over.
+	// Answers, Findings, SBOMs and Labels are what the survivor would take over.
 	Answers  []string `json:"answers"`
 	Findings int      `json:"findings"`
 	SBOMs    int      `json:"sboms"`
+	Labels   string   `json:"labels,omitempty"`
+	// LabelsLeft are those of the product that goes, in place of which the survivor keeps its own.
+	LabelsLeft string `json:"labels_left_out,omitempty"`
 	// Live names the live versions of the product that goes.
 	Live []string `json:"live"`
 	// LeftOut own the product that goes, and not the survivor.
@@ -62,6 +65,8 @@ func preview(c *tools.Context, in Proposal) (Preview, error) {
 		Answers:       p.changedAnswers(c.Policy),
 		Findings:      len(p.findings),
 		SBOMs:         len(p.sboms),
+		Labels:        p.labels.String(),
+		LabelsLeft:    p.labelsLeft().String(),
 		Live:          live,
 		LeftOut:       tools.OrEmpty(slices.DeleteFunc(slices.Clone(from.Owners), into.OwnedBy)),
 		IntoSignedOff: p.into.Assessment.IsLive(),
@@ -95,6 +100,9 @@ func goneLines(p Preview) []card.Line {
 	if len(p.LeftOut) > 0 {
 		texts = append(texts, "Not made an owner of "+p.Into.Name+": "+card.People(p.LeftOut)+".")
 	}
+	if p.LabelsLeft != "" {
+		texts = append(texts, "Labels not given to "+p.Into.Name+", which keeps its own: "+p.LabelsLeft+".")
+	}
 	return card.Bullets(texts)
 }
 
@@ -109,8 +117,12 @@ func survivorLines(p Preview) []card.Line {
 	if p.SBOMs > 0 {
 		texts = append(texts, "It takes "+card.Count(p.SBOMs, "SBOM")+", to be reviewed again.")
 	}
-	if len(texts) == 0 {
-		return card.Bullets([]string{"It takes nothing over, and its verdict stays as it is."})
+	canBlock := len(texts) > 0
+	if p.Labels != "" {
+		texts = append(texts, "It takes the labels that it lacks: "+p.Labels+".")
+	}
+	if !canBlock {
+		return card.Bullets(append(texts, "Its verdict stays as it is."))
 	}
 
 	lines := card.Bullets(texts)

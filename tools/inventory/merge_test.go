@@ -111,6 +111,17 @@ func TestAMergeKeepsALiveVersionsComponentsWatched(t *testing.T) {
 	wantText(t, fmt.Sprint(f.Readiness("PROD-010").Blockers), "1 blocking vulnerability")
 }
 
+func TestAMergeTakesTheLabelsThatTheSurvivorLacks(t *testing.T) {
+	f := Sample(t)
+	f.Do(Reviewer, "save_product", `{"product_id": "PROD-009", "labels": {"Tier": "1", "Unit": "Retail", "PCI": "yes"}}`)
+	f.Do(Reviewer, "save_product", `{"product_id": "PROD-002", "labels": {"tier": "2", "pci": "Yes"}}`)
+	f.GoldenCall(Reviewer, "preview_merge", `{"product_id": "PROD-009", "into": "PROD-002"}`, "labels")
+	merge(f, "PROD-009", "PROD-002")
+	for label, want := range map[string]int{"Unit=Retail": 1, "Tier=2": 1, "Tier=1": 0} {
+		Same(t, label, f.Do(Member, "list_products", `{"label": "`+label+`"}`).(product.List).Total, want)
+	}
+}
+
 func TestAMergeGivesNeitherTeamTheOthersRecord(t *testing.T) {
 	f := Sample(t)
 	merge(f, "PROD-003", "PROD-010")

@@ -89,7 +89,7 @@ func restoreForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 		OnlyConfirm: true,
 	}
 	if into := f.Product.MergedInto; into != "" {
-		form.Warn("It was merged: ", into+" keeps the answers, findings and SBOMs that it took over.")
+		form.Warn("It was merged: ", into+" keeps what it took over.")
 	}
 	return form, nil
 }
