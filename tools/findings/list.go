@@ -8,6 +8,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/edit"
+	"prodsec/tools/portfolio"
 )
 
 // A Filter says which findings to list.
@@ -17,6 +18,7 @@ type Filter struct {
 	State    rules.FindingState `json:"state,omitempty" enum:"open,reported_fixed,fixed,accepted,false_positive,all" jsonschema:"By default, both open and reported_fixed"`
 	Severity rules.Severity     `json:"severity,omitempty" enum:"critical,high,medium,low,info"`
 	Service  string             `json:"service,omitempty" jsonschema:"Such as SAST or Penetration Testing"`
+	Label    string             `json:"label,omitempty" max:"500" jsonschema:"Only in products with this label, as NAME=VALUE"`
 	Overdue  bool               `json:"overdue,omitempty" jsonschema:"Only those that are open after their date"`
 	Proposed bool               `json:"proposed,omitempty" jsonschema:"Only those whose suppression awaits a reviewer"`
 	Like     string             `json:"like,omitempty" jsonschema:"A finding's id: only the findings in its group"`
@@ -91,6 +93,10 @@ func list(c *tools.Context, in ListQuery) (List, error) {
 	if err != nil {
 		return List{}, err
 	}
+	versions, err = in.narrowToLabel(c, versions)
+	if err != nil {
+		return List{}, err
+	}
 	found, err := in.load(c, versions)
 	if err != nil {
 		return List{}, err
@@ -145,6 +151,23 @@ func (f Filter) versions(c *tools.Context) ([]rules.Facts, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(all, func(f rules.Facts) bool { return !c.IsInsider(f.Product) }), nil
+}
+
+// narrowToLabel keeps the versions of the products that have the filter's label, and puts that in its stored spelling.
+func (f *Filter) narrowToLabel(c *tools.Context, versions []rules.Facts) ([]rules.Facts, error) {
+	if f.Label == "" {
+		return versions, nil
+	}
+	wanted, err := portfolio.CurrentLabels(c, f.Label)
+	if err != nil {
+		return nil, err
+	}
+	f.Label = wanted.String()
+	lacksLabel := func(version rules.Facts) bool { return !version.Product.Labels.HasAll(wanted) }
+	if f.ProductID != "" && lacksLabel(versions[0]) { // an empty list would say that it has no findings
+		return nil, tools.BadArgument("label", "%s is not labelled %s.", versions[0].Product.Name, f.Label)
+	}
+	return slices.DeleteFunc(versions, lacksLabel), nil
 }
 
 // load returns the selected findings, oldest first in each version.

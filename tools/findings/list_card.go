@@ -54,6 +54,9 @@ func (list List) description() string {
 	if list.Product != nil {
 		phrases = append(phrases, card.Modifier("in "+list.Product.Title()))
 	}
+	if list.Product == nil && list.Filter.Label != "" {
+		phrases = append(phrases, card.Modifier("in products labelled "+list.Filter.Label))
+	}
 	if state := list.Filter.State; state != "" && state != anyState {
 		phrases = append(phrases, card.Clause("is", "are", "marked "+state.Words()))
 	}

@@ -42,6 +42,7 @@ func fillList(q *question.Question) any {
 	if service := q.Take(question.Service).Name; service != question.Any {
 		f.Service = service
 	}
+	f.Label = q.TakeLabels()
 	f.Overdue = q.HasState(question.Overdue)
 
 	switch {

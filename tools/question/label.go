@@ -53,7 +53,7 @@ const (
 	// labelVerbs say that a label follows.
 	labelVerbs = "label labelled labeled tag tagged"
 	// listNouns are what a label can be said of.
-	listNouns = "products apps applications assessments blockers ones portfolio report"
+	listNouns = "products apps applications assessments blockers findings ones portfolio report"
 )
 
 // labelAt finds a label that is unmistakable: it has its name, or stands where only a label would.
