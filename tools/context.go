@@ -3,6 +3,7 @@ package tools
 import (
 	"time"
 
+	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
 )
@@ -13,6 +14,8 @@ type Settings struct {
 	// Zone is the time zone of a date that has no time.
 	Zone              *time.Location
 	AllowSelfApproval bool
+	// Digests are those that the settings give to channels.
+	Digests []config.Digest
 	// Directory is for [Settings.LookUp].
 	Directory Directory
 
@@ -29,7 +32,7 @@ type Context struct {
 	audience  Audience
 	productID string // for the audit record
 	detail    string // for the audit record
-	// changed has the id of the product of each event that the call has recorded.
+	// changed has the id of the product of each event that the call has recorded, but for a registration.
 	changed []string
 
 	// needsInService is set for a write, and for its form. It makes them refuse a retired product.

@@ -62,6 +62,17 @@ func testTheSettingsGiveAChannelTwoLabels(t *testing.T) {
 		WantNoText(t, "tier 2", h.Expect("Tier=2", "4 blockers").Content(), "PayFlow")
 	}
 	Want(t, "digests", h.CountPosts("Security blockers"), 4)
+
+	h.Command(Reviewer, Security, "/prodsec", "digest on Tier=2")
+	h.Expect("the digest of the products labelled Tier=2.")
+	h.Advance(rules.Day)
+	h.Expect("Tier=2", "4 blockers")
+	Want(t, "digests, once one label replaces both", h.CountPosts("Security blockers"), 5)
+
+	h.Command(Reviewer, Security, "/prodsec", "digest on")
+	h.Expect("labelled Tier=1, and of those labelled tier=2.")
+	h.Command(Member, Security, "/prodsec", "digest off")
+	h.Expect("is in the settings")
 }
 
 func TestALabelInTheSettingsIsChecked(t *testing.T) {

@@ -108,6 +108,11 @@ func (p Publisher) handle(ctx context.Context, job store.Job[dueDigest], configu
 	if subscriptions[channelID] == store.SubscribedToNothing {
 		return nil
 	}
+	// A label that was chosen in Slack replaces all of the channel's digests, so only the first of them posts it.
+	first := slices.IndexFunc(configured, func(d config.Digest) bool { return d.Channel == due.Channel })
+	if labels[channelID] != "" && first >= 0 && configured[first].Label != due.Label {
+		return nil
+	}
 	_, err = p.Publish(ctx, job.ID, Target{Channel: due.Channel, Label: cmp.Or(labels[channelID], due.Label)})
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
@@ -22,7 +23,8 @@ type DigestRequest struct {
 // DigestSetting is the result of set_digest.
 type DigestSetting struct {
 	Digest store.Subscription `json:"digest"`
-	Label  string             `json:"label,omitempty"`
+	// Labels has the label of each digest that the channel gets, if it has one.
+	Labels []string `json:"labels,omitempty"`
 }
 
 var setDigest = tools.Define(tools.Tool[DigestRequest, DigestSetting]{
@@ -47,7 +49,12 @@ func subscribe(c *tools.Context, in DigestRequest) (DigestSetting, error) {
 	if err != nil {
 		return DigestSetting{}, err
 	}
+	configured := configuredFor(c, in)
 	isReviewer := c.Caller.Role >= tools.Reviewer
+	if !isReviewer && len(configured) > 0 {
+		const text = "This channel's digest is in the settings, so only a reviewer may change it."
+		return DigestSetting{}, tools.Refuse(tools.Forbidden, text)
+	}
 	if !isReviewer {
 		if err := checkOwnerMaySubscribe(c, in.Channel, products); err != nil {
 			return DigestSetting{}, err
@@ -68,7 +75,29 @@ func subscribe(c *tools.Context, in DigestRequest) (DigestSetting, error) {
 	if err := c.Subscribe(in.Channel, subscription); err != nil {
 		return DigestSetting{}, err
 	}
+	if in.On && len(configured) > 0 {
+		return settingOf(configured), nil
+	}
 	return DigestSetting{Digest: subscription}, nil
+}
+
+// configuredFor returns the digests that the settings give to the channel. While it is on, it gets those and no other.
+func configuredFor(c *tools.Context, in DigestRequest) []config.Digest {
+	return slices.DeleteFunc(slices.Clone(c.Digests), func(d config.Digest) bool {
+		return d.Channel != in.Channel && !strings.EqualFold(d.Channel, "#"+in.ChannelName)
+	})
+}
+
+func settingOf(configured []config.Digest) DigestSetting {
+	setting := DigestSetting{Digest: store.SubscribedToLabel}
+	for _, d := range configured {
+		if d.Label == "" {
+			setting.Digest = store.SubscribedToPortfolio
+			continue
+		}
+		setting.Labels = append(setting.Labels, d.Label)
+	}
+	return setting
 }
 
 // subscribeToLabel is for reviewers, as the digest of the whole portfolio is.
@@ -89,7 +118,7 @@ func subscribeToLabel(c *tools.Context, in DigestRequest) (DigestSetting, error)
 	if err := c.SubscribeToLabel(in.Channel, labels.String()); err != nil {
 		return DigestSetting{}, err
 	}
-	return DigestSetting{Digest: store.SubscribedToLabel, Label: labels.String()}, nil
+	return DigestSetting{Digest: store.SubscribedToLabel, Labels: []string{labels.String()}}, nil
 }
 
 func isChannelID(text string) bool {
@@ -116,13 +145,17 @@ func checkOwnerMaySubscribe(c *tools.Context, channel string, products []rules.F
 }
 
 func settingCard(_ card.Layout, r DigestSetting) card.Card {
+	labelled := "the products labelled " + strings.Join(r.Labels, ", and of those labelled ")
 	switch r.Digest {
 	case store.SubscribedToOwnShare:
 		return card.Notice(card.Done, "This channel gets a digest of what its products' teams owe.")
 	case store.SubscribedToPortfolio:
+		if len(r.Labels) > 0 {
+			return card.Notice(card.Done, "This channel gets the digest of the whole portfolio, and of "+labelled+".")
+		}
 		return card.Notice(card.Done, "This channel gets the digest of the whole portfolio.")
 	case store.SubscribedToLabel:
-		return card.Notice(card.Done, "This channel gets the digest of the products labelled "+r.Label+".")
+		return card.Notice(card.Done, "This channel gets the digest of "+labelled+".")
 	case store.DeclinedOwnShare:
 		return card.Notice(card.Done, "This channel no longer gets its products' digest.")
 	default:

@@ -92,6 +92,7 @@ func withConfiguredApp(ctx context.Context, env Environment, cfg config.Config, 
 	defer func() { err = errors.Join(err, a.db.Close()) }()
 
 	settings := tools.Settings{Policy: policy, Zone: cfg.Zone, AllowSelfApproval: cfg.AllowSelfApproval}
+	settings.Digests = cfg.Digests
 	settings.Directory = a.lookUp
 	a.gate = tools.NewGate(a.db, settings, a.log, subjects.Tools(opts.group, a.process))
 	if isFallback {
