@@ -6,6 +6,9 @@ import (
 
 func reportCard(l card.Layout, r Report) card.Card {
 	c := card.Card{Title: r.title(), Subtitle: card.Text{card.Plain(r.subtitle())}}
+	if warning := r.warning(); warning != "" {
+		c.Add("", card.WarningLine(warning))
+	}
 	for _, t := range r.tables() {
 		c.Sections = append(
 			c.Sections,

@@ -51,10 +51,10 @@ func splitDetail(value string) []string { return strings.Split(strings.TrimSuffi
 func Page(l card.Layout, r Report) ([]byte, error) {
 	data := struct {
 		Report
-		Title, Subtitle, Made string
-		Tables                []table
-		Notes                 []string
-	}{r, r.title(), r.subtitle(), l.DateTime(r.AsOf), r.tables(), r.notes()}
+		Title, Subtitle, Warning, Made string
+		Tables                         []table
+		Notes                          []string
+	}{r, r.title(), r.subtitle(), r.warning(), l.DateTime(r.AsOf), r.tables(), r.notes()}
 
 	var page bytes.Buffer
 	if err := pageTemplate().Execute(&page, data); err != nil {

@@ -130,13 +130,25 @@ func share(part, whole int) string {
 	return fmt.Sprintf("%d%% (%s of %s)", 100*part/whole, card.Number(part), card.Number(whole))
 }
 
+// warning leads a report whose zeros would otherwise read as a period in which nothing happened. It may be empty.
+func (r Report) warning() string {
+	if r.Label == "" || r.Products > 0 {
+		return ""
+	}
+	return r.unlabelled() + " A label counts only from when it is given, so ask for a later period, or without it."
+}
+
+func (f Figures) unlabelled() string {
+	return "No product in service had this label at the end of " + f.Period + "."
+}
+
 // notes say why a figure is missing, or covers less than it seems to.
 func (r Report) notes() []string {
 	var notes []string
+	if r.Label != "" && r.Previous.Products == 0 {
+		notes = append(notes, r.Previous.unlabelled())
+	}
 	for _, f := range []Figures{r.Figures, r.Previous} {
-		if r.Label != "" && f.Products == 0 {
-			notes = append(notes, "No product in service had this label at the end of "+f.Period+".")
-		}
 		if f.ReviewsSince != "" {
 			notes = append(notes, "Reviews are counted from "+f.ReviewsSince+", when their timing began.")
 		}
