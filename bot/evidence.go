@@ -65,7 +65,7 @@ func (b *Bot) takeEvidence(ctx context.Context, job store.Job[question]) ([]card
 	if address, ok := q.soleLink(); ok && len(items) == 0 {
 		items = []evidenceItem{linkItem(address)}
 	}
-	return b.offerItems(ctx, q.Text, items)
+	return b.offerItems(ctx, q, items)
 }
 
 // fileItems returns the message's files. It skips a file that only repeats a link in the text, which Slack adds when
@@ -109,16 +109,24 @@ func (b *Bot) labelledItem(q question, files []evidenceItem) (evidenceItem, bool
 	return item, true
 }
 
-// offerItems asks, for each item, what it is evidence of.
-func (b *Bot) offerItems(ctx context.Context, text string, items []evidenceItem) ([]card.Card, error) {
+// offerItems asks, for each item, what it is evidence of. A file may also fill in an intake form.
+func (b *Bot) offerItems(ctx context.Context, q question, items []evidenceItem) ([]card.Card, error) {
 	var cards []card.Card
 	for _, item := range items[:min(len(items), maxItemsOffered)] {
-		call := b.Gate.Call(ctx, evidence.PlacementRequest(text+" "+item.fileName))
+		call := b.Gate.Call(ctx, evidence.PlacementRequest(q.Text+" "+item.fileName))
 		places, err := tools.Value[evidence.Placements](call)
 		if err != nil {
 			return nil, err
 		}
 		cards = append(cards, evidence.Offer(item.title(), places.Guesses, item.intent()))
+
+		form, fillsForm, err := b.offerIntake(ctx, q, item)
+		if err != nil {
+			return nil, err
+		}
+		if fillsForm {
+			cards = slices.Insert(cards, len(cards)-1, form)
+		}
 	}
 	if len(items) > maxItemsOffered {
 		cards = append(cards, tooManyFiles)

@@ -114,7 +114,8 @@ func (b *Bot) offerUploads(ctx context.Context, q question, productID string) ([
 	if len(uploads) == 0 {
 		return nil, nil
 	}
-	offers, err := b.offerItems(ctx, productID+" "+q.Text, uploads)
+	q.Text = productID + " " + q.Text
+	offers, err := b.offerItems(ctx, q, uploads)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func (b *Bot) takeFiles(ctx context.Context, job store.Job[question]) ([]card.Ca
 		return cards, err
 	}
 	job.Payload.Files = others
-	evidenceCards, err := b.offerItems(ctx, job.Payload.Text, fileItems(job.Payload))
+	evidenceCards, err := b.offerItems(ctx, job.Payload, fileItems(job.Payload))
 	if err != nil {
 		return nil, err
 	}

@@ -34,6 +34,8 @@ type Assessment struct {
 	Waivers    []Waiver   `json:"waivers"`
 	// Scans are those of [Assessment.CountedSBOMs].
 	Scans []Scan `json:"scans,omitempty"`
+	// Clues are those of all its evidence that has been read, whether or not that still counts.
+	Clues []Clue `json:"clues,omitempty"`
 	// SignOff is the one in force, or nil.
 	SignOff *SignOff `json:"sign_off,omitempty"`
 	// EndedAt is when the signed-off version stopped being live.

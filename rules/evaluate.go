@@ -23,6 +23,7 @@ func (p *Policy) Evaluate(f Facts, now time.Time) Verdict {
 	for _, field := range scope.Deciding {
 		e.checkQuestion(field)
 	}
+	e.checkContradictions(f)
 	for _, required := range scope.Evidence {
 		e.checkEvidence(required)
 	}

@@ -36,6 +36,7 @@ type questionEntry struct {
 	Type    word                               `yaml:"type" enum:"yes_no,choice,number" doc:"yes_no by default, or choice if there are choices"`
 	Choices []word                             `yaml:"choices" doc:"The answers to a choice"`
 	When    strictyaml.Located[conditionEntry] `yaml:"when" doc:"Ask it only if this holds of the questions before it"`
+	Signals strictyaml.Located[signalsEntry]   `yaml:"signals" doc:"The packages and phrases that point to a yes, besides the built-in ones"`
 }
 
 type namedCondition struct {

@@ -57,6 +57,7 @@ func newBuilder(e edition, read Reader) *builder {
 			Tests:            defaultTestRule(),
 			edition:          e,
 			carryDays:        map[string]int{},
+			signals:          map[string]ownSignals{},
 		},
 	}
 }
@@ -74,6 +75,7 @@ func (b *builder) build() {
 	b.checkWhole()
 
 	b.policy.places = b.declared
+	b.policy.signalsDigest = b.policy.digestOfSignals()
 	b.policy.Digest = b.policy.digestOfMeaning()
 }
 
@@ -130,6 +132,9 @@ func (p *Policy) digestOfMeaning() string {
 	}
 	if p.ReviewWithinDays != defaultReviewDays { // likewise
 		meaning = append(meaning, p.ReviewWithinDays)
+	}
+	if len(p.signals) > 0 { // likewise
+		meaning = append(meaning, p.signals)
 	}
 	return digest(meaning...)[:12]
 }

@@ -24,6 +24,9 @@ func (b *builder) addQuestions() {
 			sameField := func(other Question) bool { return other.Field == q.Field }
 			b.policy.Questions = upsert(b.policy.Questions, q, sameField)
 		}
+		if signals := entry.Value.Signals; signals.Line != 0 {
+			b.addSignals(q, signals.Value, signals.Line)
+		}
 	}
 }
 
@@ -34,6 +37,10 @@ func (b *builder) question(given questionEntry) Question {
 		Type:    QuestionType(b.oneOf("type", given.Type, "yes_no", "choice", "number")),
 		Choices: b.choices(given.Choices),
 	}
+	earlier, _ := b.policy.Question(q.Field)
+	if given.Signals.Line != 0 { // an entry may only give signals
+		q.Text = cmp.Or(q.Text, earlier.Text)
+	}
 	if q.Type != "" {
 		return q
 	}
@@ -43,7 +50,6 @@ func (b *builder) question(given questionEntry) Question {
 	}
 
 	// An entry that only rewords a question keeps its type and choices.
-	earlier, _ := b.policy.Question(q.Field)
 	q.Type = cmp.Or(earlier.Type, YesOrNo)
 	q.Choices = earlier.Choices
 	return q

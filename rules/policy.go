@@ -48,6 +48,9 @@ type Policy struct {
 	replaced  strictyaml.List
 	// checks holds those that the policy itself gives, by evidence type.
 	checks map[string][]Check
+	// signals holds the policy's changes to the built-in signals, by field.
+	signals       map[string]ownSignals
+	signalsDigest string
 }
 
 // An EvidenceType is a kind of thing that a team can be asked for.

@@ -91,6 +91,8 @@ type Facts struct {
 	Assessment *Assessment `json:"assessment"`
 	// Triages may be left out when the assessment has no scan.
 	Triages Triages `json:"triages,omitempty"`
+	// Dismissals are the product's, oldest first.
+	Dismissals []Dismissal `json:"dismissals,omitempty"`
 	// Tests sum up the version's test findings.
 	Tests TestTallies `json:"tests,omitempty"`
 	// TestRecord lists them. Only the facts of a sign-off or a bundle have it, and the evaluator does not read it.

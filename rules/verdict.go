@@ -94,6 +94,7 @@ const (
 	BlockServiceStalled   BlockerKind = "service_stalled"
 	BlockFindings         BlockerKind = "findings"
 	BlockNotScanned       BlockerKind = "not_scanned"
+	BlockContradiction    BlockerKind = "contradiction"
 	BlockNoOwner          BlockerKind = "no_owner"
 	BlockRetired          BlockerKind = "retired"
 	// BlockWaiverLapsed arises only after a sign-off. Before one, a lapsed waiver

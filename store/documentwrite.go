@@ -129,6 +129,9 @@ func (tx *Tx) scanDocument(d *Document, source string) error {
 	if err := tx.exec(update, d.Number, asJSON(&d.Findings), reading.Text); err != nil {
 		return err
 	}
+	if err := tx.outdateClues(*d, reading.Text); err != nil {
+		return err
+	}
 
 	// SBOMs and VEX files have tools of their own, and would flood a search.
 	machineWritten := d.EvidenceType == rules.SBOMType || d.EvidenceType == rules.VEXType

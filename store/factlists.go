@@ -115,7 +115,7 @@ func (tx *Tx) loadEvidence(b assessmentBatch) (map[string]Inventory, error) {
 			e.assessment_id, e.id, e.type, e.scope, e.scope_given, e.url, e.text,
 			e.submitted_by, e.submitted_at,
 			e.review, e.reviewed_by, e.reviewed_at, e.reason, e.trusted, e.unnamed,
-			e.dated_at, e.valid_until, e.carried_from,
+			e.dated_at, e.valid_until, e.carried_from, nullif(e.clues, ''),
 			coalesce(f.id, ''), coalesce(f.name, ''), coalesce(f.size, 0), coalesce(f.sha256, ''),
 			coalesce(i.id, 0), coalesce(i.listed, 0), coalesce(i.assessed, 0), coalesce(i.uncovered, 'null')
 		FROM evidence e
@@ -128,12 +128,13 @@ func (tx *Tx) loadEvidence(b assessmentBatch) (map[string]Inventory, error) {
 		assessmentID string
 		e            rules.Evidence
 		i            Inventory
+		clues        []storedClue
 	)
 	columns := list(
 		&assessmentID, &e.ID, &e.Type, &e.Scope, &e.ScopeGiven, &e.URL, &e.Text,
 		asJSON(&e.Submitted.By), millis{&e.Submitted.At},
 		&e.Review, asJSON(&e.Reviewed.By), millis{&e.Reviewed.At}, &e.Reviewed.Reason, &e.Trusted, &e.Unnamed,
-		millis{&e.DatedAt}, millis{&e.ValidUntil}, &e.CarriedFrom,
+		millis{&e.DatedAt}, millis{&e.ValidUntil}, &e.CarriedFrom, asJSON(&clues),
 		&e.File.ID, &e.File.Name, &e.File.Size, &e.File.SHA256,
 		&i.ID, &i.Listed, &i.Assessed, asJSON(&i.Uncovered))
 
@@ -141,6 +142,9 @@ func (tx *Tx) loadEvidence(b assessmentBatch) (map[string]Inventory, error) {
 	err := tx.each(query, b.ids, columns, func() {
 		a := b.byID[assessmentID]
 		a.Evidence = append(a.Evidence, e)
+		for _, clue := range clues {
+			a.Clues = append(a.Clues, clue.of(e.ID))
+		}
 		if i.ID != 0 {
 			inventories[e.File.ID] = i
 		}

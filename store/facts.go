@@ -123,16 +123,17 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 			a.clock_started_at, coalesce(a.waiting_on, ''), a.review_due_at,
 			coalesce(o.id, ''), o.signed_by, o.signed_at,
 			coalesce(o.self_approved, FALSE), coalesce(o.policy, ''), coalesce(o.revision, 0),
-			nullif(p.open_questions, '')
+			nullif(p.open_questions, ''), nullif(p.dismissals, '')
 		FROM ` + s.from + `
 		LEFT JOIN sign_offs o ON o.assessment_id = a.id AND o.revoked_at = 0
 		WHERE ` + s.where + s.order
 	var (
-		p       rules.Product
-		v       rules.Version
-		a       rules.Assessment
-		signOff rules.SignOff
-		tests   rules.TestTallies
+		p          rules.Product
+		v          rules.Version
+		a          rules.Assessment
+		signOff    rules.SignOff
+		tests      rules.TestTallies
+		dismissals []rules.Dismissal
 	)
 	columns := list(
 		&p.ID, &p.Name, &p.Version, &p.Type, &p.Environment, &p.Channel, &p.RepositoryURL, &p.TestURL,
@@ -145,11 +146,11 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 		millis{&a.Clock.StartedAt}, &a.Clock.Turn, millis{&a.Clock.Due},
 		&signOff.ID, asJSON(&signOff.Signed.By), millis{&signOff.Signed.At},
 		&signOff.SelfApproved, &signOff.Policy, &signOff.Revision,
-		asJSON(&p.OpenQuestions))
+		asJSON(&p.OpenQuestions), asJSON(&dismissals))
 
 	var all []rules.Facts
 	err := tx.each(query, s.args, columns, func() {
-		f := rules.Facts{Product: p, Version: v, Tests: tests}
+		f := rules.Facts{Product: p, Version: v, Tests: tests, Dismissals: dismissals}
 		if a.ID != "" {
 			f.Assessment = new(a)
 		}

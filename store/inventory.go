@@ -38,9 +38,10 @@ func (tx *Tx) AddSBOM(fileID string, d sbom.Document) (Inventory, error) {
 		return Inventory{}, fmt.Errorf("add SBOM: %w", err)
 	}
 	const insert = `
-		INSERT INTO sbom_files (file_id, inventory_id, format, subject) VALUES ($1, $2, $3, $4)
+		INSERT INTO sbom_files (file_id, inventory_id, format, subject, development) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT DO NOTHING`
-	if err := tx.exec(insert, fileID, inventory.ID, d.Format, asJSON(&d.Subject)); err != nil {
+	development := asJSON(developmentPositions(d.Components))
+	if err := tx.exec(insert, fileID, inventory.ID, d.Format, asJSON(&d.Subject), development); err != nil {
 		return Inventory{}, fmt.Errorf("add SBOM: %w", err)
 	}
 	return inventory, nil

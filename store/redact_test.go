@@ -25,8 +25,8 @@ var (
 		products.open_questions comment_threads.mark comment_threads.ts
 		jobs.asker documents.findings tokens.scope services.name proposals.tool versions.answers
 		sbom_files.format history.action notices.task_kind notices.task_about
-		products.merged_into
 		file_texts.format file_texts.gap file_texts.unread_pages file_texts.pages
+		products.merged_into evidence.read_with sbom_files.development contradictions_asked.field
 		assessments.ended_by assessments.request_kind services.carried_version services.carried_answers
 		notices.topic unnamed_runs.service scan_scopes.service
 		finding_counts.fixed finding_backlogs.tallies report_subscriptions.period

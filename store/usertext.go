@@ -19,13 +19,13 @@ type userText struct {
 
 // erasable lists every column that a redaction can erase from. A test checks it against the schema.
 var erasable = []userText{
-	{table: "products", keys: "id", text: "type environment channel repository_url test_url"},
+	{table: "products", keys: "id", text: "type environment channel repository_url test_url", records: "dismissals"},
 	{table: "owners", keys: "product_id position", text: "name email slack_id"},
 	{table: "labels", keys: "product_id position", text: "name value"},
 	{table: "owner_requests", keys: "id", text: "reason", json: "asker decided_by"},
 	{table: "assessments", keys: "id", json: "assignee request"},
 	{table: "files", keys: "id", text: "name", json: "uploaded_by"},
-	{table: "evidence", keys: "id", text: "url text reason scope", json: "submitted_by reviewed_by"},
+	{table: "evidence", keys: "id", text: "url text reason scope", json: "submitted_by reviewed_by", records: "clues"},
 	{table: "services", keys: "assessment_id name", text: "reason", json: "changed_by"},
 	{table: "waivers", keys: "id", text: "reason decision_reason", json: "requested_by decided_by"},
 	{

@@ -26,6 +26,7 @@ func layers(subjects []string) [][]string {
 		[]string{"tools/task"},
 		[]string{"tools/readiness", "tools/extract"},
 		[]string{"tools/patch", "tools/sheet", "tools/scan"},
+		[]string{"tools/clue"},
 
 		[]string{"tools"},
 		[]string{"tools/card", "tools/question"},
@@ -75,6 +76,7 @@ var doorExceptions = map[doorImport]string{
 	{"bot", "tools/comment"}:          "a reply in a conversation's thread becomes a comment",
 	{"bot", "tools/evidence"}:         "a file or a link in a message becomes evidence",
 	{"bot", "tools/findings"}:         "a scanner's report in a message becomes findings",
+	{"bot", "tools/intake"}:           "a file in a message fills in the intake form",
 	{"bot", "tools/metrics"}:          "it posts the scheduled reports",
 	{"bot", "tools/queue"}:            "the Home tab and the notices show a person's queue",
 	{"bot", "tools/release"}:          "it looks for live versions that time has put at risk",

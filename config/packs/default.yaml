@@ -74,6 +74,12 @@ evidence_types:
 #   - {name: SAST, controls: [NIST-SA-11, CIS-16.12]}
 #   - {name: Penetration Testing, valid_days: 180}
 
+# Each question has built-in signals: the packages and phrases that point to a yes. They suggest
+# answers, and a "no" that they contradict blocks the sign-off. Add your own, or leave some out.
+# questions:
+#   - field: has_ai_ml
+#     signals: {packages: [acme-ml-sdk], phrases: [ranking model], except: [pkg:pypi/spacy]}
+
 # A running service with no update for this long becomes a blocker.
 stalled_after_days: 14
 

@@ -48,6 +48,8 @@ type Match struct {
 	InHeading bool
 	// Claimed means that the sentence says it of the document's own subject, as "our service uses" does.
 	Claimed bool
+	// Foreign means that the sentence gives it to someone else, as "GitHub's API" and "calls the API of" do.
+	Foreign bool
 }
 
 // Find returns the matches in the order of the text, whatever their stance. Of two that overlap, it takes the first,
@@ -81,6 +83,7 @@ func (t *Text) match(s sentence, words []word, from, to int, phrase string) Matc
 		Stance:    at.stance(),
 		InHeading: s.isHeading,
 		Claimed:   at.isClaimed(),
+		Foreign:   at.isForeign(),
 	}
 }
 

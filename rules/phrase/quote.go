@@ -30,7 +30,8 @@ func afterFirstSpace(text string) string {
 }
 
 // Locate finds a quotation that someone else took from the text, such as a model. Letter case, punctuation and spacing
-// need not be the same, but every word must. The match quotes the text itself.
+// need not be the same, but every word must. The match quotes the text itself. A negation or a doubt within the
+// quotation counts against its stance.
 func (t *Text) Locate(quotation string) (Match, bool) {
 	wanted := splitWords(quotation, 0, len(quotation))
 	if len(wanted) == 0 {
@@ -40,7 +41,9 @@ func (t *Text) Locate(quotation string) (Match, bool) {
 		words := splitWords(t.text, s.start, s.end)
 		for from := 0; from+len(wanted) <= len(words); from++ {
 			if beginsWith(words[from:], wanted) {
-				return t.match(s, words, from, from+len(wanted), quotation), true
+				m := t.match(s, words, from, from+len(wanted), quotation)
+				m.Stance = max(m.Stance, stanceOfIntro(wanted))
+				return m, true
 			}
 		}
 	}

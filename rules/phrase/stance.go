@@ -102,6 +102,8 @@ var (
 		"open_questions unresolved_questions open_issues comparison competitors other_options other_approaches " +
 		"next_steps ideas wishlist acknowledgements acknowledgments possible_extensions")
 
+	purposes  = wordsOf("for to about")
+	usages    = wordsOf("use uses using call calls integrates relies depends sends")
 	claimants = wordsOf("we our it its this the")
 	claims    = wordsOf("use uses using expose exposes provide provides offer offers serve serves include includes " +
 		"has have ship ships run runs call calls built written implemented consists contains embeds powered " +
@@ -221,5 +223,56 @@ func (p place) isClaimed() bool {
 	before, _ := p.clause()
 	near := before[max(len(before)-6, 0):]
 	isOurs := slices.ContainsFunc(near[max(len(near)-2, 0):], func(w word) bool { return w.lower == "our" })
-	return isOurs || claims.in(near) && claimants.in(before)
+	if isOurs {
+		return true
+	}
+	for _, w := range slices.Backward(near) {
+		switch {
+		case purposes.has(w): // "it has a plug-in for X" does not say that it has X
+			return false
+		case interfaces[p.words[p.to-1].key] && usages.has(w): // "it uses the API" may mean another's
+			return false
+		case claims.has(w):
+			return claimants.in(before)
+		}
+	}
+	return false
+}
+
+var (
+	// clientWords stand before what the subject only calls.
+	clientWords = wordsOf("call calls calling called query queries querying consume consumes consuming poll polls " +
+		"polling invoke invokes invoking third_party external upstream their vendor vendors")
+	// clientNouns follow it.
+	clientNouns = wordsOf("client clients call calls wrapper engineer engineers team teams workload workloads " +
+		"developer developers researcher researchers")
+	offers = wordsOf("expose exposes provide provides offer offers serve serves host hosts implement implements")
+	// interfaces are what one side offers and another calls.
+	interfaces = wordsOf("api endpoint service interface server console ui app")
+	ownNouns   = wordsOf("product service system application app platform server backend device project tool company")
+)
+
+func (p place) isForeign() bool {
+	before, after := p.clause()
+	if len(after) > 0 && !after[0].afterStop && clientNouns.has(after[0]) {
+		return true
+	}
+	if !interfaces[p.words[p.to-1].key] {
+		return false
+	}
+	if n := len(before); n > 0 && strings.HasSuffix(before[n-1].lower, "'s") && !ownNouns[before[n-1].key] {
+		return true
+	}
+	near := before[max(len(before)-4, 0):]
+	isOurs := slices.ContainsFunc(near, func(w word) bool { return w.lower == "our" || w.lower == "its" })
+	return !isOurs && (clientWords.in(near) || p.followsName() && !offers.in(before))
+}
+
+// followsName reports whether the word before the phrase is a name, as in "the Jira REST API".
+func (p place) followsName() bool {
+	if p.from < 2 || p.words[p.from].afterStop || !definite.has(p.words[p.from-2]) {
+		return false
+	}
+	previous := p.words[p.from-1]
+	return beginsWithCapital(p.text[previous.start:previous.end])
 }

@@ -25,6 +25,9 @@ type Component struct {
 	Module string `json:"module,omitempty"`
 	// Exemption is given to each of its findings.
 	Exemption rules.Exemption `json:"exemption,omitempty"`
+	// Development means that the file marks it as optional, or as only for building or testing. Its findings count
+	// all the same, since generators differ in what they mark. It is not part of an inventory.
+	Development bool `json:"-"`
 	// Gap, if set, says why the component cannot be assessed with any advisories.
 	Gap Gap `json:"reason,omitempty"`
 	// Doubt, if set, says why the last match with advisories may have missed a vulnerability.

@@ -137,6 +137,7 @@ func (b *builder) readCycloneDX(raw *rawDocument) error {
 	add := func(c cdxComponent) error {
 		e := c.entry()
 		e.Excluded = strings.TrimSpace(c.Scope) == "excluded"
+		e.Development = strings.TrimSpace(c.Scope) == "optional"
 		if err := b.add(e); err != nil {
 			return err
 		}

@@ -14,6 +14,8 @@ type entry struct {
 	Kind string
 	// Excluded marks what the file says is not shipped.
 	Excluded bool
+	// Development is as in [Component]. Its properties may say so too.
+	Development bool
 	// Root marks what the file is about.
 	Root bool
 	// SourceInfo is SPDX's field of that name.
@@ -87,5 +89,6 @@ func (e entry) component() (Component, distroPackage) {
 	if e.Excluded {
 		c.Exemption = rules.NotShipped
 	}
+	c.Development = e.isForDevelopment()
 	return c, d
 }

@@ -56,7 +56,7 @@ func (l *listing) finish(subject Subject, generators []string) []Component {
 	l.markUnversionedMainModule(subject)
 	l.dropGoPackages()
 	l.keepShipped()
-	slices.SortFunc(l.components, Component.compare)
+	slices.SortFunc(l.components, func(a, b Component) int { return cmp.Or(a.compare(b), shippedFirst(a, b)) })
 	return slices.CompactFunc(l.components, Component.isDuplicateOf)
 }
 

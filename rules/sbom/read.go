@@ -54,7 +54,7 @@ func Read(content []byte) (Document, error) {
 
 	// If one document excludes a component and another ships it, the shipped one sorts first and is kept.
 	slices.SortFunc(all.Components, func(a, b Component) int {
-		return cmp.Or(a.compare(b), cmp.Compare(a.Exemption, b.Exemption))
+		return cmp.Or(a.compare(b), cmp.Compare(a.Exemption, b.Exemption), shippedFirst(a, b))
 	})
 	all.Components = slices.CompactFunc(all.Components, Component.isDuplicateOf)
 
@@ -104,11 +104,12 @@ func readDocument(raw *rawDocument, limits *listLimits) (Document, error) {
 // A builder collects what a reader finds in one document.
 type builder struct {
 	*listLimits
-	format     string
-	subject    Subject
-	generators []string
-	listing    listing
-	entries    int
+	format      string
+	subject     Subject
+	generators  []string
+	listing     listing
+	entries     int
+	development developmentIDs
 	// urls, if set, gets the package URL of each entry.
 	urls PackageURLs
 }

@@ -45,6 +45,7 @@ type spdxChecksum struct {
 }
 
 type spdxRelationship struct {
+	Element string `json:"spdxElementId" xml:"spdxElementId"`
 	Type    string `json:"relationshipType" xml:"relationshipType"`
 	Related string `json:"relatedSpdxElement" xml:"relatedSpdxElement"`
 }
@@ -62,7 +63,9 @@ func (d *describedIDs) add(id string) error {
 // readSPDX2 reads the document twice, since it may say what it describes after its packages.
 func (b *builder) readSPDX2(raw *rawDocument) error {
 	var described describedIDs
+	b.development = developmentIDs{}
 	addRelationship := func(r spdxRelationship) error {
+		b.development.add(r)
 		if r.Type != "DESCRIBES" && r.Type != "DESCRIBE" { // older versions of Trivy wrote DESCRIBE
 			return nil
 		}
@@ -74,6 +77,9 @@ func (b *builder) readSPDX2(raw *rawDocument) error {
 	}
 	head.Creation.Creators = newStream(raw, b.addCreator)
 	if err := decodeSPDX2(raw, &head); err != nil {
+		return err
+	}
+	if err := b.development.dropShipped(raw); err != nil {
 		return err
 	}
 
@@ -124,13 +130,14 @@ func (b *builder) addPackage(p spdxPackage, title string, isRoot bool) error {
 
 	for _, purl := range purls {
 		e := entry{
-			PURL:       purl,
-			Name:       p.Name,
-			Version:    p.Version,
-			Kind:       p.kind(),
-			Root:       isRoot,
-			SourceInfo: p.Source,
-			Properties: properties,
+			PURL:        purl,
+			Name:        p.Name,
+			Version:     p.Version,
+			Kind:        p.kind(),
+			Root:        isRoot,
+			Development: b.development[p.ID],
+			SourceInfo:  p.Source,
+			Properties:  properties,
 		}
 		if err := b.add(e); err != nil {
 			return err

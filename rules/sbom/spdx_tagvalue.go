@@ -70,7 +70,7 @@ func decodeTagValue(text []byte, f *spdx) error {
 			return f.Creation.Creators.visit(string(value))
 		case "Relationship":
 			if parts := strings.Fields(string(value)); len(parts) == 3 {
-				return f.Relationships.visit(spdxRelationship{Type: parts[1], Related: parts[2]})
+				return f.Relationships.visit(spdxRelationship{Element: parts[0], Type: parts[1], Related: parts[2]})
 			}
 		}
 		return nil

@@ -6,6 +6,7 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools"
+	"prodsec/tools/clue"
 	"prodsec/tools/patch"
 	"prodsec/tools/readiness"
 	"prodsec/tools/review"
@@ -42,6 +43,9 @@ type Records struct {
 	Unscanned     patch.Unscanned `json:"unscanned,omitempty"`
 	// MassClosures are those of the runs since the last sign-off. See [rules.MassClosures].
 	MassClosures []rules.TestRun `json:"mass_closures,omitempty"`
+	// Contradictions block the sign-off, and Dismissed do not.
+	Contradictions []clue.Contradiction `json:"contradictions,omitempty"`
+	Dismissed      []clue.Contradiction `json:"dismissed,omitempty"`
 	// Waivers are those that are pending or in force.
 	Waivers []review.Waiver `json:"waivers"`
 	// Services has the required ones, and any other that has failed.
@@ -84,6 +88,7 @@ func get(c *tools.Context, in tools.AssessmentVersionRef) (Assessment, error) {
 	if err != nil {
 		return Assessment{}, err
 	}
+	out.Records.Contradictions, out.Records.Dismissed = clue.Contradictions(c.Policy, f)
 	return out, nil
 }
 

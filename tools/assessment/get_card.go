@@ -51,6 +51,7 @@ func recordsPart(l card.Layout, a Assessment) card.Card {
 	v.addAssignment(&part)
 	v.addWarnings(&part)
 	v.addRequest(&part)
+	part.Add("Contradicted answers", v.contradictionLines()...)
 	v.addUnreviewed(&part)
 	v.addWaivers(&part)
 	readiness.AddBlockers(&part, a.Standing, v.otherBlockers())
@@ -106,6 +107,17 @@ func (v reviewView) addWarnings(c *card.Card) {
 	}
 }
 
+func (v reviewView) contradictionLines() []card.Line {
+	var lines []card.Line
+	for _, found := range v.Records.Contradictions {
+		lines = append(lines, found.Line(v.ProductVersion, v.Seen, v.mayDecide))
+	}
+	for _, found := range v.Records.Dismissed {
+		lines = append(lines, found.DismissedLine(v.layout))
+	}
+	return lines
+}
+
 func (v reviewView) addUnreviewed(c *card.Card) {
 	c.Add("Awaiting review", card.Lines(v.Records.Unreviewed, v.unreviewedLine)...)
 	isCarried := func(s review.Submission) bool { return s.CarriedFrom != "" }
@@ -152,7 +164,7 @@ func (v reviewView) otherBlockers() []rules.Blocker {
 
 func (v reviewView) hasOwnLine(b rules.Blocker) bool {
 	isService := slices.ContainsFunc(v.Records.Services, func(s rules.Service) bool { return s.Name == b.About })
-	return b.Kind == rules.BlockEvidenceAwaiting || isService && v.Status.Open()
+	return b.Kind == rules.BlockEvidenceAwaiting || b.Kind == rules.BlockContradiction || isService && v.Status.Open()
 }
 
 func (v reviewView) acceptedLine(s review.Submission) card.Line {

@@ -101,6 +101,7 @@ func (e *Edit) ReviewButtons() string { return "the buttons of /prodsec review "
 // The other kinds say that something is missing, so they go away when it is supplied.
 var judgedKinds = []rules.BlockerKind{
 	rules.BlockServiceBlocked, rules.BlockServiceFailed, rules.BlockServiceStalled, rules.BlockFindings,
+	rules.BlockContradiction,
 }
 
 // guardBlockers treats the edit as an approval if a judged blocker is gone after it.

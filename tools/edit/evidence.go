@@ -7,6 +7,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/clue"
 )
 
 // An EvidenceRef is the argument of a tool that is about one piece of evidence.
@@ -75,6 +76,9 @@ func (e *Edit) add(item *rules.Evidence, how Submission) error {
 		return err
 	}
 	if err := e.ReloadScans(*item); err != nil {
+		return err
+	}
+	if err := clue.Refresh(e.Context, e.Assessment); err != nil {
 		return err
 	}
 	return e.Record(EvidenceSubmitted{Item: e.Item(*item), How: how}, "")

@@ -56,5 +56,10 @@ func approvers(c *tools.Context, f rules.Facts, verdict rules.Verdict) []rules.P
 	for _, w := range verdict.Waivers() {
 		people = append(people, w.Decided.By)
 	}
+	for _, found := range c.Policy.Contradictions(f) {
+		if found.Dismissed != nil {
+			people = append(people, found.Dismissed.Decided.By)
+		}
+	}
 	return people
 }

@@ -3,12 +3,16 @@ package edit
 import (
 	"prodsec/rules"
 	"prodsec/tools"
+	"prodsec/tools/clue"
 	"prodsec/tools/scan"
 )
 
 // Sign closes the assessment with a sign-off. If something is outstanding, it refuses and lists that.
 func (e *Edit) Sign(act rules.Act, selfApproved bool) error {
 	c := e.Context
+	if err := clue.Refresh(c, e.Assessment); err != nil { // the signals may have changed a moment ago
+		return err
+	}
 	verdict := c.Policy.Evaluate(e.Facts, act.At)
 	if outstanding := verdict.Outstanding(); len(outstanding) > 0 {
 		title := tools.ProductVersionOf(e.Facts).Title()

@@ -16,6 +16,7 @@ import (
 func signedPlanner(t *testing.T) builds {
 	b := builds{Fixture: Sample(t), t: t, product: "PROD-010"}
 	b.review(b.sbom(Pipeline(b.product), 0).EvidenceID, "accept")
+	b.LetNoComponentsStand(b.product)
 	b.Do(Reviewer, "sign_off_assessment", `{"assessment_id": "PROD-010"}`)
 	return b
 }

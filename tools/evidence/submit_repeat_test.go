@@ -174,6 +174,7 @@ func TestPruningKeepsTheRecordWhole(t *testing.T) {
 
 	reviewed := upload(0)
 	b.review(reviewed, "accept")
+	b.LetNoComponentsStand(b.product)
 	before := upload(1)
 	upload(2)
 	signed := upload(1) // the file that was pruned is stored again

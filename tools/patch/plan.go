@@ -25,6 +25,9 @@ type Plan struct {
 	Unscanned Unscanned
 	// Obstacles say why it cannot be a patch release. There are none if it can.
 	Obstacles []string
+
+	// before is the version's own assessment, or nil.
+	before *rules.Assessment
 }
 
 // PlanFor plans a patch release of f's version, which is not signed off and need not be stored.
@@ -39,7 +42,7 @@ func PlanFor(c *tools.Context, f rules.Facts) (*Plan, error) {
 		return nil, err
 	}
 
-	p := &Plan{Base: base, After: f}
+	p := &Plan{Base: base, After: f, before: f.Assessment}
 	p.After.Assessment = copyToChange(c, f.Assessment)
 	p.After.Triages = triages
 	if err := p.addEvidence(c); err != nil {
@@ -82,6 +85,7 @@ func copyToChange(c *tools.Context, a *rules.Assessment) *rules.Assessment {
 	copied.Evidence = slices.Clone(a.Evidence)
 	copied.Services = slices.Clone(a.Services)
 	copied.Scans = slices.Clone(a.Scans)
+	copied.Clues = slices.Clone(a.Clues)
 	return &copied
 }
 
@@ -102,6 +106,7 @@ func (p *Plan) addEvidence(c *tools.Context) error {
 	if err != nil {
 		return err
 	}
+	a.Clues = append(a.Clues, p.Base.Assessment.CluesIn(lacking)...)
 	for _, item := range lacking {
 		p.Evidence = append(p.Evidence, item)
 		item.CarriedFrom = item.ID
@@ -202,6 +207,15 @@ func (p *Plan) outstanding(c *tools.Context) []string {
 			explain(s.Unfinished(), "it has yet to run for "+card.Count(len(scopes), "scope")+" of the last sign-off")
 		} else if s.Record.Status == rules.ServiceNotStarted {
 			explain(s.Unfinished(), p.Base.whyNotCarried(c, s.Name, p.After))
+		}
+	}
+
+	own := p.After
+	own.Assessment = p.before
+	for _, b := range p.Verdict.Blockers {
+		isOwn := func(found rules.Contradiction) bool { return found.Field == b.About && found.Dismissed == nil }
+		if b.Kind == rules.BlockContradiction && !slices.ContainsFunc(c.Policy.Contradictions(own), isOwn) {
+			explain(b.Text, "offer the last version's evidence to see why")
 		}
 	}
 

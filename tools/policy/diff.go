@@ -111,6 +111,13 @@ func changedSettings(from, to *rules.Policy) []string {
 		compare(t.Name+" counts", describeValidity(t.ValidDays), describeValidity(to.EvidenceType(t.Name).ValidDays))
 		changed = append(changed, changedChecks(from, to, t.Name)...)
 	}
+	for _, field := range to.Fields() {
+		before, after := from.Signals(field), to.Signals(field)
+		isSame := slices.Equal(before.Packages, after.Packages) && slices.Equal(before.Phrases, after.Phrases)
+		if _, wasAsked := from.Question(field); wasAsked && !isSame {
+			changed = append(changed, "the signals of "+field+": evidence is read again once the policy is in force")
+		}
+	}
 	for _, name := range to.Services() {
 		if slices.Contains(from.Services(), name) {
 			compare(name+" valid_days", from.CarryDays(name), to.CarryDays(name))

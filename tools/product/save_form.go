@@ -8,6 +8,7 @@ import (
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/clue"
 	"prodsec/tools/edit"
 )
 
@@ -51,12 +52,14 @@ func intakeForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	if in.Given["labels"] != "" || in.Given["label_lines"] != "" {
 		fields = append(fields, labelsField(nil, in.Given))
 	}
-	return card.Form{
+	form := card.Form{
 		Title:  "Register a product",
 		Submit: "Register",
 		Intro:  card.Text{card.Plain(intro)},
 		Fields: append(fields, answerFields(c, nil, in.Given)...),
-	}, nil
+	}
+	clue.TakeReasons(c.Policy, rules.Facts{}, in.Given).Apply(&form)
+	return form, nil
 }
 
 // editForm starts with its details empty and the present values as hints, so that it sends only what is changed.
@@ -95,7 +98,7 @@ func editForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	}, nil
 }
 
-// answersForm asks the open questions, and those to which an answer was given.
+// answersForm asks the open questions, and those to which an answer was given or is suggested.
 func answersForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	f, err := in.Load(c)
 	if err != nil {
@@ -105,6 +108,10 @@ func answersForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	for _, q := range c.Policy.Evaluate(f, c.Now).Unanswered {
 		isOpen["answers."+q.Field] = true
 	}
+	reasons := clue.TakeReasons(c.Policy, f, in.Given)
+	for field := range reasons {
+		isOpen["answers."+field] = true
+	}
 	fields := answerFields(c, f.Version.Answers, in.Given)
 	fields = slices.DeleteFunc(fields, func(field card.Field) bool {
 		return !isOpen[field.Name] && in.Given[field.Name] == ""
@@ -113,13 +120,15 @@ func answersForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	if len(fields) > len(isOpen) {
 		title = "Answers"
 	}
-	return card.Form{
+	form := card.Form{
 		Title:     title,
 		Submit:    "Save",
 		Intro:     tools.FormIntro(f, ""),
 		Arguments: saveArguments(c, f, in.About[0]),
 		Fields:    fields,
-	}, nil
+	}
+	reasons.Apply(&form)
+	return form, nil
 }
 
 func versionForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {

@@ -83,6 +83,8 @@ func blockerActions(v tools.ProductVersion, b rules.Blocker) []card.Action {
 	switch {
 	case b.Kind == rules.BlockFindings:
 		return []card.Action{scan.FindingsButton("Show them", scan.FindingsRef(v), "blocking")}
+	case b.Kind == rules.BlockContradiction:
+		return []card.Action{card.Button("See why", "suggest_answers", tools.ProductRef{ProductID: tools.RefOf(v)})}
 	case b.IsTestFindings():
 		return []card.Action{findingsButton(v, b.Kind)}
 	case waitsOnTeam && needsFix && v.Status.Open():
@@ -110,7 +112,7 @@ func BlockerMark(kind rules.BlockerKind) card.Mark {
 		return card.Waiting
 	case rules.BlockServiceBlocked:
 		return card.Blocked
-	case rules.BlockNoOwner, rules.BlockWaiverLapsed:
+	case rules.BlockNoOwner, rules.BlockWaiverLapsed, rules.BlockContradiction:
 		return card.Warning
 	default:
 		return card.Missing

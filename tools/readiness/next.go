@@ -74,6 +74,7 @@ type task int
 const (
 	nameOwner task = iota
 	answerQuestions
+	checkAnswers
 	submitEvidence
 	submitScannable
 	fixFindings
@@ -127,6 +128,8 @@ func taskOf(c *tools.Context, f rules.Facts, b rules.Blocker) task {
 	switch {
 	case b.Kind == rules.BlockUnanswered:
 		return answerQuestions
+	case b.Kind == rules.BlockContradiction:
+		return checkAnswers
 	case b.Kind == rules.BlockNoOwner:
 		return nameOwner
 	case b.Kind == rules.BlockFindings:
@@ -161,6 +164,8 @@ func (t task) describe(titles []string) string {
 		return "name an owner"
 	case answerQuestions:
 		return "answer " + card.Count(len(titles), "question")
+	case checkAnswers:
+		return "check " + card.Count(len(titles), "contradicted answer")
 	case submitEvidence:
 		return "submit " + NameEvidence(titles...)
 	case submitScannable:

@@ -43,6 +43,8 @@ type Answer struct {
 	Field  string       `json:"field"`
 	Text   string       `json:"text"`
 	Answer rules.Answer `json:"answer"`
+	// Contradiction is set if the evidence speaks against a no.
+	Contradiction *rules.Contradiction `json:"contradiction,omitempty"`
 }
 
 // A Rule is a rule of the policy that applied to the product.
@@ -104,8 +106,12 @@ func (s snapshot) dossier(signOff *rules.SignOff, at time.Time) Dossier {
 
 func (s snapshot) answers() []Answer {
 	asked, known := s.policy.Asked(s.facts.Version.Answers)
+	contradictions := map[string]*rules.Contradiction{}
+	for _, c := range s.policy.Contradictions(s.facts) {
+		contradictions[c.Field] = &c
+	}
 	return tools.Convert(asked, func(q rules.Question) Answer {
-		return Answer{Field: q.Field, Text: q.Text, Answer: known[q.Field]}
+		return Answer{Field: q.Field, Text: q.Text, Answer: known[q.Field], Contradiction: contradictions[q.Field]}
 	})
 }
 

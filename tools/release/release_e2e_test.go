@@ -51,6 +51,10 @@ func TestAnUpgradeKeepsWatchingWhatWasWatched(t *testing.T) {
 	clitest.Want(t, "the planner's", strings.Join(liveVersions(h, "PROD-010"), " "), "6.1")
 	clitest.Want(t, "the beacon's", strings.Join(liveVersions(h, "PROD-007"), " "), "2.4 2.3")
 
+	clitest.WantText(t, "the SBOM from before the upgrade", h.MustFail("call", "approve_patch_release", version("7.0")),
+		"is contradicted: Does it use third-party components?", "offer the last version's evidence")
+	h.Call("carry_evidence", `{"product_id": "PROD-010"}`)
+	h.Call("dismiss_contradiction", `{"product_id": "PROD-010", "field": "has_third_party_components", "reason": "x"}`)
 	h.Call("approve_patch_release", version("7.0"))
 	clitest.WantText(t, "verify", h.MustRun("audit", "verify"), "5 sign-offs")
 	for _, id := range []string{"PROD-010", "ASM-011"} {

@@ -49,6 +49,7 @@ func TestBlockingFindingStopsASignOff(t *testing.T) {
 	t.Parallel()
 	f := synced(t)
 	f.accept(f.submit("PROD-010", oldLogger))
+	f.LetNoComponentsStand("PROD-010")
 	refusal := f.Refused(tools.Conflict, Reviewer, "sign_off_assessment", `{"assessment_id": "PROD-010"}`)
 	Same(t, "reasons", refusal.Details, []string{oneBlocking})
 

@@ -216,3 +216,11 @@ func (f *Fixture) RequestWaiver(who tools.Caller, product, requirement, expires 
 	change := f.Do(who, request.Tool, string(request.Arguments)).(waiver.Change)
 	return `{"decision": "grant", "waiver_id": "` + change.WaiverID + `"}`
 }
+
+// LetNoComponentsStand dismisses the contradiction of a product that has sent an SBOM, and has answered that it uses no
+// third-party components.
+func (f *Fixture) LetNoComponentsStand(product string) {
+	f.tb.Helper()
+	f.Do(Reviewer, "dismiss_contradiction",
+		`{"product_id": "`+product+`", "field": "has_third_party_components", "reason": "They are our own"}`)
+}

@@ -24,6 +24,7 @@ type commands struct {
 	Policy     policyCommand     `cmd:"" group:"govern" help:"Check, test or compare a policy before it is in force."`
 	Audit      auditCommand      `cmd:"" group:"govern" help:"Verify, export or redact the record."`
 	SBOM       sbomCommand       `cmd:"" group:"tools" name:"sbom" help:"Scan an SBOM for known vulnerabilities, or submit one."`
+	Suggest    suggestCommand    `cmd:"" group:"tools" help:"Show the intake answers that design documents or SBOMs suggest. Stores nothing."`
 	Results    resultsCommand    `cmd:"" group:"tools" help:"Add a scanner's SARIF report to a product's findings."`
 	VEX        vexCommand        `cmd:"" group:"tools" name:"vex" help:"Give customers the reviewers' decisions on vulnerabilities."`
 	Advisories advisoriesCommand `cmd:"" group:"tools" help:"Load the advisories that SBOMs are matched with."`

@@ -7,6 +7,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/intake"
 )
 
 // loadPolicy returns the configured policy.
@@ -27,8 +28,16 @@ func loadPolicy(cfg config.Config, opts options) (_ *rules.Policy, isFallback bo
 	return builtIn, true, nil
 }
 
-// adoptPolicy records that the gate's policy is now in force, unless the database already says so.
+// adoptPolicy records that the gate's policy is now in force, and has stored evidence read for its signals.
 func (a *app) adoptPolicy(ctx context.Context) error {
+	if err := a.recordPolicy(ctx); err != nil {
+		return err
+	}
+	return intake.FollowSignals(ctx, a.db, a.gate)
+}
+
+// recordPolicy does nothing if the database already says that the gate's policy is in force.
+func (a *app) recordPolicy(ctx context.Context) error {
 	last, err := store.ReadValue(ctx, a.db, lastPolicyDigest)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"prodsec/tools/documents"
 	"prodsec/tools/evidence"
 	"prodsec/tools/findings"
+	"prodsec/tools/intake"
 	"prodsec/tools/inventory"
 	"prodsec/tools/metrics"
 	"prodsec/tools/owners"
@@ -44,6 +45,7 @@ func list(process func() admin.Process) []subject {
 		{"assessment", owners.Tools()},
 		{"assessment", inventory.Tools()},
 		{"assessment", evidence.Tools()},
+		{"assessment", intake.Tools()},
 		{"assessment", waiver.Tools()},
 		{"assessment", service.Tools()},
 		{"assessment", signoff.Tools()},
