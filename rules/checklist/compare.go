@@ -138,6 +138,9 @@ func rewording(before, after string) Edit {
 	for same < min(len(old), len(current)) && old[same] == current[same] {
 		same++
 	}
-	skipped := max(same-contextWords, 0)
+	skipped := 0
+	if same > 2*contextWords {
+		skipped = same - contextWords
+	}
 	return Edit{Before: clip(strings.Join(old[skipped:], " ")), After: clip(strings.Join(current[skipped:], " "))}
 }

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -25,10 +26,19 @@ func taskSections(l card.Layout, tasks []Task, now time.Time) []card.Section {
 		buttons := review.Buttons{Layout: l, ProductVersion: task.ProductVersion, Seen: task.Seen}
 		line := taskLine(buttons, task)
 		times := card.Join(card.Age(task.Since, now), dueWords(l, task, now))
-		line.Text = append(line.Text, card.Plain("  "), card.Faint(times))
+		line.Text = slices.Insert(line.Text, endOfFirstLine(line.Text), card.Plain("  "), card.Faint(times))
 		sections = append(sections, card.Section{Lines: []card.Line{line}})
 	}
 	return sections
+}
+
+// endOfFirstLine returns the index of the first span that begins another line, or else the number of spans.
+func endOfFirstLine(text card.Text) int {
+	i := slices.IndexFunc(text, func(s card.Span) bool { return strings.HasPrefix(s.Text, "\n") })
+	if i < 0 {
+		return len(text)
+	}
+	return i
 }
 
 func dueWords(l card.Layout, task Task, now time.Time) string {

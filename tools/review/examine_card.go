@@ -115,7 +115,7 @@ func (e Examination) checkLines(quoteLength int) []card.Line {
 
 func passageLine(r checklist.Result, quoteLength int) card.Line {
 	var under string
-	if r.Under != "" && rules.Fold(r.Under) != rules.Fold(r.Check) {
+	if !strings.HasPrefix(rules.Fold(r.Check), rules.Fold(r.Under)) {
 		under = "under " + quoted(r.Under, 40)
 	}
 	line := card.NewLine(card.Bullet, card.Strong(r.Check+":"), card.Plain(" "+quoted(r.Quote, quoteLength)))
