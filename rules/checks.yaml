@@ -37,7 +37,7 @@ checks:
       isolation boundary, security perimeter, trusted zone, untrusted zone, untrusted network, DMZ, is untrusted,
       are untrusted, as untrusted]
   - name: Data flows
-    headings: [data flows, dataflows, information flows, request flow, message flow, DFD, sequence diagram, flows,
+    headings: [data flows, dataflows, information flows, request flow, message flow, DFD, sequence diagram,
       actions, interactions, HTTPS, TLS, gRPC]
     phrases: [data flows from, data flows to, data flows through, data flows between, data flow, dataflow, sends data,
       is sent to, are sent to, sends it to, sends them to, is forwarded to, are forwarded to, is transmitted to,
@@ -55,8 +55,9 @@ checks:
     phrases: [mitigated by, mitigated with, mitigated through, mitigation is, mitigations include, to mitigate, mitigates,
       countermeasure, protects against, to protect against, defends against, guards against, prevents an attacker]
   - name: Components
-    headings: [components, modules, subsystems, building blocks, system architecture, architecture, actors, services,
-      system overview, database, server, gateway, front end, frontend, backend, API]
+    headings: [components, modules, subsystems, building blocks, system architecture, architectural design,
+      architecture, decomposition, actors, services, system overview, database, server,
+      gateway, front end, frontend, backend, API]
     phrases: [components are, main components, following components, core components, system consists of,
       application consists of, service consists of, architecture consists of, is composed of, is made up of]
 

@@ -84,16 +84,28 @@ type passage struct {
 // find prefers what stands under a heading or a label to a sentence that has a phrase.
 func (o *outline) find(check rules.Check) (passage, bool) {
 	wanted := slices.Concat(check.Headings, check.Phrases)
-	matches := o.parsed.Find(phrase.NewSet(wanted...))
-	matches = slices.DeleteFunc(matches, func(m phrase.Match) bool { return m.Stance == phrase.Denied })
+	matches := o.matches(slices.Concat(check.Phrases, check.Headings)) // of two that are alike, a set keeps the later
+	if len(matches) == 0 {
+		return passage{}, false
+	}
 	alone := slices.DeleteFunc(slices.Clone(matches), o.sharesTitle)
 	if best, found := firstPassage(alone, wanted, o.passageUnder); found {
 		return best, true
 	}
-	if best, found := firstPassage(matches, wanted, o.passageUnder); found {
+	shared := slices.DeleteFunc(matches, func(m phrase.Match) bool { return !o.sharesTitle(m) })
+	if best, found := firstPassage(shared, wanted[:min(len(wanted), mostTelling)], o.passageUnder); found {
 		return best, true
 	}
-	return firstPassage(matches, check.Phrases, o.passageAround)
+	return firstPassage(o.matches(check.Phrases), check.Phrases, o.passageAround)
+}
+
+// mostTelling is how many of a check's first words count in a heading that they share.
+const mostTelling = 3
+
+// matches leaves out what the document denies.
+func (o *outline) matches(phrases []string) []phrase.Match {
+	all := o.parsed.Find(phrase.NewSet(phrases...))
+	return slices.DeleteFunc(all, func(m phrase.Match) bool { return m.Stance == phrase.Denied })
 }
 
 // sharesTitle is true for the second subject of a heading such as "Actors and data flows", whose section

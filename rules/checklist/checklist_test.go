@@ -23,10 +23,12 @@ func TestPassages(t *testing.T) {
 		{"Assets", "## Key assets\nCustomer data\n## Next\nOther text here.", "Customer data"},
 		{"Assets", "## Assets\nList the assets here.\n\nCard tokens are kept.", "Card tokens are kept."},
 		{"Threats", "## 3. Threats\n### 3.1 Login\nA bot guesses passwords.", "A bot guesses passwords."},
+		{"Threats", "# Threats\nA thief might:\n- steal a key", "A thief might:\n- steal a key"},
 		{"Threats", "An attacker could replay the webhook.", "An attacker could replay the webhook."},
 		{"Threats", "| ID | Threat |\n|---|---|\n| T1 | A forged webhook |", "A forged webhook"},
 		{"Mitigations", "Threat | Mitigation\nReplay | TBD\nForgery. Often. | It is signed", "It is signed"},
 		{"Mitigations", "| Threat | Replay |\n| Mitigation | A nonce is used |", "A nonce is used"},
+		{"Data flows", "# Actions\nUsers log in.\n# Data flows\nOrders reach the bank.", "Orders reach the bank."},
 		{"Data flows", "Each order is sent to the\nbank at night.", "Each order is sent to the\nbank at night."},
 		{
 			"Trust boundaries",
@@ -54,6 +56,7 @@ func TestWhatIsNoPassage(t *testing.T) {
 		"We will add the trust boundaries of the shop in the next revision.",
 		"The trust boundaries of the whole system are:\n\n# Next\n\nWe sell shoes.",
 		"# Glossary\n\nTrust boundary: a line where the level of trust changes.",
+		"# Mitigations\n\n## Future work\n\nEach request gets a nonce.",
 		"# GitHub Actions\n\nThe build runs on each push.",
 	}
 	for _, filler := range []string{

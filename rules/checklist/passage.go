@@ -52,7 +52,7 @@ func (o *outline) labelAt(m phrase.Match, u unit) (passage, bool) {
 	rest, _, _ := strings.Cut(after, "\n")
 	p := passage{start: u.Start + strings.LastIndex(before, "\n") + 1, end: m.End + len(rest)}
 	label := o.body[p.start:p.end]
-	return p, !strings.HasPrefix(label, "# ") && saysSomething(label)
+	return p, !strings.HasPrefix(label, "# ") && !isCaption(label) && saysSomething(label)
 }
 
 // firstOfSection returns the first thing that is said under the heading, or after the label, at index i.
@@ -68,7 +68,7 @@ func (o *outline) firstOfSection(i int) (passage, bool) {
 		case isUnwritten(u.text):
 			isPutOff = !u.isRow
 		case u.IsHeading && o.rank(u) < plainRank:
-			isPutOff = false
+			isPutOff = u.Stance != phrase.Stated
 		case isPutOff || !o.hasContent(u):
 		case !u.IsHeading:
 			if p, isWhole := o.extend(j); isWhole {
@@ -93,9 +93,9 @@ func (o *outline) endsSection(head, next unit) bool {
 	}
 }
 
-// hasContent reports whether a unit is the author's own statement.
+// hasContent reports whether a unit is the author's own statement. It may be in a list of what could happen.
 func (o *outline) hasContent(u unit) bool {
-	if u.Stance != phrase.Stated || u.isHeader || len(u.text) > maxUnit || o.isInContents(u) {
+	if u.Stance == phrase.Denied || u.isHeader || len(u.text) > maxUnit || o.isInContents(u) {
 		return false
 	}
 	if !u.isRow {
@@ -175,7 +175,8 @@ func (o *outline) passageAround(m phrase.Match) (passage, bool) {
 	i := o.unitAt(m.Start)
 	u := o.units[i]
 	isBare := countWords(m.Quote)-countWords(m.Phrase) < minContext
-	if isBare || u.IsHeading || !o.hasContent(u) || isPlan(u.text) {
+	isAside := u.Stance != phrase.Stated || isPlan(u.text) || isCaption(u.text)
+	if isBare || isAside || u.IsHeading || !o.hasContent(u) {
 		return passage{}, false
 	}
 	if endsInColon(u.text) {

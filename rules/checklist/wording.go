@@ -28,20 +28,23 @@ var (
 	instruction = regexp.MustCompile(`(?i)^[\W\d_]*(please )?((describe|list|identify|explain|enumerate|insert|` +
 		`summari[sz]e|outline|draw|fill in|fill out|see|refer to|e\.g\.|example:)\s|` +
 		`(document|provide|include|give|state|specify|enter|add|write|show) ((a|an|the|all|any|each|your) )?` +
-		`(brief|short|list|description|diagram|overview|summary|details|here|how|what|which|assets|threats|trust|data flow)|` +
+		`(brief|short|list|description|diagram|overview|summary|details|here|how|what|which|assets|threats|` +
+		`trust|data flow)|the \w+ below\b|` +
 		`(in |use |the purpose of )?(this|the following|the next) (section|document|chapter|template|page|part)\b|` +
 		`(figure|fig\.|table) \d|page \d)`)
 	blank         = regexp.MustCompile(`<[^<>]*>|\{+[^{}]*\}+|!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|\[[^\]]*\]([^(]|$)|https?://\S+`)
 	bracketed     = regexp.MustCompile(`^[\W\d]*\[[^\]]*\]?\W*$|^[^\[]*\]\W*$|^\W*[<{][^>}]*$|^[^<{]*[^-=][>}]\W*$`)
-	contentsEntry = regexp.MustCompile(`^[\W\d]*\[[^\]]*\]\(#[^)]*\)\W*$|(\. ?){5}|…{2}|^[^.:|]{0,9}(\.\d+)*\.?[^.:|]{0,70}\pL\s+\d{1,3}$`)
-	plan          = regexp.MustCompile(`(?i)\b(in (the |a )?future|next (quarter|year|revision)|` +
+	contentsEntry = regexp.MustCompile(`^[\W\d]*\[[^\]]*\]\(#[^)]*\)\W*$|(\. ?){5}|…{2}|` +
+		`^[^.:|]{0,9}(\.\d+)*\.?[^.:|]{0,70}\pL\s+\d{1,3}$`)
+	plan = regexp.MustCompile(`(?i)\b(in (the |a )?future|next (quarter|year|revision)|` +
 		`we (will|plan to|intend to|need to|should) (add|define|describe|document|identify|list|draw|write|map))\b`)
+	caption    = regexp.MustCompile(`(?i)\bdiagrams?\b`)
 	identifier = regexp.MustCompile(`^\W*\pL{1,4}[-_. ]?\d+\W*$`)
 	label      = regexp.MustCompile(`^[*_]*\pL[\pL ]{2,30}[*_]*:[*_]*(\s|$)`)
 	// beforeTitle may precede a single word in a heading that is about it. "GitHub Actions" is not about actions.
-	beforeTitle = regexp.MustCompile(`(?i)(^|[&/,(:.]|\b(and|the|our|its|of|key|main|major|core|critical|primary|top|` +
+	beforeTitle = regexp.MustCompile(`(?i)(^|[&/,(:.]|\band)([\W\d_]|the|our|list of|key|main|major|core|critical|primary|top|` +
 		`identified|known|potential|possible|proposed|existing|planned|recommended|high.level|overall|logical|` +
-		`system|software|security|information|data|threat|risk|test|product|[ivx]+))[\W\d_]*$`)
+		`system|software|security|information|data|threat|risk|test|product|[ivx]+)*$`)
 	// afterTitle may follow a phrase in a heading that is about it. "Threat model" is not about threats alone.
 	afterTitle = regexp.MustCompile(`(?i)^(\W*$|\s*[-–&/,(]|\s+(and|or|of|in|for|to|by|between|overview|diagrams?|` +
 		`summary|list|table|descriptions?|analysis|details?|inventory|identification|identified|strateg(y|ies)|` +
@@ -52,6 +55,9 @@ var (
 func isUnwritten(text string) bool { return unwritten.MatchString(text) }
 
 func isPlan(text string) bool { return plan.MatchString(text) }
+
+// isCaption is true for a text that names a picture.
+func isCaption(text string) bool { return caption.MatchString(text) }
 
 // isIdentifier is true for a cell such as "T-01".
 func isIdentifier(text string) bool { return identifier.MatchString(text) }

@@ -2,6 +2,7 @@ package review
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -136,12 +137,12 @@ func pageText(page int) string {
 	return fmt.Sprint("page ", page)
 }
 
-// quoted puts a passage on one line, without Markdown's marks for bold text and code.
+// quoted puts a passage on one line, without Markdown's marks for bold text, code, headings and tables.
 func quoted(passage string, length int) string {
-	return "“" + card.Clip(tools.OneLine(emphasis.Replace(passage)), length) + "”"
+	return "“" + card.Clip(tools.OneLine(markup.ReplaceAllString(passage, "")), length) + "”"
 }
 
-var emphasis = strings.NewReplacer("**", "", "`", "")
+var markup = regexp.MustCompile("\\*\\*|`|(?m:^#+ |^[-|: ]{5,}$)")
 
 func (ch Changes) summaryLine() card.Line {
 	since := "Since " + ch.EvidenceID + ", accepted for version " + card.Clip(ch.Version, 40) + ": "
