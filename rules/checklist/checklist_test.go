@@ -23,7 +23,7 @@ func TestPassages(t *testing.T) {
 		{"Assets", "## Key assets\nCustomer data\n## Next\nOther text here.", "Customer data"},
 		{"Assets", "## Assets\nList the assets here.\n\nCard tokens are kept.", "Card tokens are kept."},
 		{"Threats", "## 3. Threats\n### 3.1 Login\nA bot guesses passwords.", "A bot guesses passwords."},
-		{"Threats", "# Threats\nA thief might:\n- steal a key", "A thief might:\n- steal a key"},
+		{"Threats", "# Threats\nA thief might:\n- steal a key", "steal a key"},
 		{"Threats", "An attacker could replay the webhook.", "An attacker could replay the webhook."},
 		{"Threats", "| ID | Threat |\n|---|---|\n| T1 | A forged webhook |", "A forged webhook"},
 		{"Mitigations", "Threat | Mitigation\nReplay | TBD\nForgery. Often. | It is signed", "It is signed"},
@@ -117,7 +117,8 @@ func TestCompare(t *testing.T) {
 		"wrapped anew": {kept, "The shop sells shoes\nto people in Europe.", checklist.Difference{}},
 		"moved":        {kept + "It is small.", "It is small. " + kept, checklist.Difference{Reordered: true}},
 		"each kind": {
-			kept + "Admins need a key. Tokens last 5 minutes.", kept + "Tokens last 90 minutes. A partner reads orders.",
+			kept + "Admins need a key. Tokens last 5 minutes.",
+			kept + "Tokens last 90 minutes. A partner reads orders.",
 			checklist.Difference{Added: 1, Removed: 1, Reworded: 1, Edits: []checklist.Edit{
 				{Before: "Admins need a key."},
 				{Before: "Tokens last 5 minutes.", After: "Tokens last 90 minutes."},

@@ -32,7 +32,8 @@ var (
 		`trust|data flow)|the \w+ below\b|` +
 		`(in |use |the purpose of )?(this|the following|the next) (section|document|chapter|template|page|part)\b|` +
 		`(figure|fig\.|table) \d|page \d)`)
-	blank         = regexp.MustCompile(`<[^<>]*>|\{+[^{}]*\}+|!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|\[[^\]]*\]([^(]|$)|https?://\S+`)
+	blank = regexp.MustCompile(`<[^<>]*>|\{+[^{}]*\}+|!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|` +
+		`\[[^\]]*\]([^(]|$)|https?://\S+`)
 	bracketed     = regexp.MustCompile(`^[\W\d]*\[[^\]]*\]?\W*$|^[^\[]*\]\W*$|^\W*[<{][^>}]*$|^[^<{]*[^-=][>}]\W*$`)
 	contentsEntry = regexp.MustCompile(`^[\W\d]*\[[^\]]*\]\(#[^)]*\)\W*$|(\. ?){5}|…{2}|` +
 		`^[^.:|]{0,9}(\.\d+)*\.?[^.:|]{0,70}\pL\s+\d{1,3}$`)
@@ -42,7 +43,8 @@ var (
 	identifier = regexp.MustCompile(`^\W*\pL{1,4}[-_. ]?\d+\W*$`)
 	label      = regexp.MustCompile(`^[*_]*\pL[\pL ]{2,30}[*_]*:[*_]*(\s|$)`)
 	// beforeTitle may precede a single word in a heading that is about it. "GitHub Actions" is not about actions.
-	beforeTitle = regexp.MustCompile(`(?i)(^|[&/,(:.]|\band)([\W\d_]|the|our|list of|key|main|major|core|critical|primary|top|` +
+	beforeTitle = regexp.MustCompile(`(?i)(^|[&/,(:.]|\band)([\W\d_]|the|our|list of|` +
+		`key|main|major|core|critical|primary|top|` +
 		`identified|known|potential|possible|proposed|existing|planned|recommended|high.level|overall|logical|` +
 		`system|software|security|information|data|threat|risk|test|product|[ivx]+)*$`)
 	// afterTitle may follow a phrase in a heading that is about it. "Threat model" is not about threats alone.

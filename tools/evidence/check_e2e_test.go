@@ -14,7 +14,8 @@ func TestASubmitterFixesADocumentBeforeItsReview(t *testing.T) {
 	h := ServeSample(t, Roles)
 	h.DirectMessage(Bob, "threat model for PROD-002", h.Upload("hub.md", secondModel))
 	h.Click(Bob, h.Expect("You submitted Threat model", "Not found: Trust boundaries."), "Send a better revision")
-	h.SubmitForm(Bob, "It replaces EVD-022", Fields{"Text": firstModel + "\nEach reading is sent to a partner of ours."})
+	revision := firstModel + "\nEach reading is sent to a partner of ours."
+	h.SubmitForm(Bob, "It replaces EVD-022", Fields{"Text": revision})
 	h.Expect("You submitted Threat model", "took back", "Found: Assets, Trust boundaries, Data flows")
 
 	notice := h.ExpectNotice(Reviewer, "Only the broker is reachable")

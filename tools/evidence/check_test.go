@@ -22,7 +22,8 @@ const (
 		"# Trust boundaries\n\nOnly the broker is reachable from the internet.\n\n" +
 		"# Threats\n\n| Threat | Mitigation |\n|---|---|\n| A stolen session is replayed | Sessions last 5 minutes |\n"
 	secondModel = "# Assets\n\nDevice keys, and each home's readings.\n\n# Trust boundaries\n\nTODO\n\n" +
-		"# Threats\n\n| Threat | Mitigation |\n|---|---|\n| A stolen session is replayed | Sessions last 90 minutes |\n" +
+		"# Threats\n\n| Threat | Mitigation |\n|---|---|\n" +
+		"| A stolen session is replayed | Sessions last 90 minutes |\n" +
 		"\nEach reading is sent to a partner for billing.\n"
 )
 
@@ -99,7 +100,8 @@ func TestARevisionReplacesOnlyItsSendersWaitingEvidence(t *testing.T) {
 	waiting := builds{Fixture: f, t: t, product: "PROD-002"}.assessment().Unreviewed()
 	Same(t, "what waits", tools.Convert(waiting, func(e rules.Evidence) string { return e.ID }), []string{second})
 	Same(t, "the blockers", f.Readiness("PROD-002").Blockers, blockers)
-	refusal := f.Refused(tools.Conflict, Reviewer, "review_evidence", `{"evidence_id": "`+first+`", "decision": "accept"}`)
+	oldButton := `{"evidence_id": "` + first + `", "decision": "accept"}`
+	refusal := f.Refused(tools.Conflict, Reviewer, "review_evidence", oldButton)
 	clitest.WantText(t, "an old button", refusal.Message, second+" replaces it")
 
 	accept(f, second)
