@@ -64,7 +64,7 @@ func TestModelStaysLoadedAndHasNoPenalty(t *testing.T) {
 		h := NewHarness(t, settings)
 		model := h.UseModel(modeltest.Says("Hm."))
 		h.MustRun("init")
-		h.Ask("ponder")
+		h.Ask("tell me a joke")
 
 		sent := model.Requests()[0] // as decoded from the wire
 		if sent.KeepAlive == nil || sent.KeepAlive.Duration != keepAlive {

@@ -14,6 +14,7 @@ type model struct {
 	Digest     []byte
 	Vocabulary vocabulary
 	Classifier classifier
+	Short      shortExamples
 }
 
 // stored is the model of the product's own examples, so that no command has to train it.
@@ -45,6 +46,7 @@ func trainModel(intents []intent) *model {
 	m := &model{Digest: digestOf(intents), Vocabulary: newVocabulary(intents)}
 	samples, answers := samplesOf(intents, &m.Vocabulary)
 	m.Classifier = train(len(intents), samples, answers)
+	m.Short = newShortExamples(intents, &m.Vocabulary)
 	return m
 }
 

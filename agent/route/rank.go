@@ -17,8 +17,12 @@ type guess struct {
 // rank returns all intents, the likeliest first.
 func (r *Router) rank(q question.Question) []guess {
 	m := r.model()
+	features := m.Vocabulary.features(q)
+	probabilities := m.Classifier.probabilities(features)
+	m.Short.favour(features, probabilities)
+
 	var guesses []guess
-	for i, probability := range m.Classifier.probabilities(m.Vocabulary.features(q)) {
+	for i, probability := range probabilities {
 		guesses = append(guesses, guess{r.intents[i], probability})
 	}
 	sortGuesses(guesses)
