@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"runtime/debug"
 	"time"
 
@@ -52,6 +53,7 @@ func (e *engine) run(ctx context.Context, limit time.Duration, use func(context.
 		return fmt.Errorf("start the PDF reader: %w", err)
 	}
 	defer e.idle.Reset(idleTime)
+	debug.FreeOSMemory() // what the compiler or the last sandbox used may not have been collected yet
 
 	sandbox, err := e.pool.GetInstanceWithContext(ctx)
 	if err != nil {
@@ -81,7 +83,6 @@ func (e *engine) start() (err error) {
 			err = fmt.Errorf("%v", fault)
 		}
 	}()
-	defer debug.FreeOSMemory()
 
 	const wasmPageSize = 64 << 10
 	runtime := wazero.NewRuntimeConfigCompiler().
@@ -89,22 +90,36 @@ func (e *engine) start() (err error) {
 		WithMemoryLimitPages(maxPDFMemory / wasmPageSize).
 		WithDebugInfoEnabled(false).
 		WithCloseOnContextDone(true) // without it, Kill does not stop a call
+	allocator := experimental.MemoryAllocatorFunc(reserve)
 	pool, err := webassembly.Init(webassembly.Config{
+		Context:       experimental.WithMemoryAllocator(context.Background(), allocator),
 		MaxTotal:      1,
 		RuntimeConfig: runtime,
 		FSConfig:      wazero.NewFSConfig(), // by default the sandbox gets the whole disk
 		Stdout:        io.Discard,
 		Stderr:        io.Discard,
 	})
+	if errors.Is(err, os.ErrPermission) {
+		return fmt.Errorf("%w; under systemd, it needs MemoryDenyWriteExecute=no", err)
+	}
 	if err != nil {
-		return errors.Join(err, errNeedsCompiler)
+		return err
 	}
 	e.pool = pool
 	e.idle = time.AfterFunc(idleTime, e.stop)
 	return nil
 }
 
-var errNeedsCompiler = errors.New("under systemd, it needs MemoryDenyWriteExecute=no")
+// A reservation is a sandbox's memory, set aside at once. To grow it by copying would take three times as much.
+type reservation []byte
+
+func reserve(_, limit uint64) experimental.LinearMemory { return make(reservation, limit) }
+
+// Reallocate implements [experimental.LinearMemory].
+func (r reservation) Reallocate(size uint64) []byte { return r[:size] }
+
+// Free implements [experimental.LinearMemory]. The garbage collector does the work.
+func (reservation) Free() {}
 
 // stop gives the memory back, unless a file is being read.
 func (e *engine) stop() {
