@@ -187,10 +187,17 @@ func (w *week) submit(user, product, evidence string) slacktest.Message {
 	return w.seen(user, "You submitted "+evidence)
 }
 
+// reviewCard opens the product's Review card.
+func (w *week) reviewCard(user, product string) slacktest.Message {
+	w.TB.Helper()
+	w.press(user, "is "+product+" ready?", "Review")
+	return w.seen(user, "History")
+}
+
 // decide presses a button on a line of the product's Review card.
 func (w *week) decide(user, product, line, button string) {
 	w.TB.Helper()
-	w.ClickNear(user, w.ask(user, "review "+product, line), line, button)
+	w.ClickNear(user, w.reviewCard(user, product), line, button)
 }
 
 func (w *week) reply(user string, under slacktest.Message, text string) {
@@ -225,7 +232,7 @@ func (w *week) monday() {
 	w.SubmitForm(Reviewer, "We ship", Fields{"Reply": "Start with the diagram"})
 	w.only(to(Alice, "answered the request for a review", "Start with the diagram"))
 
-	w.press(tara, "review Telex", "Ask the team")
+	w.Click(tara, w.reviewCard(tara, "Telex"), "Ask the team")
 	w.SubmitForm(tara, "decides nothing", Fields{"Question": "Does anyone still use it?"})
 	w.only(to(dana, "Does anyone still use it?"), to(tara, "Does anyone still use it?"))
 }
@@ -246,7 +253,7 @@ func (w *week) tuesday() {
 	w.submit(Member, "Billing", "Architecture diagram")
 	w.only(to(Reviewer, "1 thing for you to review", "Architecture diagram", "due Fri 8 Jan"))
 
-	w.press(Reviewer, "review Billing", "Ask the team")
+	w.Click(Reviewer, w.reviewCard(Reviewer, "Billing"), "Ask the team")
 	w.SubmitForm(Reviewer, "decides nothing", Fields{"Question": "Where are cards stored?"})
 	const asked = "Where are cards stored?"
 	w.questionToAlice = w.only(to(Alice, asked), to(Member, asked), to(Reviewer, asked))[0]
@@ -266,7 +273,7 @@ func (w *week) wednesday() {
 	w.only(to(Security, "10 blockers in 5 assessments · 2 new"), to(leads, "Waiting · 2"), to(payments, "1 cleared"))
 
 	w.at(2, 10)
-	w.press(Reviewer, "review Billing", "Hand on")
+	w.Click(Reviewer, w.reviewCard(Reviewer, "Billing"), "Hand on")
 	w.SubmitForm(Reviewer, "has it now", Fields{"Reviewer": tara})
 	w.only(to(tara, "1 assessment handed to you", "clock stopped for the team's answer"))
 
@@ -304,7 +311,7 @@ func (w *week) thursday() {
 	w.SubmitForm(tara, "Decision", Fields{"Decision": "Fixed", "Reason": "Refunds need a login"})
 	w.only(to(Alice, "granted a waiver", "READY"), to(Member, "granted a waiver", "READY"))
 
-	w.press(Reviewer, "review Kiosk Classic", "Ask the team")
+	w.Click(Reviewer, w.reviewCard(Reviewer, "Kiosk Classic"), "Ask the team")
 	w.SubmitForm(Reviewer, "decides nothing", Fields{"Question": "Is this just Kiosk?"})
 	question := w.only(to(Bob, "Is this just Kiosk?"), to(Reviewer, "Is this just Kiosk?"))[0]
 	w.press(Reviewer, "merge Kiosk Classic into Kiosk", "Open the form")
@@ -329,13 +336,13 @@ func (w *week) friday() {
 	w.at(4, 10)
 	w.OpenHome(sam)
 	WantText(w.TB, "Sam's Home", w.WaitHome(sam, "2 overdue").Content(), "Unassigned · 1", "Other reviewers have 2")
-	w.press(Reviewer, "review Kiosk", "Hand on")
+	w.Click(Reviewer, w.reviewCard(Reviewer, "Kiosk"), "Hand on")
 	w.SubmitForm(Reviewer, "has it now", Fields{"Or": "Me"})
 	w.only(to(sam, "1 assessment no longer yours", "Riley Okafor", "took"))
 	w.decide(Reviewer, "Kiosk", "Architecture diagram", "Accept")
 	w.decide(Reviewer, "Kiosk", "op://Security", "Accept")
 	w.only(to(Bob, "accepted Test credentials", "READY"))
-	w.press(Reviewer, "review Kiosk", "Sign off")
+	w.Click(Reviewer, w.reviewCard(Reviewer, "Kiosk"), "Sign off")
 	w.only(to(Bob, "signed off"))
 
 	w.press(Reviewer, "who owns Telex?", "Retire")
@@ -343,7 +350,7 @@ func (w *week) friday() {
 	retired := w.only(to(dana, "retired Telex"), to(tara, "no longer yours", "retired Telex"))
 	WantNoText(w.TB, "the news of a retired product", retired[0].Content(), "turn")
 
-	w.press(Bob, "review Kiosk", "Ask security")
+	w.Click(Bob, w.reviewCard(Bob, "Kiosk"), "Ask security")
 	w.SubmitForm(Bob, "decides nothing", Fields{"Question": "May we tell customers?"})
 	w.only(to(Bob, "May we tell customers?"), to(Reviewer, "May we tell customers?"))
 	w.OpenHome(Reviewer)
