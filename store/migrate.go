@@ -26,7 +26,7 @@ var migrationSteps = []migrationStep{
 	{"misflagged", (*Tx).rescanFlaggedSBOMs},
 	{"unread", (*Tx).queueEarlierFiles},
 	{"renamed", (*Tx).parseEarlierRenames},
-	{"quoting", (*Tx).upgradeScannersFindings},
+	{"long_keys", (*Tx).shortenMatchKeys},
 	{"uncounted", (*Tx).noteFirstBacklogs},
 }
 

@@ -157,20 +157,16 @@ func (tx *Tx) rescanFlaggedSBOMs() error {
 	return tx.rescanDocuments(`e.type IN ('sbom', 'vex') AND d.findings <> '{}'`)
 }
 
-// upgradeScannersFindings applies [sarif.Upgrade]. There can be very many, so it holds one range of numbers at a time.
-func (tx *Tx) upgradeScannersFindings() error {
+// shortenMatchKeys cuts the findings' hashes to the length of a [sarif.Key].
+// There can be very many, so it holds one range of numbers at a time.
+func (tx *Tx) shortenMatchKeys() error {
 	const (
 		step  = 1000
 		query = `
-			SELECT number, version, tool, match_keys, details, justification
-			FROM test_findings WHERE number > $1 AND number <= $2 AND tool <> ''`
-		update = `
-			UPDATE test_findings SET match_keys = $3, details = $4, justification = $5
-			WHERE number = $1 AND version = $2`
+			SELECT number, version, match_keys FROM test_findings WHERE number > $1 AND number <= $2 AND tool <> ''`
+		update = `UPDATE test_findings SET match_keys = $3 WHERE number = $1 AND version = $2`
 	)
-	columns := func(f *rules.TestFinding) []any {
-		return list(&f.Number, &f.Version, &f.Tool, &f.MatchKeys, &f.Details, &f.Justification)
-	}
+	columns := func(f *rules.TestFinding) []any { return list(&f.Number, &f.Version, &f.MatchKeys) }
 	last, err := queryValue[int](tx, `SELECT coalesce(max(number), 0) FROM test_findings`)
 	if err != nil {
 		return err
@@ -180,10 +176,9 @@ func (tx *Tx) upgradeScannersFindings() error {
 		if err != nil {
 			return err
 		}
-		for i := range findings {
-			f := &findings[i]
-			sarif.Upgrade(f)
-			if err := tx.exec(update, f.Number, f.Version, f.MatchKeys, f.Details, f.Justification); err != nil {
+		for _, f := range findings {
+			short := sarif.ParseKeys(f.MatchKeys).String()
+			if err := tx.exec(update, f.Number, f.Version, short); err != nil {
 				return err
 			}
 		}

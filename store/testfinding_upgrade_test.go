@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestUpgradeTakesScannersMessagesAndRecoversScannedScopes(t *testing.T) {
+func TestUpgradeShortensHashesAndRecoversScannedScopes(t *testing.T) {
 	old := openAtSchema(t, 19)
 	rows := []string{
 		`INSERT INTO products VALUES ('P', 'p', 'P', 'p', '1', '', '', '', '', '', 1, FALSE)`,
@@ -26,7 +26,7 @@ func TestUpgradeTakesScannersMessagesAndRecoversScannedScopes(t *testing.T) {
 
 	db := openAt(t, old.address).DB
 	const texts = `SELECT title || '|' || details || '|' || match_keys FROM test_findings ORDER BY number`
-	want := []string{"A flaw|By a tester|", "A shell runs||+KqNeiidAA"}
+	want := []string{"A flaw|By a tester|", "A shell runs|Runs cat|+KqNeiidAA"}
 	if got := readColumn[string](t, db, texts); !slices.Equal(got, want) {
 		t.Errorf("got the findings %q, want %q", got, want)
 	}

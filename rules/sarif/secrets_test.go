@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"prodsec/rules"
-	"prodsec/rules/redact"
 	"prodsec/rules/sarif"
 )
 
@@ -69,27 +67,6 @@ func TestAWrongGuessCanHaveAllTheKeysOfAPassword(t *testing.T) {
 		})[0].Keys
 	}
 	same(t, "keys", keysOf("guess98362").String(), keysOf("swordfish").String())
-}
-
-func TestUpgrade(t *testing.T) {
-	type texts = [3]string
-	const withheld = "[not kept, since it may quote a secret]"
-	for _, c := range []struct {
-		tool         string
-		stored, want texts
-	}{
-		{"x", texts{"Runs", "Runs cat", "A test"}, texts{"Runs", "", "A test"}},
-		{"bandit", texts{"Runs", "Runs cat", "The password is cat"}, texts{"Runs", "", withheld}},
-		{"semgrep", texts{"Runs $X", "Runs cat " + redact.Mark, ""}, texts{"Runs $X", redact.Mark, ""}},
-		{"trivy", texts{"A flaw", "Package: ws", ""}, texts{"A flaw", "Package: ws", ""}},
-		{"trivy", texts{"A flaw", "Artifact: a Match: cat", ""}, texts{"A flaw", "", ""}},
-	} {
-		f := rules.TestFinding{Tool: c.tool, MatchKeys: "+Kq7eGpKRY2NeqzqvAho5Cid+qbNmgnA"}
-		f.Title, f.Details, f.Justification = c.stored[0], c.stored[1], c.stored[2]
-		sarif.Upgrade(&f)
-		same(t, c.tool, texts{f.Title, f.Details, f.Justification}, c.want)
-		same(t, "keys", f.MatchKeys, "+KqNeiidAA")
-	}
 }
 
 func TestATitleIsNotOnlyTheRulesID(t *testing.T) {

@@ -11,5 +11,5 @@ ALTER TABLE test_runs ADD COLUMN high_reopened BIGINT NOT NULL DEFAULT 0;
 -- It is then the number of its last finding.
 ALTER TABLE versions ADD COLUMN findings_pruned_to BIGINT NOT NULL DEFAULT 0;
 
--- This asks the program to take scanners' messages and long hashes from the findings that are stored.
-INSERT INTO counters (name, value) SELECT 'quoting', 1 WHERE EXISTS (SELECT 1 FROM test_findings WHERE tool <> '');
+-- This asks the program to shorten the hashes of the findings that are stored.
+INSERT INTO counters (name, value) SELECT 'long_keys', 1 WHERE EXISTS (SELECT 1 FROM test_findings WHERE tool <> '');
