@@ -1,6 +1,9 @@
 package store
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Listing names a product without loading it.
 type Listing struct {
@@ -71,4 +74,22 @@ func (tx *Tx) VisitProductNames(visit func(id, name, version string)) error {
 		return fmt.Errorf("list products: %w", err)
 	}
 	return nil
+}
+
+// AssessedOrTested returns those of the products that have had an assessment or a test finding.
+func (tx *Tx) AssessedOrTested(productIDs []string) ([]string, error) {
+	var all []string
+	for batch := range slices.Chunk(productIDs, batchSize) {
+		placeholders, args := inList(anys(batch))
+		query := `
+			SELECT product_id FROM assessments WHERE product_id IN ` + placeholders + `
+			UNION SELECT v.product_id FROM versions v WHERE v.product_id IN ` + placeholders + `
+				AND ` + hasTestFindings + ` ORDER BY 1`
+		found, err := queryColumn[string](tx, query, args...)
+		if err != nil {
+			return nil, fmt.Errorf("find assessed products: %w", err)
+		}
+		all = append(all, found...)
+	}
+	return all, nil
 }

@@ -32,7 +32,7 @@ type Context struct {
 	audience  Audience
 	productID string // for the audit record
 	detail    string // for the audit record
-	// changed has the id of the product of each event that the call has recorded, but for a registration.
+	// changed has the id of the product of each event that the call has recorded.
 	changed []string
 
 	// needsInService is set for a write, and for its form. It makes them refuse a retired product.

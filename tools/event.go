@@ -68,9 +68,7 @@ func (c *Context) RecordEvent(f *rules.Facts, act rules.Act, event Event) error 
 	if f.Assessment != nil {
 		entry.AssessmentID = f.Assessment.ID
 	}
-	if f.Product.Revision > 0 { // its registration leaves nothing to follow up, and an import makes many
-		c.changed = append(c.changed, f.Product.ID)
-	}
+	c.changed = append(c.changed, f.Product.ID)
 	return c.Record(&f.Product, entry)
 }
 

@@ -106,7 +106,10 @@ func (a *activeCall) afterWrite() error {
 		productIDs = append(productIDs, a.productID)
 	}
 	slices.Sort(productIDs)
-	productIDs = slices.Compact(productIDs)
+	productIDs, err := a.AssessedOrTested(slices.Compact(productIDs))
+	if err != nil {
+		return err
+	}
 
 	for _, tool := range a.gate.Definitions() {
 		if tool.AfterWrite == nil {

@@ -76,6 +76,7 @@ type Tool[In, Out any] struct {
 	Then func(about string) card.Request
 
 	// AfterWrite, if set, runs after a write by any tool, in its transaction, for each product that it concerned.
+	// It is not run for one that has had neither an assessment nor a test finding, as most in an import have not.
 	AfterWrite func(c *Context, productID string) error
 
 	// Questions say how people ask for the tool in their own words.
