@@ -105,6 +105,7 @@ func TestNoCardLeadsWithGreenWhileSomethingBlocksSignOff(t *testing.T) {
 			"until":      h.DaysAhead(2),
 		})
 	}
+	h.LetNoComponentsStand(planner)
 	marks := checker.call(planner, "save_product", card.Args{"product_id": planner, "environment": "AWS"})
 	Want(t, "with nothing left", fmt.Sprint(marks), "[go done]")
 

@@ -26,6 +26,7 @@ func newSignedOffSample(t *testing.T, settings string) *Harness {
 		"product_id": "PROD-010", "id": "CVE-2027-0001",
 		"decision": "accepted", "until": "2027-02-01", "reason": "Pat Private says so"
 	}`)
+	h.LetNoComponentsStand("PROD-010")
 	h.Call("sign_off_assessment", `{"assessment_id": "PROD-010"}`)
 	return h
 }

@@ -134,7 +134,7 @@ func TestExportedLogCanBeCheckedByTheManual(t *testing.T) {
 	export := func(flags ...string) string { return h.MustRun(append([]string{"audit", "export"}, flags...)...) }
 	for filter, lines := range map[string]int{
 		"--person IMANI@example.com":                 1,
-		"--product PROD-010 --until 2027-01-04":      6,
+		"--product PROD-010 --until 2027-01-04":      7,
 		"--person mo@example.com --until 2027-01-05": 0,
 	} {
 		Want(t, filter, strings.Count(export(strings.Fields(filter)...), "\n"), lines)

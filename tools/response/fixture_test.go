@@ -44,6 +44,7 @@ type fixture struct {
 func start(t testing.TB) fixture {
 	f := fixture{Empty(t), t}
 	policy, _, _ := strings.Cut(string(config.DefaultPolicy), "\ntests:")
+	policy += "\nquestions: [{field: has_third_party_components, signals: {built_in: 0}}]" // no rule asks for its SBOMs
 	f.Settings.Policy = Policy(t, strings.Replace(policy, "[architecture_diagram, test_credentials]", "[]", 1))
 	f.Configure(f.Settings)
 	f.sync()

@@ -104,3 +104,11 @@ func NewRestored(tb testing.TB, packed string) *Harness {
 	h.MustRun("restore", Gunzip(tb, packed))
 	return h
 }
+
+// LetNoComponentsStand dismisses the contradiction of a product that has sent an SBOM, and has answered that it uses no
+// third-party components.
+func (h *Harness) LetNoComponentsStand(product string) {
+	h.TB.Helper()
+	h.Call("dismiss_contradiction",
+		`{"product_id": "`+product+`", "field": "has_third_party_components", "reason": "They are our own"}`)
+}
