@@ -25,7 +25,12 @@ var (
 
 	// developmentRelationships are SPDX 2's.
 	developmentRelationships = []string{
-		"DEV_DEPENDENCY_OF", "TEST_DEPENDENCY_OF", "BUILD_DEPENDENCY_OF", "DEV_TOOL_OF", "TEST_TOOL_OF", "BUILD_TOOL_OF",
+		"DEV_DEPENDENCY_OF",
+		"TEST_DEPENDENCY_OF",
+		"BUILD_DEPENDENCY_OF",
+		"DEV_TOOL_OF",
+		"TEST_TOOL_OF",
+		"BUILD_TOOL_OF",
 	}
 )
 

@@ -140,7 +140,12 @@ func TestDismissalCarriesOverButCoversOnlyWhatWasSeen(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	Same(t, "what was frozen", f.Settings.Policy.Contradictions(frozen)[0].Dismissed.Signals, []string{"pkg:pypi/torch"})
+	Same(
+		t,
+		"what was frozen",
+		f.Settings.Policy.Contradictions(frozen)[0].Dismissed.Signals,
+		[]string{"pkg:pypi/torch"},
+	)
 
 	f.Do(Alice, "save_product", `{"product_id": "Helper", "version": "2"}`)
 	sendSBOM(t, f, "Helper", "pypi/torch@2.3")
@@ -156,7 +161,12 @@ func TestDismissalIsRefusedOnceTheEvidenceHasChanged(t *testing.T) {
 	sendSBOM(t, f, "Helper", "pypi/torch@2.1")
 	seen := f.Do(Reviewer, "suggest_answers", helper).(intake.Answers).Token
 	sendSBOM(t, f, "Helper", "pypi/torch@2.1", "pypi/openai@1.0")
-	f.Refused(tools.Stale, Reviewer, "dismiss_contradiction", strings.Replace(dismissAI, "{", `{"seen": "`+seen+`",`, 1))
+	f.Refused(
+		tools.Stale,
+		Reviewer,
+		"dismiss_contradiction",
+		strings.Replace(dismissAI, "{", `{"seen": "`+seen+`",`, 1),
+	)
 }
 
 func TestTeamCannotTakeAContradictionAway(t *testing.T) {
@@ -204,7 +214,12 @@ func TestPatchReleaseCannotCarryAContradiction(t *testing.T) {
 	f.Do(Reviewer, "sign_off_assessment", signHelper)
 	accept(f, sendSBOM(t, f, "Helper", "pypi/openai@1.0"))
 
-	refusal := f.Refused(tools.Conflict, Reviewer, "approve_patch_release", `{"product_id": "Helper", "version": "1.1"}`)
+	refusal := f.Refused(
+		tools.Conflict,
+		Reviewer,
+		"approve_patch_release",
+		`{"product_id": "Helper", "version": "1.1"}`,
+	)
 	if text := asJSON(t, refusal); !strings.Contains(text, "contradicted") || !strings.Contains(text, "patch release") {
 		t.Errorf("got %s", text)
 	}

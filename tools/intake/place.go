@@ -100,6 +100,8 @@ func Offer(r Reading, places Places) (card.Card, bool) {
 	c := readingCard(card.Layout{}, r)
 	actions[0].Primary = true
 	c.Actions = actions
-	c.Footer = card.Text{card.Plain("Nothing is saved until you confirm the form, and the form does not keep the file. " + onlyYes)}
+	c.Footer = card.Text{
+		card.Plain("Nothing is saved until you confirm the form, and the form does not keep the file. " + onlyYes),
+	}
 	return c, true
 }
