@@ -28,6 +28,8 @@ type Question struct {
 	Group Group
 	// Searches marks a tool whose query is the question itself. Its result embeds [Found].
 	Searches bool
+	// ProductOr names the argument of a read that can take the product's place. A question must give one of the two.
+	ProductOr string
 
 	// Form names the form of a write, and Reply, if set, is the sentence above its button.
 	Form, Reply string

@@ -158,6 +158,9 @@ func (in intent) lacking(r card.Request) []string {
 		required = []string{in.productArgument()}
 	}
 	given := argumentsOf(r)
+	if in.ProductOr != "" && given[in.ProductOr] == nil {
+		required = append(required, in.productArgument())
+	}
 	return slices.DeleteFunc(required, func(name string) bool { return given[name] != nil })
 }
 

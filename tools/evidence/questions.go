@@ -41,7 +41,12 @@ var (
 		{Topic: "take it back", Examples: retractByIDExamples, Form: "retract", Fill: fillRetract, NewProduct: true},
 	}
 	checkQuestions = []tools.Question{
-		{Topic: "check the evidence", Examples: checkExamples + checkByIDExamples, Fill: fillCheck},
+		{
+			Topic:     "check the evidence",
+			Examples:  checkExamples + checkByIDExamples,
+			Fill:      fillCheck,
+			ProductOr: "evidence_id",
+		},
 	}
 	// approvalQuestions stand for every approval. All get one answer: that it takes a click.
 	approvalQuestions = []tools.Question{{Topic: "an approval", Examples: approvalExamples}}

@@ -89,22 +89,31 @@ func productCard(l card.Layout, p Product) card.Card {
 	if details := detailLines(p); len(details) > 0 {
 		part.Sections = []card.Section{{Apart: true, Lines: details}}
 	}
-	part.Sections = append(part.Sections, card.Section{Actions: ownerButtons(p.ProductID)})
+	if !p.Superseded {
+		part.Sections = append(part.Sections, card.Section{Actions: ownerButtons(p.ProductID)})
+	}
 	part.Add("Merged into it", mergedLines(p.MergedFrom)...)
 	part.Add("Answers", answerLines(p)...)
-	if !p.Superseded { // both forms start from the current version
-		part.Actions = []card.Action{
-			card.FormButton("Edit", "edit", p.ProductID),
-			card.FormButton("Start the next version", "version", p.ProductID),
-		}
-	}
-	ref := tools.ProductRef{ProductID: p.ProductID}
-	part.Actions = append(part.Actions,
-		card.Button("Live versions", "list_live_versions", ref),
-		card.Button("History", "get_history", ref),
-		card.FormButton("Merge into another", "merge", p.ProductID),
-		card.FormButton("Retire", "retire_product", p.ProductID))
+	part.Actions = detailButtons(p)
 	return readiness.ProductCard(l, p.Standing, readiness.LeadDetails, part)
+}
+
+// detailButtons opens no form from an earlier version's card, since a form starts from the current one.
+func detailButtons(p Product) []card.Action {
+	ref := tools.ProductRef{ProductID: p.ProductID}
+	live := card.Button("Live versions", "list_live_versions", ref)
+	history := card.Button("History", "get_history", ref)
+	if p.Superseded {
+		return []card.Action{live, history}
+	}
+	return []card.Action{
+		card.FormButton("Edit", "edit", p.ProductID),
+		card.FormButton("Start the next version", "version", p.ProductID),
+		live,
+		history,
+		card.FormButton("Merge into another", "merge", p.ProductID),
+		card.FormButton("Retire", "retire_product", p.ProductID),
+	}
 }
 
 // ownerButtons are both for everyone, because the card can be shared. Each click is authorised.

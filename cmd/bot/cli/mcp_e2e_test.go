@@ -87,6 +87,8 @@ var otherArguments = map[string]map[string]string{
 	"get_vulnerability":    {"id": "CVE-2027-0001"},
 	"get_response":         {"id": "CVE-2027-0001"},
 	"get_finding":          {"finding_id": "FND-001"},
+	"check_evidence":       {"evidence_id": "EVD-008"},
+	"get_report":           {"from": "2026-10-01", "to": "2026-12-31"},
 	"get_control":          {"control_id": "CIS-8.2"},
 	"search_controls":      {"query": "logs in the sbom"},
 	"search_documents":     {"query": "logs in the sbom"},
