@@ -26,7 +26,7 @@ types:
 
 checks:
   - name: Assets
-    headings: [assets, what we protect, what are we protecting, sensitive data, data classification, data dictionary,
+    headings: [assets, what we protect, what are we protecting, sensitive data, data classification,
       data inventory, crown jewels]
     phrases: [assets are, assets include, key assets, critical assets, sensitive assets, primary assets, main assets,
       protected assets, valuable assets, assets to protect, we protect, must be protected, most sensitive data]
@@ -38,10 +38,11 @@ checks:
       are untrusted, as untrusted]
   - name: Data flows
     headings: [data flows, dataflows, information flows, request flow, message flow, DFD, sequence diagram,
-      actions, interactions, HTTPS, TLS, gRPC]
-    phrases: [data flows from, data flows to, data flows through, data flows between, data flow, dataflow, sends data,
+      interactions, HTTPS]
+    phrases: [data flows from, data flows to, data flows through, data flows between, data flows into, sends data,
       is sent to, are sent to, sends it to, sends them to, is forwarded to, are forwarded to, is transmitted to,
-      are transmitted to, communicates with, talks to, sends the, sends a]
+      are transmitted to, sends a request to, sends requests to, communicates with the server,
+      communicates with the backend, communicates with the database, talks to the]
   - name: Threats
     headings: [threats, threat scenarios, attack scenarios, abuse cases, what can go wrong, what could go wrong,
       attack vectors, STRIDE, spoofing, tampering, information disclosure, denial of service, elevation of privilege,
@@ -51,14 +52,13 @@ checks:
       threats include, could be exploited, could steal, could forge, could impersonate]
   - name: Mitigations
     headings: [mitigations, countermeasures, security controls, security measures, what we do about it, safeguards,
-      risk treatment, remediation, measures, security functions, security features, controls summary]
+      risk treatment, remediation, measures, security features, controls summary]
     phrases: [mitigated by, mitigated with, mitigated through, mitigation is, mitigations include, to mitigate, mitigates,
       countermeasure, protects against, to protect against, defends against, guards against, prevents an attacker]
   - name: Components
     headings: [components, modules, subsystems, building blocks, system architecture, architectural design,
-      architecture, decomposition, actors, services, system overview, database, server,
-      gateway, front end, frontend, backend, API]
-    phrases: [components are, main components, following components, core components, system consists of,
+      architecture, decomposition, services, database, server, gateway, front end, frontend, backend, API]
+    phrases: [main components, following components, core components, system consists of,
       application consists of, service consists of, architecture consists of, is composed of, is made up of]
 
   - name: Intended purpose

@@ -3,7 +3,8 @@
 # A signal must nearly always mean yes. So these are not here: a package that others pull in for their own ends
 # (numpy, werkzeug, jetty, netty, and gin and echo, which Go's logging and tracing modules require),
 # a client of the thing (an HTTP client, a flashing tool), and a word with other meanings
-# (model, agent, dashboard, endpoint, embedded).
+# (model, agent, dashboard, endpoint, embedded). Nor is a manifest's name, such as go.mod, which a project with no
+# dependency has too. One statement is enough for third-party components and for the internet, so take most care there.
 
 has_web_interface:
   packages: [
@@ -22,10 +23,13 @@ has_web_interface:
     web interface, web UI, WebUI, web user interface, web GUI, web app, webapp, web application, web portal,
     web console, web dashboard, web front end, web frontend, web client, web-based interface, web-based UI,
     web-based user interface, web-based application, web-based dashboard, web-based console, web-based portal,
-    browser-based interface, browser-based UI, browser-based application, browser-based dashboard,
-    single-page app, single-page application, React front end, React frontend, React app, Angular front end,
-    Angular frontend, Vue front end, Vue frontend, customer portal, admin portal, web-based tool, web-based system,
-    web-based platform, Next.js, Nuxt.js, Vue.js, React.js, ReactJS, AngularJS, Streamlit]
+    browser-based interface, browser-based UI, browser-based application, browser-based dashboard, single-page app,
+    single-page application, React front end, React frontend, React app, Angular front end, Angular frontend,
+    Vue front end, Vue frontend, customer portal, admin portal, web-based tool, web-based system, web-based platform,
+    Next.js, Nuxt.js, Vue.js, React.js, ReactJS, AngularJS, Streamlit, web platform, web admin, admin panel,
+    browser UI, React component, React UI, Angular app, Angular application, React application, Vue app, SvelteKit,
+    Blazor, Thymeleaf, Tailwind CSS, the website will, the website shall, the website should, the website allows,
+    the website lets, is web-based]
 
 has_rest_api:
   packages: [
@@ -45,7 +49,10 @@ has_rest_api:
   phrases: [
     REST API, RESTful API, REST endpoint, RESTful endpoint, REST interface, RESTful interface, REST service,
     RESTful service, RESTful web service, REST web service, REST server, HTTP API, JSON API, REST HTTP API,
-    RESTful HTTP API, HTTP JSON API, REST-based, FastAPI, Django REST Framework, REST controller, Swagger UI]
+    RESTful HTTP API, HTTP JSON API, REST-based, FastAPI, Django REST Framework, REST controller, Swagger UI,
+    API is REST, API is RESTful, REST route, REST resource, REST backend, API route, HTTP API endpoint,
+    Swagger documentation, ASP.NET Web API, ASP.NET Core Web API, JAX-RS, GET /api, POST /api, PUT /api, PATCH /api,
+    DELETE /api, RESTful web API, RESTful backend]
 
 has_mobile_app:
   packages: [
@@ -55,9 +62,11 @@ has_mobile_app:
     pkg:maven/com.android.support/appcompat-v7, pkg:nuget/Xamarin.Forms, pkg:nuget/Microsoft.Maui.Controls,
     pkg:cocoapods/*]
   phrases: [
-    mobile app, mobile application, iOS app, iOS application, Android app, Android application, iPhone app,
-    iPad app, smartphone app, smartphone application, phone app, React Native app, Flutter app, React Native,
-    Android Studio]
+    mobile app, mobile application, iOS app, iOS application, Android app, Android application, iPhone app, iPad app,
+    smartphone app, smartphone application, phone app, React Native app, Flutter app, React Native, Android Studio,
+    mobile client, Android client, iOS client, mobile front end, mobile frontend, mobile phone application,
+    Android-based application, Android-based app, Flutter application, Android phone, Android SDK, AndroidManifest,
+    Jetpack Compose, UIKit, TestFlight, Xamarin]
 
 has_embedded_firmware:
   packages: [
@@ -66,7 +75,8 @@ has_embedded_firmware:
     pkg:yocto/*]
   phrases: [
     firmware, embedded software, microcontroller, RTOS, FreeRTOS, Zephyr RTOS, ESP32, STM32, Cortex-M, U-Boot, MCUboot,
-    Arduino]
+    Arduino, micro-controller, ESP8266, ESP-IDF, nRF52, nRF52832, nRF52840, RP2040, ATmega328P, ATmega328, ATmega2560,
+    MSP430, PlatformIO, Mbed OS, NuttX, ThreadX, VxWorks, embedded Linux]
 
 has_third_party_components:
   packages: [
@@ -76,10 +86,22 @@ has_third_party_components:
   phrases: [
     third-party library, third-party component, third-party dependency, third-party package, third-party SDK,
     3rd-party library, 3rd-party component, 3rd-party dependency, open-source library, open-source component,
-    open-source dependency, open-source package, external library, npm package, npm dependency, Go dependency,
-    Python dependency, Dependabot, Spring Boot, Django, Flask, FastAPI, Next.js, Node.js, React.js, ReactJS, Vue.js,
-    AngularJS, jQuery, Flutter, React Native, PostgreSQL, Postgres, MySQL, MariaDB, SQLite, MongoDB, Redis, RabbitMQ,
-    Nginx, OpenSSL, FreeRTOS, ESP-IDF, PyTorch, TensorFlow, scikit-learn, LangChain, OpenCV, NumPy]
+    open-source dependency, open-source package, external library, npm dependency, Go dependency, Python dependency,
+    Dependabot, Spring Boot, Django, Flask, FastAPI, Next.js, React.js, ReactJS, Vue.js, AngularJS, jQuery, Flutter,
+    React Native, PostgreSQL, Postgres, MySQL, MariaDB, SQLite, MongoDB, Redis, RabbitMQ, Nginx, OpenSSL, FreeRTOS,
+    ESP-IDF, PyTorch, TensorFlow, scikit-learn, LangChain, OpenCV, NumPy, third-party software, third-party module,
+    third-party framework, third-party code, 3rd-party software, 3rd-party package, open-source framework,
+    npm audit, cargo audit, govulncheck, Snyk, dependency scanning, dependency review,
+    dependency update, update dependencies, vulnerable dependency, transitive dependency, upstream dependency,
+    Spring Framework, Spring MVC, Spring Security, Ruby on Rails, Laravel, Symfony, ASP.NET, Entity Framework,
+    SQLAlchemy, Express.js, ExpressJS, NestJS, Nuxt.js, VueJS, Svelte, Redux, in React, React front end,
+    React frontend, React app, Tailwind CSS, Socket.IO, Streamlit, Xamarin, JavaFX, PyQt, Pygame, Unity engine,
+    Unreal Engine, OkHttp, Apache Tomcat, Gunicorn, HAProxy, Envoy proxy, Keycloak, Firebase, Supabase, SQL Server,
+    Oracle Database, DynamoDB, Apache Cassandra, Elasticsearch, OpenSearch, ClickHouse, InfluxDB, Neo4j, RocksDB,
+    LevelDB, Memcached, etcd, ZooKeeper, Kafka, ActiveMQ, ZeroMQ, Mosquitto, Apache Spark, Hadoop, HBase, Grafana,
+    QEMU, libvirt, containerd, FFmpeg, GStreamer, libcurl, BoringSSL, wolfSSL, Mbed TLS, mbedTLS, libsodium,
+    Bouncy Castle, lwIP, Zephyr RTOS, U-Boot, BusyBox, Keras, SciPy, Matplotlib, NLTK, spaCy, Node.js backend,
+    Node.js server, NodeJS backend, NodeJS server, using Node.js, using NodeJS, with Node.js, Qt framework]
 
 has_ai_ml:
   packages: [
@@ -107,7 +129,12 @@ has_ai_ml:
     LLM, generative AI, AI model, ML model, AI assistant, AI agent, AI-powered, retrieval-augmented generation,
     embedding model, trained model, pretrained model, pre-trained model, fine-tuned model, OpenAI, ChatGPT, GPT,
     Amazon Bedrock, AWS Bedrock, PyTorch, TensorFlow, scikit-learn, XGBoost, LangChain, Keras, Hugging Face, Qwen,
-    Ollama, Gemini API, Claude API, RAG]
+    Ollama, Gemini API, Claude API, RAG, ML pipeline, ML algorithm, AI-based, AI-driven, AI chatbot, AI service,
+    neural net, reinforcement learning, supervised learning, transfer learning, natural language processing,
+    computer vision, sentiment analysis, speech recognition, collaborative filtering, random forest,
+    logistic regression, support vector machine, naive Bayes, LSTM, BERT, YOLO, YOLOv5, YOLOv8, model inference,
+    model training, vector embedding, Google Gemini, Anthropic, Vertex AI, SageMaker, IBM Watson, Amazon Rekognition,
+    ML Kit, Core ML, MediaPipe, LlamaIndex, LangGraph, ONNX Runtime]
 
 has_internet_connectivity:
   packages: [
@@ -118,7 +145,16 @@ has_internet_connectivity:
   phrases: [
     internet-facing, public internet, over the internet, via the internet, through the internet,
     connects to the internet, connected to the internet, exposed to the internet, exposed on the internet,
-    reachable from the internet, accessible from the internet, internet-connected]
+    reachable from the internet, accessible from the internet, internet-connected, from the internet,
+    across the internet, access the internet, accesses the internet, connect to the internet, via internet,
+    over internet, internet connection, internet connectivity, requires internet, needs internet,
+    internet access is required, internet gateway, internet-exposed, internet-accessible, public endpoint,
+    public-facing API, public-facing website, cloud API, cloud backend, cloud server, cloud-hosted,
+    hosted in the cloud, hosted on AWS, hosted on Azure, hosted on Google Cloud, hosted on Heroku, deployed on AWS,
+    deployed on Azure, deployed on Heroku, deployed on Vercel, AWS IoT, Azure IoT Hub, CloudFront, Firebase, Firestore,
+    MongoDB Atlas, Auth0, Twilio, SendGrid, Mailgun, Stripe API, PayPal API, payment gateway, online payment,
+    online multiplayer, Google Maps API, Google Calendar API, Google Sign-In, Sign in with Google, Twitter API,
+    Spotify API, YouTube API, OpenAI API, Gemini API, Claude API, OpenWeather, OpenWeatherMap]
 
 # The questions of the other packs.
 

@@ -57,6 +57,12 @@ func TestWhatIsNoPassage(t *testing.T) {
 		"The trust boundaries of the whole system are:\n\n# Next\n\nWe sell shoes.",
 		"# Glossary\n\nTrust boundary: a line where the level of trust changes.",
 		"# Mitigations\n\n## Future work\n\nEach request gets a nonce.",
+		"# Actions\n\nSampling keeps the store small.",
+		"# TLS\n\nCertificates last for a year.",
+		"# Data flows\n\nThe following diagram shows the shop.",
+		"# Data flows\n\nA data flow diagram is a graphical view of a system.",
+		"Users communicate with the team by email.",
+		"The button sends the user back to the first screen.",
 		"# GitHub Actions\n\nThe build runs on each push.",
 	}
 	for _, filler := range []string{
@@ -100,11 +106,18 @@ func TestWhatIsUnreadIsNotChecked(t *testing.T) {
 }
 
 func TestADiagramsLabelIsAPassage(t *testing.T) {
-	diagram := text("# Data flows\nOrders database\nTrust boundary\nShopper")
+	diagram := text("# Data flows\nOrders database\nTrust boundary\nShopper\nLegend: solid = data flow")
 	diagram.Format = document.DrawIO
 	got := checklist.Run(diagram, new(rules.Policy).Checks("architecture_diagram")).Summary()
 	if !slices.Equal(got.Found, []string{"Components", "Trust boundaries"}) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestPeopleAreNoComponents(t *testing.T) {
+	got := checklist.Run(text("# Actors\n\nA shopper buys shoes."), new(rules.Policy).Checks("architecture_diagram"))
+	if found := got.Summary().Found; len(found) > 0 {
+		t.Errorf("found %v", found)
 	}
 }
 

@@ -39,7 +39,11 @@ var (
 		`^[^.:|]{0,9}(\.\d+)*\.?[^.:|]{0,70}\pL\s+\d{1,3}$`)
 	plan = regexp.MustCompile(`(?i)\b(in (the |a )?future|next (quarter|year|revision)|` +
 		`we (will|plan to|intend to|need to|should) (add|define|describe|document|identify|list|draw|write|map))\b`)
-	caption    = regexp.MustCompile(`(?i)\bdiagrams?\b`)
+	caption = regexp.MustCompile(`(?i)\bdiagrams?\b`)
+	legend  = regexp.MustCompile(`(?i)^\W*(legend|key)\s*:`)
+	// preamble points to a picture, or says what such a picture is.
+	preamble = regexp.MustCompile(`(?i)^\W*(the (following|above|next)|this) (diagram|figure|picture|image) |` +
+		`\bdiagrams?( \(\w+\))? (is|are) (a |an )?(graphical|visual)\b|\bdiagrams\s+(illustrate|show)\s+how\b`)
 	identifier = regexp.MustCompile(`^\W*\pL{1,4}[-_. ]?\d+\W*$`)
 	label      = regexp.MustCompile(`^[*_]*\pL[\pL ]{2,30}[*_]*:[*_]*(\s|$)`)
 	// beforeTitle may precede a single word in a heading that is about it. "GitHub Actions" is not about actions.
@@ -58,8 +62,8 @@ func isUnwritten(text string) bool { return unwritten.MatchString(text) }
 
 func isPlan(text string) bool { return plan.MatchString(text) }
 
-// isCaption is true for a text that names a picture.
-func isCaption(text string) bool { return caption.MatchString(text) }
+// isCaption is true for a text that names a picture, or explains its symbols.
+func isCaption(text string) bool { return caption.MatchString(text) || legend.MatchString(text) }
 
 // isIdentifier is true for a cell such as "T-01".
 func isIdentifier(text string) bool { return identifier.MatchString(text) }
@@ -79,6 +83,9 @@ func saysSomething(text string) bool {
 	text = strings.TrimSpace(text)
 	isQuestion := strings.HasSuffix(strings.TrimRight(text, "*_)"), "?")
 	if isQuestion || isUnwritten(text) || instruction.MatchString(text) || bracketed.MatchString(text) {
+		return false
+	}
+	if preamble.MatchString(text) {
 		return false
 	}
 	return plainWords(text) != "" && !isBareLabel(text) && !strings.HasPrefix(text, "```")

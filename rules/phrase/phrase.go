@@ -10,7 +10,7 @@ import (
 
 // A Set is some phrases, ready to be searched for. A phrase matches whole words, in any letter case, in the
 // singular or the plural, and across hyphens and line breaks. One that is a single word in capitals, such as REST,
-// matches only in capitals.
+// matches only in capitals. One with a path, such as GET /api, matches only as it is written.
 type Set struct {
 	phrases  map[string]string // as they were given, by key
 	prefixes map[string]bool   // the keys of their first words
@@ -46,6 +46,8 @@ type Match struct {
 	Stance Stance
 	// InHeading means that the sentence is a heading.
 	InHeading bool
+	// InCode means that it is in a fenced block of Markdown.
+	InCode bool
 	// Claimed means that the sentence says it of the document's own subject, as "our service uses" does.
 	Claimed bool
 	// Foreign means that the sentence gives it to someone else, as "GitHub's API" and "calls the API of" do.
@@ -74,7 +76,7 @@ func (t *Text) Find(set *Set) []Match {
 
 func (t *Text) match(s sentence, words []word, from, to int, phrase string) Match {
 	start, end := words[from].start, words[to-1].end
-	at := place{text: t.text, sentence: s, words: words, from: from, to: to}
+	at := place{Text: t, phrase: phrase, sentence: s, words: words, from: from, to: to}
 	return Match{
 		Phrase:    phrase,
 		Start:     start,
@@ -82,6 +84,7 @@ func (t *Text) match(s sentence, words []word, from, to int, phrase string) Matc
 		Quote:     quote(t.text, s, start, end),
 		Stance:    at.stance(),
 		InHeading: s.isHeading,
+		InCode:    s.inCode,
 		Claimed:   at.isClaimed(),
 		Foreign:   at.isForeign(),
 	}
@@ -101,7 +104,7 @@ func (s *Set) mayBeIn(text string, in sentence) bool {
 func (s *Set) longest(text string, words []word) (phrase string, n int) {
 	var extend func(prefix string, next int)
 	try := func(key string, taken int) {
-		if found, ok := s.phrases[key]; ok && taken > n && fitsCase(found, text[words[0].start:words[0].end]) {
+		if found, ok := s.phrases[key]; ok && taken > n && fitsCase(found, text[words[0].start:]) {
 			phrase, n = found, taken
 		}
 		if s.prefixes[key] {
@@ -121,7 +124,9 @@ func (s *Set) longest(text string, words []word) (phrase string, n int) {
 	return phrase, n
 }
 
+// fitsCase takes the text from where the phrase was found.
 func fitsCase(phrase, written string) bool {
 	isAcronym := !slices.ContainsFunc([]rune(phrase), func(r rune) bool { return !unicode.IsUpper(r) })
-	return !isAcronym || strings.HasPrefix(written, phrase)
+	hasPath := strings.Contains(phrase, " /")
+	return !isAcronym && !hasPath || strings.HasPrefix(written, phrase)
 }

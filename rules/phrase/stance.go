@@ -1,6 +1,7 @@
 package phrase
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -90,7 +91,7 @@ var (
 	hedges = wordsOf("may might could would maybe perhaps possibly potentially potential whether")
 	// asides make what follows them in their clause doubtful.
 	asides = wordsOf("if unless such_as e_g eg for_example for_instance like unlike similar_to similarly " +
-		"compared versus vs inspired analogous akin as_opposed whereas")
+		"compared versus vs inspired analogous akin as_opposed whereas often typically")
 
 	contrasts = wordsOf("but however although though whereas while because so")
 	subjects  = wordsOf("we it they the our its this there is are has have does uses exposes provides serves runs")
@@ -101,13 +102,6 @@ var (
 		"references bibliography further_reading see_also glossary terminology definitions abbreviations acronyms " +
 		"open_questions unresolved_questions open_issues comparison competitors other_options other_approaches " +
 		"next_steps ideas wishlist acknowledgements acknowledgments possible_extensions")
-
-	purposes  = wordsOf("for to about")
-	usages    = wordsOf("use uses using call calls integrates relies depends sends")
-	claimants = wordsOf("we our it its this the")
-	claims    = wordsOf("use uses using expose exposes provide provides offer offers serve serves include includes " +
-		"has have ship ships run runs call calls built written implemented consists contains embeds powered " +
-		"relies depends integrates hosts sends")
 )
 
 func stanceOfHeading(words []word) Stance {
@@ -144,7 +138,8 @@ func isNegated(words []word) bool {
 
 // A place is a phrase, words[from:to], in its sentence.
 type place struct {
-	text     string
+	*Text
+	phrase   string
 	sentence sentence
 	words    []word
 	from, to int
@@ -154,6 +149,8 @@ func (p place) stance() Stance {
 	before, after := p.clause()
 	switch {
 	case isNegated(before) || refusals.in(before) || p.hasNegativeAffix() || p.isDeniedBy(before, after):
+		return Denied
+	case p.isCutOff(before, after):
 		return Denied
 	case plans.in(p.words[:p.from]) || plans.in(p.words[p.to:]) || p.isQuestion():
 		return max(Doubted, p.sentence.inherited)
@@ -193,6 +190,18 @@ func (p place) hasNegativeAffix() bool {
 	return p.to < len(p.words) && p.words[p.to].lower == "free" && p.words[p.to].gap == "-"
 }
 
+// barriers deny a way to a network, and nothing else: what "the gateway blocks" exists all the same.
+var barriers = wordsOf("isolated isolates isolate isolation disconnected separated separates shielded shields " +
+	"hidden protected block blocks blocked blocking prevent prevents prevented deny denies denied disable disables " +
+	"disabled disallowed cut_off inaccessible unreachable unavailable air_gapped airgapped offline independent " +
+	"independently regardless unnecessary optional impossible")
+
+// isCutOff finds "isolated from the internet" and "access from the internet is blocked".
+func (p place) isCutOff(before, after []word) bool {
+	isNetwork := slices.ContainsFunc(p.words[p.from:p.to], func(w word) bool { return w.lower == "internet" })
+	return isNetwork && (barriers.in(before) || barriers.in(after) || isNegated(after))
+}
+
 // isDeniedBy reports whether what follows the phrase denies it. "The API does not log requests" says that there is one.
 func (p place) isDeniedBy(before, after []word) bool {
 	if dismissals.in(p.words[p.to:]) {
@@ -219,26 +228,6 @@ func (p place) isQuestion() bool {
 		strings.Contains(text, "[ ]") || strings.Contains(text, "☐")
 }
 
-func (p place) isClaimed() bool {
-	before, _ := p.clause()
-	near := before[max(len(before)-6, 0):]
-	isOurs := slices.ContainsFunc(near[max(len(near)-2, 0):], func(w word) bool { return w.lower == "our" })
-	if isOurs {
-		return true
-	}
-	for _, w := range slices.Backward(near) {
-		switch {
-		case purposes.has(w): // "it has a plug-in for X" does not say that it has X
-			return false
-		case interfaces[p.words[p.to-1].key] && usages.has(w): // "it uses the API" may mean another's
-			return false
-		case claims.has(w):
-			return claimants.in(before)
-		}
-	}
-	return false
-}
-
 var (
 	// clientWords stand before what the subject only calls.
 	clientWords = wordsOf("call calls calling called query queries querying consume consumes consuming poll polls " +
@@ -257,7 +246,7 @@ func (p place) isForeign() bool {
 	if len(after) > 0 && !after[0].afterStop && clientNouns.has(after[0]) {
 		return true
 	}
-	if !interfaces[p.words[p.to-1].key] {
+	if !p.isInterface() {
 		return false
 	}
 	if n := len(before); n > 0 && strings.HasSuffix(before[n-1].lower, "'s") && !ownNouns[before[n-1].key] {
@@ -267,6 +256,13 @@ func (p place) isForeign() bool {
 	isOurs := slices.ContainsFunc(near, func(w word) bool { return w.lower == "our" || w.lower == "its" })
 	return !isOurs && (clientWords.in(near) || p.followsName() && !offers.in(before))
 }
+
+// isInterface is true for a phrase that one side offers and another calls. "Gemini API" says already whose it is.
+func (p place) isInterface() bool {
+	return interfaces[p.words[p.to-1].key] && !namedAPI.MatchString(p.phrase)
+}
+
+var namedAPI = regexp.MustCompile(`^\p{Lu}\p{Ll}\S* API$`)
 
 // followsName reports whether the word before the phrase is a name, as in "the Jira REST API".
 func (p place) followsName() bool {

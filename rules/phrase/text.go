@@ -20,12 +20,15 @@ const (
 type Text struct {
 	text      string
 	sentences []sentence
+	// names are the keys of the words by which the title calls the document's subject.
+	names map[string]bool
 }
 
 // A sentence is also a heading, an item of a list, a row of a table or a label.
 type sentence struct {
 	start, end int
 	isHeading  bool
+	inCode     bool
 	// inherited is the stance of the section or the list that it is in.
 	inherited Stance
 }
@@ -36,6 +39,7 @@ func Read(text string) *Text {
 	for i := 0; i < len(r.lines); {
 		i = r.readBlock(i)
 	}
+	r.names = r.namesInTitle()
 	return r.Text
 }
 
@@ -218,7 +222,7 @@ var abbreviations = wordsOf("g e i eg ie etc vs cf al fig approx")
 // addSentences divides a paragraph.
 func (r *reader) addSentences(start, end int) {
 	add := func(to int) {
-		r.sentences = append(r.sentences, sentence{start: start, end: to, inherited: r.inherited()})
+		r.sentences = append(r.sentences, sentence{start: start, end: to, inCode: r.inCode, inherited: r.inherited()})
 		start = to
 	}
 	for at := start + 1; at < end; at++ {

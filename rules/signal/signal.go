@@ -1,7 +1,7 @@
 // Package signal finds a policy's signals in documents and SBOMs.
 //
 // A wrong suggestion costs more than a missed one. So a phrase counts only where the document states it, and a long
-// document must claim it of its own subject or state it several times.
+// document must claim it of its own subject or state it several times, unless the question is about what it relies on.
 package signal
 
 import (
@@ -16,7 +16,7 @@ import (
 )
 
 // Format must be raised whenever the same signals would give other clues. Stored evidence is then read again.
-const Format = "1"
+const Format = "2"
 
 // InSBOM returns a clue for each question to which a shipped component points.
 func InSBOM(p *rules.Policy, d sbom.Document) []rules.Clue {
@@ -51,12 +51,12 @@ func InDocument(p *rules.Policy, d document.Text) []rules.Clue {
 		if len(phrases) == 0 {
 			continue
 		}
-		stated := convincing(text.Find(phrase.NewSet(phrases...)), d)
+		stated := convincing(text.Find(phrase.NewSet(phrases...)), d, aboutOthers[field])
 		if len(stated) == 0 {
 			continue
 		}
 
-		best := stated[max(slices.IndexFunc(stated, isClaimed), 0)]
+		best := mostTelling(stated)
 		clue := rules.Clue{Field: field, Excerpt: ExcerptOf(d, best)}
 		for _, m := range stated {
 			clue.Signals = append(clue.Signals, m.Phrase)
@@ -75,8 +75,12 @@ const (
 	enough = 3
 )
 
+// aboutOthers are the questions about what a product relies on, and not about what it is. Their signals are someone
+// else's by nature, and a document seldom names one twice. So one statement in prose is enough.
+var aboutOthers = map[string]bool{"has_third_party_components": true, "has_internet_connectivity": true}
+
 // convincing returns the matches that are statements, if together they say yes. A denial counts against all but a claim.
-func convincing(matches []phrase.Match, d document.Text) []phrase.Match {
+func convincing(matches []phrase.Match, d document.Text, isAboutOthers bool) []phrase.Match {
 	isDiagram := d.Format == document.DrawIO // its labels look like headings, and none is a passing mention
 	var stated []phrase.Match
 	weights := map[string]int{} // by sentence, since a page's header is repeated
@@ -84,7 +88,7 @@ func convincing(matches []phrase.Match, d document.Text) []phrase.Match {
 		if m.Stance == phrase.Denied {
 			weights[m.Quote] = -1
 		}
-		if m.Stance == phrase.Stated && !m.Foreign && (!m.InHeading || isDiagram) {
+		if m.Stance == phrase.Stated && (!m.Foreign || isAboutOthers) && (!m.InHeading || isDiagram) {
 			weights[m.Quote] = 1
 			stated = append(stated, m)
 		}
@@ -95,7 +99,7 @@ func convincing(matches []phrase.Match, d document.Text) []phrase.Match {
 		weight += w
 	}
 	needed := enough
-	if len(d.Body) <= shortDocument || isDiagram {
+	if len(d.Body) <= shortDocument || isDiagram || isAboutOthers && slices.ContainsFunc(stated, isProse) {
 		needed = 1
 	}
 	if weight < needed && !slices.ContainsFunc(stated, isClaimed) {
@@ -104,7 +108,20 @@ func convincing(matches []phrase.Match, d document.Text) []phrase.Match {
 	return stated
 }
 
+// mostTelling returns the first claim, or else the first statement in prose, or else the first.
+func mostTelling(stated []phrase.Match) phrase.Match {
+	if i := slices.IndexFunc(stated, isClaimed); i >= 0 {
+		return stated[i]
+	}
+	return stated[max(slices.IndexFunc(stated, isProse), 0)]
+}
+
 func isClaimed(m phrase.Match) bool { return m.Claimed }
+
+// isProse is false for code, and for an entry of a list of links.
+func isProse(m phrase.Match) bool {
+	return !m.InCode && !strings.HasPrefix(strings.TrimLeft(m.Quote, "* "), "[")
+}
 
 // ExcerptOf quotes a match. It stops at a masked secret, since the mask is not in the file.
 func ExcerptOf(d document.Text, m phrase.Match) rules.Excerpt {

@@ -60,6 +60,40 @@ func TestDocuments(t *testing.T) {
 	}
 }
 
+func TestOneStatementInALongDocument(t *testing.T) {
+	long := "# Billing design\n\n" + strings.Repeat("Orders are kept for seven years.\n\n", 200)
+	for text, want := range map[string]string{
+		"Billing exposes a REST API.":                         "rest_api",
+		"Jira exposes a REST API.":                            "",
+		"Billing is a small web application for clerks.":      "web_interface",
+		"Billing is not a web application.":                   "",
+		"Billing is a web application firewall.":              "",
+		"Billing is a scanner for web applications.":          "",
+		"Jira is a web application.":                          "",
+		"The goal of this project is to build a mobile app.":  "mobile_app",
+		"Tools: Git, Android Studio":                          "mobile_app",
+		"Customers: banks, mobile apps":                       "",
+		"It calls the Gemini API.":                            "ai_ml internet_connectivity",
+		"Events wait in Kafka.":                               "third_party_components",
+		"Events could wait in Kafka.":                         "",
+		"Images often hold third-party libraries.":            "",
+		"```\nopen(mysql)\n```":                               "",
+		"* [Shop](https://example.com) keeps carts in Redis.": "",
+		"Rates are fetched from the internet.":                "internet_connectivity",
+		"The plant is isolated from the internet.":            "",
+		"All access from the internet is blocked.":            "",
+		"The internet connection is not something it needs.":  "",
+		"It works without an internet connection.":            "",
+		"It serves GET /api/orders.":                          "rest_api",
+		"It has a button to get API keys.":                    "",
+		"It serves a Get API key page.":                       "",
+	} {
+		if got := fieldsOf(signal.InDocument(policy(t, ""), document.Text{Body: long + text})); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestQuotationStopsAtASecret(t *testing.T) {
 	clues := signal.InDocument(policy(t, ""), document.Text{Body: "We call OpenAI with the key [secret] each hour."})
 	if len(clues) != 1 || clues[0].Quote != "We call OpenAI with the key" {
