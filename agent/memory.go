@@ -24,14 +24,13 @@ func (t *turn) loadEarlier(ctx context.Context) error {
 		return nil
 	}
 	isHidden := func(e store.Turn) bool { return e.Private && !e.Asker.Is(t.asker.Person) }
-	return t.agent.db.Read(ctx, func(tx *store.Tx) error {
-		turns, err := tx.Turns(t.Conversation, tx.Now.Add(-store.ConversationLifetime), maxEarlierTurns)
-		if err != nil {
-			return err
-		}
-		t.earlier = slices.DeleteFunc(turns, isHidden)
-		return nil
-	})
+	db := t.agent.db
+	turns, err := db.Turns(ctx, t.Conversation, db.Now().Add(-store.ConversationLifetime), maxEarlierTurns)
+	if err != nil {
+		return err
+	}
+	t.earlier = slices.DeleteFunc(turns, isHidden)
+	return nil
 }
 
 // remember stores the question, with what a follow-up needs of its plan and its answer.
@@ -49,7 +48,7 @@ func (t *turn) remember(ctx context.Context) {
 		}
 	}
 
-	err := t.agent.db.Write(ctx, func(tx *store.Tx) error { return tx.AddTurn(t.Conversation, t.ID, m) })
+	err := t.agent.db.AddTurn(ctx, t.Conversation, t.ID, m)
 	if err != nil && ctx.Err() == nil {
 		t.agent.log.Error("cannot remember a question", "error", err)
 	}

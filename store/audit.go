@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -81,32 +82,54 @@ func (a *actorColumn) Scan(src any) error {
 	return nil
 }
 
-// Audit appends r to the audit log. The transaction gives it its number, its time and the seals made so far.
+// Audit appends r to the audit log, after the pending records. The transaction gives it its number, its time and the
+// seals made so far.
 func (tx *Tx) Audit(r AuditRecord) error {
-	head, err := tx.Head()
+	head, _, err := tx.fold(allPages)
 	if err != nil {
 		return err
 	}
-	r.Seq = head.Seq + 1
 	r.At = tx.Now
-	r.Salt = rand.Text()
 	r.Seals = tx.takeSeals()
+	_, err = tx.appendAudit(head, []AuditRecord{r})
+	return err
+}
+
+var auditTable = table{name: "audit", columns: strings.Fields(strings.ReplaceAll(auditColumns, ",", ""))}
+
+// appendAudit chains the records after head, and returns the new head.
+func (tx *Tx) appendAudit(head Head, records []AuditRecord) (Head, error) {
+	rowsPerInsert := 1
+	if tx.db.postgres {
+		rowsPerInsert = 32 // to save round trips
+	}
+	for chunk := range slices.Chunk(records, rowsPerInsert) {
+		var values []any
+		for _, r := range chunk {
+			r.chainAfter(head)
+			head = Head{Seq: r.Seq, Hash: r.Hash}
+			values = append(values,
+				r.Seq, at(r.At), asJSON(&r.Actor), r.Operator,
+				r.Door, r.Tool, r.Arguments, r.ProductID, r.Outcome, r.Detail,
+				r.Policy, r.Salt, r.RedactedFrom, r.Seals, r.Hash)
+		}
+		if err := tx.exec(auditTable.insertSQL(len(values)), values...); err != nil {
+			return Head{}, fmt.Errorf("write audit record: %w", err)
+		}
+	}
+	return head, nil
+}
+
+// chainAfter makes r the record that follows head.
+func (r *AuditRecord) chainAfter(head Head) {
+	r.Seq = head.Seq + 1
+	r.Salt = rand.Text()
+	r.RedactedFrom = ""
 	// JSON can hold only UTF-8, and the hash must be of what is read back.
 	for _, text := range []*string{&r.Actor.Name, &r.Actor.Email, &r.Actor.SlackID, &r.Actor.Account, &r.Operator} {
 		*text = strings.ToValidUTF8(*text, "?")
 	}
-
-	const insert = `
-		INSERT INTO audit (` + auditColumns + `)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, '', $13, $14)`
-	err = tx.exec(insert,
-		r.Seq, at(r.At), asJSON(&r.Actor), r.Operator,
-		r.Door, r.Tool, r.Arguments, r.ProductID, r.Outcome, r.Detail,
-		r.Policy, r.Salt, r.Seals, r.HashAfter(head.Hash))
-	if err != nil {
-		return fmt.Errorf("write audit record: %w", err)
-	}
-	return nil
+	r.Hash = r.HashAfter(head.Hash)
 }
 
 // AuditLog calls visit with each record, oldest first.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 )
 
 // Backup writes a snapshot of the database to a new SQLite file with the same schema, while work goes on.
@@ -12,6 +13,9 @@ import (
 func (db *DB) Backup(ctx context.Context, path string) (err error) {
 	if err := checkFree(path); err != nil {
 		return err
+	}
+	if err := db.FoldPending(ctx); err != nil {
+		return fmt.Errorf("back up: %w", err)
 	}
 	s, err := newScratch(ctx, filepath.Dir(path), db.clock)
 	if err != nil {
@@ -39,6 +43,12 @@ func (db *DB) copyOut(ctx context.Context, target *Tx) error {
 	err = db.Read(ctx, func(source *Tx) error { return replaceRows(source, target, tables) })
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(tables, func(t table) bool { return t.name == pendingTable.name }) {
+		// Records may have arrived since the backup began. A SQLite database would not look for them in that table.
+		if err := target.foldPending(); err != nil {
+			return err
+		}
 	}
 	return target.dropPendingWork()
 }

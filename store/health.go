@@ -23,6 +23,9 @@ func (db *DB) CheckHealth(ctx context.Context) error {
 		if err := db.Read(ctx, (*Tx).checkIntegrity); err != nil {
 			return err
 		}
+		if err := db.Read(ctx, func(tx *Tx) error { return tx.readPending((*Tx).checkIntegrity) }); err != nil {
+			return err
+		}
 	}
 	return db.Write(ctx, func(tx *Tx) error { return tx.exec(`DELETE FROM counters WHERE name = ''`) })
 }

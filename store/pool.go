@@ -5,36 +5,67 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync"
 )
+
+// errBusy is returned by a transaction that does not wait, if another one holds the write lock.
+var errBusy = errors.New("another write is under way")
+
+// A beginFunc begins a transaction. If it returns errBusy, there is nothing to roll back.
+type beginFunc func(context.Context, *connection) error
+
+// beginWith begins a transaction by running a script.
+func beginWith(script string) beginFunc {
+	return func(ctx context.Context, c *connection) error { return c.run(ctx, script) }
+}
 
 // A pool hands out connections that keep their prepared statements. Parsing the
 // loader's queries costs more than running them, and [sql.Tx] forgets its
 // statements when it ends.
 type pool struct {
-	db     *sql.DB
-	begin  string // the SQL that begins a transaction
-	remote bool   // whether statements go over a network
-	idle   chan *connection
+	db       *sql.DB
+	begin    beginFunc
+	tryBegin beginFunc // like begin, but it does not wait for the write lock; only for [pool.tryTransact]
+	setUp    string    // SQL to run on each new connection, if any
+	remote   bool      // whether statements go over a network
+
+	inUse chan struct{} // holds one token for each connection that is in use
+	mu    sync.Mutex
+	idle  []*connection // the last is used first, so that no more are opened than are needed
 }
 
 func newPool(db *sql.DB, size int, begin string) *pool {
 	db.SetMaxOpenConns(size)
-	p := &pool{db: db, begin: begin, idle: make(chan *connection, size)}
+	p := &pool{db: db, begin: beginWith(begin), inUse: make(chan struct{}, size)}
 	for range size {
-		p.idle <- &connection{}
+		p.idle = append(p.idle, &connection{})
 	}
 	return p
 }
 
 // use runs fn on a connection that nothing else is using.
 func (p *pool) use(ctx context.Context, fn func(*connection) error) error {
-	var c *connection
 	select {
-	case c = <-p.idle:
-		defer func() { p.idle <- c }()
+	case p.inUse <- struct{}{}:
+		return p.lend(ctx, fn)
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// lend runs fn on an idle connection. The caller must have put a token in p.inUse, which lend takes out again.
+func (p *pool) lend(ctx context.Context, fn func(*connection) error) error {
+	p.mu.Lock()
+	last := len(p.idle) - 1
+	c := p.idle[last]
+	p.idle = p.idle[:last]
+	p.mu.Unlock()
+	defer func() {
+		p.mu.Lock()
+		p.idle = append(p.idle, c)
+		p.mu.Unlock()
+		<-p.inUse
+	}()
 
 	if err := p.connect(ctx, c); err != nil {
 		return err
@@ -54,6 +85,12 @@ func (p *pool) connect(ctx context.Context, c *connection) error {
 			return err
 		}
 		*c = connection{conn: conn, remote: p.remote, statements: map[string]*sql.Stmt{}}
+		if p.setUp == "" {
+			return nil
+		}
+		if err := c.run(ctx, p.setUp); err != nil {
+			return errors.Join(err, c.close())
+		}
 		return nil
 	})
 	if err != nil {
@@ -64,34 +101,47 @@ func (p *pool) connect(ctx context.Context, c *connection) error {
 
 // transact runs fn between BEGIN and COMMIT, and rolls back on an error or a panic.
 func (p *pool) transact(ctx context.Context, fn func(*connection) error) error {
-	return p.use(ctx, func(c *connection) error {
-		committed := false
-		defer func() {
-			if !committed {
-				c.rollback(ctx)
-			}
-		}()
+	return p.use(ctx, func(c *connection) error { return p.transactOn(ctx, c, p.begin, fn) })
+}
 
-		if err := p.start(ctx, c); err != nil {
-			return fmt.Errorf("begin transaction: %w", err)
+// tryTransact is like transact, but returns errBusy rather than wait for a connection or for the write lock.
+func (p *pool) tryTransact(ctx context.Context, fn func(*connection) error) error {
+	select {
+	case p.inUse <- struct{}{}:
+		return p.lend(ctx, func(c *connection) error { return p.transactOn(ctx, c, p.tryBegin, fn) })
+	default:
+		return errBusy
+	}
+}
+
+func (p *pool) transactOn(ctx context.Context, c *connection, begin beginFunc, fn func(*connection) error) error {
+	ended := false
+	defer func() {
+		if !ended {
+			c.rollback(ctx)
 		}
-		if err := fn(c); err != nil {
-			return err
-		}
-		if err := c.run(context.WithoutCancel(ctx), "COMMIT"); err != nil {
-			return fmt.Errorf("commit: %w", err)
-		}
-		committed = true
-		return nil
-	})
+	}()
+
+	if err := p.start(ctx, c, begin); err != nil {
+		ended = errors.Is(err, errBusy)
+		return fmt.Errorf("begin transaction: %w", err)
+	}
+	if err := fn(c); err != nil {
+		return err
+	}
+	if err := c.run(context.WithoutCancel(ctx), "COMMIT"); err != nil {
+		return fmt.Errorf("commit: %w", err)
+	}
+	ended = true
+	return nil
 }
 
 // start begins a transaction. If the connection has died while idle, as all do
 // when the server restarts, it reconnects once.
-func (p *pool) start(ctx context.Context, c *connection) error {
-	beginErr := c.run(ctx, p.begin)
-	if beginErr == nil {
-		return nil
+func (p *pool) start(ctx context.Context, c *connection, begin beginFunc) error {
+	beginErr := begin(ctx, c)
+	if beginErr == nil || errors.Is(beginErr, errBusy) {
+		return beginErr
 	}
 	if err := c.conn.PingContext(ctx); err == nil {
 		return beginErr // the connection is alive, so a new one would not help
@@ -101,16 +151,18 @@ func (p *pool) start(ctx context.Context, c *connection) error {
 	if err := p.connect(ctx, c); err != nil {
 		return err
 	}
-	return c.run(ctx, p.begin)
+	return begin(ctx, c)
 }
 
 // close waits for the transactions that are running, and closes every connection.
 func (p *pool) close() error {
+	for range cap(p.inUse) {
+		p.inUse <- struct{}{}
+		defer func() { <-p.inUse }() // so that a later transaction fails and does not hang
+	}
 	var errs []error
-	for range cap(p.idle) {
-		c := <-p.idle
+	for _, c := range p.idle {
 		errs = append(errs, c.close())
-		defer func() { p.idle <- c }() // so that a later transaction fails and does not hang
 	}
 	errs = append(errs, p.db.Close())
 	return errors.Join(errs...)

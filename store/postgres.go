@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,12 +17,19 @@ const (
 	// beginWrite takes a lock, so that PostgreSQL runs one writer at a time as SQLite does. The audit
 	// log's chain and every read-then-write step rely on that. A replica that freezes while it
 	// holds the lock loses it within a minute.
-	beginWrite = `
+	beginWrite = beginLocking + `SELECT pg_advisory_xact_lock(` + writeLock + `)`
+	// tryBeginWrite selects a row only if it has taken the lock.
+	tryBeginWrite = beginLocking + `SELECT 1 WHERE pg_try_advisory_xact_lock(` + writeLock + `)`
+	// beginPending takes another lock, so that pending records are committed in the order of their numbers.
+	beginPending = beginLocking + `SELECT pg_advisory_xact_lock(` + pendingLock + `)`
+	beginRead    = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`
+
+	beginLocking = `
 		BEGIN ISOLATION LEVEL READ COMMITTED;
 		SET LOCAL lock_timeout = '90s';
-		SET LOCAL idle_in_transaction_session_timeout = '60s';
-		SELECT pg_advisory_xact_lock(hashtext('prodsec write'), hashtext(current_schema()))`
-	beginRead = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`
+		SET LOCAL idle_in_transaction_session_timeout = '60s';`
+	writeLock   = `hashtext('prodsec write'), hashtext(current_schema())`
+	pendingLock = `hashtext('prodsec pending'), hashtext(current_schema())`
 )
 
 var errBadURL = errors.New("it is not a URL that PostgreSQL's driver can use; " +
@@ -35,10 +43,33 @@ func (db *DB) openPostgres(address string) error {
 	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, 5*time.Second)
 	settings.RuntimeParams["application_name"] = cmp.Or(settings.RuntimeParams["application_name"], "prodsec")
 
-	db.writer = newPool(stdlib.OpenDB(*settings), 1, beginWrite)
-	db.writer.remote = true
-	db.reader = newPool(stdlib.OpenDB(*settings), readers, beginRead)
-	db.reader.remote = true
+	newRemotePool := func(size int, begin string) *pool {
+		p := newPool(stdlib.OpenDB(*settings), size, begin)
+		p.remote = true
+		return p
+	}
+	db.writer = newRemotePool(1, beginWrite)
+	db.writer.tryBegin = tryBeginPostgres
+	db.reader = newRemotePool(readers, beginRead)
+	db.pending = newRemotePool(1, beginPending)
+	return nil
+}
+
+func tryBeginPostgres(ctx context.Context, c *connection) error {
+	ctx, cancel := c.withTimeout(ctx, statementTimeout)
+	defer cancel()
+	result, err := c.conn.ExecContext(ctx, tryBeginWrite)
+	if err != nil {
+		return err
+	}
+	selected, err := result.RowsAffected()
+	if err != nil {
+		return err
+	}
+	if selected == 0 {
+		c.rollback(ctx)
+		return errBusy
+	}
 	return nil
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -20,6 +20,9 @@ const (
 // prepare returns the connection's prepared statement for query. ctx is the statement's own context.
 func (tx *Tx) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 	if err := tx.ctx.Err(); err != nil {
+		return nil, err
+	}
+	if err := tx.meter.count(statementCost); err != nil {
 		return nil, err
 	}
 	return tx.connection.prepare(ctx, query)
@@ -90,6 +93,9 @@ func (tx *Tx) tryEach(query string, args, columns []any, visit func() error) err
 	}
 	defer rows.Close()
 	for rows.Next() {
+		if err := tx.meter.count(len(columns)); err != nil {
+			return err
+		}
 		if err := rows.Scan(columns...); err != nil {
 			return err
 		}
@@ -139,7 +145,7 @@ func list(values ...any) []any { return values }
 func placeholders(after, n int) string {
 	numbered := make([]string, n)
 	for i := range numbered {
-		numbered[i] = fmt.Sprint("$", after+i+1)
+		numbered[i] = "$" + strconv.Itoa(after+i+1)
 	}
 	return "(" + strings.Join(numbered, ", ") + ")"
 }

@@ -172,7 +172,7 @@ func TestPruneKeepsWhatIsUnfinishedOrRecent(t *testing.T) {
 	addFinished := func(id string) {
 		f.put(t, id)
 		must(t, f.finish(ctx, f.mustClaim(t), nil))
-		must(t, f.Write(ctx, func(tx *Tx) error { return tx.AddTurn("c", id, Turn{Question: id}) }))
+		must(t, f.AddTurn(ctx, "c", id, Turn{Question: id}))
 	}
 	addFinished("old")
 	f.advance(Retention)
@@ -188,7 +188,8 @@ func TestPruneKeepsWhatIsUnfinishedOrRecent(t *testing.T) {
 			t.Errorf("the %s job: kept is %v", id, got)
 		}
 	}
-	turns := read(t, f.DB, func(tx *Tx) ([]Turn, error) { return tx.Turns("c", time.Time{}, 9) })
+	turns, err := f.Turns(ctx, "c", time.Time{}, 9)
+	must(t, err)
 	if len(turns) != 1 || turns[0].Question != "recent" {
 		t.Errorf("turns: %v", turns)
 	}

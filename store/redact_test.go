@@ -41,6 +41,9 @@ func isProgramText(table, column string) bool {
 }
 
 func isSearchedByRedaction(table, column string) bool {
+	if table == pendingTable.name { // a redaction first moves its rows to the tables that it searches
+		return true
+	}
 	for _, u := range slices.Concat(erasable, identifying) {
 		columns := strings.Fields(u.text + " " + u.json + " " + u.records)
 		if u.table == table && slices.Contains(columns, column) {

@@ -118,7 +118,9 @@ func (tx *Tx) unmarkRestoring() error {
 }
 
 // incidentalTables may have rows in an empty database: init, or a question, adds them.
-var incidentalTables = []string{"audit", "counters", "digests", "policies", "policy_terms", "schedules", "turns"}
+var incidentalTables = []string{
+	"audit", "counters", "digests", "pending_records", "policies", "policy_terms", "schedules", "turns",
+}
 
 // checkEmpty brings the schema up to date, and returns [ErrNotEmpty] if the database holds someone's work.
 func (tx *Tx) checkEmpty(tables []table) error {
@@ -181,16 +183,23 @@ func (s *scratch) loadBackup(ctx context.Context, path string, record AuditRecor
 		return err
 	}
 
-	options := "mode=ro"
-	if !hasJournal(path) { // nothing has it open, and an ordinary reader would leave files beside it
-		options += "&immutable=1"
-	}
-	return s.load(ctx, sqliteURI(path, options), func(tx *Tx) error {
+	return s.load(ctx, sqliteURI(path, untouchedOptions(path)), func(tx *Tx) error {
 		if err := tx.migrate(); err != nil {
 			return err
 		}
+		if err := tx.copyPendingFile(ctx, path); err != nil {
+			return fmt.Errorf("copy pending records: %w", err)
+		}
 		return tx.Audit(record)
 	})
+}
+
+// untouchedOptions are for reading a SQLite file that is to be left as it is.
+func untouchedOptions(path string) string {
+	if hasJournal(path) {
+		return "mode=ro"
+	}
+	return "mode=ro&immutable=1" // nothing has it open, and an ordinary reader would leave files beside it
 }
 
 // hasJournal reports whether there is a journal beside path that SQLite would apply to the database there.

@@ -62,12 +62,7 @@ func (db *DB) readSchema(ctx context.Context) error {
 
 // schema returns the number of the last migration, which is 0 if the database has not been set up.
 func (tx *Tx) schema() (int64, error) {
-	hasVersionTable := `SELECT EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'goose_db_version')`
-	if tx.db.postgres {
-		hasVersionTable = `
-			SELECT EXISTS (SELECT 1 FROM pg_class WHERE relname = 'goose_db_version' AND pg_table_is_visible(oid))`
-	}
-	setUp, err := queryValue[bool](tx, hasVersionTable)
+	setUp, err := tx.hasTable("goose_db_version")
 	if err != nil {
 		return 0, err
 	}
@@ -83,6 +78,14 @@ func (tx *Tx) schema() (int64, error) {
 		return 0, err
 	}
 	return schema, nil
+}
+
+func (tx *Tx) hasTable(name string) (bool, error) {
+	query := `SELECT EXISTS (SELECT 1 FROM sqlite_master WHERE name = $1)`
+	if tx.db.postgres {
+		query = `SELECT EXISTS (SELECT 1 FROM pg_class WHERE relname = $1 AND pg_table_is_visible(oid))`
+	}
+	return queryValue[bool](tx, query, name)
 }
 
 func checkKnown(schema int64) error {

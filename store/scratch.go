@@ -47,7 +47,7 @@ func openSingle(ctx context.Context, path, options string, clock func() time.Tim
 	if err := single.use(ctx, func(*connection) error { return nil }); err != nil {
 		return nil, errors.Join(err, single.close())
 	}
-	return &DB{writer: single, reader: single, clock: clock}, nil
+	return &DB{writer: single, reader: single, pending: single, clock: clock}, nil
 }
 
 func (s *scratch) close() error {

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -11,35 +10,46 @@ import (
 	"github.com/sethvargo/go-retry"
 )
 
-var errStillRead = errors.New("another process is still reading the old data")
-
-// Scrub rewrites the database's files and empties SQLite's journal,
-// since both keep copies of what has been changed or deleted.
+// Scrub rewrites the database's files and empties SQLite's journals,
+// since they keep copies of what has been changed or deleted.
 func (db *DB) Scrub(ctx context.Context) error {
-	err := db.writer.use(ctx, func(c *connection) error {
-		if db.postgres {
-			return scrubPostgres(ctx, c.conn)
-		}
-		return scrubSQLite(ctx, c)
-	})
-	if err != nil {
+	if err := db.scrub(ctx); err != nil {
 		return fmt.Errorf("rewrite the database: %w", err)
 	}
 	return nil
 }
 
-func scrubSQLite(ctx context.Context, c *connection) error {
-	if err := c.run(ctx, "VACUUM"); err != nil {
+func (db *DB) scrub(ctx context.Context) error {
+	// Pending records keep their text until they are deleted, which the redaction may have failed to do.
+	mark, err := ReadValue(ctx, db, (*Tx).mark)
+	if err != nil {
 		return err
 	}
-	var busy, frames, moved int
-	if err := c.conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil {
-		return err
+	if db.postgres {
+		if err := db.deleteFolded(ctx, mark); err != nil {
+			return err
+		}
+		return db.writer.use(ctx, func(c *connection) error { return scrubPostgres(ctx, c.conn) })
 	}
-	if busy != 0 {
-		return errStillRead
+
+	if exists(db.pendingPath) {
+		if err := db.deleteFolded(ctx, mark); err != nil {
+			return err
+		}
+		if err := scrubSQLite(ctx, db.pending); err != nil {
+			return err
+		}
 	}
-	return nil
+	return scrubSQLite(ctx, db.writer)
+}
+
+func scrubSQLite(ctx context.Context, p *pool) error {
+	return p.use(ctx, func(c *connection) error {
+		if err := c.run(ctx, waitForLocks(busyTimeout)+"VACUUM"); err != nil {
+			return err
+		}
+		return emptyJournal(ctx, c, busyTimeout)
+	})
 }
 
 // scrubPostgres rewrites the tables that can hold people's text.
@@ -48,7 +58,7 @@ func scrubPostgres(ctx context.Context, conn *sql.Conn) error {
 	if err := waitForOlderTransactions(ctx, conn); err != nil {
 		return err
 	}
-	tables := []string{"postings"}
+	tables := []string{"postings", pendingTable.name}
 	for _, u := range erasable {
 		tables = append(tables, u.table)
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"io/fs"
@@ -16,30 +17,47 @@ const (
 	// busyTimeout is longer than a large import by another process. commonOptions repeats it in milliseconds.
 	busyTimeout = 30 * time.Second
 
-	commonOptions = "_busy_timeout=30000&_dqs=0&_defensive=1"
-	largeCache    = "&_pragma=cache_size(-16000)" // in KiB
-	readerOptions = commonOptions + "&mode=ro"
-	writerOptions = commonOptions + "&_journal_mode=WAL&_synchronous=FULL&_foreign_keys=1&_txlock=immediate" +
-		largeCache
+	commonOptions  = "_busy_timeout=30000&_dqs=0&_defensive=1"
+	largeCache     = "&_pragma=cache_size(-16000)" // in KiB
+	readerOptions  = commonOptions + "&mode=ro"
+	durableOptions = commonOptions + "&_journal_mode=WAL&_synchronous=FULL&_pragma=journal_size_limit(16777216)"
+	writerOptions  = durableOptions + "&_foreign_keys=1&_txlock=immediate" + largeCache
 )
 
-func (db *DB) openSQLite(path string) error {
+func (db *DB) openSQLite(path string) (err error) {
 	if err := createPrivate(path); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	writer, err := connectSQLite(path, writerOptions)
+	// Every process must find the same files beside it.
+	db.path, err = filepath.EvalSymlinks(path)
 	if err != nil {
 		return err
 	}
-	reader, err := connectSQLite(path, readerOptions)
+
+	writer, err := connectSQLite(db.path, writerOptions)
+	if err != nil {
+		return err
+	}
+	reader, err := connectSQLite(db.path, readerOptions)
 	if err != nil {
 		return errors.Join(err, writer.Close())
 	}
+	if err := db.openPendingFile(); err != nil {
+		return errors.Join(err, writer.Close(), reader.Close())
+	}
 
-	db.path = path
-	db.writer = newPool(writer, 1, "BEGIN IMMEDIATE")
+	db.writer = newPool(writer, 1, waitForLocks(busyTimeout)+"BEGIN IMMEDIATE")
+	db.writer.tryBegin = tryBeginSQLite
 	db.reader = newPool(reader, readers, "BEGIN")
 	return nil
+}
+
+func tryBeginSQLite(ctx context.Context, c *connection) error {
+	err := c.run(ctx, waitForLocks(0)+"BEGIN IMMEDIATE")
+	if isLocked(err) {
+		return errBusy
+	}
+	return err
 }
 
 func connectSQLite(path, options string) (*sql.DB, error) {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"prodsec/config"
@@ -20,7 +21,7 @@ import (
 var ErrNotFound = errors.New("not found")
 
 // readers is the number of read transactions that can run at once.
-const readers = 4
+const readers = 8
 
 // A DB is an open database. It is safe for concurrent use, also beside other processes.
 type DB struct {
@@ -31,8 +32,12 @@ type DB struct {
 	clock          func() time.Time
 	wakeups        sync.Map // job kind to chan struct{}
 
-	auditMu      sync.Mutex
-	pendingAudit *auditBatch // the batch that new audit records join, if any
+	largeReads chan struct{} // see [DB.ReadInTurn]
+
+	batcher         batcher
+	pending         *pool  // writes the pending records, under a lock of its own
+	pendingPath     string // their file, unless they are in the database itself
+	hasAddedPending atomic.Bool
 }
 
 // Open opens the database at a path or a postgres:// URL, and brings its schema up to date. A new
@@ -66,7 +71,8 @@ func OpenWithoutMigrating(ctx context.Context, address string, clock func() time
 
 // connect creates the connection pools. It does not read the database.
 func connect(address string, clock func() time.Time) (*DB, error) {
-	db := &DB{postgres: config.IsPostgres(address), clock: clock}
+	db := &DB{postgres: config.IsPostgres(address), clock: clock, largeReads: make(chan struct{}, largeReaders)}
+	db.batcher.storing = make(chan struct{}, 1)
 	open := db.openSQLite
 	if db.postgres {
 		open = db.openPostgres
@@ -78,25 +84,60 @@ func connect(address string, clock func() time.Time) (*DB, error) {
 }
 
 // Close closes the database. It closes the writer last, so that the writer can checkpoint SQLite's journal.
-func (db *DB) Close() error { return errors.Join(db.reader.close(), db.writer.close()) }
+func (db *DB) Close() error {
+	if db.hasAddedPending.Swap(false) {
+		_ = db.tryWrite(context.Background(), (*Tx).foldPending) // or else the next write does
+	}
+	return errors.Join(db.reader.close(), db.pending.close(), db.writer.close())
+}
 
 // Now reads the clock, to the precision that is stored.
 func (db *DB) Now() time.Time { return db.clock().UTC().Truncate(time.Millisecond) }
 
 // Read runs fn on one consistent snapshot.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
-	return db.transact(ctx, db.reader, fn)
+	return db.transact(ctx, db.reader.transact, fn)
 }
 
 // Write runs fn and commits its changes to disk, unless it returns an error.
 func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
-	return db.transact(ctx, db.writer, fn)
+	defer db.shrinkJournal(ctx, db.journalSize())
+	return db.write(ctx, db.writer.transact, fn)
 }
 
-func (db *DB) transact(ctx context.Context, p *pool, fn func(*Tx) error) error {
+// tryWrite is like Write, but returns errBusy rather than wait for another write.
+func (db *DB) tryWrite(ctx context.Context, fn func(*Tx) error) error {
+	return db.write(ctx, db.writer.tryTransact, fn)
+}
+
+// write runs a write transaction, and then deletes the pending records that it has folded.
+func (db *DB) write(ctx context.Context, run transactFunc, fn func(*Tx) error) error {
+	var mark int64
+	err := db.transact(ctx, run, func(tx *Tx) (err error) {
+		if err := fn(tx); err != nil {
+			return err
+		}
+		if tx.hasFolded { // the mark is read last, because a savepoint may have undone the folding
+			mark, err = tx.mark()
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if mark != 0 {
+		_ = db.deleteFolded(ctx, mark) // the write has been committed, and the next one tries again
+	}
+	return nil
+}
+
+// A transactFunc is a method of a [pool] that lends a connection.
+type transactFunc func(context.Context, func(*connection) error) error
+
+func (db *DB) transact(ctx context.Context, run transactFunc, fn func(*Tx) error) error {
 	tx := &Tx{db: db, ctx: ctx}
 	defer tx.wakeWorkers()
-	return p.transact(ctx, func(c *connection) error {
+	return run(ctx, func(c *connection) error {
 		tx.Now = db.Now()
 		tx.connection = c
 		return fn(tx)

@@ -15,7 +15,8 @@ func TestFilesArePrivate(t *testing.T) {
 		t.Skip("no Unix modes")
 	}
 	f := openSQLite(t)
-	for _, suffix := range []string{"", "-wal", "-shm"} {
+	whileWriting(t, f, func() { f.audit(t, "pending") })
+	for _, suffix := range []string{"", "-wal", "-shm", "-pending", "-pending-wal", "-pending-shm"} {
 		info, err := os.Stat(f.address + suffix)
 		must(t, err)
 		if info.Mode().Perm() != 0o600 {
@@ -46,6 +47,7 @@ func TestRecordsFromManyProcessesMakeOneChain(t *testing.T) {
 	}
 	writers.Wait()
 
+	must(t, first.FoldPending(t.Context()))
 	if head := checkChain(t, first.DB); head.Seq != 100 {
 		t.Errorf("%d records", head.Seq)
 	}

@@ -21,6 +21,8 @@ type Tx struct {
 	seals         map[Seal]string  // the seals of its next audit record
 	reading       document.Reading // set by [Tx.PreloadDocument]
 	findingFilter findingFilter    // set by [Tx.NarrowTo]
+	meter         *meter           // set by [DB.ReadInTurn]
+	hasFolded     bool             // whether it may have moved the mark of the pending records
 }
 
 // wakeWorkers tells this process's workers about the jobs that the transaction has added.

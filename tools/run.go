@@ -61,9 +61,19 @@ func (a *activeCall) run(ctx context.Context) (err error) {
 	}
 }
 
-// read runs the tool on a snapshot, so that a long read never holds up a write.
+// read runs the tool on a snapshot, so that a long read never holds up a write. Nor does it wait for one.
 func (a *activeCall) read(ctx context.Context) error {
-	if err := a.gate.db.Read(ctx, a.execute); err != nil {
+	if a.tool.ReadsAuditLog {
+		if err := a.gate.db.FoldPending(ctx); err != nil {
+			return err
+		}
+	}
+	start := *a.Context
+	err := a.gate.db.ReadInTurn(ctx, func(tx *store.Tx) error {
+		*a.Context = start // it may run twice
+		return a.execute(tx)
+	})
+	if err != nil {
 		return err
 	}
 	return a.gate.db.Audit(ctx, a.auditRecord(store.OutcomeOK, a.detail))

@@ -104,6 +104,8 @@ type Tool[In, Out any] struct {
 	// NeedsMatchedSBOMs marks a tool that is refused while a stored SBOM waits to be matched with the advisories.
 	// The call command matches them first, because serve may not be running.
 	NeedsMatchedSBOMs bool
+	// ReadsAuditLog marks a read that must see the record of every earlier call. So it may wait for a write.
+	ReadsAuditLog bool
 }
 
 // A Definition is a [Tool] without its type parameters, so that different tools fit in one list.
@@ -131,6 +133,7 @@ type Definition struct {
 	NeverLogsArguments bool
 
 	NeedsMatchedSBOMs bool
+	ReadsAuditLog     bool
 
 	// Server names the attached server that has the tool. It is empty for our own tools.
 	Server string
@@ -178,6 +181,7 @@ func Define[In, Out any](tool Tool[In, Out]) Definition {
 		NeverLogsArguments: tool.NeverLogsArguments,
 
 		NeedsMatchedSBOMs: tool.NeedsMatchedSBOMs,
+		ReadsAuditLog:     tool.ReadsAuditLog,
 
 		input:      input,
 		mcpSchemas: lazyMCPSchemas(input, output),

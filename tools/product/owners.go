@@ -34,9 +34,9 @@ func (e *productEdit) setOwners(given []rules.Person) error {
 		if !slices.ContainsFunc(owners, owner.Is) {
 			owners = append(owners, owner)
 		}
-	}
-	if len(owners) > rules.MaxOwners {
-		return tools.BadArgument("owners", "A product can have at most %d owners.", rules.MaxOwners)
+		if len(owners) > rules.MaxOwners { // at once, since each owner is compared with those before
+			return tools.BadArgument("owners", "A product can have at most %d owners.", rules.MaxOwners)
+		}
 	}
 
 	isChanged := len(owners) != len(e.Product.Owners) || hasNewOwner(e.Product, owners)

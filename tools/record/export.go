@@ -50,6 +50,8 @@ var exportAssessment = tools.Define(tools.Tool[BundleRequest, tools.Download]{
 	Class: tools.Direct,
 	Needs: tools.Reviewer,
 	Run:   export,
+
+	ReadsAuditLog: true,
 })
 
 func export(c *tools.Context, in BundleRequest) (tools.Download, error) {

@@ -34,6 +34,8 @@ var readAuditLog = tools.Define(tools.Tool[LogQuery, LogPage]{
 	Class:       tools.Local,
 	Needs:       tools.Admin,
 	Run:         read,
+
+	ReadsAuditLog: true,
 })
 
 const recordsPerPage = 5000

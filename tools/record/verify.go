@@ -44,6 +44,8 @@ var verifyAuditLog = tools.Define(tools.Tool[VerifyRequest, Verification]{
 	Prepare:     parseHeads,
 	Run:         verify,
 	Card:        verificationCard,
+
+	ReadsAuditLog: true,
 })
 
 var headPattern = regexp.MustCompile(`\b(\d{1,15})-([0-9a-f]{64})\b`)

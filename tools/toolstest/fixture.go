@@ -187,6 +187,9 @@ func (f *Fixture) Readiness(product string) readiness.Report {
 // Audit returns the audit log.
 func (f *Fixture) Audit() (records []store.AuditRecord) {
 	f.tb.Helper()
+	if err := f.DB.FoldPending(f.tb.Context()); err != nil {
+		f.tb.Fatal(err)
+	}
 	err := f.DB.Read(f.tb.Context(), func(tx *store.Tx) error {
 		return tx.AuditLog(func(r store.AuditRecord) { records = append(records, r) })
 	})

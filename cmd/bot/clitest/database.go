@@ -69,6 +69,9 @@ func (h *Harness) AuditRecords(tool string) []store.AuditRecord {
 			records = append(records, record)
 		}
 	}
+	if err := h.DB().FoldPending(h.TB.Context()); err != nil {
+		h.TB.Fatal(err)
+	}
 	err := h.DB().Read(h.TB.Context(), func(tx *store.Tx) error { return tx.AuditLog(collect) })
 	if err != nil {
 		h.TB.Fatal(err)
