@@ -25,7 +25,7 @@ func duringWrite(h *Harness, fn func()) {
 func TestEveryDoorAnswersAReadDuringAWrite(t *testing.T) {
 	t.Parallel()
 	const tool = "check_assessment_readiness"
-	h := NewSample(t, Roles+HTTPSettings)
+	h := NewSample(t, HTTPSettings)
 	token := h.NewToken("ci")
 	api := h.ServeAPI()
 	before := len(h.AuditRecords(tool))

@@ -55,6 +55,9 @@ func (p Publisher) Publish(ctx context.Context, id string, to Target) (bool, err
 	if to.Label != "" {
 		return p.publishLabel(ctx, id, to)
 	}
+	if err := p.DB.FoldPending(ctx); err != nil { // so that the digest's head vouches for every earlier call
+		return false, err
+	}
 	survey, err := p.survey(ctx, report.SurveyRequest{})
 	if err != nil {
 		return false, err

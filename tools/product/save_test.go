@@ -1,6 +1,8 @@
 package product_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"prodsec/rules"
@@ -75,4 +77,23 @@ func TestNamingAnAssessedVersionStartsAnother(t *testing.T) {
 	f.Do(Bob, "save_product", `{"name": "Nameless", "target_date": "2027-03-01"}`)
 	change := f.Do(Bob, "save_product", `{"product_id": "Nameless", "version": "2.0"}`).(edit.Change)
 	Same(t, "the assessment", change.AssessmentID, "")
+}
+
+func TestAProductHasAtMostTwentyOwners(t *testing.T) {
+	t.Parallel()
+	f := Sample(t)
+	withOwners := func(count int) string {
+		addresses := make([]string, count)
+		for i := range addresses {
+			addresses[i] = fmt.Sprintf(`"o%d@example.com"`, i)
+		}
+		return `{"product_id": "PROD-002", "owners": [` + strings.Join(addresses, ",") + `]}`
+	}
+
+	f.Do(Admin, "save_product", withOwners(rules.MaxOwners))
+	for _, count := range []int{rules.MaxOwners + 1, 10_000} {
+		refusal := f.Refused(tools.Invalid, Admin, "save_product", withOwners(count))
+		Same(t, "the refusal", refusal.Message, "A product can have at most 20 owners.")
+	}
+	Same(t, "its owners", len(f.Readiness("PROD-002").Owners), rules.MaxOwners)
 }

@@ -57,7 +57,10 @@ func (l layout) owners(r sheet.Row) ([]rules.Person, error) {
 			names = bareNames
 			namesHeader = header
 		}
-		people = mergePeople(people, found)
+		people, err = mergePeople(people, found)
+		if err != nil {
+			return nil, err
+		}
 	}
 
 	if len(names) > len(people) {
@@ -72,7 +75,7 @@ func (l layout) owners(r sheet.Row) ([]rules.Person, error) {
 }
 
 // mergePeople adds to people those who are new, and fills in missing names.
-func mergePeople(people, more []rules.Person) []rules.Person {
+func mergePeople(people, more []rules.Person) ([]rules.Person, error) {
 	for _, p := range more {
 		i := slices.IndexFunc(people, p.Is)
 		if i < 0 {
@@ -80,8 +83,11 @@ func mergePeople(people, more []rules.Person) []rules.Person {
 		} else if people[i].Name == "" {
 			people[i].Name = p.Name
 		}
+		if len(people) > rules.MaxOwners {
+			return nil, fmt.Errorf("a product can have at most %d owners", rules.MaxOwners)
+		}
 	}
-	return people
+	return people, nil
 }
 
 func noAddressError(names []string, header string) error {
