@@ -95,7 +95,10 @@ func (tx *Tx) Audit(r AuditRecord) error {
 	return err
 }
 
-var auditTable = table{name: "audit", columns: strings.Fields(strings.ReplaceAll(auditColumns, ",", ""))}
+var (
+	auditTable     = table{name: "audit", columns: strings.Fields(strings.ReplaceAll(auditColumns, ",", ""))}
+	insertOneAudit = auditTable.insertSQL(len(auditTable.columns))
+)
 
 // appendAudit chains the records after head, and returns the new head.
 func (tx *Tx) appendAudit(head Head, records []AuditRecord) (Head, error) {
@@ -113,7 +116,11 @@ func (tx *Tx) appendAudit(head Head, records []AuditRecord) (Head, error) {
 				r.Door, r.Tool, r.Arguments, r.ProductID, r.Outcome, r.Detail,
 				r.Policy, r.Salt, r.RedactedFrom, r.Seals, r.Hash)
 		}
-		if err := tx.exec(auditTable.insertSQL(len(values)), values...); err != nil {
+		insert := insertOneAudit
+		if len(chunk) > 1 {
+			insert = auditTable.insertSQL(len(values))
+		}
+		if err := tx.exec(insert, values...); err != nil {
 			return Head{}, fmt.Errorf("write audit record: %w", err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 )
@@ -14,6 +15,7 @@ type connection struct {
 	conn       *sql.Conn
 	remote     bool
 	statements map[string]*sql.Stmt
+	lockWait   time.Duration // how long SQLite waits for a lock
 }
 
 // withTimeout returns the context for one statement. Only a remote statement can
@@ -53,6 +55,33 @@ func (c *connection) forget(part string) {
 // run runs one or more statements that have no arguments. It does not keep them prepared.
 func (c *connection) run(ctx context.Context, script string) error {
 	return c.runWithin(ctx, statementTimeout, script)
+}
+
+// runOften is run for what begins or ends a transaction. On SQLite that is one statement, and is kept prepared.
+func (c *connection) runOften(ctx context.Context, script string) error {
+	if c.remote {
+		return c.run(ctx, script)
+	}
+	ctx, cancel := c.withTimeout(ctx, statementTimeout)
+	defer cancel()
+	stmt, err := c.prepare(ctx, script)
+	if err != nil {
+		return err
+	}
+	_, err = stmt.ExecContext(ctx)
+	return err
+}
+
+// setLockWait sets how long SQLite waits for a lock, until it is set again.
+func (c *connection) setLockWait(ctx context.Context, wait time.Duration) error {
+	if wait == c.lockWait {
+		return nil
+	}
+	if err := c.run(ctx, fmt.Sprint("PRAGMA busy_timeout = ", wait.Milliseconds())); err != nil {
+		return err
+	}
+	c.lockWait = wait
+	return nil
 }
 
 func (c *connection) runWithin(ctx context.Context, timeout time.Duration, script string) error {

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"time"
 )
@@ -25,8 +24,8 @@ func (db *DB) journalSize() int64 {
 	return info.Size()
 }
 
-// shrinkJournal empties the write-ahead log if it has grown much. If a slow read still needs the log, SQLite cuts it
-// to maxJournalSize later, when it begins the log again.
+// shrinkJournal empties the write-ahead log if it has grown much. If a slow read still needs the log, a later
+// transaction gives it back.
 func (db *DB) shrinkJournal(ctx context.Context, sizeBefore int64) {
 	if db.journalSize()-sizeBefore < maxJournalSize {
 		return
@@ -37,7 +36,7 @@ func (db *DB) shrinkJournal(ctx context.Context, sizeBefore int64) {
 
 // emptyJournal moves the write-ahead log into the database, and cuts it to nothing. It waits so long for readers.
 func emptyJournal(ctx context.Context, c *connection, wait time.Duration) error {
-	if err := c.run(ctx, waitForLocks(wait)); err != nil {
+	if err := c.setLockWait(ctx, wait); err != nil {
 		return err
 	}
 	var busy, frames, moved int
@@ -48,9 +47,4 @@ func emptyJournal(ctx context.Context, c *connection, wait time.Duration) error 
 		return errStillRead
 	}
 	return nil
-}
-
-// waitForLocks is the statement that sets how long a SQLite connection waits for a lock, until it is set again.
-func waitForLocks(wait time.Duration) string {
-	return fmt.Sprintf("PRAGMA busy_timeout = %d;", wait.Milliseconds())
 }

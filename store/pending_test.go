@@ -298,17 +298,33 @@ func TestTheJournalIsGivenBackAfterALargeWrite(t *testing.T) {
 	}
 }
 
-func TestAJournalThatAReadHasHeldIsCutLater(t *testing.T) {
+func TestAJournalThatCouldNotBeEmptiedIsGivenBackLater(t *testing.T) {
 	t.Parallel()
 	f := openSQLite(t)
 	f.exec(t, `CREATE TABLE bulk (content BLOB)`)
-	must(t, f.transact(t.Context(), f.writer.transact, func(tx *Tx) error { // as if it could not be emptied
-		return tx.exec(`INSERT INTO bulk VALUES (zeroblob($1))`, 2*maxJournalSize)
-	}))
-	f.audit(t, "1", "2")
-	if size := f.journalSize(); size > maxJournalSize {
-		t.Errorf("%d bytes", size)
+	leaveLargeJournal := func() {
+		must(t, f.transact(t.Context(), f.writer.transact, func(tx *Tx) error {
+			return tx.exec(`INSERT INTO bulk VALUES (zeroblob($1))`, 2*maxJournalSize)
+		}))
 	}
+
+	leaveLargeJournal()
+	f.exec(t, `INSERT INTO bulk VALUES ('small')`)
+	if size := f.journalSize(); size > maxJournalSize {
+		t.Errorf("after a write: %d bytes", size)
+	}
+
+	leaveLargeJournal()
+	f.audit(t, "read")
+	if head := checkChain(t, f.DB); head.Seq != 0 {
+		t.Error("the read has committed to the large journal")
+	}
+	whileWriting(t, f, func() {}) // this waits for the work in the background
+	if size := f.journalSize(); size != 0 {
+		t.Errorf("after a read: %d bytes", size)
+	}
+	f.audit(t, "next")
+	wantLog(t, f.DB, "read", "next")
 }
 
 // BenchmarkAudit times a read's record when nothing writes, when a write has once been in its way, and during a write.

@@ -22,7 +22,7 @@ func (db *DB) openPendingFile() error {
 	if err != nil {
 		return err
 	}
-	db.pending = newPool(handle, 1, "BEGIN IMMEDIATE")
+	db.pending = newPool(handle, 1, beginWithin(busyTimeout))
 	db.pending.setUp = createPendingTable
 	return nil
 }

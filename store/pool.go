@@ -16,7 +16,7 @@ type beginFunc func(context.Context, *connection) error
 
 // beginWith begins a transaction by running a script.
 func beginWith(script string) beginFunc {
-	return func(ctx context.Context, c *connection) error { return c.run(ctx, script) }
+	return func(ctx context.Context, c *connection) error { return c.runOften(ctx, script) }
 }
 
 // A pool hands out connections that keep their prepared statements. Parsing the
@@ -34,9 +34,9 @@ type pool struct {
 	idle  []*connection // the last is used first, so that no more are opened than are needed
 }
 
-func newPool(db *sql.DB, size int, begin string) *pool {
+func newPool(db *sql.DB, size int, begin beginFunc) *pool {
 	db.SetMaxOpenConns(size)
-	p := &pool{db: db, begin: beginWith(begin), inUse: make(chan struct{}, size)}
+	p := &pool{db: db, begin: begin, inUse: make(chan struct{}, size)}
 	for range size {
 		p.idle = append(p.idle, &connection{})
 	}
@@ -50,6 +50,15 @@ func (p *pool) use(ctx context.Context, fn func(*connection) error) error {
 		return p.lend(ctx, fn)
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+}
+
+// useInBackground starts fn on a connection, unless none is idle. Closing the pool waits for it.
+func (p *pool) useInBackground(ctx context.Context, fn func(*connection) error) {
+	select {
+	case p.inUse <- struct{}{}:
+		go func() { _ = p.lend(ctx, fn) }() // nobody waits for the result
+	default:
 	}
 }
 
@@ -84,7 +93,7 @@ func (p *pool) connect(ctx context.Context, c *connection) error {
 		if err != nil {
 			return err
 		}
-		*c = connection{conn: conn, remote: p.remote, statements: map[string]*sql.Stmt{}}
+		*c = connection{conn: conn, remote: p.remote, statements: map[string]*sql.Stmt{}, lockWait: busyTimeout}
 		if p.setUp == "" {
 			return nil
 		}
@@ -129,7 +138,7 @@ func (p *pool) transactOn(ctx context.Context, c *connection, begin beginFunc, f
 	if err := fn(c); err != nil {
 		return err
 	}
-	if err := c.run(context.WithoutCancel(ctx), "COMMIT"); err != nil {
+	if err := c.runOften(context.WithoutCancel(ctx), "COMMIT"); err != nil {
 		return fmt.Errorf("commit: %w", err)
 	}
 	ended = true

@@ -44,7 +44,7 @@ func (db *DB) openPostgres(address string) error {
 	settings.RuntimeParams["application_name"] = cmp.Or(settings.RuntimeParams["application_name"], "prodsec")
 
 	newRemotePool := func(size int, begin string) *pool {
-		p := newPool(stdlib.OpenDB(*settings), size, begin)
+		p := newPool(stdlib.OpenDB(*settings), size, beginWith(begin))
 		p.remote = true
 		return p
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"strconv"
+	"fmt"
 	"strings"
 	"time"
 )
@@ -145,7 +145,7 @@ func list(values ...any) []any { return values }
 func placeholders(after, n int) string {
 	numbered := make([]string, n)
 	for i := range numbered {
-		numbered[i] = "$" + strconv.Itoa(after+i+1)
+		numbered[i] = fmt.Sprint("$", after+i+1)
 	}
 	return "(" + strings.Join(numbered, ", ") + ")"
 }

@@ -42,7 +42,7 @@ func openSingle(ctx context.Context, path, options string, clock func() time.Tim
 	if err != nil {
 		return nil, err
 	}
-	single := newPool(handle, 1, "BEGIN")
+	single := newPool(handle, 1, beginWith("BEGIN"))
 	// Connect now, while the file still has its name.
 	if err := single.use(ctx, func(*connection) error { return nil }); err != nil {
 		return nil, errors.Join(err, single.close())

@@ -45,7 +45,10 @@ func (db *DB) scrub(ctx context.Context) error {
 
 func scrubSQLite(ctx context.Context, p *pool) error {
 	return p.use(ctx, func(c *connection) error {
-		if err := c.run(ctx, waitForLocks(busyTimeout)+"VACUUM"); err != nil {
+		if err := c.setLockWait(ctx, busyTimeout); err != nil {
+			return err
+		}
+		if err := c.run(ctx, "VACUUM"); err != nil {
 			return err
 		}
 		return emptyJournal(ctx, c, busyTimeout)

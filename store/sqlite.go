@@ -46,14 +46,24 @@ func (db *DB) openSQLite(path string) (err error) {
 		return errors.Join(err, writer.Close(), reader.Close())
 	}
 
-	db.writer = newPool(writer, 1, waitForLocks(busyTimeout)+"BEGIN IMMEDIATE")
+	db.writer = newPool(writer, 1, beginWithin(busyTimeout))
 	db.writer.tryBegin = tryBeginSQLite
-	db.reader = newPool(reader, readers, "BEGIN")
+	db.reader = newPool(reader, readers, beginWith("BEGIN"))
 	return nil
 }
 
+// beginWithin begins a write, and waits so long for the lock.
+func beginWithin(wait time.Duration) beginFunc {
+	return func(ctx context.Context, c *connection) error {
+		if err := c.setLockWait(ctx, wait); err != nil {
+			return err
+		}
+		return c.runOften(ctx, "BEGIN IMMEDIATE")
+	}
+}
+
 func tryBeginSQLite(ctx context.Context, c *connection) error {
-	err := c.run(ctx, waitForLocks(0)+"BEGIN IMMEDIATE")
+	err := beginWithin(0)(ctx, c)
 	if isLocked(err) {
 		return errBusy
 	}

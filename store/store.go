@@ -105,8 +105,12 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 	return db.write(ctx, db.writer.transact, fn)
 }
 
-// tryWrite is like Write, but returns errBusy rather than wait for another write.
+// tryWrite is like Write, but returns errBusy rather than wait for another write, or for what one has left.
 func (db *DB) tryWrite(ctx context.Context, fn func(*Tx) error) error {
+	if db.journalSize() > maxJournalSize { // a commit might move all of it into the database
+		db.writer.useInBackground(ctx, func(c *connection) error { return emptyJournal(ctx, c, 0) })
+		return errBusy
+	}
 	return db.write(ctx, db.writer.tryTransact, fn)
 }
 
