@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"runtime"
 )
 
 const (
@@ -12,6 +13,9 @@ const (
 	largeRead = 100_000
 	// statementCost is what a statement counts for, in values.
 	statementCost = 50
+	// yieldEvery is how many values a read loads before it lets other goroutines run. Go would take the processor
+	// from it only after 10 ms, and a small read would wait that long at each of its steps.
+	yieldEvery = 2000
 )
 
 var errMustWait = errors.New("too many large reads are running")
@@ -26,11 +30,14 @@ type meter struct {
 
 // count returns errMustWait if the read has become large and there was no place for it. A nil meter has no limit.
 func (m *meter) count(values int) error {
-	if m == nil || m.hasPlace {
+	if m == nil {
 		return nil
 	}
 	m.values += values
-	if m.values < largeRead {
+	if m.values%yieldEvery < values {
+		runtime.Gosched()
+	}
+	if m.hasPlace || m.values < largeRead {
 		return nil
 	}
 	if m.stopped {
@@ -56,10 +63,11 @@ func (db *DB) ReadInTurn(ctx context.Context, fn func(*Tx) error) error {
 			<-m.places
 		}
 	}()
-	err := db.Read(ctx, func(tx *Tx) error {
+	metered := func(tx *Tx) error {
 		tx.meter = m
 		return fn(tx)
-	})
+	}
+	err := db.Read(ctx, metered)
 	if !m.stopped { // the error does not show that, since fn may have dropped it
 		return err
 	}
@@ -70,5 +78,5 @@ func (db *DB) ReadInTurn(ctx context.Context, fn func(*Tx) error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	return db.Read(ctx, fn)
+	return db.Read(ctx, metered)
 }
