@@ -6,7 +6,6 @@ import (
 
 	"prodsec/tools"
 	"prodsec/tools/comment"
-	"prodsec/tools/intake"
 	"prodsec/tools/queue"
 	"prodsec/tools/release"
 )
@@ -28,9 +27,6 @@ func (b *Bot) watchRisks(ctx context.Context) {
 		began := time.Now()
 		if err := release.CheckRisks(ctx, b.DB, b.Gate); err != nil {
 			logFailure("cannot check the live versions", err)
-		}
-		if err := intake.CatchUp(ctx, b.DB, b.Gate); err != nil {
-			logFailure("cannot read the evidence for signals", err)
 		}
 		if err := queue.CheckClocks(ctx, b.DB, b.Gate); err != nil {
 			logFailure("cannot time security's tasks", err)

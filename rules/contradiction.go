@@ -74,6 +74,11 @@ func (p *Policy) Contradictions(f Facts) []Contradiction {
 	return all
 }
 
+// OpenContradictions returns those that block the sign-off.
+func (p *Policy) OpenContradictions(f Facts) []Contradiction {
+	return slices.DeleteFunc(p.Contradictions(f), func(c Contradiction) bool { return c.Dismissed != nil })
+}
+
 // CluesOn returns the clues to one question.
 func CluesOn(clues []Clue, field string) []Clue {
 	return slices.DeleteFunc(slices.Clone(clues), func(c Clue) bool { return c.Field != field })
@@ -171,10 +176,7 @@ func (c Contradiction) Signals() []string {
 
 // checkContradictions names only the question, since blockers are public and clues are not.
 func (e *evaluation) checkContradictions(f Facts) {
-	for _, c := range e.policy.Contradictions(f) {
-		if c.Dismissed != nil {
-			continue
-		}
+	for _, c := range e.policy.OpenContradictions(f) {
 		question, _ := e.policy.Question(c.Field)
 		e.verdict.Blockers = append(e.verdict.Blockers, Blocker{
 			Kind:      BlockContradiction,

@@ -83,7 +83,7 @@ func (tx *Tx) AssessmentsWithUnread(productID, readWith string) ([]string, error
 
 const allReadWith = "read with "
 
-// IsAllReadWith reports whether these are the signals of the last [Tx.MarkAllReadWith].
+// IsAllReadWith reports whether readWith is that of the last [Tx.MarkAllReadWith].
 func (tx *Tx) IsAllReadWith(readWith string) (bool, error) {
 	return tx.hasCounter(allReadWith + readWith)
 }
@@ -162,17 +162,28 @@ func (tx *Tx) AddDismissal(f *rules.Facts, d rules.Dismissal) error {
 // MarkAsked notes that a team is asked about a contradicted answer. It reports false if the team has been asked
 // before, for any version, unless a dismissal has settled that time.
 func (tx *Tx) MarkAsked(f rules.Facts, field string) (isFirst bool, err error) {
+	const insert = `
+		INSERT INTO contradictions_asked (product_id, field, dismissals) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`
+	isFirst, err = tx.change(insert, askedKey(f, field)...)
+	if err != nil {
+		return false, fmt.Errorf("note a contradiction: %w", err)
+	}
+	return isFirst, nil
+}
+
+// WasAsked reports whether [Tx.MarkAsked] would change nothing.
+func (tx *Tx) WasAsked(f rules.Facts, field string) (bool, error) {
+	const query = `
+		SELECT EXISTS (SELECT 1 FROM contradictions_asked WHERE product_id = $1 AND field = $2 AND dismissals = $3)`
+	return queryValue[bool](tx, query, askedKey(f, field)...)
+}
+
+func askedKey(f rules.Facts, field string) []any {
 	dismissals := 0
 	for _, d := range f.Dismissals {
 		if d.Field == field {
 			dismissals++
 		}
 	}
-	const insert = `
-		INSERT INTO contradictions_asked (product_id, field, dismissals) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`
-	isFirst, err = tx.change(insert, f.Product.ID, field, dismissals)
-	if err != nil {
-		return false, fmt.Errorf("note a contradiction: %w", err)
-	}
-	return isFirst, nil
+	return list(f.Product.ID, field, dismissals)
 }

@@ -22,16 +22,6 @@ var (
 		"cdx:maven:component_scope",
 	}
 	developmentGroups = []string{"dev", "develop", "development", "test", "tests", "testing", "lint", "docs"}
-
-	// developmentRelationships are SPDX 2's.
-	developmentRelationships = []string{
-		"DEV_DEPENDENCY_OF",
-		"TEST_DEPENDENCY_OF",
-		"BUILD_DEPENDENCY_OF",
-		"DEV_TOOL_OF",
-		"TEST_TOOL_OF",
-		"BUILD_TOOL_OF",
-	}
 )
 
 func (e entry) isForDevelopment() bool {
@@ -61,30 +51,4 @@ func shippedFirst(a, b Component) int {
 	default:
 		return 1
 	}
-}
-
-// developmentIDs are the ids of the SPDX packages that are used only to build or test.
-type developmentIDs map[string]bool
-
-func (ids developmentIDs) add(r spdxRelationship) {
-	const most = 100_000 // any more count as shipped
-	if len(ids) < most && len(r.Element) <= maxText && slices.Contains(developmentRelationships, r.Type) {
-		ids[r.Element] = true
-	}
-}
-
-// dropShipped takes out those that something shipped needs at run time too.
-func (ids developmentIDs) dropShipped(raw *rawDocument) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	drop := func(r spdxRelationship) error {
-		if r.Type == "RUNTIME_DEPENDENCY_OF" && !ids[r.Related] {
-			delete(ids, r.Element)
-		}
-		return nil
-	}
-	file := spdx{Relationships: newStream(raw, drop)}
-	file.Creation.Creators = newStream(raw, func(string) error { return nil })
-	return decodeSPDX2(raw, &file)
 }

@@ -109,7 +109,7 @@ type builder struct {
 	generators  []string
 	listing     listing
 	entries     int
-	development developmentIDs
+	development map[string]bool
 	// urls, if set, gets the package URL of each entry.
 	urls PackageURLs
 }

@@ -63,9 +63,9 @@ func (d *describedIDs) add(id string) error {
 // readSPDX2 reads the document twice, since it may say what it describes after its packages.
 func (b *builder) readSPDX2(raw *rawDocument) error {
 	var described describedIDs
-	b.development = developmentIDs{}
+	forDevelopment := developmentNeeds{}
 	addRelationship := func(r spdxRelationship) error {
-		b.development.add(r)
+		forDevelopment.add(r)
 		if r.Type != "DESCRIBES" && r.Type != "DESCRIBE" { // older versions of Trivy wrote DESCRIBE
 			return nil
 		}
@@ -79,9 +79,11 @@ func (b *builder) readSPDX2(raw *rawDocument) error {
 	if err := decodeSPDX2(raw, &head); err != nil {
 		return err
 	}
-	if err := b.development.dropShipped(raw); err != nil {
+	development, err := forDevelopment.packages(raw)
+	if err != nil {
 		return err
 	}
+	b.development = development
 
 	version := cmp.Or(strings.TrimPrefix(head.SPDXVersion, "SPDX-"), "2.x")
 	if !strings.HasPrefix(version, "2.") {

@@ -111,6 +111,16 @@ func spdx(relationships string) string {
 		"name": "torch", "externalRefs": [{"referenceType": "purl", "referenceLocator": "pkg:pypi/torch@2.1"}]}]}`
 }
 
+// related writes SPDX relationships, each given as "element TYPE related".
+func related(all ...string) string {
+	for i, r := range all {
+		words := strings.Fields(r)
+		all[i] = `{"spdxElementId": "` + words[0] + `", "relationshipType": "` + words[1] +
+			`", "relatedSpdxElement": "` + words[2] + `"}`
+	}
+	return spdx(strings.Join(all, ","))
+}
+
 func TestSBOMs(t *testing.T) {
 	const (
 		both   = "third_party_components ai_ml"
@@ -137,6 +147,11 @@ func TestSBOMs(t *testing.T) {
 		spdx(""):                   both,
 		spdx(devOf):                "",
 		spdx(usedBy + "," + devOf): both,
+
+		related("J DEV_DEPENDENCY_OF A", "K DEPENDENCY_OF J", "K DEPENDS_ON T", "T DEPENDS_ON J"): "",
+		related("J DEV_DEPENDENCY_OF A", "T DEPENDENCY_OF J", "A DEPENDS_ON B", "B DEPENDS_ON T"): both,
+		related("T DEV_DEPENDENCY_OF A", "T DEPENDENCY_OF B"):                                     both,
+		related("T DEV_DEPENDENCY_OF A", "A DEPENDS_ON T"):                                        "",
 	} {
 		listed, err := sbom.Read([]byte(file))
 		if err != nil {

@@ -43,11 +43,21 @@ func citeStored(p *rules.Policy, a *rules.Assessment, c rules.Clue) Citation {
 // Words gives the source, and the quotation or the components. It has about limit characters at most.
 func (c Citation) Words(limit int) string {
 	const maxSource = 80
-	source := card.Clip(c.Source, maxSource)
+	source := clipMiddle(c.Source, min(maxSource, limit))
 	if len(c.Components) > 0 {
 		return source + " lists " + card.Clip(strings.Join(c.Components, ", "), limit) + "."
 	}
 	return source + ": “" + card.Clip(tools.OneLine(c.Quote), limit) + "”"
+}
+
+// clipMiddle keeps the end of a source, which has its page.
+func clipMiddle(source string, limit int) string {
+	letters := []rune(source)
+	if len(letters) <= limit {
+		return source
+	}
+	end := limit / 2
+	return card.Clip(source, limit-end) + string(letters[len(letters)-end:])
 }
 
 // maxOnCard is how many characters of a citation a card shows.

@@ -13,12 +13,18 @@ const suggested = "suggested."
 
 // FormButton returns a button that opens a form of save_product with the suggestions, and with other arguments.
 func FormButton(label, form string, arguments card.Args, suggestions []Suggestion) card.Action {
-	const room, overhead = 1600, 100 // of the 2000 bytes of a button
-	for _, s := range suggestions {
-		limit := max(room/len(suggestions)-overhead, 30)
-		arguments[suggested+s.Field] = s.reason(limit)
+	const room, shortest = 1700, 20 // of the 2000 bytes of a button
+	var request card.Request
+	for limit := maxOnCard; limit >= shortest; limit = limit * 3 / 4 {
+		for _, s := range suggestions {
+			arguments[suggested+s.Field] = s.reason(limit)
+		}
+		request = card.NewRequest("save_product", arguments)
+		if len(request.Arguments) <= room {
+			break
+		}
 	}
-	return tools.FilledFormButton(label, form, card.NewRequest("save_product", arguments))
+	return tools.FilledFormButton(label, form, request)
 }
 
 // Reasons are those for suggested answers, by field.

@@ -1,6 +1,9 @@
 package intake
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"slices"
 
 	"prodsec/rules"
@@ -16,6 +19,7 @@ type Dismissal struct {
 	tools.ProductRef
 	Field  string `json:"field" jsonschema:"The question whose no is contradicted, such as has_ai_ml"`
 	Reason string `json:"reason" max:"500" jsonschema:"Why the no is right all the same"`
+	Shown  string `json:"shown,omitempty" max:"64" jsonschema:"Set by the form: a digest of the signals that it showed"`
 	tools.Seen
 }
 
@@ -48,6 +52,9 @@ func dismiss(c *tools.Context, in Dismissal) (edit.Change, error) {
 	if err != nil {
 		return edit.Change{}, err
 	}
+	if in.Shown != "" && in.Shown != digestOfOpen(c.Policy, f) {
+		return edit.Change{}, tools.Refuse(tools.Stale, "Other signals have been found since this form opened. Look again.")
+	}
 
 	decision := rules.Dismissal{Field: found.Field, Signals: found.Signals(), Decided: c.Act(reason)}
 	if err := c.AddDismissal(&e.Facts, decision); err != nil {
@@ -64,14 +71,21 @@ func dismiss(c *tools.Context, in Dismissal) (edit.Change, error) {
 }
 
 func findOpen(c *tools.Context, f rules.Facts, field string) (rules.Contradiction, error) {
-	for _, found := range c.Policy.Contradictions(f) {
-		if found.Field == rules.Fold(field) && found.Dismissed == nil {
+	for _, found := range c.Policy.OpenContradictions(f) {
+		if found.Field == rules.Fold(field) {
 			return found, nil
 		}
 	}
 	title := tools.ProductVersionOf(f).Title()
 	refusal := tools.Refuse(tools.Conflict, "%s has no contradiction of %.60q to dismiss.", title, field)
 	return rules.Contradiction{}, refusal.On("field")
+}
+
+// digestOfOpen tells when the signals have changed with no event, as when a file is read in the background.
+func digestOfOpen(p *rules.Policy, f rules.Facts) string {
+	signals := tools.Convert(p.OpenContradictions(f), rules.Contradiction.Signals)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", signals))
+	return hex.EncodeToString(sum[:8])
 }
 
 func bearsOnContradictions(e store.Event) bool {
@@ -110,11 +124,16 @@ func dismissForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 		choice.Initial = open[0].Field
 	}
 	reason := tools.ReasonField("Why the no is right. It holds for later versions, until they have another signal.")
+	arguments := card.Args{
+		"product_id": in.About[0],
+		"seen":       tools.SeenOf(c, f.Product).Token,
+		"shown":      digestOfOpen(c.Policy, f),
+	}
 	return card.Form{
 		Title:     "Dismiss a contradiction",
 		Submit:    "Dismiss",
 		Intro:     intro,
-		Arguments: card.Args{"product_id": in.About[0], "seen": tools.SeenOf(c, f.Product).Token},
+		Arguments: arguments,
 		Fields:    []card.Field{choice, reason},
 	}, nil
 }

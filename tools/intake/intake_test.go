@@ -10,6 +10,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/clue"
 	"prodsec/tools/evidence"
 	"prodsec/tools/intake"
 	. "prodsec/tools/toolstest"
@@ -169,6 +170,79 @@ func TestDismissalIsRefusedOnceTheEvidenceHasChanged(t *testing.T) {
 	)
 }
 
+func TestDismissalIsRefusedOnceOtherSignalsAreFoundWithNoEvent(t *testing.T) {
+	t.Parallel()
+	f := newHelper(t)
+	sendSBOM(t, f, "Helper", "pypi/torch@2.1", "pypi/acme-brain@1.0")
+	request := tools.FormRequest{Form: "dismiss_contradiction", About: []string{"Helper"}}
+	shown := asJSON(t, f.Do(Reviewer, tools.BuildFormTool, asJSON(t, request)).(card.Form).Arguments)
+
+	usePolicy(t, f, aiPolicy+"questions: [{field: has_ai_ml, signals: {packages: [acme-brain]}}]")
+	followSignals(t, f)
+	submitted := strings.Replace(shown, "{", `{"field": "has_ai_ml", "reason": "Only for arrays",`, 1)
+	f.Refused(tools.Stale, Reviewer, "dismiss_contradiction", submitted)
+}
+
+func followSignals(t *testing.T, f *Fixture) {
+	t.Helper()
+	if err := intake.FollowSignals(t.Context(), f.DB, f.Gate); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTeamIsAskedWhenANewRuleMakesAContradiction(t *testing.T) {
+	t.Parallel()
+	f := newHelper(t)
+	sendSBOM(t, f, "Helper", "npm/react-native@0.73.0")
+	followSignals(t, f)
+	Same(t, "times asked", timesAsked(t, f), 0)
+
+	usePolicy(t, f, aiPolicy+"  - {id: APP-1, condition: {field: has_mobile_app, equals: 1}, services: [DAST]}")
+	followSignals(t, f)
+	Same(t, "times asked", timesAsked(t, f), 1)
+}
+
+func TestEvidenceThatIsSetAsideContradictsNothing(t *testing.T) {
+	t.Parallel()
+	f := newHelper(t)
+	sent := sendSBOM(t, f, "Helper", "pypi/torch@2.1")
+	f.Do(Reviewer, "review_evidence", `{"evidence_id": "`+sent.EvidenceID+`", "decision": "reject", "reason": "Wrong"}`)
+	wantContradicted(t, f, false)
+
+	sent = sendSBOM(t, f, "Helper", "pypi/torch@2.2")
+	f.Do(Reviewer, "retract_evidence", `{"evidence_id": "`+sent.EvidenceID+`"}`)
+	wantContradicted(t, f, false)
+
+	accept(f, sendSBOM(t, f, "Helper", "pypi/torch@2.3"))
+	accept(f, sendSBOM(t, f, "Helper", "pypi/six@1.16"))
+	wantContradicted(t, f, false)
+}
+
+func TestDismissalCarriesToAPatchRelease(t *testing.T) {
+	t.Parallel()
+	f := newHelper(t)
+	accept(f, sendSBOM(t, f, "Helper", "pypi/torch@2.1"))
+	f.Do(Reviewer, "dismiss_contradiction", dismissAI)
+	f.Do(Reviewer, "sign_off_assessment", signHelper)
+	f.Do(Reviewer, "approve_patch_release", `{"product_id": "Helper", "version": "1.1"}`)
+	Same(t, "the stage", f.Readiness("Helper").Stage, rules.StageSignedOff)
+	Same(t, "times asked", timesAsked(t, f), 1)
+}
+
+func TestButtonHasRoomForEverySuggestion(t *testing.T) {
+	t.Parallel()
+	f := newHelper(t)
+	var suggestions []clue.Suggestion
+	for _, q := range clue.Unanswered(f.Settings.Policy, nil) {
+		excerpt := rules.Excerpt{Quote: strings.Repeat("“R&D” <é> ", 40), Page: 12}
+		cited := clue.Cite(strings.Repeat("設計", 50)+".pdf", rules.Clue{Excerpt: excerpt})
+		suggestions = append(suggestions, clue.Suggest(q, cited))
+	}
+	value := asJSON(t, clue.FormButton("Register", "intake", card.Args{}, suggestions).Intent)
+	Same(t, "it fits", len(value) <= 2000, true)
+	Same(t, "pages", strings.Count(value, "page 12"), len(suggestions))
+}
+
 func TestTeamCannotTakeAContradictionAway(t *testing.T) {
 	t.Parallel()
 	f := newHelper(t)
@@ -182,26 +256,21 @@ func TestTeamCannotTakeAContradictionAway(t *testing.T) {
 func TestSignalsThatChangeAreFollowed(t *testing.T) {
 	t.Parallel()
 	const stricter = aiPolicy + "questions: [{field: has_ai_ml, signals: {packages: [acme-brain]}}]"
-	follow := func(f *Fixture) {
-		if err := intake.FollowSignals(t.Context(), f.DB, f.Gate); err != nil {
-			t.Fatal(err)
-		}
-	}
 	f := newHelper(t)
 	accept(f, sendSBOM(t, f, "Helper", "pypi/acme-brain@1.0"))
 
 	usePolicy(t, f, stricter)
 	f.Refused(tools.Conflict, Reviewer, "sign_off_assessment", signHelper) // even before anything is read again
-	follow(f)
+	followSignals(t, f)
 	wantContradicted(t, f, true)
 	Same(t, "times asked", timesAsked(t, f), 1)
 
 	usePolicy(t, f, aiPolicy)
-	follow(f)
+	followSignals(t, f)
 	f.Do(Reviewer, "sign_off_assessment", signHelper)
 
 	usePolicy(t, f, stricter)
-	follow(f)
+	followSignals(t, f)
 	sendSBOM(t, f, "Helper", "pypi/openai@1.0")
 	wantContradicted(t, f, false)
 	Same(t, "the stage", f.Readiness("Helper").Stage, rules.StageSignedOff)

@@ -80,10 +80,7 @@ func ask(c *tools.Context, productID string) error {
 }
 
 func askOwners(c *tools.Context, f *rules.Facts) error {
-	for _, found := range c.Policy.Contradictions(*f) {
-		if found.Dismissed != nil {
-			continue
-		}
+	for _, found := range c.Policy.OpenContradictions(*f) {
 		isFirst, err := c.MarkAsked(*f, found.Field)
 		if err != nil {
 			return err
@@ -117,9 +114,10 @@ func (e contradicted) Describe(tools.Tense) store.Event {
 	return store.Event{Action: contradictionFound, Kind: store.EventAssessment, Summary: summary}
 }
 
-// FollowSignals is [CatchUp] after an upgrade, or a change of the policy's signals. At any other time it does nothing.
+// FollowSignals is [CatchUp] after an upgrade, or a change of the policy. At any other time it does nothing.
 func FollowSignals(ctx context.Context, db *store.DB, gate *tools.Gate) error {
-	readWith := clue.ReadWith(gate.Policy())
+	// A new rule can make a contradiction of a clue that was there all along.
+	readWith := clue.ReadWith(gate.Policy()) + " " + gate.Policy().Digest
 	isRead, err := store.ReadValue(ctx, db, func(tx *store.Tx) (bool, error) { return tx.IsAllReadWith(readWith) })
 	if err != nil || isRead {
 		return err
@@ -136,23 +134,40 @@ func CatchUp(ctx context.Context, db *store.DB, gate *tools.Gate) error {
 	unread, err := store.ReadValue(ctx, db, func(tx *store.Tx) ([]string, error) {
 		return tx.AssessmentsWithUnread("", clue.ReadWith(gate.Policy()))
 	})
-	if err != nil || len(unread) == 0 {
+	if err != nil {
 		return err
 	}
-
-	var requests []card.Request
 	for ids := range slices.Chunk(unread, assessmentsPerCall) {
-		requests = append(requests, card.NewRequest(readClues.Name, Unread{AssessmentIDs: ids}))
-	}
-	requests = append(requests, card.NewRequest(askTeams.Name, struct{}{}))
-
-	caller := tools.System("signals")
-	caller.Reach |= tools.Local
-	for _, request := range requests {
-		call := gate.Call(tools.WithCaller(ctx, caller), request)
-		if _, err := tools.Value[struct{}](call); err != nil {
+		if err := callAsSystem(ctx, gate, card.NewRequest(readClues.Name, Unread{AssessmentIDs: ids})); err != nil {
 			return err
 		}
 	}
-	return nil
+
+	isDue, err := store.ReadValue(ctx, db, func(tx *store.Tx) (bool, error) { return hasUnasked(tx, gate.Policy()) })
+	if err != nil || !isDue {
+		return err
+	}
+	return callAsSystem(ctx, gate, card.NewRequest(askTeams.Name, struct{}{}))
+}
+
+func hasUnasked(tx *store.Tx, p *rules.Policy) (bool, error) {
+	all, err := tx.OpenWithClues("")
+	if err != nil {
+		return false, err
+	}
+	for _, f := range all {
+		for _, found := range p.OpenContradictions(f) {
+			if wasAsked, err := tx.WasAsked(f, found.Field); err != nil || !wasAsked {
+				return true, err
+			}
+		}
+	}
+	return false, nil
+}
+
+func callAsSystem(ctx context.Context, gate *tools.Gate, request card.Request) error {
+	caller := tools.System("signals")
+	caller.Reach |= tools.Local
+	_, err := tools.Value[struct{}](gate.Call(tools.WithCaller(ctx, caller), request))
+	return err
 }

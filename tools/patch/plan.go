@@ -213,8 +213,8 @@ func (p *Plan) outstanding(c *tools.Context) []string {
 	own := p.After
 	own.Assessment = p.before
 	for _, b := range p.Verdict.Blockers {
-		isOwn := func(found rules.Contradiction) bool { return found.Field == b.About && found.Dismissed == nil }
-		if b.Kind == rules.BlockContradiction && !slices.ContainsFunc(c.Policy.Contradictions(own), isOwn) {
+		isOwn := func(found rules.Contradiction) bool { return found.Field == b.About }
+		if b.Kind == rules.BlockContradiction && !slices.ContainsFunc(c.Policy.OpenContradictions(own), isOwn) {
 			explain(b.Text, "offer the last version's evidence to see why")
 		}
 	}

@@ -87,7 +87,8 @@ func submissionText(s Submission) card.Text {
 	if len(s.Flagged) > 0 {
 		text = append(text, card.Plain("\n"), card.Strong(flagsText(s.Flagged)))
 	}
-	if s.Unread != "" && !SaysUnread(s.Checks) {
+	isSaidBelow := SaysUnread(s.Checks) || s.Examination != nil && len(s.Examination.NotChecked) > 0
+	if s.Unread != "" && !isSaidBelow {
 		text = append(text, card.Plain("\n"), card.Strong(s.Unread))
 	}
 	if warning := s.Fit.Warning(); warning != "" {

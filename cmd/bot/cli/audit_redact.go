@@ -11,7 +11,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"prodsec/tools"
-	"prodsec/tools/extract"
 	"prodsec/tools/record"
 )
 
@@ -38,7 +37,7 @@ func (c redactCommand) Run(ctx context.Context, env Environment) error {
 
 func (c redactCommand) redact(ctx context.Context, a *app) error {
 	if c.Evidence == "" { // a file that waits may have the text. One that cannot be read now is named in the result.
-		if err := extract.Backlog(ctx, a.db); err != nil {
+		if err := a.readWaitingFiles(ctx); err != nil {
 			a.log.Warn("cannot read the files that wait", "error", err)
 		}
 	}

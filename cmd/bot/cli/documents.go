@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"prodsec/rules"
 	"prodsec/rules/document"
 	"prodsec/tools"
 	"prodsec/tools/documents"
 	"prodsec/tools/extract"
+	"prodsec/tools/intake"
 )
 
 type documentsCommand struct {
@@ -22,12 +24,31 @@ type documentsReadCommand struct{}
 
 func (documentsReadCommand) Run(ctx context.Context, env Environment) error {
 	return withApp(ctx, env, options{}, func(ctx context.Context, a *app) error {
-		if err := extract.Backlog(ctx, a.db); err != nil {
+		if err := a.readWaitingFiles(ctx); err != nil {
 			return err
 		}
 		env.statusf("No file waits to be read.")
 		return nil
 	})
+}
+
+// readWaitingFiles looks for signals only when all files are read, so an owner gets one message about all of them.
+func (a *app) readWaitingFiles(ctx context.Context) error {
+	readErr := extract.Backlog(ctx, a.db)
+	return errors.Join(readErr, intake.CatchUp(ctx, a.db, a.gate))
+}
+
+// watchFiles reads the files that wait, now and every ten minutes, until ctx ends.
+func (a *app) watchFiles(ctx context.Context) {
+	const interval = 10 * time.Minute
+	for {
+		if err := a.readWaitingFiles(ctx); err != nil && ctx.Err() == nil {
+			a.log.Error("cannot read the files that wait", "error", err)
+		}
+		if err := tools.Sleep(ctx, interval); err != nil {
+			return
+		}
+	}
 }
 
 type documentsAddCommand struct {

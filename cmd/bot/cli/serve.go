@@ -14,7 +14,6 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/extract"
 )
 
 // maxDatabaseTries is how many times serve tries to reach the database when it starts, once a second.
@@ -102,7 +101,7 @@ func (a *app) openDoors(ctx context.Context) ([]door, error) {
 
 // backgroundLoops returns the work that serve does besides answering requests. Each runs until its context ends.
 func (a *app) backgroundLoops() []func(context.Context) {
-	loops := []func(context.Context){a.logShutdown, a.keepAdvisoriesCurrent, a.watchPolicy, a.pruneDatabase, a.readFiles}
+	loops := []func(context.Context){a.logShutdown, a.keepAdvisoriesCurrent, a.watchPolicy, a.pruneDatabase, a.watchFiles}
 	if a.slack == nil {
 		return loops
 	}
@@ -119,10 +118,6 @@ func (a *app) logShutdown(ctx context.Context) {
 
 func (a *app) pruneDatabase(ctx context.Context) {
 	a.db.PruneHourly(ctx, a.log)
-}
-
-func (a *app) readFiles(ctx context.Context) {
-	extract.WatchBacklog(ctx, a.db, a.log)
 }
 
 func (a *app) newBot(ctx context.Context) (*bot.Bot, error) {
