@@ -5,7 +5,8 @@ import "slices"
 // SPDX 2's relationships that say who needs a package.
 var (
 	developmentOf = []string{
-		"DEV_DEPENDENCY_OF", "TEST_DEPENDENCY_OF", "BUILD_DEPENDENCY_OF", "DEV_TOOL_OF", "TEST_TOOL_OF", "BUILD_TOOL_OF",
+		"DEV_DEPENDENCY_OF", "TEST_DEPENDENCY_OF", "BUILD_DEPENDENCY_OF",
+		"DEV_TOOL_OF", "TEST_TOOL_OF", "BUILD_TOOL_OF",
 	}
 	neededBy = []string{"DEPENDENCY_OF", "RUNTIME_DEPENDENCY_OF", "OPTIONAL_DEPENDENCY_OF", "PREREQUISITE_FOR"}
 	needs    = []string{"DEPENDS_ON", "HAS_PREREQUISITE", "STATIC_LINK", "DYNAMIC_LINK"}

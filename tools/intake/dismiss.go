@@ -53,7 +53,8 @@ func dismiss(c *tools.Context, in Dismissal) (edit.Change, error) {
 		return edit.Change{}, err
 	}
 	if in.Shown != "" && in.Shown != digestOfOpen(c.Policy, f) {
-		return edit.Change{}, tools.Refuse(tools.Stale, "Other signals have been found since this form opened. Look again.")
+		const message = "Other signals have been found since this form opened. Look again."
+		return edit.Change{}, tools.Refuse(tools.Stale, message)
 	}
 
 	decision := rules.Dismissal{Field: found.Field, Signals: found.Signals(), Decided: c.Act(reason)}

@@ -2,6 +2,7 @@ package intake_test
 
 import (
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -82,6 +83,30 @@ func TestTeamIsAskedOnceAndAReviewerDismisses(t *testing.T) {
 	h.SubmitForm(Reviewer, "lists torch", Fields{"Reason": "Only for arrays"})
 	h.Expect("Dismissed by", "Only for arrays")
 	WantNoText(t, "the verdict", h.Readiness("PROD-002"), "contradicted")
+}
+
+func TestOwnerChangesAContradictedAnswer(t *testing.T) {
+	t.Parallel()
+	h := ServeSample(t, Roles)
+	h.DirectMessage(Bob, "sbom for PROD-002", h.Upload("bom.json", sbomOf("pypi/torch@2.1")))
+	h.Click(Bob, h.ExpectNotice(Bob, "asks whether"), "See why")
+	h.Click(Bob, h.Expect("lists torch"), "Change the answer")
+	h.SubmitForm(Bob, "machine learning", nil)
+	h.Expect("AI Security Assessment: not started")
+	WantNoText(t, "the verdict", h.Readiness("PROD-002"), "contradicted")
+}
+
+func TestBuildsLogNamesNoComponent(t *testing.T) {
+	t.Parallel()
+	api, _ := ServeSampleAPI(t)
+	token := api.NewPipelineToken("PROD-002")
+	const route = "POST /v1/products/PROD-002/evidence?type=sbom"
+	got := api.Request(token, route, sbomOf("pypi/torch@2.1"))
+	got.Want(http.StatusOK, "", "is contradicted")
+	WantNoText(t, "a build's log", got.Body, "torch")
+
+	api.AcceptEvidence("EVD-022")
+	api.Request(token, route, sbomOf("pypi/six@1.16")).Want(http.StatusOK, "", "EVD-023")
 }
 
 func TestQuotationsOfPublicSBOMsAreInTheirFiles(t *testing.T) {

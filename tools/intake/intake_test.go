@@ -210,7 +210,7 @@ func TestEvidenceThatIsSetAsideContradictsNothing(t *testing.T) {
 	wantContradicted(t, f, false)
 
 	sent = sendSBOM(t, f, "Helper", "pypi/torch@2.2")
-	f.Do(Reviewer, "retract_evidence", `{"evidence_id": "`+sent.EvidenceID+`"}`)
+	f.Do(Admin, "retract_evidence", `{"evidence_id": "`+sent.EvidenceID+`"}`)
 	wantContradicted(t, f, false)
 
 	accept(f, sendSBOM(t, f, "Helper", "pypi/torch@2.3"))

@@ -101,7 +101,9 @@ func (a *app) openDoors(ctx context.Context) ([]door, error) {
 
 // backgroundLoops returns the work that serve does besides answering requests. Each runs until its context ends.
 func (a *app) backgroundLoops() []func(context.Context) {
-	loops := []func(context.Context){a.logShutdown, a.keepAdvisoriesCurrent, a.watchPolicy, a.pruneDatabase, a.watchFiles}
+	loops := []func(context.Context){
+		a.logShutdown, a.keepAdvisoriesCurrent, a.watchPolicy, a.pruneDatabase, a.watchFiles,
+	}
 	if a.slack == nil {
 		return loops
 	}
