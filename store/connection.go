@@ -106,11 +106,13 @@ func (c *connection) close() error {
 	if c.conn == nil {
 		return nil
 	}
-	var errs []error
 	for _, stmt := range c.statements {
-		errs = append(errs, stmt.Close())
+		_ = stmt.Close() // it fails if a cancelled statement has ended the session, which has then freed it
 	}
-	errs = append(errs, c.conn.Close())
+	err := c.conn.Close()
 	*c = connection{}
-	return errors.Join(errs...)
+	if errors.Is(err, sql.ErrConnDone) {
+		return nil
+	}
+	return err
 }

@@ -89,6 +89,7 @@ func TestOwnerChangesAContradictedAnswer(t *testing.T) {
 	t.Parallel()
 	h := ServeSample(t, Roles)
 	h.DirectMessage(Bob, "sbom for PROD-002", h.Upload("bom.json", sbomOf("pypi/torch@2.1")))
+	h.Expect("You submitted SBOM")
 	h.Click(Bob, h.ExpectNotice(Bob, "asks whether"), "See why")
 	h.Click(Bob, h.Expect("lists torch"), "Change the answer")
 	h.SubmitForm(Bob, "machine learning", nil)

@@ -209,7 +209,7 @@ func TestEvidenceThatIsSetAsideContradictsNothing(t *testing.T) {
 	f.Do(Reviewer, "review_evidence", `{"evidence_id": "`+sent.EvidenceID+`", "decision": "reject", "reason": "Wrong"}`)
 	wantContradicted(t, f, false)
 
-	sent = sendSBOM(t, f, "Helper", "pypi/torch@2.2")
+	sent = send(t, f, "Helper", "threat_model", "model.md", "We use a large language model.")
 	f.Do(Admin, "retract_evidence", `{"evidence_id": "`+sent.EvidenceID+`"}`)
 	wantContradicted(t, f, false)
 
