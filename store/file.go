@@ -75,13 +75,26 @@ func (tx *Tx) FileContent(id string) ([]byte, error) {
 	}
 	content = slices.Grow(content, rest)
 
-	const selectParts = `SELECT content FROM file_parts WHERE file_id = $1 ORDER BY position`
 	var part []byte
-	if err := tx.each(selectParts, list(id), list(&part), func() { content = append(content, part...) }); err != nil {
+	addPart := func() { content = append(content, part...) }
+	if err := tx.each(selectFileParts, list(id), list(&part), addPart); err != nil {
 		return nil, fmt.Errorf("load file: %w", err)
 	}
 	return content, nil
 }
+
+// EachFilePart visits a file's content in order, without holding all of it. An erased file has one empty part.
+func (tx *Tx) EachFilePart(id string, visit func([]byte)) error {
+	var part []byte
+	for _, query := range []string{`SELECT content FROM files WHERE id = $1`, selectFileParts} {
+		if err := tx.each(query, list(id), list(&part), func() { visit(part) }); err != nil {
+			return fmt.Errorf("load file: %w", err)
+		}
+	}
+	return nil
+}
+
+const selectFileParts = `SELECT content FROM file_parts WHERE file_id = $1 ORDER BY position`
 
 // Files describes every stored file, oldest first.
 func (tx *Tx) Files() ([]rules.File, error) {

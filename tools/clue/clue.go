@@ -61,5 +61,10 @@ func read(c *tools.Context, item rules.Evidence) ([]rules.Clue, error) {
 	if err != nil {
 		return nil, err
 	}
-	return signal.InSBOM(c.Policy, listed), nil
+	clues := signal.InSBOM(c.Policy, listed)
+	if len(clues) == 0 {
+		return nil, nil
+	}
+	err = c.EachFilePart(item.File.ID, func(part []byte) { signal.Respell(clues, part) })
+	return clues, err
 }

@@ -64,6 +64,7 @@ func Read(p *rules.Policy, name string, content []byte) Reading {
 	var clues []rules.Clue
 	if listed, isSBOM := asSBOM(name, content); isSBOM {
 		clues = signal.InSBOM(p, listed)
+		signal.Respell(clues, content)
 	} else {
 		read := extract.Read(name, content)
 		clues = signal.InDocument(p, read.Quotable())

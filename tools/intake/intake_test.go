@@ -243,6 +243,16 @@ func TestButtonHasRoomForEverySuggestion(t *testing.T) {
 	Same(t, "pages", strings.Count(value, "page 12"), len(suggestions))
 }
 
+func TestComponentIsQuotedAsItsFileSpellsIt(t *testing.T) {
+	t.Parallel()
+	const name = "Scikit_Learn"
+	f := newHelper(t)
+	sendSBOM(t, f, "Helper", "pypi/"+name+"@1.4")
+	Same(t, "stored", f.Do(Alice, "suggest_answers", helper).(intake.Answers).Contradictions[0].Quote, name)
+	dropped := intake.Read(f.Settings.Policy, "bom.json", []byte(sbomOf("pypi/"+name+"@1.4")))
+	Same(t, "dropped", dropped.Suggestions[0].Quote, name)
+}
+
 func TestTeamCannotTakeAContradictionAway(t *testing.T) {
 	t.Parallel()
 	f := newHelper(t)
