@@ -27,7 +27,7 @@ func TestLargeReadsTakeTurnsAndLeaveRoomForSmallOnes(t *testing.T) {
 		finished atomic.Int64
 		running  sync.WaitGroup
 	)
-	holdOpen := func(tx *Tx) error {
+	holdOpen := func(tx *Tx) error { //nolint:unparam // it drops the error on purpose
 		err := readMuch(tx)
 		tried <- err
 		if err == nil {

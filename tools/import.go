@@ -34,7 +34,7 @@ type ImportReport struct {
 	// Kept lists the names that were kept, where a row has an older one or spells it otherwise.
 	Kept []string `json:"kept,omitempty"`
 	// Retired lists the rows that name a retired or merged product. They change nothing.
-	Retired []string `json:"retired,omitempty"`
+	Retired []string `json:"retired_rows,omitempty"`
 	// TooLong lists the cells that were cut or left out for their length.
 	TooLong []string `json:"too_long,omitempty"`
 	// CouldBeLabels gives the flag for each unused column that could be a label.

@@ -10,7 +10,7 @@ import (
 
 func TestACommandAnswersWhileSlowReadsAreHeldOpen(t *testing.T) {
 	const slowReads = 12 // more than there are connections
-	tried := make(chan error, 2*slowReads)
+	tried := make(chan struct{}, 2*slowReads)
 	release := make(chan struct{})
 	readMuch := func(c *tools.Context) error {
 		for range 2500 {
@@ -25,7 +25,7 @@ func TestACommandAnswersWhileSlowReadsAreHeldOpen(t *testing.T) {
 		Class: tools.Direct,
 		Run: func(c *tools.Context, _ struct{}) (struct{}, error) {
 			err := readMuch(c)
-			tried <- err
+			tried <- struct{}{}
 			if err == nil {
 				<-release
 			}

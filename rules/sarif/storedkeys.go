@@ -55,7 +55,7 @@ func (k Keys) IsOfOtherCode(other Keys) bool {
 	return k.isFormer() == other.isFormer() && k.Code != other.Code
 }
 
-func (k Keys) isFormer() bool { return k.edition != currentEdition }
+func (k Keys) isFormer() bool { return k.edition == formerEdition || k.edition == missedEdition }
 
 // Missed returns the keys of a finding that a whole run has not found. It is never again paired by its place alone,
 // which would take its decision to whatever is next found in that file.

@@ -79,7 +79,8 @@ const (
 // else's by nature, and a document seldom names one twice. So one statement in prose is enough.
 var aboutOthers = map[string]bool{"has_third_party_components": true, "has_internet_connectivity": true}
 
-// convincing returns the matches that are statements, if together they say yes. A denial counts against all but a claim.
+// convincing returns the matches that are statements, if together they say yes.
+// A denial counts against all but a claim.
 func convincing(matches []phrase.Match, d document.Text, isAboutOthers bool) []phrase.Match {
 	isDiagram := d.Format == document.DrawIO // its labels look like headings, and none is a passing mention
 	var stated []phrase.Match

@@ -127,7 +127,11 @@ func TestWhatIsUnreadIsSaid(t *testing.T) {
 			word(strings.Repeat(paragraph(strings.Repeat("-", 999)), 1100), nil),
 			"Part of this file is unread: it is over the limits for reading.",
 		},
-		{"deep.docx", word(strings.Repeat("<w:p>", 200), nil), "This file is unread: it is over the limits for reading."},
+		{
+			"deep.docx",
+			word(strings.Repeat("<w:p>", 200), nil),
+			"This file is unread: it is over the limits for reading.",
+		},
 		{
 			"page.drawio",
 			"<mxfile>" + page + "<diagram>not base64</diagram>" + page + "</mxfile>",

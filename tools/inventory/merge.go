@@ -21,7 +21,8 @@ type Merge struct {
 var mergeProducts = tools.Define(tools.Tool[Merge, edit.Change]{
 	Name: "merge_products",
 	Description: "Merge a duplicate into the product that stays, which takes over its stricter answers, " +
-		"its unsettled findings, its SBOMs and any labels that it lacks. The duplicate is retired, and keeps its record.",
+		"its unsettled findings, its SBOMs and any labels that it lacks. " +
+		"The duplicate is retired, and keeps its record.",
 	Class: tools.Approve,
 	Run:   merge,
 	Card:  edit.Card,

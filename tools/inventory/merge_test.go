@@ -113,7 +113,11 @@ func TestAMergeKeepsALiveVersionsComponentsWatched(t *testing.T) {
 
 func TestAMergeTakesTheLabelsThatTheSurvivorLacks(t *testing.T) {
 	f := Sample(t)
-	f.Do(Reviewer, "save_product", `{"product_id": "PROD-009", "labels": {"Tier": "1", "Unit": "Retail", "PCI": "yes"}}`)
+	f.Do(
+		Reviewer,
+		"save_product",
+		`{"product_id": "PROD-009", "labels": {"Tier": "1", "Unit": "Retail", "PCI": "yes"}}`,
+	)
 	f.Do(Reviewer, "save_product", `{"product_id": "PROD-002", "labels": {"tier": "2", "pci": "Yes"}}`)
 	f.GoldenCall(Reviewer, "preview_merge", `{"product_id": "PROD-009", "into": "PROD-002"}`, "labels")
 	merge(f, "PROD-009", "PROD-002")

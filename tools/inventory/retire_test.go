@@ -119,7 +119,13 @@ func TestARetiredProductIsNotWatched(t *testing.T) {
 func TestARetirementIsNoReview(t *testing.T) {
 	f := Sample(t)
 	const arguments = `{"product_id": "PROD-007", "evidence_type": "sbom", "scope": "web", "file_id": "FILE_ID"}`
-	if call := f.TryFile(grace, "submit_evidence", arguments, "bom.json", scatest.SBOM(oldLogger)); call.Refusal != nil {
+	if call := f.TryFile(
+		grace,
+		"submit_evidence",
+		arguments,
+		"bom.json",
+		scatest.SBOM(oldLogger),
+	); call.Refusal != nil {
 		t.Fatal(call.Refusal)
 	}
 	f.Advance(time.Hour)

@@ -12,7 +12,8 @@ import (
 
 func (f fixture) pipelineSBOM(scope string, purls ...string) evidence.Change {
 	f.t.Helper()
-	arguments := `{"product_id": "PROD-010", "evidence_type": "sbom", "version": "current", "scope": "` + scope + `", "file_id": "FILE_ID"}`
+	arguments := `{"product_id": "PROD-010", "evidence_type": "sbom", "version": "current",
+		"scope": "` + scope + `", "file_id": "FILE_ID"}`
 	call := f.TryFile(Pipeline(planner), "submit_evidence", arguments, "bom.json", scatest.SBOM(purls...))
 	change, err := tools.Value[evidence.Change](call)
 	if err != nil {

@@ -19,7 +19,9 @@ func (f fixture) scanScope(version, scope, more string) findings.Upload {
 	f.t.Helper()
 	const format = `{"product_id": "PROD-010", "service": "SAST", "version": %q, "scope": %q, "file_id": "FILE_ID"%s}`
 	arguments := fmt.Sprintf(format, version, scope, more)
-	upload, err := tools.Value[findings.Upload](f.TryFile(Pipeline(planner), "add_results", arguments, "a", cleanReport))
+	upload, err := tools.Value[findings.Upload](
+		f.TryFile(Pipeline(planner), "add_results", arguments, "a", cleanReport),
+	)
 	if err != nil {
 		f.t.Fatal(err)
 	}

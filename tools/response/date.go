@@ -30,7 +30,7 @@ type DateSet struct {
 
 var setFixDate = tools.Define(tools.Tool[DateRequest, DateSet]{
 	Name:        "set_fix_date",
-	Description: "Change the date by which a product that was told must fix a vulnerability. Its owners get one message.",
+	Description: "Change the date by which a product that was told must fix a vulnerability. Its owners hear once.",
 	Class:       tools.Write,
 	Needs:       tools.Reviewer,
 	Run:         setDate,

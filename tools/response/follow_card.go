@@ -88,8 +88,13 @@ func overviewLines(l card.Layout, p Progress) []card.Line {
 	case p.Response == nil:
 		status = "No owner has been told yet."
 	default:
-		status = "The owners of " + card.Count(p.Response.Told, "product") + " have been told. The first message went out on " +
-			l.Date(p.Response.OpenedAt) + "."
+		status = "The owners of " + card.Count(
+			p.Response.Told,
+			"product",
+		) + " have been told. The first message went out on " +
+			l.Date(
+				p.Response.OpenedAt,
+			) + "."
 		if !p.Response.ClosedAt.IsZero() {
 			status += " Closed on " + l.Date(p.Response.ClosedAt) + "."
 		}

@@ -34,7 +34,13 @@ var (
 		ProductOptional: true,
 	}}
 	dateQuestions = []tools.Question{
-		{Topic: "change the fix date", Examples: dateExamples, Form: dateFormName, Fill: fillTell, ProductOptional: true},
+		{
+			Topic:           "change the fix date",
+			Examples:        dateExamples,
+			Form:            dateFormName,
+			Fill:            fillTell,
+			ProductOptional: true,
+		},
 	}
 )
 
