@@ -196,6 +196,39 @@ func TestARestoreOfAKilledBotsFileHasItsPendingRecords(t *testing.T) {
 	wantLog(t, killed.DB, "folded", "pending")
 }
 
+func TestANewDatabaseDoesNotTakeTheRecordsOfOneThatIsGone(t *testing.T) {
+	t.Parallel()
+	backup := filepath.Join(t.TempDir(), "backup.db")
+	must(t, openSQLite(t).Backup(t.Context(), backup))
+	gone := openSQLite(t)
+	leavePendingFiles := func() string {
+		address := filepath.Join(t.TempDir(), "new.db")
+		for _, suffix := range []string{"-pending", "-pending-wal"} {
+			content, err := os.ReadFile(gone.address + suffix)
+			must(t, err)
+			must(t, os.WriteFile(address+suffix, content, 0o600))
+		}
+		return address
+	}
+	restore := func(address string) error {
+		return Restore(t.Context(), address, backup, time.Now, AuditRecord{Detail: "restore"})
+	}
+
+	whileWriting(t, gone, func() { gone.audit(t, "stray") })
+	address := leavePendingFiles()
+	_, openErr := Open(t.Context(), address, time.Now)
+	for _, err := range []error{openErr, restore(address)} {
+		if !errors.Is(err, errStrayRecords) || exists(address) {
+			t.Errorf("got %v; the database exists: %v", err, exists(address))
+		}
+	}
+
+	must(t, gone.FoldPending(t.Context()))
+	address = leavePendingFiles() // they have no records now
+	must(t, restore(address))
+	wantLog(t, openAt(t, address).DB, "restore")
+}
+
 func TestARedactionReachesPendingRecords(t *testing.T) {
 	t.Parallel()
 	f := openSQLite(t)

@@ -4,13 +4,19 @@ import (
 	"context"
 	_ "embed" // for the table's definition
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"time"
+
+	"prodsec/config"
 )
 
 // pendingSuffix names the file, beside a SQLite database, that holds its pending records.
 const pendingSuffix = "-pending"
+
+var errStrayRecords = errors.New("it has audit records of a database that is no longer there; " +
+	"move the -pending files to where that database is, or delete them")
 
 //go:embed migrations/*_pending_records.sql
 var createPendingTable string
@@ -48,9 +54,33 @@ func (db *DB) createPendingFile() error {
 	return os.Chmod(db.pendingPath, database.Mode().Perm())
 }
 
-// copyPendingFile copies the pending records that are beside a stopped bot's database into the transaction's own
-// table. It leaves their file as it is.
-func (tx *Tx) copyPendingFile(ctx context.Context, database string) (err error) {
+// checkNoStrayRecords refuses to begin a SQLite database beside the pending records of one that has been moved or
+// deleted. The new database would add them to its own log.
+func checkNoStrayRecords(ctx context.Context, address string) error {
+	if config.IsPostgres(address) || exists(address) {
+		return nil
+	}
+	err := readPendingFile(ctx, address, func(source *Tx) error {
+		hasPending, err := source.hasPending()
+		if err == nil && hasPending {
+			return errStrayRecords
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", address+pendingSuffix, err)
+	}
+	return nil
+}
+
+// copyPendingFile copies the pending records that are beside a stopped bot's database into the transaction's own table.
+func (tx *Tx) copyPendingFile(ctx context.Context, database string) error {
+	return readPendingFile(ctx, database, func(source *Tx) error { return pendingTable.copyRows(source, tx) })
+}
+
+// readPendingFile runs fn on the file beside a database that is not in use, if that file has been set up.
+// It leaves the file as it is.
+func readPendingFile(ctx context.Context, database string, fn func(*Tx) error) (err error) {
 	path := database + pendingSuffix
 	if !exists(path) {
 		return nil
@@ -69,6 +99,6 @@ func (tx *Tx) copyPendingFile(ctx context.Context, database string) (err error) 
 		if err != nil || !hasTable {
 			return err
 		}
-		return pendingTable.copyRows(source, tx)
+		return fn(source)
 	})
 }

@@ -26,6 +26,9 @@ const restoringCounter = "restoring"
 // earlier one, and adds the record. It is all or nothing, and the file is left as it is. If the process is
 // killed, a new database has not been set up, and an empty one fails to open with [ErrRestoring].
 func Restore(ctx context.Context, address, path string, clock func() time.Time, record AuditRecord) (err error) {
+	if err := checkNoStrayRecords(ctx, address); err != nil {
+		return err
+	}
 	isNewFile := !config.IsPostgres(address) && !exists(address) && !hasJournal(address)
 	if isNewFile {
 		return restoreNewFile(ctx, address, path, clock, record)

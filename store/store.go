@@ -43,6 +43,9 @@ type DB struct {
 // Open opens the database at a path or a postgres:// URL, and brings its schema up to date. A new
 // file is readable by its owner alone. clock is read once in each transaction.
 func Open(ctx context.Context, address string, clock func() time.Time) (*DB, error) {
+	if err := checkNoStrayRecords(ctx, address); err != nil {
+		return nil, err
+	}
 	db, err := connect(address, clock)
 	if err != nil {
 		return nil, err
