@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -99,9 +100,12 @@ type Facts struct {
 	TestRecord *TestRecord `json:"test_record,omitempty"`
 }
 
+// maxChannelName is Slack's limit. A counted repeat in the pattern would cost every command milliseconds to compile.
+const maxChannelName = 80
+
 var (
 	channelID   = regexp.MustCompile(`^[CG][A-Z0-9_]{2,30}$`)
-	channelName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,79}$`)
+	channelName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 )
 
 // ParseChannel reads a Slack channel's id, or its name, which it returns as #name.
@@ -110,7 +114,8 @@ func ParseChannel(text string) (string, error) {
 	if channelID.MatchString(text) {
 		return text, nil
 	}
-	if name := strings.TrimPrefix(text, "#"); channelName.MatchString(name) {
+	name := strings.TrimPrefix(text, "#")
+	if channelName.MatchString(name) && utf8.RuneCountInString(name) <= maxChannelName {
 		return "#" + strings.ToLower(name), nil
 	}
 	return "", fmt.Errorf(

@@ -2,23 +2,13 @@ package queue
 
 import (
 	"context"
-	"slices"
 
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/card"
 	"prodsec/tools/task"
 )
 
-// productsPerCall keeps the transaction of one call short.
-const productsPerCall = 100
-
-// ClockCheck is the arguments of time_tasks.
-type ClockCheck struct {
-	ProductIDs []string `json:"product_ids"`
-}
-
-var timeTasks = tools.Define(tools.Tool[ClockCheck, struct{}]{
+var timeTasks = tools.Define(tools.Tool[tools.Products, struct{}]{
 	Name:        "time_tasks",
 	Description: "Record which of security's tasks in these products have begun or ended.",
 	Class:       tools.Direct,
@@ -28,7 +18,7 @@ var timeTasks = tools.Define(tools.Tool[ClockCheck, struct{}]{
 	AfterWrite:  task.Record,
 })
 
-func timeProducts(c *tools.Context, in ClockCheck) (struct{}, error) {
+func timeProducts(c *tools.Context, in tools.Products) (struct{}, error) {
 	for _, id := range in.ProductIDs {
 		if err := task.Record(c, id); err != nil {
 			return struct{}{}, err
@@ -46,16 +36,7 @@ func CheckClocks(ctx context.Context, db *store.DB, gate *tools.Gate) error {
 	if err != nil {
 		return err
 	}
-
-	slices.Sort(stale)
-	asSystem := tools.WithCaller(ctx, tools.System("watch"))
-	for ids := range slices.Chunk(slices.Compact(stale), productsPerCall) {
-		call := gate.Call(asSystem, card.NewRequest(timeTasks.Name, ClockCheck{ProductIDs: ids}))
-		if _, err := tools.Value[struct{}](call); err != nil {
-			return err
-		}
-	}
-	return nil
+	return gate.CallForProducts(ctx, timeTasks.Name, stale)
 }
 
 // productsToTime lists the ids of the products whose record is out of date.

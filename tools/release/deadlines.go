@@ -63,7 +63,7 @@ func needsWarning(all []deadline, warnedAt, now time.Time) bool {
 	return slices.ContainsFunc(uncovered(all, warnedAt), func(d deadline) bool { return d.at.Sub(now) <= warnWithin })
 }
 
-var warnOfDeadlines = tools.Define(tools.Tool[RiskCheck, struct{}]{
+var warnOfDeadlines = tools.Define(tools.Tool[tools.Products, struct{}]{
 	Name:        "warn_of_deadlines",
 	Description: "Warn the owners of these products of acceptances that end soon, and findings that fall due soon.",
 	Class:       tools.Direct,
@@ -72,7 +72,7 @@ var warnOfDeadlines = tools.Define(tools.Tool[RiskCheck, struct{}]{
 	Run:         warnAll,
 })
 
-func warnAll(c *tools.Context, in RiskCheck) (struct{}, error) {
+func warnAll(c *tools.Context, in tools.Products) (struct{}, error) {
 	for _, id := range in.ProductIDs {
 		if err := warn(c, id); err != nil {
 			return struct{}{}, err
@@ -122,7 +122,7 @@ func CheckDeadlines(ctx context.Context, db *store.DB, gate *tools.Gate) error {
 	if err != nil {
 		return err
 	}
-	return callForProducts(ctx, gate, warnOfDeadlines.Name, due)
+	return gate.CallForProducts(ctx, warnOfDeadlines.Name, due)
 }
 
 func productsToWarn(c *tools.Context) ([]string, error) {

@@ -2,23 +2,13 @@ package release
 
 import (
 	"context"
-	"slices"
 
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/card"
 )
 
-// productsPerCall keeps the transaction of one call short.
-const productsPerCall = 20
-
-// RiskCheck is the arguments of note_risks and warn_of_deadlines.
-type RiskCheck struct {
-	ProductIDs []string `json:"product_ids"`
-}
-
-var noteRisks = tools.Define(tools.Tool[RiskCheck, struct{}]{
+var noteRisks = tools.Define(tools.Tool[tools.Products, struct{}]{
 	Name:        "note_risks",
 	Description: "Tell the owners of these products of each live version that has come to be at risk.",
 	Class:       tools.Direct,
@@ -27,7 +17,7 @@ var noteRisks = tools.Define(tools.Tool[RiskCheck, struct{}]{
 	Run:         note,
 })
 
-func note(c *tools.Context, in RiskCheck) (struct{}, error) {
+func note(c *tools.Context, in tools.Products) (struct{}, error) {
 	for _, id := range in.ProductIDs {
 		if err := c.NoteRisks(id); err != nil {
 			return struct{}{}, err
@@ -52,18 +42,5 @@ func CheckRisks(ctx context.Context, db *store.DB, gate *tools.Gate) error {
 	if err != nil {
 		return err
 	}
-	return callForProducts(ctx, gate, noteRisks.Name, changed)
-}
-
-// callForProducts calls a tool that takes a [RiskCheck], as the system, with a few products at a time.
-func callForProducts(ctx context.Context, gate *tools.Gate, tool string, productIDs []string) error {
-	slices.Sort(productIDs)
-	asSystem := tools.WithCaller(ctx, tools.System("watch"))
-	for ids := range slices.Chunk(slices.Compact(productIDs), productsPerCall) {
-		call := gate.Call(asSystem, card.NewRequest(tool, RiskCheck{ProductIDs: ids}))
-		if _, err := tools.Value[struct{}](call); err != nil {
-			return err
-		}
-	}
-	return nil
+	return gate.CallForProducts(ctx, noteRisks.Name, changed)
 }
