@@ -44,6 +44,9 @@ type cdxComponent struct {
 		Algorithm string `json:"alg" xml:"alg,attr"`
 		Content   string `json:"content" xml:",chardata"`
 	} `json:"hashes" xml:"hashes>hash"`
+
+	// isInUnshipped is set by walk, for what is nested in a component that is not shipped. Its findings still count.
+	isInUnshipped bool
 }
 
 type cdxComponents []cdxComponent
@@ -76,6 +79,14 @@ func (c cdxComponent) entry() entry {
 	return entry{PURL: c.PURL, Name: name, Version: c.Version, Kind: c.Type, Properties: c.Properties}
 }
 
+// scopedEntry is the entry with what its scope says.
+func (c cdxComponent) scopedEntry() entry {
+	e := c.entry()
+	e.Excluded = strings.TrimSpace(c.Scope) == "excluded"
+	e.Development = strings.TrimSpace(c.Scope) == "optional" || c.isInUnshipped
+	return e
+}
+
 // walk visits a component and all that are nested in it.
 func (c cdxComponent) walk(depth int, visit func(cdxComponent) error) error {
 	if depth > MaxDepth {
@@ -84,7 +95,10 @@ func (c cdxComponent) walk(depth int, visit func(cdxComponent) error) error {
 	if err := visit(c); err != nil {
 		return err
 	}
+	own := c.scopedEntry()
+	isUnshipped := own.Excluded || own.isForDevelopment()
 	for _, nested := range c.Components {
+		nested.isInUnshipped = isUnshipped
 		if err := nested.walk(depth+1, visit); err != nil {
 			return err
 		}
@@ -135,10 +149,7 @@ func (b *builder) readCycloneDX(raw *rawDocument) error {
 		isVEX     bool
 	)
 	add := func(c cdxComponent) error {
-		e := c.entry()
-		e.Excluded = strings.TrimSpace(c.Scope) == "excluded"
-		e.Development = strings.TrimSpace(c.Scope) == "optional"
-		if err := b.add(e); err != nil {
+		if err := b.add(c.scopedEntry()); err != nil {
 			return err
 		}
 		return refs.add(c, &b.names)

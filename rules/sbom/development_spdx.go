@@ -20,6 +20,17 @@ type need struct{ user, used string }
 
 func (n need) isShort() bool { return len(n.user) <= maxText && len(n.used) <= maxText }
 
+// relationships visits those of one file, in SPDX 2's words. Each call reads the file again.
+type relationships func(visit func(spdxRelationship) error) error
+
+func spdx2Relationships(raw *rawDocument) relationships {
+	return func(visit func(spdxRelationship) error) error {
+		file := spdx{Relationships: newStream(raw, visit)}
+		file.Creation.Creators = newStream(raw, func(string) error { return nil })
+		return decodeSPDX2(raw, &file)
+	}
+}
+
 // developmentNeeds are the needs that a file says are only for building or testing.
 type developmentNeeds map[need]bool
 
@@ -32,12 +43,12 @@ func (d developmentNeeds) add(r spdxRelationship) {
 
 // packages returns the ids of those that are for development, and of all that they need in turn.
 // It leaves out each that something shipped needs too.
-func (d developmentNeeds) packages(raw *rawDocument) (map[string]bool, error) {
+func (d developmentNeeds) packages(each relationships) (map[string]bool, error) {
 	ids := map[string]bool{}
 	if len(d) == 0 {
 		return ids, nil
 	}
-	graph, isWhole, err := d.readOthers(raw)
+	graph, isWhole, err := d.readOthers(each)
 	if err != nil || !isWhole {
 		return ids, err
 	}
@@ -59,7 +70,7 @@ func (d developmentNeeds) packages(raw *rawDocument) (map[string]bool, error) {
 }
 
 // readOthers reads the needs that are not for development. Some generators give a need twice, once in general words.
-func (d developmentNeeds) readOthers(raw *rawDocument) (_ needGraph, isWhole bool, _ error) {
+func (d developmentNeeds) readOthers(each relationships) (_ needGraph, isWhole bool, _ error) {
 	graph := needGraph{}
 	count := 0
 	isWhole = true
@@ -80,9 +91,7 @@ func (d developmentNeeds) readOthers(raw *rawDocument) (_ needGraph, isWhole boo
 		}
 		return nil
 	}
-	file := spdx{Relationships: newStream(raw, add)}
-	file.Creation.Creators = newStream(raw, func(string) error { return nil })
-	err := decodeSPDX2(raw, &file)
+	err := each(add)
 	return graph, isWhole, err
 }
 

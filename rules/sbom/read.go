@@ -104,12 +104,11 @@ func readDocument(raw *rawDocument, limits *listLimits) (Document, error) {
 // A builder collects what a reader finds in one document.
 type builder struct {
 	*listLimits
-	format      string
-	subject     Subject
-	generators  []string
-	listing     listing
-	entries     int
-	development map[string]bool
+	format     string
+	subject    Subject
+	generators []string
+	listing    listing
+	entries    int
 	// urls, if set, gets the package URL of each entry.
 	urls PackageURLs
 }

@@ -32,6 +32,9 @@ type spdxPackage struct {
 	Annotations  []struct {
 		Comment string `json:"comment" xml:"comment"`
 	} `json:"annotations" xml:"annotations"`
+
+	// isForDevelopment is what the file's relationships say of it.
+	isForDevelopment bool
 }
 
 type spdxReference struct {
@@ -79,11 +82,10 @@ func (b *builder) readSPDX2(raw *rawDocument) error {
 	if err := decodeSPDX2(raw, &head); err != nil {
 		return err
 	}
-	development, err := forDevelopment.packages(raw)
+	development, err := forDevelopment.packages(spdx2Relationships(raw))
 	if err != nil {
 		return err
 	}
-	b.development = development
 
 	version := cmp.Or(strings.TrimPrefix(head.SPDXVersion, "SPDX-"), "2.x")
 	if !strings.HasPrefix(version, "2.") {
@@ -96,6 +98,7 @@ func (b *builder) readSPDX2(raw *rawDocument) error {
 	addPackage := func(p spdxPackage) error {
 		// Some generators say that the document describes every package. Then none is the root.
 		isRoot := len(described) == 1 && described[0] == p.ID
+		p.isForDevelopment = development[p.ID]
 		return b.addPackage(p, head.Name, isRoot)
 	}
 	return decodeSPDX2(raw, &spdx{Packages: newStream(raw, addPackage)})
@@ -137,7 +140,7 @@ func (b *builder) addPackage(p spdxPackage, title string, isRoot bool) error {
 			Version:     p.Version,
 			Kind:        p.kind(),
 			Root:        isRoot,
-			Development: b.development[p.ID],
+			Development: p.isForDevelopment,
 			SourceInfo:  p.Source,
 			Properties:  properties,
 		}

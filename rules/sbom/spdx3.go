@@ -39,6 +39,7 @@ type spdx3Element struct {
 
 	// Fields of a relationship. A VEX assessment is a kind of relationship.
 	Relationship string     `json:"relationshipType"`
+	Scope        string     `json:"scope"`
 	From         spdx3Links `json:"from"`
 	To           spdx3Links `json:"to"`
 	spdx3Assessment
@@ -157,14 +158,14 @@ type spdx3Head struct {
 	// roots are the ids of the elements that the document describes.
 	roots []string
 	isVEX bool
+	// forDevelopment are the needs whose scope is development, test or build.
+	forDevelopment developmentNeeds
 }
 
 // readSPDX3Head also adds the document's generators to b.
 func (b *builder) readSPDX3Head(raw *rawDocument) (spdx3Head, error) {
-	var (
-		head        spdx3Head
-		collections []string
-	)
+	var collections []string
+	head := spdx3Head{forDevelopment: developmentNeeds{}}
 	err := eachElement(raw, func(e *spdx3Element) error {
 		head.version = cmp.Or(head.version, e.SpecVersion)
 		described := e.Roots.ids
@@ -182,7 +183,10 @@ func (b *builder) readSPDX3Head(raw *rawDocument) (spdx3Head, error) {
 		for _, id := range described {
 			head.roots = appendNew(head.roots, id)
 		}
-		return nil
+		return e.eachNeed(func(r spdxRelationship) error {
+			head.forDevelopment.add(r)
+			return nil
+		})
 	})
 	if err != nil {
 		return spdx3Head{}, err
@@ -200,13 +204,19 @@ func (b *builder) readSPDX3(raw *rawDocument) error {
 	}
 	b.format = fmt.Sprintf("SPDX %.5s JSON-LD", cmp.Or(head.version, "3"))
 	b.subject = Subject{Names: nonEmpty(head.title)}
+	development, err := head.forDevelopment.packages(spdx3Relationships(raw))
+	if err != nil {
+		return err
+	}
 
 	err = eachElement(raw, func(e *spdx3Element) error {
 		if !e.isPackage() {
 			return nil
 		}
 		isRoot := len(head.roots) == 1 && head.roots[0] == e.id()
-		return b.addPackage(e.asPackage(), head.title, isRoot)
+		p := e.asPackage()
+		p.isForDevelopment = development[e.id()]
+		return b.addPackage(p, head.title, isRoot)
 	})
 	if err != nil {
 		return err

@@ -121,6 +121,39 @@ func related(all ...string) string {
 	return spdx(strings.Join(all, ","))
 }
 
+// scoped writes SPDX 3 relationships, each given as "from type to scope".
+func scoped(all ...string) string {
+	graph := `{"type": "software_Package", "spdxId": "T", "name": "torch", "software_packageUrl": "pkg:pypi/torch@2.1"}`
+	for _, r := range all {
+		words := strings.Split(r, " ")
+		graph += `, {"type": "LifecycleScopedRelationship", "from": "` + words[0] + `", "relationshipType": "` +
+			words[1] + `", "to": ["X", "` + words[2] + `"], "scope": "` + words[3] + `"}`
+	}
+	return `{"@context": "https://spdx.org/rdf/3.0.1/spdx-context.jsonld", "@graph": [` + graph + `]}`
+}
+
+// nested puts a component two levels inside one that has these members.
+func nested(members, component string) string {
+	return `{"purl": "pkg:npm/outer@1.0.0", ` + members + `,
+		"components": [{"purl": "pkg:npm/inner@1.0.0", "components": [` + component + `]}]}`
+}
+
+func TestNestingExemptsNothingFromMatching(t *testing.T) {
+	listed, err := sbom.Read([]byte(cycloneDX(nested(`"scope": "excluded"`, `{"purl": "pkg:pypi/torch@2.1"}`))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var exempt []string
+	for _, c := range listed.Components {
+		if c.Exemption == rules.NotShipped {
+			exempt = append(exempt, c.Name)
+		}
+	}
+	if !slices.Equal(exempt, []string{"outer"}) {
+		t.Errorf("exempt: %q", exempt)
+	}
+}
+
 func TestSBOMs(t *testing.T) {
 	const (
 		both   = "third_party_components ai_ml"
@@ -152,6 +185,23 @@ func TestSBOMs(t *testing.T) {
 		related("J DEV_DEPENDENCY_OF A", "T DEPENDENCY_OF J", "A DEPENDS_ON B", "B DEPENDS_ON T"): both,
 		related("T DEV_DEPENDENCY_OF A", "T DEPENDENCY_OF B"):                                     both,
 		related("T DEV_DEPENDENCY_OF A", "A DEPENDS_ON T"):                                        "",
+
+		scoped("A dependsOn T development"):                   "",
+		scoped("A dependsOn T test"):                          "",
+		scoped("A usesTool T build"):                          "",
+		scoped("A dependsOn T runtime"):                       both,
+		scoped("A dependsOn T other"):                         both,
+		scoped("A hasStaticLink T build"):                     both,
+		scoped("A generates T build"):                         both,
+		scoped("A dependsOn J test", "J dependsOn T runtime"): "",
+		scoped("A dependsOn T test", "A dependsOn T runtime"): both,
+		scoped("A dependsOn T test", "B dependsOn T other"):   both,
+
+		cycloneDX(nested(`"scope": "excluded"`, torch+`}`)):      "",
+		cycloneDX(nested(`"scope": "optional"`, torch+`}`)):      "",
+		cycloneDX(nested(npmDev, torch+`}`)):                     "",
+		cycloneDX(nested(`"scope": "required"`, torch+`}`)):      both,
+		cycloneDX(nested(npmDev, torch+`}`) + "," + torch + `}`): both,
 	} {
 		listed, err := sbom.Read([]byte(file))
 		if err != nil {
