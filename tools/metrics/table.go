@@ -122,12 +122,19 @@ func ifKnown(count *int) string {
 	return card.Number(*count)
 }
 
-// share rounds down, so that 100% means all.
+// share rounds down, so that 100% means all. Only none is 0%, and nearly all is not just 99%.
 func share(part, whole int) string {
 	if whole == 0 {
 		return none
 	}
-	return fmt.Sprintf("%d%% (%s of %s)", 100*part/whole, card.Number(part), card.Number(whole))
+	rounded := fmt.Sprintf("%d%%", 100*part/whole)
+	switch {
+	case part > 0 && 100*part < whole:
+		rounded = "<1%"
+	case part < whole && 100*part > 99*whole:
+		rounded = ">99%"
+	}
+	return fmt.Sprintf("%s (%s of %s)", rounded, card.Number(part), card.Number(whole))
 }
 
 // warning leads a report whose zeros would otherwise read as a period in which nothing happened. It may be empty.
