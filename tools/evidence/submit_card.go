@@ -48,6 +48,11 @@ func sbomCard(l card.Layout, r Change, done card.Card) card.Card {
 		effect := review.SBOMText(r.Scope, review.SBOM{Accepting: r.SBOM.Accepting})
 		done.Add("", card.NewLine(card.Waiting, effect...))
 	}
+	for _, b := range r.Report.BlockerDetails {
+		if b.Kind == rules.BlockContradiction {
+			done.Add("", readiness.DrawBlocker(r.Report.ProductVersion, b, r.Report.AsOf))
+		}
+	}
 	c := scan.SummaryCard(l, r.Report.ProductVersion, *r.Scan)
 	c.Sections = slices.Concat(done.Sections, c.Sections)
 	c.Actions = append(c.Actions, readinessButton(r.Report.ProductVersion))
