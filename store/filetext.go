@@ -117,3 +117,28 @@ func (tx *Tx) queueEarlierFiles() error {
 	}
 	return nil
 }
+
+// pdfReaderFailed is the counter that says that the last try at the waiting PDFs found no working reader.
+const pdfReaderFailed = "pdf reader failed"
+
+// SetPDFReaderFailed notes whether the waiting PDFs have been tried in vain.
+func (tx *Tx) SetPDFReaderFailed(failed bool) error {
+	if !failed {
+		return tx.exec(`DELETE FROM counters WHERE name = $1`, pdfReaderFailed)
+	}
+	return tx.exec(`INSERT INTO counters (name, value) VALUES ($1, 1) ON CONFLICT DO NOTHING`, pdfReaderFailed)
+}
+
+// EvidenceAboutToBeRead lists the ids of an assessment's accepted evidence whose files are in line.
+// It leaves out PDFs while their reader fails, since those may wait for ever.
+func (tx *Tx) EvidenceAboutToBeRead(assessmentID string) ([]string, error) {
+	const query = `
+		SELECT e.id FROM evidence e JOIN file_texts t ON t.file_id = e.file_id
+		WHERE e.assessment_id = $1 AND e.review = 'accepted' AND t.gap = 'waiting'
+			AND NOT (t.format = $2 AND EXISTS (SELECT 1 FROM counters WHERE name = $3))`
+	ids, err := queryColumn[string](tx, query, assessmentID, string(document.PDF), pdfReaderFailed)
+	if err != nil {
+		return nil, fmt.Errorf("find evidence that waits to be read: %w", err)
+	}
+	return ids, nil
+}

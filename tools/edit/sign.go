@@ -1,6 +1,8 @@
 package edit
 
 import (
+	"slices"
+
 	"prodsec/rules"
 	"prodsec/tools"
 	"prodsec/tools/clue"
@@ -26,6 +28,9 @@ func (e *Edit) Sign(act rules.Act, selfApproved bool) error {
 		const message = "Its SBOM has yet to be matched with the latest advisories. " +
 			"Try again in a minute, or run prodsec advisories sync."
 		return tools.Refuse(tools.Conflict, message)
+	}
+	if err := e.checkDocumentsRead(); err != nil {
+		return err
 	}
 
 	if err := e.keepSkippedScopes(); err != nil {
@@ -61,4 +66,20 @@ func (e *Edit) Sign(act rules.Act, selfApproved bool) error {
 		return err
 	}
 	return e.endEarlierVersions()
+}
+
+// checkDocumentsRead refuses while an accepted document, which could contradict an answer, is about to be read.
+func (e *Edit) checkDocumentsRead() error {
+	waiting, err := e.Context.EvidenceAboutToBeRead(e.Assessment.ID)
+	if err != nil {
+		return err
+	}
+	for _, item := range e.Assessment.StandingEvidence() {
+		if slices.Contains(waiting, item.ID) {
+			const message = "%s has yet to be read, and could contradict an answer. " +
+				"Try again in ten minutes, or run prodsec documents read."
+			return tools.Refuse(tools.Conflict, message, item.ID)
+		}
+	}
+	return nil
 }

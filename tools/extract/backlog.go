@@ -11,9 +11,13 @@ import (
 // Backlog reads the stored files that wait: those from before an upgrade, and those that found the reader busy.
 // It tells nobody. The write lock is held only to store each result.
 // If the PDF reader fails, the files of other formats are still read, and that failure is returned.
+// It is also stored until the next try, so that no sign-off waits for a PDF that cannot be read.
 func Backlog(ctx context.Context, db *store.DB) error {
 	files, err := store.ReadValue(ctx, db, (*store.Tx).WaitingFiles)
-	if err != nil {
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	if err := noteReader(ctx, db, nil); err != nil {
 		return err
 	}
 
@@ -39,5 +43,12 @@ func Backlog(ctx context.Context, db *store.DB) error {
 			return err
 		}
 	}
-	return readerFault
+	return errors.Join(readerFault, noteReader(ctx, db, readerFault))
+}
+
+func noteReader(ctx context.Context, db *store.DB, fault error) error {
+	if err := ctx.Err(); err != nil { // a try that was stopped says nothing of the reader
+		return err
+	}
+	return db.Write(ctx, func(tx *store.Tx) error { return tx.SetPDFReaderFailed(fault != nil) })
 }

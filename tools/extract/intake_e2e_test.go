@@ -7,6 +7,10 @@ import (
 	"prodsec/cmd/bot/clitest"
 	"prodsec/rules/document"
 	"prodsec/store"
+	"prodsec/tools"
+	"prodsec/tools/evidence"
+	"prodsec/tools/extract"
+	"prodsec/tools/toolstest"
 )
 
 const claim = "We use a large language model called Zanzibar."
@@ -57,4 +61,25 @@ func TestAFileThatIsReadLateContradicts(t *testing.T) {
 		clitest.WantText(t, "the verdict", h.Readiness("PROD-001"), "is contradicted")
 		clitest.Want(t, "times asked", strings.Count(h.History("PROD-001"), "asks whether"), 1)
 	}
+}
+
+func TestASignOffWaitsForAnAcceptedPDFUnlessItsReaderFails(t *testing.T) {
+	f := toolstest.Sample(t)
+	const (
+		arguments = `{"product_id": "PROD-010", "evidence_type": "threat_model", "file_id": "FILE_ID"}`
+		sign      = `{"assessment_id": "PROD-010"}`
+	)
+	extract.BreakPDFReader(t)
+	call := f.TryFile(toolstest.Admin, "submit_evidence", arguments, "model.pdf", string(makePDF(textPage("Design"))))
+	sent, err := tools.Value[evidence.Change](call)
+	must(t, err)
+	f.Do(toolstest.Reviewer, "review_evidence", `{"evidence_id": "`+sent.EvidenceID+`", "decision": "accept"}`)
+
+	refusal := f.Refused(tools.Conflict, toolstest.Reviewer, "sign_off_assessment", sign)
+	clitest.WantText(t, "the refusal", refusal.Error(), sent.EvidenceID, "prodsec documents read")
+
+	if extract.Backlog(t.Context(), f.DB) == nil {
+		t.Fatal("the reader did not fail")
+	}
+	f.Do(toolstest.Reviewer, "sign_off_assessment", sign)
 }
