@@ -58,6 +58,9 @@ func (a *Assessment) IsLive() bool {
 // IsEnded reports whether the assessment is signed off, and its version no longer runs anywhere. A nil one is not.
 func (a *Assessment) IsEnded() bool { return a != nil && !a.EndedAt.IsZero() }
 
+// IsOver reports whether the assessment is neither open nor live: it was cancelled, or its version has ended.
+func (a *Assessment) IsOver() bool { return !a.Status.Open() && !a.IsLive() }
+
 // Service returns the record of the named service. A service with no record is not started.
 func (a *Assessment) Service(name string) Service {
 	if i := slices.IndexFunc(a.Services, func(s Service) bool { return strings.EqualFold(s.Name, name) }); i >= 0 {

@@ -97,13 +97,13 @@ const (
 	hasSBOM   = `EXISTS (
 		SELECT 1 FROM evidence e JOIN sbom_files s ON s.file_id = e.file_id
 		WHERE e.assessment_id = a.id)`
-	isAsked   = `a.request_kind <> '' OR p.open_questions LIKE '%"' || a.id || '"%'`
-	canChange = `(` + hasWaiver + ` OR ` + hasSBOM + ` OR ` + hasTestFindings + ` OR ` + isAsked + `)`
-	isActive  = `(` + isOpen + ` OR ` + isLive + ` AND ` + canChange + `) AND ` + inService
+	isAsked   = `p.open_questions <> '' AND p.open_questions LIKE '%"' || a.id || '"%'`
+	canChange = `(` + hasWaiver + ` OR ` + hasSBOM + ` OR ` + hasTestFindings + ` OR a.request_kind <> '')`
+	isActive  = `(` + isOpen + ` OR ` + isLive + ` AND ` + canChange + ` OR ` + isAsked + `) AND ` + inService
 )
 
-// Active loads the assessments that can need action: the open ones, and each
-// live one that has a granted waiver, an SBOM to match, a test finding, a request for help or an open question.
+// Active loads the assessments that can need action: the open ones, each live one that has a granted waiver,
+// an SBOM to match, a test finding or a request for help, and any with an open question, even if it is over.
 func (tx *Tx) Active() ([]rules.Facts, error) { return tx.assessmentsWhere(isActive) }
 
 // AssessmentsWithInventory loads the assessments that can need action and have an SBOM with this inventory.

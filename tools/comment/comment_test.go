@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/comment"
+	"prodsec/tools/metrics"
 	"prodsec/tools/queue"
 	. "prodsec/tools/toolstest"
 )
@@ -166,6 +168,35 @@ func TestATeamsQuestionIsDueEvenIfItsAssessmentIsOver(t *testing.T) {
 	Same(t, "thanks open one", say(f, carmen, "Thanks", "reply_to", "CMT-001").Opened, false)
 	Same(t, "a question opens one", say(f, carmen, "What now?", "reply_to", "CMT-001").Opened, true)
 	Same(t, "due", taskOf(t, f, store.TaskAnswer).Due, rules.AddWorkingDays(Start, 3, f.Settings.Zone))
+}
+
+func TestATeamsQuestionKeepsItsDueDateThroughACancellation(t *testing.T) {
+	t.Parallel()
+	f := Sample(t)
+	say(f, carmen, "May it be a diagram?")
+	due := taskOf(t, f, store.TaskAnswer).Due
+	tasks := func() (kinds []store.TaskKind) {
+		for _, task := range f.Do(Reviewer, "get_worklist", `{}`).(queue.Worklist).Queue {
+			if task.ProductID == "PROD-003" {
+				kinds = append(kinds, task.Kind)
+			}
+		}
+		return kinds
+	}
+
+	f.Clock.Advance(rules.Day)
+	f.Do(Reviewer, "update_assessment_status", `{"assessment_id": "ASM-002", "status": "cancelled"}`)
+	Same(t, "tasks", tasks(), []store.TaskKind{store.TaskAnswer})
+	Same(t, "due", taskOf(t, f, store.TaskAnswer).Due, due)
+	f.Do(Reviewer, "assign_assessment", `{"assessment_id": "ASM-002", "to": "me"}`)
+	f.Clock.Advance(7 * rules.Day)
+	Same(t, "overdue", taskOf(t, f, store.TaskAnswer).Overdue, true)
+
+	say(f, Reviewer, "It may")
+	Same(t, "tasks once it is answered", len(tasks()), 0)
+	report := f.Do(Reviewer, "get_report", `{"from": "`+Start.Format(time.DateOnly)+`", "to": "`+
+		f.Clock.Now().Format(time.DateOnly)+`"}`).(metrics.Report)
+	Same(t, "reviews done", *report.ReviewsDone, 1)
 }
 
 func TestARetiredProductsQuestionWaitsForItsReturn(t *testing.T) {

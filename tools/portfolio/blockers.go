@@ -133,6 +133,9 @@ func (s *BlockerSelector) Each(visit func(rules.Facts, Match, []rules.Blocker)) 
 
 	var failure error
 	err = c.LoadEach(store.ActiveList(s.Products.conditions...), func(f rules.Facts) {
+		if f.Assessment.IsOver() { // only a question is left of it
+			return
+		}
 		p := s.Products.evaluate(f)
 		blockers := readiness.Actionable(f, p.verdict)
 		if mayBePatch[f.Assessment.ID] && failure == nil {

@@ -80,7 +80,7 @@ func checkAssignable(f rules.Facts) error {
 	switch a := f.Assessment; {
 	case a == nil:
 		return tools.Refuse(tools.Conflict, "%s has no assessment yet.", tools.ProductVersionOf(f).Title())
-	case !a.Status.Open() && !a.IsLive():
+	case a.IsOver() && !f.AwaitsAnswerFrom(rules.Security):
 		return tools.Refuse(tools.Conflict, "%s is closed, so there is nothing to do in it.", a.ID)
 	default:
 		return nil

@@ -34,6 +34,9 @@ type deadline struct {
 // deadlinesOf lists the dates of f's version that are within [warnAhead].
 // It leaves out the dates to fix findings that block already.
 func deadlinesOf(c *tools.Context, f rules.Facts) []deadline {
+	if f.Assessment.IsOver() {
+		return nil
+	}
 	var all []deadline
 	for _, t := range f.Tests {
 		state := t.StateAt(c.Now)

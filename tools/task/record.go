@@ -18,7 +18,7 @@ func Record(c *tools.Context, productID string) error {
 		if err != nil {
 			return err
 		}
-		if err := timing.save(c, f.Assessment, outcomeOf(c)); err != nil {
+		if err := timing.save(c, f); err != nil {
 			return err
 		}
 		if err := releaseIfOwner(c, f); err != nil {
@@ -51,9 +51,11 @@ func TimingNow(c *tools.Context, f rules.Facts) (Timing, error) {
 	return TimingOf(c, f, tasks, recorded), nil
 }
 
-// outcomeOf returns the outcome of the tasks that the running call has ended.
-func outcomeOf(c *tools.Context) store.TaskOutcome {
-	if c.Caller.Role < tools.Reviewer || c.Caller.Is(tools.System("").Person) {
+// outcomeOf returns the outcome of a task that the running call has ended.
+func outcomeOf(c *tools.Context, f rules.Facts, kind store.TaskKind) store.TaskOutcome {
+	isByReviewer := c.Caller.Role >= tools.Reviewer && !c.Caller.Is(tools.System("").Person)
+	isDealtWith := !f.Assessment.IsOver() || kind == store.TaskLeftBehind || kind == store.TaskAnswer
+	if !isByReviewer || !isDealtWith || f.Product.IsRetired() {
 		return store.TaskDropped
 	}
 	return store.TaskDone
@@ -67,24 +69,20 @@ func endClock(c *tools.Context, f rules.Facts) error {
 		return err
 	}
 	for _, t := range recorded {
-		outcome := store.TaskDropped
-		isDealtWith := a.IsLive() || t.Kind == store.TaskLeftBehind
-		if isDealtWith && !f.Product.IsRetired() {
-			outcome = outcomeOf(c)
-		}
-		if err := c.CloseTaskTime(t.TaskID, outcome); err != nil {
+		if err := c.CloseTaskTime(t.TaskID, outcomeOf(c, f, t.Kind)); err != nil {
 			return err
 		}
 	}
 	return c.SetClock(a, rules.Clock{StartedAt: a.Clock.StartedAt})
 }
 
-func (t Timing) save(c *tools.Context, a *rules.Assessment, outcome store.TaskOutcome) error {
+func (t Timing) save(c *tools.Context, f rules.Facts) error {
+	a := f.Assessment
 	if t.IsRecorded(a) {
 		return nil
 	}
 	for _, id := range t.ended {
-		if err := c.CloseTaskTime(id, outcome); err != nil {
+		if err := c.CloseTaskTime(id, outcomeOf(c, f, id.Kind)); err != nil {
 			return err
 		}
 	}

@@ -37,7 +37,13 @@ type Task struct {
 
 // List returns security's tasks in f's assessment, which must be one of [store.Tx.Active].
 func List(c *tools.Context, f rules.Facts) ([]Task, error) {
-	tasks := ownTasks(c, f)
+	var tasks []Task
+	if !f.Assessment.IsOver() {
+		tasks = ownTasks(c, f)
+	}
+	for _, q := range rules.Awaiting(f.OpenQuestions(), rules.Security) {
+		tasks = append(tasks, newTask(store.TaskAnswer, q.ID, q.Since))
+	}
 	plan, err := patch.Due(c, f)
 	if err != nil {
 		return nil, err
@@ -60,7 +66,7 @@ func newTask(kind store.TaskKind, about string, since time.Time) Task {
 	return Task{TaskID: store.TaskID{Kind: kind, About: about}, Since: since}
 }
 
-// ownTasks lists the tasks that do not depend on an earlier version.
+// ownTasks lists the tasks of an open or live assessment, but for its questions and its patch release.
 func ownTasks(c *tools.Context, f rules.Facts) []Task {
 	a := f.Assessment
 	verdict := c.Policy.Evaluate(f, c.Now)
@@ -87,9 +93,6 @@ func ownTasks(c *tools.Context, f rules.Facts) []Task {
 		answer := newTask(store.TaskRequest, "", request.Asked.At)
 		answer.Request = &request
 		tasks = append(tasks, answer)
-	}
-	for _, q := range rules.Awaiting(f.OpenQuestions(), rules.Security) {
-		tasks = append(tasks, newTask(store.TaskAnswer, q.ID, q.Since))
 	}
 	return tasks
 }
