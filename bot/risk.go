@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"runtime/debug"
 	"time"
 
 	"prodsec/tools"
@@ -43,6 +44,7 @@ func (b *Bot) watchRisks(ctx context.Context) {
 				logFailure("cannot check the dates of findings", err)
 			}
 		}
+		debug.FreeOSMemory() // an idle bot would keep what the checks have loaded for minutes
 		pause := max(minRiskPause, riskPauseFactor*time.Since(began))
 		if err := tools.Sleep(ctx, min(pause, time.Hour)); err != nil {
 			return

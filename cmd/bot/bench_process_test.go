@@ -12,6 +12,7 @@ import (
 	. "prodsec/cmd/bot/clitest"
 	"prodsec/rules"
 	"prodsec/store"
+	"prodsec/tools/queue"
 )
 
 // buildBinary builds the real binary, and returns its path.
@@ -79,6 +80,11 @@ func (c *cost) add(b *testing.B, dir string, env []string, args ...string) {
 // 100,000 products, five seconds after it has answered a command.
 func BenchmarkIdleMemory(b *testing.B) {
 	h := newPortfolio(b, 100_000, Roles+"digests: [{channel: CSECURITY}]")
+	// The portfolio was not written through the gate, so its tasks have no times yet. To add those is not idling.
+	ctx, gate := h.Gate()
+	if err := queue.CheckClocks(ctx, h.DB(), gate); err != nil {
+		b.Fatal(err)
+	}
 	p := h.Start(buildBinary(h))
 	for b.Loop() {
 		h.Command(Member, General, "/readiness", "Product 0").Ack()

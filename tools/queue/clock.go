@@ -2,7 +2,9 @@ package queue
 
 import (
 	"context"
+	"errors"
 
+	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/task"
@@ -49,20 +51,19 @@ func productsToTime(c *tools.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	active, err := c.Active()
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range active {
+
+	var listErr error
+	err = c.LoadEach(store.ActiveList(), func(f rules.Facts) {
 		tasks, err := task.List(c, f)
 		if err != nil {
-			return nil, err
+			listErr = err
+			return
 		}
 		if !task.TimingOf(c, f, tasks, recorded[f.Assessment.ID]).IsRecorded(f.Assessment) {
 			stale = append(stale, f.Product.ID)
 		}
-	}
-	return stale, nil
+	})
+	return stale, errors.Join(err, listErr)
 }
 
 // StartClocks times the open tasks of a database that has just been upgraded. It does nothing for any other.
