@@ -184,12 +184,12 @@ func TestATeamsQuestionKeepsItsDueDateThroughACancellation(t *testing.T) {
 		return kinds
 	}
 
-	f.Clock.Advance(rules.Day)
+	f.Advance(rules.Day)
 	f.Do(Reviewer, "update_assessment_status", `{"assessment_id": "ASM-002", "status": "cancelled"}`)
 	Same(t, "tasks", tasks(), []store.TaskKind{store.TaskAnswer})
 	Same(t, "due", taskOf(t, f, store.TaskAnswer).Due, due)
 	f.Do(Reviewer, "assign_assessment", `{"assessment_id": "ASM-002", "to": "me"}`)
-	f.Clock.Advance(7 * rules.Day)
+	f.Advance(7 * rules.Day)
 	Same(t, "overdue", taskOf(t, f, store.TaskAnswer).Overdue, true)
 
 	say(f, Reviewer, "It may")
