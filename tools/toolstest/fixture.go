@@ -81,24 +81,32 @@ type Fixture struct {
 	// Group, if set before [Fixture.Configure], leaves out the subjects of other groups.
 	Group string
 
-	tb testing.TB
+	tb      testing.TB
+	address string // of DB
 }
 
 // Empty returns a fixture with the default policy and no data.
 func Empty(tb testing.TB) *Fixture {
 	tb.Helper()
 	f := &Fixture{tb: tb}
-	var err error
-	if f.DB, err = store.Open(tb.Context(), Migrated.Address(tb), f.Now); err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(func() {
-		if err := f.DB.Close(); err != nil {
-			tb.Error(err)
-		}
-	})
+	f.open(Migrated.Address(tb))
 	f.Configure(tools.Settings{Policy: Policy(tb, string(config.DefaultPolicy)), Zone: time.UTC})
 	return f
+}
+
+// open makes the database at address the fixture's, until the test ends.
+func (f *Fixture) open(address string) {
+	f.tb.Helper()
+	db, err := store.Open(f.tb.Context(), address, f.Now)
+	if err != nil {
+		f.tb.Fatal(err)
+	}
+	f.tb.Cleanup(func() {
+		if err := db.Close(); err != nil {
+			f.tb.Error(err)
+		}
+	})
+	f.DB, f.address = db, address
 }
 
 // Sample returns a fixture with the sample data.
