@@ -58,6 +58,7 @@ func openAtSchema(t *testing.T, schema int64) *fixture {
 // triage and a chat. Schema 13's also has a renamed product, unsent notices and a pending proposal.
 // Schema 15's has no chat, and has two products that have each signed off two versions.
 // Schema 19's has no chat, and has test findings, a patch release and a pipeline's token.
+// Schema 29's has no triage, and has a label, an assignee, an open question, a renamed product and a retired one.
 func unpackReleased(t *testing.T, schema int64) string {
 	t.Helper()
 	packed, err := os.ReadFile(fmt.Sprintf("testdata/schema-%d.db.gz", schema))
