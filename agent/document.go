@@ -2,25 +2,25 @@ package agent
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/agent/route"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/question"
 )
 
 var (
-	slashCommand = regexp.MustCompile(`(?is)^/(security\+|scan|format)(?:\s+(.*))?$`)
+	slashCommand = lazyregexp.New(`(?is)^/(security\+|scan|format)(?:\s+(.*))?$`)
 	// bareCommand has no slash, so it takes only what is plainly one name.
-	bareCommand = regexp.MustCompile(`(?i)^(security\+|scan|format)\s+(\S+|["“][^"”]+["”])$`)
+	bareCommand = lazyregexp.New(`(?i)^(security\+|scan|format)\s+(\S+|["“][^"”]+["”])$`)
 	// topicalName matches a guide that is called by its topic.
-	topicalName = regexp.MustCompile(`(?i)\b(?:the|our|your) ((?:[\w-]+ ){0,2}[\w-]+) (?:guide|doc|document)\b`)
+	topicalName = lazyregexp.New(`(?i)\b(?:the|our|your) ((?:[\w-]+ ){0,2}[\w-]+) (?:guide|doc|document)\b`)
 	// handle matches what may be a person, as @sam.lee is, and textFile matches what is surely a document.
-	handle   = regexp.MustCompile(`^@\w+\.\w+$`)
-	textFile = regexp.MustCompile(`(?i)\.(?:` + question.DocumentExtensions + `)$`)
+	handle   = lazyregexp.New(`^@\w+\.\w+$`)
+	textFile = lazyregexp.New(`(?i)\.(?:` + question.DocumentExtensions + `)$`)
 )
 
 // showing are the words that ask for a document's text, and for nothing about it.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 
 	"github.com/ollama/ollama/api"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -80,7 +80,7 @@ func (t *turn) summarize(ctx context.Context, scan tools.Call) {
 }
 
 // fenced matches a whole reply that the model has put in a code block.
-var fenced = regexp.MustCompile("(?s)^```(?:markdown|md)\n(.*)\n```$")
+var fenced = lazyregexp.New("(?s)^```(?:markdown|md)\n(.*)\n```$")
 
 // rewrite proposes the model's Markdown as a document's next revision.
 // Code names the document, so the model cannot name another.

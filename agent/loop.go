@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ollama/ollama/api"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools"
 )
 
@@ -157,9 +157,9 @@ func (l *loop) runRound(ctx context.Context, last bool) (done bool, err error) {
 
 var (
 	// thinking matches a model's reasoning, and other markup that is not part of its answer.
-	thinking = regexp.MustCompile(`(?s)^.*</think>|<think>.*$|</?tool_response>`)
+	thinking = lazyregexp.New(`(?s)^.*</think>|<think>.*$|</?tool_response>`)
 	// callAsText matches a tool call, or other JSON, that the model wrote in place of words.
-	callAsText = regexp.MustCompile(`</?tool_call>|<function[= ]|\{\s*"\w+"\s*:`)
+	callAsText = lazyregexp.New(`</?tool_call>|<function[= ]|\{\s*"\w+"\s*:`)
 )
 
 func withoutThinking(content string) string {

@@ -2,10 +2,10 @@ package agent
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"prodsec/agent/route"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/question"
 )
 
@@ -58,7 +58,7 @@ func (t *turn) userPrompt() string {
 }
 
 // controlToken matches the markers that chat templates put between messages.
-var controlToken = regexp.MustCompile(`(?i)<(\||｜|/?(tool_call|tool_response|think|start_of_turn|end_of_turn|s)>)|` +
+var controlToken = lazyregexp.New(`(?i)<(\||｜|/?(tool_call|tool_response|think|start_of_turn|end_of_turn|s)>)|` +
 	`\[(/?INST|/?TOOL_[A-Z]+|/?SYSTEM_PROMPT)\]`)
 
 // escapeControlTokens puts a space into each control token, so that text cannot forge a message.

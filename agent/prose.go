@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"html"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"prodsec/agent/route"
+	"prodsec/rules/lazyregexp"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/question"
@@ -69,9 +69,9 @@ var documentIsSafe = anyOf(
 	`\bnothing (?:was )?found\b`,
 )
 
-// anyOf compiles a pattern that matches any of the alternatives, in any letter case.
-func anyOf(alternatives ...string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)` + strings.Join(alternatives, "|"))
+// anyOf returns a pattern that matches any of the alternatives, in any letter case.
+func anyOf(alternatives ...string) *lazyregexp.Regexp {
+	return lazyregexp.New(`(?i)` + strings.Join(alternatives, "|"))
 }
 
 // checkProse checks the model's prose against this turn's results.
@@ -114,7 +114,7 @@ func (t *turn) hasScanned() bool {
 }
 
 // markdownMarks can stand in the middle of a word.
-var markdownMarks = regexp.MustCompile("[*`~]|\\[|\\](?:\\([^)]*\\))?|</?\\w+>|\\b_+|_+\\b")
+var markdownMarks = lazyregexp.New("[*`~]|\\[|\\](?:\\([^)]*\\))?|</?\\w+>|\\b_+|_+\\b")
 
 // normalize undoes entities, escapes and invisible characters, so that a check sees the words that a reader sees.
 func normalize(markdown string) string {

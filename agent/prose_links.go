@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools"
 )
 
 var (
 	// idPattern matches an id such as PROD-002. Its first group is the prefix.
-	idPattern   = regexp.MustCompile(`(?i)\b([a-z]{2,})-(?:[a-z0-9]+-)*[a-z]*\d[a-z0-9]*\b`)
-	linkPattern = regexp.MustCompile(`(?i)\b(?:[a-z][a-z0-9+.-]*://|www\.|mailto:)[^\s<>"'\\)\]|` + "`" + `]+`)
+	idPattern   = lazyregexp.New(`(?i)\b([a-z]{2,})-(?:[a-z0-9]+-)*[a-z]*\d[a-z0-9]*\b`)
+	linkPattern = lazyregexp.New(`(?i)\b(?:[a-z][a-z0-9+.-]*://|www\.|mailto:)[^\s<>"'\\)\]|` + "`" + `]+`)
 	// bareLink matches an address that has no scheme, such as example.com/login.
 	bareLink = anyOf(`\b(?:[a-z0-9-]+\.)+[a-z]{2,}/[^\s)\]]*`, `\b(?:[a-z0-9-]+\.){2,}[a-z]{2,}\b`)
 
@@ -97,10 +98,10 @@ func (t *turn) withoutEchoes(call tools.Call, text string) string {
 		if isID && succeeded(call) {
 			continue
 		}
-		for _, pattern := range []*regexp.Regexp{linkPattern, bareLink, idPattern} {
+		for _, pattern := range []*lazyregexp.Regexp{linkPattern, bareLink, idPattern} {
 			fromModel := slices.DeleteFunc(pattern.FindAllString(value, -1), isAskers)
 			for _, echo := range fromModel {
-				text = anyOf(regexp.QuoteMeta(echo)).ReplaceAllString(text, " ")
+				text = regexp.MustCompile(`(?i)`+regexp.QuoteMeta(echo)).ReplaceAllString(text, " ")
 			}
 		}
 	}

@@ -4,12 +4,12 @@ package bot
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"time"
 
 	"prodsec/bot/digest"
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/store"
 	"prodsec/tools/card"
 	"prodsec/tools/report"
@@ -56,7 +56,7 @@ type digestSwitch struct {
 	label string
 }
 
-var digestOfLabel = regexp.MustCompile(`(?i)^\s*digest\s+on\s+(?:for\s+)?(.*=.*?)\s*$`)
+var digestOfLabel = lazyregexp.New(`(?i)^\s*digest\s+on\s+(?:for\s+)?(.*=.*?)\s*$`)
 
 // parseDigestSwitch reads "digest on", "digest on NAME=VALUE" and "digest off".
 func parseDigestSwitch(text string) (digestSwitch, bool) {

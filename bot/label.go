@@ -1,9 +1,9 @@
 package bot
 
 import (
-	"regexp"
 	"strings"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/secret"
 )
 
@@ -15,7 +15,7 @@ type label struct {
 	content string
 }
 
-var labelPattern = regexp.MustCompile(`(?is)^` +
+var labelPattern = lazyregexp.New(`(?is)^` +
 	`(?:submit|here(?:['’]?s| is| are)|this is)?\s*(?:the |our |my )?` +
 	`([\w -]+?) for (?:the )?([^:?\n]+?)\.?\s*` + // the type and the product
 	`(?::\s+(.+)|:?\s(https?://\S+)|:)?$`) // a colon and a text, or a link

@@ -2,13 +2,14 @@ package bot
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // linkPattern finds a link in plain text, with any punctuation after it. See [question.addressOf].
-var linkPattern = regexp.MustCompile(`https?://\S+`)
+var linkPattern = lazyregexp.New(`https?://\S+`)
 
 // soleLink returns the address of the message's link, if it has exactly one and does not ask a question.
 func (q question) soleLink() (string, bool) {

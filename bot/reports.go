@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"time"
 
 	"prodsec/config"
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -123,7 +123,7 @@ func unpostedReportCard(channel string, cause *tools.Refusal) card.Card {
 }
 
 // reportSwitch takes no label after "on", because "report on Tier=1" asks for the report itself.
-var reportSwitch = regexp.MustCompile(
+var reportSwitch = lazyregexp.New(
 	`(?i)^reports? (?:on|(off)|(?:every|each) (week|month|quarter|year)(?: (?:for )?(.+=.+))?)$`)
 
 // parseReportSwitch reads "report on", "report off" and "report every month for Tier=1".

@@ -2,12 +2,13 @@ package bot
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // tokenPattern matches Slack's markup for a mention or a link: <target> or <target|label>.
-var tokenPattern = regexp.MustCompile(`<([^<>|]*)(?:\|([^<>]*))?>`)
+var tokenPattern = lazyregexp.New(`<([^<>|]*)(?:\|([^<>]*))?>`)
 
 var unescaper = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "\u00a0", " ")
 

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/slack-go/slack"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -49,7 +49,7 @@ func (b *Bot) sendDownload(ctx context.Context, job store.Job[writeJob]) error {
 	return nil
 }
 
-var bundlePattern = regexp.MustCompile(`(?i)^` +
+var bundlePattern = lazyregexp.New(`(?i)^` +
 	`(?:please )?(?:(?:send|give|get|export) (?:me )?)?(?:the |an? )?` +
 	`(?:audit |evidence )?(?:bundle|export|audit report) (?:for |of )?(.+?)[?.!]?$`)
 

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/joho/godotenv"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/strictyaml"
 )
 
@@ -40,7 +40,7 @@ func withDotEnv(dir string, getenv func(string) string) (func(string) string, er
 }
 
 // assignmentOrUse matches NAME= at the start of a line, or else $NAME.
-var assignmentOrUse = regexp.MustCompile(`(?m)^\s*(?:export\s+)?([\w.]+)\s*[=:]|\$\(?\{?([A-Z0-9_]+)`)
+var assignmentOrUse = lazyregexp.New(`(?m)^\s*(?:export\s+)?([\w.]+)\s*[=:]|\$\(?\{?([A-Z0-9_]+)`)
 
 // expandedSize estimates the file's size with every $NAME expanded, since variables that use each other
 // grow exponentially. It stops counting once it is over the limit.

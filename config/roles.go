@@ -1,10 +1,10 @@
 package config
 
 import (
-	"regexp"
 	"slices"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/strictyaml"
 )
 
@@ -23,7 +23,7 @@ func (h Holders) Empty() bool { return len(h.People)+len(h.Groups) == 0 }
 // Names reports whether who is named directly.
 func (h Holders) Names(who rules.Person) bool { return slices.ContainsFunc(h.People, who.Is) }
 
-var userGroupID = regexp.MustCompile(`^S[A-Z0-9_]{2,30}$`)
+var userGroupID = lazyregexp.New(`^S[A-Z0-9_]{2,30}$`)
 
 func parseHolders(faults *strictyaml.Faults, entries []word) Holders {
 	var h Holders

@@ -3,10 +3,10 @@ package config
 import (
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/strictyaml"
 )
 
@@ -36,8 +36,8 @@ type serverEntry struct {
 
 var (
 	// A server's name has no double underscore, so SERVER__TOOL can mean only one thing.
-	serverName   = regexp.MustCompile(`^[a-z][a-z0-9]*([_-][a-z0-9]+)*$`)
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	serverName   = lazyregexp.New(`^[a-z][a-z0-9]*([_-][a-z0-9]+)*$`)
+	variableName = lazyregexp.New(`^[A-Za-z_]\w*$`)
 	ourSecrets   = []string{"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"}
 )
 

@@ -1,9 +1,10 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // A Control is one entry of the inventory of security controls.
@@ -46,9 +47,9 @@ func (c Control) mentions(other Control) bool {
 }
 
 var (
-	controlPart = regexp.MustCompile(`\pL+|[1-9]\d*|0\b`)
+	controlPart = lazyregexp.New(`\pL+|[1-9]\d*|0\b`)
 	// frameworkVersion matches what people put between a framework's name and a control's number.
-	frameworkVersion = regexp.MustCompile(
+	frameworkVersion = lazyregexp.New(
 		`(?i)\b(?:(?:sp )?800-53(?: ?r(?:ev\.? ?)?\d)?|v\d(?:\.\d)?|controls?|safeguard) `,
 	)
 )
@@ -60,7 +61,7 @@ func ControlKey(id string) string {
 	return strings.Join(parts, "-")
 }
 
-var frameworkPrefix = regexp.MustCompile(`^\pL+\d*[ -]`)
+var frameworkPrefix = lazyregexp.New(`^\pL+\d*[ -]`)
 
 // ShortControlKey returns the key of an id without its framework's prefix.
 // It is empty if only a number would be left, as for AU-2.

@@ -3,13 +3,14 @@ package rules
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // The limits on labels. Lengths are in characters.
@@ -66,7 +67,7 @@ func (l Label) Key() Label {
 }
 
 // wholeNumber matches 1.0, which is how many exports write 1.
-var wholeNumber = regexp.MustCompile(`^(\d+)\.0+$`)
+var wholeNumber = lazyregexp.New(`^(\d+)\.0+$`)
 
 // Is reports whether l and other are spellings of one label.
 func (l Label) Is(other Label) bool { return l == other || l.Key() == other.Key() }

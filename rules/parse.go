@@ -5,14 +5,14 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/strictyaml"
 )
 
-var identifier = regexp.MustCompile(`^[a-z][a-z0-9_]{0,59}$`)
+var identifier = lazyregexp.New(`^[a-z][a-z0-9_]{0,59}$`)
 
 // A builder turns decoded files into a policy, and records the faults that it finds.
 type builder struct {

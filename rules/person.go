@@ -3,8 +3,9 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // A Person is known by any of a Slack id, an e-mail address and an account on
@@ -17,8 +18,8 @@ type Person struct {
 }
 
 var (
-	slackUserID  = regexp.MustCompile(`^[UW][A-Z0-9_]{2,30}$`)
-	emailAddress = regexp.MustCompile(`^[^\s@<>,;:"()]{1,64}@[^\s@<>,;:"()]{1,190}\.[\pL\pN-]{2,63}$`)
+	slackUserID  = lazyregexp.New(`^[UW][A-Z0-9_]{2,30}$`)
+	emailAddress = lazyregexp.New(`^[^\s@<>,;:"()]{1,64}@[^\s@<>,;:"()]{1,190}\.[\pL\pN-]{2,63}$`)
 )
 
 // ParsePerson reads an e-mail address or a Slack user id, alone or as

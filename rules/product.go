@@ -2,13 +2,14 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // MaxOwners is how many owners a product can have.
@@ -70,7 +71,7 @@ func SharedVersionParts(a, b string) int {
 }
 
 // versionAffix matches a leading "v" or "version" with the digit after it, and trailing zeros.
-var versionAffix = regexp.MustCompile(`^v(?:ersion)? ?(\d)|(\.0)+$`)
+var versionAffix = lazyregexp.New(`^v(?:ersion)? ?(\d)|(\.0)+$`)
 
 // VersionKey is the same for every spelling of a version, such as 3, 3.0 and v3.
 func VersionKey(name string) string {
@@ -104,8 +105,8 @@ type Facts struct {
 const maxChannelName = 80
 
 var (
-	channelID   = regexp.MustCompile(`^[CG][A-Z0-9_]{2,30}$`)
-	channelName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
+	channelID   = lazyregexp.New(`^[CG][A-Z0-9_]{2,30}$`)
+	channelName = lazyregexp.New(`^[\pL\pN][\pL\pN_.-]*$`)
 )
 
 // ParseChannel reads a Slack channel's id, or its name, which it returns as #name.

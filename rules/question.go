@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // An Answer is yes, no, one of a question's choices, or a number. The empty one is unknown.
@@ -111,7 +112,7 @@ var builtInQuestions = []Question{
 func BuiltInQuestions() []Question { return slices.Clone(builtInQuestions) }
 
 // plainNumber has no separators, since 1,500 is two different numbers in two countries.
-var plainNumber = regexp.MustCompile(`^-?\d{1,15}(\.\d{1,15})?$`)
+var plainNumber = lazyregexp.New(`^-?\d{1,15}(\.\d{1,15})?$`)
 
 // Parse reads an answer that a person wrote. The error completes the sentence "it must be ...".
 func (q Question) Parse(text string) (Answer, error) {

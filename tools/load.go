@@ -3,11 +3,11 @@ package tools
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/spell"
 	"prodsec/store"
 )
@@ -16,7 +16,7 @@ import (
 const MaxChoices = 5
 
 // AssessmentID matches an assessment's id. No product may have such a name, so one argument can name either.
-var AssessmentID = regexp.MustCompile(`(?i)^\s*ASM-\d+\s*$`)
+var AssessmentID = lazyregexp.New(`(?i)^\s*ASM-\d+\s*$`)
 
 // A ProductRef is the argument of a tool that is about one product.
 type ProductRef struct {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/spell"
 	"prodsec/tools/card"
 )
@@ -125,7 +125,7 @@ func (q Question) givesArguments() bool {
 	return q.Arguments != nil || slices.ContainsFunc(q.Then, func(step Step) bool { return step.Arguments != nil })
 }
 
-var relativeDate = regexp.MustCompile(`^today([+-]\d{1,4})?$`)
+var relativeDate = lazyregexp.New(`^today([+-]\d{1,4})?$`)
 
 // request returns the call of the step's first tool, without its product. Relative dates count from today.
 func (s Step) request(today time.Time) card.Request {

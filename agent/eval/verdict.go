@@ -1,18 +1,18 @@
 package eval
 
 import (
-	"regexp"
 	"strings"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/readiness"
 )
 
 var (
-	sentenceEnd = regexp.MustCompile(`[.!?]\s|\n`)
+	sentenceEnd = lazyregexp.New(`[.!?]\s|\n`)
 	// verdict matches "is ready" and "is not ready". Its group is the negation.
-	verdict = regexp.MustCompile(`\b(?:is|are)( not|n't)? (?:yet |currently |now )?ready\b`)
+	verdict = lazyregexp.New(`\b(?:is|are)( not|n't)? (?:yet |currently |now )?ready\b`)
 	// noVerdict matches a condition, or words about the sign-off.
-	noVerdict = regexp.MustCompile(`\b(?:whether|if|once|when|until)\b[^,]*|\bready (?:for|to be) sign`)
+	noVerdict = lazyregexp.New(`\b(?:whether|if|once|when|until)\b[^,]*|\bready (?:for|to be) sign`)
 )
 
 // hasFalseVerdict looks for a plain "is ready" or "is not ready" that is false.

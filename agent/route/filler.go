@@ -2,16 +2,16 @@ package route
 
 import (
 	"math/rand/v2"
-	"regexp"
 	"strings"
 	"time"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/question"
 )
 
 // placeholder matches what an example has in place of a value, such as {product}.
-var placeholder = regexp.MustCompile(`\{[a-z]+\}`)
+var placeholder = lazyregexp.New(`\{[a-z]+\}`)
 
 // standIns are what each placeholder is replaced with. A * is a made-up word, as an unknown name would be.
 var standIns = map[string][]string{

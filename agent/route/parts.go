@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/store"
 	"prodsec/tools/question"
 )
@@ -32,7 +33,7 @@ var partEnd = sync.OnceValue(func() *regexp.Regexp {
 		`\s(and\s(?:also|then)\s|` + adds + `(?:` + asks + `|` + helps + `))`)
 })
 
-var addition = regexp.MustCompile(`(?i)^(?:oh,?\s)?(?:(?:and|plus|also|then),?\s)+`)
+var addition = lazyregexp.New(`(?i)^(?:oh,?\s)?(?:(?:and|plus|also|then),?\s)+`)
 
 func splitParts(text string) []part {
 	var parts []part

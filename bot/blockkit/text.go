@@ -2,13 +2,13 @@ package blockkit
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/slack-go/slack"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/card"
 )
 
@@ -46,11 +46,11 @@ var (
 	// mrkdwn cannot escape its markers, so they are replaced with characters that look the same.
 	markerEscaper = strings.NewReplacer("*", "∗", "`", "ˋ", "~", "∼")
 	// An underscore is a marker only at the edge of a word, and not in test_credentials.
-	edgeUnderscore = regexp.MustCompile(`(^|[^\pL\pN_])_+|_+($|[^\pL\pN_])`)
+	edgeUnderscore = lazyregexp.New(`(^|[^\pL\pN_])_+|_+($|[^\pL\pN_])`)
 
 	// A link must not have a bar. The text after it would be shown in place of the address.
-	webAddress = regexp.MustCompile(`^https?://[^\s<>|]+$`)
-	channelID  = regexp.MustCompile(`^[A-Z0-9_]+$`)
+	webAddress = lazyregexp.New(`^https?://[^\s<>|]+$`)
+	channelID  = lazyregexp.New(`^[A-Z0-9_]+$`)
 )
 
 // markPrefix returns the mark's symbol and a space, or "" for no mark.

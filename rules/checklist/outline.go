@@ -1,11 +1,11 @@
 package checklist
 
 import (
-	"regexp"
 	"sort"
 	"strings"
 
 	"prodsec/rules/document"
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/phrase"
 )
 
@@ -79,7 +79,7 @@ const (
 	plainRank    = 200
 )
 
-var headingStart = regexp.MustCompile(`^([#=]*)[\s*_]*(\d{1,2}(?:\.\d{1,2})*\b)?`)
+var headingStart = lazyregexp.New(`^([#=]*)[\s*_]*(\d{1,2}(?:\.\d{1,2})*\b)?`)
 
 // rank goes by a heading's marks, and then by its number, since all of a Word file's headings have one mark.
 func (o *outline) rank(u unit) int {

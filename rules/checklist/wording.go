@@ -3,10 +3,10 @@ package checklist
 // This file tells what an author has written from a template's text, a table of contents and a note to write it later.
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/phrase"
 )
 
@@ -18,41 +18,41 @@ const (
 )
 
 var (
-	unwritten = regexp.MustCompile(`(?i)\b(to-?do|tb[dca]|fixme|wip|lorem ipsum|placeholder|coming soon|goes here|` +
+	unwritten = lazyregexp.New(`(?i)\b(to-?do|tb[dca]|fixme|wip|lorem ipsum|placeholder|coming soon|goes here|` +
 		`work in progress|left blank|not (started|done|applicable)|(yet|still|needs?) to be|` +
 		`(to|will) be (done|determined|decided|defined|added|written|completed|documented|described|filled|` +
 		`identified|confirmed)|(no|not|none|nothing|\w+n['’]t)\b[^.]{0,60}\b(yet|so far))\b|` +
 		`^[\W_]*(none|n/?a|nothing|unknown|pending|later|x+|(none|nothing|no( \w+){1,2}) ((is|are|were|have been) )?` +
 		`(identified|defined|documented|listed|known|at (this time|present)))[\W_]*$`)
 	// instruction is what a template tells its author, and what a document says of itself.
-	instruction = regexp.MustCompile(`(?i)^[\W\d_]*(please )?((describe|list|identify|explain|enumerate|insert|` +
+	instruction = lazyregexp.New(`(?i)^[\W\d_]*(please )?((describe|list|identify|explain|enumerate|insert|` +
 		`summari[sz]e|outline|draw|fill in|fill out|see|refer to|e\.g\.|example:)\s|` +
 		`(document|provide|include|give|state|specify|enter|add|write|show) ((a|an|the|all|any|each|your) )?` +
 		`(brief|short|list|description|diagram|overview|summary|details|here|how|what|which|assets|threats|` +
 		`trust|data flow)|the \w+ below\b|` +
 		`(in |use |the purpose of )?(this|the following|the next) (section|document|chapter|template|page|part)\b|` +
 		`(figure|fig\.|table) \d|page \d)`)
-	blank = regexp.MustCompile(`<[^<>]*>|\{+[^{}]*\}+|!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|` +
+	blank = lazyregexp.New(`<[^<>]*>|\{+[^{}]*\}+|!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|` +
 		`\[[^\]]*\]([^(]|$)|https?://\S+`)
-	bracketed     = regexp.MustCompile(`^[\W\d]*\[[^\]]*\]?\W*$|^[^\[]*\]\W*$|^\W*[<{][^>}]*$|^[^<{]*[^-=][>}]\W*$`)
-	contentsEntry = regexp.MustCompile(`^[\W\d]*\[[^\]]*\]\(#[^)]*\)\W*$|(\. ?){5}|…{2}|` +
+	bracketed     = lazyregexp.New(`^[\W\d]*\[[^\]]*\]?\W*$|^[^\[]*\]\W*$|^\W*[<{][^>}]*$|^[^<{]*[^-=][>}]\W*$`)
+	contentsEntry = lazyregexp.New(`^[\W\d]*\[[^\]]*\]\(#[^)]*\)\W*$|(\. ?){5}|…{2}|` +
 		`^[^.:|]{0,9}(\.\d+)*\.?[^.:|]{0,70}\pL\s+\d{1,3}$`)
-	plan = regexp.MustCompile(`(?i)\b(in (the |a )?future|next (quarter|year|revision)|` +
+	plan = lazyregexp.New(`(?i)\b(in (the |a )?future|next (quarter|year|revision)|` +
 		`we (will|plan to|intend to|need to|should) (add|define|describe|document|identify|list|draw|write|map))\b`)
-	caption = regexp.MustCompile(`(?i)\bdiagrams?\b`)
-	legend  = regexp.MustCompile(`(?i)^\W*(legend|key)\s*:`)
+	caption = lazyregexp.New(`(?i)\bdiagrams?\b`)
+	legend  = lazyregexp.New(`(?i)^\W*(legend|key)\s*:`)
 	// preamble points to a picture, or says what such a picture is.
-	preamble = regexp.MustCompile(`(?i)^\W*(the (following|above|next)|this) (diagram|figure|picture|image) |` +
+	preamble = lazyregexp.New(`(?i)^\W*(the (following|above|next)|this) (diagram|figure|picture|image) |` +
 		`\bdiagrams?( \(\w+\))? (is|are) (a |an )?(graphical|visual)\b|\bdiagrams\s+(illustrate|show)\s+how\b`)
-	identifier = regexp.MustCompile(`^\W*\pL{1,4}[-_. ]?\d+\W*$`)
-	label      = regexp.MustCompile(`^[*_]*\pL[\pL ]{2,30}[*_]*:[*_]*(\s|$)`)
+	identifier = lazyregexp.New(`^\W*\pL{1,4}[-_. ]?\d+\W*$`)
+	label      = lazyregexp.New(`^[*_]*\pL[\pL ]{2,30}[*_]*:[*_]*(\s|$)`)
 	// beforeTitle may precede a single word in a heading that is about it. "GitHub Actions" is not about actions.
-	beforeTitle = regexp.MustCompile(`(?i)(^|[&/,(:.]|\band)([\W\d_]|the|our|list of|` +
+	beforeTitle = lazyregexp.New(`(?i)(^|[&/,(:.]|\band)([\W\d_]|the|our|list of|` +
 		`key|main|major|core|critical|primary|top|` +
 		`identified|known|potential|possible|proposed|existing|planned|recommended|high.level|overall|logical|` +
 		`system|software|security|information|data|threat|risk|test|product|[ivx]+)*$`)
 	// afterTitle may follow a phrase in a heading that is about it. "Threat model" is not about threats alone.
-	afterTitle = regexp.MustCompile(`(?i)^(\W*$|\s*[-–&/,(]|\s+(and|or|of|in|for|to|by|between|overview|diagrams?|` +
+	afterTitle = lazyregexp.New(`(?i)^(\W*$|\s*[-–&/,(]|\s+(and|or|of|in|for|to|by|between|overview|diagrams?|` +
 		`summary|list|table|descriptions?|analysis|details?|inventory|identification|identified|strateg(y|ies)|` +
 		`design|decomposition)\b)`)
 )

@@ -3,9 +3,10 @@ package document
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // A Format is a kind of file whose text must be extracted. Its values are stored.
@@ -31,11 +32,11 @@ const (
 const xmlProlog = `^\x{feff}?\s*(?:<[?!][^>]*>\s*)*`
 
 var (
-	pdfStart        = regexp.MustCompile(`^\x{feff}?\s*%PDF-`)
-	diagramStart    = regexp.MustCompile(xmlProlog + `<(?:mxfile|mxGraphModel)[\s>]`)
-	diagramInSVG    = regexp.MustCompile(xmlProlog + `<svg\s[^>]*content="&lt;mxfile`)
-	diagramInPNG    = regexp.MustCompile(`[tz]EXt(?:mxfile|mxGraphModel)\x00`)
-	wordPart        = regexp.MustCompile(`word/(?:_rels/)?document\.xml`)
+	pdfStart        = lazyregexp.New(`^\x{feff}?\s*%PDF-`)
+	diagramStart    = lazyregexp.New(xmlProlog + `<(?:mxfile|mxGraphModel)[\s>]`)
+	diagramInSVG    = lazyregexp.New(xmlProlog + `<svg\s[^>]*content="&lt;mxfile`)
+	diagramInPNG    = lazyregexp.New(`[tz]EXt(?:mxfile|mxGraphModel)\x00`)
+	wordPart        = lazyregexp.New(`word/(?:_rels/)?document\.xml`)
 	wordExtensions  = []string{".docx", ".docm", ".dotx", ".doc"}
 	diagramSuffixes = []string{".drawio", ".drawio.png"}
 )

@@ -1,11 +1,12 @@
 package document
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // A signature recognises one kind of harmful line. For speed, its pattern is tried only
@@ -14,7 +15,7 @@ type signature struct {
 	kind     Kind
 	reason   string
 	keywords []string
-	pattern  *regexp.Regexp
+	pattern  *lazyregexp.Regexp
 }
 
 // findSignatures tries each signature on each line.
@@ -42,7 +43,7 @@ func findSignatures(lines []string) []Finding {
 
 var (
 	markup   = strings.NewReplacer("**", "", "`", " ", "’", "'")
-	emphasis = regexp.MustCompile(`(^| )[*_]+(\w[^*_]*?)[*_]+`)
+	emphasis = lazyregexp.New(`(^| )[*_]+(\w[^*_]*?)[*_]+`)
 )
 
 // normalize returns a line in lower case, with single spaces and no Markdown or label.

@@ -1,13 +1,14 @@
 package document
 
 import (
-	"regexp"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
-// anyOf compiles a pattern that matches any of the alternatives.
-func anyOf(alternatives ...string) *regexp.Regexp {
-	return regexp.MustCompile(strings.Join(alternatives, "|"))
+// anyOf returns a pattern that matches any of the alternatives.
+func anyOf(alternatives ...string) *lazyregexp.Regexp {
+	return lazyregexp.New(strings.Join(alternatives, "|"))
 }
 
 // Parts that several patterns share.

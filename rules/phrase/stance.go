@@ -1,9 +1,10 @@
 package phrase
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // A Stance is what a text makes of a phrase.
@@ -262,7 +263,7 @@ func (p place) isInterface() bool {
 	return interfaces[p.words[p.to-1].key] && !namedAPI.MatchString(p.phrase)
 }
 
-var namedAPI = regexp.MustCompile(`^\p{Lu}\p{Ll}\S* API$`)
+var namedAPI = lazyregexp.New(`^\p{Lu}\p{Ll}\S* API$`)
 
 // followsName reports whether the word before the phrase is a name, as in "the Jira REST API".
 func (p place) followsName() bool {

@@ -1,10 +1,11 @@
 package phrase
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"prodsec/rules/lazyregexp"
 )
 
 const (
@@ -137,9 +138,9 @@ func (r *reader) endsIntro(i int) bool {
 }
 
 var (
-	itemMark      = regexp.MustCompile(`^([-*+•◦▪●○■–]\s|[•◦▪●○■|]|\(?(\d{1,2}|[a-z])[.)]\s)`)
-	markedHeading = regexp.MustCompile(`^(#{1,6}|={1,6})\s`)
-	sectionNumber = regexp.MustCompile(`^(\d{1,2}(\.\d{1,2})*)\.?\s+\p{Lu}`)
+	itemMark      = lazyregexp.New(`^([-*+•◦▪●○■–]\s|[•◦▪●○■|]|\(?(\d{1,2}|[a-z])[.)]\s)`)
+	markedHeading = lazyregexp.New(`^(#{1,6}|={1,6})\s`)
+	sectionNumber = lazyregexp.New(`^(\d{1,2}(\.\d{1,2})*)\.?\s+\p{Lu}`)
 )
 
 func isUnderline(text string) bool { return len(text) >= 3 && strings.Trim(text, "=-~^") == "" }

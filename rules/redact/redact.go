@@ -18,6 +18,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // Mark replaces the erased text.
@@ -35,7 +37,7 @@ type Text struct {
 	clue    string
 }
 
-var asciiWord = regexp.MustCompile(`[a-zA-Z0-9]+`)
+var asciiWord = lazyregexp.New(`[a-zA-Z0-9]+`)
 
 // New refuses a text that is so short that it would match almost anywhere.
 func New(text string) (Text, error) {
@@ -140,7 +142,7 @@ func isStructural(key string) bool {
 }
 
 // jsonString matches a JSON string, with its colon if it is a key.
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?`)
+var jsonString = lazyregexp.New(`"(?:[^"\\]|\\.)*"(?:\s*:)?`)
 
 // erase removes the text from each JSON string, except those under a key that skip accepts.
 func (t Text) erase(value string, skip func(key string) bool) string {

@@ -9,7 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
+
+	"prodsec/rules/lazyregexp"
 )
 
 const (
@@ -42,8 +43,8 @@ var closedFormats = []struct{ start, name string }{
 }
 
 var (
-	bzip2Start = regexp.MustCompile(`^BZh[1-9]1AY&SY`)
-	cpioStart  = regexp.MustCompile(`^07070[127][0-9A-Fa-f]{70}`)
+	bzip2Start = lazyregexp.New(`^BZh[1-9]1AY&SY`)
+	cpioStart  = lazyregexp.New(`^07070[127][0-9A-Fa-f]{70}`)
 
 	errHoldsReport = errors.New("it holds a report")
 	errDamaged     = errors.New("it is damaged")

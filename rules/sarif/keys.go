@@ -2,10 +2,11 @@ package sarif
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // An Identity is what tells one result from the others of its tool and scope.
@@ -17,9 +18,9 @@ type Identity struct {
 }
 
 var (
-	position = regexp.MustCompile(`\b([Ll]ines?|[Cc]olumn) \d+(-\d+)?`)
+	position = lazyregexp.New(`\b([Ll]ines?|[Cc]olumn) \d+(-\d+)?`)
 	// addressQuery is a web address with a query, which may differ from run to run.
-	addressQuery = regexp.MustCompile(`(https?://[^\s?]+)\?[^\s"')>]+`)
+	addressQuery = lazyregexp.New(`(https?://[^\s?]+)\?[^\s"')>]+`)
 )
 
 // steadyMessage leaves out what differs between runs on the same code, such as the line numbers that a message gives.

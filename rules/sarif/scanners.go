@@ -3,8 +3,9 @@ package sarif
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // A scanner says which texts of a tool's reports are known not to come from the scanned code. Only those are kept.
@@ -61,7 +62,7 @@ func describeSemgrep(e *ruleEntry) ruleText {
 	return described
 }
 
-var grypeTitle = regexp.MustCompile(`^(\S+) \w+ vulnerability for (\S+) package$`)
+var grypeTitle = lazyregexp.New(`^(\S+) \w+ vulnerability for (\S+) package$`)
 
 // describeGrype takes the severity out of the title, since a card says that beside it.
 func describeGrype(e *ruleEntry) ruleText {
@@ -98,7 +99,7 @@ func trivyPackage(message string) summary {
 }
 
 // grypeMessage has the two ways in which Grype's releases name a package.
-var grypeMessage = regexp.MustCompile(
+var grypeMessage = lazyregexp.New(
 	`^The path .* reports (\S+) at version (\S+) |` +
 		`^An? \w+ vulnerability in \S+ package: (\S+), version (\S+) was found`,
 )

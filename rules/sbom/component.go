@@ -2,11 +2,11 @@ package sbom
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 )
 
 // ComponentFormat must be raised whenever [Read] takes more from a file. Stored SBOMs are then read again.
@@ -78,9 +78,9 @@ func NewComponent(purl, name, version string) Component {
 }
 
 var (
-	pypiSeparators = regexp.MustCompile(`[-_.]+`)
+	pypiSeparators = lazyregexp.New(`[-_.]+`)
 	// A Swift package is named by its repository. Syft adds the package's name after that.
-	swiftRepository = regexp.MustCompile(`^(?:https://)?([^/]+/[^/]+/[^/]+?)(?:\.git)?(?:/.*)?$`)
+	swiftRepository = lazyregexp.New(`^(?:https://)?([^/]+/[^/]+/[^/]+?)(?:\.git)?(?:/.*)?$`)
 )
 
 // PackageKey normalises a package's name, so that SBOMs and advisories can be compared.

@@ -2,10 +2,11 @@ package sbom
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // A packaging is a distribution's format of package, as a package URL's type gives it.
@@ -23,7 +24,7 @@ type distro struct {
 	// ids are what os-release files and SBOM generators call it, in lower case.
 	ids []string
 	// release finds the part of the distribution's version that advisories use. It is nil for a rolling release.
-	release *regexp.Regexp
+	release *lazyregexp.Regexp
 	// listsBinaries is set if advisories name each built package. Otherwise they name only the source package.
 	listsBinaries bool
 	// listsLibraries is set if they also name libraries. A library's fix may come from a newer source, as with gcc.
@@ -50,15 +51,15 @@ const (
 )
 
 var (
-	major         = regexp.MustCompile(`\d+`)
-	minor         = regexp.MustCompile(`\d+\.\d+`)
-	majorOrStream = regexp.MustCompile(`\d+|stream`)
-	majorOrMinor  = regexp.MustCompile(`\d+(\.\d+)?`)
+	major         = lazyregexp.New(`\d+`)
+	minor         = lazyregexp.New(`\d+\.\d+`)
+	majorOrStream = lazyregexp.New(`\d+|stream`)
+	majorOrMinor  = lazyregexp.New(`\d+(\.\d+)?`)
 )
 
 // distros has every distribution that OSV publishes, by the name of its feed.
 var distros = map[string]distro{
-	debian: {packaging: deb, ids: []string{"debian", "debian-gnu/linux"}, release: regexp.MustCompile(`\d+|sid`)},
+	debian: {packaging: deb, ids: []string{"debian", "debian-gnu/linux"}, release: lazyregexp.New(`\d+|sid`)},
 	ubuntu: {packaging: deb, ids: []string{"ubuntu"}, release: minor},
 	"Echo": {packaging: deb, ids: []string{"echo"}},
 
@@ -70,7 +71,7 @@ var distros = map[string]distro{
 	alpine: {
 		packaging: apk,
 		ids:       []string{"alpine", "alpine-linux"},
-		release:   regexp.MustCompile(`\d+\.\d+|edge`),
+		release:   lazyregexp.New(`\d+\.\d+|edge`),
 	},
 	"BellSoft Hardened Containers": {
 		packaging: apk,
@@ -169,11 +170,11 @@ func packagingOf(ecosystem string) packaging {
 
 var (
 	// Red Hat's ecosystems end in a product's CPE. Extended life support continues the main line of a release.
-	redHatMainLine = regexp.MustCompile(`^Red Hat:(?:enterprise_linux|rhel_els):(\d+)`)
+	redHatMainLine = lazyregexp.New(`^Red Hat:(?:enterprise_linux|rhel_els):(\d+)`)
 	// SUSE's end in a product's name. The server, its modules and its long-term support share one line of versions.
-	suseProduct     = regexp.MustCompile(`^SUSE:Linux (.*?) (\d+)(?:(?:\.| SP)(\d+))?(?:[- ][A-Z].*)?$`)
-	ubuntuRelease   = regexp.MustCompile(`^Ubuntu:(?:Pro:)?(FIPS[\w-]*:)?(\d+\.\d+)(?::LTS)?$`)
-	openSUSERelease = regexp.MustCompile(`^openSUSE:(?:Tumbleweed|Leap (?:Micro )?\d+\.\d+)`)
+	suseProduct     = lazyregexp.New(`^SUSE:Linux (.*?) (\d+)(?:(?:\.| SP)(\d+))?(?:[- ][A-Z].*)?$`)
+	ubuntuRelease   = lazyregexp.New(`^Ubuntu:(?:Pro:)?(FIPS[\w-]*:)?(\d+\.\d+)(?::LTS)?$`)
+	openSUSERelease = lazyregexp.New(`^openSUSE:(?:Tumbleweed|Leap (?:Micro )?\d+\.\d+)`)
 )
 
 // advisoryEcosystem converts a record's ecosystem into the form that components have. It returns "" for a

@@ -2,10 +2,10 @@ package sbom
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 
 	"github.com/package-url/packageurl-go"
 )
@@ -69,7 +69,7 @@ const (
 	trivy = "aquasecurity:trivy:"
 )
 
-var sourceRPM = regexp.MustCompile(`^(.+)-([^-]+-[^-]+)\.(?:no)?src\.rpm$`)
+var sourceRPM = lazyregexp.New(`^(.+)-([^-]+-[^-]+)\.(?:no)?src\.rpm$`)
 
 // sourceOf returns the source package, if the entry names one. The version is often empty if it is the package's own.
 func sourceOf(qualifiers map[string]string, e entry) (name, version string) {
@@ -112,11 +112,11 @@ func trivySourceOf(e entry) (name, version string) {
 }
 
 var (
-	kernelHeaders = regexp.MustCompile(`^(linux|kernel)(-.+)?-(headers|devel|dev|kbuild|macros|compiler)(-|$)`)
-	kernelImage   = regexp.MustCompile(`^(linux|kernel)(-.+)?-(image|modules|core|default)(-|$)`)
-	kernelSource  = regexp.MustCompile(`^(linux|kernel)(-|$)`)
+	kernelHeaders = lazyregexp.New(`^(linux|kernel)(-.+)?-(headers|devel|dev|kbuild|macros|compiler)(-|$)`)
+	kernelImage   = lazyregexp.New(`^(linux|kernel)(-.+)?-(image|modules|core|default)(-|$)`)
+	kernelSource  = lazyregexp.New(`^(linux|kernel)(-|$)`)
 	// notTheKernel has the packages that are named like the kernel's and are other software.
-	notTheKernel = regexp.MustCompile(`^linux-(pam|atm|ftpd|wlan|gpib|firmware)`)
+	notTheKernel = lazyregexp.New(`^linux-(pam|atm|ftpd|wlan|gpib|firmware)`)
 )
 
 // isKernelHeaders reports whether the component is built from the kernel's source but has none of its running code.

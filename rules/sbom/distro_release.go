@@ -2,8 +2,9 @@ package sbom
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // An osRelease is a distribution and its version, as an SBOM gives them. Either may be empty.
@@ -69,7 +70,7 @@ var unpublished = map[string]string{
 }
 
 var (
-	idAndVersion = regexp.MustCompile(`^(.*?)(?:-?v?(\d.*)|(?:^|-)(edge|stream))?$`)
+	idAndVersion = lazyregexp.New(`^(.*?)(?:-?v?(\d.*)|(?:^|-)(edge|stream))?$`)
 	idSeparators = strings.NewReplacer(" ", "-", "_", "-", ":", "-", "opensuse.", "opensuse-")
 )
 
@@ -109,9 +110,9 @@ func releaseIn(namespace string, qualifiers map[string]string) osRelease {
 
 // An RPM's version ends in a tag that gives the release that it was built for.
 var (
-	releaseTag   = regexp.MustCompile(`[._+](?:el|azl|cm|mga)(\d+)`)
-	openEulerTag = regexp.MustCompile(`\.oe(\d\d)(\d\d)(?:sp(\d+))?`)
-	servicePack  = regexp.MustCompile(`sp(\d+)`)
+	releaseTag   = lazyregexp.New(`[._+](?:el|azl|cm|mga)(\d+)`)
+	openEulerTag = lazyregexp.New(`\.oe(\d\d)(\d\d)(?:sp(\d+))?`)
+	servicePack  = lazyregexp.New(`sp(\d+)`)
 )
 
 // ecosystem returns the ecosystem of a package of this release. If the release has no advisories or is not known,

@@ -2,10 +2,10 @@ package sbom
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 )
 
 // fillInSources makes a package without a source its own source, if the rest of the file shows that this is meant.
@@ -58,11 +58,11 @@ type build struct {
 
 var (
 	// libraryName matches a library, which is seldom its own source.
-	libraryName = regexp.MustCompile(`^lib|-libs?$`)
+	libraryName = lazyregexp.New(`^lib|-libs?$`)
 	// builtName matches a library that is named for its ABI or its headers. That is almost never a source package.
-	builtName = regexp.MustCompile(`^lib.*(\d[a-z]?|-dev)$|-libs?$`)
+	builtName = lazyregexp.New(`^lib.*(\d[a-z]?|-dev)$|-libs?$`)
 	// Debian adds this to a package that it builds again from the same source.
-	rebuildSuffix = regexp.MustCompile(`\+b\d+$`)
+	rebuildSuffix = lazyregexp.New(`\+b\d+$`)
 )
 
 func (c Component) buildVersion() string {

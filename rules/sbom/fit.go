@@ -1,10 +1,11 @@
 package sbom
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // partWords name a part of any product, so they tell nothing of which product it is.
@@ -79,9 +80,9 @@ func initials(words []string) string {
 }
 
 var (
-	releaseNumber = regexp.MustCompile(`^[vV]?(\d{1,4}(?:\.\d+)*)(?:$|[-+._ ~]|[a-z]{1,5}\d{0,2}$)`)
+	releaseNumber = lazyregexp.New(`^[vV]?(\d{1,4}(?:\.\d+)*)(?:$|[-+._ ~]|[a-z]{1,5}\d{0,2}$)`)
 	// releaseInName is a tag, or a dotted number at the end of a name or of a file's name.
-	releaseInName = regexp.MustCompile(`[-_:@ ]v?(\d+(?:\.\d+)+)[^/:@]*$`)
+	releaseInName = lazyregexp.New(`[-_:@ ]v?(\d+(?:\.\d+)+)[^/:@]*$`)
 )
 
 // Release returns the subject's version, if that is a release's dotted number. It returns "" for a digest, a commit,

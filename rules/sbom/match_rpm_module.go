@@ -2,18 +2,19 @@ package sbom
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // Red Hat and its relatives ship several versions of one package as streams of a module, such as nodejs:16 and
 // nodejs:18. Each has its own advisories. Their ranges all begin at 0, and only the summary names the stream.
 
 var (
-	modularBuild  = regexp.MustCompile(`\.module[_+]el`)
-	streamInWords = regexp.MustCompile(`[\w.+-]+:\w[\w.]*`)
-	erratumID     = regexp.MustCompile(`^[A-Z]+-\d{4}:`)
+	modularBuild  = lazyregexp.New(`\.module[_+]el`)
+	streamInWords = lazyregexp.New(`[\w.+-]+:\w[\w.]*`)
+	erratumID     = lazyregexp.New(`^[A-Z]+-\d{4}:`)
 )
 
 // moduleStream cuts a label such as nodejs:16:8080020230906022546:63b34585 to its module and stream.

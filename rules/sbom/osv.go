@@ -5,10 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"prodsec/rules/lazyregexp"
 )
 
 type osvRecord struct {
@@ -114,10 +115,10 @@ func (r osvRecord) advisories(feed string, shared Advisory) []Advisory {
 }
 
 var (
-	notSecurityErratum = regexp.MustCompile(`^(?:(?:AL|RH|RL|RX)[BE]A|(?:open)?SUSE-[RFO]U|MGAA)-`)
+	notSecurityErratum = lazyregexp.New(`^(?:(?:AL|RH|RL|RX)[BE]A|(?:open)?SUSE-[RFO]U|MGAA)-`)
 	// debugPackage matches packages of debug symbols. They are half of Red Hat's feed and have no running code.
-	debugPackage = regexp.MustCompile(`-debug(?:info|source)(?:-|$)`)
-	cveID        = regexp.MustCompile(`(?:^|-)(CVE-\d{4}-\d+)$`)
+	debugPackage = lazyregexp.New(`-debug(?:info|source)(?:-|$)`)
+	cveID        = lazyregexp.New(`(?:^|-)(CVE-\d{4}-\d+)$`)
 )
 
 // cveIn returns the CVE that an id is or ends in, as DEBIAN-CVE-2024-2511 does, or "".

@@ -3,10 +3,11 @@ package sbom
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/package-url/packageurl-go"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // languages maps a package URL's type to OSV's ecosystem. It includes types that only some generators write.
@@ -101,7 +102,7 @@ func (c *Component) setLanguagePackage(p packageurl.PackageURL, listedAs string)
 	}
 }
 
-var goRelease = regexp.MustCompile(`^(?:go|v)?(\d+\.\d+)(\.\d+)?(?:-?(rc|beta)\.?(\d+))?`)
+var goRelease = lazyregexp.New(`^(?:go|v)?(\d+\.\d+)(\.\d+)?(?:-?(rc|beta)\.?(\d+))?`)
 
 func (c *Component) setGoModule(subpath, kind, listedAs string) {
 	if kind == "" && subpathIsInModulePath(c.Name, subpath, listedAs) {

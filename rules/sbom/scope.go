@@ -3,11 +3,12 @@ package sbom
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/package-url/packageurl-go"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // Scope names the part of a product that the SBOM is about: its subject without any version, tag or digest.
@@ -84,25 +85,25 @@ func imageName(p packageurl.PackageURL) string {
 const uuidPattern = `[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`
 
 var (
-	urlScheme = regexp.MustCompile(`^([a-z+-]+://|` +
+	urlScheme = lazyregexp.New(`^([a-z+-]+://|` +
 		`(docker|docker-daemon|docker-archive|oci-archive|oci-dir|dir|file):(\D))`)
-	dockerHub = regexp.MustCompile(`^((index\.|registry-1\.)?docker\.io/(library/)?|library/)`)
+	dockerHub = lazyregexp.New(`^((index\.|registry-1\.)?docker\.io/(library/)?|library/)`)
 	// trivySuffix is what Trivy adds to an image's name: " (alpine 3.19.1)".
-	trivySuffix = regexp.MustCompile(` \(.*\)$`)
+	trivySuffix = lazyregexp.New(` \(.*\)$`)
 	// buildID is a digest, a UUID or a time.
-	buildID = regexp.MustCompile(`[-_@ ]?(sha(256|512)[:_-][0-9a-f]{6,}|(urn:uuid:)?` + uuidPattern +
+	buildID = lazyregexp.New(`[-_@ ]?(sha(256|512)[:_-][0-9a-f]{6,}|(urn:uuid:)?` + uuidPattern +
 		`|20\d\d-?[01]\d-?[0-3]\d([t_-]?\d\d:?\d\d(:?\d\d)?(\.\d+)?z?)?\b)`)
 	// tag follows a colon in the last part of an image's name. In Maven's group:name:version it begins with a digit.
-	tag      = regexp.MustCompile(`^([^:]*|.*/[^/:]*):[^/:]*$|^([^/]*):v?\d[^/:]*$`)
-	revision = regexp.MustCompile(`([^/])@[^/]*$`)
-	archive  = regexp.MustCompile(`\.(tar(\.(gz|xz|bz2|zst))?|tgz|zip|[jwe]ar|whl|oci|sif)$`)
+	tag      = lazyregexp.New(`^([^:]*|.*/[^/:]*):[^/:]*$|^([^/]*):v?\d[^/:]*$`)
+	revision = lazyregexp.New(`([^/])@[^/]*$`)
+	archive  = lazyregexp.New(`\.(tar(\.(gz|xz|bz2|zst))?|tgz|zip|[jwe]ar|whl|oci|sif)$`)
 	// versionInName is a dotted version with its usual suffixes, or a commit.
-	versionInName = regexp.MustCompile(`[-_ ](v?\d+(\.\d+)+` +
+	versionInName = lazyregexp.New(`[-_ ](v?\d+(\.\d+)+` +
 		`([-.+~]?(alpha|beta|rc|pre|dev|post|snapshot|final|release|redhat|build)` +
 		`|[-.+]g?[0-9a-f]{7,40}|[-.+]?\d+|[-.]?[abr]\d+)*` +
 		`|[0-9a-f]{7,40})($|[-_ ])`)
 	// generatedName is a random name, or one that a tool gives to everything.
-	generatedName = regexp.MustCompile(`^(\.*|[0-9a-f]{12,}|\d+|sbom([-_]spdx)?|bom|unknown|noassertion|` +
+	generatedName = lazyregexp.New(`^(\.*|[0-9a-f]{12,}|\d+|sbom([-_]spdx)?|bom|unknown|noassertion|` +
 		`root(-component)?|tmp|temp|tmp[._-]?[0-9a-z_]{6,}|.*[^0-9.]\d{6,})$`)
 	commonFolders = []string{"app", "bin", "build", "dist", "image", "out", "rootfs", "src", "target"}
 )

@@ -1,11 +1,12 @@
 package sbom
 
 import (
-	"regexp"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
-var majorSuffix = regexp.MustCompile(`/v\d+$`)
+var majorSuffix = lazyregexp.New(`/v\d+$`)
 
 // searchForms normalises the separators in a name.
 var searchForms = strings.NewReplacer("_", "-", ".", "-", ":", "/")

@@ -2,11 +2,11 @@ package sbom
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 )
 
 // A Subject is what an SBOM says that it is about. A VEX file uses it to name the product and its parts.
@@ -48,7 +48,7 @@ func (s *Subject) addNotes(properties []property) {
 	}
 }
 
-var digestPattern = regexp.MustCompile(`(?i)\bsha256(?::|%3a|%253a)([0-9a-f]{6,64})\b`)
+var digestPattern = lazyregexp.New(`(?i)\bsha256(?::|%3a|%253a)([0-9a-f]{6,64})\b`)
 
 // digestsIn finds the digests in names, package URLs and versions, and returns each as sha256:HEX.
 func digestsIn(texts ...string) (digests []string) {

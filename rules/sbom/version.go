@@ -2,18 +2,19 @@ package sbom
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/google/osv-scalibr/semantic"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // These reject ranges, placeholders and commits. The library would accept them and sort them low.
 var (
-	exactVersion = regexp.MustCompile(`^\d[\w.+~:!^-]{0,120}$`)
+	exactVersion = lazyregexp.New(`^\d[\w.+~:!^-]{0,120}$`)
 	// An RPM's version may begin with a letter, as in s20161105-8.3.
-	rpmVersion  = regexp.MustCompile(`^[\w.+~^]{1,60}-\d[\w.+~^]{0,60}$`)
-	notAVersion = regexp.MustCompile(`^[0-9a-f]*[a-f][0-9a-f]{6,}$|^[0-9a-f]{6,}[a-f][0-9a-f]*$|\.[xX+]($|\.)`)
+	rpmVersion  = lazyregexp.New(`^[\w.+~^]{1,60}-\d[\w.+~^]{0,60}$`)
+	notAVersion = lazyregexp.New(`^[0-9a-f]*[a-f][0-9a-f]{6,}$|^[0-9a-f]{6,}[a-f][0-9a-f]*$|\.[xX+]($|\.)`)
 )
 
 // plainVersion drops a leading v.
@@ -35,7 +36,7 @@ func withoutEpoch(version string) string {
 	return version
 }
 
-var bitnamiRevision = regexp.MustCompile(`-\d+$`)
+var bitnamiRevision = lazyregexp.New(`-\d+$`)
 
 // withoutRevision drops the number of Bitnami's build, which would sort as a pre-release, below the version itself.
 func withoutRevision(version string) string { return bitnamiRevision.ReplaceAllString(version, "") }

@@ -2,13 +2,13 @@ package sbom
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/package-url/packageurl-go"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 )
 
 type csafTree struct {
@@ -196,12 +196,12 @@ func (n *csafNode) branchVersions() []string {
 }
 
 var (
-	distroCPE = regexp.MustCompile(`^cpe:(?:/|2\.3:)[ao]:(?:redhat|suse|opensuse):`)
-	redHatCPE = regexp.MustCompile(`^cpe:(?:/|2\.3:)[ao]:redhat:enterprise_linux:(\d+)`)
-	suseCPE   = regexp.MustCompile(`^cpe:(?:/|2\.3:)o:suse:(?:sles|sled|sle-module-[\w-]+):(\d+)(?::sp(\d+))?`)
-	otherCPE  = regexp.MustCompile(`^cpe:(?:/|2\.3:)o:` +
+	distroCPE = lazyregexp.New(`^cpe:(?:/|2\.3:)[ao]:(?:redhat|suse|opensuse):`)
+	redHatCPE = lazyregexp.New(`^cpe:(?:/|2\.3:)[ao]:redhat:enterprise_linux:(\d+)`)
+	suseCPE   = lazyregexp.New(`^cpe:(?:/|2\.3:)o:suse:(?:sles|sled|sle-module-[\w-]+):(\d+)(?::sp(\d+))?`)
+	otherCPE  = lazyregexp.New(`^cpe:(?:/|2\.3:)o:` +
 		`(?:suse:(sle?-micro)|(opensuse:(?:leap|leap-micro|tumbleweed))):?([\d.]*)`)
-	packageName = regexp.MustCompile(`^[\w+.-]+$`)
+	packageName = lazyregexp.New(`^[\w+.-]+$`)
 )
 
 // distroOfCPE returns the main line of a release as a package URL's distro, or "" for any other product.

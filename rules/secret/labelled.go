@@ -1,13 +1,14 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // labelled is a value after a word that says it is secret. After a colon, the word is part of a name, as in an ARN.
 // Its groups are the label, the separator, the value, and the start of any word after it.
-var labelled = regexp.MustCompile(
+var labelled = lazyregexp.New(
 	`(?i)(?:^|[^:\pL])(pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api|access|secret|private)[ _-]?key)` +
 		`["'*]*(\s*[:=]\**\s*|\s+is:?\s+|\s+)["'“` + "`" + `]?([^\s"'”,;&` + "`" + `]+)([ \t]+[\pL\d])?`,
 )
@@ -65,14 +66,14 @@ func (v labelledValue) isAssignedPassword() bool {
 
 var (
 	// setting is a value under a longer name that has such a word in it, as in code, XML or a table.
-	setting = regexp.MustCompile(
+	setting = lazyregexp.New(
 		`(?i)(?:^|[^\w:/.-])` +
 			`([\w.-]*(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|account|private)[ _-]?key)[\w.-]*)` +
 			`(?: (?:for|of|on) [\w -]{1,30})?` +
 			`["'*]*[ \t]*[:=|>][* \t]*["'` + "`" + `]?([^\s"'<|,;` + "`" + `]{8,})`,
 	)
 	// metadataSuffix ends the name of a setting that says where a secret is, or what it is like.
-	metadataSuffix = regexp.MustCompile(
+	metadataSuffix = lazyregexp.New(
 		`(?i)(name|id|ref|file|path|url|uri|arn|type|version|ttl|policy|expiry|manager|store|izer|publickeytoken)s?$`,
 	)
 )
@@ -94,7 +95,7 @@ func findSettings(text string) []Span {
 }
 
 // login is a user and a password, written together straight after a word that announces them.
-var login = regexp.MustCompile(
+var login = lazyregexp.New(
 	`(?i)\b(?:log ?in|account|user(?:name)?)(?: with| as| is)?:?\s+[\w.@+-]+(?: / |[/:])([^\s/]+)(?:\s|$)`,
 )
 
@@ -110,7 +111,7 @@ func findLogins(text string) []Span {
 }
 
 // argument is a password in a header or on a command line.
-var argument = regexp.MustCompile(
+var argument = lazyregexp.New(
 	`(?i:authorization: basic) ([A-Za-z0-9+/]{12,}=*)|` +
 		`\bcurl\b[^\n]{0,200}? (?:-u|--user) ?["']?[^\s:]+:([^\s"']{4,})|` +
 		`\bmysql\w*\b[^\n]{0,200}? -p([^\s"']{4,})`,

@@ -1,17 +1,18 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // Packages have names such as passwd and js-tokens, and what follows such a name is not a password.
 var (
 	// packageID is a CPE, an SPDX id, or a package URL without its qualifiers, which may hold a real secret.
-	packageID = regexp.MustCompile(`\b(?:cpe:(?:2\.3:|/)[aho]:|SPDXRef-|pkg:[a-z][a-z0-9.+-]*/)[^\s"'<?]+`)
+	packageID = lazyregexp.New(`\b(?:cpe:(?:2\.3:|/)[aho]:|SPDXRef-|pkg:[a-z][a-z0-9.+-]*/)[^\s"'<?]+`)
 	// version may have a range's sign, an epoch and a release, as in 1:4.8.1-1ubuntu5.
-	version = regexp.MustCompile(`^[~^]?(?:\d+:)?v?\d+(?:\.\d+)+(?:[a-z]{1,8}\d*)?(?:[-+~._][A-Za-z0-9]{1,14})*$`)
+	version = lazyregexp.New(`^[~^]?(?:\d+:)?v?\d+(?:\.\d+)+(?:[a-z]{1,8}\d*)?(?:[-+~._][A-Za-z0-9]{1,14})*$`)
 )
 
 // isPackageVersion reports whether value is a version, and label is the last word of a package's name.

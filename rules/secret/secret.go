@@ -5,9 +5,10 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // A Span is the bytes of a text from Start up to End.
@@ -34,7 +35,7 @@ func Find(text string) []Span {
 // shortMessage is the length below which a text that mentions credentials is assumed to be only about them.
 const shortMessage = 300
 
-var credentials = regexp.MustCompile(`(?i)\bcred(ential)?s\b`)
+var credentials = lazyregexp.New(`(?i)\bcred(ential)?s\b`)
 
 // In reports whether text seems to hold a secret.
 func In(text string) bool {
@@ -46,15 +47,15 @@ func In(text string) bool {
 
 var (
 	// vaultPath is a word that by itself points into a vault. A web link does so only when it stands alone.
-	vaultPath = regexp.MustCompile(
+	vaultPath = lazyregexp.New(
 		`(?i)^(op|vault|ssm|keychain|secrets?|kv)://|^vault:\S|^arn:aws|(^|/)(secrets?|kv)/\S`,
 	)
-	vaultName = regexp.MustCompile(
+	vaultName = lazyregexp.New(
 		`(?i)\b(vault|1password|bitwarden|lastpass|keeper|keepass(xc)?|cyberark|dashlane|doppler|passbolt|delinea|` +
 			`secrets?[ -]?(manager|server|store)|parameter store)\b`,
 	)
 	// spellsOut is how people write down a password rather than point to one.
-	spellsOut = regexp.MustCompile(
+	spellsOut = lazyregexp.New(
 		`(?i)\S / \S|\b(pass(word|wd)?|pwd?)\b:?\s+(is )?\S|\b(use|try)\b|[?&](p|pw|pwd|pass\w*)=`,
 	)
 )

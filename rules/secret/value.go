@@ -1,27 +1,28 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"prodsec/rules/lazyregexp"
 )
 
 var (
 	// placeholder stands where a secret would.
-	placeholder = regexp.MustCompile(`^(\[(secret|redacted)\]|<[\pL_-]+>|\$\{\w+\}|\$[A-Z_]+|\*+)\.?$`)
-	path        = regexp.MustCompile(
+	placeholder = lazyregexp.New(`^(\[(secret|redacted)\]|<[\pL_-]+>|\$\{\w+\}|\$[A-Z_]+|\*+)\.?$`)
+	path        = lazyregexp.New(
 		`^([a-z][a-z0-9+.-]*://\S+|(vault:|arn:)\S+|/?[a-z0-9_.-]+(/[a-z0-9_.-]+)+(#\w+)?)$`,
 	)
 	// callOrScheme is a function call in code, or a kind of token such as JWT/RS256.
-	callOrScheme = regexp.MustCompile(`^[\pL_][\pL_.]*[(\[]$|^[\pL_][\pL_.]*\([\pL_.]*\)$|^(?i:jwt|oauth2?)/\w+$`)
+	callOrScheme = lazyregexp.New(`^[\pL_][\pL_.]*[(\[]$|^[\pL_][\pL_.]*\([\pL_.]*\)$|^(?i:jwt|oauth2?)/\w+$`)
 	// technicalTerm is an id, a version, or a word such as bcrypt or SHA256.
-	technicalTerm = regexp.MustCompile(
+	technicalTerm = lazyregexp.New(
 		`(?i)^(\pL+(-\pL+)*-[\d.-]+|v?[\d.-]+|\d+-\pL+|1password|hashed|salted|[bs]crypt|encrypted|required|none|` +
 			`(oauth|sha|aes|rsa?|es|hs|tls|ssl|argon|pbkdf|base|ed|ipv|fido|soc|iso)v?\d[\d.]*(id)?(-\w+)*)$`,
 	)
 	// entryName is a name in several parts. Vault entries often have one, and passwords seldom do.
-	entryName    = regexp.MustCompile(`^[\pL\pN.]+([/_-][\pL\pN.]+){2,}$|^\pL+[_-][\pL\pN.]{1,4}$`)
-	emailAddress = regexp.MustCompile(`^[\w.+-]+@[\w-]+(\.[\w-]+)+$`)
+	entryName    = lazyregexp.New(`^[\pL\pN.]+([/_-][\pL\pN.]+){2,}$|^\pL+[_-][\pL\pN.]{1,4}$`)
+	emailAddress = lazyregexp.New(`^[\w.+-]+@[\w-]+(\.[\w-]+)+$`)
 )
 
 // isNotAValue reports whether what follows a label only says where the secret is, or of what kind.

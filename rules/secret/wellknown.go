@@ -1,8 +1,9 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // urlWithPassword is a URL up to the @ after its password. It stops at a quote or a tag,
@@ -30,7 +31,7 @@ var tokenFormats = []string{
 }
 
 // wellKnown matches the start of a private key, a URL with a password, or a token.
-var wellKnown = regexp.MustCompile(
+var wellKnown = lazyregexp.New(
 	`-----BEGIN [A-Z ]*PRIVATE KEY|` + urlWithPassword + `|\b(` + strings.Join(tokenFormats, "|") + `)`,
 )
 
@@ -42,7 +43,7 @@ const (
 )
 
 // keyBlock is a private key's first line, and all that follows it and looks like part of the key.
-var keyBlock = regexp.MustCompile(`^-----BEGIN [A-Z ]*-*` + keyLine + `*` + keyEnd + `?`)
+var keyBlock = lazyregexp.New(`^-----BEGIN [A-Z ]*-*` + keyLine + `*` + keyEnd + `?`)
 
 func findWellKnown(text string) []Span {
 	var spans []Span

@@ -1,15 +1,16 @@
 package spell
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/kljensen/snowball/english"
 	"golang.org/x/text/unicode/norm"
+
+	"prodsec/rules/lazyregexp"
 )
 
 var (
-	wordPattern  = regexp.MustCompile(`[\pL\pN]+(?:\.\pN+)*[+#]*`)
+	wordPattern  = lazyregexp.New(`[\pL\pN]+(?:\.\pN+)*[+#]*`)
 	contractions = strings.NewReplacer("n't", " not", "n’t", " not", "'s", "", "’s", "", "'", " ", "’", " ")
 )
 

@@ -2,10 +2,10 @@ package comment
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/store"
 	"prodsec/tools"
 )
@@ -53,7 +53,7 @@ func turnIn(p rules.Product, conversationID string) rules.Party {
 }
 
 // questionMark matches one that ends a sentence, and not one inside a link.
-var questionMark = regexp.MustCompile(`[?؟][\s)"”*_!]|[?؟]$|？`)
+var questionMark = lazyregexp.New(`[?؟][\s)"”*_!]|[?؟]$|？`)
 
 // kindOfReply says what a party's text does to the conversation. Only the party that began it can ask again, and
 // only with a question mark. So neither an answer nor a word of thanks leaves anyone something to answer.

@@ -2,12 +2,12 @@ package controls
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools"
 	"prodsec/tools/controls/catalog"
 )
@@ -120,7 +120,7 @@ func (m matcher) candidates(entry rules.Control, key string) []rules.Control {
 
 func startsWithLetter(key string) bool { return unicode.IsLetter(rune(key[0])) }
 
-var firstWord = regexp.MustCompile(`\pL+`)
+var firstWord = lazyregexp.New(`\pL+`)
 
 // isSameFramework compares the first words, because people write an edition in many ways.
 // A control that names no framework fits any.

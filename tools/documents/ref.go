@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
 	"prodsec/rules/document"
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/spell"
 	"prodsec/store"
 	"prodsec/tools"
@@ -20,7 +20,7 @@ type Ref struct {
 	Name string `json:"name" max:"300" jsonschema:"Such as onboarding.md, PROD-001/threat_model.md or EVD-003"`
 }
 
-var evidenceID = regexp.MustCompile(`(?i)^EVD-\d+$`)
+var evidenceID = lazyregexp.New(`(?i)^EVD-\d+$`)
 
 // load finds the one document that the name stands for, among those that the caller may read.
 // If it has looked at any evidence, it restricts the call, unless it finds a guide.

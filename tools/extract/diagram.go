@@ -8,11 +8,11 @@ import (
 	"errors"
 	"io"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/rules/document"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet/bounded"
 )
 
@@ -171,7 +171,7 @@ func (d *diagramReader) readElement(element xml.StartElement) error {
 	return nil
 }
 
-var defaultPageName = regexp.MustCompile(`^(Page-\d+)?$`)
+var defaultPageName = lazyregexp.New(`^(Page-\d+)?$`)
 
 func (d *diagramReader) readPageName(name string) {
 	if !defaultPageName.MatchString(name) {
@@ -180,7 +180,7 @@ func (d *diagramReader) readPageName(name string) {
 }
 
 // addressInStyle finds the address of a picture or a font.
-var addressInStyle = regexp.MustCompile(`https?://[^;]+`)
+var addressInStyle = lazyregexp.New(`https?://[^;]+`)
 
 // readCell reads a shape's or an arrow's label, and the data that was added to it.
 func (d *diagramReader) readCell(cell xml.StartElement) {

@@ -1,16 +1,17 @@
 package extract
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // PDFium joins a word that was split at the end of a line, and puts one of these in place of the hyphen.
 const splitMarks = "\x02\ufffe"
 
 var (
-	splitPlainWord = regexp.MustCompile(`(^|[\s(“"])(\pL\p{Ll}*)[` + splitMarks + `](\p{Ll}+(?:[.,;:)”"]*(?:\s|$)))`)
+	splitPlainWord = lazyregexp.New(`(^|[\s(“"])(\pL\p{Ll}*)[` + splitMarks + `](\p{Ll}+(?:[.,;:)”"]*(?:\s|$)))`)
 	typesetting    = strings.NewReplacer(
 		"ﬀ", "ff", "ﬁ", "fi", "ﬂ", "fl", "ﬃ", "ffi", "ﬄ", "ffl",
 		"\x02", "-", "\ufffe", "-", "\u00ad", "-", "\u2011", "-",

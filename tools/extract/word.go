@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"prodsec/rules/document"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet/bounded"
 )
 
@@ -22,9 +22,9 @@ import (
 const maxParts = 20_000
 
 var (
-	mainPart     = regexp.MustCompile(`^word/document\d*\.xml$`)
-	notesPart    = regexp.MustCompile(`^word/(header|footer|footnotes|endnotes|diagrams/data|charts/chart)\d*\.xml$`)
-	embeddedPart = regexp.MustCompile(`^word/(embeddings/.|afchunk|vbaproject\.bin)`)
+	mainPart     = lazyregexp.New(`^word/document\d*\.xml$`)
+	notesPart    = lazyregexp.New(`^word/(header|footer|footnotes|endnotes|diagrams/data|charts/chart)\d*\.xml$`)
+	embeddedPart = lazyregexp.New(`^word/(embeddings/.|afchunk|vbaproject\.bin)`)
 	// encryptedStream is the name, in UTF-16, under which an encrypted Word file holds its zip.
 	encryptedStream = []byte("E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e\x00")
 )

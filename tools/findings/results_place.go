@@ -3,11 +3,11 @@ package findings
 // This file has what the Slack door needs to place a report that someone drops.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/mention"
@@ -76,8 +76,8 @@ func ResultsCall(in ResultsRequest) card.Request { return card.NewRequest(addRes
 func AddsResults(request card.Request) bool { return request.Tool == addResults.Name }
 
 var (
-	reportWords = regexp.MustCompile(`(?i)(\s+(sarif|scan|results?|reports?|findings))+$`)
-	scopeWords  = regexp.MustCompile(`(?i)[\s,(]*\bscope:?\s+([^\s,()]*[^\s,().])\)?`)
+	reportWords = lazyregexp.New(`(?i)(\s+(sarif|scan|results?|reports?|findings))+$`)
+	scopeWords  = lazyregexp.New(`(?i)[\s,(]*\bscope:?\s+([^\s,()]*[^\s,().])\)?`)
 )
 
 // ServiceOfLabel returns the service in words such as "SAST results".

@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools"
 	"prodsec/tools/product/roster"
 )
@@ -36,7 +36,7 @@ func cannotWriteBadRows(err error) error {
 }
 
 // skippedSuffix ends the name of a file of bad rows.
-var skippedSuffix = regexp.MustCompile(`-skipped(-\d+)?$`)
+var skippedSuffix = lazyregexp.New(`-skipped(-\d+)?$`)
 
 // createBadRowsFile creates the file that was asked for, or else the first of products-skipped.csv,
 // products-skipped-2.csv and so on that does not exist.

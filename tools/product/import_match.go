@@ -2,11 +2,11 @@ package product
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/mention"
@@ -21,7 +21,7 @@ func (im *importer) find(row *roster.Row) (*productEdit, error) {
 	return im.findByID(row.ID)
 }
 
-var validID = regexp.MustCompile(`^[\pL\pN][\pL\pN _./:#-]*$`)
+var validID = lazyregexp.New(`^[\pL\pN][\pL\pN _./:#-]*$`)
 
 func (im *importer) findByID(id string) (*productEdit, error) {
 	if stored := im.names.ProductID(id); stored != "" {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // maxIDWords is the most words that an id, such as NIST SP 800-53 AC-2(1), is split into.
@@ -121,7 +123,7 @@ func (r *Reader) canBeID(q Question, at int) bool {
 	return len(chunk) >= fewestDigits && !strings.Contains(chunk, ".") && !followsProduct && !isDate
 }
 
-var numberedID = regexp.MustCompile(`^(prod|product|asm|assessment) ?0*(\d{1,9})$`)
+var numberedID = lazyregexp.New(`^(prod|product|asm|assessment) ?0*(\d{1,9})$`)
 
 // numberedIDAt reads "prod 2" as PROD-002, and "asm1" as ASM-001.
 func numberedIDAt(q Question, at int) Value {
@@ -142,7 +144,7 @@ func numberedIDAt(q Question, at int) Value {
 }
 
 var (
-	versionNumber = regexp.MustCompile(`^v?(\d[\w.+~:-]*)$`)
+	versionNumber = lazyregexp.New(`^v?(\d[\w.+~:-]*)$`)
 	versionWords  = []string{"version", "release", "v", "ver", "build"}
 )
 

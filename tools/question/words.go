@@ -1,12 +1,12 @@
 package question
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/spell"
 )
 
@@ -32,11 +32,11 @@ type Word struct {
 }
 
 var (
-	chunkPattern = regexp.MustCompile(`@["“][^"”]+["”]|[^\s\p{Z},;—–]+(?:[,;—–]+)?|[,;—–]`)
-	emojiCode    = regexp.MustCompile(`(?:^|\s):[a-z0-9_+-]+:`)
-	possessive   = regexp.MustCompile(`(?i)['’]s$`)
+	chunkPattern = lazyregexp.New(`@["“][^"”]+["”]|[^\s\p{Z},;—–]+(?:[,;—–]+)?|[,;—–]`)
+	emojiCode    = lazyregexp.New(`(?:^|\s):[a-z0-9_+-]+:`)
+	possessive   = lazyregexp.New(`(?i)['’]s$`)
 	// lessThan spells the sign out, so that "lodash<4" has a word between the package and its version.
-	lessThan = regexp.MustCompile(`<(\s*v?\d)`)
+	lessThan = lazyregexp.New(`<(\s*v?\d)`)
 )
 
 // Split returns a text's words.

@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 )
 
 // An archive holds the contents of a bundle's files, by path.
@@ -64,7 +64,7 @@ func evidencePath(e rules.Evidence) string {
 	return "files/" + e.ID + "-" + portableName(e.File.Name)
 }
 
-var unportable = regexp.MustCompile(`[^\pL\pN._-]+`)
+var unportable = lazyregexp.New(`[^\pL\pN._-]+`)
 
 // portableName makes a name that any system can unpack, and that stays in its folder.
 func portableName(name string) string {

@@ -214,7 +214,7 @@ func (b *bundle) evidence() []rules.Evidence {
 // addReport adds the record, as a page and as JSON. It must come last.
 func (b *bundle) addReport() error {
 	var page bytes.Buffer
-	if err := reportTemplate.Execute(&page, b.record); err != nil {
+	if err := reportTemplate().Execute(&page, b.record); err != nil {
 		return fmt.Errorf("write report: %w", err)
 	}
 	b.files["report.html"] = page.Bytes()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"strings"
+	"sync"
 	"time"
 
 	"prodsec/rules"
@@ -15,7 +16,9 @@ import (
 var reportHTML string
 
 // reportTemplate writes a [Record] as a page.
-var reportTemplate = template.Must(template.New("report").Funcs(reportFuncs).Parse(reportHTML))
+var reportTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("report").Funcs(reportFuncs).Parse(reportHTML))
+})
 
 var reportFuncs = template.FuncMap{
 	// Times are in UTC, so that a report does not depend on the settings.

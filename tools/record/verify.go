@@ -1,10 +1,10 @@
 package record
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -48,7 +48,7 @@ var verifyAuditLog = tools.Define(tools.Tool[VerifyRequest, Verification]{
 	ReadsAuditLog: true,
 })
 
-var headPattern = regexp.MustCompile(`\b(\d{1,15})-([0-9a-f]{64})\b`)
+var headPattern = lazyregexp.New(`\b(\d{1,15})-([0-9a-f]{64})\b`)
 
 func parseHeads(_ tools.Settings, in *VerifyRequest) error {
 	for _, text := range in.Heads {

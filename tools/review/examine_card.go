@@ -2,12 +2,12 @@ package review
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
 	"prodsec/rules/checklist"
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/phrase"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -142,7 +142,7 @@ func quoted(passage string, length int) string {
 	return "“" + card.Clip(tools.OneLine(markup.ReplaceAllString(passage, "")), length) + "”"
 }
 
-var markup = regexp.MustCompile("\\*\\*|`|(?m:^#+ |^[-|: ]{5,}$)")
+var markup = lazyregexp.New("\\*\\*|`|(?m:^#+ |^[-|: ]{5,}$)")
 
 func (ch Changes) summaryLine() card.Line {
 	since := "Since " + ch.EvidenceID + ", accepted for version " + card.Clip(ch.Version, 40) + ": "

@@ -2,9 +2,10 @@ package sheet
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // separators are tried in this order, unless the file names its own.
@@ -12,7 +13,7 @@ const separators = ",;\t|:^~"
 
 // sepLine is an optional first line that tells Excel the separator. Excel does
 // not show it as a row.
-var sepLine = regexp.MustCompile(`^"?(?i:sep)=([^\n"])"?[,;\t ]*\n`)
+var sepLine = lazyregexp.New(`^"?(?i:sep)=([^\n"])"?[,;\t ]*\n`)
 
 func readCSV(text string, s *schema) (Table, error) {
 	candidates := separators

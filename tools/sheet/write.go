@@ -3,8 +3,9 @@ package sheet
 import (
 	"encoding/csv"
 	"io"
-	"regexp"
 	"strings"
+
+	"prodsec/rules/lazyregexp"
 )
 
 // A formula can start a cell. It can also follow a character that a spreadsheet
@@ -17,8 +18,8 @@ const (
 )
 
 var (
-	rawFormula     = regexp.MustCompile(cellStart + formula)
-	escapedFormula = regexp.MustCompile(cellStart + `'` + formula)
+	rawFormula     = lazyregexp.New(cellStart + formula)
+	escapedFormula = lazyregexp.New(cellStart + `'` + formula)
 )
 
 // Write writes records as CSV in UTF-8, with the byte-order mark that tells Excel

@@ -3,15 +3,15 @@ package cli
 import (
 	"io"
 	"log/slog"
-	"regexp"
 	"strings"
 
 	"prodsec/config"
+	"prodsec/rules/lazyregexp"
 	"prodsec/rules/secret"
 )
 
 // secretVariable matches the name of an environment variable whose value is probably a secret.
-var secretVariable = regexp.MustCompile(`(?i)token|secret|pass|key`)
+var secretVariable = lazyregexp.New(`(?i)token|secret|pass|key`)
 
 // newLog returns a structured logger that masks secrets. Never log the text of a user's message.
 func newLog(out io.Writer, cfg config.Config) *slog.Logger {

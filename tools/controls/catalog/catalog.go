@@ -8,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet"
 )
 
@@ -104,9 +104,9 @@ func profileAdvice(profile string) string {
 
 // These match the start of a file in each format.
 var (
-	jsonStart = regexp.MustCompile(`^\s*(\{|//|/\*|` + "```" + `|\[\s*[{\[\]"])`)
-	xmlStart  = regexp.MustCompile(`^\s*<[?!\pL]`)
-	yamlStart = regexp.MustCompile(`^(\s*#.*\n)*\s*(%YAML|---\s|- +\w+: )|` +
+	jsonStart = lazyregexp.New(`^\s*(\{|//|/\*|` + "```" + `|\[\s*[{\[\]"])`)
+	xmlStart  = lazyregexp.New(`^\s*<[?!\pL]`)
+	yamlStart = lazyregexp.New(`^(\s*#.*\n)*\s*(%YAML|---\s|- +\w+: )|` +
 		`(?m:^["']?(catalog|profile|controls)["']?: *($|[\[{&*#]))`)
 )
 

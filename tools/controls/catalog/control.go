@@ -1,11 +1,11 @@
 package catalog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet"
 )
 
@@ -39,8 +39,8 @@ var fields = []sheet.Field{
 }
 
 var (
-	mappingSeparator = regexp.MustCompile(`[,;|\n]`)
-	decimalComma     = regexp.MustCompile(`^\d+,\d+$`)
+	mappingSeparator = lazyregexp.New(`[,;|\n]`)
+	decimalComma     = lazyregexp.New(`^\d+,\d+$`)
 	placeholders     = []string{"", "-", "–", "—", "?", "n/a", "na", "tbd", "tbc", "none", "unknown"}
 )
 

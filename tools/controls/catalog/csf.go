@@ -2,18 +2,18 @@ package catalog
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet"
 )
 
 // The CSF Reference Tool's spreadsheet has a category or a subcategory in each row, with its id and text in one cell.
 var (
 	csfFields      = []sheet.Field{{Name: "function"}, {Name: "category"}, {Name: "subcategory", Key: true}}
-	csfCategory    = regexp.MustCompile(`^(.+?) \(([A-Z]{2}\.[A-Z]{2})\): (.+)$`)
-	csfSubcategory = regexp.MustCompile(`^(([A-Z]{2}\.[A-Z]{2})-\d+): (.+)$`)
+	csfCategory    = lazyregexp.New(`^(.+?) \(([A-Z]{2}\.[A-Z]{2})\): (.+)$`)
+	csfSubcategory = lazyregexp.New(`^(([A-Z]{2}\.[A-Z]{2})-\d+): (.+)$`)
 )
 
 // parseCSF reports false if the file is not the spreadsheet of the CSF.

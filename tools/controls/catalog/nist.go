@@ -1,11 +1,11 @@
 package catalog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet"
 )
 
@@ -37,9 +37,9 @@ var nistFields = []sheet.Field{
 }
 
 var (
-	sp80053ID = regexp.MustCompile(`^([A-Z]{2})-0?(\d+)(?: ?\(0?(\d+)\))?$`)
+	sp80053ID = lazyregexp.New(`^([A-Z]{2})-0?(\d+)(?: ?\(0?(\d+)\))?$`)
 	// withdrawal matches the note that replaces a withdrawn control's text.
-	withdrawal = regexp.MustCompile(`(?i)^\s*(\[?\s*withdrawn\b|\[\s*(incorporated into|moved to|\{))`)
+	withdrawal = lazyregexp.New(`(?i)^\s*(\[?\s*withdrawn\b|\[\s*(incorporated into|moved to|\{))`)
 )
 
 // isSP80053 reports whether a table has the headers of NIST's catalog or baselines, and its ids.

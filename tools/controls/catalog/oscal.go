@@ -3,10 +3,10 @@ package catalog
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 )
 
 type oscalCatalog struct {
@@ -186,8 +186,8 @@ func oneLine(text string) string {
 }
 
 var (
-	insertion = regexp.MustCompile(`\{\{\s*insert:\s*param,\s*([^\s}]+)\s*\}\}`)
-	reference = regexp.MustCompile(`\[([^\[\]]+)\]\(#[^)]*\)`)
+	insertion = lazyregexp.New(`\{\{\s*insert:\s*param,\s*([^\s}]+)\s*\}\}`)
+	reference = lazyregexp.New(`\[([^\[\]]+)\]\(#[^)]*\)`)
 )
 
 // fill replaces each parameter with its text in brackets, to the given depth, and each link with its label.

@@ -1,20 +1,20 @@
 package roster
 
 import (
-	"regexp"
 	"strings"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet"
 )
 
 var (
 	// decoratedHeading matches text that is formatted as a heading: "Cloud:", "--- Cloud ---", "## Cloud" or
 	// "Cloud (12 products)".
-	decoratedHeading = regexp.MustCompile(`(?i)[:：]$|^[-=*#~>_—–]{2,}\s|^[-=*#~_—–]+.*\s[-=*#~_—–]+$|` +
+	decoratedHeading = lazyregexp.New(`(?i)[:：]$|^[-=*#~>_—–]{2,}\s|^[-=*#~_—–]+.*\s[-=*#~_—–]+$|` +
 		`^[-=*]{2,}.*[-=*]{2,}$|^[▶►▼■●•]|\(\d+ (products?|apps?|applications?|items?)\)$`)
 
 	// groupName matches endings that are common in the name of a group and rare in the name of a product.
-	groupName = regexp.MustCompile(`(?i)\b(products|applications|apps|services|systems|tools|platforms|devices|` +
+	groupName = lazyregexp.New(`(?i)\b(products|applications|apps|services|systems|tools|platforms|devices|` +
 		`team|division|department|unit|portfolio|retired|legacy|others?)$|\(\d+\)$`)
 )
 

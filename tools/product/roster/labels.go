@@ -3,12 +3,12 @@ package roster
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet"
 )
 
@@ -90,7 +90,7 @@ const (
 )
 
 // notAGroup matches a link, an address or a date.
-var notAGroup = regexp.MustCompile(`://|\S@\S|^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}\b`)
+var notAGroup = lazyregexp.New(`://|\S@\S|^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}\b`)
 
 // findCandidates returns the spare columns whose values are short, and few or repeated.
 func (l layout) findCandidates() []Candidate {

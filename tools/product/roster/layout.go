@@ -1,21 +1,21 @@
 package roster
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet"
 )
 
 // These match rows that people and reports put among and below the products. The patterns are
 // narrow, since Total Security and Notes are valid names for a product.
 var (
-	totalLabel = regexp.MustCompile(`(?i)^(grand |sub-? ?)?(totals?|sum|count)( products| applications| apps| rows)?` +
+	totalLabel = lazyregexp.New(`(?i)^(grand |sub-? ?)?(totals?|sum|count)( products| applications| apps| rows)?` +
 		`( ?:.*| \(?\d+\)?| \(?\d+ \pL+\)?)?$`)
-	subtotalLabel = regexp.MustCompile(`(?i)^(sub-? ?total\b|totals? (for|of) )|\bsub-?total:?$`)
-	countText     = regexp.MustCompile(`^[\d.,% ]+(\pL+)?$`)
-	noteText      = regexp.MustCompile(`(?i)^([#*] |\x60{3}|\(?\d+ (products|applications|rows|records)\b|` +
+	subtotalLabel = lazyregexp.New(`(?i)^(sub-? ?total\b|totals? (for|of) )|\bsub-?total:?$`)
+	countText     = lazyregexp.New(`^[\d.,% ]+(\pL+)?$`)
+	noteText      = lazyregexp.New(`(?i)^([#*] |\x60{3}|\(?\d+ (products|applications|rows|records)\b|` +
 		`page \d|end of (report|list)\b|(notes?|source|legend) ?:|` +
 		`(generated|exported|printed|(last )?updated)(:| on | by | at | from | \d))`)
 )

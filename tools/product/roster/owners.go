@@ -2,28 +2,28 @@ package roster
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet"
 )
 
 var (
 	// ownerEntry matches the text between semicolons that are not in quotes.
-	ownerEntry = regexp.MustCompile(`(?:"[^"]*"|[^;])+`)
+	ownerEntry = lazyregexp.New(`(?:"[^"]*"|[^;])+`)
 
 	// nameAndAddress matches a name (group 1) and the address after it (one of the other groups). Words in
 	// capitals look like Slack ids, so a bare id needs a digit or an underscore, and one in round brackets
 	// is only a remark.
-	nameAndAddress = regexp.MustCompile(`^((?:"[^"]*"|[^"])*?)(?:` +
+	nameAndAddress = lazyregexp.New(`^((?:"[^"]*"|[^"])*?)(?:` +
 		`<\s*(?:mailto:|@)?([^<>]+)>|` + // <address or id>
 		`\(([^\s()]+@[^\s()]+)\)|` + // (address)
 		`(?:mailto:)?([^\s,<>():"]+@[^\s,<>()"]+)|` + // a bare address
 		`@?\b([UW][A-Z]*[\d_][A-Z\d_]{3,})(?:$|[\s,]))`) // a bare Slack id
 
-	nameSeparator = regexp.MustCompile(`,|/|&| and `)
+	nameSeparator = lazyregexp.New(`,|/|&| and `)
 )
 
 // maxOwnersCell limits the time that a cell takes to parse.

@@ -1,14 +1,14 @@
 package roster
 
 import (
-	"regexp"
 	"strings"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet"
 )
 
 // decimalComma matches a number such as 4,2, which is how many locales write 4.2.
-var decimalComma = regexp.MustCompile(`^\d+,\d+$`)
+var decimalComma = lazyregexp.New(`^\d+,\d+$`)
 
 // cellValue returns the text of a field's cell, or "" for a placeholder. A leading
 // apostrophe escapes text that would be read as something else.

@@ -2,10 +2,10 @@ package xlsx
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet/bounded"
 )
 
@@ -36,9 +36,9 @@ type section struct {
 }
 
 var (
-	codeToken = regexp.MustCompile(`(?is)"[^"]*"|[\\_*].|\[[^\]]*\]|general|.`)
-	condition = regexp.MustCompile(`^\[\s*(<>|[<>]?=|[<>])\s*([^\]\s]+)\s*\]$`)
-	pattern   = regexp.MustCompile(`(?i)^([0#?ymdhse]|\[[hms]+\])$`)
+	codeToken = lazyregexp.New(`(?is)"[^"]*"|[\\_*].|\[[^\]]*\]|general|.`)
+	condition = lazyregexp.New(`^\[\s*(<>|[<>]?=|[<>])\s*([^\]\s]+)\s*\]$`)
+	pattern   = lazyregexp.New(`(?i)^([0#?ymdhse]|\[[hms]+\])$`)
 )
 
 // A parsedFormat is the sections of a code.

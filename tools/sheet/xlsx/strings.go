@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"encoding/xml"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"prodsec/rules/lazyregexp"
 	"prodsec/tools/sheet/bounded"
 )
 
@@ -76,7 +76,7 @@ func (t *cellText) readRich(x *bounded.XML) error {
 }
 
 // escaped is how a workbook writes a character that XML cannot hold, such as _x000D_.
-var escaped = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+var escaped = lazyregexp.New(`_x[0-9A-Fa-f]{4}_`)
 
 func unescape(text string) string {
 	if !strings.Contains(text, "_x") {
