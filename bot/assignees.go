@@ -6,7 +6,6 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools"
-	"prodsec/tools/queue"
 )
 
 // LookUp implements [tools.Directory]. Someone whom Slack does not know is an outsider. Before it says that someone is
@@ -36,8 +35,4 @@ func (b *Bot) LookUp(ctx context.Context, who rules.Person) (rules.Person, tools
 		}
 	}
 	return found.Person, found.Role, nil
-}
-
-func (b *Bot) checkAssignees(ctx context.Context) error {
-	return queue.CheckAssignees(ctx, b.DB, b.Gate, b.LookUp)
 }

@@ -122,7 +122,7 @@ func (b *Bot) isBatchDue(tx *store.Tx, party rules.Party) (bool, error) {
 // splitBatch queues a notification for each person whom the batch may concern.
 func (b *Bot) splitBatch(ctx context.Context, job store.Job[queue.NewsQuery]) error {
 	if job.Payload.Party == rules.Security { // the news of an assignee who has just left is for all
-		err := b.checkAssignees(ctx)
+		err := queue.CheckAssignees(ctx, b.DB, b.Gate, b.LookUp)
 		if err != nil && !slackRefused(err) { // a refusal must not hold up everyone's news; the watch logs it
 			return postponeIfTemporary(err)
 		}

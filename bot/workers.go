@@ -46,7 +46,6 @@ func (b *Bot) Run(ctx context.Context) error {
 		working.Go(func() { w.Run(ctx, b.DB, b.Log) })
 	}
 	working.Go(func() { b.gatherNews(ctx) })
-	working.Go(func() { b.watchRisks(ctx) })
 	working.Go(func() { b.scheduleReports(ctx) })
 
 	return b.listen(ctx)

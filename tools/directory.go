@@ -23,3 +23,6 @@ func (s Settings) LookUp(who rules.Person) (rules.Person, Role, error) {
 	defer cancel()
 	return s.Directory(ctx, who)
 }
+
+// Directory returns the directory of the gate's settings.
+func (g *Gate) Directory() Directory { return g.currentSettings().Directory }

@@ -187,7 +187,7 @@ func (g *Gate) Generation() int {
 func (g *Gate) Inspect(tx *store.Tx) *Context {
 	settings := g.currentSettings()
 	tx.NarrowTo(settings.Policy.Findings)
-	return &Context{Tx: tx, Settings: settings, Caller: System("watch")}
+	return &Context{Tx: tx, Settings: settings, Caller: System(WatchDoor)}
 }
 
 // Policy returns the policy in force.

@@ -7,6 +7,9 @@ import (
 	"prodsec/tools/card"
 )
 
+// WatchDoor names the periodic checks in the audit log.
+const WatchDoor = "watch"
+
 // productsPerCall keeps the transaction of one call short.
 const productsPerCall = 20
 
@@ -15,15 +18,20 @@ type Products struct {
 	ProductIDs []string `json:"product_ids"`
 }
 
-// CallForProducts calls a tool that takes [Products], as the system, with a few products at a time.
+// CallForProducts calls a tool that takes [Products], for a [Check], with a few products at a time.
 func (g *Gate) CallForProducts(ctx context.Context, tool string, productIDs []string) error {
 	distinct := slices.Compact(slices.Sorted(slices.Values(productIDs)))
-	asSystem := WithCaller(ctx, System("watch"))
 	for ids := range slices.Chunk(distinct, productsPerCall) {
-		call := g.Call(asSystem, card.NewRequest(tool, Products{ProductIDs: ids}))
-		if _, err := Value[struct{}](call); err != nil {
+		if err := g.CallAsSystem(ctx, WatchDoor, tool, Products{ProductIDs: ids}); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// CallAsSystem makes a call that the bot has found due by itself, and drops its result. The tool may be [Local].
+func (g *Gate) CallAsSystem(ctx context.Context, door, tool string, arguments any) error {
+	caller := System(door)
+	caller.Reach |= Local
+	return g.Call(WithCaller(ctx, caller), card.NewRequest(tool, arguments)).Err()
 }

@@ -79,7 +79,6 @@ var doorExceptions = map[doorImport]string{
 	{"bot", "tools/intake"}:           "a file in a message fills in the intake form",
 	{"bot", "tools/metrics"}:          "it posts the scheduled reports",
 	{"bot", "tools/queue"}:            "the Home tab and the notices show a person's queue",
-	{"bot", "tools/release"}:          "it looks for live versions that time has put at risk",
 	{"bot", "tools/report"}:           "a channel subscribes to the digest",
 	{"bot/digest", "tools/report"}:    "it exists to publish the report's digest",
 	{"bot/httpapi", "tools/evidence"}: "pipelines upload evidence, and a chat leaves a text to be confirmed",

@@ -10,3 +10,8 @@ import "prodsec/tools"
 func Tools() []tools.Definition {
 	return []tools.Definition{addComment, listComments, closeQuestion, getAudience, getMessage}
 }
+
+// Checks returns the subject's periodic checks.
+func Checks() []tools.Check {
+	return []tools.Check{{Does: "remind teams of questions", NeedsSlack: true, Run: Remind}}
+}

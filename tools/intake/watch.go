@@ -7,9 +7,11 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/card"
 	"prodsec/tools/clue"
 )
+
+// signalsDoor names these calls in the audit log.
+const signalsDoor = "signals"
 
 // assessmentsPerCall keeps the transaction of one call short.
 const assessmentsPerCall = 10
@@ -138,7 +140,7 @@ func CatchUp(ctx context.Context, db *store.DB, gate *tools.Gate) error {
 		return err
 	}
 	for ids := range slices.Chunk(unread, assessmentsPerCall) {
-		if err := callAsSystem(ctx, gate, card.NewRequest(readClues.Name, Unread{AssessmentIDs: ids})); err != nil {
+		if err := gate.CallAsSystem(ctx, signalsDoor, readClues.Name, Unread{AssessmentIDs: ids}); err != nil {
 			return err
 		}
 	}
@@ -147,7 +149,7 @@ func CatchUp(ctx context.Context, db *store.DB, gate *tools.Gate) error {
 	if err != nil || !isDue {
 		return err
 	}
-	return callAsSystem(ctx, gate, card.NewRequest(askTeams.Name, struct{}{}))
+	return gate.CallAsSystem(ctx, signalsDoor, askTeams.Name, struct{}{})
 }
 
 func hasUnasked(tx *store.Tx, p *rules.Policy) (bool, error) {
@@ -163,11 +165,4 @@ func hasUnasked(tx *store.Tx, p *rules.Policy) (bool, error) {
 		}
 	}
 	return false, nil
-}
-
-func callAsSystem(ctx context.Context, gate *tools.Gate, request card.Request) error {
-	caller := tools.System("signals")
-	caller.Reach |= tools.Local
-	_, err := tools.Value[struct{}](gate.Call(tools.WithCaller(ctx, caller), request))
-	return err
 }

@@ -6,7 +6,6 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/card"
 	"prodsec/tools/task"
 )
 
@@ -48,7 +47,6 @@ func CheckAssignees(ctx context.Context, db *store.DB, gate *tools.Gate, lookUp 
 	if err != nil {
 		return err
 	}
-	asSystem := tools.WithCaller(ctx, tools.System("watch"))
 	for _, assignee := range assignees {
 		_, role, err := lookUp(ctx, assignee)
 		if err != nil {
@@ -57,10 +55,14 @@ func CheckAssignees(ctx context.Context, db *store.DB, gate *tools.Gate, lookUp 
 		if role >= tools.Reviewer {
 			continue
 		}
-		call := gate.Call(asSystem, card.NewRequest(releaseAssessments.Name, Leaver{Assignee: assignee}))
-		if _, err := tools.Value[struct{}](call); err != nil {
+		err = gate.CallAsSystem(ctx, tools.WatchDoor, releaseAssessments.Name, Leaver{Assignee: assignee})
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func checkAssignees(ctx context.Context, db *store.DB, gate *tools.Gate) error {
+	return CheckAssignees(ctx, db, gate, gate.Directory())
 }

@@ -18,3 +18,11 @@ func Tools() []tools.Definition {
 		getOverdueNews,
 	}
 }
+
+// Checks returns the subject's periodic checks.
+func Checks() []tools.Check {
+	return []tools.Check{
+		{Does: "time security's tasks", Run: CheckClocks},
+		{Does: "check the assignees", NeedsSlack: true, Run: checkAssignees},
+	}
+}

@@ -2,11 +2,23 @@
 // the end of one, patch releases, and the watch for versions that come to be at risk as time passes.
 package release
 
-import "prodsec/tools"
+import (
+	"time"
+
+	"prodsec/tools"
+)
 
 // Tools returns the subject's tools.
 func Tools() []tools.Definition {
 	return []tools.Definition{
 		listLiveVersions, endVersion, getPatchRelease, approvePatchRelease, retireScanScope, noteRisks, warnOfDeadlines,
+	}
+}
+
+// Checks returns the subject's periodic checks.
+func Checks() []tools.Check {
+	return []tools.Check{
+		{Does: "check the live versions", Run: CheckRisks},
+		{Does: "check the dates of findings", Every: time.Hour, NeedsSlack: true, Run: CheckDeadlines},
 	}
 }

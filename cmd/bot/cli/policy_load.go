@@ -6,7 +6,6 @@ import (
 	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
-	"prodsec/tools"
 	"prodsec/tools/intake"
 )
 
@@ -46,10 +45,7 @@ func (a *app) recordPolicy(ctx context.Context) error {
 		return nil
 	}
 
-	caller := tools.System("policy")
-	caller.Reach |= tools.Local
-	_, err = callFor[store.Adoption](tools.WithCaller(ctx, caller), a, "adopt_policy", noArguments)
-	return err
+	return a.gate.CallAsSystem(ctx, "policy", "adopt_policy", noArguments)
 }
 
 // useLastPolicy gives the gate the policy that was last in force. It does nothing if there is none.

@@ -11,6 +11,7 @@ import (
 
 	"prodsec/bot"
 	"prodsec/bot/httpapi"
+	"prodsec/cmd/bot/subjects"
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
@@ -102,7 +103,7 @@ func (a *app) openDoors(ctx context.Context) ([]door, error) {
 // backgroundLoops returns the work that serve does besides answering requests. Each runs until its context ends.
 func (a *app) backgroundLoops() []func(context.Context) {
 	loops := []func(context.Context){
-		a.logShutdown, a.keepAdvisoriesCurrent, a.watchPolicy, a.pruneDatabase, a.watchFiles,
+		a.logShutdown, a.keepAdvisoriesCurrent, a.watchPolicy, a.pruneDatabase, a.watchFiles, a.runChecks,
 	}
 	if a.slack == nil {
 		return loops
@@ -116,6 +117,10 @@ func (a *app) backgroundLoops() []func(context.Context) {
 func (a *app) logShutdown(ctx context.Context) {
 	<-ctx.Done()
 	a.log.Info("stopping, once the work in hand is done")
+}
+
+func (a *app) runChecks(ctx context.Context) {
+	a.gate.RunChecks(ctx, subjects.Checks(a.slack != nil))
 }
 
 func (a *app) pruneDatabase(ctx context.Context) {

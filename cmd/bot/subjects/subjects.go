@@ -3,6 +3,8 @@
 package subjects
 
 import (
+	"slices"
+
 	"prodsec/tools"
 	"prodsec/tools/admin"
 	"prodsec/tools/assessment"
@@ -79,4 +81,10 @@ func Tools(group string, process func() admin.Process) []tools.Definition {
 		}
 	}
 	return all
+}
+
+// Checks returns the subjects' periodic checks, in the order in which serve runs them.
+func Checks(hasSlack bool) []tools.Check {
+	all := slices.Concat(release.Checks(), queue.Checks(), comment.Checks())
+	return slices.DeleteFunc(all, func(check tools.Check) bool { return check.NeedsSlack && !hasSlack })
 }
