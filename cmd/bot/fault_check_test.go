@@ -16,7 +16,7 @@ func (r *faultRun) check() {
 	r.TB.Helper()
 	messages := r.Messages()
 	writes := slices.DeleteFunc(r.AuditRecords("submit_evidence"), func(record store.AuditRecord) bool {
-		return record.Outcome != store.OutcomeOK
+		return record.Outcome != store.OutcomeOK || record.ProductID == uploadsProduct
 	})
 
 	owed := map[string]int{} // by asker: the replies that may be missing only if a notice says so
@@ -43,6 +43,11 @@ func (r *faultRun) check() {
 		len(r.sent), CountFunc(r.sent, sentEvent.Acked), *faultKills, r.Connections(),
 		len(writes), len(messages), countDigests(r.Harness), notices,
 	)
+	for _, w := range r.writes {
+		r.TB.Logf("%s: %d ended well, %d took effect with no answer, and %d left nothing",
+			w.name, w.answered, w.unanswered, w.undone,
+		)
+	}
 }
 
 // countEffects counts the event's writes, or else its replies.

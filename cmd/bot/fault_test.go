@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -36,27 +37,29 @@ func TestFaultsWithReplicas(t *testing.T) {
 	}
 
 	r := newFaultRun(t, 3)
-	restarted := make(chan error, 1)
 	loseReplica := func() {
+		r.endRound()
 		r.replicas[2].Kill()
 		r.replicas = r.replicas[:2]
 	}
 	restartPostgres := func() {
-		go func() { restarted <- exec.Command(restart[0], restart[1:]...).Run() }()
-	}
-	waitForPostgres := func() {
-		if err := <-restarted; err != nil {
-			t.Fatal(err)
-		}
+		r.restarting.Go(func() {
+			if err := exec.Command(restart[0], restart[1:]...).Run(); err != nil {
+				t.Error(err)
+			}
+		})
 	}
 	r.run(map[int]func(){
-		*faultEvents / 3: loseReplica,
-		*faultEvents / 2: restartPostgres,
-		*faultEvents - 1: waitForPostgres,
+		*faultEvents / 2:  restartPostgres,
+		eventsWithKills(): loseReplica,
 	})
 }
 
+// eventsWithKills is the number of events, from the first, after which a replica may be killed and started again.
+func eventsWithKills() int { return *faultEvents * 9 / 10 }
+
 // A faultRun sends mixed events to real processes, while Slack and the model fail and the processes are killed.
+// Each kill strikes during long writes, which are killed too.
 // The seed fixes the events, the faults and their order, but not what is under way when a fault strikes.
 type faultRun struct {
 	*Harness
@@ -64,6 +67,11 @@ type faultRun struct {
 	replicas []Process
 	sent     []sentEvent
 	began    time.Time
+
+	writes        []*longWrite
+	round         round
+	replicaKiller *killer
+	restarting    sync.WaitGroup // while the database server restarts
 }
 
 const digestEvery = 5 * time.Second
@@ -71,6 +79,8 @@ const digestEvery = 5 * time.Second
 func newFaultRun(t *testing.T, replicas int) *faultRun {
 	t.Helper()
 	settings := fmt.Sprintf(`
+http: 0
+advisories: {ecosystems: [npm], schedule: off}
 ollama: {timeout: 1s}
 notifications: {gather_for: 1s}
 digests: [{channel: %s, schedule: '@every %s'}]`, Security, digestEvery)
@@ -90,6 +100,7 @@ digests: [{channel: %s, schedule: '@every %s'}]`, Security, digestEvery)
 	}
 
 	r.MustRun("init", "--demo")
+	r.writes = r.newLongWrites()
 	for range replicas {
 		r.replicas = append(r.replicas, r.Start("prodsec"))
 	}
@@ -103,7 +114,7 @@ func pick[T any](random *rand.Rand, choices ...T) T {
 // run sends the events, and then checks everything. It calls before[n], if there is one, before event n.
 func (r *faultRun) run(before map[int]func()) {
 	r.TB.Helper()
-	killAfter := r.random.Perm(*faultEvents)[:*faultKills]
+	killAfter := r.random.Perm(eventsWithKills())[:*faultKills]
 	for n := range *faultEvents {
 		if step, ok := before[n]; ok {
 			step()
@@ -119,12 +130,16 @@ func (r *faultRun) run(before map[int]func()) {
 		}
 		time.Sleep(time.Duration(r.random.IntN(20_000)) * time.Microsecond)
 
+		if r.round.isDue() {
+			r.endRound()
+		}
 		if slices.Contains(killAfter, n) {
-			victim := r.random.IntN(len(r.replicas))
-			r.replicas[victim].Kill()
-			r.replicas[victim] = r.Start("prodsec")
+			r.endRound()
+			r.beginRound()
 		}
 	}
+	r.endRound()
+	r.restarting.Wait()
 	r.finish()
 	r.check()
 }

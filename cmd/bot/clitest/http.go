@@ -39,12 +39,17 @@ func ServeSampleAPI(tb testing.TB, steps ...modeltest.Step) (API, *modeltest.Ser
 
 var listeningOn = regexp.MustCompile(`serving HTTP" address=(\S+)`)
 
+func (h *Harness) waitForHTTP(log *Buffer) (baseURL string) {
+	h.TB.Helper()
+	h.WaitFor("HTTP", func() bool { return listeningOn.MatchString(log.String()) })
+	return "http://" + listeningOn.FindStringSubmatch(log.String())[1]
+}
+
 // ServeAPI is like [Harness.Serve], and waits for HTTP, which the settings must turn on.
 func (h *Harness) ServeAPI() API {
 	h.TB.Helper()
 	h.Serve()
-	h.WaitFor("HTTP", func() bool { return listeningOn.MatchString(h.Log.String()) })
-	address := listeningOn.FindStringSubmatch(h.Log.String())[1]
+	baseURL := h.waitForHTTP(&h.Log)
 
 	description, err := openapi3.NewLoader().LoadFromData(httpapi.OpenAPI)
 	if err != nil {
@@ -54,7 +59,7 @@ func (h *Harness) ServeAPI() API {
 	if err != nil {
 		h.TB.Fatal(err)
 	}
-	return API{Harness: h, BaseURL: "http://" + address, router: router}
+	return API{Harness: h, BaseURL: baseURL, router: router}
 }
 
 // NewToken creates a token for name@example.com.

@@ -1,6 +1,7 @@
 package clitest
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"sync"
@@ -31,21 +32,31 @@ func prodsecMain() {
 	cli.Main(version, sca.Addresses{}, func() time.Time { return time.Now().Add(ahead) })
 }
 
-// A Process is the serve command in a process of its own. It does not see the clock move after it has started.
+// A Process is a command in a process of its own. It does not see the clock move after it has started.
 type Process struct {
 	*os.Process
-	wait func() error
+	// Wait waits for the process to end. It returns an error unless the exit status is 0.
+	Wait func() error
+
+	log *Buffer
 }
 
 // Start runs serve from the binary until the test ends. With [RunTests], the binary can be "prodsec".
 func (h *Harness) Start(binary string) Process {
 	h.TB.Helper()
-	cmd := exec.Command(binary, "serve")
+	return h.StartAt(h.Now(), binary, "serve")
+}
+
+// StartAt starts any command. Under [RunTests], its clock begins at now.
+func (h *Harness) StartAt(now time.Time, binary string, args ...string) Process {
+	h.TB.Helper()
+	log := &Buffer{}
+	cmd := exec.Command(binary, args...)
 	cmd.Dir = h.Dir
-	cmd.Stderr = &h.Log
+	cmd.Stderr = io.MultiWriter(&h.Log, log)
 	cmd.Env = []string{
 		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
-		clockAhead + "=" + time.Until(h.Now()).String(),
+		clockAhead + "=" + time.Until(now).String(),
 	}
 	for name, value := range h.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
@@ -54,15 +65,21 @@ func (h *Harness) Start(binary string) Process {
 		h.TB.Fatal(err)
 	}
 
-	p := Process{Process: cmd.Process, wait: sync.OnceValue(cmd.Wait)}
+	p := Process{Process: cmd.Process, Wait: sync.OnceValue(cmd.Wait), log: log}
 	h.TB.Cleanup(p.Kill)
 	return p
+}
+
+// URLOf waits until a process is serving HTTP, and returns its address.
+func (h *Harness) URLOf(p Process) string {
+	h.TB.Helper()
+	return h.waitForHTTP(p.log)
 }
 
 // Kill kills the process, if it is still running, and waits for it to end.
 func (p Process) Kill() {
 	_ = p.Process.Kill()
-	_ = p.wait()
+	_ = p.Wait()
 }
 
 // Terminate sends SIGTERM, and waits for the process to end. It returns an error unless the exit status is 0.
@@ -70,7 +87,7 @@ func (p Process) Terminate() error {
 	if err := p.Signal(syscall.SIGTERM); err != nil {
 		return err
 	}
-	return p.wait()
+	return p.Wait()
 }
 
 // StartMCP runs the mcp command in a process of its own, on the real clock, and connects to it. It needs [RunTests].
