@@ -1,12 +1,10 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"prodsec/rules"
 	"prodsec/rules/sbom"
 )
 
@@ -65,60 +63,4 @@ func (tx *Tx) AddRating(load int, r sbom.Rating) error {
 		return fmt.Errorf("add %s: %w", r.CVE, err)
 	}
 	return nil
-}
-
-// Advisories returns a load's advisories for the package with this [sbom.PackageKey].
-func (tx *Tx) Advisories(load int, key string) ([]sbom.Advisory, error) {
-	return tx.advisories(`SELECT content FROM advisories WHERE load_id = $1 AND package = $2 ORDER BY id`, load, key)
-}
-
-// AdvisoriesByID returns a load's advisories that have this id, as their own, as an alias or upstream.
-func (tx *Tx) AdvisoriesByID(load int, id string) ([]sbom.Advisory, error) {
-	return tx.advisories(selectAdvisoriesByAlias, load, strings.ToUpper(id))
-}
-
-// AdvisoriesOfArtifact returns a load's advisories with this [sbom.Advisory.Artifact].
-func (tx *Tx) AdvisoriesOfArtifact(load int, artifact string) ([]sbom.Advisory, error) {
-	return tx.advisories(selectAdvisoriesByAlias, load, artifactAliasPrefix+artifact)
-}
-
-const selectAdvisoriesByAlias = `
-	SELECT a.content
-	FROM advisory_aliases n
-	JOIN advisories a ON a.load_id = n.load_id AND a.package = n.package AND a.id = n.id
-	WHERE n.load_id = $1 AND n.alias = $2`
-
-func (tx *Tx) advisories(query string, args ...any) ([]sbom.Advisory, error) {
-	all, err := queryJSONColumn[sbom.Advisory](tx, query, args...)
-	if err != nil {
-		return nil, fmt.Errorf("load advisories: %w", err)
-	}
-	return all, nil
-}
-
-// Rating returns a load's rating of a CVE, or nil if it has none.
-func (tx *Tx) Rating(load int, cve string) (*float64, error) {
-	var value float64
-	err := tx.one(`SELECT value FROM ratings WHERE load_id = $1 AND cve = $2`, list(load, cve), &value)
-	if errors.Is(err, ErrNotFound) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("load rating: %w", err)
-	}
-	return &value, nil
-}
-
-// Severity returns the worst rating that a record in any feed in force gives a CVE.
-// See [sbom.Advisory.FallbackRatings].
-func (tx *Tx) Severity(cve string) (rules.Severity, error) {
-	const query = `
-		SELECT coalesce(max(r.value), 0)
-		FROM feeds f CROSS JOIN ratings r
-		WHERE r.load_id = f.load_id AND r.cve = $1 AND f.name NOT IN ($2, $3)`
-	rank, err := queryValue[float64](tx, query, cve, sbom.KEV, sbom.EPSS)
-	if err != nil {
-		return rules.Unrated, fmt.Errorf("load severity: %w", err)
-	}
-	return rules.SeverityOfRank(int(rank)), nil
 }

@@ -27,6 +27,9 @@ type packageVersion struct {
 	trim func(string) string
 	// trimmed is the version without that part.
 	trimmed semantic.Version
+
+	// orders keeps how it compares with other versions. A package's advisories name the same ones again and again.
+	orders map[string]int
 }
 
 func newPackageVersion(ecosystem, text string) (packageVersion, bool) {
@@ -35,7 +38,7 @@ func newPackageVersion(ecosystem, text string) (packageVersion, bool) {
 		return packageVersion{}, false
 	}
 
-	v := packageVersion{ecosystem: ecosystem, text: text, parsed: parsed}
+	v := packageVersion{ecosystem: ecosystem, text: text, parsed: parsed, orders: map[string]int{}}
 	if ecosystem == bitnami {
 		v = v.withOptionalPart(withoutRevision)
 	}
@@ -46,6 +49,7 @@ func (v packageVersion) withOptionalPart(trim func(string) string) packageVersio
 	if trimmed, ok := parseVersion(v.ecosystem, trim(v.text)); ok {
 		v.trim = trim
 		v.trimmed = trimmed
+		v.orders = map[string]int{}
 	}
 	return v
 }
@@ -74,17 +78,22 @@ func (v packageVersion) compareOthers(a, b string) int {
 
 // compareTo compares v with another version. It returns ifInvalid if that one cannot be parsed.
 func (v packageVersion) compareTo(other string, ifInvalid int) int {
-	own := v.parsed
+	if order, isKnown := v.orders[other]; isKnown {
+		return order
+	}
+
+	own, theirs := v.parsed, other
 	oneLacksOptionalPart := v.trim != nil && (v.trim(v.text) == v.text || v.trim(other) == other)
 	if oneLacksOptionalPart {
 		own = v.trimmed
-		other = v.trim(other)
+		theirs = v.trim(other)
 	}
 
-	order, err := own.CompareStr(plainVersion(other))
+	order, err := own.CompareStr(plainVersion(theirs))
 	if err != nil {
 		return ifInvalid
 	}
+	v.orders[other] = order
 	return order
 }
 

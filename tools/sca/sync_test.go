@@ -197,11 +197,11 @@ func TestSyncThatIsUnderWay(t *testing.T) {
 	copies := 0
 	f.read(func(tx *store.Tx) error {
 		for load := range 100 {
-			found, err := tx.Advisories(load, "filler1")
+			found, err := tx.Advisories(load, []string{"filler1"})
 			if err != nil {
 				return err
 			}
-			copies += len(found)
+			copies += len(found["filler1"])
 		}
 		return nil
 	})

@@ -11,6 +11,9 @@ import (
 // MaxFindings limits the memory that one SBOM takes. Once it has this many, its other components are not assessed.
 const MaxFindings = 100_000
 
+// matchedAtOnce is how many components have their advisories in memory together.
+const matchedAtOnce = 2000
+
 // A Matcher matches components with the advisories that are in force in one transaction.
 type Matcher struct {
 	Feeds Feeds
@@ -18,8 +21,9 @@ type Matcher struct {
 	Sync int
 
 	tx *store.Tx
-	// ratings caches what is known of each CVE, because packages that are built from one source share their CVEs.
-	ratings map[string]rating
+	// These keep what is known of each CVE, because packages that are built from one source share their CVEs.
+	ratings    cache[rating]
+	severities cache[rules.Severity]
 }
 
 // NewMatcher looks up the feeds in force.
@@ -28,18 +32,28 @@ func NewMatcher(tx *store.Tx) (Matcher, error) {
 	if err != nil {
 		return Matcher{}, err
 	}
-	return Matcher{Feeds: feeds, Sync: sync, tx: tx, ratings: map[string]rating{}}, nil
+	m := Matcher{Feeds: feeds, Sync: sync, tx: tx, severities: newCache(tx.Severities)}
+	m.ratings = newCache(m.loadRatings)
+	return m, nil
 }
 
 // Match finds the vulnerabilities of components. It does not change its argument: only the result says which
 // components were assessed.
 func (m Matcher) Match(components []sbom.Component) (Result, error) {
 	result := Result{Components: components, Feeds: m.Feeds.usedBy(components)}
-	advisories := &index{tx: m.tx}
+	var indexes map[string]index
 	isCopy := false
 
 	for i, c := range components {
-		match, err := m.matchOne(c, advisories, len(result.Findings))
+		if i%matchedAtOnce == 0 && len(result.Findings) < MaxFindings {
+			var err error
+			indexes, err = m.loadIndexes(components[i:min(i+matchedAtOnce, len(components))])
+			if err != nil {
+				return Result{}, err
+			}
+		}
+
+		match, err := m.matchOne(c, indexes, len(result.Findings))
 		if err != nil {
 			return Result{}, err
 		}
@@ -54,58 +68,43 @@ func (m Matcher) Match(components []sbom.Component) (Result, error) {
 		result.Components[i].Doubt = match.Doubt
 	}
 
-	for i := range result.Findings {
-		if err := m.Rate(&result.Findings[i]); err != nil {
-			return Result{}, err
-		}
+	if err := m.rateAll(result.Findings); err != nil {
+		return Result{}, err
 	}
 	slices.SortStableFunc(result.Findings, rules.Finding.Compare)
 	result.Findings = slices.CompactFunc(result.Findings, rules.Finding.Is)
 	return result, nil
 }
 
+func (m Matcher) canAssess(c sbom.Component) bool { return c.Gap == "" && m.Feeds.covers(c.Ecosystem) }
+
+// loadIndexes returns an index for each feed that the components need, by its name, with their advisories in it.
+func (m Matcher) loadIndexes(components []sbom.Component) (map[string]index, error) {
+	lookups := map[string][]sbom.Lookups{}
+	for _, c := range components {
+		if m.canAssess(c) {
+			feed := sbom.Feed(c.Ecosystem)
+			lookups[feed] = append(lookups[feed], c.Lookups())
+		}
+	}
+
+	indexes := map[string]index{}
+	for feed, ofFeed := range lookups {
+		indexes[feed] = newIndex(m.tx, m.Feeds.find(feed))
+		if err := indexes[feed].preload(ofFeed); err != nil {
+			return nil, err
+		}
+	}
+	return indexes, nil
+}
+
 // matchOne matches one component. found counts the findings of the components before it.
-func (m Matcher) matchOne(c sbom.Component, advisories *index, found int) (sbom.Match, error) {
-	if c.Gap != "" || !m.Feeds.covers(c.Ecosystem) {
+func (m Matcher) matchOne(c sbom.Component, indexes map[string]index, found int) (sbom.Match, error) {
+	if !m.canAssess(c) {
 		return sbom.Match{}, nil
 	}
 	if found >= MaxFindings {
 		return sbom.Match{Doubt: sbom.TooMany}, nil
 	}
-	advisories.use(m.Feeds.find(sbom.Feed(c.Ecosystem)))
-	return c.Match(advisories)
-}
-
-// An index is the [sbom.Index] of one stored feed at a time.
-type index struct {
-	tx   *store.Tx
-	load int
-	// byKey caches the packages that have advisories, because their other versions and subpackages ask again.
-	byKey map[string][]sbom.Advisory
-}
-
-// use points the index at a feed.
-func (x *index) use(feed store.Feed) {
-	if x.byKey == nil || x.load != feed.Load {
-		x.load = feed.Load
-		x.byKey = map[string][]sbom.Advisory{}
-	}
-}
-
-func (x *index) ByKey(key string) ([]sbom.Advisory, error) {
-	if advisories, ok := x.byKey[key]; ok {
-		return advisories, nil
-	}
-	advisories, err := x.tx.Advisories(x.load, key)
-	if err != nil {
-		return nil, err
-	}
-	if len(advisories) > 0 {
-		x.byKey[key] = advisories
-	}
-	return advisories, nil
-}
-
-func (x *index) ByArtifact(artifact string) ([]sbom.Advisory, error) {
-	return x.tx.AdvisoriesOfArtifact(x.load, artifact)
+	return c.Match(indexes[sbom.Feed(c.Ecosystem)])
 }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"maps"
 	"slices"
 
 	"prodsec/rules"
@@ -13,12 +14,38 @@ type rating struct {
 	epss      *float64
 }
 
+// rateAll is [Matcher.Rate] for many findings, in few queries.
+func (m Matcher) rateAll(findings []rules.Finding) error {
+	all, unrated := map[string]bool{}, map[string]bool{}
+	for _, f := range findings {
+		for _, cve := range f.CVEs() {
+			all[cve] = true
+			if f.Severity.Rank() == 0 {
+				unrated[cve] = true
+			}
+		}
+	}
+	if err := m.ratings.preload(slices.Collect(maps.Keys(all))); err != nil {
+		return err
+	}
+	if err := m.severities.preload(slices.Collect(maps.Keys(unrated))); err != nil {
+		return err
+	}
+
+	for i := range findings {
+		if err := m.Rate(&findings[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Rate adds what KEV and EPSS say of any of f's CVEs and, if f is unrated, what other records say of them.
 // It puts an erratum's exploited CVEs first, where a card will name them.
 func (m Matcher) Rate(f *rules.Finding) error {
 	cves := f.CVEs()
 	for _, cve := range cves {
-		r, err := m.rating(cve)
+		r, err := m.ratings.get(cve)
 		if err != nil {
 			return err
 		}
@@ -51,22 +78,26 @@ func moveToFront(ids []string, id string) []string {
 	return slices.Concat(ids[i:i+1], ids[:i], ids[i+1:])
 }
 
-func (m Matcher) rating(cve string) (rating, error) {
-	if r, ok := m.ratings[cve]; ok {
-		return r, nil
-	}
-	listed, err := m.tx.Rating(m.Feeds.find(sbom.KEV).Load, cve)
+func (m Matcher) loadRatings(cves []string) (map[string]rating, error) {
+	listed, err := m.tx.Ratings(m.Feeds.find(sbom.KEV).Load, cves)
 	if err != nil {
-		return rating{}, err
+		return nil, err
 	}
-	chance, err := m.tx.Rating(m.Feeds.find(sbom.EPSS).Load, cve)
+	chances, err := m.tx.Ratings(m.Feeds.find(sbom.EPSS).Load, cves)
 	if err != nil {
-		return rating{}, err
+		return nil, err
 	}
 
-	r := rating{exploited: listed != nil, epss: chance}
-	m.ratings[cve] = r
-	return r, nil
+	ratings := map[string]rating{}
+	for _, cve := range cves {
+		var r rating
+		_, r.exploited = listed[cve]
+		if chance, ok := chances[cve]; ok {
+			r.epss = &chance
+		}
+		ratings[cve] = r
+	}
+	return ratings, nil
 }
 
 // worstSeverity returns the worst severity of the CVEs. Unless one is critical, it is unrated while any of them is,
@@ -75,7 +106,7 @@ func (m Matcher) worstSeverity(cves []string) (rules.Severity, error) {
 	worst := rules.Unrated
 	allRated := true
 	for _, cve := range cves {
-		severity, err := m.tx.Severity(cve)
+		severity, err := m.severities.get(cve)
 		if err != nil {
 			return "", err
 		}

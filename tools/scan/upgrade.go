@@ -93,8 +93,7 @@ func (m Matcher) bestUpgrade(scopes []ScopeReport, open []Finding) (sbom.Upgrade
 		return sbom.Upgrade{Leaves: findings}, nil
 	}
 
-	advisories := &index{tx: m.tx}
-	advisories.use(m.Feeds.find(sbom.Feed(p.Ecosystem)))
+	advisories := newIndex(m.tx, m.Feeds.find(sbom.Feed(p.Ecosystem)))
 	return sbom.BestUpgrade(slices.Compact(entries), findings, advisories)
 }
 

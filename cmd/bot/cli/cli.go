@@ -110,7 +110,7 @@ func runCommand(ctx context.Context, env Environment, args []string) error {
 	}
 
 	showedHelp := false
-	parser := newParser(ctx, env, func(int) { showedHelp = true })
+	parser := newParser(ctx, env, grammarFor(args[0]), func(int) { showedHelp = true })
 	command, err := parser.Parse(args)
 	if showedHelp {
 		return nil

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"reflect"
+	"strings"
 
 	"github.com/alecthomas/kong"
 )
@@ -53,11 +56,23 @@ var groupTitles = kong.Groups{
 	"tools":   "For scripts and other programs:",
 }
 
+// grammarFor returns only the command with this name, or else all of them. To build a parser of them all takes a
+// tenth of a short command's time.
+func grammarFor(name string) any {
+	for field := range reflect.TypeFor[commands]().Fields() {
+		if name == cmp.Or(field.Tag.Get("name"), strings.ToLower(field.Name)) {
+			only := reflect.StructField{Name: field.Name, Type: field.Type, Tag: field.Tag}
+			return reflect.New(reflect.StructOf([]reflect.StructField{only})).Interface()
+		}
+	}
+	return &commands{}
+}
+
 // newParser returns a parser that passes ctx and env to a command's Run method.
-// It calls exit after it has shown the help.
-func newParser(ctx context.Context, env Environment, exit func(status int)) *kong.Kong {
+// It calls exit after it has shown the help. The grammar is a pointer to [commands], or to a part of it.
+func newParser(ctx context.Context, env Environment, grammar any, exit func(status int)) *kong.Kong {
 	return kong.Must(
-		&commands{},
+		grammar,
 		kong.Name("prodsec"),
 		kong.Description(description),
 		groupTitles,
