@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"prodsec/rules"
+	"prodsec/rules/sbom"
 	"prodsec/store"
 )
 
@@ -29,6 +30,8 @@ type attachment struct {
 	content []byte
 	// stream is set in place of content for a file that is read once.
 	stream io.Reader
+	// readSBOM reads the content as an SBOM, only once.
+	readSBOM func() (sbom.Document, error)
 }
 
 type attachmentKey struct{}
@@ -37,7 +40,22 @@ type attachmentKey struct{}
 // Only a call that succeeds stores the file. So a refused upload leaves nothing behind, and nobody can name the file
 // of another person.
 func Attach(ctx context.Context, name string, content []byte) (_ context.Context, fileID string) {
+	return AttachSBOM(ctx, name, content, sbom.ReadOnce(content))
+}
+
+// AttachSBOM is [Attach] for a door that also reads the file as an SBOM. read is from [sbom.ReadOnce].
+func AttachSBOM(
+	ctx context.Context,
+	name string,
+	content []byte,
+	read func() (sbom.Document, error),
+) (_ context.Context, fileID string) {
 	a := newAttachment(name, content)
+	a.readSBOM = read
+	return hold(ctx, a)
+}
+
+func hold(ctx context.Context, a *attachment) (_ context.Context, fileID string) {
 	held := new(atomic.Pointer[attachment])
 	held.Store(a)
 	return context.WithValue(ctx, attachmentKey{}, held), a.file.ID
@@ -46,10 +64,7 @@ func Attach(ctx context.Context, name string, content []byte) (_ context.Context
 // AttachStream is [Attach] for a tool that reads its file with [Settings.TakeAttached], and stores none of it.
 // The file need not fit in memory.
 func AttachStream(ctx context.Context, file io.Reader) (_ context.Context, fileID string) {
-	a := &attachment{file: rules.File{ID: "FILE-stream"}, stream: file}
-	held := new(atomic.Pointer[attachment])
-	held.Store(a)
-	return context.WithValue(ctx, attachmentKey{}, held), a.file.ID
+	return hold(ctx, &attachment{file: rules.File{ID: "FILE-stream"}, stream: file, readSBOM: sbom.ReadOnce(nil)})
 }
 
 // Detach releases the file in ctx, if it has one. A stopped timer can keep a context in memory long after its call.
@@ -91,6 +106,9 @@ func (s Settings) Attached(fileID string) ([]byte, bool) {
 	}
 	return s.attachment.content, true
 }
+
+// AttachedSBOM reads, as an SBOM, the file that [Settings.Attached] has found. The caller must not change the result.
+func (s Settings) AttachedSBOM() (sbom.Document, error) { return s.attachment.readSBOM() }
 
 // TakeAttached opens the file that came with the call under this id, and lets go of it. So nothing can store it
 // afterwards, and its memory is free once it has been read.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"prodsec/cmd/bot/cli"
+	_ "prodsec/cmd/bot/firstgc" // for a quick start
 	"prodsec/tools/sca"
 )
 

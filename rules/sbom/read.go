@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // ErrIsVEX is returned when a VEX file is given as an SBOM.
@@ -62,6 +63,11 @@ func Read(content []byte) (Document, error) {
 		return Document{}, err
 	}
 	return all, nil
+}
+
+// ReadOnce returns a function that calls [Read] the first time, and then gives the same result to every caller.
+func ReadOnce(content []byte) func() (Document, error) {
+	return sync.OnceValues(func() (Document, error) { return Read(content) })
 }
 
 // checkVersions fails if one package has more than maxVersions versions. The components must be sorted.

@@ -1,13 +1,18 @@
 package search
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 const maxTerms = 24
 
 // fillerTerms are the words that people put around a question. They say nothing about its subject.
-var fillerTerms = Terms(`please pls hey hi thanks anyone someone anybody tell show find search look give know need want
-	get got go make way best good proper right supposed would could shall may might must us ok okay also really
-	quick question help say says said about anything something around use`)
+var fillerTerms = sync.OnceValue(func() []string {
+	return Terms(`please pls hey hi thanks anyone someone anybody tell show find search look give know need want
+		get got go make way best good proper right supposed would could shall may might must us ok okay also really
+		quick question help say says said about anything something around use`)
+})
 
 // A Query is the first distinct terms of a question.
 type Query struct {
@@ -20,7 +25,7 @@ type Query struct {
 func NewQuery(question string, framing []string) Query {
 	all := Terms(question)
 	subject := slices.DeleteFunc(slices.Clone(all), func(term string) bool {
-		return slices.Contains(fillerTerms, term) || slices.Contains(framing, term)
+		return slices.Contains(fillerTerms(), term) || slices.Contains(framing, term)
 	})
 
 	q := Query{Vague: len(subject) == 0}

@@ -114,7 +114,7 @@ func (s *selector) addTopic(c *tools.Context) error {
 	if typed == "" {
 		return nil
 	}
-	terms := search.NewQuery(typed, stopTerms).Terms
+	terms := search.NewQuery(typed, stopTerms()).Terms
 	hits, err := c.SearchControls(terms, len(s.all))
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package controls
 import (
 	"cmp"
 	_ "embed" // for the examples
+	"sync"
 
 	"prodsec/rules"
 	"prodsec/rules/search"
@@ -53,17 +54,19 @@ const (
 )
 
 // stopTerms are the words that people use to ask about any control, so they do not tell controls apart.
-var stopTerms = search.Terms(`
-	control gap missing flagged finding auditor asked cover covered address relate related relevant apply map
-	framework implemented status lack compliance requirement stand deal weak says customer questionnaire
-	nist cis soc soc2 800 53 2 v8 own owner`)
+var stopTerms = sync.OnceValue(func() []string {
+	return search.Terms(`
+		control gap missing flagged finding auditor asked cover covered address relate related relevant apply map
+		framework implemented status lack compliance requirement stand deal weak says customer questionnaire
+		nist cis soc soc2 800 53 2 v8 own owner`)
+})
 
 func findMatches(c *tools.Context, in Query) (Matches, error) {
 	all, err := loadInventory(c)
 	if err != nil {
 		return Matches{}, err
 	}
-	query := search.NewQuery(in.Query, stopTerms)
+	query := search.NewQuery(in.Query, stopTerms())
 	ranked, err := c.SearchControls(query.Terms, len(all))
 	if err != nil {
 		return Matches{}, err

@@ -3,6 +3,7 @@ package documents
 import (
 	"cmp"
 	_ "embed" // for the examples
+	"sync"
 
 	"prodsec/rules/search"
 	"prodsec/store"
@@ -67,16 +68,18 @@ const (
 )
 
 // stopTerms are the words that people use to ask about any document, so they do not tell documents apart.
-var stopTerms = search.Terms(
-	"search guide guidance docs document documentation mention explain step instruction cover advice tips",
-)
+var stopTerms = sync.OnceValue(func() []string {
+	return search.Terms(
+		"search guide guidance docs document documentation mention explain step instruction cover advice tips",
+	)
+})
 
 func findMatches(c *tools.Context, in Query) (Matches, error) {
 	shelves, err := in.shelves(c)
 	if err != nil {
 		return Matches{}, err
 	}
-	query := search.NewQuery(in.Query, stopTerms)
+	query := search.NewQuery(in.Query, stopTerms())
 	ranked, searched, err := c.SearchDocuments(query.Terms, shelves)
 	if err != nil {
 		return Matches{}, err

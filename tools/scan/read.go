@@ -34,7 +34,7 @@ func Read(s tools.Settings, evidenceType, fileID string) (Reading, error) {
 		return Reading{}, tools.FileTooLarge(limit)
 	}
 
-	reading, err := parse(evidenceType, content)
+	reading, err := parse(s, evidenceType, content)
 	if errors.Is(err, sbom.ErrIsVEX) {
 		return Reading{}, tools.BadArgument("file_id", "That file %v. Submit it as vex evidence instead.", err)
 	}
@@ -44,10 +44,10 @@ func Read(s tools.Settings, evidenceType, fileID string) (Reading, error) {
 	return reading, nil
 }
 
-func parse(evidenceType string, content []byte) (Reading, error) {
+func parse(s tools.Settings, evidenceType string, content []byte) (Reading, error) {
 	switch evidenceType {
 	case rules.SBOMType:
-		document, err := sbom.Read(content)
+		document, err := s.AttachedSBOM()
 		if err != nil {
 			return Reading{}, err
 		}

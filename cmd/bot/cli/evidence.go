@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/sbom"
 	"prodsec/tools"
 	"prodsec/tools/edit"
 	"prodsec/tools/evidence"
@@ -43,13 +44,14 @@ func (c evidenceAddCommand) Run(ctx context.Context, env Environment) error {
 }
 
 func (c evidenceAddCommand) submit(ctx context.Context, a *app, content []byte) error {
+	read := sbom.ReadOnce(content)
 	if strings.EqualFold(c.Type, rules.SBOMType) {
-		if _, err := a.fetchFeeds(ctx, feedsNeededBy(content)); err != nil {
+		if _, err := a.fetchFeeds(ctx, feedsNeededBy(read)); err != nil {
 			return err
 		}
 	}
 
-	ctx, fileID := tools.Attach(ctx, filepath.Base(c.File), content)
+	ctx, fileID := tools.AttachSBOM(ctx, filepath.Base(c.File), content, read)
 	request := evidence.Request{
 		ProductRef: tools.ProductRef{ProductID: c.Product},
 		Type:       c.Type,

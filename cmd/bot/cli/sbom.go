@@ -28,14 +28,19 @@ func (c sbomScanCommand) Run(ctx context.Context, env Environment) error {
 	if err != nil {
 		return err
 	}
+
+	// Another core reads the SBOM while this one loads the policy and opens the database.
+	read := sbom.ReadOnce(content)
+	go func() { _, _ = read() }() // the tool gets the same result, and reports it
+	name := filepath.Base(c.File)
+	ctx, fileID := tools.AttachSBOM(ctx, name, content, read)
 	return withApp(ctx, env, c.options(), func(ctx context.Context, a *app) error {
-		return c.scan(ctx, a, content)
+		return c.scan(ctx, a, name, fileID)
 	})
 }
 
-func (c sbomScanCommand) scan(ctx context.Context, a *app, content []byte) error {
-	name := filepath.Base(c.File)
-	call, err := scanWithCurrentFeeds(ctx, a, name, content)
+func (c sbomScanCommand) scan(ctx context.Context, a *app, name, fileID string) error {
+	call, err := scanWithCurrentFeeds(ctx, a, fileID)
 	if err != nil {
 		return err
 	}
@@ -65,11 +70,10 @@ func (c sbomScanCommand) scan(ctx context.Context, a *app, content []byte) error
 }
 
 // scanWithCurrentFeeds scans an SBOM. If it needs feeds that are missing or old, it fetches them and scans again.
-func scanWithCurrentFeeds(ctx context.Context, a *app, name string, content []byte) (tools.Call, error) {
-	withFile, fileID := tools.Attach(ctx, name, content)
+func scanWithCurrentFeeds(ctx context.Context, a *app, fileID string) (tools.Call, error) {
 	request := card.NewRequest("scan_sbom", sca.FileQuery{FileID: fileID})
 
-	first := a.gate.Call(withFile, request)
+	first := a.gate.Call(ctx, request)
 	result, err := tools.Value[sca.FileScan](first)
 	if err != nil {
 		return tools.Call{}, err
@@ -81,7 +85,7 @@ func scanWithCurrentFeeds(ctx context.Context, a *app, name string, content []by
 	if !fetched {
 		return first, nil
 	}
-	return a.gate.Call(withFile, request), nil
+	return a.gate.Call(ctx, request), nil
 }
 
 type sbomAddCommand struct {
@@ -108,8 +112,8 @@ func (c sbomAddCommand) Run(ctx context.Context, env Environment) error {
 
 // feedsNeededBy names the feeds that an SBOM is matched with.
 // A file that cannot be read needs none. It is refused, with the cause, when it is submitted.
-func feedsNeededBy(content []byte) []string {
-	document, err := sbom.Read(content)
+func feedsNeededBy(read func() (sbom.Document, error)) []string {
+	document, err := read()
 	if err != nil {
 		return nil
 	}
