@@ -52,18 +52,27 @@ const (
 
 // Record appends e to the history of p, and advances p's revision.
 func (tx *Tx) Record(p *rules.Product, e Event) error {
-	const insert = `
-		INSERT INTO history (
-			product_id, revision, at, actor, assessment_id, kind, subject, summary, reason, action, fields)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`
 	p.Revision++
-	err := tx.exec(insert,
-		p.ID, p.Revision, at(e.At), asJSON(&e.By), e.AssessmentID, e.Kind, e.Subject, e.Summary, e.Reason,
-		e.Action, string(e.Fields))
-	if err != nil {
+	e.Revision = p.Revision
+	rows := tx.insertEvents()
+	rows.add(e.row(p.ID)...)
+	if err := rows.finish(); err != nil {
 		return fmt.Errorf("record history: %w", err)
 	}
 	return nil
+}
+
+// insertEvents begins to add rows that [Event.row] has made.
+func (tx *Tx) insertEvents() *inserter {
+	const into = `history (
+		product_id, revision, at, actor, assessment_id, kind, subject, summary, reason, action, fields)`
+	return tx.insertInto(into, "")
+}
+
+func (e *Event) row(productID string) []any {
+	return list(
+		productID, e.Revision, at(e.At), asJSON(&e.By), e.AssessmentID, string(e.Kind), e.Subject, e.Summary, e.Reason,
+		e.Action, string(e.Fields))
 }
 
 // History returns the product's events with a revision above after and up to upTo, newest first. It never returns nil.

@@ -29,32 +29,6 @@ func (c labelsColumn) Scan(src any) error {
 	return nil
 }
 
-// SaveLabels replaces the stored labels with p's. The row of a label that p has lost is kept, with an end time.
-func (tx *Tx) SaveLabels(p rules.Product, stored rules.Labels) error {
-	const end = `UPDATE labels SET until = $4 WHERE product_id = $1 AND name = $2 AND value = $3 AND until = 0`
-	for _, l := range stored {
-		if slices.Contains(p.Labels, l) {
-			continue
-		}
-		if err := tx.exec(end, p.ID, l.Name, l.Value, at(tx.Now)); err != nil {
-			return fmt.Errorf("save labels of %s: %w", p.ID, err)
-		}
-	}
-
-	const insert = `
-		INSERT INTO labels (product_id, position, name, value, since, until)
-		VALUES ($1, (SELECT count(*) FROM labels WHERE product_id = $1), $2, $3, $4, 0)`
-	for _, l := range p.Labels {
-		if slices.Contains(stored, l) {
-			continue
-		}
-		if err := tx.exec(insert, p.ID, l.Name, l.Value, at(tx.Now)); err != nil {
-			return fmt.Errorf("save labels of %s: %w", p.ID, err)
-		}
-	}
-	return nil
-}
-
 // Labels lists each spelling of each label that a product has now, sorted.
 func (tx *Tx) Labels() ([]rules.Label, error) { return tx.distinctLabels(`l.until = 0`) }
 

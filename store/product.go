@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -18,52 +17,19 @@ func (tx *Tx) ProductID(idOrName string) (string, error) {
 	return id, nil
 }
 
-// NewProductID returns an id that is not reserved, and that no product has as its id or name.
-func (tx *Tx) NewProductID(reserved func(id string) bool) (string, error) {
-	for {
-		id, _, err := tx.nextID("PROD")
-		if err != nil {
-			return "", err
-		}
-		_, err = tx.ProductID(id)
-		unused := errors.Is(err, ErrNotFound)
-		if err != nil && !unused {
-			return "", err
-		}
-		if unused && !reserved(id) {
-			return id, nil
-		}
-	}
-}
-
-// SaveProduct inserts or updates a product and one of its versions. storedOwners are the owners that it had before.
-// A new version begins with the test findings of the one that was current, and the unfixed ones of its own line.
-func (tx *Tx) SaveProduct(p rules.Product, v rules.Version, storedOwners []rules.Person) error {
-	if err := tx.inheritTestFindings(p.ID, v); err != nil {
-		return fmt.Errorf("save product %s: %w", p.ID, err)
-	}
-
-	const upsert = `
-		INSERT INTO products (
-			id, id_key, name, name_key, version, type, environment,
-			channel, repository_url, test_url, created_at, keeps_versions)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
-		ON CONFLICT (id) DO UPDATE SET
-			name = $3, name_key = $4, version = $5, type = $6, environment = $7,
-			channel = $8, repository_url = $9, test_url = $10, keeps_versions = $12`
-	err := tx.exec(upsert,
-		p.ID, rules.Fold(p.ID), p.Name, nameKey(p.Name), p.Version, p.Type, p.Environment,
-		p.Channel, p.RepositoryURL, p.TestURL, at(p.CreatedAt), p.KeepsVersions)
+// ProductsByID loads the current version of each of the products that exists, in no order.
+func (tx *Tx) ProductsByID(ids []string) ([]rules.Facts, error) {
+	all := make([]rules.Facts, 0, len(ids))
+	err := Together(tx, slices.Collect(slices.Chunk(ids, batchSize)), func(batch []string) error {
+		placeholders, args := inList(anys(batch))
+		found, err := tx.load(selection{from: currentVersions, where: `p.id IN ` + placeholders, args: args})
+		all = append(all, found...)
+		return err
+	})
 	if err != nil {
-		return fmt.Errorf("save product %s: %w", p.ID, err)
+		return nil, err
 	}
-	if err := tx.saveVersion(p.ID, v); err != nil {
-		return fmt.Errorf("save product %s: %w", p.ID, err)
-	}
-	if err := tx.saveOwners(p, storedOwners); err != nil {
-		return fmt.Errorf("save product %s: %w", p.ID, err)
-	}
-	return nil
+	return all, nil
 }
 
 // NameVersion moves the assessments and test findings of the product's unnamed version to v.
@@ -84,36 +50,6 @@ func (tx *Tx) NameVersion(productID string, v rules.Version) error {
 	}
 	if err := tx.exec(`DELETE FROM versions WHERE product_id = $1 AND name = ''`, productID); err != nil {
 		return fmt.Errorf("name version: %w", err)
-	}
-	return nil
-}
-
-func (tx *Tx) saveVersion(productID string, v rules.Version) error {
-	const upsert = `
-		INSERT INTO versions (product_id, name, answers, created_at) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (product_id, name) DO UPDATE SET answers = $3`
-	return tx.exec(upsert, productID, v.Name, asJSON(&v.Answers), at(v.CreatedAt))
-}
-
-// saveOwners replaces the stored owners if they differ from p's. A past owner's row is kept, with an end time.
-func (tx *Tx) saveOwners(p rules.Product, stored []rules.Person) error {
-	if slices.Equal(stored, p.Owners) {
-		return nil
-	}
-	if len(stored) > 0 {
-		const end = `UPDATE owners SET until = $2 WHERE product_id = $1 AND until = 0`
-		if err := tx.exec(end, p.ID, at(tx.Now)); err != nil {
-			return err
-		}
-	}
-
-	const insert = `
-		INSERT INTO owners (product_id, position, name, email, slack_id, since, until)
-		VALUES ($1, (SELECT count(*) FROM owners WHERE product_id = $1), $2, $3, $4, $5, 0)`
-	for _, o := range p.Owners {
-		if err := tx.exec(insert, p.ID, o.Name, o.Email, o.SlackID, at(tx.Now)); err != nil {
-			return err
-		}
 	}
 	return nil
 }
@@ -152,6 +88,9 @@ const ownerIs = `(w.email = $1 AND w.email <> '' OR w.slack_id = $2 AND w.slack_
 
 // OwnedSince reports whether who has owned the product at any time from since on.
 func (tx *Tx) OwnedSince(productID string, who rules.Person, since time.Time) (bool, error) {
+	if who.Email == "" && who.SlackID == "" { // the local operator, say
+		return false, nil
+	}
 	const query = `
 		SELECT EXISTS (
 			SELECT 1 FROM owners w

@@ -50,25 +50,6 @@ func (tx *Tx) DryRun(fn func() error) error {
 	return nil
 }
 
-// UndoOnError runs fn. If that fails, it undoes what fn has written, so that the transaction can go on.
-func (tx *Tx) UndoOnError(fn func() error) error {
-	if err := tx.exec(`SAVEPOINT step`); err != nil {
-		return fmt.Errorf("begin step: %w", err)
-	}
-	seals := maps.Clone(tx.seals)
-	failure := fn()
-	if failure != nil {
-		tx.seals = seals
-		if err := tx.exec(`ROLLBACK TO SAVEPOINT step`); err != nil {
-			return fmt.Errorf("undo step after %q: %w", failure.Error(), err)
-		}
-	}
-	if err := tx.exec(`RELEASE SAVEPOINT step`); err != nil {
-		return fmt.Errorf("end step: %w", err)
-	}
-	return failure
-}
-
 // nextNumber returns the next number of a series. The first is 1.
 func (tx *Tx) nextNumber(series string) (int, error) { return tx.nextNumbers(series, 1) }
 

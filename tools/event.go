@@ -53,14 +53,25 @@ func Summaries(t Tense, events []Event) []string {
 
 // RecordEvent adds an event to the history of f's product, and advances the product's revision.
 func (c *Context) RecordEvent(f *rules.Facts, act rules.Act, event Event) error {
-	if err := c.checkInService(f.Product); err != nil {
+	entry, err := c.EntryOf(f, act, event)
+	if err != nil {
 		return err
+	}
+	c.changed = append(c.changed, f.Product.ID)
+	return c.Record(&f.Product, entry)
+}
+
+// EntryOf words an event as the next entry in the history of f's product. It stores nothing.
+func (c *Context) EntryOf(f *rules.Facts, act rules.Act, event Event) (store.Event, error) {
+	if err := c.checkInService(f.Product); err != nil {
+		return store.Event{}, err
 	}
 	fields, err := json.Marshal(event)
 	if err != nil {
-		return fmt.Errorf("encode event: %w", err)
+		return store.Event{}, fmt.Errorf("encode event: %w", err)
 	}
 	entry := event.Describe(Done)
+	entry.Revision = f.Product.Revision + 1
 	entry.At = act.At
 	entry.By = act.By
 	entry.Reason = act.Reason
@@ -68,8 +79,17 @@ func (c *Context) RecordEvent(f *rules.Facts, act rules.Act, event Event) error 
 	if f.Assessment != nil {
 		entry.AssessmentID = f.Assessment.ID
 	}
-	c.changed = append(c.changed, f.Product.ID)
-	return c.Record(&f.Product, entry)
+	return entry, nil
+}
+
+// RecordChanges stores changes to products, with their events.
+func (c *Context) RecordChanges(changes ...*store.ProductChange) error {
+	for _, change := range changes {
+		if !change.IsNew { // a new product has nothing for an AfterWrite to bring up to date
+			c.changed = append(c.changed, change.Product.ID)
+		}
+	}
+	return c.SaveProducts(changes...)
 }
 
 // A Step is one change to something that has no history of its own, such as a control.

@@ -18,6 +18,9 @@ type ImportRequest struct {
 	Sheet    string            `json:"sheet,omitempty"`
 }
 
+// IsDryRun implements [DryRunner].
+func (r ImportRequest) IsDryRun() bool { return r.DryRun }
+
 // An ImportReport says what an import did, or would do. Its lists are cut short.
 type ImportReport struct {
 	DryRun    bool `json:"dry_run"`

@@ -52,15 +52,15 @@ func DefineOutside(tool Definition, encodedSchema json.RawMessage, remote Remote
 	tool.output = reflect.TypeFor[OutsideResult]()
 	tool.mcpSchemas = lazyMCPSchemas(tool.input, tool.output)
 	tool.draw = func(_ card.Layout, value any) card.Card { return outsideCard(value.(OutsideResult)) }
-	tool.bind = func(_ Settings, arguments json.RawMessage) (boundFunc, error) {
+	tool.bind = func(_ Settings, arguments json.RawMessage) (boundTool, error) {
 		given, err := screenArguments(arguments)
 		if err != nil {
-			return nil, err
+			return boundTool{}, err
 		}
 		if err := resolved.Validate(given); err != nil {
-			return nil, Refuse(Invalid, "The arguments do not fit the tool: %.300s", err)
+			return boundTool{}, Refuse(Invalid, "The arguments do not fit the tool: %.300s", err)
 		}
-		return nil, nil // the gate calls remote instead
+		return boundTool{}, nil // the gate calls remote instead
 	}
 	return tool, nil
 }

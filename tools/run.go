@@ -19,7 +19,9 @@ type activeCall struct {
 	gate    *Gate
 	request card.Request
 	tool    Definition
-	bound   boundFunc
+	bound   boundTool
+	// plannedAt is the head of the audit log in the snapshot on which the plan was made, if one was.
+	plannedAt *store.Head
 
 	value    any
 	proposal *store.Proposal
@@ -51,11 +53,11 @@ func (a *activeCall) run(ctx context.Context) (err error) {
 
 	switch {
 	case a.Caller.mustPropose(a.tool):
-		return a.gate.db.Write(ctx, a.propose)
+		return a.planAndWrite(ctx, a.propose)
 	case a.tool.remote != nil:
 		return a.callOutside(ctx)
-	case a.tool.Writes():
-		return a.gate.db.Write(ctx, a.writePaced)
+	case a.tool.Writes() && !a.bound.isDryRun:
+		return a.planAndWrite(ctx, a.writePaced)
 	default:
 		return a.read(ctx)
 	}
@@ -68,15 +70,18 @@ func (a *activeCall) read(ctx context.Context) error {
 			return err
 		}
 	}
-	start := *a.Context
-	err := a.gate.db.ReadInTurn(ctx, func(tx *store.Tx) error {
-		*a.Context = start // it may run twice
-		return a.execute(tx)
-	})
-	if err != nil {
+	if err := a.onSnapshot(ctx, a.execute); err != nil {
 		return err
 	}
 	return a.gate.db.Audit(ctx, a.auditRecord(store.OutcomeOK, a.detail))
+}
+
+func (a *activeCall) onSnapshot(ctx context.Context, fn func(*store.Tx) error) error {
+	start := *a.Context
+	return a.gate.db.ReadInTurn(ctx, func(tx *store.Tx) error {
+		*a.Context = start // it may run twice
+		return fn(tx)
+	})
 }
 
 // write runs the tool, and stores its audit record in the same transaction.
@@ -125,22 +130,28 @@ func (a *activeCall) afterWrite() error {
 		if tool.AfterWrite == nil {
 			continue
 		}
-		for _, id := range productIDs {
-			if err := tool.AfterWrite(a.Context, id); err != nil {
-				return err
-			}
+		err := store.Together(a.Tx, productIDs, func(id string) error { return tool.AfterWrite(a.Context, id) })
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (a *activeCall) execute(tx *store.Tx) error {
+// enter makes the call's context one in which the tool can work, in tx.
+func (a *activeCall) enter(tx *store.Tx) {
 	a.Tx = tx
 	a.class = a.tool.Class
 	a.needsInService = a.tool.needsInService()
 	tx.NarrowTo(a.Policy.Findings)
+}
 
-	value, err := a.bound(a.Context)
+func (a *activeCall) execute(tx *store.Tx) error {
+	if err := a.ensurePlan(tx); err != nil {
+		return err
+	}
+	a.enter(tx)
+	value, err := a.bound.run(a.Context)
 	if err != nil {
 		return err
 	}

@@ -66,6 +66,10 @@ type Tool[In, Out any] struct {
 	// Prepare, if set, runs before the transaction begins. It checks or tidies the arguments, or does slow work such
 	// as reading a file, and keeps what it read in unexported fields of In.
 	Prepare func(Settings, *In) error
+	// Plan, if set, runs after Prepare, on a snapshot, and holds no lock. It does the slow work that needs data, stores
+	// nothing, and keeps its outcome in unexported fields of In. If another write comes before Run, Plan runs again
+	// under the lock. So it must be safe to repeat, and Run never gets a plan that is out of date.
+	Plan func(*Context, *In) error
 	// Run does the work, in a transaction. If the class is Write, Out must be a [Previewer].
 	Run func(*Context, In) (Out, error)
 	// Card draws the result for every door. Without it, the result is shown as JSON.
@@ -77,6 +81,7 @@ type Tool[In, Out any] struct {
 
 	// AfterWrite, if set, runs after a write by any tool, in its transaction, for each product that it concerned.
 	// It is not run for one that has had neither an assessment nor a test finding, as most in an import have not.
+	// It runs under [store.Together], so its work for one product must not depend on that for another.
 	AfterWrite func(c *Context, productID string) error
 
 	// Questions say how people ask for the tool in their own words.
@@ -143,12 +148,17 @@ type Definition struct {
 	mcpSchemas func() (mcpSchemas, error)
 	output     reflect.Type
 	// bind checks and decodes the arguments, and returns the tool's function with them filled in.
-	bind   func(Settings, json.RawMessage) (boundFunc, error)
+	bind   func(Settings, json.RawMessage) (boundTool, error)
 	draw   func(card.Layout, any) card.Card
 	remote Remote
 }
 
-type boundFunc func(*Context) (any, error)
+// A boundTool is a tool's functions, with the arguments of one call filled in.
+type boundTool struct {
+	plan     func(*Context) error // nil if the tool has none
+	run      func(*Context) (any, error)
+	isDryRun bool
+}
 
 // Define makes a tool ready for the gate. It panics on a wrong declaration, so any test of its package finds that.
 func Define[In, Out any](tool Tool[In, Out]) Definition {
@@ -187,7 +197,7 @@ func Define[In, Out any](tool Tool[In, Out]) Definition {
 		mcpSchemas: lazyMCPSchemas(input, output),
 		output:     output,
 	}
-	d.bind = func(settings Settings, arguments json.RawMessage) (boundFunc, error) {
+	d.bind = func(settings Settings, arguments json.RawMessage) (boundTool, error) {
 		return tool.bind(input(), settings, arguments)
 	}
 	if tool.Card != nil {
@@ -196,17 +206,25 @@ func Define[In, Out any](tool Tool[In, Out]) Definition {
 	return d
 }
 
-func (t Tool[In, Out]) bind(schema *jsonschema.Schema, settings Settings, raw json.RawMessage) (boundFunc, error) {
+func (t Tool[In, Out]) bind(schema *jsonschema.Schema, settings Settings, raw json.RawMessage) (boundTool, error) {
 	var in In
 	if err := decodeArguments(schema, raw, &in); err != nil {
-		return nil, err
+		return boundTool{}, err
 	}
 	if t.Prepare != nil {
 		if err := t.Prepare(settings, &in); err != nil {
-			return nil, err
+			return boundTool{}, err
 		}
 	}
-	return func(c *Context) (any, error) { return t.Run(c, in) }, nil
+
+	bound := boundTool{run: func(c *Context) (any, error) { return t.Run(c, in) }}
+	if t.Plan != nil {
+		bound.plan = func(c *Context) error { return t.Plan(c, &in) }
+	}
+	if arguments, ok := any(&in).(DryRunner); ok {
+		bound.isDryRun = arguments.IsDryRun()
+	}
+	return bound, nil
 }
 
 // Writes reports whether the tool may change data.

@@ -51,6 +51,17 @@ func (e *Edit) RecordAct(act rules.Act, event tools.Event) error {
 	return e.Context.RecordEvent(&e.Facts, act, event)
 }
 
+// Draft is [Edit.Record] for a caller that stores the entry itself, with [tools.Context.RecordChanges].
+func (e *Edit) Draft(event tools.Event) (store.Event, error) {
+	entry, err := e.Context.EntryOf(&e.Facts, e.Context.Act(""), event)
+	if err != nil {
+		return store.Event{}, err
+	}
+	e.events = append(e.events, event)
+	e.Product.Revision = entry.Revision
+	return entry, nil
+}
+
 // Events returns what has been recorded so far.
 func (e *Edit) Events() []tools.Event { return e.events }
 
@@ -113,9 +124,14 @@ func (e *Edit) Finish() (Change, error) {
 	}, nil
 }
 
+// IsFirstReady reports whether the verdict is the first READY of the open assessment.
+func (e *Edit) IsFirstReady(verdict rules.Verdict) bool {
+	return verdict.Ready && e.isOpen() && e.Assessment.ReadyAt.IsZero()
+}
+
 // MarkReady stores when the assessment first became READY, and reports whether that is now.
 func (e *Edit) MarkReady(verdict rules.Verdict) (bool, error) {
-	if !verdict.Ready || !e.isOpen() || !e.Assessment.ReadyAt.IsZero() {
+	if !e.IsFirstReady(verdict) {
 		return false, nil
 	}
 	e.Assessment.ReadyAt = e.Context.Now

@@ -26,6 +26,9 @@ type SheetRequest struct {
 	table sheetRows
 }
 
+// IsDryRun implements [tools.DryRunner].
+func (r SheetRequest) IsDryRun() bool { return r.DryRun }
+
 // SheetImport is the result of import_findings. Updated counts the fixed findings that the sheet has reopened.
 type SheetImport struct {
 	tools.ProductVersion

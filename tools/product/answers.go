@@ -69,6 +69,9 @@ func (e *productEdit) approveRescoping(what, field string) error {
 	if err := e.checkApprover(easing); err != nil {
 		return err
 	}
+	if e.seen.Token == "" {
+		return nil
+	}
 	// The edit has already changed its own copy of the product.
 	stored, err := e.Context.Product(e.Product.ID)
 	if err != nil {
@@ -79,7 +82,7 @@ func (e *productEdit) approveRescoping(what, field string) error {
 
 // checkApprover requires a reviewer. Before the product's first assessment, an owner may correct it in person.
 func (e *productEdit) checkApprover(easing tools.Easing) error {
-	past, err := e.Context.AssessmentsOf(e.Product.ID)
+	past, err := e.past.assessments()
 	if err != nil {
 		return err
 	}

@@ -17,10 +17,13 @@ type productEdit struct {
 	names *store.Names
 	// seen is the state that the caller was shown.
 	seen tools.Seen
+	past *past
+	// namesVersion is as in [store.ProductChange].
+	namesVersion bool
 }
 
 func newEdit(c *tools.Context, f rules.Facts) *productEdit {
-	return &productEdit{Edit: edit.New(c, f)}
+	return &productEdit{Edit: edit.New(c, f), past: newPast(c, f.Product.ID)}
 }
 
 // newProduct starts the edit that registers a product.
@@ -48,37 +51,47 @@ type update struct {
 
 // apply makes the update. If that changes anything, it stores the product and records the events.
 func (e *productEdit) apply(u update) error {
+	change, err := e.plan(u)
+	if err != nil || change == nil {
+		return err
+	}
+	return e.Context.RecordChanges(change)
+}
+
+// plan makes the update to the edit's facts, and returns what must be stored, or nil if nothing has changed.
+// It stores nothing itself, unless the update returns to a version that has ended.
+func (e *productEdit) plan(u update) (*store.ProductChange, error) {
 	before := e.Facts
 	details, err := e.setDetails(u.Details)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := e.setLabels(u.labels, u.labelsFrom); err != nil {
-		return err
+		return nil, err
 	}
 	if err := e.setOwners(u.owners); err != nil {
-		return err
+		return nil, err
 	}
 	if err := e.setVersion(strings.TrimSpace(u.version), u.imported); err != nil {
-		return err
+		return nil, err
 	}
 	answers, err := e.setAnswers(u.answers)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if e.isNew() {
-		return e.saveWith(before, edit.Registered{Title: tools.ProductVersionOf(e.Facts).Title()})
+		return e.changeWith(before, edit.Registered{Title: tools.ProductVersionOf(e.Facts).Title()})
 	}
 
 	dropped, err := e.approveDropped(before.Version.Answers)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	events := e.changesSince(before, details, answered{Answers: answers, Dropped: dropped})
 	if len(events) == 0 {
-		return nil
+		return nil, nil
 	}
-	return e.saveWith(before, events...)
+	return e.changeWith(before, events...)
 }
 
 // changesSince returns an event for each part of the product that differs from before.
@@ -106,18 +119,23 @@ func (e *productEdit) changesSince(before rules.Facts, details detailsChanged, a
 	return events
 }
 
-// saveWith stores the product and records the events.
-func (e *productEdit) saveWith(before rules.Facts, events ...tools.Event) error {
-	if err := e.Context.SaveProduct(e.Product, e.Version, before.Product.Owners); err != nil {
-		return err
-	}
-	if err := e.Context.SaveLabels(e.Product, before.Product.Labels); err != nil {
-		return err
+// changeWith returns the change that stores the product and records the events.
+func (e *productEdit) changeWith(before rules.Facts, events ...tools.Event) (*store.ProductChange, error) {
+	change := &store.ProductChange{
+		Version:      e.Version,
+		StoredOwners: before.Product.Owners,
+		StoredLabels: before.Product.Labels,
+		IsNew:        e.isNew(),
+		KeepsVersion: e.Version.Name == before.Version.Name,
+		NamesVersion: e.namesVersion,
 	}
 	for _, event := range events {
-		if err := e.Record(event, ""); err != nil {
-			return err
+		entry, err := e.Draft(event)
+		if err != nil {
+			return nil, err
 		}
+		change.Events = append(change.Events, entry)
 	}
-	return nil
+	change.Product = e.Product
+	return change, nil
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/product/roster"
@@ -18,10 +20,22 @@ type ImportRequest struct {
 	BadRowsTo   string `json:"bad_rows_to,omitempty" max:"4096" jsonschema:"That file; by default it is beside the spreadsheet"`
 }
 
-// importFile is an [ImportRequest], and the rows that readSheet finds in the file.
+// importFile is an [ImportRequest], the rows that readSheet finds in the file, and what planImport makes of them.
 type importFile struct {
 	ImportRequest
-	file roster.File
+	file    roster.File
+	tooLong []string
+	plan    importPlan
+}
+
+// An importPlan is all that an import stores and says.
+type importPlan struct {
+	report   tools.ImportReport
+	problems []roster.Problem
+	changes  []*store.ProductChange
+	ids      *store.ProductIDs
+	// ready has the assessments that become READY for the first time.
+	ready []*rules.Assessment
 }
 
 var importProducts = tools.Define(tools.Tool[importFile, tools.ImportReport]{
@@ -31,7 +45,8 @@ var importProducts = tools.Define(tools.Tool[importFile, tools.ImportReport]{
 	Needs:       tools.Admin,
 	Changes:     true,
 	Prepare:     readSheet,
-	Run:         importRows,
+	Plan:        planImport,
+	Run:         saveImport,
 	Card:        tools.ImportCard,
 })
 
@@ -49,62 +64,86 @@ func readSheet(s tools.Settings, in *importFile) error {
 	if err != nil {
 		return tools.BadArgument("path", "Nothing was imported: %v", err)
 	}
+
+	var tooLong tools.ShortList
+	for i := range file.Rows {
+		for _, note := range limitCells(&file.Rows[i]) {
+			tooLong.Add(aboutRow(file.Rows[i].Line, note))
+		}
+	}
 	in.file = file
+	in.tooLong = tooLong.Lines()
 	return nil
 }
 
-func importRows(c *tools.Context, in importFile) (tools.ImportReport, error) {
-	report := tools.ImportReport{
+// planImport checks every row against the products, and refuses if there are bad ones that may not be skipped.
+func planImport(c *tools.Context, in *importFile) error {
+	in.plan = importPlan{} // an earlier plan would double the memory
+	im, err := newImporter(c, tools.ImportReport{
 		DryRun:        in.DryRun,
 		Changes:       []string{},
 		UnusedColumns: tools.FirstLines(in.file.Unused),
 		CouldBeLabels: tools.FirstLines(tools.Convert(in.file.Candidates, describeCandidate)),
 		Unclear:       listProblems(in.file.Unclear, in.file.MoreUnclear),
 		Skipped:       listProblems(in.file.Skipped, 0),
-	}
-	defer func() { c.Note(report.String()) }() // a refused import is audited with its counts too
-
-	im, err := newImporter(c, &report)
-	if err != nil {
-		return tools.ImportReport{}, err
-	}
-	run := func() error { return im.importFile(in) }
-	if in.DryRun {
-		err = c.DryRun(run)
-	} else {
-		err = run()
-	}
-	if err != nil {
-		return tools.ImportReport{}, err
-	}
-	return report, nil
-}
-
-// importFile applies the rows, and deals with the bad ones.
-func (im *importer) importFile(in importFile) error {
-	im.skipsBadRows = in.SkipBadRows
-	problems, err := im.run(in.file)
+		TooLong:       in.tooLong,
+	})
 	if err != nil {
 		return err
 	}
-	if len(problems) == 0 {
-		return nil
-	}
-	if !in.SkipBadRows {
-		refusal := tools.Refuse(
-			tools.Invalid,
-			"Nothing was imported, because of these rows (--skip-bad-rows takes the rest):",
-		)
-		return refusal.With(listProblems(problems, 0)...)
+	if err := im.run(in.file); err != nil {
+		return err
 	}
 
-	im.report.Bad = len(problems)
-	im.report.BadRows = listProblems(problems, 0)
-	if in.DryRun {
-		return nil
+	if len(im.problems) > 0 {
+		badRows := listProblems(im.problems, 0)
+		if !in.SkipBadRows {
+			const message = "Nothing was imported, because of these rows (--skip-bad-rows takes the rest):"
+			return tools.Refuse(tools.Invalid, message).With(badRows...)
+		}
+		im.report.Bad = len(im.problems)
+		im.report.BadRows = badRows
 	}
-	im.report.BadRowsFile, err = writeBadRows(in, problems)
-	return err
+	in.plan = im.importPlan
+	return nil
+}
+
+// saveImport stores the plan, and writes the bad rows out. It is all that an import does under the write lock.
+func saveImport(c *tools.Context, in importFile) (tools.ImportReport, error) {
+	report := in.plan.report
+	c.Note(report.String())
+	if in.DryRun {
+		return report, nil
+	}
+
+	if err := in.plan.save(c); err != nil {
+		return tools.ImportReport{}, err
+	}
+	if report.Bad == 0 {
+		return report, nil
+	}
+	path, err := writeBadRows(in, in.plan.problems)
+	if err != nil {
+		return tools.ImportReport{}, err
+	}
+	report.BadRowsFile = path
+	return report, nil
+}
+
+func (p importPlan) save(c *tools.Context) error {
+	if err := c.UseProductIDs(p.ids); err != nil {
+		return err
+	}
+	if err := c.RecordChanges(p.changes...); err != nil {
+		return err
+	}
+	for _, a := range p.ready {
+		a.ReadyAt = c.Now
+		if err := c.UpdateAssessment(a); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // describeCandidate gives the flag that makes a column a label, and its first values.

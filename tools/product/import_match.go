@@ -37,18 +37,8 @@ func (im *importer) findByID(id string) (*productEdit, error) {
 	return newProduct(im.call, id), nil
 }
 
-// findByName tries the exact name, then other spellings of it, and then former names.
 func (im *importer) findByName(name string) (*productEdit, error) {
-	var ids []string
-	for _, similar := range im.names.Like(name) {
-		if rules.Fold(similar.Name) == rules.Fold(name) {
-			return im.load(similar.ID)
-		}
-		ids = append(ids, similar.ID)
-	}
-	if len(ids) == 0 {
-		ids = im.former.holders(name)
-	}
+	ids := im.namesakes(name)
 	if len(ids) > 1 {
 		const message = "“%.200s” could be %s. Give the row an id."
 		return nil, tools.Refuse(tools.Conflict, message, name, strings.Join(ids, " or "))
@@ -57,22 +47,30 @@ func (im *importer) findByName(name string) (*productEdit, error) {
 		return im.load(ids[0])
 	}
 
-	id, err := im.call.NewProductID(im.isInFile)
-	if err != nil {
-		return nil, err
+	id := im.ids.Next()
+	for im.names.ProductID(id) != "" || im.isInFile(id) {
+		id = im.ids.Next()
 	}
 	return newProduct(im.call, id), nil
 }
 
-func (im *importer) isInFile(idOrName string) bool { return im.inFile[rules.NameKey(idOrName)] }
-
-func (im *importer) load(id string) (*productEdit, error) {
-	f, err := im.call.Product(id)
-	if err != nil {
-		return nil, err
+// namesakes returns the ids of the products that a name may mean.
+// It tries the exact name, then other spellings of it, and then former names.
+func (im *importer) namesakes(name string) []string {
+	var ids []string
+	for _, similar := range im.names.Like(name) {
+		if rules.Fold(similar.Name) == rules.Fold(name) {
+			return []string{similar.ID}
+		}
+		ids = append(ids, similar.ID)
 	}
-	return newEdit(im.call, f), nil
+	if len(ids) == 0 {
+		return im.former.holders(name)
+	}
+	return ids
 }
+
+func (im *importer) isInFile(idOrName string) bool { return im.inFile[rules.NameKey(idOrName)] }
 
 // keepName replaces the row's name with the product's, if it is a former name or was only used to find the product.
 func (im *importer) keepName(p rules.Product, row *roster.Row) {
@@ -94,13 +92,14 @@ func (im *importer) keepName(p rules.Product, row *roster.Row) {
 	row.Name = p.Name
 }
 
-// checkTakeover refuses a row that seems to be another product under p's id, and not p with a new name. That happens
-// when a row is inserted into a numbered sheet. The other product would inherit p's evidence, and so its verdict.
-func (im *importer) checkTakeover(p rules.Product, name string) error {
+// checkTakeover refuses a row that seems to be another product under this one's id, and not this one with a new name.
+// That happens when a row is inserted into a numbered sheet. The other would inherit the evidence, and so the verdict.
+func (im *importer) checkTakeover(e *productEdit, name string) error {
+	p := e.Product
 	if name == "" || rules.NameKey(name) == rules.NameKey(p.Name) {
 		return nil
 	}
-	past, err := im.call.AssessmentsOf(p.ID)
+	past, err := e.past.assessments()
 	if err != nil {
 		return err
 	}

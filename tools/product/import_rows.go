@@ -12,26 +12,31 @@ import (
 	"prodsec/tools/product/roster"
 )
 
-// An importer applies a spreadsheet's rows to the products.
+// An importer works out what a spreadsheet's rows do to the products. It stores nothing.
 type importer struct {
-	call   *tools.Context
-	report *tools.ImportReport
+	call *tools.Context
+	importPlan
 	// keptNames becomes the report's Kept.
 	keptNames tools.ShortList
 	// retired becomes the report's Retired.
 	retired tools.ShortList
-	// skipsBadRows is set if the other rows are kept when one is refused.
-	skipsBadRows bool
 
 	names  *store.Names
 	former formerNames
-	// applied has the row of each product so far, by its id.
-	applied map[string]*roster.Row
+	// stored has the products of the rows at hand, and applied those of the rows so far, by their ids.
+	stored  map[string]storedProduct
+	applied map[string]appliedRow
 	// inFile has the [rules.NameKey] of every id and name in the file.
 	inFile map[string]bool
 }
 
-func newImporter(c *tools.Context, report *tools.ImportReport) (*importer, error) {
+// An appliedRow is a row that has been taken, and the name that its product has after it.
+type appliedRow struct {
+	*roster.Row
+	name string
+}
+
+func newImporter(c *tools.Context, report tools.ImportReport) (*importer, error) {
 	names, err := c.Names()
 	if err != nil {
 		return nil, err
@@ -40,43 +45,47 @@ func newImporter(c *tools.Context, report *tools.ImportReport) (*importer, error
 	if err != nil {
 		return nil, err
 	}
-	return &importer{call: c, report: report, names: names, former: former}, nil
+	ids, err := c.ProductIDs()
+	if err != nil {
+		return nil, err
+	}
+	return &importer{call: c, importPlan: importPlan{report: report, ids: ids}, names: names, former: former}, nil
 }
 
-// run tries every row, and returns the problems in the order of the rows.
-func (im *importer) run(file roster.File) ([]roster.Problem, error) {
-	im.prepare(file.Rows)
-
-	problems := slices.Clone(file.Problems)
+// run tries every row, and leaves the problems in the order of the rows. It does not change the file.
+func (im *importer) run(file roster.File) error {
+	im.applied = make(map[string]appliedRow, len(file.Rows))
+	im.inFile = make(map[string]bool, len(file.Rows))
 	for i := range file.Rows {
-		row := &file.Rows[i]
-		err := im.importRow(row)
-		if refusal, ok := errors.AsType[*tools.Refusal](err); ok {
-			problems = append(problems, roster.Problem{Line: row.Line, Cause: refusal.Message})
-		} else if err != nil {
-			return nil, err
+		im.inFile[rules.NameKey(file.Rows[i].ID)] = true
+		im.inFile[rules.NameKey(file.Rows[i].Name)] = true
+	}
+
+	im.problems = slices.Clone(file.Problems)
+	for rows := range slices.Chunk(file.Rows, rowsPerLoad) {
+		if err := im.importRows(rows); err != nil {
+			return err
 		}
 	}
 	im.report.Kept = im.keptNames.Lines()
 	im.report.Retired = im.retired.Lines()
-	sortByLine(problems)
-	return problems, nil
+	sortByLine(im.problems)
+	return nil
 }
 
-// prepare shortens the cells that are too long, and notes the ids and names that the rows use.
-func (im *importer) prepare(rows []roster.Row) {
-	im.applied = make(map[string]*roster.Row, len(rows))
-	im.inFile = map[string]bool{}
-	var tooLong tools.ShortList
-	for i := range rows {
-		row := &rows[i]
-		for _, note := range limitCells(row) {
-			tooLong.Add(aboutRow(row.Line, note))
-		}
-		im.inFile[rules.NameKey(row.ID)] = true
-		im.inFile[rules.NameKey(row.Name)] = true
+func (im *importer) importRows(rows []roster.Row) error {
+	if err := im.loadAhead(rows); err != nil {
+		return err
 	}
-	im.report.TooLong = tooLong.Lines()
+	for _, row := range rows {
+		err := im.importRow(&row)
+		if refusal, ok := errors.AsType[*tools.Refusal](err); ok {
+			im.problems = append(im.problems, roster.Problem{Line: row.Line, Cause: refusal.Message})
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (im *importer) importRow(row *roster.Row) error {
@@ -90,15 +99,11 @@ func (im *importer) importRow(row *roster.Row) error {
 	}
 	im.keepName(e.Product, row)
 	if first, isRepeated := im.applied[e.Product.ID]; isRepeated {
-		if sameValues(*first, *row) {
+		if sameValues(*first.Row, *row) {
 			return nil
 		}
 		const message = "%s is also on row %d, with other values. Keep one of the two."
 		return tools.Refuse(tools.Conflict, message, e.Product.Name, first.Line)
-	}
-	// A new product is checked whole before it is stored, but an update may be refused halfway.
-	if !e.isNew() && im.skipsBadRows {
-		return im.call.UndoOnError(func() error { return im.update(e, row) })
 	}
 	if !e.isNew() {
 		return im.update(e, row)
@@ -126,7 +131,7 @@ func sameValues(a, b roster.Row) bool {
 
 // update applies a row to a product that is registered already.
 func (im *importer) update(e *productEdit, row *roster.Row) error {
-	if err := im.checkTakeover(e.Product, row.Name); err != nil {
+	if err := im.checkTakeover(e, row.Name); err != nil {
 		return err
 	}
 	if err := checkRollback(e, row.Version); err != nil {
@@ -145,28 +150,29 @@ func (im *importer) update(e *productEdit, row *roster.Row) error {
 		changes := strings.Join(tools.Summaries(tools.Done, e.Events()), "; ")
 		im.report.Changes = append(im.report.Changes, e.Product.Name+": "+changes)
 	}
-	_, err := e.MarkReady(im.call.Policy.Evaluate(e.Facts, im.call.Now))
-	return err
+	if e.Assessment != nil && e.IsFirstReady(im.call.Policy.Evaluate(e.Facts, im.call.Now)) {
+		im.ready = append(im.ready, e.Assessment)
+	}
+	return nil
 }
 
 // checkRollback keeps an old copy of the spreadsheet from undoing a release.
 func checkRollback(e *productEdit, version string) error {
+	version = strings.TrimSpace(version)
 	if version == "" || rules.SameVersion(version, e.Version.Name) {
 		return nil
 	}
-	_, err := e.Context.Version(e.Product.ID, version)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	}
-	if err != nil {
+	earlier, err := e.past.version(version)
+	if err != nil || earlier == nil {
 		return err
 	}
 	const message = "%s has moved on from version %s to %s. Update the cell, or empty it."
 	return tools.Refuse(tools.Conflict, message, e.Product.Name, version, e.Version.Name)
 }
 
-// apply stores the row's values, and remembers them for the rows after it.
+// apply adds the row's values to the plan, and remembers them for the rows after it.
 func (im *importer) apply(e *productEdit, row *roster.Row) error {
+	row.Labels = slices.Clone(row.Labels)
 	for i, given := range row.Labels {
 		label, err := rules.NewLabel(given.Name, given.Value)
 		if err != nil {
@@ -176,13 +182,17 @@ func (im *importer) apply(e *productEdit, row *roster.Row) error {
 	}
 	oldName := e.Product.Name
 	e.names = im.names
-	if err := e.apply(updateOf(row)); err != nil {
+	change, err := e.plan(updateOf(row))
+	if err != nil {
 		return err
+	}
+	if change != nil {
+		im.changes = append(im.changes, change)
 	}
 	if e.Product.Name != oldName {
 		im.names.Put(store.Listing{ID: e.Product.ID, Name: e.Product.Name}, oldName)
 	}
-	im.applied[e.Product.ID] = row
+	im.applied[e.Product.ID] = appliedRow{Row: row, name: e.Product.Name}
 	return nil
 }
 

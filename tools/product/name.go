@@ -2,6 +2,7 @@ package product
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"prodsec/store"
@@ -38,7 +39,7 @@ func (e *productEdit) setName(given string) error {
 // nameIsTaken refuses a name. If its holder is in no list, it says why.
 func (e *productEdit) nameIsTaken(name, holderID string) error {
 	holder, err := e.Context.Product(holderID)
-	if err != nil {
+	if err != nil && !errors.Is(err, store.ErrNotFound) { // an import's new products are stored at its end
 		return err
 	}
 	refusal := tools.Refuse(tools.Conflict, "“%s” is already registered, as %s.", name, holderID).On("name")

@@ -1,7 +1,6 @@
 package product
 
 import (
-	"errors"
 	"time"
 
 	"prodsec/rules"
@@ -28,14 +27,15 @@ func (e *productEdit) setVersion(name string, imported bool) error {
 			"An earlier version cannot be renamed. Give the product's id, not the assessment's.")
 	}
 
-	earlier, err := e.Context.Version(e.Product.ID, name)
-	if errors.Is(err, store.ErrNotFound) {
-		return e.startVersion(name, imported)
-	}
+	earlier, err := e.past.version(name)
 	if err != nil {
 		return err
 	}
-	return e.returnTo(earlier)
+	if earlier != nil {
+		return e.returnTo(*earlier)
+	}
+	e.startVersion(name, imported)
+	return nil
 }
 
 func (e *productEdit) nameVersion(name string) {
@@ -44,15 +44,15 @@ func (e *productEdit) nameVersion(name string) {
 }
 
 // startVersion is given a name that none of the product's versions has.
-func (e *productEdit) startVersion(name string, imported bool) error {
+func (e *productEdit) startVersion(name string, imported bool) {
 	if e.canNameVersion(imported) {
 		e.nameVersion(name)
-		return e.Context.NameVersion(e.Product.ID, e.Version)
+		e.namesVersion = true
+		return
 	}
 	e.Product.Version = name
 	e.Version = rules.Version{Name: name, Answers: e.Version.Answers, CreatedAt: e.Context.Now}
 	e.Assessment = nil
-	return nil
 }
 
 // canNameVersion reports whether the current version has no name, and can still be given one.
@@ -67,7 +67,7 @@ func (e *productEdit) canNameVersion(imported bool) bool {
 // returnTo makes an earlier version current. Its verdict then replaces the newer
 // one's, so this needs an approval if the product has ever had an assessment.
 func (e *productEdit) returnTo(earlier rules.Version) error {
-	past, err := e.Context.AssessmentsOf(e.Product.ID)
+	past, err := e.past.assessments()
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,11 @@ func (e *productEdit) setKeepsVersions(keeps bool) error {
 		}
 	}
 	e.Product.KeepsVersions = keeps
-	return e.saveWith(e.Facts, keepingSet{KeepsVersions: keeps})
+	change, err := e.changeWith(e.Facts, keepingSet{KeepsVersions: keeps})
+	if err != nil {
+		return err
+	}
+	return e.Context.RecordChanges(change)
 }
 
 type keepingSet struct {
