@@ -2,39 +2,38 @@ package store
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"prodsec/rules/sbom"
 )
 
-// AddAdvisory stages a under a load.
-func (tx *Tx) AddAdvisory(load int, a sbom.Advisory) error {
-	const (
-		insertAdvisory = `
-			INSERT INTO advisories (load_id, package, id, content) VALUES ($1, $2, $3, $4)
-			ON CONFLICT DO NOTHING`
-		insertAlias = `INSERT INTO advisory_aliases (load_id, alias, package, id) VALUES ($1, $2, $3, $4)`
-		raiseRating = `
-			INSERT INTO ratings (load_id, cve, value) VALUES ($1, $2, $3)
-			ON CONFLICT (load_id, cve) DO UPDATE SET value = $3 WHERE ratings.value < $3`
+// AddAdvisories stages advisories under a load.
+func (tx *Tx) AddAdvisories(load int, advisories ...sbom.Advisory) error {
+	var (
+		contents = tx.insertInto(`advisories (load_id, package, id, content)`, `ON CONFLICT DO NOTHING`)
+		aliases  = tx.insertInto(`advisory_aliases (load_id, alias, package, id)`, "")
+		worst    = map[string]float64{}
 	)
-	key := a.Key()
-	id := a.IDs[0]
-	if err := tx.exec(insertAdvisory, load, key, id, asJSON(&a)); err != nil {
-		return fmt.Errorf("add %s: %w", id, err)
-	}
-	for _, alias := range aliasesOf(a) {
-		if err := tx.exec(insertAlias, load, alias, key, id); err != nil {
-			return fmt.Errorf("add %s: %w", id, err)
+	for i := range advisories {
+		a := &advisories[i]
+		key, id := a.Key(), a.IDs[0]
+		contents.add(load, key, id, asJSON(a))
+		for _, alias := range aliasesOf(*a) {
+			aliases.add(load, alias, key, id)
+		}
+		for _, r := range a.FallbackRatings {
+			worst[r.CVE] = max(worst[r.CVE], r.Value)
 		}
 	}
-	for _, r := range a.FallbackRatings {
-		if err := tx.exec(raiseRating, load, r.CVE, r.Value); err != nil {
-			return fmt.Errorf("add %s: %w", id, err)
-		}
+	if err := contents.finish(); err != nil {
+		return fmt.Errorf("add advisories: %w", err)
 	}
-	return nil
+	if err := aliases.finish(); err != nil {
+		return fmt.Errorf("add advisories: %w", err)
+	}
+	return tx.addRatings(load, worst, `ratings.value < excluded.value`)
 }
 
 // artifactAliasPrefix starts the alias by which a Maven package is found without its group.
@@ -54,13 +53,25 @@ func aliasesOf(a sbom.Advisory) []string {
 	return slices.Compact(aliases)
 }
 
-// AddRating stages r under a load. It replaces an earlier rating of the same CVE.
-func (tx *Tx) AddRating(load int, r sbom.Rating) error {
-	const upsert = `
-		INSERT INTO ratings (load_id, cve, value) VALUES ($1, $2, $3)
-		ON CONFLICT (load_id, cve) DO UPDATE SET value = $3`
-	if err := tx.exec(upsert, load, r.CVE, r.Value); err != nil {
-		return fmt.Errorf("add %s: %w", r.CVE, err)
+// AddRatings stages ratings under a load. Each replaces an earlier rating of the same CVE.
+func (tx *Tx) AddRatings(load int, ratings ...sbom.Rating) error {
+	last := make(map[string]float64, len(ratings))
+	for _, r := range ratings {
+		last[r.CVE] = r.Value
+	}
+	return tx.addRatings(load, last, `TRUE`)
+}
+
+// addRatings stages values by CVE. One replaces a stored value if the condition holds.
+func (tx *Tx) addRatings(load int, values map[string]float64, condition string) error {
+	rows := tx.insertInto(
+		`ratings (load_id, cve, value)`,
+		`ON CONFLICT (load_id, cve) DO UPDATE SET value = excluded.value WHERE `+condition)
+	for _, cve := range slices.Sorted(maps.Keys(values)) {
+		rows.add(load, cve, values[cve])
+	}
+	if err := rows.finish(); err != nil {
+		return fmt.Errorf("add ratings: %w", err)
 	}
 	return nil
 }

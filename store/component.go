@@ -9,20 +9,16 @@ import (
 )
 
 func (tx *Tx) addComponents(inventory int, components []sbom.Component) error {
-	const insert = `
-		INSERT INTO components (
-			inventory_id, position, short_name, ecosystem, name, version, ordinal,
-			source, source_version, module, exemption, gap)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`
+	const into = `components (
+		inventory_id, position, short_name, ecosystem, name, version, ordinal,
+		source, source_version, module, exemption, gap)`
+	rows := tx.insertInto(into, "")
 	for position, c := range components {
-		err := tx.exec(insert,
+		rows.add(
 			inventory, position, sbom.ShortName(c.Name), c.Ecosystem, c.Name, c.Version, c.Ordinal,
 			c.Source, c.SourceVersion, c.Module, c.Exemption, c.Gap)
-		if err != nil {
-			return err
-		}
 	}
-	return nil
+	return rows.finish()
 }
 
 // SetDoubt stores the [sbom.Component.Doubt] of the component at a position in an inventory.

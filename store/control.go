@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"prodsec/rules"
 	"prodsec/rules/search"
@@ -31,12 +32,34 @@ func (tx *Tx) Controls() ([]StoredControl, error) {
 	return all, nil
 }
 
-// SaveControl inserts a control, or replaces the one whose id has the same [rules.ControlKey].
-func (tx *Tx) SaveControl(c rules.Control) error {
+// SaveControls inserts each control, or replaces the one whose id has the same [rules.ControlKey].
+// No two of them may be new and have the same key.
+func (tx *Tx) SaveControls(controls ...rules.Control) error {
+	var numbers []int
+	err := Together(tx, controls, func(c rules.Control) error {
+		number, err := tx.saveControl(c)
+		if err != nil {
+			return fmt.Errorf("save control %s: %w", c.ID, err)
+		}
+		numbers = append(numbers, number)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	slices.Sort(numbers)
+	if err := tx.indexControls(slices.Compact(numbers)...); err != nil {
+		return fmt.Errorf("index controls: %w", err)
+	}
+	return nil
+}
+
+// saveControl returns the control's number.
+func (tx *Tx) saveControl(c rules.Control) (int, error) {
 	key := rules.ControlKey(c.ID)
 	number, err := tx.controlNumber(key)
 	if err != nil {
-		return fmt.Errorf("save control %s: %w", c.ID, err)
+		return 0, err
 	}
 	if c.Mappings == nil {
 		c.Mappings = []string{}
@@ -49,12 +72,9 @@ func (tx *Tx) SaveControl(c rules.Control) error {
 		SET framework = $4, title = $5, description = $6, status = $7, owner = $8, mappings = $9`
 	args := list(number, c.ID, key, c.Framework, c.Title, c.Description, c.Status, c.Owner, asJSON(&c.Mappings))
 	if err := tx.exec(upsert, args...); err != nil {
-		return fmt.Errorf("save control %s: %w", c.ID, err)
+		return 0, err
 	}
-	if err := tx.indexControl(number); err != nil {
-		return fmt.Errorf("save control %s: %w", c.ID, err)
-	}
-	return nil
+	return number, nil
 }
 
 // controlNumber returns the number of the control with this key, or a new number if there is none.
@@ -66,13 +86,29 @@ func (tx *Tx) controlNumber(key string) (int, error) {
 	return number, err
 }
 
-func (tx *Tx) indexControl(number int) error {
+// controlsPerIndexing limits the memory that their terms take.
+const controlsPerIndexing = 2000
+
+func (tx *Tx) indexControls(numbers ...int) error {
 	const query = `SELECT title, description || ' ' || owner || ' ' || id FROM controls WHERE number = $1`
-	var title, body string
-	if err := tx.one(query, list(number), &title, &body); err != nil {
-		return err
+	for chunk := range slices.Chunk(numbers, controlsPerIndexing) {
+		weights := map[int]map[string]float64{}
+		err := Together(tx, chunk, func(number int) error {
+			var title, body string
+			if err := tx.one(query, list(number), &title, &body); err != nil {
+				return err
+			}
+			weights[number] = search.Weights(title, body)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		if err := tx.indexAll(controlShelf, weights); err != nil {
+			return err
+		}
 	}
-	return tx.index(number, controlShelf, search.Weights(title, body))
+	return nil
 }
 
 // SearchControls ranks the controls for the terms. controls is how many there are in all.

@@ -70,37 +70,29 @@ func (tx *Tx) deleteAll(tables []table) error {
 }
 
 func (t table) copyRows(source, target *Tx) error {
-	rowsPerInsert := 32
+	rows := target.insertInto(t.name+` (`+strings.Join(t.columns, ", ")+`)`, "")
 	if slices.Contains(t.types, "BYTEA") {
-		rowsPerInsert = 1 // a row may hold megabytes
-	}
-
-	var pending []any
-	flush := func() error {
-		if len(pending) == 0 {
-			return nil
-		}
-		if err := target.exec(t.insertSQL(len(pending)), pending...); err != nil {
-			return err
-		}
-		pending = pending[:0]
-		return nil
+		rows.rowsPerInsert = 1 // a row may hold megabytes
 	}
 
 	row := t.newRow()
+	values := make([]any, len(row))
+	copied := 0
 	err := source.tryEach(t.selectSQL(), nil, row, func() error {
-		for _, column := range row {
-			pending = append(pending, scannedValue(column))
+		for i, column := range row {
+			values[i] = scannedValue(column)
 		}
-		if len(pending) < rowsPerInsert*len(row) {
-			return nil
-		}
-		return flush()
+		rows.add(values...)
+		copied++
+		return rows.err
 	})
 	if err != nil {
 		return err
 	}
-	return flush()
+	if err := rows.finish(); err != nil {
+		return err
+	}
+	return target.replan(copied, t.name) // at once, since the next tables' foreign keys are looked up there
 }
 
 // newRow returns a scan destination for each column. Only text may be NULL.

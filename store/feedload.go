@@ -40,6 +40,14 @@ func (tx *Tx) addLoad(sync int) (int, error) {
 	return load, nil
 }
 
+// EndLoad is called once all of a feed's rows are staged.
+func (tx *Tx) EndLoad(f Feed) error {
+	if f.IsOSV() {
+		return tx.replan(f.Records, "advisories", "advisory_aliases", "ratings")
+	}
+	return tx.replan(f.Records, "ratings")
+}
+
 // SaveLoad stores l as the description of the load whose number is l.Feed.Load.
 func (tx *Tx) SaveLoad(l Load) error {
 	if err := tx.exec(`UPDATE loads SET content = $2 WHERE id = $1`, l.Feed.Load, asJSON(&l)); err != nil {
@@ -59,10 +67,12 @@ func (tx *Tx) FindLoad(id int) (Load, error) {
 }
 
 // sweepBatchSize is how many rows of each table one call deletes, which keeps its transaction short.
-const sweepBatchSize = 1000
+const sweepBatchSize = 5000
 
-// loadTables hold a load's rows. Each has an index on load_id and key.
-var loadTables = []struct{ name, key string }{
+// A loadTable holds a load's rows. It has an index on load_id and key.
+type loadTable struct{ name, key string }
+
+var loadTables = []loadTable{
 	{"advisories", "package"},
 	{"advisory_aliases", "alias"},
 	{"ratings", "cve"},
@@ -95,15 +105,13 @@ func (tx *Tx) sweepLoad(load int) error {
 		WHERE load_id = $1 AND %[2]s <= (
 			SELECT max(k) FROM (SELECT %[2]s AS k FROM %[1]s WHERE load_id = $1 ORDER BY k LIMIT $2) first)`
 	hadRows := false
-	for _, t := range loadTables {
+	err := Together(tx, loadTables, func(t loadTable) error {
 		deleted, err := tx.change(fmt.Sprintf(deleteBatch, t.name, t.key), load, sweepBatchSize)
-		if err != nil {
-			return err
-		}
 		hadRows = hadRows || deleted
-	}
-	if hadRows {
-		return nil
+		return err
+	})
+	if err != nil || hadRows {
+		return err
 	}
 	return tx.exec(`DELETE FROM loads WHERE id = $1`, load)
 }

@@ -51,12 +51,13 @@ func (tx *Tx) SetFindings(i Inventory, findings []rules.Finding) error {
 		return fmt.Errorf("store findings: %w", err)
 	}
 
-	const insert = `INSERT INTO findings (inventory_id, level, package, content) VALUES ($1, $2, $3, $4)`
+	rows := tx.insertInto(`findings (inventory_id, level, package, content)`, "")
 	for n := range findings {
 		f := &findings[n]
-		if err := tx.exec(insert, i.ID, levelOf(*f), findingKey(f.Package), asJSON(f)); err != nil {
-			return fmt.Errorf("store findings: %w", err)
-		}
+		rows.add(i.ID, levelOf(*f), findingKey(f.Package), asJSON(f))
+	}
+	if err := rows.finish(); err != nil {
+		return fmt.Errorf("store findings: %w", err)
 	}
 	return nil
 }

@@ -35,16 +35,26 @@ func (tx *Tx) nextItem() (int, error) { return tx.nextNumber("item") }
 
 // index replaces an item's terms in the index.
 func (tx *Tx) index(item int, shelf Shelf, weights map[string]float64) error {
-	if err := tx.exec(`DELETE FROM postings WHERE item = $1`, item); err != nil {
-		return fmt.Errorf("index: %w", err)
-	}
-	const insert = `INSERT INTO postings (term, shelf, item, weight) VALUES ($1, $2, $3, $4)`
-	for term, weight := range weights {
-		if err := tx.exec(insert, term, shelf.first, item, weight); err != nil {
+	return tx.indexAll(shelf, map[int]map[string]float64{item: weights})
+}
+
+// indexAll is [Tx.index] for the weights of several items, by their numbers.
+func (tx *Tx) indexAll(shelf Shelf, weightsOf map[int]map[string]float64) error {
+	for item := range weightsOf {
+		if err := tx.exec(`DELETE FROM postings WHERE item = $1`, item); err != nil {
 			return fmt.Errorf("index: %w", err)
 		}
 	}
-	return nil
+	rows := tx.insertInto(`postings (term, shelf, item, weight)`, "")
+	for item, weights := range weightsOf {
+		for term, weight := range weights {
+			rows.add(term, shelf.first, item, weight)
+		}
+	}
+	if err := rows.finish(); err != nil {
+		return fmt.Errorf("index: %w", err)
+	}
+	return tx.replan(len(weightsOf), "postings")
 }
 
 // rank reads only the given shelves, so that not even a score reveals what is on another.

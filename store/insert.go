@@ -76,13 +76,22 @@ func (in *inserter) statement(rows int) string {
 // manyRows is the number of new rows from which PostgreSQL's plans for a table may no longer fit it.
 const manyRows = 1000
 
-// replan brings PostgreSQL's statistics up to date, if the tables have just gained many rows. That also drops the
-// plans that any session has kept for them. A plan made for a small table reads all of it, for every row.
+// replan brings PostgreSQL's statistics up to date, for those of the tables that the added rows may have outdated.
+// That also drops the plans that any session has kept for them. A plan made for a small table reads all of it.
 func (tx *Tx) replan(added int, tables ...string) error {
 	if !tx.db.postgres || added < manyRows {
 		return nil
 	}
-	if err := tx.exec(`ANALYZE (SKIP_LOCKED) ` + strings.Join(tables, ", ")); err != nil {
+	// Autovacuum also takes a tenth as its sign, but it may not come for a minute, and sees no uncommitted row.
+	const isOutdated = `SELECT reltuples < 10 * CAST($2 AS BIGINT) FROM pg_class WHERE oid = to_regclass($1)`
+	err := Together(tx, tables, func(table string) error {
+		outdated, err := queryValue[bool](tx, isOutdated, table, added)
+		if err != nil || !outdated {
+			return err
+		}
+		return tx.exec(`ANALYZE (SKIP_LOCKED) ` + table)
+	})
+	if err != nil {
 		return fmt.Errorf("update statistics: %w", err)
 	}
 	return nil

@@ -76,20 +76,22 @@ func (tx *Tx) VisitProductNames(visit func(id, name, version string)) error {
 	return nil
 }
 
-// AssessedOrTested returns those of the products that have had an assessment or a test finding.
+// AssessedOrTested returns those of the products that have had an assessment or a test finding, sorted.
 func (tx *Tx) AssessedOrTested(productIDs []string) ([]string, error) {
 	var all []string
-	for batch := range slices.Chunk(productIDs, batchSize) {
+	err := Together(tx, slices.Collect(slices.Chunk(productIDs, batchSize)), func(batch []string) error {
 		placeholders, args := inList(anys(batch))
 		query := `
 			SELECT product_id FROM assessments WHERE product_id IN ` + placeholders + `
 			UNION SELECT v.product_id FROM versions v WHERE v.product_id IN ` + placeholders + `
-				AND ` + hasTestFindings + ` ORDER BY 1`
+				AND ` + hasTestFindings
 		found, err := queryColumn[string](tx, query, args...)
-		if err != nil {
-			return nil, fmt.Errorf("find assessed products: %w", err)
-		}
 		all = append(all, found...)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("find assessed products: %w", err)
 	}
+	slices.Sort(all)
 	return all, nil
 }

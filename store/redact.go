@@ -156,7 +156,7 @@ func (tx *Tx) redactRow(u userText, key rowKey, values newValues, seals map[Seal
 			return err
 		}
 		if u.table == "controls" {
-			return tx.indexControl(number)
+			return tx.indexControls(number)
 		}
 		return tx.rescanDocuments(`d.number = $1`, number)
 	default:

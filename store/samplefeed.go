@@ -12,10 +12,8 @@ func (tx *Tx) AddSampleFeed(advisories []sbom.Advisory) error {
 	if err != nil {
 		return err
 	}
-	for _, a := range advisories {
-		if err := tx.AddAdvisory(load, a); err != nil {
-			return err
-		}
+	if err := tx.AddAdvisories(load, advisories...); err != nil {
+		return err
 	}
 
 	feed := Feed{

@@ -97,22 +97,21 @@ func (tx *Tx) insertTestFindings(in rules.Facts, added []rules.TestFinding, act 
 		return err
 	}
 
-	const insert = `
-		INSERT INTO test_findings (version, ` + testFindingContent + `)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, 'open', $14, $14, 0, $15, $16)`
+	rows := tx.insertInto(`test_findings (version, `+testFindingContent+`)`, "")
+	now := act.At.UnixMilli()
 	for i := range added {
 		f := &added[i]
 		f.Number, f.ProductID, f.Version = first+i, in.Product.ID, in.Version.Name
 		f.FoundAt = act.At
 		f.SetState(rules.FindingOpen, act.At)
-		err := tx.exec(insert,
+		rows.add(
 			f.Version, f.Number, f.ProductID, f.Service, f.Tool, f.Scope, f.Rule, f.Path, f.Line, f.MatchKeys,
-			f.Title, f.Details, string(f.Severity), act.At.UnixMilli(), string(f.Suppression), f.Justification)
-		if err != nil {
-			return err
-		}
+			f.Title, f.Details, string(f.Severity), string(f.State), now, now, 0, string(f.Suppression), f.Justification)
 	}
-	return nil
+	if err := rows.finish(); err != nil {
+		return err
+	}
+	return tx.replan(len(added), "test_findings")
 }
 
 func (tx *Tx) updateTestFindings(findings []rules.TestFinding) error {
@@ -148,18 +147,12 @@ func (tx *Tx) recordTestFindings(findings []rules.TestFinding, act rules.Act) er
 	}
 	actor := string(encoded)
 
-	const insert = `
-		INSERT INTO test_finding_events (finding, number, version, state, until, at, actor, reason)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`
+	rows := tx.insertInto(`test_finding_events (finding, number, version, state, until, at, actor, reason)`, "")
 	for i := range findings {
 		f := &findings[i]
-		err := tx.exec(insert,
-			f.Number, first+i, f.Version, string(f.State), millis{&f.Until}, act.At.UnixMilli(), actor, act.Reason)
-		if err != nil {
-			return err
-		}
+		rows.add(f.Number, first+i, f.Version, string(f.State), millis{&f.Until}, act.At.UnixMilli(), actor, act.Reason)
 	}
-	return nil
+	return rows.finish()
 }
 
 // tallyTestFindings counts the findings that a FROM clause, with its conditions, selects.

@@ -106,7 +106,7 @@ func (b builder) do(ctx context.Context, request card.Request) map[string]string
 func (b builder) addControlsAndGuides() {
 	err := b.DB().Write(b.TB.Context(), func(tx *store.Tx) error {
 		for _, control := range config.SampleControls() {
-			if err := tx.SaveControl(control); err != nil {
+			if err := tx.SaveControls(control); err != nil {
 				return err
 			}
 		}

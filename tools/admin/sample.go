@@ -61,7 +61,7 @@ func checkEmpty(c *tools.Context) error {
 
 func addSampleLibrary(c *tools.Context) error {
 	for _, control := range config.SampleControls() {
-		if err := c.SaveControl(control); err != nil {
+		if err := c.SaveControls(control); err != nil {
 			return err
 		}
 	}

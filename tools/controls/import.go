@@ -86,10 +86,8 @@ func importFile(c *tools.Context, in ImportRequest) (tools.ImportReport, error) 
 	}
 
 	if !in.DryRun {
-		for _, control := range changed {
-			if err := c.SaveControl(control); err != nil {
-				return tools.ImportReport{}, err
-			}
+		if err := c.SaveControls(changed...); err != nil {
+			return tools.ImportReport{}, err
 		}
 	}
 

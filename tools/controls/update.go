@@ -69,7 +69,7 @@ func update(c *tools.Context, in Update) (Change, error) {
 		Description: strings.TrimSpace(in.Description),
 		Mappings:    in.Mappings,
 	})
-	if err := c.SaveControl(change.Control); err != nil {
+	if err := c.SaveControls(change.Control); err != nil {
 		return Change{}, err
 	}
 	c.Note(strings.Join(change.Done, "; "))

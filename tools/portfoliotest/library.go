@@ -17,7 +17,7 @@ func (g *generator) addLibrary(c *tools.Context) error {
 		return err
 	}
 	for _, control := range append(config.SampleControls(), g.newControls(300)...) {
-		if err := c.SaveControl(control); err != nil {
+		if err := c.SaveControls(control); err != nil {
 			return err
 		}
 	}

@@ -84,9 +84,9 @@ func (g *generator) addFeed(c *tools.Context, sync int, name string, records []s
 	for _, a := range records {
 		if feed.IsOSV() {
 			feed.Ecosystems = []string{name}
-			err = c.AddAdvisory(load, a)
+			err = c.AddAdvisories(load, a)
 		} else {
-			err = c.AddRating(load, sbom.Rating{CVE: a.IDs[1], Value: float64(1+g.skewed(999)) / 1000})
+			err = c.AddRatings(load, sbom.Rating{CVE: a.IDs[1], Value: float64(1+g.skewed(999)) / 1000})
 		}
 		if err != nil {
 			return err

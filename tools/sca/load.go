@@ -22,9 +22,8 @@ import (
 )
 
 const (
-	// rowsPerWrite keeps each transaction to a few hundredths of a second.
-	// Every answer to a user needs the write lock, for its audit record.
-	rowsPerWrite = 500
+	// rowsPerWrite keeps each transaction to a few hundredths of a second, since every other write waits for it.
+	rowsPerWrite = 2000
 	// maxRatingsSize limits the unpacked size of a KEV or EPSS file.
 	maxRatingsSize = 256 * humanize.MiByte
 
@@ -60,7 +59,12 @@ func (l *loader) load(ctx context.Context, files []*os.File) error {
 			return err
 		}
 	}
-	return l.flush(ctx)
+	return l.db.Write(ctx, func(tx *store.Tx) error {
+		if err := l.writeRows(tx); err != nil {
+			return err
+		}
+		return tx.EndLoad(l.feed)
+	})
 }
 
 func (l *loader) loadFile(ctx context.Context, file *os.File) error {
@@ -94,10 +98,6 @@ func (l *loader) flushIfFull(ctx context.Context) error {
 	if len(l.advisories)+len(l.ratings) < rowsPerWrite {
 		return nil
 	}
-	return l.flush(ctx)
-}
-
-func (l *loader) flush(ctx context.Context) error {
 	if err := l.db.Write(ctx, l.writeRows); err != nil {
 		return err
 	}
@@ -110,17 +110,10 @@ func (l *loader) writeRows(tx *store.Tx) error {
 	if err := tx.RenewFeedLease(l.syncID); err != nil {
 		return err
 	}
-	for _, a := range l.advisories {
-		if err := tx.AddAdvisory(l.feed.Load, a); err != nil {
-			return err
-		}
+	if err := tx.AddAdvisories(l.feed.Load, l.advisories...); err != nil {
+		return err
 	}
-	for _, r := range l.ratings {
-		if err := tx.AddRating(l.feed.Load, r); err != nil {
-			return err
-		}
-	}
-	return nil
+	return tx.AddRatings(l.feed.Load, l.ratings...)
 }
 
 func (l *loader) noteDate(t time.Time) {
