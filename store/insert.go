@@ -84,7 +84,7 @@ func (tx *Tx) replan(added int, tables ...string) error {
 	}
 	// Autovacuum also takes a tenth as its sign, but it may not come for a minute, and sees no uncommitted row.
 	const isOutdated = `SELECT reltuples < 10 * CAST($2 AS BIGINT) FROM pg_class WHERE oid = to_regclass($1)`
-	err := Together(tx, tables, func(table string) error {
+	err := ForEach(tx, tables, func(table string) error {
 		outdated, err := queryValue[bool](tx, isOutdated, table, added)
 		if err != nil || !outdated {
 			return err

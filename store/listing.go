@@ -79,7 +79,7 @@ func (tx *Tx) VisitProductNames(visit func(id, name, version string)) error {
 // AssessedOrTested returns those of the products that have had an assessment or a test finding, sorted.
 func (tx *Tx) AssessedOrTested(productIDs []string) ([]string, error) {
 	var all []string
-	err := Together(tx, slices.Collect(slices.Chunk(productIDs, batchSize)), func(batch []string) error {
+	err := ForEach(tx, slices.Collect(slices.Chunk(productIDs, batchSize)), func(batch []string) error {
 		placeholders, args := inList(anys(batch))
 		query := `
 			SELECT product_id FROM assessments WHERE product_id IN ` + placeholders + `

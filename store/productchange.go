@@ -47,7 +47,7 @@ func (tx *Tx) SaveProducts(changes ...*ProductChange) error {
 // beginVersions gives the versions that are new what they take over from earlier ones.
 func (tx *Tx) beginVersions(changes []*ProductChange) error {
 	moved := filter(changes, func(c *ProductChange) bool { return !c.IsNew && !c.KeepsVersion })
-	return Together(tx, moved, func(c *ProductChange) error {
+	return ForEach(tx, moved, func(c *ProductChange) error {
 		if c.NamesVersion {
 			return tx.NameVersion(c.Product.ID, c.Version)
 		}
@@ -167,7 +167,7 @@ func (tx *Tx) countRowsOf(changes []*ProductChange, table string) (map[string]in
 	counts := map[string]int{}
 	query := `SELECT count(*) FROM ` + table + ` WHERE product_id = $1`
 	stored := filter(changes, func(c *ProductChange) bool { return !c.IsNew })
-	err := Together(tx, stored, func(c *ProductChange) (err error) {
+	err := ForEach(tx, stored, func(c *ProductChange) (err error) {
 		counts[c.Product.ID], err = queryValue[int](tx, query, c.Product.ID)
 		return err
 	})
