@@ -83,8 +83,13 @@ func (tx *Tx) EarlierSignOff(productID string) (rules.Facts, error) {
 
 // EarlierSignOffs is [Tx.EarlierLiveVersions] for a page of all products.
 func (tx *Tx) EarlierSignOffs(page Page, conditions ...Condition) ([]rules.Facts, int, error) {
+	return tx.LoadPage(EarlierSignOffList(conditions...), page)
+}
+
+// EarlierSignOffList is the [Tx.EarlierLiveVersions] of all products in service, oldest first.
+func EarlierSignOffList(conditions ...Condition) List {
 	s := selection{from: allAssessments, where: isEarlierSignOff + ` AND ` + inService, order: byAssessment}
-	return tx.LoadPage(List{selection: s, id: "a.id", readsJoins: true}.narrow(conditions), page)
+	return List{selection: s, id: "a.id", readsJoins: true}.narrow(conditions)
 }
 
 // AssessmentsOf loads every assessment that a product has had, oldest first.
@@ -114,9 +119,11 @@ func (tx *Tx) AssessmentsWithInventory(inventory int) ([]rules.Facts, error) {
 	return tx.assessmentsWhere(where, inventory)
 }
 
-// OpenOnOldVersions loads the open assessments of versions that are no longer current.
-func (tx *Tx) OpenOnOldVersions() ([]rules.Facts, error) {
-	return tx.assessmentsWhere(isOpen + ` AND a.version <> p.version AND ` + inService)
+// OpenOnOldVersions is the open assessments of versions that are no longer current, oldest first.
+func OpenOnOldVersions() List {
+	s := selection{from: allAssessments, where: isOpen + ` AND a.version <> p.version AND ` + inService}
+	s.order = byAssessment
+	return List{selection: s, id: "a.id", readsJoins: true}
 }
 
 // assessmentWhere loads the one assessment that meets the condition, or returns [ErrNotFound].

@@ -35,7 +35,8 @@ type Comparison struct {
 // or to an open assessment of an earlier one.
 type Change struct {
 	tools.ProductVersion
-	Shift
+	// Shift may be shared with other changes.
+	*Shift
 }
 
 var diffPolicy = tools.Define(tools.Tool[DiffRequest, Comparison]{
@@ -60,25 +61,21 @@ func loadOtherPolicy(s tools.Settings, in *DiffRequest) error {
 
 func diff(c *tools.Context, in DiffRequest) (Comparison, error) {
 	c.NarrowTo(c.Policy.Findings, in.policy.Findings)
-	current, total, err := c.Products("", store.Page{})
-	if err != nil {
-		return Comparison{}, err
-	}
-	leftOpen, err := c.OpenOnOldVersions()
-	if err != nil {
-		return Comparison{}, err
-	}
-	signedOff, _, err := c.EarlierSignOffs(store.Page{})
-	if err != nil {
-		return Comparison{}, err
-	}
-
+	differ := newDiffer(c.Policy, in.policy, c.Now)
 	changes := []Change{}
-	for _, f := range slices.Concat(current, leftOpen, signedOff) {
-		shift := shiftBetween(evaluate(c.Policy, f, c.Now), evaluate(in.policy, f, c.Now))
-		if !shift.isEmpty() {
+	addChange := func(f rules.Facts) {
+		if shift := differ.shiftOf(f); !shift.isEmpty() {
 			changes = append(changes, Change{ProductVersion: tools.ProductVersionOf(f), Shift: shift})
 		}
+	}
+	for _, versions := range []store.List{store.ProductList(), store.OpenOnOldVersions(), store.EarlierSignOffList()} {
+		if err := c.LoadEach(versions, addChange); err != nil {
+			return Comparison{}, err
+		}
+	}
+	total, err := c.CountProducts()
+	if err != nil {
+		return Comparison{}, err
 	}
 	return Comparison{
 		From:     c.Policy.Digest,

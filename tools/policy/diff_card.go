@@ -29,7 +29,7 @@ func comparisonCard(_ card.Layout, r Comparison) card.Card {
 	c.Title = card.Count(len(r.Changes), "product") + " would change"
 	c.Add("", verdictsLine(r.Changes))
 	for _, group := range groupChanges(r.Changes) {
-		c.Add(productNames(group), card.Bullets(describeShift(group[0].Shift))...)
+		c.Add(card.AndMore(group.names, group.count), card.Bullets(group.lines)...)
 	}
 	return c
 }
@@ -49,41 +49,57 @@ func verdictsLine(changes []Change) card.Line {
 	return card.NewLine(card.None, card.Plainf(format, card.Number(lost), card.Number(gained)))
 }
 
-// groupChanges puts together the changes that read the same. The groups whose verdict changes come first.
-func groupChanges(changes []Change) [][]Change {
-	var texts []string // in the order in which they first appear
-	byText := map[string][]Change{}
-	for _, change := range changes {
-		text := strings.Join(describeShift(change.Shift), "\n")
-		if byText[text] == nil {
-			texts = append(texts, text)
-		}
-		byText[text] = append(byText[text], change)
-	}
+// maxNamesShown is how many products of a group are named.
+const maxNamesShown = 20
 
-	var first, rest [][]Change
-	for _, text := range texts {
-		group := byText[text]
-		if group[0].changesVerdict() {
+// A changeGroup is the changes that read the same.
+type changeGroup struct {
+	lines []string
+	// names are the first of count.
+	names []string
+	count int
+}
+
+// groupChanges returns the groups in the order in which they first appear. Those whose verdict changes come first.
+func groupChanges(changes []Change) []*changeGroup {
+	var first, rest []*changeGroup
+	byText := map[string]*changeGroup{}
+	groupOf := func(shift *Shift) *changeGroup {
+		lines := describeShift(*shift)
+		text := strings.Join(lines, "\n")
+		if group := byText[text]; group != nil {
+			return group
+		}
+		group := &changeGroup{lines: lines}
+		byText[text] = group
+		if shift.changesVerdict() {
 			first = append(first, group)
 		} else {
 			rest = append(rest, group)
 		}
+		return group
+	}
+
+	byShift := map[*Shift]*changeGroup{}
+	for _, change := range changes {
+		if byShift[change.Shift] == nil {
+			byShift[change.Shift] = groupOf(change.Shift)
+		}
+		byShift[change.Shift].add(change)
 	}
 	return slices.Concat(first, rest)
 }
 
-func productNames(group []Change) string {
-	const shown = 20
-	var names []string
-	for _, change := range group[:min(len(group), shown)] {
-		detail := change.ProductID
-		if change.Status == rules.StatusComplete {
-			detail += ", signed off"
-		}
-		names = append(names, change.Title()+" ("+detail+")")
+func (g *changeGroup) add(change Change) {
+	g.count++
+	if len(g.names) == maxNamesShown {
+		return
 	}
-	return card.AndMore(names, len(group))
+	detail := change.ProductID
+	if change.Status == rules.StatusComplete {
+		detail += ", signed off"
+	}
+	g.names = append(g.names, change.Title()+" ("+detail+")")
 }
 
 func describeShift(s Shift) []string {

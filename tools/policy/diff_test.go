@@ -45,7 +45,7 @@ func TestDiffPredictsExactlyWhatHappens(t *testing.T) {
 		predicted := observeAll(f, ids)
 		for _, change := range diff.Changes {
 			before := predicted[change.ProductID]
-			after := before.shifted(change.Shift)
+			after := before.shifted(*change.Shift)
 			if maps.Equal(before, after) {
 				t.Errorf("%s is listed with no change", change.ProductID)
 			}
