@@ -5,6 +5,9 @@ import (
 	"io"
 
 	"charm.land/lipgloss/v2"
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -24,9 +27,9 @@ func (p Printer) Print(value any, cards ...card.Card) error {
 	if !p.JSON {
 		return p.printCards(cards...)
 	}
-	encoder := p.newEncoder()
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	// Unlike the standard library's, this encoder writes as it goes. A result can be as long as the portfolio.
+	options := []jsontext.Options{jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.WithIndent("  ")}
+	return jsonv2.MarshalEncode(jsontext.NewEncoder(p.Out, options...), value)
 }
 
 // PrintCall prints a call's result, or returns its refusal. It builds only the form that it prints.
@@ -36,15 +39,11 @@ func (p Printer) PrintCall(call tools.Call) error {
 		return err
 	}
 	if p.JSON {
-		return p.newEncoder().Encode(call.Value)
+		encoder := json.NewEncoder(p.Out)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(call.Value)
 	}
 	return p.printCards(call.Card(p.Layout))
-}
-
-func (p Printer) newEncoder() *json.Encoder {
-	encoder := json.NewEncoder(p.Out)
-	encoder.SetIndent("", "  ")
-	return encoder
 }
 
 func (p Printer) printCards(cards ...card.Card) error {

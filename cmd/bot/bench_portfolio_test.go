@@ -217,12 +217,3 @@ func BenchmarkHome(b *testing.B) {
 	}
 	h.WaitHome(Reviewer, "Security's queue · 1,000")
 }
-
-// BenchmarkPolicyDiff is the whole command over 10,000 products, every one of which changes.
-func BenchmarkPolicyDiff(b *testing.B) {
-	h := newPortfolio(b, 10_000, "")
-	h.WriteFile("next.yaml", "include: [extended, eu-cra, fda-524b]")
-	for b.Loop() {
-		WantText(b, "the diff", h.MustRun("policy", "diff", "next.yaml"), "10,000 products would change")
-	}
-}

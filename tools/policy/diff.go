@@ -16,6 +16,8 @@ import (
 type DiffRequest struct {
 	// FileID names the file that came with the call. Its content is from [rules.Policy.Frozen].
 	FileID string `json:"file_id"`
+	// CardOnly leaves out the list of changes, which can be as long as the portfolio.
+	CardOnly bool `json:"card_only,omitempty"`
 
 	policy *rules.Policy
 }
@@ -29,6 +31,8 @@ type Comparison struct {
 	// Products counts all products, changed or not.
 	Products int      `json:"products"`
 	Changes  []Change `json:"changes"`
+
+	groups []*changeGroup
 }
 
 // A Change is what would happen to a product's current version, to its last signed-off one,
@@ -61,10 +65,18 @@ func loadOtherPolicy(s tools.Settings, in *DiffRequest) error {
 
 func diff(c *tools.Context, in DiffRequest) (Comparison, error) {
 	c.NarrowTo(c.Policy.Findings, in.policy.Findings)
-	differ := newDiffer(c.Policy, in.policy, c.Now)
+	total, err := c.CountProducts()
+	if err != nil {
+		return Comparison{}, err
+	}
 	changes := []Change{}
+	if !in.CardOnly { // to grow a list this long would double its memory
+		changes = slices.Grow(changes, total+total/8)
+	}
+
+	differ := newDiffer(c.Policy, in.policy, c.Now)
 	addChange := func(f rules.Facts) {
-		if shift := differ.shiftOf(f); !shift.isEmpty() {
+		if shift := differ.add(f); shift != nil && !in.CardOnly {
 			changes = append(changes, Change{ProductVersion: tools.ProductVersionOf(f), Shift: shift})
 		}
 	}
@@ -73,16 +85,13 @@ func diff(c *tools.Context, in DiffRequest) (Comparison, error) {
 			return Comparison{}, err
 		}
 	}
-	total, err := c.CountProducts()
-	if err != nil {
-		return Comparison{}, err
-	}
 	return Comparison{
 		From:     c.Policy.Digest,
 		To:       in.policy.Digest,
 		Settings: changedSettings(c.Policy, in.policy),
 		Products: total,
 		Changes:  changes,
+		groups:   differ.groups,
 	}, nil
 }
 

@@ -21,85 +21,44 @@ func comparisonCard(_ card.Layout, r Comparison) card.Card {
 		Subtitle: card.Text{card.Plainf(subtitle, r.From, r.To, card.Count(r.Products, "product"))},
 	}
 	c.Add("Settings", card.Lines(r.Settings, card.WarningLine)...)
-	if len(r.Changes) == 0 {
+	if len(r.groups) == 0 {
 		return c
 	}
 
+	var (
+		all, lost, gained int
+		first, rest       []*changeGroup // those whose verdict changes come first
+	)
+	for _, group := range r.groups {
+		all += group.count
+		switch shift := group.shifts[0]; {
+		case !shift.changesVerdict():
+			rest = append(rest, group)
+		case shift.WasReady:
+			lost += group.count
+			first = append(first, group)
+		default:
+			gained += group.count
+			first = append(first, group)
+		}
+	}
+
 	c.Mark = card.Warning
-	c.Title = card.Count(len(r.Changes), "product") + " would change"
-	c.Add("", verdictsLine(r.Changes))
-	for _, group := range groupChanges(r.Changes) {
-		c.Add(card.AndMore(group.names, group.count), card.Bullets(group.lines)...)
+	c.Title = card.Count(all, "product") + " would change"
+	const verdicts = "%s would stop being READY, and %s would become READY."
+	c.Add("", card.NewLine(card.None, card.Plainf(verdicts, card.Number(lost), card.Number(gained))))
+	for _, group := range slices.Concat(first, rest) {
+		c.Add(card.AndMore(tools.Convert(group.examples, exampleName), group.count), card.Bullets(group.lines)...)
 	}
 	return c
 }
 
-// verdictsLine counts the verdicts that would change.
-func verdictsLine(changes []Change) card.Line {
-	var lost, gained int
-	for _, change := range changes {
-		switch {
-		case change.WasReady && !change.Ready:
-			lost++
-		case !change.WasReady && change.Ready:
-			gained++
-		}
-	}
-	const format = "%s would stop being READY, and %s would become READY."
-	return card.NewLine(card.None, card.Plainf(format, card.Number(lost), card.Number(gained)))
-}
-
-// maxNamesShown is how many products of a group are named.
-const maxNamesShown = 20
-
-// A changeGroup is the changes that read the same.
-type changeGroup struct {
-	lines []string
-	// names are the first of count.
-	names []string
-	count int
-}
-
-// groupChanges returns the groups in the order in which they first appear. Those whose verdict changes come first.
-func groupChanges(changes []Change) []*changeGroup {
-	var first, rest []*changeGroup
-	byText := map[string]*changeGroup{}
-	groupOf := func(shift *Shift) *changeGroup {
-		lines := describeShift(*shift)
-		text := strings.Join(lines, "\n")
-		if group := byText[text]; group != nil {
-			return group
-		}
-		group := &changeGroup{lines: lines}
-		byText[text] = group
-		if shift.changesVerdict() {
-			first = append(first, group)
-		} else {
-			rest = append(rest, group)
-		}
-		return group
-	}
-
-	byShift := map[*Shift]*changeGroup{}
-	for _, change := range changes {
-		if byShift[change.Shift] == nil {
-			byShift[change.Shift] = groupOf(change.Shift)
-		}
-		byShift[change.Shift].add(change)
-	}
-	return slices.Concat(first, rest)
-}
-
-func (g *changeGroup) add(change Change) {
-	g.count++
-	if len(g.names) == maxNamesShown {
-		return
-	}
-	detail := change.ProductID
-	if change.Status == rules.StatusComplete {
+func exampleName(v tools.ProductVersion) string {
+	detail := v.ProductID
+	if v.Status == rules.StatusComplete {
 		detail += ", signed off"
 	}
-	g.names = append(g.names, change.Title()+" ("+detail+")")
+	return v.Title() + " (" + detail + ")"
 }
 
 func describeShift(s Shift) []string {

@@ -66,6 +66,45 @@ func TestDiffPredictsExactlyWhatHappens(t *testing.T) {
 	}
 }
 
+// Many of these products have the same answers and no assessment, and some of those have test findings.
+func TestDiffTellsApartProductsWithTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	f, portfolio := Varied(t, 300, 7)
+	var ids []string
+	for _, p := range portfolio.Products {
+		if !p.IsRetired() {
+			ids = append(ids, p.ID)
+		}
+		if !p.IsRetired() && p.AssessmentID == "" && len(ids)%5 == 0 {
+			const finding = `{"product_id": %q, "service": "DAST", "title": "XSS", "severity": "medium"}`
+			f.Do(Reviewer, "add_finding", fmt.Sprintf(finding, p.ID))
+		}
+	}
+	next := Policy(t, strings.Replace(string(config.DefaultPolicy), "block_tests: [high]", "block_tests: [low]", 1))
+	diff, err := tools.Value[policy.Comparison](callDiff(f, next))
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	predicted := observeAll(f, ids)
+	isCurrent := map[string]bool{} // a product's current version comes before its others
+	for _, change := range diff.Changes {
+		if !change.Superseded && !isCurrent[change.ProductID] {
+			isCurrent[change.ProductID] = true
+			predicted[change.ProductID] = predicted[change.ProductID].shifted(*change.Shift)
+		}
+	}
+	f.Gate.SetPolicy(next)
+	if d := cmp.Diff(predicted, observeAll(f, ids)); d != "" {
+		t.Errorf("(-predicted +got):\n%s", d)
+	}
+
+	const cardOnly = `{"file_id": "FILE_ID", "card_only": true}`
+	first := Policy(t, string(config.DefaultPolicy))
+	brief := f.TryFile(Reviewer, "diff_policy", cardOnly, "policy.yaml", string(first.Frozen()))
+	Same(t, "the card alone", brief.Card(f.Layout()), callDiff(f, first).Card(f.Layout()))
+}
+
 func callDiff(f *Fixture, next *rules.Policy) tools.Call {
 	return f.TryFile(Reviewer, "diff_policy", `{"file_id": "FILE_ID"}`, "policy.yaml", string(next.Frozen()))
 }

@@ -54,7 +54,7 @@ func diffPolicy(ctx context.Context, a *app, name string, next *rules.Policy) er
 	}
 
 	ctx, fileID := tools.Attach(ctx, name, next.Frozen())
-	call := a.call(ctx, "diff_policy", policy.DiffRequest{FileID: fileID})
+	call := a.call(ctx, "diff_policy", policy.DiffRequest{FileID: fileID, CardOnly: !a.out.JSON})
 	if err := call.Err(); err != nil {
 		return err
 	}
