@@ -2,54 +2,84 @@ package store
 
 import (
 	"context"
-	"database/sql"
+
+	"database/sql/driver"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 )
 
-// A connection is opened on first use. It keeps every statement that it prepares,
-// which is safe because this package has a fixed set of them. A [List] with conditions has its own forgotten.
-type connection struct {
-	conn       *sql.Conn
-	remote     bool
-	statements map[string]*sql.Stmt
-	lockWait   time.Duration // how long SQLite waits for a lock
+// A session is one open connection to SQLite or to PostgreSQL. It keeps every statement that it prepares, which is
+// safe because this package has a fixed set of them. A [List] with conditions has its own forgotten.
+type session interface {
+	// begin starts a transaction with these statements. It may hold them back until there is another to send.
+	begin(ctx context.Context, statements ...string) error
+	// submit runs a statement, or queues it. Its outcome is set once flush has returned, at the latest.
+	// The caller may change the arguments as soon as submit returns.
+	submit(ctx context.Context, s *statement, args []any) error
+	// flush runs the statements that are queued.
+	flush(ctx context.Context) error
+	// failed returns the error of a queued statement of this transaction, if one has failed.
+	failed() error
+	// runWithin runs a script that has no arguments, and does not keep it prepared.
+	runWithin(ctx context.Context, timeout time.Duration, script string) error
+	commit(ctx context.Context) error
+	rollback(ctx context.Context) error
+	// forget closes the statements that contain part, which was built for one use. It does nothing if part is empty.
+	forget(part string)
+	// prepared counts the statements that it keeps.
+	prepared() int
+	close() error
 }
 
-// withTimeout returns the context for one statement. Only a remote statement can
-// hang, and a context that can end would slow SQLite down.
-func (c *connection) withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	if !c.remote {
-		return context.Background(), func() {}
-	}
-	return context.WithTimeout(ctx, timeout)
+// A statement is one run of some SQL, and its outcome.
+type statement struct {
+	sql     string
+	timeout time.Duration // on PostgreSQL; SQLite's statements have none
+	// Each row is scanned into columns, and then visit is called. If visit is nil, no rows are wanted.
+	columns []any
+	visit   func() error
+
+	changed bool // whether it changed a row
+	err     error
 }
 
-func (c *connection) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
-	if stmt, ok := c.statements[query]; ok {
-		return stmt, nil
+// errEnough is how a visit says that it needs no more rows.
+var errEnough = errors.New("enough rows")
+
+// oneRow is a statement that scans its first row into columns. It sets found if there is one.
+func oneRow(query string, columns []any, found *bool) *statement {
+	s := &statement{sql: query, timeout: statementTimeout, columns: columns}
+	s.visit = func() error {
+		*found = true
+		return errEnough
 	}
-	stmt, err := c.conn.PrepareContext(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	c.statements[query] = stmt
-	return stmt, nil
+	return s
 }
 
-// forget closes the statements that contain part, which was built for one use. It does nothing if part is empty.
-func (c *connection) forget(part string) {
-	if part == "" {
-		return
+// takeRow scans a row, and visits it. It reports whether the statement wants another.
+func (s *statement) takeRow(row []driver.Value) bool {
+	if len(row) != len(s.columns) {
+		s.err = fmt.Errorf("the row has %d columns, not %d", len(row), len(s.columns))
+		return false
 	}
-	for query, stmt := range c.statements {
-		if strings.Contains(query, part) {
-			_ = stmt.Close() // it has been read to its end, and closing the connection frees it too
-			delete(c.statements, query)
+	for i, value := range row {
+		if err := assign(s.columns[i], value); err != nil {
+			s.err = fmt.Errorf("scan column %d: %w", i+1, err)
+			return false
 		}
 	}
+	err := s.visit()
+	if !errors.Is(err, errEnough) {
+		s.err = err
+	}
+	return err == nil
+}
+
+// A connection is a place in a [pool]. Its session is opened on first use.
+type connection struct {
+	session
+	lockWait time.Duration // how long SQLite waits for a lock
 }
 
 // run runs one or more statements that have no arguments. It does not keep them prepared.
@@ -57,19 +87,27 @@ func (c *connection) run(ctx context.Context, script string) error {
 	return c.runWithin(ctx, statementTimeout, script)
 }
 
-// runOften is run for what begins or ends a transaction. On SQLite that is one statement, and is kept prepared.
-func (c *connection) runOften(ctx context.Context, script string) error {
-	if c.remote {
-		return c.run(ctx, script)
-	}
-	ctx, cancel := c.withTimeout(ctx, statementTimeout)
-	defer cancel()
-	stmt, err := c.prepare(ctx, script)
-	if err != nil {
+// execute runs a statement at once.
+func (c *connection) execute(ctx context.Context, s *statement, args ...any) error {
+	if err := c.submit(ctx, s, args); err != nil {
 		return err
 	}
-	_, err = stmt.ExecContext(ctx)
-	return err
+	if err := c.flush(ctx); err != nil {
+		return err
+	}
+	return s.err
+}
+
+// one runs a query at once, and scans its only row into columns.
+func (c *connection) one(ctx context.Context, query string, args []any, columns ...any) error {
+	found := false
+	if err := c.execute(ctx, oneRow(query, columns, &found), args...); err != nil {
+		return err
+	}
+	if !found {
+		return ErrNotFound
+	}
+	return nil
 }
 
 // setLockWait sets how long SQLite waits for a lock, until it is set again.
@@ -84,35 +122,19 @@ func (c *connection) setLockWait(ctx context.Context, wait time.Duration) error 
 	return nil
 }
 
-func (c *connection) runWithin(ctx context.Context, timeout time.Duration, script string) error {
-	ctx, cancel := c.withTimeout(ctx, timeout)
-	defer cancel()
-	_, err := c.conn.ExecContext(ctx, script)
-	return err
-}
-
-// rollback ends the transaction. If that fails, the connection's state is unknown, so it is closed.
+// abort ends the transaction. If that fails, the connection's state is unknown, so it is closed.
 // It returns no error, because the caller has one that says more.
-func (c *connection) rollback(ctx context.Context) {
-	if c.conn == nil {
-		return
-	}
-	if err := c.run(context.WithoutCancel(ctx), "ROLLBACK"); err != nil {
-		_ = c.close()
+func (c *connection) abort(ctx context.Context) {
+	if err := c.rollback(context.WithoutCancel(ctx)); err != nil {
+		_ = c.disconnect()
 	}
 }
 
-func (c *connection) close() error {
-	if c.conn == nil {
+func (c *connection) disconnect() error {
+	if c.session == nil {
 		return nil
 	}
-	for _, stmt := range c.statements {
-		_ = stmt.Close() // it fails if a cancelled statement has ended the session, which has then freed it
-	}
-	err := c.conn.Close()
+	err := c.close()
 	*c = connection{}
-	if errors.Is(err, sql.ErrConnDone) {
-		return nil
-	}
 	return err
 }

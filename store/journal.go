@@ -40,7 +40,7 @@ func emptyJournal(ctx context.Context, c *connection, wait time.Duration) error 
 		return err
 	}
 	var busy, frames, moved int
-	if err := c.conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil {
+	if err := c.one(ctx, "PRAGMA wal_checkpoint(TRUNCATE)", nil, &busy, &frames, &moved); err != nil {
 		return err
 	}
 	if busy != 0 {

@@ -9,7 +9,7 @@ import (
 
 func TestConditionsLeaveNoPreparedStatements(t *testing.T) {
 	err := open(t).Read(t.Context(), func(tx *Tx) error {
-		before := len(tx.connection.statements)
+		before := tx.connection.prepared()
 		for n := 1; n < 5; n++ {
 			list := ProductList(TypeIn(slices.Repeat([]string{"SaaS"}, n)), SignedOff().Not())
 			if _, _, err := tx.LoadPage(list, Page{Limit: 1}); err != nil {
@@ -19,7 +19,7 @@ func TestConditionsLeaveNoPreparedStatements(t *testing.T) {
 				return err
 			}
 		}
-		if after := len(tx.connection.statements); after != before {
+		if after := tx.connection.prepared(); after != before {
 			t.Errorf("the connection kept %d statements", after-before)
 		}
 		return nil

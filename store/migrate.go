@@ -46,6 +46,7 @@ func (db *DB) migrate(ctx context.Context) error {
 		}
 	}
 
+	db.reader.endFinishedReads(ctx) // they hold locks on the tables that they have read
 	err := retryWhileLocked(ctx, migrationTimeout, func() error { return db.Write(ctx, (*Tx).migrate) })
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"sync"
@@ -14,29 +13,30 @@ var errBusy = errors.New("another write is under way")
 // A beginFunc begins a transaction. If it returns errBusy, there is nothing to roll back.
 type beginFunc func(context.Context, *connection) error
 
-// beginWith begins a transaction by running a script.
-func beginWith(script string) beginFunc {
-	return func(ctx context.Context, c *connection) error { return c.runOften(ctx, script) }
+// beginWith begins a transaction with these statements.
+func beginWith(statements ...string) beginFunc {
+	return func(ctx context.Context, c *connection) error { return c.begin(ctx, statements...) }
 }
 
+// An openFunc opens a session.
+type openFunc func(context.Context) (session, error)
+
 // A pool hands out connections that keep their prepared statements. Parsing the
-// loader's queries costs more than running them, and [sql.Tx] forgets its
-// statements when it ends.
+// loader's queries costs more than running them.
 type pool struct {
-	db       *sql.DB
+	open     openFunc
 	begin    beginFunc
 	tryBegin beginFunc // like begin, but it does not wait for the write lock; only for [pool.tryTransact]
 	setUp    string    // SQL to run on each new connection, if any
-	remote   bool      // whether statements go over a network
 
-	inUse chan struct{} // holds one token for each connection that is in use
-	mu    sync.Mutex
-	idle  []*connection // the last is used first, so that no more are opened than are needed
+	inUse    chan struct{} // holds one token for each connection that is in use
+	isClosed bool          // set only by whoever holds every token
+	mu       sync.Mutex
+	idle     []*connection // the last is used first, so that no more are opened than are needed
 }
 
-func newPool(db *sql.DB, size int, begin beginFunc) *pool {
-	db.SetMaxOpenConns(size)
-	p := &pool{db: db, begin: begin, inUse: make(chan struct{}, size)}
+func newPool(open openFunc, size int, begin beginFunc) *pool {
+	p := &pool{open: open, begin: begin, inUse: make(chan struct{}, size)}
 	for range size {
 		p.idle = append(p.idle, &connection{})
 	}
@@ -79,26 +79,33 @@ func (p *pool) lend(ctx context.Context, fn func(*connection) error) error {
 	if err := p.connect(ctx, c); err != nil {
 		return err
 	}
-	return fn(c)
+	err := fn(c)
+	if c.session != nil && c.failed() != nil { // outside a transaction, nothing else clears that
+		c.abort(ctx)
+	}
+	return err
 }
 
 // connect opens c, unless it is open already.
 func (p *pool) connect(ctx context.Context, c *connection) error {
-	if c.conn != nil {
+	if c.session != nil {
 		return nil
+	}
+	if p.isClosed {
+		return errors.New("connect: the database is closed")
 	}
 	// SQLite's first writer switches the file to WAL. If two do so at once, one fails without waiting for the other.
 	err := retryWhileLocked(ctx, busyTimeout, func() error {
-		conn, err := p.db.Conn(ctx)
+		opened, err := p.open(ctx)
 		if err != nil {
 			return err
 		}
-		*c = connection{conn: conn, remote: p.remote, statements: map[string]*sql.Stmt{}, lockWait: busyTimeout}
+		*c = connection{session: opened, lockWait: busyTimeout}
 		if p.setUp == "" {
 			return nil
 		}
 		if err := c.run(ctx, p.setUp); err != nil {
-			return errors.Join(err, c.close())
+			return errors.Join(err, c.disconnect())
 		}
 		return nil
 	})
@@ -127,40 +134,33 @@ func (p *pool) transactOn(ctx context.Context, c *connection, begin beginFunc, f
 	ended := false
 	defer func() {
 		if !ended {
-			c.rollback(ctx)
+			c.abort(ctx)
 		}
 	}()
 
-	if err := p.start(ctx, c, begin); err != nil {
+	if err := begin(ctx, c); err != nil {
 		ended = errors.Is(err, errBusy)
 		return fmt.Errorf("begin transaction: %w", err)
 	}
 	if err := fn(c); err != nil {
 		return err
 	}
-	if err := c.runOften(context.WithoutCancel(ctx), "COMMIT"); err != nil {
+	if err := c.commit(context.WithoutCancel(ctx)); err != nil {
 		return fmt.Errorf("commit: %w", err)
 	}
 	ended = true
 	return nil
 }
 
-// start begins a transaction. If the connection has died while idle, as all do
-// when the server restarts, it reconnects once.
-func (p *pool) start(ctx context.Context, c *connection, begin beginFunc) error {
-	beginErr := begin(ctx, c)
-	if beginErr == nil || errors.Is(beginErr, errBusy) {
-		return beginErr
+// endFinishedReads ends at once the reads that PostgreSQL's idle connections have left open. See [readLinger].
+func (p *pool) endFinishedReads(ctx context.Context) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, c := range p.idle {
+		if remote, ok := c.session.(*postgresSession); ok && remote.stopLingering() {
+			remote.pipe.endRead(ctx)
+		}
 	}
-	if err := c.conn.PingContext(ctx); err == nil {
-		return beginErr // the connection is alive, so a new one would not help
-	}
-
-	_ = c.close() // it is dead already
-	if err := p.connect(ctx, c); err != nil {
-		return err
-	}
-	return begin(ctx, c)
 }
 
 // close waits for the transactions that are running, and closes every connection.
@@ -169,10 +169,12 @@ func (p *pool) close() error {
 		p.inUse <- struct{}{}
 		defer func() { <-p.inUse }() // so that a later transaction fails and does not hang
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	var errs []error
 	for _, c := range p.idle {
-		errs = append(errs, c.close())
+		errs = append(errs, c.disconnect())
 	}
-	errs = append(errs, p.db.Close())
+	p.isClosed = true
 	return errors.Join(errs...)
 }

@@ -10,27 +10,28 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
 )
+
+// connectTimeout is the wait for a new connection, unless the address gives one.
+const connectTimeout = 5 * time.Second
 
 const (
-	// beginWrite takes a lock, so that PostgreSQL runs one writer at a time as SQLite does. The audit
-	// log's chain and every read-then-write step rely on that. A replica that freezes while it
-	// holds the lock loses it within a minute.
-	beginWrite = beginLocking + `SELECT pg_advisory_xact_lock(` + writeLock + `)`
-	// tryBeginWrite selects a row only if it has taken the lock.
-	tryBeginWrite = beginLocking + `SELECT 1 WHERE pg_try_advisory_xact_lock(` + writeLock + `)`
-	// beginPending takes another lock, so that pending records are committed in the order of their numbers.
-	beginPending = beginLocking + `SELECT pg_advisory_xact_lock(` + pendingLock + `)`
-	beginRead    = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`
-
-	beginLocking = `
-		BEGIN ISOLATION LEVEL READ COMMITTED;
-		SET LOCAL lock_timeout = '90s';
-		SET LOCAL idle_in_transaction_session_timeout = '60s';`
-	writeLock   = `hashtext('prodsec write'), hashtext(current_schema())`
+	// writeLock has PostgreSQL run one writer at a time, as SQLite does. The audit log's chain and every
+	// read-then-write step rely on that.
+	writeLock = `hashtext('prodsec write'), hashtext(current_schema())`
+	// pendingLock has pending records committed in the order of their numbers.
 	pendingLock = `hashtext('prodsec pending'), hashtext(current_schema())`
+
+	beginRead = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`
 )
+
+// beginLocking begins a transaction that takes a lock. A replica that freezes while it holds one loses it within a
+// minute.
+var beginLocking = []string{
+	`BEGIN ISOLATION LEVEL READ COMMITTED`,
+	`SET LOCAL lock_timeout = '90s'`,
+	`SET LOCAL idle_in_transaction_session_timeout = '60s'`,
+}
 
 var errBadURL = errors.New("it is not a URL that PostgreSQL's driver can use; " +
 	"check its parameters, and percent-encode any punctuation in the password")
@@ -40,34 +41,40 @@ func (db *DB) openPostgres(address string) error {
 	if err != nil {
 		return errBadURL // the driver's error may quote the password
 	}
-	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, 5*time.Second)
+	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, connectTimeout)
 	settings.RuntimeParams["application_name"] = cmp.Or(settings.RuntimeParams["application_name"], "prodsec")
 
-	newRemotePool := func(size int, begin string) *pool {
-		p := newPool(stdlib.OpenDB(*settings), size, beginWith(begin))
-		p.remote = true
-		return p
-	}
-	db.writer = newRemotePool(1, beginWrite)
+	openReader := func(ctx context.Context) (session, error) { return openPostgresSession(ctx, &settings.Config, true) }
+	openWriter := func(ctx context.Context) (session, error) { return openPostgresSession(ctx, &settings.Config, false) }
+	db.writer = newPool(openWriter, 1, beginHolding(writeLock))
 	db.writer.tryBegin = tryBeginPostgres
-	db.reader = newRemotePool(readers, beginRead)
-	db.pending = newRemotePool(1, beginPending)
+	db.reader = newPool(openReader, readers, beginWith(beginRead))
+	db.pending = newPool(openWriter, 1, beginHolding(pendingLock))
 	return nil
 }
 
+// beginHolding begins a transaction, and waits for the lock. That takes a round trip of its own, because the
+// transaction's time must be read after it.
+func beginHolding(lock string) beginFunc {
+	take := `SELECT pg_advisory_xact_lock(` + lock + `)`
+	return func(ctx context.Context, c *connection) error {
+		if err := c.begin(ctx, beginLocking...); err != nil {
+			return err
+		}
+		return c.execute(ctx, &statement{sql: take})
+	}
+}
+
 func tryBeginPostgres(ctx context.Context, c *connection) error {
-	ctx, cancel := c.withTimeout(ctx, statementTimeout)
-	defer cancel()
-	result, err := c.conn.ExecContext(ctx, tryBeginWrite)
-	if err != nil {
+	if err := c.begin(ctx, beginLocking...); err != nil {
 		return err
 	}
-	selected, err := result.RowsAffected()
-	if err != nil {
+	var isTaken bool
+	if err := c.one(ctx, `SELECT pg_try_advisory_xact_lock(`+writeLock+`)`, nil, &isTaken); err != nil {
 		return err
 	}
-	if selected == 0 {
-		c.rollback(ctx)
+	if !isTaken {
+		c.abort(ctx)
 		return errBusy
 	}
 	return nil
@@ -81,24 +88,6 @@ func IsUnavailable(err error) bool {
 		return strings.HasPrefix(pgErr.Code, operatorIntervention)
 	}
 	return errors.As(err, new(*pgconn.ConnectError))
-}
-
-// Storable replaces NUL bytes and invalid UTF-8, which SQLite accepts in text and PostgreSQL refuses.
-func Storable(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd")
-}
-
-// storable applies [Storable] to a statement's arguments, in place, if the database needs it.
-func (tx *Tx) storable(args []any) []any {
-	if !tx.db.postgres {
-		return args
-	}
-	for i, arg := range args {
-		if text, ok := arg.(string); ok {
-			args[i] = Storable(text)
-		}
-	}
-	return args
 }
 
 // collateByBytes makes the TEXT columns that this transaction has added sort by their bytes, as they do

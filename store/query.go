@@ -1,15 +1,12 @@
 package store
 
 import (
-	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 )
 
-// Timeouts for one statement on PostgreSQL. SQLite's statements have none.
+// Timeouts for one round trip to PostgreSQL. SQLite's statements have none.
 const (
 	// statementTimeout is for a statement that returns at most one row. It is longer than the wait for the write lock.
 	statementTimeout = 2 * time.Minute
@@ -17,57 +14,53 @@ const (
 	scanTimeout = time.Hour
 )
 
-// prepare returns the connection's prepared statement for query. ctx is the statement's own context.
-func (tx *Tx) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
+// submit hands a statement to the connection, which may queue it.
+func (tx *Tx) submit(s *statement, args []any) error {
 	if err := tx.ctx.Err(); err != nil {
-		return nil, err
+		return err
 	}
 	if err := tx.meter.count(statementCost); err != nil {
-		return nil, err
+		return err
 	}
-	return tx.connection.prepare(ctx, query)
+	return tx.connection.submit(tx.ctx, s, args)
+}
+
+// execute runs a statement, after those that are queued, and waits for its outcome.
+func (tx *Tx) execute(s *statement, args []any) error {
+	if err := tx.submit(s, args); err != nil {
+		return err
+	}
+	if err := tx.await(); err != nil {
+		return err
+	}
+	return s.err
 }
 
 // change runs a statement and reports whether it changed a row.
 func (tx *Tx) change(query string, args ...any) (bool, error) {
-	ctx, cancel := tx.connection.withTimeout(tx.ctx, statementTimeout)
-	defer cancel()
-	stmt, err := tx.prepare(ctx, query)
-	if err != nil {
+	s := &statement{sql: query}
+	if err := tx.execute(s, args); err != nil {
 		return false, err
 	}
-
-	result, err := stmt.ExecContext(ctx, tx.storable(args)...)
-	if err != nil {
-		return false, err
-	}
-	changed, err := result.RowsAffected()
-	if err != nil {
-		return false, err
-	}
-	return changed > 0, nil
+	return s.changed, nil
 }
 
-// exec runs a statement.
+// exec runs a statement. On PostgreSQL it costs no round trip: the statement goes with the next query, or with the
+// commit. If it fails, so does that, and everything else in the transaction.
 func (tx *Tx) exec(query string, args ...any) error {
-	_, err := tx.change(query, args...)
-	return err
+	return tx.submit(&statement{sql: query}, args)
 }
 
 // one scans a single row into columns, or returns [ErrNotFound].
 func (tx *Tx) one(query string, args []any, columns ...any) error {
-	ctx, cancel := tx.connection.withTimeout(tx.ctx, statementTimeout)
-	defer cancel()
-	stmt, err := tx.prepare(ctx, query)
-	if err != nil {
+	found := false
+	if err := tx.execute(oneRow(query, columns, &found), args); err != nil {
 		return err
 	}
-
-	err = stmt.QueryRowContext(ctx, tx.storable(args)...).Scan(columns...)
-	if errors.Is(err, sql.ErrNoRows) {
+	if !found {
 		return ErrNotFound
 	}
-	return err
+	return nil
 }
 
 // each scans each row into columns and then calls visit, which must not use the transaction.
@@ -80,30 +73,13 @@ func (tx *Tx) each(query string, args, columns []any, visit func()) error {
 
 // tryEach is like each, but stops at the first error that visit returns.
 func (tx *Tx) tryEach(query string, args, columns []any, visit func() error) error {
-	ctx, cancel := tx.connection.withTimeout(tx.ctx, scanTimeout)
-	defer cancel()
-	stmt, err := tx.prepare(ctx, query)
-	if err != nil {
-		return err
-	}
-
-	rows, err := stmt.QueryContext(ctx, tx.storable(args)...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
+	metered := func() error {
 		if err := tx.meter.count(len(columns)); err != nil {
 			return err
 		}
-		if err := rows.Scan(columns...); err != nil {
-			return err
-		}
-		if err := visit(); err != nil {
-			return err
-		}
+		return visit()
 	}
-	return rows.Err()
+	return tx.execute(&statement{sql: query, timeout: scanTimeout, columns: columns, visit: metered}, args)
 }
 
 // queryValue returns the only column of a single row, or [ErrNotFound].

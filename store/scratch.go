@@ -65,8 +65,7 @@ func (s *scratch) close() error {
 // load copies a snapshot of another SQLite file, in that file's schema. It then runs finish in the same transaction.
 func (s *scratch) load(ctx context.Context, uri string, finish func(*Tx) error) error {
 	err := s.writer.use(ctx, func(c *connection) error {
-		_, err := c.conn.ExecContext(ctx, `ATTACH $1 AS source`, uri)
-		return err
+		return c.execute(ctx, &statement{sql: `ATTACH $1 AS source`}, uri)
 	})
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"strings"
 	"time"
@@ -29,7 +28,8 @@ func (db *DB) scrub(ctx context.Context) error {
 		if err := db.deleteFolded(ctx, mark); err != nil {
 			return err
 		}
-		return db.writer.use(ctx, func(c *connection) error { return scrubPostgres(ctx, c.conn) })
+		db.reader.endFinishedReads(ctx)
+		return db.writer.use(ctx, func(c *connection) error { return scrubPostgres(ctx, c) })
 	}
 
 	if exists(db.pendingPath) {
@@ -57,21 +57,21 @@ func scrubSQLite(ctx context.Context, p *pool) error {
 
 // scrubPostgres rewrites the tables that can hold people's text.
 // It also renews their statistics, which hold samples of values.
-func scrubPostgres(ctx context.Context, conn *sql.Conn) error {
-	if err := waitForOlderTransactions(ctx, conn); err != nil {
+func scrubPostgres(ctx context.Context, c *connection) error {
+	if err := waitForOlderTransactions(ctx, c); err != nil {
 		return err
 	}
 	tables := []string{"postings", pendingTable.name}
 	for _, u := range erasable {
 		tables = append(tables, u.table)
 	}
-	_, err := conn.ExecContext(ctx, `VACUUM (FULL, ANALYZE) `+strings.Join(tables, ", "))
-	return err
+	const timeout = 24 * time.Hour // its time grows with the database, and its caller can stop it
+	return c.runWithin(ctx, timeout, `VACUUM (FULL, ANALYZE) `+strings.Join(tables, ", "))
 }
 
 // waitForOlderTransactions waits up to 30 seconds for the transactions
 // that can still see the old rows, since PostgreSQL would keep the rows for them.
-func waitForOlderTransactions(ctx context.Context, conn *sql.Conn) error {
+func waitForOlderTransactions(ctx context.Context, c *connection) error {
 	const (
 		currentTransaction = `SELECT CAST(CAST(pg_current_xact_id() AS xid) AS TEXT)`
 		hasOlder           = `
@@ -81,14 +81,14 @@ func waitForOlderTransactions(ctx context.Context, conn *sql.Conn) error {
 					AND greatest(age(backend_xmin), age(backend_xid)) >= age(CAST(CAST($1 AS TEXT) AS xid)))`
 	)
 	var current string
-	if err := conn.QueryRowContext(ctx, currentTransaction).Scan(&current); err != nil {
+	if err := c.one(ctx, currentTransaction, nil, &current); err != nil {
 		return err
 	}
 
 	backoff := backoffFor(30*time.Second, 100*time.Millisecond)
 	return retry.Do(ctx, backoff, func(ctx context.Context) error {
 		var older bool
-		if err := conn.QueryRowContext(ctx, hasOlder, current).Scan(&older); err != nil {
+		if err := c.one(ctx, hasOlder, list(current), &older); err != nil {
 			return err
 		}
 		if older {

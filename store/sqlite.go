@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"io/fs"
 	"net/url"
@@ -10,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
 )
 
 const (
@@ -40,10 +39,10 @@ func (db *DB) openSQLite(path string) (err error) {
 	}
 	reader, err := connectSQLite(db.path, readerOptions)
 	if err != nil {
-		return errors.Join(err, writer.Close())
+		return err
 	}
 	if err := db.openPendingFile(); err != nil {
-		return errors.Join(err, writer.Close(), reader.Close())
+		return err
 	}
 
 	db.writer = newPool(writer, 1, beginWithin(busyTimeout))
@@ -58,7 +57,7 @@ func beginWithin(wait time.Duration) beginFunc {
 		if err := c.setLockWait(ctx, wait); err != nil {
 			return err
 		}
-		return c.runOften(ctx, "BEGIN IMMEDIATE")
+		return c.begin(ctx, "BEGIN IMMEDIATE")
 	}
 }
 
@@ -70,8 +69,19 @@ func tryBeginSQLite(ctx context.Context, c *connection) error {
 	return err
 }
 
-func connectSQLite(path, options string) (*sql.DB, error) {
-	return sql.Open("sqlite", sqliteURI(path, options))
+// connectSQLite does not touch the file. The function that it returns does.
+func connectSQLite(path, options string) (openFunc, error) {
+	connector, err := sqlite.NewConnector(sqliteURI(path, options))
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) (session, error) {
+		conn, err := connector.Connect(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return &sqliteSession{conn: conn, statements: map[string]sqliteStatement{}}, nil
+	}, nil
 }
 
 func sqliteURI(path, options string) string {

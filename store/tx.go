@@ -17,12 +17,13 @@ type Tx struct {
 	db            *DB
 	connection    *connection
 	ctx           context.Context
-	enqueued      []string         // the kinds of the jobs that it has added
-	seals         map[Seal]string  // the seals of its next audit record
-	reading       document.Reading // set by [Tx.PreloadDocument]
-	findingFilter findingFilter    // set by [Tx.NarrowTo]
-	meter         *meter           // set by [DB.ReadInTurn]
-	hasFolded     bool             // whether it may have moved the mark of the pending records
+	enqueued      []string            // the kinds of the jobs that it has added
+	seals         map[Seal]string     // the seals of its next audit record
+	reading       document.Reading    // set by [Tx.PreloadDocument]
+	findingFilter findingFilter       // set by [Tx.NarrowTo]
+	meter         *meter              // set by [DB.ReadInTurn]
+	pause         func(struct{}) bool // set while a step of [Tx.Together] runs
+	hasFolded     bool                // whether it may have moved the mark of the pending records
 }
 
 // wakeWorkers tells this process's workers about the jobs that the transaction has added.

@@ -37,6 +37,7 @@ const (
 type tripReader struct {
 	prepared map[string]string // the text of each statement, by its name
 	sent     Trip
+	isRead   bool // whether the last transaction to begin was read-only
 }
 
 // read takes the next message, and reports whether it asks the server to answer.
@@ -47,9 +48,16 @@ func (r *tripReader) read(kind byte, body []byte) (_ Trip, isEnd bool) {
 		r.prepared[name] = text
 	case bind:
 		_, name := twoStrings(body)
-		r.sent = append(r.sent, r.prepared[name])
+		text := r.prepared[name]
+		if strings.HasPrefix(text, "BEGIN") {
+			r.isRead = strings.HasSuffix(text, "READ ONLY")
+		}
+		r.sent = append(r.sent, text)
 	case query:
 		text, _ := twoStrings(body)
+		if r.isRead && text == "ROLLBACK" {
+			return nil, false // a timer ends a read on an idle connection, and nobody waits for that
+		}
 		r.sent = append(r.sent, text)
 		fallthrough
 	case startup, password, syncKind, flush, copyDone:

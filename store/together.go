@@ -1,0 +1,73 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"slices"
+)
+
+var errAbandoned = errors.New("another step has panicked")
+
+// Together runs steps that do not depend on each other, so that their queries share round trips to PostgreSQL.
+// It returns the error of the first step that has one. A step may call any method of the transaction, and Together
+// too, but must not make a savepoint.
+//
+// The steps never run at the same time, so they need no locks. On SQLite each runs to its end, until one fails.
+// On PostgreSQL each runs until it needs an answer. Then all their queries are sent, in order, and they go on.
+func (tx *Tx) Together(steps ...func() error) error {
+	if !tx.db.postgres || len(steps) == 1 {
+		for _, step := range steps {
+			if err := step(); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+
+	outer := tx.pause
+	defer func() { tx.pause = outer }()
+	errs := make([]error, len(steps))
+	unfinished := make([]resumeFunc, len(steps))
+	for i, step := range steps {
+		resume, stop := iter.Pull(func(pause func(struct{}) bool) {
+			tx.pause = pause
+			errs[i] = step()
+		})
+		defer stop()
+		unfinished[i] = resume
+	}
+
+	for {
+		unfinished = slices.DeleteFunc(unfinished, resumeFunc.finishes)
+		if len(unfinished) == 0 {
+			return cmp.Or(errs...)
+		}
+		tx.pause = outer
+		if err := tx.await(); errors.Is(err, errAbandoned) { // each step learns of any other error by itself
+			return err
+		}
+	}
+}
+
+// A resumeFunc runs a step until it pauses or ends.
+type resumeFunc func() (_ struct{}, hasPaused bool)
+
+func (resume resumeFunc) finishes() bool {
+	_, hasPaused := resume()
+	return !hasPaused
+}
+
+// await returns once every statement that the caller has submitted has its outcome.
+func (tx *Tx) await() error {
+	pause := tx.pause
+	if pause == nil {
+		return tx.connection.flush(tx.ctx)
+	}
+	isResumed := pause(struct{}{})
+	tx.pause = pause
+	if !isResumed {
+		return errAbandoned
+	}
+	return tx.connection.failed()
+}
