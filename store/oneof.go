@@ -13,10 +13,12 @@ func (tx *Tx) isOneOf(column, placeholder string) string {
 
 // asList makes texts the argument of [Tx.isOneOf].
 func (tx *Tx) asList(texts []string) string {
-	values := make([]any, len(texts))
-	for i, text := range texts {
-		values[i] = text
+	values := append([]string{}, texts...)
+	if tx.db.postgres {
+		for i, text := range values {
+			values[i] = Storable(text)
+		}
 	}
-	encoded, _ := json.Marshal(tx.storable(values)) // strings always encode
+	encoded, _ := json.Marshal(values) // strings always encode
 	return string(encoded)
 }

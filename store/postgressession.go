@@ -63,7 +63,8 @@ func (c *postgresSession) submit(ctx context.Context, s *statement, args []any) 
 	}
 	c.queue = append(c.queue, r)
 	c.queuedBytes += r.size()
-	if len(c.queue) < maxQueued && c.queuedBytes < maxQueuedBytes {
+	mayWait := s.visit != nil || !c.readOnly // a read has no commit that would take the statement along
+	if mayWait && len(c.queue) < maxQueued && c.queuedBytes < maxQueuedBytes {
 		return nil
 	}
 	return c.flush(ctx)
@@ -121,14 +122,11 @@ func (c *postgresSession) runWithin(ctx context.Context, timeout time.Duration, 
 }
 
 func (c *postgresSession) commit(ctx context.Context) error {
-	if c.readOnly {
-		if err := c.flush(ctx); err != nil {
-			return err
-		}
-		return c.rollback(ctx)
-	}
 	if c.failure != nil {
 		return c.failure
+	}
+	if c.readOnly {
+		return c.rollback(ctx)
 	}
 	c.queue = append(c.queue, plainRequests("COMMIT")...)
 	if err := c.send(ctx, false); err != nil {

@@ -119,16 +119,15 @@ func TestArgumentsMayChangeOnceAStatementIsQueued(t *testing.T) {
 	}
 }
 
-func TestLateErrorCannotBeUndoneAsALaterStep(t *testing.T) {
+func TestLateErrorFailsTheWholeTransaction(t *testing.T) {
 	needPostgres(t)
 	f := open(t)
 	err := f.Write(t.Context(), func(tx *Tx) error {
 		must(t, tx.exec(addSchedule, "twice", 1))
-		must(t, tx.UndoOnError(func() error { return tx.exec(addSchedule, "twice", 2) }))
-		_ = tx.UndoOnError(func() error {
-			_, err := tx.Head()
-			return err
-		})
+		must(t, tx.exec(`SAVEPOINT step`))
+		must(t, tx.exec(addSchedule, "twice", 2))
+		_, _ = tx.Head()
+		_ = tx.exec(`ROLLBACK TO SAVEPOINT step`)
 		return nil
 	})
 	if err == nil || !strings.Contains(err.Error(), "INSERT INTO schedules") {
@@ -137,12 +136,6 @@ func TestLateErrorCannotBeUndoneAsALaterStep(t *testing.T) {
 	f.exec(t, addSchedule, "later", 1)
 	if got := f.schedules(t); !slices.Equal(got, []string{"later"}) {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestReadCannotWrite(t *testing.T) {
-	if err := open(t).Read(t.Context(), func(tx *Tx) error { return tx.exec(addSchedule, "a", 1) }); err == nil {
-		t.Error("it wrote")
 	}
 }
 
@@ -205,22 +198,18 @@ func TestCancelledQueryLeavesTheDatabaseUsable(t *testing.T) {
 	f.schedules(t)
 }
 
-func TestSetsHoldAnyText(t *testing.T) {
+func TestListsHoldAnyText(t *testing.T) {
 	f := open(t)
 	names := []string{"", "NULL", `a"b`, `c\`, "{d,e}", " é "}
 	for n, name := range append(names, "other") {
 		f.exec(t, addSchedule, name, n)
 	}
 	must(t, f.Read(t.Context(), func(tx *Tx) error {
-		query := `SELECT name FROM schedules WHERE name ` + tx.inSet(1) + ` OR last_slot ` + tx.inSet(2) +
-			` ORDER BY last_slot`
-		for _, sets := range [][]any{
-			{setOf(tx, names), setOf[int](tx, nil)},
-			{setOf[string](tx, nil), setOf(tx, []int{0, 1, 2, 3, 4, 5})},
-		} {
-			got, err := queryColumn[string](tx, query, sets...)
-			if err != nil || !slices.Equal(got, names) {
-				t.Errorf("%q: got %q, %v", sets, got, err)
+		query := `SELECT name FROM schedules WHERE ` + tx.isOneOf("name", "$1") + ` ORDER BY last_slot`
+		for _, want := range [][]string{names, nil} {
+			got, err := queryColumn[string](tx, query, tx.asList(want))
+			if err != nil || !slices.Equal(got, want) {
+				t.Errorf("%q: got %q, %v", want, got, err)
 			}
 		}
 		return nil

@@ -50,6 +50,15 @@ func (tx *Tx) Together(steps ...func() error) error {
 	}
 }
 
+// Together is [Tx.Together] with a step for each item. Each step holds some kilobytes until all have ended.
+func Together[T any](tx *Tx, items []T, step func(T) error) error {
+	steps := make([]func() error, len(items))
+	for i, item := range items {
+		steps[i] = func() error { return step(item) }
+	}
+	return tx.Together(steps...)
+}
+
 // A resumeFunc runs a step until it pauses or ends.
 type resumeFunc func() (_ struct{}, hasPaused bool)
 
