@@ -230,6 +230,9 @@ func (t Tool[In, Out]) bind(schema *jsonschema.Schema, settings Settings, raw js
 // Writes reports whether the tool may change data.
 func (d Definition) Writes() bool { return d.Changes || d.Class&(Write|Approve) != 0 }
 
+// ReturnsFile reports whether the tool's result is a [Download].
+func (d Definition) ReturnsFile() bool { return d.output == reflect.TypeFor[Download]() }
+
 // InputSchema describes the tool's arguments. The caller must not change it.
 func (d Definition) InputSchema() *jsonschema.Schema { return d.input() }
 

@@ -49,13 +49,16 @@ type Options struct {
 type Portfolio struct {
 	// Products are in the order of their ids.
 	Products []Product
+	// At is when its history ends.
+	At time.Time
 }
 
 // A Product is as it stood when it had been generated.
 type Product struct {
 	rules.Product
-	// AssessmentID is that of its newest assessment. It is empty if there is none.
+	// AssessmentID and Status are those of its newest assessment. They are empty if there is none.
 	AssessmentID string
+	Status       rules.Status
 	// These are about that assessment's version.
 	HasSBOM, ShipsCommonFlaw, HasTestFindings bool
 }
@@ -98,23 +101,27 @@ func Generate(ctx context.Context, db *store.DB, o Options) (Portfolio, error) {
 	if err := intake.FollowSignals(ctx, db, gate); err != nil {
 		return Portfolio{}, err
 	}
-	if err := db.Write(ctx, markAllTold); err != nil {
+	if err := db.Write(ctx, g.markAllTold); err != nil {
 		return Portfolio{}, err
 	}
-	return Portfolio{Products: g.products}, nil
+	return Portfolio{Products: g.products, At: g.now}, nil
 }
 
 type step struct {
 	Number int `json:"number"`
 }
 
+// TeamsBatch names the batch that has all of the news for owners.
+const TeamsBatch = "sent-to-team"
+
 // markAllTold leaves no news to send, as if the bot had been running all along.
-func markAllTold(tx *store.Tx) error {
-	for _, party := range []rules.Party{rules.Team, rules.Security} {
+func (g *generator) markAllTold(tx *store.Tx) error {
+	tx.Now = g.now
+	for party, batch := range map[rules.Party]string{rules.Team: TeamsBatch, rules.Security: "sent-to-security"} {
 		if err := tx.NotifyOfLapses(party, 14*rules.Day); err != nil {
 			return err
 		}
-		if err := tx.BatchNotices(party, "sent-to-"+string(party)); err != nil {
+		if err := tx.BatchNotices(party, batch); err != nil {
 			return err
 		}
 	}

@@ -56,6 +56,7 @@ func (g *generator) addProduct(c *tools.Context) error {
 	made := Product{Product: s.Product, HasTestFindings: len(s.Tests) > 0}
 	if a := s.Assessment; a != nil {
 		made.AssessmentID = a.ID
+		made.Status = a.Status
 		made.HasSBOM = slices.ContainsFunc(a.Evidence, rules.Evidence.IsWatched)
 		made.ShipsCommonFlaw = made.HasSBOM && s.shipsCommonFlaw
 	}

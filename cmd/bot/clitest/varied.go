@@ -14,6 +14,13 @@ import (
 func NewVaried(tb testing.TB, settings string, products int, seed uint64) (*Harness, portfoliotest.Portfolio) {
 	tb.Helper()
 	h := NewHarness(tb, settings)
+	return h, h.Generate(products, seed)
+}
+
+// Generate is [NewVaried] for a harness that has no database yet.
+func (h *Harness) Generate(products int, seed uint64) portfoliotest.Portfolio {
+	tb := h.TB
+	tb.Helper()
 	policy, err := h.Config().Policy()
 	if err != nil {
 		tb.Fatal(err)
@@ -34,5 +41,5 @@ func NewVaried(tb testing.TB, settings string, products int, seed uint64) (*Harn
 	if storetest.OnPostgres() {
 		h.MustRun("restore", path)
 	}
-	return h, portfolio
+	return portfolio
 }
