@@ -14,7 +14,8 @@ func (db *DB) Backup(ctx context.Context, path string) (err error) {
 	if err := checkFree(path); err != nil {
 		return err
 	}
-	if err := db.FoldPending(ctx); err != nil {
+	isFolded, err := db.TryFoldPending(ctx)
+	if err != nil {
 		return fmt.Errorf("back up: %w", err)
 	}
 	s, err := newScratch(ctx, filepath.Dir(path), db.clock)
@@ -26,12 +27,48 @@ func (db *DB) Backup(ctx context.Context, path string) (err error) {
 	if db.postgres {
 		err = s.Write(ctx, func(target *Tx) error { return db.copyOut(ctx, target) })
 	} else {
-		err = s.load(ctx, sqliteURI(db.path, "mode=ro"), (*Tx).dropPendingWork)
+		err = s.load(ctx, sqliteURI(db.path, "mode=ro"), func(target *Tx) error { return db.copyFile(target, isFolded) })
 	}
 	if err != nil {
 		return fmt.Errorf("back up: %w", err)
 	}
 	return s.publish(ctx, path)
+}
+
+// copyFile copies the SQLite database, which is attached to target. Unless the pending records have just been folded,
+// it adds them to the copy's audit log.
+func (db *DB) copyFile(target *Tx, isFolded bool) error {
+	var pending []batch
+	if !isFolded {
+		// The query for the mark begins the snapshot. Under this lock, no batch after that mark can be deleted.
+		err := db.transact(target.ctx, db.pending.transact, func(file *Tx) error {
+			const selectMark = `SELECT coalesce(max(value), 0) FROM source.counters WHERE name = $1`
+			mark, err := queryValue[int64](target, selectMark, markCounter)
+			if err != nil {
+				return err
+			}
+			const query = `SELECT content FROM pending_records WHERE number > ` + numberOfMark + ` ORDER BY number`
+			pending, err = queryJSONColumn[batch](file, query, mark)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+
+	if err := target.copyAttached(); err != nil {
+		return err
+	}
+	for _, b := range pending {
+		head, err := target.Head()
+		if err != nil {
+			return err
+		}
+		if _, err := target.appendBatch(head, b); err != nil {
+			return err
+		}
+	}
+	return target.dropPendingWork()
 }
 
 // copyOut copies PostgreSQL's rows into an empty SQLite database.
@@ -45,7 +82,7 @@ func (db *DB) copyOut(ctx context.Context, target *Tx) error {
 		return err
 	}
 	if slices.ContainsFunc(tables, func(t table) bool { return t.name == pendingTable.name }) {
-		// Records may have arrived since the backup began. A SQLite database would not look for them in that table.
+		// A SQLite database would not look for records in that table.
 		if err := target.foldPending(); err != nil {
 			return err
 		}

@@ -18,7 +18,10 @@ func (tx *Tx) addComponents(inventory int, components []sbom.Component) error {
 			inventory, position, sbom.ShortName(c.Name), c.Ecosystem, c.Name, c.Version, c.Ordinal,
 			c.Source, c.SourceVersion, c.Module, c.Exemption, c.Gap)
 	}
-	return rows.finish()
+	if err := rows.finish(); err != nil {
+		return err
+	}
+	return tx.replan(len(components), "components")
 }
 
 // SetDoubt stores the [sbom.Component.Doubt] of the component at a position in an inventory.

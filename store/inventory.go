@@ -65,6 +65,19 @@ func (tx *Tx) SBOMFile(fileID string) (SBOMFile, error) {
 	return f, nil
 }
 
+// HasInventory reports whether a stored SBOM lists these very components.
+func (tx *Tx) HasInventory(components []sbom.Component) (bool, error) {
+	digest, err := digestOf(components)
+	if err != nil {
+		return false, fmt.Errorf("find inventory: %w", err)
+	}
+	found, err := queryValue[bool](tx, `SELECT EXISTS (SELECT 1 FROM inventories WHERE digest = $1)`, digest)
+	if err != nil {
+		return false, fmt.Errorf("find inventory: %w", err)
+	}
+	return found, nil
+}
+
 // findOrAddInventory lets all files that list the same components share one inventory.
 func (tx *Tx) findOrAddInventory(components []sbom.Component) (Inventory, error) {
 	digest, err := digestOf(components)

@@ -15,6 +15,9 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"time"
+
+	"github.com/sethvargo/go-retry"
 )
 
 // markCounter is the row of the counters table that holds the mark.
@@ -178,7 +181,40 @@ func (db *DB) deleteFolded(ctx context.Context, mark int64) error {
 // FoldPending adds every pending record to the audit log's chain, so that a later read sees them all.
 // It waits for the write lock only if there is one.
 func (db *DB) FoldPending(ctx context.Context) error {
-	hasPending, err := ReadValue(ctx, db, func(tx *Tx) (bool, error) {
+	hasPending, err := db.hasPending(ctx)
+	if err != nil || !hasPending {
+		return err
+	}
+	return db.Write(ctx, (*Tx).foldPending)
+}
+
+// foldWait is how long [DB.TryFoldPending] waits for the write lock. An ordinary write is over much sooner.
+const foldWait = 200 * time.Millisecond
+
+// TryFoldPending is [DB.FoldPending], but gives up if a long write is under way. It reports whether it has folded all.
+func (db *DB) TryFoldPending(ctx context.Context) (bool, error) {
+	hasPending, err := db.hasPending(ctx)
+	if err != nil {
+		return false, err
+	}
+	if !hasPending {
+		return true, nil
+	}
+	err = retry.Do(ctx, backoffFor(foldWait, 10*time.Millisecond), func(ctx context.Context) error {
+		err := db.write(ctx, db.writer.tryTransact, (*Tx).foldPending)
+		if errors.Is(err, errBusy) {
+			return retry.RetryableError(err)
+		}
+		return err
+	})
+	if errors.Is(err, errBusy) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (db *DB) hasPending(ctx context.Context) (bool, error) {
+	return ReadValue(ctx, db, func(tx *Tx) (bool, error) {
 		// A backup may be of a schema that has no such table.
 		hasTable, err := tx.hasTable(pendingTable.name)
 		if err != nil || !hasTable {
@@ -186,10 +222,6 @@ func (db *DB) FoldPending(ctx context.Context) error {
 		}
 		return tx.hasPending()
 	})
-	if err != nil || !hasPending {
-		return err
-	}
-	return db.Write(ctx, (*Tx).foldPending)
 }
 
 var pendingTable = table{

@@ -187,6 +187,9 @@ func (s *scratch) loadBackup(ctx context.Context, path string, record AuditRecor
 	}
 
 	return s.load(ctx, sqliteURI(path, untouchedOptions(path)), func(tx *Tx) error {
+		if err := tx.copyAttached(); err != nil {
+			return err
+		}
 		if err := tx.migrate(); err != nil {
 			return err
 		}

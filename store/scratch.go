@@ -62,22 +62,18 @@ func (s *scratch) close() error {
 	return errors.Join(errs...)
 }
 
-// load copies a snapshot of another SQLite file, in that file's schema. It then runs finish in the same transaction.
-func (s *scratch) load(ctx context.Context, uri string, finish func(*Tx) error) error {
+// load attaches another SQLite file as source, and runs fill in a transaction.
+func (s *scratch) load(ctx context.Context, uri string, fill func(*Tx) error) error {
 	err := s.writer.use(ctx, func(c *connection) error {
 		return c.execute(ctx, &statement{sql: `ATTACH $1 AS source`}, uri)
 	})
 	if err != nil {
 		return err
 	}
-	return s.Write(ctx, func(tx *Tx) error {
-		if err := tx.copyAttached(); err != nil {
-			return err
-		}
-		return finish(tx)
-	})
+	return s.Write(ctx, fill)
 }
 
+// copyAttached copies a snapshot of the attached file, in that file's schema.
 func (tx *Tx) copyAttached() error {
 	schema, err := queryValue[int64](tx, `SELECT max(version_id) FROM source.goose_db_version`)
 	if err != nil {

@@ -37,6 +37,7 @@ type Context struct {
 
 	// needsInService is set for a write, and for its form. It makes them refuse a retired product.
 	needsInService bool
+	isLogBehind    bool
 }
 
 // Access is what a tool wants to do with one product.
@@ -131,3 +132,7 @@ func (c *Context) Act(reason string) rules.Act {
 
 // Note adds to the audit record something that the arguments do not show.
 func (c *Context) Note(detail string) { c.detail = detail }
+
+// IsLogBehind tells a tool that [Tool.ReadsAuditLog] whether the records of the last reads are not in the log yet.
+// They are on disk, and follow when the long write that is under way has ended.
+func (c *Context) IsLogBehind() bool { return c.isLogBehind }

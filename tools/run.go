@@ -66,9 +66,11 @@ func (a *activeCall) run(ctx context.Context) (err error) {
 // read runs the tool on a snapshot, so that a long read never holds up a write. Nor does it wait for one.
 func (a *activeCall) read(ctx context.Context) error {
 	if a.tool.ReadsAuditLog {
-		if err := a.gate.db.FoldPending(ctx); err != nil {
+		isFolded, err := a.gate.db.TryFoldPending(ctx)
+		if err != nil {
 			return err
 		}
+		a.isLogBehind = !isFolded
 	}
 	if err := a.onSnapshot(ctx, a.execute); err != nil {
 		return err

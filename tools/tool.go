@@ -109,7 +109,7 @@ type Tool[In, Out any] struct {
 	// NeedsMatchedSBOMs marks a tool that is refused while a stored SBOM waits to be matched with the advisories.
 	// The call command matches them first, because serve may not be running.
 	NeedsMatchedSBOMs bool
-	// ReadsAuditLog marks a read that must see the record of every earlier call. So it may wait for a write.
+	// ReadsAuditLog marks a read that is to see the record of every earlier call. See [Context.IsLogBehind].
 	ReadsAuditLog bool
 }
 

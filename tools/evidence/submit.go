@@ -66,6 +66,7 @@ var submitEvidence = tools.Define(tools.Tool[preparedRequest, Change]{
 	OnlyAdds:        true,
 	Sensitive:       true,
 	Prepare:         prepare,
+	Plan:            plan,
 	Run:             submit,
 	Card:            changeCard,
 	Forms:           []tools.Form{{Name: "evidence", Build: submitForm}, {Name: "revision", Build: revisionForm}},
@@ -88,6 +89,8 @@ func prepare(s tools.Settings, in *preparedRequest) error {
 	in.checks = in.runChecks(s)
 	return nil
 }
+
+func plan(c *tools.Context, in *preparedRequest) error { return in.scanned.MatchAhead(c.Tx) }
 
 func submit(c *tools.Context, in preparedRequest) (Change, error) {
 	e, err := edit.ForUpload(c, in.ProductID, in.Version)

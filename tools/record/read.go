@@ -26,6 +26,8 @@ type LogPage struct {
 	Records []store.AuditRecord `json:"records"`
 	// Next asks for the next page, or is nil. It leaves out the records that were added after the first page.
 	Next *LogQuery `json:"next,omitempty"`
+	// Behind is as in [tools.Context.IsLogBehind].
+	Behind bool `json:"behind,omitempty"`
 }
 
 var readAuditLog = tools.Define(tools.Tool[LogQuery, LogPage]{
@@ -37,6 +39,9 @@ var readAuditLog = tools.Define(tools.Tool[LogQuery, LogPage]{
 
 	ReadsAuditLog: true,
 })
+
+// LogIsBehind is what a person is told if [tools.Context.IsLogBehind].
+const LogIsBehind = "A long write is under way. The records of the reads since it began follow when it ends."
 
 const recordsPerPage = 5000
 
@@ -56,11 +61,11 @@ func read(c *tools.Context, in LogQuery) (LogPage, error) {
 	}
 
 	if len(records) < query.Limit {
-		return LogPage{Records: records}, nil
+		return LogPage{Records: records, Behind: c.IsLogBehind()}, nil
 	}
 	next := in
 	next.After = records[len(records)-1].Seq
-	return LogPage{Records: records, Next: &next}, nil
+	return LogPage{Records: records, Next: &next, Behind: c.IsLogBehind()}, nil
 }
 
 // resolve parses the times and finds the product.

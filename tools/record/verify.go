@@ -34,6 +34,8 @@ type Verification struct {
 	// Amended lists the redactions and revocations after that record. No head proves that they are real.
 	Amended []string `json:"amended"`
 	Head    string   `json:"head"`
+	// Behind is as in [tools.Context.IsLogBehind].
+	Behind bool `json:"behind,omitempty"`
 }
 
 var verifyAuditLog = tools.Define(tools.Tool[VerifyRequest, Verification]{
@@ -84,6 +86,7 @@ func verify(c *tools.Context, in VerifyRequest) (Verification, error) {
 	}
 	v.checkNothingRemoved()
 
+	v.Behind = c.IsLogBehind()
 	v.OK = len(v.Faults) == 0
 	return v.Verification, nil
 }
@@ -101,6 +104,9 @@ func verificationCard(_ card.Layout, r Verification) card.Card {
 	})...)
 	c.Add("Changed after the fact, with no head to vouch for it", markedLines(card.Warning, r.Amended...)...)
 	c.Add("", anchorLines(r)...)
+	if r.Behind {
+		c.Add("", markedLines(card.None, LogIsBehind)...)
+	}
 	c.Footer = card.Text{card.Plain("Head " + r.Head)}
 	return c
 }

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"errors"
+	"slices"
 
 	"prodsec/rules"
 	"prodsec/rules/sbom"
@@ -13,6 +14,9 @@ import (
 type Reading struct {
 	SBOM       *sbom.Document
 	Statements []sbom.Statement
+
+	// match is set once the SBOM has been matched.
+	match *match
 }
 
 // MaxSize is the size of the largest file that is accepted as this type of evidence.
@@ -63,7 +67,8 @@ func parse(s tools.Settings, evidenceType string, content []byte) (Reading, erro
 	}
 }
 
-// Keep stores what was read from a stored file. It also matches an SBOM, unless another has the same components.
+// Keep stores what was read from a stored file. That includes an SBOM's findings, unless another SBOM has the same
+// components.
 func (r Reading) Keep(tx *store.Tx, fileID string) error {
 	if r.Statements != nil {
 		return tx.AddVEX(fileID, r.Statements)
@@ -83,5 +88,44 @@ func (r Reading) Keep(tx *store.Tx, fileID string) error {
 	if err != nil {
 		return err
 	}
-	return m.Refresh(inventory)
+	if err := r.matchWith(m); err != nil {
+		return err
+	}
+	return m.save(inventory, r.SBOM.Components, r.match.Result, rules.ByPackage(nil))
+}
+
+// A match is the result for an SBOM, and the feeds that were in force for it.
+type match struct {
+	Result
+	inForce Feeds
+}
+
+// MatchAhead matches an SBOM on a snapshot, so that [Reading.Keep] need not do that under the write lock.
+func (r *Reading) MatchAhead(tx *store.Tx) error {
+	if r.SBOM == nil || r.match != nil {
+		return nil
+	}
+	isKnown, err := tx.HasInventory(r.SBOM.Components)
+	if err != nil || isKnown {
+		return err
+	}
+	m, err := NewMatcher(tx)
+	if err != nil {
+		return err
+	}
+	return r.matchWith(m)
+}
+
+// matchWith matches the SBOM, unless that has been done with the same feeds.
+func (r *Reading) matchWith(m Matcher) error {
+	isSame := func(a, b store.Feed) bool { return a.Load == b.Load && a.SyncedAt.Equal(b.SyncedAt) }
+	if r.match != nil && slices.EqualFunc(r.match.inForce, m.Feeds, isSame) {
+		return nil
+	}
+	result, err := m.Match(r.SBOM.Components)
+	if err != nil {
+		return err
+	}
+	r.match = &match{Result: result, inForce: m.Feeds}
+	return nil
 }

@@ -81,7 +81,13 @@ func (m Matcher) refresh(inventory store.Inventory, known rules.FindingIndex) er
 	if err != nil {
 		return err
 	}
+	return m.save(inventory, stored, result, known)
+}
 
+// save stores the result of matching an inventory's stored components.
+func (m Matcher) save(
+	inventory store.Inventory, stored []sbom.Component, result Result, known rules.FindingIndex,
+) error {
 	for position, c := range result.Components {
 		if c.Doubt == stored[position].Doubt {
 			continue

@@ -96,6 +96,7 @@ func (c auditExportCommand) writeLog(ctx context.Context, a *app, out io.Writer)
 	encoder := json.NewEncoder(buffered)
 
 	query := &record.LogQuery{Since: c.Since, Until: c.Until, Person: c.Person, ProductID: c.Product}
+	isBehind := false
 	for query != nil {
 		page, err := callFor[record.LogPage](ctx, a, "read_audit_log", query)
 		if err != nil {
@@ -107,6 +108,10 @@ func (c auditExportCommand) writeLog(ctx context.Context, a *app, out io.Writer)
 			}
 		}
 		query = page.Next
+		isBehind = isBehind || page.Behind
+	}
+	if isBehind {
+		a.env.statusf("%s", record.LogIsBehind)
 	}
 	return buffered.Flush()
 }
