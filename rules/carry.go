@@ -70,7 +70,7 @@ func (p *Policy) WhyNotCarried(s Service, answers Answers, now time.Time) string
 		return "each version needs its own"
 	case s.Carried.Answers != answers.Digest():
 		return "the answers have changed since the last one"
-	case !now.Before(s.Changed.At.Add(time.Duration(days) * Day)):
+	case !now.Before(p.carriedUntil(s)):
 		return fmt.Sprintf("the last one is over %d days old", days)
 	default:
 		return ""

@@ -153,7 +153,7 @@ func (e *evaluation) serviceBlocker(s Service) Blocker {
 			WaitingOn: Security,
 			Since:     s.FailedAt,
 		}
-	case s.Status == ServiceRunning && e.now.Sub(s.Changed.At) > e.policy.StalledAfter:
+	case s.Status == ServiceRunning && !e.now.Before(e.policy.stalledFrom(s)):
 		return Blocker{
 			Kind:      BlockServiceStalled,
 			Text:      s.Name + ": stalled, with no update",

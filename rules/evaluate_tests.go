@@ -32,8 +32,8 @@ func (r TestRule) Due(s Severity, foundAt time.Time) time.Time {
 
 // IsOverdue reports whether the day of [TestRule.Due] has ended.
 func (r TestRule) IsOverdue(s Severity, foundAt, now time.Time) bool {
-	due := r.Due(s, foundAt)
-	return !due.IsZero() && !now.Before(due.Add(Day))
+	from := r.overdueFrom(s, foundAt)
+	return !from.IsZero() && !now.Before(from)
 }
 
 // The kinds of blocker that test findings make. Each finding counts in one at most.
@@ -80,7 +80,7 @@ func (e *evaluation) checkTestFindings(tallies TestTallies) {
 		case state == FindingReportedFixed:
 			retest.Add(t.Count, since)
 		case isOverdue:
-			overdue.Add(t.Count, latest(since, rule.Due(t.Severity, t.FoundOn).Add(Day)))
+			overdue.Add(t.Count, latest(since, rule.overdueFrom(t.Severity, t.FoundOn)))
 		default:
 			blocking.Add(t.Count, since)
 		}

@@ -14,7 +14,7 @@ type table struct {
 	columns, types []string
 }
 
-// tables lists the tables of a SQLite database, each after those that it refers to.
+// tables lists the tables of a SQLite database, each after those that it refers to. It leaves out the standings.
 func (tx *Tx) tables() ([]table, error) {
 	const query = `
 		SELECT m.name, c.name, c.type
@@ -36,7 +36,7 @@ func (tx *Tx) tables() ([]table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list tables: %w", err)
 	}
-	return all, nil
+	return slices.DeleteFunc(all, table.isDerived), nil
 }
 
 // createTables gives an empty SQLite database a schema, and lists its tables.

@@ -101,6 +101,11 @@ func (tx *Tx) migrateTo(target int64) error {
 		return err
 	}
 
+	if schema < target {
+		if err := tx.dropStandings(); err != nil {
+			return err
+		}
+	}
 	for next := schema + 1; next <= target; next++ {
 		if err := tx.runMigration(next); err != nil {
 			return fmt.Errorf("migrate to schema %d: %w", next, err)

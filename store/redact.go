@@ -73,6 +73,9 @@ func (tx *Tx) Redact(text redact.Text) (map[string]int, error) {
 	if err := tx.foldPending(); err != nil {
 		return nil, err
 	}
+	if err := tx.clearStandings(); err != nil { // they hold copies of people's names
+		return nil, err
+	}
 	seals, err := tx.Seals()
 	if err != nil {
 		return nil, err

@@ -91,6 +91,9 @@ func (db *DB) fillFrom(ctx context.Context, path string, tables []table, record 
 		if err := target.checkEmpty(tables); err != nil {
 			return err
 		}
+		if err := target.dropStandings(); err != nil {
+			return err
+		}
 		return backup.Read(ctx, func(source *Tx) error { return replaceRows(source, target, tables) })
 	})
 }

@@ -38,6 +38,9 @@ type Context struct {
 	// needsInService is set for a write, and for its form. It makes them refuse a retired product.
 	needsInService bool
 	isLogBehind    bool
+
+	indexes    map[string]*loadedPart // see [Context.PreloadIndexes]
+	staleIndex signal                 // the gate's
 }
 
 // Access is what a tool wants to do with one product.

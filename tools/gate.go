@@ -22,6 +22,8 @@ type Gate struct {
 
 	db  *store.DB
 	log *slog.Logger
+	// staleIndex is raised when the index of standings may need a refresh.
+	staleIndex signal
 
 	mu         sync.RWMutex
 	settings   Settings
@@ -32,7 +34,7 @@ type Gate struct {
 
 // NewGate puts a gate in front of the given tools.
 func NewGate(db *store.DB, settings Settings, log *slog.Logger, sets ...[]Definition) *Gate {
-	g := &Gate{db: db, settings: settings, log: log}
+	g := &Gate{db: db, settings: settings, log: log, staleIndex: make(signal, 1)}
 	g.tools = append(slices.Concat(sets...), g.buildFormTool())
 	return g
 }
@@ -56,6 +58,9 @@ func (g *Gate) Call(ctx context.Context, request card.Request) Call {
 		call.Value = active.value
 		call.Proposal = active.proposal
 		call.draw = active.tool.draw
+		if active.tool.Writes() {
+			g.staleIndex.raise()
+		}
 	}
 	call.Audience = active.audience
 
@@ -187,7 +192,7 @@ func (g *Gate) Generation() int {
 func (g *Gate) Inspect(tx *store.Tx) *Context {
 	settings := g.currentSettings()
 	tx.NarrowTo(settings.Policy.Findings)
-	return &Context{Tx: tx, Settings: settings, Caller: System(WatchDoor)}
+	return &Context{Tx: tx, Settings: settings, Caller: System(WatchDoor), staleIndex: g.staleIndex}
 }
 
 // Policy returns the policy in force.
@@ -198,6 +203,7 @@ func (g *Gate) SetPolicy(p *rules.Policy) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.settings.Policy = p
+	g.staleIndex.raise()
 }
 
 func (g *Gate) currentSettings() Settings {

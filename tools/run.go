@@ -29,7 +29,7 @@ type activeCall struct {
 
 func (g *Gate) newActiveCall(ctx context.Context, request card.Request) *activeCall {
 	// Until the caller is authorised nothing has been read, so anyone may see a refusal.
-	c := &Context{Settings: g.currentSettings(), Caller: CallerFrom(ctx), audience: Members}
+	c := &Context{Settings: g.currentSettings(), Caller: CallerFrom(ctx), audience: Members, staleIndex: g.staleIndex}
 	c.attachment = attachmentFrom(ctx)
 	return &activeCall{Context: c, gate: g, request: request}
 }

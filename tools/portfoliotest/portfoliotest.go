@@ -104,6 +104,9 @@ func Generate(ctx context.Context, db *store.DB, o Options) (Portfolio, error) {
 	if err := db.Write(ctx, g.markAllTold); err != nil {
 		return Portfolio{}, err
 	}
+	if err := gate.RefreshIndex(ctx); err != nil {
+		return Portfolio{}, err
+	}
 	return Portfolio{Products: g.products, At: g.now}, nil
 }
 

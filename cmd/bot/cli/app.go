@@ -101,6 +101,7 @@ func withConfiguredApp(ctx context.Context, env Environment, cfg config.Config, 
 		}
 	}
 	if !opts.noPolicyChange {
+		defer a.gate.LeaveIndexFresh(ctx)
 		if err := a.adoptPolicy(ctx); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 
 	"github.com/mark3labs/mcp-go/server"
 
@@ -29,6 +30,12 @@ func (c mcpCommand) serve(ctx context.Context, a *app) error {
 	if c.AllowWrites {
 		caller.Reach |= tools.Write
 	}
+
+	var background sync.WaitGroup
+	defer background.Wait()
+	untilDone, stop := context.WithCancel(ctx)
+	defer stop()
+	background.Go(func() { a.gate.KeepIndexFresh(untilDone) })
 
 	stdio := server.NewStdioServer(tools.NewServer(a.gate, a.env.Version))
 	stdio.SetErrorLogger(slog.NewLogLogger(a.log.Handler(), slog.LevelError))

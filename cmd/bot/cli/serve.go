@@ -104,6 +104,7 @@ func (a *app) openDoors(ctx context.Context) ([]door, error) {
 func (a *app) backgroundLoops() []func(context.Context) {
 	loops := []func(context.Context){
 		a.logShutdown, a.keepAdvisoriesCurrent, a.watchPolicy, a.pruneDatabase, a.watchFiles, a.runChecks,
+		a.gate.KeepIndexFresh,
 	}
 	if a.slack == nil {
 		return loops
