@@ -93,23 +93,6 @@ func (tx *Tx) ConversationWith(commentID string) ([]Comment, error) {
 	return comments, nil
 }
 
-// ConversationsAskedBy returns the ids of the conversations in which who has asked a question.
-// It looks only at the products that have an open one.
-func (tx *Tx) ConversationsAskedBy(who rules.Person) (map[string]bool, error) {
-	const where = `kind = $1 AND product_id IN (SELECT id FROM products WHERE open_questions <> '')`
-	questions, err := tx.commentsWhere(where, CommentQuestion)
-	if err != nil {
-		return nil, err
-	}
-	ids := map[string]bool{}
-	for _, q := range questions {
-		if q.By.Is(who) {
-			ids[q.Conversation] = true
-		}
-	}
-	return ids, nil
-}
-
 func (tx *Tx) commentsWhere(where string, args ...any) ([]Comment, error) {
 	query := `
 		SELECT id, conversation, product_id, assessment_id, about, kind, party, written_by, written_at, text
@@ -136,10 +119,4 @@ func (tx *Tx) SaveOpenQuestions(p rules.Product) error {
 		return fmt.Errorf("save the questions of %s: %w", p.ID, err)
 	}
 	return nil
-}
-
-// WithOpenQuestions loads the current version of each product in service that has an open question.
-func (tx *Tx) WithOpenQuestions() ([]rules.Facts, error) {
-	const where = `p.open_questions <> '' AND ` + inService
-	return tx.load(selection{from: currentVersions, where: where, order: byProduct})
 }

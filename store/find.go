@@ -29,7 +29,7 @@ func (tx *Tx) OwnedWithRetired(who rules.Person) ([]rules.Facts, error) {
 }
 
 func (tx *Tx) ownedBy(who rules.Person, condition string) ([]rules.Facts, error) {
-	where := condition + ` AND p.id IN (SELECT w.product_id FROM owners w WHERE w.until = 0 AND ` + ownerIs + `)`
+	where := condition + ` AND ` + isOwned
 	return tx.load(selection{from: currentVersions, where: where, order: byProduct, args: list(who.Email, who.SlackID)})
 }
 

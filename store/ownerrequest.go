@@ -89,7 +89,6 @@ func (tx *Tx) OpenOwnerRequests() ([]OwnerRequest, error) {
 
 // OpenOwnerRequestsFor is [Tx.OpenOwnerRequests] for the products that who owns.
 func (tx *Tx) OpenOwnerRequestsFor(who rules.Person) ([]OwnerRequest, error) {
-	const isOwned = `EXISTS (SELECT 1 FROM owners w WHERE w.product_id = p.id AND w.until = 0 AND ` + ownerIs + `)`
 	return tx.ownerRequests(`r.state = 'open' AND `+inService+` AND `+isOwned, who.Email, who.SlackID)
 }
 

@@ -91,10 +91,10 @@ func (tx *Tx) OwnedSince(productID string, who rules.Person, since time.Time) (b
 	if who.Email == "" && who.SlackID == "" { // the local operator, say
 		return false, nil
 	}
-	const query = `
+	query := `
 		SELECT EXISTS (
 			SELECT 1 FROM owners w
-			WHERE ` + ownerIs + ` AND w.product_id = $3 AND (w.until = 0 OR w.until >= $4))`
+			WHERE ` + ownerIs + ` AND w.product_id = $3 AND ` + ownedFrom("$4") + `)`
 	owned, err := queryValue[bool](tx, query, who.Email, who.SlackID, productID, at(since))
 	if err != nil {
 		return false, fmt.Errorf("load past owners: %w", err)

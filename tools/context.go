@@ -111,6 +111,18 @@ func (c *Context) MayApprove(f rules.Facts) (bool, error) {
 	return !hasStake || c.AllowSelfApproval, nil
 }
 
+// OffLimits returns the ids of the assessments in which [Context.MayApprove] is false for a reviewer.
+func (c *Context) OffLimits() (map[string]bool, error) {
+	if c.AllowSelfApproval {
+		return nil, nil
+	}
+	ids, err := c.AssessmentsOwnedDuring(c.Caller.Person)
+	if err != nil {
+		return nil, err
+	}
+	return SetOf(ids), nil
+}
+
 // HasStake reports whether who has owned the product at any time since f's assessment opened.
 func (c *Context) HasStake(who rules.Person, f rules.Facts) (bool, error) {
 	return c.OwnedSince(f.Product.ID, who, f.Assessment.OpenedAt)

@@ -12,7 +12,7 @@ import (
 // Remind queues one reminder for each question that a team has left unanswered for as long as security has for a
 // task. Such a question stops security's clock, so nothing else would come due. It waits for working hours.
 func Remind(ctx context.Context, db *store.DB, gate *tools.Gate) error {
-	late, err := store.ReadValue(ctx, db, func(tx *store.Tx) ([]rules.Facts, error) {
+	late, err := store.ReadValue(ctx, db, func(tx *store.Tx) ([]store.AskedProduct, error) {
 		return withLateAnswers(gate.Inspect(tx))
 	})
 	if err != nil || len(late) == 0 {
@@ -24,8 +24,8 @@ func Remind(ctx context.Context, db *store.DB, gate *tools.Gate) error {
 		if err != nil {
 			return err
 		}
-		for _, f := range stillLate {
-			if err := remindTeam(c, f.Product); err != nil {
+		for _, asked := range stillLate {
+			if err := remindTeam(c, asked); err != nil {
 				return err
 			}
 		}
@@ -33,17 +33,17 @@ func Remind(ctx context.Context, db *store.DB, gate *tools.Gate) error {
 	})
 }
 
-func withLateAnswers(c *tools.Context) ([]rules.Facts, error) {
+func withLateAnswers(c *tools.Context) ([]store.AskedProduct, error) {
 	if !rules.InWorkingHours(c.Now, c.Zone) {
 		return nil, nil
 	}
-	products, err := c.WithOpenQuestions()
+	products, err := c.AskedProducts()
 	if err != nil {
 		return nil, err
 	}
 	isLate := func(q rules.OpenQuestion) bool { return needsReminder(c, q) }
-	return slices.DeleteFunc(products, func(f rules.Facts) bool {
-		return !slices.ContainsFunc(f.Product.OpenQuestions, isLate)
+	return slices.DeleteFunc(products, func(p store.AskedProduct) bool {
+		return !slices.ContainsFunc(p.OpenQuestions, isLate)
 	}), nil
 }
 
@@ -52,7 +52,7 @@ func needsReminder(c *tools.Context, q rules.OpenQuestion) bool {
 	return q.WaitingOn == rules.Team && !q.Reminded && !c.Now.Before(due)
 }
 
-func remindTeam(c *tools.Context, p rules.Product) error {
+func remindTeam(c *tools.Context, p store.AskedProduct) error {
 	for i, q := range p.OpenQuestions {
 		if !needsReminder(c, q) {
 			continue
@@ -67,5 +67,5 @@ func remindTeam(c *tools.Context, p rules.Product) error {
 			return err
 		}
 	}
-	return c.SaveOpenQuestions(p)
+	return c.SaveOpenQuestions(rules.Product{ID: p.ProductID, OpenQuestions: p.OpenQuestions})
 }

@@ -2,9 +2,8 @@ package queue
 
 import (
 	"context"
-	"errors"
+	"slices"
 
-	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/task"
@@ -47,23 +46,15 @@ func productsToTime(c *tools.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	recorded, err := c.AllOpenTaskTimes()
+	err = agendas.Each(c, func(productID string, entries []indexedAgenda) {
+		if slices.ContainsFunc(entries, func(a indexedAgenda) bool { return !a.Timing(c).IsRecorded }) {
+			stale = append(stale, productID)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-
-	var listErr error
-	err = c.LoadEach(store.ActiveList(), func(f rules.Facts) {
-		tasks, err := task.List(c, f)
-		if err != nil {
-			listErr = err
-			return
-		}
-		if !task.TimingOf(c, f, tasks, recorded[f.Assessment.ID]).IsRecorded(f.Assessment) {
-			stale = append(stale, f.Product.ID)
-		}
-	})
-	return stale, errors.Join(err, listErr)
+	return stale, nil
 }
 
 // StartClocks times the open tasks of a database that has just been upgraded. It does nothing for any other.

@@ -91,36 +91,25 @@ func eventOf(c *tools.Context, n store.Notice) (event store.Event, found bool, e
 
 // ownerNews returns the news of the products that the caller owns now.
 func ownerNews(c *tools.Context, batch map[string][]store.Notice) ([]ProductNews, error) {
-	owned, err := c.OwnedWithRetired(c.Caller.Person)
+	ids, err := c.OwnedIDsWithRetired(c.Caller.Person)
 	if err != nil {
 		return nil, err
 	}
-	var all []ProductNews
-	for _, f := range owned {
-		notices := batch[f.Product.ID]
-		if len(notices) == 0 {
-			continue
-		}
-		if f.Product.IsRetired() { // its only news is its retirement, which no notice follows
-			isOther := func(n store.Notice) bool { return n.At.Before(f.Product.RetiredAt) }
-			notices = slices.DeleteFunc(notices, isOther)
-		}
-		product, err := productNews(c, f, notices)
-		if err != nil {
-			return nil, err
-		}
-		if len(product.Events)+len(product.Lapsing) > 0 {
-			all = append(all, product)
-		}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return len(batch[id]) == 0 })
+	all, err := store.Gather(c.Tx, ids, func(id string) (ProductNews, error) { return productNews(c, id, batch[id]) })
+	if err != nil {
+		return nil, err
 	}
-	return all, nil
+	return slices.DeleteFunc(all, func(p ProductNews) bool { return len(p.Events)+len(p.Lapsing) == 0 }), nil
 }
 
-func productNews(c *tools.Context, f rules.Facts, notices []store.Notice) (ProductNews, error) {
-	owned, err := ownedOf(c, f)
+func productNews(c *tools.Context, productID string, notices []store.Notice) (ProductNews, error) {
+	owned, err := loadOwned(c, productID)
 	if err != nil {
 		return ProductNews{}, err
 	}
+	// A retired product's only news is its retirement, which no notice follows.
+	notices = slices.DeleteFunc(notices, func(n store.Notice) bool { return n.At.Before(owned.retiredAt) })
 	product := ProductNews{Owned: owned, Events: []store.Event{}, Lapsing: []readiness.WaiverLine{}}
 	for _, n := range notices {
 		if n.WaiverID != "" {

@@ -23,44 +23,45 @@ type Asked struct {
 
 // addAsked adds the open questions that are not among security's tasks: those that the team must answer, and those
 // about a product with no assessment under way.
-func (w *Worklist) addAsked(c *tools.Context, tasks []timedTask) error {
-	products, err := c.WithOpenQuestions()
-	if err != nil || len(products) == 0 {
-		return err
-	}
-	askedByCaller, err := c.ConversationsAskedBy(c.Caller.Person)
-	if err != nil {
-		return err
-	}
+func (w *Worklist) addAsked(c *tools.Context, s *survey, tasks line) error {
 	isTask := map[string]bool{}
-	for _, t := range tasks {
-		if t.Kind == store.TaskAnswer {
-			isTask[t.About] = true
+	for _, g := range tasks {
+		for _, t := range g.tasks {
+			if t.id.Kind == store.TaskAnswer {
+				isTask[t.id.About] = true
+			}
 		}
 	}
 
-	var all []Asked
-	for _, f := range products {
-		asked := Asked{ProductVersion: tools.ProductVersionOf(f)}
-		for _, q := range f.Product.OpenQuestions {
-			isForAnyone := q.WaitingOn == rules.Security && asked.Assignee.IsZero()
-			concernsCaller := isForAnyone || askedByCaller[q.ID] || asked.Assignee.Is(c.Caller.Person)
-			if concernsCaller && !isTask[q.ID] {
-				asked.OpenQuestions = append(asked.OpenQuestions, q)
-			}
-		}
-		if len(asked.OpenQuestions) > 0 && c.PartyIn(f.Product) == rules.Security {
-			all = append(all, asked)
+	isOwned := tools.SetOf(s.ownedIDs) // a reviewer who owns a product speaks for its team
+	var all []store.AskedProduct
+	for _, p := range s.asked {
+		p.OpenQuestions = slices.DeleteFunc(p.OpenQuestions, func(q rules.OpenQuestion) bool {
+			isForAnyone := q.WaitingOn == rules.Security && p.Assignee.IsZero()
+			concernsCaller := isForAnyone || s.askedByCaller[q.ID] || p.Assignee.Is(c.Caller.Person)
+			return !concernsCaller || isTask[q.ID]
+		})
+		if len(p.OpenQuestions) > 0 && !isOwned[p.ProductID] {
+			all = append(all, p)
 		}
 	}
 	slices.SortStableFunc(all, compareAsked)
-	w.Asked = all[:min(len(all), maxAskedShown)]
 	w.AskedTotal = len(all)
+
+	shown := all[:min(len(all), maxAskedShown)]
+	load := func(p store.AskedProduct) (rules.Facts, error) { return c.Product(p.ProductID) }
+	products, err := store.Gather(c.Tx, shown, load)
+	if err != nil {
+		return err
+	}
+	for i, f := range products {
+		w.Asked = append(w.Asked, Asked{ProductVersion: tools.ProductVersionOf(f), OpenQuestions: shown[i].OpenQuestions})
+	}
 	return nil
 }
 
 // compareAsked puts first what security must answer, and then the oldest.
-func compareAsked(a, b Asked) int {
+func compareAsked(a, b store.AskedProduct) int {
 	owed := countAwaiting(b.OpenQuestions, rules.Security) - countAwaiting(a.OpenQuestions, rules.Security)
 	return cmp.Or(owed, a.OpenQuestions[0].Since.Compare(b.OpenQuestions[0].Since))
 }

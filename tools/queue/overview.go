@@ -38,47 +38,55 @@ type queueRow struct {
 	due time.Time
 }
 
-// overviewOf picks the next assessment, and shares the rows between the reviewer's own and those that nobody has.
-func overviewOf(c *tools.Context, mineTasks, unassignedTasks []timedTask) (*overview, error) {
-	mine, unassigned := byAssessment(mineTasks), byAssessment(unassignedTasks)
+// An overviewPlan has the assessments that an overview shows.
+type overviewPlan struct {
+	// next has the assessment to work on now, if there is one.
+	next                       line
+	mine, unassigned           line
+	mineTotal, unassignedTotal int
+}
+
+// planOverview picks the next assessment, and shares the rows between the reviewer's own and those that nobody has.
+func planOverview(mine, unassigned line) overviewPlan {
 	next, mine := takeNext(mine)
 	if next == nil {
 		next, unassigned = takeNext(unassigned)
 	}
+	mineShown := min(len(mine), maxQueueRows-min(len(unassigned), maxQueueRows/2))
+	return overviewPlan{
+		next:            next,
+		mine:            mine[:mineShown],
+		unassigned:      unassigned[:min(len(unassigned), maxQueueRows-mineShown)],
+		mineTotal:       len(mine),
+		unassignedTotal: len(unassigned),
+	}
+}
+
+// takeNext removes the first assessment in which security is not waiting for the team's answer.
+func takeNext(l line) (next, rest line) {
+	isRunning := func(t queuedTask) bool { return !t.stopped }
+	i := slices.IndexFunc(l, func(g *group) bool { return slices.ContainsFunc(g.tasks, isRunning) })
+	if i < 0 {
+		return nil, l
+	}
+	return line{l[i]}, slices.Concat(l[:i], l[i+1:])
+}
+
+func (p overviewPlan) shown() line { return slices.Concat(p.next, p.mine, p.unassigned) }
+
+func (p overviewPlan) describe(c *tools.Context, loaded loadedTasks) (*overview, error) {
+	next := loaded.of(p.next...)
 	described, err := describeTasks(c, next[:min(len(next), maxNextTasks)])
 	if err != nil {
 		return nil, err
 	}
-
-	mineShown := min(len(mine), maxQueueRows-min(len(unassigned), maxQueueRows/2))
+	rowOf := func(g *group) queueRow { return queueRowOf(c, loaded.of(g)) }
 	return &overview{
 		next:       described,
 		nextTotal:  len(next),
-		mine:       firstRows(c, mine, mineShown),
-		unassigned: firstRows(c, unassigned, maxQueueRows-mineShown),
+		mine:       queueRows{shown: tools.Convert(p.mine, rowOf), total: p.mineTotal},
+		unassigned: queueRows{shown: tools.Convert(p.unassigned, rowOf), total: p.unassignedTotal},
 	}, nil
-}
-
-// byAssessment groups sorted tasks, and keeps their order.
-func byAssessment(tasks []timedTask) [][]timedTask {
-	var groups [][]timedTask
-	for i, t := range tasks {
-		if i == 0 || tasks[i-1].AssessmentID != t.AssessmentID {
-			groups = append(groups, nil)
-		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], t)
-	}
-	return groups
-}
-
-// takeNext removes the first assessment in which security is not waiting for the team's answer.
-func takeNext(groups [][]timedTask) (next []timedTask, rest [][]timedTask) {
-	i := slices.IndexFunc(groups, func(tasks []timedTask) bool { return !dueOf(tasks).IsZero() })
-	if i < 0 {
-		return nil, groups
-	}
-	next = groups[i]
-	return next, slices.Delete(groups, i, i+1)
 }
 
 // dueOf returns when the most urgent of the tasks is due, or zero if all their clocks are stopped.
@@ -92,16 +100,12 @@ func dueOf(tasks []timedTask) time.Time {
 	return due
 }
 
-func firstRows(c *tools.Context, groups [][]timedTask, count int) queueRows {
-	rows := queueRows{total: len(groups)}
-	for _, tasks := range groups[:min(len(groups), count)] {
-		row := queueRow{ProductVersion: tools.ProductVersionOf(*tasks[0].facts), due: dueOf(tasks)}
-		for _, t := range tasks {
-			row.tasks = append(row.tasks, briefly(c, t))
-		}
-		rows.shown = append(rows.shown, row)
+func queueRowOf(c *tools.Context, tasks []timedTask) queueRow {
+	row := queueRow{ProductVersion: tools.ProductVersionOf(*tasks[0].facts), due: dueOf(tasks)}
+	for _, t := range tasks {
+		row.tasks = append(row.tasks, briefly(c, t))
 	}
-	return rows
+	return row
 }
 
 func briefly(c *tools.Context, t timedTask) string {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/readiness"
@@ -21,6 +22,8 @@ type Owned struct {
 	// OlderLive are the live versions before that one.
 	OlderLive     []SignedVersion      `json:"older_live,omitempty"`
 	OpenQuestions []rules.OpenQuestion `json:"open_questions,omitempty"`
+
+	retiredAt time.Time
 }
 
 // A SignedVersion is a live version of a product that has a newer one, with what its team owes.
@@ -41,28 +44,51 @@ func (o Owned) owedCount() int {
 	return count
 }
 
-// allOwned returns the caller's products. The most urgent come first.
-func allOwned(c *tools.Context) ([]Owned, error) {
-	products, err := c.OwnedBy(c.Caller.Person)
-	if err != nil {
-		return nil, err
-	}
-	owned := make([]Owned, len(products))
-	for i, f := range products {
-		owned[i], err = ownedOf(c, f)
+// maxOwnedLoaded is the most products of one owner that are all loaded. Of more, the index picks those to show.
+const maxOwnedLoaded = 20
+
+// addOwned adds the most urgent of the caller's products, which have these ids.
+func (w *Worklist) addOwned(c *tools.Context, ids []string) (err error) {
+	w.OwnedTotal = len(ids)
+	if len(ids) > maxOwnedLoaded {
+		ids, err = mostUrgentOf(c, ids, ownedPerPage)
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	slices.SortStableFunc(owned, mostUrgentFirst)
-	return owned, nil
+
+	owned, err := store.Gather(c.Tx, ids, func(id string) (Owned, error) { return loadOwned(c, id) })
+	if err != nil {
+		return err
+	}
+	slices.SortStableFunc(owned, func(a, b Owned) int { return mostUrgentFirst(a.rank(), b.rank()) })
+	w.Owned = tools.PageOf(owned, store.Page{Limit: ownedPerPage})
+	return nil
 }
 
-func ownedOf(c *tools.Context, f rules.Facts) (Owned, error) {
-	verdict := c.Policy.Evaluate(f, c.Now)
-	blockers, err := readiness.WithPatchDue(c, f, readiness.Actionable(f, verdict))
+func loadOwned(c *tools.Context, productID string) (Owned, error) {
+	var (
+		current rules.Facts
+		earlier []rules.Facts
+	)
+	err := c.Together(
+		store.Into(&current, func() (rules.Facts, error) { return c.Product(productID) }),
+		store.Into(&earlier, func() ([]rules.Facts, error) { return c.EarlierLiveVersions(productID) }))
 	if err != nil {
 		return Owned{}, err
+	}
+	return ownedOf(c, current, c.Policy.Evaluate(current, c.Now), earlier)
+}
+
+// ownedOf takes a product's current version, the verdict on that, and its earlier live versions, newest first.
+func ownedOf(c *tools.Context, f rules.Facts, verdict rules.Verdict, earlier []rules.Facts) (Owned, error) {
+	blockers := readiness.Actionable(f, verdict)
+	if len(earlier) > 0 { // a patch release needs a live version to follow
+		var err error
+		blockers, err = readiness.WithPatchDue(c, f, blockers)
+		if err != nil {
+			return Owned{}, err
+		}
 	}
 	owned := Owned{
 		Summary: readiness.SummaryOf(f, verdict),
@@ -73,14 +99,11 @@ func ownedOf(c *tools.Context, f rules.Facts) (Owned, error) {
 		),
 	}
 	if f.Product.IsRetired() {
+		owned.retiredAt = f.Product.RetiredAt
 		return owned, nil
 	}
 	owned.OpenQuestions = f.Product.OpenQuestions
 
-	earlier, err := c.EarlierLiveVersions(f.Product.ID)
-	if err != nil {
-		return Owned{}, err
-	}
 	live := tools.Convert(earlier, func(signed rules.Facts) SignedVersion {
 		owes := owedByTeam(readiness.Actionable(signed, c.Policy.Evaluate(signed, c.Now)))
 		return SignedVersion{ProductVersion: tools.ProductVersionOf(signed), Owes: owes}

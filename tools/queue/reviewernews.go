@@ -6,6 +6,7 @@ import (
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/task"
 )
 
 // A Handover is an assessment that someone has assigned to the reader.
@@ -25,19 +26,11 @@ func (n *News) addReviewerNews(c *tools.Context, batch map[string][]store.Notice
 	if err != nil {
 		return err
 	}
-	all, err := tasksFor(c, assessments)
-	if err != nil {
-		return err
+	isNews := func(t queuedTask) bool {
+		_, hasChangedHands := handedBy[t.id.AssessmentID]
+		return hasChangedHands || named[t.id]
 	}
-	all = slices.DeleteFunc(all, func(t timedTask) bool {
-		_, hasChangedHands := handedBy[t.AssessmentID]
-		return !hasChangedHands && !named[t.TaskID]
-	})
-	mine, unassigned, _ := byAssignee(c, all)
-	tasks := slices.Concat(mine, unassigned)
-	n.Total = len(tasks)
-	n.Tasks, err = describeTasks(c, tools.PageOf(tasks, store.Page{Limit: maxNewsTasks}))
-	if err != nil {
+	if err := n.addTasks(c, assessments, isNews); err != nil {
 		return err
 	}
 
@@ -51,6 +44,32 @@ func (n *News) addReviewerNews(c *tools.Context, batch map[string][]store.Notice
 	n.Handed = tools.PageOf(handed, store.Page{Limit: maxNewsProducts})
 	n.HandedTotal = len(handed)
 	return nil
+}
+
+func (n *News) addTasks(c *tools.Context, assessments []rules.Facts, isNews func(queuedTask) bool) error {
+	offLimits, err := c.OffLimits()
+	if err != nil || c.Caller.Role < tools.Reviewer {
+		return err
+	}
+	isOffLimits := func(f rules.Facts) bool { return offLimits[f.Assessment.ID] }
+	allowed := slices.DeleteFunc(slices.Clone(assessments), isOffLimits)
+	loaded := loadedTasks{}
+	agendas, err := store.Gather(c.Tx, allowed, func(f rules.Facts) (task.Agenda, error) { return loaded.add(c, f) })
+	if err != nil {
+		return err
+	}
+
+	var all line
+	for i := range agendas {
+		if g := groupOf(c, &agendas[i], i); g != nil {
+			all.add(g.only(isNews))
+		}
+	}
+	mine, unassigned, _ := all.byAssignee(c)
+	tasks := slices.Concat(mine, unassigned)
+	n.Total = tasks.taskCount()
+	n.Tasks, err = describeTasks(c, loaded.of(tasks.page(store.Page{Limit: maxNewsTasks})...))
+	return err
 }
 
 // readNotices returns the tasks that the notices name, and who last made each assessment change hands, by its id.

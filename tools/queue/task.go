@@ -1,8 +1,6 @@
 package queue
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	"prodsec/rules"
@@ -10,7 +8,6 @@ import (
 	"prodsec/tools"
 	"prodsec/tools/patch"
 	"prodsec/tools/review"
-	"prodsec/tools/task"
 )
 
 // A Task is one item in security's queue.
@@ -46,109 +43,19 @@ type Task struct {
 	MassClosures []rules.TestRun `json:"mass_closures,omitempty"`
 }
 
-// A timedTask is a task with its assessment and its time, before the details that only its card needs.
-type timedTask struct {
-	task.Task
-	facts *rules.Facts
-	time  store.TaskTime
-}
-
-// tasksFor lists the tasks in the assessments that the caller may take, whoever has them.
-func tasksFor(c *tools.Context, assessments []rules.Facts) ([]timedTask, error) {
-	recorded, err := c.AllOpenTaskTimes()
-	if err != nil {
-		return nil, err
-	}
-	var all []timedTask
-	for _, f := range assessments {
-		tasks, err := task.List(c, f)
-		if err != nil {
-			return nil, err
-		}
-		if len(tasks) == 0 {
-			continue
-		}
-		mayTake, err := c.MayApprove(f)
-		if err != nil {
-			return nil, err
-		}
-		if !mayTake {
-			continue
-		}
-		timing := task.TimingOf(c, f, tasks, recorded[f.Assessment.ID])
-		f.Assessment.Clock = timing.Clock
-		for i, t := range tasks {
-			if !isForAdmins(t) || c.Caller.Role == tools.Admin {
-				all = append(all, timedTask{Task: t, facts: &f, time: timing.Times[i]})
-			}
-		}
-	}
-	sortTasks(all, c.Now.In(c.Zone))
-	return all, nil
-}
-
-// isForAdmins is true for the task of naming an owner, which only an admin can do.
-func isForAdmins(t task.Task) bool { return t.Blocker != nil && t.Blocker.Kind == rules.BlockNoOwner }
-
-// byAssignee divides tasks by who has their assessment, and keeps their order.
-func byAssignee(c *tools.Context, tasks []timedTask) (mine, unassigned, others []timedTask) {
-	for _, t := range tasks {
-		switch assignee := t.facts.Assessment.Assignee; {
-		case assignee.Is(c.Caller.Person):
-			mine = append(mine, t)
-		case assignee.IsZero(), isForAdmins(t.Task):
-			unassigned = append(unassigned, t)
-		default:
-			others = append(others, t)
-		}
-	}
-	return mine, unassigned, others
-}
-
-// dueSoon is how near a target date must be to put an assessment's tasks ahead of older ones.
-const dueSoon = 7 * rules.Day
-
-// sortTasks puts first the assessments in which security is overdue. Within those and within the others, it puts
-// first the tasks whose target date is near or past, by that date, and then the oldest.
-// An assessment's tasks stay together, at the place of its oldest.
-func sortTasks(queue []timedTask, now time.Time) {
-	slices.SortStableFunc(queue, func(a, b timedTask) int { return a.Since.Compare(b.Since) })
-	place := map[string]int{}
-	lateness := map[string]int{} // -1 if any task is overdue
-	for i, t := range slices.Backward(queue) {
-		place[t.AssessmentID] = i
-		if t.time.IsOverdue(now) {
-			lateness[t.AssessmentID] = -1
-		}
-	}
-
-	horizon := now.Add(dueSoon).Format(time.DateOnly)
-	dueDate := func(t timedTask) string {
-		target := t.facts.Assessment.TargetDate
-		if target == "" || target > horizon {
-			return "later" // sorts after every date
-		}
-		return target
-	}
-	slices.SortStableFunc(queue, func(a, b timedTask) int {
-		byDate := cmp.Compare(dueDate(a), dueDate(b))
-		overdueFirst := lateness[a.AssessmentID] - lateness[b.AssessmentID]
-		return cmp.Or(overdueFirst, byDate, place[a.AssessmentID]-place[b.AssessmentID])
-	})
-}
-
 // maxTasksWithPassages is the most tasks in a list that quotes their evidence. A longer one has a line for each.
 const maxTasksWithPassages = 2
 
 // describeTasks adds to each task what a reviewer should know before taking it.
 func describeTasks(c *tools.Context, tasks []timedTask) ([]Task, error) {
 	described := make([]Task, len(tasks))
-	var pending []review.Pending
+	var (
+		pending []review.Pending
+		steps   []func() error
+	)
 	for i, t := range tasks {
 		described[i] = describeTask(c, t)
-		if err := described[i].addDetails(c, t); err != nil {
-			return nil, err
-		}
+		steps = append(steps, func() error { return described[i].addDetails(c, t) })
 		pending = append(pending, review.PendingIn(t.facts, described[i].Submissions)...)
 	}
 
@@ -156,7 +63,8 @@ func describeTasks(c *tools.Context, tasks []timedTask) ([]Task, error) {
 	if len(tasks) <= maxTasksWithPassages && len(pending) <= maxTasksWithPassages {
 		addChecks = review.AddExaminations
 	}
-	if err := addChecks(c, pending); err != nil {
+	steps = append(steps, func() error { return addChecks(c, pending) })
+	if err := c.Together(steps...); err != nil {
 		return nil, err
 	}
 	return described, nil
@@ -209,15 +117,8 @@ func (t *Task) addDetails(c *tools.Context, from timedTask) error {
 }
 
 func (t *Task) addSignOffWarnings(c *tools.Context, f rules.Facts) error {
-	leftOut, err := review.ScopesLeftOut(c, f)
-	if err != nil {
-		return err
-	}
-	t.ScopesLeftOut = leftOut
-	t.Unscanned, err = patch.UnscannedOf(c, f)
-	if err != nil {
-		return err
-	}
-	t.MassClosures, err = c.MassClosures(f.Product.ID)
-	return err
+	return c.Together(
+		store.Into(&t.ScopesLeftOut, func() ([]string, error) { return review.ScopesLeftOut(c, f) }),
+		store.Into(&t.Unscanned, func() (patch.Unscanned, error) { return patch.UnscannedOf(c, f) }),
+		store.Into(&t.MassClosures, func() ([]rules.TestRun, error) { return c.MassClosures(f.Product.ID) }))
 }

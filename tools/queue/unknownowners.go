@@ -24,23 +24,32 @@ type UnknownOwner struct {
 	ProductsTotal int                    `json:"products_total"`
 }
 
-// unknownOwnersOf returns nil if there is none.
-func unknownOwnersOf(c *tools.Context) (*UnknownOwners, error) {
-	people, err := c.UnknownOwners()
-	if err != nil || len(people) == 0 {
-		return nil, err
+// addUnknownOwners adds the first of the people, if there are any.
+func (w *Worklist) addUnknownOwners(c *tools.Context, people []rules.Person) error {
+	if len(people) == 0 {
+		return nil
 	}
-	unknown := &UnknownOwners{Total: len(people)}
-	for _, person := range tools.PageOf(people, store.Page{Limit: UnknownOwnersShown}) {
-		owned, err := c.OwnedBy(person)
-		if err != nil {
-			return nil, err
-		}
-		products := tools.Convert(tools.PageOf(owned, store.Page{Limit: 3}), tools.ProductVersionOf)
-		owner := UnknownOwner{Person: person, Products: products, ProductsTotal: len(owned)}
-		unknown.Owners = append(unknown.Owners, owner)
+	first := tools.PageOf(people, store.Page{Limit: UnknownOwnersShown})
+	shown, err := store.Gather(c.Tx, first, func(p rules.Person) (UnknownOwner, error) { return unknownOwnerOf(c, p) })
+	if err != nil {
+		return err
 	}
-	return unknown, nil
+	w.UnknownOwners = &UnknownOwners{Owners: shown, Total: len(people)}
+	return nil
+}
+
+func unknownOwnerOf(c *tools.Context, person rules.Person) (UnknownOwner, error) {
+	const productsShown = 3
+	ids, err := c.OwnedIDs(person)
+	if err != nil {
+		return UnknownOwner{}, err
+	}
+	first, err := store.Gather(c.Tx, tools.PageOf(ids, store.Page{Limit: productsShown}), c.Product)
+	if err != nil {
+		return UnknownOwner{}, err
+	}
+	products := tools.Convert(first, tools.ProductVersionOf)
+	return UnknownOwner{Person: person, Products: products, ProductsTotal: len(ids)}, nil
 }
 
 // UnknownOwnersCard tells a reviewer that owners have missed news.

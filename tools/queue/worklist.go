@@ -72,88 +72,83 @@ var getWorklist = tools.Define(tools.Tool[WorklistQuery, Worklist]{
 	Purpose:   tools.ShowsWorklist,
 })
 
+// worklist first surveys the whole portfolio, and then loads only what it shows.
 func worklist(c *tools.Context, in WorklistQuery) (Worklist, error) {
-	owned, err := allOwned(c)
-	if err != nil {
-		return Worklist{}, err
-	}
-	requests, err := c.OwnerRequestsToDecide()
+	s, err := takeSurvey(c)
 	if err != nil {
 		return Worklist{}, err
 	}
 	w := Worklist{
-		Owned:         tools.PageOf(owned, store.Page{Limit: ownedPerPage}),
-		OwnedTotal:    len(owned),
-		OwnerRequests: len(requests),
+		OwnerRequests: len(s.ownerRequests),
 		Queue:         []Task{},
 		Person:        c.Caller.Person,
 		IsAdmin:       c.Caller.Role == tools.Admin,
 		Basis:         tools.BasisOf(c),
 	}
-	if c.Caller.Role >= tools.Reviewer {
-		if err := w.addReviewerWork(c, in); err != nil {
-			return Worklist{}, err
-		}
+	err = c.Together(
+		func() error { return w.addOwned(c, s.ownedIDs) },
+		func() error { return w.addReviewerWork(c, s, in) })
+	if err != nil {
+		return Worklist{}, err
 	}
 	return w, nil
 }
 
-func (w *Worklist) addReviewerWork(c *tools.Context, in WorklistQuery) error {
-	if err := w.addQueue(c, in); err != nil {
-		return err
+func (w *Worklist) addReviewerWork(c *tools.Context, s *survey, in WorklistQuery) error {
+	if c.Caller.Role < tools.Reviewer {
+		return nil
 	}
-	unknown, err := unknownOwnersOf(c)
+	tasks, err := indexedTasks(c, s.offLimits)
 	if err != nil {
 		return err
 	}
+	w.Responses = tools.PageOf(s.responses, store.Page{Limit: maxResponses})
+	return c.Together(
+		func() error { return w.addQueue(c, tasks, in) },
+		func() error { return w.addAsked(c, s, tasks) },
+		func() error { return w.addUnknownOwners(c, s.unknownOwners) },
+		func() error { return w.addPortfolio(c) })
+}
+
+func (w *Worklist) addPortfolio(c *tools.Context) error {
 	figures, err := portfolio.Summarize(c, portfolio.Query{})
 	if err != nil {
 		return err
 	}
-	responses, err := c.OpenResponses()
-	if err != nil {
-		return err
-	}
-
-	w.Responses = tools.PageOf(responses, store.Page{Limit: maxResponses})
-	w.UnknownOwners = unknown
 	w.Portfolio = &figures
 	return nil
 }
 
-func (w *Worklist) addQueue(c *tools.Context, in WorklistQuery) error {
-	active, err := c.Active()
-	if err != nil {
-		return err
-	}
-	all, err := tasksFor(c, active)
-	if err != nil {
-		return err
-	}
-	if err := w.addAsked(c, all); err != nil {
-		return err
-	}
-	mine, unassigned, others := byAssignee(c, all)
-	w.Counts = TaskCounts{Mine: len(mine), Unassigned: len(unassigned), Others: len(others)}
+func (w *Worklist) addQueue(c *tools.Context, tasks line, in WorklistQuery) error {
+	mine, unassigned, others := tasks.byAssignee(c)
+	w.Counts = TaskCounts{Mine: mine.taskCount(), Unassigned: unassigned.taskCount(), Others: others}
 	if in.Mine {
 		unassigned = nil
 	}
-	if !in.Full && in.Offset == 0 {
-		w.overview, err = overviewOf(c, mine, unassigned)
-		if err != nil {
-			return err
-		}
-	}
-
 	queue := slices.Concat(mine, unassigned)
-	for _, t := range queue {
-		if t.time.IsOverdue(c.Now) {
-			w.Counts.Overdue++
-		}
-	}
-
+	w.Counts.Overdue = queue.count(func(t queuedTask) bool { return t.overdue })
 	w.OnlyMine = in.Mine
-	w.Paged = tools.Paged{Total: len(queue), Offset: in.Offset}
-	w.Queue, err = describeTasks(c, tools.PageOf(queue, store.Page{Offset: in.Offset, Limit: tasksPerPage}))
-	return err
+	w.Paged = tools.Paged{Total: queue.taskCount(), Offset: in.Offset}
+
+	page := queue.page(store.Page{Offset: in.Offset, Limit: tasksPerPage})
+	hasOverview := !in.Full && in.Offset == 0
+	var plan overviewPlan
+	if hasOverview {
+		plan = planOverview(mine, unassigned)
+	}
+	loaded, err := loadTasks(c, slices.Concat(page, plan.shown()))
+	if err != nil {
+		return err
+	}
+	return c.Together(
+		func() (err error) {
+			w.Queue, err = describeTasks(c, loaded.of(page...))
+			return err
+		},
+		func() (err error) {
+			if hasOverview {
+				w.overview, err = plan.describe(c, loaded)
+			}
+			return err
+		})
 }

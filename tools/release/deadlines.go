@@ -10,6 +10,7 @@ import (
 
 	"prodsec/rules"
 	"prodsec/store"
+	"prodsec/store/codec"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -84,24 +85,36 @@ func warnAll(c *tools.Context, in tools.Products) (struct{}, error) {
 	return struct{}{}, nil
 }
 
+// A warning is what decides whether a product's owners are to be warned.
+type warning struct {
+	// lastAt is zero if they have never been.
+	lastAt time.Time
+	active []rules.Facts
+}
+
+func warningOf(c *tools.Context, productID string) (warning, error) {
+	var w warning
+	err := c.Together(
+		store.Into(&w.lastAt, func() (time.Time, error) { return c.LastEventTime(productID, deadlinesAction) }),
+		store.Into(&w.active, func() ([]rules.Facts, error) { return c.ActiveOf(productID) }))
+	return w, err
+}
+
+func (w warning) isDue(c *tools.Context) bool {
+	isDue := func(f rules.Facts) bool { return needsWarning(deadlinesOf(c, f), w.lastAt, c.Now) }
+	return slices.ContainsFunc(w.active, isDue)
+}
+
 // warn records one event for each version that has dates ahead, since the next warning will take them all as covered.
 func warn(c *tools.Context, productID string) error {
-	warnedAt, err := c.LastEventTime(productID, deadlinesAction)
-	if err != nil {
+	w, err := warningOf(c, productID)
+	if err != nil || !w.isDue(c) {
 		return err
-	}
-	active, err := c.ActiveOf(productID)
-	if err != nil {
-		return err
-	}
-	isDue := func(f rules.Facts) bool { return needsWarning(deadlinesOf(c, f), warnedAt, c.Now) }
-	if !slices.ContainsFunc(active, isDue) {
-		return nil
 	}
 
 	revision := 0
-	for _, f := range active {
-		left := uncovered(deadlinesOf(c, f), warnedAt)
+	for _, f := range w.active {
+		left := uncovered(deadlinesOf(c, f), w.lastAt)
 		if len(left) == 0 {
 			continue
 		}
@@ -128,11 +141,29 @@ func CheckDeadlines(ctx context.Context, db *store.DB, gate *tools.Gate) error {
 	return gate.CallForProducts(ctx, warnOfDeadlines.Name, due)
 }
 
+// nextDates has, for each active version with test findings or triages, the next moment at which time could change it.
+// None of its deadlines comes before that.
+var nextDates = tools.NewIndex("next dates", buildNextDates, (*codec.Coder).Time)
+
+func buildNextDates(c *tools.Context, versions []tools.IndexedVersion) ([]time.Time, error) {
+	var dates []time.Time
+	for _, v := range versions {
+		if !v.Active || len(v.Tests)+len(v.Triages) == 0 {
+			continue
+		}
+		if next := c.Policy.NextChange(v.Facts, v.Verdict, c.Now); !next.IsZero() {
+			dates = append(dates, next)
+		}
+	}
+	return dates, nil
+}
+
 func productsToWarn(c *tools.Context) ([]string, error) {
-	ahead := map[string][]deadline{}
-	err := c.LoadEach(store.ActiveList(), func(f rules.Facts) {
-		if deadlines := deadlinesOf(c, f); len(deadlines) > 0 {
-			ahead[f.Product.ID] = append(ahead[f.Product.ID], deadlines...)
+	var near []string
+	isNear := func(date time.Time) bool { return date.Sub(c.Now) <= warnWithin }
+	err := nextDates.Each(c, func(productID string, dates []time.Time) {
+		if slices.ContainsFunc(dates, isNear) {
+			near = append(near, productID)
 		}
 	})
 	if err != nil {
@@ -140,12 +171,12 @@ func productsToWarn(c *tools.Context) ([]string, error) {
 	}
 
 	var due []string
-	for id, deadlines := range ahead {
-		warnedAt, err := c.LastEventTime(id, deadlinesAction)
+	for _, id := range near {
+		w, err := warningOf(c, id)
 		if err != nil {
 			return nil, err
 		}
-		if needsWarning(deadlines, warnedAt, c.Now) {
+		if w.isDue(c) {
 			due = append(due, id)
 		}
 	}

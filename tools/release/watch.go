@@ -3,8 +3,8 @@ package release
 import (
 	"context"
 
-	"prodsec/rules"
 	"prodsec/store"
+	"prodsec/store/codec"
 	"prodsec/tools"
 )
 
@@ -26,17 +26,26 @@ func note(c *tools.Context, in tools.Products) (struct{}, error) {
 	return struct{}{}, nil
 }
 
+// untoldRisks has the id of each live assessment that has fallen or recovered since that was last noted.
+var untoldRisks = tools.NewIndex("untold risks", buildUntoldRisks, (*codec.Coder).String)
+
+func buildUntoldRisks(_ *tools.Context, versions []tools.IndexedVersion) ([]string, error) {
+	var ids []string
+	for _, v := range versions {
+		if tools.RiskHasChanged(v.Facts, v.Verdict) {
+			ids = append(ids, v.Assessment.ID)
+		}
+	}
+	return ids, nil
+}
+
 // CheckRisks finds the live versions that have fallen or recovered with no write to their product, because time has
 // passed or the policy has changed. It calls the gate only for those, so a quiet check leaves no audit record.
 func CheckRisks(ctx context.Context, db *store.DB, gate *tools.Gate) error {
-	policy := gate.Policy()
 	var changed []string
 	err := db.Read(ctx, func(tx *store.Tx) error {
-		tx.NarrowTo(policy.Findings)
-		return tx.LoadEach(store.LiveList(), func(f rules.Facts) {
-			if tools.RiskHasChanged(f, policy.Evaluate(f, tx.Now)) {
-				changed = append(changed, f.Product.ID)
-			}
+		return untoldRisks.Each(gate.Inspect(tx), func(productID string, _ []string) {
+			changed = append(changed, productID)
 		})
 	})
 	if err != nil {

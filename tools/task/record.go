@@ -38,17 +38,13 @@ func Record(c *tools.Context, productID string) error {
 	return nil
 }
 
-// TimingNow is [TimingOf] for an assessment whose tasks and record have not been loaded.
+// TimingNow times the tasks of f's assessment.
 func TimingNow(c *tools.Context, f rules.Facts) (Timing, error) {
-	tasks, err := List(c, f)
+	_, agenda, err := LoadAgenda(c, f)
 	if err != nil {
 		return Timing{}, err
 	}
-	recorded, err := c.OpenTaskTimes(f.Assessment.ID)
-	if err != nil {
-		return Timing{}, err
-	}
-	return TimingOf(c, f, tasks, recorded), nil
+	return agenda.Timing(c), nil
 }
 
 // outcomeOf returns the outcome of a task that the running call has ended.
@@ -78,7 +74,7 @@ func endClock(c *tools.Context, f rules.Facts) error {
 
 func (t Timing) save(c *tools.Context, f rules.Facts) error {
 	a := f.Assessment
-	if t.IsRecorded(a) {
+	if t.IsRecorded {
 		return nil
 	}
 	for _, id := range t.ended {

@@ -1,6 +1,6 @@
 // Package task works out what security has to do in an assessment, and keeps the time.
 //
-// Tasks are computed from the facts, and never stored. Their times are: after each write, [Record] compares the tasks
+// Tasks are computed from the facts. Their times are stored: after each write, [Record] compares the tasks
 // with the open rows of the record, and notes which have begun, stopped or ended.
 package task
 
@@ -17,9 +17,7 @@ import (
 
 // A Task is one thing that security has to do.
 type Task struct {
-	store.TaskID
-	// Since is how long it has waited, as far as the facts tell.
-	Since time.Time
+	Item
 
 	// The kind says which of these is set.
 	Evidence []rules.Evidence
@@ -37,16 +35,21 @@ type Task struct {
 
 // List returns security's tasks in f's assessment, which must be one of [store.Tx.Active].
 func List(c *tools.Context, f rules.Facts) ([]Task, error) {
-	var tasks []Task
-	if !f.Assessment.IsOver() {
-		tasks = ownTasks(c, f)
-	}
-	for _, q := range rules.Awaiting(f.OpenQuestions(), rules.Security) {
-		tasks = append(tasks, newTask(store.TaskAnswer, q.ID, q.Since))
-	}
 	plan, err := patch.Due(c, f)
 	if err != nil {
 		return nil, err
+	}
+	return ListFrom(f, c.Policy.Evaluate(f, c.Now), plan, c.Now), nil
+}
+
+// ListFrom is [List] for a caller who has the verdict on f, and what [patch.Due] returns for it.
+func ListFrom(f rules.Facts, verdict rules.Verdict, plan *patch.Plan, now time.Time) []Task {
+	var tasks []Task
+	if !f.Assessment.IsOver() {
+		tasks = ownTasks(f, verdict, now)
+	}
+	for _, q := range rules.Awaiting(f.OpenQuestions(), rules.Security) {
+		tasks = append(tasks, newTask(store.TaskAnswer, q.ID, q.Since))
 	}
 	if plan != nil {
 		isNeedless := func(t Task) bool { return t.Kind == store.TaskStart || t.Kind == store.TaskLeftBehind }
@@ -59,30 +62,29 @@ func List(c *tools.Context, f rules.Facts) ([]Task, error) {
 	for i := range tasks {
 		tasks[i].AssessmentID = f.Assessment.ID
 	}
-	return tasks, nil
+	return tasks
 }
 
 func newTask(kind store.TaskKind, about string, since time.Time) Task {
-	return Task{TaskID: store.TaskID{Kind: kind, About: about}, Since: since}
+	return Task{Item: Item{TaskID: store.TaskID{Kind: kind, About: about}, Since: since}}
 }
 
 // ownTasks lists the tasks of an open or live assessment, but for its questions and its patch release.
-func ownTasks(c *tools.Context, f rules.Facts) []Task {
+func ownTasks(f rules.Facts, verdict rules.Verdict, now time.Time) []Task {
 	a := f.Assessment
-	verdict := c.Policy.Evaluate(f, c.Now)
-
 	tasks := foldScopes(evidenceTasks(a))
 	if a.Status.Open() {
-		tasks = append(tasks, waiverTasks(a, c.Now)...)
+		tasks = append(tasks, waiverTasks(a, now)...)
 		tasks = append(tasks, progressTasks(a, verdict)...)
 	}
-	tasks = append(tasks, findingTasks(f, c.Now)...)
+	tasks = append(tasks, findingTasks(f, now)...)
 	for _, b := range verdict.Blockers {
 		isOurs := b.WaitingOn == rules.Security && readiness.NeedsAction(f, b)
 		hasTask := slices.ContainsFunc(tasks, func(t Task) bool { return t.covers(b) })
 		if isOurs && !hasTask && b.Kind != rules.BlockRetest {
 			resolve := newTask(store.TaskBlocker, b.About, b.Since)
 			resolve.Blocker = &b
+			resolve.ForAdmins = b.Kind == rules.BlockNoOwner
 			tasks = append(tasks, resolve)
 		}
 	}
@@ -120,6 +122,7 @@ func evidenceTasks(a *rules.Assessment) []Task {
 			carried.Evidence = append(carried.Evidence, item)
 		case a.Status.Open(), a.IsLive() && item.IsWatched():
 			review := newTask(store.TaskEvidence, item.ID, item.Submitted.At)
+			review.Requirement = item.Type
 			review.Evidence = []rules.Evidence{item}
 			tasks = append(tasks, review)
 		}
