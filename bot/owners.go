@@ -51,24 +51,19 @@ func (b *Bot) checkOwners(ctx context.Context) error {
 	}
 	var owners, unknown []rules.Person
 	err = b.DB.Read(ctx, func(tx *store.Tx) error {
-		var err error
-		owners, err = tx.Owners()
-		if err != nil {
-			return err
-		}
-		unknown, err = tx.UnknownOwners()
-		return err
+		return tx.Together(store.Into(&owners, tx.Owners), store.Into(&unknown, tx.UnknownOwners))
 	})
 	if err != nil {
 		return err
 	}
 
+	isUnknown := tools.SetOf(unknown)
+	shown := unknown[:min(len(unknown), queue.UnknownOwnersShown)]
 	for _, owner := range owners {
 		id := list.members[cmp.Or(owner.SlackID, owner.Email)]
 		isMember := id != "" && !b.directory.changedSince(list, id)
-		position := slices.Index(unknown, owner)
-		staysKnown := isMember && position < 0
-		staysUnknown := !isMember && position >= queue.UnknownOwnersShown
+		staysKnown := isMember && !isUnknown[owner]
+		staysUnknown := !isMember && isUnknown[owner] && !slices.Contains(shown, owner)
 		if staysKnown || staysUnknown {
 			continue
 		}

@@ -13,14 +13,10 @@ import (
 // ErasedEvidence lists the ids of all the evidence that a redaction has made useless, oldest first.
 func (tx *Tx) ErasedEvidence() ([]string, error) { return tx.erasedEvidence(`TRUE`, nil) }
 
-// IsErased reports whether the evidence is erased now.
+// ErasedIn lists the ids of an assessment's evidence that is erased now.
 // Under a sign-off, [rules.Evidence.Erased] says whether it was erased when that was signed.
-func (tx *Tx) IsErased(evidenceID string) (bool, error) {
-	ids, err := tx.erasedEvidence(`e.id = $1`, list(evidenceID))
-	if err != nil {
-		return false, err
-	}
-	return len(ids) > 0, nil
+func (tx *Tx) ErasedIn(assessmentID string) ([]string, error) {
+	return tx.erasedEvidence(`e.assessment_id = $1`, list(assessmentID))
 }
 
 func (tx *Tx) erasedEvidence(where string, args []any) ([]string, error) {

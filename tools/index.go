@@ -138,7 +138,7 @@ func (c *Context) PreloadIndexes(parts ...IndexPart) error {
 	if c.indexes == nil {
 		c.indexes = map[string]*loadedPart{}
 	}
-	stale := setOf(standings.Stale)
+	stale := SetOf(standings.Stale)
 	for i, part := range parts {
 		name := part.partName()
 		c.indexes[name] = &loadedPart{stored: standings.Pages[name], stale: stale, built: built[i].Take()}
@@ -146,10 +146,11 @@ func (c *Context) PreloadIndexes(parts ...IndexPart) error {
 	return nil
 }
 
-func setOf(ids []string) map[string]bool {
-	set := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		set[id] = true
+// SetOf returns a set of the items.
+func SetOf[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
 	}
 	return set
 }

@@ -145,7 +145,7 @@ func (c *Context) planRefresh(productIDs []string) (*store.Refresh, error) {
 		return nil, err
 	}
 
-	replaced := setOf(productIDs)
+	replaced := SetOf(productIDs)
 	for number, parts := range pages {
 		for i := range parts {
 			id := store.PageID{Part: indexParts[i].partName(), Number: number}

@@ -45,15 +45,6 @@ func Convert[From, To any](list []From, f func(From) To) []To {
 	return out
 }
 
-// SetOf returns a set of the items.
-func SetOf[T comparable](items []T) map[T]bool {
-	set := make(map[T]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
-}
-
 // Paginate says on a card which part of a list is shown, and adds a button for the next page.
 // query is the tool's arguments, without the offset.
 func Paginate(c *card.Card, page Paged, shown int, tool string, query any) {

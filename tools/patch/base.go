@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 )
 
@@ -24,19 +25,19 @@ func BaseOf(c *tools.Context, f rules.Facts) (*Base, error) {
 	if err != nil || !found {
 		return nil, err
 	}
-	now, err := c.Assessment(predecessor.AssessmentID)
+	return loadBase(c, predecessor.AssessmentID)
+}
+
+func loadBase(c *tools.Context, id string) (*Base, error) {
+	var b Base
+	err := c.Together(
+		store.Into(&b.Facts, func() (rules.Facts, error) { return c.Assessment(id) }),
+		store.Into(&b.Signed, func() (rules.Facts, error) { return c.SignedFacts(id) }),
+		store.Into(&b.failedSince, func() ([]string, error) { return c.ServicesFailedSince(id) }))
 	if err != nil {
 		return nil, err
 	}
-	signed, err := c.SignedFacts(predecessor.AssessmentID)
-	if err != nil {
-		return nil, err
-	}
-	failedSince, err := c.ServicesFailedSince(predecessor.AssessmentID)
-	if err != nil {
-		return nil, err
-	}
-	return &Base{Facts: now, Signed: signed, failedSince: failedSince}, nil
+	return &b, nil
 }
 
 // TestsFor returns the completed tests that can be carried to f's assessment, and of which it has no record.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/sbom"
 	"prodsec/store"
 	"prodsec/tools"
 )
@@ -64,33 +65,25 @@ type TestFinding struct {
 // Changes compares the planned version with its base as that was signed, and restricts the call's result.
 func (p *Plan) Changes(c *tools.Context) (Changes, error) {
 	c.Restrict()
-	before, err := contentsOf(c, p.Base.Signed.Assessment)
-	if err != nil {
-		return Changes{}, err
-	}
-	after, err := contentsOf(c, p.After.Assessment)
+	changes := Changes{Unscanned: p.Unscanned}
+	var before, after contents
+	err := c.Together(
+		store.Into(&before, func() (contents, error) { return contentsOf(c, p.Base.Signed.Assessment) }),
+		store.Into(&after, func() (contents, error) { return contentsOf(c, p.After.Assessment) }),
+		store.Into(&changes.MassClosures, func() ([]rules.TestRun, error) { return c.MassClosures(p.After.Product.ID) }),
+		func() error { return changes.addTestFindings(c, p) })
 	if err != nil {
 		return Changes{}, err
 	}
 
-	changes := Changes{
-		HasSBOM:             len(before.scans)+len(after.scans) > 0,
-		Unscanned:           p.Unscanned,
-		Components:          someOf(changedComponents(before.versions, after.versions)),
-		NewVulnerabilities:  someOf(onlyIn(after.scans, before.scans)),
-		GoneVulnerabilities: someOf(onlyIn(before.scans, after.scans)),
-	}
+	changes.HasSBOM = len(before.scans)+len(after.scans) > 0
+	changes.Components = someOf(changedComponents(before.versions, after.versions))
+	changes.NewVulnerabilities = someOf(onlyIn(after.scans, before.scans))
+	changes.GoneVulnerabilities = someOf(onlyIn(before.scans, after.scans))
 	for _, scope := range c.Policy.SBOMScopeStates(p.After.Assessment, c.Now) {
 		if scope.Item.CarriedFrom != "" {
 			changes.ScopesNotResent = append(changes.ScopesNotResent, scope.Name)
 		}
-	}
-	if err := changes.addTestFindings(c, p); err != nil {
-		return Changes{}, err
-	}
-	changes.MassClosures, err = c.MassClosures(p.After.Product.ID)
-	if err != nil {
-		return Changes{}, err
 	}
 	return changes, nil
 }
@@ -103,41 +96,50 @@ type contents struct {
 }
 
 func contentsOf(c *tools.Context, a *rules.Assessment) (contents, error) {
-	all := contents{versions: map[rules.Package][]string{}}
-	for _, e := range a.Evidence {
-		if a.ScanOf(e.ID) == nil {
-			continue
-		}
+	isUnscanned := func(e rules.Evidence) bool { return a.ScanOf(e.ID) == nil }
+	sboms := slices.DeleteFunc(slices.Clone(a.Evidence), isUnscanned)
+	parts, err := store.Gather(c.Tx, sboms, func(e rules.Evidence) (contents, error) {
 		file, err := c.SBOMFile(e.File.ID)
 		if errors.Is(err, store.ErrNotFound) { // it has been erased
-			continue
+			return contents{}, nil
 		}
 		if err != nil {
 			return contents{}, err
 		}
-		if err := all.add(c, file.Inventory); err != nil {
-			return contents{}, err
+		return inventoryContents(c, file.Inventory)
+	})
+	if err != nil {
+		return contents{}, err
+	}
+
+	all := contents{versions: map[rules.Package][]string{}}
+	for _, part := range parts {
+		for key, versions := range part.versions {
+			all.versions[key] = append(all.versions[key], versions...)
 		}
+		all.scans = append(all.scans, part.scans...)
 	}
 	return all, nil
 }
 
-func (all *contents) add(c *tools.Context, inventory int) error {
-	components, err := c.Components(inventory)
+func inventoryContents(c *tools.Context, inventory int) (contents, error) {
+	var (
+		components []sbom.Component
+		scan       rules.Scan
+	)
+	err := c.Together(
+		store.Into(&components, func() ([]sbom.Component, error) { return c.Components(inventory) }),
+		store.Into(&scan.Findings, func() ([]rules.Finding, error) { return c.Findings(inventory) }))
 	if err != nil {
-		return err
-	}
-	for _, component := range components {
-		key := rules.Package{Ecosystem: component.Ecosystem, Name: component.Name}
-		all.versions[key] = append(all.versions[key], cmp.Or(component.Version, "no version"))
+		return contents{}, err
 	}
 
-	findings, err := c.Findings(inventory)
-	if err != nil {
-		return err
+	versions := map[rules.Package][]string{}
+	for _, component := range components {
+		key := rules.Package{Ecosystem: component.Ecosystem, Name: component.Name}
+		versions[key] = append(versions[key], cmp.Or(component.Version, "no version"))
 	}
-	all.scans = append(all.scans, rules.Scan{Findings: findings})
-	return nil
+	return contents{versions: versions, scans: []rules.Scan{scan}}, nil
 }
 
 // changedComponents puts the new packages first, because a reviewer has never seen those.
@@ -195,18 +197,18 @@ func onlyIn(scans, others []rules.Scan) []rules.Finding {
 func (ch *Changes) addTestFindings(c *tools.Context, p *Plan) error {
 	signedAt := p.Base.Assessment.SignOff.Signed.At
 	wasOpen := map[int]bool{}
-	err := c.EachTestFinding(store.InVersion(p.Base.Facts), func(f *rules.TestFinding) {
+	noteOpen := func(f *rules.TestFinding) {
 		isOpen := f.StateAt(c.Now).IsOpen()
 		wasOpen[f.Number] = !f.FoundAt.After(signedAt) && (isOpen || f.ChangedAt.After(signedAt))
-	})
+	}
+	var filter store.TestFindingFilter
+	err := c.Together(
+		func() error { return c.EachTestFinding(store.InVersion(p.Base.Facts), noteOpen) },
+		store.Into(&filter, func() (store.TestFindingFilter, error) { return testFindingsOf(c, p.After) }))
 	if err != nil {
 		return err
 	}
 
-	filter, err := testFindingsOf(c, p.After)
-	if err != nil {
-		return err
-	}
 	var opened, closed []TestFinding
 	err = c.EachTestFinding(filter, func(f *rules.TestFinding) {
 		found := TestFinding{ID: f.ID(), Title: f.Title, Severity: f.Severity, State: f.StateAt(c.Now)}

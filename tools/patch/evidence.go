@@ -9,9 +9,18 @@ import (
 
 // ValidEvidence returns the evidence that still counts in last, of the types and scopes that submitted lacks.
 func ValidEvidence(c *tools.Context, last rules.Facts, submitted []rules.Evidence) ([]rules.Evidence, error) {
+	// The store is asked, because evidence that was erased after a sign-off still counts under that sign-off.
+	erased, err := c.ErasedIn(last.Assessment.ID)
+	if err != nil {
+		return nil, err
+	}
+	return validEvidence(c, last, submitted, erased), nil
+}
+
+func validEvidence(c *tools.Context, last rules.Facts, submitted []rules.Evidence, erased []string) []rules.Evidence {
 	items := carriableByType(c, last, submitted)
 	items = append(items, carriableSBOMs(c, last.Assessment, submitted)...)
-	return withoutErased(c, items)
+	return slices.DeleteFunc(items, func(e rules.Evidence) bool { return slices.Contains(erased, e.ID) })
 }
 
 // carriableByType returns the newest accepted evidence of each type but SBOM, unless that type was submitted.
@@ -64,20 +73,4 @@ func carriableSBOMs(c *tools.Context, last *rules.Assessment, submitted []rules.
 		return slices.Index(last.Evidence, a) - slices.Index(last.Evidence, b)
 	})
 	return items
-}
-
-// withoutErased drops the erased evidence. It asks the store, because evidence that was erased after a sign-off
-// still counts under that sign-off.
-func withoutErased(c *tools.Context, items []rules.Evidence) ([]rules.Evidence, error) {
-	var kept []rules.Evidence
-	for _, item := range items {
-		erased, err := c.IsErased(item.ID)
-		if err != nil {
-			return nil, err
-		}
-		if !erased {
-			kept = append(kept, item)
-		}
-	}
-	return kept, nil
 }

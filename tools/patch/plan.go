@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -33,26 +34,24 @@ type Plan struct {
 // PlanFor plans a patch release of f's version, which is not signed off and need not be stored.
 // It returns nil if the version has no [Base].
 func PlanFor(c *tools.Context, f rules.Facts) (*Plan, error) {
-	base, err := BaseOf(c, f)
-	if err != nil || base == nil {
+	base, found, err := c.Predecessor(f)
+	if err != nil || !found {
 		return nil, err
 	}
-	triages, err := c.Triages(f.Product.ID)
+	p := &Plan{After: f, before: f.Assessment}
+	var erased []string
+	err = c.Together(
+		store.Into(&p.Base, func() (*Base, error) { return loadBase(c, base.AssessmentID) }),
+		store.Into(&erased, func() ([]string, error) { return c.ErasedIn(base.AssessmentID) }),
+		store.Into(&p.After.Triages, func() (rules.Triages, error) { return c.Triages(f.Product.ID) }),
+		store.Into(&p.Unscanned, func() (Unscanned, error) { return unscannedSince(c, f, base.Version) }))
 	if err != nil {
 		return nil, err
 	}
 
-	p := &Plan{Base: base, After: f, before: f.Assessment}
 	p.After.Assessment = copyToChange(c, f.Assessment)
-	p.After.Triages = triages
-	if err := p.addEvidence(c); err != nil {
-		return nil, err
-	}
+	p.addEvidence(c, erased)
 	p.addTests(c)
-	p.Unscanned, err = UnscannedOf(c, p.After)
-	if err != nil {
-		return nil, err
-	}
 	p.Verdict = c.Policy.Evaluate(p.After, c.Now)
 	p.Obstacles = slices.Concat(p.changedAnswers(c), p.unsettledInBase(), p.scopesLeftOut(), p.outstanding(c))
 	return p, nil
@@ -89,12 +88,10 @@ func copyToChange(c *tools.Context, a *rules.Assessment) *rules.Assessment {
 	return &copied
 }
 
-func (p *Plan) addEvidence(c *tools.Context) error {
+// addEvidence takes the ids of the base's evidence that has been erased.
+func (p *Plan) addEvidence(c *tools.Context, erased []string) {
 	a := p.After.Assessment
-	valid, err := ValidEvidence(c, p.Base.Facts, nil)
-	if err != nil {
-		return err
-	}
+	valid := validEvidence(c, p.Base.Facts, nil, erased)
 	for _, offered := range a.Unreviewed() {
 		if slices.ContainsFunc(valid, func(e rules.Evidence) bool { return e.ID == offered.CarriedFrom }) {
 			p.Offered = append(p.Offered, offered)
@@ -102,10 +99,7 @@ func (p *Plan) addEvidence(c *tools.Context) error {
 		}
 	}
 
-	lacking, err := ValidEvidence(c, p.Base.Facts, a.Evidence)
-	if err != nil {
-		return err
-	}
+	lacking := validEvidence(c, p.Base.Facts, a.Evidence, erased)
 	a.Clues = append(a.Clues, p.Base.Assessment.CluesIn(lacking)...)
 	for _, item := range lacking {
 		p.Evidence = append(p.Evidence, item)
@@ -115,7 +109,6 @@ func (p *Plan) addEvidence(c *tools.Context) error {
 			a.Scans = append(a.Scans, *scan)
 		}
 	}
-	return nil
 }
 
 func (p *Plan) addTests(c *tools.Context) {

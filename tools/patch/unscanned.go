@@ -24,7 +24,11 @@ func UnscannedOf(c *tools.Context, f rules.Facts) (Unscanned, error) {
 	if err != nil || !found {
 		return nil, err
 	}
-	scopes, err := c.ScopesNotScanned(f, base.Version)
+	return unscannedSince(c, f, base.Version)
+}
+
+func unscannedSince(c *tools.Context, f rules.Facts, baseVersion string) (Unscanned, error) {
+	scopes, err := c.ScopesNotScanned(f, baseVersion)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -49,18 +50,42 @@ var getOverdueNews = tools.Define(tools.Tool[OverdueQuery, OverdueNews]{
 func OverdueRequest(in OverdueQuery) card.Request { return card.NewRequest(getOverdueNews.Name, in) }
 
 func overdueNews(c *tools.Context, in OverdueQuery) (OverdueNews, error) {
-	all, err := task.ListOverdue(c)
+	var (
+		fresh   []indexedAgenda
+		earlier int
+	)
+	isOverdue := func(t store.TaskTime) bool { return t.IsOverdue(c.Now) }
+	isFresh := func(t store.TaskTime) bool { return isOverdue(t) && OverdueAt(t.Told) == in }
+	err := agendas.Each(c, func(_ string, entries []indexedAgenda) {
+		for _, a := range entries {
+			switch {
+			case slices.ContainsFunc(a.Recorded, isFresh):
+				a.Recorded = slices.Clone(a.Recorded)
+				fresh = append(fresh, a)
+			case slices.ContainsFunc(a.Recorded, isOverdue):
+				earlier++
+			}
+		}
+	})
 	if err != nil {
 		return OverdueNews{}, err
 	}
-	count := len(all)
-	isNow := func(told time.Time) bool { return OverdueAt(told) == in }
-	fresh := slices.DeleteFunc(all, func(o task.Overdue) bool { return !slices.ContainsFunc(o.Told, isNow) })
-	return OverdueNews{
-		Assessments: tools.PageOf(fresh, store.Page{Limit: maxOverdueShown}),
-		Total:       len(fresh),
-		Earlier:     count - len(fresh),
-	}, nil
+
+	slices.SortFunc(fresh, func(a, b indexedAgenda) int {
+		return cmp.Or(a.Clock.Due.Compare(b.Clock.Due), a.number-b.number)
+	})
+	first := tools.PageOf(fresh, store.Page{Limit: maxOverdueShown})
+	shown, err := store.Gather(c.Tx, first, func(a indexedAgenda) (task.Overdue, error) {
+		f, err := c.Assessment(a.AssessmentID)
+		if err != nil {
+			return task.Overdue{}, err
+		}
+		return task.OverdueOf(c, f, a.Recorded, nil), nil
+	})
+	if err != nil {
+		return OverdueNews{}, err
+	}
+	return OverdueNews{Assessments: shown, Total: len(fresh), Earlier: earlier}, nil
 }
 
 func overdueCard(l card.Layout, n OverdueNews) card.Card {

@@ -1,10 +1,8 @@
 package queue
 
 import (
-	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
-	"prodsec/tools/portfolio"
 )
 
 // A survey is what a worklist can read without loading a product. On PostgreSQL that takes one round trip.
@@ -16,7 +14,6 @@ type survey struct {
 	offLimits     map[string]bool
 	asked         []store.AskedProduct
 	askedByCaller map[string]bool
-	unknownOwners []rules.Person
 	responses     []store.Response
 }
 
@@ -32,9 +29,8 @@ func takeSurvey(c *tools.Context) (*survey, error) {
 			store.Into(&s.offLimits, c.OffLimits),
 			store.Into(&s.asked, c.AskedProducts),
 			store.Into(&s.askedByCaller, func() (map[string]bool, error) { return c.ConversationsAskedBy(me) }),
-			store.Into(&s.unknownOwners, c.UnknownOwners),
 			store.Into(&s.responses, c.OpenResponses),
-			func() error { return c.PreloadIndexes(agendas, portfolio.Figures) })
+			func() error { return c.PreloadIndexes(agendas) })
 	}
 	if err := c.Together(reads...); err != nil {
 		return nil, err

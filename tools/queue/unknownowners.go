@@ -24,10 +24,11 @@ type UnknownOwner struct {
 	ProductsTotal int                    `json:"products_total"`
 }
 
-// addUnknownOwners adds the first of the people, if there are any.
-func (w *Worklist) addUnknownOwners(c *tools.Context, people []rules.Person) error {
-	if len(people) == 0 {
-		return nil
+// addUnknownOwners adds nothing if there is none.
+func (w *Worklist) addUnknownOwners(c *tools.Context) error {
+	people, err := c.UnknownOwners()
+	if err != nil || len(people) == 0 {
+		return err
 	}
 	first := tools.PageOf(people, store.Page{Limit: UnknownOwnersShown})
 	shown, err := store.Gather(c.Tx, first, func(p rules.Person) (UnknownOwner, error) { return unknownOwnerOf(c, p) })

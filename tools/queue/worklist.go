@@ -106,7 +106,7 @@ func (w *Worklist) addReviewerWork(c *tools.Context, s *survey, in WorklistQuery
 	return c.Together(
 		func() error { return w.addQueue(c, tasks, in) },
 		func() error { return w.addAsked(c, s, tasks) },
-		func() error { return w.addUnknownOwners(c, s.unknownOwners) },
+		func() error { return w.addUnknownOwners(c) },
 		func() error { return w.addPortfolio(c) })
 }
 

@@ -44,19 +44,26 @@ func CheckLink(checks []rules.Check) checklist.Report {
 // Examine runs the checks of item's type, and compares it with the last accepted revision.
 func Examine(c *tools.Context, f rules.Facts, item rules.Evidence) (Examination, error) {
 	c.Restrict()
-	text, err := textOf(c, item)
+	var (
+		text document.Text
+		last store.AcceptedRevision
+	)
+	loadLast := func() (err error) {
+		last, err = c.LastAccepted(f, item)
+		if errors.Is(err, store.ErrNotFound) {
+			return nil
+		}
+		return err
+	}
+	err := c.Together(store.Into(&text, func() (document.Text, error) { return textOf(c, item) }), loadLast)
 	if err != nil {
 		return Examination{}, err
 	}
 	out := Examination{Report: runChecks(c, item, text)}
-
-	last, err := c.LastAccepted(f, item)
-	if errors.Is(err, store.ErrNotFound) {
+	if last.EvidenceID == "" {
 		return out, nil
 	}
-	if err != nil {
-		return Examination{}, err
-	}
+
 	out.Since = &Changes{EvidenceID: last.EvidenceID, Version: last.Version}
 	switch {
 	case item.Erased:
@@ -110,18 +117,14 @@ func (e *Examination) addDifference(c *tools.Context, item rules.Evidence, text 
 }
 
 func (ch *Changes) addComponents(c *tools.Context, beforeID, afterID string) error {
-	var inventories []int
-	for _, id := range []string{beforeID, afterID} {
-		file, err := c.SBOMFile(id)
-		if errors.Is(err, store.ErrNotFound) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		inventories = append(inventories, file.Inventory)
+	files, err := store.Gather(c.Tx, []string{beforeID, afterID}, c.SBOMFile)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
 	}
-	changed, err := patch.CompareInventories(c, inventories[0], inventories[1])
+	if err != nil {
+		return err
+	}
+	changed, err := patch.CompareInventories(c, files[0].Inventory, files[1].Inventory)
 	if err != nil {
 		return err
 	}
@@ -135,6 +138,8 @@ const (
 	maxExamined = 3
 	// maxTextChecked is the bytes of text after which a list checks no more documents.
 	maxTextChecked = 200 << 10
+	// textsAtOnce is how many documents a list loads together, before it knows how long they are.
+	textsAtOnce = 12
 )
 
 // A Pending is a submission that awaits review, with its assessment.
@@ -154,36 +159,39 @@ func PendingIn(f *rules.Facts, submissions []Submission) []Pending {
 
 // AddExaminations examines the first few submissions that can be read, and adds summaries to the others.
 func AddExaminations(c *tools.Context, all []Pending) error {
-	var others []Pending
-	examined := 0
+	var (
+		steps  []func() error
+		others []Pending
+	)
 	for _, p := range all {
-		if p.URL != "" || p.Type == rules.CredentialsType || examined == maxExamined {
+		if p.URL != "" || p.Type == rules.CredentialsType || len(steps) == maxExamined {
 			others = append(others, p)
 			continue
 		}
-		examined++
-		examination, err := Examine(c, *p.Facts, p.Evidence)
-		if err != nil {
-			return err
-		}
-		p.Examination = &examination
+		p.Examination = &Examination{}
+		examine := func() (Examination, error) { return Examine(c, *p.Facts, p.Evidence) }
+		steps = append(steps, store.Into(p.Examination, examine))
 	}
-	return AddSummaries(c, others)
+	return c.Together(append(steps, func() error { return AddSummaries(c, others) })...)
 }
 
 // AddSummaries says which checks were found in the first of the submissions.
 func AddSummaries(c *tools.Context, all []Pending) error {
+	hasNoChecks := func(p Pending) bool { return len(c.Policy.Checks(p.Type)) == 0 }
+	load := func(p Pending) (document.Text, error) { return textOf(c, p.Evidence) }
 	checked := 0
-	for _, p := range all {
-		if checked > maxTextChecked || len(c.Policy.Checks(p.Type)) == 0 {
-			continue
-		}
-		text, err := textOf(c, p.Evidence)
+	for batch := range slices.Chunk(slices.DeleteFunc(slices.Clone(all), hasNoChecks), textsAtOnce) {
+		texts, err := store.Gather(c.Tx, batch, load)
 		if err != nil {
 			return err
 		}
-		checked += len(text.Body)
-		p.Checks = new(runChecks(c, p.Evidence, text).Summary())
+		for i, p := range batch {
+			p.Checks = new(runChecks(c, p.Evidence, texts[i]).Summary())
+			checked += len(texts[i].Body)
+			if checked > maxTextChecked {
+				return nil
+			}
+		}
 	}
 	return nil
 }

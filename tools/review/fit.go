@@ -30,14 +30,16 @@ func FitOf(c *tools.Context, f rules.Facts, item rules.Evidence) (*Fit, error) {
 	if item.Type != rules.SBOMType || item.File.ID == "" || item.Erased {
 		return nil, nil
 	}
-	file, err := c.SBOMFile(item.File.ID)
+	var (
+		file store.SBOMFile
+		last acceptedSubject
+	)
+	err := c.Together(
+		store.Into(&file, func() (store.SBOMFile, error) { return c.SBOMFile(item.File.ID) }),
+		store.Into(&last, func() (acceptedSubject, error) { return lastAcceptedSubject(c, f, item) }))
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	last, err := lastAcceptedSubject(c, f, item)
 	if err != nil {
 		return nil, err
 	}

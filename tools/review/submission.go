@@ -69,34 +69,23 @@ func FlagsOf(c *tools.Context, e rules.Evidence) (Flags, error) {
 
 // AddFlags adds to each submission what the scan of its text found.
 func AddFlags(c *tools.Context, submissions []Submission) error {
+	var steps []func() error
 	for i := range submissions {
 		s := &submissions[i]
-		flags, err := FlagsOf(c, s.Evidence)
-		if err != nil {
-			return err
-		}
-		s.Flags = flags
+		steps = append(steps, store.Into(&s.Flags, func() (Flags, error) { return FlagsOf(c, s.Evidence) }))
 	}
-	return nil
+	return c.Together(steps...)
 }
 
 // AddPreviews adds the flags, and what accepting each SBOM or VEX file would change.
 func AddPreviews(c *tools.Context, f rules.Facts, submissions []Submission) error {
-	if err := AddFlags(c, submissions); err != nil {
-		return err
-	}
+	steps := []func() error{func() error { return AddFlags(c, submissions) }}
 	for i := range submissions {
 		s := &submissions[i]
 		s.SBOM = SBOMOf(c, f, s.Evidence)
-		preview, err := VEXPreviewOf(c, f, s.Evidence)
-		if err != nil {
-			return err
-		}
-		s.Decides = preview
-		s.Fit, err = FitOf(c, f, s.Evidence)
-		if err != nil {
-			return err
-		}
+		steps = append(steps,
+			store.Into(&s.Decides, func() (*VEXPreview, error) { return VEXPreviewOf(c, f, s.Evidence) }),
+			store.Into(&s.Fit, func() (*Fit, error) { return FitOf(c, f, s.Evidence) }))
 	}
-	return nil
+	return c.Together(steps...)
 }

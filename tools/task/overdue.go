@@ -3,7 +3,6 @@ package task
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"prodsec/rules"
 	"prodsec/store"
@@ -20,14 +19,10 @@ type Overdue struct {
 	Clears []string `json:"-"`
 	// Channel is the product's own channel.
 	Channel string `json:"-"`
-	// Told has, for each late task, when the admins heard of it.
-	Told []time.Time `json:"-"`
 }
 
-// ListOverdue lists the assessments in which security is late, longest overdue first. It never returns nil.
-func ListOverdue(c *tools.Context) ([]Overdue, error) { return ListOverdueExcept(c, nil) }
-
-// ListOverdueExcept leaves out the tasks that would clear the given blockers. It has their abouts by assessment id.
+// ListOverdueExcept lists the assessments in which security is late, longest overdue first. It never returns nil.
+// It leaves out the tasks that would clear the given blockers, whose abouts are by assessment id.
 func ListOverdueExcept(c *tools.Context, blockers map[string][]string) ([]Overdue, error) {
 	recorded, err := c.AllOpenTaskTimes()
 	if err != nil {
@@ -35,13 +30,7 @@ func ListOverdueExcept(c *tools.Context, blockers map[string][]string) ([]Overdu
 	}
 	all := []Overdue{}
 	err = c.LoadEach(store.ActiveList(store.ReviewOverdue(c.Now)), func(f rules.Facts) {
-		late := Overdue{ProductVersion: tools.ProductVersionOf(f), Channel: f.Product.Channel}
-		for _, t := range recorded[f.Assessment.ID] {
-			clears := blockerOf(f.Assessment, t)
-			if t.IsOverdue(c.Now) && !slices.Contains(blockers[f.Assessment.ID], clears) {
-				late.add(c.Policy, t, clears)
-			}
-		}
+		late := OverdueOf(c, f, recorded[f.Assessment.ID], blockers[f.Assessment.ID])
 		if len(late.Tasks) > 0 {
 			all = append(all, late)
 		}
@@ -53,11 +42,22 @@ func ListOverdueExcept(c *tools.Context, blockers map[string][]string) ([]Overdu
 	return all, nil
 }
 
+// OverdueOf describes those of the open stretches that are overdue, except any that would clear one of the blockers.
+func OverdueOf(c *tools.Context, f rules.Facts, recorded []store.TaskTime, blockers []string) Overdue {
+	late := Overdue{ProductVersion: tools.ProductVersionOf(f), Channel: f.Product.Channel}
+	for _, t := range recorded {
+		clears := blockerOf(f.Assessment, t)
+		if t.IsOverdue(c.Now) && !slices.Contains(blockers, clears) {
+			late.add(c.Policy, t, clears)
+		}
+	}
+	return late
+}
+
 func (o *Overdue) add(policy *rules.Policy, t store.TaskTime, clears string) {
 	if len(o.Tasks) == 0 || t.Due.Before(o.ReviewDue) {
 		o.ReviewDue = t.Due
 	}
-	o.Told = append(o.Told, t.Told)
 	if words := Describe(policy, t); !slices.Contains(o.Tasks, words) {
 		o.Tasks = append(o.Tasks, words)
 		o.Clears = append(o.Clears, clears)
