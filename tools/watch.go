@@ -18,7 +18,7 @@ type Products struct {
 	ProductIDs []string `json:"product_ids"`
 }
 
-// CallForProducts calls a tool that takes [Products], for a [Check], with a few products at a time.
+// CallForProducts calls a tool that takes [Products], for a [PeriodicCheck], with a few products at a time.
 func (g *Gate) CallForProducts(ctx context.Context, tool string, productIDs []string) error {
 	distinct := slices.Compact(slices.Sorted(slices.Values(productIDs)))
 	for ids := range slices.Chunk(distinct, productsPerCall) {

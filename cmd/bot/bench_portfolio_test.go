@@ -207,13 +207,3 @@ func workbook(b *testing.B, csv string) string {
 	return content.String()
 }
 
-// BenchmarkHome times a reviewer's Home tab at 10,000 products. The loopback Slack holds it to Slack's limits.
-func BenchmarkHome(b *testing.B) {
-	h := newPortfolio(b, 10_000, Roles)
-	h.Serve()
-	for calls := 1; b.Loop(); calls++ {
-		h.OpenHome(Reviewer)
-		h.WaitCalls("views.publish", calls)
-	}
-	h.WaitHome(Reviewer, "Security's queue · 1,000")
-}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	. "prodsec/cmd/bot/clitest"
+	"prodsec/cmd/bot/subjects"
 )
 
 // benchCommand times a whole process of the built binary, and reports its peak memory.
@@ -18,6 +19,61 @@ func benchCommand(b *testing.B, h *Harness, binary string, args ...string) {
 		spent.add(b, h.Dir, env, append([]string{binary}, args...)...)
 	}
 	b.ReportMetric(spent.megabytes, "MB-peak")
+}
+
+// BenchmarkHome times worklists among 100,000 varied products: the Home tab, and whole one-shot commands.
+// Riley is a reviewer, Alice owns five products, and Bob about 2,000.
+func BenchmarkHome(b *testing.B) {
+	h, _ := NewVaried(b, "roles: {reviewers: [riley@example.com]}", 100_000, 1)
+	binary := buildBinary(h)
+	for _, c := range []struct{ name, who, arguments string }{
+		{"reviewer", "riley", `{}`},
+		{"reviewer-late-page", "riley", `{"offset": 3000, "full": true}`},
+		{"owner-of-5", "alice", `{}`},
+		{"owner-of-2000", "bob", `{}`},
+	} {
+		b.Run("command/"+c.name, func(b *testing.B) {
+			benchCommand(b, h, binary, "call", "get_worklist", c.arguments, "--as", c.who+"@example.com")
+		})
+	}
+
+	h.Serve()
+	opened := 0
+	open := func(user string) {
+		opened++
+		h.OpenHome(user)
+		h.WaitCalls("views.publish", opened)
+	}
+	for _, c := range []struct{ name, user string }{{"reviewer", Reviewer}, {"owner-of-2000", Bob}} {
+		open(c.user)
+		b.Run("slack/"+c.name, func(b *testing.B) {
+			for b.Loop() {
+				open(c.user)
+			}
+		})
+	}
+}
+
+// BenchmarkPeriodicChecks times each check among 100,000 varied products, when it has nothing left to find.
+func BenchmarkPeriodicChecks(b *testing.B) {
+	h, _ := NewVaried(b, Roles, 100_000, 1)
+	ctx, gate := h.Gate()
+	for _, check := range subjects.Checks(true) {
+		run := func() {
+			if err := check.Run(ctx, h.DB(), gate); err != nil {
+				b.Fatal(err)
+			}
+		}
+		run()
+		if err := gate.RefreshIndex(ctx); err != nil {
+			b.Fatal(err)
+		}
+		b.Run(check.Does, func(b *testing.B) {
+			for b.Loop() {
+				run()
+			}
+		})
+	}
 }
 
 // BenchmarkPolicyDiff is the whole command over 100,000 varied products, nearly all of which change.

@@ -12,6 +12,6 @@ func Tools() []tools.Definition {
 }
 
 // Checks returns the subject's periodic checks.
-func Checks() []tools.Check {
-	return []tools.Check{{Does: "remind teams of questions", NeedsSlack: true, Run: Remind}}
+func Checks() []tools.PeriodicCheck {
+	return []tools.PeriodicCheck{{Does: "remind teams of questions", NeedsSlack: true, Run: Remind}}
 }

@@ -64,5 +64,9 @@ func CheckAssignees(ctx context.Context, db *store.DB, gate *tools.Gate, lookUp 
 }
 
 func checkAssignees(ctx context.Context, db *store.DB, gate *tools.Gate) error {
-	return CheckAssignees(ctx, db, gate, gate.Directory())
+	lookUp := gate.Directory()
+	if lookUp == nil { // then nobody is known to have left
+		return nil
+	}
+	return CheckAssignees(ctx, db, gate, lookUp)
 }

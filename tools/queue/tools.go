@@ -20,8 +20,8 @@ func Tools() []tools.Definition {
 }
 
 // Checks returns the subject's periodic checks.
-func Checks() []tools.Check {
-	return []tools.Check{
+func Checks() []tools.PeriodicCheck {
+	return []tools.PeriodicCheck{
 		{Does: "time security's tasks", Run: CheckClocks},
 		{Does: "check the assignees", NeedsSlack: true, Run: checkAssignees},
 	}

@@ -78,3 +78,11 @@ func TestAPatchIsApprovedAndAVersionEndedInPlainWords(t *testing.T) {
 	h.Expect("ended Status Beacon 2.3,")
 	clitest.Want(t, "live", strings.Join(liveVersions(h, "PROD-007"), " "), "2.3.1")
 }
+
+func TestServeRecordsARiskWithoutSlack(t *testing.T) {
+	t.Parallel()
+	h := clitest.NewSample(t, clitest.HTTPSettings).WithoutSlack()
+	h.Advance(310 * rules.Day)
+	h.ServeAPI()
+	h.WaitFor("the risk", func() bool { return strings.Contains(h.History("PROD-007"), "is at risk") })
+}

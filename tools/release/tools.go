@@ -16,8 +16,8 @@ func Tools() []tools.Definition {
 }
 
 // Checks returns the subject's periodic checks.
-func Checks() []tools.Check {
-	return []tools.Check{
+func Checks() []tools.PeriodicCheck {
+	return []tools.PeriodicCheck{
 		{Does: "check the live versions", Run: CheckRisks},
 		{Does: "check the dates of findings", Every: time.Hour, NeedsSlack: true, Run: CheckDeadlines},
 	}

@@ -84,7 +84,7 @@ func Tools(group string, process func() admin.Process) []tools.Definition {
 }
 
 // Checks returns the subjects' periodic checks, in the order in which serve runs them.
-func Checks(hasSlack bool) []tools.Check {
+func Checks(hasSlack bool) []tools.PeriodicCheck {
 	all := slices.Concat(release.Checks(), queue.Checks(), comment.Checks())
-	return slices.DeleteFunc(all, func(check tools.Check) bool { return check.NeedsSlack && !hasSlack })
+	return slices.DeleteFunc(all, func(check tools.PeriodicCheck) bool { return check.NeedsSlack && !hasSlack })
 }

@@ -14,9 +14,9 @@ const (
 	checkPauseFactor = 100
 )
 
-// A Check looks for what has changed with no write, because time has passed or the policy is another.
+// A PeriodicCheck looks for what has changed with no write, because time has passed or the policy is another.
 // A subject declares it, and serve runs it again and again. Several replicas may run it at once.
-type Check struct {
+type PeriodicCheck struct {
 	// Does completes "cannot ..." in the log, as in "check the live versions".
 	Does string
 	// Every is the least time between two runs. Zero means on every pass.
@@ -28,7 +28,7 @@ type Check struct {
 }
 
 // RunChecks runs the checks in their order, now and after each pause, until ctx ends. It logs their failures.
-func (g *Gate) RunChecks(ctx context.Context, checks []Check) {
+func (g *Gate) RunChecks(ctx context.Context, checks []PeriodicCheck) {
 	lastRun := make([]time.Time, len(checks))
 	for {
 		began := time.Now()
