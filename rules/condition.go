@@ -158,14 +158,7 @@ func (s answerSet) eval(c Condition) Truth {
 	}
 
 	q, _ := s.policy.Question(c.Field)
-	switch answer := s.answers[c.Field]; {
-	case !q.accepts(answer):
-		return min(Unknown, s.isAsked(c.Field))
-	case c.allows(answer):
-		return s.isAsked(c.Field)
-	default:
-		return False
-	}
+	return s.reply(q).meets(c)
 }
 
 // deciding returns the questions that can be asked now and that leave c unknown.

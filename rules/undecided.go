@@ -13,11 +13,6 @@ func TruthOf(fact bool) Truth {
 	return False
 }
 
-// Answered reports whether answers give want for field. It is Unknown while the question is unanswered.
-func (p *Policy) Answered(answers Answers, field string, want Answer) Truth {
-	return p.newAnswerSet(answers).eval(Condition{Op: In, Field: field, Values: []Answer{want}})
-}
-
 // EvaluateWidest is [Policy.Evaluate] as if every rule applied that an unanswered question leaves open.
 // What it requires beyond the real verdict is undecided.
 func (p *Policy) EvaluateWidest(f Facts, now time.Time) Verdict {

@@ -111,9 +111,9 @@ type loadedPart struct {
 
 // PreloadIndexes reads parts of the index together, so that [Index.Each] needs no query.
 // They are kept for the rest of the call, and do not show what it writes later.
-func (c *Context) PreloadIndexes(parts ...IndexPart) error {
-	isLoaded := func(p IndexPart) bool { return c.indexes[p.partName()] != nil }
-	parts = slices.DeleteFunc(slices.Clone(parts), isLoaded)
+func (c *Context) PreloadIndexes(wanted ...IndexPart) error {
+	isNeedless := func(p IndexPart) bool { return !slices.Contains(wanted, p) || c.indexes[p.partName()] != nil }
+	parts := slices.DeleteFunc(slices.Clone(indexParts), isNeedless)
 	if len(parts) == 0 {
 		return nil
 	}

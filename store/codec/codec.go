@@ -141,6 +141,23 @@ func Choice[T comparable](c *Coder, value *T, choices []T) {
 	c.number(uint64(place))
 }
 
+// Word codes any string. One of the usual words takes only a byte.
+func Word[T ~string](c *Coder, word *T, usual []T) {
+	place := 0 // from 1
+	if !c.isReading {
+		place = slices.Index(usual, *word) + 1
+	}
+	c.Int(&place)
+	switch {
+	case place == 0:
+		Text(c, word)
+	case place < 0 || place > len(usual):
+		c.fail()
+	default:
+		*word = usual[place-1]
+	}
+}
+
 // List codes a list. Reading reuses the list's memory and its items', so code must name every field of an item.
 func List[T any](c *Coder, list *[]T, code func(*Coder, *T)) {
 	length := c.length(len(*list))
@@ -150,4 +167,37 @@ func List[T any](c *Coder, list *[]T, code func(*Coder, *T)) {
 	for i := range *list {
 		code(c, &(*list)[i])
 	}
+}
+
+// Pack packs a list by itself, so that a value can hold it as a string, and a reader that does not need it can skip it.
+// An empty list gives an empty string.
+func Pack[T any](list []T, code func(*Coder, *T)) string {
+	if len(list) == 0 {
+		return ""
+	}
+	const usualSize = 64
+	c := Coder{written: make([]byte, 0, usualSize)}
+	List(&c, &list, code)
+	return c.Take()
+}
+
+// An Unpacker reads lists that [Pack] has made.
+type Unpacker[T any] struct {
+	Code func(*Coder, *T)
+
+	coder Coder
+	list  []T
+}
+
+// Unpack returns the list, which is good until the next call. It panics if packed is not one.
+func (u *Unpacker[T]) Unpack(packed string) []T {
+	if packed == "" {
+		return nil
+	}
+	u.coder.Read(packed)
+	List(&u.coder, &u.list, u.Code)
+	if err := u.coder.Err(); err != nil {
+		panic(err)
+	}
+	return u.list
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/portfolio"
@@ -50,7 +49,7 @@ func list(c *tools.Context, in Query) (List, error) {
 	if err != nil {
 		return List{}, err
 	}
-	assessments, filtered, err := selector.Page(store.AssessmentList, in.Page())
+	assessments, filtered, err := selector.Page(portfolio.Assessments, in.Page())
 	if err != nil {
 		return List{}, err
 	}

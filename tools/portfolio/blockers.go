@@ -1,15 +1,12 @@
 package portfolio
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
-	"prodsec/tools/readiness"
 )
 
 // A BlockerSelector applies a [Filter] to blockers. The filters waiting_on, service, evidence and missing_evidence
@@ -23,7 +20,6 @@ type BlockerSelector struct {
 	tests, subjects []func(rules.Blocker) bool
 	phrases         []card.Phrase
 	subjectWords    []string
-	undecided       int
 }
 
 // NewBlockerSelector checks in, as [NewSelector] does.
@@ -118,52 +114,24 @@ func (s *BlockerSelector) productFilter() Filter {
 }
 
 func (s *BlockerSelector) keeps(b rules.Blocker) bool {
-	passes := func(test func(rules.Blocker) bool) bool { return test(b) }
-	fails := func(test func(rules.Blocker) bool) bool { return !test(b) }
-	return !slices.ContainsFunc(s.tests, fails) && (len(s.subjects) == 0 || slices.ContainsFunc(s.subjects, passes))
-}
-
-// Each visits every assessment that has blockers which need action and meet the filter, with those blockers.
-func (s *BlockerSelector) Each(visit func(rules.Facts, Match, []rules.Blocker)) error {
-	c := s.whole.c
-	mayBePatch, err := c.FollowingLiveVersions()
-	if err != nil {
-		return err
+	for _, test := range s.tests {
+		if !test(b) {
+			return false
+		}
 	}
-
-	var failure error
-	err = c.LoadEach(store.ActiveList(s.Products.conditions...), func(f rules.Facts) {
-		if f.Assessment.IsOver() { // only a question is left of it
-			return
-		}
-		p := s.Products.evaluate(f)
-		blockers := readiness.Actionable(f, p.verdict)
-		if mayBePatch[f.Assessment.ID] && failure == nil {
-			blockers, failure = readiness.WithPatchDue(c, f, blockers)
-		}
-		kept := slices.DeleteFunc(blockers, func(b rules.Blocker) bool { return !s.keeps(b) })
-		if len(kept) == 0 {
-			return
-		}
-		switch s.Products.decide(p) {
-		case rules.Unknown:
-			s.undecided++
-		case rules.True:
-			visit(f, s.Products.match(p), kept)
-		}
-	})
-	return cmp.Or(err, failure)
+	passes := func(test func(rules.Blocker) bool) bool { return test(b) }
+	return len(s.subjects) == 0 || slices.ContainsFunc(s.subjects, passes)
 }
 
-// Filtered describes a page of the blockers that [BlockerSelector.Each] has found.
-func (s *BlockerSelector) Filtered(page tools.Paged) Filtered {
+// filtered describes a page of the blockers.
+func (s *BlockerSelector) filtered(page tools.Paged, undecided int) Filtered {
 	phrases := s.phrases
 	if len(s.subjectWords) > 0 {
 		about := card.Modifier("about " + strings.Join(s.subjectWords, " or "))
 		phrases = append([]card.Phrase{about}, phrases...)
 	}
 
-	out := s.whole.filtered(page, s.undecided)
+	out := s.whole.filtered(page, undecided)
 	out.Words = card.Describe(page.Total, phrases)
 	if !s.Products.IsEmpty() {
 		const many = 2

@@ -8,7 +8,6 @@ import (
 
 	"prodsec/rules"
 	"prodsec/tools/card"
-	"prodsec/tools/readiness"
 )
 
 // A Group has the figures of some products. The ages are those of their open assessments.
@@ -27,62 +26,57 @@ type Group struct {
 	MedianDaysToReady *float64 `json:"median_days_to_ready,omitempty"`
 }
 
-// A tally is a [Group] that is still being counted.
+// A tally is a [Group] that is still being counted. It must be given each product's versions one after another.
 type tally struct {
 	Group
 	ages         []time.Duration
 	timesToReady []time.Duration
-	// signedOff and movedOn are by product id, because a product may have several live versions.
-	signedOff, movedOn map[string]bool
+	key          string
+	// namedBy is the order of the product from which the name was taken.
+	namedBy string
+	// lastSignedOff and lastMovedOn are the last products to be counted so. One may have several live versions.
+	lastSignedOff, lastMovedOn string
 }
 
-func newTally(name string) *tally {
-	return &tally{Group: Group{Name: name}, signedOff: map[string]bool{}, movedOn: map[string]bool{}}
-}
-
-func (t *tally) addCurrent(f rules.Facts, v rules.Verdict, now time.Time) {
-	t.addProduct(v)
-	if f.Assessment == nil {
-		return
+func (t *tally) addCurrent(productID string, f *figures, now time.Time) {
+	t.addProduct(f)
+	if f.isAssessed {
+		t.addAssessment(productID, f)
 	}
-	t.addAssessment(f, v)
-	if f.Assessment.Status.Open() {
-		t.ages = append(t.ages, now.Sub(f.Assessment.OpenedAt))
+	if f.isOpen {
+		t.ages = append(t.ages, now.Sub(f.openedAt))
 	}
 }
 
-func (t *tally) addEarlierSignOff(f rules.Facts, v rules.Verdict) {
-	t.movedOn[f.Product.ID] = true
-	t.addAssessment(f, v)
+func (t *tally) addEarlierSignOff(productID string, f *figures) {
+	if t.lastMovedOn != productID {
+		t.lastMovedOn = productID
+		t.MovedOn++
+	}
+	t.addAssessment(productID, f)
 }
 
-func (t *tally) addProduct(v rules.Verdict) {
+func (t *tally) addProduct(f *figures) {
 	t.Products++
-	if v.Ready {
+	if f.isReady {
 		t.Ready++
 	}
 }
 
-func (t *tally) addAssessment(f rules.Facts, v rules.Verdict) {
-	for _, b := range v.Blockers {
-		if readiness.NeedsAction(f, b) {
-			t.Blockers++
-		}
+func (t *tally) addAssessment(productID string, f *figures) {
+	t.Blockers += f.blockers
+	if f.isSignedOff && t.lastSignedOff != productID {
+		t.lastSignedOff = productID
+		t.SignedOff++
 	}
-	a := f.Assessment
-	if a.Status == rules.StatusComplete {
-		t.signedOff[f.Product.ID] = true
-	}
-	if !a.ReadyAt.IsZero() {
-		t.timesToReady = append(t.timesToReady, a.ReadyAt.Sub(a.OpenedAt))
+	if !f.readyAt.IsZero() {
+		t.timesToReady = append(t.timesToReady, f.readyAt.Sub(f.openedAt))
 	}
 }
 
 // group returns the finished figures.
 func (t *tally) group() Group {
 	g := t.Group
-	g.SignedOff = len(t.signedOff)
-	g.MovedOn = len(t.movedOn)
 	if len(t.ages) > 0 {
 		g.MedianAgeDays = InDays(Median(t.ages))
 		g.OldestDays = InDays(slices.Max(t.ages))

@@ -45,12 +45,9 @@ func Summaries(matches []Match) []readiness.Summary {
 	return tools.Convert(matches, func(m Match) readiness.Summary { return m.Summary })
 }
 
-// A Source is a list that the store can narrow, such as [store.ProductList].
-type Source func(...store.Condition) store.List
-
-// Page returns one page of the source's rows that meet the filter, and any more conditions.
-func (s *Selector) Page(source Source, page store.Page, more ...store.Condition) ([]Match, Filtered, error) {
-	matches, filtered, err := s.page(source(slices.Concat(s.conditions, more)...), page)
+// Page returns one page of the source's rows that meet the filter.
+func (s *Selector) Page(source Source, page store.Page) ([]Match, Filtered, error) {
+	rows, filtered, err := s.page(source, page)
 	if err != nil {
 		return nil, Filtered{}, err
 	}
@@ -58,37 +55,53 @@ func (s *Selector) Page(source Source, page store.Page, more ...store.Condition)
 	if err != nil {
 		return nil, Filtered{}, err
 	}
-	return matches, filtered, nil
+	return tools.Convert(rows, func(f rules.Facts) Match { return s.match(s.evaluate(f)) }), filtered, nil
 }
 
-func (s *Selector) page(list store.List, page store.Page) ([]Match, Filtered, error) {
-	if len(s.tests) == 0 {
-		rows, total, err := s.c.LoadPage(list, page)
+// Unassessed counts the products that meet the filter and whose current version has never had an assessment.
+// It also names the first few.
+func (s *Selector) Unassessed(count int) (names []string, total int, err error) {
+	narrower := *s
+	narrower.tests = append([]test{whether(hasStatus(""))}, s.tests...)
+	first, filtered, err := narrower.page(Products, store.Page{Limit: count})
+	if err != nil {
+		return nil, 0, err
+	}
+	return tools.Convert(first, func(f rules.Facts) string { return f.Product.Name }), filtered.Total, nil
+}
+
+func (s *Selector) page(source Source, page store.Page) ([]rules.Facts, Filtered, error) {
+	if s.IsEmpty() {
+		rows, total, err := s.c.LoadPage(source.whole(), page)
 		if err != nil {
 			return nil, Filtered{}, err
 		}
-		matches := tools.Convert(rows, func(f rules.Facts) Match { return s.match(s.evaluate(f)) })
-		return matches, s.filtered(tools.Paged{Total: total, Offset: page.Offset}, 0), nil
+		return rows, s.filtered(tools.Paged{Total: total, Offset: page.Offset}, 0), nil
 	}
 
-	matches := []Match{}
-	var total, undecided int
-	err := s.c.LoadEach(list, func(f rules.Facts) {
-		p := s.evaluate(f)
-		switch s.decide(p) {
+	found := newRanking(page, compareRows)
+	undecided := 0
+	err := s.eachStanding(func(productID string, version *standing) {
+		r, isListed := source.rowOf(productID, version)
+		if !isListed {
+			return
+		}
+		switch s.decide(productID, version) {
 		case rules.Unknown:
 			undecided++
 		case rules.True:
-			total++
-			if total > page.Offset && len(matches) < page.Limit {
-				matches = append(matches, s.match(p))
-			}
+			found.add(r)
 		}
 	})
 	if err != nil {
 		return nil, Filtered{}, err
 	}
-	return matches, s.filtered(tools.Paged{Total: total, Offset: page.Offset}, undecided), nil
+
+	rows, err := source.load(s.c.Tx, tools.Convert(found.onPage(), func(r row) string { return r.id }))
+	if err != nil {
+		return nil, Filtered{}, err
+	}
+	return rows, s.filtered(tools.Paged{Total: found.total, Offset: page.Offset}, undecided), nil
 }
 
 func (s *Selector) match(p *product) Match {

@@ -3,12 +3,10 @@ package portfolio
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -21,11 +19,7 @@ const (
 	ByMissingEvidence = "missing_evidence"
 )
 
-const (
-	groupsPerPage = 15
-	// productsPerRead keeps memory from growing with the portfolio.
-	productsPerRead = 5000
-)
+const groupsPerPage = 15
 
 // Query is the arguments of summarize_portfolio.
 type Query struct {
@@ -50,7 +44,7 @@ type Summary struct {
 	tools.Basis
 }
 
-// Summarize evaluates every product that meets the filter, and returns one page of groups.
+// Summarize counts every product that meets the filter, and returns one page of groups.
 func Summarize(c *tools.Context, in Query) (Summary, error) {
 	in.Limit = cmp.Or(in.Limit, groupsPerPage)
 	selector, err := NewSelector(c, Filter{Label: in.Label, Not: in.Not})
@@ -60,50 +54,36 @@ func Summarize(c *tools.Context, in Query) (Summary, error) {
 	s := &summarizer{
 		c:       c,
 		groupBy: cmp.Or(in.GroupBy, ByState),
-		all:     newTally("all"),
+		all:     &tally{Group: Group{Name: "all"}},
 		groups:  map[string]*tally{},
 	}
-
-	currentVersions := func(page store.Page) ([]rules.Facts, int, error) {
-		return c.LoadPage(store.ProductList(selector.conditions...), page)
-	}
-	if err := forEach(currentVersions, s.addCurrent); err != nil {
+	grouping := groupings[s.groupBy]
+	if err := selector.prepare(grouping); err != nil {
 		return Summary{}, err
 	}
-	earlierSignOffs := func(page store.Page) ([]rules.Facts, int, error) {
-		return c.EarlierSignOffs(page, selector.conditions...)
-	}
-	if err := forEach(earlierSignOffs, s.addEarlierSignOff); err != nil {
+	err = grouping.Each(c, func(productID string, versions []figures) {
+		if selector.decide(productID, nil) == rules.True { // a label's test needs no standing
+			s.add(productID, versions)
+		}
+	})
+	if err != nil {
 		return Summary{}, err
 	}
 
-	sorted := slices.SortedFunc(maps.Values(s.groups), s.compare)
+	groups := newRanking(in.Page(), s.compare)
+	for _, t := range s.groups {
+		groups.add(t)
+	}
 	return Summary{
 		GroupBy: s.groupBy,
 		Label:   selector.filter.Label,
 		Not:     in.Not,
 		Words:   card.Describe(s.all.Products, selector.phrases),
 		All:     s.all.group(),
-		Groups:  tools.Convert(tools.PageOf(sorted, in.Page()), (*tally).group),
-		Paged:   tools.Paged{Total: len(sorted), Offset: in.Offset},
+		Groups:  tools.Convert(groups.onPage(), (*tally).group),
+		Paged:   tools.Paged{Total: groups.total, Offset: in.Offset},
 		Basis:   tools.BasisOf(c),
 	}, nil
-}
-
-// forEach reads a list page by page, and visits each product in it.
-func forEach(list func(store.Page) ([]rules.Facts, int, error), visit func(rules.Facts)) error {
-	for page := (store.Page{Limit: productsPerRead}); ; page.Offset += page.Limit {
-		products, _, err := list(page)
-		if err != nil {
-			return err
-		}
-		for _, f := range products {
-			visit(f)
-		}
-		if len(products) < page.Limit {
-			return nil
-		}
-	}
 }
 
 // A summarizer adds each product to the total and to its groups.
@@ -114,41 +94,50 @@ type summarizer struct {
 	groups  map[string]*tally
 }
 
-func (s *summarizer) addCurrent(f rules.Facts) {
-	v := s.c.Policy.Evaluate(f, s.c.Now)
-	s.all.addCurrent(f, v, s.c.Now)
-	for key, name := range groupsOf(s.c.Policy, s.groupBy, f, v) {
-		s.tally(key, name).addCurrent(f, v, s.c.Now)
+// add adds a product's current version, and then the live ones that it has moved on from.
+func (s *summarizer) add(productID string, versions []figures) {
+	current := &versions[0]
+	s.all.addCurrent(productID, current, s.c.Now)
+	for _, group := range current.groups {
+		s.tally(group, current.order).addCurrent(productID, current, s.c.Now)
 	}
-}
 
-// addEarlierSignOff adds a live version of a product that has started a new version.
-func (s *summarizer) addEarlierSignOff(f rules.Facts) {
-	v := s.c.Policy.Evaluate(f, s.c.Now)
-	s.all.addEarlierSignOff(f, v)
-	if s.groupBy != ByState && s.groupBy != ByOwner {
-		return // the other groups count work that is still to do
-	}
-	for key, name := range groupsOf(s.c.Policy, s.groupBy, f, v) {
-		t := s.tally(key, name)
-		if s.groupBy == ByState && !t.signedOff[f.Product.ID] {
-			t.addProduct(v)
+	for i := 1; i < len(versions); i++ {
+		earlier := &versions[i]
+		s.all.addEarlierSignOff(productID, earlier)
+		for _, group := range earlier.groups {
+			t := s.tally(group, earlier.order)
+			if s.groupBy == ByState && t.lastSignedOff != productID {
+				t.addProduct(earlier)
+			}
+			t.addEarlierSignOff(productID, earlier)
 		}
-		t.addEarlierSignOff(f, v)
 	}
 }
 
-// tally returns the tally of a group, and creates it on first use.
-func (s *summarizer) tally(key, name string) *tally {
-	if s.groups[key] == nil {
-		s.groups[key] = newTally(name)
+// tally returns the tally of a group, and creates it on first use. order is that of the product that is in it.
+func (s *summarizer) tally(group groupName, order string) *tally {
+	t := s.groups[group.key]
+	if t == nil {
+		t = &tally{Group: Group{Name: s.nameOf(group)}, key: group.key, namedBy: order}
+		s.groups[group.key] = t
 	}
-	return s.groups[key]
+	if order < t.namedBy {
+		t.Name, t.namedBy = s.nameOf(group), order
+	}
+	return t
+}
+
+func (s *summarizer) nameOf(group groupName) string {
+	if s.groupBy == ByMissingEvidence {
+		return s.c.Policy.Title(group.key)
+	}
+	return cmp.Or(group.name, group.key)
 }
 
 func (s *summarizer) compare(a, b *tally) int {
 	if s.groupBy == ByState {
 		return slices.Index(states, a.Name) - slices.Index(states, b.Name)
 	}
-	return cmp.Or(b.Products-a.Products, strings.Compare(a.Name, b.Name))
+	return cmp.Or(b.Products-a.Products, strings.Compare(a.Name, b.Name), strings.Compare(a.key, b.key))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/store/codec"
 	"prodsec/tools/card"
 )
 
@@ -26,13 +27,7 @@ func (s *Selector) addAnswers() error {
 	}
 	s.filter.Answers = wanted
 
-	givesAll := func(p *product) rules.Truth {
-		truth := rules.True
-		for field, answer := range wanted {
-			truth = min(truth, s.gives(p, field, answer))
-		}
-		return truth
-	}
+	givesAll := s.givesAll(wanted)
 	answers := strings.Join(words, " and ")
 	is := card.Clause("answered", "answered", answers)
 	isNot := card.Clause("answered", "answered", "something other than "+answers)
@@ -51,21 +46,37 @@ func answerWords(answer rules.Answer) string {
 	return card.Words(answer)
 }
 
-// gives decides whether p has this answer. The empty answer is that of a question that is still open.
-func (s *Selector) gives(p *product, field string, answer rules.Answer) rules.Truth {
-	if answer == "" {
-		return rules.TruthOf(slices.Contains(s.openQuestions(p), field))
+// givesAll returns the test of whether a version has these answers. The empty one is that of an open question.
+func (s *Selector) givesAll(wanted rules.Answers) test {
+	type wish struct {
+		question int
+		answer   rules.Answer
 	}
-	return s.c.Policy.Answered(p.Version.Answers, field, answer)
+	var wishes []wish
+	for field, answer := range wanted {
+		wishes = append(wishes, wish{slices.Index(s.c.Policy.Fields(), field), answer})
+	}
+
+	unpacker := codec.Unpacker[rules.Reply]{Code: codeReply}
+	return func(_ string, version *standing) rules.Truth {
+		replies := unpacker.Unpack(version.replies)
+		truth := rules.True
+		for _, w := range wishes {
+			if w.answer == "" {
+				truth = min(truth, rules.TruthOf(replies[w.question].IsOpen()))
+			} else {
+				truth = min(truth, replies[w.question].Is(w.answer))
+			}
+		}
+		return truth
+	}
 }
 
-// openQuestions returns the fields that p is asked and has not answered, whether or not they block.
-func (s *Selector) openQuestions(p *product) []string {
-	asked, known := s.c.Policy.Asked(p.Version.Answers)
-	var open []string
-	for _, question := range asked {
-		if known[question.Field] == "" {
-			open = append(open, question.Field)
+func countOpen(replies []rules.Reply) int {
+	open := 0
+	for _, r := range replies {
+		if r.IsOpen() {
+			open++
 		}
 	}
 	return open
@@ -76,10 +87,13 @@ func (s *Selector) addUnanswered() {
 		return
 	}
 	inverted := s.useFlag("unanswered", *s.filter.Unanswered)
-	hasOpenQuestion := func(p *product) rules.Truth { return rules.TruthOf(len(s.openQuestions(p)) > 0) }
+	unpacker := codec.Unpacker[rules.Reply]{Code: codeReply}
+	hasOpenQuestion := func(version *standing) bool { return countOpen(unpacker.Unpack(version.replies)) > 0 }
 	is, isNot := card.Modifier("with an unanswered question"), card.Modifier("with every question answered")
-	s.keep(inverted, hasOpenQuestion, is, isNot)
+	s.where(inverted, hasOpenQuestion, is, isNot)
 	if !inverted {
-		s.show(func(p *product) string { return card.Count(len(s.openQuestions(p)), "unanswered question") })
+		s.show(func(p *product) string {
+			return card.Count(countOpen(s.c.Policy.Replies(p.Version.Answers)), "unanswered question")
+		})
 	}
 }

@@ -27,13 +27,17 @@ func (s *Selector) addAssignee() error {
 		return err
 	}
 
-	s.where(s.use("assignee"), store.AssigneeIn(people), card.Modifier(words), card.Modifier("not "+words))
+	isTheirs := func(version *standing) bool { return slices.Contains(people, version.assessment.assignee) }
+	s.where(s.use("assignee"), isTheirs, card.Modifier(words), card.Modifier("not "+words))
 	if s.filter.Status == "" && s.filter.SignedOff == nil && !s.filter.Stage.IsSignedOff() {
-		s.conditions = append(s.conditions, store.InHand())
+		s.tests = append(s.tests, whether(isInHand))
 	}
 	s.show(s.reviewDetails)
 	return nil
 }
+
+// isInHand reports whether the assessment is open, or security has a task in it.
+func isInHand(s *standing) bool { return s.assessment.isOpen() || !s.assessment.reviewDue.IsZero() }
 
 // findAssignees returns those of all whom the filter means, and says it in words.
 func (s *Selector) findAssignees(all []rules.Person) (people []rules.Person, words string, err error) {
@@ -81,10 +85,15 @@ func findAssignee(all []rules.Person, typed string, caller rules.Person) (rules.
 func (s *Selector) addReviewOverdue() error {
 	if late := s.filter.ReviewOverdue; late != nil {
 		is, isNot := card.Modifier("on which security is late"), card.Modifier("on which security is not late")
-		s.where(s.useFlag("review_overdue", *late), store.ReviewOverdue(s.c.Now), is, isNot)
+		s.where(s.useFlag("review_overdue", *late), s.isReviewOverdue, is, isNot)
 		s.show(s.reviewDetails)
 	}
 	return nil
+}
+
+func (s *Selector) isReviewOverdue(version *standing) bool {
+	due := version.assessment.reviewDue
+	return !due.IsZero() && !s.c.Now.Before(due)
 }
 
 // reviewDetails says who has the product's assessment, and by when they must act.
@@ -112,12 +121,13 @@ func (s *Selector) lateReviews() (*LateReviews, error) {
 	if !asksOnlyThat {
 		return nil, nil
 	}
-	first, total, err := s.c.LoadPage(store.AssessmentList(store.ReviewOverdue(s.c.Now)), store.Page{Limit: 5})
-	if err != nil || total == 0 {
+	late := Selector{c: s.c, tests: []test{whether(s.isReviewOverdue)}}
+	first, filtered, err := late.page(Assessments, store.Page{Limit: 5})
+	if err != nil || filtered.Total == 0 {
 		return nil, err
 	}
 	title := func(f rules.Facts) string { return card.Clip(tools.ProductVersionOf(f).Title(), 60) }
-	return &LateReviews{Total: total, Titles: tools.Convert(first, title)}, nil
+	return &LateReviews{Total: filtered.Total, Titles: tools.Convert(first, title)}, nil
 }
 
 func (r LateReviews) line() card.Line {

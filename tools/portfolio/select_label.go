@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -23,13 +22,15 @@ func (s *Selector) addLabel() error {
 	}
 	s.filter.Label = wanted.String()
 
-	condition := store.LabelIn(spellingsOf(wanted[0], stored))
-	for _, label := range wanted[1:] {
-		condition = condition.And(store.LabelIn(spellingsOf(label, stored)))
-	}
+	spellings := tools.Convert(wanted, func(l rules.Label) []rules.Label { return spellingsOf(l, stored) })
+	labelled := withProfile(func(p *profile) bool {
+		has := func(l rules.Label) bool { return slices.Contains(p.labels, l) }
+		lacks := func(oneLabel []rules.Label) bool { return !slices.ContainsFunc(oneLabel, has) }
+		return !slices.ContainsFunc(spellings, lacks)
+	})
 	inverted := s.use("label")
 	words := "labelled " + s.filter.Label
-	s.where(inverted, condition, card.Modifier(words), card.Modifier("not "+words))
+	s.keep(inverted, s.among(labelled), card.Modifier(words), card.Modifier("not "+words))
 	if inverted {
 		s.show(func(p *product) string { return labelsInstead(p.Product.Labels, wanted) })
 	}

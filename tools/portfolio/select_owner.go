@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -17,7 +16,8 @@ func (s *Selector) addOwner() error {
 	inverted := s.use("owner")
 	if rules.Fold(s.filter.Owner) == None {
 		s.filter.Owner = None
-		s.where(inverted, store.HasOwner().Not(), card.Modifier("with no owner"), card.Modifier("with an owner"))
+		owned := withOwner(func(rules.Person) bool { return true })
+		s.keep(!inverted, s.among(owned), card.Modifier("with an owner"), card.Modifier("with no owner"))
 		return nil
 	}
 
@@ -34,7 +34,7 @@ func (s *Selector) addOwner() error {
 	s.ownsNothing = !all.has(owner)
 
 	words := "owned by " + card.Clip(owner.Label(), 60)
-	s.where(inverted, store.OwnerIs(owner), card.Modifier(words), card.Modifier("not "+words))
+	s.keep(inverted, s.among(withOwner(owner.Is)), card.Modifier(words), card.Modifier("not "+words))
 	return nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/readiness"
@@ -13,21 +12,24 @@ import (
 
 // addProgress adds the filters on how far a product has come, and what holds it up.
 func (s *Selector) addProgress() {
-	if stage := s.filter.Stage; stage == rules.StageRetired {
-		s.where(s.use("stage"), store.Retired(), are(stage.Words()), are("not "+stage.Words()))
-	} else if stage != "" {
-		isAtStage := func(p *product) rules.Truth { return rules.TruthOf(rules.StageOf(p.Facts, p.verdict) == stage) }
-		s.keep(s.use("stage"), isAtStage, are(stage.Words()), are("at any stage other than “"+stage.Words()+"”"))
+	if stage := s.filter.Stage; stage != "" {
+		isNot := are("at any stage other than “" + stage.Words() + "”")
+		if stage == rules.StageRetired {
+			s.decidesRetired = true
+			isNot = areNot(stage.Words())
+		}
+		isAtStage := func(version *standing) bool { return version.stage == stage }
+		s.where(s.use("stage"), isAtStage, are(stage.Words()), isNot)
 	}
 	if verdict := s.filter.Readiness; verdict != "" {
 		inverted := s.useFlag("readiness", verdict == readiness.Ready)
-		isReady := func(p *product) rules.Truth { return rules.TruthOf(p.verdict.Ready) }
-		s.keep(inverted, isReady, are(readiness.Ready), are(readiness.NotReady))
+		isReady := func(version *standing) bool { return version.isReady }
+		s.where(inverted, isReady, are(readiness.Ready), are(readiness.NotReady))
 	}
 	if blocked := s.filter.Blocked; blocked != nil {
-		hasBlocker := func(p *product) rules.Truth { return rules.TruthOf(len(p.verdict.Blockers) > 0) }
+		hasBlocker := func(version *standing) bool { return len(version.waitingOn) > 0 }
 		is, isNot := card.Modifier("with a blocker"), card.Modifier("with no blocker")
-		s.keep(s.useFlag("blocked", *blocked), hasBlocker, is, isNot)
+		s.where(s.useFlag("blocked", *blocked), hasBlocker, is, isNot)
 	}
 	s.addWaitingOn()
 	s.addWaived()
@@ -50,8 +52,8 @@ func (s *Selector) addWaitingOn() {
 
 	inverted := s.use("waiting_on")
 	words := waitingOn(party)
-	isWaiting := func(p *product) rules.Truth { return rules.TruthOf(waiting(p) > 0) }
-	s.keep(inverted, isWaiting, card.Modifier(words), card.Modifier("not "+words))
+	isWaiting := func(version *standing) bool { return slices.Contains(version.waitingOn, party) }
+	s.where(inverted, isWaiting, card.Modifier(words), card.Modifier("not "+words))
 	if !inverted {
 		s.show(func(p *product) string { return card.Number(waiting(p)) + " " + words })
 	}
@@ -65,8 +67,8 @@ func (s *Selector) addWaived() {
 		return
 	}
 	inverted := s.useFlag("waived", *s.filter.Waived)
-	hasWaiver := func(p *product) rules.Truth { return rules.TruthOf(len(p.verdict.Waivers()) > 0) }
-	s.keep(inverted, hasWaiver, card.Modifier("with a waiver in force"), card.Modifier("with no waiver in force"))
+	hasWaiver := func(version *standing) bool { return version.isWaived }
+	s.where(inverted, hasWaiver, card.Modifier("with a waiver in force"), card.Modifier("with no waiver in force"))
 	if inverted {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/store/codec"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -21,73 +22,26 @@ const (
 // unsent are the states of evidence that the team still has to send.
 var unsent = []string{string(rules.EvidenceMissing), string(rules.EvidenceRejected), string(rules.EvidenceExpired)}
 
-// A requirement is a service or an evidence type in a verdict, with its state.
-type requirement struct{ name, state string }
-
-// A requirementQuery picks requirements of one kind from a verdict.
-type requirementQuery struct {
-	all func(rules.Facts, rules.Verdict) []requirement
-	// name is empty, or [Any], for every requirement.
-	name string
-	// states are those to pick, or those to skip if except is set. No states pick every state.
-	states []string
-	except bool
-}
-
-func (q requirementQuery) isNamed() bool { return q.name != "" && q.name != Any }
-
-func (q requirementQuery) pick(f rules.Facts, v rules.Verdict) []requirement {
-	return slices.DeleteFunc(q.all(f, v), func(r requirement) bool {
-		hasOtherState := len(q.states) > 0 && slices.Contains(q.states, r.state) == q.except
-		return q.isNamed() && r.name != q.name || hasOtherState
-	})
-}
-
-// servicesOf includes a service that is no longer required, if its failure still blocks.
-func servicesOf(f rules.Facts, v rules.Verdict) []requirement {
-	all := requiredServices(f, v)
-	for _, b := range v.Blockers {
-		isListed := slices.ContainsFunc(all, func(r requirement) bool { return r.name == b.About })
-		if b.Kind == rules.BlockServiceFailed && !isListed {
-			all = append(all, requirement{b.About, string(f.Assessment.Service(b.About).Status)})
-		}
-	}
-	return all
-}
-
-func requiredServices(_ rules.Facts, v rules.Verdict) []requirement {
-	return tools.Convert(v.Services, func(s rules.ServiceCheck) requirement {
-		if s.Waiver != nil {
-			return requirement{s.Name, waived}
-		}
-		return requirement{s.Name, string(s.Record.Status)}
-	})
-}
-
-func requiredEvidence(_ rules.Facts, v rules.Verdict) []requirement {
-	return tools.Convert(v.Evidence, func(e rules.EvidenceCheck) requirement {
-		return requirement{e.Name, string(e.State)}
-	})
-}
-
 // has returns a test of whether q picks anything. It is unknown if only an unanswered question could make it so.
 func (s *Selector) has(q requirementQuery) test {
-	return func(p *product) rules.Truth {
-		if len(q.pick(p.Facts, p.verdict)) > 0 {
+	unpacker := codec.Unpacker[requirement]{Code: codeRequirement(q.kind.names(s.c.Policy))}
+	return func(_ string, version *standing) rules.Truth {
+		packed := q.kind.in(version)
+		switch {
+		case slices.ContainsFunc(unpacker.Unpack(packed.required), q.picks):
 			return rules.True
-		}
-		if len(p.verdict.Unanswered) == 0 {
+		case slices.ContainsFunc(unpacker.Unpack(packed.widest), q.picks):
+			return rules.Unknown
+		default:
 			return rules.False
 		}
-		widest := s.c.Policy.EvaluateWidest(p.Facts, s.c.Now)
-		return min(rules.Unknown, rules.TruthOf(len(q.pick(p.Facts, widest)) > 0))
 	}
 }
 
 // showStates puts what q picks on each product's line, as in "DAST: running".
 func (s *Selector) showStates(q requirementQuery) {
 	s.show(func(p *product) string {
-		states := tools.Convert(q.pick(p.Facts, p.verdict), func(r requirement) string {
+		states := tools.Convert(q.pick(p), func(r requirement) string {
 			return s.c.Policy.Title(r.name) + ": " + card.Words(r.state)
 		})
 		return card.AndMore(states[:min(len(states), 3)], len(states))
@@ -110,10 +64,7 @@ func (s *Selector) addService() error {
 	}
 	s.filter.Service = name
 
-	f := requirementFilter{field: "service", requirementQuery: requirementQuery{all: requiredServices, name: name}}
-	if name == "" {
-		f.all = servicesOf
-	}
+	f := requirementFilter{field: "service", requirementQuery: requirementQuery{kind: serviceKind, name: name}}
 	if status := s.filter.ServiceStatus; status != "" {
 		f.states = []string{string(status)}
 		f.stateWords = card.Words(status)
@@ -128,7 +79,7 @@ func (s *Selector) addEvidence() error {
 	}
 	s.filter.Evidence = name
 
-	f := requirementFilter{field: "evidence", requirementQuery: requirementQuery{all: requiredEvidence, name: name}}
+	f := requirementFilter{field: "evidence", requirementQuery: requirementQuery{kind: evidenceKind, name: name}}
 	f.stateWords = s.filter.EvidenceStatus
 	switch s.filter.EvidenceStatus {
 	case "":
@@ -174,7 +125,7 @@ func (s *Selector) addRequired(f requirementFilter, inverted bool) {
 // addStateOfOne keeps only the products that have the requirement, even when it is inverted.
 // Inverted, it also leaves out those that are excused from it.
 func (s *Selector) addStateOfOne(f requirementFilter, inverted bool) {
-	s.showStates(requirementQuery{all: f.all, name: f.name})
+	s.showStates(requirementQuery{kind: f.kind, name: f.name})
 	title := s.c.Policy.Title(f.name)
 	words := card.Modifier("with " + title + " " + f.stateWords)
 	if inverted {
@@ -205,7 +156,7 @@ func (s *Selector) addMissingEvidence() error {
 	}
 	s.filter.MissingEvidence = name
 
-	q := requirementQuery{all: requiredEvidence, name: name, states: unsent}
+	q := requirementQuery{kind: evidenceKind, name: name, states: unsent}
 	words := "missing " + evidenceWords(s.c.Policy, name)
 	s.keep(s.use("missing_evidence"), s.has(q), card.Modifier(words), card.Modifier("not "+words))
 	if q.isNamed() {

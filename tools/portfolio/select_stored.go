@@ -2,16 +2,17 @@ package portfolio
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	"prodsec/rules"
 	"prodsec/rules/spell"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/readiness"
 )
 
-// This file has the filters that the database decides, except the owner.
+// This file has the filters on a product's type and environment, and on its assessment's dates and status.
 
 func (s *Selector) addType() error {
 	if s.filter.Type == "" {
@@ -25,7 +26,8 @@ func (s *Selector) addType() error {
 
 	inverted := s.use("type")
 	words := "of type " + s.filter.Type
-	s.where(inverted, store.TypeIn(spellings), card.Modifier(words), card.Modifier("not "+words))
+	ofType := withProfile(func(p *profile) bool { return slices.Contains(spellings, p.kind) })
+	s.keep(inverted, s.among(ofType), card.Modifier(words), card.Modifier("not "+words))
 	if inverted {
 		s.show(func(p *product) string { return card.Clip(cmp.Or(p.Product.Type, "no type"), 40) })
 	}
@@ -44,7 +46,8 @@ func (s *Selector) addEnvironment() error {
 
 	inverted := s.use("environment")
 	words := onEnvironment(s.filter.Environment)
-	s.where(inverted, store.EnvironmentIn(spellings), card.Modifier(words), card.Modifier("not "+words))
+	hosted := withProfile(func(p *profile) bool { return slices.Contains(spellings, p.environment) })
+	s.keep(inverted, s.among(hosted), card.Modifier(words), card.Modifier("not "+words))
 	if inverted {
 		s.show(func(p *product) string { return card.Clip(cmp.Or(p.Product.Environment, "no environment"), 40) })
 	}
@@ -73,16 +76,16 @@ func findSpellings(field, typed string, stored func() ([]string, error)) ([]stri
 }
 
 func (s *Selector) addDates() error {
-	if err := s.addDue("due_before", s.filter.DueBefore, store.DueBefore); err != nil {
+	if err := s.addDue("due_before", s.filter.DueBefore, isDueBefore); err != nil {
 		return err
 	}
-	if err := s.addDue("due_after", s.filter.DueAfter, store.DueAfter); err != nil {
+	if err := s.addDue("due_after", s.filter.DueAfter, isDueAfter); err != nil {
 		return err
 	}
 	if overdue := s.filter.Overdue; overdue != nil {
 		today := s.c.Now.In(s.c.Zone).Format(time.DateOnly)
 		inverted := s.useFlag("overdue", *overdue)
-		s.where(inverted, store.DueBefore(today), are("overdue"), areNot("overdue"))
+		s.where(inverted, isDueBefore(today), are("overdue"), areNot("overdue"))
 	}
 
 	if s.filter.DueBefore != "" || s.filter.DueAfter != "" || s.filter.Overdue != nil {
@@ -91,7 +94,7 @@ func (s *Selector) addDates() error {
 	return nil
 }
 
-func (s *Selector) addDue(name, day string, condition func(day string) store.Condition) error {
+func (s *Selector) addDue(name, day string, isDue func(day string) func(*standing) bool) error {
 	if day == "" {
 		return nil
 	}
@@ -100,8 +103,25 @@ func (s *Selector) addDue(name, day string, condition func(day string) store.Con
 		return tools.BadArgument(name, "%s must be a date, as YYYY-MM-DD.", name)
 	}
 	words := card.Words(name) + " " + date.Format("2 Jan 2006")
-	s.where(s.use(name), condition(day), card.Modifier(words), card.Modifier("not "+words))
+	s.where(s.use(name), isDue(day), card.Modifier(words), card.Modifier("not "+words))
 	return nil
+}
+
+// isDueBefore tests whether the assessment is open, and its target date is earlier than day, which is YYYY-MM-DD.
+func isDueBefore(day string) func(*standing) bool {
+	return func(s *standing) bool {
+		return s.assessment.isOpen() && s.assessment.targetDate != "" && s.assessment.targetDate < day
+	}
+}
+
+// isDueAfter is [isDueBefore] for a later target date.
+func isDueAfter(day string) func(*standing) bool {
+	return func(s *standing) bool { return s.assessment.isOpen() && s.assessment.targetDate > day }
+}
+
+// hasStatus tests the assessment's status. The empty status is that of a version with no assessment.
+func hasStatus(status rules.Status) func(*standing) bool {
+	return func(s *standing) bool { return s.assessment.status == status }
 }
 
 func targetDate(p *product) string {
@@ -116,14 +136,15 @@ func (s *Selector) addStatus() {
 	case "":
 	case None:
 		is, isNot := card.Modifier("with no assessment"), card.Modifier("with an assessment")
-		s.where(s.use("status"), store.StatusIs(""), is, isNot)
+		s.where(s.use("status"), hasStatus(""), is, isNot)
 	default:
 		words := "the status “" + card.Words(status) + "”"
-		s.where(s.use("status"), store.StatusIs(status), card.Modifier("with "+words), card.Modifier("without "+words))
+		s.where(s.use("status"), hasStatus(status), card.Modifier("with "+words), card.Modifier("without "+words))
 	}
 
 	if signedOff := s.filter.SignedOff; signedOff != nil {
-		s.where(s.useFlag("signed_off", *signedOff), store.SignedOff(), are("signed off"), areNot("signed off"))
+		isSignedOff := func(version *standing) bool { return version.assessment.isSignedOff }
+		s.where(s.useFlag("signed_off", *signedOff), isSignedOff, are("signed off"), areNot("signed off"))
 	}
 }
 

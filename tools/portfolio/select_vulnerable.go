@@ -2,8 +2,10 @@ package portfolio
 
 import (
 	"slices"
+	"time"
 
 	"prodsec/rules"
+	"prodsec/tools"
 	"prodsec/tools/card"
 )
 
@@ -18,19 +20,32 @@ func (s *Selector) addVulnerable() {
 	inverted := s.useFlag("vulnerable", *s.filter.Vulnerable)
 	is := card.Modifier("with an open known vulnerability")
 	isNot := card.Modifier("with an assessed SBOM and no open known vulnerability")
-	s.keep(inverted, s.isVulnerable, is, isNot)
+	s.keep(inverted, s.isVulnerableToCaller(), is, isNot)
 	s.show(s.describeFindings)
 }
 
-// isVulnerable tells anyone but an insider only what the product's blockers tell them.
-func (s *Selector) isVulnerable(p *product) rules.Truth {
-	_, isBlocked := findingsBlocker(p)
+// isVulnerableToCaller returns a test that tells anyone but an insider only what the product's blockers tell them.
+func (s *Selector) isVulnerableToCaller() test {
+	isInsider := whether(func(*standing) bool { return true })
+	if s.c.Caller.Role < tools.Reviewer {
+		isInsider = s.among(withOwner(s.c.Caller.Person.Is))
+	}
+	return func(productID string, version *standing) rules.Truth {
+		switch {
+		case version.hasFindingsBlocker:
+			return rules.True
+		case isInsider(productID, version) == rules.True:
+			return version.isVulnerable
+		default:
+			return rules.Unknown
+		}
+	}
+}
+
+// isVulnerable needs facts that have all their findings.
+func isVulnerable(p *product, now time.Time) rules.Truth {
 	switch {
-	case isBlocked:
-		return rules.True
-	case !s.c.IsInsider(p.Product):
-		return rules.Unknown
-	case s.countOpenFindings(p) > 0:
+	case countOpenFindings(p, now) > 0:
 		return rules.True
 	case wasAssessed(p):
 		return rules.False
@@ -44,7 +59,7 @@ func (s *Selector) describeFindings(p *product) string {
 		blocker, _ := findingsBlocker(p)
 		return blocker.Text
 	}
-	if open := s.countOpenFindings(p); open > 0 {
+	if open := countOpenFindings(p, s.c.Now); open > 0 {
 		return card.Count(open, "open finding")
 	}
 
@@ -71,10 +86,10 @@ func scansOf(p *product) []rules.Scan {
 	return p.Assessment.Scans
 }
 
-func (s *Selector) countOpenFindings(p *product) int {
+func countOpenFindings(p *product, now time.Time) int {
 	open := 0
 	for _, finding := range rules.Findings(scansOf(p)) {
-		if !p.Triages.On(finding).Clears(s.c.Now) {
+		if !p.Triages.On(finding).Clears(now) {
 			open++
 		}
 	}

@@ -4,13 +4,12 @@ import (
 	"slices"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
 
-// A Selector is a [Filter] that has been checked, and is ready to apply. Each filter is decided in one place:
-// by the database if it is about stored facts, and otherwise by a test of the verdict.
+// A Selector is a [Filter] that has been checked, and is ready to apply. Each filter is one test of a version's
+// standing in the index. The rows that are shown are then loaded and evaluated.
 type Selector struct {
 	c *tools.Context
 	// filter has each value as the portfolio or the policy spells it.
@@ -18,17 +17,21 @@ type Selector struct {
 	// given names the filters that have been added.
 	given []string
 
-	conditions []store.Condition
-	tests      []test
-	phrases    []card.Phrase
+	tests []test
+	// sets are those that the tests read.
+	sets []*productSet
+	// decidesRetired is set if a test says whether retired products belong in the list. Otherwise they do not.
+	decidesRetired bool
+
+	phrases []card.Phrase
 	// details say, on a product's line, how it meets the filters.
 	details []func(*product) string
 	// ownsNothing is set if the owner is the caller, and no product has that owner.
 	ownsNothing bool
 }
 
-// A test decides a filter for one product.
-type test func(*product) rules.Truth
+// A test decides a filter for one version.
+type test func(productID string, s *standing) rules.Truth
 
 // A product is one version of a product, with its verdict.
 type product struct {
@@ -69,20 +72,29 @@ func (s *Selector) use(name string) (inverted bool) {
 // useFlag is [Selector.use] for a filter of true or false, which false inverts too.
 func (s *Selector) useFlag(name string, value bool) (inverted bool) { return s.use(name) == value }
 
-// where adds a filter that the database decides. is and isNot say it, and its opposite.
-func (s *Selector) where(inverted bool, condition store.Condition, is, isNot card.Phrase) {
-	if inverted {
-		condition = condition.Not()
-		is = isNot
-	}
-	s.conditions = append(s.conditions, condition)
-	s.phrases = append(s.phrases, is)
+// where is [Selector.keep] for a filter that is always decided.
+func (s *Selector) where(inverted bool, holds func(*standing) bool, is, isNot card.Phrase) {
+	s.keep(inverted, whether(holds), is, isNot)
 }
 
-// keep adds a filter that needs the verdict. Inverting it leaves an unknown outcome unknown.
+func whether(holds func(*standing) bool) test {
+	return func(_ string, s *standing) rules.Truth { return rules.TruthOf(holds(s)) }
+}
+
+// among returns the test of whether a version's product is in the set.
+func (s *Selector) among(set *productSet) test {
+	s.sets = append(s.sets, set)
+	return func(productID string, _ *standing) rules.Truth { return rules.TruthOf(set.ids[productID]) }
+}
+
+// Mentioning keeps the products whose id, name, type or owner contains query. It also keeps one if the id or name of
+// a product that was merged into it does.
+func (s *Selector) Mentioning(query string) { s.tests = append(s.tests, s.among(mentioning(query))) }
+
+// keep adds a filter. is and isNot say it, and its opposite. Inverting it leaves an unknown outcome unknown.
 func (s *Selector) keep(inverted bool, decide test, is, isNot card.Phrase) {
 	if inverted {
-		s.tests = append(s.tests, func(p *product) rules.Truth { return -decide(p) })
+		s.tests = append(s.tests, func(productID string, s *standing) rules.Truth { return -decide(productID, s) })
 		s.phrases = append(s.phrases, isNot)
 		return
 	}
@@ -97,11 +109,46 @@ func (s *Selector) evaluate(f rules.Facts) *product {
 	return &product{Facts: f, verdict: s.c.Policy.Evaluate(f, s.c.Now)}
 }
 
-// decide applies every test to a product that meets the conditions.
-func (s *Selector) decide(p *product) rules.Truth {
+// prepare reads what the tests need from the index, and one more part of it, together.
+func (s *Selector) prepare(part tools.IndexPart) error {
+	parts := []tools.IndexPart{part}
+	for _, set := range s.sets {
+		parts = append(parts, set.parts...)
+	}
+	if err := s.c.PreloadIndexes(parts...); err != nil {
+		return err
+	}
+	for _, set := range s.sets {
+		if set.ids != nil {
+			continue
+		}
+		set.ids = map[string]bool{}
+		if err := set.fill(s.c, set.ids); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eachStanding visits the standing of every version, in no order. visit may keep only its strings.
+func (s *Selector) eachStanding(visit func(productID string, s *standing)) error {
+	if err := s.prepare(standings); err != nil {
+		return err
+	}
+	return standings.Each(s.c, func(productID string, all []standing) {
+		for i := range all {
+			if s.decidesRetired || all[i].stage != rules.StageRetired {
+				visit(productID, &all[i])
+			}
+		}
+	})
+}
+
+// decide applies every test.
+func (s *Selector) decide(productID string, version *standing) rules.Truth {
 	truth := rules.True
 	for _, decide := range s.tests {
-		truth = min(truth, decide(p))
+		truth = min(truth, decide(productID, version))
 		if truth == rules.False {
 			break
 		}
@@ -110,4 +157,4 @@ func (s *Selector) decide(p *product) rules.Truth {
 }
 
 // IsEmpty reports whether the selector keeps every product.
-func (s *Selector) IsEmpty() bool { return len(s.conditions) == 0 && len(s.tests) == 0 }
+func (s *Selector) IsEmpty() bool { return len(s.tests) == 0 }

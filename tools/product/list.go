@@ -1,7 +1,6 @@
 package product
 
 import (
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/portfolio"
@@ -42,11 +41,10 @@ func list(c *tools.Context, in Query) (List, error) {
 	if err != nil {
 		return List{}, err
 	}
-	var search []store.Condition
 	if in.Query != "" {
-		search = append(search, store.Mentions(in.Query))
+		selector.Mentioning(in.Query)
 	}
-	products, filtered, err := selector.Page(store.ProductList, in.Page(), search...)
+	products, filtered, err := selector.Page(portfolio.Products, in.Page())
 	if err != nil {
 		return List{}, err
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/portfolio"
@@ -63,41 +62,25 @@ func list(c *tools.Context, in BlockerQuery) (BlockerList, error) {
 	if err != nil {
 		return BlockerList{}, err
 	}
-	blockers, err := findBlockers(c, selector)
+	blockers, filtered, err := findBlockers(c, selector, in.Channels, in.Page())
 	if err != nil {
 		return BlockerList{}, err
 	}
-	unassessed, err := selectUnassessed(c, selector.Products)
-	if err != nil {
-		return BlockerList{}, err
-	}
-	if len(in.Channels) > 0 {
-		isElsewhere := func(b PortfolioBlocker) bool { return !slices.Contains(in.Channels, b.Channel) }
-		blockers = slices.DeleteFunc(blockers, isElsewhere)
-		unassessed = Unassessed{Names: []string{}}
+	unassessed := Unassessed{Names: []string{}}
+	if len(in.Channels) == 0 {
+		unassessed, err = findUnassessed(selector)
+		if err != nil {
+			return BlockerList{}, err
+		}
 	}
 	return BlockerList{
-		Filtered:   selector.Filtered(tools.Paged{Total: len(blockers), Offset: in.Offset}),
+		Filtered:   filtered,
 		Channels:   in.Channels,
 		WaitingOn:  in.WaitingOn,
-		Blockers:   tools.PageOf(blockers, in.Page()),
+		Blockers:   blockers,
 		Unassessed: unassessed,
 		Basis:      tools.BasisOf(c),
 	}, nil
-}
-
-// selectUnassessed is [findUnassessed] for the selector's products.
-func selectUnassessed(c *tools.Context, selector *portfolio.Selector) (Unassessed, error) {
-	if selector.IsEmpty() {
-		return findUnassessed(c)
-	}
-	const named = 5
-	first, filtered, err := selector.Page(store.ProductList, store.Page{Limit: named}, store.StatusIs(""))
-	if err != nil {
-		return Unassessed{}, err
-	}
-	names := tools.Convert(first, func(m portfolio.Match) string { return m.ProductName })
-	return Unassessed{Total: filtered.Total, Names: names}, nil
 }
 
 func listCard(l card.Layout, r BlockerList) card.Card {

@@ -1,9 +1,6 @@
 package report
 
 import (
-	"cmp"
-	"slices"
-	"strings"
 	"time"
 
 	"prodsec/rules"
@@ -78,11 +75,11 @@ func survey(c *tools.Context, in SurveyRequest) (Survey, error) {
 	if err != nil {
 		return Survey{}, err
 	}
-	blockers, err := findBlockers(c, selector)
+	blockers, _, err := findBlockers(c, selector, nil, store.Page{})
 	if err != nil {
 		return Survey{}, err
 	}
-	unassessed, err := selectUnassessed(c, selector.Products)
+	unassessed, err := findUnassessed(selector)
 	if err != nil {
 		return Survey{}, err
 	}
@@ -127,45 +124,32 @@ func snoozedByAssessment(blockers []PortfolioBlocker) map[string][]string {
 	return abouts
 }
 
-// findBlockers returns the selector's blockers, oldest first.
-func findBlockers(c *tools.Context, selector *portfolio.BlockerSelector) ([]PortfolioBlocker, error) {
+// findBlockers returns a page of the selector's blockers. See [portfolio.Blockers].
+func findBlockers(
+	c *tools.Context, selector *portfolio.BlockerSelector, channels []string, page store.Page,
+) ([]PortfolioBlocker, portfolio.Filtered, error) {
 	snoozes, err := c.Snoozes()
 	if err != nil {
-		return nil, err
+		return nil, portfolio.Filtered{}, err
 	}
-
-	blockers := []PortfolioBlocker{}
-	err = selector.Each(func(f rules.Facts, match portfolio.Match, found []rules.Blocker) {
-		for _, b := range found {
-			blockers = append(blockers, PortfolioBlocker{
-				ProductVersion: &match.ProductVersion,
-				Blocker:        b,
-				SnoozedUntil:   snoozes[snoozeKey(f, b)],
-				Channel:        f.Product.Channel,
-				AwaitsTeam:     f.AwaitsAnswerFrom(rules.Team),
-				Match:          &match,
-			})
+	describe := func(f rules.Facts, match *portfolio.Match, b rules.Blocker) PortfolioBlocker {
+		return PortfolioBlocker{
+			ProductVersion: &match.ProductVersion,
+			Blocker:        b,
+			SnoozedUntil:   snoozes[snoozeKey(f, b)],
+			Channel:        f.Product.Channel,
+			AwaitsTeam:     f.AwaitsAnswerFrom(rules.Team),
+			Match:          match,
 		}
-	})
-	if err != nil {
-		return nil, err
 	}
-	slices.SortFunc(blockers, oldestFirst)
-	return blockers, nil
+	return portfolio.Blockers(selector, channels, page, describe)
 }
 
-func oldestFirst(a, b PortfolioBlocker) int {
-	if order := a.Since.Compare(b.Since); order != 0 {
-		return order
-	}
-	return cmp.Or(strings.Compare(a.AssessmentID, b.AssessmentID), strings.Compare(a.About, b.About))
-}
-
-func findUnassessed(c *tools.Context) (Unassessed, error) {
-	first, total, err := c.Unassessed()
+func findUnassessed(selector *portfolio.BlockerSelector) (Unassessed, error) {
+	const named = 5
+	names, total, err := selector.Products.Unassessed(named)
 	if err != nil {
 		return Unassessed{}, err
 	}
-	names := tools.Convert(first, func(l store.Listing) string { return l.Name })
 	return Unassessed{Total: total, Names: names}, nil
 }
