@@ -73,3 +73,21 @@ func TestTheLogsReadersSeePendingRecords(t *testing.T) {
 }
 
 func hasKraken(line string) bool { return strings.Contains(line, "kraken") }
+
+func TestTheLogsReadersDoNotWaitForAWrite(t *testing.T) {
+	t.Parallel()
+	h := NewSample(t, "")
+	duringWrite(h, func() {
+		h.Run("readiness", "kraken")
+		verified := h.Verify()
+		Want(t, "the log verifies, and is behind", verified.OK && verified.Behind, true)
+		WantText(t, "the bundle", h.Bundle("ASM-001")["record.json"], verified.Head)
+
+		status, _, stderr := h.Run("audit", "export")
+		Want(t, "the export's status", status, cli.ExitOK)
+		WantText(t, "the export", stderr, "A long write is under way")
+		h.MustRun("backup", "backup.db")
+	})
+	Want(t, "behind afterwards", h.Verify().Behind, false)
+	WantText(t, "the log afterwards", h.MustRun("audit", "export"), "kraken")
+}

@@ -385,3 +385,16 @@ func BenchmarkAudit(b *testing.B) {
 	}
 	b.Run("idle again", record)
 }
+
+func TestABackupDuringAWriteHasEachPendingRecordOnce(t *testing.T) {
+	t.Parallel()
+	f := open(t)
+	whileWriting(t, f, func() { f.audit(t, "folded") })
+	f.foldAndDie(t)
+	path := filepath.Join(t.TempDir(), "backup.db")
+	whileWriting(t, f, func() {
+		f.audit(t, "1", "2")
+		must(t, f.Backup(t.Context(), path))
+	})
+	wantLog(t, openAt(t, path).DB, "folded", "1", "2")
+}
