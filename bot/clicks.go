@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"prodsec/bot/blockkit"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 )
@@ -122,17 +121,9 @@ const doubleClickTime = 2 * time.Second
 
 func (b *Bot) queueClick(ctx context.Context, c click) error {
 	button := fingerprint(c.User.ID, c.View.ID, c.Container.MessageTS, c.value)
-	return b.DB.Write(ctx, func(tx *store.Tx) error {
-		isFirst, err := tx.IsFirstWithin(button, doubleClickTime)
-		if err != nil {
-			return err
-		}
-		if !isFirst {
-			return nil
-		}
-		_, err = writeJobs.Add(tx, c.id, writeJob{Intent: c.intent, On: c.surface(), Once: c.id})
-		return err
-	})
+	job := writeJob{Intent: c.intent, On: c.surface(), Once: c.id}
+	_, err := writeJobs.PutOnce(ctx, b.DB, button, doubleClickTime, c.id, job)
+	return err
 }
 
 // onReadClick handles a click that changes nothing. It acknowledges the click once the outcome is shown or stored, or

@@ -36,7 +36,7 @@ func (tx *Tx) Controls() ([]StoredControl, error) {
 // No two of them may be new and have the same key.
 func (tx *Tx) SaveControls(controls ...rules.Control) error {
 	var numbers []int
-	err := ForEach(tx, controls, func(c rules.Control) error {
+	err := Together(tx, controls, func(c rules.Control) error {
 		number, err := tx.saveControl(c)
 		if err != nil {
 			return fmt.Errorf("save control %s: %w", c.ID, err)
@@ -93,7 +93,7 @@ func (tx *Tx) indexControls(numbers ...int) error {
 	const query = `SELECT title, description || ' ' || owner || ' ' || id FROM controls WHERE number = $1`
 	for chunk := range slices.Chunk(numbers, controlsPerIndexing) {
 		weights := map[int]map[string]float64{}
-		err := ForEach(tx, chunk, func(number int) error {
+		err := Together(tx, chunk, func(number int) error {
 			var title, body string
 			if err := tx.one(query, list(number), &title, &body); err != nil {
 				return err

@@ -105,7 +105,7 @@ func (tx *Tx) sweepLoad(load int) error {
 		WHERE load_id = $1 AND %[2]s <= (
 			SELECT max(k) FROM (SELECT %[2]s AS k FROM %[1]s WHERE load_id = $1 ORDER BY k LIMIT $2) first)`
 	hadRows := false
-	err := ForEach(tx, loadTables, func(t loadTable) error {
+	err := Together(tx, loadTables, func(t loadTable) error {
 		deleted, err := tx.change(fmt.Sprintf(deleteBatch, t.name, t.key), load, sweepBatchSize)
 		hadRows = hadRows || deleted
 		return err

@@ -68,9 +68,16 @@ func (in *inserter) finish() error {
 func (in *inserter) statement(rows int) string {
 	values := make([]string, rows)
 	for i := range values {
-		values[i] = placeholders(i*in.width, in.width)
+		values[i] = in.placeholders(i)
 	}
 	return `INSERT INTO ` + in.into + ` VALUES ` + strings.Join(values, ", ") + ` ` + in.onConflict
+}
+
+func (in *inserter) placeholders(row int) string {
+	if in.tx.db.postgres {
+		return placeholders(row*in.width, in.width)
+	}
+	return "(?" + strings.Repeat(", ?", in.width-1) + ")" // SQLite would search for each $n on every run
 }
 
 // manyRows is the number of new rows from which PostgreSQL's plans for a table may no longer fit it.
@@ -84,7 +91,7 @@ func (tx *Tx) replan(added int, tables ...string) error {
 	}
 	// Autovacuum also takes a tenth as its sign, but it may not come for a minute, and sees no uncommitted row.
 	const isOutdated = `SELECT reltuples < 10 * CAST($2 AS BIGINT) FROM pg_class WHERE oid = to_regclass($1)`
-	err := ForEach(tx, tables, func(table string) error {
+	err := Together(tx, tables, func(table string) error {
 		outdated, err := queryValue[bool](tx, isOutdated, table, added)
 		if err != nil || !outdated {
 			return err

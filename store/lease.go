@@ -39,7 +39,7 @@ func (db *DB) claim(ctx context.Context, kind string) (lease, error) {
 	}
 
 	var l lease
-	err = db.Write(ctx, func(tx *Tx) error {
+	err = db.writeJob(ctx, func(tx *Tx) error {
 		args := list(kind, at(tx.Now), at(tx.Now.Add(leaseLength)))
 		return tx.one(take, args, &l.id, &l.attempt, &l.deferrals, asJSON(&l.payload))
 	})
@@ -103,7 +103,7 @@ func (db *DB) updateLeased(ctx context.Context, l lease, set string, args ...any
 	// The waits add up to a quarter of a lease.
 	backoff := retry.WithMaxRetries(4, retry.NewExponential(250*time.Millisecond))
 	return retry.Do(ctx, backoff, func(ctx context.Context) error {
-		err := db.Write(ctx, update)
+		err := db.writeJob(ctx, update)
 		if err == nil || errors.Is(err, errLeaseLost) {
 			return err
 		}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"fmt"
-	"slices"
 )
 
 // A Listing names a product without loading it.
@@ -78,20 +77,16 @@ func (tx *Tx) VisitProductNames(visit func(id, name, version string)) error {
 
 // AssessedOrTested returns those of the products that have had an assessment or a test finding, sorted.
 func (tx *Tx) AssessedOrTested(productIDs []string) ([]string, error) {
-	var all []string
-	err := ForEach(tx, slices.Collect(slices.Chunk(productIDs, batchSize)), func(batch []string) error {
-		placeholders, args := inList(anys(batch))
-		query := `
-			SELECT product_id FROM assessments WHERE product_id IN ` + placeholders + `
-			UNION SELECT v.product_id FROM versions v WHERE v.product_id IN ` + placeholders + `
-				AND ` + hasTestFindings
-		found, err := queryColumn[string](tx, query, args...)
-		all = append(all, found...)
-		return err
-	})
+	if len(productIDs) == 0 {
+		return nil, nil
+	}
+	query := `
+		SELECT product_id FROM assessments WHERE ` + tx.isOneOf("product_id", "$1") + `
+		UNION SELECT v.product_id FROM versions v WHERE ` + tx.isOneOf("v.product_id", "$1") + `
+			AND ` + hasTestFindings + ` ORDER BY 1`
+	found, err := queryColumn[string](tx, query, tx.asList(productIDs))
 	if err != nil {
 		return nil, fmt.Errorf("find assessed products: %w", err)
 	}
-	slices.Sort(all)
-	return all, nil
+	return found, nil
 }

@@ -70,6 +70,9 @@ func (tx *Tx) hasStepDue() (bool, error) {
 
 // migrate runs the migrations that are due, and then the steps that they ask for.
 func (tx *Tx) migrate() error {
+	if err := tx.lockJobs(); err != nil {
+		return err
+	}
 	if err := tx.migrateTo(currentSchema); err != nil {
 		return err
 	}

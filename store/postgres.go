@@ -50,6 +50,7 @@ func (db *DB) openPostgres(address string) error {
 	db.writer.tryBegin = tryBeginPostgres
 	db.reader = newPool(openReader, readers, beginWith(beginRead))
 	db.pending = newPool(openWriter, 1, beginHolding(pendingLock))
+	db.jobs = newPool(openWriter, 1, beginHolding(jobLock))
 	return nil
 }
 

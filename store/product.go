@@ -20,7 +20,7 @@ func (tx *Tx) ProductID(idOrName string) (string, error) {
 // ProductsByID loads the current version of each of the products that exists, in no order.
 func (tx *Tx) ProductsByID(ids []string) ([]rules.Facts, error) {
 	all := make([]rules.Facts, 0, len(ids))
-	err := ForEach(tx, slices.Collect(slices.Chunk(ids, batchSize)), func(batch []string) error {
+	err := Together(tx, slices.Collect(slices.Chunk(ids, batchSize)), func(batch []string) error {
 		placeholders, args := inList(anys(batch))
 		found, err := tx.load(selection{from: currentVersions, where: `p.id IN ` + placeholders, args: args})
 		all = append(all, found...)

@@ -47,7 +47,7 @@ func (tx *Tx) SaveProducts(changes ...*ProductChange) error {
 // beginVersions gives the versions that are new what they take over from earlier ones.
 func (tx *Tx) beginVersions(changes []*ProductChange) error {
 	moved := filter(changes, func(c *ProductChange) bool { return !c.IsNew && !c.KeepsVersion })
-	return ForEach(tx, moved, func(c *ProductChange) error {
+	return Together(tx, moved, func(c *ProductChange) error {
 		if c.NamesVersion {
 			return tx.NameVersion(c.Product.ID, c.Version)
 		}
@@ -164,13 +164,22 @@ func (tx *Tx) saveEvents(changes []*ProductChange) error {
 
 // countRowsOf counts the rows that each of the products has in a table, by its id.
 func (tx *Tx) countRowsOf(changes []*ProductChange, table string) (map[string]int, error) {
+	var ids []string
+	for _, c := range changes {
+		if !c.IsNew {
+			ids = append(ids, c.Product.ID)
+		}
+	}
 	counts := map[string]int{}
-	query := `SELECT count(*) FROM ` + table + ` WHERE product_id = $1`
-	stored := filter(changes, func(c *ProductChange) bool { return !c.IsNew })
-	err := ForEach(tx, stored, func(c *ProductChange) (err error) {
-		counts[c.Product.ID], err = queryValue[int](tx, query, c.Product.ID)
-		return err
-	})
+	if len(ids) == 0 {
+		return counts, nil
+	}
+	query := `SELECT product_id, count(*) FROM ` + table + ` WHERE ` + tx.isOneOf("product_id", "$1") + ` GROUP BY 1`
+	var (
+		id    string
+		count int
+	)
+	err := tx.each(query, list(tx.asList(ids)), list(&id, &count), func() { counts[id] = count })
 	return counts, err
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"time"
 )
 
 // A Queue is one kind of job, with payloads of type T.
@@ -43,7 +44,26 @@ func askerKey(payload any) string {
 // Put is [Queue.Add] in a transaction of its own: when it returns, the job is on disk.
 func (q Queue[T]) Put(ctx context.Context, db *DB, id string, payload T) (bool, error) {
 	var added bool
-	err := db.Write(ctx, func(tx *Tx) (err error) {
+	err := db.writeJob(ctx, func(tx *Tx) (err error) {
+		added, err = q.Add(tx, id, payload)
+		return err
+	})
+	if err != nil {
+		return false, err
+	}
+	return added, nil
+}
+
+// PutOnce is [Queue.Put], but stores nothing if it has been called with this key within so long, by any process.
+func (q Queue[T]) PutOnce(
+	ctx context.Context, db *DB, key string, within time.Duration, id string, payload T,
+) (bool, error) {
+	var added bool
+	err := db.writeJob(ctx, func(tx *Tx) error {
+		isFirst, err := tx.IsFirstWithin(key, within)
+		if err != nil || !isFirst {
+			return err
+		}
 		added, err = q.Add(tx, id, payload)
 		return err
 	})

@@ -70,6 +70,9 @@ func (tx *Tx) IdentifiesStakeholder(text redact.Text) (bool, error) {
 // Redact erases the text wherever people's text is stored, except in the content of files. It seals
 // the audit records and sign-offs that it changes. It counts the changed rows, by table.
 func (tx *Tx) Redact(text redact.Text) (map[string]int, error) {
+	if err := tx.lockJobs(); err != nil {
+		return nil, err
+	}
 	if err := tx.foldPending(); err != nil {
 		return nil, err
 	}

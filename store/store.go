@@ -26,6 +26,7 @@ const readers = 8
 // A DB is an open database. It is safe for concurrent use, also beside other processes.
 type DB struct {
 	writer, reader *pool
+	jobs           *pool // see [DB.writeJob]; SQLite has none
 	postgres       bool
 	path           string // the SQLite file
 	schema         int64  // the number of the last migration that has run
@@ -91,7 +92,11 @@ func (db *DB) Close() error {
 	if db.hasAddedPending.Swap(false) {
 		_ = db.tryWrite(context.Background(), (*Tx).foldPending) // or else the next write does
 	}
-	return errors.Join(db.reader.close(), db.pending.close(), db.writer.close())
+	var jobsErr error
+	if db.jobs != nil {
+		jobsErr = db.jobs.close()
+	}
+	return errors.Join(jobsErr, db.reader.close(), db.pending.close(), db.writer.close())
 }
 
 // Now reads the clock, to the precision that is stored.

@@ -50,13 +50,21 @@ func (tx *Tx) Together(steps ...func() error) error {
 	}
 }
 
-// Together is [Tx.Together] with a step for each item. Each step holds some kilobytes until all have ended.
+// maxSteps limits the memory that [Together] takes. Each step holds some kilobytes until all have ended.
+const maxSteps = 5000
+
+// Together is [Tx.Together] with a step for each item. It takes a few thousand items at a time.
 func Together[T any](tx *Tx, items []T, step func(T) error) error {
-	steps := make([]func() error, len(items))
-	for i, item := range items {
-		steps[i] = func() error { return step(item) }
+	for chunk := range slices.Chunk(items, maxSteps) {
+		steps := make([]func() error, len(chunk))
+		for i, item := range chunk {
+			steps[i] = func() error { return step(item) }
+		}
+		if err := tx.Together(steps...); err != nil {
+			return err
+		}
 	}
-	return tx.Together(steps...)
+	return nil
 }
 
 // A resumeFunc runs a step until it pauses or ends.

@@ -132,7 +132,7 @@ func (a *activeCall) afterWrite() error {
 		if tool.AfterWrite == nil {
 			continue
 		}
-		err := store.ForEach(a.Tx, productIDs, func(id string) error { return tool.AfterWrite(a.Context, id) })
+		err := store.Together(a.Tx, productIDs, func(id string) error { return tool.AfterWrite(a.Context, id) })
 		if err != nil {
 			return err
 		}

@@ -81,7 +81,7 @@ type Tool[In, Out any] struct {
 
 	// AfterWrite, if set, runs after a write by any tool, in its transaction, for each product that it concerned.
 	// It is not run for one that has had neither an assessment nor a test finding, as most in an import have not.
-	// It runs under [store.ForEach], so its work for one product must not depend on that for another.
+	// It runs under [store.Together], so its work for one product must not depend on that for another.
 	AfterWrite func(c *Context, productID string) error
 
 	// Questions say how people ask for the tool in their own words.

@@ -42,7 +42,7 @@ func (im *importer) loadAhead(rows []roster.Row) error {
 			changing = append(changing, p)
 		}
 	}
-	return store.ForEach(im.call.Tx, changing, storedProduct.loadPast)
+	return store.Together(im.call.Tx, changing, storedProduct.loadPast)
 }
 
 // guessProduct returns the id of the product that a row seems to be about, or "".
