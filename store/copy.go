@@ -52,12 +52,13 @@ func replaceRows(source, target *Tx, tables []table) error {
 	if err := target.deleteAll(tables); err != nil {
 		return err
 	}
-	for _, t := range tables {
+	// From PostgreSQL, a table's last rows may come after the next table's. A backup's file checks no foreign key.
+	return Together(source, tables, func(t table) error {
 		if err := t.copyRows(source, target); err != nil {
 			return fmt.Errorf("copy %s: %w", t.name, err)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (tx *Tx) deleteAll(tables []table) error {

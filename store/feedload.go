@@ -66,8 +66,11 @@ func (tx *Tx) FindLoad(id int) (Load, error) {
 	return l, nil
 }
 
-// sweepBatchSize is how many rows of each table one call deletes, which keeps its transaction short.
-const sweepBatchSize = 5000
+// How many rows of each table one call deletes, which keeps its transaction short. PostgreSQL only marks them.
+const (
+	sweepBatchSize         = 2000
+	sweepBatchSizePostgres = 20_000
+)
 
 // A loadTable holds a load's rows. It has an index on load_id and key.
 type loadTable struct{ name, key string }
@@ -104,9 +107,13 @@ func (tx *Tx) sweepLoad(load int) error {
 		DELETE FROM %[1]s
 		WHERE load_id = $1 AND %[2]s <= (
 			SELECT max(k) FROM (SELECT %[2]s AS k FROM %[1]s WHERE load_id = $1 ORDER BY k LIMIT $2) first)`
+	limit := sweepBatchSize
+	if tx.db.postgres {
+		limit = sweepBatchSizePostgres
+	}
 	hadRows := false
 	err := Together(tx, loadTables, func(t loadTable) error {
-		deleted, err := tx.change(fmt.Sprintf(deleteBatch, t.name, t.key), load, sweepBatchSize)
+		deleted, err := tx.change(fmt.Sprintf(deleteBatch, t.name, t.key), load, limit)
 		hadRows = hadRows || deleted
 		return err
 	})

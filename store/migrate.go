@@ -56,16 +56,12 @@ func (db *DB) migrate(ctx context.Context) error {
 }
 
 func (tx *Tx) hasStepDue() (bool, error) {
+	var counters []string
 	for _, step := range migrationSteps {
-		due, err := tx.hasCounter(step.counter)
-		if err != nil {
-			return false, err
-		}
-		if due {
-			return true, nil
-		}
+		counters = append(counters, step.counter)
 	}
-	return false, nil
+	query := `SELECT EXISTS (SELECT 1 FROM counters WHERE ` + tx.isOneOf("name", "$1") + `)`
+	return queryValue[bool](tx, query, tx.asList(counters))
 }
 
 // migrate runs the migrations that are due, and then the steps that they ask for.

@@ -75,7 +75,8 @@ func (tx *Tx) saveDetails(changes []*ProductChange) error {
 	if err := rows.finish(); err != nil {
 		return err
 	}
-	return tx.replan(len(changes), "products") // at once, since every other row's foreign key is looked up there
+	added := len(filter(changes, func(c *ProductChange) bool { return c.IsNew }))
+	return tx.replan(added, "products") // at once, since every other row's foreign key is looked up there
 }
 
 func (tx *Tx) saveVersions(changes []*ProductChange) error {

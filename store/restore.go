@@ -133,9 +133,9 @@ func (tx *Tx) checkEmpty(tables []table) error {
 	if err := tx.migrate(); err != nil {
 		return err
 	}
-	for _, t := range tables {
+	return Together(tx, tables, func(t table) error {
 		if slices.Contains(incidentalTables, t.name) {
-			continue
+			return nil
 		}
 		used, err := queryValue[bool](tx, `SELECT EXISTS (SELECT 1 FROM `+t.name+`)`)
 		if err != nil {
@@ -144,8 +144,8 @@ func (tx *Tx) checkEmpty(tables []table) error {
 		if used {
 			return ErrNotEmpty
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // currentTables lists the tables of this release's schema. A PostgreSQL database may also have other programs' tables.

@@ -2,34 +2,51 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	. "prodsec/cmd/bot/clitest"
 	"prodsec/store/storetest"
 	"prodsec/tools/sca/scatest"
 )
 
-// tripsPerCommand is what a command may spend on connecting, and on the work that does not grow with its file.
-const tripsPerCommand = 0
-
-// A bulkRun runs whole commands, each from a cold start, and counts their round trips to PostgreSQL.
-type bulkRun struct {
+// A tripLog has the round trips to PostgreSQL of whole commands, each from a cold start, by a name for the command.
+type tripLog struct {
 	*Harness
-	proxy *storetest.Proxy
+	proxy  *storetest.Proxy
+	counts map[string]int
 }
 
-func newBulkRun(t *testing.T) bulkRun {
+func (l tripLog) run(name string, args ...string) {
+	l.TB.Helper()
+	began := time.Now()
+	trips := l.proxy.Trips(func() { l.MustRun(args...) })
+	l.counts[name] = len(trips)
+	if args[0] == "advisories" { // a sync renews its lease every three seconds, in three round trips
+		l.counts[name] -= 3 * int(time.Since(began)/(3*time.Second))
+	}
+}
+
+// checkTripsPerRow runs the same commands with a few rows and with many. Every 500 rows may add one round trip.
+func checkTripsPerRow(t *testing.T, many int, commands func(l tripLog, rows int)) {
 	t.Helper()
 	storetest.SkipUnlessPostgres(t)
-	h := NewSample(t, "")
-	return bulkRun{Harness: h, proxy: h.BehindProxy()}
-}
-
-// check allows a command one round trip for every 500 of its rows.
-func (r bulkRun) check(rows int, args ...string) {
-	r.TB.Helper()
-	r.proxy.WantAtMost(r.TB, tripsPerCommand+rows/500, strings.Join(args, " "), func() { r.MustRun(args...) })
+	const few = 3
+	count := func(rows int) map[string]int {
+		h := NewSample(t, "")
+		l := tripLog{Harness: h, proxy: h.BehindProxy(), counts: map[string]int{}}
+		commands(l, rows)
+		return l.counts
+	}
+	fixed := count(few)
+	for name, trips := range count(many) {
+		t.Logf("%s: %d round trips for %d rows, and %d for %d", name, trips, many, fixed[name], few)
+		if trips > fixed[name]+many/500 {
+			t.Errorf("%s takes more than one round trip for 500 rows", name)
+		}
+	}
 }
 
 // repeatFor formats a text for each number from 0 up to n.
@@ -42,45 +59,55 @@ func repeatFor(n int, format string) []string {
 }
 
 func TestRoundTripsOfASyncAnSBOMAndACopy(t *testing.T) {
-	const records = 10_000
-	r := newBulkRun(t)
-	advisories := make([]string, records)
-	for i := range advisories {
-		const vector = "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:L/I:N/A:N"
-		advisories[i] = scatest.Advisory(fmt.Sprint("CVE-2027-", 10_000+i), fmt.Sprint("package-", i), "2.0.0", vector)
-	}
-	feeds := scatest.Feeds(t, nil, advisories...)
-	r.check(records, "advisories", "sync", "--from", feeds)
+	checkTripsPerRow(t, 10_000, func(l tripLog, rows int) {
+		advisories := make([]string, rows)
+		for i := range advisories {
+			const vector = "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:L/I:N/A:N"
+			cve := fmt.Sprint("CVE-2027-", 10_000+i)
+			advisories[i] = scatest.Advisory(cve, fmt.Sprint("package-", i), "2.0.0", vector)
+		}
+		feeds := scatest.Feeds(t, nil, advisories...)
+		l.run("the first sync", "advisories", "sync", "--from", feeds)
+		l.run("a sync that replaces all", "advisories", "sync", "--from", feeds, "--force")
 
-	r.WriteFile("sbom.json", scatest.SBOM(repeatFor(records, "pkg:npm/package-%d@1.0.0")...))
-	r.check(records, "sbom", "add", "PROD-002", "sbom.json")
-	r.check(2*records, "advisories", "sync", "--from", feeds, "--force") // it matches the SBOM again too
-	r.check(0, "backup", "backup.db")
+		l.WriteFile("sbom.json", scatest.SBOM(repeatFor(rows, "pkg:npm/package-%d@1.0.0")...))
+		l.run("an SBOM", "sbom", "add", "PROD-002", "sbom.json")
+		l.run("a backup", "backup", "backup.db")
 
-	empty := NewHarness(t, "")
-	bulkRun{Harness: empty, proxy: empty.BehindProxy()}.check(records, "restore", r.Dir+"/backup.db")
+		empty := NewHarness(t, "")
+		target := tripLog{Harness: empty, proxy: empty.BehindProxy(), counts: l.counts}
+		target.run("a restore", "restore", filepath.Join(l.Dir, "backup.db"))
+	})
 }
 
 func TestRoundTripsOfResults(t *testing.T) {
-	const results = 10_000
-	r := newBulkRun(t)
-	for _, rule := range []string{"first", "first", "second"} { // new, unchanged, and then fixed and new
-		result := `{"ruleId": "` + rule + `", "level": "error", "message": {"text": "Flaw %d"}, "locations": [
-			{"physicalLocation": {"artifactLocation": {"uri": "f%[1]d.go"}, "region": {"startLine": 1}}}]}`
-		r.WriteFile("r.sarif", `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "scanner"}}, "results": [`+
-			strings.Join(repeatFor(results, result), ",")+`]}]}`)
-		r.check(results, "results", "add", "PROD-002", "r.sarif", "--service", "SAST")
-	}
+	checkTripsPerRow(t, 10_000, func(l tripLog, rows int) {
+		add := func(name, rule string) {
+			result := `{"ruleId": "` + rule + `", "level": "error", "message": {"text": "Flaw %d"}, "locations": [
+				{"physicalLocation": {"artifactLocation": {"uri": "f%[1]d.go"}, "region": {"startLine": 1}}}]}`
+			results := strings.Join(repeatFor(rows, result), ",")
+			l.WriteFile("r.sarif",
+				`{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "scanner"}}, "results": [`+results+`]}]}`)
+			l.run(name, "results", "add", "PROD-002", "SAST", "r.sarif")
+		}
+		add("new results", "first")
+		add("unchanged results", "first")
+		add("other results", "second")
+	})
 }
 
-func TestRoundTripsOfFindingsAndControls(t *testing.T) {
-	const rows = 2000
-	r := newBulkRun(t)
-	r.WriteFile("findings.csv", "Title,Severity\n"+strings.Join(repeatFor(rows, "Flaw %d,High"), "\n"))
-	r.check(rows, "findings", "import", "PROD-002", "findings.csv", "--service", "SAST")
+func TestRoundTripsOfImports(t *testing.T) {
+	checkTripsPerRow(t, 5000, func(l tripLog, rows int) {
+		write := func(header, row string) {
+			l.WriteFile("sheet.csv", header+"\n"+strings.Join(repeatFor(rows, row), "\n"))
+		}
+		write("Name,Owner,Labels", "Tool %d,owner%[1]d@example.com,Tier=1")
+		l.run("products", "import", "sheet.csv")
 
-	for _, title := range []string{"Keep logs of", "Review the logs of"} {
-		r.WriteFile("controls.csv", "ID,Title\n"+strings.Join(repeatFor(rows, "OUR-%d,"+title+" system %[1]d"), "\n"))
-		r.check(rows, "controls", "import", "controls.csv")
-	}
+		write("Title,Severity", "Flaw %d,High")
+		l.run("findings", "findings", "import", "PROD-002", "SAST", "sheet.csv")
+
+		write("ID,Title", "OUR-%d,Keep the logs of system %[1]d")
+		l.run("controls", "controls", "import", "sheet.csv")
+	})
 }

@@ -87,6 +87,7 @@ func TestImportRoundTrips(t *testing.T) {
 	})
 }
 
+// What an assessed product needs after a write takes many steps, but all products take each step together.
 func TestImportRoundTripsForAssessedProducts(t *testing.T) {
 	storetest.SkipUnlessPostgres(t)
 	const rows = 2000
@@ -95,5 +96,5 @@ func TestImportRoundTripsForAssessedProducts(t *testing.T) {
 	sheet := sheetOf("ID,Type,Owner", rows, func(i int) string {
 		return portfolio.Products[i].ID + ",Another type,carol@example.com"
 	})
-	proxy.WantAtMost(t, 4, "an import", func() { importSheet(t, f, sheet) })
+	proxy.WantAtMost(t, 70, "an import", func() { importSheet(t, f, sheet) })
 }

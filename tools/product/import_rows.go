@@ -37,19 +37,15 @@ type appliedRow struct {
 }
 
 func newImporter(c *tools.Context, report tools.ImportReport) (*importer, error) {
-	names, err := c.Names()
+	im := &importer{call: c, importPlan: importPlan{report: report}}
+	err := c.Together(
+		store.Into(&im.names, c.Names),
+		store.Into(&im.former, func() (formerNames, error) { return loadFormerNames(c) }),
+		store.Into(&im.ids, c.ProductIDs))
 	if err != nil {
 		return nil, err
 	}
-	former, err := loadFormerNames(c)
-	if err != nil {
-		return nil, err
-	}
-	ids, err := c.ProductIDs()
-	if err != nil {
-		return nil, err
-	}
-	return &importer{call: c, importPlan: importPlan{report: report, ids: ids}, names: names, former: former}, nil
+	return im, nil
 }
 
 // run tries every row, and leaves the problems in the order of the rows. It does not change the file.

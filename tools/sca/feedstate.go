@@ -34,19 +34,12 @@ func (s Syncer) readState(ctx context.Context) (feedState, error) {
 }
 
 func (state *feedState) load(tx *store.Tx) error {
-	var err error
 	state.now = tx.Now
-	if state.inForce, err = feedsByName(tx); err != nil {
-		return err
-	}
-	if state.attempts, err = tx.FeedAttempts(); err != nil {
-		return err
-	}
-	if state.held, err = tx.LeasedFeeds(); err != nil {
-		return err
-	}
-	state.remembered, err = tx.FeedSource()
-	return err
+	return tx.Together(
+		store.Into(&state.inForce, func() (map[string]store.Feed, error) { return feedsByName(tx) }),
+		store.Into(&state.attempts, tx.FeedAttempts),
+		store.Into(&state.held, tx.LeasedFeeds),
+		store.Into(&state.remembered, tx.FeedSource))
 }
 
 func feedsByName(tx *store.Tx) (map[string]store.Feed, error) {

@@ -22,8 +22,8 @@ import (
 )
 
 const (
-	// rowsPerWrite keeps each transaction to a few hundredths of a second, since every other write waits for it.
-	rowsPerWrite = 2000
+	// rowsPerWrite keeps each transaction to about a tenth of a second, since every other write waits for it.
+	rowsPerWrite = 3000
 	// maxRatingsSize limits the unpacked size of a KEV or EPSS file.
 	maxRatingsSize = 256 * humanize.MiByte
 
