@@ -113,7 +113,7 @@ func (s *BlockerSelector) load(rows []blockerRow, visit func(int, rules.Facts, *
 		if err != nil {
 			return err
 		}
-		if err := store.ForEach(c.Tx, loaded, visitAssessment); err != nil {
+		if err := store.Together(c.Tx, loaded, visitAssessment); err != nil {
 			return err
 		}
 	}
