@@ -38,7 +38,15 @@ func (tx *Tx) LastAssignee(productID string) (rules.Person, error) {
 
 // Assignees lists everyone who has an assessment, open or closed. A person whose name has changed is listed twice.
 func (tx *Tx) Assignees() ([]rules.Person, error) {
-	return tx.assignees(`SELECT DISTINCT assignee FROM assessments WHERE assignee <> '' ORDER BY assignee`)
+	// There are few, so it steps from each to the next in their index.
+	const query = `
+		WITH RECURSIVE found (assignee) AS (
+			SELECT min(assignee) FROM assessments WHERE assignee <> ''
+			UNION ALL
+			SELECT (SELECT min(a.assignee) FROM assessments a WHERE a.assignee <> '' AND a.assignee > found.assignee)
+			FROM found WHERE found.assignee IS NOT NULL)
+		SELECT assignee FROM found WHERE assignee IS NOT NULL ORDER BY assignee`
+	return tx.assignees(query)
 }
 
 // ActiveAssignees is [Tx.Assignees] for the assessments that can need action.

@@ -32,6 +32,16 @@ func (tx *Tx) Controls() ([]StoredControl, error) {
 	return all, nil
 }
 
+// ControlNames is [Tx.Controls] with only the id, the framework and the owner of each.
+func (tx *Tx) ControlNames() ([]rules.Control, error) {
+	columns := func(c *rules.Control) []any { return list(&c.ID, &c.Framework, &c.Owner) }
+	all, err := queryRows(tx, columns, `SELECT id, framework, owner FROM controls ORDER BY number`)
+	if err != nil {
+		return nil, fmt.Errorf("load controls: %w", err)
+	}
+	return all, nil
+}
+
 // SaveControls inserts each control, or replaces the one whose id has the same [rules.ControlKey].
 // No two of them may be new and have the same key.
 func (tx *Tx) SaveControls(controls ...rules.Control) error {

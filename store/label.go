@@ -29,15 +29,12 @@ func (c labelsColumn) Scan(src any) error {
 	return nil
 }
 
-// Labels lists each spelling of each label that a product has now, sorted.
-func (tx *Tx) Labels() ([]rules.Label, error) { return tx.distinctLabels(`l.until = 0`) }
-
 // PastLabels is [Tx.Labels] for every label that a product has ever had.
 func (tx *Tx) PastLabels() ([]rules.Label, error) { return tx.distinctLabels(`TRUE`) }
 
-func (tx *Tx) distinctLabels(where string) ([]rules.Label, error) {
+func (tx *Tx) distinctLabels(where string, args ...any) ([]rules.Label, error) {
 	columns := func(l *rules.Label) []any { return list(&l.Name, &l.Value) }
-	all, err := queryRows(tx, columns, `SELECT DISTINCT l.name, l.value FROM labels l WHERE `+where)
+	all, err := queryRows(tx, columns, `SELECT DISTINCT l.name, l.value FROM labels l WHERE `+where, args...)
 	if err != nil {
 		return nil, fmt.Errorf("list labels: %w", err)
 	}

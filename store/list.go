@@ -104,18 +104,3 @@ func anys(texts []string) []any {
 	}
 	return values
 }
-
-// Types lists the types that products have, sorted.
-func (tx *Tx) Types() ([]string, error) { return tx.distinct("type") }
-
-// Environments lists the environments that products have, sorted.
-func (tx *Tx) Environments() ([]string, error) { return tx.distinct("environment") }
-
-func (tx *Tx) distinct(column string) ([]string, error) {
-	values, err := queryColumn[string](tx, `SELECT DISTINCT `+column+` FROM products WHERE `+column+` <> ''`)
-	if err != nil {
-		return nil, fmt.Errorf("list each %s: %w", column, err)
-	}
-	slices.Sort(values)
-	return values, nil
-}

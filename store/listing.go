@@ -13,10 +13,12 @@ type Listing struct {
 
 func (l *Listing) columns() []any { return list(&l.ID, &l.Name, &l.Channel) }
 
-// Listings names every product in service, ordered by id.
-func (tx *Tx) Listings() ([]Listing, error) { return tx.listings(inService + byProduct) }
+// FirstListings names the first products in service, ordered by id.
+func (tx *Tx) FirstListings(limit int) ([]Listing, error) {
+	return tx.listings(inService+byProduct+` LIMIT $1`, limit)
+}
 
-// ListingsWithRetired is [Tx.Listings], with the retired products too.
+// ListingsWithRetired names every product, ordered by id.
 func (tx *Tx) ListingsWithRetired() ([]Listing, error) { return tx.listings("TRUE" + byProduct) }
 
 // CountProducts counts the products in service.
@@ -63,16 +65,6 @@ func (tx *Tx) listings(where string, args ...any) ([]Listing, error) {
 		return nil, fmt.Errorf("list products: %w", err)
 	}
 	return all, nil
-}
-
-// VisitProductNames calls visit with the id, the name and the current version of every product, retired or not.
-func (tx *Tx) VisitProductNames(visit func(id, name, version string)) error {
-	var id, name, version string
-	const query = `SELECT id, name, version FROM products`
-	if err := tx.each(query, nil, list(&id, &name, &version), func() { visit(id, name, version) }); err != nil {
-		return fmt.Errorf("list products: %w", err)
-	}
-	return nil
 }
 
 // AssessedOrTested returns those of the products that have had an assessment or a test finding, sorted.

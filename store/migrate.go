@@ -28,6 +28,7 @@ var migrationSteps = []migrationStep{
 	{"renamed", (*Tx).parseEarlierRenames},
 	{"long_keys", (*Tx).shortenMatchKeys},
 	{"uncounted", (*Tx).noteFirstBacklogs},
+	{"unindexed_names", (*Tx).noteAllNames},
 }
 
 // migrate brings the database up to date in one write transaction. If several processes start

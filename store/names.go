@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"prodsec/rules"
+	"prodsec/store/nameindex"
 )
 
 // nameKey is what the unique index of names holds. PostgreSQL indexes at most about 2,700 bytes.
@@ -23,12 +24,42 @@ type Names struct {
 	ids   map[string]string // by [rules.Fold]
 }
 
-// Names reads every product's name. A retired product keeps its own.
+// Names reads every product's name, for an import. A retired product keeps its own.
 func (tx *Tx) Names() (*Names, error) {
 	all, err := tx.ListingsWithRetired()
 	if err != nil {
 		return nil, err
 	}
+	return namesOf(all), nil
+}
+
+// NamesLike is [Tx.Names] with only the products that this id or name could be taken for.
+func (tx *Tx) NamesLike(idOrName string) (*Names, error) {
+	folded, key := rules.Fold(idOrName), rules.NameKey(idOrName)
+	alike := nameindex.Ranking[nameindex.Product]{
+		Table: nameindex.ListedProducts,
+		Score: func(p nameindex.Product) int {
+			if rules.Fold(p.ID) == folded || rules.NameKey(p.Name) == key {
+				return 1
+			}
+			return 0
+		},
+		Bound: func(ix *nameindex.Index, ceilings nameindex.Ceilings) {
+			ceilings.Raise(ix.Keyed(nameindex.ProductID, folded), 1)
+			ceilings.Raise(ix.Keyed(nameindex.ProductName, key), 1)
+		},
+	}
+	if err := tx.SearchNames(&alike); err != nil {
+		return nil, err
+	}
+	var listings []Listing
+	for _, p := range alike.Best() {
+		listings = append(listings, Listing{ID: p.ID, Name: p.Name})
+	}
+	return namesOf(listings), nil
+}
+
+func namesOf(all []Listing) *Names {
 	names := &Names{
 		byKey: make(map[string][]Listing, len(all)),
 		ids:   make(map[string]string, len(all)),
@@ -36,7 +67,7 @@ func (tx *Tx) Names() (*Names, error) {
 	for _, l := range all {
 		names.Put(l, "")
 	}
-	return names, nil
+	return names
 }
 
 // ProductID is [Tx.ProductID] without a query. It returns "" if there is no such product.

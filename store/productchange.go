@@ -33,6 +33,9 @@ func (tx *Tx) SaveProduct(p rules.Product, v rules.Version, storedOwners []rules
 // after the one that gives it up.
 // A new version begins with the test findings of the one that was current, and the unfixed ones of its own line.
 func (tx *Tx) SaveProducts(changes ...*ProductChange) error {
+	for _, c := range changes {
+		tx.noteNames(c.Product.ID)
+	}
 	steps := []func([]*ProductChange) error{
 		tx.beginVersions, tx.saveDetails, tx.saveVersions, tx.saveOwners, tx.saveLabels, tx.saveEvents,
 	}
@@ -122,6 +125,7 @@ func (tx *Tx) saveOwners(changes []*ProductChange) error {
 
 // SaveLabels replaces the stored labels with p's. The row of a label that p has lost is kept, with an end time.
 func (tx *Tx) SaveLabels(p rules.Product, stored rules.Labels) error {
+	tx.noteNames(p.ID)
 	if err := tx.saveLabels([]*ProductChange{{Product: p, StoredLabels: stored}}); err != nil {
 		return fmt.Errorf("save labels of %s: %w", p.ID, err)
 	}

@@ -96,6 +96,7 @@ func (tx *Tx) Redact(text redact.Text) (map[string]int, error) {
 			changed[u.table]++
 		}
 	}
+	tx.unindexed.isAll = true // the index may still have a name that its product has lost
 	return changed, nil
 }
 

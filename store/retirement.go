@@ -28,6 +28,7 @@ func (tx *Tx) RetireProduct(id, successorID string) error {
 		silence = `DELETE FROM notices WHERE product_id = $1 AND batch IN ('', $2)`
 		passOn  = `UPDATE products SET merged_into = $2 WHERE retired_at <> 0 AND merged_into = $1 AND $2 <> ''`
 	)
+	tx.noteNames(id)
 	if err := tx.exec(mark, id, at(tx.Now), successorID); err != nil {
 		return fmt.Errorf("retire %s: %w", id, err)
 	}
@@ -45,6 +46,7 @@ func (tx *Tx) RetireProduct(id, successorID string) error {
 
 // RestoreProduct puts a retired product back in service now.
 func (tx *Tx) RestoreProduct(id string) error {
+	tx.noteNames(id)
 	if err := tx.exec(`UPDATE products SET retired_at = 0, merged_into = '' WHERE id = $1`, id); err != nil {
 		return fmt.Errorf("restore %s: %w", id, err)
 	}

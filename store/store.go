@@ -129,6 +129,9 @@ func (db *DB) write(ctx context.Context, run transactFunc, fn func(*Tx) error) e
 		if err := fn(tx); err != nil {
 			return err
 		}
+		if err := tx.indexNames(); err != nil {
+			return err
+		}
 		if tx.hasFolded { // the mark is read last, because a savepoint may have undone the folding
 			mark, err = tx.mark()
 		}

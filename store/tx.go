@@ -23,6 +23,7 @@ type Tx struct {
 	findingFilter findingFilter       // set by [Tx.NarrowTo]
 	meter         *meter              // set by [DB.ReadInTurn]
 	pause         func(struct{}) bool // set while a step of [Tx.Together] runs
+	unindexed     unindexed           // set by [Tx.noteNames]
 	hasFolded     bool                // whether it may have moved the mark of the pending records
 }
 
@@ -39,12 +40,12 @@ func (tx *Tx) DryRun(fn func() error) error {
 	if err := tx.exec(`SAVEPOINT rehearsal`); err != nil {
 		return fmt.Errorf("begin rehearsal: %w", err)
 	}
-	seals := maps.Clone(tx.seals)
+	seals, unindexed := maps.Clone(tx.seals), tx.unindexed
 	if err := fn(); err != nil {
 		return err
 	}
 
-	tx.seals = seals
+	tx.seals, tx.unindexed = seals, unindexed
 	if err := tx.exec(`ROLLBACK TO SAVEPOINT rehearsal`); err != nil {
 		return fmt.Errorf("undo rehearsal: %w", err)
 	}

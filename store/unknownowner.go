@@ -16,22 +16,6 @@ func ownerKeys(p rules.Person) []any {
 	return list(ownerKey(p), ownerKey(rules.Person{Email: p.Email}), ownerKey(rules.Person{SlackID: p.SlackID}))
 }
 
-// Owners returns everyone who owns a product in service now.
-func (tx *Tx) Owners() ([]rules.Person, error) {
-	const query = `
-		SELECT max(name), email, slack_id
-		FROM owners
-		WHERE until = 0 AND (email <> '' OR slack_id <> '') AND product_id NOT IN ` + retiredIDs + `
-		GROUP BY email, slack_id
-		ORDER BY email, slack_id`
-	columns := func(p *rules.Person) []any { return list(&p.Name, &p.Email, &p.SlackID) }
-	owners, err := queryRows(tx, columns, query)
-	if err != nil {
-		return nil, fmt.Errorf("load owners: %w", err)
-	}
-	return owners, nil
-}
-
 // UnknownOwners returns the current owners whom Slack does not know.
 // Those who began to miss news most recently come first.
 func (tx *Tx) UnknownOwners() ([]rules.Person, error) {

@@ -91,13 +91,14 @@ func askForProduct(c *Context) error {
 	return refusal
 }
 
+// productChoices may leave out some, once it has more than are offered.
 func productChoices(c *Context) ([]Choice, error) {
 	if c.Caller.Role >= Reviewer {
-		all, err := c.Listings()
+		first, err := c.FirstListings(maxProductsOffered + 1)
 		if err != nil {
 			return nil, err
 		}
-		return Convert(all, func(p store.Listing) Choice { return Choice{ID: p.ID, Name: p.Name} }), nil
+		return Convert(first, func(p store.Listing) Choice { return Choice{ID: p.ID, Name: p.Name} }), nil
 	}
 	owned, err := c.OwnedBy(c.Caller.Person)
 	if err != nil {

@@ -1,14 +1,11 @@
 package tools
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"prodsec/rules"
 	"prodsec/rules/lazyregexp"
-	"prodsec/rules/spell"
 	"prodsec/store"
 )
 
@@ -72,7 +69,7 @@ func (c *Context) find(field, ref string) (rules.Facts, error) {
 }
 
 func (c *Context) findOtherSpelling(field, name string) (rules.Facts, error) {
-	names, err := c.Names()
+	names, err := c.NamesLike(name)
 	if err != nil {
 		return rules.Facts{}, err
 	}
@@ -88,75 +85,4 @@ func (c *Context) findOtherSpelling(field, name string) (rules.Facts, error) {
 		refusal.Choices = append(refusal.Choices, Choice{ID: product.ID, Name: product.Name})
 	}
 	return rules.Facts{}, refusal
-}
-
-func (c *Context) noSuchProduct(field, ref string) error {
-	all, err := c.ListingsWithRetired()
-	if err != nil {
-		return err
-	}
-	refusal := Refuse(NotFound, "There is no product “%s”.", ref).On(field)
-	refusal.Choices = nearest(rules.Fold(ref), all)
-	if len(all) == 0 {
-		refusal.Message += " None is registered yet; an admin can add them with prodsec import."
-	}
-	return refusal
-}
-
-// A candidate is a product that a typed name may stand for. A lower distance is a better match.
-type candidate struct {
-	Choice
-	distance int
-}
-
-// nearest returns the products that typed may stand for, best first.
-func nearest(typed string, all []store.Listing) []Choice {
-	var candidates []candidate
-	for _, product := range all {
-		if found, ok := compareName(typed, product); ok {
-			candidates = append(candidates, found)
-		}
-	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.distance, b.distance) })
-
-	var choices []Choice
-	for _, found := range candidates[:min(len(candidates), MaxChoices)] {
-		choices = append(choices, found.Choice)
-	}
-	return choices
-}
-
-// compareName ranks whole words of the name first, then a typo, and then any other part of the name.
-func compareName(typed string, product store.Listing) (candidate, bool) {
-	name := rules.Fold(product.Name)
-	found := candidate{Choice: Choice{ID: product.ID, Name: product.Name}, distance: len(typed) + 1}
-	if strings.Contains(" "+name+" ", " "+typed+" ") {
-		found.Partial = true
-		found.distance = -1
-		return found, true
-	}
-
-	isTypo := false
-	for _, spelling := range spellings(product.ID, name, typed) {
-		if edits, near := spell.Distance(typed, spelling); near && edits < found.distance {
-			found.distance = edits
-			isTypo = true
-		}
-	}
-	overlaps := len(typed) > 2 && (strings.Contains(name, typed) || strings.HasPrefix(typed, name+" "))
-	return found, isTypo || overlaps
-}
-
-// spellings lists what typed may be a typo of: the id, the name, and each run of as many words of the name.
-func spellings(id, name, typed string) []string {
-	all := []string{strings.ToLower(id), name}
-	if len(typed) <= 3 {
-		return all
-	}
-	length := len(strings.Fields(typed))
-	words := strings.Fields(name)
-	for start := 0; start+length <= len(words); start++ {
-		all = append(all, strings.Join(words[start:start+length], " "))
-	}
-	return all
 }

@@ -3,7 +3,6 @@ package route
 import (
 	"slices"
 
-	"prodsec/rules/spell"
 	"prodsec/tools/question"
 )
 
@@ -36,7 +35,7 @@ func (v *vocabulary) features(q question.Question) sample {
 			tokens = append(tokens, token)
 		case token != "", word.Is(courtesies):
 		case inValue || v.knows(word.Text):
-			tokens = append(tokens, spell.Stem(word.Text))
+			tokens = append(tokens, stemOf(word.Text))
 			s.letters = appendLetters(s.letters, word.Text)
 		default:
 			tokens = append(tokens, unknownWord)

@@ -38,7 +38,7 @@ func newVocabulary(intents []intent) vocabulary {
 		own := map[string]int{}
 		for _, word := range writtenWords(in) {
 			v.Words = append(v.Words, word.Text)
-			own[spell.Stem(word.Text)]++
+			own[stemOf(word.Text)]++
 		}
 		for _, stem := range slices.Sorted(maps.Keys(own)) {
 			examples[stem] += own[stem]
@@ -72,7 +72,7 @@ func (v *vocabulary) learnUsual(in intent, questions []question.Question) {
 		for _, run := range q.For(func(string) bool { return false }).Strange() {
 			for _, word := range q.Words[run.From:run.To] {
 				if written[word.Text] {
-					counts[spell.Stem(word.Text)]++
+					counts[stemOf(word.Text)]++
 				}
 			}
 		}
@@ -94,21 +94,21 @@ func contains(sorted []string, text string) bool {
 }
 
 // knows reports whether the classifier has learnt a word. The rarest words teach it what an unknown one looks like.
-func (v *vocabulary) knows(word string) bool { return contains(v.Frequent, spell.Stem(word)) }
+func (v *vocabulary) knows(word string) bool { return contains(v.Frequent, stemOf(word)) }
 
 // IsCommon implements [question.Language].
 func (v *vocabulary) IsCommon(word string) bool {
-	return spell.IsStopWord(word) || contains(v.Stems, spell.Stem(word)) || contains(v.Padding, spell.Stem(word))
+	return spell.IsStopWord(word) || contains(v.Stems, stemOf(word)) || contains(v.Padding, stemOf(word))
 }
 
 // IsGeneral implements [question.Language].
 func (v *vocabulary) IsGeneral(word string) bool {
-	return spell.IsStopWord(word) || contains(v.General, spell.Stem(word))
+	return spell.IsStopWord(word) || contains(v.General, stemOf(word))
 }
 
 // isOrdinary reports whether a word is general, or is padding.
 func (v *vocabulary) isOrdinary(word string) bool {
-	return v.IsGeneral(word) || contains(v.Padding, spell.Stem(word))
+	return v.IsGeneral(word) || contains(v.Padding, stemOf(word))
 }
 
 // Correct implements [question.Language].
@@ -140,7 +140,7 @@ var paddingWords string
 // usualFor returns a test of whether a word is usual in the examples of one of these labels.
 func (v *vocabulary) usualFor(labels ...string) func(word string) bool {
 	return func(word string) bool {
-		stem := spell.Stem(word)
+		stem := stemOf(word)
 		hasStem := func(label string) bool { return contains(v.ByLabel[label], stem) }
 		return spell.IsStopWord(word) || contains(v.Padding, stem) || slices.ContainsFunc(labels, hasStem)
 	}

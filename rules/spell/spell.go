@@ -19,7 +19,7 @@ const maxSuggestions = 3
 // that is few enough for one to be a typo for the other.
 func Distance(typed, candidate string) (edits int, near bool) {
 	length := utf8.RuneCountInString(typed)
-	allowed := min(3, 1+length/4, length-1)
+	allowed := allowedEdits(length)
 	lengthDifference := length - utf8.RuneCountInString(candidate)
 	if lengthDifference > allowed || -lengthDifference > allowed {
 		return 0, false
@@ -27,6 +27,11 @@ func Distance(typed, candidate string) (edits int, near bool) {
 	edits = levenshtein.ComputeDistance(typed, candidate)
 	return edits, edits <= allowed
 }
+
+// MaxEdits is the most edits for which [Distance] takes typed to be a typo.
+func MaxEdits(typed string) int { return allowedEdits(utf8.RuneCountInString(typed)) }
+
+func allowedEdits(length int) int { return min(3, 1+length/4, length-1) }
 
 // Nearest returns up to three candidates that typed could be a typo for, best first.
 func Nearest(typed string, candidates []string) []string {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/spell"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
@@ -73,7 +74,7 @@ func place(c *tools.Context, in PlacementQuery) (Placements, error) {
 
 // clueWords splits the clues into words, and adds "sbom" if they suggest an SBOM.
 func clueWords(clues string) []string {
-	words := mention.WordsIn(clues)
+	words := spell.LooseWords(clues)
 	isVEX := slices.Contains(words, "vex") || slices.Contains(words, "openvex")
 	isSBOMClue := func(word string) bool { return slices.Contains(sbomClues, word) }
 	if !isVEX && slices.ContainsFunc(words, isSBOMClue) {

@@ -3,6 +3,7 @@ package mention_test
 import (
 	"testing"
 
+	"prodsec/rules/spell"
 	"prodsec/tools"
 	"prodsec/tools/evidence"
 	"prodsec/tools/mention"
@@ -24,7 +25,7 @@ func TestOverlap(t *testing.T) {
 		{"arc.png", "Architecture diagram", 0},
 		{"gateways", "Gateway", 0},
 	} {
-		Same(t, c.text, mention.Overlap(mention.WordsIn(c.text), c.name), c.want)
+		Same(t, c.text, mention.Overlap(spell.LooseWords(c.text), c.name), c.want)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/rules/spell"
+	"prodsec/store/nameindex"
 	"prodsec/tools"
 )
 
@@ -18,15 +20,11 @@ func Products(c *tools.Context, text string) ([]rules.Facts, error) {
 		return products, nil
 	}
 
-	listings, err := c.Listings()
-	if err != nil {
+	named := namedIn(text)
+	if err := c.SearchNames(named); err != nil {
 		return nil, err
 	}
-	words := spacedWords(text)
-	for _, listing := range listings {
-		if !strings.Contains(words, spacedWords(listing.ID)) && !strings.Contains(words, spacedWords(listing.Name)) {
-			continue
-		}
+	for _, listing := range named.Best() {
 		if slices.ContainsFunc(products, func(f rules.Facts) bool { return f.Product.ID == listing.ID }) {
 			continue
 		}
@@ -34,9 +32,29 @@ func Products(c *tools.Context, text string) ([]rules.Facts, error) {
 		if err != nil {
 			return nil, err
 		}
-		products = append(products, f)
+		if !f.Product.IsRetired() {
+			products = append(products, f)
+		}
 	}
 	return products, nil
+}
+
+// namedIn returns the search for the products whose id or name the text has.
+func namedIn(text string) *nameindex.Ranking[nameindex.Product] {
+	words := spacedWords(text)
+	return &nameindex.Ranking[nameindex.Product]{
+		Table: nameindex.ListedProducts,
+		Score: func(p nameindex.Product) int {
+			if strings.Contains(words, spacedWords(p.ID)) || strings.Contains(words, spacedWords(p.Name)) {
+				return 1
+			}
+			return 0
+		},
+		Bound: func(ix *nameindex.Index, ceilings nameindex.Ceilings) {
+			ceilings.Raise(ix.Among(nameindex.ProductID, strings.Fields(words)), 1)
+			ceilings.Raise(ix.Among(nameindex.ProductName, strings.Fields(words)), 1)
+		},
+	}
 }
 
 // Has reports whether text has all the words of name, together and in order.
@@ -44,5 +62,5 @@ func Has(text, name string) bool { return strings.Contains(spacedWords(text), sp
 
 // spacedWords puts a space on each side of every word, so that a search matches only whole words.
 func spacedWords(text string) string {
-	return " " + strings.Join(WordsIn(text), " ") + " "
+	return " " + strings.Join(spell.LooseWords(text), " ") + " "
 }

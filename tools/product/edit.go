@@ -13,7 +13,7 @@ import (
 // A productEdit is an edit of a product's details, owners, version or answers.
 type productEdit struct {
 	*edit.Edit
-	// names is loaded when it is first needed, unless an import shares its own.
+	// names is set by an import, which has read them all.
 	names *store.Names
 	// seen is the state that the caller was shown.
 	seen tools.Seen

@@ -7,6 +7,7 @@ import (
 
 	"prodsec/rules"
 	"prodsec/rules/lazyregexp"
+	"prodsec/rules/spell"
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/mention"
@@ -115,7 +116,7 @@ func (im *importer) checkTakeover(e *productEdit, name string) error {
 
 // sharesAWord ignores the "s" of a possessive, which would make Bob's Shop look like Ann's Tool.
 func sharesAWord(newName, oldName string) bool {
-	words := slices.DeleteFunc(mention.WordsIn(newName), func(word string) bool { return word == "s" })
+	words := slices.DeleteFunc(spell.LooseWords(newName), func(word string) bool { return word == "s" })
 	return mention.Overlap(words, oldName) > 0
 }
 

@@ -1,10 +1,9 @@
 package product
 
 import (
-	"cmp"
 	"slices"
 
-	"prodsec/rules"
+	"prodsec/store/nameindex"
 	"prodsec/tools"
 	"prodsec/tools/question"
 )
@@ -25,58 +24,30 @@ func namesFor(c *tools.Context, in question.Query) (question.Names, error) {
 	names := question.NamesIn(c.Policy, c.Now.In(c.Zone))
 	sieve := question.NewSieve(in.Text)
 
-	var products ranking[question.ProductName]
-	err := c.VisitProductNames(func(id, name, version string) {
-		products.add(question.ProductName{ID: id, Name: name, Version: version}, id, sieve.Score(id, name))
+	products, owners, labels := sieve.Products(maxNames), sieve.Owners(maxNames), sieve.Labels(maxNames)
+	var kinds nameindex.Kinds
+	err := c.Together(
+		func() error { return c.SearchNames(products, owners, labels, &kinds) },
+		func() error { return addAssignees(c, &names) },
+		func() error { return addControlNames(c, &names) },
+	)
+	if err != nil {
+		return question.Names{}, err
+	}
+
+	names.Products = tools.Convert(products.InOrder(), func(p nameindex.Product) question.ProductName {
+		return question.ProductName(p)
 	})
-	if err != nil {
-		return question.Names{}, err
-	}
-	names.Products = products.best()
-
-	all, err := c.Owners()
-	if err != nil {
-		return question.Names{}, err
-	}
-	var owners ranking[rules.Person]
-	for _, owner := range all {
-		owners.add(owner, owner.ID(), sieve.Score(owner.ID(), owner.Name))
-	}
-	names.Owners = owners.best()
-
-	names.Assignees, err = c.Assignees()
-	if err != nil {
-		return question.Names{}, err
-	}
-	names.Types, err = c.Types()
-	if err != nil {
-		return question.Names{}, err
-	}
-	names.Environments, err = c.Environments()
-	if err != nil {
-		return question.Names{}, err
-	}
-	names.Labels, err = labelsFor(c, sieve)
-	if err != nil {
-		return question.Names{}, err
-	}
-	if err := addControlNames(c, &names); err != nil {
-		return question.Names{}, err
-	}
+	names.Owners = owners.InOrder()
+	names.Labels = labels.InOrder()
+	names.Types = kinds.Types
+	names.Environments = kinds.Environments
 	return names, nil
 }
 
-// labelsFor returns the labels whose name or value a text may mention.
-func labelsFor(c *tools.Context, sieve question.Sieve) ([]rules.Label, error) {
-	all, err := c.Labels()
-	if err != nil {
-		return nil, err
-	}
-	var labels ranking[rules.Label]
-	for _, l := range all {
-		labels.add(l, l.String(), sieve.Score("", l.Name)+sieve.Score("", l.Value))
-	}
-	return labels.best(), nil
+func addAssignees(c *tools.Context, names *question.Names) (err error) {
+	names.Assignees, err = c.Assignees()
+	return err
 }
 
 // addControlNames adds nothing for a caller who may not read the inventory, since a button's label could show a name.
@@ -84,7 +55,7 @@ func addControlNames(c *tools.Context, names *question.Names) error {
 	if c.Caller.Role < tools.Reviewer {
 		return nil
 	}
-	controls, err := c.Controls()
+	controls, err := c.ControlNames()
 	if err != nil {
 		return err
 	}
@@ -99,28 +70,4 @@ func addControlNames(c *tools.Context, names *question.Names) error {
 		add(&names.Teams, control.Owner)
 	}
 	return nil
-}
-
-// A ranking keeps the items that have a score.
-type ranking[T any] []scored[T]
-
-type scored[T any] struct {
-	item  T
-	id    string
-	score int
-}
-
-func (r *ranking[T]) add(item T, id string, score int) {
-	if score > 0 {
-		*r = append(*r, scored[T]{item, id, score})
-	}
-}
-
-// best returns the items with the highest scores, in the order of their ids.
-func (r ranking[T]) best() []T {
-	byID := func(a, b scored[T]) int { return cmp.Or(len(a.id)-len(b.id), cmp.Compare(a.id, b.id)) }
-	slices.SortFunc(r, func(a, b scored[T]) int { return cmp.Or(b.score-a.score, byID(a, b)) })
-	r = r[:min(len(r), maxNames)]
-	slices.SortFunc(r, byID)
-	return tools.Convert(r, func(s scored[T]) T { return s.item })
 }

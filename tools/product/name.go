@@ -54,17 +54,18 @@ func (e *productEdit) nameIsTaken(name, holderID string) error {
 
 // holderOf returns the id of another product that has this id or name, or "".
 func (e *productEdit) holderOf(name string) (string, error) {
-	if e.names == nil {
-		names, err := e.Context.Names()
+	names := e.names
+	if names == nil {
+		var err error
+		names, err = e.Context.NamesLike(name)
 		if err != nil {
 			return "", err
 		}
-		e.names = names
 	}
-	if id := e.names.ProductID(name); id != "" && id != e.Product.ID {
+	if id := names.ProductID(name); id != "" && id != e.Product.ID {
 		return id, nil
 	}
-	similar := e.names.Like(name)
+	similar := names.Like(name)
 	isOwn := slices.ContainsFunc(similar, func(l store.Listing) bool { return l.ID == e.Product.ID })
 	if isOwn || len(similar) == 0 {
 		return "", nil

@@ -94,18 +94,14 @@ func endOfChunks(q Question, at int, text string) int {
 func (r *Reader) productIDAt(q Question, at int) Value {
 	found := numberedIDAt(q, at)
 	chunk := q.Words[at].chunk
-	for _, p := range r.products {
-		v := p.value()
-		switch {
+	for i := range r.products {
+		switch p := &r.products[i]; {
 		case strings.EqualFold(p.ID, chunk) && r.canBeID(q, at):
-			v.To = endOfChunks(q, at, chunk)
-			return v
+			return p.valueUpTo(endOfChunks(q, at, chunk))
 		case found.Kind != "" && p.ID == q.WordAt(at+1).chunk && isNumeric(p.ID): // "product 1042"
-			v.To = at + 2
-			return v
+			return p.valueUpTo(at + 2)
 		case p.ID == found.Name:
-			v.To = found.To
-			found = v
+			found = p.valueUpTo(found.To)
 		}
 	}
 	return found

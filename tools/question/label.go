@@ -78,7 +78,7 @@ func (r *Reader) labelAt(q Question, at int) Value {
 		alone = Value{}
 	}
 	var unknown Value
-	if asksForList(q) { // "blockers in the Billing unit" is not about the product Billing Service
+	if q.isAboutList { // "blockers in the Billing unit" is not about the product Billing Service
 		unknown = r.unknownLabelAt(q, at)
 	}
 	return longest(r.namedLabelAt(q, at), alone, unknown)
@@ -98,7 +98,7 @@ func (r *Reader) namedLabelAt(q Question, at int) Value {
 // so that the tool can say so.
 func (r *Reader) possibleLabelAt(q Question, at int) Value {
 	found := longest(r.valueInPlaceAt(q, at), r.unknownLabelAt(q, at))
-	if found.Kind == "" && asksForList(q) {
+	if found.Kind == "" && q.isAboutList {
 		return typedLabelAt(q, at)
 	}
 	return found
@@ -114,8 +114,8 @@ func (r *Reader) valueInPlaceAt(q Question, at int) Value {
 	if before.Is("the") {
 		before = q.WordAt(at - 2)
 	}
-	isInList := asksForList(q) && before.Is("in for of within outside except")
-	isTrait := asksForList(q) && before.Is("with without") && alone.Detail == rules.NameKey(q.Typed(at, alone.To))
+	isInList := q.isAboutList && before.Is("in for of within outside except")
+	isTrait := q.isAboutList && before.Is("with without") && alone.Detail == rules.NameKey(q.Typed(at, alone.To))
 	if isInList || isTrait || isFollowUp(q, at, alone.To) {
 		return alone
 	}

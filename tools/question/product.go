@@ -13,10 +13,29 @@ const maxOptions = 5
 type productName struct {
 	ProductName
 	words []string
+	// joined and initials are what one word can stand for. Each is empty if the name is too short for that.
+	joined, initials string
+}
+
+func newProductName(p ProductName) productName {
+	name := productName{ProductName: p, words: spell.Words(p.Name)}
+	if len(name.words) > 1 {
+		name.joined = strings.Join(name.words, "")
+	}
+	if len(name.words) > 2 {
+		name.initials = spell.Initials(name.words)
+	}
+	return name
 }
 
 func (p ProductName) value() Value {
 	return Value{Kind: Product, Name: p.ID, Title: p.Name, Detail: p.Version}
+}
+
+func (p ProductName) valueUpTo(end int) Value {
+	v := p.value()
+	v.To = end
+	return v
 }
 
 // A match is a run of a question's words that spells a run of a name's words. The zero match is none.
@@ -43,8 +62,9 @@ func (r *Reader) productAt(q Question, at int) (found Value, isSure bool) {
 		best    match
 		options []Value
 	)
-	for _, p := range r.products {
-		m := r.bestMatch(q, at, p.words)
+	for i := range r.products {
+		p := &r.products[i]
+		m := r.bestMatch(&q, at, p)
 		if m.score() > best.score() {
 			best = m
 			options = nil
@@ -58,20 +78,26 @@ func (r *Reader) productAt(q Question, at int) (found Value, isSure bool) {
 	return found, best.distinctive || best.words > 1 || best.whole && q.Words[at].Capital
 }
 
-// bestMatch tries the word at a position as each word of a name.
-func (r *Reader) bestMatch(q Question, at int, name []string) match {
+// bestMatch tries the word at a position as each word of a name that has its first letter.
+func (r *Reader) bestMatch(q *Question, at int, p *productName) match {
 	word := q.Words[at].Text
-	if len(name) > 1 && word == strings.Join(name, "") {
+	if word == p.joined {
 		return match{words: 1, whole: true, distinctive: !r.language.IsCommon(word)}
 	}
 
-	if len(name) > 2 && word == initials(name) && !r.language.IsGeneral(word) {
+	if word == p.initials && !r.language.IsGeneral(word) {
 		return match{words: 1, distinctive: true}
 	}
 
 	var best match
-	for start := range name {
-		m := r.matchFrom(q, at, name[start:])
+	for start, nameWord := range p.words {
+		if nameWord[0] != word[0] {
+			continue
+		}
+		m := r.matchFrom(q, at, p.words[start:])
+		if m.words == 0 {
+			continue
+		}
 		m.whole = m.whole && start == 0
 		isTooSlight := !m.whole && m.words == 1 &&
 			(len(word) < 3 || slices.Contains(genericNouns, word) || isNumeric(word))
@@ -85,22 +111,14 @@ func (r *Reader) bestMatch(q Question, at int, name []string) match {
 	return best
 }
 
-func initials(name []string) string {
-	var letters []rune
-	for _, word := range name {
-		letters = append(letters, []rune(word)[0])
-	}
-	return string(letters)
-}
-
 // matchFrom matches a name with the words from a position on, as far as they agree.
-func (r *Reader) matchFrom(q Question, at int, name []string) match {
+func (r *Reader) matchFrom(q *Question, at int, name []string) match {
 	var m match
 	skipped := false
 	for _, nameWord := range name {
 		word, next := q.WordAt(at+m.words), q.WordAt(at+m.words+1)
 		endsAtMark := word.AfterMark && m.words > 0 && (skipped || word.Text != nameWord)
-		if word.Text == "" || endsAtMark || word.Text[0] != nameWord[0] && m.words == 0 {
+		if word.Text == "" || endsAtMark {
 			return m
 		}
 		isOrdinary := r.language.IsCommon(word.Text)
@@ -131,51 +149,3 @@ func isTypoOfName(word, nameWord string) bool {
 }
 
 func isNumeric(word string) bool { return word != "" && strings.Trim(word, "0123456789.") == "" }
-
-// A Sieve picks, from a large portfolio, the names that a text may mention.
-type Sieve struct {
-	// pieces are the starts and ends of the text's words. A word with one typo still has one of them.
-	pieces []string
-	ids    []string
-}
-
-// NewSieve returns the sieve for a text.
-func NewSieve(text string) Sieve {
-	const pieceLength = 3
-	var s Sieve
-	q := Question{Words: Split(text)}
-	for at, word := range q.Words {
-		s.ids = append(s.ids, word.chunk, numberedIDAt(q, at).Name)
-		if len(word.Text) <= pieceLength {
-			s.pieces = append(s.pieces, word.Text)
-			continue
-		}
-		s.pieces = append(s.pieces, word.Text[:pieceLength], word.Text[len(word.Text)-pieceLength:], word.Text)
-	}
-	slices.Sort(s.pieces)
-	s.pieces = slices.Compact(s.pieces)
-	return s
-}
-
-// Score is higher the more of a name the text has, and highest if it has the id. It is 0 if the text has none of it.
-func (s Sieve) Score(id, name string) int {
-	if slices.ContainsFunc(s.ids, func(typed string) bool { return typed != "" && strings.EqualFold(typed, id) }) {
-		return 1 << 20
-	}
-	name = strings.ToLower(name)
-	letters := 0
-	for _, piece := range s.pieces {
-		if strings.Contains(name, piece) {
-			letters += len(piece)
-		}
-	}
-	if letters == 0 && s.hasInitialsOf(name) {
-		return 1
-	}
-	return 1000 * letters * letters / (len(name) + 1)
-}
-
-func (s Sieve) hasInitialsOf(name string) bool {
-	hasThreeWords := strings.Count(name, " ")+strings.Count(name, "-") > 1
-	return hasThreeWords && slices.Contains(s.pieces, initials(spell.Words(name)))
-}

@@ -101,6 +101,8 @@ type Question struct {
 	// expected reports whether a word is a usual one in questions for the tool that is taking the values.
 	expected   func(word string) bool
 	topicTaken bool
+	// isAboutList is what [asksForList] says of the words, while their values are being found.
+	isAboutList bool
 }
 
 // For returns a copy of q, for one tool to take values from. expected knows the usual words of that tool's questions.

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"prodsec/rules"
-	"prodsec/rules/spell"
 )
 
 // A Language knows the ordinary words of questions.
@@ -47,7 +46,7 @@ func NewReader(names Names, language Language) *Reader {
 	}
 	r.onlyReviews = names.onlyReviews
 	for _, p := range names.Products {
-		r.products = append(r.products, productName{ProductName: p, words: spell.Words(p.Name)})
+		r.products = append(r.products, newProductName(p))
 	}
 	return r
 }
@@ -66,6 +65,7 @@ func (r *Reader) Read(text string) Question {
 }
 
 func (r *Reader) find(q Question) Question {
+	q.isAboutList = asksForList(q)
 	for at := 0; at < len(q.Words); {
 		product, isSure := r.productAt(q, at)
 		var maybe Value

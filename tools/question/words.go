@@ -141,4 +141,14 @@ func (w Word) isTitle() bool {
 }
 
 // Is reports whether the word is one of these, which are in lower case and separated by spaces.
-func (w Word) Is(words string) bool { return slices.Contains(strings.Fields(words), w.Text) }
+func (w Word) Is(words string) bool {
+	if !strings.Contains(words, w.Text) {
+		return false
+	}
+	for word := range strings.FieldsSeq(words) {
+		if word == w.Text {
+			return true
+		}
+	}
+	return false
+}
