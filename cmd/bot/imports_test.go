@@ -14,7 +14,9 @@ var doors = []string{"bot", "bot/httpapi", "bot/terminal", "bot/digest", "bot/bl
 // layers orders the project's folders from the top. A package may import its own folder and the layers below it.
 // The folders in one layer may not import each other.
 func layers(subjects []string) [][]string {
-	all := [][]string{{"cmd/bot/clitest"}, {"tools/toolstest"}, {"tools/portfoliotest"}, {"cmd/bot"}}
+	all := [][]string{
+		{"cmd/bot/clitest"}, {"tools/queue/queuetest"}, {"tools/toolstest"}, {"tools/portfoliotest"}, {"cmd/bot"},
+	}
 	for _, door := range doors {
 		all = append(all, []string{door})
 	}

@@ -3,6 +3,7 @@ package queue
 import (
 	"prodsec/store"
 	"prodsec/tools"
+	"prodsec/tools/portfolio"
 )
 
 // A survey is what a worklist can read without loading a product. On PostgreSQL that takes one round trip.
@@ -30,7 +31,7 @@ func takeSurvey(c *tools.Context) (*survey, error) {
 			store.Into(&s.asked, c.AskedProducts),
 			store.Into(&s.askedByCaller, func() (map[string]bool, error) { return c.ConversationsAskedBy(me) }),
 			store.Into(&s.responses, c.OpenResponses),
-			func() error { return c.PreloadIndexes(agendas) })
+			func() error { return c.PreloadIndexes(agendas, portfolio.StateIndex) })
 	}
 	if err := c.Together(reads...); err != nil {
 		return nil, err
