@@ -58,10 +58,11 @@ func (tx *Tx) PastAssessments() (map[string]*PastAssessment, error) {
 		endings:  func() { all[id].Endings = append(all[id].Endings, span) },
 		waivers:  func() { all[id].Waivers = append(all[id].Waivers, span) },
 	}
-	for query, add := range adders {
-		if err := tx.each(query, nil, list(&id, millis{&span.Since}, millis{&span.Until}), add); err != nil {
-			return nil, fmt.Errorf("load past assessments: %w", err)
-		}
+	err := Together(tx, []string{signOffs, endings, waivers}, func(query string) error {
+		return tx.each(query, nil, list(&id, millis{&span.Since}, millis{&span.Until}), adders[query])
+	})
+	if err != nil {
+		return nil, fmt.Errorf("load past assessments: %w", err)
 	}
 	return all, nil
 }
@@ -74,17 +75,26 @@ func (tx *Tx) keepEndings(where, id string) error {
 	return tx.exec(insert, id, at(tx.Now))
 }
 
-// InServiceAt returns the ids of the products that had been registered by a moment, and were not retired then.
-func (tx *Tx) InServiceAt(moment time.Time) (map[string]bool, error) {
+// NotInServiceAt returns the ids of the products that had yet to be registered at a moment, or were retired then.
+// It also counts the others.
+func (tx *Tx) NotInServiceAt(moment time.Time) (ids map[string]bool, inService int, err error) {
 	const query = `
-		SELECT id FROM products WHERE created_at <= $1 AND id NOT IN (
-			SELECT product_id FROM retirements WHERE retired_at <= $1 AND (restored_at = 0 OR restored_at > $1))`
-	var id string
-	ids := map[string]bool{}
-	if err := tx.each(query, list(at(moment)), list(&id), func() { ids[id] = true }); err != nil {
-		return nil, fmt.Errorf("list past products: %w", err)
+		SELECT id FROM products WHERE created_at > $1
+		UNION ALL
+		SELECT product_id FROM retirements WHERE retired_at <= $1 AND (restored_at = 0 OR restored_at > $1)`
+	var (
+		id    string
+		total int
+	)
+	ids = map[string]bool{}
+	err = tx.Together(
+		func() error { return tx.each(query, list(at(moment)), list(&id), func() { ids[id] = true }) },
+		func() error { return tx.one(`SELECT count(*) FROM products`, nil, &total) },
+	)
+	if err != nil {
+		return nil, 0, fmt.Errorf("list past products: %w", err)
 	}
-	return ids, nil
+	return ids, total - len(ids), nil
 }
 
 // PolicyAt loads the policy that was in force at a moment, or returns [ErrNotFound].

@@ -73,12 +73,12 @@ func compareTallies(a, b BacklogTally) int {
 // It is nil for a product whose backlog was not kept then, because that was before an upgrade.
 func (tx *Tx) BacklogsAt(moment time.Time) (map[string]Backlog, error) {
 	const query = `
-		SELECT id, tallies FROM (
-			SELECT p.id, EXISTS (SELECT 1 FROM finding_counts c WHERE c.product_id = p.id AND c.at <= $1) AS had_any, (
-				SELECT b.tallies FROM finding_backlogs b WHERE b.product_id = p.id AND b.at <= $1
-				ORDER BY b.at DESC, b.number DESC LIMIT 1) AS tallies
-			FROM products p) latest
-		WHERE had_any OR tallies IS NOT NULL`
+		SELECT id, (
+			SELECT b.tallies FROM finding_backlogs b WHERE b.product_id = p.id AND b.at <= $1
+			ORDER BY b.at DESC, b.number DESC LIMIT 1)
+		FROM (
+			SELECT product_id AS id FROM finding_counts WHERE at <= $1
+			UNION SELECT product_id FROM finding_backlogs WHERE at <= $1) p`
 	var (
 		id      string
 		backlog Backlog

@@ -26,11 +26,22 @@ type ShippedSBOM struct {
 	Replaced bool
 }
 
-// Shipments returns the SBOMs of each product in service, in order, or of one if productID is not empty. For
-// each product it returns those of the latest version that has any, and then those of each live version.
+// Shipments returns the SBOMs of each of the products, in order. For each product it returns those of the latest
+// version that has any, and then those of each live version.
 // It leaves out the versions that have ended. A rejected SBOM is used only if there is no other.
-func (tx *Tx) Shipments(productID string) ([]Shipment, error) {
-	submitted, err := tx.submittedSBOMs(productID)
+func (tx *Tx) Shipments(productIDs ...string) ([]Shipment, error) {
+	// CROSS JOIN makes SQLite join the tables in this order.
+	const from = `assessments a CROSS JOIN evidence e CROSS JOIN sbom_files s CROSS JOIN products p`
+	return tx.shipments(from, tx.isOneOf(`a.product_id`, `$1`), tx.asList(productIDs))
+}
+
+// AllShipments is [Tx.Shipments] for every product in service.
+func (tx *Tx) AllShipments() ([]Shipment, error) {
+	return tx.shipments(`sbom_files s CROSS JOIN evidence e CROSS JOIN assessments a CROSS JOIN products p`, inService)
+}
+
+func (tx *Tx) shipments(from, where string, args ...any) ([]Shipment, error) {
+	submitted, err := tx.submittedSBOMs(from, where, args)
 	if err != nil {
 		return nil, fmt.Errorf("find SBOMs: %w", err)
 	}
@@ -49,19 +60,9 @@ func (tx *Tx) Shipments(productID string) ([]Shipment, error) {
 
 // submittedSBOMs returns every SBOM file that is not set aside, in a Shipment for each assessment.
 // Within a product, the current version comes first, and then the newest assessment.
-func (tx *Tx) submittedSBOMs(productID string) ([]Shipment, error) {
-	// CROSS JOIN makes SQLite join the tables in this order.
-	from := `sbom_files s CROSS JOIN evidence e CROSS JOIN assessments a CROSS JOIN products p`
-	where := `e.file_id = s.file_id AND e.type = 'sbom' AND e.review NOT IN ('retired', 'retracted')
+func (tx *Tx) submittedSBOMs(from, where string, args []any) ([]Shipment, error) {
+	where += ` AND e.file_id = s.file_id AND e.type = 'sbom' AND e.review NOT IN ('retired', 'retracted')
 		AND a.id = e.assessment_id AND p.id = a.product_id AND NOT ` + isOutlived
-	var args []any
-	if productID != "" {
-		from = `products p CROSS JOIN assessments a CROSS JOIN evidence e CROSS JOIN sbom_files s`
-		where = `p.id = $1 AND ` + where
-		args = list(productID)
-	} else {
-		where += ` AND ` + inService
-	}
 	query := `
 		SELECT p.id, a.id, a.version, ` + isLive + `, e.id, e.scope, e.review, e.unnamed, s.inventory_id
 		FROM ` + from + `

@@ -67,15 +67,7 @@ func (t *tally) countLive() {
 			hasLive[a.ProductID] = true
 		}
 	}
-	for id := range t.inService {
-		if !t.selects(id) {
-			continue
-		}
-		t.Products++
-		if hasLive[id] {
-			t.ProductsLive++
-		}
-	}
+	t.ProductsLive = t.countInPortfolio(hasLive)
 }
 
 // countReviews leaves its figures unknown for a period that ended before tasks were timed.

@@ -21,11 +21,14 @@ type history struct {
 }
 
 func loadHistory(c *tools.Context, p period, labels rules.Labels, hasFindings bool) (*history, error) {
-	assessments, err := c.PastAssessments()
-	if err != nil {
-		return nil, err
-	}
-	turns, err := c.TurnTimes(p.span(c.Zone).Until)
+	var (
+		assessments map[string]*store.PastAssessment
+		turns       []store.TurnTime
+	)
+	err := c.Together(
+		store.Into(&assessments, c.PastAssessments),
+		store.Into(&turns, func() ([]store.TurnTime, error) { return c.TurnTimes(p.span(c.Zone).Until) }),
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +52,8 @@ type tally struct {
 	// span is the part of the period that has passed, and end is its last moment.
 	span store.Span
 	end  time.Time
-	// labelled has the products that had the labels at the end, and inService those that were not retired then.
-	labelled, inService map[string]bool
+	// labelled has the products that had the labels at the end, and absent those that were not in service then.
+	labelled, absent map[string]bool
 	// openings and signings are the times of what Opened and SignedOff count.
 	openings, signings []time.Time
 }
@@ -91,7 +94,7 @@ func (h *history) newTally(p period) (*tally, error) {
 	t.Figures = Figures{Period: p.name(), From: days.From, To: days.To, Closed: isClosed, dates: p.dates()}
 
 	var err error
-	t.inService, err = h.c.InServiceAt(t.end)
+	t.absent, t.Products, err = h.c.NotInServiceAt(t.end)
 	if err != nil {
 		return nil, err
 	}
@@ -102,6 +105,7 @@ func (h *history) newTally(p period) (*tally, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.Products = t.countInPortfolio(t.labelled)
 	return t, nil
 }
 
@@ -110,5 +114,15 @@ func (t *tally) selects(productID string) bool { return len(t.labels) == 0 || t.
 
 // inPortfolio reports whether a product's state at the end of the period counts.
 func (t *tally) inPortfolio(productID string) bool {
-	return t.selects(productID) && t.inService[productID]
+	return t.selects(productID) && !t.absent[productID]
+}
+
+func (t *tally) countInPortfolio(productIDs map[string]bool) int {
+	count := 0
+	for id := range productIDs {
+		if t.inPortfolio(id) {
+			count++
+		}
+	}
+	return count
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/portfolio"
@@ -109,14 +110,11 @@ func report(c *tools.Context, in Request) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	current, err := past.count(p)
+	tallies, err := store.Gather(c.Tx, []period{p, p.previous()}, past.count)
 	if err != nil {
 		return Report{}, err
 	}
-	previous, err := past.count(p.previous())
-	if err != nil {
-		return Report{}, err
-	}
+	current, previous := tallies[0], tallies[1]
 
 	r := Report{
 		Figures:     current.Figures,

@@ -58,17 +58,18 @@ func setDate(c *tools.Context, in DateRequest) (DateSet, error) {
 	if err != nil {
 		return DateSet{}, err
 	}
-	for _, s := range products {
+	err = store.ForEach(c.Tx, products, func(s Standing) error {
 		request := *s.Request
 		request.Round = round
 		request.Due = due
 		request.Told = c.Act(tools.OneLine(in.Note))
 		if err := c.RenewFixRequest(v.id, request); err != nil {
-			return DateSet{}, err
+			return err
 		}
-		if err := record(c, request, request.Told, fixDateSet{ID: v.id, Due: due.In(c.Zone)}); err != nil {
-			return DateSet{}, err
-		}
+		return record(c, request, request.Told, fixDateSet{ID: v.id, Due: due.In(c.Zone)})
+	})
+	if err != nil {
+		return DateSet{}, err
 	}
 	if err := sendRound(c, v.id, round, products); err != nil {
 		return DateSet{}, err
@@ -89,7 +90,7 @@ func awaitingFix(c *tools.Context, v vulnerability, productID string) ([]Standin
 		err      error
 	)
 	if productID == "" || productID == everyProduct {
-		products, err = surveyAll(c, v)
+		products, err = surveyKnown(c, v)
 	} else {
 		products, err = surveyNamedOrOwn(c, v, productID)
 	}

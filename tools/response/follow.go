@@ -50,22 +50,36 @@ func follow(c *tools.Context, in Query) (Progress, error) {
 	if err != nil {
 		return Progress{}, err
 	}
-	survey := surveyOwn
-	if c.Caller.Role >= tools.Reviewer {
-		survey = surveyAll
+	if c.Caller.Role < tools.Reviewer {
+		own, err := surveyOwn(c, v)
+		if err != nil {
+			return Progress{}, err
+		}
+		return progressOf(c, v, own, in), nil
 	}
-	all, err := survey(c, v)
+
+	all, err := surveyAll(c, v, in.Offset+in.page().Limit)
 	if err != nil {
 		return Progress{}, err
 	}
-
-	p := progressOf(c, v, all, in)
-	if c.Caller.Role >= tools.Reviewer {
-		p.Response = v.response
-		p.OwnOnly = false
+	p := progressOf(c, v, all.standings, in)
+	p.Response = v.response
+	p.OwnOnly = false
+	if all.omitted > 0 {
+		p.Counts[Unknown] += all.omitted
+	}
+	if in.lists(Unknown) {
+		p.Total += all.omitted
 	}
 	return p, nil
 }
+
+func (q Query) page() store.Page {
+	return store.Page{Offset: q.Offset, Limit: cmp.Or(q.Limit, productsPerPage)}
+}
+
+// lists reports whether the query asks for the products in a state.
+func (q Query) lists(state State) bool { return state != Unaffected && (q.State == "" || q.State == state) }
 
 // progressOf counts the standings, and keeps the page that the query asks for. Its result is fit for an owner.
 func progressOf(c *tools.Context, v vulnerability, all []Standing, q Query) Progress {
@@ -73,9 +87,7 @@ func progressOf(c *tools.Context, v vulnerability, all []Standing, q Query) Prog
 	for _, s := range all {
 		counts[s.State]++
 	}
-	listed := slices.DeleteFunc(slices.Clone(all), func(s Standing) bool {
-		return s.State == Unaffected || q.State != "" && s.State != q.State
-	})
+	listed := slices.DeleteFunc(slices.Clone(all), func(s Standing) bool { return !q.lists(s.State) })
 	return Progress{
 		ID:       v.id,
 		Summary:  v.summary(),
@@ -83,7 +95,7 @@ func progressOf(c *tools.Context, v vulnerability, all []Standing, q Query) Prog
 		Counts:   counts,
 		State:    q.State,
 		Paged:    tools.Paged{Total: len(listed), Offset: q.Offset},
-		Products: tools.PageOf(listed, store.Page{Offset: q.Offset, Limit: cmp.Or(q.Limit, productsPerPage)}),
+		Products: tools.PageOf(listed, q.page()),
 		AsOf:     c.Now,
 	}
 }

@@ -1,6 +1,7 @@
 package response
 
 import (
+	"maps"
 	"slices"
 
 	"prodsec/rules"
@@ -8,101 +9,136 @@ import (
 	"prodsec/tools"
 )
 
-// A portfolio is some products at their current versions, with their live versions and SBOMs by product id.
-type portfolio struct {
-	products  []rules.Facts
-	live      map[string][]rules.Facts
-	shipments map[string][]store.Shipment
+// A survey says where some products stand, most pressing first.
+type survey struct {
+	standings []Standing
+	// omitted counts the products that were left out. They are all [Unknown], and come after those that were asked for.
+	omitted int
 }
 
-func newPortfolio(products []rules.Facts) portfolio {
-	return portfolio{products: products, live: map[string][]rules.Facts{}, shipments: map[string][]store.Shipment{}}
+// surveyAll is for reviewers. A product that has no SBOM, has not been told and has not ended can only be unknown.
+// Most are like that, so it leaves out those of them that cannot be among the first so many in any list.
+func surveyAll(c *tools.Context, v vulnerability, first int) (survey, error) {
+	var (
+		shipments   []store.Shipment
+		ended, live []string
+		total       int
+	)
+	err := c.Together(
+		store.Into(&shipments, c.AllShipments),
+		store.Into(&ended, c.EndedProductIDs),
+		store.Into(&live, c.LiveProductIDs),
+		store.Into(&total, c.CountProducts),
+	)
+	if err != nil {
+		return survey{}, err
+	}
+	shipping := tools.Convert(shipments, func(s store.Shipment) string { return s.ProductID })
+	ids := slices.Concat(shipping, ended, slices.Collect(maps.Keys(v.requests)))
+
+	earliest, err := c.FirstProductIDs(min(len(ids)+len(live)+first, total))
+	if err != nil {
+		return survey{}, err
+	}
+	notLive := firstNotIn(earliest, slices.Concat(ids, live), first)
+	products, err := c.ProductsInOrder(slices.Concat(ids, firstNotIn(live, ids, first), notLive))
+	if err != nil {
+		return survey{}, err
+	}
+	products = slices.DeleteFunc(products, func(f rules.Facts) bool { return f.Product.IsRetired() })
+
+	standings, err := surveySome(c, v, products)
+	if err != nil {
+		return survey{}, err
+	}
+	return survey{standings: standings, omitted: total - len(standings)}, nil
 }
 
-// surveyAll says where every product stands. It is for reviewers.
-func surveyAll(c *tools.Context, v vulnerability) ([]Standing, error) {
-	products, _, err := c.LoadPage(store.ProductList(), store.Page{})
-	if err != nil {
-		return nil, err
+// firstNotIn returns the first so many of ids that are not among the others.
+func firstNotIn(ids, others []string, limit int) []string {
+	isOther := make(map[string]bool, len(others))
+	for _, id := range others {
+		isOther[id] = true
 	}
-	live, _, err := c.LoadPage(store.LiveList(), store.Page{})
-	if err != nil {
-		return nil, err
-	}
-	shipments, err := c.Shipments("")
-	if err != nil {
-		return nil, err
-	}
+	rest := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return isOther[id] })
+	return rest[:min(len(rest), limit)]
+}
 
-	p := newPortfolio(products)
-	for _, f := range live {
-		p.live[f.Product.ID] = append(p.live[f.Product.ID], f)
-	}
-	for _, s := range shipments {
-		p.shipments[s.ProductID] = append(p.shipments[s.ProductID], s)
-	}
-	return p.survey(c, v)
+// surveyKnown says where every product stands that may be affected, or has been told. It is for reviewers.
+func surveyKnown(c *tools.Context, v vulnerability) ([]Standing, error) {
+	s, err := surveyAll(c, v, 0)
+	return s.standings, err
 }
 
 // surveyOwn says where the caller's own products stand. It refuses if none of them has been told.
 func surveyOwn(c *tools.Context, v vulnerability) ([]Standing, error) {
-	owned, err := c.OwnedBy(c.Caller.Person)
+	owned, err := c.IDsOwnedBy(c.Caller.Person)
 	if err != nil {
 		return nil, err
 	}
-	told := slices.DeleteFunc(owned, func(f rules.Facts) bool { return !v.wasTold(f.Product.ID) })
+	told := slices.DeleteFunc(owned, func(id string) bool { return !v.wasTold(id) })
 	if len(told) == 0 {
 		const format = "That is for reviewers, and for the owners who were asked to fix %s."
 		return nil, tools.Refuse(tools.Forbidden, format, v.id)
 	}
-	return surveySome(c, v, told)
-}
-
-func surveySome(c *tools.Context, v vulnerability, products []rules.Facts) ([]Standing, error) {
-	p := newPortfolio(products)
-	for _, f := range products {
-		live, err := c.LiveVersions(f.Product.ID)
-		if err != nil {
-			return nil, err
-		}
-		shipments, err := c.Shipments(f.Product.ID)
-		if err != nil {
-			return nil, err
-		}
-		p.live[f.Product.ID] = live
-		p.shipments[f.Product.ID] = shipments
-	}
-	return p.survey(c, v)
-}
-
-// survey returns the standings, most pressing first.
-func (p portfolio) survey(c *tools.Context, v vulnerability) ([]Standing, error) {
-	s, err := newSearch(c, v)
+	products, err := c.ProductsInOrder(told)
 	if err != nil {
 		return nil, err
 	}
+	return surveySome(c, v, products)
+}
 
-	var all []Standing
-	for _, f := range p.products {
-		id := f.Product.ID
-		versions, err := s.versionsOf(f, p.live[id], p.shipments[id])
-		if err != nil {
-			return nil, err
-		}
-		standing := Standing{
-			ProductID:   id,
-			ProductName: f.Product.Name,
-			Owners:      tools.OrEmpty(f.Product.Owners),
-			Versions:    tools.OrEmpty(versions),
-		}
-		if v.wasTold(id) {
-			standing.Request = new(v.requests[id])
-		}
-		standing.State = standing.state(c.Now)
-		all = append(all, standing)
+// surveySome says where the products stand, most pressing first. They are at their current versions.
+func surveySome(c *tools.Context, v vulnerability, products []rules.Facts) ([]Standing, error) {
+	var (
+		s         search
+		live      []rules.Facts
+		shipments []store.Shipment
+	)
+	ids := tools.Convert(products, func(f rules.Facts) string { return f.Product.ID })
+	err := c.Together(
+		store.Into(&s, func() (search, error) { return newSearch(c, v) }),
+		store.Into(&live, func() ([]rules.Facts, error) { return c.LiveVersionsOf(ids) }),
+		store.Into(&shipments, func() ([]store.Shipment, error) { return c.Shipments(ids...) }),
+	)
+	if err != nil {
+		return nil, err
+	}
+	liveOf := map[string][]rules.Facts{}
+	for _, f := range live {
+		liveOf[f.Product.ID] = append(liveOf[f.Product.ID], f)
+	}
+	shipmentsOf := map[string][]store.Shipment{}
+	for _, shipment := range shipments {
+		shipmentsOf[shipment.ProductID] = append(shipmentsOf[shipment.ProductID], shipment)
+	}
+
+	all, err := store.Gather(c.Tx, products, func(f rules.Facts) (Standing, error) {
+		return s.standingOf(f, liveOf[f.Product.ID], shipmentsOf[f.Product.ID])
+	})
+	if err != nil {
+		return nil, err
 	}
 	slices.SortStableFunc(all, compareStandings)
 	return all, nil
+}
+
+func (s search) standingOf(current rules.Facts, live []rules.Facts, shipments []store.Shipment) (Standing, error) {
+	versions, err := s.versionsOf(current, live, shipments)
+	if err != nil {
+		return Standing{}, err
+	}
+	standing := Standing{
+		ProductID:   current.Product.ID,
+		ProductName: current.Product.Name,
+		Owners:      tools.OrEmpty(current.Product.Owners),
+		Versions:    tools.OrEmpty(versions),
+	}
+	if s.wasTold(standing.ProductID) {
+		standing.Request = new(s.requests[standing.ProductID])
+	}
+	standing.State = standing.state(s.c.Now)
+	return standing, nil
 }
 
 // versionsOf returns a product's [Standing.Versions].

@@ -61,7 +61,7 @@ func tell(c *tools.Context, in TellRequest) (Told, error) {
 	if err != nil {
 		return Told{}, err
 	}
-	all, err := surveyAll(c, v)
+	all, err := surveyKnown(c, v)
 	if err != nil {
 		return Told{}, err
 	}
@@ -108,16 +108,18 @@ func requestFixes(c *tools.Context, id string, products []Standing, request stor
 	}
 	request.Round = round
 
-	for _, s := range products {
+	err = store.ForEach(c.Tx, products, func(s Standing) error {
 		affected, _ := s.newest(Affected)
-		request.ProductID = s.ProductID
-		request.AssessmentID = affected.AssessmentID
-		if err := c.AddFixRequest(id, request); err != nil {
+		own := request
+		own.ProductID = s.ProductID
+		own.AssessmentID = affected.AssessmentID
+		if err := c.AddFixRequest(id, own); err != nil {
 			return err
 		}
-		if err := record(c, request, request.Told, fixRequested{ID: id, Due: request.Due.In(c.Zone)}); err != nil {
-			return err
-		}
+		return record(c, own, own.Told, fixRequested{ID: id, Due: own.Due.In(c.Zone)})
+	})
+	if err != nil {
+		return err
 	}
 	return sendRound(c, id, round, products)
 }

@@ -28,7 +28,7 @@ func tellForm(c *tools.Context, in tools.FormRequest) (card.Form, error) {
 	if err != nil {
 		return card.Form{}, err
 	}
-	all, err := surveyAll(c, v)
+	all, err := surveyKnown(c, v)
 	if err != nil {
 		return card.Form{}, err
 	}

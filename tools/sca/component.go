@@ -109,28 +109,30 @@ func (r *ComponentSearch) addMatches(c *tools.Context, q ComponentQuery, shipmen
 	}
 
 	var matching, withName []store.Shipment
-	page := q.Page()
-	r.Matches = []ComponentMatch{}
 	for _, s := range shipments {
 		result := q.search(s, byInventory)
 		if result.hasName {
 			withName = append(withName, s)
 		}
-		if len(result.components) == 0 {
-			continue
+		if len(result.components) > 0 {
+			matching = append(matching, s)
 		}
-		matching = append(matching, s)
-		if len(matching) <= page.Offset || len(r.Matches) >= page.Limit {
-			continue
-		}
-
-		f, err := c.Assessment(s.AssessmentID)
-		if err != nil {
-			return err
-		}
-		r.Matches = append(r.Matches, ComponentMatch{newShipper(f, s, result.source), result.components})
 	}
 
+	page := q.Page()
+	matches, err := store.Gather(c.Tx, tools.PageOf(matching, page), func(s store.Shipment) (ComponentMatch, error) {
+		f, err := c.Assessment(s.AssessmentID)
+		if err != nil {
+			return ComponentMatch{}, err
+		}
+		result := q.search(s, byInventory)
+		return ComponentMatch{newShipper(f, s, result.source), result.components}, nil
+	})
+	if err != nil {
+		return err
+	}
+
+	r.Matches = tools.OrEmpty(matches)
 	r.Paged = tools.Paged{Total: len(matching), Offset: page.Offset}
 	r.Products = countProducts(matching)
 	r.NotBelow = countProducts(withName) - r.Products

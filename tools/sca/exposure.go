@@ -35,14 +35,13 @@ func (v *Vulnerability) addExposures(c *tools.Context, q VulnerabilityQuery, adv
 	v.Coverage = coverage
 	v.Paged = tools.Paged{Total: len(exposed), Offset: page.Offset}
 	v.Products = countProducts(exposed)
-	v.Matches = []Exposure{}
-	for _, s := range tools.PageOf(exposed, page) {
-		exposure, err := exposureOf(c, s, byInventory)
-		if err != nil {
-			return err
-		}
-		v.Matches = append(v.Matches, exposure)
+	matches, err := store.Gather(c.Tx, tools.PageOf(exposed, page), func(s store.Shipment) (Exposure, error) {
+		return exposureOf(c, s, byInventory)
+	})
+	if err != nil {
+		return err
 	}
+	v.Matches = tools.OrEmpty(matches)
 	return nil
 }
 

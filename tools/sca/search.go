@@ -1,8 +1,6 @@
 package sca
 
 import (
-	"slices"
-
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/tools"
@@ -76,7 +74,7 @@ func productShipments(c *tools.Context, ref tools.ProductRef) ([]store.Shipment,
 }
 
 func allShipments(c *tools.Context) ([]store.Shipment, Coverage, error) {
-	shipments, err := c.Shipments("")
+	shipments, err := c.AllShipments()
 	if err != nil {
 		return nil, Coverage{}, err
 	}
@@ -88,22 +86,16 @@ func allShipments(c *tools.Context) ([]store.Shipment, Coverage, error) {
 }
 
 func ownShipments(c *tools.Context) ([]store.Shipment, Coverage, error) {
-	shipments, err := c.Shipments("")
+	owned, err := c.IDsOwnedBy(c.Caller.Person)
 	if err != nil {
 		return nil, Coverage{}, err
 	}
-	products, err := c.OwnedBy(c.Caller.Person)
+	shipments, err := c.Shipments(owned...)
 	if err != nil {
 		return nil, Coverage{}, err
 	}
 
-	isOwned := map[string]bool{}
-	for _, f := range products {
-		isOwned[f.Product.ID] = true
-	}
-	shipments = slices.DeleteFunc(shipments, func(s store.Shipment) bool { return !isOwned[s.ProductID] })
-
-	coverage := coverageOf(shipments, len(products))
+	coverage := coverageOf(shipments, len(owned))
 	coverage.OwnOnly = true
 	return shipments, coverage, nil
 }
