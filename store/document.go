@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"prodsec/rules"
@@ -104,14 +105,36 @@ func (tx *Tx) DocumentsOn(shelf Shelf) ([]Document, error) {
 	return tx.documents(onShelf+` ORDER BY d.product_id, d.name_key`, shelf.productIDRange()...)
 }
 
+// WithoutEmptyShelves leaves out each shelf of one product's evidence that has no latest revision on it.
+func (tx *Tx) WithoutEmptyShelves(shelves []Shelf) ([]Shelf, error) {
+	isFilled := map[Shelf]bool{Guides: true, AllEvidence: true}
+	var ids []string
+	for _, shelf := range shelves {
+		if !isFilled[shelf] {
+			ids = append(ids, shelf.productID())
+		}
+	}
+	if len(ids) == 0 {
+		return shelves, nil
+	}
+
+	var id string
+	query := `SELECT product_id FROM documents WHERE latest AND ` + tx.isOneOf(`product_id`, `$1`)
+	if err := tx.each(query, list(tx.asList(ids)), list(&id), func() { isFilled[EvidenceOf(id)] = true }); err != nil {
+		return nil, fmt.Errorf("find documents: %w", err)
+	}
+	return slices.DeleteFunc(slices.Clone(shelves), func(s Shelf) bool { return !isFilled[s] }), nil
+}
+
 // SearchDocuments ranks the latest revisions on the shelves for the terms. It also counts the documents searched.
 func (tx *Tx) SearchDocuments(terms []string, shelves []Shelf) (ranked []search.Hit, searched int, err error) {
-	for _, shelf := range shelves {
+	err = Together(tx, shelves, func(shelf Shelf) error {
 		n, err := queryValue[int](tx, `SELECT count(*) FROM documents d WHERE `+onShelf, shelf.productIDRange()...)
-		if err != nil {
-			return nil, 0, fmt.Errorf("count documents: %w", err)
-		}
 		searched += n
+		return err
+	})
+	if err != nil {
+		return nil, 0, fmt.Errorf("count documents: %w", err)
 	}
 	ranked, err = tx.rank(terms, shelves, searched)
 	if err != nil {

@@ -27,8 +27,11 @@ func (s Shelf) productIDRange() []any {
 	if s == AllEvidence {
 		return list("\x01", "\U0010ffff")
 	}
-	return list(s.first[1:], s.last[1:])
+	return list(s.productID(), s.productID())
 }
+
+// productID is for any shelf but [AllEvidence].
+func (s Shelf) productID() string { return s.first[1:] }
 
 // nextItem numbers a new control or document. They share one series, since they share the index.
 func (tx *Tx) nextItem() (int, error) { return tx.nextNumber("item") }
@@ -60,17 +63,19 @@ func (tx *Tx) indexAll(shelf Shelf, weightsOf map[int]map[string]float64) error 
 // rank reads only the given shelves, so that not even a score reveals what is on another.
 func (tx *Tx) rank(terms []string, shelves []Shelf, items int) ([]search.Hit, error) {
 	const query = `SELECT item, weight FROM postings WHERE term = $1 AND shelf BETWEEN $2 AND $3`
-	var hit search.Hit
-	postings := make([][]search.Hit, len(terms))
-	for i, term := range terms {
-		for _, shelf := range shelves {
-			err := tx.each(query, list(term, shelf.first, shelf.last), list(&hit.Item, &hit.Score), func() {
-				postings[i] = append(postings[i], hit)
-			})
-			if err != nil {
-				return nil, fmt.Errorf("search: %w", err)
-			}
-		}
+	postings, err := Gather(tx, terms, func(term string) ([]search.Hit, error) {
+		var (
+			hit  search.Hit
+			hits []search.Hit
+		)
+		columns := list(&hit.Item, &hit.Score)
+		err := Together(tx, shelves, func(shelf Shelf) error {
+			return tx.each(query, list(term, shelf.first, shelf.last), columns, func() { hits = append(hits, hit) })
+		})
+		return hits, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("search: %w", err)
 	}
 	return search.Rank(postings, items), nil
 }

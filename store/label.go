@@ -45,20 +45,18 @@ func (tx *Tx) distinctLabels(where string, args ...any) ([]rules.Label, error) {
 // LabeledAt returns the ids of the products that had all of the labels, in any spelling, at a moment.
 // A change that was made at that very moment counts.
 func (tx *Tx) LabeledAt(wanted rules.Labels, moment time.Time) (map[string]bool, error) {
-	const query = `SELECT product_id, name, value FROM labels WHERE since <= $1 AND (until = 0 OR until > $1)`
-	var (
-		productID string
-		l         rules.Label
-	)
-	isWanted := map[rules.Label]bool{} // by spelling, since few spellings fill many rows
+	spellings, err := tx.PastLabels()
+	if err != nil {
+		return nil, err
+	}
+	spellings = slices.DeleteFunc(spellings, func(l rules.Label) bool { return !slices.ContainsFunc(wanted, l.Is) })
+
+	const query = `
+		SELECT product_id FROM labels WHERE name = $1 AND value = $2 AND since <= $3 AND (until = 0 OR until > $3)`
 	had := map[string]rules.Labels{}
-	err := tx.each(query, list(at(moment)), list(&productID, &l.Name, &l.Value), func() {
-		if _, seen := isWanted[l]; !seen {
-			isWanted[l] = slices.ContainsFunc(wanted, l.Is)
-		}
-		if isWanted[l] {
-			had[productID] = append(had[productID], l)
-		}
+	err = Together(tx, spellings, func(l rules.Label) error {
+		var id string
+		return tx.each(query, list(l.Name, l.Value, at(moment)), list(&id), func() { had[id] = append(had[id], l) })
 	})
 	if err != nil {
 		return nil, fmt.Errorf("load past labels: %w", err)

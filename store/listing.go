@@ -23,7 +23,9 @@ func (tx *Tx) ListingsWithRetired() ([]Listing, error) { return tx.listings("TRU
 
 // CountProducts counts the products in service.
 func (tx *Tx) CountProducts() (int, error) {
-	n, err := queryValue[int](tx, `SELECT count(*) FROM products p WHERE `+inService)
+	// Neither of these reads the products' rows.
+	const query = `SELECT (SELECT count(*) FROM products) - (SELECT count(*) FROM products WHERE retired_at <> 0)`
+	n, err := queryValue[int](tx, query)
 	if err != nil {
 		return 0, fmt.Errorf("count products: %w", err)
 	}

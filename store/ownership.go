@@ -21,12 +21,7 @@ func (tx *Tx) OwnedIDsWithRetired(who rules.Person) ([]string, error) {
 }
 
 func (tx *Tx) ownedIDs(who rules.Person, condition string) ([]string, error) {
-	query := `SELECT p.id FROM products p WHERE ` + condition + ` AND ` + isOwned + byProduct
-	ids, err := queryColumn[string](tx, query, who.Email, who.SlackID)
-	if err != nil {
-		return nil, fmt.Errorf("list owned products: %w", err)
-	}
-	return ids, nil
+	return tx.productIDs(condition+` AND `+isOwned+byProduct, who.Email, who.SlackID)
 }
 
 // AssessmentsOwnedDuring lists the ids of the assessments for which [Tx.OwnedSince] is true of who and their opening.

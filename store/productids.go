@@ -25,16 +25,6 @@ func (tx *Tx) EndedProductIDs() ([]string, error) {
 	return tx.productIDs(inService + ` AND ` + hasEnded)
 }
 
-// IDsOwnedBy returns the ids of the products that [Tx.OwnedBy] loads.
-func (tx *Tx) IDsOwnedBy(who rules.Person) ([]string, error) {
-	return tx.productIDs(inService+` AND `+isOwnedBy+byProduct, who.Email, who.SlackID)
-}
-
-// IDsOwnedWithRetired returns the ids of the products that [Tx.OwnedWithRetired] loads.
-func (tx *Tx) IDsOwnedWithRetired(who rules.Person) ([]string, error) {
-	return tx.productIDs(isOwnedBy+byProduct, who.Email, who.SlackID)
-}
-
 func (tx *Tx) productIDs(where string, args ...any) ([]string, error) {
 	ids, err := queryColumn[string](tx, `SELECT p.id FROM products p WHERE `+where, args...)
 	if err != nil {

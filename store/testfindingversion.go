@@ -76,9 +76,18 @@ func (tx *Tx) VersionsInUse(productID string) ([]rules.Facts, error) {
 }
 
 // VersionsWithTestFindings is [Tx.VersionsInUse] for all products, less the versions that have never had a finding.
-func (tx *Tx) VersionsWithTestFindings() ([]rules.Facts, error) {
-	const where = hasTestFindings + ` AND ` + isInUse + ` AND ` + inService
-	return tx.load(selection{from: allVersions, where: where, order: currentFirst})
+func (tx *Tx) VersionsWithTestFindings() ([]rules.Facts, error) { return tx.versionsWithTestFindings(inService) }
+
+// OwnedVersionsWithTestFindings is [Tx.VersionsWithTestFindings] for the products that who owns.
+func (tx *Tx) OwnedVersionsWithTestFindings(who rules.Person) ([]rules.Facts, error) {
+	return tx.versionsWithTestFindings(inService+` AND `+isOwned, who.Email, who.SlackID)
+}
+
+func (tx *Tx) versionsWithTestFindings(condition string, args ...any) ([]rules.Facts, error) {
+	// The first part lets SQLite begin with the few products that have any.
+	where := `p.id IN (SELECT v.product_id FROM versions v WHERE ` + hasTestFindings + `)
+		AND ` + hasTestFindings + ` AND ` + isInUse + ` AND ` + condition
+	return tx.load(selection{from: allVersions, where: where, order: currentFirst, args: args})
 }
 
 const hasTestFindings = `v.test_tallies <> ''`

@@ -24,6 +24,15 @@ type Selection struct {
 	ProductID string `json:"product_id,omitempty" jsonschema:"Only this product's evidence"`
 }
 
+// filledShelves is [Selection.shelves], less the products' shelves that have nothing to list or to search.
+func (s Selection) filledShelves(c *tools.Context) ([]store.Shelf, error) {
+	shelves, err := s.shelves(c)
+	if err != nil {
+		return nil, err
+	}
+	return c.WithoutEmptyShelves(shelves)
+}
+
 // shelves returns the selected shelves that the caller may read, and restricts the call if they hold evidence.
 func (s Selection) shelves(c *tools.Context) ([]store.Shelf, error) {
 	if s.ProductID != "" {
@@ -54,15 +63,11 @@ func readableEvidence(c *tools.Context) ([]store.Shelf, error) {
 	if c.Caller.Role >= tools.Reviewer {
 		return []store.Shelf{store.AllEvidence}, nil
 	}
-	owned, err := c.OwnedWithRetired(c.Caller.Person)
+	owned, err := c.OwnedIDsWithRetired(c.Caller.Person)
 	if err != nil {
 		return nil, err
 	}
-	var shelves []store.Shelf
-	for _, f := range owned {
-		shelves = append(shelves, store.EvidenceOf(f.Product.ID))
-	}
-	return shelves, nil
+	return tools.Convert(owned, store.EvidenceOf), nil
 }
 
 func isGuide(d store.Document) bool { return d.ProductID == "" }

@@ -2,6 +2,7 @@ package documents
 
 import (
 	_ "embed" // for the examples
+	"slices"
 
 	"prodsec/store"
 	"prodsec/tools"
@@ -33,18 +34,15 @@ var listDocuments = tools.Define(tools.Tool[ListQuery, List]{
 })
 
 func list(c *tools.Context, in ListQuery) (List, error) {
-	shelves, err := in.shelves(c)
+	shelves, err := in.filledShelves(c)
 	if err != nil {
 		return List{}, err
 	}
-	var all []store.Document
-	for _, shelf := range shelves {
-		onShelf, err := c.DocumentsOn(shelf)
-		if err != nil {
-			return List{}, err
-		}
-		all = append(all, onShelf...)
+	onShelves, err := store.Gather(c.Tx, shelves, c.DocumentsOn)
+	if err != nil {
+		return List{}, err
 	}
+	all := slices.Concat(onShelves...)
 
 	page := []Info{}
 	for _, d := range tools.PageOf(all, in.Page()) {

@@ -3,6 +3,7 @@ package documents
 import (
 	"cmp"
 	_ "embed" // for the examples
+	"slices"
 	"sync"
 
 	"prodsec/rules/search"
@@ -75,7 +76,7 @@ var stopTerms = sync.OnceValue(func() []string {
 })
 
 func findMatches(c *tools.Context, in Query) (Matches, error) {
-	shelves, err := in.shelves(c)
+	shelves, err := in.filledShelves(c)
 	if err != nil {
 		return Matches{}, err
 	}
@@ -91,15 +92,15 @@ func findMatches(c *tools.Context, in Query) (Matches, error) {
 	ranked = search.Relevant(ranked, relevantShare)
 
 	in.Limit = cmp.Or(in.Limit, matchesPerPage)
-	matches := []Match{}
-	size := firstPassageSize
-	for _, hit := range tools.PageOf(ranked, in.Page()) {
-		match, err := loadMatch(c, hit, query.Terms, size)
-		if err != nil {
-			return Matches{}, err
+	hits := tools.PageOf(ranked, in.Page())
+	matches, err := store.Gather(c.Tx, hits, func(hit search.Hit) (Match, error) {
+		if hit == hits[0] {
+			return loadMatch(c, hit, query.Terms, firstPassageSize)
 		}
-		matches = append(matches, match)
-		size = otherPassageSize
+		return loadMatch(c, hit, query.Terms, otherPassageSize)
+	})
+	if err != nil {
+		return Matches{}, err
 	}
 	return Matches{
 		Paged:     tools.Paged{Total: len(ranked), Offset: in.Offset},
@@ -112,19 +113,11 @@ func findMatches(c *tools.Context, in Query) (Matches, error) {
 }
 
 func countUnread(c *tools.Context, shelves []store.Shelf) (int, error) {
-	count := 0
-	for _, shelf := range shelves {
-		unread, err := c.UnreadDocuments(shelf)
-		if err != nil {
-			return 0, err
-		}
-		for _, d := range unread {
-			if d.Latest {
-				count++
-			}
-		}
+	unread, err := store.Gather(c.Tx, shelves, c.UnreadDocuments)
+	if err != nil {
+		return 0, err
 	}
-	return count, nil
+	return len(slices.DeleteFunc(slices.Concat(unread...), func(d store.Document) bool { return !d.Latest })), nil
 }
 
 func loadMatch(c *tools.Context, hit search.Hit, terms []string, size int) (Match, error) {

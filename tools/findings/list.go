@@ -146,11 +146,10 @@ func (f Filter) versions(c *tools.Context) ([]rules.Facts, error) {
 	if f.Version != "" {
 		return nil, tools.BadArgument("product_id", "Say which product that version is of.")
 	}
-	all, err := c.VersionsWithTestFindings()
-	if err != nil {
-		return nil, err
+	if c.Caller.Role < tools.Reviewer {
+		return c.OwnedVersionsWithTestFindings(c.Caller.Person)
 	}
-	return slices.DeleteFunc(all, func(f rules.Facts) bool { return !c.IsInsider(f.Product) }), nil
+	return c.VersionsWithTestFindings()
 }
 
 // narrowToLabel keeps the versions of the products that have the filter's label, and puts that in its stored spelling.
@@ -173,20 +172,22 @@ func (f *Filter) narrowToLabel(c *tools.Context, versions []rules.Facts) ([]rule
 // load returns the selected findings, oldest first in each version.
 // A finding that is selected in several of the versions is returned for the first of them.
 func (f Filter) load(c *tools.Context, versions []rules.Facts) ([]rules.TestFinding, error) {
-	var found []rules.TestFinding
-	isListed := map[int]bool{}
-	for _, version := range versions {
+	inVersions, err := store.Gather(c.Tx, versions, func(version rules.Facts) ([]rules.TestFinding, error) {
 		filter := store.InVersion(version)
 		filter.States = f.storedStates()
-		all, err := c.TestFindings(filter)
-		if err != nil {
-			return nil, err
-		}
-		for i := range all {
-			if !isListed[all[i].Number] && f.selects(c, &all[i]) {
-				isListed[all[i].Number] = true
-				found = append(found, all[i])
-			}
+		return c.TestFindings(filter)
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	all := slices.Concat(inVersions...)
+	found := all[:0]
+	isListed := make(map[int]bool, len(all))
+	for i := range all {
+		if !isListed[all[i].Number] && f.selects(c, &all[i]) {
+			isListed[all[i].Number] = true
+			found = append(found, all[i])
 		}
 	}
 	return found, nil

@@ -58,7 +58,7 @@ func follow(c *tools.Context, in Query) (Progress, error) {
 		return progressOf(c, v, own, in), nil
 	}
 
-	all, err := surveyAll(c, v, in.Offset+in.page().Limit)
+	all, err := surveyAll(c, v, in.page())
 	if err != nil {
 		return Progress{}, err
 	}

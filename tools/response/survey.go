@@ -17,8 +17,8 @@ type survey struct {
 }
 
 // surveyAll is for reviewers. A product that has no SBOM, has not been told and has not ended can only be unknown.
-// Most are like that, so it leaves out those of them that cannot be among the first so many in any list.
-func surveyAll(c *tools.Context, v vulnerability, first int) (survey, error) {
+// Most are like that, so it leaves out those of them that cannot be on the page, or before it.
+func surveyAll(c *tools.Context, v vulnerability, page store.Page) (survey, error) {
 	var (
 		shipments   []store.Shipment
 		ended, live []string
@@ -36,7 +36,8 @@ func surveyAll(c *tools.Context, v vulnerability, first int) (survey, error) {
 	shipping := tools.Convert(shipments, func(s store.Shipment) string { return s.ProductID })
 	ids := slices.Concat(shipping, ended, slices.Collect(maps.Keys(v.requests)))
 
-	earliest, err := c.FirstProductIDs(min(len(ids)+len(live)+first, total))
+	first := min(page.Offset, total) + page.Limit
+	earliest, err := c.FirstProductIDs(len(ids) + len(live) + first)
 	if err != nil {
 		return survey{}, err
 	}
@@ -66,13 +67,13 @@ func firstNotIn(ids, others []string, limit int) []string {
 
 // surveyKnown says where every product stands that may be affected, or has been told. It is for reviewers.
 func surveyKnown(c *tools.Context, v vulnerability) ([]Standing, error) {
-	s, err := surveyAll(c, v, 0)
+	s, err := surveyAll(c, v, store.Page{})
 	return s.standings, err
 }
 
 // surveyOwn says where the caller's own products stand. It refuses if none of them has been told.
 func surveyOwn(c *tools.Context, v vulnerability) ([]Standing, error) {
-	owned, err := c.IDsOwnedBy(c.Caller.Person)
+	owned, err := c.OwnedIDs(c.Caller.Person)
 	if err != nil {
 		return nil, err
 	}

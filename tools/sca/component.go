@@ -132,7 +132,7 @@ func (r *ComponentSearch) addMatches(c *tools.Context, q ComponentQuery, shipmen
 		return err
 	}
 
-	r.Matches = tools.OrEmpty(matches)
+	r.Matches = matches
 	r.Paged = tools.Paged{Total: len(matching), Offset: page.Offset}
 	r.Products = countProducts(matching)
 	r.NotBelow = countProducts(withName) - r.Products

@@ -35,14 +35,10 @@ func (v *Vulnerability) addExposures(c *tools.Context, q VulnerabilityQuery, adv
 	v.Coverage = coverage
 	v.Paged = tools.Paged{Total: len(exposed), Offset: page.Offset}
 	v.Products = countProducts(exposed)
-	matches, err := store.Gather(c.Tx, tools.PageOf(exposed, page), func(s store.Shipment) (Exposure, error) {
+	v.Matches, err = store.Gather(c.Tx, tools.PageOf(exposed, page), func(s store.Shipment) (Exposure, error) {
 		return exposureOf(c, s, byInventory)
 	})
-	if err != nil {
-		return err
-	}
-	v.Matches = tools.OrEmpty(matches)
-	return nil
+	return err
 }
 
 func exposureOf(c *tools.Context, s store.Shipment, byInventory map[int][]rules.Finding) (Exposure, error) {

@@ -86,7 +86,7 @@ func allShipments(c *tools.Context) ([]store.Shipment, Coverage, error) {
 }
 
 func ownShipments(c *tools.Context) ([]store.Shipment, Coverage, error) {
-	owned, err := c.IDsOwnedBy(c.Caller.Person)
+	owned, err := c.OwnedIDs(c.Caller.Person)
 	if err != nil {
 		return nil, Coverage{}, err
 	}
