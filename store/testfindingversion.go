@@ -76,7 +76,9 @@ func (tx *Tx) VersionsInUse(productID string) ([]rules.Facts, error) {
 }
 
 // VersionsWithTestFindings is [Tx.VersionsInUse] for all products, less the versions that have never had a finding.
-func (tx *Tx) VersionsWithTestFindings() ([]rules.Facts, error) { return tx.versionsWithTestFindings(inService) }
+func (tx *Tx) VersionsWithTestFindings() ([]rules.Facts, error) {
+	return tx.versionsWithTestFindings(inService)
+}
 
 // OwnedVersionsWithTestFindings is [Tx.VersionsWithTestFindings] for the products that who owns.
 func (tx *Tx) OwnedVersionsWithTestFindings(who rules.Person) ([]rules.Facts, error) {

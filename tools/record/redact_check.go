@@ -76,33 +76,26 @@ func redactRows(c *tools.Context, text redact.Text) (map[string]int, error) {
 
 // checkAsSealed refuses if one of the sign-offs does not match its seal.
 func checkAsSealed(c *tools.Context, ids []string, seals map[store.Seal]string) error {
-	for _, id := range ids {
-		frozen, err := c.FrozenSignOff(id)
-		if err != nil {
-			return err
-		}
+	return eachSignOff(c.Tx, ids, func(frozen store.FrozenSignOff) error {
 		if !frozen.IsAsSealed(seals) {
 			const format = "%s has been tampered with, and a redaction would hide that. Run prodsec audit verify."
-			return tools.Refuse(tools.Conflict, format, id)
+			return tools.Refuse(tools.Conflict, format, frozen.ID)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // checkChangedReplay refuses if a sign-off that has changed since oldSeals no longer replays.
 func checkChangedReplay(c *tools.Context, ids []string, oldSeals map[store.Seal]string) error {
 	policies := policyCache{}
-	for _, id := range ids {
-		frozen, err := c.FrozenSignOff(id)
-		if err != nil {
-			return err
-		}
+	return eachSignOff(c.Tx, ids, func(frozen store.FrozenSignOff) error {
 		if frozen.IsAsSealed(oldSeals) {
-			continue
+			return nil
 		}
 		if err := replay(frozen, policies); err != nil {
-			return tools.Refuse(tools.Conflict, "Without that text, %s would no longer replay. Give a longer one.", id)
+			const format = "Without that text, %s would no longer replay. Give a longer one."
+			return tools.Refuse(tools.Conflict, format, frozen.ID)
 		}
-	}
-	return nil
+		return nil
+	})
 }

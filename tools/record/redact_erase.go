@@ -138,30 +138,33 @@ func (e *eraser) isInExtracted(fileID string, text redact.Text) (bool, error) {
 }
 
 func (e *eraser) eraseFilesWith(text redact.Text) error {
-	files, err := e.call.Files()
-	if err != nil {
-		return err
-	}
-	for _, file := range files {
-		content, err := e.call.FileContent(file.ID)
-		if errors.Is(err, store.ErrErased) {
-			continue
-		}
+	return eachBatchOfFiles(e.call.Tx, func(files []storedFile) error {
+		hasText, err := store.Gather(e.call.Tx, files, func(file storedFile) (bool, error) { return e.has(file, text) })
 		if err != nil {
 			return err
 		}
-
-		isExtracted, err := e.isInExtracted(file.ID, text)
-		if err != nil {
-			return err
-		}
-		if isExtracted || text.In(content) || sbom.AnyUnpacked(content, text.In) {
+		for i, file := range files {
+			if !hasText[i] {
+				continue
+			}
 			if err := e.eraseFile(file.ID); err != nil {
 				return err
 			}
 		}
+		return nil
+	})
+}
+
+// has looks for the text in a file, in what was taken out of it, and in what is packed in it.
+func (e *eraser) has(file storedFile, text redact.Text) (bool, error) {
+	if file.isErased {
+		return false, nil
 	}
-	return nil
+	isExtracted, err := e.isInExtracted(file.ID, text)
+	if err != nil {
+		return false, err
+	}
+	return isExtracted || text.In(file.content) || sbom.AnyUnpacked(file.content, text.In), nil
 }
 
 func (e *eraser) eraseFile(id string) error {

@@ -78,7 +78,7 @@ func verify(c *tools.Context, in VerifyRequest) (Verification, error) {
 	if err := v.checkSignOffs(); err != nil {
 		return Verification{}, err
 	}
-	if err := v.checkFiles(); err != nil {
+	if err := eachBatchOfFiles(c.Tx, v.checkFiles); err != nil {
 		return Verification{}, err
 	}
 	if err := v.checkPolicies(); err != nil {

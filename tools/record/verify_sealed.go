@@ -3,12 +3,10 @@ package record
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 
-	"prodsec/rules"
 	"prodsec/store"
 )
 
@@ -19,11 +17,8 @@ func (v *verifier) checkSignOffs() error {
 		return err
 	}
 	policies := policyCache{}
-	for _, id := range ids {
-		frozen, err := v.tx.FrozenSignOff(id)
-		if err != nil {
-			return err
-		}
+	err = eachSignOff(v.tx, ids, func(frozen store.FrozenSignOff) error {
+		id := frozen.ID
 		v.SignOffs++
 
 		if !frozen.IsAsSealed(v.unchecked) {
@@ -37,6 +32,10 @@ func (v *verifier) checkSignOffs() error {
 		if err := replay(frozen, policies); err != nil {
 			v.faultf("The sign-off %s of %s does not replay: %v.", id, frozen.AssessmentID, err)
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 
 	unsigned, err := v.tx.CompleteWithoutSignOff()
@@ -58,20 +57,11 @@ func (v *verifier) checkNotPruned(frozen store.FrozenSignOff) {
 	}
 }
 
-func (v *verifier) checkFiles() error {
-	files, err := v.tx.Files()
-	if err != nil {
-		return err
-	}
+func (v *verifier) checkFiles(files []storedFile) error {
 	for _, file := range files {
-		isIntact, err := v.checkFile(file)
-		if err != nil {
-			return err
-		}
-		if isIntact {
+		if v.checkFile(file) {
 			continue
 		}
-
 		evidence, err := v.tx.UsesOfFile(file.ID)
 		if err != nil {
 			return err
@@ -82,23 +72,19 @@ func (v *verifier) checkFiles() error {
 }
 
 // checkFile counts a file, and reports whether its content matches both its seal and its stored hash.
-func (v *verifier) checkFile(file rules.File) (bool, error) {
+func (v *verifier) checkFile(file storedFile) bool {
 	v.Files++
 	sealed := v.takeSeal(store.FileSeal(file.ID))
-
-	content, err := v.tx.FileContent(file.ID)
-	if errors.Is(err, store.ErrErased) {
+	if file.isErased {
 		v.Erased++
-		return sealed == store.Erased, nil
+		return sealed == store.Erased
 	}
-	if err != nil {
-		return false, err
-	}
-	sum := sha256.Sum256(content)
+
+	sum := sha256.Sum256(file.content)
 	hash := hex.EncodeToString(sum[:])
 	matchesSeal := hash == sealed
 	matchesStoredHash := hash == file.SHA256
-	return matchesSeal && matchesStoredHash, nil
+	return matchesSeal && matchesStoredHash
 }
 
 // checkPolicies must come after checkSignOffs, which needs the policies' seals.

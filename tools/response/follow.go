@@ -58,11 +58,19 @@ func follow(c *tools.Context, in Query) (Progress, error) {
 		return progressOf(c, v, own, in), nil
 	}
 
-	all, err := surveyAll(c, v, in.page())
+	var unknowns store.Page
+	if in.lists(Unknown) {
+		unknowns = in.page()
+	}
+	all, err := surveyAll(c, v, unknowns)
 	if err != nil {
 		return Progress{}, err
 	}
-	p := progressOf(c, v, all.standings, in)
+
+	rest := in
+	rest.Offset -= all.skipped
+	p := progressOf(c, v, all.standings, rest)
+	p.Offset = in.Offset
 	p.Response = v.response
 	p.OwnOnly = false
 	if all.omitted > 0 {
@@ -79,7 +87,9 @@ func (q Query) page() store.Page {
 }
 
 // lists reports whether the query asks for the products in a state.
-func (q Query) lists(state State) bool { return state != Unaffected && (q.State == "" || q.State == state) }
+func (q Query) lists(state State) bool {
+	return state != Unaffected && (q.State == "" || q.State == state)
+}
 
 // progressOf counts the standings, and keeps the page that the query asks for. Its result is fit for an owner.
 func progressOf(c *tools.Context, v vulnerability, all []Standing, q Query) Progress {

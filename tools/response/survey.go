@@ -12,12 +12,12 @@ import (
 // A survey says where some products stand, most pressing first.
 type survey struct {
 	standings []Standing
-	// omitted counts the products that were left out. They are all [Unknown], and come after those that were asked for.
-	omitted int
+	// omitted counts the products that were left out, which are all [Unknown]. Of those, skipped come before the page.
+	omitted, skipped int
 }
 
 // surveyAll is for reviewers. A product that has no SBOM, has not been told and has not ended can only be unknown.
-// Most are like that, so it leaves out those of them that cannot be on the page, or before it.
+// Most are like that, so it leaves out those of them that cannot be on the page.
 func surveyAll(c *tools.Context, v vulnerability, page store.Page) (survey, error) {
 	var (
 		shipments   []store.Shipment
@@ -36,13 +36,17 @@ func surveyAll(c *tools.Context, v vulnerability, page store.Page) (survey, erro
 	shipping := tools.Convert(shipments, func(s store.Shipment) string { return s.ProductID })
 	ids := slices.Concat(shipping, ended, slices.Collect(maps.Keys(v.requests)))
 
-	first := min(page.Offset, total) + page.Limit
-	earliest, err := c.FirstProductIDs(len(ids) + len(live) + first)
+	// The others are listed in this order, with at most all of ids before or among them.
+	end := min(page.Offset, total) + page.Limit
+	earliest, err := c.FirstProductIDs(len(ids) + len(live) + end)
 	if err != nil {
 		return survey{}, err
 	}
-	notLive := firstNotIn(earliest, slices.Concat(ids, live), first)
-	products, err := c.ProductsInOrder(slices.Concat(ids, firstNotIn(live, ids, first), notLive))
+	others := slices.Concat(without(live, ids), without(earliest, slices.Concat(ids, live)))
+	others = others[:min(end, len(others))]
+	skipped := min(max(0, page.Offset-len(ids)), len(others))
+
+	products, err := c.ProductsInOrder(slices.Concat(ids, others[skipped:]))
 	if err != nil {
 		return survey{}, err
 	}
@@ -52,17 +56,16 @@ func surveyAll(c *tools.Context, v vulnerability, page store.Page) (survey, erro
 	if err != nil {
 		return survey{}, err
 	}
-	return survey{standings: standings, omitted: total - len(standings)}, nil
+	return survey{standings: standings, omitted: total - len(standings), skipped: skipped}, nil
 }
 
-// firstNotIn returns the first so many of ids that are not among the others.
-func firstNotIn(ids, others []string, limit int) []string {
+// without returns those of ids that are not among the others.
+func without(ids, others []string) []string {
 	isOther := make(map[string]bool, len(others))
 	for _, id := range others {
 		isOther[id] = true
 	}
-	rest := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return isOther[id] })
-	return rest[:min(len(rest), limit)]
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return isOther[id] })
 }
 
 // surveyKnown says where every product stands that may be affected, or has been told. It is for reviewers.
