@@ -58,7 +58,7 @@ func setDate(c *tools.Context, in DateRequest) (DateSet, error) {
 	if err != nil {
 		return DateSet{}, err
 	}
-	err = store.ForEach(c.Tx, products, func(s Standing) error {
+	err = store.Together(c.Tx, products, func(s Standing) error {
 		request := *s.Request
 		request.Round = round
 		request.Due = due

@@ -108,7 +108,7 @@ func requestFixes(c *tools.Context, id string, products []Standing, request stor
 	}
 	request.Round = round
 
-	err = store.ForEach(c.Tx, products, func(s Standing) error {
+	err = store.Together(c.Tx, products, func(s Standing) error {
 		affected, _ := s.newest(Affected)
 		own := request
 		own.ProductID = s.ProductID
