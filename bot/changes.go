@@ -34,6 +34,20 @@ func (l *changeLog) record(ctx context.Context, id string) error {
 
 // catchUp reads the changes that other replicas have recorded.
 func (l *changeLog) catchUp(ctx context.Context) error {
+	if once, isShared := ctx.Value(catchUpKey{}).(func() error); isShared {
+		return once()
+	}
+	return l.readChanges(ctx)
+}
+
+type catchUpKey struct{}
+
+// catchingUpOnce returns a context in which lookups share one [changeLog.catchUp]. It is for one brief step.
+func (l *changeLog) catchingUpOnce(ctx context.Context) context.Context {
+	return context.WithValue(ctx, catchUpKey{}, sync.OnceValue(func() error { return l.readChanges(ctx) }))
+}
+
+func (l *changeLog) readChanges(ctx context.Context) error {
 	if l.db == nil {
 		return nil
 	}

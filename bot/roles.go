@@ -23,7 +23,8 @@ func (d *directory) identify(ctx context.Context, userID string, want freshness)
 	caller := unidentified(userID)
 	caller.Reach = tools.Read | tools.Write | tools.Direct
 
-	user, err := d.user(ctx, userID, want)
+	lookups := d.changes.catchingUpOnce(ctx)
+	user, err := d.user(lookups, userID, want)
 	if code := errorCode(err); code == "user_not_found" || code == "user_not_visible" {
 		return tools.WithCaller(ctx, caller), nil
 	}
@@ -32,7 +33,7 @@ func (d *directory) identify(ctx context.Context, userID string, want freshness)
 	}
 	caller.Person = personOf(user)
 
-	role, err := d.roleOf(ctx, user, want)
+	role, err := d.roleOf(lookups, user, want)
 	if err != nil {
 		return tools.WithCaller(ctx, caller), err
 	}
@@ -56,7 +57,7 @@ func (b *Bot) Identify(ctx context.Context, who rules.Person) (rules.Person, too
 	if user == nil {
 		return who, tools.RoleByName(d.roles, who), nil
 	}
-	role, err := d.roleOf(ctx, user, cached)
+	role, err := d.roleOf(d.changes.catchingUpOnce(ctx), user, cached)
 	if err != nil {
 		return who, tools.Outsider, err
 	}

@@ -3,7 +3,6 @@ package store
 import (
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -102,25 +101,19 @@ var (
 
 // appendAudit chains the records after head, and returns the new head.
 func (tx *Tx) appendAudit(head Head, records []AuditRecord) (Head, error) {
-	rowsPerInsert := 1
-	if tx.db.postgres {
-		rowsPerInsert = 32 // to save round trips
-	}
-	for chunk := range slices.Chunk(records, rowsPerInsert) {
-		var values []any
-		for _, r := range chunk {
-			r.chainAfter(head)
-			head = Head{Seq: r.Seq, Hash: r.Hash}
-			values = append(values,
-				r.Seq, at(r.At), asJSON(&r.Actor), r.Operator,
-				r.Door, r.Tool, r.Arguments, r.ProductID, r.Outcome, r.Detail,
-				r.Policy, r.Salt, r.RedactedFrom, r.Seals, r.Hash)
-		}
-		insert := insertOneAudit
-		if len(chunk) > 1 {
-			insert = auditTable.insertSQL(len(values))
-		}
-		if err := tx.exec(insert, values...); err != nil {
+	return tx.insertChained(insertOneAudit, head, records)
+}
+
+// insertChained is [Tx.appendAudit] with any statement that takes auditColumns.
+func (tx *Tx) insertChained(insert string, head Head, records []AuditRecord) (Head, error) {
+	for _, r := range records {
+		r.chainAfter(head)
+		head = Head{Seq: r.Seq, Hash: r.Hash}
+		err := tx.exec(insert,
+			r.Seq, at(r.At), asJSON(&r.Actor), r.Operator,
+			r.Door, r.Tool, r.Arguments, r.ProductID, r.Outcome, r.Detail,
+			r.Policy, r.Salt, r.RedactedFrom, r.Seals, r.Hash)
+		if err != nil {
 			return Head{}, fmt.Errorf("write audit record: %w", err)
 		}
 	}

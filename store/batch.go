@@ -77,23 +77,38 @@ func (db *DB) record(ctx context.Context, records batch) error {
 
 // storeBatch appends b if the write lock is free and few batches are pending. Otherwise b joins those.
 func (db *DB) storeBatch(ctx context.Context, b batch) error {
-	appended := false
-	err := db.tryWrite(ctx, func(tx *Tx) error {
-		head, hasMore, err := tx.fold(onePage)
-		if err != nil || hasMore {
-			return err
-		}
-		appended = true
-		_, err = tx.appendBatch(head, b)
-		return err
-	})
+	isAppended, err := db.appendQuickly(ctx, b)
+	if err == nil && !isAppended {
+		isAppended, err = db.foldAndAppend(ctx, b)
+	}
 	if err != nil && !errors.Is(err, errBusy) {
 		return err
 	}
-	if appended {
+	if isAppended {
 		return nil
 	}
 	return db.addPending(ctx, b)
+}
+
+// foldAndAppend folds a few pending batches, and appends b if no more are left.
+func (db *DB) foldAndAppend(ctx context.Context, b batch) (isAppended bool, err error) {
+	var (
+		head    Head
+		hasMore bool
+	)
+	err = db.tryWrite(ctx, func(tx *Tx) (err error) {
+		head, hasMore, err = tx.fold(onePage)
+		if err != nil || hasMore {
+			return err
+		}
+		head, err = tx.appendBatch(head, b)
+		return err
+	})
+	if err != nil {
+		return false, err
+	}
+	db.lastHead.set(head)
+	return !hasMore, nil
 }
 
 // appendBatch puts a batch's records in their tables, and returns the new head of the audit log.

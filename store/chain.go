@@ -54,10 +54,12 @@ type Head struct {
 
 func (h Head) String() string { return fmt.Sprint(h.Seq, "-", h.Hash) }
 
+const selectHead = `SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1`
+
 // Head returns the head of the log, which is zero if the log is empty.
 func (tx *Tx) Head() (Head, error) {
 	var h Head
-	err := tx.one(`SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1`, nil, &h.Seq, &h.Hash)
+	err := tx.one(selectHead, nil, &h.Seq, &h.Hash)
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return Head{}, fmt.Errorf("find the last audit record: %w", err)
 	}

@@ -130,6 +130,13 @@ func (c *connection) abort(ctx context.Context) {
 	}
 }
 
+// reset clears what statements outside a transaction have left: an error, or a queue.
+func (c *connection) reset(ctx context.Context) {
+	if _, isRemote := c.session.(*postgresSession); isRemote {
+		c.abort(ctx)
+	}
+}
+
 func (c *connection) disconnect() error {
 	if c.session == nil {
 		return nil

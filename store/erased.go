@@ -16,65 +16,75 @@ func (tx *Tx) ErasedEvidence() ([]string, error) { return tx.erasedEvidence(`TRU
 // ErasedIn lists the ids of an assessment's evidence that is erased now.
 // Under a sign-off, [rules.Evidence.Erased] says whether it was erased when that was signed.
 func (tx *Tx) ErasedIn(assessmentID string) ([]string, error) {
+	if ids, isKnown := tx.known.erased.get(assessmentID); isKnown {
+		return slices.Clone(ids), nil
+	}
 	return tx.erasedEvidence(`e.assessment_id = $1`, list(assessmentID))
 }
 
-func (tx *Tx) erasedEvidence(where string, args []any) ([]string, error) {
-	const markPattern = `'%` + redact.Mark + `%'`
-	query := `
-		SELECT e.id, e.type, e.text
-		FROM evidence e LEFT JOIN files f ON f.id = e.file_id
-		WHERE ` + where + `
-			AND (length(f.content) = 0 OR e.url LIKE ` + markPattern + ` OR e.text LIKE ` + markPattern + `)
-		ORDER BY e.number`
-	var (
-		ids []string
-		e   rules.Evidence
-	)
-	err := tx.each(query, args, list(&e.ID, &e.Type, &e.Text), func() {
-		// A link, or a reference to credentials, is useless once it has lost any part.
-		// A text that has lost a name can still be read.
-		rest := strings.ReplaceAll(e.Text, redact.Mark, "")
-		if e.Type == rules.CredentialsType || !hasWords(rest) {
-			ids = append(ids, e.ID)
+const markPattern = `'%` + redact.Mark + `%'`
+
+// isDamaged holds if a redaction has taken anything from the evidence e, or from its file f.
+const isDamaged = `(length(f.content) = 0 OR e.url LIKE ` + markPattern + ` OR e.text LIKE ` + markPattern + `)`
+
+// isErased reports whether a redaction has made the evidence useless. A link, or a reference to credentials, is
+// useless once it has lost any part. A text that has lost a name can still be read.
+func (e *evidenceRow) isErased() bool {
+	if !e.isDamaged {
+		return false
+	}
+	rest := strings.ReplaceAll(e.Text, redact.Mark, "")
+	return e.Type == rules.CredentialsType || !hasWords(rest)
+}
+
+func erasedAmong(rows []evidenceRow) []string {
+	var ids []string
+	for i := range rows {
+		if rows[i].isErased() {
+			ids = append(ids, rows[i].ID)
 		}
-	})
+	}
+	return ids
+}
+
+func (tx *Tx) erasedEvidence(where string, args []any) ([]string, error) {
+	query := `
+		SELECT e.id, e.type, e.text, TRUE
+		FROM evidence e LEFT JOIN files f ON f.id = e.file_id
+		WHERE ` + where + ` AND ` + isDamaged + `
+		ORDER BY e.number`
+	columns := func(e *evidenceRow) []any { return list(&e.ID, &e.Type, &e.Text, &e.isDamaged) }
+	damaged, err := queryRows(tx, columns, query, args...)
 	if err != nil {
 		return nil, fmt.Errorf("find erased evidence: %w", err)
 	}
-	return ids, nil
+	return erasedAmong(damaged), nil
 }
 
 func hasWords(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
 }
 
-// markErased marks the batch's erased evidence. Evidence that was erased after a sign-off is not marked
-// while that is in force, because the signer saw it.
-func (tx *Tx) markErased(b assessmentBatch) error {
-	erased, err := tx.erasedEvidence(`e.assessment_id IN `+b.placeholders, b.ids)
-	if err != nil {
-		return err
+// keepSignedEvidence unmarks the evidence that was erased after a sign-off that is in force, because the signer saw it.
+func (tx *Tx) keepSignedEvidence(batch []rules.Facts) error {
+	var affected []*rules.Assessment
+	for i := range batch {
+		a := batch[i].Assessment
+		if a != nil && a.SignOff != nil && slices.ContainsFunc(a.Evidence, func(e rules.Evidence) bool { return e.Erased }) {
+			affected = append(affected, a)
+		}
 	}
-	if len(erased) == 0 {
-		return nil
-	}
-
-	isErased := func(e rules.Evidence) bool { return slices.Contains(erased, e.ID) }
-	for _, a := range b.byID {
-		var signed []string
-		if a.SignOff != nil && slices.ContainsFunc(a.Evidence, isErased) {
-			signed, err = tx.intactAtSignOff(a.SignOff.ID)
-			if err != nil {
-				return err
-			}
+	return Together(tx, affected, func(a *rules.Assessment) error {
+		signed, err := tx.intactAtSignOff(a.SignOff.ID)
+		if err != nil {
+			return err
 		}
 		for i := range a.Evidence {
 			e := &a.Evidence[i]
-			e.Erased = isErased(*e) && !slices.Contains(signed, e.ID)
+			e.Erased = e.Erased && !slices.Contains(signed, e.ID)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // intactAtSignOff lists the ids of the evidence that the sign-off was given, and that was not erased then.

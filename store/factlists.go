@@ -6,243 +6,145 @@ import (
 	"prodsec/rules"
 )
 
-// batchSize is how many products' lists one query loads.
-const batchSize = 32
+// factsPerBatch is how many rows' lists one query loads.
+const factsPerBatch = 500
 
-var batchPlaceholders = placeholders(0, batchSize)
+// factLists is what belongs to a batch of facts, beside their own rows.
+type factLists struct {
+	// These are by product.
+	owners  map[string][]rules.Person
+	triages map[string][]rules.Triage // nil until they have been loaded
+	// These are by assessment.
+	evidence map[string][]evidenceRow
+	services map[string][]rules.Service
+	waivers  map[string][]rules.Waiver
 
-// inList returns the right side of an IN, and its arguments. It pads a batch with
-// NULLs, so that each statement is prepared in only two forms.
-func inList(ids []any) (placeholders string, args []any) {
-	if len(ids) == 1 {
-		return "($1)", ids
-	}
-	return batchPlaceholders, append(ids, make([]any, batchSize-len(ids))...)
+	findings findingsByInventory
 }
 
-// An assessmentBatch is the assessments whose lists are loaded together.
-type assessmentBatch struct {
-	byID map[string]*rules.Assessment
-	// placeholders and ids select them in an IN.
-	placeholders string
-	ids          []any
+// An evidenceRow is a piece of evidence, with what the loader needs to know of its file.
+type evidenceRow struct {
+	rules.Evidence
+	clues     []storedClue
+	inventory Inventory // its ID is 0 unless the file is an SBOM
+	isDamaged bool      // see [isDamaged]
 }
 
-func assessmentsIn(batch []rules.Facts) assessmentBatch {
-	b := assessmentBatch{byID: map[string]*rules.Assessment{}}
-	for _, f := range batch {
-		if a := f.Assessment; a != nil {
-			b.byID[a.ID] = a
-			b.ids = append(b.ids, a.ID)
-		}
-	}
-	b.placeholders, b.ids = inList(b.ids)
-	return b
-}
-
-// loadLists loads the owners, evidence, services, waivers and scans of at most batchSize facts.
-func (tx *Tx) loadLists(batch []rules.Facts) error {
-	if err := tx.loadOwners(batch); err != nil {
-		return err
-	}
-	if !slices.ContainsFunc(batch, hasAssessment) {
-		return nil
-	}
-
-	assessments := assessmentsIn(batch)
-	inventories, err := tx.loadEvidence(assessments)
-	if err != nil {
-		return err
-	}
-	if err := tx.markErased(assessments); err != nil {
-		return err
-	}
-	if err := tx.loadServices(assessments); err != nil {
-		return err
-	}
-	if err := tx.loadWaivers(assessments); err != nil {
-		return err
-	}
-
-	if len(inventories) == 0 {
-		return nil
-	}
+// listsOf loads the lists of a batch of facts, for [Tx.addLists].
+func (tx *Tx) listsOf(batch []rules.Facts) (*factLists, error) {
+	var productIDs, assessmentIDs []string
 	for i := range batch {
-		if err := tx.loadScans(&batch[i], inventories); err != nil {
-			return err
+		productIDs = append(productIDs, batch[i].Product.ID)
+		if a := batch[i].Assessment; a != nil {
+			assessmentIDs = append(assessmentIDs, a.ID)
 		}
 	}
-	return nil
+	var lists factLists
+	if err := tx.queryLists(&lists, tx.setOf(productIDs), tx.setOf(assessmentIDs)); err != nil {
+		return nil, err
+	}
+	return &lists, nil
 }
 
-func hasAssessment(f rules.Facts) bool { return f.Assessment != nil }
+// queryLists loads the lists that need nothing but the ids.
+func (tx *Tx) queryLists(l *factLists, products, assessments idSet) error {
+	return tx.Together(
+		loadInto(&l.owners, tx.ownersOf, products),
+		loadInto(&l.evidence, tx.evidenceOf, assessments),
+		loadInto(&l.services, tx.servicesOf, assessments),
+		loadInto(&l.waivers, tx.waiversOf, assessments))
+}
 
-func (tx *Tx) loadOwners(batch []rules.Facts) error {
-	var productIDs []any
-	for _, f := range batch {
-		productIDs = append(productIDs, f.Product.ID)
+// addLists gives each of the facts its own lists, and then loads what those call for.
+func (tx *Tx) addLists(batch []rules.Facts, l *factLists) error {
+	for i := range batch {
+		f := &batch[i]
+		f.Product.Owners = slices.Clip(l.owners[f.Product.ID])
+		a := f.Assessment
+		if a == nil {
+			continue
+		}
+		a.Services = l.services[a.ID]
+		a.Waivers = l.waivers[a.ID]
+		rows := l.evidence[a.ID]
+		a.Evidence = slices.Grow(a.Evidence, len(rows))
+		for _, e := range rows {
+			e.Erased = e.isErased()
+			a.Evidence = append(a.Evidence, e.Evidence)
+			for _, clue := range e.clues {
+				a.Clues = append(a.Clues, clue.of(e.ID))
+			}
+		}
 	}
-	placeholders, args := inList(productIDs)
+	if err := tx.keepSignedEvidence(batch); err != nil {
+		return err
+	}
+	return tx.addScans(batch, l)
+}
+
+func (tx *Tx) ownersOf(products idSet) (map[string][]rules.Person, error) {
 	query := `
 		SELECT product_id, name, email, slack_id
 		FROM owners
-		WHERE until = 0 AND product_id IN ` + placeholders + `
+		WHERE until = 0 AND ` + products.has("product_id") + `
 		ORDER BY product_id, position`
-
-	var (
-		productID string
-		owner     rules.Person
-	)
-	owners := map[string][]rules.Person{}
-	err := tx.each(query, args, list(&productID, &owner.Name, &owner.Email, &owner.SlackID), func() {
-		owners[productID] = append(owners[productID], owner)
-	})
-	if err != nil {
-		return err
-	}
-
-	for i := range batch {
-		product := &batch[i].Product
-		product.Owners = slices.Clip(owners[product.ID])
-	}
-	return nil
+	var owner rules.Person
+	return queryGroups(tx, query, products, &owner, &owner.Name, &owner.Email, &owner.SlackID)
 }
 
-// loadEvidence also returns the inventory of each file that is an SBOM, by file id.
-func (tx *Tx) loadEvidence(b assessmentBatch) (map[string]Inventory, error) {
+func (tx *Tx) evidenceOf(assessments idSet) (map[string][]evidenceRow, error) {
 	query := `
 		SELECT
 			e.assessment_id, e.id, e.type, e.scope, e.scope_given, e.url, e.text,
 			e.submitted_by, e.submitted_at,
 			e.review, e.reviewed_by, e.reviewed_at, e.reason, e.trusted, e.unnamed,
-			e.dated_at, e.valid_until, e.carried_from, nullif(e.clues, ''),
+			e.dated_at, e.valid_until, e.carried_from, nullif(e.clues, ''), coalesce(` + isDamaged + `, FALSE),
 			coalesce(f.id, ''), coalesce(f.name, ''), coalesce(f.size, 0), coalesce(f.sha256, ''),
-			coalesce(i.id, 0), coalesce(i.listed, 0), coalesce(i.assessed, 0), coalesce(i.uncovered, 'null')
+			coalesce(i.id, 0), coalesce(i.listed, 0), coalesce(i.assessed, 0), i.uncovered
 		FROM evidence e
 		LEFT JOIN files f ON f.id = e.file_id
 		LEFT JOIN sbom_files s ON s.file_id = e.file_id
 		LEFT JOIN inventories i ON i.id = s.inventory_id
-		WHERE e.assessment_id IN ` + b.placeholders + `
+		WHERE ` + assessments.has("e.assessment_id") + `
 		ORDER BY e.assessment_id, e.number`
-	var (
-		assessmentID string
-		e            rules.Evidence
-		i            Inventory
-		clues        []storedClue
-	)
-	columns := list(
-		&assessmentID, &e.ID, &e.Type, &e.Scope, &e.ScopeGiven, &e.URL, &e.Text,
-		asJSON(&e.Submitted.By), millis{&e.Submitted.At},
-		&e.Review, asJSON(&e.Reviewed.By), millis{&e.Reviewed.At}, &e.Reviewed.Reason, &e.Trusted, &e.Unnamed,
-		millis{&e.DatedAt}, millis{&e.ValidUntil}, &e.CarriedFrom, asJSON(&clues),
+	var e evidenceRow
+	i := &e.inventory
+	return queryGroups(tx, query, assessments, &e,
+		&e.ID, &e.Type, &e.Scope, &e.ScopeGiven, &e.URL, &e.Text,
+		tx.asPerson(&e.Submitted.By), millis{&e.Submitted.At},
+		&e.Review, tx.asPerson(&e.Reviewed.By), millis{&e.Reviewed.At}, &e.Reviewed.Reason, &e.Trusted, &e.Unnamed,
+		millis{&e.DatedAt}, millis{&e.ValidUntil}, &e.CarriedFrom, asJSON(&e.clues), &e.isDamaged,
 		&e.File.ID, &e.File.Name, &e.File.Size, &e.File.SHA256,
 		&i.ID, &i.Listed, &i.Assessed, asJSON(&i.Uncovered))
-
-	inventories := map[string]Inventory{}
-	err := tx.each(query, b.ids, columns, func() {
-		a := b.byID[assessmentID]
-		a.Evidence = append(a.Evidence, e)
-		for _, clue := range clues {
-			a.Clues = append(a.Clues, clue.of(e.ID))
-		}
-		if i.ID != 0 {
-			inventories[e.File.ID] = i
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	return inventories, nil
 }
 
-func (tx *Tx) loadServices(b assessmentBatch) error {
+func (tx *Tx) servicesOf(assessments idSet) (map[string][]rules.Service, error) {
 	query := `
 		SELECT assessment_id, name, status, changed_by, changed_at, reason, waiting_on, failed_at,
 			carried_from, carried_version, carried_answers
 		FROM services
-		WHERE assessment_id IN ` + b.placeholders + `
+		WHERE ` + assessments.has("assessment_id") + `
 		ORDER BY assessment_id, name`
-	var (
-		assessmentID string
-		s            rules.Service
-	)
-	columns := list(
-		&assessmentID, &s.Name, &s.Status,
-		asJSON(&s.Changed.By), millis{&s.Changed.At}, &s.Changed.Reason,
+	var s rules.Service
+	return queryGroups(tx, query, assessments, &s,
+		&s.Name, &s.Status,
+		tx.asPerson(&s.Changed.By), millis{&s.Changed.At}, &s.Changed.Reason,
 		&s.WaitingOn, millis{&s.FailedAt},
 		&s.Carried.From, &s.Carried.Version, &s.Carried.Answers)
-	return tx.each(query, b.ids, columns, func() {
-		a := b.byID[assessmentID]
-		a.Services = append(a.Services, s)
-	})
 }
 
-func (tx *Tx) loadWaivers(b assessmentBatch) error {
+func (tx *Tx) waiversOf(assessments idSet) (map[string][]rules.Waiver, error) {
 	query := `
 		SELECT
 			assessment_id, id, requirement,
 			requested_by, requested_at, reason, expires_at,
 			state, decided_by, decided_at, decision_reason
 		FROM waivers
-		WHERE assessment_id IN ` + b.placeholders + `
+		WHERE ` + assessments.has("assessment_id") + `
 		ORDER BY assessment_id, number`
-	var (
-		assessmentID string
-		w            rules.Waiver
-	)
-	columns := list(
-		&assessmentID, &w.ID, &w.Requirement,
-		asJSON(&w.Requested.By), millis{&w.Requested.At}, &w.Requested.Reason, millis{&w.ExpiresAt},
-		&w.State, asJSON(&w.Decided.By), millis{&w.Decided.At}, &w.Decided.Reason)
-	return tx.each(query, b.ids, columns, func() {
-		a := b.byID[assessmentID]
-		a.Waivers = append(a.Waivers, w)
-	})
-}
-
-// loadScans adds the scans and triages to facts whose evidence is loaded. inventories is from [Tx.loadEvidence].
-func (tx *Tx) loadScans(f *rules.Facts, inventories map[string]Inventory) error {
-	a := f.Assessment
-	if a == nil {
-		return nil
-	}
-	// A pipeline may have sent the same components many times. Only the newest scan of them gets the findings.
-	type content struct {
-		scope     string
-		inventory int
-	}
-	loaded := map[content]bool{}
-
-	counted := a.CountedSBOMs(func(e rules.Evidence) bool { return inventories[e.File.ID].ID != 0 })
-	for _, e := range slices.Backward(counted) {
-		inventory := inventories[e.File.ID]
-		scan := rules.Scan{
-			EvidenceID: e.ID,
-			Scope:      e.Scope,
-			Listed:     inventory.Listed,
-			Assessed:   inventory.Assessed,
-			Uncovered:  inventory.Uncovered,
-		}
-		key := content{scope: e.Scope, inventory: inventory.ID}
-		if !loaded[key] {
-			loaded[key] = true
-			findings, err := tx.findings(inventory.ID, tx.findingFilter)
-			if err != nil {
-				return err
-			}
-			scan.Findings = findings
-		}
-		a.Scans = append(a.Scans, scan)
-	}
-	slices.Reverse(a.Scans)
-
-	if len(a.Scans) == 0 {
-		return nil
-	}
-	triages, err := tx.Triages(f.Product.ID)
-	if err != nil {
-		return err
-	}
-	f.Triages = triages
-	return nil
+	var w rules.Waiver
+	return queryGroups(tx, query, assessments, &w,
+		&w.ID, &w.Requirement,
+		tx.asPerson(&w.Requested.By), millis{&w.Requested.At}, &w.Requested.Reason, millis{&w.ExpiresAt},
+		&w.State, tx.asPerson(&w.Decided.By), millis{&w.Decided.At}, &w.Decided.Reason)
 }

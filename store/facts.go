@@ -11,6 +11,7 @@ import (
 type selection struct {
 	from, where, order string
 	args               []any
+	notesIDs           bool // see [noteIDs]
 }
 
 // The tables of a selection.
@@ -62,8 +63,12 @@ func (tx *Tx) load(s selection) ([]rules.Facts, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load products: %w", err)
 	}
-	for batch := range slices.Chunk(all, batchSize) {
-		if err := tx.loadLists(batch); err != nil {
+	for batch := range slices.Chunk(all, factsPerBatch) {
+		lists, err := tx.listsOf(batch)
+		if err != nil {
+			return nil, fmt.Errorf("load assessments: %w", err)
+		}
+		if err := tx.addLists(batch, lists); err != nil {
 			return nil, fmt.Errorf("load assessments: %w", err)
 		}
 	}
@@ -72,12 +77,24 @@ func (tx *Tx) load(s selection) ([]rules.Facts, error) {
 
 // loadOne loads the first row of s, or returns [ErrNotFound].
 func (tx *Tx) loadOne(s selection) (rules.Facts, error) {
-	all, err := tx.load(s)
+	all, lists, err := tx.rowsAndLists(s)
 	if err != nil {
-		return rules.Facts{}, err
+		return rules.Facts{}, fmt.Errorf("load a product: %w", err)
 	}
 	if len(all) == 0 {
 		return rules.Facts{}, ErrNotFound
+	}
+	if lists == nil {
+		lists, err = tx.listsOf(all[:1])
+		if err != nil {
+			return rules.Facts{}, fmt.Errorf("load an assessment: %w", err)
+		}
+	}
+	if err := tx.addLists(all[:1], lists); err != nil {
+		return rules.Facts{}, fmt.Errorf("load an assessment: %w", err)
+	}
+	if a := all[0].Assessment; a != nil && tx.isRead {
+		tx.known.erased.keep(a.ID, erasedAmong(lists.evidence[a.ID]))
 	}
 	return all[0], nil
 }
@@ -95,14 +112,11 @@ func (tx *Tx) loadPage(s selection, countFrom string, page Page) (all []rules.Fa
 		return all, len(all), nil
 	}
 
-	total, err = queryValue[int](tx, `SELECT count(*) FROM `+countFrom+` WHERE `+s.where, s.args...)
-	if err != nil {
-		return nil, 0, fmt.Errorf("count: %w", err)
-	}
-	s.order += fmt.Sprintf(" LIMIT $%d OFFSET $%d", len(s.args)+1, len(s.args)+2)
-	s.args = append(s.args, page.Limit, page.Offset)
-	all, err = tx.load(s)
-	if err != nil {
+	paged := s
+	paged.order += fmt.Sprintf(" LIMIT $%d OFFSET $%d", len(s.args)+1, len(s.args)+2)
+	paged.args = append(slices.Clip(s.args), page.Limit, page.Offset)
+	count := func() error { return tx.one(`SELECT count(*) FROM `+countFrom+` WHERE `+s.where, s.args, &total) }
+	if err := tx.Together(count, loadInto(&all, tx.load, paged)); err != nil {
 		return nil, 0, err
 	}
 	return all, total, nil
@@ -110,6 +124,10 @@ func (tx *Tx) loadPage(s selection, countFrom string, page Page) (all []rules.Fa
 
 // loadWithoutLists loads the product, version, assessment and sign-off of each row of s.
 func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
+	moreColumns := ""
+	if s.notesIDs {
+		moreColumns = noteIDs
+	}
 	query := `
 		SELECT
 			p.id, p.name, p.version, p.type, p.environment, p.channel, p.repository_url, p.test_url, p.created_at,
@@ -123,7 +141,7 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 			a.clock_started_at, coalesce(a.waiting_on, ''), a.review_due_at,
 			coalesce(o.id, ''), o.signed_by, o.signed_at,
 			coalesce(o.self_approved, FALSE), coalesce(o.policy, ''), coalesce(o.revision, 0),
-			nullif(p.open_questions, ''), nullif(p.dismissals, '')
+			nullif(p.open_questions, ''), nullif(p.dismissals, '')` + moreColumns + `
 		FROM ` + s.from + `
 		LEFT JOIN sign_offs o ON o.assessment_id = a.id AND o.revoked_at = 0
 		WHERE ` + s.where + s.order
@@ -142,11 +160,14 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 		&v.Name, asJSON(&v.Answers), millis{&v.CreatedAt}, asJSON(&tests),
 		&a.ID, &a.Status, &a.TargetDate, millis{&a.OpenedAt}, millis{&a.ReadyAt},
 		millis{&a.EndedAt}, millis{&a.RiskToldAt},
-		asJSON(&a.Assignee), &a.Request.Kind, asJSON(&a.Request.Asked),
+		tx.asPerson(&a.Assignee), &a.Request.Kind, asJSON(&a.Request.Asked),
 		millis{&a.Clock.StartedAt}, &a.Clock.Turn, millis{&a.Clock.Due},
-		&signOff.ID, asJSON(&signOff.Signed.By), millis{&signOff.Signed.At},
+		&signOff.ID, tx.asPerson(&signOff.Signed.By), millis{&signOff.Signed.At},
 		&signOff.SelfApproved, &signOff.Policy, &signOff.Revision,
 		asJSON(&p.OpenQuestions), asJSON(&dismissals))
+	if s.notesIDs {
+		columns = append(columns, new(any), new(any))
+	}
 
 	var all []rules.Facts
 	err := tx.each(query, s.args, columns, func() {

@@ -56,11 +56,16 @@ func (tx *Tx) AssessmentWithWaiver(id string) (rules.Facts, error) {
 
 // LastVersionAssessed loads the product's newest assessment that is not cancelled and not of f's version.
 func (tx *Tx) LastVersionAssessed(f rules.Facts) (rules.Facts, error) {
-	const where = `a.id = (
-		SELECT n.id FROM assessments n
-		WHERE n.product_id = $1 AND n.version <> $2 AND n.status <> 'cancelled'
-		ORDER BY n.number DESC LIMIT 1)`
-	return tx.assessmentWhere(where, f.Product.ID, f.Version.Name)
+	lines, err := tx.assessmentLines(f.Product.ID)
+	if err != nil {
+		return rules.Facts{}, err
+	}
+	for _, a := range lines {
+		if a.version != f.Version.Name && a.status != rules.StatusCancelled {
+			return tx.assessmentWhere(`a.id = $1`, a.id)
+		}
+	}
+	return rules.Facts{}, ErrNotFound
 }
 
 // EarlierLiveVersions loads a product's live versions, newest first, except the one that [Tx.Product] loads.

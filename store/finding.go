@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"prodsec/rules"
 	"prodsec/rules/sbom"
@@ -76,17 +77,66 @@ func findingKey(p rules.Package) string {
 
 // Findings returns all of an inventory's findings.
 func (tx *Tx) Findings(inventory int) ([]rules.Finding, error) {
-	return tx.findings(inventory, findingFilter{})
+	all, err := tx.findingsOf(idSet{test: ` = $1`, args: list(inventory)}, findingFilter{})
+	if err != nil {
+		return nil, err
+	}
+	return all.of(inventory)
 }
 
-func (tx *Tx) findings(inventory int, filter findingFilter) ([]rules.Finding, error) {
-	query := `SELECT content FROM findings WHERE inventory_id = $1 AND level >= $2`
+// findingsByInventory has an entry for each inventory that was asked about, even if that has no findings.
+type findingsByInventory map[int]*storedFindings
+
+// storedFindings are decoded only if they are needed, and only once.
+type storedFindings struct {
+	encoded []string
+	decoded []rules.Finding
+}
+
+// of returns a list of the caller's own.
+func (all findingsByInventory) of(inventory int) ([]rules.Finding, error) {
+	stored := all[inventory]
+	if stored == nil || len(stored.encoded) == 0 {
+		return nil, nil
+	}
+	if stored.decoded != nil {
+		return slices.Clone(stored.decoded), nil
+	}
+	decoded := make([]rules.Finding, len(stored.encoded))
+	for i, text := range stored.encoded {
+		if err := asJSON(&decoded[i]).Scan(text); err != nil {
+			return nil, fmt.Errorf("load findings: %w", err)
+		}
+	}
+	stored.decoded = decoded
+	return decoded, nil
+}
+
+func (tx *Tx) findingsOf(inventories idSet, filter findingFilter) (findingsByInventory, error) {
+	// The level is not an argument, so that PostgreSQL can keep one plan. It has few values.
+	query := `
+		SELECT i.id, coalesce(f.content, '')
+		FROM inventories i LEFT JOIN findings f ON f.inventory_id = i.id AND f.level >= ` + strconv.Itoa(filter.minLevel) + `
+		WHERE ` + inventories.has("i.id")
 	if filter.unratedWithFix && filter.minLevel > 0 {
 		query += `
 			UNION ALL
-			SELECT content FROM findings WHERE inventory_id = $1 AND level = 0 AND content LIKE '%"fixed":%'`
+			SELECT inventory_id, content FROM findings
+			WHERE ` + inventories.has("inventory_id") + ` AND level = 0 AND content LIKE '%"fixed":%'`
 	}
-	all, err := queryJSONColumn[rules.Finding](tx, query, inventory, filter.minLevel)
+	var (
+		inventory int
+		content   string
+	)
+	all := findingsByInventory{}
+	err := tx.each(query, inventories.args, list(&inventory, &content), func() {
+		if all[inventory] == nil {
+			all[inventory] = &storedFindings{}
+		}
+		if content != "" {
+			all[inventory].encoded = append(all[inventory].encoded, content)
+		}
+	})
 	if err != nil {
 		return nil, fmt.Errorf("load findings: %w", err)
 	}

@@ -20,3 +20,8 @@ func Gather[Item, Result any](tx *Tx, items []Item, read func(Item) (Result, err
 	}
 	return results, nil
 }
+
+// loadInto is [Into] for a function of one argument.
+func loadInto[A, T any](result *T, load func(A) (T, error), arg A) func() error {
+	return Into(result, func() (T, error) { return load(arg) })
+}

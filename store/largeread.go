@@ -65,6 +65,9 @@ func (db *DB) ReadInTurn(ctx context.Context, fn func(*Tx) error) error {
 	}()
 	metered := func(tx *Tx) error {
 		tx.meter = m
+		if err := tx.glimpseHead(); err != nil {
+			return err
+		}
 		return fn(tx)
 	}
 	err := db.Read(ctx, metered)

@@ -75,7 +75,7 @@ func (tx *Tx) LoadPage(l List, page Page) ([]rules.Facts, int, error) {
 	return tx.loadPage(l.selection, l.fewestTables(), page)
 }
 
-// LoadEach visits the rows of l in order. It holds only a few of them in memory at a time.
+// LoadEach visits the rows of l in order. It holds only some hundreds of them in memory at a time.
 func (tx *Tx) LoadEach(l List, visit func(rules.Facts)) error {
 	defer tx.connection.forget(l.conditions)
 	query := `SELECT ` + l.id + ` FROM ` + l.fewestTables() + ` WHERE ` + l.where + l.order
@@ -84,9 +84,9 @@ func (tx *Tx) LoadEach(l List, visit func(rules.Facts)) error {
 		return fmt.Errorf("find products: %w", err)
 	}
 
-	for batch := range slices.Chunk(ids, batchSize) {
-		placeholders, args := inList(anys(batch))
-		all, err := tx.load(selection{from: l.from, where: l.id + ` IN ` + placeholders, order: l.order, args: args})
+	for batch := range slices.Chunk(ids, factsPerBatch) {
+		set := tx.setOf(batch)
+		all, err := tx.load(selection{from: l.from, where: set.has(l.id), order: l.order, args: set.args})
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"prodsec/rules"
@@ -81,19 +82,19 @@ type SignedVersion struct {
 // SignedBefore lists the sign-offs of the product's other versions, newest first.
 // If f has an open assessment, it lists only those of assessments that were opened before that one.
 func (tx *Tx) SignedBefore(f rules.Facts) ([]SignedVersion, error) {
-	const query = `
-		SELECT a.id, a.version, ` + isLive + ` FROM assessments a
-		WHERE a.product_id = $1 AND a.version <> $2 AND a.status = 'complete'
-			AND NOT EXISTS (SELECT 1 FROM assessments own WHERE own.id = $3 AND own.number < a.number)
-		ORDER BY a.number DESC`
-	openID := ""
-	if f.Assessment != nil && f.Assessment.Status.Open() {
-		openID = f.Assessment.ID
-	}
-	columns := func(s *SignedVersion) []any { return list(&s.AssessmentID, &s.Version, &s.Live) }
-	all, err := queryRows(tx, columns, query, f.Product.ID, f.Version.Name, openID)
+	lines, err := tx.assessmentLines(f.Product.ID)
 	if err != nil {
-		return nil, fmt.Errorf("list signed-off versions: %w", err)
+		return nil, err
+	}
+	if own := f.Assessment; own != nil && own.Status.Open() {
+		newer := slices.IndexFunc(lines, func(a assessmentLine) bool { return a.id == own.ID })
+		lines = lines[max(newer, 0):]
+	}
+	var all []SignedVersion
+	for _, a := range lines {
+		if a.version != f.Version.Name && a.status == rules.StatusComplete {
+			all = append(all, SignedVersion{AssessmentID: a.id, Version: a.version, Live: a.isLive})
+		}
 	}
 	return all, nil
 }

@@ -53,6 +53,16 @@ func (p *pool) use(ctx context.Context, fn func(*connection) error) error {
 	}
 }
 
+// tryUse is like use, but returns errBusy rather than wait for a connection.
+func (p *pool) tryUse(ctx context.Context, fn func(*connection) error) error {
+	select {
+	case p.inUse <- struct{}{}:
+		return p.lend(ctx, fn)
+	default:
+		return errBusy
+	}
+}
+
 // useInBackground starts fn on a connection, unless none is idle. Closing the pool waits for it.
 func (p *pool) useInBackground(ctx context.Context, fn func(*connection) error) {
 	select {
@@ -79,11 +89,8 @@ func (p *pool) lend(ctx context.Context, fn func(*connection) error) error {
 	if err := p.connect(ctx, c); err != nil {
 		return err
 	}
-	err := fn(c)
-	if c.session != nil && c.failed() != nil { // outside a transaction, nothing else clears that
-		c.abort(ctx)
-	}
-	return err
+	defer c.reset(ctx)
+	return fn(c)
 }
 
 // connect opens c, unless it is open already.
@@ -122,12 +129,7 @@ func (p *pool) transact(ctx context.Context, fn func(*connection) error) error {
 
 // tryTransact is like transact, but returns errBusy rather than wait for a connection or for the write lock.
 func (p *pool) tryTransact(ctx context.Context, fn func(*connection) error) error {
-	select {
-	case p.inUse <- struct{}{}:
-		return p.lend(ctx, func(c *connection) error { return p.transactOn(ctx, c, p.tryBegin, fn) })
-	default:
-		return errBusy
-	}
+	return p.tryUse(ctx, func(c *connection) error { return p.transactOn(ctx, c, p.tryBegin, fn) })
 }
 
 func (p *pool) transactOn(ctx context.Context, c *connection, begin beginFunc, fn func(*connection) error) error {

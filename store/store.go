@@ -36,6 +36,7 @@ type DB struct {
 	largeReads chan struct{} // see [DB.ReadInTurn]
 
 	batcher         batcher
+	lastHead        lastHead
 	pending         *pool  // writes the pending records, under a lock of its own
 	pendingPath     string // their file, unless they are in the database itself
 	hasAddedPending atomic.Bool
@@ -104,7 +105,10 @@ func (db *DB) Now() time.Time { return db.clock().UTC().Truncate(time.Millisecon
 
 // Read runs fn on one consistent snapshot.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
-	return db.transact(ctx, db.reader.transact, fn)
+	return db.transact(ctx, db.reader.transact, func(tx *Tx) error {
+		tx.isRead = true
+		return fn(tx)
+	})
 }
 
 // Write runs fn and commits its changes to disk, unless it returns an error.

@@ -16,7 +16,7 @@ var errAbandoned = errors.New("another step has panicked")
 // The steps never run at the same time, so they need no locks. On SQLite each runs to its end, until one fails.
 // On PostgreSQL each runs until it needs an answer. Then all their queries are sent, in order, and they go on.
 func (tx *Tx) Together(steps ...func() error) error {
-	if !tx.db.postgres || len(steps) == 1 {
+	if !tx.db.postgres || len(steps) < 2 {
 		for _, step := range steps {
 			if err := step(); err != nil {
 				return err

@@ -22,16 +22,22 @@ func (tx *Tx) AddTriage(productID string, t rules.Triage) error {
 
 // Triages returns a product's decisions. It leaves out those from VEX files that are no longer accepted.
 func (tx *Tx) Triages(productID string) (rules.Triages, error) {
-	const query = `
-		SELECT t.content
-		FROM triages t LEFT JOIN evidence e ON e.id = t.evidence_id
-		WHERE t.product_id = $1 AND (t.evidence_id IS NULL OR e.review = 'accepted')
-		ORDER BY t.number`
-	all, err := queryJSONColumn[rules.Triage](tx, query, productID)
+	all, err := tx.triagesOf(tx.setOf([]string{productID}))
 	if err != nil {
 		return nil, fmt.Errorf("load triages: %w", err)
 	}
-	return all, nil
+	return all[productID], nil
+}
+
+func (tx *Tx) triagesOf(products idSet) (map[string][]rules.Triage, error) {
+	query := `
+		SELECT t.product_id, t.content
+		FROM triages t
+		WHERE ` + products.has("t.product_id") + `
+			AND (t.evidence_id IS NULL OR (SELECT e.review FROM evidence e WHERE e.id = t.evidence_id) = 'accepted')
+		ORDER BY t.product_id, t.number`
+	var t rules.Triage
+	return queryGroups(tx, query, products, &t, asJSON(&t))
 }
 
 // AddVEX records that a stored file holds these statements.

@@ -24,7 +24,9 @@ type Tx struct {
 	meter         *meter              // set by [DB.ReadInTurn]
 	pause         func(struct{}) bool // set while a step of [Tx.Together] runs
 	unindexed     unindexed           // set by [Tx.noteNames]
-	hasFolded     bool                // whether it may have moved the mark of the pending records
+	isRead        bool                // set by [DB.Read]
+	known         known
+	hasFolded     bool // whether it may have moved the mark of the pending records
 }
 
 // wakeWorkers tells this process's workers about the jobs that the transaction has added.

@@ -103,6 +103,18 @@ func (p *Proxy) WantAtMost(tb testing.TB, limit int, what string, fn func()) {
 	}
 }
 
+// WantUsuallyAtMost is [Proxy.WantAtMost] for a program that also polls and works in the background. It runs fn again
+// until one run has the database to itself.
+func (p *Proxy) WantUsuallyAtMost(tb testing.TB, limit int, what string, fn func()) {
+	tb.Helper()
+	for range 200 {
+		if len(p.Trips(fn)) <= limit {
+			return
+		}
+	}
+	p.WantAtMost(tb, limit, what, fn)
+}
+
 // Disconnect breaks every connection, as a restart of the server does.
 func (p *Proxy) Disconnect() {
 	p.mu.Lock()

@@ -1,6 +1,7 @@
 package assessment
 
 import (
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/readiness"
 	"prodsec/tools/scan"
@@ -45,14 +46,18 @@ func check(c *tools.Context, in ReadinessQuery) (readiness.Report, error) {
 	if err != nil {
 		return readiness.Report{}, err
 	}
-	report, err := readiness.Of(c, f, c.Policy.Evaluate(f, c.Now))
+	var (
+		report     readiness.Report
+		isMatching bool
+	)
+	verdict := c.Policy.Evaluate(f, c.Now)
+	err = c.Together(
+		store.Into(&report, func() (readiness.Report, error) { return readiness.Of(c, f, verdict) }),
+		store.Into(&isMatching, func() (bool, error) { return scan.IsMatching(c, f) }))
 	if err != nil {
 		return readiness.Report{}, err
 	}
-	report.Matching, err = scan.IsMatching(c, f)
-	if err != nil {
-		return readiness.Report{}, err
-	}
+	report.Matching = isMatching
 	if in.Why {
 		report.Why = readiness.WhyOf(c.Policy, f.Version.Answers)
 	}

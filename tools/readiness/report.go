@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 )
 
@@ -41,15 +42,15 @@ type AdviceLine struct {
 
 // Of builds the report of v, which is the verdict on f.
 func Of(c *tools.Context, f rules.Facts, v rules.Verdict) (Report, error) {
-	standing, err := StandingOf(c, f, v)
-	if err != nil {
-		return Report{}, err
-	}
-	carriable, err := countCarriable(c, f, v)
-	if err != nil {
-		return Report{}, err
-	}
-	mayBePatch, err := followsSignOff(c, f)
+	var (
+		standing   Standing
+		carriable  int
+		mayBePatch bool
+	)
+	err := c.Together(
+		store.Into(&standing, func() (Standing, error) { return StandingOf(c, f, v) }),
+		store.Into(&carriable, func() (int, error) { return countCarriable(c, f, v) }),
+		store.Into(&mayBePatch, func() (bool, error) { return followsSignOff(c, f) }))
 	if err != nil {
 		return Report{}, err
 	}

@@ -17,24 +17,27 @@ type Retirement struct {
 }
 
 // addRetirement replaces the next step of a retired product.
-func (s *Standing) addRetirement(c *tools.Context, p rules.Product) error {
+func (s *Standing) addRetirement(p rules.Product, survivor string) {
 	if !p.IsRetired() {
-		return nil
+		return
 	}
 	s.Retirement = &Retirement{At: p.RetiredAt}
 	s.PatchDue = false
 	s.Next = "Nobody needs to act. A reviewer can restore it."
 	if p.MergedInto == "" {
-		return nil
+		return
 	}
+	s.Retirement.Survivor = survivor
+	s.Next = "Use " + survivor + " (" + p.MergedInto + ") instead."
+}
 
-	survivor, err := c.Product(p.MergedInto)
-	if err != nil {
-		return err
+// survivorOf names the product that has taken p's place, if one has.
+func survivorOf(c *tools.Context, p rules.Product) (string, error) {
+	if !p.IsRetired() || p.MergedInto == "" {
+		return "", nil
 	}
-	s.Retirement.Survivor = survivor.Product.Name
-	s.Next = "Use " + survivor.Product.Name + " (" + p.MergedInto + ") instead."
-	return nil
+	survivor, err := c.Product(p.MergedInto)
+	return survivor.Product.Name, err
 }
 
 // retiredCard is [ProductCard] for a retired product. It leads to the product that took its place, if one did.

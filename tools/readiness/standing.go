@@ -2,6 +2,7 @@ package readiness
 
 import (
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
 	"prodsec/tools/patch"
@@ -42,11 +43,15 @@ type Standing struct {
 
 // StandingOf says where f's version stands. v is the verdict on f.
 func StandingOf(c *tools.Context, f rules.Facts, v rules.Verdict) (Standing, error) {
-	signOff, err := signOffOf(c, f, v)
-	if err != nil {
-		return Standing{}, err
-	}
-	plan, err := patch.Due(c, f)
+	var (
+		signOff  *SignOffLine
+		plan     *patch.Plan
+		survivor string
+	)
+	err := c.Together(
+		store.Into(&signOff, func() (*SignOffLine, error) { return signOffOf(c, f, v) }),
+		store.Into(&plan, func() (*patch.Plan, error) { return patch.Due(c, f) }),
+		store.Into(&survivor, func() (string, error) { return survivorOf(c, f.Product) }))
 	if err != nil {
 		return Standing{}, err
 	}
@@ -73,9 +78,7 @@ func StandingOf(c *tools.Context, f rules.Facts, v rules.Verdict) (Standing, err
 	if s.Superseded {
 		s.CurrentVersion = f.Product.Version
 	}
-	if err := s.addRetirement(c, f.Product); err != nil {
-		return Standing{}, err
-	}
+	s.addRetirement(f.Product, survivor)
 	return s, nil
 }
 

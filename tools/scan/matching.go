@@ -14,17 +14,23 @@ func IsMatching(c *tools.Context, f rules.Facts) (bool, error) {
 	if f.Assessment == nil {
 		return false, nil
 	}
-	for _, s := range f.Assessment.Scans {
-		isStale, err := c.IsStaleSBOM(s.EvidenceID)
-		if err != nil || isStale {
-			return isStale, err
-		}
-		isWaiting, err := awaitsFeed(c, f.Assessment, s)
-		if err != nil || isWaiting {
-			return isWaiting, err
-		}
+	isMatching := false
+	var steps []func() error
+	ask := func(isSo func() (bool, error)) {
+		steps = append(steps, func() error {
+			answer, err := isSo()
+			isMatching = isMatching || answer
+			return err
+		})
 	}
-	return false, nil
+	for _, s := range f.Assessment.Scans {
+		ask(func() (bool, error) { return c.IsStaleSBOM(s.EvidenceID) })
+		ask(func() (bool, error) { return awaitsFeed(c, f.Assessment, s) })
+	}
+	if err := c.Together(steps...); err != nil {
+		return false, err
+	}
+	return isMatching, nil
 }
 
 // awaitsFeed reports whether a scan lacks a feed that has never been tried.
