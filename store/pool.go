@@ -90,7 +90,10 @@ func (p *pool) lend(ctx context.Context, fn func(*connection) error) error {
 		return err
 	}
 	defer c.reset(ctx)
-	return fn(c)
+	if err := fn(c); err != nil {
+		return err
+	}
+	return c.flush(ctx) // outside a transaction, there is no commit to take the queue along
 }
 
 // connect opens c, unless it is open already.

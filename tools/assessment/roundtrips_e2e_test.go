@@ -44,8 +44,12 @@ func TestReadinessRouteTakesFourRoundTrips(t *testing.T) {
 	api := h.ServeAPI()
 	token := api.NewToken("ci")
 	for _, p := range portfolio.Products {
+		status, cause := http.StatusOK, ""
+		if p.IsRetired() {
+			status, cause = http.StatusConflict, "retired"
+		}
 		proxy.WantUsuallyAtMost(t, 4, "the route of "+p.ID, func() {
-			api.Get(token, "/v1/products/"+p.ID+"/readiness")
+			api.Request(token, "GET /v1/products/"+p.ID+"/readiness", "").Want(status, cause, p.ID)
 		})
 	}
 }
