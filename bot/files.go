@@ -77,8 +77,7 @@ func (b *Bot) download(ctx context.Context, file sharedFile, maxSize int) ([]byt
 	if file.Size > maxSize {
 		return nil, tools.FileTooLarge(maxSize)
 	}
-	destination := &limitedBuffer{limit: file.Size}
-	destination.buffer.Grow(max(file.Size, 0)) // growing step by step would take twice the memory
+	destination := &limitedBuffer{buffer: tools.NewFileBuffer(file.Size), limit: file.Size}
 
 	err := b.fileAPI.GetFileContext(ctx, cmp.Or(file.DownloadURL, file.URL), destination)
 	if slackRefused(err) || errors.Is(err, errTooLong) {
@@ -99,7 +98,7 @@ var errTooLong = errors.New("the download is longer than the file")
 
 // A limitedBuffer fails with [errTooLong] instead of growing past its limit.
 type limitedBuffer struct {
-	buffer bytes.Buffer
+	buffer *bytes.Buffer
 	limit  int
 }
 

@@ -3,6 +3,7 @@ package bot
 // This file has all that the door knows about scanners' reports.
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -85,7 +86,7 @@ func (b *Bot) startOf(ctx context.Context, fileID string) ([]byte, error) {
 		return nil, err
 	}
 	const enough = 1 << 20
-	start := &limitedBuffer{limit: enough}
+	start := &limitedBuffer{buffer: new(bytes.Buffer), limit: enough}
 	err = b.fileAPI.GetFileContext(ctx, cmp.Or(file.DownloadURL, file.URL), start)
 	if slackRefused(err) {
 		return nil, fileUnavailable()

@@ -63,12 +63,13 @@ func (s *Server) uploadEvidence(w http.ResponseWriter, r *http.Request) error {
 	}
 	evidenceType, _ := evidence.FindType(s.Gate.Policy(), query.Get("type")) // the tool refuses an unknown one
 
-	release, err := s.admitUpload(w, r, scan.MaxSize(evidenceType))
+	limit := scan.MaxSize(evidenceType)
+	release, err := s.admitUpload(w, r, limit)
 	if err != nil {
 		return err
 	}
 	defer release()
-	content, err := readBody(r)
+	content, err := readBody(r, limit)
 	if err != nil {
 		return err
 	}

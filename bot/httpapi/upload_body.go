@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -27,14 +26,11 @@ func (s *Server) admitUpload(w http.ResponseWriter, r *http.Request, limit int) 
 		const message = "An upload needs a token with the scope write."
 		return nil, newError(http.StatusForbidden, string(tools.Forbidden), message)
 	}
-	size := r.ContentLength
-	if size > int64(limit) {
+	if r.ContentLength > int64(limit) {
 		discardBody(r)
 		return nil, tooLarge(int64(limit))
 	}
-	if size < 0 {
-		size = int64(limit)
-	}
+	size := int64(maxBodySize(r, limit))
 	r.Body = http.MaxBytesReader(w, r.Body, int64(limit))
 
 	if err := extendDeadlines(w); err != nil {
@@ -64,13 +60,21 @@ func extendDeadlines(w http.ResponseWriter) error {
 	return connection.SetWriteDeadline(deadline.Add(uploadTimeout))
 }
 
-// readBody reads a body that [Server.admitUpload] has admitted.
-func readBody(r *http.Request) ([]byte, error) {
-	buffer := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
-	if _, err := buffer.ReadFrom(r.Body); err != nil {
+// maxBodySize is the most bytes that a body can have once it has been admitted with this limit.
+func maxBodySize(r *http.Request, limit int) int {
+	if r.ContentLength < 0 {
+		return limit
+	}
+	return int(r.ContentLength)
+}
+
+// readBody reads a body that [Server.admitUpload] has admitted with this limit.
+func readBody(r *http.Request, limit int) ([]byte, error) {
+	content, err := tools.ReadFile(r.Body, maxBodySize(r, limit))
+	if err != nil {
 		return nil, bodyError(err, "The body did not arrive whole.")
 	}
-	return buffer.Bytes(), nil
+	return content, nil
 }
 
 // discardBody reads the rest of a body that is refused, because a client that is still sending may never see the

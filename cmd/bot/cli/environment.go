@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -72,11 +71,11 @@ func (env Environment) readFile(name string, limit int) (_ []byte, err error) {
 		return nil, tools.FileTooLarge(limit)
 	}
 
-	buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := buffer.ReadFrom(io.LimitReader(file, int64(limit)+1)); err != nil {
-		return nil, err
+	maxSize := limit + 1
+	if info.Mode().IsRegular() { // a pipe has no size
+		maxSize = int(info.Size())
 	}
-	return buffer.Bytes(), nil
+	return tools.ReadFile(io.LimitReader(file, int64(limit)+1), maxSize)
 }
 
 // writeNewFile creates a file that only its owner can read, and fills it with write.
