@@ -1,8 +1,10 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"prodsec/rules"
@@ -18,11 +20,19 @@ const filePartSize = 4 << 20
 // AddFile stores content, unless a file with that id is stored already.
 // It returns [ErrErased] if that file has been erased.
 func (tx *Tx) AddFile(f rules.File, content []byte, by rules.Person) error {
+	return tx.AddFileFrom(f, io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), by)
+}
+
+// AddFileFrom is [Tx.AddFile] for content that need not be in memory.
+func (tx *Tx) AddFileFrom(f rules.File, content *io.SectionReader, by rules.Person) error {
 	const insert = `
 		INSERT INTO files (id, name, size, sha256, uploaded_by, uploaded_at, content)
 		VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT DO NOTHING`
-	first := content[:min(len(content), filePartSize)]
+	first, err := readPart(content, 0)
+	if err != nil {
+		return fmt.Errorf("add file: %w", err)
+	}
 	added, err := tx.change(insert, f.ID, f.Name, f.Size, f.SHA256, asJSON(&by), at(tx.Now), first)
 	if err != nil {
 		return fmt.Errorf("add file: %w", err)
@@ -35,14 +45,23 @@ func (tx *Tx) AddFile(f rules.File, content []byte, by rules.Person) error {
 	}
 
 	const insertPart = `INSERT INTO file_parts (file_id, position, content) VALUES ($1, $2, $3)`
-	for position := len(first); position < len(content); position += filePartSize {
-		part := content[position:min(len(content), position+filePartSize)]
+	for position := int64(len(first)); position < content.Size(); position += filePartSize {
+		part, err := readPart(content, position)
+		if err != nil {
+			return fmt.Errorf("add file: %w", err)
+		}
 		if err := tx.exec(insertPart, f.ID, position, part); err != nil {
 			return fmt.Errorf("add file: %w", err)
 		}
 	}
 	tx.seal(FileSeal(f.ID), f.SHA256)
 	return nil
+}
+
+func readPart(content *io.SectionReader, position int64) ([]byte, error) {
+	part := make([]byte, min(content.Size()-position, filePartSize))
+	_, err := io.ReadFull(io.NewSectionReader(content, position, filePartSize), part)
+	return part, err
 }
 
 func (tx *Tx) checkNotErased(fileID string) error {

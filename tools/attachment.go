@@ -1,12 +1,12 @@
 package tools
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"io"
+	"os"
 	"strings"
 	"sync/atomic"
 	"unicode"
@@ -30,6 +30,8 @@ type attachment struct {
 	content []byte
 	// stream is set in place of content for a file that is read once.
 	stream io.Reader
+	// aside is set in place of content by [Settings.SetAttachmentAside].
+	aside *os.File
 	// readSBOM reads the content as an SBOM, only once.
 	readSBOM func() (sbom.Document, error)
 }
@@ -119,7 +121,7 @@ func (s Settings) TakeAttached(fileID string) (io.Reader, bool) {
 	}
 	file := a.stream
 	if file == nil {
-		file = bytes.NewReader(a.content)
+		file = a.open()
 	}
 	*a = attachment{}
 	return file, true
@@ -169,7 +171,7 @@ func (c *Context) KeepFile(name string, content []byte) (rules.File, error) {
 
 func (c *Context) keep(a *attachment) (rules.File, error) {
 	c.Note("sha256 " + a.file.SHA256)
-	err := c.AddFile(a.file, a.content, c.Caller.Person)
+	err := c.AddFileFrom(a.file, a.open(), c.Caller.Person)
 	if errors.Is(err, store.ErrErased) {
 		const message = "An admin has erased that very file, so it is not stored again. " +
 			"Take out what had to be erased, and send the new file."

@@ -43,6 +43,7 @@ func NewGate(db *store.DB, settings Settings, log *slog.Logger, sets ...[]Defini
 func (g *Gate) Call(ctx context.Context, request card.Request) Call {
 	began := time.Now()
 	active := g.newActiveCall(ctx, request)
+	defer active.attachment.dropAside()
 	if timeout := active.Caller.Timeout; timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)

@@ -86,6 +86,7 @@ func (e entry) component() (Component, distroPackage) {
 	for _, text := range texts {
 		*text = printable(*text)
 	}
+	copyTogether(append(texts, &d.release.id, &d.release.version))
 	if e.Excluded {
 		c.Exemption = rules.NotShipped
 	}

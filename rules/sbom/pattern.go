@@ -34,16 +34,16 @@ func patternForm(name string) string {
 
 // A Candidate is a component, ready to be compared with many patterns.
 type Candidate struct {
-	Component
+	*Component
 	name string
 }
 
 // Candidates returns the shipped components, without the product itself and Go's standard library.
 func (d Document) Candidates() []Candidate {
-	var all []Candidate
-	for _, c := range d.Components {
+	all := make([]Candidate, 0, len(d.Components))
+	for i, c := range d.Components {
 		if c.IsShipped() && c.Name != "stdlib" && !d.Subject.isNamed(c.Name) {
-			all = append(all, Candidate{Component: c, name: patternForm(c.Name)})
+			all = append(all, Candidate{Component: &d.Components[i], name: patternForm(c.Name)})
 		}
 	}
 	return all

@@ -29,6 +29,22 @@ func printables(texts []string) []string {
 	return texts
 }
 
+// copyTogether replaces the texts with parts of one new string. They may be parts of longer ones, such as a package URL
+// and what was unescaped from it, which then need not stay in memory.
+func copyTogether(texts []*string) {
+	size := 0
+	for _, text := range texts {
+		size += len(*text)
+	}
+	var all strings.Builder
+	all.Grow(size)
+	for _, text := range texts {
+		start := all.Len()
+		all.WriteString(*text)
+		*text = all.String()[start:]
+	}
+}
+
 func nonEmpty(texts ...string) (kept []string) {
 	for _, text := range texts {
 		if text != "" {

@@ -87,6 +87,7 @@ func prepare(s tools.Settings, in *preparedRequest) error {
 	in.scanned = scanned
 	in.asDocument = extract.Attachment(s)
 	in.checks = in.runChecks(s)
+	s.SetAttachmentAside()
 	return nil
 }
 

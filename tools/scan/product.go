@@ -159,7 +159,7 @@ func (r *Report) addCoverage(c *tools.Context, f rules.Facts, sboms []submittedS
 			return err
 		}
 		lastMatch := Result{Components: components, Feeds: inventory.Feeds} // the doubts are stored with them
-		unassessed = append(unassessed, lastMatch.NotAssessed()...)
+		unassessed = slices.AppendSeq(unassessed, lastMatch.eachNotAssessed)
 		r.addScope(c.Policy, s.source(f), inventory)
 	}
 	r.Gaps = groupGaps(unassessed)

@@ -107,7 +107,7 @@ func (m Matcher) save(
 
 	inventory.Sync = m.Sync
 	inventory.Feeds = result.Feeds
-	inventory.Assessed = len(result.Components) - len(result.NotAssessed())
+	inventory.Assessed = result.countAssessed()
 	inventory.Uncovered = result.Uncovered()
 	return m.tx.SetFindings(inventory, result.Findings)
 }

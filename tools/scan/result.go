@@ -19,13 +19,23 @@ type Result struct {
 
 // NotAssessed returns the components that were not assessed, each with the reason as its Gap.
 func (r Result) NotAssessed() []sbom.Component {
-	unassessed := []sbom.Component{}
+	return slices.AppendSeq([]sbom.Component{}, r.eachNotAssessed)
+}
+
+func (r Result) eachNotAssessed(yield func(sbom.Component) bool) {
 	for _, c := range r.Components {
-		if gap := r.gap(c); gap != "" {
-			unassessed = append(unassessed, sbom.Component{Package: c.Package, Gap: gap})
+		if gap := r.gap(c); gap != "" && !yield(sbom.Component{Package: c.Package, Gap: gap}) {
+			return
 		}
 	}
-	return unassessed
+}
+
+func (r Result) countAssessed() int {
+	assessed := len(r.Components)
+	for range r.eachNotAssessed {
+		assessed--
+	}
+	return assessed
 }
 
 // Uncovered names, in order, the ecosystems of shipped components that have no current advisories,
