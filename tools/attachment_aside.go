@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime/debug"
 )
 
 // SetAttachmentAside moves a large file that came with the call from memory to the disk, where it waits for
@@ -23,6 +24,7 @@ func (s Settings) SetAttachmentAside() {
 	}
 	a.aside = file
 	a.content = nil
+	debug.FreeOSMemory() // SQLite needs that memory next, and cannot take it from Go's heap
 }
 
 // writeUnlinked returns a temporary file with no name, so that it disappears however the process ends.

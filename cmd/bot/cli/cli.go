@@ -35,7 +35,7 @@ const shutdownTimeout = 25 * time.Second
 // softMemoryLimit makes Go collect garbage sooner while a large file is in memory. By default the heap
 // grows to twice what is in use. The program's file and SQLite's caches come on top, and with them the largest
 // SBOM takes under 400 MB. GOMEMLIMIT overrides it.
-const softMemoryLimit = 288 << 20
+const softMemoryLimit = 272 << 20
 
 // errNegative is returned by a command that has printed a negative verdict or a failed check.
 var errNegative = errors.New("negative verdict")
