@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/portfolio"
 )
 
 // Detail is one control in full.
@@ -77,32 +77,15 @@ func coverageOf(c *tools.Context, id string) ([]Coverage, error) {
 		return all, nil
 	}
 
-	products, _, err := c.Products("", store.Page{})
+	counts, err := portfolio.CountServices(c)
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range products {
-		verdict := c.Policy.Evaluate(f, c.Now)
-		for i := range all {
-			all[i].count(verdict)
-		}
+	for i := range all {
+		n := counts[all[i].Service]
+		all[i].Required, all[i].Complete, all[i].Waived = n.Required, n.Complete, n.Waived
 	}
 	return all, nil
-}
-
-// count adds one product, if its verdict requires the service.
-func (c *Coverage) count(verdict rules.Verdict) {
-	for _, s := range verdict.Services {
-		if s.Name != c.Service {
-			continue
-		}
-		c.Required++
-		if s.Record.Status == rules.ServiceComplete {
-			c.Complete++
-		} else if s.Met() {
-			c.Waived++
-		}
-	}
 }
 
 func detailCard(_ card.Layout, r Detail) card.Card {

@@ -15,6 +15,7 @@ import (
 
 	"prodsec/bot/slacktest"
 	. "prodsec/cmd/bot/clitest"
+	"prodsec/config"
 	"prodsec/rules"
 	"prodsec/store"
 	"prodsec/store/storetest"
@@ -68,6 +69,7 @@ func (s *site) user(name string) user {
 func newSite(tb testing.TB, all examples, products int, seed uint64) *site {
 	tb.Helper()
 	s := newEmptySite(tb)
+	s.WriteFile("policy.yaml", string(config.DefaultPolicy)+"\nservices: [{name: SAST, controls: [AU-2]}]\n")
 	s.examples = all
 	s.random = rand.New(rand.NewPCG(seed, 1))
 	portfolio := s.Generate(products, seed)
@@ -82,7 +84,8 @@ func (s *site) openGate() {
 	if storetest.OnPostgres() {
 		direct := s.DBAddress()
 		defer func() { s.Env["PRODSEC_DB"] = direct }()
-		s.proxy = s.BehindProxy()
+		s.proxy = storetest.NewProxy(s.TB, direct)
+		s.Env["PRODSEC_DB"] = s.proxy.Address
 	}
 	_, s.gate = s.Gate()
 }

@@ -1,4 +1,5 @@
 search_controls: {with: {query: encryption of data and keys}}
+# The benchmark's policy makes SAST evidence of this control.
 get_control: {with: {control_id: AU-2}}
 list_controls: {}
 list_gaps: {}
