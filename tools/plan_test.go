@@ -24,7 +24,7 @@ func withCounter(f *Fixture, meanwhile func()) (plans *int) {
 		Class:   tools.Direct,
 		Changes: true,
 		Plan: func(c *tools.Context, in *countRequest) error {
-			all, err := c.Listings()
+			all, err := c.ListingsWithRetired()
 			in.products = len(all)
 			*plans++
 			if *plans == 1 {

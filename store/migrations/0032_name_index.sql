@@ -5,5 +5,3 @@ CREATE TABLE name_index (
     content BYTEA NOT NULL
 );
 INSERT INTO counters (name, value) VALUES ('unindexed_names', 1);
-
-CREATE INDEX owners_by_address ON owners (email, slack_id) WHERE until = 0;
