@@ -38,13 +38,15 @@ func (tx *Tx) UnknownOwners() ([]rules.Person, error) {
 	if err != nil {
 		return nil, err
 	}
+	unknown := map[rules.Person]time.Time{}
 	owners = slices.DeleteFunc(owners, func(p rules.Person) bool {
-		_, unknown := missedAt[ownerKey(p)]
-		return !unknown
+		when, isUnknown := missedAt[ownerKey(p)]
+		if isUnknown {
+			unknown[p] = when
+		}
+		return !isUnknown
 	})
-	slices.SortStableFunc(owners, func(a, b rules.Person) int {
-		return missedAt[ownerKey(b)].Compare(missedAt[ownerKey(a)])
-	})
+	slices.SortStableFunc(owners, func(a, b rules.Person) int { return unknown[b].Compare(unknown[a]) })
 	return owners, nil
 }
 
