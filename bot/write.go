@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"runtime/debug"
 	"slices"
 
 	"prodsec/tools"
@@ -20,7 +19,6 @@ func (b *Bot) write(ctx context.Context, w writeJob) (tools.Call, error) {
 			return tools.Call{}, err
 		}
 		defer b.largeFileSlot.Release(1)
-		debug.FreeOSMemory() // the previous large file may be garbage that has not been collected yet
 	}
 
 	call, err := b.fillAndCall(ctx, w)

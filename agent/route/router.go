@@ -58,7 +58,14 @@ func New(all []tools.Definition) *Router {
 		}
 	}
 	slices.SortFunc(intents, func(a, b intent) int { return cmp.Compare(a.label, b.label) })
-	return &Router{intents: intents, model: sync.OnceValue(func() *model { return loadModel(intents) })}
+
+	load := func() *model {
+		var beside sync.WaitGroup
+		beside.Go(question.LoadPhrases) // a command that asks one question waits for both
+		defer beside.Wait()
+		return loadModel(intents)
+	}
+	return &Router{intents: intents, model: sync.OnceValue(load)}
 }
 
 // Route plans the answer to a text. earlier are the turns of its conversation, oldest first.

@@ -29,6 +29,12 @@ var commonPhrases = sync.OnceValue(func() dictionary {
 	return d
 })
 
+// LoadPhrases does the work that the first question would otherwise begin with. It takes some milliseconds.
+func LoadPhrases() {
+	commonPhrases()
+	idForms()
+}
+
 // readSections returns the lines under each [heading] of a file.
 func readSections(file string) map[string][]string {
 	sections := map[string][]string{}

@@ -49,6 +49,7 @@ func limitMemory(bytes int64) {
 // Main runs the process's command line, and exits.
 func Main(version string, publicFeeds sca.Addresses, now func() time.Time) {
 	limitMemory(softMemoryLimit)
+	go freeMemoryWhenIdle()
 	env := Environment{
 		Version: version,
 		Dir:     ".",
