@@ -3,21 +3,30 @@ package main
 import (
 	"net/http"
 	"os/exec"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"prodsec/bot/slacktest"
 	. "prodsec/cmd/bot/clitest"
+	"prodsec/store/storetest"
 )
 
 // BenchmarkDuringOtherWork sends /readiness 50 times a second, among 100,000 products, for as long as other work lasts.
-// The imports run in a process of their own. The upload and the slow reads run in the bot's.
+// One more person mentions the bot again and again. The imports run in a process of their own. The upload and the
+// slow reads run in the bot's. With PRODSEC_TEST_POSTGRES it runs on PostgreSQL, and adds an import from 5 ms away.
 func BenchmarkDuringOtherWork(b *testing.B) {
 	h := newPortfolio(b, 100_000, HTTPSettings).OnRealClock()
 	h.WriteFile("more.csv", strings.ReplaceAll(spreadsheet(100_000), "\nProduct ", "\nOther "))
 	token := h.NewPipelineToken("Product 1")
 	binary := buildBinary(h)
 	askers := addPeople(h, 10)
+	var proxy *storetest.Proxy
+	if storetest.OnPostgres() {
+		proxy = h.BehindProxy()
+	}
 	api := h.ServeAPI()
 
 	command := func(b *testing.B, args ...string) {
@@ -50,19 +59,29 @@ func BenchmarkDuringOtherWork(b *testing.B) {
 			api.Request(token, "POST /v1/products/Product%201/evidence?type=sbom", content).Want(http.StatusOK, "")
 		})
 	})
+	b.Run("import from afar", func(b *testing.B) {
+		storetest.SkipUnlessPostgres(b)
+		h.WriteFile("far.csv", strings.ReplaceAll(spreadsheet(4000), "\nProduct ", "\nFar "))
+		proxy.SetDelay(5 * time.Millisecond)
+		defer proxy.SetDelay(0)
+		timeReadinessDuring(b, h, askers, func() { command(b, "import", "far.csv") })
+	})
 	b.Run("import", func(b *testing.B) {
 		timeReadinessDuring(b, h, askers, func() { command(b, "import", "more.csv") })
 	})
 }
 
-// timeReadinessDuring reports how long /readiness takes while work runs.
+// timeReadinessDuring reports how long /readiness and a mention take while work runs.
 func timeReadinessDuring(b *testing.B, h *Harness, askers []string, work func()) {
 	b.Helper()
 	s := newStream(h, uint64(time.Now().UnixNano()))
 	stop := make(chan struct{})
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
+	var (
+		senders sync.WaitGroup
+		m       mentions
+	)
+	senders.Go(func() { m.sendUntil(h, stop) })
+	senders.Go(func() {
 		ticks := time.Tick(20 * time.Millisecond)
 		for n := 0; ; n++ {
 			s.send(askers[n%len(askers)])
@@ -72,15 +91,40 @@ func timeReadinessDuring(b *testing.B, h *Harness, askers []string, work func())
 				return
 			}
 		}
-	}()
+	})
 	for b.Loop() {
 		work()
 	}
 	close(stop)
-	<-stopped
+	senders.Wait()
 
 	b.ReportMetric(s.percentile(50), "median-ms")
 	b.ReportMetric(s.percentile(99), "p99-ms")
 	b.ReportMetric(s.percentile(100), "slowest-ms")
 	b.ReportMetric(float64(len(s.sent)), "commands")
+	b.ReportMetric(milliseconds(slices.Max(m.acks)), "slowest-mention-ack-ms")
+	b.ReportMetric(milliseconds(slices.Max(m.replies)), "slowest-mention-reply-ms")
+	slices.Sort(m.replies)
+	b.ReportMetric(milliseconds(m.replies[len(m.replies)/2]), "median-mention-reply-ms")
+}
+
+// mentions are the times from each mention to its acknowledgement, and to its reply.
+type mentions struct{ acks, replies []time.Duration }
+
+// sendUntil sends each mention a tenth of a second after the reply to the last. So the slowest shows any wait in full.
+func (m *mentions) sendUntil(h *Harness, stop <-chan struct{}) {
+	for {
+		began := time.Now()
+		mention := h.Mention(Member, General, "is Product 10 ready?")
+		h.Next(func(reply slacktest.Message) bool {
+			return reply.ThreadTS == mention.TS && strings.Contains(reply.Content(), "NOT READY")
+		})
+		m.replies = append(m.replies, time.Since(began))
+		m.acks = append(m.acks, mention.Latency())
+		select {
+		case <-time.After(100 * time.Millisecond):
+		case <-stop:
+			return
+		}
+	}
 }
