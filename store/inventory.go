@@ -154,10 +154,22 @@ func (tx *Tx) DeleteInventory(id int) error {
 // Inventory loads an inventory by its id.
 func (tx *Tx) Inventory(id int) (Inventory, error) { return tx.inventory(`id = $1`, id) }
 
-// StaleInventory returns the newest inventory that is outdated or has not been matched since the given sync.
-// It returns [ErrNotFound] if there is none.
-func (tx *Tx) StaleInventory(sync int) (Inventory, error) {
-	return tx.inventory(`sync < $1 OR format < $2 ORDER BY id DESC LIMIT 1`, sync, sbom.ComponentFormat)
+// StaleInventories returns the newest inventories that are outdated or have not been matched since the given sync.
+func (tx *Tx) StaleInventories(sync, limit int) ([]Inventory, error) {
+	return tx.inventories(`sync < $1 OR format < $2 ORDER BY id DESC LIMIT $3`, sync, sbom.ComponentFormat, limit)
+}
+
+// ProductsWithInventory lists the ids of the products that have an SBOM with this inventory.
+func (tx *Tx) ProductsWithInventory(id int) ([]string, error) {
+	const query = `
+		SELECT DISTINCT a.product_id
+		FROM sbom_files s JOIN evidence e ON e.file_id = s.file_id JOIN assessments a ON a.id = e.assessment_id
+		WHERE s.inventory_id = $1`
+	ids, err := queryColumn[string](tx, query, id)
+	if err != nil {
+		return nil, fmt.Errorf("find an inventory's products: %w", err)
+	}
+	return ids, nil
 }
 
 // CountStale counts the inventories that are outdated or have not been matched since the last sync.
@@ -171,18 +183,33 @@ func (tx *Tx) CountStale() (int, error) {
 }
 
 func (tx *Tx) inventory(where string, args ...any) (Inventory, error) {
+	all, err := tx.inventories(where, args...)
+	if err != nil {
+		return Inventory{}, err
+	}
+	if len(all) == 0 {
+		return Inventory{}, fmt.Errorf("load inventory: %w", ErrNotFound)
+	}
+	return all[0], nil
+}
+
+func (tx *Tx) inventories(where string, args ...any) ([]Inventory, error) {
 	query := `SELECT id, listed, assessed, uncovered, sync, feeds, format FROM inventories WHERE ` + where
 	var (
+		all    []Inventory
 		i      Inventory
 		format int
 	)
-	err := tx.one(query, args, &i.ID, &i.Listed, &i.Assessed, asJSON(&i.Uncovered), &i.Sync, asJSON(&i.Feeds), &format)
+	columns := list(&i.ID, &i.Listed, &i.Assessed, asJSON(&i.Uncovered), &i.Sync, asJSON(&i.Feeds), &format)
+	err := tx.each(query, args, columns, func() {
+		i.Outdated = format < sbom.ComponentFormat
+		if i.Outdated {
+			i.Sync = 0
+		}
+		all = append(all, i)
+	})
 	if err != nil {
-		return Inventory{}, fmt.Errorf("load inventory: %w", err)
+		return nil, fmt.Errorf("load inventory: %w", err)
 	}
-	if format < sbom.ComponentFormat {
-		i.Outdated = true
-		i.Sync = 0
-	}
-	return i, nil
+	return all, nil
 }

@@ -2,7 +2,7 @@ package sca
 
 import (
 	"context"
-	"errors"
+	"slices"
 
 	"prodsec/store"
 	"prodsec/tools"
@@ -12,7 +12,7 @@ import (
 
 const (
 	// componentsPerRescan is about how many components one call matches. It keeps the call's transaction short.
-	componentsPerRescan = 2000
+	componentsPerRescan = 5000
 	// inventoryOverhead is the fixed work for one inventory, counted in components.
 	inventoryOverhead = 20
 )
@@ -35,32 +35,33 @@ var rescanSBOMs = tools.Define(tools.Tool[struct{}, Rescanned]{
 })
 
 func rescan(c *tools.Context, _ struct{}) (Rescanned, error) {
-	m, err := scan.NewMatcher(c.Tx)
+	_, sync, err := c.FeedsWithSample()
+	if err != nil {
+		return Rescanned{}, err
+	}
+	stale, err := c.StaleInventories(sync, componentsPerRescan/inventoryOverhead+1)
+	if err != nil {
+		return Rescanned{}, err
+	}
+	taken := forOneCall(stale)
+	rounds, err := inRounds(c, taken)
 	if err != nil {
 		return Rescanned{}, err
 	}
 
-	var out Rescanned
-	work := 0
-	for {
-		stale, err := c.StaleInventory(m.Sync)
-		if errors.Is(err, store.ErrNotFound) {
-			break
-		}
+	out := Rescanned{SBOMs: len(taken)}
+	for _, round := range rounds {
+		err := store.Together(c.Tx, round, func(inventory store.Inventory) error {
+			alerted, err := rescanInventory(c, inventory)
+			out.Alerted += alerted
+			return err
+		})
 		if err != nil {
 			return Rescanned{}, err
 		}
-		if work >= componentsPerRescan {
-			return out, nil
-		}
-
-		alerted, err := rescanInventory(c, m, stale)
-		if err != nil {
-			return Rescanned{}, err
-		}
-		work += stale.Listed + inventoryOverhead
-		out.SBOMs++
-		out.Alerted += alerted
+	}
+	if len(taken) < len(stale) {
+		return out, nil
 	}
 
 	// Owners are told only when every SBOM is matched, so that each gets one message for all of their products.
@@ -70,8 +71,55 @@ func rescan(c *tools.Context, _ struct{}) (Rescanned, error) {
 	return out, nil
 }
 
+// forOneCall returns the first of the inventories, as many as one call matches.
+func forOneCall(inventories []store.Inventory) []store.Inventory {
+	work := 0
+	for i, inventory := range inventories {
+		if work >= componentsPerRescan {
+			return inventories[:i]
+		}
+		work += inventory.Listed + inventoryOverhead
+	}
+	return inventories
+}
+
+// inRounds groups inventories that can be matched together. Those of one product keep their order, in different rounds.
+func inRounds(c *tools.Context, inventories []store.Inventory) ([][]store.Inventory, error) {
+	// An outdated one moves its files to another inventory, which may be any.
+	if slices.ContainsFunc(inventories, func(i store.Inventory) bool { return i.Outdated }) {
+		return slices.Collect(slices.Chunk(inventories, 1)), nil
+	}
+	products, err := store.Gather(c.Tx, inventories, func(i store.Inventory) ([]string, error) {
+		return c.ProductsWithInventory(i.ID)
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	var rounds [][]store.Inventory
+	firstFree := map[string]int{} // a round, by the product's id
+	for i, inventory := range inventories {
+		round := 0
+		for _, id := range products[i] {
+			round = max(round, firstFree[id])
+		}
+		for _, id := range products[i] {
+			firstFree[id] = round + 1
+		}
+		if round == len(rounds) {
+			rounds = append(rounds, nil)
+		}
+		rounds[round] = append(rounds[round], inventory)
+	}
+	return rounds, nil
+}
+
 // rescanInventory matches an inventory again, and counts the assessments that gain a blocking finding by that.
-func rescanInventory(c *tools.Context, m scan.Matcher, inventory store.Inventory) (int, error) {
+func rescanInventory(c *tools.Context, inventory store.Inventory) (int, error) {
+	m, err := scan.NewMatcher(c.Tx)
+	if err != nil {
+		return 0, err
+	}
 	assessments, err := c.AssessmentsWithInventory(inventory.ID)
 	if err != nil {
 		return 0, err
