@@ -12,7 +12,7 @@ import (
 
 const (
 	// componentsPerRescan is about how many components one call matches. It keeps the call's transaction short.
-	componentsPerRescan = 5000
+	componentsPerRescan = 2000
 	// inventoryOverhead is the fixed work for one inventory, counted in components.
 	inventoryOverhead = 20
 )

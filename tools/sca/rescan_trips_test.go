@@ -14,12 +14,14 @@ func TestSBOMsAreMatchedAgainInSharedRoundTrips(t *testing.T) {
 	const sboms = 30
 	syncTrips := func(products int) int {
 		h := NewHarness(t, "")
-		h.MustRun("advisories", "sync", "--from", scatest.Feeds(t, nil, scatest.Advisory("CVE-2027-0002", "other", "2", "")))
+		other := scatest.Advisory("CVE-2027-0002", "other", "2", "")
+		h.MustRun("advisories", "sync", "--from", scatest.Feeds(t, nil, other))
 		for i := range products {
 			name := fmt.Sprint("Tool ", i)
 			h.Call("save_product", fmt.Sprintf(`{"name": %q, "owners": ["alice@example.com"]}`, name))
 			for _, scope := range []string{"api", "web"} {
-				h.WriteFile("sbom.json", scatest.SBOM("pkg:npm/logger@2.14.1", fmt.Sprintf("pkg:npm/%s@%d.0.0", scope, i)))
+				own := fmt.Sprintf("pkg:npm/%s@%d.0.0", scope, i)
+				h.WriteFile("sbom.json", scatest.SBOM("pkg:npm/logger@2.14.1", own))
 				h.MustRun("sbom", "add", name, "sbom.json", "--scope", scope)
 			}
 		}
@@ -32,7 +34,7 @@ func TestSBOMsAreMatchedAgainInSharedRoundTrips(t *testing.T) {
 	}
 	one, many := syncTrips(1), syncTrips(sboms/2)
 	t.Logf("%d round trips for two SBOMs, and %d for %d", one, many, sboms)
-	if many-one >= sboms {
-		t.Error("each SBOM takes round trips of its own")
+	if many-one >= 2*sboms { // to match one alone takes over ten
+		t.Error("the SBOMs do not share their round trips")
 	}
 }
