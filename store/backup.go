@@ -27,7 +27,8 @@ func (db *DB) Backup(ctx context.Context, path string) (err error) {
 	if db.postgres {
 		err = s.Write(ctx, func(target *Tx) error { return db.copyOut(ctx, target) })
 	} else {
-		err = s.load(ctx, sqliteURI(db.path, "mode=ro"), func(target *Tx) error { return db.copyFile(target, isFolded) })
+		fill := func(target *Tx) error { return db.copyFile(target, isFolded) }
+		err = s.load(ctx, sqliteURI(db.path, "mode=ro"), fill)
 	}
 	if err != nil {
 		return fmt.Errorf("back up: %w", err)

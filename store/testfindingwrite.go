@@ -150,7 +150,8 @@ func (tx *Tx) recordTestFindings(findings []rules.TestFinding, act rules.Act) er
 	rows := tx.insertInto(`test_finding_events (finding, number, version, state, until, at, actor, reason)`, "")
 	for i := range findings {
 		f := &findings[i]
-		rows.add(f.Number, first+i, f.Version, string(f.State), millis{&f.Until}, act.At.UnixMilli(), actor, act.Reason)
+		rows.add(
+			f.Number, first+i, f.Version, string(f.State), millis{&f.Until}, act.At.UnixMilli(), actor, act.Reason)
 	}
 	return rows.finish()
 }

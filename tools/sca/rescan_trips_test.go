@@ -34,7 +34,7 @@ func TestSBOMsAreMatchedAgainInSharedRoundTrips(t *testing.T) {
 	}
 	one, many := syncTrips(1), syncTrips(sboms/2)
 	t.Logf("%d round trips for two SBOMs, and %d for %d", one, many, sboms)
-	if many-one >= 2*sboms { // to match one alone takes over ten
+	if many-one >= sboms {
 		t.Error("the SBOMs do not share their round trips")
 	}
 }
