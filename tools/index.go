@@ -4,6 +4,7 @@ package tools
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -92,13 +93,7 @@ func (x *Index[T]) Each(c *Context, visit func(productID string, entries []T)) e
 		return nil
 	}
 
-	part := c.indexes[x.name]
-	for _, page := range part.stored {
-		if err := eachOnPage(page, part.stale, unpack); err != nil {
-			return err
-		}
-	}
-	return eachOnPage(part.built, nil, unpack)
+	return c.indexes[x.name].each(unpack)
 }
 
 // A loadedPart is a part of the index as one call has read it.
@@ -109,6 +104,15 @@ type loadedPart struct {
 	built string
 }
 
+func (p *loadedPart) each(visit func(productID, packed string) error) error {
+	for _, page := range p.stored {
+		if err := eachOnPage(page, p.stale, visit); err != nil {
+			return err
+		}
+	}
+	return eachOnPage(p.built, nil, visit)
+}
+
 // PreloadIndexes reads parts of the index together, so that [Index.Each] needs no query.
 // They are kept for the rest of the call, and do not show what it writes later.
 func (c *Context) PreloadIndexes(wanted ...IndexPart) error {
@@ -117,9 +121,20 @@ func (c *Context) PreloadIndexes(wanted ...IndexPart) error {
 	if len(parts) == 0 {
 		return nil
 	}
-	standings, err := c.Standings(indexBasis(c.Policy), Convert(parts, IndexPart.partName)...)
+	loaded, err := c.loadParts(indexBasis(c.Policy), parts)
 	if err != nil {
 		return err
+	}
+	maps.Copy(loaded, c.indexes)
+	c.indexes = loaded
+	return nil
+}
+
+// loadParts reads the parts, by name, and builds the entries of the stale products.
+func (c *Context) loadParts(basis string, parts []IndexPart) (map[string]*loadedPart, error) {
+	standings, err := c.Standings(basis, Convert(parts, IndexPart.partName)...)
+	if err != nil {
+		return nil, err
 	}
 
 	built := make([]codec.Coder, len(parts))
@@ -129,21 +144,19 @@ func (c *Context) PreloadIndexes(wanted ...IndexPart) error {
 		}
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if len(standings.Stale) > 0 {
 		c.staleIndex.raise()
 	}
 
-	if c.indexes == nil {
-		c.indexes = map[string]*loadedPart{}
-	}
+	loaded := map[string]*loadedPart{}
 	stale := SetOf(standings.Stale)
 	for i, part := range parts {
 		name := part.partName()
-		c.indexes[name] = &loadedPart{stored: standings.Pages[name], stale: stale, built: built[i].Take()}
+		loaded[name] = &loadedPart{stored: standings.Pages[name], stale: stale, built: built[i].Take()}
 	}
-	return nil
+	return loaded, nil
 }
 
 // SetOf returns a set of the items.
