@@ -31,12 +31,12 @@ func audience(c *tools.Context, in NewsQuery) (Audience, error) {
 	if err != nil {
 		return Audience{}, err
 	}
+	products, err := c.ProductsByID(slices.Collect(maps.Keys(batch)))
+	if err != nil {
+		return Audience{}, err
+	}
 	owners := map[string]rules.Person{}
-	for productID := range batch {
-		f, err := c.Product(productID)
-		if err != nil {
-			return Audience{}, err
-		}
+	for _, f := range products {
 		for _, owner := range f.Product.Owners {
 			owners[owner.InFull()] = owner
 		}
@@ -69,22 +69,22 @@ func audience(c *tools.Context, in NewsQuery) (Audience, error) {
 
 // namedAssessments loads the assessments whose tasks the notices name, if they can still need action.
 func namedAssessments(c *tools.Context, batch map[string][]store.Notice) ([]rules.Facts, error) {
-	var named []rules.Facts
-	for _, productID := range slices.Sorted(maps.Keys(batch)) {
+	named, err := store.Gather(c.Tx, slices.Sorted(maps.Keys(batch)), func(productID string) ([]rules.Facts, error) {
 		notices := batch[productID]
 		if !slices.ContainsFunc(notices, func(n store.Notice) bool { return n.Task.AssessmentID != "" }) {
-			continue
+			return nil, nil
 		}
 		active, err := c.ActiveOf(productID)
 		if err != nil {
 			return nil, err
 		}
-		for _, f := range active {
+		return slices.DeleteFunc(active, func(f rules.Facts) bool {
 			namesIt := func(n store.Notice) bool { return n.Task.AssessmentID == f.Assessment.ID }
-			if slices.ContainsFunc(notices, namesIt) {
-				named = append(named, f)
-			}
-		}
+			return !slices.ContainsFunc(notices, namesIt)
+		}), nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return named, nil
+	return slices.Concat(named...), nil
 }

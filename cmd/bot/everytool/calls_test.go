@@ -11,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	. "prodsec/cmd/bot/clitest"
+	"prodsec/store/storetest"
 	"prodsec/tools"
 )
 
@@ -118,6 +119,31 @@ func TestEveryToolHasACallThatSucceeds(t *testing.T) {
 			}
 			if _, err := s.timeOnce(inProcess, e); err != nil {
 				t.Errorf("%s: %v", e.name, err)
+			}
+		}
+	}
+}
+
+// TestNoReadMakesAQueryForEachRow allows fewer round trips than the portfolio has sign-offs, files or versions with
+// findings, and than Bob has products.
+func TestNoReadMakesAQueryForEachRow(t *testing.T) {
+	if !storetest.OnPostgres() {
+		t.Skip("it counts round trips to PostgreSQL")
+	}
+	const limit = 40
+	all := readExamples(t)
+	s := newSite(t, all, 5000, 1)
+	for _, tool := range s.gate.Definitions() {
+		for _, e := range all.of(t, tool) {
+			if s.changesData(e) {
+				continue
+			}
+			took, err := s.timeOnce(inProcess, e)
+			if err != nil {
+				t.Fatalf("%s: %v", e.name, err)
+			}
+			if took.trips > limit {
+				t.Errorf("%s made %d round trips, want at most %d", e.name, took.trips, limit)
 			}
 		}
 	}

@@ -74,6 +74,9 @@ func newSite(tb testing.TB, all examples, products int, seed uint64) *site {
 	s.random = rand.New(rand.NewPCG(seed, 1))
 	portfolio := s.Generate(products, seed)
 	s.openGate()
+	if err := s.gate.RefreshIndex(tb.Context()); err != nil { // or else serve would, beside the first calls
+		tb.Fatal(err)
+	}
 	s.sortIntoPools(portfolio)
 	s.setConstants(portfolio)
 	return s
