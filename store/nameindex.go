@@ -33,7 +33,7 @@ func (tx *Tx) noteAllNames() error {
 }
 
 // indexNames brings the index up to date with the transaction's writes.
-// It forgets none of them, since a savepoint may yet undo its own work.
+// It forgets none of the products, since another step of [Tx.Together] may have noted one and not yet written it.
 func (tx *Tx) indexNames() error {
 	var err error
 	if !tx.unindexed.isAll {
@@ -75,11 +75,8 @@ func (tx *Tx) updateNameIndex(productIDs []string) error {
 	}
 	var former, current nameindex.Contents
 	index := nameindex.Open(tx.loadNameParts)
-	steps := []func() error{index.LoadChanges}
-	for batch := range slices.Chunk(productIDs, batchSize) {
-		steps = append(steps, func() error { return tx.addNamesOf(batch, &former, &current) })
-	}
-	if err := tx.Together(steps...); err != nil {
+	err := tx.Together(index.LoadChanges, func() error { return tx.addNamesOf(productIDs, &former, &current) })
+	if err != nil {
 		return err
 	}
 	parts, err := index.Update(former, current)
@@ -89,22 +86,25 @@ func (tx *Tx) updateNameIndex(productIDs []string) error {
 	return tx.saveNameParts(parts)
 }
 
-// addNamesOf adds to former every owner and label that the products have ever had.
+// addNamesOf adds to former each owner and label that the products have had during this transaction.
 // It adds to current the products, and those of former that any product has now.
 func (tx *Tx) addNamesOf(productIDs []string, former, current *nameindex.Contents) error {
 	const isInUse = `(SELECT 1 FROM labels u WHERE u.name = l.name AND u.value = l.value AND u.until = 0 LIMIT 1) = 1`
-	ids, args := inList(anys(productIDs))
-	everOwners := `SELECT email, slack_id FROM owners WHERE product_id IN ` + ids
-	addEverOwners := func() error {
+	ids := tx.asList(productIDs)
+	args := list(ids, at(tx.Now))
+	wasHeld := tx.isOneOf("product_id", "$1") + ` AND (until = 0 OR until >= $2)`
+	formerOwners := `SELECT email, slack_id FROM owners WHERE ` + wasHeld
+	addFormerOwners := func() error {
 		var p rules.Person
-		return tx.each(everOwners, args, list(&p.Email, &p.SlackID), func() { former.Owners = append(former.Owners, p) })
+		add := func() { former.Owners = append(former.Owners, p) }
+		return tx.each(formerOwners, args, list(&p.Email, &p.SlackID), add)
 	}
 	return tx.Together(
-		addEverOwners,
-		func() error { return tx.addLabels(former, `l.product_id IN `+ids, args...) },
-		func() error { return tx.addNamedProducts(current, `id IN `+ids, args...) },
-		func() error { return tx.addCurrentOwners(current, `(email, slack_id) IN (`+everOwners+`)`, args...) },
-		func() error { return tx.addLabels(current, `l.product_id IN `+ids+` AND `+isInUse, args...) },
+		addFormerOwners,
+		func() error { return tx.addLabels(former, wasHeld, args...) },
+		func() error { return tx.addNamedProducts(current, tx.isOneOf("id", "$1"), ids) },
+		func() error { return tx.addCurrentOwners(current, `(email, slack_id) IN (`+formerOwners+`)`, args...) },
+		func() error { return tx.addLabels(current, wasHeld+` AND `+isInUse, args...) },
 	)
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -133,6 +134,7 @@ func saveProduct(tx *store.Tx, before, after rules.Product) error {
 
 func (n *namedPortfolio) write(fn func(*store.Tx) error) {
 	n.t.Helper()
+	n.Advance(time.Duration(n.IntN(3)-1) * time.Second) // replicas' clocks may differ
 	if err := n.DB.Write(n.t.Context(), fn); err != nil {
 		n.t.Fatal(err)
 	}
