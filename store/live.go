@@ -13,12 +13,6 @@ func (tx *Tx) LiveVersions(productID string) ([]rules.Facts, error) {
 	return tx.assessmentsWhere(`a.product_id = $1 AND `+isLive, productID)
 }
 
-// LiveList is each live version that meets the conditions.
-func LiveList(conditions ...Condition) List {
-	s := selection{from: allAssessments, where: isLive + ` AND ` + inService, order: byAssessment}
-	return List{selection: s, id: "a.id", readsJoins: true}.narrow(conditions)
-}
-
 // EndVersion ends the live sign-off of an assessment.
 // successorID is the assessment whose sign-off ends it, or is empty if a person does.
 func (tx *Tx) EndVersion(assessmentID, successorID string, when time.Time) error {
