@@ -21,11 +21,14 @@ type declaration struct {
 	hasCard bool
 }
 
-// findDeclarations returns the project's tools, but for the gate's own. It reads the source, because a
+// findDeclarations returns the product's tools, but for the gate's own. It reads the source, because a
 // [tools.Definition] does not say which folder it is from.
 func findDeclarations(files []sourceFile) []declaration {
 	var found []declaration
 	for _, f := range files {
+		if isTestSupport(f.pkg()) {
+			continue
+		}
 		for node := range ast.Preorder(f.syntax) {
 			call, ok := node.(*ast.CallExpr)
 			if !ok || types.ExprString(call.Fun) != "tools.Define" {

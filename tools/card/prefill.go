@@ -3,13 +3,13 @@ package card
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"prodsec/rules"
-	"prodsec/rules/lazyregexp"
 )
 
 // Given holds the values that a form starts with, under the names that fields use, such as "answers.has_ai_ml".
@@ -108,7 +108,7 @@ func (field *Field) prefill(given Given) {
 	}
 }
 
-var slackChannelID = lazyregexp.New(`^[CG][A-Z0-9]{2,30}$`)
+var slackChannelID = regexp.MustCompile(`^[CG][A-Z0-9]{2,30}$`)
 
 // initialFor returns the [Field.Initial] that shows the values, or "" if there is none. Only a choice has several.
 func (field *Field) initialFor(values []string) string {
