@@ -7,6 +7,8 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -22,7 +24,7 @@ import (
 )
 
 // BenchmarkReadiness times /readiness from envelope to reply, taking turns
-// between the bare bot and prodsec at two sizes, and reports the medians.
+// between two bare bots and prodsec at two sizes, and reports the medians.
 func BenchmarkReadiness(b *testing.B) {
 	small := newPortfolio(b, 1000, Roles)
 	large := newPortfolio(b, 100_000, Roles)
@@ -42,13 +44,14 @@ type readinessTarget struct {
 func timeReadiness(b *testing.B, small, large *Harness, products int) {
 	b.Helper()
 	fixedCard := large.Command(Member, General, "/readiness", "Product 0").Ack()
-	bare := &readinessTarget{slack: serveBareBot(b, fixedCard), products: 10}
+	bare := &readinessTarget{slack: serveBareBot(b, fixedCard, func() {}), products: 10}
+	syncing := &readinessTarget{slack: serveBareBot(b, fixedCard, newPageSyncer(b)), products: 10}
 	at1k := &readinessTarget{slack: small.Server, products: 1000}
 	at100k := &readinessTarget{slack: large.Server, products: products}
 
 	random := rand.New(rand.NewPCG(1, 1))
 	for b.Loop() {
-		for _, target := range []*readinessTarget{bare, at1k, at100k} {
+		for _, target := range []*readinessTarget{bare, syncing, at1k, at100k} {
 			name := fmt.Sprint("Product ", 10*random.IntN(target.products/10))
 			envelope := target.slack.Command(Member, General, "/readiness", name)
 			if !strings.Contains(string(envelope.Ack()), "NOT READY · "+name+" ") {
@@ -59,9 +62,11 @@ func timeReadiness(b *testing.B, small, large *Harness, products int) {
 	}
 
 	b.ReportMetric(bare.median(), "µs-bare")
+	b.ReportMetric(syncing.median(), "µs-syncing")
 	b.ReportMetric(at1k.median(), "µs-at-1k")
 	b.ReportMetric(at100k.median(), "µs-at-100k")
 	b.ReportMetric(at100k.median()/bare.median(), "100k/bare")
+	b.ReportMetric(at100k.median()/syncing.median(), "100k/syncing")
 	b.ReportMetric(at100k.median()/at1k.median(), "100k/1k")
 	b.ReportMetric(0, "ns/op")
 }
@@ -72,8 +77,28 @@ func (t *readinessTarget) median() float64 {
 	return float64(t.times[len(t.times)/2].Microseconds())
 }
 
+// newPageSyncer returns a function that puts one page on the disk, which is the least that an audit record costs.
+func newPageSyncer(b *testing.B) func() {
+	b.Helper()
+	file, err := os.Create(filepath.Join(b.TempDir(), "page"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { _ = file.Close() })
+
+	page := make([]byte, 4096)
+	return func() {
+		if _, err := file.WriteAt(page, 0); err != nil {
+			b.Error(err)
+		}
+		if err := file.Sync(); err != nil {
+			b.Error(err)
+		}
+	}
+}
+
 // serveBareBot runs the least that slack-go needs to answer a command with a fixed card.
-func serveBareBot(b *testing.B, reply json.RawMessage) *slacktest.Server {
+func serveBareBot(b *testing.B, reply json.RawMessage, beforeReply func()) *slacktest.Server {
 	b.Helper()
 	type message struct {
 		Text   string       `json:"text"`
@@ -91,6 +116,7 @@ func serveBareBot(b *testing.B, reply json.RawMessage) *slacktest.Server {
 			select {
 			case event := <-socket.Events:
 				if event.Type == socketmode.EventTypeSlashCommand {
+					beforeReply()
 					_ = socket.AckCtx(ctx, event.Request.EnvelopeID, fixed)
 				}
 			case <-ctx.Done():
