@@ -95,12 +95,27 @@ func (p *Policy) Blocking(f Facts, now time.Time) []Finding {
 		return nil
 	}
 	var blocking []Finding
-	for _, found := range Findings(f.Assessment.Scans) {
-		if p.Findings.Blocks(found) && !f.Triages.On(found).Clears(now) {
+	for _, found := range Findings(p.Findings.narrow(f.Assessment.Scans)) {
+		if !f.Triages.On(found).Clears(now) {
 			blocking = append(blocking, found)
 		}
 	}
 	return blocking
+}
+
+// narrow returns the scans with only the findings that r blocks on. Scans may rate a finding differently, and
+// [Findings] keeps the first rating, so without this a verdict would depend on how many findings were loaded.
+func (r FindingRule) narrow(scans []Scan) []Scan {
+	narrowed := slices.Clone(scans)
+	for i, scan := range scans {
+		narrowed[i].Findings = nil
+		for _, found := range scan.Findings {
+			if r.Blocks(found) {
+				narrowed[i].Findings = append(narrowed[i].Findings, found)
+			}
+		}
+	}
+	return narrowed
 }
 
 // checkFindings gives only a count, since findings are restricted and blockers are not.
