@@ -61,7 +61,7 @@ func scrubPostgres(ctx context.Context, c *connection) error {
 	if err := waitForOlderTransactions(ctx, c); err != nil {
 		return err
 	}
-	tables := []string{"postings", "name_index", pendingTable.name}
+	tables := []string{"postings", "name_index", "standing_pages", pendingTable.name}
 	for _, u := range erasable {
 		tables = append(tables, u.table)
 	}
