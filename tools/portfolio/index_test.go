@@ -154,7 +154,7 @@ func simulateSample(t *testing.T, visit func(*simulation)) *simulation {
 
 // formatDigests has the digest of the index's entries, through one simulation, under each [tools.IndexFormat].
 var formatDigests = map[int]string{
-	1: "",
+	1: "61cedbcd2d9e1450",
 }
 
 func TestTheIndexFormatChangesWithItsContent(t *testing.T) {

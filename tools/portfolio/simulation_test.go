@@ -3,6 +3,7 @@ package portfolio_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -25,8 +26,11 @@ type simulation struct {
 	*rand.Rand
 	tb       testing.TB
 	products []string
+	deck     []action
 	// succeeded counts the actions, by name.
 	succeeded map[string]int
+	// isAffected says whether the last sync gave the SBOMs any findings.
+	isAffected bool
 }
 
 func newSimulation(tb testing.TB, f *Fixture, seed uint64, products ...string) *simulation {
@@ -48,11 +52,7 @@ func (s *simulation) facts(productID string) rules.Facts {
 
 // act takes one action, on any product that allows it, and says what it did.
 func (s *simulation) act() string {
-	var drawn []action
-	for _, a := range actions {
-		drawn = append(drawn, slices.Repeat([]action{a}, a.weight)...)
-	}
-	a := pick(s.Rand, drawn...)
+	a := s.draw()
 	for _, i := range s.Perm(len(s.products)) {
 		if a.do(s, s.facts(s.products[i])) {
 			s.succeeded[a.name]++
@@ -60,6 +60,19 @@ func (s *simulation) act() string {
 		}
 	}
 	return a.name + ", which was refused"
+}
+
+// draw deals the actions from a shuffled deck, so that chance leaves none out.
+func (s *simulation) draw() action {
+	if len(s.deck) == 0 {
+		for _, a := range actions {
+			s.deck = append(s.deck, slices.Repeat([]action{a}, a.weight)...)
+		}
+		s.Shuffle(len(s.deck), reflect.Swapper(s.deck))
+	}
+	a := s.deck[0]
+	s.deck = s.deck[1:]
+	return a
 }
 
 // try makes a call that is often refused, and reports whether it succeeded.
@@ -98,7 +111,6 @@ var actions = []action{
 	onProduct("update_assessment_status", 1, `{"assessment_id": %q, "status": "cancelled", "reason": "Dropped"}`),
 	onProduct("update_service_status", 4, `{"product_id": %q, "service": "API Security Testing", "status": %q, "reason": "So"}`,
 		"running", "running", "failed", "blocked"),
-	onProduct("revoke_sign_off", 1, `{"assessment_id": %q, "reason": "A mistake"}`),
 	onProduct("retire_product", 1, `{"product_id": %q, "reason": "Sold"}`),
 	onProduct("restore_product", 6, `{"product_id": %q}`),
 	onProduct("assign_assessment", 2, `{"assessment_id": %q, "to": %q}`, "riley@example.com", "carol@example.com"),
@@ -111,7 +123,8 @@ var actions = []action{
 	{"waive", 3, (*simulation).waive},
 	{"accept a finding", 3, (*simulation).acceptFinding},
 	{"sign off and move on", 5, (*simulation).signOff},
-	{"sync", 2, (*simulation).sync},
+	{"revoke", 1, (*simulation).revoke},
+	{"sync", 3, (*simulation).sync},
 	{"change the policy", 1, (*simulation).changePolicy},
 	{"merge", 1, func(s *simulation, f rules.Facts) bool {
 		name := fmt.Sprint("Twin ", s.Uint32())
@@ -220,13 +233,27 @@ func (s *simulation) signOff(f rules.Facts) bool {
 	return true
 }
 
+// revoke revokes the oldest sign-off, which may be that of an earlier version.
+func (s *simulation) revoke(f rules.Facts) bool {
+	all := inspect(s, func(c *tools.Context) ([]rules.Facts, error) { return c.AssessmentsOf(f.Product.ID) })
+	return slices.ContainsFunc(all, func(f rules.Facts) bool {
+		return s.try(Reviewer, "revoke_sign_off", `{"assessment_id": %q, "reason": "A mistake"}`, f.Assessment.ID)
+	})
+}
+
+// sync publishes the advisories, or corrects them so that they affect no SBOM, in turns.
 func (s *simulation) sync(rules.Facts) bool {
+	s.isAffected = !s.isAffected
+	fixed := "0.1.0"
+	if s.isAffected {
+		fixed = "3.0.0"
+	}
 	feeds := scatest.Feeds(s.tb, nil,
-		scatest.Advisory("CVE-2027-0001", "logger", pick(s.Rand, "2.17.1", "2.17.1", "2.0.0"), scatest.Critical),
-		scatest.Advisory("CVE-2027-0002", "parser", "3.0.0", pick(s.Rand, scatest.High, scatest.Critical)))
-	syncer := sca.Syncer{DB: s.DB, Gate: s.Gate, Advisories: config.Advisories{From: feeds}}
-	_, err := syncer.Sync(s.As(Admin))
-	return err == nil
+		scatest.Advisory("CVE-2027-0001", "logger", fixed, scatest.Critical),
+		scatest.Advisory("CVE-2027-0002", "parser", fixed, pick(s.Rand, scatest.High, scatest.Critical)))
+	syncer := sca.Syncer{DB: s.DB, Gate: s.Gate, Advisories: config.Advisories{From: feeds}, Force: true}
+	synced, err := syncer.Sync(s.As(Admin))
+	return err == nil && len(synced.Failed) == 0
 }
 
 func (s *simulation) changePolicy(rules.Facts) bool {
