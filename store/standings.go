@@ -4,6 +4,7 @@ package store
 // basis. Package tools fills them. They only select, count and order: whatever is shown is loaded and evaluated.
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,8 +14,24 @@ import (
 	"time"
 )
 
-// ErrOvertaken is returned when someone else has changed the index of standings since it was read.
-var ErrOvertaken = errors.New("the index of standings has changed")
+var (
+	// ErrOvertaken is returned when someone else has changed the index of standings since it was read.
+	ErrOvertaken = errors.New("the index of standings has changed")
+	// ErrOtherBasis is returned when the index of standings has another basis, or has not been begun.
+	ErrOtherBasis = errors.New("the index of standings has another basis")
+	// ErrNotFree is returned by [DB.WriteIfFree] when another write is under way.
+	ErrNotFree = errors.New("another write is under way")
+)
+
+// WriteIfFree is [DB.Write] for work that can be left undone, as a refresh can. It does not wait for the lock.
+func (db *DB) WriteIfFree(ctx context.Context, fn func(*Tx) error) error {
+	defer db.shrinkJournal(ctx, db.journalSize())
+	err := db.write(ctx, db.writer.tryTransact, fn)
+	if errors.Is(err, errBusy) {
+		return ErrNotFree
+	}
+	return err
+}
 
 // standingTables hold the index. No copy of a database has their rows.
 var standingTables = []string{"standing_basis", "standing_pages", "stale_products"}
@@ -63,8 +80,7 @@ func (tx *Tx) Standings(basis string, parts ...string) (Standings, error) {
 	return s, nil
 }
 
-// StaleProducts lists the products whose entries must be built again. If the index has another basis, or none,
-// it returns [ErrNotFound].
+// StaleProducts lists the products whose entries must be built again. It may return [ErrOtherBasis].
 func (tx *Tx) StaleProducts(basis string) ([]string, error) {
 	query := `
 		SELECT product_id FROM (` + staleAt + `) s WHERE ` + hasBasis + `
@@ -74,7 +90,7 @@ func (tx *Tx) StaleProducts(basis string) ([]string, error) {
 		return nil, fmt.Errorf("list the stale products: %w", err)
 	}
 	if slices.Contains(ids, "") {
-		return nil, ErrNotFound
+		return nil, ErrOtherBasis
 	}
 	return ids, nil
 }

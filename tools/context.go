@@ -18,6 +18,8 @@ type Settings struct {
 	Digests []config.Digest
 	// Directory is for [Settings.LookUp].
 	Directory Directory
+	// Release is the program's version. An index that another has built is not used, since its evaluator may differ.
+	Release string
 
 	attachment *attachment // the file that came with one call
 }

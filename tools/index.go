@@ -13,8 +13,8 @@ import (
 	"prodsec/store/codec"
 )
 
-// IndexFormat must change whenever an [Index] would hold other bytes for the same facts and policy.
-// So it changes with the evaluator too. Stored entries of another format are not used.
+// IndexFormat must change whenever an [Index] would hold other bytes for the same facts and policy, so also when the
+// evaluator does. No release uses another's entries; this tells apart the builds that share a name, such as "dev".
 const IndexFormat = 1
 
 // An IndexedVersion is a version with its verdict, from which an [Index] is built.
@@ -121,7 +121,7 @@ func (c *Context) PreloadIndexes(wanted ...IndexPart) error {
 	if len(parts) == 0 {
 		return nil
 	}
-	loaded, err := c.loadParts(indexBasis(c.Policy), parts)
+	loaded, err := c.loadParts(c.indexBasis(), parts)
 	if err != nil {
 		return err
 	}
@@ -159,6 +159,14 @@ func (c *Context) loadParts(basis string, parts []IndexPart) (map[string]*loaded
 	return loaded, nil
 }
 
+// CodePerson names each field of a person, for an entry that has one.
+func CodePerson(c *codec.Coder, p *rules.Person) {
+	c.String(&p.Name)
+	c.String(&p.Email)
+	c.String(&p.SlackID)
+	c.String(&p.Account)
+}
+
 // SetOf returns a set of the items.
 func SetOf[T comparable](items []T) map[T]bool {
 	set := make(map[T]bool, len(items))
@@ -169,8 +177,8 @@ func SetOf[T comparable](items []T) map[T]bool {
 }
 
 // indexBasis says what stored entries must have been built with.
-func indexBasis(policy *rules.Policy) string {
-	return fmt.Sprint(IndexFormat, " ", policy.Digest, " ", Convert(indexParts, IndexPart.partName))
+func (s Settings) indexBasis() string {
+	return fmt.Sprint(s.Release, " ", IndexFormat, " ", s.Policy.Digest, " ", Convert(indexParts, IndexPart.partName))
 }
 
 // A builtProduct has one product's entries.

@@ -3,7 +3,7 @@ package tools
 // IndexEntries returns every packed entry of the index, by its product's id and its part's name. With rebuild, they
 // are all built again from the facts. A test compares the two.
 func (c *Context) IndexEntries(rebuild bool) (map[string]string, error) {
-	basis := indexBasis(c.Policy)
+	basis := c.indexBasis()
 	if rebuild {
 		basis = "none"
 	}

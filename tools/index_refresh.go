@@ -36,12 +36,21 @@ func (s signal) raise() {
 }
 
 // KeepIndexFresh refreshes the index now, after each write and from time to time, until ctx ends. It logs its failures.
-func (g *Gate) KeepIndexFresh(ctx context.Context) {
+func (g *Gate) KeepIndexFresh(ctx context.Context) { g.keepRefreshing(ctx, g.RefreshIndex) }
+
+// KeepOwnIndexFresh is [Gate.KeepIndexFresh] for a process that may run beside serve, with another policy or release.
+// Once another process has begun the index again, it leaves it to that one. Otherwise they would rebuild it in turns.
+func (g *Gate) KeepOwnIndexFresh(ctx context.Context) {
+	g.logRefresh(ctx, g.RefreshIndex(ctx))
+	g.keepRefreshing(ctx, func(ctx context.Context) error { return g.newRefresher(g.db.Write).refreshOwn(ctx) })
+}
+
+func (g *Gate) keepRefreshing(ctx context.Context, refresh func(context.Context) error) {
 	poll := time.NewTicker(indexPoll)
 	defer poll.Stop()
 	for {
 		began := time.Now()
-		g.refreshOrLog(ctx)
+		g.logRefresh(ctx, refresh(ctx))
 		if err := Sleep(ctx, max(minRefreshPause, time.Since(began))); err != nil {
 			return
 		}
@@ -55,51 +64,81 @@ func (g *Gate) KeepIndexFresh(ctx context.Context) {
 }
 
 // LeaveIndexFresh refreshes the index if a call has written, or has found it stale. It is for a command that is about
-// to exit, since serve may not be running. It logs its failure.
+// to exit, since serve may not be running. It gives up rather than wait for another write, and logs any other failure.
 func (g *Gate) LeaveIndexFresh(ctx context.Context) {
 	select {
 	case <-g.staleIndex:
-		g.refreshOrLog(ctx)
+		g.logRefresh(ctx, g.newRefresher(g.db.WriteIfFree).refresh(ctx))
 	default:
 	}
 }
 
-func (g *Gate) refreshOrLog(ctx context.Context) {
-	if err := g.RefreshIndex(ctx); err != nil && ctx.Err() == nil {
+func (g *Gate) logRefresh(ctx context.Context, err error) {
+	if err != nil && !errors.Is(err, store.ErrNotFree) && ctx.Err() == nil {
 		g.log.Error("cannot refresh the index of standings", "error", err)
 	}
 }
 
 // RefreshIndex builds and stores the entries of the stale products. It holds the write lock only to save them.
 func (g *Gate) RefreshIndex(ctx context.Context) error {
-	settings := g.currentSettings()
-	basis := indexBasis(settings.Policy)
-	listStale := func(tx *store.Tx) ([]string, error) { return tx.StaleProducts(basis) }
+	return g.newRefresher(g.db.Write).refresh(ctx)
+}
 
-	stale, err := store.ReadValue(ctx, g.db, listStale)
-	if errors.Is(err, store.ErrNotFound) {
-		if err := g.db.Write(ctx, func(tx *store.Tx) error { return tx.BeginStandings(basis) }); err != nil {
-			return err
-		}
-		stale, err = store.ReadValue(ctx, g.db, listStale)
+// A writeFunc runs a write transaction.
+type writeFunc func(context.Context, func(*store.Tx) error) error
+
+// A refresher brings the index up to date once, under the settings that were in force when it was made.
+type refresher struct {
+	db       *store.DB
+	write    writeFunc
+	settings Settings
+}
+
+func (g *Gate) newRefresher(write writeFunc) refresher {
+	return refresher{db: g.db, write: write, settings: g.currentSettings()}
+}
+
+// refresh begins the index again if it has another basis.
+func (r refresher) refresh(ctx context.Context) error {
+	err := r.refreshStale(ctx)
+	if !errors.Is(err, store.ErrOtherBasis) {
+		return err
 	}
-	for err == nil {
-		err = g.refreshProducts(ctx, settings, stale)
-		if !errors.Is(err, store.ErrOvertaken) {
-			break
-		}
-		stale, err = store.ReadValue(ctx, g.db, listStale) // another process has done some of the work
+	begin := func(tx *store.Tx) error { return tx.BeginStandings(r.settings.indexBasis()) }
+	if err := r.write(ctx, begin); err != nil {
+		return err
 	}
-	if errors.Is(err, store.ErrNotFound) { // another process has begun the index again, for its own policy
+	return r.refreshOwn(ctx)
+}
+
+// refreshOwn does nothing if the index has another basis.
+func (r refresher) refreshOwn(ctx context.Context) error {
+	err := r.refreshStale(ctx)
+	if errors.Is(err, store.ErrOtherBasis) {
 		return nil
 	}
 	return err
 }
 
+// refreshStale lists the stale products again whenever another process has done some of the work.
+func (r refresher) refreshStale(ctx context.Context) error {
+	listStale := func(tx *store.Tx) ([]string, error) { return tx.StaleProducts(r.settings.indexBasis()) }
+	for {
+		stale, err := store.ReadValue(ctx, r.db, listStale)
+		if err != nil {
+			return err
+		}
+		err = r.refreshProducts(ctx, stale)
+		if !errors.Is(err, store.ErrOvertaken) {
+			return err
+		}
+	}
+}
+
 func pageOf(productID string) int { return int(crc32.ChecksumIEEE([]byte(productID)) % indexPages) }
 
 // refreshProducts goes page by page, so that few pages are written twice.
-func (g *Gate) refreshProducts(ctx context.Context, settings Settings, productIDs []string) error {
+func (r refresher) refreshProducts(ctx context.Context, productIDs []string) error {
 	byPage := make([][]string, indexPages)
 	for _, id := range productIDs {
 		page := pageOf(id)
@@ -107,14 +146,14 @@ func (g *Gate) refreshProducts(ctx context.Context, settings Settings, productID
 	}
 	for batch := range slices.Chunk(slices.Concat(byPage...), productsPerRefresh) {
 		slices.Sort(batch)
-		refresh, err := store.ReadValue(ctx, g.db, func(tx *store.Tx) (*store.Refresh, error) {
-			c := &Context{Tx: tx, Settings: settings}
+		refresh, err := store.ReadValue(ctx, r.db, func(tx *store.Tx) (*store.Refresh, error) {
+			c := &Context{Tx: tx, Settings: r.settings}
 			return c.planRefresh(batch)
 		})
 		if err != nil {
 			return err
 		}
-		if err := g.db.Write(ctx, func(tx *store.Tx) error { return tx.SaveRefresh(refresh) }); err != nil {
+		if err := r.write(ctx, func(tx *store.Tx) error { return tx.SaveRefresh(refresh) }); err != nil {
 			return err
 		}
 	}
@@ -129,7 +168,7 @@ func (c *Context) planRefresh(productIDs []string) (*store.Refresh, error) {
 			pages[number] = make([]codec.Coder, len(indexParts))
 		}
 	}
-	refresh, err := c.BeginRefresh(indexBasis(c.Policy), productIDs, slices.Collect(maps.Keys(pages)))
+	refresh, err := c.BeginRefresh(c.indexBasis(), productIDs, slices.Collect(maps.Keys(pages)))
 	if err != nil {
 		return nil, err
 	}

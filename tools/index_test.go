@@ -2,6 +2,8 @@ package tools_test
 
 import (
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"prodsec/store"
 	"prodsec/store/codec"
@@ -57,4 +59,40 @@ func TestOnlyStaleProductsAreEvaluated(t *testing.T) {
 	check("under another policy", 10)
 	f.RefreshIndex()
 	check("after a refresh under that", 0)
+}
+
+func TestAnotherReleaseDoesNotUseTheIndex(t *testing.T) {
+	f := Sample(t)
+	f.RefreshIndex()
+
+	settings := f.Settings
+	settings.Release = "2.0.0"
+	f.Configure(settings)
+	_, built := readNames(t, f)
+	Same(t, "built", built, 10)
+}
+
+func TestACommandThatExitsDoesNotWaitToRefresh(t *testing.T) {
+	f := Sample(t)
+	f.DuringWrite(func() { f.Gate.LeaveIndexFresh(t.Context()) })
+	_, built := readNames(t, f)
+	Same(t, "built after a busy exit", built, 10)
+
+	f.Gate.LeaveIndexFresh(t.Context())
+	_, built = readNames(t, f)
+	Same(t, "built after a quiet exit", built, 0)
+}
+
+func TestAProcessBesideServeLeavesItTheIndex(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := Sample(t)
+		beside := tools.NewGate(f.DB, tools.Settings{Policy: Policy(t, "base_evidence: [sbom]")}, f.Log())
+		go beside.KeepOwnIndexFresh(t.Context())
+		time.Sleep(time.Minute)
+
+		f.RefreshIndex()
+		time.Sleep(time.Minute)
+		_, built := readNames(t, f)
+		Same(t, "built", built, 0)
+	})
 }

@@ -3,7 +3,6 @@ package portfolio
 // This file has the parts of the index that describe a product, whatever its versions, and the search in them.
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ var (
 	// profiles has one entry for each product.
 	profiles = tools.NewIndex("profiles", profileOf, codeProfile)
 	// ownerships has an entry for each owner of a product.
-	ownerships = tools.NewIndex("owners", ownersOf, codePerson)
+	ownerships = tools.NewIndex("owners", ownersOf, tools.CodePerson)
 )
 
 // A profile is what the filters need to know about a product itself.
@@ -89,9 +88,9 @@ func withOwner(meets func(rules.Person) bool) *productSet {
 // mentioning is the products whose id, name, type or owner contains query, or into which one was merged whose id or
 // name does.
 func mentioning(query string) *productSet {
-	text := textSearch{wanted: []byte(rules.Fold(query))}
-	wanted := string(text.wanted)
-	byOwner := withOwner(func(p rules.Person) bool { return text.isIn(p.Name, " ", p.Email, " ", p.SlackID) })
+	wanted := rules.Fold(query)
+	isIn := func(text string) bool { return strings.Contains(strings.ToLower(text), wanted) }
+	byOwner := withOwner(func(p rules.Person) bool { return isIn(p.Name + " " + p.Email + " " + p.SlackID) })
 
 	fill := func(c *tools.Context, ids map[string]bool) error {
 		err := profiles.Each(c, func(productID string, entries []profile) {
@@ -100,7 +99,7 @@ func mentioning(query string) *productSet {
 			if isNamed && p.mergedInto != "" {
 				ids[p.mergedInto] = true
 			}
-			if isNamed || text.isIn(p.kind) {
+			if isNamed || isIn(p.kind) {
 				ids[productID] = true
 			}
 		})
@@ -110,21 +109,4 @@ func mentioning(query string) *productSet {
 		return byOwner.fill(c, ids)
 	}
 	return &productSet{parts: []tools.IndexPart{profiles, ownerships}, fill: fill}
-}
-
-// A textSearch looks for a folded text, and ignores the case of ASCII letters.
-type textSearch struct{ wanted, buffer []byte }
-
-// isIn reports whether the pieces, joined, contain the text.
-func (s *textSearch) isIn(pieces ...string) bool {
-	s.buffer = s.buffer[:0]
-	for _, piece := range pieces {
-		s.buffer = append(s.buffer, piece...)
-	}
-	for i, b := range s.buffer {
-		if 'A' <= b && b <= 'Z' {
-			s.buffer[i] += 'a' - 'A'
-		}
-	}
-	return bytes.Contains(s.buffer, s.wanted)
 }

@@ -95,6 +95,13 @@ func TestFiltersOfProducts(t *testing.T) {
 	}
 }
 
+func TestAQueryIgnoresTheCaseOfAnyLetter(t *testing.T) {
+	t.Parallel()
+	f := Sample(t)
+	f.Do(Admin, "save_product", `{"product_id": "PROD-003", "owners": ["Émile Roux <roux@example.com>"]}`)
+	Same(t, "products", numbers(products(f, Member, `{"query": "Émile"}`)), "3")
+}
+
 func TestFiltersOfAssessments(t *testing.T) {
 	t.Parallel()
 	f := Sample(t)

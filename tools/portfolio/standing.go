@@ -159,18 +159,11 @@ func codeAssessment(c *codec.Coder, a *assessmentStanding) {
 	codec.Text(c, &a.status)
 	c.Bool(&a.isSignedOff)
 	c.String(&a.targetDate)
-	codePerson(c, &a.assignee)
+	tools.CodePerson(c, &a.assignee)
 	c.Time(&a.reviewDue)
 	c.String(&a.blockers)
 	c.Bool(&a.mayBePatch)
 	c.String(&a.channel)
-}
-
-func codePerson(c *codec.Coder, p *rules.Person) {
-	c.String(&p.Name)
-	c.String(&p.Email)
-	c.String(&p.SlackID)
-	c.String(&p.Account)
 }
 
 func codeParty(c *codec.Coder, p *rules.Party) { codec.Word(c, p, parties) }

@@ -48,7 +48,7 @@ func buildAgendas(c *tools.Context, versions []tools.IndexedVersion) ([]indexedA
 func codeAgenda(c *codec.Coder, a *indexedAgenda) {
 	c.Int(&a.number)
 	c.String(&a.AssessmentID)
-	codePerson(c, &a.Assignee)
+	tools.CodePerson(c, &a.Assignee)
 	c.String(&a.TargetDate)
 	c.Time(&a.OpenedAt)
 	c.Bool(&a.IsOpen)
@@ -58,13 +58,6 @@ func codeAgenda(c *codec.Coder, a *indexedAgenda) {
 	c.Time(&a.Clock.Due)
 	codec.List(c, &a.Items, codeItem)
 	codec.List(c, &a.Recorded, codeOpenStretch)
-}
-
-func codePerson(c *codec.Coder, p *rules.Person) {
-	c.String(&p.Name)
-	c.String(&p.Email)
-	c.String(&p.SlackID)
-	c.String(&p.Account)
 }
 
 func codeTaskID(c *codec.Coder, id *store.TaskID) {

@@ -94,6 +94,7 @@ func withConfiguredApp(ctx context.Context, env Environment, cfg config.Config, 
 	settings := tools.Settings{Policy: policy, Zone: cfg.Zone, AllowSelfApproval: cfg.AllowSelfApproval}
 	settings.Digests = cfg.Digests
 	settings.Directory = a.lookUp
+	settings.Release = env.Version
 	a.gate = tools.NewGate(a.db, settings, a.log, subjects.Tools(opts.group, a.process))
 	if isFallback {
 		if err := a.useLastPolicy(ctx); err != nil {

@@ -35,7 +35,7 @@ func (c mcpCommand) serve(ctx context.Context, a *app) error {
 	defer background.Wait()
 	untilDone, stop := context.WithCancel(ctx)
 	defer stop()
-	background.Go(func() { a.gate.KeepIndexFresh(untilDone) })
+	background.Go(func() { a.gate.KeepOwnIndexFresh(untilDone) })
 
 	stdio := server.NewStdioServer(tools.NewServer(a.gate, a.env.Version))
 	stdio.SetErrorLogger(slog.NewLogLogger(a.log.Handler(), slog.LevelError))
