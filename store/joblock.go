@@ -1,9 +1,9 @@
 package store
 
 // On PostgreSQL, storing, leasing and finishing a job have a lock of their own, so they do not wait for a long write.
-// That is safe because such a transaction changes one job, by a statement that checks its own condition, and reads
-// nothing else. An ordinary write only adds jobs, or deletes finished ones. The few that change or count on waiting
-// jobs also take this lock. They take it second, and its other holders never take the write lock, so none deadlocks.
+// That is safe because such a transaction changes one job, and perhaps the receipt of its key, by statements that check
+// their own conditions. An ordinary write only adds jobs, or deletes finished ones. A redaction and a migration also
+// take this lock. They take it second, and its other holders never take the write lock, so none deadlocks.
 //
 // SQLite has one lock for the whole file.
 

@@ -53,16 +53,6 @@ func (p *pool) use(ctx context.Context, fn func(*connection) error) error {
 	}
 }
 
-// tryUse is like use, but returns errBusy rather than wait for a connection.
-func (p *pool) tryUse(ctx context.Context, fn func(*connection) error) error {
-	select {
-	case p.inUse <- struct{}{}:
-		return p.lend(ctx, fn)
-	default:
-		return errBusy
-	}
-}
-
 // useInBackground starts fn on a connection, unless none is idle. Closing the pool waits for it.
 func (p *pool) useInBackground(ctx context.Context, fn func(*connection) error) {
 	select {
@@ -90,10 +80,7 @@ func (p *pool) lend(ctx context.Context, fn func(*connection) error) error {
 		return err
 	}
 	defer c.reset(ctx)
-	if err := fn(c); err != nil {
-		return err
-	}
-	return c.flush(ctx) // outside a transaction, there is no commit to take the queue along
+	return fn(c)
 }
 
 // connect opens c, unless it is open already.
@@ -132,7 +119,19 @@ func (p *pool) transact(ctx context.Context, fn func(*connection) error) error {
 
 // tryTransact is like transact, but returns errBusy rather than wait for a connection or for the write lock.
 func (p *pool) tryTransact(ctx context.Context, fn func(*connection) error) error {
-	return p.tryUse(ctx, func(c *connection) error { return p.transactOn(ctx, c, p.tryBegin, fn) })
+	return p.tryTransactWith(p.tryBegin)(ctx, fn)
+}
+
+// tryTransactWith is [pool.tryTransact] with another way to begin.
+func (p *pool) tryTransactWith(begin beginFunc) transactFunc {
+	return func(ctx context.Context, fn func(*connection) error) error {
+		select {
+		case p.inUse <- struct{}{}:
+			return p.lend(ctx, func(c *connection) error { return p.transactOn(ctx, c, begin, fn) })
+		default:
+			return errBusy
+		}
+	}
 }
 
 func (p *pool) transactOn(ctx context.Context, c *connection, begin beginFunc, fn func(*connection) error) error {

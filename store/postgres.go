@@ -25,8 +25,8 @@ const (
 	beginRead = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`
 )
 
-// beginLocking begins a transaction that takes a lock. A replica that freezes while it holds one loses it within a
-// minute.
+// beginLocking begins a transaction that takes a lock. A replica that freezes between two round trips loses the lock
+// within a minute. The server has no such limit for one that freezes in the middle of a round trip.
 var beginLocking = []string{
 	`BEGIN ISOLATION LEVEL READ COMMITTED`,
 	`SET LOCAL lock_timeout = '90s'`,

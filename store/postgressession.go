@@ -74,16 +74,16 @@ func (c *postgresSession) flush(ctx context.Context) error {
 	if c.failure != nil || len(c.queue) == 0 {
 		return c.failure
 	}
-	// Until something of a transaction has been sent, all of it can be sent again.
-	// A statement outside a transaction must be safe to repeat.
-	return c.send(ctx, !c.hasBegun)
+	return c.send(ctx)
 }
 
 func (c *postgresSession) failed() error { return c.failure }
 
-// send empties the queue. If the connection has died while idle, as all do when the server restarts, and mayRepeat is
-// set, it reconnects once.
-func (c *postgresSession) send(ctx context.Context, mayRepeat bool) error {
+// send empties the queue. A connection may have died while idle, as all do when the server restarts. So a transaction's
+// first round trip is sent again on a new one if it had no answer. If that round trip also commits, or is outside
+// a transaction, it must be safe to repeat.
+func (c *postgresSession) send(ctx context.Context) error {
+	mayRepeat := !c.hasBegun
 	requests := slices.Concat(plainRequests(c.opening...), c.queue)
 	c.hasBegun = c.hasBegun || len(c.opening) > 0
 	c.opening, c.queue, c.queuedBytes = nil, nil, 0
@@ -114,7 +114,7 @@ func (c *postgresSession) runWithin(ctx context.Context, timeout time.Duration, 
 	if c.failure != nil {
 		return c.failure
 	}
-	if err := c.send(ctx, !c.hasBegun); err != nil {
+	if err := c.send(ctx); err != nil {
 		return err
 	}
 	c.failure = c.pipe.run(ctx, timeout, script)
@@ -129,7 +129,7 @@ func (c *postgresSession) commit(ctx context.Context) error {
 		return c.rollback(ctx)
 	}
 	c.queue = append(c.queue, plainRequests("COMMIT")...)
-	if err := c.send(ctx, false); err != nil {
+	if err := c.send(ctx); err != nil {
 		return err
 	}
 	c.hasBegun = false

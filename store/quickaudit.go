@@ -7,12 +7,10 @@ package store
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"sync"
 )
-
-// maxQuickRecords keeps the records within one round trip, which is their transaction.
-const maxQuickRecords = 128
 
 // A lastHead is where this process believes the audit log to end. A wrong belief costs only time.
 type lastHead struct {
@@ -57,14 +55,17 @@ func (tx *Tx) glimpseHead() error {
 
 // Each statement sees what was committed before it began, so the lock and the check cannot be one.
 const (
-	tryWriteLock = `
+	// If the connection breaks, all is sent a second time, while the server may still be committing the first.
+	// awaitFirstTry has the second wait for that. Its key is the same for both, and random.
+	awaitFirstTry = `SELECT pg_advisory_xact_lock(CAST($1 AS BIGINT))`
+	tryWriteLock  = `
 		SELECT set_config('prodsec.locked', CAST(pg_try_advisory_xact_lock(` + writeLock + `) AS TEXT), TRUE)`
 	hasWriteLock = `current_setting('prodsec.locked') = 'true'`
 	checkHead    = `
 		SELECT set_config('prodsec.follows', CAST(` + hasWriteLock + `
 			AND (SELECT hash FROM audit ORDER BY seq DESC LIMIT 1) = $1
 			AND NOT (` + selectHasPending + `) AS TEXT), TRUE)`
-	// selectOutcome is also right if the connection broke, and all has been sent a second time.
+	// selectOutcome also finds the records if a first try has stored them.
 	selectOutcome = `SELECT ` + hasWriteLock + `, EXISTS (SELECT 1 FROM audit WHERE seq = $1 AND hash = $2)`
 )
 
@@ -75,12 +76,16 @@ var insertAuditIfItFollows = fmt.Sprintf(
 // appendQuickly appends all of a batch in one round trip, or nothing. It returns errBusy if a write is under way.
 func (db *DB) appendQuickly(ctx context.Context, b batch) (isAppended bool, err error) {
 	head := db.lastHead.get()
-	if !db.postgres || head.Seq == 0 || len(b.Turns) > 0 || len(b.Audit) > maxQuickRecords {
+	if !db.postgres || head.Seq == 0 || len(b.Turns) > 0 {
 		return false, nil
 	}
 
 	var hadLock bool
-	err = db.transact(ctx, db.writer.tryUse, func(tx *Tx) (err error) {
+	outcome := oneRow(selectOutcome, list(&hadLock, &isAppended), new(bool))
+	err = db.transact(ctx, db.writer.tryTransactWith(beginWith(beginLocking...)), func(tx *Tx) (err error) {
+		if err := tx.exec(awaitFirstTry, rand.Int64()); err != nil {
+			return err
+		}
 		if err := tx.exec(tryWriteLock); err != nil {
 			return err
 		}
@@ -91,11 +96,13 @@ func (db *DB) appendQuickly(ctx context.Context, b batch) (isAppended bool, err 
 		if err != nil {
 			return err
 		}
-		return tx.one(selectOutcome, list(head.Seq, head.Hash), &hadLock, &isAppended)
+		return tx.submit(outcome, list(head.Seq, head.Hash)) // it goes with the commit
 	})
 	switch {
 	case err != nil:
 		return false, err
+	case outcome.err != nil:
+		return false, outcome.err
 	case isAppended:
 		db.lastHead.set(head)
 		return true, nil
