@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"prodsec/rules"
 	"prodsec/store/storetest"
 )
 
@@ -78,6 +79,32 @@ func TestTogetherKeepsEachStepsErrorApart(t *testing.T) {
 			t.Errorf("got %v and %d", err, other)
 		}
 		return tx.one(`SELECT 1`, nil, &n)
+	}))
+}
+
+func TestStepKeepsItsOwnChoiceOfFindings(t *testing.T) {
+	must(t, open(t).Read(t.Context(), func(tx *Tx) error {
+		tx.NarrowTo(rules.FindingRule{})
+		outer := tx.findingFilter
+		narrowTo := func(rule rules.FindingRule) func() error {
+			return func() error {
+				if tx.findingFilter != outer {
+					t.Errorf("a step begins with %+v, want %+v", tx.findingFilter, outer)
+				}
+				tx.NarrowTo(rule)
+				own := tx.findingFilter
+				_, err := tx.Head()
+				if tx.findingFilter != own {
+					t.Errorf("a step goes on with %+v, want %+v", tx.findingFilter, own)
+				}
+				return err
+			}
+		}
+		err := tx.Together(narrowTo(rules.FindingRule{Unrated: true}), narrowTo(rules.FindingRule{UnratedWithFix: true}))
+		if tx.findingFilter != outer {
+			t.Errorf("the steps leave %+v, want %+v", tx.findingFilter, outer)
+		}
+		return err
 	}))
 }
 

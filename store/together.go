@@ -9,15 +9,24 @@ import (
 
 var errAbandoned = errors.New("another step has panicked")
 
+// A stepState is the part of a transaction that each step of [Tx.Together] has to itself.
+type stepState struct {
+	pause         func(struct{}) bool // set while steps take turns
+	findingFilter findingFilter       // set by [Tx.NarrowTo]
+}
+
 // Together runs steps that do not depend on each other, so that their queries share round trips to PostgreSQL.
 // It returns the error of the first step that has one. A step may call any method of the transaction, and Together
-// too, but must not make a savepoint.
+// too, but must not make a savepoint. Its [Tx.NarrowTo] holds for that step alone.
 //
 // The steps never run at the same time, so they need no locks. On SQLite each runs to its end, until one fails.
 // On PostgreSQL each runs until it needs an answer. Then all their queries are sent, in order, and they go on.
 func (tx *Tx) Together(steps ...func() error) error {
+	outer := tx.stepState
+	defer func() { tx.stepState = outer }()
 	if !tx.db.postgres || len(steps) < 2 {
 		for _, step := range steps {
+			tx.stepState = outer
 			if err := step(); err != nil {
 				return err
 			}
@@ -25,12 +34,11 @@ func (tx *Tx) Together(steps ...func() error) error {
 		return nil
 	}
 
-	outer := tx.pause
-	defer func() { tx.pause = outer }()
 	errs := make([]error, len(steps))
 	unfinished := make([]resumeFunc, len(steps))
 	for i, step := range steps {
 		resume, stop := iter.Pull(func(pause func(struct{}) bool) {
+			tx.stepState = outer
 			tx.pause = pause
 			errs[i] = step()
 		})
@@ -43,7 +51,7 @@ func (tx *Tx) Together(steps ...func() error) error {
 		if len(unfinished) == 0 {
 			return cmp.Or(errs...)
 		}
-		tx.pause = outer
+		tx.stepState = outer
 		if err := tx.await(); errors.Is(err, errAbandoned) { // each step learns of any other error by itself
 			return err
 		}
@@ -77,12 +85,12 @@ func (resume resumeFunc) finishes() bool {
 
 // await returns once every statement that the caller has submitted has its outcome.
 func (tx *Tx) await() error {
-	pause := tx.pause
-	if pause == nil {
+	own := tx.stepState
+	if own.pause == nil {
 		return tx.connection.flush(tx.ctx)
 	}
-	isResumed := pause(struct{}{})
-	tx.pause = pause
+	isResumed := own.pause(struct{}{})
+	tx.stepState = own
 	if !isResumed {
 		return errAbandoned
 	}

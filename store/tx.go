@@ -14,19 +14,18 @@ type Tx struct {
 	// Now is the time at which the transaction began.
 	Now time.Time
 
-	db            *DB
-	connection    *connection
-	ctx           context.Context
-	enqueued      []string            // the kinds of the jobs that it has added
-	seals         map[Seal]string     // the seals of its next audit record
-	reading       document.Reading    // set by [Tx.PreloadDocument]
-	findingFilter findingFilter       // set by [Tx.NarrowTo]
-	meter         *meter              // set by [DB.ReadInTurn]
-	pause         func(struct{}) bool // set while a step of [Tx.Together] runs
-	unindexed     unindexed           // set by [Tx.noteNames]
-	isRead        bool                // set by [DB.Read]
-	known         known
-	hasFolded     bool // whether it may have moved the mark of the pending records
+	db         *DB
+	connection *connection
+	ctx        context.Context
+	enqueued   []string         // the kinds of the jobs that it has added
+	seals      map[Seal]string  // the seals of its next audit record
+	reading    document.Reading // set by [Tx.PreloadDocument]
+	meter      *meter           // set by [DB.ReadInTurn]
+	unindexed  unindexed        // set by [Tx.noteNames]
+	isRead     bool             // set by [DB.Read]
+	known      known
+	hasFolded  bool // whether it may have moved the mark of the pending records
+	stepState
 }
 
 // wakeWorkers tells this process's workers about the jobs that the transaction has added.
