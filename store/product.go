@@ -20,9 +20,9 @@ func (tx *Tx) ProductID(idOrName string) (string, error) {
 // ProductsByID loads the current version of each of the products that exists, in no order.
 func (tx *Tx) ProductsByID(ids []string) ([]rules.Facts, error) {
 	all := make([]rules.Facts, 0, len(ids))
-	err := Together(tx, slices.Collect(slices.Chunk(ids, batchSize)), func(batch []string) error {
-		placeholders, args := inList(anys(batch))
-		found, err := tx.load(selection{from: currentVersions, where: `p.id IN ` + placeholders, args: args})
+	err := Together(tx, slices.Collect(slices.Chunk(ids, factsPerBatch)), func(batch []string) error {
+		set := tx.setOf(batch)
+		found, err := tx.load(selection{from: currentVersions, where: set.has("p.id"), args: set.args})
 		all = append(all, found...)
 		return err
 	})

@@ -68,6 +68,26 @@ func TestTogetherTakesTheRoundTripsOfItsLongestStep(t *testing.T) {
 	}
 }
 
+func TestGatherHoldsOnlySoManyStepsAtOnce(t *testing.T) {
+	numbers := make([]int, maxSteps+10)
+	for n := range numbers {
+		numbers[n] = n
+	}
+	running, most := 0, 0
+	got, err := ReadValue(t.Context(), open(t).DB, func(tx *Tx) ([]int, error) {
+		return Gather(tx, numbers, func(n int) (int, error) {
+			running++
+			defer func() { running-- }()
+			most = max(most, running)
+			return queryValue[int](tx, `SELECT CAST($1 AS BIGINT)`, n)
+		})
+	})
+	must(t, err)
+	if !slices.Equal(got, numbers) || most > maxSteps {
+		t.Errorf("got %d results, from %d steps at once", len(got), most)
+	}
+}
+
 func TestTogetherKeepsEachStepsErrorApart(t *testing.T) {
 	stop := errors.New("stop")
 	must(t, open(t).Read(t.Context(), func(tx *Tx) error {

@@ -9,6 +9,9 @@ import (
 
 var errAbandoned = errors.New("another step has panicked")
 
+// maxSteps is how many steps take turns at once. Each holds some kilobytes until all have ended.
+const maxSteps = 5000
+
 // A stepState is the part of a transaction that each step of [Tx.Together] has to itself.
 type stepState struct {
 	pause         func(struct{}) bool // set while steps take turns
@@ -34,6 +37,18 @@ func (tx *Tx) Together(steps ...func() error) error {
 		return nil
 	}
 
+	for some := range slices.Chunk(steps, maxSteps) {
+		tx.stepState = outer
+		if err := tx.takeTurns(some); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeTurns runs each step until it needs an answer, sends their queries, and repeats that until all have ended.
+func (tx *Tx) takeTurns(steps []func() error) error {
+	outer := tx.stepState
 	errs := make([]error, len(steps))
 	unfinished := make([]resumeFunc, len(steps))
 	for i, step := range steps {
@@ -58,21 +73,39 @@ func (tx *Tx) Together(steps ...func() error) error {
 	}
 }
 
-// maxSteps limits the memory that [Together] takes. Each step holds some kilobytes until all have ended.
-const maxSteps = 5000
-
-// Together is [Tx.Together] with a step for each item. It takes a few thousand items at a time.
+// Together is [Tx.Together] with a step for each item.
 func Together[T any](tx *Tx, items []T, step func(T) error) error {
-	for chunk := range slices.Chunk(items, maxSteps) {
-		steps := make([]func() error, len(chunk))
-		for i, item := range chunk {
-			steps[i] = func() error { return step(item) }
-		}
-		if err := tx.Together(steps...); err != nil {
-			return err
-		}
+	steps := make([]func() error, len(items))
+	for i, item := range items {
+		steps[i] = func() error { return step(item) }
 	}
-	return nil
+	return tx.Together(steps...)
+}
+
+// Into makes a step for [Tx.Together] that keeps what read returns.
+func Into[T any](result *T, read func() (T, error)) func() error {
+	return func() (err error) {
+		*result, err = read()
+		return err
+	}
+}
+
+// Gather reads something for each item, as steps of [Tx.Together]. The results are in the items' order, and never nil.
+func Gather[Item, Result any](tx *Tx, items []Item, read func(Item) (Result, error)) ([]Result, error) {
+	results := make([]Result, len(items))
+	steps := make([]func() error, len(items))
+	for i, item := range items {
+		steps[i] = loadInto(&results[i], read, item)
+	}
+	if err := tx.Together(steps...); err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// loadInto is [Into] for a function of one argument.
+func loadInto[A, T any](result *T, load func(A) (T, error), arg A) func() error {
+	return Into(result, func() (T, error) { return load(arg) })
 }
 
 // A resumeFunc runs a step until it pauses or ends.
