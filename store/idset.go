@@ -6,7 +6,8 @@ import "encoding/json"
 // one prepared statement serves lists of any length.
 func (tx *Tx) isOneOf(column, placeholder string) string {
 	if tx.db.postgres {
-		return column + ` = ANY (ARRAY(SELECT json_array_elements_text(CAST(CAST(` + placeholder + ` AS TEXT) AS json))))`
+		texts := `SELECT json_array_elements_text(CAST(CAST(` + placeholder + ` AS TEXT) AS json))`
+		return column + ` = ANY (ARRAY(` + texts + `))`
 	}
 	return column + ` IN (SELECT value FROM json_each(` + placeholder + `))`
 }

@@ -120,7 +120,9 @@ func TestStepKeepsItsOwnChoiceOfFindings(t *testing.T) {
 				return err
 			}
 		}
-		err := tx.Together(narrowTo(rules.FindingRule{Unrated: true}), narrowTo(rules.FindingRule{UnratedWithFix: true}))
+		err := tx.Together(
+			narrowTo(rules.FindingRule{Unrated: true}),
+			narrowTo(rules.FindingRule{UnratedWithFix: true}))
 		if tx.findingFilter != outer {
 			t.Errorf("the steps leave %+v, want %+v", tx.findingFilter, outer)
 		}

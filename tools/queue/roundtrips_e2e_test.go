@@ -22,7 +22,7 @@ func TestHomeRoundTrips(t *testing.T) {
 			published := h.Calls("views.publish")
 			h.OpenHome(user)
 			h.WaitCalls("views.publish", published+1)
-			h.WaitHome(user, "PROD-")
+			h.WaitHome(user, "Policy "+gate.Policy().Digest[:12]) // a refusal has no such line
 		})
 	}
 }
