@@ -3,7 +3,9 @@ package product_test
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 
 	"prodsec/store/storetest"
 	"prodsec/tools"
@@ -97,4 +99,30 @@ func TestImportRoundTripsForAssessedProducts(t *testing.T) {
 		return portfolio.Products[i].ID + ",Another type,carol@example.com"
 	})
 	proxy.WantAtMost(t, 70, "an import", func() { importSheet(t, f, sheet) })
+}
+
+func TestAnImportSeesAWriteThatComesAfterItsPlan(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := Empty(t)
+		importSheet(t, f, "ID,Name\nA1,Alpha\n")
+		arguments := importOf(t, "Name,Has REST API\nalpha,yes\nBeta,yes\nGamma,no\n", false)
+
+		var (
+			calls    sync.WaitGroup
+			imported tools.Call
+		)
+		f.DuringWrite(func() { // they take the lock in this order
+			calls.Go(func() { f.Try(Admin, "save_product", `{"name": "Beta"}`) })
+			synctest.Wait()
+			calls.Go(func() { imported, _ = f.Try(Admin, "import_products", arguments) })
+			synctest.Wait()
+		})
+		calls.Wait()
+
+		report, err := tools.Value[tools.ImportReport](imported)
+		noError(t, err)
+		Same(t, "counts", report.String(), "1 created, 2 updated, 0 unchanged")
+		Same(t, "kept names", report.Kept, []string{"row 2: alpha is taken as Alpha (A1)."})
+		Same(t, "the new product's id", f.Readiness("Gamma").ProductID, "PROD-002")
+	})
 }

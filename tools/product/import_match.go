@@ -73,10 +73,10 @@ func (im *importer) namesakes(name string) []string {
 
 func (im *importer) isInFile(idOrName string) bool { return im.inFile[rules.NameKey(idOrName)] }
 
-// keepName replaces the row's name with the product's, if it is a former name or was only used to find the product.
-func (im *importer) keepName(p rules.Product, row *roster.Row) {
+// nameFor returns the row's name, or the product's if the row's is a former name or was only used to find the product.
+func (im *importer) nameFor(p rules.Product, row *roster.Row) string {
 	if p.Name == "" || row.Name == "" || row.Name == p.Name {
-		return
+		return row.Name
 	}
 	var note string
 	switch {
@@ -87,10 +87,10 @@ func (im *importer) keepName(p rules.Product, row *roster.Row) {
 	case row.ID == "":
 		note = fmt.Sprintf("%s is taken as %s (%s).", row.Name, p.Name, p.ID)
 	default:
-		return // the row renames the product
+		return row.Name // the row renames the product
 	}
 	im.keptNames.Add(aboutRow(row.Line, note))
-	row.Name = p.Name
+	return p.Name
 }
 
 // checkTakeover refuses a row that seems to be another product under this one's id, and not this one with a new name.

@@ -2,6 +2,7 @@ package product
 
 import (
 	"errors"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -30,10 +31,18 @@ type importer struct {
 	inFile map[string]bool
 }
 
-// An appliedRow is a row that has been taken, and the name that its product has after it.
+// An appliedRow is a row that has been taken.
 type appliedRow struct {
 	*roster.Row
-	name string
+	// givenName is the row's name as [importer.nameFor] took it, and productName is the product's after the row.
+	givenName, productName string
+}
+
+// isRepeatedBy reports whether another row, whose name is taken as givenName, has the same values.
+func (a appliedRow) isRepeatedBy(other roster.Row, givenName string) bool {
+	other.Line = a.Line
+	other.Name = a.Name
+	return givenName == a.givenName && reflect.DeepEqual(*a.Row, other)
 }
 
 func newImporter(c *tools.Context, report tools.ImportReport) (*importer, error) {
@@ -73,8 +82,9 @@ func (im *importer) importRows(rows []roster.Row) error {
 	if err := im.loadAhead(rows); err != nil {
 		return err
 	}
-	for _, row := range rows {
-		err := im.importRow(&row)
+	for i := range rows {
+		row := &rows[i]
+		err := im.importRow(row)
 		if refusal, ok := errors.AsType[*tools.Refusal](err); ok {
 			im.problems = append(im.problems, roster.Problem{Line: row.Line, Cause: refusal.Message})
 		} else if err != nil {
@@ -93,19 +103,19 @@ func (im *importer) importRow(row *roster.Row) error {
 		im.retired.Add(aboutRow(row.Line, retiredNote(e.Product)))
 		return nil
 	}
-	im.keepName(e.Product, row)
+	name := im.nameFor(e.Product, row)
 	if first, isRepeated := im.applied[e.Product.ID]; isRepeated {
-		if sameValues(*first.Row, *row) {
+		if first.isRepeatedBy(*row, name) {
 			return nil
 		}
 		const message = "%s is also on row %d, with other values. Keep one of the two."
 		return tools.Refuse(tools.Conflict, message, e.Product.Name, first.Line)
 	}
 	if !e.isNew() {
-		return im.update(e, row)
+		return im.update(e, row, name)
 	}
 
-	if err := im.apply(e, row); err != nil {
+	if err := im.apply(e, row, name); err != nil {
 		return err
 	}
 	im.report.Created++
@@ -119,21 +129,15 @@ func retiredNote(p rules.Product) string {
 	return p.Name + " (" + p.ID + ") is retired. Remove the row, or restore the product first."
 }
 
-// sameValues reports whether two rows differ only in their line.
-func sameValues(a, b roster.Row) bool {
-	a.Line = b.Line
-	return reflect.DeepEqual(a, b)
-}
-
 // update applies a row to a product that is registered already.
-func (im *importer) update(e *productEdit, row *roster.Row) error {
-	if err := im.checkTakeover(e, row.Name); err != nil {
+func (im *importer) update(e *productEdit, row *roster.Row, name string) error {
+	if err := im.checkTakeover(e, name); err != nil {
 		return err
 	}
 	if err := checkRollback(e, row.Version); err != nil {
 		return err
 	}
-	if err := im.apply(e, row); err != nil {
+	if err := im.apply(e, row, name); err != nil {
 		return err
 	}
 	if len(e.Events()) == 0 {
@@ -166,36 +170,43 @@ func checkRollback(e *productEdit, version string) error {
 	return tools.Refuse(tools.Conflict, message, e.Product.Name, version, e.Version.Name)
 }
 
-// apply adds the row's values to the plan, and remembers them for the rows after it.
-func (im *importer) apply(e *productEdit, row *roster.Row) error {
-	row.Labels = slices.Clone(row.Labels)
-	for i, given := range row.Labels {
-		label, err := rules.NewLabel(given.Name, given.Value)
-		if err != nil {
-			return tools.Refuse(tools.Invalid, "%v.", err)
-		}
-		row.Labels[i] = label
+// apply adds the row's values to the plan, with name in place of its own, and remembers it for the rows after it.
+func (im *importer) apply(e *productEdit, row *roster.Row, name string) error {
+	u, err := updateOf(row, name)
+	if err != nil {
+		return err
 	}
 	oldName := e.Product.Name
 	e.names = im.names
-	change, err := e.plan(updateOf(row))
+	change, err := e.plan(u)
 	if err != nil {
 		return err
 	}
 	if change != nil {
+		if maps.Equal(change.Version.Answers, row.Answers) && len(row.Answers) > 0 {
+			change.Version.Answers = row.Answers // a copy for each row would be a fifth of the plan's memory
+		}
 		im.changes = append(im.changes, change)
 	}
 	if e.Product.Name != oldName {
 		im.names.Put(store.Listing{ID: e.Product.ID, Name: e.Product.Name}, oldName)
 	}
-	im.applied[e.Product.ID] = appliedRow{Row: row, name: e.Product.Name}
+	im.applied[e.Product.ID] = appliedRow{Row: row, givenName: name, productName: e.Product.Name}
 	return nil
 }
 
-func updateOf(row *roster.Row) update {
+func updateOf(row *roster.Row, name string) (update, error) {
+	var labels []rules.Label
+	for _, given := range row.Labels {
+		label, err := rules.NewLabel(given.Name, given.Value)
+		if err != nil {
+			return update{}, tools.Refuse(tools.Invalid, "%v.", err)
+		}
+		labels = append(labels, label)
+	}
 	return update{
 		Details: Details{
-			Name:          row.Name,
+			Name:          name,
 			Type:          row.Type,
 			Environment:   row.Environment,
 			Channel:       row.Channel,
@@ -205,7 +216,7 @@ func updateOf(row *roster.Row) update {
 		version:  row.Version,
 		owners:   row.Owners,
 		answers:  row.Answers,
-		labels:   row.Labels,
+		labels:   labels,
 		imported: true,
-	}
+	}, nil
 }

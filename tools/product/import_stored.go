@@ -85,7 +85,7 @@ func (p storedProduct) loadPast() error {
 // load begins the edit of a product that is stored, or that an earlier row has registered.
 func (im *importer) load(id string) (*productEdit, error) {
 	if first, ok := im.applied[id]; ok { // a second row is only compared with the first
-		return newEdit(im.call, rules.Facts{Product: rules.Product{ID: id, Name: first.name}}), nil
+		return newEdit(im.call, rules.Facts{Product: rules.Product{ID: id, Name: first.productName}}), nil
 	}
 	if p, ok := im.stored[id]; ok {
 		e := newEdit(im.call, p.facts)
