@@ -9,8 +9,8 @@ import (
 	"runtime/debug"
 )
 
-// SetAttachmentAside moves a large file that came with the call from memory to the disk, where it waits for
-// [Context.KeepAttachment]. Call it at the end of Prepare: nothing can read the file afterwards, and no later call
+// SetAttachmentAside moves a large file that [Settings.AttachedSBOM] has read from memory to the disk, where it waits
+// for [Context.KeepAttachment]. Call it at the end of Prepare: nothing can read the file afterwards, and no later call
 // gets it. If there is no room on the disk, the file stays in memory.
 func (s Settings) SetAttachmentAside() {
 	a := s.attachment

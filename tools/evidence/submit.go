@@ -87,7 +87,9 @@ func prepare(s tools.Settings, in *preparedRequest) error {
 	in.scanned = scanned
 	in.asDocument = extract.Attachment(s)
 	in.checks = in.runChecks(s)
-	s.SetAttachmentAside()
+	if scanned.SBOM != nil {
+		s.SetAttachmentAside()
+	}
 	return nil
 }
 
