@@ -1,7 +1,6 @@
 package store
 
 import (
-	"slices"
 	"testing"
 
 	"prodsec/rules"
@@ -11,7 +10,7 @@ func TestConditionsLeaveNoPreparedStatements(t *testing.T) {
 	err := open(t).Read(t.Context(), func(tx *Tx) error {
 		before := tx.connection.prepared()
 		for n := 1; n < 5; n++ {
-			list := ProductList(TypeIn(slices.Repeat([]string{"SaaS"}, n)), SignedOff().Not())
+			list := ProductList(AssigneeIn(make([]rules.Person, n)).Not())
 			if _, _, err := tx.LoadPage(list, Page{Limit: 1}); err != nil {
 				return err
 			}
