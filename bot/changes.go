@@ -44,7 +44,7 @@ type catchUpKey struct{}
 
 // catchingUpOnce returns a context in which lookups share one [changeLog.catchUp]. It is for one brief step.
 func (l *changeLog) catchingUpOnce(ctx context.Context) context.Context {
-	return context.WithValue(ctx, catchUpKey{}, sync.OnceValue(func() error { return l.readChanges(ctx) }))
+	return context.WithValue(ctx, catchUpKey{}, sync.OnceValue(func() error { return l.catchUp(ctx) }))
 }
 
 func (l *changeLog) readChanges(ctx context.Context) error {

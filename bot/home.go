@@ -26,6 +26,7 @@ func (b *Bot) onHomeOpened(ctx context.Context, e homeEvent, ack ackFunc) error 
 		b.suggestPrompts(ctx, e.Channel)
 		return nil
 	}
+	ctx = b.directory.changes.catchingUpOnce(ctx)
 	ctx, err := b.directory.identify(ctx, e.User, fresh)
 	if err != nil {
 		return err

@@ -49,14 +49,18 @@ func (b *Bot) checkOwners(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var owners, unknown []rules.Person
+	var (
+		owners []rules.Person
+		listed store.UnknownList
+	)
 	err = b.DB.Read(ctx, func(tx *store.Tx) error {
-		return tx.Together(store.Into(&owners, tx.Owners), store.Into(&unknown, tx.UnknownOwners))
+		return tx.Together(store.Into(&owners, tx.Owners), store.Into(&listed, tx.UnknownList))
 	})
 	if err != nil {
 		return err
 	}
 
+	unknown := listed.Among(owners)
 	isUnknown := tools.SetOf(unknown)
 	shown := unknown[:min(len(unknown), queue.UnknownOwnersShown)]
 	for _, owner := range owners {
@@ -67,20 +71,24 @@ func (b *Bot) checkOwners(ctx context.Context) error {
 		if staysKnown || staysUnknown {
 			continue
 		}
-		if err := b.checkOwner(ctx, owner); err != nil {
+		if err := b.checkOwner(ctx, owner, isUnknown[owner]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *Bot) checkOwner(ctx context.Context, owner rules.Person) error {
+// checkOwner asks Slack about an owner. It writes only if the list is wrong, so that Home does not wait for the lock.
+func (b *Bot) checkOwner(ctx context.Context, owner rules.Person, isListed bool) error {
 	id, err := b.directory.memberID(ctx, owner)
 	if err != nil {
 		return err
 	}
 	if id != "" {
 		return b.markOwnerKnown(ctx, owner)
+	}
+	if isListed {
+		return nil
 	}
 	return b.DB.Write(ctx, func(tx *store.Tx) error { return tx.AddUnknownOwner(owner) })
 }

@@ -16,38 +16,52 @@ func ownerKeys(p rules.Person) []any {
 	return list(ownerKey(p), ownerKey(rules.Person{Email: p.Email}), ownerKey(rules.Person{SlackID: p.SlackID}))
 }
 
-// UnknownOwners returns the current owners whom Slack does not know.
-// Those who began to miss news most recently come first.
-func (tx *Tx) UnknownOwners() ([]rules.Person, error) {
+// An UnknownList has the people whom Slack did not know as owners, and when each began to miss news.
+type UnknownList struct {
+	missedAt map[string]time.Time // by ownerKey
+}
+
+// UnknownList reads the list. It may have people who no longer own anything.
+func (tx *Tx) UnknownList() (UnknownList, error) {
 	var (
 		key  string
 		when time.Time
 	)
-	missedAt := map[string]time.Time{}
+	l := UnknownList{missedAt: map[string]time.Time{}}
 	err := tx.each(`SELECT id, missed_at FROM unknown_owners`, nil, list(&key, millis{&when}), func() {
-		missedAt[key] = when
+		l.missedAt[key] = when
 	})
 	if err != nil {
-		return nil, fmt.Errorf("load unknown owners: %w", err)
+		return UnknownList{}, fmt.Errorf("load unknown owners: %w", err)
 	}
-	if len(missedAt) == 0 {
-		return nil, nil
-	}
+	return l, nil
+}
 
+// Among returns the owners who are on the list. Those who began to miss news most recently come first.
+func (l UnknownList) Among(owners []rules.Person) []rules.Person {
+	var unknown []rules.Person
+	missedAt := map[rules.Person]time.Time{}
+	for _, owner := range owners {
+		if when, isListed := l.missedAt[ownerKey(owner)]; isListed {
+			unknown = append(unknown, owner)
+			missedAt[owner] = when
+		}
+	}
+	slices.SortStableFunc(unknown, func(a, b rules.Person) int { return missedAt[b].Compare(missedAt[a]) })
+	return unknown
+}
+
+// UnknownOwners returns the current owners whom Slack does not know, in the order of [UnknownList.Among].
+func (tx *Tx) UnknownOwners() ([]rules.Person, error) {
+	l, err := tx.UnknownList()
+	if err != nil || len(l.missedAt) == 0 {
+		return nil, err
+	}
 	owners, err := tx.Owners()
 	if err != nil {
 		return nil, err
 	}
-	unknown := map[rules.Person]time.Time{}
-	owners = slices.DeleteFunc(owners, func(p rules.Person) bool {
-		when, isUnknown := missedAt[ownerKey(p)]
-		if isUnknown {
-			unknown[p] = when
-		}
-		return !isUnknown
-	})
-	slices.SortStableFunc(owners, func(a, b rules.Person) int { return unknown[b].Compare(unknown[a]) })
-	return owners, nil
+	return l.Among(owners), nil
 }
 
 // AddUnknownOwner records that Slack does not know an owner.

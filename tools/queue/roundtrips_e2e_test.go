@@ -17,8 +17,8 @@ func TestHomeRoundTrips(t *testing.T) {
 	}
 	proxy := h.BehindProxy()
 	h.Serve()
-	for user, limit := range map[string]int{Alice: 10, Bob: 10, Reviewer: 22, Admin: 22} {
-		proxy.WantUsuallyAtMost(t, limit, "the Home of "+user, func() {
+	for _, user := range []string{Alice, Bob, Reviewer, Admin} {
+		proxy.WantUsuallyAtMost(t, 10, "the Home of "+user, func() {
 			published := h.Calls("views.publish")
 			h.OpenHome(user)
 			h.WaitCalls("views.publish", published+1)
