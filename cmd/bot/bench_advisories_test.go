@@ -28,7 +28,7 @@ func BenchmarkScan(b *testing.B) {
 	}
 
 	h := NewHarness(b, "")
-	binary := buildBinary(h)
+	binary := h.Build()
 	h.MustRun("advisories", "sync", "--from", data)
 	for _, name := range []string{"osv-scanner", "osv-scalibr"} { // the folder that it looks in depends on its version
 		if err := os.CopyFS(filepath.Join(h.Dir, name), os.DirFS(filepath.Join(data, "osv"))); err != nil {
@@ -96,7 +96,7 @@ func manyAdvisories(b *testing.B, n int) string {
 // while the bot answers /readiness.
 func BenchmarkSync(b *testing.B) {
 	h := ServeSample(b, Roles)
-	binary := buildBinary(h)
+	binary := h.Build()
 	feeds := manyAdvisories(b, 250_000)
 
 	var spent cost

@@ -77,7 +77,7 @@ advisories: {from: %q, schedule: '@every 3s'}`, Security, feeds))
 	model := h.UseModel(modeltest.After(nil, nil))
 	askers := addPeople(h, 50)
 
-	p := h.Start(buildBinary(h))
+	p := h.Start(h.Build())
 	for _, asker := range askers[:12] {
 		h.Mention(asker, General, "ponder")
 	}
@@ -125,7 +125,7 @@ func padZip(b *testing.B, path string) {
 // BenchmarkFlood has one person send 2,000 mentions and then 900 commands at once, and times another's meanwhile.
 func BenchmarkFlood(b *testing.B) {
 	h := newPortfolio(b, 100_000, Roles).OnRealClock()
-	h.Start(buildBinary(h))
+	h.Start(h.Build())
 	h.Settle()
 
 	flood := newStream(h, 1)

@@ -15,17 +15,6 @@ import (
 	"prodsec/tools/queue"
 )
 
-// buildBinary builds the real binary, and returns its path.
-func buildBinary(h *Harness) string {
-	h.TB.Helper()
-	binary := filepath.Join(h.Dir, "prodsec")
-	build := exec.CommandContext(h.TB.Context(), "go", "build", "-o", binary, ".")
-	if out, err := build.CombinedOutput(); err != nil {
-		h.TB.Fatalf("%v: %s", err, out)
-	}
-	return binary
-}
-
 // The fields of /proc/PID/status that give a process's memory.
 const (
 	residentMemory = "VmRSS"
@@ -85,7 +74,7 @@ func BenchmarkIdleMemory(b *testing.B) {
 	if err := queue.CheckClocks(ctx, h.DB(), gate); err != nil {
 		b.Fatal(err)
 	}
-	p := h.Start(buildBinary(h))
+	p := h.Start(h.Build())
 	for b.Loop() {
 		h.Command(Member, General, "/readiness", "Product 0").Ack()
 		time.Sleep(5 * time.Second)
@@ -110,7 +99,7 @@ func BenchmarkVerify(b *testing.B) {
 		b.Fatalf("there are only %d records", got)
 	}
 
-	binary := buildBinary(h)
+	binary := h.Build()
 	var spent cost
 	for b.Loop() {
 		spent.add(b, h.Dir, nil, binary, "audit", "verify")

@@ -25,7 +25,7 @@ func benchCommand(b *testing.B, h *Harness, binary string, args ...string) {
 // Riley is a reviewer, Alice owns five products, and Bob about 2,000.
 func BenchmarkHome(b *testing.B) {
 	h, _ := NewVaried(b, "roles: {reviewers: [riley@example.com]}", 100_000, 1)
-	binary := buildBinary(h)
+	binary := h.Build()
 	for _, c := range []struct{ name, who, arguments string }{
 		{"reviewer", "riley", `{}`},
 		{"reviewer-late-page", "riley", `{"offset": 3000, "full": true}`},
@@ -81,7 +81,7 @@ func BenchmarkPolicyDiff(b *testing.B) {
 	h, _ := NewVaried(b, "", 100_000, 1)
 	h.WriteFile("next.yaml", "include: [extended, eu-cra, fda-524b]")
 	WantText(b, "the diff", h.MustRun("policy", "diff", "next.yaml"), "products would change")
-	binary := buildBinary(h)
+	binary := h.Build()
 	b.Run("card", func(b *testing.B) { benchCommand(b, h, binary, "policy", "diff", "next.yaml") })
 	b.Run("json", func(b *testing.B) { benchCommand(b, h, binary, "policy", "diff", "next.yaml", "--json") })
 }

@@ -21,7 +21,7 @@ func BenchmarkResults(b *testing.B) {
 		{"moved", sariftest.Report(results...)},
 		{"fixed", sariftest.Report()},
 	}
-	binary := buildBinary(NewHarness(b, ""))
+	binary := NewHarness(b, "").Build()
 
 	spent := make([]cost, len(steps))
 	for b.Loop() {

@@ -60,7 +60,7 @@ type sbomDoor func(b *testing.B, h *Harness, binary string, content []byte) (meg
 // BenchmarkLargeSBOM reports the peak memory of submitting 191 MiB: in each shape on the command line,
 // and in the shape that takes most through each other door.
 func BenchmarkLargeSBOM(b *testing.B) {
-	binary := buildBinary(NewHarness(b, ""))
+	binary := NewHarness(b, "").Build()
 	run := func(name string, door sbomDoor, content func() []byte) {
 		b.Run(name, func(b *testing.B) {
 			peak := 0.0

@@ -34,7 +34,7 @@ func BenchmarkLargeSBOMsInSlack(b *testing.B) {
 	h := NewHarness(b, Roles).OnRealClock()
 	h.MustRun("init", "--demo")
 	h.MustRun("advisories", "sync", "--from", scatest.Feeds(b, nil, LoggerFlaw))
-	p := h.Start(buildBinary(h))
+	p := h.Start(h.Build())
 	isScan := func(m slacktest.Message) bool { return m.OnlyFor == Alice && HasAll(m.Content(), "CVE-2027-0001") }
 
 	for b.Loop() {

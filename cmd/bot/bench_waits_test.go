@@ -21,7 +21,7 @@ func BenchmarkDuringOtherWork(b *testing.B) {
 	h := newPortfolio(b, 100_000, HTTPSettings).OnRealClock()
 	h.WriteFile("more.csv", strings.ReplaceAll(spreadsheet(100_000), "\nProduct ", "\nOther "))
 	token := h.NewPipelineToken("Product 1")
-	binary := buildBinary(h)
+	binary := h.Build()
 	askers := addPeople(h, 10)
 	var proxy *storetest.Proxy
 	if storetest.OnPostgres() {

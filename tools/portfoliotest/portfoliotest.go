@@ -43,6 +43,8 @@ type Options struct {
 	Seed     uint64
 	// Policy must have only yes-or-no questions.
 	Policy *rules.Policy
+	// Release is that of the program that will read the portfolio, so that it can use the index.
+	Release string
 }
 
 // A Portfolio describes what was generated.
@@ -77,7 +79,7 @@ func Generate(ctx context.Context, db *store.DB, o Options) (Portfolio, error) {
 	steps = append(steps, g.addResponse)
 
 	// Each step is a call, so that whatever follows a write follows these too.
-	settings := tools.Settings{Policy: o.Policy, Zone: time.UTC}
+	settings := tools.Settings{Policy: o.Policy, Zone: time.UTC, Release: o.Release}
 	definitions := subjects.Tools("", func() admin.Process { return admin.Process{} })
 	var failure error
 	run := tools.Define(tools.Tool[step, struct{}]{

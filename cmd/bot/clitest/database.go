@@ -116,7 +116,7 @@ func (h *Harness) Gate() (context.Context, *tools.Gate) {
 	if err != nil {
 		h.TB.Fatal(err)
 	}
-	settings := tools.Settings{Policy: policy, Zone: c.Zone, AllowSelfApproval: c.AllowSelfApproval}
+	settings := tools.Settings{Policy: policy, Zone: c.Zone, AllowSelfApproval: c.AllowSelfApproval, Release: version}
 	log := slog.New(slog.NewTextHandler(h.TB.Output(), nil))
 	definitions := subjects.Tools("", func() admin.Process { return admin.Process{} })
 

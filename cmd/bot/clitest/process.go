@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"sync"
 	"syscall"
 	"testing"
@@ -45,6 +46,17 @@ type Process struct {
 func (h *Harness) Start(binary string) Process {
 	h.TB.Helper()
 	return h.StartAt(h.Now(), binary, "serve")
+}
+
+// Build builds the real binary, and returns its path. It has the harness's version, so the two share one index.
+func (h *Harness) Build() string {
+	h.TB.Helper()
+	binary := filepath.Join(h.Dir, "prodsec")
+	build := exec.CommandContext(h.TB.Context(), "go", "build", "-buildvcs=false", "-o", binary, "prodsec/cmd/bot")
+	if out, err := build.CombinedOutput(); err != nil {
+		h.TB.Fatalf("%v: %s", err, out)
+	}
+	return binary
 }
 
 // StartAt starts any command. Under [RunTests], its clock begins at now.

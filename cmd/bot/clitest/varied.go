@@ -33,7 +33,7 @@ func (h *Harness) Generate(products int, seed uint64) portfoliotest.Portfolio {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	options := portfoliotest.Options{Products: products, Seed: seed, Policy: policy}
+	options := portfoliotest.Options{Products: products, Seed: seed, Policy: policy, Release: version}
 	portfolio, err := portfoliotest.Generate(tb.Context(), db, options)
 	if err := errors.Join(err, db.Close()); err != nil {
 		tb.Fatal(err)

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"flag"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -34,11 +32,7 @@ const (
 // BenchmarkEveryTool prints the median time of each call through each door, and then a summary.
 func BenchmarkEveryTool(b *testing.B) {
 	all := readExamples(b)
-	binary := filepath.Join(b.TempDir(), "prodsec")
-	build := exec.CommandContext(b.Context(), "go", "build", "-o", binary, ProjectPath(b, "cmd/bot"))
-	if out, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
+	binary := NewHarness(b, "").Build()
 
 	for b.Loop() {
 		var measured results
