@@ -12,7 +12,8 @@ import (
 func TestFindingsThatDoNotBlockNeverChangeAVerdict(t *testing.T) {
 	policy := parse(t, "base_evidence: [sbom]")
 	rated := func(severity rules.Severity) []rules.Finding {
-		return []rules.Finding{{Package: rules.Package{Name: "logger"}, IDs: []string{"CVE-2027-0001"}, Severity: severity}}
+		logger := rules.Package{Name: "logger"}
+		return []rules.Finding{{Package: logger, IDs: []string{"CVE-2027-0001"}, Severity: severity}}
 	}
 	verdict := func(inWeb []rules.Finding) rules.Verdict {
 		scans := []rules.Scan{{Scope: "web", Findings: inWeb}, {Scope: "api", Findings: rated(rules.Critical)}}

@@ -67,10 +67,11 @@ func hasWords(text string) bool {
 
 // keepSignedEvidence unmarks the evidence that was erased after a sign-off that is in force, because the signer saw it.
 func (tx *Tx) keepSignedEvidence(batch []rules.Facts) error {
+	isErased := func(e rules.Evidence) bool { return e.Erased }
 	var affected []*rules.Assessment
 	for i := range batch {
 		a := batch[i].Assessment
-		if a != nil && a.SignOff != nil && slices.ContainsFunc(a.Evidence, func(e rules.Evidence) bool { return e.Erased }) {
+		if a != nil && a.SignOff != nil && slices.ContainsFunc(a.Evidence, isErased) {
 			affected = append(affected, a)
 		}
 	}

@@ -8,7 +8,8 @@ import (
 )
 
 // noteIDs is two more columns for the query of a row.
-const noteIDs = `, set_config('prodsec.product', p.id, TRUE), set_config('prodsec.assessment', coalesce(a.id, ''), TRUE)`
+const noteIDs = `, set_config('prodsec.product', p.id, TRUE),
+	set_config('prodsec.assessment', coalesce(a.id, ''), TRUE)`
 
 // The ids of the last row that was selected with [noteIDs].
 var (

@@ -75,8 +75,10 @@ func startScans(a *rules.Assessment, rows []evidenceRow) []countedScan {
 	sboms := a.CountedSBOMs(func(e rules.Evidence) bool { return inventories[e.File.ID].ID != 0 })
 	for _, e := range sboms {
 		i := inventories[e.File.ID]
-		scan := rules.Scan{EvidenceID: e.ID, Scope: e.Scope, Listed: i.Listed, Assessed: i.Assessed, Uncovered: i.Uncovered}
-		a.Scans = append(a.Scans, scan)
+		a.Scans = append(a.Scans, rules.Scan{
+			EvidenceID: e.ID, Scope: e.Scope,
+			Listed: i.Listed, Assessed: i.Assessed, Uncovered: i.Uncovered,
+		})
 	}
 
 	type content struct {

@@ -114,9 +114,10 @@ func (all findingsByInventory) of(inventory int) ([]rules.Finding, error) {
 
 func (tx *Tx) findingsOf(inventories idSet, filter findingFilter) (findingsByInventory, error) {
 	// The level is not an argument, so that PostgreSQL can keep one plan. It has few values.
+	minLevel := strconv.Itoa(filter.minLevel)
 	query := `
 		SELECT i.id, coalesce(f.content, '')
-		FROM inventories i LEFT JOIN findings f ON f.inventory_id = i.id AND f.level >= ` + strconv.Itoa(filter.minLevel) + `
+		FROM inventories i LEFT JOIN findings f ON f.inventory_id = i.id AND f.level >= ` + minLevel + `
 		WHERE ` + inventories.has("i.id")
 	if filter.unratedWithFix && filter.minLevel > 0 {
 		query += `

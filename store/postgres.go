@@ -44,8 +44,9 @@ func (db *DB) openPostgres(address string) error {
 	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, connectTimeout)
 	settings.RuntimeParams["application_name"] = cmp.Or(settings.RuntimeParams["application_name"], "prodsec")
 
-	openReader := func(ctx context.Context) (session, error) { return openPostgresSession(ctx, &settings.Config, true) }
-	openWriter := func(ctx context.Context) (session, error) { return openPostgresSession(ctx, &settings.Config, false) }
+	config := &settings.Config
+	openReader := func(ctx context.Context) (session, error) { return openPostgresSession(ctx, config, true) }
+	openWriter := func(ctx context.Context) (session, error) { return openPostgresSession(ctx, config, false) }
 	db.writer = newPool(openWriter, 1, beginHolding(writeLock))
 	db.writer.tryBegin = tryBeginPostgres
 	db.reader = newPool(openReader, readers, beginWith(beginRead))

@@ -145,7 +145,8 @@ func TestPanicInAStepLeavesTheDatabaseUsable(t *testing.T) {
 			}()
 			_ = f.Write(t.Context(), func(tx *Tx) error {
 				must(t, tx.exec(addSchedule, name, 0))
-				return tx.Together(func() error { return tx.one(`SELECT 1`, nil, &n) }, func() error { return step(tx) })
+				query := func() error { return tx.one(`SELECT 1`, nil, &n) }
+				return tx.Together(query, func() error { return step(tx) })
 			})
 		}()
 	}

@@ -109,8 +109,8 @@ func (c *sqliteSession) runWithin(_ context.Context, _ time.Duration, script str
 	if err != nil {
 		return err
 	}
-	defer stmt.Close()
 	_, err = stmt.ExecContext(context.Background(), nil)
+	_ = stmt.Close() // it would only repeat err
 	return err
 }
 

@@ -106,7 +106,8 @@ func (tx *Tx) insertTestFindings(in rules.Facts, added []rules.TestFinding, act 
 		f.SetState(rules.FindingOpen, act.At)
 		rows.add(
 			f.Version, f.Number, f.ProductID, f.Service, f.Tool, f.Scope, f.Rule, f.Path, f.Line, f.MatchKeys,
-			f.Title, f.Details, string(f.Severity), string(f.State), now, now, 0, string(f.Suppression), f.Justification)
+			f.Title, f.Details, string(f.Severity), string(f.State), now, now, 0,
+			string(f.Suppression), f.Justification)
 	}
 	if err := rows.finish(); err != nil {
 		return err

@@ -99,7 +99,8 @@ func (r *faultRun) newSync() *longWrite {
 func (r *faultRun) writeFeeds(round round) (dir string) {
 	var records []string
 	for i := range vulnerableComponents {
-		records = append(records, scatest.Advisory(fmt.Sprint("CVE-2025-", i), fmt.Sprint("used-", i), "2.0.0", scatest.High))
+		cve := fmt.Sprint("CVE-2025-", i)
+		records = append(records, scatest.Advisory(cve, fmt.Sprint("used-", i), "2.0.0", scatest.High))
 	}
 	for i := range syncedAdvisories + round.number {
 		cve := fmt.Sprintf("CVE-2026-%d%05d", round.number, i)

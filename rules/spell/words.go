@@ -32,7 +32,8 @@ func Words(text string) []string {
 	}
 }
 
-// afterWord returns what follows the word that text begins with: letters and numbers, any numbers after dots, and signs.
+// afterWord returns what follows the word that text begins with.
+// A word is letters and numbers, any numbers after dots, and signs.
 func afterWord(text string) string {
 	rest := strings.TrimLeftFunc(text, isLetterOrNumber)
 	for strings.HasPrefix(rest, ".") {

@@ -14,8 +14,9 @@ type Ranking[T any] struct {
 	Limit int
 	// Score is 0 for a row that is not wanted.
 	Score func(T) int
-	// Bound raises each row's ceiling, which begins at 0, to at least its score. The closer it comes, the fewer rows are
-	// read. It is called again if the index lacked a part, so it must ask the same of the index whatever it is told.
+	// Bound raises each row's ceiling, which begins at 0, to at least its score. The closer it comes, the fewer rows
+	// are read. It is called again if the index lacked a part, so it must ask the same of the index whatever it is
+	// told.
 	Bound func(ix *Index, ceilings Ceilings)
 
 	hasBegun bool

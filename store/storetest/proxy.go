@@ -120,7 +120,7 @@ func (p *Proxy) Disconnect() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, client := range p.clients {
-		_ = client.Close()
+		hangUp(client)
 	}
 	p.clients = nil
 }
@@ -147,13 +147,16 @@ func (p *Proxy) accept(listener net.Listener) {
 	}
 }
 
+// hangUp closes a connection that may be closed already.
+func hangUp(conn io.Closer) { _ = conn.Close() }
+
 func (p *Proxy) serve(client net.Conn) {
-	defer client.Close()
+	defer hangUp(client)
 	server, err := net.Dial(p.network, p.server)
 	if err != nil {
 		return
 	}
-	defer server.Close()
+	defer hangUp(server)
 	p.running.Go(func() { p.passReplies(server, client) })
 	_ = passRequests(bufio.NewReader(client), bufio.NewWriter(server), p.note) // it ends when either side hangs up
 }
@@ -166,7 +169,7 @@ func (p *Proxy) passReplies(server io.Reader, client io.WriteCloser) {
 	}
 	parts := make(chan part, 1024)
 	p.running.Go(func() {
-		defer client.Close()
+		defer hangUp(client)
 		for part := range parts {
 			time.Sleep(time.Until(part.due))
 			_, _ = client.Write(part.data) // if the client has gone, serve closes the server's side

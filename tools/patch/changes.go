@@ -66,11 +66,12 @@ type TestFinding struct {
 func (p *Plan) Changes(c *tools.Context) (Changes, error) {
 	c.Restrict()
 	changes := Changes{Unscanned: p.Unscanned}
+	productID := p.After.Product.ID
 	var before, after contents
 	err := c.Together(
 		store.Into(&before, func() (contents, error) { return contentsOf(c, p.Base.Signed.Assessment) }),
 		store.Into(&after, func() (contents, error) { return contentsOf(c, p.After.Assessment) }),
-		store.Into(&changes.MassClosures, func() ([]rules.TestRun, error) { return c.MassClosures(p.After.Product.ID) }),
+		store.Into(&changes.MassClosures, func() ([]rules.TestRun, error) { return c.MassClosures(productID) }),
 		func() error { return changes.addTestFindings(c, p) })
 	if err != nil {
 		return Changes{}, err

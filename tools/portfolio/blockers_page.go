@@ -30,7 +30,10 @@ func oldestFirst(a, b blockerRow) int {
 	if order := a.since.Compare(b.since); order != 0 {
 		return order
 	}
-	return cmp.Or(strings.Compare(a.assessmentID, b.assessmentID), strings.Compare(a.about, b.about), a.position-b.position)
+	if order := strings.Compare(a.assessmentID, b.assessmentID); order != 0 {
+		return order
+	}
+	return cmp.Or(strings.Compare(a.about, b.about), a.position-b.position)
 }
 
 // A DescribeFunc makes a list's item of a blocker. The blockers of one assessment share a Match.
@@ -74,9 +77,11 @@ func (s *BlockerSelector) find(channels []string, found *ranking[blockerRow]) (u
 		if truth != rules.True || len(channels) > 0 && !slices.Contains(channels, a.channel) {
 			return
 		}
+		row := blockerRow{assessmentID: a.id, mayBePatch: a.mayBePatch}
 		for i, b := range blockers {
 			if s.keeps(b) {
-				found.add(blockerRow{since: b.Since, assessmentID: a.id, about: b.About, position: i, mayBePatch: a.mayBePatch})
+				row.since, row.about, row.position = b.Since, b.About, i
+				found.add(row)
 			}
 		}
 	})

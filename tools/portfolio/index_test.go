@@ -93,7 +93,8 @@ func (s *simulation) checkLists(who tools.Caller) {
 		}
 		s.checkAssessments(w, who, filter, page)
 		// These choose blockers, and not products.
-		if cmp.Or(filter.arguments["waiting_on"], filter.arguments["service"], filter.arguments["missing_evidence"]) == nil {
+		given := filter.arguments
+		if cmp.Or(given["waiting_on"], given["service"], given["missing_evidence"]) == nil {
 			s.checkBlockers(w, who, filter, page)
 		}
 	}
@@ -105,7 +106,8 @@ func (s *simulation) checkLists(who tools.Caller) {
 	sorted := func(groups []portfolio.Group) []string {
 		return slices.Sorted(slices.Values(tools.Convert(groups, unnamed)))
 	}
-	for _, by := range []string{portfolio.ByState, portfolio.ByOwner, portfolio.ByService, portfolio.ByMissingEvidence} {
+	groupings := []string{portfolio.ByState, portfolio.ByOwner, portfolio.ByService, portfolio.ByMissingEvidence}
+	for _, by := range groupings {
 		got := call[portfolio.Summary](s, who, "summarize_portfolio", arguments{"group_by": by}, store.Page{Limit: 500})
 		Same(s.tb, "the groups by "+by, sorted(got.Groups), sorted(w.summarize(by)))
 		Same(s.tb, "all products", unnamed(got.All), unnamed(w.count(w.products, w.earlier)))
@@ -117,7 +119,8 @@ func (s *simulation) checkProducts(w *world, who tools.Caller, filter plainFilte
 	gotIDs := tools.Convert(got.Products, func(m portfolio.Match) string { return m.ProductID })
 	kept, undecided := filter.keep(w.products)
 	ids := tools.Convert(tools.PageOf(kept, page), func(v version) string { return v.Product.ID })
-	Same(s.tb, fmt.Sprint("products ", filter.arguments), outlineOf(gotIDs, got.Filtered), outline{ids, len(kept), undecided})
+	want := outline{ids, len(kept), undecided}
+	Same(s.tb, fmt.Sprint("products ", filter.arguments), outlineOf(gotIDs, got.Filtered), want)
 }
 
 func (s *simulation) checkAssessments(w *world, who tools.Caller, filter plainFilter, page store.Page) {
@@ -132,13 +135,15 @@ func (s *simulation) checkAssessments(w *world, who tools.Caller, filter plainFi
 func (s *simulation) checkBlockers(w *world, who tools.Caller, filter plainFilter, page store.Page) {
 	got := call[report.BlockerList](s, who, "list_blockers", filter.arguments, page)
 	name := func(b report.PortfolioBlocker) string { return nameBlocker(b.AssessmentID, b.Blocker) }
+	gotNames := tools.Convert(got.Blockers, name)
 	blocked := slices.DeleteFunc(slices.Clone(w.active), func(v version) bool { return len(v.actionable) == 0 })
 	kept, undecided := filter.keep(blocked)
 	names := blockersOf(kept)
 	want := outline{tools.PageOf(names, page), len(names), undecided}
-	Same(s.tb, fmt.Sprint("blockers ", filter.arguments), outlineOf(tools.Convert(got.Blockers, name), got.Filtered), want)
+	Same(s.tb, fmt.Sprint("blockers ", filter.arguments), outlineOf(gotNames, got.Filtered), want)
 
-	unassessed, _ := filter.keep(slices.DeleteFunc(slices.Clone(w.products), func(v version) bool { return v.Assessment != nil }))
+	isAssessed := func(v version) bool { return v.Assessment != nil }
+	unassessed, _ := filter.keep(slices.DeleteFunc(slices.Clone(w.products), isAssessed))
 	Same(s.tb, fmt.Sprint("unassessed ", filter.arguments), got.Unassessed.Total, len(unassessed))
 }
 

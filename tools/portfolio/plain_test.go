@@ -104,7 +104,9 @@ func (s *simulation) plainFilters(w *world, caller tools.Caller) []plainFilter {
 		decided("signed_off", true, func(v version) bool { return v.a.SignOff != nil }),
 		decided("owner", "me", func(v version) bool { return v.Product.OwnedBy(caller.Person) }),
 		decided("due_after", day, func(v version) bool { return isOpen(v) && v.a.TargetDate > day }),
-		decided("review_overdue", true, func(v version) bool { return !v.a.Clock.Due.IsZero() && !v.a.Clock.Due.After(w.now) }),
+		decided("review_overdue", true, func(v version) bool {
+			return !v.a.Clock.Due.IsZero() && !v.a.Clock.Due.After(w.now)
+		}),
 		decided("assignee", "me", func(v version) bool {
 			return v.a.Assignee.Is(caller.Person) && (isOpen(v) || !v.a.Clock.Due.IsZero())
 		}),
@@ -135,7 +137,8 @@ func (s *simulation) plainFilters(w *world, caller tools.Caller) []plainFilter {
 		}),
 	}
 	if other.Environment != "" {
-		isHosted := func(v version) bool { return rules.NameKey(v.Product.Environment) == rules.NameKey(other.Environment) }
+		key := rules.NameKey(other.Environment)
+		isHosted := func(v version) bool { return rules.NameKey(v.Product.Environment) == key }
 		filters = append(filters, decided("environment", other.Environment, isHosted))
 	}
 	if len(other.Labels) > 0 {

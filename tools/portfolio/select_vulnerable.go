@@ -28,7 +28,7 @@ func (s *Selector) addVulnerable() {
 func (s *Selector) isVulnerableToCaller() test {
 	isInsider := whether(func(*standing) bool { return true })
 	if s.c.Caller.Role < tools.Reviewer {
-		isInsider = s.among(withOwner(s.c.Caller.Person.Is))
+		isInsider = s.among(withOwner(s.c.Caller.Is))
 	}
 	return func(productID string, version *standing) rules.Truth {
 		switch {

@@ -34,12 +34,14 @@ type simulation struct {
 }
 
 func newSimulation(tb testing.TB, f *Fixture, seed uint64, products ...string) *simulation {
-	return &simulation{Fixture: f, Rand: rand.New(rand.NewPCG(seed, 19)), tb: tb, products: products, succeeded: map[string]int{}}
+	random := rand.New(rand.NewPCG(seed, 19))
+	return &simulation{Fixture: f, Rand: random, tb: tb, products: products, succeeded: map[string]int{}}
 }
 
 func inspect[T any](s *simulation, read func(*tools.Context) (T, error)) T {
 	s.tb.Helper()
-	value, err := store.ReadValue(s.tb.Context(), s.DB, func(tx *store.Tx) (T, error) { return read(s.Gate.Inspect(tx)) })
+	readIn := func(tx *store.Tx) (T, error) { return read(s.Gate.Inspect(tx)) }
+	value, err := store.ReadValue(s.tb.Context(), s.DB, readIn)
 	if err != nil {
 		s.tb.Fatal(err)
 	}
@@ -97,7 +99,8 @@ func onProduct(tool string, weight int, format string, choices ...string) action
 		if len(choices) == 0 {
 			return s.try(Admin, tool, format, f.Product.ID)
 		}
-		return s.try(Admin, tool, format, f.Product.ID, strings.ReplaceAll(pick(s.Rand, choices...), "DAY", s.daysAhead()))
+		choice := strings.ReplaceAll(pick(s.Rand, choices...), "DAY", s.daysAhead())
+		return s.try(Admin, tool, format, f.Product.ID, choice)
 	}}
 }
 
@@ -109,14 +112,16 @@ var actions = []action{
 		`"type": "Backend Service"`, `"answers": {"has_ai_ml": false, "has_third_party_components": false}`,
 		`"answers": {"has_rest_api": true, "has_third_party_components": true}`),
 	onProduct("update_assessment_status", 1, `{"assessment_id": %q, "status": "cancelled", "reason": "Dropped"}`),
-	onProduct("update_service_status", 4, `{"product_id": %q, "service": "API Security Testing", "status": %q, "reason": "So"}`,
+	onProduct("update_service_status", 4,
+		`{"product_id": %q, "service": "API Security Testing", "status": %q, "reason": "So"}`,
 		"running", "running", "failed", "blocked"),
 	onProduct("retire_product", 1, `{"product_id": %q, "reason": "Sold"}`),
 	onProduct("restore_product", 6, `{"product_id": %q}`),
 	onProduct("assign_assessment", 2, `{"assessment_id": %q, "to": %q}`, "riley@example.com", "carol@example.com"),
 	onProduct("add_comment", 2, `{"product_id": %q, "text": "Which port?"}`),
 	onProduct("carry_evidence", 2, `{"product_id": %q}`),
-	onProduct("add_finding", 2, `{"product_id": %q, "service": "DAST", "title": "XSS", "severity": %q}`, "high", "medium"),
+	onProduct("add_finding", 2,
+		`{"product_id": %q, "service": "DAST", "title": "XSS", "severity": %q}`, "high", "medium"),
 	{"triage", 4, (*simulation).triage},
 	{"submit and review", 4, (*simulation).submitLink},
 	{"submit an SBOM", 4, (*simulation).submitSBOM},
@@ -128,7 +133,8 @@ var actions = []action{
 	{"change the policy", 1, (*simulation).changePolicy},
 	{"merge", 1, func(s *simulation, f rules.Facts) bool {
 		name := fmt.Sprint("Twin ", s.Uint32())
-		return !f.Product.IsRetired() && s.try(Admin, "save_product", `{"name": %q, "owners": ["bob@example.com"]}`, name) &&
+		return !f.Product.IsRetired() &&
+			s.try(Admin, "save_product", `{"name": %q, "owners": ["bob@example.com"]}`, name) &&
 			s.try(Admin, "merge_products", `{"from": %q, "into": %q}`, name, f.Product.ID)
 	}},
 	{"redact", 1, func(s *simulation, _ rules.Facts) bool {
@@ -220,8 +226,9 @@ func (s *simulation) signOff(f rules.Facts) bool {
 		}
 	}
 	s.review(id, "accept")
+	const complete = `{"product_id": %q, "service": %q, "status": "complete"}`
 	for _, service := range verdict.Services {
-		s.try(Reviewer, "update_service_status", `{"product_id": %q, "service": %q, "status": "complete"}`, id, service.Name)
+		s.try(Reviewer, "update_service_status", complete, id, service.Name)
 	}
 	if !s.try(Reviewer, "sign_off_assessment", `{"assessment_id": %q}`, id) {
 		return false

@@ -30,9 +30,10 @@ import (
 )
 
 var (
-	nameWords = strings.Split("Payments|Payment|Gateway|Customer|Portal|Data|Hub|API|Service|Services|IoT|of|the|A|B|X|"+
-		"Tax|Engine|tax-engine|C++|C#|.NET|2.0|11|Bob's|R&D|(EU)|log4j-core|Zürich|Zu\u0308rich|Café|STRASSE|Straße|"+
-		"İstanbul|Ｆｕｌｌ|Atlas™|支付|网关|支付网关|データ|Σίσυφος|Поиск|🚀|-|  |Mississippi|banana|Analytics", "|")
+	nameWords = strings.Split("Payments|Payment|Gateway|Customer|Portal|Data|Hub|API|Service|Services|"+
+		"IoT|of|the|A|B|X|Tax|Engine|tax-engine|C++|C#|.NET|2.0|11|Bob's|R&D|(EU)|log4j-core|"+
+		"Zürich|Zu\u0308rich|Café|STRASSE|Straße|İstanbul|Ｆｕｌｌ|Atlas™|"+
+		"支付|网关|支付网关|データ|Σίσυφος|Поиск|🚀|-|  |Mississippi|banana|Analytics", "|")
 	personWords = strings.Fields("Ana Anna Bob Li Wei José O'Neil van der Berg Müller 田中 Green June Martinez Chen")
 	fillerWords = strings.Fields("is ready what blocks the a of who owns to ship ? , cph tea dha prod 7 #12 PROD-0")
 	idForms     = []string{"PROD-%03d", "PROD-%03d", "PROD-%03d", "app-%d", "App_%d", "zz%d", "é%d"}
@@ -452,7 +453,11 @@ func TestIndexOfNamesSurvivesARestore(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer db.Close()
+	t.Cleanup(func() {
+		if err := db.Close(); err != nil {
+			t.Error(err)
+		}
+	})
 	n.DB = db
 	n.Configure(n.Settings)
 	n.check(10)

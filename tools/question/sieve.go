@@ -56,7 +56,8 @@ func (s Sieve) addID(typed string) {
 
 // Score is higher the more of a name the text has, and highest if it has the id. It is 0 if the text has none of it.
 func (s Sieve) Score(id, name string) int {
-	if slices.ContainsFunc(s.ids[nameindex.FoldCase(id)], func(typed string) bool { return strings.EqualFold(typed, id) }) {
+	isID := func(typed string) bool { return strings.EqualFold(typed, id) }
+	if slices.ContainsFunc(s.ids[nameindex.FoldCase(id)], isID) {
 		return idScore
 	}
 	name = strings.ToLower(name)

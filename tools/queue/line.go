@@ -41,8 +41,13 @@ type queuedTask struct {
 // groupOf returns the tasks of an agenda that the caller's role can do, or nil if there are none.
 // Of two groups that have waited as long, the one with the lower number comes first.
 func groupOf(c *tools.Context, agenda *task.Agenda, number int) *group {
-	g := &group{assessmentID: agenda.AssessmentID, assignee: agenda.Assignee, targetDate: agenda.TargetDate, number: number}
-	g.tasks = make([]queuedTask, 0, len(agenda.Items))
+	g := &group{
+		assessmentID: agenda.AssessmentID,
+		assignee:     agenda.Assignee,
+		targetDate:   agenda.TargetDate,
+		number:       number,
+		tasks:        make([]queuedTask, 0, len(agenda.Items)),
+	}
 	for i, stretch := range agenda.Timing(c).Times {
 		item := agenda.Items[i]
 		if item.ForAdmins && c.Caller.Role != tools.Admin {

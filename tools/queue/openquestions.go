@@ -55,7 +55,8 @@ func (w *Worklist) addAsked(c *tools.Context, s *survey, tasks line) error {
 		return err
 	}
 	for i, f := range products {
-		w.Asked = append(w.Asked, Asked{ProductVersion: tools.ProductVersionOf(f), OpenQuestions: shown[i].OpenQuestions})
+		asked := Asked{ProductVersion: tools.ProductVersionOf(f), OpenQuestions: shown[i].OpenQuestions}
+		w.Asked = append(w.Asked, asked)
 	}
 	return nil
 }

@@ -77,6 +77,8 @@ func mostUrgentOf(c *tools.Context, ids []string, count int) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(all, func(a, b ranked) int { return cmp.Or(mostUrgentFirst(a.rank, b.rank), a.position-b.position) })
+	slices.SortFunc(all, func(a, b ranked) int {
+		return cmp.Or(mostUrgentFirst(a.rank, b.rank), a.position-b.position)
+	})
 	return tools.Convert(all[:min(len(all), count)], func(r ranked) string { return ids[r.position] }), nil
 }

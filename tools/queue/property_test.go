@@ -47,7 +47,7 @@ func TestTheWorklistAndTheChecksAgreeWithTheEvaluator(t *testing.T) {
 		return p.AssessmentID == "" && random.IntN(8) > 0
 	})
 	for _, p := range busy[:30] {
-		f.Try(Admin, "save_product", fmt.Sprintf(`{"product_id": %q, "owners": ["carol@example.com"]}`, p.ID))
+		f.Do(Admin, "save_product", fmt.Sprintf(`{"product_id": %q, "owners": ["carol@example.com"]}`, p.ID))
 	}
 
 	tasks := 0
