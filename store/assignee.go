@@ -62,24 +62,9 @@ func (tx *Tx) assignees(query string) ([]rules.Person, error) {
 	return people, nil
 }
 
-// AssigneeIn holds if the assessment's assignee is one of the people, who must be as [Tx.Assignees] gives them.
-// The zero person stands for nobody.
-func AssigneeIn(people []rules.Person) Condition {
-	if len(people) == 0 {
-		return Condition{sql: "FALSE", readsAssessment: true}
-	}
-	texts := make([]string, len(people))
-	for i, who := range people {
-		texts[i] = assigneeText(who)
-	}
-	condition := columnIn("coalesce(a.assignee, '')", texts)
-	condition.readsAssessment = true
-	return condition
-}
-
-// InHand holds if the assessment is open, or security has a task in it.
-func InHand() Condition {
-	return Condition{sql: `a.id IS NOT NULL AND (` + isOpen + ` OR a.review_due_at <> 0)`, readsAssessment: true}
+// Assigned loads each assessment of [Tx.Active] that has an assignee.
+func (tx *Tx) Assigned() ([]rules.Facts, error) {
+	return tx.assessmentsWhere(isActive + ` AND a.assignee <> ''`)
 }
 
 // SaveRequest stores what the team has asked for, or that it waits for nothing.

@@ -186,10 +186,9 @@ func (tx *Tx) ProductsLeftRunning() ([]string, error) {
 	return ids, nil
 }
 
-// ReviewOverdue holds if one of security's tasks in the assessment is overdue at now.
-func ReviewOverdue(now time.Time) Condition {
-	const sql = `coalesce(a.review_due_at, 0) BETWEEN 1 AND ?`
-	return Condition{sql: sql, args: list(now.UnixMilli()), readsAssessment: true}
+// OverdueList is each assessment of [Tx.Active] in which one of security's tasks is overdue at now.
+func OverdueList(now time.Time) List {
+	return listWhere(isActive+` AND coalesce(a.review_due_at, 0) BETWEEN 1 AND $1`, now.UnixMilli())
 }
 
 // isUntold holds for a task that is overdue at $1, of which the admins have not been told.

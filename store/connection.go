@@ -9,7 +9,7 @@ import (
 )
 
 // A session is one open connection to SQLite or to PostgreSQL. It keeps every statement that it prepares, which is
-// safe because this package has a fixed set of them. A [List] with conditions has its own forgotten.
+// safe because this package has a fixed set of them.
 type session interface {
 	// begin starts a transaction with these statements. It may hold them back until there is another to send.
 	begin(ctx context.Context, statements ...string) error
@@ -24,10 +24,6 @@ type session interface {
 	runWithin(ctx context.Context, timeout time.Duration, script string) error
 	commit(ctx context.Context) error
 	rollback(ctx context.Context) error
-	// forget closes the statements that contain part, which was built for one use. It does nothing if part is empty.
-	forget(part string)
-	// prepared counts the statements that it keeps.
-	prepared() int
 	close() error
 }
 

@@ -12,13 +12,8 @@ func (tx *Tx) Product(idOrName string) (rules.Facts, error) {
 	return tx.loadOne(selection{from: currentVersions, where: where, args: list(nameKey(idOrName))})
 }
 
-// Products loads the products whose id, name, type or owner contains query, ordered by id. It also returns their total.
-func (tx *Tx) Products(query string, page Page) ([]rules.Facts, int, error) {
-	if query == "" {
-		return tx.LoadPage(ProductList(), page)
-	}
-	return tx.LoadPage(ProductList(Mentions(query)), page)
-}
+// Products loads the current version of every product in service, ordered by id.
+func (tx *Tx) Products() ([]rules.Facts, error) { return tx.load(ProductList().selection) }
 
 // OwnedBy loads the products in service that who owns.
 func (tx *Tx) OwnedBy(who rules.Person) ([]rules.Facts, error) { return tx.ownedBy(who, inService) }
@@ -86,16 +81,8 @@ func (tx *Tx) EarlierSignOff(productID string) (rules.Facts, error) {
 	return all[0], nil
 }
 
-// EarlierSignOffs is [Tx.EarlierLiveVersions] for a page of all products.
-func (tx *Tx) EarlierSignOffs(page Page, conditions ...Condition) ([]rules.Facts, int, error) {
-	return tx.LoadPage(EarlierSignOffList(conditions...), page)
-}
-
 // EarlierSignOffList is the [Tx.EarlierLiveVersions] of all products in service, oldest first.
-func EarlierSignOffList(conditions ...Condition) List {
-	s := selection{from: allAssessments, where: isEarlierSignOff + ` AND ` + inService, order: byAssessment}
-	return List{selection: s, id: "a.id", readsJoins: true}.narrow(conditions)
-}
+func EarlierSignOffList() List { return listWhere(isEarlierSignOff + ` AND ` + inService) }
 
 // AssessmentsOf loads every assessment that a product has had, oldest first.
 func (tx *Tx) AssessmentsOf(productID string) ([]rules.Facts, error) {
@@ -126,9 +113,7 @@ func (tx *Tx) AssessmentsWithInventory(inventory int) ([]rules.Facts, error) {
 
 // OpenOnOldVersions is the open assessments of versions that are no longer current, oldest first.
 func OpenOnOldVersions() List {
-	s := selection{from: allAssessments, where: isOpen + ` AND a.version <> p.version AND ` + inService}
-	s.order = byAssessment
-	return List{selection: s, id: "a.id", readsJoins: true}
+	return listWhere(isOpen + ` AND a.version <> p.version AND ` + inService)
 }
 
 // assessmentWhere loads the one assessment that meets the condition, or returns [ErrNotFound].
@@ -138,7 +123,7 @@ func (tx *Tx) assessmentWhere(where string, args ...any) (rules.Facts, error) {
 
 // assessmentsWhere loads the assessments that meet the condition, oldest first.
 func (tx *Tx) assessmentsWhere(where string, args ...any) ([]rules.Facts, error) {
-	return tx.load(selection{from: allAssessments, where: where, order: byAssessment, args: args})
+	return tx.load(listWhere(where, args...).selection)
 }
 
 func canonicalID(id string) string { return strings.ToUpper(strings.TrimSpace(id)) }

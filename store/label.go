@@ -70,17 +70,3 @@ func (tx *Tx) LabeledAt(wanted rules.Labels, moment time.Time) (map[string]bool,
 	}
 	return ids, nil
 }
-
-// LabelIn holds if the product has one of these labels, spelled exactly so. There must be at least one.
-func LabelIn(spellings []rules.Label) Condition {
-	var (
-		tests []string
-		args  []any
-	)
-	for _, l := range spellings {
-		tests = append(tests, `l.name = ? AND l.value = ?`)
-		args = append(args, l.Name, l.Value)
-	}
-	sql := `p.id IN (SELECT l.product_id FROM labels l WHERE l.until = 0 AND (` + strings.Join(tests, " OR ") + `))`
-	return Condition{sql: sql, args: args}
-}

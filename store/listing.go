@@ -32,31 +32,10 @@ func (tx *Tx) CountProducts() (int, error) {
 	return n, nil
 }
 
-const isUnassessed = inService + ` AND NOT EXISTS (
-	SELECT 1 FROM assessments a WHERE a.product_id = p.id AND a.version = p.version)`
-
-// Unassessed counts the products whose current version has never had an assessment, and names the first five.
-func (tx *Tx) Unassessed() (first []Listing, total int, err error) {
-	const count = `
-		SELECT (SELECT count(*) FROM products p WHERE ` + inService + `) - count(DISTINCT a.product_id)
-		FROM assessments a JOIN products p ON p.id = a.product_id AND p.version = a.version AND ` + inService
-	total, err = queryValue[int](tx, count)
-	if err != nil {
-		return nil, 0, fmt.Errorf("count products: %w", err)
-	}
-	if total == 0 {
-		return nil, 0, nil
-	}
-
-	first, err = tx.listings(isUnassessed + byProduct + ` LIMIT 5`)
-	if err != nil {
-		return nil, 0, err
-	}
-	return first, total, nil
-}
-
-// UnassessedWithChannel names every product that [Tx.Unassessed] counts and that has a channel.
+// UnassessedWithChannel names every product that has a channel, and whose current version has never been assessed.
 func (tx *Tx) UnassessedWithChannel() ([]Listing, error) {
+	const isUnassessed = inService + ` AND NOT EXISTS (
+		SELECT 1 FROM assessments a WHERE a.product_id = p.id AND a.version = p.version)`
 	return tx.listings(`p.channel <> '' AND ` + isUnassessed + byProduct)
 }
 

@@ -18,8 +18,7 @@ type pipe struct {
 	conn *pgconn.PgConn
 	// statements holds what has been prepared, by its SQL.
 	statements map[string]*pgconn.StatementDescription
-	named      int      // how many names it has given out
-	forgotten  []string // the names to deallocate in the next round trip
+	named      int // how many names it has given out
 }
 
 func openPipe(ctx context.Context, settings *pgconn.Config) (*pipe, error) {
@@ -58,9 +57,6 @@ func (p *pipe) exchange(ctx context.Context, requests []request) (wasAnswered bo
 
 // write puts the requests in the pipeline. It returns the names of the statements that it prepares, by their SQL.
 func (p *pipe) write(pipeline *pgconn.Pipeline, requests []request) map[string]string {
-	for _, name := range p.forgotten {
-		pipeline.SendDeallocate(name)
-	}
 	newNames := map[string]string{}
 	for _, r := range requests {
 		if known, ok := p.statements[r.sql]; ok {
@@ -81,7 +77,6 @@ func (p *pipe) write(pipeline *pgconn.Pipeline, requests []request) map[string]s
 
 // read sets the requests' outcomes, and returns how many have had an answer, or a part of one.
 func (p *pipe) read(pipeline *pgconn.Pipeline, requests []request, newNames map[string]string) (int, error) {
-	p.forgotten = nil
 	for answered := 0; answered < len(requests); {
 		r := requests[answered]
 		result, err := pipeline.GetResults()
@@ -89,7 +84,6 @@ func (p *pipe) read(pipeline *pgconn.Pipeline, requests []request, newNames map[
 			return answered, r.explain(err)
 		}
 		switch result := result.(type) {
-		case *pgconn.CloseComplete:
 		case *pgconn.StatementDescription:
 			result.Name = newNames[r.sql]
 			p.statements[r.sql] = result
@@ -132,15 +126,6 @@ func (p *pipe) run(ctx context.Context, timeout time.Duration, script string) er
 func (p *pipe) endRead(ctx context.Context) {
 	if err := p.run(ctx, connectTimeout, "ROLLBACK"); err != nil {
 		_ = p.close() // the next transaction reconnects
-	}
-}
-
-func (p *pipe) forget(matches func(query string) bool) {
-	for query, known := range p.statements {
-		if matches(query) {
-			p.forgotten = append(p.forgotten, known.Name)
-			delete(p.statements, query)
-		}
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -176,14 +175,6 @@ func (c *postgresSession) stopLingering() bool {
 	c.linger = nil
 	return isOpen
 }
-
-func (c *postgresSession) forget(part string) {
-	if part != "" {
-		c.pipe.forget(func(query string) bool { return strings.Contains(query, part) })
-	}
-}
-
-func (c *postgresSession) prepared() int { return len(c.pipe.statements) }
 
 func (c *postgresSession) close() error {
 	c.stopLingering()

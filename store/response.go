@@ -143,3 +143,11 @@ func (tx *Tx) FixRequests(responseID string) (map[string]FixRequest, error) {
 	}
 	return byProduct, nil
 }
+
+func anys(texts []string) []any {
+	values := make([]any, len(texts))
+	for i, text := range texts {
+		values[i] = text
+	}
+	return values
+}

@@ -14,9 +14,6 @@ const (
 	ofProductInService = `a.product_id NOT IN ` + retiredIDs
 )
 
-// Retired holds if the product is retired. A [ProductList] or an [AssessmentList] has none without it.
-func Retired() Condition { return Condition{sql: `p.retired_at <> 0`, decidesRetired: true} }
-
 // RetireProduct takes a product out of service now, and drops its unsent notices.
 // successorID is the product that it is merged into, or is empty.
 func (tx *Tx) RetireProduct(id, successorID string) error {

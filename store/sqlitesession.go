@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 )
 
@@ -121,20 +120,6 @@ func (c *sqliteSession) commit(ctx context.Context) error {
 func (c *sqliteSession) rollback(ctx context.Context) error {
 	return c.submit(ctx, &statement{sql: "ROLLBACK"}, nil)
 }
-
-func (c *sqliteSession) forget(part string) {
-	if part == "" {
-		return
-	}
-	for query, stmt := range c.statements {
-		if strings.Contains(query, part) {
-			_ = stmt.Close() // it has been read to its end
-			delete(c.statements, query)
-		}
-	}
-}
-
-func (c *sqliteSession) prepared() int { return len(c.statements) }
 
 func (c *sqliteSession) close() error {
 	for _, stmt := range c.statements {

@@ -12,7 +12,7 @@ import (
 // A Source is a list that a [Selector] can narrow.
 type Source struct {
 	// whole is the list with no filter, which needs no index.
-	whole func(...store.Condition) store.List
+	whole func() store.List
 	// rowOf returns false for a version that is not in the list.
 	rowOf func(productID string, s *standing) (row, bool)
 	// loadByID and idOf use the ids of rows.

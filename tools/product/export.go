@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"prodsec/rules"
-	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/product/roster"
 )
@@ -23,7 +22,7 @@ var exportProducts = tools.Define(tools.Tool[struct{}, Export]{
 })
 
 func export(c *tools.Context, _ struct{}) (Export, error) {
-	all, _, err := c.Products("", store.Page{})
+	all, err := c.Products()
 	if err != nil {
 		return Export{}, err
 	}

@@ -25,8 +25,7 @@ var releaseAssessments = tools.Define(tools.Tool[Leaver, struct{}]{
 
 func release(c *tools.Context, in Leaver) (struct{}, error) {
 	// The people are compared here and not as stored text, which a redaction may have rewritten.
-	hasAssignee := store.AssigneeIn([]rules.Person{{}}).Not()
-	assigned, _, err := c.LoadPage(store.ActiveList(hasAssignee), store.Page{})
+	assigned, err := c.Assigned()
 	if err != nil {
 		return struct{}{}, err
 	}

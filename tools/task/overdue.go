@@ -29,7 +29,7 @@ func ListOverdueExcept(c *tools.Context, blockers map[string][]string) ([]Overdu
 		return nil, err
 	}
 	all := []Overdue{}
-	err = c.LoadEach(store.ActiveList(store.ReviewOverdue(c.Now)), func(f rules.Facts) {
+	err = c.LoadEach(store.OverdueList(c.Now), func(f rules.Facts) {
 		late := OverdueOf(c, f, recorded[f.Assessment.ID], blockers[f.Assessment.ID])
 		if len(late.Tasks) > 0 {
 			all = append(all, late)
