@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -51,7 +52,14 @@ func scrubSQLite(ctx context.Context, p *pool) error {
 		if err := c.run(ctx, "VACUUM"); err != nil {
 			return err
 		}
-		return emptyJournal(ctx, c, busyTimeout)
+		// SQLite does not wait for another process that is emptying the log too, as serve does after so large a write.
+		return retry.Do(ctx, backoffFor(busyTimeout, 100*time.Millisecond), func(ctx context.Context) error {
+			err := emptyJournal(ctx, c, time.Second)
+			if errors.Is(err, errStillRead) {
+				return retry.RetryableError(err)
+			}
+			return err
+		})
 	})
 }
 
