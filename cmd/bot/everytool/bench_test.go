@@ -26,7 +26,7 @@ var (
 // A call is made so many times through each door, unless those so far have taken enough time, with their steps.
 const (
 	runs       = 5
-	enoughTime = 150 * time.Millisecond
+	enoughTime = time.Second
 )
 
 // BenchmarkEveryTool prints the median time of each call through each door, and then a summary.
