@@ -44,9 +44,6 @@ func Read(text string) *Text {
 	return r.Text
 }
 
-// Size is the text's length in bytes.
-func (t *Text) Size() int { return len(t.text) }
-
 // A line has no space at either end. One inside an HTML comment is empty.
 type line struct {
 	start, end int

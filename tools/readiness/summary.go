@@ -22,11 +22,6 @@ type ListResult interface {
 	Listed() []Summary
 }
 
-// Summaries evaluates and summarises each product.
-func Summaries(c *tools.Context, all []rules.Facts) []Summary {
-	return tools.Convert(all, func(f rules.Facts) Summary { return SummaryOf(f, c.Policy.Evaluate(f, c.Now)) })
-}
-
 // SummaryOf summarises v, which is the verdict on f.
 func SummaryOf(f rules.Facts, v rules.Verdict) Summary {
 	return Summary{
