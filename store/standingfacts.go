@@ -35,21 +35,30 @@ func (tx *Tx) EachProduct(ids []string, visit func([]ListedVersion) error) error
 	tx.findingFilter = findingFilter{}
 
 	for batch := range slices.Chunk(ids, productsPerLoad) {
-		all, err := tx.listedVersions(batch)
+		parts, err := Gather(tx, slices.Collect(slices.Chunk(batch, factsPerBatch)), tx.listedVersions)
 		if err != nil {
 			return err
 		}
-		for len(all) > 0 {
-			count := 1
-			for count < len(all) && all[count].Product.ID == all[0].Product.ID {
-				count++
-			}
-			markCurrent(all[:count])
-			if err := visit(all[:count:count]); err != nil {
+		for _, part := range parts {
+			if err := visitByProduct(part, visit); err != nil {
 				return err
 			}
-			all = all[count:]
 		}
+	}
+	return nil
+}
+
+func visitByProduct(all []ListedVersion, visit func([]ListedVersion) error) error {
+	for len(all) > 0 {
+		count := 1
+		for count < len(all) && all[count].Product.ID == all[0].Product.ID {
+			count++
+		}
+		markCurrent(all[:count])
+		if err := visit(all[:count:count]); err != nil {
+			return err
+		}
+		all = all[count:]
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 
 // IndexFormat must change whenever an [Index] would hold other bytes for the same facts and policy, so also when the
 // evaluator does. No release uses another's entries; this tells apart the builds that share a name, such as "dev".
-const IndexFormat = 1
+const IndexFormat = 2
 
 // An IndexedVersion is a version with its verdict, from which an [Index] is built.
 type IndexedVersion struct {

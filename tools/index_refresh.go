@@ -18,7 +18,7 @@ const (
 	// indexPages is how many pages each part is spread over. Changing it changes [IndexFormat].
 	indexPages = 256
 	// productsPerRefresh keeps each write short.
-	productsPerRefresh = 4000
+	productsPerRefresh = 10_000
 	// indexPoll is how often to look for what time, or another process, has made stale.
 	indexPoll = 30 * time.Second
 	// minRefreshPause gathers a burst of writes into one refresh.
@@ -135,7 +135,11 @@ func (r refresher) refreshStale(ctx context.Context) error {
 	}
 }
 
-func pageOf(productID string) int { return int(crc32.ChecksumIEEE([]byte(productID)) % indexPages) }
+// pageOf ignores the end of an id. So the products of a page lie in runs in the tables, and load faster.
+func pageOf(productID string) int {
+	start := productID[:max(0, len(productID)-2)]
+	return int(crc32.ChecksumIEEE([]byte(start)) % indexPages)
+}
 
 // refreshProducts goes page by page, so that few pages are written twice.
 func (r refresher) refreshProducts(ctx context.Context, productIDs []string) error {

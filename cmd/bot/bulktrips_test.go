@@ -101,7 +101,7 @@ func TestRoundTripsOfImports(t *testing.T) {
 		write := func(header, row string) {
 			l.WriteFile("sheet.csv", header+"\n"+strings.Join(repeatFor(rows, row), "\n"))
 		}
-		write("Name,Owner,Labels", "Tool %d,owner%[1]d@example.com,Tier=1")
+		write("Name,Owner,label:Tier", "Tool %d,owner%[1]d@example.com,1")
 		l.run("products", "import", "sheet.csv")
 
 		write("Title,Severity", "Flaw %d,High")

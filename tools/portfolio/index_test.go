@@ -160,6 +160,7 @@ func simulateSample(t *testing.T, visit func(*simulation)) *simulation {
 // formatDigests has the digest of the index's entries, through one simulation, under each [tools.IndexFormat].
 var formatDigests = map[int]string{
 	1: "61cedbcd2d9e1450",
+	2: "61cedbcd2d9e1450", // the same entries, on other pages
 }
 
 func TestTheIndexFormatChangesWithItsContent(t *testing.T) {
