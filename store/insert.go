@@ -89,9 +89,16 @@ func (tx *Tx) replan(added int, tables ...string) error {
 	if !tx.db.postgres || added < manyRows {
 		return nil
 	}
+	if tx.replanned == nil {
+		tx.replanned = map[string]int{}
+	}
 	// Autovacuum also takes a tenth as its sign, but it may not come for a minute, and sees no uncommitted row.
 	const isOutdated = `SELECT reltuples < 10 * CAST($2 AS BIGINT) FROM pg_class WHERE oid = to_regclass($1)`
 	err := Together(tx, tables, func(table string) error {
+		if added <= tx.replanned[table] { // plans that fit the first batch of a write fit the others
+			return nil
+		}
+		tx.replanned[table] = added
 		outdated, err := queryValue[bool](tx, isOutdated, table, added)
 		if err != nil || !outdated {
 			return err

@@ -8,6 +8,7 @@ import (
 )
 
 // A ProductChange is a product and one of its versions as they are to be, and what is needed to get there.
+// An import packs it with gob, which keeps only exported fields.
 type ProductChange struct {
 	// Product has the revision of the last of the Events.
 	Product rules.Product
@@ -37,7 +38,7 @@ func (tx *Tx) SaveProducts(changes ...*ProductChange) error {
 		tx.noteNames(c.Product.ID)
 	}
 	steps := []func([]*ProductChange) error{
-		tx.beginVersions, tx.saveDetails, tx.saveVersions, tx.saveOwners, tx.saveLabels, tx.saveEvents,
+		tx.beginVersions, tx.saveDetails, tx.saveVersions, tx.saveOwnersAndLabels, tx.saveEvents,
 	}
 	for _, save := range steps {
 		if err := save(changes); err != nil {
@@ -94,6 +95,12 @@ func (tx *Tx) saveVersions(changes []*ProductChange) error {
 
 func (tx *Tx) saveVersion(productID string, v rules.Version) error {
 	return tx.saveVersions([]*ProductChange{{Product: rules.Product{ID: productID}, Version: v}})
+}
+
+func (tx *Tx) saveOwnersAndLabels(changes []*ProductChange) error {
+	return tx.Together(
+		func() error { return tx.saveOwners(changes) },
+		func() error { return tx.saveLabels(changes) })
 }
 
 // saveOwners replaces the stored owners where they differ. A past owner's row is kept, with an end time.

@@ -22,6 +22,7 @@ type Tx struct {
 	reading    document.Reading // set by [Tx.PreloadDocument]
 	meter      *meter           // set by [DB.ReadInTurn]
 	unindexed  unindexed        // set by [Tx.noteNames]
+	replanned  map[string]int   // by table, the most added rows that [Tx.replan] has been told of
 	isRead     bool             // set by [DB.Read]
 	known      known
 	hasFolded  bool // whether it may have moved the mark of the pending records

@@ -190,6 +190,38 @@ func BenchmarkImportWithLabels(b *testing.B) {
 	}
 }
 
+// BenchmarkImportAtTheLimit runs the built binary on nearly the most rows that a file may have.
+// First all are new, and then each changes a product's version, environment, owner and one answer.
+func BenchmarkImportAtTheLimit(b *testing.B) {
+	const rows = 249_000
+	created := spreadsheet(rows)
+	changed := strings.NewReplacer(".0,SaaS,AWS,owner", ".1,SaaS,GCP,heir", ",yes,yes,", ",yes,no,").Replace(created)
+	binary := NewHarness(b, "").Build()
+
+	var creating, changing cost
+	for b.Loop() {
+		h := NewHarness(b, "")
+		env := []string{"OLLAMA_MODEL=none", "PRODSEC_DB=" + h.DBAddress()}
+		h.WriteFile("products.csv", created)
+		creating.add(b, h.Dir, env, binary, "import", "products.csv")
+		h.WriteFile("products.csv", changed)
+		changing.add(b, h.Dir, env, binary, "import", "products.csv")
+
+		last, err := store.ReadValue(b.Context(), h.DB(), func(tx *store.Tx) (rules.Facts, error) {
+			return tx.Product(fmt.Sprint("Product ", rows-1))
+		})
+		if err != nil {
+			b.Fatal(err)
+		}
+		Want(b, "the last product's environment", last.Product.Environment, "GCP")
+	}
+	b.ReportMetric(creating.seconds/float64(b.N), "s-new")
+	b.ReportMetric(creating.megabytes, "MB-peak-new")
+	b.ReportMetric(changing.seconds/float64(b.N), "s-changed")
+	b.ReportMetric(changing.megabytes, "MB-peak-changed")
+	b.ReportMetric(0, "ns/op")
+}
+
 // workbook converts CSV to XLSX. It keeps its text in a shared table, as Excel does.
 func workbook(b *testing.B, csv string) string {
 	b.Helper()

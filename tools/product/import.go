@@ -32,7 +32,7 @@ type importFile struct {
 type importPlan struct {
 	report   tools.ImportReport
 	problems []roster.Problem
-	changes  []*store.ProductChange
+	changes  *packedChanges
 	ids      *store.ProductIDs
 	// ready has the assessments that become READY for the first time.
 	ready []*rules.Assessment
@@ -134,7 +134,7 @@ func (p importPlan) save(c *tools.Context) error {
 	if err := c.UseProductIDs(p.ids); err != nil {
 		return err
 	}
-	if err := c.RecordChanges(p.changes...); err != nil {
+	if err := p.changes.eachBatch(c.RecordChanges); err != nil {
 		return err
 	}
 	for _, a := range p.ready {

@@ -66,13 +66,25 @@ func TestRowsSeeTheNamesOfTheRowsBefore(t *testing.T) {
 		[]string{"row 3: “Twin” is already registered, as C1."})
 }
 
+func TestAnImportOfSeveralBatchesStoresEveryRow(t *testing.T) {
+	t.Parallel()
+	f := Empty(t)
+	const rows = 10_001
+	sheet := sheetOf("ID,Name", rows, func(i int) string { return fmt.Sprintf("A%d,Tool %[1]d", i) })
+	checkImport(t, f, sheet, "10001 created, 0 updated, 0 unchanged")
+	checkImport(t, f, sheet, "0 created, 0 updated, 10001 unchanged")
+
+	// Its answers were packed as an empty map, and one can be added.
+	checkImport(t, f, "ID,Has REST API\nA10000,yes\n", "0 created, 1 updated, 0 unchanged")
+}
+
 func TestImportRoundTrips(t *testing.T) {
 	const rows = 10_000
 	f := Empty(t)
 	proxy := f.BehindProxy()
 	sheet := func(name, version, tier, answer string) string {
-		return sheetOf("ID,Name,Version,Owner,Labels,Has REST API", rows, func(i int) string {
-			const format = "P%d,%s %[1]d,%[3]s,owner%[4]d@example.com,Tier=%[5]s; Unit=U%[4]d,%[6]s"
+		return sheetOf("ID,Name,Version,Owner,label:Tier,label:Unit,Has REST API", rows, func(i int) string {
+			const format = "P%d,%s %[1]d,%[3]s,owner%[4]d@example.com,%[5]s,U%[4]d,%[6]s"
 			return fmt.Sprintf(format, i, name, version, (i+len(name))%50, tier, answer)
 		})
 	}

@@ -2,7 +2,6 @@ package product
 
 import (
 	"errors"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -46,8 +45,12 @@ func (a appliedRow) isRepeatedBy(other roster.Row, givenName string) bool {
 }
 
 func newImporter(c *tools.Context, report tools.ImportReport) (*importer, error) {
-	im := &importer{call: c, importPlan: importPlan{report: report}}
-	err := c.Together(
+	changes, err := newPackedChanges()
+	if err != nil {
+		return nil, err
+	}
+	im := &importer{call: c, importPlan: importPlan{report: report, changes: changes}}
+	err = c.Together(
 		store.Into(&im.names, c.Names),
 		store.Into(&im.former, func() (formerNames, error) { return loadFormerNames(c) }),
 		store.Into(&im.ids, c.ProductIDs))
@@ -182,11 +185,10 @@ func (im *importer) apply(e *productEdit, row *roster.Row, name string) error {
 	if err != nil {
 		return err
 	}
-	if change != nil {
-		if maps.Equal(change.Version.Answers, row.Answers) && len(row.Answers) > 0 {
-			change.Version.Answers = row.Answers // a copy for each row would be a fifth of the plan's memory
+	if change != nil && !im.report.DryRun {
+		if err := im.changes.add(change); err != nil {
+			return err
 		}
-		im.changes = append(im.changes, change)
 	}
 	if e.Product.Name != oldName {
 		im.names.Put(store.Listing{ID: e.Product.ID, Name: e.Product.Name}, oldName)

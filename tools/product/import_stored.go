@@ -3,6 +3,7 @@ package product
 import (
 	"prodsec/rules"
 	"prodsec/store"
+	"prodsec/tools"
 	"prodsec/tools/product/roster"
 )
 
@@ -28,15 +29,23 @@ func (im *importer) loadAhead(rows []roster.Row) error {
 			ids = append(ids, id)
 		}
 	}
-	all, err := im.call.ProductsByID(ids)
+	var (
+		all      []rules.Facts
+		assessed []string
+	)
+	err := im.call.Together(
+		store.Into(&all, func() ([]rules.Facts, error) { return im.call.ProductsByID(ids) }),
+		store.Into(&assessed, func() ([]string, error) { return im.call.AssessedOrTested(ids) }))
 	if err != nil {
 		return err
 	}
 
+	mayBeAssessed := tools.SetOf(assessed)
 	im.stored = make(map[string]storedProduct, len(all))
 	var changing []storedProduct
 	for _, f := range all {
 		p := storedProduct{facts: f, past: newPast(im.call, f.Product.ID), row: rowOf[f.Product.ID]}
+		p.past.isLoaded = !mayBeAssessed[f.Product.ID] // there are no assessments to load
 		im.stored[f.Product.ID] = p
 		if p.getsVersion() || p.getsNameOrAnswer() {
 			changing = append(changing, p)

@@ -52,7 +52,13 @@ func (importCommand) Help() string {
 		"Blank, N/A and TBD cells leave what is known as it is. No message is sent."
 }
 
+// importMemoryLimit is above [softMemoryLimit], which the rows and names of the largest spreadsheet nearly fill.
+const importMemoryLimit = 336 << 20
+
 func (c importCommand) Run(ctx context.Context, env Environment) error {
+	if env.LimitMemory != nil {
+		env.LimitMemory(importMemoryLimit)
+	}
 	common, err := c.request(env.path(c.File))
 	if err != nil {
 		return err

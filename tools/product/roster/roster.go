@@ -8,6 +8,7 @@ package roster
 import (
 	"errors"
 	"fmt"
+	"strconv"
 
 	"prodsec/rules"
 	"prodsec/tools/sheet"
@@ -29,7 +30,7 @@ type Row struct {
 	Channel, RepositoryURL, TestURL      string
 
 	Owners  []rules.Person
-	Answers rules.Answers
+	Answers rules.Answers // may be shared with other rows, so it must not be changed
 	Labels  rules.Labels
 }
 
@@ -53,8 +54,9 @@ type File struct {
 
 // These limit the memory that a file takes.
 const (
-	maxAnswers = 2_500_000
-	maxUnclear = 1000
+	maxAnswers       = 2_500_000
+	maxUnclear       = 1000
+	maxSharedAnswers = 10_000
 )
 
 // Read reads a CSV or XLSX file. An error is about the file as a whole, and can
@@ -86,6 +88,7 @@ func Read(path string, opt Options) (File, error) {
 		f.Source = newSource(table)
 	}
 	answers := 0
+	shared := sharedAnswers{}
 	for i, r := range table.Rows {
 		table.Rows[i].Cells = nil // a large table and its products need not both be in memory
 
@@ -102,7 +105,7 @@ func Read(path string, opt Options) (File, error) {
 		}
 
 		known, unclear := l.answers(r, opt.Questions)
-		row.Answers = known
+		row.Answers = shared.share(known, questions)
 		f.Rows = append(f.Rows, row)
 		f.addUnclear(unclear)
 		f.addUnclear(l.unsavedCells(r))
@@ -113,6 +116,23 @@ func Read(path string, opt Options) (File, error) {
 		}
 	}
 	return f, nil
+}
+
+// sharedAnswers lets rows with the same answers share one map. One each would nearly double their memory.
+type sharedAnswers map[string]rules.Answers
+
+func (s sharedAnswers) share(answers rules.Answers, questions []string) rules.Answers {
+	var key []byte
+	for _, field := range questions {
+		key = strconv.AppendQuote(key, string(answers[field]))
+	}
+	if earlier, ok := s[string(key)]; ok {
+		return earlier
+	}
+	if len(s) < maxSharedAnswers {
+		s[string(key)] = answers
+	}
+	return answers
 }
 
 func (f *File) addUnclear(cells []Problem) {
