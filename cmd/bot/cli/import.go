@@ -53,7 +53,7 @@ func (importCommand) Help() string {
 }
 
 // importMemoryLimit is above [softMemoryLimit], which the rows and names of the largest spreadsheet nearly fill.
-const importMemoryLimit = 336 << 20
+const importMemoryLimit = 328 << 20
 
 func (c importCommand) Run(ctx context.Context, env Environment) error {
 	if env.LimitMemory != nil {
