@@ -71,6 +71,7 @@ func newSite(tb testing.TB, all examples, products int, seed uint64) *site {
 	s := newEmptySite(tb)
 	s.WriteFile("policy.yaml", string(config.DefaultPolicy)+"\nservices: [{name: SAST, controls: [AU-2]}]\n")
 	s.examples = all
+	s.user("carol")
 	s.random = rand.New(rand.NewPCG(seed, 1))
 	portfolio := s.Generate(products, seed)
 	s.openGate()
@@ -93,10 +94,13 @@ func (s *site) openGate() {
 	_, s.gate = s.Gate()
 }
 
+// settings name every assignee. Otherwise serve would take their assessments away, beside the first calls.
+const settings = "http: 0\nroles: {admins: [ada@example.com], reviewers: [riley@example.com, carol@example.com]}"
+
 // newEmptySite returns a site that fetches its advisories from an empty folder.
 func newEmptySite(tb testing.TB) *site {
 	tb.Helper()
-	h := NewHarness(tb, HTTPSettings).OnRealClock()
+	h := NewHarness(tb, settings).OnRealClock()
 	h.Env["PRODSEC_ADVISORIES_FROM"] = tb.TempDir()
 	return &site{Harness: h}
 }
