@@ -14,6 +14,11 @@ import (
 // check fails the test if an acknowledged event was lost, or if anything was done or said twice.
 func (r *faultRun) check() {
 	r.TB.Helper()
+	for line := range strings.Lines(r.Log.String()) {
+		if strings.Contains(line, "job set aside") {
+			r.TB.Log(line)
+		}
+	}
 	messages := r.Messages()
 	writes := slices.DeleteFunc(r.AuditRecords("submit_evidence"), func(record store.AuditRecord) bool {
 		return record.Outcome != store.OutcomeOK || record.ProductID == uploadsProduct

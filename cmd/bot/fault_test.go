@@ -67,6 +67,7 @@ type faultRun struct {
 	replicas []Process
 	sent     []sentEvent
 	began    time.Time
+	drained  time.Time // when the queues were last empty
 
 	writes        []*longWrite
 	round         round
@@ -88,6 +89,7 @@ digests: [{channel: %s, schedule: '@every %s'}]`, Security, digestEvery)
 		Harness: NewHarness(t, Roles+settings).OnRealClock(),
 		random:  rand.New(rand.NewPCG(*faultSeed, 0)),
 		began:   time.Now(),
+		drained: time.Now(),
 	}
 
 	answers := modeltest.Says("Hm.")
@@ -135,6 +137,7 @@ func (r *faultRun) run(before map[int]func()) {
 		}
 		if slices.Contains(killAfter, n) {
 			r.endRound()
+			r.drainIfDue()
 			r.beginRound()
 		}
 	}
@@ -142,6 +145,17 @@ func (r *faultRun) run(before map[int]func()) {
 	r.restarting.Wait()
 	r.finish()
 	r.check()
+}
+
+// maxKillingTime is about three leases. A job whose process dies on all of its five tries is rightly set aside, as the
+// likely cause. So the kills pause before any job can meet that many.
+const maxKillingTime = 40 * time.Second
+
+func (r *faultRun) drainIfDue() {
+	if time.Since(r.drained) > maxKillingTime {
+		r.Drain()
+		r.drained = time.Now()
+	}
 }
 
 func (r *faultRun) injectSlackFault() {
