@@ -238,4 +238,3 @@ func workbook(b *testing.B, csv string) string {
 	}
 	return content.String()
 }
-

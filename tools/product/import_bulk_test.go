@@ -120,16 +120,19 @@ func TestAnImportSeesAWriteThatComesAfterItsPlan(t *testing.T) {
 		arguments := importOf(t, "Name,Has REST API\nalpha,yes\nBeta,yes\nGamma,no\n", false)
 
 		var (
-			calls    sync.WaitGroup
-			imported tools.Call
+			calls           sync.WaitGroup
+			saved, imported tools.Call
 		)
 		f.DuringWrite(func() { // they take the lock in this order
-			calls.Go(func() { f.Try(Admin, "save_product", `{"name": "Beta"}`) })
+			calls.Go(func() { saved, _ = f.Try(Admin, "save_product", `{"name": "Beta"}`) })
 			synctest.Wait()
 			calls.Go(func() { imported, _ = f.Try(Admin, "import_products", arguments) })
 			synctest.Wait()
 		})
 		calls.Wait()
+		if err := saved.Err(); err != nil {
+			t.Fatal(err)
+		}
 
 		report, err := tools.Value[tools.ImportReport](imported)
 		noError(t, err)
