@@ -157,7 +157,7 @@ func (tx *Tx) loadWithoutLists(s selection) ([]rules.Facts, error) {
 		&p.ID, &p.Name, &p.Version, &p.Type, &p.Environment, &p.Channel, &p.RepositoryURL, &p.TestURL,
 		millis{&p.CreatedAt}, &p.KeepsVersions, millis{&p.RetiredAt}, &p.MergedInto, &p.Revision,
 		labelsColumn{&p.Labels},
-		&v.Name, asJSON(&v.Answers), millis{&v.CreatedAt}, asJSON(&tests),
+		&v.Name, tx.asAnswers(&v.Answers), millis{&v.CreatedAt}, asJSON(&tests),
 		&a.ID, &a.Status, &a.TargetDate, millis{&a.OpenedAt}, millis{&a.ReadyAt},
 		millis{&a.EndedAt}, millis{&a.RiskToldAt},
 		tx.asPerson(&a.Assignee), &a.Request.Kind, asJSON(&a.Request.Asked),

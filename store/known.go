@@ -8,7 +8,9 @@ type known struct {
 	assessments memo[[]assessmentLine] // by product
 	erased      memo[[]string]         // the ids of the erased evidence, by assessment
 
-	people memo[rules.Person] // by their JSON
+	// These are by their JSON.
+	people  memo[rules.Person]
+	answers memo[rules.Answers]
 }
 
 // maxMemo is how many entries a memo holds before it starts again.
