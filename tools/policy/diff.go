@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 	"strings"
 
 	"prodsec/rules"
@@ -80,10 +81,8 @@ func diff(c *tools.Context, in DiffRequest) (Comparison, error) {
 			changes = append(changes, Change{ProductVersion: tools.ProductVersionOf(f), Shift: shift})
 		}
 	}
-	for _, versions := range []store.List{store.ProductList(), store.OpenOnOldVersions(), store.EarlierSignOffList()} {
-		if err := c.LoadEach(versions, addChange); err != nil {
-			return Comparison{}, err
-		}
+	if err := eachVersionInUse(c, addChange); err != nil {
+		return Comparison{}, err
 	}
 	return Comparison{
 		From:     c.Policy.Digest,
@@ -93,6 +92,27 @@ func diff(c *tools.Context, in DiffRequest) (Comparison, error) {
 		Changes:  changes,
 		groups:   differ.groups,
 	}, nil
+}
+
+// eachVersionInUse visits the versions in order, in a second goroutine, while it loads the next ones.
+func eachVersionInUse(c *tools.Context, visit func(rules.Facts)) error {
+	const twoBatches = 1000
+	loaded := make(chan rules.Facts, twoBatches)
+	var visiting sync.WaitGroup
+	defer visiting.Wait()
+	defer close(loaded)
+	visiting.Go(func() {
+		for f := range loaded {
+			visit(f)
+		}
+	})
+
+	for _, versions := range []store.List{store.ProductList(), store.OpenOnOldVersions(), store.EarlierSignOffList()} {
+		if err := c.LoadEach(versions, func(f rules.Facts) { loaded <- f }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func changedSettings(from, to *rules.Policy) []string {
