@@ -12,9 +12,6 @@ func (tx *Tx) Product(idOrName string) (rules.Facts, error) {
 	return tx.loadOne(selection{from: currentVersions, where: where, args: list(nameKey(idOrName))})
 }
 
-// Products loads the current version of every product in service, ordered by id.
-func (tx *Tx) Products() ([]rules.Facts, error) { return tx.load(ProductList().selection) }
-
 // OwnedBy loads the products in service that who owns.
 func (tx *Tx) OwnedBy(who rules.Person) ([]rules.Facts, error) { return tx.ownedBy(who, inService) }
 

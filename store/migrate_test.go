@@ -153,7 +153,7 @@ func checkSampleLoads(t *testing.T, db *DB, schema int64) {
 		wantFound = 0
 	}
 	must(t, db.Read(t.Context(), func(tx *Tx) error {
-		products, err := tx.Products()
+		products, err := tx.load(ProductList().selection)
 		must(t, err)
 		if len(products) != 10 {
 			t.Fatalf("%d products", len(products))

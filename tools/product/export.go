@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"prodsec/rules"
+	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/product/roster"
 )
@@ -22,12 +23,13 @@ var exportProducts = tools.Define(tools.Tool[struct{}, Export]{
 })
 
 func export(c *tools.Context, _ struct{}) (Export, error) {
-	all, err := c.Products()
+	var rows []roster.Row
+	err := c.LoadEach(store.ProductList(), func(f rules.Facts) { rows = append(rows, rowOf(f)) })
 	if err != nil {
 		return Export{}, err
 	}
 	var csv strings.Builder
-	if err := roster.Write(&csv, c.Policy.Fields(), tools.Convert(all, rowOf)); err != nil {
+	if err := roster.Write(&csv, c.Policy.Fields(), rows); err != nil {
 		return Export{}, err
 	}
 	return Export{CSV: csv.String()}, nil
