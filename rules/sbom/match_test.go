@@ -199,3 +199,17 @@ func isFoundByAnyAdvisory(c sbom.Component) bool {
 	m, err := c.Match(everything{})
 	return err == nil && len(m.Findings) == 1
 }
+
+func TestRangesPlaceholdersAndCommitsAreNotVersions(t *testing.T) {
+	longest := "1." + strings.Repeat("0", 119)
+	for _, text := range []string{"1", "v1.2.3", "20270101", "1.0-1abcdef", "1.xyz", longest} {
+		if !sbom.IsVersion(text) {
+			t.Errorf("%q is refused", text)
+		}
+	}
+	for _, text := range []string{"", "^1.2", "1.x", "1.X.3", "1.+", "1abcdef0", "123456a", longest + "0"} {
+		if sbom.IsVersion(text) {
+			t.Errorf("%q is taken for a version", text)
+		}
+	}
+}

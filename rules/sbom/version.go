@@ -9,13 +9,30 @@ import (
 	"prodsec/rules/lazyregexp"
 )
 
-// These reject ranges, placeholders and commits. The library would accept them and sort them low.
+// maxVersionLength is not a part of exactVersion, because a counted repeat is slow to compile.
+const maxVersionLength = 121
+
 var (
-	exactVersion = lazyregexp.New(`^\d[\w.+~:!^-]{0,120}$`)
+	exactVersion = lazyregexp.New(`^\d[\w.+~:!^-]*$`)
 	// An RPM's version may begin with a letter, as in s20161105-8.3.
-	rpmVersion  = lazyregexp.New(`^[\w.+~^]{1,60}-\d[\w.+~^]{0,60}$`)
-	notAVersion = lazyregexp.New(`^[0-9a-f]*[a-f][0-9a-f]{6,}$|^[0-9a-f]{6,}[a-f][0-9a-f]*$|\.[xX+]($|\.)`)
+	rpmVersion = lazyregexp.New(`^[\w.+~^]{1,60}-\d[\w.+~^]{0,60}$`)
+	commit     = lazyregexp.New(`^[0-9a-f]*[a-f][0-9a-f]{6,}$|^[0-9a-f]{6,}[a-f][0-9a-f]*$`)
+	wildcard   = lazyregexp.New(`\.[xX+]($|\.)`)
 )
+
+// isExact rejects ranges, placeholders and commits. The library would accept them and sort them low.
+func isExact(ecosystem, version string) bool {
+	if wildcard.MatchString(version) {
+		return false
+	}
+	if !strings.Contains(version, ".") && commit.MatchString(version) {
+		return false
+	}
+	if len(version) <= maxVersionLength && exactVersion.MatchString(version) {
+		return true
+	}
+	return packagingOf(ecosystem) == rpm && rpmVersion.MatchString(version)
+}
 
 // plainVersion drops a leading v.
 func plainVersion(version string) string {
@@ -47,8 +64,7 @@ func isUsable(ecosystem, version string) bool {
 }
 
 func parseVersion(ecosystem, version string) (semantic.Version, bool) {
-	exact := exactVersion.MatchString(version) || (packagingOf(ecosystem) == rpm && rpmVersion.MatchString(version))
-	if !exact || notAVersion.MatchString(version) {
+	if !isExact(ecosystem, version) {
 		return nil, false
 	}
 	parsed, err := semantic.Parse(version, orderOf(ecosystem))
