@@ -48,11 +48,13 @@ func (h *Harness) Start(binary string) Process {
 	return h.StartAt(h.Now(), binary, "serve")
 }
 
-// Build builds the real binary, and returns its path. It has the harness's version, so the two share one index.
+// Build builds the binary as a release is built, and returns its path.
+// It has the version of the harness, so the two share one index.
 func (h *Harness) Build() string {
 	h.TB.Helper()
 	binary := filepath.Join(h.Dir, "prodsec")
 	build := exec.CommandContext(h.TB.Context(), "go", "build", "-buildvcs=false", "-o", binary, "prodsec/cmd/bot")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		h.TB.Fatalf("%v: %s", err, out)
 	}
