@@ -26,7 +26,8 @@ func InVersion(f rules.Facts) TestFindingFilter {
 	return TestFindingFilter{ProductID: f.Product.ID, Version: &f.Version.Name}
 }
 
-func (f TestFindingFilter) where() (sql string, args []any) {
+// where returns the filter's condition. Its arguments follow the given ones.
+func (f TestFindingFilter) where(args ...any) (string, []any) {
 	conditions := []string{"TRUE"}
 	equal := func(column string, value any) {
 		args = append(args, value)
@@ -66,6 +67,10 @@ func (tx *Tx) EachTestFinding(filter TestFindingFilter, visit func(*rules.TestFi
 	if filter.ProductID != "" && filter.Version != nil { // then they are $1 and $2
 		from = findingsOfVersion
 	}
+	return tx.eachTestFindingFrom(from, where, args, visit)
+}
+
+func (tx *Tx) eachTestFindingFrom(from, where string, args []any, visit func(*rules.TestFinding)) error {
 	query := `SELECT version, ` + testFindingContent + ` FROM ` + from + ` f WHERE ` + where
 	var f rules.TestFinding
 	columns := list(
@@ -87,6 +92,36 @@ func (tx *Tx) TestFindings(filter TestFindingFilter) ([]rules.TestFinding, error
 	}
 	slices.SortFunc(all, func(a, b rules.TestFinding) int { return a.Number - b.Number })
 	return all, nil
+}
+
+// EachTestFindingIn is [Tx.EachTestFinding] for many versions, in any of the states, or in all if none is given.
+// It tells visit the place of the finding's version among them.
+func (tx *Tx) EachTestFindingIn(
+	versions []rules.Facts, states []rules.FindingState, visit func(place int, _ *rules.TestFinding),
+) error {
+	type key struct{ productID, version string }
+	var steps []func() error
+	for first := 0; first < len(versions); first += factsPerBatch {
+		var productIDs, names []string
+		places := map[key]int{}
+		for i := first; i < min(first+factsPerBatch, len(versions)); i++ {
+			f := &versions[i]
+			places[key{f.Product.ID, f.Version.Name}] = i
+			productIDs = append(productIDs, f.Product.ID)
+			names = append(names, f.Version.Name)
+		}
+		slices.Sort(names)
+		where, args := TestFindingFilter{States: states}.where(tx.asList(productIDs), tx.asList(slices.Compact(names)))
+		visitIfWanted := func(f *rules.TestFinding) { // a product may have a version of the name that another wants
+			if place, isWanted := places[key{f.ProductID, f.Version}]; isWanted {
+				visit(place, f)
+			}
+		}
+		steps = append(steps, func() error {
+			return tx.eachTestFindingFrom(tx.findingsOfVersions(), where, args, visitIfWanted)
+		})
+	}
+	return tx.Together(steps...)
 }
 
 // A TestFindingEvent is one entry of a finding's history.

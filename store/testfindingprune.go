@@ -8,22 +8,36 @@ import (
 	"fmt"
 )
 
-// borrowedRows selects, as f, the rows of later versions that stand for those pruned from version $2 of product $1.
-const borrowedRows = `
-	FROM versions v CROSS JOIN test_findings f
-	WHERE v.product_id = $1 AND v.name = $2 AND v.findings_pruned_to > 0
-		AND f.product_id = v.product_id AND f.number <= v.findings_pruned_to AND f.version <> v.name
-		AND f.version = (
-			SELECT o.version FROM test_findings o JOIN versions w ON w.product_id = o.product_id AND w.name = o.version
-			WHERE o.number = f.number AND (w.created_at, w.name) >= (v.created_at, v.name)
-			ORDER BY w.created_at, w.name LIMIT 1)`
+// Each of these must be followed by a condition.
+const (
+	// ownRows selects the rows that versions have.
+	ownRows = `SELECT version, ` + testFindingContent + ` FROM test_findings WHERE `
+	// borrowedRows selects the rows of later versions that stand for those pruned from the versions v.
+	borrowedRows = `
+		SELECT v.name, f.number, f.product_id, service, tool, scope, rule, path, line, match_keys, title, details,
+			severity, state, found_at, changed_at, until, suppression, justification
+		FROM versions v CROSS JOIN test_findings f
+		WHERE v.findings_pruned_to > 0
+			AND f.product_id = v.product_id AND f.number <= v.findings_pruned_to AND f.version <> v.name
+			AND f.version = (
+				SELECT o.version
+				FROM test_findings o JOIN versions w ON w.product_id = o.product_id AND w.name = o.version
+				WHERE o.number = f.number AND (w.created_at, w.name) >= (v.created_at, v.name)
+				ORDER BY w.created_at, w.name LIMIT 1)
+			AND `
+)
 
 // findingsOfVersion stands in for the table, with all the findings of version $2 of product $1.
-const findingsOfVersion = `(
-	SELECT version, ` + testFindingContent + ` FROM test_findings WHERE product_id = $1 AND version = $2
-	UNION ALL
-	SELECT v.name, f.number, f.product_id, service, tool, scope, rule, path, line, match_keys, title, details, severity,
-		state, found_at, changed_at, until, suppression, justification` + borrowedRows + `)`
+const findingsOfVersion = `(` + ownRows + `product_id = $1 AND version = $2
+	UNION ALL ` + borrowedRows + `v.product_id = $1 AND v.name = $2)`
+
+// findingsOfVersions is [findingsOfVersion] for a list of products, $1, and a list of versions' names, $2.
+func (tx *Tx) findingsOfVersions() string {
+	// The || keeps SQLite from looking up every name for every product.
+	own := ownRows + tx.isOneOf("product_id", "$1") + ` AND ` + tx.isOneOf("version || ''", "$2")
+	borrowed := borrowedRows + tx.isOneOf("v.product_id", "$1") + ` AND ` + tx.isOneOf("v.name || ''", "$2")
+	return `(` + own + ` UNION ALL ` + borrowed + `)`
+}
 
 // pruneTestFindings prunes one version to a transaction.
 func (db *DB) pruneTestFindings(ctx context.Context) error {

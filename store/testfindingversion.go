@@ -76,6 +76,7 @@ func (tx *Tx) VersionsInUse(productID string) ([]rules.Facts, error) {
 }
 
 // VersionsWithTestFindings is [Tx.VersionsInUse] for all products, less the versions that have never had a finding.
+// It leaves out the assessments.
 func (tx *Tx) VersionsWithTestFindings() ([]rules.Facts, error) {
 	return tx.versionsWithTestFindings(inService)
 }
@@ -89,7 +90,23 @@ func (tx *Tx) versionsWithTestFindings(condition string, args ...any) ([]rules.F
 	// The first part lets SQLite begin with the few products that have any.
 	where := `p.id IN (SELECT v.product_id FROM versions v WHERE ` + hasTestFindings + `)
 		AND ` + hasTestFindings + ` AND ` + isInUse + ` AND ` + condition
-	return tx.load(selection{from: allVersions, where: where, order: currentFirst, args: args})
+	all, err := tx.loadWithoutLists(selection{from: allVersions, where: where, order: currentFirst, args: args})
+	if err != nil {
+		return nil, fmt.Errorf("load products: %w", err)
+	}
+	productIDs := make([]string, len(all))
+	for i := range all {
+		productIDs[i] = all[i].Product.ID
+	}
+	owners, err := tx.ownersOf(tx.setOf(productIDs))
+	if err != nil {
+		return nil, fmt.Errorf("load owners: %w", err)
+	}
+	for i := range all {
+		all[i].Product.Owners = owners[all[i].Product.ID]
+		all[i].Assessment = nil
+	}
+	return all, nil
 }
 
 const hasTestFindings = `v.test_tallies <> ''`

@@ -169,26 +169,28 @@ func (f *Filter) narrowToLabel(c *tools.Context, versions []rules.Facts) ([]rule
 	return slices.DeleteFunc(versions, lacksLabel), nil
 }
 
-// load returns the selected findings, oldest first in each version.
+// load returns the selected findings, in no order.
 // A finding that is selected in several of the versions is returned for the first of them.
 func (f Filter) load(c *tools.Context, versions []rules.Facts) ([]rules.TestFinding, error) {
-	inVersions, err := store.Gather(c.Tx, versions, func(version rules.Facts) ([]rules.TestFinding, error) {
-		filter := store.InVersion(version)
-		filter.States = f.storedStates()
-		return c.TestFindings(filter)
+	type listing struct{ index, place int } // in found, and of its version
+	var found []rules.TestFinding
+	listed := map[int]listing{} // by number
+	err := c.EachTestFindingIn(versions, f.storedStates(), func(place int, finding *rules.TestFinding) {
+		if !f.selects(c, finding) {
+			return
+		}
+		twin, isListed := listed[finding.Number]
+		switch {
+		case !isListed:
+			listed[finding.Number] = listing{index: len(found), place: place}
+			found = append(found, *finding)
+		case place < twin.place:
+			listed[finding.Number] = listing{index: twin.index, place: place}
+			found[twin.index] = *finding
+		}
 	})
 	if err != nil {
 		return nil, err
-	}
-
-	all := slices.Concat(inVersions...)
-	found := all[:0]
-	isListed := make(map[int]bool, len(all))
-	for i := range all {
-		if !isListed[all[i].Number] && f.selects(c, &all[i]) {
-			isListed[all[i].Number] = true
-			found = append(found, all[i])
-		}
 	}
 	return found, nil
 }

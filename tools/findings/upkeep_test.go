@@ -107,6 +107,11 @@ func TestEndedVersionsArePrunedAndReadTheSame(t *testing.T) {
 		unsettled += tally.Count
 	}
 	Same(t, "the backlog, while 8.0 still borrows all but one of its findings", unsettled, 20)
+	// Another product uses the name of a version that this one has left.
+	p.Do(Reviewer, "save_product", `{"product_id": "PROD-003", "version": "10.0"}`)
+	p.Do(Reviewer, "add_finding", `{"product_id": "PROD-003", "service": "SAST", "title": "Leak", "severity": "low"}`)
+	listed := p.Do(Reviewer, "list_findings", `{"state": "all"}`).(findings.List)
+	Same(t, "in all products", listed.Total, len(strings.Fields(before[2]))+1)
 	p.scan()
 	Same(t, "open in 8.0", strings.Count(states("8.0"), "open"), 0)
 	Same(t, "earlier versions", tools.Convert(versions[:2], states), before[:2])
