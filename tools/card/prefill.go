@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -108,7 +109,7 @@ func (field *Field) prefill(given Given) {
 	}
 }
 
-var slackChannelID = regexp.MustCompile(`^[CG][A-Z0-9]{2,30}$`)
+var slackChannelID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[CG][A-Z0-9]{2,30}$`) })
 
 // initialFor returns the [Field.Initial] that shows the values, or "" if there is none. Only a choice has several.
 func (field *Field) initialFor(values []string) string {
@@ -125,7 +126,7 @@ func (field *Field) initialFor(values []string) string {
 		_, err := time.Parse(time.DateOnly, value)
 		fits = err == nil
 	case ChannelField:
-		fits = slackChannelID.MatchString(value)
+		fits = slackChannelID().MatchString(value)
 	case LineField:
 		fits = field.hasRoomFor(value) && !strings.Contains(value, "\n")
 	case TextField:
