@@ -35,12 +35,13 @@ func BenchmarkScan(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	env := []string{"OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY=" + h.Dir, "HOME=" + h.Dir}
+	h.Env["OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY"] = h.Dir
+	h.Env["HOME"] = h.Dir
 	theirScan := []string{other, "scan", "source", "--offline", "--no-resolve", "--all-vulns", "--format", "json", "-L"}
 
 	sboms = slices.DeleteFunc(sboms, func(path string) bool {
 		trial := exec.CommandContext(b.Context(), other, append(theirScan[1:], path)...)
-		trial.Env = env
+		trial.Env = h.Environ()
 		out, _ := trial.Output() // it exits 1 for a finding
 		return !strings.Contains(string(out), `"vulnerabilities"`)
 	})
@@ -48,8 +49,8 @@ func BenchmarkScan(b *testing.B) {
 	var ours, theirs cost
 	for b.Loop() {
 		for _, path := range sboms {
-			ours.add(b, h.Dir, env, binary, "sbom", "scan", "--json", path)
-			theirs.add(b, h.Dir, env, append(theirScan, path)...)
+			ours.add(b, h, binary, "sbom", "scan", "--json", path)
+			theirs.add(b, h, append(theirScan, path)...)
 		}
 	}
 	b.ReportMetric(float64(len(sboms)), "files")
@@ -105,7 +106,7 @@ func BenchmarkSync(b *testing.B) {
 		syncing, done := context.WithCancel(b.Context())
 		go func() {
 			defer done()
-			spent.add(b, h.Dir, nil, binary, "advisories", "sync", "--force", "--from", feeds)
+			spent.add(b, h, binary, "advisories", "sync", "--force", "--from", feeds)
 		}()
 		for syncing.Err() == nil {
 			envelope := h.Command(Member, General, "/readiness", "PROD-002")

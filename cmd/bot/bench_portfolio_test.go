@@ -17,6 +17,7 @@ import (
 	"prodsec/store"
 	"prodsec/tools"
 	"prodsec/tools/card"
+	"prodsec/tools/queue"
 )
 
 // spreadsheet returns a CSV file of products named "Product 0", "Product 1" and so on.
@@ -51,6 +52,15 @@ func newPortfolio(b *testing.B, products int, settings string) *Harness {
 		}
 		return nil
 	})
+
+	// That write did not pass the gate, so do what would have followed it.
+	ctx, gate := h.Gate()
+	if err := queue.CheckClocks(ctx, h.DB(), gate); err != nil {
+		b.Fatal(err)
+	}
+	if err := gate.RefreshIndex(ctx); err != nil {
+		b.Fatal(err)
+	}
 	return h
 }
 
@@ -201,11 +211,10 @@ func BenchmarkImportAtTheLimit(b *testing.B) {
 	var creating, changing cost
 	for b.Loop() {
 		h := NewHarness(b, "")
-		env := []string{"OLLAMA_MODEL=none", "PRODSEC_DB=" + h.DBAddress()}
 		h.WriteFile("products.csv", created)
-		creating.add(b, h.Dir, env, binary, "import", "products.csv")
+		creating.add(b, h, binary, "import", "products.csv")
 		h.WriteFile("products.csv", changed)
-		changing.add(b, h.Dir, env, binary, "import", "products.csv")
+		changing.add(b, h, binary, "import", "products.csv")
 
 		last, err := store.ReadValue(b.Context(), h.DB(), func(tx *store.Tx) (rules.Facts, error) {
 			return tx.Product(fmt.Sprint("Product ", rows-1))

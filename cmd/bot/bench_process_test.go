@@ -12,7 +12,6 @@ import (
 	. "prodsec/cmd/bot/clitest"
 	"prodsec/rules"
 	"prodsec/store"
-	"prodsec/tools/queue"
 )
 
 // The fields of /proc/PID/status that give a process's memory.
@@ -47,14 +46,14 @@ type cost struct{ seconds, megabytes float64 }
 
 // add runs a command, which may exit 1 for a finding. It goes through GNU time, because a
 // child's own count of its memory starts from that of the process that forked it.
-func (c *cost) add(b *testing.B, dir string, env []string, args ...string) {
+func (c *cost) add(b *testing.B, h *Harness, args ...string) {
 	b.Helper()
-	report := filepath.Join(dir, "peak")
+	report := filepath.Join(h.Dir, "peak")
 	timeArgs := append([]string{"-q", "-f", "%M", "-o", report}, args...)
 	var stderr strings.Builder
 	command := exec.CommandContext(b.Context(), "time", timeArgs...)
-	command.Dir = dir
-	command.Env = env
+	command.Dir = h.Dir
+	command.Env = h.Environ()
 	command.Stderr = &stderr
 
 	began := time.Now()
@@ -69,11 +68,6 @@ func (c *cost) add(b *testing.B, dir string, env []string, args ...string) {
 // 100,000 products, five seconds after it has answered a command.
 func BenchmarkIdleMemory(b *testing.B) {
 	h := newPortfolio(b, 100_000, Roles+"digests: [{channel: CSECURITY}]")
-	// The portfolio was not written through the gate, so its tasks have no times yet. To add those is not idling.
-	ctx, gate := h.Gate()
-	if err := queue.CheckClocks(ctx, h.DB(), gate); err != nil {
-		b.Fatal(err)
-	}
 	p := h.Start(h.Build())
 	for b.Loop() {
 		h.Command(Member, General, "/readiness", "Product 0").Ack()
@@ -102,7 +96,7 @@ func BenchmarkVerify(b *testing.B) {
 	binary := h.Build()
 	var spent cost
 	for b.Loop() {
-		spent.add(b, h.Dir, nil, binary, "audit", "verify")
+		spent.add(b, h, binary, "audit", "verify")
 	}
 	b.ReportMetric(spent.megabytes, "MB-peak")
 }

@@ -10,13 +10,9 @@ import (
 // benchCommand times a whole process of the built binary, and reports its peak memory.
 func benchCommand(b *testing.B, h *Harness, binary string, args ...string) {
 	b.Helper()
-	var env []string
-	for name, value := range h.Env {
-		env = append(env, name+"="+value)
-	}
 	var spent cost
 	for b.Loop() {
-		spent.add(b, h.Dir, env, append([]string{binary}, args...)...)
+		spent.add(b, h, append([]string{binary}, args...)...)
 	}
 	b.ReportMetric(spent.megabytes, "MB-peak")
 }

@@ -28,7 +28,7 @@ func BenchmarkResults(b *testing.B) {
 		h := NewSample(b, "")
 		for i, step := range steps {
 			h.WriteFile("scan.sarif", step.report)
-			spent[i].add(b, h.Dir, nil, binary, "results", "add", "PROD-003", "SAST", "scan.sarif")
+			spent[i].add(b, h, binary, "results", "add", "PROD-003", "SAST", "scan.sarif")
 		}
 		WantText(b, "the history", h.History("PROD-003"), "100,000 new", "100,000 fixed")
 	}

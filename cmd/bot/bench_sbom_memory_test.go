@@ -93,8 +93,7 @@ func byCommand(b *testing.B, h *Harness, binary string, content []byte) float64 
 		b.Fatal(err)
 	}
 	var spent cost
-	spent.add(b, h.Dir, []string{"OLLAMA_MODEL=none", "PRODSEC_DB=" + h.DBAddress()}, binary,
-		"sbom", "add", "PROD-002", "bom.json")
+	spent.add(b, h, binary, "sbom", "add", "PROD-002", "bom.json")
 	return spent.megabytes
 }
 

@@ -33,7 +33,7 @@ func BenchmarkDuringOtherWork(b *testing.B) {
 		b.Helper()
 		cmd := exec.CommandContext(b.Context(), binary, args...)
 		cmd.Dir = h.Dir
-		cmd.Env = []string{"OLLAMA_MODEL=none", "PRODSEC_DB=" + h.DBAddress()}
+		cmd.Env = h.Environ()
 		if output, err := cmd.CombinedOutput(); err != nil {
 			b.Fatalf("%v: %s", err, output)
 		}

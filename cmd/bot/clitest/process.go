@@ -48,6 +48,15 @@ func (h *Harness) Start(binary string) Process {
 	return h.StartAt(h.Now(), binary, "serve")
 }
 
+// Environ returns [Harness.Env] as a process takes it.
+func (h *Harness) Environ() []string {
+	env := []string{} // not nil, which would stand for the test's own
+	for name, value := range h.Env {
+		env = append(env, name+"="+value)
+	}
+	return env
+}
+
 // Build builds the binary as a release is built, and returns its path.
 // It has the version of the harness, so the two share one index.
 func (h *Harness) Build() string {
@@ -68,13 +77,10 @@ func (h *Harness) StartAt(now time.Time, binary string, args ...string) Process 
 	cmd := exec.Command(binary, args...)
 	cmd.Dir = h.Dir
 	cmd.Stderr = io.MultiWriter(&h.Log, log)
-	cmd.Env = []string{
+	cmd.Env = append(h.Environ(),
 		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
-		clockAhead + "=" + time.Until(now).String(),
-	}
-	for name, value := range h.Env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
+		clockAhead+"="+time.Until(now).String(),
+	)
 	if err := cmd.Start(); err != nil {
 		h.TB.Fatal(err)
 	}

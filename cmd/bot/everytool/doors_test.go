@@ -90,14 +90,6 @@ func (s *site) serve() (stop func()) {
 	}
 }
 
-func (s *site) environment() []string {
-	var env []string
-	for name, value := range s.Env {
-		env = append(env, name+"="+value)
-	}
-	return env
-}
-
 // asFlag has a command run with a user's rights. The local operator is an admin already.
 func (c call) asFlag() []string {
 	if c.As == "" {
@@ -114,7 +106,7 @@ func (s *site) startMCP(flags []string) *client.Client {
 		return command, nil
 	}
 	args := append([]string{"mcp", "--allow-writes"}, flags...)
-	c, err := client.NewStdioMCPClientWithOptions(s.binary, s.environment(), args, transport.WithCommandFunc(inDir))
+	c, err := client.NewStdioMCPClientWithOptions(s.binary, s.Environ(), args, transport.WithCommandFunc(inDir))
 	if err != nil {
 		s.TB.Fatal(err)
 	}
@@ -151,7 +143,7 @@ func (s *site) timeCommand(c call) (timing, error) {
 	var stderr bytes.Buffer
 	command := exec.CommandContext(s.TB.Context(), s.binary, slices.Concat(args, c.asFlag())...)
 	command.Dir = s.Dir
-	command.Env = s.environment()
+	command.Env = s.Environ()
 	command.Stdin = strings.NewReader(c.content)
 	command.Stdout = io.Discard
 	command.Stderr = &stderr
