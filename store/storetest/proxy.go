@@ -157,12 +157,16 @@ func (p *Proxy) serve(client net.Conn) {
 		return
 	}
 	defer hangUp(server)
-	p.running.Go(func() { p.passReplies(server, client) })
+	alarm, err := newAlarm()
+	if err != nil {
+		return
+	}
+	p.running.Go(func() { p.passReplies(server, client, alarm) })
 	_ = passRequests(bufio.NewReader(client), bufio.NewWriter(server), p.note) // it ends when either side hangs up
 }
 
 // passReplies hands on each part of a reply one delay after it came. The delays of parts overlap, as on a network.
-func (p *Proxy) passReplies(server io.Reader, client io.WriteCloser) {
+func (p *Proxy) passReplies(server io.Reader, client io.WriteCloser, alarm *alarm) {
 	type part struct {
 		data []byte
 		due  time.Time
@@ -170,8 +174,9 @@ func (p *Proxy) passReplies(server io.Reader, client io.WriteCloser) {
 	parts := make(chan part, 1024)
 	p.running.Go(func() {
 		defer hangUp(client)
+		defer alarm.close()
 		for part := range parts {
-			time.Sleep(time.Until(part.due))
+			alarm.waitUntil(part.due)
 			_, _ = client.Write(part.data) // if the client has gone, serve closes the server's side
 		}
 	})
