@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"sync"
 )
 
 // A batch is what reads leave behind: records that have no change to commit with. Each has its time already.
@@ -11,41 +10,6 @@ import (
 type batch struct {
 	Audit []AuditRecord `json:"audit,omitempty"`
 	Turns []turnRecord  `json:"turns,omitempty"`
-}
-
-// A sharedBatch gathers the records that arrive while the batch before it is being stored.
-type sharedBatch struct {
-	batch
-	done chan struct{} // closed once err is set
-	err  error
-}
-
-// A batcher hands out shared batches.
-type batcher struct {
-	storing chan struct{} // holds a token while a batch is being stored
-
-	mu   sync.Mutex
-	open *sharedBatch // the batch that new records join, if any
-}
-
-// join adds records to the open batch. The caller that opens a batch must store it.
-func (b *batcher) join(records batch) (_ *sharedBatch, isFirst bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.open == nil {
-		b.open = &sharedBatch{done: make(chan struct{})}
-		isFirst = true
-	}
-	b.open.Audit = append(b.open.Audit, records.Audit...)
-	b.open.Turns = append(b.open.Turns, records.Turns...)
-	return b.open, isFirst
-}
-
-// closeOpen stops records from joining the open batch.
-func (b *batcher) closeOpen() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.open = nil
 }
 
 // Audit stores a record that has no change to commit with, and returns once it is on disk. It does not wait for a
@@ -58,21 +22,12 @@ func (db *DB) Audit(ctx context.Context, r AuditRecord) error {
 
 // record returns once the records are on disk. Those that arrive together share one wait for the disk.
 func (db *DB) record(ctx context.Context, records batch) error {
-	shared, isFirst := db.batcher.join(records)
-	if !isFirst {
-		<-shared.done
-		return shared.err
+	add := func(b *batch) {
+		b.Audit = append(b.Audit, records.Audit...)
+		b.Turns = append(b.Turns, records.Turns...)
 	}
-
-	defer close(shared.done)
-	db.batcher.storing <- struct{}{}
-	defer func() { <-db.batcher.storing }()
-	db.batcher.closeOpen()
-
-	shared.err = errors.New("the batch was not stored") // in case of a panic
-	// The first caller stores the batch for all of them, so its own context must not cancel that.
-	shared.err = db.storeBatch(context.WithoutCancel(ctx), shared.batch)
-	return shared.err
+	_, err := db.records.share(ctx, add, func(ctx context.Context, b *batch) error { return db.storeBatch(ctx, *b) })
+	return err
 }
 
 // storeBatch appends b if the write lock is free and few batches are pending. Otherwise b joins those.

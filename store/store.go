@@ -35,7 +35,8 @@ type DB struct {
 
 	largeReads chan struct{} // see [DB.ReadInTurn]
 
-	batcher         batcher
+	records         *batcher[batch]
+	tokenLookups    *batcher[tokenLookup]
 	lastHead        lastHead
 	pending         *pool  // writes the pending records, under a lock of its own
 	pendingPath     string // their file, unless they are in the database itself
@@ -77,7 +78,8 @@ func OpenWithoutMigrating(ctx context.Context, address string, clock func() time
 // connect creates the connection pools. It does not read the database.
 func connect(address string, clock func() time.Time) (*DB, error) {
 	db := &DB{postgres: config.IsPostgres(address), clock: clock, largeReads: make(chan struct{}, largeReaders)}
-	db.batcher.storing = make(chan struct{}, 1)
+	db.records = newBatcher[batch]()
+	db.tokenLookups = newBatcher[tokenLookup]()
 	open := db.openSQLite
 	if db.postgres {
 		open = db.openPostgres

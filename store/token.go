@@ -1,8 +1,10 @@
 package store
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"time"
 
 	"prodsec/rules"
@@ -55,7 +57,10 @@ func (tx *Tx) AddToken(t *Token) (string, error) {
 	return secret, nil
 }
 
-const selectTokens = `SELECT id, person, product_id, scope, created_at, expires_at, revoked_at FROM tokens`
+const (
+	tokenColumns = `id, person, product_id, scope, created_at, expires_at, revoked_at`
+	selectTokens = `SELECT ` + tokenColumns + ` FROM tokens`
+)
 
 func (t *Token) columns() []any {
 	return list(
@@ -63,13 +68,39 @@ func (t *Token) columns() []any {
 		millis{&t.CreatedAt}, millis{&t.ExpiresAt}, millis{&t.RevokedAt})
 }
 
-// TokenWith finds the token that has this secret, live or not.
-func (tx *Tx) TokenWith(secret string) (Token, error) {
-	var t Token
-	if err := tx.one(selectTokens+` WHERE hash = $1`, list(hashOfSecret(secret)), t.columns()...); err != nil {
+// A tokenLookup is the tokens that some requests have sent, by the hashes of their secrets.
+type tokenLookup struct {
+	hashes []string
+	found  map[string][]Token
+}
+
+// TokenWith finds the token that has this secret, live or not. Calls that arrive together share one read. That begins
+// after the last of them, so it sees every revocation that came before any.
+func (db *DB) TokenWith(ctx context.Context, secret string) (Token, error) {
+	hash := hashOfSecret(secret)
+	add := func(l *tokenLookup) {
+		if !slices.Contains(l.hashes, hash) {
+			l.hashes = append(l.hashes, hash)
+		}
+	}
+	lookup, err := db.tokenLookups.share(ctx, add, db.findTokens)
+	if err != nil {
 		return Token{}, fmt.Errorf("find token: %w", err)
 	}
-	return t, nil
+	if len(lookup.found[hash]) == 0 {
+		return Token{}, fmt.Errorf("find token: %w", ErrNotFound)
+	}
+	return lookup.found[hash][0], nil
+}
+
+func (db *DB) findTokens(ctx context.Context, l *tokenLookup) error {
+	return db.Read(ctx, func(tx *Tx) (err error) {
+		var t Token
+		hashes := tx.setOf(l.hashes)
+		query := `SELECT hash, ` + tokenColumns + ` FROM tokens WHERE ` + hashes.has("hash")
+		l.found, err = queryGroups(tx, query, hashes, &t, t.columns()...)
+		return err
+	})
 }
 
 // Tokens lists every token, oldest first.

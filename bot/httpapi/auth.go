@@ -86,9 +86,7 @@ func pipelineCaller(token store.Token) tools.Caller {
 
 // liveToken returns the token that has this secret, unless it has expired or been revoked.
 func (s *Server) liveToken(ctx context.Context, secret string) (store.Token, error) {
-	token, err := store.ReadValue(ctx, s.DB, func(tx *store.Tx) (store.Token, error) {
-		return tx.TokenWith(secret)
-	})
+	token, err := s.DB.TokenWith(ctx, secret)
 	if errors.Is(err, store.ErrNotFound) {
 		return store.Token{}, badToken("That is not a token of this server's.")
 	}
