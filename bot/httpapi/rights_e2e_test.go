@@ -154,6 +154,9 @@ func checkAttempts(h *Harness, tokens map[string]string, all []attempt, send fun
 
 func lastAuditRecord(h *Harness) store.AuditRecord {
 	h.TB.Helper()
+	if err := h.DB().FoldPending(h.TB.Context()); err != nil {
+		h.TB.Fatal(err)
+	}
 	var page []store.AuditRecord
 	err := h.DB().Read(h.TB.Context(), func(tx *store.Tx) error {
 		head, err := tx.Head()
