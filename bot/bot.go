@@ -16,6 +16,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -60,6 +61,8 @@ type Bot struct {
 	outbox    *outbox
 	connected atomic.Bool
 	waiters   formWaiters
+
+	checkingOwners sync.Mutex
 
 	handled        ttlSet                   // the ids of commands and clicks, so that a second delivery is ignored
 	unsupported    ttlSet                   // the agent pane's features that this workspace has refused

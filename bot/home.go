@@ -14,6 +14,9 @@ import (
 // worklistRequest reads the first page of the Home tab.
 var worklistRequest = card.NewRequest("get_worklist", struct{}{})
 
+// maxRedrawDelay is how soon after a visit Home may be drawn again unasked. Later, its reader may have turned the page.
+const maxRedrawDelay = 2 * time.Second
+
 type homeEvent struct {
 	User    string `json:"user"`
 	Channel string `json:"channel"`
@@ -32,15 +35,21 @@ func (b *Bot) onHomeOpened(ctx context.Context, e homeEvent, ack ackFunc) error 
 		return err
 	}
 
-	// A reviewer's worklist names the owners whom Slack does not know. If checking them takes long, the tab is shown
-	// first, and the next visit has the result.
-	if tools.CallerFrom(ctx).Role >= tools.Reviewer {
-		checked := b.startOwnerCheck(ctx)
-		defer func() { <-checked }()
-		select {
-		case <-checked:
-		case <-time.After(ackBudget):
-		}
+	if err := b.publishHome(ctx, worklistRequest); err != nil {
+		return err
+	}
+	if tools.CallerFrom(ctx).Role < tools.Reviewer {
+		return nil
+	}
+
+	// A reviewer's worklist names the owners whom Slack does not know. Asking Slack can take long, so it comes second.
+	shown := time.Now()
+	hasChanged, err := b.checkOwners(ctx)
+	if err != nil {
+		b.Log.Warn("cannot check all owners against Slack", "error", err)
+	}
+	if !hasChanged || time.Since(shown) > maxRedrawDelay {
+		return nil
 	}
 	return b.publishHome(ctx, worklistRequest)
 }

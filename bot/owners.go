@@ -29,25 +29,18 @@ func (b *Bot) markOwnerKnown(ctx context.Context, person rules.Person) error {
 	return b.DB.Write(ctx, func(tx *store.Tx) error { return tx.RemoveUnknownOwner(person) })
 }
 
-// startOwnerCheck runs [Bot.checkOwners] in the background, and closes the channel when that is over.
-func (b *Bot) startOwnerCheck(ctx context.Context) <-chan struct{} {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer b.recoverPanic()
-		if err := b.checkOwners(ctx); err != nil {
-			b.Log.Warn("cannot check all owners against Slack", "error", err)
-		}
-	}()
-	return done
-}
-
 // checkOwners updates the list of unknown owners. Most owners are in the workspace's user list. Slack is asked once
 // about each of the others, and asked again only about those whom a worklist shows by name.
-func (b *Bot) checkOwners(ctx context.Context) error {
+// It does nothing while another check is under way.
+func (b *Bot) checkOwners(ctx context.Context) (hasChanged bool, err error) {
+	if isFree := b.checkingOwners.TryLock(); !isFree {
+		return false, nil
+	}
+	defer b.checkingOwners.Unlock()
+
 	list, err := b.directory.everyone(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
 	var (
 		owners []rules.Person
@@ -57,7 +50,7 @@ func (b *Bot) checkOwners(ctx context.Context) error {
 		return tx.Together(store.Into(&owners, tx.Owners), store.Into(&listed, tx.UnknownList))
 	})
 	if err != nil {
-		return err
+		return false, err
 	}
 
 	unknown := listed.Among(owners)
@@ -71,26 +64,30 @@ func (b *Bot) checkOwners(ctx context.Context) error {
 		if staysKnown || staysUnknown {
 			continue
 		}
-		if err := b.checkOwner(ctx, owner, isUnknown[owner]); err != nil {
-			return err
+		changed, err := b.checkOwner(ctx, owner, isUnknown[owner])
+		if err != nil {
+			return hasChanged, err
 		}
+		hasChanged = hasChanged || changed
 	}
-	return nil
+	return hasChanged, nil
 }
 
-// checkOwner asks Slack about an owner. It writes only if the list is wrong, so that Home does not wait for the lock.
-func (b *Bot) checkOwner(ctx context.Context, owner rules.Person, isListed bool) error {
+// checkOwner asks Slack about an owner, and writes only if the list is wrong.
+func (b *Bot) checkOwner(ctx context.Context, owner rules.Person, isListed bool) (hasChanged bool, err error) {
 	id, err := b.directory.memberID(ctx, owner)
 	if err != nil {
-		return err
+		return false, err
 	}
-	if id != "" {
-		return b.markOwnerKnown(ctx, owner)
+	isUnknown := id == ""
+	switch {
+	case isUnknown == isListed:
+		return false, nil
+	case isUnknown:
+		return true, b.DB.Write(ctx, func(tx *store.Tx) error { return tx.AddUnknownOwner(owner) })
+	default:
+		return true, b.markOwnerKnown(ctx, owner)
 	}
-	if isListed {
-		return nil
-	}
-	return b.DB.Write(ctx, func(tx *store.Tx) error { return tx.AddUnknownOwner(owner) })
 }
 
 // gatherMissedNews queues one report of the owners who have missed news.

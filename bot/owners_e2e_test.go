@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"prodsec/bot/slacktest"
 	. "prodsec/cmd/bot/clitest"
@@ -58,5 +59,24 @@ func TestHomeShowsUnknownOwnersBeforeAnyNewsIsLost(t *testing.T) {
 	h.WaitHome(Reviewer, "Security's queue")
 	h.WaitFor("the owner to be found", func() bool {
 		return !strings.Contains(h.Call("get_worklist", "{}"), "pat@example.com")
+	})
+}
+
+func TestHomeDoesNotWaitForTheCheckOfOwners(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		h := serveOneProduct(t, `"pat@example.com"`)
+		h.Settle()
+		h.Delay("users.lookupByEmail", 5*time.Second)
+		for visit := range 2 {
+			h.OpenHome(Reviewer)
+			synctest.Wait()
+			Want(t, "times that Home was drawn", h.Calls("views.publish"), visit+1)
+		}
+
+		time.Sleep(10 * time.Second)
+		Want(t, "lookups", h.Calls("users.lookupByEmail"), 1)
+		Want(t, "times that Home was drawn, after a slow check", h.Calls("views.publish"), 2)
+		WantText(t, "the worklist", h.Call("get_worklist", "{}"), "pat@example.com")
 	})
 }
