@@ -95,7 +95,7 @@ func (p *Policy) Blocking(f Facts, now time.Time) []Finding {
 		return nil
 	}
 	var blocking []Finding
-	for _, found := range Findings(p.Findings.narrow(f.Assessment.Scans)) {
+	for _, found := range Findings(p.Findings.Narrow(f.Assessment.Scans)) {
 		if !f.Triages.On(found).Clears(now) {
 			blocking = append(blocking, found)
 		}
@@ -103,9 +103,9 @@ func (p *Policy) Blocking(f Facts, now time.Time) []Finding {
 	return blocking
 }
 
-// narrow returns the scans with only the findings that r blocks on. Scans may rate a finding differently, and
+// Narrow returns the scans with only the findings that r blocks on. Scans may rate a finding differently, and
 // [Findings] keeps the first rating, so without this a verdict would depend on how many findings were loaded.
-func (r FindingRule) narrow(scans []Scan) []Scan {
+func (r FindingRule) Narrow(scans []Scan) []Scan {
 	narrowed := slices.Clone(scans)
 	for i, scan := range scans {
 		narrowed[i].Findings = nil

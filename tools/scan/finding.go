@@ -30,7 +30,11 @@ func NewFinding(c *tools.Context, f rules.Finding, triages rules.Triages) Findin
 // MergeFindings lists each finding of the scans once. newest are those scans that are the newest of their scopes.
 func MergeFindings(c *tools.Context, scans, newest []rules.Scan, triages rules.Triages) []Finding {
 	current := rules.ByPackage(rules.Findings(newest))
+	blocking := rules.ByPackage(rules.Findings(c.Policy.Findings.Narrow(scans)))
 	return tools.Convert(rules.Findings(scans), func(found rules.Finding) Finding {
+		if worse, blocks := blocking.Find(found); blocks && !c.Policy.Findings.Blocks(found) {
+			found = worse // while a sync is matching, scans may rate it differently
+		}
 		f := NewFinding(c, found, triages)
 		_, inNewest := current.Find(found)
 		f.OnlyInEarlier = !inNewest
