@@ -54,7 +54,7 @@ func scrubSQLite(ctx context.Context, p *pool) error {
 		}
 		// SQLite does not wait for another process that is emptying the log too, as serve does after so large a write.
 		return retry.Do(ctx, backoffFor(busyTimeout, 100*time.Millisecond), func(ctx context.Context) error {
-			err := emptyJournal(ctx, c, time.Second)
+			err := emptyJournal(ctx, c, busyTimeout)
 			if errors.Is(err, errStillRead) {
 				return retry.RetryableError(err)
 			}

@@ -93,7 +93,12 @@ func (db *DB) TokenWith(ctx context.Context, secret string) (Token, error) {
 	return lookup.found[hash][0], nil
 }
 
+// tokenLookupTimeout keeps one silent connection from holding up every later request.
+const tokenLookupTimeout = 5 * time.Second
+
 func (db *DB) findTokens(ctx context.Context, l *tokenLookup) error {
+	ctx, cancel := context.WithTimeout(ctx, tokenLookupTimeout)
+	defer cancel()
 	return db.Read(ctx, func(tx *Tx) (err error) {
 		var t Token
 		hashes := tx.setOf(l.hashes)
