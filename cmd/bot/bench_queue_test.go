@@ -3,6 +3,7 @@ package main
 import (
 	"testing"
 
+	"prodsec/bot/slacktest"
 	. "prodsec/cmd/bot/clitest"
 	"prodsec/cmd/bot/subjects"
 )
@@ -20,7 +21,10 @@ func benchCommand(b *testing.B, h *Harness, binary string, args ...string) {
 // BenchmarkHome times worklists among 100,000 varied products: the Home tab, and whole one-shot commands.
 // Riley is a reviewer, Alice owns five products, and Bob about 2,000.
 func BenchmarkHome(b *testing.B) {
-	h, _ := NewVaried(b, "roles: {reviewers: [riley@example.com]}", 100_000, 1)
+	// Every assignee is a reviewer. Otherwise serve would take their assessments away, beside the first visits.
+	const roles = "roles: {reviewers: [riley@example.com, carol@example.com, ada@example.com]}"
+	h, _ := NewVaried(b, roles, 100_000, 1)
+	h.AddUser(slacktest.User{ID: "UCAROL", Email: "carol@example.com"})
 	binary := h.Build()
 	for _, c := range []struct{ name, who, arguments string }{
 		{"reviewer", "riley", `{}`},
