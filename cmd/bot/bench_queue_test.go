@@ -25,6 +25,10 @@ func BenchmarkHome(b *testing.B) {
 	const roles = "roles: {reviewers: [riley@example.com, carol@example.com, ada@example.com]}"
 	h, _ := NewVaried(b, roles, 100_000, 1)
 	h.AddUser(slacktest.User{ID: "UCAROL", Email: "carol@example.com"})
+	ctx, gate := h.Gate()
+	if err := gate.RefreshIndex(ctx); err != nil { // PostgreSQL is filled by a restore, which leaves the index empty
+		b.Fatal(err)
+	}
 	binary := h.Build()
 	for _, c := range []struct{ name, who, arguments string }{
 		{"reviewer", "riley", `{}`},
